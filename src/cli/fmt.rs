@@ -1,5 +1,4 @@
 use super::{Failure, ProjectFolder, say, warn};
-use crate::project::write_text;
 use crate::tree::FileKind;
 
 #[derive(clap::Args)]
@@ -11,27 +10,27 @@ pub struct Fmt {
 
 impl Fmt {
     pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), Failure> {
-        let project = folder.open()?;
-        let mut fine = true;
+        let (project, mut fine) = (folder.open()?, true);
+        let mut saved = project.clone();
         for (id, file) in project
             .files
             .iter()
             .filter(|(id, _)| matches!(id.kind, FileKind::Tree | FileKind::Scene))
         {
             let (path, shown) = (project.disk_path(id), project.shown_path(id));
-            let outcome = match file.content.as_ref().map(|content| content.to_text()) {
+            let outcome = match file.content.as_ref().map(|content| (content, content.to_text())) {
                 Err(problem) => Err(problem.to_string()),
                 // Git may have changed the line ends, which is no reason to refuse a commit.
-                Ok(text) if self.check && *file.text != text => {
+                Ok((_, text)) if self.check && *file.text != text => {
                     Err(format!("{shown} is not in canonical form"))
                 }
-                Ok(text)
+                Ok((_, text))
                     if self.check
                         || std::fs::read(&path).is_ok_and(|bytes| bytes == text.as_bytes()) =>
                 {
                     Ok(())
                 }
-                Ok(text) => write_text(&path, &text).map(|()| say(shown)),
+                Ok((content, _)) => saved.save(id, content.clone()).map(|()| say(shown)),
             };
             if let Err(words) = outcome {
                 warn(format_args!("error: {words}"));

@@ -2,7 +2,8 @@ use std::path::PathBuf;
 
 use super::{Failure, warn};
 use crate::merge::{Version, merge};
-use crate::project::{supervise, write_text};
+use crate::project::{Content, supervise, write_text};
+use crate::tree::FileId;
 
 #[derive(clap::Args)]
 pub struct Merge {
@@ -28,7 +29,9 @@ impl Merge {
             }
         }
         let merged = supervise(move || merge(&base, &ours.tree, &theirs.tree))??;
-        write_text(&self.ours, &merged.write())?;
+        let text = merged.write().into();
+        Content::ensure_readable(&FileId::tree(""), &self.ours, &text)?;
+        write_text(&self.ours, &text)?;
         for conflict in &merged.conflicts {
             let node = conflict.node().and_then(|id| merged.node(id));
             warn(format_args!(

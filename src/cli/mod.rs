@@ -18,7 +18,7 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::project::{Checked, Project, Stuck};
+use crate::project::{Checked, Output, Project, Stuck};
 
 /// A behaviour-tree editor with a living preview. With no command, it opens the editor.
 #[derive(Parser)]
@@ -95,6 +95,12 @@ impl ProjectFolder {
             )));
         }
         Ok(project)
+    }
+
+    /// Refuses, before any work is done, a path whose file must not be replaced.
+    fn ensure_room_for(&self, output: Output, path: Option<&PathBuf>) -> Result<(), Failure> {
+        let project = || Project::open(&self.root).unwrap_or_default();
+        Ok(path.map_or(Ok(()), |path| project().ensure_room_for(output, path))?)
     }
 
     fn open_checked(&self) -> Result<(Project, Checked), Failure> {

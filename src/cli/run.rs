@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::{Failure, ProjectFolder, warn};
 use crate::preview::{self, Log, Record, Simulation, Topic};
 use crate::project::scene::Stage;
-use crate::project::{Project, Stuck, supervise};
+use crate::project::{self, Project, Stuck, supervise};
 use crate::tree::FileId;
 use crate::world::Clock;
 
@@ -60,6 +60,8 @@ fn days(text: &str) -> Result<f64, &'static str> {
 
 impl Run {
     pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), Failure> {
+        folder.ensure_room_for(project::Output::Trace, self.trace.as_ref())?;
+        folder.ensure_room_for(project::Output::Run, self.save.as_ref())?;
         let mut run = match &self.replay {
             Some(path) => {
                 preview::Run::open(path, &Project::open(&folder.root).map_err(Failure::WrongCall)?)?

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use super::{Failure, ProjectFolder, say};
-use crate::project::{schemas, write_together};
+use crate::project::{Output, schemas, write_together};
 
 #[derive(clap::Args)]
 pub struct Schema {
@@ -13,6 +13,9 @@ pub struct Schema {
 impl Schema {
     pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), Failure> {
         let files = schemas(&self.out.unwrap_or_else(|| folder.root.join("types")));
+        files
+            .iter()
+            .try_for_each(|(path, _)| folder.ensure_room_for(Output::Schema, Some(path)))?;
         write_together(&files)?;
         files.iter().for_each(|(path, _)| say(path.display()));
         Ok(())

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use super::run::Length;
 use super::{Failure, ProjectFolder, say, warn};
 use crate::project::scene::Stage;
-use crate::project::write_text;
+use crate::project::{Output, ensure_within, write_text};
 use crate::sweep::{self, MOST_SEEDS, Report};
-use crate::tree::FileId;
+use crate::tree::{FileId, limits};
 
 #[derive(clap::Args)]
 pub struct Sweep {
@@ -45,6 +45,7 @@ fn seeds(text: &str) -> Result<RangeInclusive<u64>, String> {
 
 impl Sweep {
     pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), Failure> {
+        folder.ensure_room_for(Output::Sweep, self.json.as_ref())?;
         let (report, is_sound) = match self.scene.zip(self.seeds) {
             Some((scene, seeds)) => {
                 let (project, checked) = folder.open_checked()?;
@@ -64,7 +65,9 @@ impl Sweep {
         };
         say(&report);
         if let Some(path) = &self.json {
-            write_text(path, &report.write())?;
+            let text = report.write();
+            ensure_within(path, &text, limits::FILE_BYTES)?;
+            write_text(path, &text)?;
         }
         Failure::unless(is_sound && report.is_clean())
     }

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use super::{Failure, ProjectFolder, say};
 use crate::playtest;
-use crate::project::write_together;
+use crate::project::{Output, write_together};
 use crate::tree::{FileKind, did_you_mean};
 
 #[derive(clap::Args)]
@@ -20,6 +20,7 @@ pub struct Test {
 impl Test {
     pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), Failure> {
         let project = folder.open()?;
+        self.junit.iter().try_for_each(|path| project.ensure_room_for(Output::Junit, path))?;
         let wanted =
             self.name.as_deref().map(|name| name.trim_end_matches(".lua").trim_end_matches('/'));
         let is_wanted = |name: &&str| {

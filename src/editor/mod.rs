@@ -118,16 +118,26 @@ impl Editor {
 }
 
 impl eframe::App for Editor {
+    /// Unlike `ui`, this is also called while the window is minimised or covered.
+    fn logic(&mut self, ctx: &egui::Context, _: &mut eframe::Frame) {
+        use egui::ViewportCommand::{CancelClose, Focus, Minimized};
+        if ctx.input(|input| input.viewport().close_requested()) && self.has_unsaved_edits() {
+            for command in [CancelClose, Minimized(false), Focus] {
+                ctx.send_viewport_cmd(command);
+            }
+            self.studio.ask(Unsaved(AfterSaving::Quit));
+        }
+    }
+
+    /// The system may end the program with no request to close, as Cmd+Q does on macOS.
+    fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        self.studio.workspace.close();
+    }
+
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
         let (ctx, studio) = (ui.ctx().clone(), &mut self.studio);
         studio.catch_up();
         widgets::settle_focus(&ctx);
-        if ctx.input(|input| input.viewport().close_requested())
-            && studio.workspace.unsaved().next().is_some()
-        {
-            ctx.send_viewport_cmd(egui::ViewportCommand::CancelClose);
-            studio.ask(Unsaved(AfterSaving::Quit));
-        }
         command::read_shortcuts(&ctx, studio);
 
         egui::Panel::top("toolbar").show(ui, |ui| toolbar::show(ui, studio));

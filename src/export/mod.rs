@@ -10,7 +10,7 @@ pub use calls::Calls;
 pub use dialect::Dialect;
 
 use crate::Bundle;
-use crate::project::{Checked, Project, write_together};
+use crate::project::{Checked, Output, Project, write_together};
 use crate::runtime::sandbox::Sandbox;
 use crate::tree::{FileId, FileKind, Problem, did_you_mean, label};
 
@@ -98,7 +98,8 @@ pub fn export(
             folder.join("bundle.lua").display()
         ));
     }
-    write_together(&files).map_err(ExportError::Failed)?;
+    let room = files.iter().try_for_each(|(path, _)| project.ensure_room_for(Output::Export, path));
+    room.and_then(|()| write_together(&files)).map_err(ExportError::Failed)?;
     Ok(Exported {
         paths: files.into_iter().map(|(path, _)| path).collect(),
         trees,

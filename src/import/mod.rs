@@ -17,7 +17,7 @@ use std::path::Path;
 use builder::Builder;
 use foreign::Foreign;
 
-use crate::project::{Project, read_text, supervise, write_together};
+use crate::project::{Content, Project, read_text, supervise, write_together};
 use crate::tree::json::{self, Fault};
 use crate::tree::{FileId, FileKind, Json, limits};
 
@@ -59,7 +59,11 @@ pub fn import(project: &Project, path: &Path) -> Result<Report, String> {
     })
     .map_err(|lost| lost.to_string())??;
     let paths = report.files.iter().map(|file| project.disk_path(file));
-    write_together(&Vec::from_iter(paths.zip(texts)))?;
+    let files = Vec::from_iter(paths.zip(texts));
+    for (file, (path, text)) in report.files.iter().zip(&files) {
+        Content::ensure_readable(file, path, &text.as_str().into())?;
+    }
+    write_together(&files)?;
     Ok(report)
 }
 

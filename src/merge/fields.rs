@@ -6,6 +6,9 @@ use serde_json::Map;
 
 use crate::tree::{Conflict, Json};
 
+/// Stands for a value of the ancestor that is not known, and for every part of that value.
+pub const UNKNOWN: &str = "\0unknown";
+
 /// The keys below `path`, if the values there are to be taken apart.
 fn parts<'a>(
     of_node: bool,
@@ -65,7 +68,8 @@ pub fn merge(
     if let Some(keys) = parts(node.is_some(), &path, &values) {
         let below = |key: &String| {
             let path = [&path[..], std::slice::from_ref(key)].concat();
-            Some((key.clone(), merge(node, path, values.map(|value| value?.get(key)), conflicts)?))
+            let parts = values.map(|value| value?.get(key).or(value.filter(|it| *it == UNKNOWN)));
+            Some((key.clone(), merge(node, path, parts, conflicts)?))
         };
         return Some(Json::Object(keys.into_iter().filter_map(below).collect()));
     }

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::tree::{Json, Move, Node, Parent, Tree};
+use super::fields::UNKNOWN;
+use crate::tree::{Conflict, Json, Move, Node, Parent, Tree};
 
 pub struct Entry<'a> {
     pub node: &'a Node,
@@ -14,6 +15,8 @@ pub struct Entry<'a> {
 pub struct Flat<'a> {
     pub tree: &'a Tree,
     pub entries: HashMap<&'a str, Entry<'a>>,
+    /// By node, or none for the tree: the conflicts that leave a part of it unknown.
+    doubts: HashMap<Option<&'a str>, Vec<&'a Conflict>>,
 }
 
 impl<'a> Flat<'a> {
@@ -28,7 +31,40 @@ impl<'a> Flat<'a> {
                 entries.insert(node.id.as_str(), Entry { node, parent: parent.clone(), next });
             }
         }
-        Self { tree, entries }
+        Self { tree, entries, doubts: HashMap::new() }
+    }
+
+    /// Makes what this conflict is about unknown, so that neither side counts as unchanged there.
+    pub fn doubt(&mut self, conflict: &'a Conflict) {
+        self.doubts.entry(conflict.node()).or_default().push(conflict);
+        if let Conflict::Place { moves, .. } = conflict {
+            for step in moves {
+                if let Some(entry) = self.entries.get_mut(step.id.as_str()) {
+                    entry.parent = Parent::Under(UNKNOWN.to_owned());
+                }
+            }
+        }
+    }
+
+    pub fn knows_order(&self, parent: &Parent) -> bool {
+        let Parent::Under(id) = parent else { return true };
+        let mut doubts = self.doubts.get(&Some(id.as_str())).into_iter().flatten();
+        !doubts.any(|conflict| matches!(conflict, Conflict::Order { .. }))
+    }
+
+    fn with_doubts(&self, node: Option<&str>, mut fields: Json) -> Json {
+        for conflict in self.doubts.get(&node).into_iter().flatten() {
+            // Any other doubt adds a field, so that a side which keeps the node has changed it.
+            let path = match conflict {
+                Conflict::Field { field, .. } => field.as_slice(),
+                _ => &[UNKNOWN.to_owned()],
+            };
+            let place = path.iter().try_fold(&mut fields, |data, key| {
+                Some(data.as_object_mut()?.entry(key).or_insert_with(|| serde_json::json!({})))
+            });
+            place.into_iter().for_each(|place| *place = UNKNOWN.into());
+        }
+        fields
     }
 
     pub fn has(&self, id: &str) -> bool {
@@ -41,7 +77,7 @@ impl<'a> Flat<'a> {
 
     pub fn parent_node(&self, id: &str) -> Option<&'a Node> {
         let Parent::Under(parent) = self.parent(id)? else { return None };
-        Some(self.entries[parent.as_str()].node)
+        Some(self.entries.get(parent.as_str())?.node)
     }
 
     pub fn children(&self, parent: &Parent) -> Vec<&'a str> {
@@ -67,8 +103,8 @@ impl<'a> Flat<'a> {
 
     /// Its own fields.
     pub fn fields(&self, id: &str) -> Option<Json> {
-        serde_json::to_value(Node { children: Vec::new(), ..self.entries.get(id)?.node.clone() })
-            .ok()
+        let bare = Node { children: Vec::new(), ..self.entries.get(id)?.node.clone() };
+        Some(self.with_doubts(Some(id), serde_json::to_value(bare).ok()?))
     }
 
     /// The tree's own fields.
@@ -77,6 +113,6 @@ impl<'a> Flat<'a> {
             Tree { root: None, drafts: Vec::new(), conflicts: Vec::new(), ..self.tree.clone() };
         let mut header = serde_json::to_value(bare).unwrap_or_default();
         header["loop"] = self.tree.loops.into();
-        header
+        self.with_doubts(None, header)
     }
 }

@@ -29,7 +29,14 @@ pub fn merge(base: &Tree, ours: &Tree, theirs: &Tree) -> Result<Tree, String> {
     };
     let from_theirs = theirs.conflicts.iter().filter(|conflict| !ours.conflicts.contains(conflict));
     let conflicts = ours.conflicts.iter().chain(from_theirs).filter(unsettled).cloned().collect();
-    let [base, ours, theirs] = [base, ours, theirs].map(Flat::new);
+    let [mut base, ours, theirs] = [base, ours, theirs].map(Flat::new);
+    // After a criss-cross, git makes an ancestor up by merging several, and that may leave conflicts.
+    // Where both sides have settled one, the ancestor's own value is nobody's starting point.
+    for conflict in &base.tree.conflicts {
+        if [&ours, &theirs].iter().all(|side| !side.tree.conflicts.contains(conflict)) {
+            base.doubt(conflict);
+        }
+    }
     let ids = ours.tree.nodes().chain(theirs.tree.nodes().filter(|node| !ours.has(&node.id)));
     let ids = ids.map(|node| node.id.as_str()).collect();
     let mut merger = Merger {
@@ -198,7 +205,7 @@ impl<'a> Merger<'a> {
     }
 
     fn children(&mut self, parent: &Parent, arity: Arity) -> Vec<&'a str> {
-        let lists = self.sides().map(|side| {
+        let mut lists = self.sides().map(|side| {
             let is_here = |id: &&str| self.parents.get(id) == Some(parent);
             let in_place = |id: &'a str| {
                 Some(id).filter(is_here).or(self.wrappers.get(id).copied().filter(is_here))
@@ -211,6 +218,9 @@ impl<'a> Merger<'a> {
                     .filter(|id| seen.insert(*id)),
             )
         });
+        if !self.base.knows_order(parent) {
+            lists[0].clear();
+        }
         let their_order = lists[2].clone();
         let (mut children, agree) = order::merge(lists);
         if let (false, Parent::Under(node)) = (agree, parent) {

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::Simulation;
-use crate::project::map::Art;
+use crate::project::map::ArtSource;
 use crate::project::scene::Stage;
 use crate::tree::Json;
 use crate::world::motion::{Overlay, Shape};
@@ -91,7 +91,7 @@ pub struct Snapshot {
     pub clock: Clock,
     pub grid: Arc<Grid>,
     pub landmarks: Arc<Landmarks>,
-    pub art: Arc<Art>,
+    pub art: Option<Arc<ArtSource>>,
     pub figures: Vec<Figure>,
     pub shapes: Vec<(Overlay, Shape)>,
     pub watched: Option<Watched>,

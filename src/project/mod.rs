@@ -7,6 +7,7 @@ pub mod lua;
 pub mod map;
 mod moves;
 mod names;
+mod outputs;
 mod references;
 mod scan;
 pub mod scene;
@@ -14,15 +15,17 @@ mod schema;
 pub mod search;
 mod starter;
 mod uses;
+pub(crate) mod xml;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use check::{Checked, Stuck, check};
-pub use files::{read_text, write_text, write_together};
+pub use files::{ensure_within, read_text, real_path, write_text, write_together};
 pub use moves::BIN;
 pub use names::validate_name;
+pub use outputs::Output;
 pub use schema::schemas;
 pub use starter::{Contents, built_in_scripts, create, runtime_modules};
 pub use uses::Uses;
@@ -62,6 +65,15 @@ impl Content {
             Self::Map => String::new(),
         }
     }
+
+    /// Refuses a text that could not be read back from `path`.
+    pub fn ensure_readable(file: &FileId, path: &Path, text: &Arc<str>) -> Result<(), String> {
+        ensure_within(path, text, file.kind.most_bytes())?;
+        Self::parse(file, text).map(drop).map_err(|problem| {
+            let path = path.display();
+            format!("{path}: was not written, since it could not be read back: {}", problem.message)
+        })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -80,17 +92,19 @@ pub struct File {
 pub struct Project {
     pub root: PathBuf,
     pub files: BTreeMap<FileId, File>,
+    /// A warning for each linked folder that was not followed.
+    pub unfollowed: Vec<Problem>,
 }
 
 impl Project {
     /// Reads the folder. A file that cannot be read is listed, with its problem as its content.
     pub fn open(root: &Path) -> Result<Self, String> {
-        Self { root: root.to_owned(), files: BTreeMap::new() }.reread()
+        Self { root: root.to_owned(), ..Self::default() }.reread()
     }
 
     /// The folder as it is now. Files that have not changed are not parsed again.
     pub fn reread(&self) -> Result<Self, String> {
-        Ok(Self { root: self.root.clone(), files: scan::scan(self)? })
+        scan::scan(self)
     }
 
     /// Whether the folder holds any file of a project.
@@ -156,14 +170,30 @@ impl Project {
         );
     }
 
-    /// Writes the file, whole or not at all.
+    /// Whether the disk holds a text for this file other than the one that was read.
+    pub fn has_changed_on_disk(&self, file: &FileId) -> bool {
+        let known = self.files.get(file).filter(|known| known.path.is_some());
+        self.disk_path(file).exists() && !known.is_some_and(|known| self.holds(file, &known.text))
+    }
+
+    fn holds(&self, file: &FileId, text: &str) -> bool {
+        read_text(&self.disk_path(file), file.kind.most_bytes()).is_ok_and(|found| found == text)
+    }
+
+    /// Writes the file, whole or not at all. It refuses to replace changes that it has not read.
     pub fn save(&mut self, file: &FileId, content: Content) -> Result<(), String> {
-        let (path, text) = (self.disk_path(file), content.to_text());
+        let (path, text) = (self.disk_path(file), Arc::from(content.to_text()));
+        Content::ensure_readable(file, &path, &text)?;
+        if self.has_changed_on_disk(file) && !self.holds(file, &text) {
+            let shown = self.shown_path(file);
+            return Err(format!("{shown} was changed elsewhere just now, and is left as it is"));
+        }
         write_text(&path, &text)?;
         self.set(file, content);
         if let Some(saved) = self.files.get_mut(file) {
-            (saved.text, saved.modified) =
-                (text.into(), path.metadata().and_then(|data| data.modified()).ok());
+            // As a reading gives it: a pasted script may have other line ends.
+            saved.text = files::normalised(&text).into();
+            saved.modified = path.metadata().and_then(|data| data.modified()).ok();
         }
         Ok(())
     }

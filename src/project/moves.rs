@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::names::folded;
 use super::{File, Project, validate_name, write_text};
 use crate::tree::FileId;
 
@@ -22,9 +23,8 @@ impl Project {
     /// Refuses a name that is not valid, or that a file other than `own` has in any letter case.
     pub fn ensure_free(&self, file: &FileId, own: Option<&FileId>) -> Result<(), String> {
         validate_name(&file.name)?;
-        let is_same = |other: &FileId| {
-            other.kind == file.kind && other.name.to_lowercase() == file.name.to_lowercase()
-        };
+        let is_same =
+            |other: &FileId| other.kind == file.kind && folded(&other.name) == folded(&file.name);
         let on_disk = !own.is_some_and(is_same) && self.disk_path(file).exists();
         if on_disk || self.files.keys().any(|other| is_same(other) && Some(other) != own) {
             return Err(format!("there is already a {} of that name", file.kind.word()));
@@ -71,6 +71,12 @@ impl Project {
         let Some(file @ File { path: Some(_), .. }) = self.files.remove(from) else {
             return Err(format!("\"{}\" is not a file of the project", from.name));
         };
+        if old.is_symlink() && old.parent() != self.disk_path(to).parent() {
+            return Err(format!(
+                "{} is a link, which would break in another folder",
+                old.display()
+            ));
+        }
         let ending =
             file.path.as_deref().and_then(|path| path.get(folder.len() + 1 + from.name.len()..));
         let path = format!("{folder}/{}{}", to.name, ending.unwrap_or_default());

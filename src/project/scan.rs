@@ -8,40 +8,49 @@ use std::sync::Arc;
 use walkdir::WalkDir;
 
 use super::{Content, File, Project, built_in_scripts, read_text};
-use crate::tree::{FileId, FileKind, Problem, limits};
+use crate::tree::{FileId, FileKind, Problem};
 
-pub fn scan(known: &Project) -> Result<BTreeMap<FileId, File>, String> {
+/// Links that lead to folders with more such links could otherwise multiply without end.
+const MOST_LINKED_FOLDERS: usize = 1000;
+
+pub fn scan(known: &Project) -> Result<Project, String> {
     let root = known.root.canonicalize().ok().filter(|root| root.is_dir());
     let root = root.ok_or_else(|| format!("{}: there is no such folder", known.root.display()))?;
-    let mut files = BTreeMap::new();
+    let (mut files, mut unfollowed, mut linked) = (BTreeMap::new(), Vec::new(), 0);
     for kind in FileKind::ALL {
         let folder = root.join(kind.folder());
         let visible =
             |entry: &walkdir::DirEntry| !entry.file_name().to_string_lossy().starts_with('.');
-        for entry in
-            WalkDir::new(&folder).min_depth(1).sort_by_file_name().into_iter().filter_entry(visible)
-        {
-            let entry = match entry {
-                Ok(entry) => entry,
-                Err(error)
-                    if error.depth() == 0 || error.path().is_some_and(|path| !path.exists()) =>
-                {
-                    continue;
-                }
-                Err(error) => return Err(error.to_string()),
+        let walk = WalkDir::new(&folder).min_depth(1).follow_links(true).sort_by_file_name();
+        let mut entries = walk.into_iter().filter_entry(visible);
+        while let Some(entry) = entries.next() {
+            let found = match &entry {
+                Ok(entry) => entry.path(),
+                Err(error) => match error.path() {
+                    _ if error.depth() == 0 => continue,
+                    Some(link) if link.is_symlink() => link,
+                    Some(gone) if !gone.exists() => continue,
+                    _ => return Err(error.to_string()),
+                },
             };
-            let parts = entry
-                .path()
-                .strip_prefix(&folder)
-                .into_iter()
-                .flatten()
-                .map(|part| part.to_string_lossy());
-            let inner = parts.collect::<Vec<_>>().join("/");
-            let Some(name) = name_of(kind, &inner).filter(|_| !entry.path().is_dir()) else {
+            let parts = found.strip_prefix(&folder).into_iter().flatten();
+            let inner = Vec::from_iter(parts.map(|part| part.to_string_lossy())).join("/");
+            let path = format!("{}/{inner}", kind.folder());
+            if inner.split('/').any(|part| part.starts_with('.')) {
                 continue;
-            };
-            let (id, path) = (FileId::new(kind, name), format!("{}/{inner}", kind.folder()));
-            let mut file = read(&root, entry.path(), &id, known.files.get(&id));
+            } else if found.is_dir() {
+                linked += usize::from(found.is_symlink());
+                if let Some(why) = reason_not_to_follow(&root, found, linked) {
+                    let message = format!("this link was not followed, since {why}");
+                    let problem = Problem::warning(&FileId::new(kind, &inner), message);
+                    unfollowed.push(Problem { path, ..problem });
+                    entry.iter().for_each(|_| entries.skip_current_dir());
+                }
+                continue;
+            }
+            let Some(name) = name_of(kind, &inner) else { continue };
+            let id = FileId::new(kind, name);
+            let mut file = read(&root, found, &id, known.files.get(&id));
             if let Some(File { path: Some(other), .. }) = files.get(&id) {
                 let message =
                     format!("{other} has the same name, \"{name}\"; rename or remove one");
@@ -62,11 +71,24 @@ pub fn scan(known: &Project) -> Result<BTreeMap<FileId, File>, String> {
         };
         files.entry(FileId::script(name)).or_insert(file);
     }
-    Ok(files)
+    Ok(Project { root: known.root.clone(), files, unfollowed })
+}
+
+/// `linked` counts the linked folders so far.
+fn reason_not_to_follow(root: &Path, folder: &Path, linked: usize) -> Option<String> {
+    let real = folder.canonicalize().ok().filter(|_| folder.is_symlink())?;
+    if !real.starts_with(root) {
+        Some("it leads out of the project".to_owned())
+    } else if folder.ancestors().skip(1).flat_map(Path::canonicalize).any(|above| above == real) {
+        Some("it leads to a folder that holds it".to_owned())
+    } else {
+        (linked > MOST_LINKED_FOLDERS)
+            .then(|| format!("it is past the limit of {MOST_LINKED_FOLDERS} linked folders"))
+    }
 }
 
 /// The file's name without the longest of its kind's endings, in any letter case.
-fn name_of(kind: FileKind, inner: &str) -> Option<&str> {
+pub(super) fn name_of(kind: FileKind, inner: &str) -> Option<&str> {
     let stems = kind.endings().iter().filter_map(|ending| {
         let (stem, end) = inner.split_at_checked(inner.len().checked_sub(ending.len())?)?;
         end.eq_ignore_ascii_case(ending).then_some(stem)
@@ -85,10 +107,7 @@ fn read(root: &Path, path: &Path, id: &FileId, known: Option<&File>) -> File {
     }
     let text: Arc<str> = match id.kind {
         FileKind::Map => "".into(),
-        kind => match read_text(
-            path,
-            if kind.is_lua() { limits::SCRIPT_BYTES } else { limits::FILE_BYTES },
-        ) {
+        kind => match read_text(path, kind.most_bytes()) {
             Ok(text) => text.into(),
             Err(fault) => return failed(fault.into_problem(id)),
         },

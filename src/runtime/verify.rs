@@ -5,9 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use super::probe::Infos;
 use super::sandbox::Sandbox;
 use super::{Bundle, Error};
-use crate::tree::{
-    Declaration, FileId, Kind, Node, Problem, Tree, did_you_mean, limits, shape_problems,
-};
+use crate::tree::{Declaration, FileId, Hints, Kind, Node, Problem, Tree, limits, shape_problems};
 
 /// `exists` says whether a file that the bundle lacks is merely unreadable, and reported elsewhere.
 pub fn verify(
@@ -25,6 +23,7 @@ pub fn verify(
     }
 
     let sandbox = Sandbox::new()?;
+    let (scripts, trees) = (Names::of(&bundle.scripts), Names::of(&bundle.trees));
     let mut sizes = Sizes { bundle, known: HashMap::new(), open: Vec::new(), found: Vec::new() };
     for (name, tree) in &bundle.trees {
         let file = FileId::tree(name);
@@ -32,7 +31,7 @@ pub fn verify(
             found.push(Problem::error(&file, "the tree has no \"root\" node"));
         }
         for node in tree.live_nodes() {
-            let faults = node_faults(node, bundle, &sandbox, &exists);
+            let faults = node_faults(node, bundle, [&scripts, &trees], &sandbox, &exists);
             found.extend(
                 faults.into_iter().map(|message| Problem::error(&file, message).at_node(node)),
             );
@@ -58,9 +57,39 @@ pub fn node_scripts(bundle: &Bundle) -> BTreeSet<&str> {
         .collect()
 }
 
+/// The names of one kind of file, from which to suggest one for a name that is missing.
+struct Names<'a> {
+    all: Vec<&'a str>,
+    /// By what follows the last slash. Those of `std/` win.
+    by_last_part: HashMap<&'a str, &'a str>,
+    hints: Hints,
+}
+
+fn last_part(name: &str) -> &str {
+    name.rsplit('/').next().unwrap_or(name)
+}
+
+impl<'a> Names<'a> {
+    fn of<T>(files: &'a BTreeMap<String, T>) -> Self {
+        let all = Vec::from_iter(files.keys().map(String::as_str));
+        let ranked = all.iter().chain(all.iter().filter(|name| name.starts_with("std/")));
+        let by_last_part = ranked.map(|name| (last_part(name), *name)).collect();
+        Self { all, by_last_part, hints: Hints::default() }
+    }
+
+    /// A file of the same name in another folder, or else a name that is spelt much like it.
+    fn hint(&self, missing: &str) -> String {
+        match self.by_last_part.get(last_part(missing)) {
+            Some(moved) => format!("; did you mean \"{moved}\"?"),
+            None => self.hints.near(missing, &self.all),
+        }
+    }
+}
+
 fn node_faults(
     node: &Node,
     bundle: &Bundle,
+    [scripts, trees]: [&Names; 2],
     sandbox: &Sandbox,
     exists: impl Fn(&FileId) -> bool,
 ) -> Vec<String> {
@@ -71,20 +100,13 @@ fn node_faults(
         && !bundle.bytecode.contains_key(script)
         && !exists(&FileId::script(script))
     {
-        let built_in = format!("std/{script}");
-        let hint = match bundle.scripts.contains_key(&built_in) {
-            true => format!("; did you mean \"{built_in}\"?"),
-            false => did_you_mean(script.trim_end_matches(".lua"), bundle.scripts.keys()),
-        };
+        let hint = scripts.hint(script.trim_end_matches(".lua"));
         faults.push(format!("there is no script \"{script}\"{hint}"));
     }
     if let Some(tree) = subtree_of(node)
         .filter(|tree| !bundle.trees.contains_key(*tree) && !exists(&FileId::tree(*tree)))
     {
-        faults.push(format!(
-            "there is no tree \"{tree}\"{}",
-            did_you_mean(tree, bundle.trees.keys())
-        ));
+        faults.push(format!("there is no tree \"{tree}\"{}", trees.hint(tree)));
     }
     for (field, text) in node.expressions() {
         faults.extend(

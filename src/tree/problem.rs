@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Node;
+use super::{Node, limits};
 
 /// The kinds of file that a project holds.
 #[derive(
@@ -47,6 +47,11 @@ impl FileKind {
             Self::Map => &[""],
             Self::Playtest => &[".lua"],
         }
+    }
+
+    /// The limit on a file's size.
+    pub fn most_bytes(self) -> usize {
+        if self.is_lua() { limits::SCRIPT_BYTES } else { limits::FILE_BYTES }
     }
 
     pub fn is_lua(self) -> bool {
@@ -156,41 +161,5 @@ impl fmt::Display for Problem {
             write!(f, ", {mention}")?;
         }
         write!(f, ": {}", self.message)
-    }
-}
-
-/// `; did you mean "target"?` if one of `known` is close to `typed`, else nothing.
-pub fn did_you_mean<S: AsRef<str>>(typed: &str, known: impl IntoIterator<Item = S>) -> String {
-    let lower = typed.to_lowercase();
-    let length = lower.chars().count();
-    let allowed = (length / 3).clamp(1, 3);
-    known
-        .into_iter()
-        .filter(|name| name.as_ref() != typed)
-        .filter(|name| length < 200 && name.as_ref().chars().count().abs_diff(length) <= allowed)
-        .map(|name| (strsim::osa_distance(&lower, &name.as_ref().to_lowercase()), name))
-        .filter(|(distance, _)| *distance <= allowed && *distance < length)
-        .min_by_key(|(distance, _)| *distance)
-        .map(|(distance, name)| {
-            let cause = if distance == 0 { "; letter case matters" } else { "" };
-            format!("{cause}; did you mean \"{}\"?", name.as_ref())
-        })
-        .unwrap_or_default()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::did_you_mean;
-
-    #[test]
-    fn only_a_close_name_is_suggested() {
-        let known = ["target", "seconds"];
-        assert_eq!(did_you_mean("targte", known), "; did you mean \"target\"?");
-        assert_eq!(
-            did_you_mean("SECONDS", known),
-            "; letter case matters; did you mean \"seconds\"?"
-        );
-        assert_eq!(did_you_mean("speed", known), "");
-        assert_eq!(did_you_mean("x", ["y"]), "");
     }
 }

@@ -315,3 +315,45 @@ fn git_merges_with_the_two_lines_that_the_manual_gives() {
     );
     assert_eq!(folder.pleach(&["export", "--out", "out"]).code, 1);
 }
+
+#[test]
+fn a_conflict_that_each_side_settled_its_own_way_is_a_conflict_again() {
+    use pleach::tree::{Edit, Side, Tree};
+    let leaf = |id: &str, seconds: u8| action(id, "std/wait", json!({ "seconds": seconds }));
+    let group = |id: &str, children: Vec<serde_json::Value>| {
+        with(parent("sequence", children), json!({ "id": id }))
+    };
+    let tree = |children| Tree::from_json(tree_file(group("r", children))).unwrap();
+    let row = |ids: &str| tree(ids.chars().map(|id| leaf(&id.to_string(), 1)).collect());
+    let under = |place: usize| {
+        let own = |index: usize| Vec::from_iter((index == place).then(|| leaf("a", 1)));
+        tree(
+            ["x", "y", "z"].into_iter().zip(0..).map(|(id, index)| group(id, own(index))).collect(),
+        )
+    };
+    for [base, ours, theirs] in [
+        [1, 2, 3].map(|seconds| tree(vec![leaf("a", seconds)])),
+        [row("ab"), row("b"), tree(vec![leaf("a", 2), leaf("b", 1)])],
+        ["abc", "bac", "acb"].map(row),
+        [0, 1, 2].map(under),
+    ] {
+        // What git takes for the ancestor after a criss-cross.
+        let made_up = pleach::merge::merge(&base, &ours, &theirs).unwrap();
+        let settled = |side| made_up.edited(vec![Edit::Settle { index: 0, side }]).unwrap();
+        let conflicts = |a, b| {
+            pleach::merge::merge(&made_up, &settled(a), &settled(b)).unwrap().conflicts.len()
+        };
+        let (ours, theirs) = (Side::Ours, Side::Theirs);
+        assert_eq!(
+            [
+                conflicts(ours, theirs),
+                conflicts(theirs, ours),
+                conflicts(ours, ours),
+                conflicts(theirs, theirs)
+            ],
+            [1, 1, 0, 0],
+            "{:?}",
+            made_up.conflicts
+        );
+    }
+}

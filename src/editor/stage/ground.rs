@@ -7,6 +7,7 @@ use eframe::egui::{
     Vec2, vec2,
 };
 
+use super::art::Pictures;
 use super::pos;
 use crate::editor::theme::{Colors, INK, LAMP, NIGHT, PAPER, colors};
 use crate::editor::widgets::{Camera, one_line};
@@ -16,7 +17,8 @@ use crate::world::{Cell, Grid};
 /// With fewer screen points to a cell, the map is one picture and nothing is drawn cell by cell.
 const DETAILED: f32 = 8.0;
 
-pub fn paint(ui: &Ui, painter: &Painter, camera: Camera, snapshot: &Snapshot) {
+/// With `marks_walls`, the cells show through a map's own art.
+pub fn paint(ui: &Ui, painter: &Painter, camera: Camera, snapshot: &Snapshot, marks_walls: bool) {
     let (colors, grid) = (colors(ui), &snapshot.grid);
     let map = if grid.is_endless() {
         camera.view()
@@ -25,17 +27,23 @@ pub fn paint(ui: &Ui, painter: &Painter, camera: Camera, snapshot: &Snapshot) {
     };
     let on_screen = camera.rect_to_screen(map);
     painter.rect_filled(on_screen, 0, colors.ground);
-    if super::art::paint(ui, painter, camera, &snapshot.art) {
+    let art = snapshot.art.as_ref().map(|source| Pictures::of(ui, camera, map, source));
+    let paint_picture = |tint| {
+        let whole = Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0));
+        painter.image(picture(ui, grid).id(), on_screen, whole, tint);
+    };
+    if art.as_ref().is_some_and(Pictures::show_everything) {
         // The tiles show the walls.
     } else if camera.zoom >= DETAILED {
         paint_cells(painter, camera, grid, map.intersect(camera.view()), colors);
     } else if !grid.is_endless() {
-        painter.image(
-            picture(ui, grid).id(),
-            on_screen,
-            Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0)),
-            Color32::WHITE,
-        );
+        paint_picture(Color32::WHITE);
+    }
+    if let Some(art) = art {
+        art.paint(painter, camera);
+        if marks_walls {
+            paint_picture(Color32::WHITE.gamma_multiply(0.55));
+        }
     }
 
     for cell in snapshot.landmarks.doors.values() {

@@ -56,7 +56,7 @@ pub fn show(ui: &mut Ui, studio: &mut Studio) {
 
     let painter = ui.painter_at(camera.pane);
     painter.rect_filled(camera.pane, 4, colors(ui).canvas);
-    ground::paint(ui, &painter, camera, &snapshot);
+    ground::paint(ui, &painter, camera, &snapshot, is_editing);
     figures::paint_shapes(&painter, camera, &snapshot);
     let watched = studio.player.watched.filter(|_| !is_editing);
     figures::paint(ui, &painter, camera, &snapshot, watched, studio.player.between_ticks);

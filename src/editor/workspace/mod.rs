@@ -119,15 +119,27 @@ impl Workspace {
         if let Some(checked) = self.checker.take() {
             self.checked = checked;
         }
-        if let Some(found) = self.watcher.take().transpose()?.filter(|found| *found != self.saved) {
-            self.documents.retain(|file, document| document.follow_disk(found.content(file)));
-            (self.saved, self.needs_check) = (found, true);
-            self.saved_revision += 1;
+        if let Some(found) = self.watcher.take().transpose()? {
+            self.follow_disk(found);
         }
         match self.keeper.as_ref().and_then(|keeper| keeper.failures.try_recv().ok()) {
             Some(cause) => Err(format!("Unsaved edits would not outlive a crash: {cause}")),
             None => Ok(()),
         }
+    }
+
+    fn follow_disk(&mut self, found: Project) {
+        if found != self.saved {
+            self.documents.retain(|file, document| document.follow_disk(found.content(file)));
+            (self.saved, self.needs_check) = (found, true);
+            self.saved_revision += 1;
+        }
+    }
+
+    /// Writes the unsaved edits where the next start finds them, and waits until they are there.
+    pub fn close(&mut self) {
+        self.keep_edits(None);
+        self.keeper = None;
     }
 
     /// Starts a check if anything has changed since the last.
@@ -215,6 +227,11 @@ impl Workspace {
 
     /// Saves whatever problems the document has. If that fails, the edits stay.
     pub fn save(&mut self, file: &FileId) -> Result<(), String> {
+        // The watcher may be late, or blind, as it is on some network drives.
+        if self.saved.has_changed_on_disk(file) {
+            self.watcher.discard_older();
+            self.follow_disk(self.saved.reread()?);
+        }
         let Some(document) = self.documents.get(file) else { return Ok(()) };
         if document.conflicts {
             return Err(format!(

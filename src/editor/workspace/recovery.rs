@@ -16,7 +16,7 @@ use crate::tree::FileId;
 use crate::tree::json::{self, Format};
 
 /// The longest that an edit waits to be written.
-const DELAY: Duration = Duration::from_secs(1);
+const DELAY: Duration = Duration::from_millis(200);
 const FORMAT: Format = Format { name: "pleach-recovery", version: 1 };
 
 /// A file, its edited content, and its text on disk.

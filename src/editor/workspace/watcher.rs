@@ -1,20 +1,22 @@
 //! Notices changes to the project's files, and reads the folder again in the background.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
-use std::sync::mpsc::{self, Receiver, Sender};
-use std::time::Duration;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
 
 use eframe::egui;
-use notify_debouncer_full::notify::RecursiveMode;
-use notify_debouncer_full::{DebounceEventResult, new_debouncer};
+use notify::{Event, RecursiveMode, Watcher as _};
 
-use crate::project::Project;
+use crate::project::{Project, real_path};
 use crate::tree::FileKind;
 
 /// Other editors save in several steps; this lets them finish.
 const SETTLE: Duration = Duration::from_millis(80);
+/// The time between looks while a folder cannot be watched, or never settles.
+const POLL: Duration = Duration::from_secs(1);
 
 enum Signal {
     Look,
@@ -70,41 +72,61 @@ impl Drop for Watcher {
     }
 }
 
+/// The folders that are there now, each with whether to watch all below it. The root is not watched
+/// whole, since a game's folder may hold a million other files.
+fn folders(project: &Project) -> BTreeMap<PathBuf, bool> {
+    let root = real_path(&project.root);
+    let own = FileKind::ALL.map(|kind| real_path(&root.join(kind.folder())));
+    let files = project.files.keys().flat_map(|file| project.disk_path(file).canonicalize());
+    let linked = files.filter(|real| own.iter().all(|folder| !real.starts_with(folder)));
+    let above = linked.flat_map(|real| {
+        let parents = real.ancestors().skip(1).take_while(|folder| folder.starts_with(&root));
+        Vec::from_iter(parents.map(Path::to_owned))
+    });
+    let shallow = above.chain([root.clone(), root.join("assets")]).map(|folder| (folder, false));
+    let all = shallow.chain(own.iter().map(|folder| (folder.clone(), true)));
+    all.filter(|(folder, _)| folder.is_dir()).collect()
+}
+
 fn watch(
     mut project: Project,
     changes: Sender<Signal>,
     inbox: &Receiver<Signal>,
     writes: &AtomicU64,
     tell: impl Fn(Found),
-) -> notify_debouncer_full::notify::Result<()> {
-    let mut debouncer = new_debouncer(SETTLE, None, move |events: DebounceEventResult| {
-        // Reading the files is itself reported, as access.
-        if !events.is_ok_and(|events| events.iter().all(|event| event.kind.is_access())) {
-            drop(changes.send(Signal::Look));
-        }
-    })?;
-    // Not the whole root: a game's folder may hold a million other files.
-    let root = project.root.clone();
-    let mut folders = vec![
-        (root.clone(), RecursiveMode::NonRecursive),
-        (root.join("assets"), RecursiveMode::NonRecursive),
-    ];
-    folders.extend(FileKind::ALL.map(|kind| (root.join(kind.folder()), RecursiveMode::Recursive)));
-    let mut watched = BTreeSet::new();
+) -> notify::Result<()> {
+    let mut was_missing = false;
     loop {
-        watched.retain(|folder: &&std::path::PathBuf| folder.is_dir());
-        for (folder, mode) in folders.iter().filter(|(folder, _)| folder.is_dir()) {
-            if watched.insert(folder) {
-                debouncer.watch(folder, *mode)?;
+        // A watch ends with its folder, even if another takes its name. So each look sets them anew.
+        let (changes, watched) = (changes.clone(), folders(&project));
+        let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
+            // Reading the files is itself reported, as access.
+            if !event.is_ok_and(|event| event.kind.is_access()) {
+                drop(changes.send(Signal::Look));
             }
+        })?;
+        let mut is_whole = !watched.is_empty();
+        for (folder, is_deep) in &watched {
+            let mode =
+                if *is_deep { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
+            is_whole &= watcher.watch(folder, mode).is_ok();
         }
         let began_after = writes.load(SeqCst);
         let found = project.reread();
         project = found.clone().unwrap_or(project);
-        tell((began_after, found));
-        let signals: Vec<Signal> = inbox.recv().into_iter().chain(inbox.try_iter()).collect();
-        if signals.is_empty() || signals.iter().any(|signal| matches!(signal, Signal::Quit)) {
-            return Ok(());
+        if !(std::mem::replace(&mut was_missing, found.is_err()) && found.is_err()) {
+            tell((began_after, found));
+        }
+        let mut patience =
+            if is_whole && folders(&project) == watched { Duration::MAX } else { POLL };
+        let mut latest = None;
+        while latest.is_none_or(|latest| Instant::now() < latest) {
+            match inbox.recv_timeout(patience) {
+                Ok(Signal::Look) => patience = SETTLE,
+                Err(RecvTimeoutError::Timeout) => break,
+                Ok(Signal::Quit) | Err(RecvTimeoutError::Disconnected) => return Ok(()),
+            }
+            latest.get_or_insert(Instant::now() + POLL);
         }
     }
 }

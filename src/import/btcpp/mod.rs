@@ -3,17 +3,16 @@
 mod kinds;
 mod scopes;
 mod scripts;
-mod xml;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::stub::{Role, Stub};
 use super::{Builder, Foreign, nodes, with_text};
+use crate::project::xml::{self, Element};
 use crate::tree::json::{Fault, number};
 use crate::tree::{FileKind, Json, Node, Tree, Type, Value};
 use scopes::{Call, Scopes};
-use xml::Element;
 
 const MOST_FILES: usize = 1000;
 

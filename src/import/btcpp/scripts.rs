@@ -1,10 +1,10 @@
 //! BehaviorTree.CPP's scripting language: in `Script` nodes, and in attributes such as `_skipIf`.
 
 use super::Reader;
-use super::xml::Element;
 use crate::import::Foreign;
 use crate::import::expression::{expression, statements};
 use crate::import::nodes::*;
+use crate::project::xml::Element;
 use crate::tree::{Node, Value, brief};
 
 const UNTRANSLATED: &str = "could not be put into Lua";

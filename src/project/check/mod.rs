@@ -18,7 +18,7 @@ use crate::Bundle;
 use crate::runtime::sandbox::file_fault;
 use crate::runtime::{probe, verify};
 use crate::tree::json::line_of;
-use crate::tree::{FileId, FileKind, Meta, Problem};
+use crate::tree::{FileId, FileKind, Hints, Meta, Problem};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Checked {
@@ -53,6 +53,7 @@ struct Subject<'a> {
     bundle: Bundle,
     infos: Infos,
     facts: BTreeMap<String, Facts>,
+    hints: Hints,
 }
 
 /// Runs each script's top level, so call it under [`supervise`](super::supervise).
@@ -86,7 +87,8 @@ pub fn check(project: &Project) -> Checked {
 
     let facts =
         bundle.scripts.iter().map(|(name, source)| (name.clone(), lua::facts(source))).collect();
-    let subject = Subject { project, bundle, infos, facts };
+    let subject = Subject { project, bundle, infos, facts, hints: Hints::default() };
+    problems.extend(project.unportable_names());
     scripts::check(&subject, &mut problems);
     nodes::check(&subject, &mut problems);
     flow::check(&subject, &mut problems);
@@ -97,6 +99,7 @@ pub fn check(project: &Project) -> Checked {
     for problem in &mut problems {
         problem.path = project.shown_path(&problem.file);
     }
+    problems.extend(project.unfollowed.iter().cloned());
     let mut seen = std::collections::HashSet::new();
     problems.retain(|problem| seen.insert(problem.clone()));
     find_lines(project, &mut problems);

@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Subject;
 use crate::project::scene::Stage;
 use crate::runtime::verify::{declarations, reachable, subtree_of};
-use crate::tree::{FileId, FileKind, Json, Node, Problem, Type, Value, did_you_mean};
+use crate::tree::{FileId, FileKind, Hints, Json, Node, Problem, Type, Value, did_you_mean};
 use crate::world::kind_of;
 
 pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
     let stages: Vec<Stage> = subject
         .project
         .names(FileKind::Scene)
-        .filter_map(|name| Stage::new(subject.project, name).ok())
+        .filter_map(|name| Stage::with_hints(subject.project, name, &subject.hints).ok())
         .collect();
     let mut users = BTreeMap::<&str, Vec<Names>>::new();
     for stage in &stages {
@@ -27,8 +27,10 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
     for (name, scenes) in users {
         for node in subject.bundle.trees[name].live_nodes() {
             for (of, value) in named_things(subject, node) {
-                let lacking: Vec<_> =
-                    scenes.iter().filter_map(|scene| scene.lacks(of, value)).collect();
+                let lacking: Vec<_> = scenes
+                    .iter()
+                    .filter_map(|scene| scene.lacks(of, value, &subject.hints))
+                    .collect();
                 // A tree may serve several scenes, and go to this place in only some of them.
                 let in_none = lacking.len() == scenes.len();
                 problems.extend(lacking.into_iter().map(|message| {
@@ -112,7 +114,7 @@ impl<'a> Names<'a> {
     }
 
     /// A message, if a value of this type names something that the scene lacks.
-    fn lacks(&self, of: &Type, name: &str) -> Option<String> {
+    fn lacks(&self, of: &Type, name: &str, hints: &Hints) -> Option<String> {
         let marks = &self.stage.landmarks;
         let is_spot = marks.spot(name).is_some();
         let is_spawned = || {
@@ -122,12 +124,12 @@ impl<'a> Names<'a> {
         let is_agent = self.agents.contains(name) || is_spawned();
         let (word, hint) = match of {
             Type::Target if !is_spot && !is_agent => {
-                ("place or agent", did_you_mean(name, marks.spots().chain(self.agents.iter())))
+                ("place or agent", hints.near(name, marks.spots().chain(self.agents.iter())))
             }
-            Type::Place if !is_spot => ("place", did_you_mean(name, marks.spots())),
-            Type::Agent if !is_agent => ("agent", did_you_mean(name, self.agents.iter())),
+            Type::Place if !is_spot => ("place", hints.near(name, marks.spots())),
+            Type::Agent if !is_agent => ("agent", hints.near(name, self.agents.iter())),
             Type::Route if !marks.routes.contains_key(name) => {
-                ("route", did_you_mean(name, marks.routes.keys()))
+                ("route", hints.near(name, marks.routes.keys()))
             }
             _ => return None,
         };

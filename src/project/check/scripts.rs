@@ -9,7 +9,7 @@ use crate::tree::{FileId, FileKind, Problem, Type, did_you_mean};
 pub fn missing_module(subject: &Subject, module: &str) -> Option<String> {
     let project = subject.project;
     (!project.files.contains_key(&project.module(module))).then(|| {
-        let hint = did_you_mean(module, project.names(FileKind::Script));
+        let hint = subject.hints.near(module, project.names(FileKind::Script));
         format!("there is no module \"{module}\" under lua/{hint}")
     })
 }

@@ -3,40 +3,90 @@
 mod moving_ai;
 mod tiled;
 
-use std::path::PathBuf;
+use std::collections::{BTreeMap, VecDeque};
+use std::hash::BuildHasher;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 pub use moving_ai::read as read_moving_ai;
+#[cfg(feature = "editor")]
+pub use tiled::art::Art;
 
 use super::{Project, read_text, scene};
 use crate::tree::json::Fault;
 use crate::tree::{FileId, Problem, limits};
-use crate::world::{Grid, Landmarks};
+use crate::world::{Cell, Grid, Landmarks};
 
-/// One tile's picture.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sprite {
-    /// An index into [`Art::sheets`].
-    pub sheet: usize,
-    /// Left, top, width and height: of its part of the sheet in pixels, and of its place in cells.
-    pub part: [u32; 4],
-    pub place: [f32; 4],
-    /// Across, up and down, and about the diagonal.
-    pub flips: [bool; 3],
-    pub opacity: f32,
+/// What the window needs in order to read a map's art for itself.
+#[derive(Debug, PartialEq)]
+pub struct ArtSource {
+    path: PathBuf,
+    origin: Cell,
+    sources: Sources,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Art {
-    pub sheets: Vec<PathBuf>,
-    /// From the bottom layer up.
-    pub sprites: Vec<Sprite>,
-}
-
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Ground {
-    pub grid: Grid,
+    pub grid: Arc<Grid>,
     pub landmarks: Landmarks,
-    pub art: Art,
+    pub art: Option<Arc<ArtSource>>,
+    pub warnings: Vec<String>,
+}
+
+/// The files that a map was made from. None may lie outside the project.
+#[derive(Clone, Debug, PartialEq)]
+struct Sources {
+    root: PathBuf,
+    /// A hash of each text or of each picture's date; none for a file that could not be read.
+    texts: BTreeMap<PathBuf, Option<u64>>,
+    pictures: BTreeMap<PathBuf, Option<u64>>,
+}
+
+fn hash(value: impl std::hash::Hash) -> u64 {
+    rustc_hash::FxBuildHasher.hash_one(value)
+}
+
+impl Sources {
+    fn new(root: &Path) -> Self {
+        Self { root: super::real_path(root), texts: BTreeMap::new(), pictures: BTreeMap::new() }
+    }
+
+    fn inside(&self, path: &Path) -> Result<PathBuf, Fault> {
+        match super::real_path(path) {
+            real if !real.starts_with(&self.root) => Err(Fault::new("it is outside the project")),
+            real if !real.is_file() => Err(Fault::new("there is no such file")),
+            real => Ok(real),
+        }
+    }
+
+    fn text(&mut self, path: &Path) -> Result<String, Fault> {
+        let text = self.inside(path).and_then(|real| read_text(&real, limits::FILE_BYTES));
+        self.texts.insert(path.to_owned(), text.as_ref().ok().map(hash));
+        text
+    }
+
+    /// Its real path. The picture itself is not read.
+    fn picture(&mut self, path: &Path) -> Result<PathBuf, Fault> {
+        const ENDINGS: [&str; 7] = ["png", "jpg", "jpeg", "gif", "bmp", "tga", "webp"];
+        let real = self.inside(path);
+        let date = real.as_ref().ok().and_then(|real| real.metadata().ok()?.modified().ok());
+        self.pictures.insert(path.to_owned(), date.map(hash));
+        match ENDINGS.contains(&ending(path).as_str()) {
+            true => real,
+            false => real.and(Err(Fault::new(format!("only {} are drawn", ENDINGS.join(", "))))),
+        }
+    }
+
+    fn are_unchanged(&self) -> bool {
+        let mut now = Self::new(&self.root);
+        self.texts.keys().for_each(|path| drop(now.text(path)));
+        self.pictures.keys().for_each(|path| drop(now.picture(path)));
+        now == *self
+    }
+}
+
+fn ending(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 fn too_large(width: usize, height: usize) -> Result<(), Fault> {
@@ -52,15 +102,28 @@ fn too_large(width: usize, height: usize) -> Result<(), Fault> {
 
 /// The file is among the project's.
 pub fn read(project: &Project, file: &FileId, settings: &scene::Map) -> Result<Ground, Problem> {
+    // Each scene, each seed of a sweep and each edit in the window asks for its map again.
+    type Reading = (scene::Map, Sources, Result<Ground, Fault>);
+    static RECENT: Mutex<VecDeque<Arc<Reading>>> = Mutex::new(VecDeque::new());
+    const MOST_KEPT: usize = 4;
+    let recent = || RECENT.lock().unwrap_or_else(PoisonError::into_inner);
+
     project.files[file].content.clone()?;
-    let path = project.disk_path(file);
-    let ground =
-        match path.extension().map(|ending| ending.to_string_lossy().to_lowercase()).as_deref() {
-            Some("tmx") => tiled::read(&project.root, &path, settings),
-            Some("map") => read_text(&path, limits::FILE_BYTES)
-                .and_then(|text| read_moving_ai(&text))
-                .map(|grid| Ground { grid, ..Ground::default() }),
-            _ => Err(Fault::new("a map is a Tiled .tmx file or a Moving AI .map file")),
+    let (path, mut sources) = (project.disk_path(file), Sources::new(&project.root));
+    let known =
+        recent().iter().find(|kept| kept.0 == *settings && kept.1.root == sources.root).cloned();
+    let reading = known.filter(|kept| kept.1.texts.contains_key(&path) && kept.1.are_unchanged());
+    let reading = reading.unwrap_or_else(|| {
+        let ground = match ending(&path).as_str() {
+            "tmx" | "tmj" | "json" | "xml" => tiled::read(&mut sources, &path, settings),
+            "map" => (sources.text(&path).and_then(|text| read_moving_ai(&text)))
+                .map(|grid| Ground { grid: grid.into(), ..Ground::default() }),
+            _ => Err(Fault::new("a map is a Tiled .tmx or .tmj file, or a Moving AI .map file")),
         };
-    ground.map_err(|fault| fault.into_problem(file))
+        let (reading, mut recent) = (Arc::new((settings.clone(), sources, ground)), recent());
+        recent.push_front(reading.clone());
+        recent.truncate(MOST_KEPT);
+        reading
+    });
+    reading.2.clone().map_err(|fault| fault.into_problem(file))
 }

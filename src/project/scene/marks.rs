@@ -2,6 +2,7 @@
 //! They are added to the map's own, and win over those of the same name.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::Scene;
 use super::stage::{Setter, steps};
@@ -79,7 +80,7 @@ impl Setter<'_> {
             if self.grid.is_endless() {
                 self.error(here, format!("{what} needs a map"));
             } else if let Some(cell) = self.locate(here, &what, &door.at).map(cell_of) {
-                self.grid.set_cost(cell, cost(door.shut));
+                Arc::make_mut(&mut self.grid).set_cost(cell, cost(door.shut));
                 self.landmarks.doors.insert(name.clone(), cell);
             }
         }

@@ -84,6 +84,12 @@ pub struct Map {
     /// The Tiled property that makes a tile a wall.
     #[serde(skip_serializing_if = "is_default")]
     pub wall_property: String,
+    /// Whether the collision shapes of Tiled's tiles are walls. They are unless this is false.
+    #[serde(skip_serializing_if = "is_default")]
+    pub collision_shapes: Option<bool>,
+    /// The cell of a Tiled map that is (0, 0) here.
+    #[serde(skip_serializing_if = "is_default")]
+    pub origin: Option<[i32; 2]>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }

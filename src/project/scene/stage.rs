@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use super::{Cast, Event, Location, Repeat, Scene};
 use crate::project::Project;
-use crate::project::map::{self, Art, Ground};
+use crate::project::map::{self, ArtSource, Ground};
 use crate::tree::json::{Step, line_of};
-use crate::tree::{FileId, FileKind, Problem, Unknown, did_you_mean};
+use crate::tree::{FileId, FileKind, Hints, Problem, Unknown, did_you_mean};
 use crate::world::{Build, Clock, Grid, Landmarks, Point, World, cell_of};
 
 /// Each problem's line takes a pass over the file to find.
@@ -39,7 +39,7 @@ pub struct Stage {
     pub grid: Arc<Grid>,
     pub landmarks: Arc<Landmarks>,
     pub clock: Clock,
-    pub art: Arc<Art>,
+    pub art: Option<Arc<ArtSource>>,
     pub cast: Vec<Cast>,
     pub templates: Vec<Cast>,
     /// If any is an error, the stage can be drawn but not run.
@@ -68,6 +68,10 @@ impl Stage {
     }
 
     pub fn new(project: &Project, name: &str) -> Result<Self, Problem> {
+        Self::with_hints(project, name, &Hints::default())
+    }
+
+    pub fn with_hints(project: &Project, name: &str, hints: &Hints) -> Result<Self, Problem> {
         let file = FileId::scene(name);
         let Some(entry) = project.files.get(&file) else {
             let hint = did_you_mean(name, project.names(FileKind::Scene));
@@ -75,9 +79,17 @@ impl Stage {
         };
         entry.content.clone()?;
         let scene = project.scene(name).cloned().unwrap_or_default();
-        let Ground { grid, landmarks, art } = Ground::default();
-        let mut setter =
-            Setter { project, file, text: &entry.text, grid, landmarks, art, problems: Vec::new() };
+        let Ground { grid, landmarks, art, .. } = Ground::default();
+        let mut setter = Setter {
+            project,
+            hints,
+            file,
+            text: &entry.text,
+            grid,
+            landmarks,
+            art,
+            problems: Vec::new(),
+        };
 
         setter.unknown(&[], &scene.unknown, &FIELDS);
         setter.map(&scene);
@@ -110,10 +122,10 @@ impl Stage {
         Ok(Self {
             name: name.to_owned(),
             scene,
-            grid: grid.into(),
+            grid,
             landmarks: landmarks.into(),
             clock,
-            art: art.into(),
+            art,
             cast,
             templates,
             problems,
@@ -125,9 +137,10 @@ pub(super) struct Setter<'a> {
     project: &'a Project,
     file: FileId,
     text: &'a str,
-    pub grid: Grid,
+    hints: &'a Hints,
+    pub grid: Arc<Grid>,
     pub landmarks: Landmarks,
-    art: Art,
+    art: Option<Arc<ArtSource>>,
     problems: Vec<Problem>,
 }
 
@@ -179,7 +192,7 @@ impl Setter<'_> {
 
     pub fn reference(&mut self, path: &[Step], file: &FileId) {
         if !file.name.is_empty() && !self.project.files.contains_key(file) {
-            let hint = did_you_mean(&file.name, self.project.names(file.kind));
+            let hint = self.hints.near(&file.name, self.project.names(file.kind));
             self.error(path, format!("there is no {} \"{}\"{hint}", file.kind.word(), file.name));
         }
     }
@@ -189,7 +202,7 @@ impl Setter<'_> {
         self.unknown(
             steps!["map"],
             &scene.map.unknown,
-            &["rows", "file", "terrain", "walls", "wall_property"],
+            &["rows", "file", "terrain", "walls", "wall_property", "collision_shapes", "origin"],
         );
         self.reference(steps!["map", "file"], &file);
         if self.project.files.contains_key(&file) {
@@ -198,6 +211,8 @@ impl Setter<'_> {
             }
             return match map::read(self.project, &file, &scene.map) {
                 Ok(ground) => {
+                    let warnings = ground.warnings.into_iter().take(MOST_PROBLEMS);
+                    self.problems.extend(warnings.map(|words| Problem::warning(&file, words)));
                     (self.grid, self.landmarks, self.art) =
                         (ground.grid, ground.landmarks, ground.art)
                 }
@@ -229,7 +244,7 @@ impl Setter<'_> {
             );
             return self.error(steps!["map", "rows", index], message);
         }
-        self.grid = Grid::from_rows(rows, &terrain);
+        self.grid = Grid::from_rows(rows, &terrain).into();
     }
 
     fn clock(&mut self, scene: &Scene) -> Clock {
@@ -278,7 +293,7 @@ impl Setter<'_> {
             Location::Place(name) => {
                 let at = self.landmarks.spot(name);
                 if at.is_none() {
-                    let hint = did_you_mean(name, self.landmarks.spots());
+                    let hint = self.hints.near(name, self.landmarks.spots());
                     self.error(path, format!("{what}: there is no place \"{name}\"{hint}"));
                 }
                 at

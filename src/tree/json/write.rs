@@ -1,7 +1,7 @@
 //! Canonical text. Whatever is edited on its own gets a line of its own, so diffs stay small.
 
 use super::number;
-use crate::tree::Json;
+use crate::tree::{Json, limits};
 
 /// Smaller lists and tables stay on one line.
 const LINE: usize = 72;
@@ -27,9 +27,14 @@ const LISTED: [&str; 18] = [
     "quests",
 ];
 
+/// Where indenting would take a file past its limit, it is all on one line.
 pub fn write(data: &Json) -> String {
     let mut text = String::new();
     block(data, 0, true, &mut text);
+    if text.len() >= limits::FILE_BYTES {
+        text.clear();
+        inline(data, &mut text, usize::MAX);
+    }
     text.push('\n');
     text
 }

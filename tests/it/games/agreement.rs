@@ -103,6 +103,12 @@ fn dress(node: &mut Value, id: String, inner: &str, random: &mut Rng) {
     node["id"] = json!(id);
 }
 
+/// How many actions stand in the branch, apart from those that are disabled.
+fn liveliness(node: &Value) -> usize {
+    let below = node["children"].as_array().into_iter().flatten().map(liveliness).sum::<usize>();
+    if node["disabled"] == true { 0 } else { below + usize::from(node["kind"] == "action") }
+}
+
 /// As a designer might, between a save and its restore.
 fn change(node: &mut Value, random: &mut Rng) {
     if let Some(children) = node.get_mut("children").and_then(Value::as_array_mut) {
@@ -223,7 +229,10 @@ fn random_trees_run_and_restore_alike_in_both_runtimes() {
         let [tree, inner, changed] = ["t", "i", "c"].map(|lead| format!("{lead}{number}"));
         let header = json!({ "loop": number % 4 > 0, "args": { "n": { "default": 1 } }, "blackboard": { "count": { "default": 0 }, "bag": { "default": {} } } });
         for (name, subtrees) in [(&inner, false), (&tree, true)] {
-            let mut root = branch(subtrees).new_tree(&mut runner).unwrap().current();
+            let root = std::iter::repeat_with(|| {
+                branch(subtrees).new_tree(&mut runner).unwrap().current()
+            });
+            let mut root = root.take(4).max_by_key(liveliness).unwrap();
             dress(&mut root, name[..1].to_owned(), &inner, &mut random);
             folder.json(
                 &format!("trees/{name}.json"),
@@ -255,8 +264,8 @@ fn random_trees_run_and_restore_alike_in_both_runtimes() {
         &folder,
         &format!("return (function(...)\n{}\nend)({{ {listed} }})", include_str!("driver.lua")),
     );
-    let (mut steps, mut restored, mut warned) = (0, 0, 0);
     for (lua, result) in results {
+        let (mut steps, mut restored, mut warned) = (0, 0, 0);
         let lines: Vec<&str> = result.split('\n').collect();
         assert_eq!(lines.len(), 12 * CASES);
         let (lines, unwatched) = lines.split_at(6 * CASES);
@@ -314,9 +323,9 @@ fn random_trees_run_and_restore_alike_in_both_runtimes() {
             );
             (steps, restored) = (steps + whole.matches("enter ").count(), restored + running);
         }
+        assert!(
+            steps > 5000 && restored > 100 && warned > 5,
+            "the cases were too dull: {steps}, {restored}, {warned}"
+        );
     }
-    assert!(
-        steps > 3000 && restored > 100 && warned > 5,
-        "the cases were too dull: {steps}, {restored}, {warned}"
-    );
 }

@@ -21,7 +21,7 @@ const TMX: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
  </objectgroup>
 </map>"#;
 
-fn with_map(name: &str, text: &str, settings: Value) -> Folder {
+pub fn with_map(name: &str, text: &str, settings: Value) -> Folder {
     let folder = Folder::new();
     folder.write(&format!("assets/maps/{name}"), text).write("assets/maps/t.png", "");
     folder.scene(json!({ "agents": [], "map": with(json!({ "file": name }), settings) }));
@@ -54,8 +54,8 @@ fn tiled_walls_come_from_a_chosen_layer_or_tile_property() {
 }
 
 #[test]
-fn tiled_objects_become_landmarks_and_visible_tiles_become_art() {
-    let Stage { landmarks, art, .. } = stage(&with_map("m.tmx", TMX, json!({})));
+fn tiled_objects_become_landmarks() {
+    let Stage { landmarks, .. } = stage(&with_map("m.tmx", TMX, json!({})));
     assert_eq!(
         (landmarks.places["well"], &landmarks.routes["round"][..]),
         (Point::new(0.5, 1.5), &[Point::splat(0.5), Point::new(0.5, 1.5)][..])
@@ -63,11 +63,6 @@ fn tiled_objects_become_landmarks_and_visible_tiles_become_art() {
     assert!(
         landmarks.zones["pond"].contains(Point::new(1.9, 0.9))
             && !landmarks.zones["pond"].contains(Point::new(1.9, 1.1))
-    );
-    let last = art.sprites.last().unwrap();
-    assert_eq!(
-        (art.sprites.len(), last.part, last.place, last.flips),
-        (6, [0, 8, 16, 8], [2.0, 1.0, 1.0, 1.0], [true, false, false])
     );
 }
 
@@ -107,14 +102,45 @@ fn a_bad_map_is_named_with_its_cause() {
         ),
         ("m.tmx", TMX.replace("orthogonal", "isometric"), json!({}), "only orthogonal"),
         ("m.tmx", TMX.replace("1,2,1,1,1,", ""), json!({}), "do not match its size"),
-        ("m.tmx", TMX.replace("t.png", "gone.png"), json!({}), "gone.png cannot be read"),
+        (
+            "m.tmx",
+            TMX.replace("width=\"3\"", "width=\"16384\""),
+            json!({}),
+            "m.tmx:8: the map is past the limit",
+        ),
+        (
+            "m.tmx",
+            TMX.replace("</map>", &"<group>".repeat(20_000)),
+            json!({}),
+            "limit of 128 levels",
+        ),
+        (
+            "m.tmj",
+            format!(
+                "{{\"type\": \"map\", {}\"x\": 0{}}}",
+                "\"layers\": [{".repeat(20_000),
+                "}]".repeat(20_000)
+            ),
+            json!({}),
+            "limit of 128 levels",
+        ),
+        ("m.tmj", "{\n\"type\": map}".to_owned(), json!({}), "m.tmj:2: not valid JSON"),
+        (
+            "m.tmx",
+            TMX.replace(
+                "</map>",
+                &("<layer width='4096' height='4096'><data>1</data></layer>".repeat(17) + "</map>"),
+            ),
+            json!({}),
+            "cells in all",
+        ),
         (
             "m.tmx",
             TMX.replace("x=\"8\" y=\"12\"", "x=\"NaN\" y=\"12\""),
             json!({}),
             "object \"well\" has no real position",
         ),
-        ("m.tmx", TMX[..300].to_owned(), json!({}), "m.tmx: "),
+        ("m.tmx", TMX[..300].to_owned(), json!({}), "m.tmx:"),
     ] {
         let output = with_map(name, &text, settings).pleach(&["check"]);
         assert!(

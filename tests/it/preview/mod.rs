@@ -7,6 +7,7 @@ mod paths;
 mod samples;
 mod scenes;
 mod senses;
+mod tiled;
 
 use pleach::preview::Simulation;
 use pleach::world::{Body, Point};

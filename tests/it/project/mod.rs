@@ -3,4 +3,5 @@ mod edits;
 mod files;
 mod mutations;
 mod reference;
+mod safety;
 mod schemas;

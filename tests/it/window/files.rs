@@ -58,3 +58,42 @@ fn a_new_files_name_cannot_leave_the_project_or_replace_another() {
         .sees("already a tree of that name");
     assert!(!folder.path("out.json").exists());
 }
+
+#[test]
+fn a_save_finds_a_change_that_the_watcher_has_not_told_of() {
+    let (folder, mut window) = edited();
+    // A change through a hard link elsewhere raises no event in the watched folders.
+    std::fs::hard_link(folder.path("trees/t.json"), folder.path("trees/../.unseen")).unwrap();
+    window.settle();
+    folder.json(".unseen", &crate::support::tree_file(named("Theirs")));
+    assert_eq!(window.saved(&folder, "t"), "Theirs");
+    assert_eq!(window.sees("was changed elsewhere").click("Keep mine").saved(&folder, "t"), "Mine");
+}
+
+#[test]
+fn watching_outlasts_a_folder_that_is_removed_and_made_again() {
+    let folder = Folder::with_root(named("Old"));
+    let mut window = Window::open(folder.root());
+    std::fs::remove_dir_all(folder.path("trees")).unwrap();
+    for name in ["Back", "Later", "Last"] {
+        folder.tree("t", named(name));
+        window.sees(&format!("Node {name}"));
+    }
+}
+
+#[test]
+fn closing_a_hidden_window_asks_about_edits() {
+    use eframe::egui::{RawInput, ViewportCommand, ViewportEvent, ViewportId};
+    let (_folder, mut window) = edited();
+    let mut input = RawInput::default();
+    input.viewports.entry(ViewportId::ROOT).or_default().events.push(ViewportEvent::Close);
+    let (ctx, mut frame) = (window.0.ctx.clone(), eframe::Frame::_new_kittest());
+    let output =
+        ctx.run_logic(&input, |ctx| eframe::App::logic(window.0.state_mut(), ctx, &mut frame));
+    let commands = &output.viewport_commands[&ViewportId::ROOT];
+    assert!(
+        commands.contains(&ViewportCommand::CancelClose)
+            && commands.contains(&ViewportCommand::Minimized(false))
+    );
+    window.sees("Save your edits first?");
+}

@@ -74,20 +74,35 @@ fn map(ui: &mut Ui, scene: &mut Scene, maps: impl FnOnce() -> Vec<String>) {
         || {
             maps()
                 .into_iter()
-                .filter(|name| name.ends_with(".tmx") || name.ends_with(".map"))
+                .filter(|name| {
+                    [".tmx", ".tmj", ".json", ".map"].iter().any(|end| name.ends_with(end))
+                })
                 .collect()
         },
     );
     if scene.map.file != before {
         scene.map.rows.clear();
     }
-    if scene.map.file.ends_with(".tmx") {
-        form::row(ui, "Wall layer", "The layer whose tiles are walls", |ui| {
+    if !scene.map.file.is_empty() && !scene.map.file.ends_with(".map") {
+        form::row(ui, "Wall layer", "The layer whose tiles or objects are walls", |ui| {
             form::text(ui, &mut scene.map.walls, "walls")
         });
-        form::row(ui, "Wall property", "The tile property that makes a wall", |ui| {
-            form::text(ui, &mut scene.map.wall_property, "wall")
-        });
+        form::row(
+            ui,
+            "Wall property",
+            "The property that makes a tile, object or layer a wall",
+            |ui| form::text(ui, &mut scene.map.wall_property, "wall"),
+        );
+        let mut uses_shapes = scene.map.collision_shapes != Some(false);
+        form::flag(
+            ui,
+            &mut uses_shapes,
+            "Collision shapes are walls",
+            "Those drawn on tiles in Tiled",
+        );
+        if uses_shapes == (scene.map.collision_shapes == Some(false)) {
+            scene.map.collision_shapes = (!uses_shapes).then_some(false);
+        }
     }
 }
 

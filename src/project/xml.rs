@@ -5,6 +5,18 @@ use quick_xml::events::{BytesStart, Event};
 use crate::tree::json::Fault;
 use crate::tree::limits;
 
+/// Decodes each entity that is known. Any other `&` stands for itself, as in `a && b`, which
+/// BehaviorTree.CPP's own reader lets pass.
+fn unescape(raw: &str) -> String {
+    let mut pieces = raw.split('&');
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |text, piece| {
+        let (name, rest) = piece.split_at(piece.find(';').map_or(0, |end| end + 1));
+        let entity = format!("&{name}");
+        text + quick_xml::escape::unescape(&entity).as_deref().unwrap_or(&entity) + rest
+    })
+}
+
 #[derive(Default)]
 pub struct Element {
     pub tag: String,
@@ -23,9 +35,7 @@ impl Element {
         };
         for attribute in start.attributes() {
             let attribute = attribute?;
-            let raw = String::from_utf8_lossy(&attribute.value);
-            // BehaviorTree.CPP's own reader lets a bare & pass, as in `a && b`.
-            let value = quick_xml::escape::unescape(&raw).unwrap_or(raw.clone()).into_owned();
+            let value = unescape(&String::from_utf8_lossy(&attribute.value));
             element
                 .attributes
                 .push((String::from_utf8_lossy(attribute.key.as_ref()).into_owned(), value));
@@ -45,6 +55,14 @@ impl Element {
         Fault::new(words).on_line(self.line)
     }
 
+    pub fn all<'a>(&'a self, tag: &'a str) -> impl Iterator<Item = &'a Self> {
+        self.children.iter().filter(move |child| child.tag == tag)
+    }
+
+    pub fn child(&self, tag: &str) -> Option<&Self> {
+        self.children.iter().find(|child| child.tag == tag)
+    }
+
     /// It and all below it.
     pub fn walk(&self) -> impl Iterator<Item = &Self> {
         let mut stack = vec![self];
@@ -56,8 +74,18 @@ impl Element {
 
 /// The document's one element.
 pub fn parse(text: &str) -> Result<Element, Fault> {
+    parse_with(text, |parent, child| parent.children.push(child))
+}
+
+pub fn too_deep() -> Fault {
+    Fault::new(format!("the file is nested past the limit of {} levels", limits::DEPTH))
+}
+
+/// `adopt` gives a finished element to its parent.
+pub fn parse_with(text: &str, adopt: impl Fn(&mut Element, Element)) -> Result<Element, Fault> {
     let (mut reader, mut open, mut line, mut counted) =
         (quick_xml::Reader::from_str(text), vec![Element::default()], 1, 0);
+    reader.config_mut().allow_dangling_amp = true;
     let lines = |from: usize, to: u64| {
         text.as_bytes()
             .get(from..to as usize)
@@ -73,11 +101,7 @@ pub fn parse(text: &str) -> Result<Element, Fault> {
             |error: quick_xml::Error| Fault::new(format!("not valid XML: {error}")).on_line(line);
         let closed = match reader.read_event().map_err(refuse)? {
             Event::Start(_) if open.len() > limits::DEPTH + 2 => {
-                return Err(Fault::new(format!(
-                    "the tree is past the limit of {} nodes deep",
-                    limits::DEPTH
-                ))
-                .on_line(line));
+                return Err(too_deep().on_line(line));
             }
             Event::Start(start) => {
                 open.push(Element::new(&start, line).map_err(refuse)?);
@@ -85,17 +109,27 @@ pub fn parse(text: &str) -> Result<Element, Fault> {
             }
             Event::Empty(start) => Some(Element::new(&start, line).map_err(refuse)?),
             Event::End(_) => open.pop(),
-            Event::Text(words) => {
+            Event::Eof => break,
+            other => {
+                let words = match other {
+                    Event::Text(words) => String::from_utf8_lossy(&words).into_owned(),
+                    Event::CData(words) => String::from_utf8_lossy(&words).into_owned(),
+                    Event::GeneralRef(name) => {
+                        unescape(&format!("&{};", String::from_utf8_lossy(&name)))
+                    }
+                    _ => String::new(),
+                };
+                let is_wanted =
+                    |inner: &&mut Element| !(inner.text.is_empty() && words.trim().is_empty());
                 open.last_mut()
+                    .filter(is_wanted)
                     .into_iter()
-                    .for_each(|element| element.text += String::from_utf8_lossy(&words).trim());
+                    .for_each(|inner| inner.text += &words);
                 None
             }
-            Event::Eof => break,
-            _ => None,
         };
-        if let Some(parent) = open.last_mut() {
-            parent.children.extend(closed);
+        if let Some((parent, child)) = open.last_mut().zip(closed) {
+            adopt(parent, child);
         }
     }
     let mut last = open.pop().unwrap_or_default();
