@@ -236,8 +236,8 @@ impl<'a> Reader<'a, '_> {
         match source.name.as_str() {
             "MemSequence" | "sequence" => sequence(foreign.take_children()),
             "MemPriority" | "select" => priority(foreign.take_children()),
-            "Sequence" => reactive_sequence(foreign),
-            "Priority" => reactive_selector(foreign),
+            "Sequence" => self.builder.reactive_sequence(foreign),
+            "Priority" => self.builder.reactive_selector(foreign),
             "random" | "random_weighted" => {
                 foreign.caveat("it ended as the one child that it drew; now another is drawn if that one fails");
                 let keeps_weights = source.name == "random_weighted";

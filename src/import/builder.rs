@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::report::Caveats;
 use super::stub::{Role, Stub};
+use super::traits::Traits;
 use super::{Foreign, Report, nodes};
-use crate::project::{Project, lua, validate_name};
+use crate::project::{Project, import_script, lua, validate_name};
 use crate::tree::json::Fault;
 use crate::tree::{FileId, FileKind, Kind, Node, Tree, Until, brief, limits};
 
@@ -22,10 +24,15 @@ pub struct Builder<'a> {
     pub models: HashMap<String, Stub>,
     /// What concerns no one node.
     pub notes: Vec<String>,
+    /// By name, where they are known.
+    pub script_traits: HashMap<String, Traits>,
+    pub tree_traits: HashMap<String, Traits>,
     trees: Vec<(String, Tree)>,
     /// By kind and role: the script's name, and what its uses have shown.
     stubs: BTreeMap<(String, Role), (String, Stub)>,
     scripts: Vec<(String, String)>,
+    /// The name of each script that was made, by its source.
+    made: HashMap<String, String>,
     /// In lower case, as some systems see them.
     taken: HashSet<FileId>,
     /// For each name that was wanted, how often.
@@ -60,7 +67,22 @@ impl<'a> Builder<'a> {
             .find(is_free)
             .unwrap_or(stem);
         let (models, notes, trees, stubs, scripts, taken, wanted) = Default::default();
-        Self { project, home, models, notes, trees, stubs, scripts, taken, wanted, nodes: 0 }
+        let (script_traits, tree_traits, made) = Default::default();
+        Self {
+            project,
+            home,
+            models,
+            notes,
+            script_traits,
+            tree_traits,
+            trees,
+            stubs,
+            scripts,
+            made,
+            taken,
+            wanted,
+            nodes: 0,
+        }
     }
 
     /// A name in the import's folder.
@@ -76,12 +98,13 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// A blackboard key for the import's own use.
-    pub fn new_key(&self) -> String {
-        format!("{} test {}", self.home, self.nodes)
+    /// The name under which the node that is being mapped may remember a value.
+    pub fn new_arg(&self) -> String {
+        format!("noted{}", self.nodes)
     }
 
     pub fn add_tree(&mut self, name: String, tree: Tree) {
+        self.tree_traits.extend(tree.root.as_ref().map(|root| (name.clone(), self.traits(root))));
         let place = if name == self.home { 0 } else { self.trees.len() };
         self.trees.insert(place, (name, tree));
     }
@@ -92,14 +115,22 @@ impl<'a> Builder<'a> {
 
     /// A script in the import's folder. Returns its name.
     pub fn script(&mut self, wanted: &str, source: String) -> String {
-        if let Some((name, _)) =
-            self.scripts.iter().rev().take(100).find(|(_, known)| *known == source)
-        {
+        if let Some(name) = self.made.get(&source) {
             return name.clone();
         }
         let name = self.new_name(FileKind::Script, wanted);
+        let has = |hook| source.contains(&format!("\nfunction {hook}("));
+        let waits = has("update") || has("trigger");
+        self.script_traits
+            .insert(name.clone(), if waits { Traits::WAITING } else { Traits::INSTANT });
+        self.made.insert(source.clone(), name.clone());
         self.add_script(name.clone(), source);
         name
+    }
+
+    /// As [`script`](Self::script), for one of those in `assets/import`.
+    pub fn ready_script(&mut self, name: &str) -> String {
+        self.script(name, import_script(name).unwrap_or_default())
     }
 
     /// The script to fill in for this kind of node.
@@ -134,7 +165,7 @@ impl<'a> Builder<'a> {
                     false if lower.contains("parallel") => nodes::parallel(Until::All, children),
                     false => nodes::sequence(children),
                 };
-                foreign.caveat(format!("its rule is not known, so a {} stands in for it; its script holds the parameters", node.kind.word()));
+                foreign.caveat_on("its rule is not known, so another kind stands in for it, and its script holds the parameters", format!("a {}", node.kind.word()));
                 Node { name: foreign.kind.clone(), ..node }
             }
         };
@@ -151,22 +182,19 @@ impl<'a> Builder<'a> {
             )));
         }
         for (name, value) in std::mem::take(&mut foreign.params) {
-            foreign.caveat(format!(
-                "{name} = {} is not used",
-                value.as_plain().map_or_else(|| brief(&value), ToString::to_string)
-            ));
+            let value = value.as_plain().map_or_else(|| brief(&value), ToString::to_string);
+            foreign.caveat_on("a parameter is not used", format!("{name} = {value}"));
         }
         let idle = foreign.take_children();
-        if !idle.is_empty() {
+        if idle.iter().any(|child| !child.disabled) {
             foreign.caveat("it had children that it does not run; they follow it, disabled");
         }
         if !foreign.name.is_empty() {
             node.name = foreign.name;
         }
-        let caveats = foreign
-            .caveats
-            .iter()
-            .map(|words| format!("{CAVEAT}{}: {words}", foreign.kind).replace('\n', " "));
+        let caveats = foreign.caveats.iter().map(|words| {
+            format!("{CAVEAT}{}: {words}", foreign.kind.replace(": ", ":")).replace('\n', " ")
+        });
         let lines =
             [foreign.note, node.note].into_iter().chain(caveats).filter(|line| !line.is_empty());
         node.note = Vec::from_iter(lines).join("\n");
@@ -213,16 +241,16 @@ impl<'a> Builder<'a> {
     pub fn finish(mut self, format: &'static str) -> Result<(Report, Vec<String>), Fault> {
         self.declare();
         let (mut files, mut notes) = (Vec::new(), self.notes);
+        let mut caveats = Caveats::default();
         for (name, mut tree) in self.trees {
             let mut count = 0;
             for top in tree.root.iter_mut().chain(&mut tree.drafts) {
                 Arc::make_mut(top).for_each_mut(&mut |node| {
                     count += 1;
                     node.id = format!("n{count}");
-                    let caveats = node.note.lines().filter_map(|line| line.strip_prefix(CAVEAT));
-                    notes.extend(
-                        caveats.map(|words| format!("{name}, {}, was {words}", node.mention())),
-                    );
+                    for line in node.note.lines().filter_map(|line| line.strip_prefix(CAVEAT)) {
+                        caveats.add(format!("{name}, {}", node.mention()), line);
+                    }
                 });
             }
             if let Some(excess) = tree.excess() {
@@ -231,6 +259,7 @@ impl<'a> Builder<'a> {
             files.push((FileId::tree(name), tree.write()));
         }
         files.extend(self.scripts.into_iter().map(|(name, source)| (FileId::script(name), source)));
+        notes.extend(caveats.lines());
         let whole = files.len();
         files.extend(
             self.stubs

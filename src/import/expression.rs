@@ -1,11 +1,12 @@
-//! The C-like expressions of other tools, as Lua.
+//! The C-like expressions of other tools: their words, and those of behavior3editor as Lua.
 
 use crate::project::lua::quote;
 use crate::runtime::sandbox::file_fault;
 
-fn split(code: &str) -> Option<Vec<&str>> {
-    const PAIRS: [&str; 13] =
-        [":=", "==", "!=", "~=", "<=", ">=", "&&", "||", "+=", "-=", "*=", "/=", ".."];
+pub fn split(code: &str) -> Option<Vec<&str>> {
+    const SIGNS: [&str; 15] = [
+        "===", "!==", ":=", "==", "!=", "~=", "<=", ">=", "&&", "||", "+=", "-=", "*=", "/=", "..",
+    ];
     let (mut rest, mut tokens) = (code.trim_start(), Vec::new());
     while let Some(first) = rest.chars().next() {
         let run = |goes_on: &dyn Fn(char) -> bool| {
@@ -15,17 +16,29 @@ fn split(code: &str) -> Option<Vec<&str>> {
         };
         let length = match first {
             '"' | '\'' => rest[1..].find(first)? + 2,
-            _ if first.is_ascii_digit() => run(&|c| c.is_ascii_alphanumeric() || c == '.'),
+            _ if first.is_ascii_digit() => number_length(rest),
             _ if first.is_alphabetic() || "_@".contains(first) => {
                 run(&|c| c.is_alphanumeric() || c == '_')
             }
-            _ if PAIRS.iter().any(|pair| rest.starts_with(pair)) => 2,
-            _ => first.len_utf8(),
+            _ => SIGNS
+                .iter()
+                .find(|sign| rest.starts_with(*sign))
+                .map_or(first.len_utf8(), |sign| sign.len()),
         };
         tokens.push(&rest[..length]);
         rest = rest[length..].trim_start();
     }
     Some(tokens)
+}
+
+/// A number may have a sign in its exponent, and stops before `..`.
+fn number_length(code: &str) -> usize {
+    let ends = |(at, letter): &(usize, char)| match letter {
+        '.' => code[*at..].starts_with(".."),
+        '+' | '-' => !code[..*at].ends_with(['e', 'E']) || code.starts_with("0x"),
+        _ => !letter.is_ascii_alphanumeric(),
+    };
+    code.char_indices().find(ends).map_or(code.len(), |(at, _)| at)
 }
 
 fn translate(tokens: &[&str], read: &mut dyn FnMut(&str) -> String) -> Option<String> {
@@ -42,7 +55,9 @@ fn translate(tokens: &[&str], read: &mut dyn FnMut(&str) -> String) -> Option<St
             "&&" => "and".to_owned(),
             "||" => "or".to_owned(),
             "!" => "not".to_owned(),
-            "!=" => "~=".to_owned(),
+            "!=" | "!==" => "~=".to_owned(),
+            "===" => "==".to_owned(),
+            "null" | "undefined" => "nil".to_owned(),
             "true" | "false" | "nil" | "and" | "or" | "not" | "math" | "==" | "~=" | "<" | "<="
             | ">" | ">=" | "+" | "-" | "*" | "/" | "%" | "(" | ")" | "," | "." | ".." | "#" => {
                 (*token).to_owned()
@@ -70,27 +85,12 @@ pub fn expression(code: &str, read: &mut dyn FnMut(&str) -> String) -> Option<St
     translate(&split(code.trim().trim_end_matches(';'))?, read)
 }
 
-/// Assignments, with `;` between them. `variable` is told whether the variable is written.
-pub fn statements(
-    code: &str,
-    variable: &mut dyn FnMut(&str, bool) -> String,
-) -> Option<Vec<String>> {
-    let statement = |tokens: &[&str]| {
-        let [name, sign @ (":=" | "=" | "+=" | "-=" | "*=" | "/="), value @ ..] = tokens else {
-            return None;
-        };
-        let value = translate(value, &mut |name| variable(name, false))?;
-        let target = name
-            .starts_with(|c: char| c.is_alphabetic() || "_@".contains(c))
-            .then(|| variable(name, true))?;
-        Some(match *sign {
-            ":=" | "=" => format!("{target} = {value}"),
-            _ => format!("{target} = {target} {} ({value})", &sign[..1]),
-        })
-    };
-    split(code)?
-        .split(|token| *token == ";")
-        .filter(|tokens| !tokens.is_empty())
-        .map(statement)
-        .collect()
+/// Whether the expression takes some value for true or false without comparing it.
+pub fn tests_a_bare_value(code: &str) -> bool {
+    let is_verdict =
+        |token: &&str| token.contains(['=', '<', '>']) || ["true", "false"].contains(token);
+    let tokens = split(code).unwrap_or_default();
+    tokens
+        .split(|token| ["&&", "||", "and", "or"].contains(token))
+        .any(|part| !part.iter().any(is_verdict))
 }

@@ -20,8 +20,14 @@ pub struct Foreign {
 }
 
 impl Foreign {
+    /// The same `words` make one line of the report, however many nodes they are said of.
     pub fn caveat(&mut self, words: impl Into<String>) {
         self.caveats.push(words.into());
+    }
+
+    /// `detail` is what is particular to this node.
+    pub fn caveat_on(&mut self, words: &str, detail: impl std::fmt::Display) {
+        self.caveats.push(format!("{words}: {detail}"));
     }
 
     pub fn take_children(&mut self) -> Vec<Node> {
@@ -71,10 +77,10 @@ impl Foreign {
         if children.len() == 1 {
             return children.remove(0);
         }
-        self.caveat(format!(
-            "it takes one child but had {}, so a sequence stands in its place",
-            children.len()
-        ));
+        self.caveat_on(
+            "it takes one child, so a sequence stands in their place",
+            format!("it had {}", children.len()),
+        );
         super::nodes::sequence(children)
     }
 }

@@ -8,46 +8,20 @@ mod builder;
 mod expression;
 mod foreign;
 mod nodes;
+mod report;
 mod stub;
+mod traits;
 mod xlua;
 
-use std::fmt;
 use std::path::Path;
 
 use builder::Builder;
 use foreign::Foreign;
+pub use report::Report;
 
 use crate::project::{Content, Project, read_text, supervise, write_together};
 use crate::tree::json::{self, Fault};
-use crate::tree::{FileId, FileKind, Json, limits};
-
-#[derive(Debug)]
-pub struct Report {
-    pub format: &'static str,
-    /// What was written; the main tree is first.
-    pub files: Vec<FileId>,
-    /// The scripts among them that are still to be filled in.
-    pub stubs: Vec<FileId>,
-    /// What does not behave exactly as it did.
-    pub notes: Vec<String>,
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Imported from {}.", self.format)?;
-        let whole = self.files.iter().filter(|file| !self.stubs.contains(file));
-        let sections = [
-            ("Written", Vec::from_iter(whole.map(FileId::usual_path))),
-            ("Scripts to fill in", self.stubs.iter().map(FileId::usual_path).collect()),
-            ("Approximated, and noted on each node", self.notes.clone()),
-        ];
-        for (heading, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
-            write!(f, "\n\n{heading}:")?;
-            lines.iter().try_for_each(|line| write!(f, "\n  {line}"))?;
-        }
-        Ok(())
-    }
-}
+use crate::tree::{FileKind, Json, limits};
 
 /// Writes only files that are not there yet, and none if the import fails.
 pub fn import(project: &Project, path: &Path) -> Result<Report, String> {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::{Builder, Foreign};
 use crate::tree::{Kind, Mode, Node, Outcome, Until, Value};
 
 pub fn parent(kind: Kind, children: impl IntoIterator<Item = Node>) -> Node {
@@ -84,38 +85,139 @@ pub fn subtree(tree: String) -> Node {
     Node { kind: Kind::Subtree, tree, ..Node::default() }
 }
 
-/// Ends as `then` does if `test` succeeds, and else as `otherwise` does.
-pub fn if_else(test: Node, then: Node, otherwise: Node, key: &str) -> Node {
-    let remember = |value: bool| {
-        action("std/set", [("key", Some(Value::plain(key))), ("value", Some(Value::plain(value)))])
-    };
-    let flag = crate::project::lua::field("bb", key);
-    let branch = |when: String, child| Node { when, ..sequence([child]) };
-    let choice = priority([branch(flag.clone(), then), branch(format!("not {flag}"), otherwise)]);
-    sequence([priority([sequence([test, remember(true)]), remember(false)]), choice])
+pub fn guarded(when: impl Into<String>, child: Node) -> Node {
+    match child.kind != Kind::Condition
+        && child.guard().is_none()
+        && !child.required
+        && !child.recheck
+    {
+        true => Node { when: when.into(), ..child },
+        false => Node { when: when.into(), ..sequence([child]) },
+    }
 }
 
-/// As near as Pleach comes to a sequence that starts again from its first child in every tick.
-pub fn reactive_sequence(foreign: &mut super::Foreign) -> Node {
-    let node = sequence(foreign.take_children());
-    if node.children.len() > node.leading_conditions().count() + 1 {
-        foreign.caveat("it ran all its earlier children again in every tick; now only the conditions at its start are tested again");
+impl Builder<'_> {
+    /// Makes `node` note a value among its tree's arguments when it is entered.
+    pub fn remembering(&mut self, arg: &str, lua: String, node: Node) -> Node {
+        let params = [("name", Some(Value::plain(arg))), ("value", Some(Value::Expr(lua)))];
+        let Node { script, params, .. } = action(&self.ready_script("Remember"), params);
+        Node { script, params, ..node }
     }
-    let recheck = node.leading_conditions().next().is_some();
-    Node { recheck, ..node }
+
+    /// Ends as one of the branches does. `lua` is asked once for its place, counted from 1.
+    pub fn choose(&mut self, lua: String, branches: impl IntoIterator<Item = Node>) -> Node {
+        let arg = self.new_arg();
+        self.remembering(&arg, lua, by_place(&arg, branches))
+    }
+
+    /// Runs the tests in turn, and ends as the branch of the first that succeeds, or as `otherwise`.
+    pub fn first_case(&mut self, cases: Vec<(Node, Node)>, otherwise: Node) -> Node {
+        let (tests, mut branches): (Vec<_>, Vec<_>) = cases.into_iter().unzip();
+        branches.push(otherwise);
+        let is_bare =
+            |test: &Node| *test == Node { name: test.name.clone(), ..condition(&test.when) };
+        if tests.iter().all(is_bare) {
+            let each = tests
+                .iter()
+                .zip(1..)
+                .map(|(test, place)| format!("({}) and {place} or ", test.when));
+            return self.choose(format!("{}{}", String::from_iter(each), branches.len()), branches);
+        }
+        let arg = self.new_arg();
+        let tests =
+            tests.into_iter().map(Some).chain([None]).zip(1..).map(|(test, place): (_, u32)| {
+                let note = self.remembering(&arg, place.to_string(), Node::default());
+                let note = Node { name: format!("Take branch {place}"), ..note };
+                match test {
+                    Some(test) => sequence([test, note]),
+                    None => note,
+                }
+            });
+        sequence([priority(tests), by_place(&arg, branches)])
+    }
+
+    /// A sequence that succeeds once any child has, a condition too, and none has failed.
+    pub fn counting_conditions(&self, mut children: Vec<Node>) -> Node {
+        let (conditions, others): (Vec<_>, Vec<_>) = children
+            .iter()
+            .filter(|child| !child.disabled)
+            .partition(|child| child.kind == Kind::Condition);
+        if !conditions.is_empty()
+            && !others.is_empty()
+            && others.iter().all(|child| self.traits(child).may_skip)
+        {
+            children.push(Node { name: "Succeed".to_owned(), ..sequence([constant(true)]) });
+        }
+        sequence(children)
+    }
+
+    /// Whether a child is more than a condition, and one after it may take more than a tick.
+    fn runs_after_more_than_conditions(&self, children: &[Node]) -> bool {
+        let mut rest = children.iter().skip_while(|child| child.kind == Kind::Condition);
+        rest.next().is_some() && self.any_may_run(rest)
+    }
+
+    /// As near as Pleach comes to a sequence that starts again from its first child in every tick.
+    pub fn reactive_sequence(&self, foreign: &mut Foreign) -> Node {
+        if self.runs_after_more_than_conditions(&foreign.children) {
+            foreign.caveat("it ran all its earlier children again in every tick; now only the conditions at its start are tested again");
+        }
+        let node = self.counting_conditions(foreign.take_children());
+        let recheck = node.leading_conditions().next().is_some();
+        Node { recheck, ..node }
+    }
+
+    /// The same, for a selector.
+    pub fn reactive_selector(&self, foreign: &mut Foreign) -> Node {
+        if self.runs_after_more_than_conditions(&foreign.children) {
+            foreign.caveat("it ran all its earlier children again in every tick; now one interrupts only when the conditions at its start turn true");
+        }
+        let node = priority(foreign.take_children());
+        let earlier = &node.children[..node.children.len().saturating_sub(1)];
+        let is_tested = |child: &Arc<Node>| {
+            child.kind == Kind::Condition
+                || child.guard().is_some()
+                || child.leading_conditions().next().is_some()
+        };
+        Node { interrupt: earlier.iter().any(is_tested), ..node }
+    }
+
+    /// Rounds of the one child. With none to do, it ends as `if_none` says; `times` may be endless.
+    pub fn rounds(
+        &mut self,
+        foreign: &mut Foreign,
+        times: Option<Value>,
+        until: Until,
+        if_none: bool,
+    ) -> Node {
+        let child = foreign.take_child();
+        let (traits, is_single) = (self.traits(&child), times == Some(Value::plain(1)));
+        if traits.may_be_instant && !is_single {
+            foreign
+                .caveat("rounds that end at once were timed in its own way; now each takes a tick");
+        }
+        if traits.may_skip && !is_single {
+            foreign.caveat(
+                "a round that was skipped made it skipped; now it ends as the round before did",
+            );
+        }
+        match times.clone() {
+            Some(Value::Expr(lua)) => self.choose(
+                format!("({lua}) > 0 and 1 or 2"),
+                [repeat(times, Some(until), child), constant(if_none)],
+            ),
+            Some(none) if none.as_number() <= Some(0.0) => {
+                foreign.children.push(Node { disabled: true, ..child });
+                constant(if_none)
+            }
+            _ => repeat(times, Some(until), child),
+        }
+    }
 }
 
-/// The same, for a selector.
-pub fn reactive_selector(foreign: &mut super::Foreign) -> Node {
-    let node = priority(foreign.take_children());
-    let earlier = &node.children[..node.children.len().saturating_sub(1)];
-    if earlier.iter().any(|child| child.kind != Kind::Condition) {
-        foreign.caveat("it ran all its earlier children again in every tick; now one interrupts only when the conditions at its start turn true");
-    }
-    Node {
-        interrupt: earlier.iter().any(|child| {
-            child.kind == Kind::Condition || child.leading_conditions().next().is_some()
-        }),
-        ..node
-    }
+fn by_place(arg: &str, branches: impl IntoIterator<Item = Node>) -> Node {
+    priority(branches.into_iter().zip(1..).map(|(branch, place): (_, u32)| Node {
+        when: format!("args.{arg} == {place}"),
+        ..sequence([branch])
+    }))
 }

@@ -60,7 +60,9 @@ impl Stub {
             Role::Condition | Role::Parent => "function detect()\n  return true\nend".to_owned(),
         };
         format!(
-            "-- To fill in. A parameter of the type \"key\" is written with bb[params.name] = value.\nmeta = {{\n  help = {help},\n  params = {{{params}}},\n}}\n\n{hook}\n"
+            "-- To fill in. A parameter of the type \"key\" is written with bb[params.name] = value.\n\
+             -- Parameters are worked out when the node begins; read bb to follow a value that changes.\n\
+             meta = {{\n  help = {help},\n  params = {{{params}}},\n}}\n\n{hook}\n"
         )
     }
 }

@@ -1,13 +1,16 @@
-//! The nested JSON of Unity XLua node editors. Their scripts run as they are.
+//! The nested JSON of Unity XLua node editors. Their scripts run as they are, with a few lines
+//! added where Pleach would otherwise end an action that the editor did not.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 use serde::Deserialize;
 
 use super::stub::{Role, Stub};
+use super::traits::Traits;
 use super::{Builder, Foreign, nodes, with_text};
-use crate::project::{lua, read_text, validate_name};
+use crate::project::{lua, read_text, real_path, validate_name};
+use crate::runtime::sandbox::file_fault;
 use crate::tree::json::{self, Fault, Step};
 use crate::tree::{FileId, FileKind, Json, Node, Tree, Until, Value, limits};
 
@@ -32,8 +35,9 @@ struct Reader<'a, 'b> {
 }
 
 pub fn read(builder: &mut Builder, path: &Path) -> Result<(), String> {
+    let whole = real_path(path);
     let mut reader =
-        Reader { builder, folder: path.parent().unwrap_or(path), scripts: HashMap::new() };
+        Reader { builder, folder: whole.parent().unwrap_or(path), scripts: HashMap::new() };
     let root = with_text(path, |text| {
         reader.node(json::from_json(json::parse(text)?)?, Vec::new(), false)
     })?;
@@ -52,6 +56,8 @@ impl Reader<'_, '_> {
         else {
             return Err(Fault::new(format!("type {kind} is not known; 0 is an action, 1 a sequence, 2 a weighted selector and 3 a parallel")).at(at("type")));
         };
+        // The editor takes any node with no children for an action.
+        let kind = if children.as_ref().is_none_or(Vec::is_empty) { 0 } else { kind };
         let params = rest
             .into_iter()
             .filter(|(key, value)| key != "x" && key != "y" && !value.is_null())
@@ -72,7 +78,9 @@ impl Reader<'_, '_> {
         let mut node = match kind {
             0 => Node::default(),
             1 => nodes::sequence(foreign.take_children()),
-            2 => nodes::weighted(foreign.take_children()),
+            2 => nodes::weighted(
+                foreign.take_children().into_iter().map(|child| self.drawn_once(child)),
+            ),
             _ => nodes::parallel(Until::All, foreign.take_children()),
         };
         match script_name.filter(|name| !name.trim().is_empty()) {
@@ -94,7 +102,21 @@ impl Reader<'_, '_> {
         Ok(Node { weight, ..self.builder.dress(foreign, node)? })
     }
 
-    /// The project's own script of that name, or else the one beside the file, or else a new one.
+    /// There is one draw, and a child whose `detect` is false ends the round.
+    fn drawn_once(&self, mut child: Node) -> Node {
+        if !self.builder.traits(&child).may_skip {
+            return child;
+        }
+        let weight = child.weight.take();
+        Node {
+            weight,
+            name: "Even if it is closed".to_owned(),
+            ..nodes::force(true, Node { required: true, ..child })
+        }
+    }
+
+    /// The project's own script of that name, or else the one that the editor would load, or else a
+    /// new one. The editor's paths start at the folder `Resources`, which is above the tree's.
     fn script(
         &mut self,
         wanted: &str,
@@ -113,18 +135,21 @@ impl Reader<'_, '_> {
             .map_err(|cause| format!("\"{wanted}\" cannot be a script's name: {cause}"))?;
         let own =
             project.names(FileKind::Script).find(|own| own.to_lowercase() == name.to_lowercase());
-        let beside = endings
-            .iter()
-            .map(|ending| self.folder.join(format!("{name}{ending}")))
-            .find(|path| path.is_file());
+        let beside = self.folder.ancestors().take(5).find_map(|folder| {
+            endings
+                .iter()
+                .map(|ending| folder.join(format!("{name}{ending}")))
+                .find(|path| path.is_file())
+        });
         let mut caveats = Vec::new();
-        let source = match (own, beside) {
+        let is_copied = own.is_none() && beside.is_some();
+        let mut source = match (own, beside) {
             (Some(own), _) => project.script(own).map(ToString::to_string).unwrap_or_default(),
             (None, Some(path)) => {
                 read_text(&path, limits::SCRIPT_BYTES).map_err(|fault| fault.in_file(&path))?
             }
             (None, None) => {
-                caveats.push("its script is neither in the project nor beside the file, so an empty one stands in for it");
+                caveats.push("its script is neither in the project nor beside or above the file, so an empty one stands in for it");
                 Stub {
                     role: if is_action { Role::Action } else { Role::Parent },
                     ..Stub::default()
@@ -136,13 +161,29 @@ impl Reader<'_, '_> {
         if names.contains_key("CS") {
             caveats.push("its script uses CS, which only Unity has; call a method of agent or world, and give the scene a host script");
         }
-        if is_action
-            && names.contains_key("Break")
-            && !names.contains_key("update")
-            && !names.contains_key("trigger")
-        {
-            caveats.push("its script has neither update nor trigger, so it ends right after enter; if a callback calls Break, add an empty trigger");
+        let has_source = is_copied || own.is_some();
+        let ends_early =
+            is_action && !names.contains_key("update") && !names.contains_key("trigger");
+        let returning = returning_hooks(&source);
+        let mut patch = String::from_iter(returning.iter().map(|hook| {
+            format!("\n-- The XLua editor ignores what this returns.\nlocal own_{hook} = {hook}\nfunction {hook}(...) own_{hook}(...) end\n")
+        }));
+        if ends_early {
+            patch +=
+                "\n-- With this, the action runs until Break is called.\nfunction trigger() end\n";
         }
+        if is_copied && file_fault(&name, &format!("{source}{patch}")).is_none() {
+            source += &patch;
+        } else if has_source {
+            caveats.extend(ends_early.then_some("its script has neither update nor trigger, so it ends right after enter; to wait for Break, add an empty trigger"));
+            caveats.extend(returning.first().map(|_| "its script returns a value from enter, update or trigger, which was ignored; now that ends the action"));
+        }
+        let traits = Traits {
+            may_skip: has_source && names.contains_key("detect"),
+            may_run: true,
+            ..Traits::INSTANT
+        };
+        self.builder.script_traits.insert(own.unwrap_or(&name).to_owned(), traits);
         if own.is_none() {
             project
                 .ensure_free(&FileId::script(&name), None)
@@ -155,4 +196,27 @@ impl Reader<'_, '_> {
             .or_insert((own.map_or(name, str::to_owned), caveats))
             .clone())
     }
+}
+
+/// Those of `enter`, `update` and `trigger` that may return a value.
+fn returning_hooks(source: &str) -> BTreeSet<&str> {
+    let mut code = lua::tokens(source);
+    code.retain(|token| token.class != lua::Class::Comment);
+    let text = |at: usize| code.get(at).map_or("", |token| token.text);
+    // For each open block: the function's name, if it is a function's.
+    let (mut open, mut found) = (Vec::new(), BTreeSet::new());
+    for at in 0..code.len() {
+        match text(at) {
+            "function" if text(at + 1) == "(" => open.push(Some(text(at.wrapping_sub(2)))),
+            "function" => open.push(Some(text(at + 1))),
+            "if" | "do" | "repeat" => open.push(None),
+            "end" | "until" => drop(open.pop()),
+            "return" if !["end", "else", "elseif", "until", ";", "nil"].contains(&text(at + 1)) => {
+                let name = open.iter().rev().flatten().next().copied();
+                found.extend(name.filter(|name| ["enter", "update", "trigger"].contains(name)));
+            }
+            _ => {}
+        }
+    }
+    found
 }

@@ -27,7 +27,7 @@ pub use moves::BIN;
 pub use names::validate_name;
 pub use outputs::Output;
 pub use schema::schemas;
-pub use starter::{Contents, built_in_scripts, create, runtime_modules};
+pub use starter::{Contents, built_in_scripts, create, import_script, runtime_modules};
 pub use uses::Uses;
 
 pub use crate::runtime::probe::{Infos, ScriptInfo};

@@ -9,6 +9,7 @@ use super::{api, schema, write_together};
 
 static STD: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/std");
 static RUNTIME: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/runtime");
+static IMPORT: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/import");
 static STARTER: [(&str, Dir); 1] = [("", include_dir!("$CARGO_MANIFEST_DIR/assets/starter"))];
 static SAMPLES: [(&str, Dir); 5] = [
     ("trees", include_dir!("$CARGO_MANIFEST_DIR/trees")),
@@ -50,6 +51,12 @@ pub fn built_in_scripts() -> impl Iterator<Item = (String, Arc<str>)> {
 
 pub fn runtime_modules() -> impl Iterator<Item = (String, String)> {
     modules(&RUNTIME)
+}
+
+/// A script that imports put into a project, in place of one of the other tool's own nodes.
+pub fn import_script(name: &str) -> Option<String> {
+    let source = IMPORT.get_file(format!("{name}.lua"))?.contents_utf8()?;
+    Some(source.replace("\r\n", "\n"))
 }
 
 /// Writes a working project into `folder`. If any of its files is there already, writes none.

@@ -1,39 +1,66 @@
-//! BehaviorTree.CPP's scripting language: in `Script` nodes, and in attributes such as `_skipIf`.
+//! Code in a tree: in `Script` nodes, and in attributes such as `_skipIf`.
 
 use super::Reader;
+use super::language::{self, Surroundings, Type};
 use crate::import::Foreign;
-use crate::import::expression::{expression, statements};
 use crate::import::nodes::*;
+use crate::project::lua::{field, quote};
 use crate::project::xml::Element;
 use crate::tree::{Node, Value, brief};
 
-const UNTRANSLATED: &str = "could not be put into Lua";
+/// One node's code, as it is being translated.
+struct Code<'r, 'a, 'b> {
+    reader: &'r mut Reader<'a, 'b>,
+    foreign: &'r mut Foreign,
+}
+
+impl Surroundings for Code<'_, '_, '_> {
+    fn variable(&mut self, name: &str, written: Option<Type>) -> (String, Type) {
+        let Reader { scopes, tree, .. } = &mut *self.reader;
+        let of = scopes.note(tree, name, written).of;
+        if of.is_none() && name == name.to_uppercase() {
+            self.foreign.caveat_on("it reads what looks like an enum, whose value the file does not give; until the blackboard has that, its name stands for it", name);
+            scopes.defaults.insert(name.to_owned(), name.into());
+            return (field("bb", name), Type::Unknown);
+        } else if of.is_none() {
+            self.foreign.caveat_on("it reads a key or an enum that the file gives no value; put that on the blackboard", name);
+        }
+        (scopes.place(tree, name), of.unwrap_or(Type::Unknown))
+    }
+
+    fn values(&mut self) -> String {
+        self.reader.values()
+    }
+
+    fn caveat(&mut self, words: &str) {
+        self.foreign.caveat(words);
+    }
+}
 
 impl Reader<'_, '_> {
-    pub(super) fn test(&mut self, code: String, foreign: &mut Foreign) -> Option<String> {
-        let lua = expression(&code, &mut |key| self.scopes.read(self.tree, key));
-        let is_bare = |part: &str| {
-            !part.contains(['=', '<', '>']) && !["true", "false"].contains(&part.trim())
-        };
+    pub(super) fn values(&mut self) -> String {
+        format!("require({})", quote(&self.builder.ready_script("values")))
+    }
+
+    fn translated<T>(
+        &mut self,
+        code: &str,
+        foreign: &mut Foreign,
+        translate: impl FnOnce(&mut Code) -> Option<T>,
+    ) -> Option<T> {
+        let lua = translate(&mut Code { reader: self, foreign });
         if lua.is_none() {
-            foreign.caveat(format!("`{code}` {UNTRANSLATED}"));
-        } else if code.split("&&").flat_map(|part| part.split("||")).any(is_bare) {
-            foreign.caveat(format!("in `{code}` the number 0 was false; in Lua it is true"));
+            foreign.caveat_on("its code could not be put into Lua", format!("`{code}`"));
         }
         lua
     }
 
+    pub(super) fn test(&mut self, code: &str, foreign: &mut Foreign) -> Option<String> {
+        self.translated(code, foreign, |around| language::test(code, around))
+    }
+
     fn lines(&mut self, code: &str, foreign: &mut Foreign) -> Option<Vec<String>> {
-        let lines = statements(code, &mut |key, is_written| {
-            if is_written {
-                self.written_key(key, foreign);
-            }
-            self.scopes.read(self.tree, key)
-        });
-        if lines.is_none() {
-            foreign.caveat(format!("`{code}` {UNTRANSLATED}"));
-        }
-        lines
+        self.translated(code, foreign, |around| language::statements(code, around))
     }
 
     pub(super) fn script(&mut self, code: &str, foreign: &mut Foreign) -> Option<Node> {
@@ -45,52 +72,45 @@ impl Reader<'_, '_> {
         })
     }
 
-    /// Wraps the node in what its attributes with a `_` ask for.
-    pub(super) fn surround(
+    /// Wraps the node so that, when it ends, the code of each attribute whose test holds is run.
+    fn with_afters(
         &mut self,
         element: &Element,
-        mut node: Node,
+        afters: &[(&str, &str)],
+        node: Node,
         foreign: &mut Foreign,
     ) -> Node {
-        let afters = [
-            ("_onSuccess", "status == \"success\""),
-            ("_onFailure", "status == \"failure\""),
-            ("_post", "status ~= \"aborted\""),
-            ("_onHalted", "status == \"aborted\""),
-        ];
         let mut exit = String::new();
         for (name, test) in afters {
             if let Some(lines) = element.get(name).and_then(|code| self.lines(code, foreign)) {
                 exit += &format!("  if {test} then\n    {}\n  end\n", lines.join("\n    "));
             }
         }
-        if !exit.is_empty() {
-            node = Node {
-                script: self.builder.script("after", format!("function exit(status)\n{exit}end\n")),
-                ..sequence([node])
-            };
+        if exit.is_empty() {
+            return node;
         }
+        Node {
+            script: self.builder.script("after", format!("function exit(status)\n{exit}end\n")),
+            ..sequence([node])
+        }
+    }
+
+    /// Wraps the node in what its attributes with a `_` ask for.
+    pub(super) fn surround(
+        &mut self,
+        element: &Element,
+        node: Node,
+        foreign: &mut Foreign,
+    ) -> Node {
+        const HALTED: [(&str, &str); 1] = [("_onHalted", "status == \"aborted\"")];
+        const ENDED: [(&str, &str); 3] = [
+            ("_onSuccess", "status == \"success\""),
+            ("_onFailure", "status == \"failure\""),
+            ("_post", "status == \"success\" or status == \"failure\""),
+        ];
         // The last is tested first.
-        let befores = ["_while", "_skipIf", "_successIf", "_failureIf"];
-        for name in befores {
-            let Some(lua) = element.get(name).and_then(|code| self.test(code.to_owned(), foreign))
-            else {
-                continue;
-            };
-            node = match name {
-                "_while" => {
-                    foreign.caveat("when its _while turned false it was skipped; now it fails");
-                    Node { when: lua, recheck: true, ..sequence([node]) }
-                }
-                "_successIf" => priority([condition(lua), node]),
-                _ => Node {
-                    when: format!("not ({lua})"),
-                    required: name == "_failureIf",
-                    ..sequence([node])
-                },
-            };
-        }
-        let known = [
+        const BEFORES: [&str; 4] = ["_while", "_skipIf", "_successIf", "_failureIf"];
+        const OTHERS: [&str; 6] = [
             "_description",
             "_autoremap",
             "__autoremap",
@@ -98,16 +118,40 @@ impl Reader<'_, '_> {
             "_uid",
             "_fullpath",
         ];
+
+        let traits = self.builder.traits(&node);
+        if traits.may_skip && element.get("_onHalted").is_some() {
+            foreign.caveat(
+                "its _onHalted also ran after all its children were skipped; now it does not",
+            );
+        }
+        let mut node = self.with_afters(element, &HALTED, node, foreign);
+        for name in BEFORES {
+            let Some(lua) = element.get(name).and_then(|code| self.test(code, foreign)) else {
+                continue;
+            };
+            node = match name {
+                "_while" => {
+                    if traits.may_run {
+                        foreign.caveat("when its _while turned false it was skipped; now it fails");
+                    }
+                    Node { when: lua, recheck: true, ..sequence([node]) }
+                }
+                "_skipIf" => guarded(format!("not ({lua})"), node),
+                "_successIf" => priority([guarded(lua, constant(true)), node]),
+                _ => sequence([Node { negate: true, ..condition(lua) }, node]),
+            };
+        }
         let is_known = |name: &str| {
-            known.contains(&name)
-                || befores.contains(&name)
-                || afters.iter().any(|(own, _)| *own == name)
+            OTHERS.contains(&name)
+                || BEFORES.contains(&name)
+                || HALTED.iter().chain(&ENDED).any(|(own, _)| *own == name)
         };
         let others =
             element.attributes.iter().filter(|(name, _)| name.starts_with('_') && !is_known(name));
         foreign
             .params
             .extend(others.map(|(name, value)| (name.clone(), Value::plain(value.as_str()))));
-        node
+        self.with_afters(element, &ENDED, node, foreign)
     }
 }

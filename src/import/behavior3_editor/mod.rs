@@ -1,20 +1,22 @@
-//! behavior3editor's nested JSON, with the nodes of behavior3lua.
+//! behavior3editor's nested JSON, with the nodes of behavior3lua and behavior3-ts.
+
+mod kinds;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::expression::expression;
 use super::nodes::*;
 use super::stub::{Role, Stub};
+use super::traits::Traits;
 use super::{Builder, Foreign, with_text};
-use crate::project::lua::{field, literal};
+use crate::project::lua::field;
 use crate::tree::json::{self, Fault, Step};
-use crate::tree::{Declaration, FileKind, Json, Kind, Node, Tree, Type, Until, Value};
+use crate::tree::{Declaration, FileKind, Json, Kind, Node, Tree, Type, Value};
 
-/// The editor's list of the game's kinds of node.
-const DEFINITIONS: &str = "node-config.b3-setting";
+/// The ending of the editor's list of the game's kinds of node.
+const DEFINITIONS: &str = "b3-setting";
 
 #[derive(Deserialize)]
 #[serde(expecting = "a node such as {\"name\": \"Sequence\"}")]
@@ -36,8 +38,22 @@ struct Named {
     desc: Option<String>,
 }
 
+/// An input or an output in a definition.
+#[derive(Deserialize)]
+#[serde(
+    untagged,
+    expecting = "expected an input's or an output's name, alone or in {\"name\": ...}"
+)]
+enum Slot {
+    Words(String),
+    Named(Named),
+}
+
 #[derive(Deserialize)]
 struct SourceTree {
+    /// Changes that this tree makes to the nodes of its subtrees.
+    #[serde(rename = "$override", alias = "overrides")]
+    overrides: Option<BTreeMap<String, Json>>,
     desc: Option<String>,
     root: Source,
     vars: Option<Vec<Named>>,
@@ -51,8 +67,8 @@ struct Definition {
     kind: String,
     desc: Option<String>,
     args: Option<Vec<Named>>,
-    input: Option<Vec<String>>,
-    output: Option<Vec<String>>,
+    input: Option<Vec<Slot>>,
+    output: Option<Vec<Slot>>,
 }
 
 struct Reader<'a, 'b> {
@@ -71,10 +87,13 @@ fn port(word: &str, index: usize) -> String {
 
 impl Definition {
     fn model(self) -> (String, Stub) {
-        let role = match self.kind.as_str() {
-            "Condition" if self.output.as_ref().is_none_or(Vec::is_empty) => Role::Condition,
-            "Action" | "Condition" => Role::Action,
-            _ => Role::Parent,
+        let is = |word| self.kind.to_lowercase().starts_with(word);
+        let role = match is("action") || is("condition") {
+            true if is("condition") && self.output.as_ref().is_none_or(Vec::is_empty) => {
+                Role::Condition
+            }
+            true => Role::Action,
+            false => Role::Parent,
         };
         let args = self
             .args
@@ -84,11 +103,10 @@ impl Definition {
         let ports = [("input", self.input, None), ("output", self.output, Some(Type::Key))]
             .into_iter()
             .flat_map(|(word, helps, of)| {
-                helps
-                    .into_iter()
-                    .flatten()
-                    .enumerate()
-                    .map(move |(index, help)| (port(word, index), (of.clone(), help)))
+                helps.into_iter().flatten().enumerate().map(move |(index, slot)| {
+                    let (Slot::Words(help) | Slot::Named(Named { name: help, .. })) = slot;
+                    (port(word, index), (of.clone(), help))
+                })
             });
         (
             self.name,
@@ -114,7 +132,11 @@ pub fn read(builder: &mut Builder, path: &Path) -> Result<(), String> {
     if with_text(path, |text| Ok(text.trim_start().starts_with('[')))? {
         return reader.only_definitions(path);
     }
-    if let Some(found) = reader.find(DEFINITIONS) {
+    let beside = reader.folders.iter().find_map(|folder| {
+        let paths = folder.read_dir().ok()?.flatten().map(|entry| entry.path());
+        paths.filter(|path| path.extension().is_some_and(|ending| ending == DEFINITIONS)).min()
+    });
+    if let Some(found) = beside {
         reader.builder.models.extend(definitions(&found)?);
     }
     reader.tree(path, reader.builder.home.clone())?;
@@ -135,13 +157,9 @@ impl Reader<'_, '_> {
     /// Makes a script to fill in for each kind that is the game's own.
     fn only_definitions(&mut self, path: &Path) -> Result<(), String> {
         for (kind, model) in definitions(path)? {
-            let (role, mut trial) =
-                (model.role, Foreign { kind: kind.clone(), ..Foreign::default() });
+            let role = model.role;
             self.builder.models.insert(kind.clone(), model);
-            if !["Log", "WaitForCount", "Check", "Cmp", "IsNull", "NotNull", "Clear"]
-                .contains(&kind.as_str())
-                && self.control(&mut trial).is_none()
-            {
+            if !kinds::is_built_in(&kind) {
                 self.builder.stub(&kind, role);
             }
         }
@@ -150,17 +168,26 @@ impl Reader<'_, '_> {
 
     fn tree(&mut self, path: &Path, name: String) -> Result<(), String> {
         let tree = with_text(path, |text| {
-            let SourceTree { desc, root, vars } = json::from_json(json::parse(text)?)?;
+            let SourceTree { overrides, desc, root, vars } = json::from_json(json::parse(text)?)?;
             let declare = |var: Named| {
                 (
                     var.name,
                     Declaration { help: var.desc.unwrap_or_default(), ..Declaration::default() },
                 )
             };
+            // A root runs even if it is disabled.
+            let root = self.node(Source { disabled: None, ..root }, vec!["root".into()])?;
+            let mut top = Foreign { kind: "a tree".to_owned(), ..Foreign::default() };
+            if overrides.is_some_and(|changes| !changes.is_empty()) {
+                top.caveat("it changed some nodes of its subtrees for itself; now they are as their own files have them");
+            }
+            if name == self.builder.home && self.builder.traits(&root).may_run {
+                top.caveat("after a run of several ticks it began again in the next tick; now it does so at once");
+            }
             Ok(Tree {
                 note: desc.unwrap_or_default(),
                 blackboard: vars.into_iter().flatten().map(declare).collect(),
-                root: Some(self.node(root, vec!["root".into()])?.into()),
+                root: Some(self.builder.dress(top, root)?.into()),
                 ..Tree::default()
             })
         })?;
@@ -179,7 +206,9 @@ impl Reader<'_, '_> {
 
     /// A script to fill in, whose outputs are declared as blackboard keys.
     fn unknown(&mut self, foreign: &mut Foreign) -> Node {
-        let node = self.builder.unknown(foreign, None);
+        // The editor calls some kinds actions although they have children.
+        let node =
+            self.builder.unknown(foreign, (!foreign.children.is_empty()).then_some(Role::Parent));
         let role = match node.kind {
             Kind::Action => Role::Action,
             Kind::Condition => Role::Condition,
@@ -210,11 +239,12 @@ impl Reader<'_, '_> {
         *(if foreign.children.is_empty() { &mut foreign.note } else { &mut foreign.name }) =
             source.desc.unwrap_or_default();
         let node = match source.path.filter(|path| !path.is_empty()) {
-            Some(path) => subtree(self.subtree(&path)?),
-            None => {
-                let known = self.control(&mut foreign).or_else(|| self.leaf(&mut foreign));
-                known.unwrap_or_else(|| self.unknown(&mut foreign))
+            Some(path) => {
+                // The editor keeps a copy of the subtree's root here.
+                (foreign.params, foreign.children) = Default::default();
+                subtree(self.subtree(&path)?)
             }
+            None => self.map(&mut foreign).unwrap_or_else(|| self.unknown(&mut foreign)),
         };
         Ok(Node {
             disabled: source.disabled.unwrap_or(false),
@@ -233,108 +263,8 @@ impl Reader<'_, '_> {
             self.builder
                 .new_name(FileKind::Tree, &found.file_stem().unwrap_or_default().to_string_lossy())
         });
+        // Nothing in such a tree is ever skipped.
+        self.builder.tree_traits.insert(name.clone(), Traits { may_run: true, ..Traits::INSTANT });
         Ok(name.clone())
-    }
-
-    fn control(&mut self, foreign: &mut Foreign) -> Option<Node> {
-        let times =
-            |foreign: &mut Foreign| foreign.take_times(&["input", "count", "maxLoop", "max_loop"]);
-        Some(match foreign.kind.clone().as_str() {
-            "Sequence" => sequence(foreign.take_children()),
-            "Selector" => priority(foreign.take_children()),
-            "Parallel" => parallel(
-                Until::All,
-                foreign.take_children().into_iter().map(|child| force(true, child)),
-            ),
-            "IfElse" if foreign.children.len() <= 3 => {
-                let mut children = foreign.take_children().into_iter();
-                let [test, then, otherwise] =
-                    [true; 3].map(|usual| children.next().unwrap_or(constant(usual)));
-                if_else(test, then, otherwise, &self.builder.new_key())
-            }
-            "Not" | "Invert" | "Inverter" => invert(foreign.take_child()),
-            kind @ ("AlwaysSuccess" | "AlwaysFail") if foreign.children.is_empty() => {
-                constant(kind == "AlwaysSuccess")
-            }
-            kind @ ("AlwaysSuccess" | "AlwaysFail") => {
-                force(kind == "AlwaysSuccess", foreign.take_child())
-            }
-            "Once" => limit(Value::plain(1), force(true, foreign.take_child())),
-            "Repeat" | "Loop" => repeat(times(foreign), Some(Until::Failure), foreign.take_child()),
-            "RepeatUntilSuccess" => {
-                repeat(times(foreign), Some(Until::Success), foreign.take_child())
-            }
-            "RepeatUntilFailure" => {
-                invert(repeat(times(foreign), Some(Until::Failure), foreign.take_child()))
-            }
-            kind @ ("Timeout" | "Wait") => {
-                foreign.caveat("its time was in the game's own unit, and is now taken as seconds");
-                let seconds = foreign.take_number(&["input", "time"], 1.0);
-                if kind == "Wait" { wait(seconds) } else { timeout(seconds, foreign.take_child()) }
-            }
-            _ => return None,
-        })
-    }
-
-    fn leaf(&mut self, foreign: &mut Foreign) -> Option<Node> {
-        let lua = |foreign: &Foreign, name: &str| match foreign.params.get(name)? {
-            Value::Expr(lua) => Some(lua.clone()),
-            Value::Plain(Json::String(code)) => expression(code, &mut |name| field("bb", name)),
-            Value::Plain(data) => Some(literal(data)),
-        };
-        let (used, node) = match foreign.kind.clone().as_str() {
-            "Check" => (vec!["value"], condition(lua(foreign, "value")?)),
-            "IsNull" => (vec!["input"], condition(format!("{} == nil", lua(foreign, "input")?))),
-            "NotNull" => (vec!["input"], condition(format!("{} ~= nil", lua(foreign, "input")?))),
-            "Cmp" => {
-                let signs = [("gt", ">"), ("ge", ">="), ("eq", "=="), ("lt", "<"), ("le", "<=")];
-                let (bound, sign) =
-                    signs.into_iter().find(|(name, _)| foreign.params.contains_key(*name))?;
-                let value = ["input", "value"]
-                    .into_iter()
-                    .find(|name| foreign.params.contains_key(*name))?;
-                let [left, right] = [lua(foreign, value)?, lua(foreign, bound)?]
-                    .map(|side| if side.contains(' ') { format!("({side})") } else { side });
-                (vec![value, bound], condition(format!("{left} {sign} {right}")))
-            }
-            "Clear" => (
-                vec![],
-                action(
-                    "std/set",
-                    [(
-                        "key",
-                        Some(
-                            foreign
-                                .take(&["output"])
-                                .filter(|key| key.as_plain().is_some_and(Json::is_string))?,
-                        ),
-                    )],
-                ),
-            ),
-            "Log" => {
-                let source = "meta = { label = \"Log {message}\", params = { { name = \"message\" } } }\n\nfunction enter() print(params.message) end\n";
-                (
-                    vec![],
-                    action(
-                        &self.builder.script("Log", source.to_owned()),
-                        [("message", foreign.take(&["message"]))],
-                    ),
-                )
-            }
-            "WaitForCount" => {
-                let source = "meta = { label = \"Wait {ticks} ticks\", params = { { name = \"ticks\", type = \"number\", default = 1 } } }\n\n\
-                    function update()\n  self.memory.ticks = (self.memory.ticks or 0) + 1\n  if self.memory.ticks >= params.ticks then return SUCCESS end\nend\n";
-                (
-                    vec![],
-                    action(
-                        &self.builder.script("WaitForCount", source.to_owned()),
-                        [("ticks", foreign.take_number(&["input", "tick"], 1.0))],
-                    ),
-                )
-            }
-            _ => return None,
-        };
-        foreign.params.retain(|name, _| !used.contains(&name.as_str()));
-        Some(node)
     }
 }
