@@ -60,8 +60,12 @@ function answer(agent, choice, seconds)
   native.answer({ agent = agent, choice = choice }, native.ticks_in({ seconds = seconds }))
 end
 
----Saves every brain and restores it, as a game would. Moves, dialogues and animations under way are lost.
-function save_and_restore() native.give("save_and_restore") end
+---Saves every brain with its blackboard and restores it, losing what a game would: moves, dialogues and animations
+---under way, modules' variables, and values that are not plain data. Agents are kept by id, unless `ids` is false.
+---@param options { ids: boolean? }?
+function save_and_restore(options)
+  native.give(options and options.ids == false and "save_and_restore_without_ids" or "save_and_restore")
+end
 
 -- # Playtests: signs
 

@@ -63,6 +63,6 @@ pub mod world;
 /// The Lua binding whose values a game hands to its brains.
 pub use mlua;
 pub use runtime::{
-    Brain, Bundle, Error, Library, Message, NodeInfo, Save, ScriptError, Spawn, Status, Step,
-    Ticket,
+    Brain, Bundle, Error, Library, Message, NodeInfo, ObjectIds, Reloading, Save, ScriptError,
+    Spawn, Status, Step, Ticket,
 };

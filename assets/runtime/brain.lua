@@ -1,7 +1,7 @@
 -- One agent's run of one tree.
 
 local data, order, random = require("data"), require("order"), require("random")
-local save, tick, walk = require("save"), require("tick"), require("walk")
+local restore, save, tick, walk = require("restore"), require("save"), require("tick"), require("walk")
 
 local type = type
 
@@ -64,7 +64,7 @@ local function new(library, tree, options, saved)
   local seed = options.seed or 0
   if type(seed) ~= "number" or seed % 1 ~= 0 or seed < 0 then error("pleach: a seed is a whole number from 0", 3) end
   -- Room for a few keys from the start keeps a new blackboard beside its brain in memory.
-  local bb = options.bb or saved and data.unpack(saved.bb) or { a = nil, b = nil, c = nil, d = nil }
+  local bb = options.bb or saved and data.unpack(saved.bb, library.find) or { a = nil, b = nil, c = nil, d = nil }
   -- Sixteen fields: one more would double the room that they take.
   local brain = setmetatable({
     update = false, clock = 0.0, bb = bb, agent = options.agent, world = options.world,
@@ -74,7 +74,7 @@ local function new(library, tree, options, saved)
   brain.first, brain.second = random.start(seed)
   for _, entry in ipairs(saved and saved.given or NONE) do
     brain.given = brain.given or {}
-    brain.given[entry.name] = data.unpack(entry.value)
+    brain.given[entry.name] = data.unpack(entry.value, library.find)
   end
   for name, value in pairs(options.args or NONE) do
     brain.given = brain.given or {}
@@ -85,6 +85,7 @@ local function new(library, tree, options, saved)
   if saved then
     brain.restoring, brain.clock, brain.status = saved, saved.clock + 0.0, saved.status
     brain.first, brain.second = math.floor(saved.random[1]), math.floor(saved.random[2])
+    if not library.brain then tick.leave_stage(library) end
   end
   return brain
 end
@@ -109,18 +110,7 @@ end
 ---@return Save
 function Brain:save()
   tick.ensure_idle(self.tree.root.library)
-  return save(tick.slots_of(self))
-end
-
----Aborts whatever runs, for good.
-function Brain:stop()
-  local library = self.tree.root.library
-  tick.ensure_idle(library)
-  library.stage.take(self)
-  walk.abort(tick.slots_of(self), self.tree.top)
-  if self.status == "running" then self.status = "aborted" end
-  self.root, self.update, self.must_walk, self.restoring = "stopped", false, false, nil
-  tick.leave_stage(library)
+  return save(tick.slots_of(self), self.bb, self.events)
 end
 
 ---@return NodeInfo[] # The nodes that are running, parents first.
@@ -136,6 +126,37 @@ function Brain:running()
   return found
 end
 
+---Before a reload: what the brain is to go on from afterwards. Its blackboard stays as it is, and so do
+---the waiting events of one that starts again.
+---@param brain Brain
+---@param carries_on boolean?
+---@return Save
+local function set_aside(brain, carries_on)
+  local saved = save(tick.slots_of(brain), NONE, carries_on and brain.events or false)
+  if not carries_on then restore.start_again(saved) end
+  return saved
+end
+
+---Aborts the running nodes that `tree` lacks, or with no tree all of them, whatever a listener raises.
+---@param brain Brain
+---@param tree Tree?
+local function abort(brain, tree)
+  local library, slots = brain.tree.root.library, tick.slots_of(brain)
+  library.stage.take(brain)
+  if tree then restore.abort_unmatched(slots, tree) else walk.abort(slots, brain.tree.top) end
+  if brain.status == "running" then brain.status = "aborted" end
+  brain.root, brain.update, brain.must_walk, brain.restoring = "stopped", false, false, nil
+  library.brain = false
+end
+
+---Aborts whatever runs, for good.
+function Brain:stop()
+  local library = self.tree.root.library
+  tick.ensure_idle(library)
+  abort(self)
+  tick.leave_stage(library)
+end
+
 ---The metatable of one library's brains.
 ---@param stage Stage
 ---@return table
@@ -145,4 +166,4 @@ local function class(stage)
   return { __index = methods }
 end
 
-return { new = new, begin = begin, class = class }
+return { new = new, begin = begin, set_aside = set_aside, abort = abort, class = class }

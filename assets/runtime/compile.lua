@@ -82,6 +82,19 @@ local ONE_AT_A_TIME = { sequence = true, priority = true, weighted = true, subtr
 local AMOUNTS = { ["repeat"] = "times", limit = "times", cooldown = "seconds", timeout = "seconds" }
 local NUMBERS = { sequence = 1, timeout = 1, cooldown = 2, limit = 2, ["repeat"] = 3 }
 
+-- For each kind: 1 if it takes exactly one child.
+local KINDS = { invert = 1, force = 1, ["repeat"] = 1, cooldown = 1, timeout = 1, limit = 1 }
+for kind in ("action condition subtree sequence selector parallel"):gmatch("%a+") do KINDS[kind] = true end
+local MODES = { priority = true, weighted = true }
+local UNTILS = { all = true, any = true, first = true, success = true, failure = true }
+
+---@param tree string
+---@param source table
+---@param words string
+local function refuse(tree, source, words)
+  error('pleach: node "' .. tostring(source.id) .. '" in tree "' .. tree .. '" ' .. words, 0)
+end
+
 ---@param value any
 ---@return string?
 local function expression_in(value)
@@ -190,7 +203,7 @@ function Builder:add_locals(node)
   node.is_plain = not (node.script or node.me or has_values)
   node.is_guarded = node.detect ~= NO_HOOK or node.kind == "disabled"
   if has_values or node.when or node.chance then node.is_guarded = true end
-  self.tree.uses_args = self.tree.uses_args or node.needs.args or false
+  self.tree.uses_args = self.tree.uses_args or node.needs.args or (node.args and node.args[1] ~= nil) or false
 end
 
 ---@param name string
@@ -212,6 +225,16 @@ end
 ---@return TreeNode
 function Builder:node(source, at)
   local kind = source.disabled and "disabled" or source.kind == "selector" and source.mode or source.kind
+  if not (KINDS[source.kind] and (source.disabled or source.kind ~= "selector" or MODES[source.mode])) then
+    local what = KINDS[source.kind] and 'mode "' .. tostring(source.mode) or 'kind "' .. tostring(source.kind)
+    refuse(at.tree, source, "has the " .. what .. '", which this runtime does not know')
+  elseif source["until"] ~= nil and not UNTILS[source["until"]] then
+    refuse(at.tree, source, 'has the until "' .. tostring(source["until"]) .. '", which this runtime does not know')
+  elseif KINDS[kind] == 1 and #(source.children or {}) ~= 1 then
+    refuse(at.tree, source, "needs exactly one child")
+  elseif kind == "action" and not source.script then
+    refuse(at.tree, source, "needs a script")
+  end
   local labels = (self.library.bundle.labels or {})[at.tree] or {}
   local label = source.name or labels[source.id] or source.id
   local node = {
@@ -288,7 +311,7 @@ return function(library, name, own_params)
   local tree = { name = name, slots = NO_HOOK, uses_args = false, blackboard = {}, files = {}, own_params = own_params }
   local builder = setmetatable({ library = library, tree = tree, nodes = {}, open = {}, expressions = {} }, Builder)
   local source = builder:tree_named(name)
-  builder.open[name] = true
+  builder.open[name], tree.uses_args = true, next(source.args or {}) ~= nil
   local root, frames = builder:branch(source.root, { tree = name, frame = 0, scope = builder:take(1), within = {} })
   tree.root, tree.top, tree.loops, root.is_root = root, builder:take(1), source.loop ~= false, true
   tree.planned = builder:take(1)

@@ -1,6 +1,7 @@
 -- Plain data: copies of what a bundle holds, and the form in which a save holds a script's values.
 -- There, what JSON lacks is a table with one field: `$pairs` for a table with other keys than names
--- or 1 to n, `$number` for infinities and NaN, and `$bytes` for a string that is not UTF-8.
+-- or 1 to n, `$number` for infinities and NaN, `$bytes` for a string that is not UTF-8, and `$object` for
+-- the id of one of the game's objects.
 
 local order = require("order")
 
@@ -58,6 +59,7 @@ end
 
 ---@class Packer
 ---@field world any Never plain data.
+---@field options LoadOptions
 ---@field left_out table<string, true>
 ---@field losses integer
 ---@field open table<table, true>
@@ -67,9 +69,29 @@ local Packer = {}
 Packer.__index = Packer
 
 ---@param world any
+---@param options LoadOptions
 ---@return Packer
-function data.packer(world)
-  return setmetatable({ world = world, left_out = {}, losses = 0, open = {}, depth = 0, used = 0 }, Packer)
+function data.packer(world, options)
+  local packer = { world = world, options = options, left_out = {}, losses = 0, open = {}, depth = 0, used = 0 }
+  return setmetatable(packer, Packer)
+end
+
+---@param value any
+---@return boolean
+function Packer:is_object(value)
+  if type(value) ~= "table" then return true end
+  return getmetatable(order.views[value] or value) ~= nil or order.agents[value] ~= nil or rawequal(value, self.world)
+end
+
+---A plain table may be data that happens to have a name, so its id must lead back to it.
+---@param value any
+---@return table?
+function Packer:reference(value)
+  local kind, id_of, object_of = type(value), self.options.id_of, self.options.object_of
+  local id = id_of and (kind == "table" or kind == "userdata") and not order.views[value] and id_of(value)
+  if not id then return nil end
+  if type(id) ~= "string" and type(id) ~= "number" then error("pleach: id_of must give a string or a number", 0) end
+  return (self:is_object(value) or object_of and rawequal(object_of(id), value)) and { ["$object"] = id } or nil
 end
 
 ---@param path string
@@ -89,15 +111,16 @@ function Packer:lose(path) self.left_out[path], self.losses = true, self.losses 
 ---@return any # Nil for what is left out.
 function Packer:pack(value, path)
   self.used = self.used + 1
-  local kind = type(value)
-  if kind == "number" and not (value > -huge and value < huge) then
+  local kind, reference = type(value), self:reference(value)
+  if reference then
+    return reference
+  elseif kind == "number" and not (value > -huge and value < huge) then
     return { ["$number"] = value ~= value and "nan" or value > 0 and "inf" or "-inf" }
   elseif kind == "nil" or kind == "boolean" or kind == "number" or kind == "string" then
     return value
   elseif kind == "table" then
     local fields = order.views[value] or value
-    local is_object = getmetatable(fields) ~= nil or order.agents[value] or rawequal(value, self.world)
-    if not is_object and not self.open[fields] and self.depth < DEEPEST and self.used < MOST_VALUES then
+    if not self:is_object(value) and not self.open[fields] and self.depth < DEEPEST and self.used < MOST_VALUES then
       return self:pack_table(fields, path)
     end
   end
@@ -114,7 +137,7 @@ function Packer:pack_table(fields, path)
   local found, is_named, is_list = {}, true, true
   for _, key in ipairs(order.keys(fields)) do
     local here, packed, value = path_to(path, key), nil, nil
-    if type(key) == "table" then self:lose(here) else packed = self:pack(key, here) end
+    if type(key) == "table" and not self:reference(key) then self:lose(here) else packed = self:pack(key, here) end
     if packed ~= nil then value = self:pack(rawget(fields, key), here) end
     if value ~= nil then
       found[#found + 1] = { packed, value }
@@ -150,18 +173,28 @@ function Packer:pack_entries(fields, inputs, path)
 end
 
 ---@param packed any
----@return any
-function data.unpack(packed)
+---@param find fun(id: string|number): any Gives nil for an object that is gone.
+---@return any value, boolean? is_incomplete
+function data.unpack(packed, find)
   if type(packed) ~= "table" then return packed end
   if packed["$number"] then return NUMBERS[packed["$number"]] end
   if packed["$bytes"] then return data.from_hex(packed["$bytes"]) end
-  local result = {}
-  if packed["$pairs"] then
-    for _, pair in ipairs(packed["$pairs"]) do result[data.unpack(pair[1])] = data.unpack(pair[2]) end
-  else
-    for key, item in next, packed do result[key] = data.unpack(item) end
+  if packed["$object"] then
+    local object = find(packed["$object"])
+    return object, object == nil
   end
-  return result
+  local result, is_incomplete = {}, false
+  local function add(packed_key, item)
+    local key, lacks = data.unpack(packed_key, find)
+    if key ~= nil then result[key], lacks = data.unpack(item, find) end
+    is_incomplete = is_incomplete or lacks
+  end
+  if packed["$pairs"] then
+    for _, pair in ipairs(packed["$pairs"]) do add(pair[1], pair[2]) end
+  else
+    for key, item in order.pairs(packed) do add(key, item) end
+  end
+  return result, is_incomplete
 end
 
 return data

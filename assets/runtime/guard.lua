@@ -132,7 +132,8 @@ local function fill(slots, node, holder, inputs, saved)
   fill_plain(holder, inputs)
   local known = saved and {}
   for index = 1, saved and #saved or 0 do
-    holder.fields[saved[index].name], known[saved[index].name] = data.unpack(saved[index].value), true
+    local name, value, is_incomplete = saved[index].name, data.unpack(saved[index].value, node.library.find)
+    if not is_incomplete then holder.fields[name], known[name] = value, true end
   end
   for index = 1, #inputs do
     local input = inputs[index]

@@ -2,12 +2,15 @@
 
 local brains, compile, data, order = require("brain"), require("compile"), require("data"), require("order")
 local random, restore, scripts, tick = require("random"), require("restore"), require("scripts"), require("tick")
+local tell = require("guard").tell
 
 ---@class LoadOptions
 ---@field on_error fun(fault: ScriptError)? A script failed; `tostring(fault)` says where. Else it is printed.
 ---@field on_print fun(text: string)? A script called `print`.
 ---@field on_warning fun(text: string)? A save did not fit its tree.
 ---@field on_step fun(brain: Brain, step: "enter"|"exit"|"pass", node: NodeInfo, status: string?)?
+---@field id_of (fun(object: any): string|number|nil)? The id under which a save keeps one of the game's objects.
+---@field object_of (fun(id: string|number): any)? The object with that id, or nil if it is gone.
 ---@field globals table? More names for scripts to see, such as `{ CS = CS }`.
 ---@field bytecode boolean? Allows a bundle of bytecode, which Lua does not check.
 ---@field null any What the game's JSON reader gives for null, if that is a table.
@@ -36,6 +39,7 @@ local random, restore, scripts, tick = require("random"), require("restore"), re
 ---@field events Queue This tick's.
 ---@field spare Queue
 ---@field fault any
+---@field find fun(id: string|number): any As `object_of`, with a warning for an object that is gone.
 ---@field on_error function
 ---@field on_print function
 ---@field on_warning function
@@ -44,12 +48,14 @@ Library.__index = Library
 
 ---@param library Library
 ---@param name string
----@param own_params boolean
+---@param saved Save? Its nodes keep their parameters, even if the tree now has others.
 ---@return Tree
-local function compiled(library, name, own_params)
-  local known = library.trees[own_params]
-  known[name] = known[name] or compile(library, name, own_params)
-  return known[name]
+local function compiled(library, name, saved)
+  local shared, own = library.trees[false], library.trees[true]
+  shared[name] = shared[name] or compile(library, name, false)
+  if not saved or restore.keeps_params(shared[name], saved) then return shared[name] end
+  own[name] = own[name] or compile(library, name, true)
+  return own[name]
 end
 
 ---Starts a brain on the tree of this name. Its root is tried in its first tick.
@@ -58,9 +64,8 @@ end
 ---@return Brain
 function Library:spawn(tree, options)
   options = options or {}
-  local saved, usual = options.restore and restore.read(options.restore), compiled(self, tree, false)
-  local differs = saved and not restore.keeps_params(usual, saved)
-  local brain = brains.new(self, differs and compiled(self, tree, true) or usual, options, saved)
+  local saved = options.restore and restore.read(options.restore)
+  local brain = brains.new(self, compiled(self, tree, saved), options, saved)
   self.spawned = self.spawned + 1
   self.brains[brain] = self.spawned
   return brain
@@ -107,9 +112,12 @@ local function is_affected(tree, changed)
 end
 
 ---Takes up a changed bundle between ticks. Brains that use a changed file are aborted under the old
----code, and start again at the root. A bundle that does not compile raises an error, and changes nothing.
+---code, and start again at the root. One that has ended stays ended, and limits and cooldowns hold.
+---A bundle that does not compile raises an error, and changes nothing.
 ---@param bundle table
-function Library:reload(bundle)
+---@param options { carry_on: boolean? }? With `carry_on`, running nodes go on as after a restore instead.
+function Library:reload(bundle, options)
+  local carries_on = options and options.carry_on
   tick.ensure_idle(self)
   if type(bundle) ~= "table" or bundle.format ~= "pleach-bundle" then error("pleach: this is not a bundle", 2) end
   if bundle.version ~= 1 then
@@ -124,23 +132,33 @@ function Library:reload(bundle)
     defined[name] = not changed[name] and self.scripts[name] or scripts.define(self, name, nil, hex)
   end
   -- Compiled once for nothing, so that an error comes before any brain is stopped.
-  local trial, stopped = setmetatable({ bundle = bundle, scripts = defined }, { __index = self }), {}
+  local trial, affected = setmetatable({ bundle = bundle, scripts = defined }, { __index = self }), {}
   for name in order.pairs(bundle.trees or {}) do
     if changed["/" .. name] then compile(trial, name, false) end
   end
   self.is_joined = trial.is_joined
   for brain in pairs(self.brains) do
     if brain.update then brain.update, brain.must_walk = false, true end
-    if brain.root ~= "stopped" and is_affected(brain.tree, changed) then stopped[#stopped + 1] = brain end
+    if brain.root ~= "stopped" and is_affected(brain.tree, changed) then affected[#affected + 1] = brain end
   end
-  table.sort(stopped, function(a, b) return self.brains[a] < self.brains[b] end)
+  table.sort(affected, function(a, b) return self.brains[a] < self.brains[b] end)
 
-  for _, brain in ipairs(stopped) do brain:stop() end
+  local saves = {}
+  for index, brain in ipairs(affected) do saves[index] = brains.set_aside(brain, carries_on) end
+  for _, brain in ipairs(affected) do
+    if carries_on then brain.events = false else brains.abort(brain) end
+  end
   for name in pairs(changed) do self.loaded[name] = nil end
   self.bundle, self.scripts, self.trees = bundle, defined, { [false] = {}, [true] = {} }
-  for _, brain in ipairs(stopped) do
-    if bundle.trees[brain.tree.name] then brains.begin(brain, compiled(self, brain.tree.name, false)) end
+  for index, brain in ipairs(affected) do
+    local tree = bundle.trees[brain.tree.name] and compiled(self, brain.tree.name, saves[index])
+    brains.abort(brain, tree)
+    if tree then
+      brains.begin(brain, tree)
+      brain.restoring, brain.status = saves[index], saves[index].status
+    end
   end
+  tick.leave_stage(self)
 end
 
 local pleach = {}
@@ -159,6 +177,14 @@ function pleach.load(bundle, options)
     on_warning = options.on_warning or function(text) print("warning: " .. text) end,
     on_print = options.on_print or print,
   }, Library)
+  function library.find(id)
+    local object
+    if options.object_of then tell(library, function() object = options.object_of(id) end) end
+    if object == nil then
+      tell(library, library.on_warning, 'the saved object "' .. tostring(id) .. '" was not found, so nil stands for it')
+    end
+    return object
+  end
   library.first, library.second = random.start(0)
   library.context = scripts.context(library)
   library.inherits = { __index = library.context, __metatable = false }

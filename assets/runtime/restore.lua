@@ -11,6 +11,7 @@ restore.FLAGS = {
   priority = "failed", weighted = "failed", cooldown = "acted", limit = "acted",
 }
 
+local COUNTS = { cooldown = true, limit = true }
 local TIMED = { cooldown = true, limit = true, timeout = true, ["repeat"] = true }
 local ENTRIES = { { name = "string" } }
 local STATUS = { running = true, success = true, failure = true, skipped = true, aborted = true }
@@ -63,8 +64,9 @@ end
 ---@param id string
 ---@param kind string
 ---@param script string?
----@return string # What a node must share with the saved one to be the same node.
+---@return string # What a node must share with the saved one to be the same node. A count outlasts its script.
 local function identity(within, id, kind, script)
+  if COUNTS[kind] then script = nil end
   return table.concat(within or {}, "\0") .. "\1" .. id .. "\0" .. kind .. "\0" .. (script or "")
 end
 
@@ -88,6 +90,46 @@ local function match_nodes(tree, save)
   end
   match(tree.root)
   return matches
+end
+
+---Makes the save that of the same brain once all that runs has been aborted, and its root is to be tried again.
+---@param save Save
+function restore.start_again(save)
+  local nodes, events = {}, {}
+  for _, kept in ipairs(save.nodes or {}) do
+    if COUNTS[kept.kind] then nodes[#nodes + 1] = kept end
+    if kept.running and kept.acted then
+      kept.spent = kept.kind == "limit" and (kept.spent or 0) + 1 or save.clock + (kept.amount or 0)
+    end
+    kept.running = nil
+  end
+  for _, waiting in ipairs(save.events or {}) do
+    if not waiting.to then events[#events + 1] = waiting end
+  end
+  save.nodes, save.events = nodes[1] and nodes, events[1] and events
+  if save.root == "running" or save.root == "due" then save.root, save.status = "due", "running" end
+end
+
+---Aborts each running node that `tree` lacks. The brain cannot go on in its old tree afterwards.
+---@param slots Slots
+---@param tree Tree
+function restore.abort_unmatched(slots, tree)
+  local function identity_of(node)
+    return identity(node.within, node.info.id, node.kind, node.script and node.script.name)
+  end
+  local known = {}
+  local function note(node)
+    known[identity_of(node)] = true
+    for _, child in ipairs(node) do note(child) end
+  end
+  local function prune(slot)
+    local node = slots[slot]
+    if not node or not known[identity_of(node)] then return walk.abort(slots, slot) end
+    if node.kind ~= "parallel" then return prune(node.child) end
+    for place = 1, node.count do prune(node.numbers + place) end
+  end
+  note(tree.root)
+  prune(slots.brain.tree.top)
 end
 
 ---Whether each running node's parameters are still the constants that all brains share.
@@ -133,7 +175,8 @@ local function prepare(slots, node, kept)
     for place, child in ipairs(node) do slots[slot + place - 1] = marks[child.info.id] or false end
   end
   if node.me then
-    me.enter(me.of(slots, node), slots.brain.clock - (saved.elapsed or 0), data.unpack(saved.memory), kept ~= nil)
+    local memory = data.unpack(saved.memory, node.library.find)
+    me.enter(me.of(slots, node), slots.brain.clock - (saved.elapsed or 0), memory, kept ~= nil)
   end
   return not node.copy or guard.copy_script(slots, node)
 end
@@ -195,7 +238,7 @@ function restore.enter(brain, save)
   local tree, library, nodes = brain.tree, brain.tree.root.library, save.nodes or {}
   local slots, matches = brain.slots, match_nodes(tree, save)
   for node, kept in pairs(matches.found) do
-    if node.kind == "cooldown" or node.kind == "limit" then slots[node.numbers + 1] = kept.spent or false end
+    if COUNTS[node.kind] then slots[node.numbers + 1] = kept.spent or false end
     if node.kind == "sequence" and node.resume then slots[node.numbers] = place_of(node, kept.resume) or false end
   end
   brain.root = save.root == "due" and 0 or save.root
@@ -213,7 +256,7 @@ function restore.enter(brain, save)
   end
   for _, waiting in ipairs(save.events or {}) do
     local run = waiting.to and matches.runs[nodes[waiting.to] or false]
-    if run or not waiting.to then queue(waiting.event, data.unpack(waiting.data), run or false) end
+    if run or not waiting.to then queue(waiting.event, data.unpack(waiting.data, library.find), run or false) end
   end
   for at = 1, later.count, 3 do queue(later[at], later[at + 1], later[at + 2]) end
   brain.events = events

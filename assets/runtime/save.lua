@@ -115,10 +115,12 @@ local function keep_branch(slots, node, save, packer, places, running)
 end
 
 ---@param slots Slots
+---@param bb table
+---@param events Queue|false
 ---@return Save
-return function(slots)
+return function(slots, bb, events)
   local brain = slots.brain
-  local packer, places, tree = data.packer(brain.world), {}, brain.tree
+  local packer, places, tree = data.packer(brain.world, brain.tree.root.library.options), {}, brain.tree
   -- Nothing has happened to its nodes since it was restored.
   local save = brain.restoring and data.clone(brain.restoring)
   if not save then
@@ -130,8 +132,7 @@ return function(slots)
     end
     keep_branch(slots, tree.root, save, packer, places, brain.root == "running")
   end
-  save.bb = packer:pack_table(brain.bb, "bb")
-  local events = brain.events
+  save.bb = packer:pack_table(bb, "bb")
   for at = 1, events and events.count or 0, 3 do
     local name, run = events[at], events[at + 2]
     if not run or places[run] then

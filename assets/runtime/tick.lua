@@ -6,7 +6,13 @@ local huge, pcall, type, unpack = math.huge, pcall, type, table.unpack or unpack
 
 local REPLIES, outcome = walk.REPLIES, walk.outcome
 
-local NO_EVENTS, NO_ARGS = { count = 0 }, {}
+local NO_EVENTS = { count = 0 }
+-- What `args` means between ticks and in a tree that has none, so that a function which one brain made
+-- never finds that brain's there when another calls it.
+local NO_ARGS = setmetatable({}, {
+  __newindex = function() error("this tree has no arguments to write to", 2) end,
+  __metatable = false,
+})
 
 -- Up to so many slots are given their room at once, so that they take no more than they need.
 local MOST_RESERVED = 1000
@@ -42,7 +48,7 @@ M.ensure_idle = ensure_idle
 ---@param library Library
 local function leave_stage(library)
   local fault = library.fault
-  library.brain, library.run = false, false
+  library.brain, library.run, library.context.args = false, false, NO_ARGS
   if not fault then return end
   library.fault = false
   error(fault, 0)
@@ -144,7 +150,7 @@ function M.stage(library)
 
   local function take(brain)
     library.brain, agent, world, bb = brain, brain.agent, brain.world, brain.bb
-    context.agent, context.world, context.bb, library.run = agent, world, bb, 0
+    context.agent, context.world, context.bb, context.args, library.run = agent, world, bb, NO_ARGS, 0
   end
   stage.take = take
 
@@ -178,8 +184,10 @@ function M.stage(library)
     agent = brain.agent
     world = brain.world
     bb = brain.bb
-    if brain.scope then context.agent, context.world, context.bb, context.args = agent, world, bb, brain.scope end
+    local scope = brain.scope
+    if scope then context.agent, context.world, context.bb, context.args = agent, world, bb, scope end
     local ok, reply = pcall(update, dt)
+    if scope then context.args = NO_ARGS end
     if ok and reply == nil and brain.update then
       library.brain = false
       return "running"

@@ -73,6 +73,7 @@ impl Run {
             Some(_) => self.length.given(clock).unwrap_or(run.ticks),
             None => self.length.ticks(clock),
         };
+        // It is saved again once it has been played, if it ever comes to an end.
         self.save.iter().try_for_each(|path| run.save(path))?;
         let checked = Stuck::default().check_around(run.project.clone());
         let uses = run.project.uses([FileId::scene(&run.scene)]);
@@ -91,7 +92,7 @@ impl Run {
             trace: trace.transpose()?,
         }));
         let shared = output.clone();
-        let ended = supervise(move || simulate(&run, &shared, &errors).map(|()| errors));
+        let ended = supervise(move || simulate(&run, self.save, &shared, &errors).map(|()| errors));
 
         let clean = lock(&output).finish()?;
         Failure::unless(ended??.is_empty() && clean)
@@ -103,7 +104,12 @@ fn lock(output: &Mutex<Output>) -> MutexGuard<'_, Output> {
 }
 
 /// `shown` are the errors that need not be told again.
-fn simulate(run: &preview::Run, output: &Mutex<Output>, shown: &[String]) -> Result<(), String> {
+fn simulate(
+    run: &preview::Run,
+    save: Option<PathBuf>,
+    output: &Mutex<Output>,
+    shown: &[String],
+) -> Result<(), String> {
     let mut simulation = Simulation::replay(run).map_err(|error| match error {
         crate::Error::Invalid(_) if !shown.is_empty() => {
             format!("scene \"{}\" cannot run until these errors are mended", run.scene)
@@ -117,6 +123,8 @@ fn simulate(run: &preview::Run, output: &Mutex<Output>, shown: &[String]) -> Res
     }
     simulation.record_finals();
     lock(output).write(&simulation.take_records())?;
+    simulation.departure().inspect(|departure| warn(format_args!("warning: {departure}")));
+    save.iter().try_for_each(|path| simulation.run().save(path))?;
     ended.map_err(|fatal| format!("the run was ended in tick {}: {fatal}", simulation.clock().tick))
 }
 

@@ -106,6 +106,17 @@ impl Studio {
             }
             Command::Step => self.player.step(),
             Command::Restart => self.player.restart(&self.workspace.saved),
+            Command::CarryOn => {
+                let carries_on = !self.player.carries_on;
+                (self.settings.carries_on, self.player.carries_on) = (carries_on, carries_on);
+                self.player.input(crate::preview::Input::CarryOn(carries_on));
+                let words = if carries_on {
+                    "running nodes now carry on"
+                } else {
+                    "changed trees now start again"
+                };
+                self.tell(Ok(format!("After a save, {words}.")));
+            }
             Command::Slower => self.player.shift_speed(-1),
             Command::Faster => self.player.shift_speed(1),
             Command::Paste => self.ctx.send_viewport_cmd(ViewportCommand::RequestPaste),

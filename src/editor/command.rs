@@ -133,6 +133,7 @@ commands! {
     Play: Run, "Play or pause", PLAY, NONE F5;
     Step: Run, "Step one tick", SKIP_FORWARD, NONE F6;
     Restart: Run, "Start again", ARROW_COUNTER_CLOCKWISE, CTRL R;
+    CarryOn: Run, "After a save, carry on or start trees again", ARROWS_SPLIT;
     Slower: Run, "Slower", REWIND, NONE F7;
     Faster: Run, "Faster", FAST_FORWARD, NONE F8;
 

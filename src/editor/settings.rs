@@ -25,6 +25,8 @@ pub struct Settings {
     /// The program behind "Open in my editor"; empty for the system's choice.
     pub text_editor: String,
     pub hides_minimap: bool,
+    /// Running nodes carry on when their files are saved.
+    pub carries_on: bool,
     /// Where unsaved edits are kept against a crash.
     #[serde(skip)]
     pub recovery_folder: Option<PathBuf>,

@@ -119,6 +119,7 @@ impl Studio {
             notice: None,
             played_revision: 0,
         };
+        studio.player.carries_on = studio.settings.carries_on;
         studio.return_to(place);
         if leftover.is_some() {
             studio.ask(Recover(leftover));

@@ -10,7 +10,8 @@ use crate::project::lua::{Class, tokens};
 pub struct Calls(pub BTreeMap<String, BTreeSet<String>>);
 
 impl Calls {
-    /// A method of any other value counts as an agent's if the preview's agents have it.
+    /// A method or a field of any other value counts as an agent's if the preview's agents have it,
+    /// unless that value is known to be something else.
     pub fn add(&mut self, file: &str, source: &str) {
         let mut code = tokens(source);
         code.retain(|token| token.class != Class::Comment);
@@ -20,11 +21,17 @@ impl Calls {
         for (at, token) in code.iter().enumerate() {
             let (before, name) = (text(at.wrapping_sub(1)), text(at + 1));
             let is_field = matches!(text(at.wrapping_sub(2)), "." | ":") && before != "UserData";
-            let is_of_agents =
-                || api::entries().iter().any(|entry| entry.owner == "agent" && entry.name == name);
+            let is_of_agents = || {
+                let mut entries = api::entries().iter().filter(|entry| entry.owner == "agent");
+                entries.any(|entry| {
+                    entry.name == name && entry.parameters.is_some() == (token.text == ":")
+                })
+            };
+            let is_data =
+                ["self", "params", "args", "bb", "shared", "memory", "meta"].contains(&before);
             let owner = match (token.text, owners.get(before).filter(|_| !is_field)) {
                 ("." | ":", Some(owner)) => *owner,
-                (":", None) if before != "self" && is_of_agents() => "agent",
+                ("." | ":", None) if !is_data && is_of_agents() => "agent",
                 // local npc = self.UserData
                 ("=", _) if text(at.wrapping_sub(2)) == "local" => {
                     let end = at + if (name, text(at + 2)) == ("self", ".") { 3 } else { 1 };

@@ -23,7 +23,7 @@ pub struct Options {
     /// Also write bundle.lua, and the runtime pleach.lua
     #[arg(long)]
     pub lua: bool,
-    /// Warn of what the scripts use that this version of Lua lacks
+    /// Warn of what the scripts use that this version of Lua lacks, or does otherwise
     #[arg(long, value_name = "VERSION")]
     pub lua_version: Option<Dialect>,
     /// Ship scripts as stripped Lua 5.4 bytecode, in place of their source
@@ -137,12 +137,11 @@ fn survey(project: &Project, bundle: &Bundle, dialect: Option<Dialect>) -> (Call
     let (mut calls, mut warnings) = (Calls::default(), Vec::new());
     let mut read = |place: Problem, source: &str| {
         calls.add(&place.file.name, source);
-        for (dialect, (line, what)) in dialect
-            .iter()
-            .flat_map(|dialect| dialect.lacks(source).into_iter().map(move |lack| (dialect, lack)))
-        {
+        for (dialect, (line, what)) in dialect.iter().flat_map(|dialect| {
+            dialect.differences(source).into_iter().map(move |lack| (dialect, lack))
+        }) {
             let (path, message) =
-                (project.shown_path(&place.file), format!("{} lacks {what}", dialect.title()));
+                (project.shown_path(&place.file), format!("{} {what}", dialect.title()));
             warnings.push(
                 Problem {
                     path,

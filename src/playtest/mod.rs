@@ -25,6 +25,8 @@ pub struct Outcome {
     /// As messages show it.
     pub path: String,
     pub printed: Vec<String>,
+    /// What its saves did not keep.
+    pub losses: Vec<String>,
     pub ticks: u64,
     pub took: Duration,
     pub failure: Option<Failure>,
@@ -44,12 +46,15 @@ pub struct Failure {
 
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some(failure) = &self.failure else {
-            return write!(f, "ok    {} ({} ticks)", self.name, self.ticks);
-        };
-        write!(f, "FAIL  {}\n  {}", self.name, self.headline(failure))?;
-        failure.circumstances.iter().try_for_each(|line| write!(f, "\n  {line}"))?;
-        self.printed.iter().try_for_each(|line| write!(f, "\n  printed: {line}"))
+        match &self.failure {
+            None => write!(f, "ok    {} ({} ticks)", self.name, self.ticks)?,
+            Some(failure) => {
+                write!(f, "FAIL  {}\n  {}", self.name, self.headline(failure))?;
+                failure.circumstances.iter().try_for_each(|line| write!(f, "\n  {line}"))?;
+                self.printed.iter().try_for_each(|line| write!(f, "\n  printed: {line}"))?;
+            }
+        }
+        self.losses.iter().try_for_each(|line| write!(f, "\n  {line}"))
     }
 }
 
@@ -87,6 +92,7 @@ fn play(project: Project, file: &FileId) -> Outcome {
     let failure = played.err().map(|fault| session.failure(fault));
     Outcome {
         printed: session.printed.clone(),
+        losses: session.losses.iter().take(20).cloned().collect(),
         ticks: session.ticks,
         failure,
         ..Outcome::default()

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Failure;
 use super::sign::{Sign, is_called};
 use crate::NodeInfo;
-use crate::preview::{Happening, Input, Record, Simulation, shown};
+use crate::preview::{Happening, Input, Record, Run, Simulation, shown};
 use crate::project::Project;
 use crate::runtime::sandbox::Fault;
 use crate::tree::{Json, Kind, did_you_mean};
@@ -34,6 +34,8 @@ pub struct Session {
     loads: u64,
     pub ticks: u64,
     pub printed: Vec<String>,
+    /// What saves did not keep, each told once.
+    pub losses: std::collections::BTreeSet<String>,
 }
 
 impl Session {
@@ -61,8 +63,8 @@ impl Session {
             Default::default();
         self.loads += 1;
         self.ensure_time()?;
-        let simulation =
-            Simulation::new(&self.project, scene, seed).map_err(|error| error.to_string())?;
+        let simulation = Simulation::replay(&Run::new(self.project.clone(), scene, seed))
+            .map_err(|error| error.to_string())?;
         self.nodes = simulation.nodes().map_err(|error| error.to_string())?;
         self.simulation = Some(simulation);
         self.work(|_| Ok(()))
@@ -86,6 +88,9 @@ impl Session {
             if let (Happening::Error(error), Ok(())) = (&record.what, &verdict) {
                 (verdict, self.subject) =
                     (Err(format!("a script had an error: {error}")), error.agent.clone());
+            }
+            if let (Happening::LeftOut(words), Some(agent)) = (&record.what, &record.agent) {
+                self.losses.insert(format!("{}: {words}", crate::world::kind_of(agent)));
             }
             self.history_bytes += record.what.chatter().unwrap_or(size_of::<Record>());
             self.history.push(record);

@@ -11,7 +11,7 @@ use crate::runtime::data;
 use crate::tree::Json;
 use crate::world::motion::{Aim, Drive, Walk};
 use crate::world::{Answers, BodyId, Point, Target};
-use crate::{Error, ScriptError};
+use crate::{Error, Reloading, ScriptError};
 
 /// Agents go by name, which still holds when the scene has been changed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,6 +48,10 @@ pub enum Input {
     /// Whether dialogues wait for the designer.
     AskDesigner(bool),
     SaveAndRestore,
+    /// The same, in a game that gives its objects no ids.
+    SaveAndRestoreWithoutIds,
+    /// Whether running nodes carry on when files are reloaded.
+    CarryOn(bool),
     /// Files that were saved during the run.
     Reload(Texts),
 }
@@ -63,6 +67,8 @@ impl Simulation {
         let (tick, cues) = (self.clock().tick, &mut self.run.cues);
         Arc::make_mut(cues).splice(self.cues_played.., [Cue { tick, input }]);
         self.cues_played += 1;
+        // From here on it is another run than the one that it replayed.
+        self.run.checkpoints = Arc::default();
     }
 
     pub(super) fn play_cues(&mut self) -> Result<(), Error> {
@@ -104,7 +110,10 @@ impl Simulation {
                 self.backstage.world.borrow_mut().answers =
                     if ask { Answers::Designer } else { self.stage.scene.answers };
             }
-            Input::SaveAndRestore => self.save_and_restore()?,
+            Input::SaveAndRestore => self.save_and_restore(true)?,
+            Input::SaveAndRestoreWithoutIds => self.save_and_restore(false)?,
+            Input::CarryOn(true) => self.reloading = Reloading::CarryOn,
+            Input::CarryOn(false) => self.reloading = Reloading::StartAgain,
             Input::Reload(texts) => self.swap_code(
                 texts.over(self.project.clone()).map_err(|problem| Error::invalid([problem]))?,
             )?,

@@ -81,6 +81,7 @@ impl Log {
             Happening::Note(_)
             | Happening::Final { .. }
             | Happening::Restored
+            | Happening::LeftOut(_)
             | Happening::Console { .. } => Topic::Note,
         };
         let text = record.what.words()?;

@@ -2,6 +2,7 @@
 //! past, and the debugger. The window and the commands drive the same [`Simulation`].
 
 mod api;
+mod checkpoints;
 pub mod debug;
 mod host;
 mod input;
@@ -16,6 +17,7 @@ mod simulation;
 mod snapshot;
 
 pub(crate) use api::Backstage;
+pub use checkpoints::Departure;
 pub use input::Input;
 pub use log::{Entry, Log, Topic};
 pub use record::{Happening, Record, shown};

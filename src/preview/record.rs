@@ -37,8 +37,10 @@ pub enum Happening {
         files: Vec<FileId>,
         words: String,
     },
-    /// Every brain has been saved and restored, and will enter its running nodes again.
+    /// The agent's brains, or with no agent everyone's, will enter their running nodes again.
     Restored,
+    /// A value that a save did not keep, or kept only by its id.
+    LeftOut(String),
     Console {
         lua: String,
         answer: Result<Json, String>,
@@ -78,6 +80,7 @@ impl Record {
             Happening::Note(_)
             | Happening::Reloaded { .. }
             | Happening::Restored
+            | Happening::LeftOut(_)
             | Happening::Console { .. } => ("note", json!({ "text": self.what.words() })),
             Happening::Final { at, bb } => {
                 ("final", json!({ "x": number(at.x), "y": number(at.y), "bb": bb }))
@@ -141,9 +144,10 @@ impl Happening {
             Self::Enter(_) | Self::Exit(..) => return None,
             Self::Event { name, data, dropped: false } => format!("hears {name}{}", with(data)),
             Self::Event { name, .. } => format!("{name} comes too late: its node has ended"),
-            Self::Print(text) | Self::Note(text) | Self::Reloaded { words: text, .. } => {
-                text.clone()
-            }
+            Self::Print(text)
+            | Self::Note(text)
+            | Self::LeftOut(text)
+            | Self::Reloaded { words: text, .. } => text.clone(),
             Self::Restored => "Saved and restored".to_owned(),
             Self::Console { lua, answer: Ok(value) } => format!("> {lua} gives {}", shown(value)),
             Self::Console { lua, answer: Err(error) } => format!("> {lua}: {error}"),

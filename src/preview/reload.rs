@@ -1,14 +1,14 @@
 //! Takes up saved files in a running scene. A file with errors changes nothing.
 
 use super::run::Texts;
-use super::{Happening, Input, Simulation};
-use crate::Error;
+use super::{Happening, Input, Run, Simulation};
 use crate::project::{Project, check};
 use crate::tree::{FileId, FileKind};
 use crate::world::BodyId;
+use crate::{Error, Reloading};
 
 impl Simulation {
-    /// Brains that use a changed tree or script start again at their roots. If the scene or its
+    /// Brains that use a changed tree or script start again at their roots, or carry on. If the scene or its
     /// map has changed, the whole run starts again, and this returns true.
     pub fn reload(&mut self, saved: &Project) -> Result<bool, Error> {
         let sound = self.without_broken_files(saved);
@@ -20,7 +20,12 @@ impl Simulation {
         let starts_over =
             changed.iter().any(|file| matches!(file.kind, FileKind::Scene | FileKind::Map));
         let result = match starts_over {
-            true => Self::new(&sound, &self.stage.name, self.run.seed).map(|fresh| *self = fresh),
+            true => {
+                Self::replay(&Run::new(sound, &self.stage.name, self.run.seed)).and_then(|fresh| {
+                    let carries_on = std::mem::replace(self, fresh).reloading == Reloading::CarryOn;
+                    if carries_on { self.input(Input::CarryOn(true)) } else { Ok(()) }
+                })
+            }
             false => {
                 let texts = Texts::of(&sound, &changed);
                 self.swap_code(sound).map(|()| self.note_cue(Input::Reload(texts)))
@@ -93,15 +98,28 @@ impl Simulation {
     }
 
     pub(super) fn swap_code(&mut self, sound: Project) -> Result<(), Error> {
+        // An event for one run of a node must be with its brain, which gives it to that node's next run.
+        if self.reloading == Reloading::CarryOn {
+            self.deliver()?;
+        }
         let bundle = sound.bundle(&sound.uses([FileId::scene(&self.stage.name)]));
         let library = self.library.clone();
         let plan = library.plan_reload(&bundle)?;
         // Any script may call the host's methods.
         let new_host = plan.changed.contains(&FileId::script(&self.stage.scene.host));
-        for index in 0..self.brains.len() {
-            self.with_brains(BodyId(index as u32), |brain| {
-                if new_host || plan.affects(brain) { brain.stop() } else { Ok(()) }
+        let how = self.reloading;
+        let mut aside = Vec::new();
+        for id in (0..self.brains.len() as u32).map(BodyId) {
+            // An agent that carries on loses its moves and dialogues, so all its brains begin them again.
+            let is_whole = how == Reloading::CarryOn
+                && self.brains[id.index()].iter().any(|brain| plan.affects(brain));
+            let mut saves = Vec::new();
+            self.with_brains(id, |brain| {
+                let is_affected = new_host || is_whole || plan.affects(brain);
+                saves.push(is_affected.then(|| brain.set_aside(how)).transpose()?);
+                Ok(())
             })?;
+            aside.push(saves);
         }
         library.install(plan)?;
         self.project = sound;
@@ -109,13 +127,24 @@ impl Simulation {
             self.backstage.bind_methods(library.lua())?;
             self.start_host()?;
         }
-        let world = self.backstage.world.borrow();
-        let brains = self
-            .brains
-            .iter_mut()
-            .zip(&world.bodies)
-            .filter(|(_, body)| body.present)
-            .flat_map(|(brains, _)| brains);
-        brains.filter(|brain| brain.is_stopped()).try_for_each(|brain| library.restart(brain))
+        let carries_on = Vec::from_iter(
+            aside
+                .iter()
+                .map(|saves| how == Reloading::CarryOn && saves.iter().any(Option::is_some)),
+        );
+        for (saves, id) in aside.into_iter().zip((0..).map(BodyId)) {
+            let mut saves = saves.into_iter();
+            self.with_brains(id, |brain| {
+                saves.next().flatten().map_or(Ok(()), |saved| library.resume(brain, saved))
+            })?;
+            if carries_on[id.index()] {
+                self.backstage.record(Some(id), Happening::Restored);
+            }
+        }
+        self.backstage
+            .world
+            .borrow_mut()
+            .drop_activities(|id| carries_on.get(id.index()) == Some(&true));
+        Ok(())
     }
 }

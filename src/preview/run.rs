@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Input;
-use crate::project::{Content, Project, read_text, write_text};
+use super::{Input, checkpoints};
+use crate::project::{Content, Output, Project, ensure_within, read_text, write_text};
 use crate::tree::json::{self, Fault, Format};
 use crate::tree::{FileId, FileKind, Problem, limits};
 
-const FORMAT: Format = Format { name: "pleach-run", version: 1 };
+const FORMAT: Format = Format { name: "pleach-run", version: 2 };
 
 /// An input, given after so many ticks had run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +30,8 @@ pub struct Run {
     pub ticks: u64,
     /// In order. Some may lie beyond `ticks`.
     pub cues: Arc<Vec<Cue>>,
+    /// What happened in it, if it has been played. Some may lie beyond `ticks`.
+    pub checkpoints: Arc<Vec<u32>>,
 }
 
 /// Files' texts, by name.
@@ -81,6 +83,9 @@ struct RunFile {
     ticks: u64,
     inputs: Vec<Cue>,
     files: Texts,
+    /// Eight hexadecimal digits each. Version 1 has none.
+    #[serde(default)]
+    checkpoints: String,
 }
 
 impl Run {
@@ -95,6 +100,7 @@ impl Run {
             project,
             scene: self.scene.clone(),
             cues: Arc::new(cues.cloned().collect()),
+            checkpoints: Arc::default(),
             ..*self
         }
     }
@@ -106,20 +112,28 @@ impl Run {
 
     /// It replaces no file but another run.
     pub fn save(&self, path: &Path) -> Result<(), String> {
-        let is_run =
-            |text: String| json::parse(&text).is_ok_and(|data| data["format"] == FORMAT.name);
-        if path.is_file()
-            && !read_text(path, limits::FILE_BYTES)
-                .is_ok_and(|text| text.is_empty() || is_run(text))
-        {
-            return Err(format!(
-                "{} is there already, and is not a run; choose another name",
-                path.display()
-            ));
-        }
+        self.project.ensure_room_for(Output::Run, path)?;
         let Self { scene, seed, ticks, .. } = self.clone();
-        let file = RunFile { scene, seed, ticks, inputs: self.cues.to_vec(), files: self.texts() };
-        write_text(path, &json::write(&FORMAT.wrap(&file)))
+        let checkpoints = self.checkpoints.iter().take(checkpoints::count(ticks));
+        let checkpoints = checkpoints.map(|one| format!("{one:08x}")).collect();
+        let file = RunFile {
+            scene,
+            seed,
+            ticks,
+            inputs: self.cues.to_vec(),
+            files: self.texts(),
+            checkpoints,
+        };
+        let text = json::write(&FORMAT.wrap(&file));
+        ensure_within(path, &text, limits::FILE_BYTES)?;
+        Self::read(&text, &self.project).map_err(|fault| {
+            format!(
+                "{}: was not written, since it could not be read back: {}",
+                path.display(),
+                fault.message
+            )
+        })?;
+        write_text(path, &text)
     }
 
     /// Only maps are taken from `project`.
@@ -130,7 +144,14 @@ impl Run {
     }
 
     fn read(text: &str, project: &Project) -> Result<Self, Fault> {
-        let RunFile { scene, seed, ticks, inputs, files } = FORMAT.open(json::parse(text)?)?;
+        let RunFile { scene, seed, ticks, inputs, files, checkpoints } =
+            FORMAT.open(json::parse(text)?)?;
+        let checkpoint = |at| u32::from_str_radix(checkpoints.get(at..at + 8)?, 16).ok();
+        let checkpoints: Option<Vec<_>> =
+            (0..checkpoints.len()).step_by(8).map(checkpoint).collect();
+        let checkpoints = checkpoints.ok_or_else(|| {
+            Fault::new("the checkpoints are damaged").at(vec!["checkpoints".into()])
+        })?;
         if let Some(index) = inputs.windows(2).position(|pair| pair[0].tick > pair[1].tick) {
             return Err(Fault::new("the inputs are not in the order of their ticks")
                 .at(vec!["inputs".into(), (index + 1).into()]));
@@ -140,6 +161,13 @@ impl Run {
         let project = files.over(project).map_err(|problem| {
             Fault::new(format!("in its copy of {problem}")).at(vec!["files".into()])
         })?;
-        Ok(Self { project, scene, seed, ticks, cues: inputs.into() })
+        Ok(Self {
+            project,
+            scene,
+            seed,
+            ticks,
+            cues: inputs.into(),
+            checkpoints: checkpoints.into(),
+        })
     }
 }

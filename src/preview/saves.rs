@@ -1,23 +1,80 @@
 //! Saves and restores a running scene, as a game would.
 
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use mlua::Value;
+
+use super::api::{Backstage, agent_id};
 use super::{Happening, Simulation};
 use crate::world::BodyId;
-use crate::{Error, Save};
+use crate::{Error, ObjectIds, Save, Spawn};
+
+/// An agent's id is its name. No agent has the world's, which is empty.
+pub(super) struct Names(pub Rc<Backstage>);
+
+impl ObjectIds for Names {
+    fn id_of(&self, object: &Value) -> Option<String> {
+        let of_agent = agent_id(object).map(|id| self.0.world.borrow()[id].name.to_string());
+        of_agent.or_else(|| (*object == self.0.world_object()).then(String::new))
+    }
+
+    fn object_of(&self, id: &str) -> Option<Value> {
+        let agent = self.0.world.borrow().find(id).map(|id| Value::UserData(self.0.object(id)));
+        agent.or_else(|| id.is_empty().then(|| self.0.world_object()))
+    }
+}
 
 impl Simulation {
-    /// Every brain goes through JSON into a new one, with no `exit`. Bodies and blackboards stay, as
-    /// the game's own; moves, dialogues and animations under way are lost.
-    pub fn save_and_restore(&mut self) -> Result<(), Error> {
+    fn saves(&self) -> Result<Vec<Vec<Save>>, Error> {
+        let through_json = |brain: &crate::Brain| Save::from_json(&brain.save()?.to_json());
+        self.brains.iter().map(|brains| brains.iter().map(through_json).collect()).collect()
+    }
+
+    /// Every brain goes through JSON into a new one, with no `exit`, and so does its blackboard.
+    /// Modules are loaded again, and moves, dialogues and animations under way are lost. Bodies and
+    /// `shared` stay, as the game's own. `gives_ids` says whether that game names its objects.
+    pub fn save_and_restore(&mut self, gives_ids: bool) -> Result<(), Error> {
         self.deliver()?;
-        self.backstage.world.borrow_mut().drop_activities();
-        for index in 0..self.brains.len() {
-            let spawn = self.spawn_for(BodyId(index as u32));
-            for brain in &mut self.brains[index] {
-                let saved = Save::from_json(&brain.save()?.to_json())?;
+        self.backstage.world.borrow_mut().drop_activities(|_| true);
+        self.library.forget_object_ids();
+        let plain = self.saves();
+        self.library.set_object_ids(Names(self.backstage.clone()));
+        let (plain, with_ids) = (plain?, self.saves()?);
+        self.library.sandbox().unload_modules()?;
+        for ((plain, with_ids), id) in plain.into_iter().zip(with_ids).zip((0..).map(BodyId)) {
+            let saves = if gives_ids { with_ids } else { plain.clone() };
+            self.tell_losses(id, &plain, &saves);
+            let (spawn, bb) =
+                (self.spawn_for(id), self.backstage.actors.borrow()[id.index()].bb.clone());
+            self.backstage.current.set(Some(id));
+            if let Some(first) = saves.first() {
+                let restored =
+                    self.library.spawn(first.tree(), Spawn::new().restore(first.clone()))?.bb();
+                bb.clear().and(bb.set_metatable(None))?;
+                restored.for_each(|key: Value, value: Value| bb.raw_set(key, value))?;
+            }
+            for (brain, saved) in self.brains[id.index()].iter_mut().zip(saves) {
                 *brain = self.library.spawn(brain.tree(), spawn.clone().restore(saved))?;
             }
+            self.backstage.current.set(None);
         }
         self.backstage.record(None, Happening::Restored);
         Ok(())
+    }
+
+    /// `plain` are an agent's saves with no ids. Parameters are worked out anew, and so are no loss.
+    fn tell_losses(&self, id: BodyId, plain: &[Save], saves: &[Save]) {
+        let is_loss = |key: &&str| !key.contains(": params");
+        let lost: BTreeSet<&str> = saves.iter().flat_map(Save::left_out).collect();
+        for key in BTreeSet::from_iter(plain.iter().flat_map(Save::left_out).filter(is_loss)) {
+            let why = match lost.contains(key) {
+                true => "is left out of a save",
+                false => {
+                    "is left out of a save unless the game gives its objects ids, as was taken for granted here"
+                }
+            };
+            self.backstage.record(Some(id), Happening::LeftOut(format!("{key} {why}")));
+        }
     }
 }

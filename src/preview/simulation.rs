@@ -8,15 +8,16 @@ use mlua::Value;
 use super::api::Backstage;
 use super::debug::Debugger;
 use super::host::Host;
+use super::saves::Names;
 use super::snapshot::Results;
-use super::{Happening, Record, Run};
+use super::{Departure, Happening, Record, Run};
 use crate::project::Project;
 use crate::project::scene::{Agent, Schedule, Stage};
 use crate::runtime::data;
 use crate::runtime::sandbox::prefetch;
 use crate::tree::{FileId, Json};
 use crate::world::{BodyId, Clock, World, derive_seed};
-use crate::{Brain, Error, Library, Message, Spawn, Step};
+use crate::{Brain, Error, Library, Message, Reloading, Spawn, Step};
 
 /// Bytes that a scene's scripts may hold.
 const MEMORY: usize = 256 << 20;
@@ -28,6 +29,7 @@ pub struct Simulation {
     /// How this run began and what was done to it, with any cues that are still to come.
     pub(super) run: Run,
     pub(super) cues_played: usize,
+    pub(super) reloading: Reloading,
     /// By body.
     pub(crate) brains: Vec<Vec<Brain>>,
     pub(super) tree_names: Vec<std::sync::Arc<[String]>>,
@@ -65,6 +67,7 @@ impl Simulation {
             library.shared().raw_set(key.as_str(), data::to_lua(library.lua(), value)?)?;
         }
         let backstage = Backstage::new(&library, stage.world(seed), stage.templates.clone())?;
+        library.set_object_ids(Names(backstage.clone()));
         let mut simulation = Self {
             project: project.clone(),
             schedule: Schedule::new(&stage.scene.events, stage.clock, seed),
@@ -76,6 +79,7 @@ impl Simulation {
             debugger: None,
             run: Run::new(project.clone(), scene, seed),
             cues_played: 0,
+            reloading: Reloading::StartAgain,
             stage,
             backstage,
             library,
@@ -87,14 +91,26 @@ impl Simulation {
         Ok(simulation)
     }
 
-    /// Sets the run's scene up. Its cues are played as their ticks come.
+    /// Sets the run's scene up. Its cues are played as their ticks come, and it keeps checkpoints.
     pub fn replay(run: &Run) -> Result<Self, Error> {
-        Ok(Self { run: run.clone(), ..Self::new(&run.project, &run.scene, run.seed)? })
+        let simulation = Self::new(&run.project, &run.scene, run.seed)?;
+        simulation.backstage.checkpoints.replace(Some(Default::default()));
+        Ok(Self { run: run.clone(), ..simulation })
     }
 
     /// What would replay it up to now.
     pub fn run(&self) -> Run {
-        Run { ticks: self.clock().tick, ..self.run.clone() }
+        let checkpoints = self.checkpoints().to_vec().into();
+        Run { ticks: self.clock().tick, checkpoints, ..self.run.clone() }
+    }
+
+    pub(super) fn checkpoints(&self) -> std::cell::Ref<'_, [u32]> {
+        let kept = self.backstage.checkpoints.borrow();
+        std::cell::Ref::map(kept, |kept| kept.as_ref().map_or(&[][..], |kept| &kept.all))
+    }
+
+    pub fn departure(&self) -> Option<Departure> {
+        self.backstage.checkpoints.borrow().as_ref()?.departure
     }
 
     /// Every node that an agent of the scene could run, once.
@@ -247,6 +263,9 @@ impl Simulation {
         self.backstage.world.borrow_mut().step();
         self.post_raised()?;
         self.come_and_go()?;
+        if let Some(kept) = &mut *self.backstage.checkpoints.borrow_mut() {
+            kept.end_tick(&self.world(), &self.run.checkpoints);
+        }
         self.library.ensure_alive()
     }
 

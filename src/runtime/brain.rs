@@ -13,7 +13,7 @@ use super::script::Hook;
 use super::spy::Wait;
 use super::state::{Deep, Plan, Root, State};
 use super::walk::Walk;
-use super::{Error, NodeInfo, Save, Status, data, kinds, save};
+use super::{Error, NodeInfo, Reloading, Save, Status, data, kinds, save};
 use crate::tree::Json;
 
 /// Events that may wait for one brain's next tick.
@@ -124,11 +124,12 @@ impl Brain {
         let sandbox = &brain.core.sandbox;
         let saved = spawn
             .save
-            .map(|saved| save::start(&sandbox.lua, &mut brain.state, saved))
+            .map(|saved| save::start(&brain.core, &mut brain.state, saved))
             .transpose()?;
         let fresh = || sandbox.lua.create_table_with_capacity(0, brain.tree.blackboard.len());
         sandbox.store.set(context.plus(2), spawn.bb.or(saved.flatten()).map_or_else(fresh, Ok)?);
         brain.fill_blackboard()?;
+        sandbox.surroundings.pass_panic_on();
         Ok(brain)
     }
 
@@ -182,6 +183,7 @@ impl Brain {
             _ => walk.tick(dt),
         }
         walk.end();
+        core.sandbox.surroundings.pass_panic_on();
         core.ensure_alive()?;
         self.state.epoch = epoch;
         Ok(self.state.status)
@@ -222,33 +224,68 @@ impl Brain {
     /// blackboard. The game saves [`Library::shared`](crate::Library::shared) itself.
     pub fn save(&self) -> Result<Save, Error> {
         self.core.ensure_idle()?;
-        Ok(save::save(&self.core.sandbox, &self.tree, &self.state, &self.bb())?)
+        let saved = save::save(&self.core, &self.tree, &self.state, &self.bb());
+        self.core.sandbox.surroundings.pass_panic_on();
+        Ok(saved?)
     }
 
     /// Aborts whatever runs, for good.
     pub fn stop(&mut self) -> Result<(), Error> {
         self.core.ensure_idle()?;
+        self.abort();
+        self.core.sandbox.surroundings.pass_panic_on();
+        Ok(())
+    }
+
+    pub(super) fn abort(&mut self) {
         let mut walk = Walk::begin(&self.core, &self.tree, &mut self.state);
         walk.stop();
         walk.end();
         if self.state.status == Status::Running {
             self.state.status = Status::Aborted;
         }
-        Ok(())
     }
 
     pub(crate) fn is_stopped(&self) -> bool {
         self.state.deep.root == Root::Stopped
     }
 
-    /// Starts a stopped brain again at the root of `tree`. Its blackboard, clock and events stay.
-    pub(super) fn restart(&mut self, tree: Rc<Compiled>) -> mlua::Result<()> {
+    /// Before a reload: what the brain is to go on from afterwards.
+    pub(crate) fn set_aside(&mut self, how: Reloading) -> Result<Save, Error> {
+        // The blackboard stays as it is, and so do the waiting events of a brain that starts again.
+        let empty = self.core.sandbox.lua.create_table()?;
+        let waiting = std::mem::take(&mut self.state.deep.events);
+        let (in_save, kept) =
+            if how == Reloading::CarryOn { (waiting, Vec::new()) } else { (Vec::new(), waiting) };
+        self.state.deep.events = in_save;
+        let saved = save::save(&self.core, &self.tree, &self.state, &empty);
+        self.state.deep.events = kept;
+        if how == Reloading::CarryOn {
+            return Ok(saved?);
+        }
+        self.abort();
+        Ok(saved?.started_again())
+    }
+
+    /// After a reload: goes on in `tree` as a restored brain does, with its own blackboard and clock.
+    pub(super) fn resume(&mut self, tree: Rc<Compiled>, saved: Save) -> mlua::Result<()> {
+        let is_gone = save::lacks_match(&self.tree, &tree);
+        let mut walk = Walk::begin(&self.core, &self.tree, &mut self.state);
+        walk.abort_where(|node| is_gone[node as usize]);
+        walk.end();
         let old = &mut *self.state.deep;
         old.release_copies(&self.core.sandbox.store);
         let (events, root_args) =
             (std::mem::take(&mut old.events), std::mem::take(&mut old.root_args));
-        *old = Deep { name: old.name.take(), events, root_args, ..Deep::new(&tree) };
-        (self.state.plan, self.state.status, self.tree) = (Plan::Walk, Status::Running, tree);
+        (self.state.plan, self.state.status) = (Plan::Restore, saved.status());
+        *old = Deep {
+            name: old.name.take(),
+            events,
+            root_args,
+            restoring: Some(saved),
+            ..Deep::new(&tree)
+        };
+        self.tree = tree;
         self.fill_blackboard()
     }
 

@@ -135,7 +135,7 @@ pub(super) struct Compiled {
     pub nodes: Vec<Flat>,
     pub counts: Counts,
     pub loops: bool,
-    /// Whether any of its Lua can see `args`. If none can, their tables are never made.
+    /// Whether it has arguments, or any of its Lua can see `args`. If not, their tables are never made.
     pub uses_args: bool,
     pub root_args: Vec<(String, Json)>,
     pub blackboard: Vec<(String, Json)>,
@@ -175,7 +175,10 @@ impl Compiled {
         let blackboard = verify::declarations(&program.bundle, [name]).map_err(Fault::new)?;
         Ok(Self {
             name: name.to_owned(),
-            uses_args: nodes.iter().any(|node| node.definition.needs.args),
+            uses_args: !tree.args.is_empty()
+                || nodes
+                    .iter()
+                    .any(|node| node.definition.needs.args || !node.definition.args.is_empty()),
             nodes,
             counts: builder.counts,
             loops: tree.loops,

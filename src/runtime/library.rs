@@ -12,9 +12,11 @@ use super::lookahead::Lookahead;
 use super::probe::{self, Infos};
 use super::random::Random;
 use super::sandbox::{Context, Fault, Sandbox, Slot};
-use super::script::{self, Code, Needs, Script};
+use super::script::{self, Code, Script};
 use super::spy::{Detail, Spy};
-use super::{Brain, Bundle, Error, Message, ScriptError, Spawn, Step, Ticket, save, verify};
+use super::{
+    Brain, Bundle, Error, Message, ObjectIds, Save, ScriptError, Spawn, Step, Ticket, save, verify,
+};
 use crate::tree::{FileId, FileKind};
 
 type Observer = Box<dyn FnMut(Step<'_>)>;
@@ -26,8 +28,7 @@ pub(super) struct Core {
     /// Changes when something happens that every brain must look at, whatever its plan.
     pub epoch: Cell<u32>,
     pub lookahead: Lookahead,
-    /// Whether any Lua in the bundle can name `agent` or `world`. If none can, they are not bound.
-    pub names_objects: Cell<bool>,
+    pub ids: RefCell<Option<Rc<dyn ObjectIds>>>,
     observed: Cell<bool>,
     observer: RefCell<Option<Observer>>,
     /// Whether the spies are shown details, as well as steps.
@@ -54,7 +55,7 @@ impl Core {
 
     fn tell_observers(&self, step: Step<'_>) {
         if let Some(observer) = &mut *self.observer.borrow_mut() {
-            observer(step);
+            self.sandbox.surroundings.shielded(|| observer(step));
         }
         self.spies.borrow().iter().for_each(|spy| spy.step(&self.sandbox, step));
     }
@@ -73,7 +74,7 @@ impl Core {
 
     #[inline]
     pub fn ensure_idle(&self) -> Result<(), Error> {
-        if self.sandbox.surroundings.ticking.get() || self.sandbox.meter.in_call() {
+        if self.sandbox.surroundings.ticking.get() || self.sandbox.vm.is_busy() {
             Err(Error::Busy)
         } else {
             Ok(())
@@ -132,7 +133,7 @@ impl Library {
             runs: Cell::new(0),
             epoch: Cell::new(0),
             lookahead: Lookahead::default(),
-            names_objects: Cell::new(false),
+            ids: RefCell::new(None),
             observed: Cell::new(false),
             observer: RefCell::new(None),
             spied: Cell::new(false),
@@ -162,16 +163,14 @@ impl Library {
 
     /// Starts a brain on the tree of this name. Its root is tried in its first tick.
     pub fn spawn(&self, tree: &str, spawn: Spawn) -> Result<Brain, Error> {
-        let usual = self.compiled(tree, false)?;
-        let differs = spawn
-            .save
-            .as_ref()
-            .is_some_and(|saved| !save::keeps_params(&self.core.sandbox, &usual, saved));
-        Brain::new(
-            self.core.clone(),
-            if differs { self.compiled(tree, true)? } else { usual },
-            spawn,
-        )
+        Brain::new(self.core.clone(), self.compiled_for(tree, spawn.save.as_ref())?, spawn)
+    }
+
+    /// A saved node keeps its parameters, even if the tree now has others.
+    fn compiled_for(&self, name: &str, saved: Option<&Save>) -> Result<Rc<Compiled>, Error> {
+        let usual = self.compiled(name, false)?;
+        let differs = saved.is_some_and(|saved| !save::keeps_params(&self.core, &usual, saved));
+        if differs { self.compiled(name, true) } else { Ok(usual) }
     }
 
     fn compiled(&self, name: &str, own_params: bool) -> Result<Rc<Compiled>, Error> {
@@ -203,6 +202,11 @@ impl Library {
     pub fn on_step(&self, observer: impl FnMut(Step<'_>) + 'static) {
         *self.core.observer.borrow_mut() = Some(Box::new(observer));
         self.core.observed.set(true);
+    }
+
+    /// Lets saves keep references to agents and other objects of the game's.
+    pub fn set_object_ids(&self, ids: impl ObjectIds + 'static) {
+        self.core.ids.replace(Some(Rc::new(ids)));
     }
 
     /// Sets how many bytes all scripts together may hold. It starts at 1 GB.
@@ -247,6 +251,7 @@ impl Library {
             script.as_ref().map_or_else(|| sandbox.enrol_script(name), |script| script.code.source),
         );
         core.random.set(sandbox.surroundings.random.get());
+        sandbox.surroundings.pass_panic_on();
         result.map_err(|fault| {
             script.inspect(|script| core.blame(&script.code, &fault));
             fault.into()
@@ -254,21 +259,32 @@ impl Library {
     }
 
     /// Takes up a changed bundle between ticks. Those of `brains` that use a changed file are
-    /// aborted under the old code, and start again at the root with their blackboards.
-    /// A bundle with errors changes nothing.
+    /// aborted under the old code, and start again at the root with their blackboards. A brain that
+    /// has ended stays ended, and limits and cooldowns hold. A bundle with errors changes nothing.
     pub fn reload<'a>(
         &self,
         bundle: &Bundle,
         brains: impl IntoIterator<Item = &'a mut Brain>,
     ) -> Result<(), Error> {
+        self.reload_with(bundle, brains, Reloading::StartAgain)
+    }
+
+    /// As [`reload`](Self::reload), with a choice of what becomes of running nodes.
+    pub fn reload_with<'a>(
+        &self,
+        bundle: &Bundle,
+        brains: impl IntoIterator<Item = &'a mut Brain>,
+        how: Reloading,
+    ) -> Result<(), Error> {
         let plan = self.plan_reload(bundle)?;
         let mut affected = Vec::new();
         for brain in brains.into_iter().filter(|brain| plan.affects(brain)) {
-            brain.stop()?;
-            affected.push(brain);
+            affected.push((brain.set_aside(how)?, brain));
         }
         self.install(plan)?;
-        affected.into_iter().try_for_each(|brain| self.restart(brain))
+        let resumed = affected.into_iter().try_for_each(|(saved, brain)| self.resume(brain, saved));
+        self.core.sandbox.surroundings.pass_panic_on();
+        resumed
     }
 
     /// The first step of a reload.
@@ -321,19 +337,7 @@ impl Library {
                 let script = Script::from_bytecode(sandbox, name, code)
                     .map_err(|fault| Error::Lua(fault.message))?;
                 program.scripts.insert(name.clone(), Rc::new(script));
-                self.core.names_objects.set(true);
             }
-        }
-        let nodes = bundle.trees.values().flat_map(|tree| tree.live_nodes());
-        let expressions = nodes.flat_map(|node| node.expressions()).map(|(_, text)| text);
-        if bundle
-            .scripts
-            .values()
-            .map(AsRef::as_ref)
-            .chain(expressions)
-            .any(|source| Needs::of(source).objects)
-        {
-            self.core.names_objects.set(true);
         }
         program.infos = infos;
         self.core.trees.borrow_mut().retain(|_, tree| tree.files.is_disjoint(&changed));
@@ -341,13 +345,25 @@ impl Library {
         Ok(())
     }
 
-    /// The last step. A brain whose tree is gone stays stopped.
-    pub(crate) fn restart(&self, brain: &mut Brain) -> Result<(), Error> {
-        match self.compiled(brain.tree(), false) {
-            Err(Error::UnknownTree(_)) => Ok(()),
-            tree => Ok(brain.restart(tree?)?),
+    /// The last step. A brain whose tree is gone is stopped.
+    pub(crate) fn resume(&self, brain: &mut Brain, saved: Save) -> Result<(), Error> {
+        match self.compiled_for(brain.tree(), Some(&saved)) {
+            Err(Error::UnknownTree(_)) => brain.abort(),
+            tree => brain.resume(tree?, saved)?,
         }
+        Ok(())
     }
+}
+
+/// What a reload does with the running nodes of a brain that uses a changed file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reloading {
+    /// They are aborted, and the brain starts again at its root.
+    #[default]
+    StartAgain,
+    /// They go on as after a restore, with no `exit`. Only those that are gone are aborted.
+    CarryOn,
 }
 
 /// What the preview needs beyond a game's calls.
@@ -355,6 +371,10 @@ impl Library {
 impl Library {
     pub(crate) fn sandbox(&self) -> &Sandbox {
         &self.core.sandbox
+    }
+
+    pub(crate) fn forget_object_ids(&self) {
+        self.core.ids.take();
     }
 
     pub(crate) fn add_spy(&self, spy: Rc<dyn Spy>) {

@@ -30,8 +30,8 @@ pub(crate) mod watchdog;
 pub use brain::{Brain, Spawn, Ticket};
 pub use bundle::Bundle;
 pub use error::Error;
-pub use library::Library;
+pub use library::{Library, Reloading};
 pub use report::{Message, NodeInfo, ScriptError, Status, Step};
-pub use save::Save;
+pub use save::{ObjectIds, Save};
 #[cfg(feature = "tools")]
 pub(crate) use script::{Hook, mentions};

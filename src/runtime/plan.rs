@@ -50,7 +50,7 @@ impl Walk<'_> {
             let node = self.tree.node(index);
             let frame = &self.state.deep.frames[node.frame as usize];
             match node.rule {
-                _ if node.recheck => return Plan::Walk,
+                _ if node.recheck || frame.settled.is_some() => return Plan::Walk,
                 Rule::Timeout => return Plan::Walk,
                 Rule::Repeat { .. } if !self.is_running(frame.child) => return Plan::Walk,
                 Rule::Priority { interrupt: true } if frame.child > node.children.start => {

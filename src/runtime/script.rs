@@ -40,8 +40,6 @@ pub(super) struct Needs {
     pub me: bool,
     pub params: bool,
     pub args: bool,
-    /// `agent` or `world`.
-    pub objects: bool,
 }
 
 impl Needs {
@@ -52,7 +50,6 @@ impl Needs {
             me: anything || has("self"),
             params: anything || has("params"),
             args: anything || has("args") || has("require"),
-            objects: anything || has("agent") || has("world"),
         }
     }
 
@@ -61,7 +58,6 @@ impl Needs {
             me: self.me || other.me,
             params: self.params || other.params,
             args: self.args || other.args,
-            objects: self.objects || other.objects,
         }
     }
 }
@@ -90,7 +86,7 @@ impl Script {
 
     /// With no source to read, it may need anything.
     pub fn from_bytecode(sandbox: &Sandbox, name: &str, code: &[u8]) -> Result<Self, Fault> {
-        let needs = Needs { me: true, params: true, args: true, objects: true };
+        let needs = Needs { me: true, params: true, args: true };
         Ok(Self::of(sandbox, name, sandbox.define_bytecode(name, code)?, needs))
     }
 

@@ -45,12 +45,14 @@ pub(super) struct Walk<'a> {
 impl<'a> Walk<'a> {
     #[inline(always)]
     pub fn begin(core: &'a Core, tree: &'a Compiled, state: &'a mut State) -> Self {
-        let vm = &core.sandbox.vm;
-        if core.names_objects.get() {
-            vm.bind(Context::Agent, state.context);
-            vm.bind(Context::World, state.context.plus(1));
-        }
-        vm.bind(Context::Blackboard, state.context.plus(2));
+        let (sandbox, context) = (&core.sandbox, state.context);
+        sandbox.vm.bind_all([
+            (Context::Agent, context),
+            (Context::World, context.plus(1)),
+            (Context::Blackboard, context.plus(2)),
+            // A function that another brain made must not find that brain's here.
+            (Context::Args, sandbox.no_args.slot),
+        ]);
         core.sandbox.surroundings.random.set(state.random);
         core.sandbox.surroundings.ticking.set(true);
         Self {
@@ -105,6 +107,16 @@ impl<'a> Walk<'a> {
         }
         (self.state.deep.root, self.state.deep.restoring) = (Root::Stopped, None);
         self.changed = true;
+    }
+
+    /// Aborts each running node for which `is_gone` holds. Its parent cannot go on afterwards.
+    pub fn abort_where(&mut self, is_gone: impl Fn(Index) -> bool) {
+        let running = Vec::from_iter(self.state.deep.frames.iter().map(|frame| frame.node));
+        running
+            .into_iter()
+            .filter(|node| *node != NONE && is_gone(*node))
+            .for_each(|node| self.abort(node));
+        (self.changed, self.state.deep.root) = (true, Root::Stopped);
     }
 
     fn pass(&mut self, pass: Pass) {

@@ -213,9 +213,9 @@ impl World {
     }
 
     /// Ends every move, dialogue and animation, and tells nobody.
-    pub fn drop_activities(&mut self) {
-        self.dialogues.clear();
-        for body in &mut self.bodies {
+    pub fn drop_activities(&mut self, is_meant: impl Fn(BodyId) -> bool) {
+        self.dialogues.retain(|dialogue| !is_meant(dialogue.agent));
+        for body in self.bodies.iter_mut().filter(|body| is_meant(body.id)) {
             body.come_to_rest();
             body.animations.clear();
         }

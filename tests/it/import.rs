@@ -14,7 +14,7 @@ pub fn example(path: &str) -> PathBuf {
 
 /// A project that has imported the file, passes `check`, and has a scene in which `a` runs the main tree.
 #[track_caller]
-fn imported(path: &Path) -> (Folder, Report) {
+pub fn imported(path: &Path) -> (Folder, Report) {
     let folder = Folder::new();
     let report = import(&folder.project(), path).unwrap();
     if let Some(main) = report.files.first().filter(|file| file.kind == FileKind::Tree) {
@@ -33,7 +33,7 @@ fn node(folder: &Folder, tree: &str, is_wanted: impl Fn(&Node) -> bool) -> Node 
     folder.project().tree(tree).unwrap().nodes().find(|node| is_wanted(node)).unwrap().clone()
 }
 
-fn xml(version: u8, trees: &str) -> (Folder, Report) {
+pub fn xml(version: u8, trees: &str) -> (Folder, Report) {
     let format = if version == 4 { " BTCPP_format='4'" } else { "" };
     imported(&Folder::new().write("x.xml", format!("<root{format}>{trees}</root>")).path("x.xml"))
 }
@@ -151,12 +151,12 @@ fn a_bare_port_of_a_subtree_is_a_key_in_version_3_and_text_in_version_4() {
 fn what_cannot_be_carried_over_is_reported_and_noted() {
     let (folder, report) = xml(
         4,
-        "<BehaviorTree ID='T'><Sequence odd='1' _mood='calm'><Script code='a := b ? 1 : 2'/><Repeat num_cycles='many'/></Sequence></BehaviorTree>",
+        "<BehaviorTree ID='T'><Sequence odd='1' _mood='calm'><Script code='a := b := 2'/><Repeat num_cycles='many'/></Sequence></BehaviorTree>",
     );
     for words in [
-        "odd = 1 is not used",
+        "odd = 1",
         "_mood = \"calm\"",
-        "`a := b ? 1 : 2` could not be put into Lua",
+        "could not be put into Lua: `a := b := 2`",
         "num_cycles = \"many\"",
         "had 0",
     ] {
@@ -198,7 +198,7 @@ fn behavior3editor_keeps_its_subtrees_variables_and_its_own_kind_of_parallel() {
     let (folder, report) = imported(&example("behavior3editor/wolf.json"));
     assert_eq!(folder.run(9).prints(), ["Sniff is still to be written", "Aooo"]);
     assert!(folder.read("lua/wolf/Sniff.lua").contains("{ name = \"output\", type = \"key\" }"));
-    assert_one(&report.notes, &["Wait: random = 2 is not used"]);
+    assert_one(&report.notes, &["1 node: its time was in the game's own unit", "was Wait"]);
 }
 
 #[test]

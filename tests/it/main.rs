@@ -6,6 +6,7 @@ mod cli;
 mod debug;
 mod games;
 mod import;
+mod import_behaviour;
 mod merge;
 mod preview;
 mod project;

@@ -36,8 +36,17 @@ pub fn show(ui: &mut Ui, studio: &mut Studio) {
         recording.earlier_end(),
         recording.detail_from,
     );
+    let departure = recording.departure;
     drop(recording);
     header(ui, studio, last, differs_at, earlier_end);
+    if let Some(departure) = departure {
+        banner(ui, colors(ui).running, |ui| {
+            ui.label(format!("Warning: {departure}."));
+            if ui.button("Show me").clicked() {
+                studio.player.look_at(departure.when.tick);
+            }
+        });
+    }
     let clock = studio.player.latest.clock;
     let day = if clock.turn_based { 40 } else { clock.ticks_in(clock.day_seconds).max(1) };
     // It grows by doubling up to a day, and then by quarters of one.

@@ -37,9 +37,12 @@ fn choose(ui: &mut Ui, project: &Project, options: &mut Options) {
         .into_iter()
         .chain(Dialect::ALL.map(|one| (Some(one), one.title())))
         .collect();
-    form::row(ui, "The game's Lua", "Warns of what scripts use that it lacks", |ui| {
-        form::choice(ui, &mut options.lua_version, &versions)
-    });
+    form::row(
+        ui,
+        "The game's Lua",
+        "Warns of what scripts use that it lacks or does otherwise",
+        |ui| form::choice(ui, &mut options.lua_version, &versions),
+    );
     form::flag(
         ui,
         &mut options.bytecode,

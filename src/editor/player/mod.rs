@@ -28,6 +28,8 @@ pub struct Player {
     pub overlays: BTreeSet<Overlay>,
     /// Dialogues are to wait for the designer's answer in each new run.
     pub asks: bool,
+    /// In each new run, running nodes are to carry on when their files are saved.
+    pub carries_on: bool,
     /// An agent, and a tree that it runs in place of its own. The scene's file is not changed.
     pub trial: Option<(BodyId, String)>,
     /// The moment in view.
@@ -69,6 +71,7 @@ impl Player {
             watched: None,
             overlays: Overlay::USUAL.into(),
             asks: false,
+            carries_on: false,
             trial: None,
             snapshot: Arc::default(),
             latest: Arc::default(),
@@ -137,6 +140,9 @@ impl Player {
         self.start(run, Vec::new());
         if self.asks {
             self.input(Input::AskDesigner(true));
+        }
+        if self.carries_on {
+            self.input(Input::CarryOn(true));
         }
     }
 

@@ -13,6 +13,9 @@ use std::rc::Rc;
 
 use mlua::{AnyUserData, FromLuaMulti, IntoLuaMulti, Lua, Table, Value};
 
+pub(super) use objects::agent_id;
+
+use super::checkpoints::Checkpoints;
 use super::{Happening, Record};
 use crate::project::scene::Cast;
 use crate::runtime::data;
@@ -51,6 +54,8 @@ pub struct Backstage {
     pub actors: RefCell<Vec<Actor>>,
     pub letters: RefCell<Vec<Letter>>,
     pub records: RefCell<Vec<Record>>,
+    /// Kept only for a run that may be saved.
+    pub(super) checkpoints: RefCell<Option<Checkpoints>>,
     /// The agent whose brain is running.
     pub current: Cell<Option<BodyId>>,
     /// The methods of every agent, and of the world. A host script adds to them.
@@ -74,6 +79,7 @@ impl Backstage {
             actors: RefCell::default(),
             letters: RefCell::default(),
             records: RefCell::default(),
+            checkpoints: RefCell::default(),
             current: Cell::new(None),
             agent_methods: lua.create_table()?,
             world_methods: lua.create_table()?,
@@ -147,6 +153,7 @@ impl Backstage {
         }
         let record =
             Record { tick: world.clock.tick, agent: agent.map(|id| world[id].name.clone()), what };
+        self.checkpoints.borrow_mut().iter_mut().for_each(|all| all.note(&record));
         self.records.borrow_mut().push(record);
     }
 

@@ -359,8 +359,11 @@ impl Witness {
                 if is_reload { "a reload" } else { "you" }.to_owned()
             });
         }
-        let mut notes = self.notes.borrow_mut();
-        if simulation.take_records().iter().any(|record| record.what == Happening::Restored) {
+        let (records, mut notes) = (simulation.take_records(), self.notes.borrow_mut());
+        let is_mine = |name: &str| simulation.world().find(name) == Some(self.agent);
+        if records.iter().any(|record| {
+            record.what == Happening::Restored && record.agent.as_deref().is_none_or(is_mine)
+        }) {
             notes.insight.running.clear();
         }
         notes.insight.beats.clear();

@@ -62,6 +62,8 @@ pub struct Recording {
     pub digests: Vec<u32>,
     /// The first tick that is not as it was in the run which this one replays.
     pub differs_at: Option<u64>,
+    /// Where it left the run that it was opened from.
+    pub departure: Option<super::Departure>,
     earlier: Vec<u32>,
     /// What never changes.
     backdrop: Snapshot,

@@ -65,7 +65,10 @@ impl Recorder {
                 Happening::Print(_) => Topic::Print,
                 Happening::Error(_) => Topic::Error,
                 Happening::Restored => {
-                    recording.lives.iter_mut().for_each(|life| life.break_off(pen));
+                    let lives = recording.lives.iter_mut().zip(&world.bodies);
+                    let meant = lives
+                        .filter(|(_, body)| agent.as_ref().is_none_or(|name| *name == body.name));
+                    meant.for_each(|(life, _)| life.break_off(pen));
                     continue;
                 }
                 _ => continue,
@@ -120,6 +123,10 @@ impl Recorder {
         }
         recording.digests.push(digest);
         recording.run.ticks = pen.tick;
+        let (own, all) = (Arc::make_mut(&mut recording.run.checkpoints), simulation.checkpoints());
+        own.truncate(all.len().saturating_sub(1));
+        own.extend(&all[own.len()..]);
+        recording.departure = simulation.departure();
         recording.keep_within_limit();
     }
 }

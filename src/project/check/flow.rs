@@ -16,9 +16,19 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
     let on_agents: BTreeSet<FileId> = scenes.flat_map(|scene| scene.files()).collect();
     let mut gates = Question { subject, known: HashMap::new(), ask: can_close };
     let mut notices = Question { subject, known: HashMap::new(), ask: notifies };
+    let mut skips = Question { subject, known: HashMap::new(), ask: may_skip };
 
     for (name, tree) in trees {
         let file = FileId::tree(name);
+        for node in
+            tree.live_nodes().filter(|node| node.kind == Kind::Repeat && node.times.is_none())
+        {
+            if enabled(node).any(|child| skips.of(child, 0)) {
+                let message = "this repeat ends as soon as its child is skipped; \
+                               to keep trying, mark the child, or the node that is skipped, as required";
+                problems.push(Problem::warning(&file, message).at_node(node));
+            }
+        }
         for node in tree.live_nodes().filter(|node| node.kind == Kind::Selector && node.interrupt) {
             let children: Vec<&Node> = enabled(node).collect();
             let why = match children.split_last() {
@@ -95,6 +105,24 @@ fn can_close<'a>(question: &mut Question<'a>, node: &'a Node, depth: usize) -> b
             Kind::Action | Kind::Condition | Kind::Invert => false,
             Kind::Sequence => node.leading_conditions().next().is_some(),
             Kind::Subtree => question.of_subtree(node, depth),
+            _ => enabled(node).all(|child| question.of(child, depth)),
+        }
+}
+
+/// Whether trying the node can end with nothing done.
+fn may_skip<'a>(question: &mut Question<'a>, node: &'a Node, depth: usize) -> bool {
+    let detects =
+        question.subject.infos.get(&node.script).is_some_and(|info| info.has(Hook::Detect));
+    let mut steps = enabled(node).filter(|child| child.kind != Kind::Condition).peekable();
+    let has_only_conditions = steps.peek().is_none() && enabled(node).next().is_some();
+    !node.required
+        && match node.kind {
+            Kind::Condition => false,
+            _ if node.guard().is_some() || node.chance.is_some() || detects => true,
+            Kind::Action => false,
+            Kind::Cooldown | Kind::Limit => true,
+            Kind::Subtree => question.of_subtree(node, depth),
+            Kind::Sequence => !has_only_conditions && steps.all(|child| question.of(child, depth)),
             _ => enabled(node).all(|child| question.of(child, depth)),
         }
 }

@@ -64,6 +64,18 @@ fn unknown_fields<'a, S: AsRef<str>>(
     })
 }
 
+/// The length of a list with a hole in it differs from one Lua to the next.
+fn hole_in(data: &Json) -> Option<&'static str> {
+    match data {
+        Json::Array(items) if items.contains(&Json::Null) => Some(
+            "holds a list with a null in it, whose length would differ in a game; write false instead",
+        ),
+        Json::Array(items) => items.iter().find_map(hole_in),
+        Json::Object(fields) => fields.values().find_map(hole_in),
+        _ => None,
+    }
+}
+
 pub fn declaration_fault(of: &Type, default: &Json) -> Option<String> {
     match of {
         Type::Unknown(word) => Some(format!(
@@ -100,6 +112,9 @@ fn header(file: &FileId, tree: &Tree, problems: &mut Vec<Problem>) {
     for (word, declarations) in [("blackboard key", &tree.blackboard), ("argument", &tree.args)] {
         for (key, declared) in declarations {
             let about = |message| Problem::error(file, format!("{word} \"{key}\": {message}"));
+            problems.extend(
+                hole_in(&declared.default).map(|hole| about(format!("the default {hole}"))),
+            );
             let fault = declaration_fault(&declared.of, &declared.default).map(about);
             problems.extend(fault.map(|fault| {
                 if matches!(declared.of, Type::Unknown(_)) { fault.as_warning() } else { fault }
@@ -119,6 +134,11 @@ fn fields(node: &Node, errors: &mut Vec<String>, warnings: &mut Vec<String>) {
         .filter(|field| node.has(*field) && !node.kind.fields().contains(field))
     {
         warnings.push(format!("\"{}\" has no effect on {} nodes", field.word(), node.kind.word()));
+    }
+    for (word, values) in [("parameter", &node.params), ("argument", &node.args)] {
+        let holes =
+            values.iter().filter_map(|(name, value)| Some((name, hole_in(value.as_plain()?)?)));
+        errors.extend(holes.map(|(name, hole)| format!("{word} \"{name}\" {hole}")));
     }
     for (word, data) in node.numbers().filter_map(|(word, value)| Some((word, value.as_plain()?))) {
         match data.as_f64() {

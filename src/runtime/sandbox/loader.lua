@@ -15,6 +15,11 @@ local loader = {}
 
 function loader.context() return agent, world, bb, shared, args end
 
+loader.no_args = setmetatable({}, {
+  __newindex = function() error("this tree has no arguments to write to", 2) end,
+  __metatable = false,
+})
+
 local CONTEXT = { agent = 1, world = 2, bb = 3, shared = 4, args = 5 }
 
 ---@alias Factory fun(globals: table, self: any, params: table?)
@@ -112,6 +117,8 @@ end
 
 ---@param name string
 function loader.forget(name) modules[name], loaded[name] = nil, nil end
+
+function loader.unload() loaded = {} end
 
 ---Runs a script once with these globals, as a scene's host script is run.
 ---@param name string

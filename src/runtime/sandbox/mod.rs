@@ -81,6 +81,8 @@ pub struct Sandbox {
     pub meter: Rc<Meter>,
     pub store: Rc<Store>,
     pub surroundings: Rc<Surroundings>,
+    /// What `args` means in a tree that has none.
+    pub no_args: Held,
     loader: Table,
     view: Function,
     /// Each agent's place in spawn order.
@@ -110,7 +112,20 @@ impl Sandbox {
             own(include_str!("loader.lua")).call((native, &store.table, lib, copy))?;
         let vm = Vm::new(&lua, meter.clone(), &store, loader.get("context")?)?;
         let (agent_count, scripts) = Default::default();
-        Ok(Self { vm, meter, store, surroundings, loader, view, agents, agent_count, scripts, lua })
+        let no_args = store.hold(loader.get::<Table>("no_args")?);
+        Ok(Self {
+            vm,
+            meter,
+            store,
+            surroundings,
+            no_args,
+            loader,
+            view,
+            agents,
+            agent_count,
+            scripts,
+            lua,
+        })
     }
 
     /// Why the last call did not return.
@@ -122,9 +137,12 @@ impl Sandbox {
     }
 
     pub fn take_result(&self) -> Value {
-        let value = self.store.get(Slot::RESULT).unwrap_or_default();
+        // A panic crosses Lua as an error value, and goes on when that is read.
+        let value = self.surroundings.shielded(|| self.store.get(Slot::RESULT).unwrap_or_default());
         self.store.set(Slot::RESULT, false);
-        value
+        value.unwrap_or_else(|| {
+            Value::Error(mlua::Error::runtime("one of the game's functions panicked").into())
+        })
     }
 
     /// Calls any function under fresh budgets.
@@ -287,6 +305,11 @@ impl Sandbox {
     /// Forgets a script and what it returned as a module.
     pub fn forget(&self, name: &str) -> mlua::Result<()> {
         self.loader.call_function("forget", name)
+    }
+
+    /// Each module is loaded again when it is next required.
+    pub fn unload_modules(&self) -> mlua::Result<()> {
+        self.loader.call_function("unload", ())
     }
 
     /// A read-only view of `fields`.

@@ -1,6 +1,8 @@
 //! The few Rust functions that the sandbox's own Lua is built on.
 
+use std::any::Any;
 use std::cell::{Cell, RefCell};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::rc::Rc;
 
 use mlua::{Lua, LuaString, Table, Value};
@@ -45,6 +47,8 @@ pub struct Surroundings {
     /// A brain is being ticked or stopped.
     pub ticking: Cell<bool>,
     pub listener: RefCell<Listener>,
+    /// The first panic of the game's own code since the game last called the library.
+    panic: Cell<Option<Box<dyn Any + Send>>>,
 }
 
 impl Default for Surroundings {
@@ -60,6 +64,7 @@ impl Default for Surroundings {
             run: Cell::new(0),
             ticking: Cell::new(false),
             listener: RefCell::new(Box::new(to_stderr)),
+            panic: Cell::new(None),
         }
     }
 }
@@ -74,7 +79,21 @@ impl Surroundings {
 
     pub fn tell(&self, message: Message<'_>) {
         if let Ok(mut listener) = self.listener.try_borrow_mut() {
-            listener(message);
+            self.shielded(|| listener(message));
+        }
+    }
+
+    /// Runs the game's own code. A panic is held back, so that it cannot leave a tick half done.
+    pub fn shielded<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        let keep = |panic| self.panic.set(self.panic.take().or(Some(panic)));
+        catch_unwind(AssertUnwindSafe(work)).map_err(keep).ok()
+    }
+
+    /// Call it when the library is in order again, just before returning to the game.
+    #[inline]
+    pub fn pass_panic_on(&self) {
+        if let Some(panic) = self.panic.take() {
+            resume_unwind(panic);
         }
     }
 }

@@ -6,7 +6,8 @@ mod write;
 
 use serde::{Deserialize, Serialize};
 
-pub(super) use read::{keeps_params, start};
+pub use plain::ObjectIds;
+pub(super) use read::{keeps_params, lacks_match, start};
 pub(super) use write::save;
 
 use super::Error;
@@ -47,9 +48,30 @@ impl Save {
         &self.0.tree
     }
 
-    /// The key of each value that is not plain data and so is not in the save, such as `bb.target`.
+    /// The key of each value that is not plain data, has no [id](ObjectIds), and so is not in the save, such as `bb.target`.
     pub fn left_out(&self) -> impl Iterator<Item = &str> {
         self.0.left_out.iter().map(String::as_str)
+    }
+
+    pub(super) fn status(&self) -> super::Status {
+        self.0.status.status()
+    }
+
+    /// The same brain once everything that runs has been aborted, and its root is to be tried again.
+    pub(super) fn started_again(mut self) -> Self {
+        let file = &mut *self.0;
+        file.nodes.retain(|kept| kept.counts());
+        for kept in &mut file.nodes {
+            if std::mem::take(&mut kept.running) && kept.acted {
+                kept.spent =
+                    if kept.kind == "limit" { kept.spent + 1.0 } else { file.clock + kept.amount };
+            }
+        }
+        file.events.retain(|waiting| waiting.to.is_none());
+        if matches!(file.root, Stand::Running | Stand::Due) {
+            (file.root, file.status) = (Stand::Due, Word::Running);
+        }
+        self
     }
 }
 
@@ -175,9 +197,13 @@ struct Kept {
 }
 
 impl Kept {
-    /// What a node must share with the saved one to be the same node.
+    fn counts(&self) -> bool {
+        ["limit", "cooldown"].contains(&self.kind.as_str())
+    }
+
+    /// What a node must share with the saved one to be the same node. A count outlasts its script.
     fn identity(&self) -> (&[String], &str, &str, &str) {
-        (&self.within, &self.id, &self.kind, &self.script)
+        (&self.within, &self.id, &self.kind, if self.counts() { "" } else { &self.script })
     }
 
     /// Each of the tree's nodes, with nothing but its identity.

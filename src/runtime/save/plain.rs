@@ -1,16 +1,20 @@
 //! Lua's plain data as JSON that reads back exactly.
 //!
 //! What JSON lacks is an object with one field: `$pairs` for a table with other keys than names or
-//! 1 to n, `$number` for infinities and NaN, and `$bytes` for a string that is not UTF-8.
+//! 1 to n, `$number` for infinities and NaN, `$bytes` for a string that is not UTF-8, and `$object`
+//! for the id of one of the game's objects.
 
 use std::ffi::c_void;
+use std::rc::Rc;
 
 use mlua::{Lua, Table, Value};
 use serde_json::json;
 
 use super::Entry;
+use crate::runtime::Message;
 use crate::runtime::bundle::{from_hex, to_hex};
 use crate::runtime::data::unveil;
+use crate::runtime::library::Core;
 use crate::runtime::sandbox::Sandbox;
 use crate::tree::Json;
 
@@ -19,8 +23,19 @@ const DEEPEST: usize = 32;
 /// Values in one save. A table that is reached twice counts twice.
 const MOST_VALUES: usize = 1_000_000;
 
+/// How a game names its agents and other objects in a save, and finds them again.
+pub trait ObjectIds {
+    /// The id of a table or a userdata; none if it is not one of the game's objects.
+    fn id_of(&self, object: &Value) -> Option<String>;
+
+    /// The object with this id; none if it is gone. It is asked when a brain is restored, and in
+    /// that brain's first tick.
+    fn object_of(&self, id: &str) -> Option<Value>;
+}
+
 pub struct Packer<'a> {
     sandbox: &'a Sandbox,
+    ids: Option<Rc<dyn ObjectIds>>,
     open: Vec<*const c_void>,
     used: usize,
     pub left_out: Vec<String>,
@@ -37,13 +52,29 @@ fn path_to(path: &str, key: &Value) -> String {
 }
 
 impl<'a> Packer<'a> {
-    pub fn new(sandbox: &'a Sandbox) -> Self {
-        Self { sandbox, open: Vec::new(), used: 0, left_out: Vec::new() }
+    pub fn new(core: &'a Core) -> Self {
+        let (sandbox, ids) = (&core.sandbox, core.ids.borrow().clone());
+        Self { sandbox, ids, open: Vec::new(), used: 0, left_out: Vec::new() }
+    }
+
+    /// A plain table may be data that happens to have a name, so its id must lead back to it.
+    fn reference(&self, value: &Value) -> Option<Json> {
+        let ids = self.ids.as_ref().filter(|_| value.is_table() || value.is_userdata())?;
+        let surroundings = &self.sandbox.surroundings;
+        let id = surroundings.shielded(|| ids.id_of(value))??;
+        let is_plain = value.as_table().is_some_and(|table| table.metatable().is_none());
+        let leads_back =
+            || surroundings.shielded(|| ids.object_of(&id)).flatten().as_ref() == Some(value);
+        (!is_plain || self.sandbox.is_agent(value) || leads_back())
+            .then(|| json!({ "$object": id }))
     }
 
     /// Null for nil, and for what is left out.
     pub fn pack(&mut self, value: &Value, path: &str) -> Json {
         self.used += 1;
+        if let Some(reference) = self.reference(value) {
+            return reference;
+        }
         match value {
             Value::Nil => return Json::Null,
             Value::Boolean(flag) => return json!(flag),
@@ -79,7 +110,7 @@ impl<'a> Packer<'a> {
         let mut pairs = Vec::new();
         for key in self.sandbox.keys(table) {
             let (path, value) = (path_to(path, &key), table.raw_get(&key).unwrap_or_default());
-            if key.is_table() {
+            if key.is_table() && self.reference(&key).is_none() {
                 self.left_out.push(path);
             } else if let key @ (Json::Bool(_)
             | Json::Number(_)
@@ -130,46 +161,68 @@ impl<'a> Packer<'a> {
     }
 }
 
-pub fn unpack(lua: &Lua, data: &Json) -> mlua::Result<Value> {
-    let damaged = || mlua::Error::runtime("the save holds a damaged value");
-    let table =
-        |pairs: mlua::Result<Vec<(Value, Value)>>| lua.create_table_from(pairs?).map(Value::Table);
-    match data {
-        Json::Array(items) => table(
-            items
-                .iter()
-                .zip(1..)
-                .map(|(item, index)| Ok((Value::Integer(index), unpack(lua, item)?)))
-                .collect(),
-        ),
-        Json::Object(fields) => {
-            match fields.iter().next().map(|(key, inner)| (key.as_str(), inner)) {
-                Some(("$number", word)) => word
-                    .as_str()
-                    .and_then(|word| word.parse().ok())
-                    .map(Value::Number)
-                    .ok_or_else(damaged),
-                Some(("$bytes", hex)) => lua
-                    .create_string(hex.as_str().and_then(from_hex).ok_or_else(damaged)?)
-                    .map(Value::String),
-                Some(("$pairs", pairs)) => {
-                    let pairs = pairs.as_array().ok_or_else(damaged)?.iter();
-                    table(
-                        pairs
-                            .map(|pair| Ok((unpack(lua, &pair[0])?, unpack(lua, &pair[1])?)))
-                            .collect(),
-                    )
-                }
-                _ => table(
-                    fields
+pub struct Unpacker<'a> {
+    core: &'a Core,
+    /// How many objects were not found again. Each has been warned of.
+    pub losses: usize,
+}
+
+impl<'a> Unpacker<'a> {
+    pub fn new(core: &'a Core) -> Self {
+        Self { core, losses: 0 }
+    }
+
+    fn object(&mut self, id: &Json) -> Value {
+        let (surroundings, ids) = (&self.core.sandbox.surroundings, self.core.ids.borrow().clone());
+        let id = id.as_str().map_or_else(|| id.to_string(), str::to_owned);
+        let found = ids.and_then(|ids| surroundings.shielded(|| ids.object_of(&id))?);
+        found.filter(|object| !object.is_nil()).unwrap_or_else(|| {
+            self.losses += 1;
+            surroundings.tell(Message::Warning(&format!(
+                "the saved object \"{id}\" was not found, so nil stands for it"
+            )));
+            Value::Nil
+        })
+    }
+
+    pub fn unpack(&mut self, data: &Json) -> mlua::Result<Value> {
+        let lua: &Lua = &self.core.sandbox.lua;
+        let damaged = || mlua::Error::runtime("the save holds a damaged value");
+        let pairs: Vec<(Json, &Json)> = match data {
+            Json::Array(items) => (1..).map(Json::from).zip(items).collect(),
+            Json::Object(fields) => {
+                match fields.iter().next().map(|(key, inner)| (key.as_str(), inner)) {
+                    Some(("$object", id)) => return Ok(self.object(id)),
+                    Some(("$number", word)) => {
+                        return word
+                            .as_str()
+                            .and_then(|word| word.parse().ok())
+                            .map(Value::Number)
+                            .ok_or_else(damaged);
+                    }
+                    Some(("$bytes", hex)) => {
+                        return lua
+                            .create_string(hex.as_str().and_then(from_hex).ok_or_else(damaged)?)
+                            .map(Value::String);
+                    }
+                    Some(("$pairs", pairs)) => pairs
+                        .as_array()
+                        .ok_or_else(damaged)?
                         .iter()
-                        .map(|(key, item)| {
-                            Ok((Value::String(lua.create_string(key)?), unpack(lua, item)?))
-                        })
+                        .map(|pair| (pair[0].clone(), &pair[1]))
                         .collect(),
-                ),
+                    _ => fields.iter().map(|(key, item)| (key.as_str().into(), item)).collect(),
+                }
+            }
+            plain => return crate::runtime::data::to_lua(lua, plain),
+        };
+        let table = lua.create_table()?;
+        for (packed, item) in pairs {
+            let key = self.unpack(&packed)?;
+            if !(key.is_nil() && packed.is_object()) {
+                table.raw_set(key, self.unpack(item)?)?;
             }
         }
-        plain => crate::runtime::data::to_lua(lua, plain),
+        Ok(Value::Table(table))
     }
 }

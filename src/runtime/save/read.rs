@@ -1,17 +1,18 @@
 //! Restores a brain. Nodes are matched by id, so the tree may have changed since the save.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use mlua::{Lua, Table, Value};
+use mlua::{Table, Value};
 
-use super::plain::{Packer, unpack};
+use super::plain::{Packer, Unpacker};
 use super::{Entry, File, Kept, Save, Stand};
 use crate::runtime::compile::{Compiled, Flat, Index, ROOT, Rule};
 use crate::runtime::data::{self, unveil};
 use crate::runtime::definition::Params;
 use crate::runtime::hooks::Failed;
+use crate::runtime::library::Core;
 use crate::runtime::random::Random;
-use crate::runtime::sandbox::{Event, Sandbox};
+use crate::runtime::sandbox::Event;
 use crate::runtime::state::{Root, State};
 use crate::runtime::walk::Walk;
 use crate::runtime::{Message, Status};
@@ -22,14 +23,21 @@ fn match_nodes(tree: &Compiled, file: &File) -> Vec<Option<usize>> {
     Kept::blanks(tree).iter().map(|blank| saved.get(&blank.identity()).copied()).collect()
 }
 
+/// For each node of `old`, whether `new` lacks the same node.
+pub fn lacks_match(old: &Compiled, new: &Compiled) -> Vec<bool> {
+    let known = Kept::blanks(new);
+    let known: HashSet<_> = known.iter().map(Kept::identity).collect();
+    Kept::blanks(old).iter().map(|blank| !known.contains(&blank.identity())).collect()
+}
+
 /// Whether each running node's parameters are still the constants that all brains share.
-pub fn keeps_params(sandbox: &Sandbox, tree: &Compiled, Save(file): &Save) -> bool {
+pub fn keeps_params(core: &Core, tree: &Compiled, Save(file): &Save) -> bool {
     tree.nodes.iter().zip(match_nodes(tree, file)).all(|(node, found)| {
         match (&node.definition.params, found) {
             (Params::Fixed(view), Some(index)) if file.nodes[index].running => {
-                let fields = sandbox.store.get::<Table>(view.slot).map(|view| unveil(&view));
+                let fields = core.sandbox.store.get::<Table>(view.slot).map(|view| unveil(&view));
                 let now = fields
-                    .map(|fields| Packer::new(sandbox).pack_entries(&fields, [].into_iter(), ""))
+                    .map(|fields| Packer::new(core).pack_entries(&fields, [].into_iter(), ""))
                     .unwrap_or_default();
                 let value_now = |name: &String| {
                     now.iter().find(|entry| entry.name == *name).map(|entry| &entry.value)
@@ -44,21 +52,28 @@ pub fn keeps_params(sandbox: &Sandbox, tree: &Compiled, Save(file): &Save) -> bo
 }
 
 /// What needs no script. The rest waits for the first tick. Returns the saved blackboard.
-pub fn start(lua: &Lua, state: &mut State, save: Save) -> mlua::Result<Option<Table>> {
+pub fn start(core: &Core, state: &mut State, save: Save) -> mlua::Result<Option<Table>> {
     let file = &save.0;
     (state.clock, state.status) = (file.clock, file.status.status());
     state.random = Random::from_state(file.random).unwrap_or(state.random);
-    let given = values(lua, &file.given)?
+    let given = values(core, &file.given)?
         .into_iter()
         .map(|(name, value)| (name.to_owned(), data::to_json(&value)));
     state.deep.root_args = given.chain(std::mem::take(&mut state.deep.root_args)).collect();
-    let bb = unpack(lua, &file.bb)?.as_table().cloned();
+    let bb = Unpacker::new(core).unpack(&file.bb)?.as_table().cloned();
     state.deep.restoring = Some(save);
     Ok(bb)
 }
 
-fn values<'a>(lua: &Lua, entries: &'a [Entry]) -> mlua::Result<Vec<(&'a str, Value)>> {
-    entries.iter().map(|entry| Ok((entry.name.as_str(), unpack(lua, &entry.value)?))).collect()
+/// One that held an object which is gone is left out, and so worked out anew.
+fn values<'a>(core: &Core, entries: &'a [Entry]) -> mlua::Result<Vec<(&'a str, Value)>> {
+    let mut found = Vec::new();
+    for entry in entries {
+        let mut unpacker = Unpacker::new(core);
+        let value = unpacker.unpack(&entry.value)?;
+        found.extend((unpacker.losses == 0).then_some((entry.name.as_str(), value)));
+    }
+    Ok(found)
 }
 
 struct Matches<'f> {
@@ -94,8 +109,7 @@ impl<'a> Walk<'a> {
             Stand::Stopped => Root::Stopped,
             Stand::Due => Root::Due(0),
             Stand::Running => {
-                let args =
-                    self.or_report(tree.node(ROOT), values(&self.core.sandbox.lua, &file.args));
+                let args = self.or_report(tree.node(ROOT), values(self.core, &file.args));
                 self.make_root_args(&args.unwrap_or_default());
                 if self.resume(ROOT, &mut matches) { Root::Running } else { Root::Due(0) }
             }
@@ -122,8 +136,9 @@ impl<'a> Walk<'a> {
         let events = file.events.iter().filter_map(|waiting| {
             let run =
                 waiting.to.map(|to| runs.get((to as usize).wrapping_sub(1)).copied().unwrap_or(0));
-            let data =
-                self.or_report(self.tree.node(ROOT), unpack(&sandbox.lua, &waiting.data)).ok()?;
+            let data = self
+                .or_report(self.tree.node(ROOT), Unpacker::new(self.core).unpack(&waiting.data))
+                .ok()?;
             (run != Some(0)).then(|| Event::new(&sandbox.store, &waiting.event, data, run))
         });
         let events: Vec<Event> = events.collect();
@@ -167,11 +182,11 @@ impl<'a> Walk<'a> {
 
     /// What a guard would have set up, without its tests.
     fn prepare(&mut self, node: &'a Flat, kept: Option<&Kept>) -> Result<(), Failed> {
-        let (lua, blank) = (&self.core.sandbox.lua, Kept::default());
+        let (core, blank) = (self.core, Kept::default());
         let saved = kept.unwrap_or(&blank);
-        self.fill_params(node, &self.or_report(node, values(lua, &saved.params))?)?;
+        self.fill_params(node, &self.or_report(node, values(core, &saved.params))?)?;
         if node.rule == Rule::Subtree {
-            self.make_args(node, &self.or_report(node, values(lua, &saved.args))?)?;
+            self.make_args(node, &self.or_report(node, values(core, &saved.args))?)?;
         }
         match (node.rule, &node.definition.amount) {
             (Rule::Cooldown | Rule::Limit | Rule::Timeout | Rule::Repeat { .. }, amount) => {
@@ -196,14 +211,14 @@ impl<'a> Walk<'a> {
             }
             _ => {}
         }
-        let memory = self.or_report(node, unpack(lua, &saved.memory))?;
+        let memory = self.or_report(node, Unpacker::new(core).unpack(&saved.memory))?;
         self.resume_me(node, kept.map(|kept| (kept.elapsed, memory)))?;
         self.copy_script(node).map(drop)
     }
 
     /// Where the running child is gone, the node goes on with what it has not done.
     fn resume_children(&mut self, node: &'a Flat, kept: &Kept, matches: &mut Matches) -> Status {
-        let done: std::collections::HashSet<&String> = kept.done.iter().collect();
+        let done: HashSet<&String> = kept.done.iter().collect();
         let tree = self.tree;
         let is_done = |child: &Index| done.contains(&tree.node(*child).definition.info.id);
         if let Rule::Parallel(until) = node.rule {

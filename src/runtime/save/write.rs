@@ -7,6 +7,7 @@ use super::{Entry, File, Kept, Save, Stand, Waiting, Word};
 use crate::runtime::compile::{Compiled, Flat, Index, ROOT, Rule};
 use crate::runtime::data::{self, unveil};
 use crate::runtime::definition::Params;
+use crate::runtime::library::Core;
 use crate::runtime::sandbox::Sandbox;
 use crate::runtime::state::{Root, State};
 
@@ -24,8 +25,8 @@ struct Writer<'a> {
     runs: Vec<u64>,
 }
 
-pub fn save(sandbox: &Sandbox, tree: &Compiled, state: &State, bb: &Table) -> mlua::Result<Save> {
-    let (deep, packer) = (&*state.deep, Packer::new(sandbox));
+pub fn save(core: &Core, tree: &Compiled, state: &State, bb: &Table) -> mlua::Result<Save> {
+    let (sandbox, deep, packer) = (&core.sandbox, &*state.deep, Packer::new(core));
     let mut writer = Writer {
         sandbox,
         tree,

@@ -86,7 +86,7 @@ function trigger(event, data) print(event, data and (data.word or data.key)) end
 /// A tick, and then five for each kind of input that a designer can give.
 fn played(folder: &Folder) -> (Run, Trace) {
     let (mut simulation, agent) =
-        (Simulation::new(&folder.project(), "s", 9).unwrap(), || "a".to_owned());
+        (Simulation::replay(&Run::new(folder.project(), "s", 9)).unwrap(), || "a".to_owned());
     let mut trace = Trace::more(&mut simulation, 1);
     for input in [
         Input::Send { agent: agent(), event: "Bell".into(), data: json!({ "word": "\"]]é" }) },
@@ -134,7 +134,9 @@ fn a_replay_with_changed_files_keeps_the_inputs_and_marks_the_first_difference()
 fn saving_a_run_replaces_no_other_kind_of_file() {
     let folder = counter();
     let refusal = played(&folder).0.save(&folder.path("lua/count.lua")).unwrap_err();
-    assert!(refusal.contains("is not a run") && folder.read("lua/count.lua") == COUNTER);
+    assert!(
+        refusal.contains("is a script of the project") && folder.read("lua/count.lua") == COUNTER
+    );
 }
 
 #[test]
@@ -169,4 +171,29 @@ fn a_damaged_run_is_refused_with_its_line() {
             refusal.err
         );
     }
+}
+
+#[test]
+fn a_replay_says_where_it_departs_from_what_was_recorded() {
+    let folder =
+        Folder::with_root(action("n", "std/move_to", json!({ "target": { "x": 4.5, "y": 0.5 } })));
+    let map = |middle: &str| format!("height 2\nwidth 5\nmap\n..{middle}..\n.....\n");
+    folder.write("assets/maps/m.map", map(".")).scene(json!({ "map": { "file": "m.map" } }));
+    assert_eq!(folder.pleach(&["run", "s", "--ticks", "60", "--save", "r.json"]).code, 0);
+    assert_eq!(folder.pleach(&["run", "--replay", "r.json", "--ticks", "90"]).err, "");
+    let replay = folder.write("assets/maps/m.map", map("@")).pleach(&["run", "--replay", "r.json"]);
+    assert_one(&[replay.err], &["departs from the recorded run at tick 1 ", "where agents stand"]);
+}
+
+#[test]
+fn a_run_of_version_2_replays_as_it_was_recorded() {
+    let run = repository().join("tests/fixtures/v2/run.json");
+    let folder = Folder::new();
+    let replay = folder.pleach(&["run", "--replay", run.to_str().unwrap()]);
+    assert_eq!((replay.code, replay.err.as_str(), replay.out.contains("Bell")), (0, "", true));
+    folder.write("r.json", std::fs::read_to_string(run).unwrap().replacen("Bell", "Horn", 1));
+    assert_one(
+        &[folder.pleach(&["run", "--replay", "r.json"]).err],
+        &["at tick 2 ", "what agents do"],
+    );
 }

@@ -228,6 +228,8 @@ fn random_trees_run_and_restore_alike_in_both_runtimes() {
     for number in 0..CASES {
         let [tree, inner, changed] = ["t", "i", "c"].map(|lead| format!("{lead}{number}"));
         let header = json!({ "loop": number % 4 > 0, "args": { "n": { "default": 1 } }, "blackboard": { "count": { "default": 0 }, "bag": { "default": {} } } });
+        // A runtime takes short cuts in a tree that has no arguments.
+        let header = with(header, if number % 7 == 0 { json!({ "args": {} }) } else { json!({}) });
         for (name, subtrees) in [(&inner, false), (&tree, true)] {
             let root = std::iter::repeat_with(|| {
                 branch(subtrees).new_tree(&mut runner).unwrap().current()

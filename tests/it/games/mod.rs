@@ -4,6 +4,7 @@
 
 mod agreement;
 mod export;
+mod hosts;
 mod lua_runtime;
 mod saves;
 

@@ -132,7 +132,7 @@ fn the_first_released_save_and_its_bundle_still_open() {
 fn with_a_restore(project: &Project, scene: &str, pause: u64, ticks: u64) -> Trace {
     let mut simulation = Simulation::new(project, scene, 1).unwrap();
     let mut trace = Trace::more(&mut simulation, pause);
-    simulation.save_and_restore().unwrap();
+    simulation.save_and_restore(true).unwrap();
     trace.0.extend(Trace::more(&mut simulation, ticks - pause).0);
     assert_eq!(trace.texts("error", "message"), [""; 0], "after a save at tick {pause}");
     trace

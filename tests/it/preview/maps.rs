@@ -93,7 +93,7 @@ fn a_bad_map_is_named_with_its_cause() {
             json!({}),
             "limit of 4096",
         ),
-        ("m.png", String::new(), json!({}), "a map is a Tiled .tmx file"),
+        ("m.png", String::new(), json!({}), "a map is a Tiled .tmx or .tmj file"),
         (
             "m.tmx",
             TMX.to_owned(),

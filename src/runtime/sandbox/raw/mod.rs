@@ -5,18 +5,20 @@
 //!
 //! Scripts run on one worker thread of the Lua state. Between calls its stack holds exactly the
 //! store, the message handler and the closure whose upvalues are `agent`, `bb` and the rest.
+//! A game's function can get hold of that thread, and later reset or resume it with safe code. So the
+//! stack is looked at before each use, and a worker that was disturbed is replaced.
 #![allow(unsafe_code)]
 
 mod lines;
 mod scan;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, c_int, c_void};
 use std::ptr;
 use std::rc::Rc;
 
 use mlua::ffi::{self, lua_Debug, lua_State};
-use mlua::{Function, Lua, Thread};
+use mlua::{Function, Lua, Table, Thread};
 
 pub use lines::Tracer;
 #[cfg(feature = "tools")]
@@ -51,7 +53,9 @@ pub struct Unwound {
 /// What the allocator and the hook need. They find it as the allocator's user data.
 struct Watch {
     meter: Rc<Meter>,
-    worker: *mut lua_State,
+    worker: Cell<*mut lua_State>,
+    /// A call is under way, even if the meter looks away from it.
+    is_busy: Cell<bool>,
     place: RefCell<Option<(String, u32)>>,
     /// While there is one, the hook is also called for every line.
     tracer: RefCell<Option<(Rc<dyn Tracer>, mlua::WeakLua)>>,
@@ -63,9 +67,30 @@ pub struct Vm {
     watch: Rc<Watch>,
     /// The addresses of the interned words "running", "success" and "failure".
     words: [*const c_void; 3],
-    _worker: Thread,
+    /// Keeps the worker alive.
+    thread: RefCell<Thread>,
+    store: Table,
+    store_address: *const c_void,
     context: Function,
     lua: Lua,
+}
+
+/// A thread whose stack is as the module's comment says.
+fn new_worker(lua: &Lua, store: &Table, context: &Function) -> mlua::Result<Thread> {
+    let thread = lua.create_thread(context.clone())?;
+    let worker = thread.state();
+    // SAFETY: `worker` is a new thread that `thread` keeps alive. `exec_raw` leaves its two
+    // arguments on `state`, from where they move to the worker.
+    unsafe {
+        lua.exec_raw::<()>((store, context), |state| {
+            ffi::lua_settop(worker, 0);
+            ffi::lua_xmove(state, worker, 2);
+            ffi::lua_pushcfunction(worker, note_error);
+            ffi::lua_insert(worker, HANDLER);
+            ffi::luaL_checkstack(worker, 2 * MOST_ARGUMENTS as c_int, ptr::null());
+        })?;
+    }
+    Ok(thread)
 }
 
 impl Vm {
@@ -78,19 +103,11 @@ impl Vm {
     ) -> mlua::Result<Self> {
         // Any limit makes mlua guard each of its own allocations, since one may now be refused.
         lua.set_memory_limit(usize::MAX)?;
-        let thread = lua.create_thread(context.clone())?;
+        let thread = new_worker(lua, &store.table, &context)?;
         let worker = thread.state();
-        // SAFETY: `worker` is a new thread that `thread` keeps alive, and nothing else uses it.
-        // `exec_raw` leaves its two arguments on `state`, from where they move to the worker.
+        // SAFETY: `thread` keeps the worker alive, and its stack is put back after each push.
         // The allocator's user data lives until `drop` puts the first allocator back.
         unsafe {
-            lua.exec_raw::<()>((&store.table, &context), |state| {
-                ffi::lua_settop(worker, 0);
-                ffi::lua_xmove(state, worker, 2);
-                ffi::lua_pushcfunction(worker, note_error);
-                ffi::lua_insert(worker, HANDLER);
-                ffi::luaL_checkstack(worker, 2 * MOST_ARGUMENTS as c_int, ptr::null());
-            })?;
             let words = [Status::Running, Status::Success, Status::Failure].map(|status| {
                 ffi::lua_rawgeti(worker, STORE, Slot::status(status).0.into());
                 let address = ffi::lua_topointer(worker, -1);
@@ -102,7 +119,8 @@ impl Vm {
             meter.moved((0, 0), (0, lua.used_memory()));
             let watch = Rc::new(Watch {
                 meter,
-                worker,
+                worker: Cell::new(worker),
+                is_busy: Cell::new(false),
                 place: RefCell::new(None),
                 tracer: RefCell::new(None),
                 inner,
@@ -110,15 +128,50 @@ impl Vm {
             });
             ffi::lua_setallocf(worker, allocate, Rc::as_ptr(&watch).cast_mut().cast());
             arm(worker, STEP);
-            Ok(Self { watch, words, _worker: thread, context, lua: lua.clone() })
+            let (store, store_address) = (store.table.clone(), store.table.to_pointer());
+            Ok(Self {
+                watch,
+                words,
+                thread: thread.into(),
+                store,
+                store_address,
+                context,
+                lua: lua.clone(),
+            })
         }
     }
 
     /// The worker, whose stack is as the module's comment says.
     #[inline]
     fn idle_worker(&self) -> *mut lua_State {
-        assert!(!self.watch.meter.in_call(), "the sandbox was entered from inside a script's call");
-        self.watch.worker
+        assert!(!self.is_busy(), "the sandbox was entered from inside a script's call");
+        let worker = self.watch.worker.get();
+        // SAFETY: the thread is alive, and its stack is read only where it has values. No other code
+        // has the store, so none can have put it there.
+        let is_intact = unsafe {
+            ffi::lua_gettop(worker) == CONTEXT
+                && ffi::lua_status(worker) == ffi::LUA_OK
+                && ffi::lua_topointer(worker, STORE) == self.store_address
+        };
+        if is_intact { worker } else { self.replace_worker() }
+    }
+
+    #[cold]
+    fn replace_worker(&self) -> *mut lua_State {
+        let thread = new_worker(&self.lua, &self.store, &self.context);
+        let thread = thread.expect("outside a budget, making a thread cannot fail");
+        let worker = thread.state();
+        self.watch.worker.set(worker);
+        self.thread.replace(thread);
+        // SAFETY: the thread is alive.
+        unsafe { arm(worker, STEP) };
+        worker
+    }
+
+    /// Whether a script is running, or waits at a line.
+    #[inline]
+    pub fn is_busy(&self) -> bool {
+        self.watch.is_busy.get()
     }
 
     /// Calls a function under fresh budgets. With `keep`, its result goes to [`Slot::RESULT`].
@@ -138,7 +191,9 @@ impl Vm {
                 }
             }
             self.watch.meter.begin(source);
+            self.watch.is_busy.set(true);
             let status = ffi::lua_pcall(worker, args.len() as c_int, 1, HANDLER);
+            self.watch.is_busy.set(false);
             if !self.watch.meter.end() || status != ffi::LUA_OK {
                 ffi::lua_rawseti(worker, STORE, Slot::RESULT.0.into());
                 arm(worker, STEP);
@@ -184,11 +239,18 @@ impl Vm {
     /// Makes `name` mean the value in `slot`, for every script at once.
     #[inline]
     pub fn bind(&self, name: Context, slot: Slot) {
+        self.bind_all([(name, slot)]);
+    }
+
+    #[inline]
+    pub fn bind_all<const N: usize>(&self, names: [(Context, Slot); N]) {
         let worker = self.idle_worker();
-        // SAFETY: the context closure has this upvalue, so the pushed value is popped again.
-        unsafe {
-            ffi::lua_rawgeti(worker, STORE, slot.0.into());
-            ffi::lua_setupvalue(worker, CONTEXT, name as c_int + 1);
+        for (name, slot) in names {
+            // SAFETY: the context closure has this upvalue, so the pushed value is popped again.
+            unsafe {
+                ffi::lua_rawgeti(worker, STORE, slot.0.into());
+                ffi::lua_setupvalue(worker, CONTEXT, name as c_int + 1);
+            }
         }
     }
 
@@ -277,7 +339,9 @@ impl Vm {
 impl Drop for Vm {
     fn drop(&mut self) {
         // SAFETY: the state is alive until the fields drop. Every block came from `inner`.
-        unsafe { ffi::lua_setallocf(self.watch.worker, self.watch.inner, self.watch.inner_data) };
+        unsafe {
+            ffi::lua_setallocf(self.watch.worker.get(), self.watch.inner, self.watch.inner_data)
+        };
     }
 }
 
@@ -373,7 +437,7 @@ unsafe extern "C-unwind" fn hook(state: *mut lua_State, event: *mut lua_Debug) {
             note_place(watch, state);
             // From now on every instruction fails, so catching the error gains nothing.
             arm(state, 1);
-            arm(watch.worker, 1);
+            arm(watch.worker.get(), 1);
             ffi::lua_pushstring(state, c"budget spent".as_ptr());
             ffi::lua_error(state);
         }
@@ -392,9 +456,9 @@ unsafe extern "C" fn allocate(
         let watch = &*data.cast::<Watch>();
         let size = if block.is_null() { 0 } else { old };
         if new > size && watch.meter.request(new - size) {
-            arm(watch.worker, 1);
+            arm(watch.worker.get(), 1);
             if new > HUGE_BLOCK {
-                note_place(watch, watch.worker);
+                note_place(watch, watch.worker.get());
                 return ptr::null_mut();
             }
         }

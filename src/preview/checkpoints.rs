@@ -1,0 +1,90 @@
+//! A run file replays by simulating, and a later Pleach or a changed map may simulate otherwise. So it
+//! holds a fingerprint of every tick, which must come out the same on every system and in every release.
+
+use std::fmt;
+
+use super::{Happening, Record};
+use crate::world::{Clock, World};
+
+/// After so many ticks only some have a checkpoint, which keeps the file within its limit.
+const DENSE_TICKS: u64 = 1_000_000;
+const SPARSE_STEP: u64 = 1000;
+
+/// How many checkpoints a run of so many ticks has.
+pub fn count(ticks: u64) -> usize {
+    (ticks.min(DENSE_TICKS) + ticks.saturating_sub(DENSE_TICKS) / SPARSE_STEP) as usize
+}
+
+/// The first tick in which a replay was not as recorded.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Departure {
+    pub when: Clock,
+    in_movement: bool,
+}
+
+impl fmt::Display for Departure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let what = if self.in_movement { "where agents stand" } else { "what agents do" };
+        let Self { when, .. } = self;
+        write!(
+            f,
+            "the replay departs from the recorded run at tick {} ({when}), in {what}; ",
+            when.tick
+        )?;
+        write!(f, "the map or Pleach has changed since")
+    }
+}
+
+/// FNV-1a, with a word at a time.
+fn mix(hash: u64, word: u64) -> u64 {
+    (hash ^ word).wrapping_mul(0x100_0000_01b3).rotate_left(23)
+}
+
+#[derive(Default)]
+pub struct Checkpoints {
+    /// Of everything so far, so that a difference which one checkpoint misses shows in the next.
+    deeds: u64,
+    movement: u64,
+    /// Half of each is of the deeds, and half of the movement.
+    pub all: Vec<u32>,
+    pub departure: Option<Departure>,
+}
+
+impl Checkpoints {
+    /// Pleach's own wording is left out, as is the data of the world's events, which may grow.
+    pub fn note(&mut self, Record { agent, what, .. }: &Record) {
+        let (first, second) = match what {
+            Happening::Enter(node) => (node.id.as_str(), "enter"),
+            Happening::Exit(node, status) => (node.id.as_str(), status.as_str()),
+            Happening::Event { name, .. } => (name.as_str(), "event"),
+            Happening::Print(text) => (text.as_str(), "print"),
+            Happening::Notify { message, data } => (message.as_str(), &*data.to_string()),
+            Happening::Error(_) => ("", "error"),
+            _ => return,
+        };
+        let bytes =
+            [agent.as_deref().unwrap_or_default(), first, second].into_iter().flat_map(str::bytes);
+        self.deeds = bytes.map(u64::from).fold(self.deeds, mix);
+    }
+
+    pub fn end_tick(&mut self, world: &World, recorded: &[u32]) {
+        let places =
+            world.bodies.iter().filter(|body| body.present).flat_map(|body| body.at.to_array());
+        self.movement =
+            places.map(|cells| (cells * 1000.0).round() as i64 as u64).fold(self.movement, mix);
+        if count(world.clock.tick) == self.all.len() {
+            return;
+        }
+        let [deeds, movement] =
+            [self.deeds, self.movement].map(|hash| (mix(hash, hash >> 32) >> 32) as u32 & 0xffff);
+        let difference =
+            recorded.get(self.all.len()).map_or(0, |old| old ^ (deeds << 16 | movement));
+        self.all.push(deeds << 16 | movement);
+        if difference != 0 {
+            self.departure.get_or_insert(Departure {
+                when: world.clock,
+                in_movement: difference & 0xffff != 0,
+            });
+        }
+    }
+}
