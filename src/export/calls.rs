@@ -27,8 +27,10 @@ impl Calls {
                     entry.name == name && entry.parameters.is_some() == (token.text == ":")
                 })
             };
-            let is_data =
-                ["self", "params", "args", "bb", "shared", "memory", "meta"].contains(&before);
+            // Every point has an x and a y.
+            let is_data = ["self", "params", "args", "bb", "shared", "memory", "meta"]
+                .contains(&before)
+                || ["x", "y"].contains(&name);
             let owner = match (token.text, owners.get(before).filter(|_| !is_field)) {
                 ("." | ":", Some(owner)) => *owner,
                 ("." | ":", None) if !is_data && is_of_agents() => "agent",

@@ -142,7 +142,7 @@ fn a_bare_port_of_a_subtree_is_a_key_in_version_3_and_text_in_version_4() {
     let trees = "<BehaviorTree ID='Inner'><SetBlackboard output_key='got' value='{word}'/></BehaviorTree>
         <BehaviorTree ID='Main'><Sequence><SetBlackboard output_key='k' value='hi'/><SubTree ID='Inner' word='k'/></Sequence></BehaviorTree>";
     assert_eq!(
-        [3, 4].map(|version| xml(version, trees).0.run(2).last("a")["bb"]["got"].clone()),
+        [3, 4].map(|version| xml(version, trees).0.run(2).last("a")["bb"]["Inner.got"].clone()),
         ["hi", "k"]
     );
 }

@@ -91,7 +91,7 @@ fn behaviortree_cpp_trees_run_as_they_do_there_with_no_note() {
              <Sequence><Slow ticks='2' m='a'/>[w := false]</Sequence></Parallel>",
             "start a, done a, late, failure",
         ),
-        ("[w := false]<Parallel><Precondition if='w' else='RUNNING'><Say m='now'/></Precondition><Slow ticks='1' m='a' _post='w := true'/></Parallel>", "start a, done a, now, success"),
+        ("[w := false]<Parallel><Sequence><Precondition if='w' else='RUNNING'>[x := 1]</Precondition><Say m='now'/></Sequence><Slow ticks='1' m='a' _post='w := true'/></Parallel>", "start a, done a, now, success"),
         ("<ParallelAll><AlwaysFailure/><Slow ticks='1' m='a'/></ParallelAll>", "start a, done a, failure"),
         ("[n := 0]<Repeat num_cycles='0'><Sleep msec='9'/></Repeat><RetryUntilSuccessful num_attempts='{n}'><Sleep msec='9'/></RetryUntilSuccessful>", "failure"),
     ] {

@@ -20,10 +20,17 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
 
     for (name, tree) in trees {
         let file = FileId::tree(name);
+        // Where something follows a repeat, a `when` on its child is how one writes "while".
+        let sequences = tree.live_nodes().filter(|node| node.kind == Kind::Sequence);
+        let steps =
+            sequences.flat_map(|node| node.children.iter().rev().skip(1).map(AsRef::as_ref));
+        let returning = tree.root.as_deref().filter(|_| subtrees.contains(name.as_str()));
+        let followed: BTreeSet<_> = steps.chain(returning).map(|node: &Node| &node.id).collect();
         for node in
             tree.live_nodes().filter(|node| node.kind == Kind::Repeat && node.times.is_none())
         {
-            if enabled(node).any(|child| skips.of(child, 0)) {
+            let is_a_while = |child: &Node| child.guard().is_some() && followed.contains(&node.id);
+            if enabled(node).any(|child| !is_a_while(child) && skips.of(child, 0)) {
                 let message = "this repeat ends as soon as its child is skipped; \
                                to keep trying, mark the child, or the node that is skipped, as required";
                 problems.push(Problem::warning(&file, message).at_node(node));

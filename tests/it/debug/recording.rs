@@ -160,7 +160,7 @@ fn a_damaged_run_is_refused_with_its_line() {
     for (from, to, cause) in [
         ("\"tick\": 6", "\"tick\": 60", "not in the order"),
         ("\"seed\": 9", "\"seed\": \"9\"", "number"),
-        ("\"version\": 1", "\"version\": 2", "newer"),
+        ("\"version\": 1", "\"version\": 3", "newer"),
     ] {
         let refusal = folder
             .write("r.json", good.replacen(from, to, 1))

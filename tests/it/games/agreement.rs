@@ -228,13 +228,15 @@ fn random_trees_run_and_restore_alike_in_both_runtimes() {
     for number in 0..CASES {
         let [tree, inner, changed] = ["t", "i", "c"].map(|lead| format!("{lead}{number}"));
         let header = json!({ "loop": number % 4 > 0, "args": { "n": { "default": 1 } }, "blackboard": { "count": { "default": 0 }, "bag": { "default": {} } } });
-        // A runtime takes short cuts in a tree that has no arguments.
-        let header = with(header, if number % 7 == 0 { json!({ "args": {} }) } else { json!({}) });
         for (name, subtrees) in [(&inner, false), (&tree, true)] {
+            // A runtime takes short cuts in a tree that has no arguments.
+            let is_bare = subtrees && number % 7 == 0;
+            let header =
+                with(header.clone(), if is_bare { json!({ "args": {} }) } else { json!({}) });
             let root = std::iter::repeat_with(|| {
                 branch(subtrees).new_tree(&mut runner).unwrap().current()
             });
-            let mut root = root.take(4).max_by_key(liveliness).unwrap();
+            let mut root = root.take(8).max_by_key(liveliness).unwrap();
             dress(&mut root, name[..1].to_owned(), &inner, &mut random);
             folder.json(
                 &format!("trees/{name}.json"),

@@ -252,6 +252,8 @@ fn check_finds_what_would_go_otherwise_than_it_looks() {
     let guarded = with(action("n", "std/wait", json!({})), json!({ "when": "world.time > 1" }));
     let problems = |child| Folder::with_root(parent("repeat", [child])).problems();
     assert_one(&problems(guarded.clone()), &["Warning", "ends as soon as its child is skipped"]);
+    let steps = [parent("repeat", [guarded.clone()]), action("then", "std/wait", json!({}))];
+    assert_eq!(Folder::with_root(parent("sequence", steps)).problems(), [""; 0]);
     assert_eq!(problems(with(guarded, json!({ "required": true }))), [""; 0]);
     holed
         .tree("t", action("n", "s", json!({})))

@@ -1,8 +1,7 @@
 use super::*;
 
 fn versions(source: &str, module: &str) -> Bundle {
-    let trees =
-        json!({ "t": tree_file(action("n", "s", json!({}))), "other": tree_file(busy("other")) });
+    let trees = json!({ "t": with(tree_file(action("n", "s", json!({}))), json!({ "loop": true })), "other": tree_file(busy("other")) });
     bundle(trees, json!({ "s": source, "m": module }))
 }
 
