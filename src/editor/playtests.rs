@@ -123,10 +123,8 @@ pub fn show(ui: &mut Ui, studio: &mut Studio) {
             if let Some(outcome) = studio.playtests.outcomes.remove(&name) {
                 ui.indent(&name, |ui| {
                     outcome.failure.iter().for_each(|failure| explain(ui, studio, &name, failure));
-                    outcome
-                        .printed
-                        .iter()
-                        .for_each(|line| drop(ui.weak(format!("printed: {line}"))));
+                    outcome.printed.iter().for_each(|line| drop(ui.weak(format!("printed: {line}"))));
+outcome.losses.iter().for_each(|line| drop(ui.weak(line)));
                 });
                 studio.playtests.outcomes.insert(name, outcome);
             }
