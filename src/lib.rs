@@ -26,6 +26,8 @@
 // Without the tools, parts of the document and the checks have no caller.
 #![cfg_attr(not(feature = "tools"), allow(dead_code))]
 
+#[doc(hidden)]
+pub mod chance;
 #[cfg(feature = "tools")]
 #[doc(hidden)]
 pub mod cli;
@@ -43,7 +45,12 @@ pub mod import;
 pub mod merge;
 #[cfg(feature = "tools")]
 #[doc(hidden)]
+pub mod nav;
+#[cfg(feature = "tools")]
+#[doc(hidden)]
 pub mod playtest;
+#[cfg(feature = "tools")]
+mod prefetch;
 #[cfg(feature = "tools")]
 #[doc(hidden)]
 pub mod preview;
@@ -66,3 +73,5 @@ pub use runtime::{
     Brain, Bundle, Error, Library, Message, NodeInfo, ObjectIds, Reloading, Save, ScriptError,
     Spawn, Status, Step, Ticket,
 };
+#[doc(hidden)]
+pub use runtime::{host, trace};

@@ -2,6 +2,7 @@
 
 local data, order, random = require("data"), require("order"), require("random")
 local restore, save, tick, walk = require("restore"), require("save"), require("tick"), require("walk")
+local LEVELS = require("trace").LEVELS
 
 local type = type
 
@@ -28,6 +29,7 @@ local EVENTS_A_TICK, NONE = 10000, {}
 ---@field given table? The arguments that the game gave.
 ---@field args Input[]? Those and the tree's own.
 ---@field restoring Save?
+---@field level integer? How much it tells `on_event`.
 local Brain = {}
 
 ---Gives the brain a tree whose root is yet to be tried. Its blackboard, clock and events stay.
@@ -119,12 +121,16 @@ function Brain:running()
   local function add(node)
     if not node then return end
     found[#found + 1] = node.info
-    if node.kind ~= "parallel" then return add(slots[node.child]) end
-    for place = 1, node.count do add(slots[node.numbers + place]) end
+    for slot = node.first_child, node.last_child do add(slots[slot]) end
   end
   add(slots[self.tree.top])
   return found
 end
+
+---Says how much this brain tells the library's `on_event`.
+---@package
+---@param level "off"|"steps"|"calls"|"reasons"
+function Brain:trace(level) self.level = LEVELS[level] or error("pleach: there is no such level", 2) end
 
 ---Before a reload: what the brain is to go on from afterwards. Its blackboard stays as it is, and so do
 ---the waiting events of one that starts again.

@@ -2,13 +2,14 @@
 -- slots, which the nodes name.
 
 local data, kinds, order = require("data"), require("kinds"), require("order")
-local scripts, walk = require("scripts"), require("walk")
+local scripts, trace, walk = require("scripts"), require("trace"), require("walk")
+local DISABLED = require("kinds/disabled")
 
 ---@alias Input { name: string, plain: any, expression: Expression? }
 ---@alias Amount number|Expression|string A string is the error to report when it is read.
----@alias NodeInfo { tree: string, id: string, label: string, is_action: boolean }
+---@alias NodeInfo { tree: string, id: string, label: string, is_action: boolean, caller: NodeInfo? }
 
----@class TreeNode
+---@class TreeNode: Kind It has a copy of each of the fields of its kind that ticks read, and the slots of its state.
 ---@field [integer] TreeNode Its children.
 ---@field count integer Of children.
 ---@field place integer Among its siblings.
@@ -19,19 +20,19 @@ local scripts, walk = require("scripts"), require("walk")
 ---@field library Library
 ---@field try fun(slots: Slots, node: TreeNode): string
 ---@field visit fun(slots: Slots, node: TreeNode, at: integer|false): string
----@field start function? Its kind's.
----@field advance function? Its kind's.
+---@field rule Kind
 ---@field frame integer Nodes that can never run at the same time share the next three slots.
 ---@field child integer The slot of its running child.
 ---@field run integer The slot of its run.
 ---@field flag integer The slot of what its kind notes of a run; for an action, the result that it has settled on.
----@field numbers integer The slots that its kind counts in.
+---@field marks integer? The slot before those of its marks.
+---@field first_child integer The first of the slots that hold its running children, as `last_child` is the last.
 ---@field copy integer? The slot that says whether its script has been copied.
 ---@field detect integer The slot of that hook, as are `enter`, `update`, `trigger` and `exit`.
 ---@field me integer? The slot of its `self`.
 ---@field own_params integer? The slot of its parameters, if brains cannot share them.
 ---@field scope integer The slot of its `args`.
----@field counter TreeNode? The nearest cooldown or limit above it.
+---@field counter TreeNode? The nearest node above it that counts runs, as a cooldown or a limit does.
 ---@field script Script?
 ---@field params Input[]
 ---@field view table? Its parameters, if brains share them.
@@ -44,18 +45,12 @@ local scripts, walk = require("scripts"), require("walk")
 ---@field is_plain boolean Its guard is only its `when`.
 ---@field is_guarded boolean Its guard may be closed, or works values out.
 ---@field is_bare boolean There is nothing to do when it is entered or ends, but to call `enter`.
----@field is_restless boolean Each update pass must reach it.
----@field only_leads boolean While it runs, so does one child, and a tick has nothing to do but with that.
 ---@field uses_args boolean Some node of its brain does.
----@field on_step function|false
+---@field is_traced boolean Its library has an `on_event`.
+---@field tells_steps boolean That, or an `on_step`.
 ---@field leading integer A sequence's leading conditions.
----@field ends string? Its `until`.
----@field result string?
----@field recheck boolean?
+---@field recheck boolean
 ---@field required boolean?
----@field negate boolean
----@field resume boolean?
----@field interrupt boolean?
 
 ---@class Tree
 ---@field name string
@@ -73,20 +68,11 @@ local scripts, walk = require("scripts"), require("walk")
 
 -- The slot of every hook that a script cannot have. It is always false.
 local NO_HOOK = 1
-local COMPOSITES = { sequence = true, priority = true, weighted = true, parallel = true }
-local STATELESS = { sequence = true, priority = true, weighted = true, invert = true, force = true }
-STATELESS.action, STATELESS.condition = true, true
--- False is quicker to read than nil.
-local OFTEN_READ = { "interrupt", "recheck", "is_restless" }
-local ONE_AT_A_TIME = { sequence = true, priority = true, weighted = true, subtree = true }
-local AMOUNTS = { ["repeat"] = "times", limit = "times", cooldown = "seconds", timeout = "seconds" }
-local NUMBERS = { sequence = 1, timeout = 1, cooldown = 2, limit = 2, ["repeat"] = 3 }
-
--- For each kind: 1 if it takes exactly one child.
-local KINDS = { invert = 1, force = 1, ["repeat"] = 1, cooldown = 1, timeout = 1, limit = 1 }
-for kind in ("action condition subtree sequence selector parallel"):gmatch("%a+") do KINDS[kind] = true end
-local MODES = { priority = true, weighted = true }
-local UNTILS = { all = true, any = true, first = true, success = true, failure = true }
+-- These are copied from a kind to each of its nodes. False is quicker to read than nil.
+local COPIED = {
+  "state", "has_marks", "is_stateless", "only_leads", "is_restless", "acts_on_update", "is_parallel",
+  "start", "advance", "gate", "plan", "prepare", "admits", "finish",
+}
 
 ---@param tree string
 ---@param source table
@@ -135,7 +121,9 @@ function Builder:expression(node, field, text)
   local expression = self.expressions[key] or scripts.expression(self.library, node.info.tree, field, text)
   self.expressions[key] = expression
   for need, has in pairs(expression.needs) do node.needs[need] = node.needs[need] or has end
-  return expression
+  if not node.is_traced then return expression end
+  local call = trace.calls(node, { part = "expression", field = field, text = text }, expression.call)
+  return { call = call, field = field, needs = expression.needs }
 end
 
 ---@param node TreeNode
@@ -199,7 +187,7 @@ function Builder:add_locals(node)
   node.own_params = is_own and self:take(1) or nil
   node.view = not is_own and node.needs.params and scripts.view(fields) or nil
   node.me = node.needs.me and self:take(1) or nil
-  local has_values = node.amount or node.own_params or node.kind == "subtree"
+  local has_values = node.own_params or node.prepare or node.admits
   node.is_plain = not (node.script or node.me or has_values)
   node.is_guarded = node.detect ~= NO_HOOK or node.kind == "disabled"
   if has_values or node.when or node.chance then node.is_guarded = true end
@@ -218,38 +206,63 @@ function Builder:tree_named(name)
   return tree
 end
 
----@alias Place { tree: string, frame: integer, scope: integer, within: string[], counter: TreeNode? }
+---@class Place Where a node is being put.
+---@field tree string
+---@field frame integer
+---@field scope integer
+---@field within string[]
+---@field counter TreeNode?
+---@field caller NodeInfo?
+
+---@class KindRow A row of the table of kinds, which an export writes as the module `kinds`.
+---@field rule Kind
+---@field children "none"|"one"|"many"
+---@field amount string? The field that holds its number.
+---@field choices table<string, table<string, true>> The words that its `mode` and `until` may be.
+
+---Raises an error for a node that this runtime cannot run.
+---@param tree string
+---@param source table
+---@return KindRow
+local function row_of(tree, source)
+  local row = kinds[source.kind]
+  local function unknown(field)
+    local word = tostring(source[field])
+    refuse(tree, source, "has the " .. field .. ' "' .. word .. '", which this runtime does not know')
+  end
+  if not row then unknown("kind") end
+  if source.disabled then return { rule = DISABLED, children = "none" } end
+  for field, words in pairs(row.choices) do
+    if (source[field] ~= nil or field == "mode") and not words[source[field]] then unknown(field) end
+  end
+  if row.children == "one" and #(source.children or {}) ~= 1 then refuse(tree, source, "needs exactly one child") end
+  if source.kind == "action" and not source.script then refuse(tree, source, "needs a script") end
+  return row
+end
 
 ---@param source table
+---@param row KindRow
 ---@param at Place
 ---@return TreeNode
-function Builder:node(source, at)
-  local kind = source.disabled and "disabled" or source.kind == "selector" and source.mode or source.kind
-  if not (KINDS[source.kind] and (source.disabled or source.kind ~= "selector" or MODES[source.mode])) then
-    local what = KINDS[source.kind] and 'mode "' .. tostring(source.mode) or 'kind "' .. tostring(source.kind)
-    refuse(at.tree, source, "has the " .. what .. '", which this runtime does not know')
-  elseif source["until"] ~= nil and not UNTILS[source["until"]] then
-    refuse(at.tree, source, 'has the until "' .. tostring(source["until"]) .. '", which this runtime does not know')
-  elseif KINDS[kind] == 1 and #(source.children or {}) ~= 1 then
-    refuse(at.tree, source, "needs exactly one child")
-  elseif kind == "action" and not source.script then
-    refuse(at.tree, source, "needs a script")
-  end
-  local labels = (self.library.bundle.labels or {})[at.tree] or {}
+function Builder:node(source, row, at)
+  local labels, options = (self.library.bundle.labels or {})[at.tree] or {}, self.library.options
   local label = source.name or labels[source.id] or source.id
   local node = {
-    kind = kind, frame = at.frame, scope = at.scope, within = at.within, counter = at.counter, needs = {}, leading = 0,
-    info = { tree = at.tree, id = source.id, label = label, is_action = source.kind == "action" },
+    kind = source.disabled and "disabled" or source.kind, rule = row.rule, library = self.library, needs = {},
+    frame = at.frame, scope = at.scope, within = at.within, counter = at.counter, leading = 0,
+    is_traced = not not options.on_event, tells_steps = not not (options.on_step or options.on_event),
+    info = { tree = at.tree, id = source.id, label = label, is_action = source.kind == "action", caller = at.caller },
   }
-  source = kind == "disabled" and {} or source
-  node.recheck, node.required, node.negate = source.recheck, source.required, source.negate == true
-  node.resume, node.interrupt = source.resume, kind == "priority" and source.interrupt or nil
-  node.ends, node.result = source["until"], source.result or "success"
+  source = source.disabled and {} or source
+  node.recheck, node.required = source.recheck or false, source.required
+  for _, field in ipairs(COPIED) do node[field] = row.rule[field] or false end
+  if row.rule.read then row.rule.read(node, source) end
+  for _, name in ipairs(node.state or {}) do node[name] = self:take(1) end
   self:add_script(node, source)
-  if kind == "subtree" then
+  if node.kind == "subtree" then
     node.args = self:inputs(node, "argument", defaults_of(self:tree_named(source.tree).args), source.args)
   end
-  node.amount = AMOUNTS[kind] and self:amount(node, AMOUNTS[kind], source[AMOUNTS[kind]])
+  node.amount = row.amount and self:amount(node, row.amount, source[row.amount])
   node.when = source.when and source.when:find("%S") and self:expression(node, "when", source.when) or nil
   node.chance, node.weight = self:amount(node, "chance", source.chance), self:amount(node, "weight", source.weight)
   self:add_locals(node)
@@ -261,28 +274,27 @@ end
 ---@param at Place
 ---@return TreeNode, integer # And the first frame after those that the branch uses.
 function Builder:branch(source, at)
-  local node = self:node(source, at)
-  local kind, children = node.kind, node.kind ~= "disabled" and source.children or {}
-  local below = { tree = at.tree, frame = at.frame + 1, scope = at.scope, within = at.within, counter = at.counter }
-  if kind == "cooldown" or kind == "limit" then below.counter = node end
+  local row = row_of(at.tree, source)
+  local node = self:node(source, row, at)
+  local kind, children = node.kind, row.children ~= "none" and source.children or {}
+  local below = { tree = at.tree, frame = at.frame + 1, scope = at.scope, within = at.within, caller = at.caller }
+  below.counter = row.rule.count_saved_run and node or at.counter
   if kind == "subtree" then
     children, below.tree, below.scope = { self:tree_named(source.tree).root }, source.tree, self:take(1)
-    below.within = data.copy(at.within)
+    below.within, below.caller = data.copy(at.within), node.info
     below.within[#below.within + 1], self.open[source.tree] = source.id, true
   end
   local count, after = 0, below.frame
   for _, child in ipairs(children) do
-    if not (child.disabled and COMPOSITES[kind]) then
+    if not (child.disabled and row.children == "many") then
       local built, ending = self:branch(child, below)
       count, after = count + 1, math.max(after, ending)
       node[count], built.place, built.is_root = built, count, kind == "subtree"
-      if kind == "sequence" and child.kind == "condition" and node.leading == count - 1 then node.leading = count end
-      if kind == "parallel" then below.frame = after end
+      if node.is_parallel then below.frame = after end
     end
   end
   if kind == "subtree" then self.open[source.tree] = nil end
-  local numbers = (kind == "weighted" or node.interrupt) and count or kind == "parallel" and count + 1 or NUMBERS[kind]
-  node.count, node.numbers = count, self:take((kind ~= "sequence" or node.resume) and numbers or 0)
+  node.count, node.marks = count, node.has_marks and self:take(count) - 1 or nil
   return node, after
 end
 
@@ -290,16 +302,13 @@ end
 ---@param node TreeNode
 ---@param frames integer The slot of the first frame.
 function Builder:link(node, frames)
-  local rule, uses_args = kinds[node.kind] or {}, self.tree.uses_args
-  node.child = frames + 3 * node.frame
+  node.child, node.uses_args = frames + 3 * node.frame, self.tree.uses_args
   node.run, node.flag = node.child + 1, node.child + 2
-  node.start, node.advance = node.resume and rule.resume or rule.start, rule.advance
-  node.library, node.on_step, node.uses_args = self.library, self.library.options.on_step or false, uses_args
-  node.is_restless = node.recheck or node.kind == "timeout"
-  node.only_leads = ONE_AT_A_TIME[node.kind] and not (node.recheck or node.interrupt) or false
-  local has_own = node.me or node.own_params or node.exit ~= NO_HOOK or (uses_args and node.is_root)
-  node.is_bare = STATELESS[node.kind] and not (has_own or node.required or node.on_step) or false
-  for _, field in ipairs(OFTEN_READ) do node[field] = node[field] or false end
+  node.first_child = node.is_parallel and node.marks + 1 or node.child
+  node.last_child = node.first_child - 1 + (node.is_parallel and node.count or math.min(node.count, 1))
+  node.is_restless, node.only_leads = node.is_restless or node.recheck, node.only_leads and not node.recheck
+  local has_own = node.me or node.own_params or node.exit ~= NO_HOOK or (node.uses_args and node.is_root)
+  node.is_bare = node.is_stateless and not (has_own or node.required or node.tells_steps)
   walk.link(node)
 end
 

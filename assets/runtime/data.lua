@@ -37,6 +37,16 @@ function data.clone(value)
   return result
 end
 
+---A save leaves empty lists out, so a list is made for its first item.
+---@param list any[]?
+---@param item any
+---@return any[]
+function data.append(list, item)
+  list = list or {}
+  list[#list + 1] = item
+  return list
+end
+
 ---@param a any
 ---@param b any
 ---@return boolean

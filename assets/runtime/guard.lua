@@ -1,7 +1,8 @@
 -- A brain's calls into scripts, the values that they are given, and the tests that decide whether a
 -- node may run. Where a script has failed, that has been reported, and these give nil.
 
-local data, me, random, scripts = require("data"), require("me"), require("random"), require("scripts")
+local data, me, random, scripts = require("data"), require("self_object"), require("random"), require("scripts")
+local trace = require("trace")
 
 local next, pcall, rawget, type = next, pcall, rawget, type
 
@@ -23,14 +24,6 @@ local ScriptError = {
   end,
 }
 
----Calls one of the game's listeners. Its own error waits until the tick is over.
----@param library Library
----@param listener function
-function guard.tell(library, listener, ...)
-  local ok, fault = pcall(listener, ...)
-  if not ok and not library.fault then library.fault = fault end
-end
-
 ---@param slots Slots
 ---@param node TreeNode
 ---@param raised any
@@ -47,7 +40,7 @@ local function report(slots, node, raised, field)
   end
   fault.script = fault.script or not field and node.script and node.script.name or nil
   fault.message = field and "in " .. field .. ": " .. text or text
-  guard.tell(library, library.on_error, setmetatable(fault, ScriptError))
+  trace.tell(library, library.on_error, setmetatable(fault, ScriptError))
 end
 guard.report = report
 
@@ -96,7 +89,11 @@ local function number(slots, node, amount)
   if ok and type(value) == "number" and value == value then return value end
   return ok and report(slots, node, "it must be a number, not " .. tostring(value), amount.field) or nil
 end
-guard.number = number
+
+---@param slots Slots
+---@param node TreeNode
+---@return number? # Its `times` or `seconds`; infinite if it has none.
+function guard.amount(slots, node) return number(slots, node, node.amount or math.huge) end
 
 ---@class Holder Parameters or arguments. Until a run has had them, a guard's next test reuses their tables.
 ---@field fields table
@@ -186,10 +183,14 @@ end
 local function copy_script(slots, node)
   if slots[node.copy] then return true end
   focus(slots, node, 0)
-  local ok, globals = pcall(scripts.run, node.library, node.script, me.of(slots, node), params_of(slots, node))
+  local script, run = node.script, scripts.run
+  if node.is_traced then run = trace.calls(node, { part = "top_level", script = script.name }, run) end
+  local ok, globals = pcall(run, node.library, script, me.of(slots, node), params_of(slots, node))
   if not ok then return report(slots, node, globals) end
-  for _, name in ipairs(node.script.hooks) do
-    slots[node[name]] = type(rawget(globals, name)) == "function" and globals[name]
+  for _, name in ipairs(script.hooks) do
+    local hook = type(rawget(globals, name)) == "function" and globals[name]
+    local called = hook and node.is_traced and { part = "hook", script = script.name, hook = name }
+    slots[node[name]] = called and trace.calls(node, called, hook) or hook
   end
   slots[node.copy] = true
   return true
@@ -210,7 +211,7 @@ local function detect(slots, node, run)
   return value and true or false
 end
 
----`when`, then the node's values, then `detect()`, then a cooldown's or limit's own test.
+---`when`, then the node's values, then `detect()`, then its kind's own test.
 ---@param slots Slots
 ---@param node TreeNode
 ---@return boolean?
@@ -222,25 +223,27 @@ local function is_open(slots, node)
   end
   if node.is_plain then return true end
   if node.own_params and not guard.fill_params(slots, node) then return nil end
-  if node.args and not guard.fill_args(slots, node, node[1], node.args) then return nil end
-  if not node.amount then return detect(slots, node) end
-
-  local amount, slot = number(slots, node, node.amount), node.numbers
-  if not amount then return nil end
-  slots[slot] = amount
-  local open = detect(slots, node)
-  if open and node.kind == "cooldown" then return slots.brain.clock + SLACK >= (slots[slot + 1] or 0) end
-  if open and node.kind == "limit" then return (slots[slot + 1] or 0) < amount end
-  return open
+  if node.prepare and not node.prepare(slots, node) then return nil end
+  if not node.admits then return detect(slots, node) end
+  return detect(slots, node) and node.admits(slots, node)
 end
 guard.is_open = is_open
+
+---As `is_open`, with an error counted as closed.
+---@param slots Slots
+---@param node TreeNode
+---@return boolean
+function guard.holds(slots, node) return is_open(slots, node) == true end
 
 ---@param slots Slots
 ---@param node TreeNode
 ---@return boolean?
 function guard.draw_chance(slots, node)
   local chance = number(slots, node, node.chance)
-  return chance and chance > random.draw(slots.brain)
+  if not chance then return nil end
+  local drawn = random.choose(slots.brain)
+  if node.is_traced then trace.explain(node, { what = "chance", chance = chance, drawn = drawn }) end
+  return chance > drawn
 end
 
 ---@param slots Slots
@@ -253,16 +256,11 @@ function guard.weight(slots, node)
 end
 
 ---@param slots Slots
----@param condition TreeNode
----@return boolean
-local function would_succeed(slots, condition) return is_open(slots, condition) == not condition.negate end
-
----@param slots Slots
 ---@param node TreeNode
 ---@return boolean
-local function leading_conditions_hold(slots, node)
+function guard.leading_conditions_hold(slots, node)
   for index = 1, node.leading do
-    if not would_succeed(slots, node[index]) then return false end
+    if not node[index].gate(slots, node[index]) then return false end
   end
   return true
 end
@@ -271,29 +269,13 @@ end
 ---@param slots Slots
 ---@param node TreeNode
 ---@param run integer
----@return boolean?
-function guard.still_holds(slots, node, run)
-  if node.when then
-    local ok, value = evaluate(slots, node, node.when, nil, run)
-    if not (ok and value) then return false end
-  end
-  return detect(slots, node, run) and leading_conditions_hold(slots, node)
-end
-
----Whether a node that is not running could get going. It draws nothing.
----@param slots Slots
----@param node TreeNode
 ---@return boolean
-function guard.gate(slots, node)
-  local kind = node.kind
-  if kind == "condition" then return would_succeed(slots, node) end
-  if kind == "disabled" or not is_open(slots, node) then return false end
-  if kind == "sequence" then return leading_conditions_hold(slots, node) end
-  if kind == "action" or kind == "invert" then return true end
-  for index = 1, node.count do
-    if guard.gate(slots, node[index]) then return true end
-  end
-  return false
+function guard.still_holds(slots, node, run)
+  local ok, value = true, true
+  if node.when then ok, value = evaluate(slots, node, node.when, nil, run) end
+  local holds = ok and value and detect(slots, node, run) and guard.leading_conditions_hold(slots, node) or false
+  if node.is_traced then trace.explain(node, { what = "recheck", holds = holds }) end
+  return holds
 end
 
 return guard

@@ -2,13 +2,14 @@
 
 local brains, compile, data, order = require("brain"), require("compile"), require("data"), require("order")
 local random, restore, scripts, tick = require("random"), require("restore"), require("scripts"), require("tick")
-local tell = require("guard").tell
+local tell = require("trace").tell
 
 ---@class LoadOptions
 ---@field on_error fun(fault: ScriptError)? A script failed; `tostring(fault)` says where. Else it is printed.
 ---@field on_print fun(text: string)? A script called `print`.
 ---@field on_warning fun(text: string)? A save did not fit its tree.
 ---@field on_step fun(brain: Brain, step: "enter"|"exit"|"pass", node: NodeInfo, status: string?)?
+---@field package on_event fun(event: table)? The events of each brain that has been given a level with `trace`.
 ---@field id_of (fun(object: any): string|number|nil)? The id under which a save keeps one of the game's objects.
 ---@field object_of (fun(id: string|number): any)? The object with that id, or nil if it is gone.
 ---@field globals table? More names for scripts to see, such as `{ CS = CS }`.

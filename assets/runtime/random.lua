@@ -36,7 +36,7 @@ end
 
 ---@param stream Stream
 ---@return number # From 0 up to, but not including, 1.
-function random.draw(stream)
+function random.choose(stream)
   local first, second = stream.first * 40014 % FIRST, stream.second * 40692 % SECOND
   stream.first, stream.second = first, second
   return (first + SPAN - second) % SPAN / SPAN

@@ -1,18 +1,10 @@
 -- Restores a brain. Nodes are matched by id, so the tree may have changed since the save.
 
-local data, guard, kinds, me = require("data"), require("guard"), require("kinds"), require("me")
-local order, random, walk = require("order"), require("random"), require("walk")
+local data, guard, kinds, me = require("data"), require("guard"), require("kinds"), require("self_object")
+local order, random, trace, walk = require("order"), require("random"), require("trace"), require("walk")
 
 local restore = {}
 
----@type table<string, string> The field of a saved node that holds each kind's flag.
-restore.FLAGS = {
-  action = "verdict", sequence = "succeeded", parallel = "succeeded", ["repeat"] = "succeeded",
-  priority = "failed", weighted = "failed", cooldown = "acted", limit = "acted",
-}
-
-local COUNTS = { cooldown = true, limit = true }
-local TIMED = { cooldown = true, limit = true, timeout = true, ["repeat"] = true }
 local ENTRIES = { { name = "string" } }
 local STATUS = { running = true, success = true, failure = true, skipped = true, aborted = true }
 
@@ -60,20 +52,24 @@ function restore.read(save)
   return data.clone(save)
 end
 
+---@param kind string As a save names it.
+---@return function? # Its `count_saved_run`, if it counts runs.
+local function counter_of(kind) return kinds[kind] and kinds[kind].rule.count_saved_run end
+
 ---@param within string[]?
 ---@param id string
 ---@param kind string
 ---@param script string?
 ---@return string # What a node must share with the saved one to be the same node. A count outlasts its script.
 local function identity(within, id, kind, script)
-  if COUNTS[kind] then script = nil end
+  if counter_of(kind) then script = nil end
   return table.concat(within or {}, "\0") .. "\1" .. id .. "\0" .. kind .. "\0" .. (script or "")
 end
 
 ---@class Matches
----@field found table<TreeNode, Kept>
+---@field found table<TreeNode, SavedNode>
 ---@field wanted table<TreeNode, boolean> It, or a node below it, was running.
----@field runs table<Kept, integer> The run that each saved node has become.
+---@field runs table<SavedNode, integer> The run that each saved node has become.
 
 ---@param tree Tree
 ---@param save Save
@@ -92,15 +88,14 @@ local function match_nodes(tree, save)
   return matches
 end
 
----Makes the save that of the same brain once all that runs has been aborted, and its root is to be tried again.
+---Changes a save as if every running node had been aborted, and the root were about to be tried again.
 ---@param save Save
 function restore.start_again(save)
   local nodes, events = {}, {}
   for _, kept in ipairs(save.nodes or {}) do
-    if COUNTS[kept.kind] then nodes[#nodes + 1] = kept end
-    if kept.running and kept.acted then
-      kept.spent = kept.kind == "limit" and (kept.spent or 0) + 1 or save.clock + (kept.amount or 0)
-    end
+    local count = counter_of(kept.kind)
+    if count then nodes[#nodes + 1] = kept end
+    if count and kept.running and kept.acted then kept.spent = count(kept, save.clock) end
     kept.running = nil
   end
   for _, waiting in ipairs(save.events or {}) do
@@ -125,8 +120,7 @@ function restore.abort_unmatched(slots, tree)
   local function prune(slot)
     local node = slots[slot]
     if not node or not known[identity_of(node)] then return walk.abort(slots, slot) end
-    if node.kind ~= "parallel" then return prune(node.child) end
-    for place = 1, node.count do prune(node.numbers + place) end
+    for below = node.first_child, node.last_child do prune(below) end
   end
   note(tree.root)
   prune(slots.brain.tree.top)
@@ -145,35 +139,15 @@ function restore.keeps_params(tree, save)
   return true
 end
 
----@param node TreeNode
----@param id string?
----@return integer?
-local function place_of(node, id)
-  for place, child in ipairs(node) do
-    if child.info.id == id then return place end
-  end
-  return nil
-end
-
 ---What a guard would have set up, without its tests.
 ---@param slots Slots
 ---@param node TreeNode
----@param kept Kept?
+---@param kept SavedNode?
 ---@return any # False or nil if a script has failed.
 local function prepare(slots, node, kept)
-  local saved, kind, slot = kept or {}, node.kind, node.numbers
+  local saved = kept or {}
   if not guard.fill_params(slots, node, saved.params) then return false end
-  if node.args and not guard.fill_args(slots, node, node[1], node.args, saved.args) then return false end
-  if TIMED[kind] then
-    local amount = kept and (kept.amount or 0) or guard.number(slots, node, node.amount or math.huge)
-    if not amount then return false end
-    slots[slot] = amount + (kind == "timeout" and not kept and slots.brain.clock or 0)
-    if kind == "repeat" then slots[slot + 1], slots[slot + 2] = saved.spent or 0, 0 end
-  elseif kind == "weighted" or node.interrupt then
-    local marks = {}
-    for _, mark in ipairs(saved.marks or {}) do marks[mark.name] = (mark.value or 0) > 0 and mark.value end
-    for place, child in ipairs(node) do slots[slot + place - 1] = marks[child.info.id] or false end
-  end
+  if node.rule.restore and not node.rule.restore(slots, node, kept) then return false end
   if node.me then
     local memory = data.unpack(saved.memory, node.library.find)
     me.enter(me.of(slots, node), slots.brain.clock - (saved.elapsed or 0), memory, kept ~= nil)
@@ -181,38 +155,12 @@ local function prepare(slots, node, kept)
   return not node.copy or guard.copy_script(slots, node)
 end
 
-local resume
-
----Where the running child is gone, the node goes on with what it has not done.
----@param slots Slots
----@param node TreeNode
----@param kept Kept
----@param matches Matches
----@return string
-local function resume_children(slots, node, kept, matches)
-  local done, after_done = {}, 1
-  for _, id in ipairs(kept.done or {}) do done[id] = true end
-  if node.kind == "parallel" then
-    slots[node.numbers] = kept.failed == true
-    return kinds.parallel.side_by_side(slots, node, function(_, slot, child)
-      slots[slot] = resume(slots, child, matches)
-      return slots[slot] and "running" or not done[child.info.id] and kinds.parallel.try_in(slots, slot, child) or nil
-    end)
-  end
-  for place, child in ipairs(node) do
-    slots[node.child] = resume(slots, child, matches)
-    if slots[node.child] or (node.kind == "repeat" and kept.running and not kept.child) then return "running" end
-    if done[child.info.id] then after_done = place + 1 end
-  end
-  return kinds[node.kind].from(slots, node, place_of(node, kept.child) or after_done, slots[node.flag])
-end
-
 ---A node that was not running is entered too if one below it was: it has been put round that one since.
 ---@param slots Slots
 ---@param node TreeNode
 ---@param matches Matches
 ---@return TreeNode|false # What its parent notes as running; false if it is not to be entered, or cannot be.
-function resume(slots, node, matches)
+local function resume(slots, node, matches)
   local kept = matches.found[node]
   kept = kept and kept.running and kept or nil
   if not matches.wanted[node] or node.kind == "disabled" or node.kind == "condition" then return false end
@@ -223,9 +171,10 @@ function resume(slots, node, matches)
   kept = kept or {}
   local run = walk.open_frame(slots, node)
   matches.runs[kept] = run
-  if node.kind ~= "action" then slots[node.flag] = kept[restore.FLAGS[node.kind]] == true end
+  slots[node.flag] = kept[node.rule.saved_flag] == true
   local status = walk.call_enter(slots, node, run)
-  status = status and (kept.verdict or status) or resume_children(slots, node, kept, matches)
+  local function restore_child(child) return resume(slots, child, matches) end
+  status = status and (kept.verdict or status) or node.rule.resume(slots, node, kept, restore_child)
   if node.kind ~= "action" then return status == "running" and node or walk.settled(node, status) end
   slots[node.flag] = status ~= "running" and status
   return node
@@ -238,8 +187,7 @@ function restore.enter(brain, save)
   local tree, library, nodes = brain.tree, brain.tree.root.library, save.nodes or {}
   local slots, matches = brain.slots, match_nodes(tree, save)
   for node, kept in pairs(matches.found) do
-    if COUNTS[node.kind] then slots[node.numbers + 1] = kept.spent or false end
-    if node.kind == "sequence" and node.resume then slots[node.numbers] = place_of(node, kept.resume) or false end
+    if node.rule.restore_lasting then node.rule.restore_lasting(slots, node, kept) end
   end
   brain.root = save.root == "due" and 0 or save.root
   if save.root == "running" then
@@ -261,7 +209,7 @@ function restore.enter(brain, save)
   for at = 1, later.count, 3 do queue(later[at], later[at + 1], later[at + 2]) end
   brain.events = events
 
-  local function warn(words) guard.tell(library, library.on_warning, words) end
+  local function warn(words) trace.tell(library, library.on_warning, words) end
   if save.tree ~= tree.name then
     warn('a save of tree "' .. save.tree .. '" is restored on tree "' .. tree.name .. '"')
   end

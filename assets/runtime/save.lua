@@ -1,14 +1,14 @@
 -- A brain as plain data, in the form that the Rust runtime writes and reads too.
 -- Empty lists are left out, since JSON libraries do not agree on how to write one.
 
-local data, me, order = require("data"), require("me"), require("order")
-local FLAGS = require("restore").FLAGS
+local data, me, order = require("data"), require("self_object"), require("order")
+
+local append = data.append
 
 -- JSON has no infinity, and this is as good as one.
 local ENDLESS = 1e300
-local COUNTS = { cooldown = true, limit = true }
 
----@class Kept A saved node.
+---@class SavedNode
 ---@field id string
 ---@field within string[]?
 ---@field kind string
@@ -40,42 +40,21 @@ local COUNTS = { cooldown = true, limit = true }
 ---@field bb table?
 ---@field args Entry[]?
 ---@field given Entry[]?
----@field nodes Kept[]?
+---@field nodes SavedNode[]?
 ---@field events { event: string, data: any, to: integer? }[]?
 ---@field left_out string[]? The key of each value that is not plain data, such as "bb.target".
 
-local function finite(number) return math.max(-ENDLESS, math.min(number, ENDLESS)) end
+local function finite(number) return number and math.max(-ENDLESS, math.min(number, ENDLESS)) or nil end
 
----@param list any[]?
----@param item any
----@return any[]
-local function append(list, item)
-  list = list or {}
-  list[#list + 1] = item
-  return list
-end
-
+---What a run of any kind holds.
 ---@param slots Slots
 ---@param node TreeNode
----@param kept Kept
+---@param kept SavedNode
 ---@param packer Packer
 local function keep_run(slots, node, kept, packer)
-  local kind, path, flag = node.kind, "node " .. kept.id .. ": ", slots[node.flag] or nil
-  local child = slots[node.child]
-  kept.running, kept.child = true, child and child.info.id or nil
-  if FLAGS[kind] then kept[FLAGS[kind]] = flag end
-  if kind == "parallel" then kept.failed = slots[node.numbers] or nil end
-  if COUNTS[kind] or kind == "timeout" or kind == "repeat" then kept.amount = finite(slots[node.numbers]) end
-  for place, other in ipairs(node) do
-    local mark = (kind == "weighted" or node.interrupt) and slots[node.numbers + place - 1]
-    if mark then kept.marks = append(kept.marks, { name = other.info.id, value = mark }) end
-    if (kind == "sequence" and place < child.place) or (kind == "parallel" and not slots[node.numbers + place]) then
-      kept.done = append(kept.done, other.info.id)
-    end
-  end
-  if node.args and node.uses_args then
-    kept.args = packer:pack_entries(slots[node[1].scope].fields, node.args, path .. "args")
-  end
+  local path, child = "node " .. kept.id .. ": ", slots[node.child]
+  kept.child = child and child.info.id or nil
+  if node.rule.saved_flag then kept[node.rule.saved_flag] = slots[node.flag] or nil end
   if node.own_params then
     kept.params = packer:pack_entries(slots[node.own_params].fields, node.params, path .. "params")
   elseif node.view then
@@ -95,13 +74,12 @@ end
 ---@param places table<integer, integer> For each run, its place among the saved nodes.
 ---@param running boolean
 local function keep_branch(slots, node, save, packer, places, running)
-  local kind = node.kind
-  local spent = (COUNTS[kind] or (kind == "repeat" and running)) and slots[node.numbers + 1]
-  local resume = kind == "sequence" and node.resume and node[slots[node.numbers]]
-  if running or spent or resume then
-    local kept = { id = node.info.id, kind = kind, within = node.within[1] and data.copy(node.within) }
-    kept.script, kept.spent = node.script and node.script.name, spent and finite(spent) or nil
-    kept.resume, save.nodes = resume and resume.info.id or nil, append(save.nodes, kept)
+  local kept = { id = node.info.id, kind = node.kind, script = node.script and node.script.name }
+  kept.running = running or nil
+  if node.rule.save then node.rule.save(slots, node, kept, packer) end
+  kept.spent, kept.amount = finite(kept.spent), finite(kept.amount)
+  if running or kept.spent or kept.resume then
+    kept.within, save.nodes = node.within[1] and data.copy(node.within), append(save.nodes, kept)
     if running then
       keep_run(slots, node, kept, packer)
       -- Only a node with Lua of its own can have given out a ticket.
@@ -109,7 +87,7 @@ local function keep_branch(slots, node, save, packer, places, running)
     end
   end
   for place, child in ipairs(node) do
-    local slot = kind == "parallel" and node.numbers + place or node.child
+    local slot = node.is_parallel and node.marks + place or node.child
     keep_branch(slots, child, save, packer, places, running and slots[slot] == child)
   end
 end

@@ -88,16 +88,18 @@ function scripts.context(library)
   end
 
   function context.rawset(t, key, value)
-    if order.views[t] then refuse_write() end
-    return rawset(t, key, value)
+    -- A view is `params`, whose metatable is locked, or else a traced blackboard.
+    if order.views[t] and not getmetatable(t) then refuse_write() end
+    rawset(order.views[t] or t, key, value)
+    return t
   end
 
   function context.math.random(low, high)
-    if low == nil then return random.draw(library.brain or library) end
+    if low == nil then return random.choose(library.brain or library) end
     if high == nil then low, high = 1, low end
     if low % 1 ~= 0 or high % 1 ~= 0 then error("math.random takes whole numbers", 2) end
     if low > high then error("bad argument to 'random' (interval is empty)", 2) end
-    return floor(low) + floor(random.draw(library.brain or library) * (high + 1.0 - low))
+    return floor(low) + floor(random.choose(library.brain or library) * (high + 1.0 - low))
   end
 
   function context.print(...)
@@ -145,7 +147,7 @@ end
 ---Runs a script's top level with globals of its own.
 ---@param library Library
 ---@param script Script
----@param me Me?
+---@param me SelfObject?
 ---@param params table?
 ---@return table globals, any result
 function scripts.run(library, script, me, params)

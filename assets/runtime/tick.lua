@@ -81,27 +81,25 @@ local function pass(brain, at)
   end
 end
 
----What a tick with no events has to do in a running branch, on top of `plan`: nothing (false),
----one action's `update` (that action), or a whole walk (true).
+---What a tick with no events has to do: nothing (false), one action's `update` (that action), or a whole walk (true).
+---@alias Plan TreeNode|boolean
+
+---`plan`, with what this running branch adds to it.
 ---@param slots Slots
 ---@param node TreeNode
----@param plan TreeNode|boolean
----@return TreeNode|boolean
+---@param plan Plan
+---@return Plan
 local function plan_below(slots, node, plan)
   while node.only_leads do node = slots[node.child] end
-  local kind = node.kind
   if node.is_restless then
     return true
-  elseif kind == "action" then
+  elseif node.kind == "action" then
     return slots[node.flag] and true or slots[node.update] and (plan and true or node) or plan
-  elseif kind == "parallel" then
-    for slot = node.numbers + 1, node.numbers + node.count do
-      if slots[slot] then plan = plan_below(slots, slots[slot], plan) end
-    end
-    return plan
+  elseif node.plan then
+    return node.plan(slots, node, plan, plan_below)
   end
   local child = slots[node.child]
-  return not child or (node.interrupt and child.place > 1) or plan_below(slots, child, plan)
+  return not child or plan_below(slots, child, plan)
 end
 
 ---A pass for each event, then the update pass, then the next tick's plan.
@@ -138,6 +136,7 @@ end
 ---@class Stage Where a library's scripts find the brain that is being ticked.
 ---@field names fun(): any, any, table Its upvalues are `agent`, `world` and `bb`, for scripts to share.
 ---@field take fun(brain: Brain)
+---@field show fun(bb: table, shared: table) Says what scripts see as the two blackboards.
 ---@field tick fun(brain: Brain, dt: number): string
 
 ---@param library Library
@@ -153,6 +152,8 @@ function M.stage(library)
     context.agent, context.world, context.bb, context.args, library.run = agent, world, bb, NO_ARGS, 0
   end
   stage.take = take
+
+  function stage.show(own, shared) bb, context.bb, context.shared = own, own, shared end
 
   ---@param brain Brain
   ---@param dt number

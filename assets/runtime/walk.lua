@@ -4,10 +4,10 @@
 -- A parent notes which of its children run; a slot for one is false while there is none.
 -- A pass is `at`: the index of its event among the tick's, or false for the update pass.
 
-local guard, me = require("guard"), require("me")
+local guard, me, trace = require("guard"), require("self_object"), require("trace")
 
 local pcall = pcall
-local focus, is_open, report, tell = guard.focus, guard.is_open, guard.report, guard.tell
+local focus, is_open, report = guard.focus, guard.is_open, guard.report
 
 local REPLIES = {
   [true] = "success", [false] = "failure", success = "success", failure = "failure", running = "running",
@@ -52,18 +52,11 @@ walk.abort = abort
 ---@param status string
 ---@return string
 function finish(slots, node, status)
-  local kind, slot = node.kind, node.numbers
   if status == "skipped" and node.required then status = "failure" end
-  if kind == "parallel" then
-    for place = 1, node.count do abort(slots, slot + place) end
-  elseif kind ~= "action" then
-    local child = abort(slots, node.child)
-    if kind == "sequence" then
-      if child and node.resume then slots[slot] = child.place end
-    elseif (kind == "cooldown" or kind == "limit") and (status == "success" or slots[node.flag]) then
-      slots[slot + 1] = kind == "cooldown" and slots.brain.clock + slots[slot] or (slots[slot + 1] or 0) + 1
-    end
-  end
+  if node.is_traced then trace.explain(node, { what = "ending", status = status }) end
+  local aborted = false
+  for slot = node.first_child, node.last_child do aborted = abort(slots, slot) end
+  if node.finish then node.finish(slots, node, status, aborted) end
   local exit = slots[node.exit]
   if exit then
     focus(slots, node, slots[node.run])
@@ -71,7 +64,7 @@ function finish(slots, node, status)
     if not ok then report(slots, node, fault) end
   end
   if node.me and slots[node.me] then me.leave(slots[node.me]) end
-  if node.on_step then tell(node.library, node.on_step, slots.brain, "exit", node.info, status) end
+  if node.tells_steps then trace.step(node, "exit", status) end
   return status
 end
 walk.finish = finish
@@ -87,7 +80,7 @@ local function open_frame(slots, node)
   if node.is_bare then return run end
   if node.own_params then slots[node.own_params].is_used = true end
   if node.uses_args then slots[node.scope].is_used = true end
-  if node.on_step then tell(library, node.on_step, slots.brain, "enter", node.info) end
+  if node.tells_steps then trace.step(node, "enter") end
   return run
 end
 walk.open_frame = open_frame
@@ -135,7 +128,7 @@ local function try(slots, node)
   else
     status = node.required and "failure" or "skipped"
   end
-  if node.on_step then tell(node.library, node.on_step, slots.brain, "pass", node.info, status) end
+  if node.tells_steps then trace.step(node, "pass", status) end
   return status
 end
 
@@ -208,14 +201,14 @@ function walk.link(node)
     node.try = try_when
   elseif is_simple and node.kind == "action" and not (node.is_guarded or node.counter) then
     node.try, node.visit = try_enter, visit
-  elseif node.is_bare and node.start and not (node.is_guarded or node.copy or node.recheck or node.interrupt) then
+  elseif node.is_bare and node.start and not (node.is_guarded or node.copy or node.recheck or node.acts_on_update) then
     node.try, node.visit = node.start, node.advance
   else
     node.try, node.visit = try, visit
   end
 end
 
----A stand-in for a restored parent whose result is already known. It ends when a pass reaches it.
+---Takes the place of a restored parent whose result is already known. It ends when a pass reaches it.
 ---@param node TreeNode
 ---@param status string
 ---@return TreeNode

@@ -4,9 +4,9 @@ use std::hint::black_box;
 use std::path::Path;
 use std::time::Instant;
 
+use pleach::nav::path::{Finder, STEPS};
+use pleach::nav::{Cell, Grid};
 use pleach::project::map::read_moving_ai;
-use pleach::world::path::{Finder, STEPS};
-use pleach::world::{Cell, Grid};
 
 const STRAIGHT: u32 = 10_000;
 const DIAGONAL: u32 = 14_142;

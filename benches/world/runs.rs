@@ -4,10 +4,10 @@ use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Instant;
 
+use pleach::nav::BodyId;
 use pleach::preview::{RECORDING_LIMIT, Recorder, Recording, Simulation};
 use pleach::project::Project;
 use pleach::sweep::Sweep;
-use pleach::world::BodyId;
 
 use super::median;
 

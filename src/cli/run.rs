@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::{Failure, ProjectFolder, warn};
+use crate::nav::Clock;
 use crate::preview::{self, Log, Record, Simulation, Topic};
 use crate::project::scene::Stage;
 use crate::project::{self, Project, Stuck, supervise};
 use crate::tree::FileId;
-use crate::world::Clock;
 
 #[derive(clap::Args)]
 pub struct Run {

@@ -1,11 +1,8 @@
 //! Every command, once: its words, icon and shortcut feed the menus, the toolbar and the search.
+//! `dispatch/commands.rs` says what each does.
 
-use eframe::egui::{self, Key, KeyboardShortcut, Modifiers, Response, Ui};
+use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
 use egui_phosphor::regular as icon;
-
-use super::studio::Studio;
-use super::widgets::described;
-use crate::tree::FileKind;
 
 const NONE: Modifiers = Modifiers::NONE;
 const CTRL: Modifiers = Modifiers::COMMAND;
@@ -20,7 +17,7 @@ pub enum Menu {
     /// These act on the tree in view, and their keys only while no text is being typed.
     Node,
     /// As `Node`, but only in the search.
-    Walk,
+    Selection,
     /// These act on the scene while it is being edited, and their keys only while no text is typed.
     Scene,
     View,
@@ -28,8 +25,36 @@ pub enum Menu {
     Debug,
 }
 
+/// What there must be for a command to be enabled.
+#[derive(Clone, Copy)]
+pub enum Needs {
+    Nothing,
+    UndoStep,
+    RedoStep,
+    File,
+    FileOnDisk,
+    DeletedFile,
+    Script,
+    Tree,
+    /// A node or a comment.
+    Selection,
+    Node,
+    /// The tree in view was reached through a subtree node.
+    Trail,
+    Scene,
+    Thing,
+    Run,
+    /// A run that can go on, or a scene that is being edited.
+    Playable,
+    EarlierTick,
+    /// A past tick is in view.
+    Past,
+    /// A script is waiting at a line.
+    Halt,
+}
+
 macro_rules! commands {
-    ($($name:ident: $menu:ident, $words:literal, $icon:ident $(, $modifiers:ident $key:ident)?;)*) => {
+    ($($name:ident: $menu:ident, $needs:ident, $words:literal, $icon:ident $(, $modifiers:ident $key:ident)?;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq)]
         pub enum Command { $($name),* }
 
@@ -38,6 +63,10 @@ macro_rules! commands {
 
             pub fn menu(self) -> Menu {
                 match self { $(Self::$name => Menu::$menu),* }
+            }
+
+            pub fn needs(self) -> Needs {
+                match self { $(Self::$name => Needs::$needs),* }
             }
 
             pub fn words(self) -> &'static str {
@@ -55,196 +84,149 @@ macro_rules! commands {
     };
 }
 
+// A row is a name, its menu, what it needs, its words, its icon and any shortcut.
 commands! {
-    NewTree: File, "New tree…", TREE_STRUCTURE, CTRL N;
-    NewScript: File, "New script…", FILE_CODE;
-    NewScene: File, "New scene…", MAP_TRIFOLD;
-    NewPlaytest: File, "New playtest…", CHECKS;
-    OpenProject: File, "Open project…", FOLDER_OPEN, CTRL O;
-    Save: File, "Save all", FLOPPY_DISK, CTRL S;
-    RenameFile: File, "Rename or move this file…", PENCIL_SIMPLE;
-    DeleteFile: File, "Delete this file…", TRASH;
-    BringBack: File, "Bring back the deleted file", ARROW_U_UP_LEFT;
-    OpenOutside: File, "Open in my editor", ARROW_SQUARE_OUT, CTRL_SHIFT O;
-    ChooseEditor: File, "Choose my editor…", GEAR;
-    Import: File, "Import…", TRAY_ARROW_DOWN;
-    Export: File, "Export…", EXPORT, CTRL E;
-    Quit: File, "Quit", SIGN_OUT, CTRL Q;
+    NewTree: File, Nothing, "New tree…", TREE_STRUCTURE, CTRL N;
+    NewScript: File, Nothing, "New script…", FILE_CODE;
+    NewScene: File, Nothing, "New scene…", MAP_TRIFOLD;
+    NewPlaytest: File, Nothing, "New playtest…", CHECKS;
+    OpenProject: File, Nothing, "Open project…", FOLDER_OPEN, CTRL O;
+    Save: File, Nothing, "Save all", FLOPPY_DISK, CTRL S;
+    RenameFile: File, FileOnDisk, "Rename or move this file…", PENCIL_SIMPLE;
+    DeleteFile: File, FileOnDisk, "Delete this file…", TRASH;
+    BringBack: File, DeletedFile, "Bring back the deleted file", ARROW_U_UP_LEFT;
+    OpenOutside: File, FileOnDisk, "Open in my editor", ARROW_SQUARE_OUT, CTRL_SHIFT O;
+    ChooseEditor: File, Nothing, "Choose my editor…", GEAR;
+    Import: File, Nothing, "Import…", TRAY_ARROW_DOWN;
+    Export: File, Nothing, "Export…", EXPORT, CTRL E;
+    Quit: File, Nothing, "Quit", SIGN_OUT, CTRL Q;
 
-    Undo: Edit, "Undo", ARROW_U_UP_LEFT, CTRL Z;
-    Redo: Edit, "Redo", ARROW_U_UP_RIGHT, CTRL_SHIFT Z;
-    Find: Edit, "Find and replace in the script", MAGNIFYING_GLASS, CTRL F;
-    SearchProject: Edit, "Search the project", BINOCULARS, CTRL_SHIFT F;
-    FindUses: Edit, "Find this file's uses", LINK, CTRL_SHIFT U;
-    Search: Edit, "Find a command…", COMMAND, CTRL P;
+    Undo: Edit, UndoStep, "Undo", ARROW_U_UP_LEFT, CTRL Z;
+    Redo: Edit, RedoStep, "Redo", ARROW_U_UP_RIGHT, CTRL_SHIFT Z;
+    Find: Edit, Script, "Find and replace in the script", MAGNIFYING_GLASS, CTRL F;
+    SearchProject: Edit, Nothing, "Search the project", BINOCULARS, CTRL_SHIFT F;
+    FindUses: Edit, File, "Find this file's uses", LINK, CTRL_SHIFT U;
+    Search: Edit, Nothing, "Find a command…", COMMAND, CTRL P;
 
-    AddNode: Node, "Add a node…", PLUS, NONE Space;
-    AddAfter: Node, "Add a node after it…", ROWS_PLUS_BOTTOM, SHIFT Space;
-    Wrap: Node, "Wrap in…", BRACKETS_SQUARE, NONE W;
-    ChangeKind: Node, "Change its kind…", SWAP, NONE K;
-    Extract: Node, "Extract to a subtree…", TREE_STRUCTURE, NONE X;
-    Comment: Node, "Add a comment box", CHAT_TEXT, NONE C;
-    OpenNode: Node, "Open its script or subtree", ARROW_SQUARE_IN, NONE Enter;
-    Back: Node, "Back out of the subtree", ARROW_BEND_UP_LEFT, NONE Escape;
-    Rename: Node, "Rename", PENCIL_SIMPLE, NONE F2;
-    Cut: Node, "Cut", SCISSORS, CTRL X;
-    Copy: Node, "Copy", COPY, CTRL C;
-    Paste: Node, "Paste", CLIPBOARD_TEXT, CTRL V;
-    Duplicate: Node, "Duplicate", COPY_SIMPLE, CTRL D;
-    Delete: Node, "Delete", TRASH, NONE Delete;
-    MoveEarlier: Node, "Move earlier", ARROW_UP, ALT ArrowUp;
-    MoveLater: Node, "Move later", ARROW_DOWN, ALT ArrowDown;
-    Disconnect: Node, "Disconnect", LINK_BREAK;
-    MakeRoot: Node, "Make it the root", FLAG;
-    Disable: Node, "Disable or enable", PROHIBIT, NONE D;
-    Fold: Node, "Fold or unfold", ARROWS_IN_LINE_VERTICAL, NONE H;
+    AddNode: Node, Tree, "Add a node…", PLUS, NONE Space;
+    AddAfter: Node, Node, "Add a node after it…", ROWS_PLUS_BOTTOM, SHIFT Space;
+    Wrap: Node, Node, "Wrap in…", BRACKETS_SQUARE, NONE W;
+    ChangeKind: Node, Node, "Change its kind…", SWAP, NONE K;
+    Extract: Node, Node, "Extract to a subtree…", TREE_STRUCTURE, NONE X;
+    Comment: Node, Tree, "Add a comment box", CHAT_TEXT, NONE C;
+    OpenNode: Node, Node, "Open its script or subtree", ARROW_SQUARE_IN, NONE Enter;
+    Back: Node, Trail, "Back out of the subtree", ARROW_BEND_UP_LEFT, NONE Escape;
+    Rename: Node, Selection, "Rename", PENCIL_SIMPLE, NONE F2;
+    Cut: Node, Node, "Cut", SCISSORS, CTRL X;
+    Copy: Node, Node, "Copy", COPY, CTRL C;
+    Paste: Node, Tree, "Paste", CLIPBOARD_TEXT, CTRL V;
+    Duplicate: Node, Node, "Duplicate", COPY_SIMPLE, CTRL D;
+    Delete: Node, Selection, "Delete", TRASH, NONE Delete;
+    MoveEarlier: Node, Node, "Move earlier", ARROW_UP, ALT ArrowUp;
+    MoveLater: Node, Node, "Move later", ARROW_DOWN, ALT ArrowDown;
+    Disconnect: Node, Node, "Disconnect", LINK_BREAK;
+    MakeRoot: Node, Node, "Make it the root", FLAG;
+    Disable: Node, Node, "Disable or enable", PROHIBIT, NONE D;
+    Fold: Node, Node, "Fold or unfold", ARROWS_IN_LINE_VERTICAL, NONE H;
 
-    SelectAll: Walk, "Select every node", SELECTION_ALL, CTRL A;
-    SelectLeft: Walk, "Select the node to the left", CARET_LEFT, NONE ArrowLeft;
-    SelectRight: Walk, "Select the node to the right", CARET_RIGHT, NONE ArrowRight;
-    SelectAbove: Walk, "Select the node above", CARET_UP, NONE ArrowUp;
-    SelectBelow: Walk, "Select the node below", CARET_DOWN, NONE ArrowDown;
+    SelectAll: Selection, Tree, "Select every node", SELECTION_ALL, CTRL A;
+    SelectLeft: Selection, Tree, "Select the node to the left", CARET_LEFT, NONE ArrowLeft;
+    SelectRight: Selection, Tree, "Select the node to the right", CARET_RIGHT, NONE ArrowRight;
+    SelectAbove: Selection, Tree, "Select the node above", CARET_UP, NONE ArrowUp;
+    SelectBelow: Selection, Tree, "Select the node below", CARET_DOWN, NONE ArrowDown;
 
-    EditScene: Scene, "Edit the scene, or watch it", PENCIL_RULER, NONE F4;
-    SelectTool: Scene, "Select and move", CURSOR, NONE Num1;
-    WallTool: Scene, "Paint walls", WALL, NONE Num2;
-    GroundTool: Scene, "Paint plain ground", ERASER, NONE Num3;
-    TerrainTool: Scene, "Paint slow terrain", WAVES, NONE Num4;
-    AgentTool: Scene, "Place agents", PERSON, NONE Num5;
-    PlaceTool: Scene, "Mark places", MAP_PIN, NONE Num6;
-    RouteTool: Scene, "Draw a route", PATH, NONE Num7;
-    WaypointTool: Scene, "Place and link waypoints", GRAPH, NONE Num8;
-    ZoneTool: Scene, "Draw zones", SELECTION, NONE Num9;
-    DoorTool: Scene, "Place doors", DOOR, NONE Num0;
-    RemoveThing: Scene, "Remove it from the scene", TRASH, NONE Delete;
-    SceneSettings: Scene, "Scene settings and events", GEAR, NONE Escape;
+    EditScene: Scene, Scene, "Edit the scene, or watch it", PENCIL_RULER, NONE F4;
+    SelectTool: Scene, Scene, "Select and move", CURSOR, NONE Num1;
+    WallTool: Scene, Scene, "Paint walls", WALL, NONE Num2;
+    GroundTool: Scene, Scene, "Paint plain ground", ERASER, NONE Num3;
+    TerrainTool: Scene, Scene, "Paint slow terrain", WAVES, NONE Num4;
+    AgentTool: Scene, Scene, "Place agents", PERSON, NONE Num5;
+    PlaceTool: Scene, Scene, "Mark places", MAP_PIN, NONE Num6;
+    RouteTool: Scene, Scene, "Draw a route", PATH, NONE Num7;
+    WaypointTool: Scene, Scene, "Place and link waypoints", GRAPH, NONE Num8;
+    ZoneTool: Scene, Scene, "Draw zones", SELECTION, NONE Num9;
+    DoorTool: Scene, Scene, "Place doors", DOOR, NONE Num0;
+    RemoveThing: Scene, Thing, "Remove it from the scene", TRASH, NONE Delete;
+    SceneSettings: Scene, Scene, "Scene settings and events", GEAR, NONE Escape;
 
-    Fit: View, "Zoom to fit", CORNERS_OUT, CTRL Num0;
-    Tidy: View, "Tidy the layout", BROOM, CTRL L;
-    Turn: View, "Lay it out left to right, or top down", ARROWS_CLOCKWISE;
-    Minimap: View, "Show or hide the minimap", MAP_TRIFOLD;
-    NextTab: View, "Next tab", TABS, CTRL PageDown;
-    CloseTab: View, "Close the tab", X, CTRL W;
-    Compare: View, "Compare with the last commit", GIT_DIFF;
-    Reference: View, "Lua reference", BOOK_OPEN, NONE F1;
-    Theme: View, "Light or dark", CIRCLE_HALF;
-    ResetPanes: View, "Put the panes back", LAYOUT;
+    Fit: View, Nothing, "Zoom to fit", CORNERS_OUT, CTRL Num0;
+    Tidy: View, Tree, "Tidy the layout", BROOM, CTRL L;
+    Turn: View, Tree, "Lay it out left to right, or top down", ARROWS_CLOCKWISE;
+    Minimap: View, Nothing, "Show or hide the minimap", MAP_TRIFOLD;
+    NextTab: View, Nothing, "Next tab", TABS, CTRL PageDown;
+    CloseTab: View, Nothing, "Close the tab", X, CTRL W;
+    Compare: View, Tree, "Compare with the last commit", GIT_DIFF;
+    Reference: View, Nothing, "Lua reference", BOOK_OPEN, NONE F1;
+    Theme: View, Nothing, "Light or dark", CIRCLE_HALF;
+    ResetPanes: View, Nothing, "Put the panes back", LAYOUT;
 
-    Play: Run, "Play or pause", PLAY, NONE F5;
-    Step: Run, "Step one tick", SKIP_FORWARD, NONE F6;
-    Restart: Run, "Start again", ARROW_COUNTER_CLOCKWISE, CTRL R;
-    CarryOn: Run, "After a save, carry on or start trees again", ARROWS_SPLIT;
-    Slower: Run, "Slower", REWIND, NONE F7;
-    Faster: Run, "Faster", FAST_FORWARD, NONE F8;
+    Play: Run, Playable, "Play or pause", PLAY, NONE F5;
+    Step: Run, Playable, "Step one tick", SKIP_FORWARD, NONE F6;
+    Restart: Run, Run, "Start again", ARROW_COUNTER_CLOCKWISE, CTRL R;
+    CarryOn: Run, Nothing, "After a save, carry on or start trees again", ARROWS_SPLIT;
+    Slower: Run, Nothing, "Slower", REWIND, NONE F7;
+    Faster: Run, Nothing, "Faster", FAST_FORWARD, NONE F8;
 
-    StepBack: Debug, "Look one tick back", SKIP_BACK, SHIFT F6;
-    ToNow: Debug, "Back to the present", ARROW_LINE_RIGHT;
-    GoOnFromHere: Debug, "Save, and replay the run up to here", GIT_BRANCH;
-    SaveRun: Debug, "Save this run…", DOWNLOAD_SIMPLE;
-    OpenRun: Debug, "Open a run…", FOLDER_OPEN;
-    BreakOnEntry: Debug, "Pause when this node is entered", HAND_PALM, NONE F9;
-    BreakOnExit: Debug, "Pause when this node ends", HAND_PALM, SHIFT F9;
-    StepOver: Debug, "Step to the next line", ARROW_ARC_RIGHT, NONE F10;
-    StepInto: Debug, "Step into the call", ARROW_LINE_DOWN, NONE F11;
-    StepOut: Debug, "Step out of the call", ARROW_LINE_UP, SHIFT F11;
-    RunPlaytests: Debug, "Run the playtests", CHECKS, CTRL T;
-    OpenSweep: Debug, "Sweep many seeds…", DICE_FIVE;
+    StepBack: Debug, EarlierTick, "Look one tick back", SKIP_BACK, SHIFT F6;
+    ToNow: Debug, Past, "Back to the present", ARROW_LINE_RIGHT;
+    GoOnFromHere: Debug, Past, "Save, and replay the run up to here", GIT_BRANCH;
+    SaveRun: Debug, Run, "Save this run…", DOWNLOAD_SIMPLE;
+    OpenRun: Debug, Nothing, "Open a run…", FOLDER_OPEN;
+    BreakOnEntry: Debug, Node, "Pause when this node is entered", HAND_PALM, NONE F9;
+    BreakOnExit: Debug, Node, "Pause when this node ends", HAND_PALM, SHIFT F9;
+    StepOver: Debug, Halt, "Step to the next line", ARROW_ARC_RIGHT, NONE F10;
+    StepInto: Debug, Halt, "Step into the call", ARROW_LINE_DOWN, NONE F11;
+    StepOut: Debug, Halt, "Step out of the call", ARROW_LINE_UP, SHIFT F11;
+    RunPlaytests: Debug, Nothing, "Run the playtests", CHECKS, CTRL T;
+    OpenSweep: Debug, Nothing, "Sweep many seeds…", DICE_FIVE;
 }
 
 impl Command {
     pub fn keys(self, ctx: &egui::Context) -> String {
         self.shortcut().map(|shortcut| ctx.format_shortcut(&shortcut)).unwrap_or_default()
     }
-
-    pub fn menu_item(self, ui: &mut Ui, studio: &mut Studio) {
-        let button =
-            egui::Button::new((self.icon(), self.words())).shortcut_text(self.keys(ui.ctx()));
-        let response = ui.add_enabled(studio.can(self), button);
-        response.widget_info(|| {
-            egui::WidgetInfo::labeled(egui::WidgetType::Button, response.enabled(), self.words())
-        });
-        self.run_on_click(&response, studio);
-    }
-
-    /// A button whose tooltip gives the command's words and shortcut.
-    pub fn button(self, ui: &mut Ui, studio: &mut Studio, button: egui::Button) {
-        let keys = self.keys(ui.ctx());
-        let words = if keys.is_empty() {
-            self.words().to_owned()
-        } else {
-            format!("{} ({keys})", self.words())
-        };
-        let response = described(ui.add_enabled(studio.can(self), button), &words)
-            .on_disabled_hover_text(&words);
-        self.run_on_click(&response, studio);
-    }
-
-    pub fn icon_button(self, ui: &mut Ui, studio: &mut Studio) {
-        self.button(
-            ui,
-            studio,
-            egui::Button::new(egui::RichText::new(self.icon()).size(15.0))
-                .frame_when_inactive(false),
-        );
-    }
-
-    fn run_on_click(self, response: &Response, studio: &mut Studio) {
-        if response.clicked() {
-            studio.run(self);
-        }
-    }
 }
 
 /// Other keys that people reach for.
-const ALIASES: [(Command, Modifiers, Key); 3] = [
+pub const ALIASES: [(Command, Modifiers, Key); 3] = [
     (Command::Redo, CTRL, Key::Y),
     (Command::Delete, NONE, Key::Backspace),
     (Command::RemoveThing, NONE, Key::Backspace),
 ];
 
-pub fn read_shortcuts(ctx: &egui::Context, studio: &mut Studio) {
-    if studio.dialog.is_some() || egui::Popup::is_any_open(ctx) {
-        return;
-    }
-    // The Escape that takes the keyboard from a field does nothing else.
-    let is_typing = ctx.memory(|memory| memory.focused().is_some())
-        || (studio.was_typing && ctx.input(|input| input.key_pressed(Key::Escape)));
-    let is_free = !is_typing && ctx.input(|input| !input.pointer.any_down());
-    let on_canvas = is_free && studio.active == FileKind::Tree;
-    let in_workshop = is_free && studio.active == FileKind::Scene && studio.workshop.is_open;
-    let own = Command::ALL.iter().filter_map(|command| Some((*command, command.shortcut()?)));
-    let mut keys: Vec<_> = own
-        .chain(
-            ALIASES
-                .map(|(command, modifiers, key)| (command, KeyboardShortcut::new(modifiers, key))),
-        )
-        .collect();
-    // Ctrl+Z also matches Ctrl+Shift+Z, so the longer must be taken first.
-    keys.sort_by_key(|(_, shortcut)| !(shortcut.modifiers.shift || shortcut.modifiers.alt));
-    for (command, shortcut) in keys {
-        let in_scope = match command.menu() {
-            Menu::Node | Menu::Walk => on_canvas,
-            Menu::Scene => in_workshop || command == Command::EditScene,
-            _ => true,
-        };
-        if in_scope
-            && ctx.input_mut(|input| input.consume_shortcut(&shortcut))
-            && studio.can(command)
-        {
-            // The key's letter must not land in a field that the command opens.
-            ctx.input_mut(|input| {
-                input.events.retain(|event| !matches!(event, egui::Event::Text(_)))
-            });
-            studio.run(command);
+/// What can be done to any file, whether or not it is in view.
+#[derive(Clone, Copy)]
+pub enum FileAction {
+    Rename,
+    FindUses,
+    OpenOutside,
+    Delete,
+}
+
+impl FileAction {
+    /// The command that does the same to the file in view.
+    pub fn command(self) -> Command {
+        match self {
+            Self::Rename => Command::RenameFile,
+            Self::FindUses => Command::FindUses,
+            Self::OpenOutside => Command::OpenOutside,
+            Self::Delete => Command::DeleteFile,
         }
     }
-    // The system's clipboard keys arrive as events of their own.
-    for event in ctx.input(|input| input.events.clone()).into_iter().filter(|_| on_canvas) {
-        match event {
-            egui::Event::Copy if studio.can(Command::Copy) => studio.run(Command::Copy),
-            egui::Event::Cut if studio.can(Command::Cut) => studio.run(Command::Cut),
-            egui::Event::Paste(text) => studio.paste(&text),
-            _ => {}
-        }
-    }
+}
+
+/// What a click does in a scene that is being edited.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Tool {
+    #[default]
+    Select,
+    Wall,
+    Ground,
+    Terrain,
+    Agent,
+    Place,
+    Route,
+    Waypoint,
+    Zone,
+    Door,
 }

@@ -1,47 +1,11 @@
-//! The panes, and where they stand.
+//! Where the panes stand.
 
 use eframe::egui::{self, Ui};
 use egui_dock::{DockArea, DockState, NodeIndex, TabViewer};
-use egui_phosphor::regular as icon;
-use serde::{Deserialize, Serialize};
 
-use super::studio::Studio;
+use super::dispatch::{DockChange, Window};
+use super::pane::Pane;
 use super::theme::colors;
-use super::{
-    canvas, debug, files, inspector, log, palette, playtests, problems, reference, script, search,
-    stage, sweeps,
-};
-use crate::tree::FileKind;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Pane {
-    Files,
-    Palette,
-    Tree,
-    Preview,
-    Inspector,
-    Script,
-    Log,
-    Problems,
-    Search,
-    Reference,
-    Timeline,
-    Why,
-    Breakpoints,
-    Profile,
-    Playtests,
-    Sweep,
-}
-
-impl Pane {
-    pub fn showing(kind: FileKind) -> Self {
-        match kind {
-            FileKind::Tree => Self::Tree,
-            FileKind::Script | FileKind::Playtest => Self::Script,
-            FileKind::Scene | FileKind::Map => Self::Preview,
-        }
-    }
-}
 
 pub type Dock = DockState<Pane>;
 
@@ -67,16 +31,14 @@ pub fn is_whole(dock: &Dock) -> bool {
     standard().iter_all_tabs().all(|(_, pane)| dock.find_tab(pane).is_some())
 }
 
-pub fn show(ui: &mut Ui, dock: &mut Dock, studio: &mut Studio) {
-    if std::mem::take(&mut studio.resets_panes) {
-        *dock = standard();
-    }
-    for pane in std::mem::take(&mut studio.shows_hit)
-        .then_some(Pane::Breakpoints)
-        .into_iter()
-        .chain(studio.reveal_pane.take())
-    {
-        dock.find_tab(&pane).map(|path| dock.set_active_tab(path));
+pub fn show(ui: &mut Ui, dock: &mut Dock, window: &mut Window) {
+    for change in window.dock_changes.drain(..) {
+        match change {
+            DockChange::BringToFront(pane) => {
+                _ = dock.find_tab(&pane).map(|path| dock.set_active_tab(path))
+            }
+            DockChange::Reset => *dock = standard(),
+        }
     }
     let colors = colors(ui);
     let mut style = egui_dock::Style::from_egui(ui.style());
@@ -92,10 +54,10 @@ pub fn show(ui: &mut Ui, dock: &mut Dock, studio: &mut Studio) {
     let area = DockArea::new(dock).style(style).show_close_buttons(false).tab_context_menus(false);
     area.show_leaf_close_all_buttons(false)
         .show_leaf_collapse_buttons(false)
-        .show_inside(ui, studio);
+        .show_inside(ui, window);
 }
 
-impl TabViewer for Studio {
+impl TabViewer for Window {
     type Tab = Pane;
 
     fn id(&mut self, pane: &mut Pane) -> egui::Id {
@@ -103,28 +65,16 @@ impl TabViewer for Studio {
     }
 
     fn title(&mut self, pane: &mut Pane) -> egui::WidgetText {
-        let (glyph, count) = match pane {
-            Pane::Files => (icon::FOLDER, 0),
-            Pane::Palette => (icon::SQUARES_FOUR, 0),
-            Pane::Tree => (icon::TREE_STRUCTURE, 0),
-            Pane::Preview => (icon::GAME_CONTROLLER, 0),
-            Pane::Inspector => (icon::SLIDERS_HORIZONTAL, 0),
-            Pane::Script => (icon::FILE_CODE, 0),
-            Pane::Log => (icon::LIST_DASHES, self.player.errors.len()),
-            Pane::Search => (icon::MAGNIFYING_GLASS, 0),
-            Pane::Reference => (icon::BOOK_OPEN, 0),
-            Pane::Timeline => (icon::CLOCK_COUNTER_CLOCKWISE, 0),
-            Pane::Why => (icon::DETECTIVE, 0),
-            Pane::Breakpoints => (icon::HAND_PALM, 0),
-            Pane::Profile => (icon::GAUGE, 0),
-            Pane::Playtests => (icon::CHECKS, 0),
-            Pane::Sweep => (icon::DICE_FIVE, 0),
-            Pane::Problems => (icon::WARNING, self.workspace.checked.problems.len()),
+        let count = match pane {
+            Pane::Log => self.studio.player.errors.len(),
+            Pane::Problems => self.studio.workspace.checked.problems.len(),
+            _ => 0,
         };
+        let glyph = pane.icon();
         match count {
             0 => format!("{glyph} {pane:?}").into(),
             _ => egui::RichText::new(format!("{glyph} {pane:?} ({count})"))
-                .color(self.ctx.global_style().visuals.error_fg_color)
+                .color(self.studio.ctx.global_style().visuals.error_fg_color)
                 .into(),
         }
     }
@@ -136,24 +86,8 @@ impl TabViewer for Studio {
     }
 
     fn ui(&mut self, ui: &mut Ui, pane: &mut Pane) {
-        match pane {
-            Pane::Files => files::show(ui, self),
-            Pane::Palette => palette::show(ui, self),
-            Pane::Tree => canvas::show(ui, self),
-            Pane::Preview => stage::show(ui, self),
-            Pane::Inspector => inspector::show(ui, self),
-            Pane::Script => script::show(ui, self),
-            Pane::Log => log::show(ui, self),
-            Pane::Problems => problems::show(ui, self),
-            Pane::Search => search::show(ui, self),
-            Pane::Reference => reference::show(ui, self),
-            Pane::Timeline => debug::timeline::show(ui, self),
-            Pane::Why => debug::why::show(ui, self),
-            Pane::Breakpoints => debug::breakpoints::show(ui, self),
-            Pane::Profile => debug::profile::show(ui, self),
-            Pane::Playtests => playtests::show(ui, self),
-            Pane::Sweep => sweeps::show(ui, self),
-        }
+        self.panes.show(ui, &self.studio, *pane);
+        self.serve();
     }
 
     fn is_closeable(&self, _: &Pane) -> bool {

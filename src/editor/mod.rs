@@ -1,35 +1,29 @@
-//! The window: one file or folder a pane. This is the only place that names egui.
+//! The window. This is the only place that names egui.
 //!
-//! Panes read the [`Studio`] and ask it for edits; none keeps a copy of a document.
+//! Panes read the [`Studio`] and put requests on its queue, which `dispatch` serves. None keeps a
+//! copy of a document.
 
-mod actions;
-mod canvas;
 mod command;
-mod debug;
+mod controls;
 mod dialogs;
+mod dispatch;
 mod dock;
-mod files;
 mod fonts;
-mod inspector;
+mod form;
+mod gestures;
 mod job;
-mod log;
 mod notice;
-mod palette;
+mod pane;
+mod panes;
 mod picker;
 mod player;
-mod playtests;
-mod problems;
-mod reference;
-mod script;
-mod search;
+mod request;
 mod settings;
-mod stage;
+mod shortcuts;
 mod studio;
-mod sweeps;
 mod tabs;
 mod theme;
 mod toolbar;
-mod tree_actions;
 mod widgets;
 mod workspace;
 
@@ -37,7 +31,8 @@ use std::path::PathBuf;
 
 use eframe::egui;
 
-use dialogs::{AfterSaving, Unsaved};
+use dispatch::Window;
+use request::{AfterSaving, Question};
 use settings::Settings;
 use studio::Studio;
 
@@ -46,7 +41,7 @@ const SETTINGS_KEY: &str = "settings";
 const APP_ID: &str = "pleach";
 
 pub struct Editor {
-    studio: Studio,
+    window: Window,
     dock: dock::Dock,
     title: String,
 }
@@ -88,26 +83,25 @@ impl Editor {
             .filter(dock::is_whole);
         let studio =
             Studio::new(&creation.egui_ctx, &folder, Settings { recovery_folder, ..settings });
-        Self { studio, dock: dock.unwrap_or_else(dock::standard), title: String::new() }
+        Self {
+            window: Window::new(studio),
+            dock: dock.unwrap_or_else(dock::standard),
+            title: String::new(),
+        }
     }
 
     /// Whether the checks and the preview have caught up with everything that was asked of them.
     pub fn is_settled(&self) -> bool {
-        self.studio.workspace.is_settled()
-            && self.studio.player.is_settled()
-            && self.studio.search.is_settled()
-            && self.studio.why.is_settled()
-            && self.studio.playtests.is_settled()
-            && self.studio.sweeps.is_settled()
-            && self.studio.comparison.as_ref().is_none_or(canvas::Comparison::is_settled)
+        let Window { studio, panes, .. } = &self.window;
+        studio.workspace.is_settled() && studio.player.is_settled() && panes.is_settled()
     }
 
     pub fn has_unsaved_edits(&self) -> bool {
-        self.studio.workspace.unsaved().next().is_some()
+        self.window.studio.workspace.unsaved().next().is_some()
     }
 
     fn keep_title(&mut self, ctx: &egui::Context) {
-        let workspace = &self.studio.workspace;
+        let workspace = &self.window.studio.workspace;
         let unsaved = if self.has_unsaved_edits() { " •" } else { "" };
         let title = format!("{}{unsaved} – Pleach", workspace.name());
         if title != self.title {
@@ -125,26 +119,31 @@ impl eframe::App for Editor {
             for command in [CancelClose, Minimized(false), Focus] {
                 ctx.send_viewport_cmd(command);
             }
-            self.studio.ask(Unsaved(AfterSaving::Quit));
+            self.window.studio.ask(Question::Unsaved(AfterSaving::Quit));
         }
     }
 
     /// The system may end the program with no request to close, as Cmd+Q does on macOS.
     fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
-        self.studio.workspace.close();
+        self.window.studio.workspace.close();
     }
 
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
-        let (ctx, studio) = (ui.ctx().clone(), &mut self.studio);
-        studio.catch_up();
+        let (ctx, window) = (ui.ctx().clone(), &mut self.window);
+        window.serve();
+        window.studio.catch_up();
+        window.panes.catch_up(&window.studio);
         widgets::settle_focus(&ctx);
-        command::read_shortcuts(&ctx, studio);
+        shortcuts::read(&ctx, &window.studio);
+        window.serve();
 
-        egui::Panel::top("toolbar").show(ui, |ui| toolbar::show(ui, studio));
-        dock::show(ui, &mut self.dock, studio);
-        dialogs::show(&ctx, studio);
-        studio.show_notice();
-        studio.end_frame();
+        egui::Panel::top("toolbar").show(ui, |ui| toolbar::show(ui, &window.studio));
+        window.serve();
+        dock::show(ui, &mut self.dock, window);
+        dialogs::show(&ctx, &mut window.studio, &mut window.dialog);
+        window.serve();
+        notice::show(&mut window.studio);
+        window.studio.end_frame();
         self.keep_title(&ctx);
     }
 
@@ -158,6 +157,6 @@ impl eframe::App for Editor {
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
         eframe::set_value(storage, DOCK_KEY, &self.dock);
-        eframe::set_value(storage, SETTINGS_KEY, self.studio.remember_place());
+        eframe::set_value(storage, SETTINGS_KEY, self.window.studio.remember_place());
     }
 }

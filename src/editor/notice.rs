@@ -8,34 +8,28 @@ use super::theme;
 /// Seconds for which good news shows. Bad news stays until it is clicked.
 const NOTICE_SECONDS: f64 = 4.0;
 
-impl Studio {
-    pub fn tell(&mut self, news: Result<String, String>) {
-        self.notice = Some((news, self.ctx.input(|input| input.time)));
-    }
-
-    pub fn show_notice(&mut self) {
-        let Some((news, since)) = &self.notice else { return };
-        let left = since + NOTICE_SECONDS - self.ctx.input(|input| input.time);
-        let area = egui::Area::new("notice".into())
-            .anchor(egui::Align2::CENTER_BOTTOM, [0.0, -16.0])
-            .order(egui::Order::Tooltip);
-        let dismissed = area.show(&self.ctx, |ui| {
-            let colors = theme::colors(ui);
-            let frame = egui::Frame::popup(ui.style())
-                .inner_margin(10)
-                .stroke((1.5, if news.is_ok() { colors.selection } else { colors.failure }));
-            frame.show(ui, |ui| {
-                ui.set_max_width(560.0);
-                let (Ok(words) | Err(words)) = news;
-                ui.label(words);
-                news.is_err() && ui.button("Dismiss").clicked()
-            })
-        });
-        if dismissed.inner.inner || (news.is_ok() && left <= 0.0) {
-            self.notice = None;
-            self.ctx.request_repaint();
-        } else if news.is_ok() {
-            self.ctx.request_repaint_after_secs(left as f32);
-        }
+pub fn show(studio: &mut Studio) {
+    let Some((news, since)) = &studio.notice else { return };
+    let left = since + NOTICE_SECONDS - studio.ctx.input(|input| input.time);
+    let area = egui::Area::new("notice".into())
+        .anchor(egui::Align2::CENTER_BOTTOM, [0.0, -16.0])
+        .order(egui::Order::Tooltip);
+    let dismissed = area.show(&studio.ctx, |ui| {
+        let colors = theme::colors(ui);
+        let frame = egui::Frame::popup(ui.style())
+            .inner_margin(10)
+            .stroke((1.5, if news.is_ok() { colors.selection } else { colors.failure }));
+        frame.show(ui, |ui| {
+            ui.set_max_width(560.0);
+            let (Ok(words) | Err(words)) = news;
+            ui.label(words);
+            news.is_err() && ui.button("Dismiss").clicked()
+        })
+    });
+    if dismissed.inner.inner || (news.is_ok() && left <= 0.0) {
+        studio.notice = None;
+        studio.ctx.request_repaint();
+    } else if news.is_ok() {
+        studio.ctx.request_repaint_after_secs(left as f32);
     }
 }

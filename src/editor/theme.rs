@@ -1,10 +1,13 @@
 //! One set of named colours, in a light and a dark version.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use eframe::egui::{self, Color32, CornerRadius, FontId, Stroke, TextStyle, Theme, Visuals};
 use egui_phosphor::regular as icon;
 
 use crate::Status;
-use crate::tree::{Category, Kind, Mode, Node, Severity};
+use crate::tree::{Category, Kind, Node, Preset, Severity};
 
 pub struct Colors {
     pub panel: Color32,
@@ -93,7 +96,7 @@ pub fn colors(ui: &egui::Ui) -> &'static Colors {
 
 impl Colors {
     pub fn of_kind(&self, kind: Kind) -> Color32 {
-        match kind.category() {
+        match kind.spec().category {
             Category::Composite | Category::Subtree => self.composite,
             Category::Decorator => self.decorator,
             Category::Condition => self.condition,
@@ -121,21 +124,9 @@ impl Colors {
 }
 
 pub fn icon_of(node: &Node) -> &'static str {
-    match node.kind {
-        Kind::Action => icon::LIGHTNING,
-        Kind::Condition => icon::QUESTION,
-        Kind::Subtree => icon::TREE_STRUCTURE,
-        Kind::Sequence => icon::LIST_NUMBERS,
-        Kind::Selector if node.mode == Some(Mode::Weighted) => icon::DICE_FIVE,
-        Kind::Selector => icon::ARROWS_SPLIT,
-        Kind::Parallel => icon::ROWS,
-        Kind::Invert => icon::SWAP,
-        Kind::Force => icon::PUSH_PIN,
-        Kind::Repeat => icon::REPEAT,
-        Kind::Cooldown => icon::SNOWFLAKE,
-        Kind::Timeout => icon::TIMER,
-        Kind::Limit => icon::HASH,
-    }
+    static GLYPHS: LazyLock<HashMap<&str, &str>> =
+        LazyLock::new(|| icon::ICONS.iter().copied().collect());
+    GLYPHS[Preset::of(node).icon]
 }
 
 pub fn install(ctx: &egui::Context) {

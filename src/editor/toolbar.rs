@@ -4,32 +4,14 @@ use eframe::egui::{self, RichText, Ui};
 use egui_phosphor::regular as icon;
 
 use super::command::{Command, Menu};
-use super::dialogs::AfterSaving;
+use super::controls;
 use super::player::SPEEDS;
+use super::request::Request;
 use super::studio::Studio;
 use super::theme::colors;
 use crate::tree::{FileId, FileKind};
 
-pub fn menu(ui: &mut Ui, studio: &mut Studio, menu: Menu) {
-    for command in Command::ALL.iter().filter(|command| command.menu() == menu) {
-        command.menu_item(ui, studio);
-        if *command == Command::OpenProject && studio.settings.places.len() > 1 {
-            ui.menu_button((icon::CLOCK_COUNTER_CLOCKWISE, "Recent projects"), |ui| {
-                recent_projects(ui, studio)
-            });
-        }
-    }
-}
-
-pub fn recent_projects(ui: &mut Ui, studio: &mut Studio) {
-    for place in studio.settings.places.clone().into_iter().skip(1) {
-        if ui.button(place.root.display().to_string()).clicked() {
-            studio.after_saving(AfterSaving::Open(place.root));
-        }
-    }
-}
-
-pub fn show(ui: &mut Ui, studio: &mut Studio) {
+pub fn show(ui: &mut Ui, studio: &Studio) {
     ui.add_space(3.0);
     ui.horizontal(|ui| {
         ui.set_min_height(24.0);
@@ -44,22 +26,27 @@ pub fn show(ui: &mut Ui, studio: &mut Studio) {
         ] {
             let button = egui::Button::new(title).frame_when_inactive(false);
             egui::containers::menu::MenuButton::from_button(button)
-                .ui(ui, |ui| menu(ui, studio, which));
+                .ui(ui, |ui| controls::menu(ui, studio, which));
         }
         ui.separator();
         [Command::Save, Command::Undo, Command::Redo]
             .into_iter()
-            .for_each(|command| command.icon_button(ui, studio));
+            .for_each(|command| controls::icon_button(ui, studio, command));
         ui.separator();
         transport(ui, studio);
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            Command::Export.button(ui, studio, egui::Button::new((icon::EXPORT, "Export")));
+            controls::button(
+                ui,
+                studio,
+                Command::Export,
+                egui::Button::new((icon::EXPORT, "Export")),
+            );
         });
     });
     ui.add_space(1.0);
 }
 
-fn transport(ui: &mut Ui, studio: &mut Studio) {
+fn transport(ui: &mut Ui, studio: &Studio) {
     let colors = colors(ui);
     let shown = studio.player.scene.as_deref().unwrap_or("No scene");
     let scenes = egui::ComboBox::from_id_salt("scene")
@@ -71,7 +58,7 @@ fn transport(ui: &mut Ui, studio: &mut Studio) {
             studio.workspace.saved.names(FileKind::Scene).map(str::to_owned).collect::<Vec<_>>()
         {
             if ui.selectable_label(studio.player.scene.as_ref() == Some(&name), &name).clicked() {
-                studio.open(&FileId::scene(name));
+                studio.request(Request::Open(FileId::scene(name)));
             }
         }
     });
@@ -80,24 +67,25 @@ fn transport(ui: &mut Ui, studio: &mut Studio) {
     let (glyph, words) = if is_playing { (icon::PAUSE, "Pause") } else { (icon::PLAY, "Play") };
     let play =
         egui::Button::new(RichText::new(format!("{glyph} {words}")).color(colors.field).strong());
-    Command::Play.button(
+    controls::button(
         ui,
         studio,
+        Command::Play,
         play.fill(if is_playing { colors.running } else { colors.success })
             .min_size([72.0, 22.0].into()),
     );
-    Command::Step.icon_button(ui, studio);
-    Command::Restart.icon_button(ui, studio);
+    controls::icon_button(ui, studio, Command::Step);
+    controls::icon_button(ui, studio, Command::Restart);
 
-    let player = &mut studio.player;
+    let (player, mut seed) = (&studio.player, studio.player.seed);
     let speeds = egui::ComboBox::from_id_salt("speed")
         .width(60.0)
         .height(400.0)
         .selected_text(format!("{}×", player.speed));
     let speeds = speeds.show_ui(ui, |ui| {
         for speed in SPEEDS {
-            if ui.selectable_value(&mut player.speed, speed, format!("{speed}×")).clicked() {
-                player.send_settings();
+            if ui.selectable_label(player.speed == speed, format!("{speed}×")).clicked() {
+                studio.request(Request::SetSpeed(speed));
             }
         }
     });
@@ -106,11 +94,11 @@ fn transport(ui: &mut Ui, studio: &mut Studio) {
         return;
     }
     if ui
-        .add(egui::DragValue::new(&mut player.seed).prefix("seed ").speed(0.1))
+        .add(egui::DragValue::new(&mut seed).prefix("seed ").speed(0.1))
         .on_hover_text("Decides every draw")
         .changed()
     {
-        player.restart(&studio.workspace.saved);
+        studio.request(Request::SetSeed(seed));
     }
     ui.separator();
     let clock = player.snapshot.clock;
@@ -124,6 +112,6 @@ fn transport(ui: &mut Ui, studio: &mut Studio) {
     if player.past.is_some() {
         let words = RichText::new(format!("{} In the past", icon::CLOCK_COUNTER_CLOCKWISE))
             .color(colors.running);
-        Command::ToNow.button(ui, studio, egui::Button::new(words));
+        controls::button(ui, studio, Command::ToNow, egui::Button::new(words));
     }
 }

@@ -8,6 +8,7 @@ use eframe::egui::{
 };
 
 use super::theme::colors;
+use crate::tree::Severity;
 
 /// Gives a widget that shows only an icon its words, for screen readers and as a tooltip.
 pub fn described(response: Response, words: &str) -> Response {
@@ -137,6 +138,21 @@ pub fn announce(
 ) {
     let response = ui.interact(rect, ui.id().with(id), egui::Sense::hover());
     response.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, words()));
+}
+
+/// Words that lead somewhere.
+pub fn link(ui: &mut Ui, words: impl Into<egui::WidgetText>) -> Response {
+    ui.add(egui::Label::new(words).wrap().sense(egui::Sense::click()))
+        .on_hover_cursor(egui::CursorIcon::PointingHand)
+}
+
+pub fn problem_line(ui: &mut Ui, severity: Severity, words: &str) -> egui::Response {
+    let (color, glyph) = colors(ui).of_severity(severity);
+    ui.horizontal_top(|ui| {
+        ui.label(egui::RichText::new(glyph).color(color));
+        ui.add(egui::Label::new(words).wrap().sense(egui::Sense::click()))
+    })
+    .inner
 }
 
 /// Pan and zoom of a pane that shows a plane.

@@ -2,9 +2,11 @@
 
 use std::fmt::Write;
 
+use serde_json::{Map, json};
+
 use crate::project::lua::{field, literal, quote};
 use crate::project::runtime_modules;
-use crate::tree::Json;
+use crate::tree::{Field, Json, Kind};
 
 /// Lua limits how deep one expression nests and how many constants one function holds, so a table
 /// past these sizes is built in steps.
@@ -21,10 +23,37 @@ pub fn runtime() -> String {
          local function require(name)\n  loaded[name] = loaded[name] or modules[name]()\n  return loaded[name]\nend\n",
         env!("CARGO_PKG_VERSION")
     );
-    for (name, source) in runtime_modules() {
+    for (name, source) in runtime_modules().chain([("kinds".to_owned(), kinds())]) {
         let _ = write!(text, "\n{} = function()\n{source}end\n", field("modules", &name));
     }
     text + "\nreturn require(\"pleach\")\n"
+}
+
+/// The module that holds the table of kinds, each with its file of `kinds/`.
+fn kinds() -> String {
+    let row = |kind: &Kind| {
+        let spec = kind.spec();
+        let modes = spec.presets.iter().map(|preset| json!(preset.mode));
+        let untils = spec.untils.iter().map(|(until, _)| json!(until));
+        let choices = [("mode", Vec::from_iter(modes)), ("until", untils.collect())]
+            .into_iter()
+            .filter_map(|(field, words)| {
+                let words: Map<_, _> = words
+                    .iter()
+                    .filter_map(|word| Some((word.as_str()?.to_owned(), json!(true))))
+                    .collect();
+                (!words.is_empty()).then(|| (field, words))
+            });
+        format!(
+            "  [{}] = {{ rule = require({}), children = {}, amount = {}, choices = {} }},\n",
+            quote(spec.word),
+            quote(&format!("kinds/{}", spec.word)),
+            quote(&format!("{:?}", kind.arity()).to_lowercase()),
+            literal(&json!(kind.amount().map(Field::word))),
+            literal(&choices.collect()),
+        )
+    };
+    format!("return {{\n{}}}\n", String::from_iter(Kind::ALL.iter().map(row)))
 }
 
 /// A chunk that returns this data.

@@ -11,7 +11,7 @@ pub use dialect::Dialect;
 
 use crate::Bundle;
 use crate::project::{Checked, Output, Project, write_together};
-use crate::runtime::sandbox::Sandbox;
+use crate::runtime::tooling::bytecode_compiler;
 use crate::tree::{FileId, FileKind, Problem, did_you_mean, label};
 
 #[derive(Clone, Debug, Default, PartialEq, clap::Args, serde::Serialize, serde::Deserialize)]
@@ -193,11 +193,10 @@ fn add_digest(bundle: &mut Bundle, checked: &Checked) {
 }
 
 fn compile(bundle: &mut Bundle) -> Result<(), String> {
-    let sandbox = Sandbox::new().map_err(|error| error.to_string())?;
+    let to_bytecode = bytecode_compiler().map_err(|error| error.to_string())?;
     for (name, source) in std::mem::take(&mut bundle.scripts) {
-        let code = sandbox
-            .to_bytecode(&name, &source)
-            .map_err(|fault| format!("{name}: {}", fault.message))?;
+        let code =
+            to_bytecode(&name, &source).map_err(|fault| format!("{name}: {}", fault.message))?;
         bundle.bytecode.insert(name, code.into());
     }
     Ok(())

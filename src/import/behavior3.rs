@@ -10,7 +10,7 @@ use super::nodes::*;
 use super::stub::Role;
 use super::{Builder, Foreign, with_text};
 use crate::project::lua;
-use crate::tree::json::{self, Fault, Step};
+use crate::tree::json::{self, Fault, PathPart};
 use crate::tree::{Declaration, FileKind, Json, Node, Tree, Until, Value, limits};
 
 #[derive(Default, Deserialize)]
@@ -53,7 +53,7 @@ struct Reader<'a, 'b> {
     /// Each tree's name here, by its id.
     names: &'a HashMap<&'a str, String>,
     tree: &'a SourceTree,
-    place: Vec<Step>,
+    place: Vec<PathPart>,
     used: HashSet<&'a str>,
 }
 
@@ -166,7 +166,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// `named_at` is where the file names it.
-    fn node(&mut self, id: &'a str, named_at: Vec<Step>, depth: usize) -> Result<Node, Fault> {
+    fn node(&mut self, id: &'a str, named_at: Vec<PathPart>, depth: usize) -> Result<Node, Fault> {
         let refuse =
             |words: String| Err(Fault::new(words).at([self.place.clone(), named_at].concat()));
         let Some(source) = self.tree.nodes.get(id) else {

@@ -1,7 +1,7 @@
 //! The C-like expressions of other tools: their words, and those of behavior3editor as Lua.
 
 use crate::project::lua::quote;
-use crate::runtime::sandbox::file_fault;
+use crate::runtime::tooling::file_fault;
 
 pub fn split(code: &str) -> Option<Vec<&str>> {
     const SIGNS: [&str; 15] = [

@@ -55,7 +55,7 @@ impl Builder<'_> {
             Kind::Repeat if node.times != Some(Value::plain(1)) => {
                 Traits { may_run: true, ..of_children }
             }
-            Kind::Limit | Kind::Cooldown => {
+            kind if kind.spec().closes => {
                 Traits { may_skip: true, may_be_instant: true, ..of_children }
             }
             _ => of_children,

@@ -10,8 +10,8 @@ use super::stub::{Role, Stub};
 use super::traits::Traits;
 use super::{Builder, Foreign, nodes, with_text};
 use crate::project::{lua, read_text, real_path, validate_name};
-use crate::runtime::sandbox::file_fault;
-use crate::tree::json::{self, Fault, Step};
+use crate::runtime::tooling::file_fault;
+use crate::tree::json::{self, Fault, PathPart};
 use crate::tree::{FileId, FileKind, Json, Node, Tree, Until, Value, limits};
 
 #[derive(Deserialize)]
@@ -49,7 +49,12 @@ pub fn read(builder: &mut Builder, path: &Path) -> Result<(), String> {
 }
 
 impl Reader<'_, '_> {
-    fn node(&mut self, source: Source, place: Vec<Step>, is_drawn: bool) -> Result<Node, Fault> {
+    fn node(
+        &mut self,
+        source: Source,
+        place: Vec<PathPart>,
+        is_drawn: bool,
+    ) -> Result<Node, Fault> {
         let Source { name, kind, script_name, weight, children, rest } = source;
         let at = |field: &str| [&place[..], &[field.into()]].concat();
         let Some(word) = ["action", "sequence", "selector", "parallel"].get(usize::from(kind))

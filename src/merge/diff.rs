@@ -1,7 +1,7 @@
 //! What changed between two versions, in a designer's words. Layout is passed over.
 
 use super::fields::differences;
-use super::flat::Flat;
+use super::node_table::NodeTable;
 use crate::tree::{Json, Node, Parent, Tree, field_words, label, value_words};
 
 /// Children that are named in one line.
@@ -45,7 +45,7 @@ fn subject(node: &Node) -> String {
     format!("{} [{}]", named(node), node.id)
 }
 
-fn place(side: &Flat, id: &str) -> String {
+fn place(side: &NodeTable, id: &str) -> String {
     match side.parent_node(id) {
         Some(parent) => format!("under {}", named(parent)),
         None if side.parent(id) == Some(&Parent::Root) => "at the root".to_owned(),
@@ -54,7 +54,7 @@ fn place(side: &Flat, id: &str) -> String {
 }
 
 /// Each branch that only `side` has, as its nodes and its words.
-fn branches<'a>(side: &Flat<'a>, other: &Flat) -> Vec<(Vec<&'a Node>, String)> {
+fn branches<'a>(side: &NodeTable<'a>, other: &NodeTable) -> Vec<(Vec<&'a Node>, String)> {
     let is_own = |node: &Node| !other.has(&node.id);
     let tops = side
         .tree
@@ -89,7 +89,7 @@ fn edits(of_node: bool, values: [Option<Json>; 2]) -> impl Iterator<Item = Strin
 }
 
 pub fn diff(old: &Tree, new: &Tree) -> Vec<Change> {
-    let sides @ [old, new] = &[old, new].map(Flat::new);
+    let sides @ [old, new] = &[old, new].map(NodeTable::new);
     let mut changes = Vec::new();
     let mut tell = |kind, nodes: &[&Node], words| {
         changes.push(Change {

@@ -2,8 +2,8 @@
 
 mod diff;
 mod fields;
-mod flat;
 mod git;
+mod node_table;
 mod order;
 mod three_way;
 

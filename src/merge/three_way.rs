@@ -3,14 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::flat::Flat;
+use super::node_table::NodeTable;
 use super::{fields, order};
 use crate::tree::{Arity, Conflict, Move, Node, Parent, Side, Tree, json, limits};
 
 struct Merger<'a> {
-    base: Flat<'a>,
-    ours: Flat<'a>,
-    theirs: Flat<'a>,
+    base: NodeTable<'a>,
+    ours: NodeTable<'a>,
+    theirs: NodeTable<'a>,
     /// Of every node on either side: ours first, parents first.
     ids: Vec<&'a str>,
     parents: HashMap<&'a str, Parent>,
@@ -29,7 +29,7 @@ pub fn merge(base: &Tree, ours: &Tree, theirs: &Tree) -> Result<Tree, String> {
     };
     let from_theirs = theirs.conflicts.iter().filter(|conflict| !ours.conflicts.contains(conflict));
     let conflicts = ours.conflicts.iter().chain(from_theirs).filter(unsettled).cloned().collect();
-    let [mut base, ours, theirs] = [base, ours, theirs].map(Flat::new);
+    let [mut base, ours, theirs] = [base, ours, theirs].map(NodeTable::new);
     // After a criss-cross, git makes an ancestor up by merging several, and that may leave conflicts.
     // Where both sides have settled one, the ancestor's own value is nobody's starting point.
     for conflict in &base.tree.conflicts {
@@ -58,12 +58,12 @@ pub fn merge(base: &Tree, ours: &Tree, theirs: &Tree) -> Result<Tree, String> {
 }
 
 impl<'a> Merger<'a> {
-    fn sides(&self) -> [&Flat<'a>; 3] {
+    fn sides(&self) -> [&NodeTable<'a>; 3] {
         [&self.base, &self.ours, &self.theirs]
     }
 
     /// The added nodes right above one, nearest first.
-    fn new_ancestors(&self, side: &Flat<'a>, id: &str) -> Vec<&'a str> {
+    fn new_ancestors(&self, side: &NodeTable<'a>, id: &str) -> Vec<&'a str> {
         let ancestors =
             std::iter::successors(side.parent_node(id), |node| side.parent_node(&node.id));
         ancestors.map(|node| node.id.as_str()).take_while(|id| !self.base.has(id)).collect()
@@ -236,7 +236,7 @@ impl<'a> Merger<'a> {
             Arity::Many => usize::MAX,
         };
         // A side that had too many children by itself keeps them.
-        let is_own_doing = |side: &Flat| {
+        let is_own_doing = |side: &NodeTable| {
             let own = side.children(parent);
             let Parent::Under(id) = parent else { return false };
             children.iter().all(|child| own.contains(child))
@@ -285,7 +285,7 @@ impl<'a> Merger<'a> {
     }
 
     fn build(mut self) -> Result<Tree, String> {
-        let headers = self.sides().map(Flat::header);
+        let headers = self.sides().map(NodeTable::header);
         let header =
             fields::merge(None, Vec::new(), headers.each_ref().map(Some), &mut self.conflicts);
         let mut tree: Tree =

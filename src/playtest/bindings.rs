@@ -9,11 +9,10 @@ use serde::de::DeserializeOwned;
 
 use super::session::Session;
 use super::sign::{Sign, is_same};
-use crate::Message;
 use crate::preview::shown;
 use crate::runtime::data;
-use crate::runtime::sandbox::Sandbox;
 use crate::tree::{Json, json};
+use crate::{Library, Message};
 
 const MOST_PRINTS: usize = 200;
 /// What a call that runs no tick costs of the playtest's work budget.
@@ -51,7 +50,7 @@ fn read<T: DeserializeOwned>(value: &Value) -> Result<T, String> {
 }
 
 struct Binder<'a> {
-    sandbox: &'a Sandbox,
+    library: &'a Library,
     session: &'a Rc<RefCell<Session>>,
     table: Table,
 }
@@ -63,31 +62,31 @@ impl Binder<'_> {
         name: &str,
         work: impl Fn(&Lua, &mut Session, A) -> Result<R, String> + 'static,
     ) -> mlua::Result<()> {
-        let (session, meter) = (self.session.clone(), self.sandbox.meter.clone());
+        let (session, tooling) = (self.session.clone(), self.library.tooling());
         let function = move |lua: &Lua, args: A| {
             let mut session = session.try_borrow_mut().map_err(mlua::Error::runtime)?;
-            meter.bill(CALL_STEPS + session.history_len() as i64 / 100)?;
+            tooling.bill(CALL_STEPS + session.history_len() as i64 / 100)?;
             let progress = session.progress();
-            let result = meter.suspend(|| work(lua, &mut session, args));
+            let result = tooling.off_budget(|| work(lua, &mut session, args));
             if session.progress() != progress {
-                meter.renew();
+                tooling.renew_budget();
             }
             result.map_err(mlua::Error::runtime)
         };
-        self.table.set(name, self.sandbox.lua.create_function(function)?)
+        self.table.set(name, self.library.lua().create_function(function)?)
     }
 }
 
-pub fn natives(sandbox: &Sandbox, session: &Rc<RefCell<Session>>) -> mlua::Result<Table> {
+pub fn natives(library: &Library, session: &Rc<RefCell<Session>>) -> mlua::Result<Table> {
     let own = session.clone();
-    *sandbox.surroundings.listener.borrow_mut() = Box::new(move |message| {
+    library.on_message(move |message| {
         if let (Message::Print(text), Ok(mut session)) = (message, own.try_borrow_mut())
             && session.printed.len() < MOST_PRINTS
         {
             session.printed.push(text.to_owned());
         }
     });
-    let binder = Binder { sandbox, session, table: sandbox.lua.create_table()? };
+    let binder = Binder { library, session, table: library.lua().create_table()? };
     doing(&binder)?;
     expecting(&binder)?;
     reading(&binder)?;

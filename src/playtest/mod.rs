@@ -13,9 +13,10 @@ use std::time::{Duration, Instant};
 
 pub use junit::junit;
 
+use crate::Library;
 use crate::preview::Run;
 use crate::project::{Content, Project, api, supervise};
-use crate::runtime::sandbox::{Fault, Sandbox};
+use crate::runtime::tooling::LuaFault;
 use crate::tree::FileId;
 use session::Session;
 
@@ -78,15 +79,17 @@ pub fn run(project: &Project, name: &str) -> Outcome {
 fn play(project: Project, file: &FileId) -> Outcome {
     let source = match project.files.get(file).map(|file| file.content.clone()) {
         Some(Ok(Content::Script(source))) => Ok(source),
-        Some(Err(problem)) => Err(Fault { line: problem.line, ..Fault::new(problem.message) }),
-        _ => Err(Fault::new("there is no such playtest")),
+        Some(Err(problem)) => {
+            Err(LuaFault { line: problem.line, ..LuaFault::new(problem.message) })
+        }
+        _ => Err(LuaFault::new("there is no such playtest")),
     };
     let session = Rc::new(RefCell::new(Session::new(project)));
     let played = source.and_then(|source| {
-        let sandbox = Sandbox::new()?;
-        let native = bindings::natives(&sandbox, &session)?;
-        sandbox.run_with_prelude(&file.name, &source, api::PLAYTEST_PRELUDE, native)?;
-        session.borrow().simulation().map(drop).map_err(Fault::new)
+        let library = Library::blank()?;
+        let native = bindings::natives(&library, &session)?;
+        library.tooling().run_file(&file.name, &source, api::PLAYTEST_PRELUDE, native)?;
+        session.borrow().simulation().map(drop).map_err(LuaFault::new)
     });
     let session = session.borrow();
     let failure = played.err().map(|fault| session.failure(fault));

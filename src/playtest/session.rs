@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::Failure;
 use super::sign::{Sign, is_called};
 use crate::NodeInfo;
+use crate::nav::BodyId;
 use crate::preview::{Happening, Input, Record, Run, Simulation, shown};
 use crate::project::Project;
-use crate::runtime::sandbox::Fault;
+use crate::runtime::tooling::LuaFault;
 use crate::tree::{Json, Kind, did_you_mean};
-use crate::world::BodyId;
 
 /// In one playtest. Setting a scene up counts as [`LOAD_TICKS`].
 const MOST_TICKS: u64 = 1_000_000;
@@ -90,7 +90,7 @@ impl Session {
                     (Err(format!("a script had an error: {error}")), error.agent.clone());
             }
             if let (Happening::LeftOut(words), Some(agent)) = (&record.what, &record.agent) {
-                self.losses.insert(format!("{}: {words}", crate::world::kind_of(agent)));
+                self.losses.insert(format!("{}: {words}", crate::nav::kind_of(agent)));
             }
             self.history_bytes += record.what.chatter().unwrap_or(size_of::<Record>());
             self.history.push(record);
@@ -193,7 +193,7 @@ impl Session {
             scene
                 .all_agents()
                 .map(|agent| agent.name.as_str())
-                .chain(world.bodies.iter().map(|body| &*body.name))
+                .chain(world.bodies().map(|body| &*body.name))
         };
         let may_come = scene.templates.iter().any(|template| is_called(name, &template.name));
         if !may_come && !names().any(|known| known == name) {
@@ -263,15 +263,15 @@ impl Session {
         Ok(())
     }
 
-    pub fn failure(&self, fault: Fault) -> Failure {
+    pub fn failure(&self, fault: LuaFault) -> Failure {
         let mut failure = Failure { line: fault.line, words: fault.message, ..Failure::default() };
         let Some(simulation) = &self.simulation else { return failure };
         let (run, world) = (simulation.run(), simulation.world());
         failure.circumstances.push(format!(
             "in scene {}, seed {}, tick {} ({})",
-            run.scene, run.seed, run.ticks, world.clock
+            run.scene, run.seed, run.ticks, world.nav.clock
         ));
-        let mut bodies = world.bodies.iter().zip(&simulation.brains);
+        let mut bodies = world.bodies().zip(&simulation.brains);
         let subject = bodies.find(|(body, brains)| {
             self.subject.as_ref().map_or(!brains.is_empty(), |name| is_called(&body.name, name))
         });

@@ -3,9 +3,10 @@
 use serde::Deserialize;
 
 use crate::NodeInfo;
+use crate::nav::{Body, Point};
 use crate::preview::{Happening, Record, Simulation, shown};
 use crate::tree::{Json, did_you_mean};
-use crate::world::{Body, Point, World};
+use crate::world::World;
 
 #[derive(Deserialize)]
 #[serde(expecting = "a sign, such as enters(\"tom\", \"Work\")")]
@@ -141,10 +142,11 @@ impl Sign {
             }
             What::At { place: Place::Named(name), .. } if world.target_named(name).is_none() => {
                 let names = world
+                    .nav
                     .landmarks
                     .spots()
                     .map(String::as_str)
-                    .chain(world.bodies.iter().map(|body| &*body.name));
+                    .chain(world.bodies().map(|body| &*body.name));
                 Err(format!(
                     "this scene has no place, zone or agent \"{name}\"{}",
                     did_you_mean(name, names)
@@ -187,7 +189,7 @@ impl Sign {
             What::At { place, near } => {
                 let goal = match place {
                     Place::Named(name) => {
-                        match world.landmarks.zones.get(name).filter(|_| near.is_none()) {
+                        match world.nav.landmarks.zones.get(name).filter(|_| near.is_none()) {
                             Some(zone) => return zone.contains(body.at),
                             None => world.target_named(name).map(|target| world.locate(target)),
                         }
@@ -198,12 +200,7 @@ impl Sign {
             }
             _ => false,
         };
-        world
-            .bodies
-            .iter()
-            .filter(|body| body.present && is_called(&body.name, &self.agent))
-            .filter(holds)
-            .count()
+        world.nav.bodies().filter(|body| is_called(&body.name, &self.agent)).filter(holds).count()
     }
 
     /// `tom to enter “Work”`, with `lead` in place of `to`.

@@ -4,7 +4,8 @@
 use std::fmt;
 
 use super::{Happening, Record};
-use crate::world::{Clock, World};
+use crate::nav::Clock;
+use crate::world::World;
 
 /// After so many ticks only some have a checkpoint, which keeps the file within its limit.
 const DENSE_TICKS: u64 = 1_000_000;
@@ -68,11 +69,10 @@ impl Checkpoints {
     }
 
     pub fn end_tick(&mut self, world: &World, recorded: &[u32]) {
-        let places =
-            world.bodies.iter().filter(|body| body.present).flat_map(|body| body.at.to_array());
+        let places = world.nav.bodies().flat_map(|body| body.at.to_array());
         self.movement =
             places.map(|cells| (cells * 1000.0).round() as i64 as u64).fold(self.movement, mix);
-        if count(world.clock.tick) == self.all.len() {
+        if count(world.nav.clock.tick) == self.all.len() {
             return;
         }
         let [deeds, movement] =
@@ -82,7 +82,7 @@ impl Checkpoints {
         self.all.push(deeds << 16 | movement);
         if difference != 0 {
             self.departure.get_or_insert(Departure {
-                when: world.clock,
+                when: world.nav.clock,
                 in_movement: difference & 0xffff != 0,
             });
         }

@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::run::{Cue, Texts};
 use super::{Happening, Simulation};
+use crate::nav::motion::{Aim, Drive, MoveTo};
+use crate::nav::{BodyId, Point, Target};
 use crate::runtime::data;
 use crate::tree::Json;
-use crate::world::motion::{Aim, Drive, Walk};
-use crate::world::{Answers, BodyId, Point, Target};
+use crate::world::Answers;
 use crate::{Error, Reloading, ScriptError};
 
 /// Agents go by name, which still holds when the scene has been changed.
@@ -100,14 +101,14 @@ impl Simulation {
         match input {
             Input::Send { event, data, .. } => self.announce(id, &event, &data, None)?,
             Input::SetKey { key, value, .. } => {
-                let bb = self.backstage.actors.borrow()[id.index()].bb.clone();
+                let bb = self.state.actors.borrow()[id.index()].bb.clone();
                 bb.raw_set(key, data::to_lua(self.library.lua(), &value)?)?;
             }
-            Input::Answer { choice, .. } => self.backstage.world.borrow_mut().answer(id, choice),
+            Input::Answer { choice, .. } => self.state.world.borrow_mut().answer(id, choice),
             Input::Console { lua, .. } => self.console(id, lua),
             Input::Steer(_) | Input::GoTo(_) | Input::Key(_) => self.drive_players(&input)?,
             Input::AskDesigner(ask) => {
-                self.backstage.world.borrow_mut().answers =
+                self.state.world.borrow_mut().answers =
                     if ask { Answers::Designer } else { self.stage.scene.answers };
             }
             Input::SaveAndRestore => self.save_and_restore(true)?,
@@ -122,47 +123,47 @@ impl Simulation {
     }
 
     fn console(&self, id: BodyId, lua: String) {
-        let sandbox = self.library.sandbox();
-        let compiled = (sandbox.expression("/console", &lua))
-            .or_else(|_| sandbox.expression("/console", &format!("(function() {lua}\nend)()")));
-        self.backstage.current.set(Some(id));
+        let tooling = &self.state.tooling;
+        let compiled = (tooling.compile("/console", &lua))
+            .or_else(|_| tooling.compile("/console", &format!("(function() {lua}\nend)()")));
+        self.state.current.set(Some(id));
         let value = compiled.and_then(|compiled| {
-            sandbox.evaluate("the console", &compiled, self.backstage.context(id), Value::Nil)
+            tooling.evaluate("the console", &compiled, self.state.context(id), Value::Nil)
         });
-        self.backstage.current.set(None);
+        self.state.current.set(None);
         let answer = value.map(|value| data::to_json(&value)).map_err(|mut fault| {
             fault.spent = None;
             ScriptError::from(fault).to_string()
         });
-        self.backstage.record(Some(id), Happening::Console { lua, answer });
+        self.state.record(Some(id), Happening::Console { lua, answer });
     }
 
     fn drive_players(&self, input: &Input) -> Result<(), Error> {
-        let players: Vec<BodyId> = self
-            .world()
-            .bodies
-            .iter()
-            .filter(|body| body.build.player && body.is_alive())
-            .map(|body| body.id)
-            .collect();
+        let world = self.world();
+        let players = world
+            .nav
+            .bodies()
+            .filter(|body| world.agents[body.id.index()].player && body.is_alive());
+        let players = Vec::from_iter(players.map(|body| body.id));
+        drop(world);
         for id in players {
             if let Input::Key(key) = input {
                 self.announce(id, "Key", &serde_json::json!({ "key": key }), None)?;
             }
-            let mut world = self.backstage.world.borrow_mut();
-            let (speed, turn_based) = (world[id].build.speed, world.clock.turn_based);
+            let mut world = self.state.world.borrow_mut();
+            let (speed, turn_based) = (world[id].spec.speed, world.nav.clock.turn_based);
             match *input {
                 // In turns a tap is a step, even if the key is up again before the turn.
-                Input::Steer(Point::ZERO) if !turn_based => world.stop(id, None),
-                Input::Steer(way) if way != Point::ZERO => world.begin_move(
+                Input::Steer(Point::ZERO) if !turn_based => world.nav.stop(id, None),
+                Input::Steer(way) if way != Point::ZERO => world.nav.begin_move(
                     id,
                     None,
                     Box::new(Drive::new(way.normalize_or_zero() * speed)),
                 ),
-                Input::GoTo(at) => world.begin_move(
+                Input::GoTo(at) => world.nav.begin_move(
                     id,
                     None,
-                    Box::new(Walk::new(Aim { target: Target::Point(at), near: None })),
+                    Box::new(MoveTo::new(Aim { target: Target::Point(at), near: None })),
                 ),
                 _ => {}
             }

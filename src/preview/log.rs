@@ -3,9 +3,10 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-use super::{Happening, Record};
+use super::node_path::key;
+use super::{Happening, NodeKey, Record};
+use crate::ScriptError;
 use crate::tree::{FileId, Json};
-use crate::{NodeInfo, ScriptError};
 
 /// The oldest line is dropped past this many.
 const MOST_LINES: usize = 5000;
@@ -30,10 +31,14 @@ pub struct Entry {
 }
 
 /// Where an error happened. Its words are left out, since they may name each agent.
-type Origin = (Option<String>, Option<u32>, Option<Arc<NodeInfo>>);
+type Origin = (Option<String>, Option<u32>, Option<NodeKey>);
 
 fn origin(error: &ScriptError) -> Origin {
-    (error.script.clone(), error.line, error.node.clone().filter(|_| error.line.is_none()))
+    (
+        error.script.clone(),
+        error.line,
+        error.node.as_deref().map(key).filter(|_| error.line.is_none()),
+    )
 }
 
 #[derive(Default)]

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde_json::json;
 
+use crate::nav::Point;
 use crate::tree::{FileId, Json, json::number};
-use crate::world::Point;
 use crate::{NodeInfo, ScriptError, Status};
 
 #[derive(Clone, Debug, PartialEq)]

@@ -2,9 +2,9 @@
 
 use super::run::Texts;
 use super::{Happening, Input, Run, Simulation};
+use crate::nav::BodyId;
 use crate::project::{Project, check};
 use crate::tree::{FileId, FileKind};
-use crate::world::BodyId;
 use crate::{Error, Reloading};
 
 impl Simulation {
@@ -34,7 +34,7 @@ impl Simulation {
         match result {
             Ok(()) => {
                 let words = format!("Reloaded {}", names.join(", "));
-                self.backstage.record(None, Happening::Reloaded { files: changed, words });
+                self.state.record(None, Happening::Reloaded { files: changed, words });
             }
             Err(Error::Invalid(problems)) => {
                 self.note(format!("Not reloaded: {}", problems.join("; ")));
@@ -46,7 +46,7 @@ impl Simulation {
     }
 
     pub(super) fn note(&self, text: String) {
-        self.backstage.record(None, Happening::Note(text));
+        self.state.record(None, Happening::Note(text));
     }
 
     /// The files that the scene would use in `other`, and that would run differently.
@@ -124,7 +124,7 @@ impl Simulation {
         library.install(plan)?;
         self.project = sound;
         if new_host {
-            self.backstage.bind_methods(library.lua())?;
+            self.state.bind_methods(library.lua())?;
             self.start_host()?;
         }
         let carries_on = Vec::from_iter(
@@ -138,10 +138,10 @@ impl Simulation {
                 saves.next().flatten().map_or(Ok(()), |saved| library.resume(brain, saved))
             })?;
             if carries_on[id.index()] {
-                self.backstage.record(Some(id), Happening::Restored);
+                self.state.record(Some(id), Happening::Restored);
             }
         }
-        self.backstage
+        self.state
             .world
             .borrow_mut()
             .drop_activities(|id| carries_on.get(id.index()) == Some(&true));

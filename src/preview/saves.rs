@@ -5,13 +5,13 @@ use std::rc::Rc;
 
 use mlua::Value;
 
-use super::api::{Backstage, agent_id};
+use super::api::{SceneState, agent_id};
 use super::{Happening, Simulation};
-use crate::world::BodyId;
+use crate::nav::BodyId;
 use crate::{Error, ObjectIds, Save, Spawn};
 
 /// An agent's id is its name. No agent has the world's, which is empty.
-pub(super) struct Names(pub Rc<Backstage>);
+pub(super) struct Names(pub Rc<SceneState>);
 
 impl ObjectIds for Names {
     fn id_of(&self, object: &Value) -> Option<String> {
@@ -36,18 +36,18 @@ impl Simulation {
     /// `shared` stay, as the game's own. `gives_ids` says whether that game names its objects.
     pub fn save_and_restore(&mut self, gives_ids: bool) -> Result<(), Error> {
         self.deliver()?;
-        self.backstage.world.borrow_mut().drop_activities(|_| true);
+        self.state.world.borrow_mut().drop_activities(|_| true);
         self.library.forget_object_ids();
         let plain = self.saves();
-        self.library.set_object_ids(Names(self.backstage.clone()));
+        self.library.set_object_ids(Names(self.state.clone()));
         let (plain, with_ids) = (plain?, self.saves()?);
-        self.library.sandbox().unload_modules()?;
+        self.state.tooling.unload_modules()?;
         for ((plain, with_ids), id) in plain.into_iter().zip(with_ids).zip((0..).map(BodyId)) {
             let saves = if gives_ids { with_ids } else { plain.clone() };
             self.tell_losses(id, &plain, &saves);
             let (spawn, bb) =
-                (self.spawn_for(id), self.backstage.actors.borrow()[id.index()].bb.clone());
-            self.backstage.current.set(Some(id));
+                (self.spawn_for(id), self.state.actors.borrow()[id.index()].bb.clone());
+            self.state.current.set(Some(id));
             if let Some(first) = saves.first() {
                 let restored =
                     self.library.spawn(first.tree(), Spawn::new().restore(first.clone()))?.bb();
@@ -57,9 +57,9 @@ impl Simulation {
             for (brain, saved) in self.brains[id.index()].iter_mut().zip(saves) {
                 *brain = self.library.spawn(brain.tree(), spawn.clone().restore(saved))?;
             }
-            self.backstage.current.set(None);
+            self.state.current.set(None);
         }
-        self.backstage.record(None, Happening::Restored);
+        self.state.record(None, Happening::Restored);
         Ok(())
     }
 
@@ -74,7 +74,7 @@ impl Simulation {
                     "is left out of a save unless the game gives its objects ids, as was taken for granted here"
                 }
             };
-            self.backstage.record(Some(id), Happening::LeftOut(format!("{key} {why}")));
+            self.state.record(Some(id), Happening::LeftOut(format!("{key} {why}")));
         }
     }
 }

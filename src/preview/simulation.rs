@@ -5,19 +5,23 @@ use std::rc::Rc;
 
 use mlua::Value;
 
-use super::api::Backstage;
+use super::api::{SceneState, addressee};
 use super::debug::Debugger;
 use super::host::Host;
+use super::node_path::key;
 use super::saves::Names;
 use super::snapshot::Results;
 use super::{Departure, Happening, Record, Run};
+use crate::chance::derive_seed;
+use crate::nav::{BodyId, Clock};
+use crate::prefetch::prefetch;
 use crate::project::Project;
 use crate::project::scene::{Agent, Schedule, Stage};
 use crate::runtime::data;
-use crate::runtime::sandbox::prefetch;
+use crate::trace::{Level, What};
 use crate::tree::{FileId, Json};
-use crate::world::{BodyId, Clock, World, derive_seed};
-use crate::{Brain, Error, Library, Message, Reloading, Spawn, Step};
+use crate::world::World;
+use crate::{Brain, Error, Library, Message, Reloading, Spawn};
 
 /// Bytes that a scene's scripts may hold.
 const MEMORY: usize = 256 << 20;
@@ -36,10 +40,12 @@ pub struct Simulation {
     pub(super) host: Option<Host>,
     pub(super) results: Rc<Results>,
     pub(super) debugger: Option<Rc<Debugger>>,
+    /// The agent whose brains give their reasons.
+    pub(super) explained: Option<BodyId>,
     schedule: Schedule,
     /// The bodies that each entry of the scene's agents became.
     groups: HashMap<String, Vec<BodyId>>,
-    pub(crate) backstage: Rc<Backstage>,
+    pub(crate) state: Rc<SceneState>,
     pub(crate) library: Library,
 }
 
@@ -66,8 +72,8 @@ impl Simulation {
         for (key, value) in &stage.scene.shared {
             library.shared().raw_set(key.as_str(), data::to_lua(library.lua(), value)?)?;
         }
-        let backstage = Backstage::new(&library, stage.world(seed), stage.templates.clone())?;
-        library.set_object_ids(Names(backstage.clone()));
+        let state = SceneState::new(&library, stage.world(seed), stage.templates.clone())?;
+        library.set_object_ids(Names(state.clone()));
         let mut simulation = Self {
             project: project.clone(),
             schedule: Schedule::new(&stage.scene.events, stage.clock, seed),
@@ -77,11 +83,12 @@ impl Simulation {
             groups: HashMap::new(),
             host: None,
             debugger: None,
+            explained: None,
             run: Run::new(project.clone(), scene, seed),
             cues_played: 0,
             reloading: Reloading::StartAgain,
             stage,
-            backstage,
+            state,
             library,
         };
         simulation.listen();
@@ -94,7 +101,7 @@ impl Simulation {
     /// Sets the run's scene up. Its cues are played as their ticks come, and it keeps checkpoints.
     pub fn replay(run: &Run) -> Result<Self, Error> {
         let simulation = Self::new(&run.project, &run.scene, run.seed)?;
-        simulation.backstage.checkpoints.replace(Some(Default::default()));
+        simulation.state.checkpoints.replace(Some(Default::default()));
         Ok(Self { run: run.clone(), ..simulation })
     }
 
@@ -105,12 +112,12 @@ impl Simulation {
     }
 
     pub(super) fn checkpoints(&self) -> std::cell::Ref<'_, [u32]> {
-        let kept = self.backstage.checkpoints.borrow();
+        let kept = self.state.checkpoints.borrow();
         std::cell::Ref::map(kept, |kept| kept.as_ref().map_or(&[][..], |kept| &kept.all))
     }
 
     pub fn departure(&self) -> Option<Departure> {
-        self.backstage.checkpoints.borrow().as_ref()?.departure
+        self.state.checkpoints.borrow().as_ref()?.departure
     }
 
     /// Every node that an agent of the scene could run, once.
@@ -120,34 +127,33 @@ impl Simulation {
         let (mut nodes, mut seen) = (Vec::new(), HashSet::new());
         for tree in trees {
             nodes.extend(
-                self.library.nodes(tree)?.into_iter().filter(|node| seen.insert(node.clone())),
+                self.library.nodes(tree)?.into_iter().filter(|node| seen.insert(key(node))),
             );
         }
         Ok(nodes)
     }
 
     fn listen(&self) {
-        let backstage = self.backstage.clone();
+        let state = self.state.clone();
         self.library.on_message(move |message| {
             let what = match message {
                 Message::Print(text) => Happening::Print(text.to_owned()),
                 Message::Warning(text) => Happening::Note(format!("warning: {text}")),
                 Message::Error(error) => Happening::Error(error.clone().into()),
             };
-            backstage.record(backstage.current.get(), what);
+            state.record(state.current.get(), what);
         });
-        let (backstage, results) = (self.backstage.clone(), self.results.clone());
-        self.library.on_step(move |step| {
-            let agent = backstage.current.get();
-            match step {
-                Step::Enter(node) => backstage.record(agent, Happening::Enter(node.clone())),
-                Step::Exit(node, status) => {
-                    backstage.record(agent, Happening::Exit(node.clone(), status))
-                }
-                Step::Pass(..) => {}
+        let (state, results) = (self.state.clone(), self.results.clone());
+        self.library.trace(Level::Steps);
+        self.library.on_event(move |event| {
+            let (agent, node) = (state.current.get(), &event.node);
+            match event.what {
+                What::Enter => state.record(agent, Happening::Enter(node.clone())),
+                What::Exit { status } => state.record(agent, Happening::Exit(node.clone(), status)),
+                _ => {}
             }
-            if let Step::Exit(node, status) | Step::Pass(node, status) = step {
-                results.note(agent, node, status, || backstage.world.borrow().clock.tick);
+            if let What::Exit { status } | What::Pass { status } = event.what {
+                results.note(agent, node, status, || state.world.borrow().nav.clock.tick);
             }
         });
     }
@@ -155,7 +161,7 @@ impl Simulation {
     fn populate(&mut self) -> Result<(), Error> {
         for cast in self.stage.cast.clone() {
             for _ in 0..cast.agent.count.unwrap_or(1) {
-                self.backstage.add_actor(self.library.lua(), &cast.agent.bb)?;
+                self.state.add_actor(self.library.lua(), &cast.agent.bb)?;
                 self.add_brains(&cast.agent)?;
             }
         }
@@ -166,10 +172,10 @@ impl Simulation {
     fn come_and_go(&mut self) -> Result<(), Error> {
         // A brain's last `exit` may spawn or remove someone else.
         loop {
-            for template in self.backstage.newcomers.take() {
+            for template in self.state.newcomers.take() {
                 self.add_brains(&self.stage.templates[template].agent.clone())?;
             }
-            let Some(id) = self.backstage.world.borrow_mut().removed.pop() else { return Ok(()) };
+            let Some(id) = self.state.world.borrow_mut().removed.pop() else { return Ok(()) };
             self.with_brains(id, Brain::stop)?;
             self.brains[id.index()] = Vec::new();
         }
@@ -177,10 +183,10 @@ impl Simulation {
 
     pub(super) fn spawn_for(&self, id: BodyId) -> Spawn {
         let (object, bb) =
-            (self.backstage.object(id), self.backstage.actors.borrow()[id.index()].bb.clone());
+            (self.state.object(id), self.state.actors.borrow()[id.index()].bb.clone());
         Spawn::new()
             .agent(Value::UserData(object))
-            .world(self.backstage.world_object())
+            .world(self.state.world_object())
             .bb(bb)
             .name(&*self.world()[id].name)
     }
@@ -189,8 +195,8 @@ impl Simulation {
     fn add_brains(&mut self, agent: &Agent) -> Result<(), Error> {
         let id = BodyId(self.brains.len() as u32);
         self.groups.entry(agent.name.clone()).or_default().push(id);
-        let name = self.backstage.world.borrow()[id].name.clone();
-        self.library.sandbox().enlist(&Value::UserData(self.backstage.object(id)))?;
+        let name = self.state.world.borrow()[id].name.clone();
+        self.state.tooling.enlist(&Value::UserData(self.state.object(id)))?;
         let spawn = self.spawn_for(id);
         let mut brains = Vec::new();
         for (index, tree) in agent.trees.iter().enumerate() {
@@ -214,28 +220,24 @@ impl Simulation {
     pub(super) fn start_host(&mut self) -> Result<(), Error> {
         let script = &self.stage.scene.host;
         if !script.is_empty() {
-            self.host = Some(Host::start(
-                &self.library,
-                &self.backstage,
-                script,
-                &self.backstage.world_object(),
-            )?);
+            self.host =
+                Some(Host::start(&self.library, &self.state, script, &self.state.world_object())?);
         }
         Ok(())
     }
 
     pub fn clock(&self) -> Clock {
-        self.backstage.world.borrow().clock
+        self.state.world.borrow().nav.clock
     }
 
     pub fn world(&self) -> std::cell::Ref<'_, World> {
-        self.backstage.world.borrow()
+        self.state.world.borrow()
     }
 
     /// Runs one tick. An error means that the run cannot go on.
     pub fn step(&mut self) -> Result<(), Error> {
         self.play_cues()?;
-        self.backstage.world.borrow_mut().clock.tick += 1;
+        self.state.world.borrow_mut().nav.clock.tick += 1;
         let clock = self.clock();
         self.post_scheduled(clock.tick)?;
         self.come_and_go()?;
@@ -244,7 +246,7 @@ impl Simulation {
         let hero = self.stage.scene.turns.as_ref().and_then(|turns| self.world().find(&turns.hero));
         if hero.map_or(Ok(true), |hero| self.take_turn(hero))? {
             for id in (0..self.brains.len() as u32).map(BodyId).filter(|id| Some(*id) != hero) {
-                // Each agent's brains lie somewhere else in memory, so later ones are asked for early.
+                // Each agent's brains lie somewhere else in memory, so later ones are prefetched.
                 if let Some(later) = self.brains.get(id.index() + 8) {
                     [0, 64, size_of::<Brain>() - 1]
                         .into_iter()
@@ -258,12 +260,12 @@ impl Simulation {
             }
         }
         if let Some(host) = &self.host {
-            host.call(&self.library, &self.backstage, "update", clock.step);
+            host.call(&self.state, "update", clock.step);
         }
-        self.backstage.world.borrow_mut().step();
+        self.state.world.borrow_mut().step();
         self.post_raised()?;
         self.come_and_go()?;
-        if let Some(kept) = &mut *self.backstage.checkpoints.borrow_mut() {
+        if let Some(kept) = &mut *self.state.checkpoints.borrow_mut() {
             kept.end_tick(&self.world(), &self.run.checkpoints);
         }
         self.library.ensure_alive()
@@ -279,16 +281,16 @@ impl Simulation {
     fn take_turn(&mut self, id: BodyId) -> Result<bool, Error> {
         let (clock, present) = (self.clock(), self.world()[id].present);
         if clock.turn_based {
-            self.backstage.world.borrow_mut().begin_turn(id);
+            self.state.world.borrow_mut().nav.begin_turn(id);
         }
         if present {
             self.with_brains(id, |brain| brain.tick(clock.step).map(drop))?;
         }
-        let mut world = self.backstage.world.borrow_mut();
+        let mut world = self.state.world.borrow_mut();
         if clock.turn_based {
-            world.end_turn(id);
+            world.nav.end_turn(id);
         }
-        Ok(world[id].points < world[id].build.action_points || !world[id].is_alive())
+        Ok(world[id].points < world[id].spec.action_points || !world[id].is_alive())
     }
 
     /// Does something to each of an agent's brains, with records and moves going to its name.
@@ -297,9 +299,12 @@ impl Simulation {
         id: BodyId,
         work: impl FnMut(&mut Brain) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        self.backstage.current.set(Some(id));
+        self.state.current.set(Some(id));
+        if self.explained == Some(id) {
+            self.brains[id.index()].iter_mut().for_each(|brain| brain.trace(Level::Reasons));
+        }
         let result = self.brains[id.index()].iter_mut().try_for_each(work);
-        self.backstage.current.set(None);
+        self.state.current.set(None);
         result
     }
 
@@ -307,7 +312,7 @@ impl Simulation {
         for event in self.schedule.take(tick) {
             let world = self.world();
             let targets: Vec<BodyId> = match self.groups.get(&event.to) {
-                _ if event.to.is_empty() => world.bodies.iter().map(|body| body.id).collect(),
+                _ if event.to.is_empty() => world.bodies().map(|body| body.id).collect(),
                 Some(group) => group.clone(),
                 None => world.find(&event.to).into_iter().collect(),
             };
@@ -320,7 +325,7 @@ impl Simulation {
     }
 
     fn post_raised(&mut self) -> Result<(), Error> {
-        let raised = std::mem::take(&mut self.backstage.world.borrow_mut().raised);
+        let raised = self.state.world.borrow_mut().take_raised();
         raised.into_iter().try_for_each(|raised| {
             self.announce(raised.body, raised.event, &raised.data, raised.owner)
         })
@@ -332,69 +337,60 @@ impl Simulation {
         id: BodyId,
         event: &str,
         data: &Json,
-        owner: crate::world::Owner,
+        owner: Option<crate::nav::Owner>,
     ) -> Result<(), Error> {
         let data = data::to_lua(self.library.lua(), data)?;
-        let (to, ticket) = owner.map_or((id, None), |(agent, ticket)| (agent, Some(ticket)));
-        self.backstage.post(to, event.to_owned(), data.clone(), ticket)?;
+        let (to, ticket) =
+            owner.map(addressee).map_or((id, None), |(agent, ticket)| (agent, Some(ticket)));
+        self.state.post(to, event.to_owned(), data.clone(), ticket)?;
         if let Some(host) = &self.host {
-            host.call(
-                &self.library,
-                &self.backstage,
-                "on_event",
-                (self.backstage.object(id), event, data),
-            );
+            host.call(&self.state, "on_event", (self.state.object(id), event, data));
         }
         Ok(())
     }
 
     pub(super) fn deliver(&mut self) -> Result<(), Error> {
-        for letter in self.backstage.letters.take() {
-            if !self.backstage.world.borrow()[letter.to].present {
+        for pending in self.state.outbox.take() {
+            if !self.state.world.borrow()[pending.to].present {
                 continue;
             }
-            let data: Value = self.library.sandbox().store.get(letter.data.slot)?;
-            let brains = &mut self.brains[letter.to.index()];
-            let dropped =
-                letter.ticket.is_some_and(|ticket| !brains.iter().any(|brain| brain.holds(ticket)));
+            let data = self.state.tooling.value(&pending.data)?;
+            let brains = &mut self.brains[pending.to.index()];
+            let dropped = pending
+                .ticket
+                .is_some_and(|ticket| !brains.iter().any(|brain| brain.holds(ticket)));
             for brain in brains {
-                match letter.ticket {
-                    Some(ticket) => brain.send_to(ticket, &letter.event, &data)?,
-                    None => brain.send(&letter.event, &data)?,
+                match pending.ticket {
+                    Some(ticket) => brain.send_to(ticket, &pending.event, &data)?,
+                    None => brain.send(&pending.event, &data)?,
                 }
             }
             if let Some(debugger) = &self.debugger {
-                debugger.event(self.library.sandbox(), letter.to, &letter.event, &data);
+                debugger.event(pending.to, &pending.event, &data);
             }
-            self.backstage.record(
-                Some(letter.to),
-                Happening::Event { name: letter.event, data: data::to_json(&data), dropped },
+            self.state.record(
+                Some(pending.to),
+                Happening::Event { name: pending.event, data: data::to_json(&data), dropped },
             );
         }
         Ok(())
     }
 
     pub fn blackboard(&self, id: BodyId) -> Json {
-        let bb = self.backstage.actors.borrow()[id.index()].bb.clone();
+        let bb = self.state.actors.borrow()[id.index()].bb.clone();
         data::to_json(&Value::Table(bb))
     }
 
     /// What has happened since this was last asked.
     pub fn take_records(&mut self) -> Vec<Record> {
-        self.backstage.records.take()
+        self.state.records.take()
     }
 
     /// Records where each agent is, and its blackboard. Brains are left as they are.
     pub fn record_finals(&mut self) {
-        let present: Vec<_> = self
-            .world()
-            .bodies
-            .iter()
-            .filter(|body| body.present)
-            .map(|body| (body.id, body.at))
-            .collect();
+        let present: Vec<_> = self.world().nav.bodies().map(|body| (body.id, body.at)).collect();
         for (id, at) in present {
-            self.backstage.record(Some(id), Happening::Final { at, bb: self.blackboard(id) });
+            self.state.record(Some(id), Happening::Final { at, bb: self.blackboard(id) });
         }
     }
 }

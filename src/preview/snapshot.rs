@@ -4,23 +4,18 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::Simulation;
+use super::node_path::path;
+use super::{NodeKey, NodePath, Simulation, TreeUse};
+use crate::nav::motion::{Overlay, Shape};
+use crate::nav::{Body, BodyId, Clock, Grid, Landmarks, Point, Zone};
 use crate::project::map::ArtSource;
 use crate::project::scene::Stage;
 use crate::tree::Json;
-use crate::world::motion::{Overlay, Shape};
-use crate::world::{Body, BodyId, Clock, Grid, Landmarks, Point, World, Zone};
+use crate::world::World;
 use crate::{NodeInfo, Status};
 
 /// Agents whose overlays are drawn.
 const MOST_SKETCHED: usize = 200;
-
-/// A tree's name and a node's id.
-pub type NodeKey = (String, String);
-
-pub(crate) fn key(node: &NodeInfo) -> NodeKey {
-    (node.tree.clone(), node.id.clone())
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Figure {
@@ -43,21 +38,22 @@ pub struct Figure {
 }
 
 impl Figure {
-    pub(super) fn of(body: &Body, dt: f64) -> Self {
+    pub(super) fn of(world: &World, body: &Body, dt: f64) -> Self {
+        let agent = &world.agents[body.id.index()];
         Self {
             id: body.id,
             name: body.name.clone(),
             at: body.at,
             was: body.at - body.velocity * dt,
             heading: body.heading,
-            radius: body.build.radius,
-            color: body.build.color,
+            radius: body.spec.radius,
+            color: agent.color,
             family: body.family,
-            bubble: body.bubble.as_ref().map(|(text, _)| text.clone()),
-            animation: body.animations.last().map(|(name, ..)| name.clone()),
+            bubble: agent.bubble.as_ref().map(|(text, _)| text.clone()),
+            animation: agent.animations.last().map(|(name, ..)| name.clone()),
             trees: Arc::default(),
-            health: (body.health, body.build.health),
-            player: body.build.player,
+            health: (agent.health, agent.max_health),
+            player: agent.player,
         }
     }
 }
@@ -68,14 +64,31 @@ pub struct Watched {
     pub id: BodyId,
     /// Each brain's tree, and how it stands.
     pub trees: Vec<(String, Status)>,
-    pub running: HashSet<NodeKey>,
+    pub running: HashSet<NodePath>,
     /// The labels of the running actions.
     pub doing: Vec<String>,
     /// How each node last ended, and in which tick.
-    pub results: HashMap<NodeKey, (Status, u64)>,
+    pub results: HashMap<NodePath, (Status, u64)>,
     /// What remains of each cooldown, limit and timeout.
-    pub counters: HashMap<NodeKey, String>,
+    pub counters: HashMap<NodePath, String>,
     pub bb: Json,
+}
+
+impl Watched {
+    /// The use of a tree that is to be shown. `trail` are the subtree nodes by which the designer came
+    /// to it. Of the uses that end so, it is one that is running, or else the one that last did anything.
+    pub fn use_of(&self, tree: &str, trail: &[NodeKey]) -> TreeUse {
+        let running = self.running.iter().map(|(used, _)| (u64::MAX, used));
+        let ended = self.results.iter().map(|((used, _), (_, tick))| (*tick, used));
+        let fitting = running
+            .chain(ended)
+            .filter(|(_, used)| used.tree == tree && used.callers.ends_with(trail));
+        let best = fitting.max_by_key(|&(tick, used)| (tick, std::cmp::Reverse(used)));
+        best.map_or_else(
+            || TreeUse { callers: trail.to_vec(), tree: tree.to_owned() },
+            |(_, used)| used.clone(),
+        )
+    }
 }
 
 /// A dialogue that waits for the designer.
@@ -108,27 +121,27 @@ impl Snapshot {
     }
 
     fn of_world(stage: &Stage, world: &World, overlays: &BTreeSet<Overlay>) -> Self {
-        let present = || world.bodies.iter().filter(|body| body.present);
+        let present = || world.nav.bodies();
         let moves = present()
             .take(MOST_SKETCHED)
-            .filter_map(|body| Some(body.motion.as_ref()?.sketch(world, body)));
+            .filter_map(|body| Some(body.motion.as_ref()?.sketch(&world.nav, body)));
         let seers = present().filter(|_| overlays.contains(&Overlay::Senses)).take(MOST_SKETCHED);
         let fixed = [
-            (Overlay::Senses, seers.map(|body| world.sketch_sight(body)).collect()),
-            (Overlay::Zones, world.landmarks.zones.values().map(Zone::sketch).collect()),
-            (Overlay::Routes, world.landmarks.sketch_ways()),
+            (Overlay::Senses, seers.map(|body| world.nav.sketch_sight(body)).collect()),
+            (Overlay::Zones, world.nav.landmarks.zones.values().map(Zone::sketch).collect()),
+            (Overlay::Routes, world.nav.landmarks.sketch_ways()),
         ];
         let wanted =
             fixed.into_iter().chain(moves).filter(|(overlay, _)| overlays.contains(overlay));
         let asks = world.answers == crate::world::Answers::Designer;
         let question = world.dialogues.iter().find(|dialogue| asks && dialogue.is_asking());
         Self {
-            clock: world.clock,
+            clock: world.nav.clock,
             asks,
-            grid: world.grid.clone(),
-            landmarks: world.landmarks.clone(),
+            grid: world.nav.grid.clone(),
+            landmarks: world.nav.landmarks.clone(),
             art: stage.art.clone(),
-            figures: present().map(|body| Figure::of(body, world.clock.step)).collect(),
+            figures: present().map(|body| Figure::of(world, body, world.nav.clock.step)).collect(),
             shapes: wanted
                 .flat_map(|(overlay, shapes)| shapes.into_iter().map(move |shape| (overlay, shape)))
                 .collect(),
@@ -150,7 +163,7 @@ impl Snapshot {
 #[derive(Default)]
 pub(super) struct Results {
     watched: Cell<Option<BodyId>>,
-    latest: RefCell<HashMap<NodeKey, (Status, u64)>>,
+    latest: RefCell<HashMap<NodePath, (Status, u64)>>,
 }
 
 impl Results {
@@ -162,7 +175,7 @@ impl Results {
         tick: impl FnOnce() -> u64,
     ) {
         if agent.is_some() && agent == self.watched.get() {
-            self.latest.borrow_mut().insert(key(node), (status, tick()));
+            self.latest.borrow_mut().insert(path(node), (status, tick()));
         }
     }
 }
@@ -185,7 +198,7 @@ impl Simulation {
                     .iter()
                     .map(|brain| (brain.tree().to_owned(), brain.status()))
                     .collect(),
-                running: running().map(|node| key(node)).collect(),
+                running: running().map(|node| path(node)).collect(),
                 doing: running()
                     .filter(|node| node.is_action)
                     .map(|node| node.label.clone())
@@ -194,7 +207,7 @@ impl Simulation {
                 counters: brains
                     .iter()
                     .flat_map(|brain| brain.counters())
-                    .map(|(node, text)| (key(node), text))
+                    .map(|(node, text)| (path(node), text))
                     .collect(),
                 bb: self.blackboard(id),
             }

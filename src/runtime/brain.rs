@@ -5,15 +5,17 @@ use std::sync::Arc;
 
 use mlua::{IntoLua, Lua, Table, Value};
 
-use super::compile::{Compiled, NONE, ROOT, Rule};
+use super::compile::{Compiled, NONE, ROOT};
+use super::kinds::{Rule, dispatch};
 use super::library::Core;
-use super::random::Random;
+
 use super::sandbox::{Event, Surroundings};
 use super::script::Hook;
-use super::spy::Wait;
-use super::state::{Deep, Plan, Root, State};
+use super::state::{ColdState, Plan, Root, State};
+use super::trace::{BrainId, Level};
 use super::walk::Walk;
-use super::{Error, NodeInfo, Reloading, Save, Status, data, kinds, save};
+use super::{Error, NodeInfo, Reloading, Save, Status, data, save};
+use crate::chance::Random;
 use crate::tree::Json;
 
 /// Events that may wait for one brain's next tick.
@@ -86,12 +88,35 @@ impl Ticket {
         let surroundings = lua.app_data_ref::<Rc<Surroundings>>()?;
         surroundings.ticking.get().then(|| Self(surroundings.run.get()))
     }
+
+    /// A number that no other ticket of the library has, for hosts that can hold nothing else.
+    #[doc(hidden)]
+    pub fn id(self) -> u64 {
+        self.0
+    }
+
+    #[doc(hidden)]
+    pub fn from_id(id: u64) -> Self {
+        Self(id)
+    }
+}
+
+/// A running action, as the search for stuck agents sees it.
+pub(crate) struct Wait {
+    pub node: Arc<NodeInfo>,
+    /// From the root down to it.
+    pub path: Vec<Arc<NodeInfo>>,
+    pub ticket: Ticket,
+    pub script: String,
+    pub has_update: bool,
+    /// A node above it has a deadline.
+    pub is_timed: bool,
 }
 
 /// One agent's run of one tree. Call [`stop`](Self::stop) before dropping it if its running nodes
 /// are to get their `exit`.
 pub struct Brain {
-    state: State,
+    pub(super) state: State,
     pub(super) tree: Rc<Compiled>,
     pub(super) core: Rc<Core>,
 }
@@ -103,22 +128,23 @@ impl Brain {
         let context = sandbox.store.reserve(3);
         sandbox.store.set(context, spawn.agent);
         sandbox.store.set(context.plus(1), spawn.world);
-        let deep = Deep {
+        core.spawned.set(core.spawned.get() + 1);
+        let cold = ColdState {
             name: spawn.name.map(Into::into),
             root_args: spawn.args.into(),
-            ..Deep::new(&tree)
+            ..ColdState::new(BrainId(core.spawned.get()), &tree)
         };
         let state = State {
             clock: 0.0,
             plan: if spawn.save.is_some() { Plan::Restore } else { Plan::Walk },
             context,
-            seat: core.lookahead.join(),
+            level: Level::Off,
             epoch: 0,
             random: Random::new(spawn.seed),
             link: None,
             status: Status::Running,
             has_events: false,
-            deep: Box::new(deep),
+            cold: Box::new(cold),
         };
         let mut brain = Self { state, tree, core };
         let sandbox = &brain.core.sandbox;
@@ -175,7 +201,7 @@ impl Brain {
 
     fn follow(&mut self, plan: Plan, dt: f64) -> Result<Status, Error> {
         let core = &*self.core;
-        core.lookahead.fetch_after(self.state.seat);
+
         let epoch = core.epoch.get();
         let mut walk = Walk::begin(core, &self.tree, &mut self.state);
         match plan {
@@ -206,16 +232,16 @@ impl Brain {
 
     /// Whether the run that `ticket` names is one of this brain's, and has not ended.
     pub fn holds(&self, ticket: Ticket) -> bool {
-        self.state.deep.frames.iter().any(|frame| frame.node != NONE && frame.run == ticket.0)
+        self.state.cold.frames.iter().any(|frame| frame.node != NONE && frame.run == ticket.0)
     }
 
     fn queue(&mut self, event: &str, data: impl IntoLua, run: Option<u64>) -> Result<(), Error> {
-        if self.state.deep.events.len() >= EVENTS_A_TICK {
+        if self.state.cold.events.len() >= EVENTS_A_TICK {
             return Err(Error::TooManyEvents(EVENTS_A_TICK));
         }
         let sandbox = &self.core.sandbox;
         let data = data.into_lua(&sandbox.lua)?;
-        self.state.deep.events.push(Event::new(&sandbox.store, event, data, run));
+        self.state.cold.events.push(Event::new(&sandbox.store, event, data, run));
         self.state.has_events = true;
         Ok(())
     }
@@ -247,24 +273,24 @@ impl Brain {
     }
 
     pub(crate) fn is_stopped(&self) -> bool {
-        self.state.deep.root == Root::Stopped
+        self.state.cold.root == Root::Stopped
     }
 
     /// Before a reload: what the brain is to go on from afterwards.
     pub(crate) fn set_aside(&mut self, how: Reloading) -> Result<Save, Error> {
         // The blackboard stays as it is, and so do the waiting events of a brain that starts again.
         let empty = self.core.sandbox.lua.create_table()?;
-        let waiting = std::mem::take(&mut self.state.deep.events);
+        let waiting = std::mem::take(&mut self.state.cold.events);
         let (in_save, kept) =
             if how == Reloading::CarryOn { (waiting, Vec::new()) } else { (Vec::new(), waiting) };
-        self.state.deep.events = in_save;
+        self.state.cold.events = in_save;
         let saved = save::save(&self.core, &self.tree, &self.state, &empty);
-        self.state.deep.events = kept;
+        self.state.cold.events = kept;
         if how == Reloading::CarryOn {
             return Ok(saved?);
         }
         self.abort();
-        Ok(saved?.started_again())
+        Ok(saved?.started_again(&self.tree))
     }
 
     /// After a reload: goes on in `tree` as a restored brain does, with its own blackboard and clock.
@@ -273,17 +299,17 @@ impl Brain {
         let mut walk = Walk::begin(&self.core, &self.tree, &mut self.state);
         walk.abort_where(|node| is_gone[node as usize]);
         walk.end();
-        let old = &mut *self.state.deep;
+        let old = &mut *self.state.cold;
         old.release_copies(&self.core.sandbox.store);
         let (events, root_args) =
             (std::mem::take(&mut old.events), std::mem::take(&mut old.root_args));
         (self.state.plan, self.state.status) = (Plan::Restore, saved.status());
-        *old = Deep {
+        *old = ColdState {
             name: old.name.take(),
             events,
             root_args,
             restoring: Some(saved),
-            ..Deep::new(&tree)
+            ..ColdState::new(old.id, &tree)
         };
         self.tree = tree;
         self.fill_blackboard()
@@ -309,11 +335,11 @@ impl Brain {
     pub fn running(&self) -> impl Iterator<Item = &Arc<NodeInfo>> {
         let nodes = self
             .state
-            .deep
+            .cold
             .frames
             .iter()
             .filter_map(|frame| self.tree.nodes.get(frame.node as usize));
-        nodes.map(|node| &node.definition.info)
+        nodes.map(|node| &node.info)
     }
 
     /// The seconds that its ticks add up to.
@@ -322,28 +348,25 @@ impl Brain {
     }
 
     pub(crate) fn waits(&self) -> Vec<Wait> {
-        let (deep, mut waits, mut waiting) =
-            (&self.state.deep, Vec::new(), vec![(ROOT, Vec::new(), false)]);
+        let (cold, mut waits, mut waiting) =
+            (&self.state.cold, Vec::new(), vec![(ROOT, Vec::new(), false)]);
         while let Some((index, mut path, is_timed)) = waiting.pop() {
             let node = self.tree.node(index);
-            let frame = &deep.frames[node.frame as usize];
+            let frame = &cold.frames[node.frame as usize];
             if frame.node != index {
                 continue;
             }
-            path.push(node.definition.info.clone());
-            waiting.extend(
-                node.children
-                    .clone()
-                    .rev()
-                    .map(|child| (child, path.clone(), is_timed || node.rule == Rule::Timeout)),
-            );
-            if let (Rule::Action, Some(script)) = (node.rule, &node.definition.script) {
+            path.push(node.info.clone());
+            waiting.extend(node.children.clone().rev().map(|child| {
+                (child, path.clone(), is_timed || dispatch!(node.rule, has_deadline()))
+            }));
+            if let (Rule::Action(_), Some(script)) = (node.rule, &node.definition.script) {
                 waits.push(Wait {
-                    node: node.definition.info.clone(),
+                    node: node.info.clone(),
                     path,
                     ticket: Ticket(frame.run),
                     script: script.name.clone(),
-                    has_update: deep.copies[node.copy as usize].get(Hook::Update).is_some(),
+                    has_update: cold.copies[node.copy as usize].get(Hook::Update).is_some(),
                     is_timed,
                 });
             }
@@ -355,8 +378,8 @@ impl Brain {
     #[doc(hidden)]
     pub fn counters(&self) -> impl Iterator<Item = (&Arc<NodeInfo>, String)> {
         self.tree.nodes.iter().zip(0..).filter_map(|(node, index)| {
-            let running = self.state.deep.frames[node.frame as usize].node == index;
-            Some((&node.definition.info, kinds::remaining(node, &self.state, running)?))
+            let running = self.state.cold.frames[node.frame as usize].node == index;
+            Some((&node.info, dispatch!(node.rule, remaining(&self.state, node, running))?))
         })
     }
 }
@@ -365,7 +388,7 @@ impl Drop for Brain {
     fn drop(&mut self) {
         let store = &self.core.sandbox.store;
         store.release(self.state.context, 3);
-        self.core.lookahead.leave(self.state.seat);
-        self.state.deep.release_copies(store);
+
+        self.state.cold.release_copies(store);
     }
 }

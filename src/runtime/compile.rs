@@ -3,105 +3,21 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::definition::{Definition, Params, Program};
-use super::sandbox::{Fault, Sandbox};
-use super::{Status, verify};
-use crate::tree::{FileId, Json, Kind, Mode, Node, Outcome, Until};
+use super::kinds::{Rule, dispatch};
+use super::sandbox::{LuaFault, Sandbox};
+use super::{NodeInfo, verify};
+use crate::tree::{Arity, FileId, Json, Node};
 
 /// A node's place in [`Compiled::nodes`].
 pub(super) type Index = u32;
 pub(super) const ROOT: Index = 0;
 pub(super) const NONE: u32 = u32::MAX;
 
-/// How a node decides; `kinds/` holds the rules themselves.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Rule {
-    Disabled,
-    Action,
-    Condition {
-        negate: bool,
-    },
-    Subtree,
-    /// `leading` counts its leading conditions.
-    Sequence {
-        resume: bool,
-        leading: u32,
-    },
-    Priority {
-        interrupt: bool,
-    },
-    Weighted,
-    Parallel(Until),
-    Invert,
-    Force(Status),
-    Repeat {
-        until: Option<Status>,
-    },
-    Cooldown,
-    Timeout,
-    Limit,
-}
-
-impl Rule {
-    fn of(node: &Node) -> Self {
-        match node.kind {
-            _ if node.disabled => Self::Disabled,
-            Kind::Action => Self::Action,
-            Kind::Condition => Self::Condition { negate: node.negate },
-            Kind::Subtree => Self::Subtree,
-            Kind::Sequence => Self::Sequence {
-                resume: node.resume,
-                leading: node.leading_conditions().count() as u32,
-            },
-            Kind::Selector if node.mode == Some(Mode::Weighted) => Self::Weighted,
-            Kind::Selector => Self::Priority { interrupt: node.interrupt },
-            Kind::Parallel => Self::Parallel(node.until.unwrap_or(Until::All)),
-            Kind::Invert => Self::Invert,
-            Kind::Force => Self::Force(Status::of(node.result != Some(Outcome::Failure))),
-            Kind::Repeat => {
-                Self::Repeat { until: node.until.map(|until| Status::of(until == Until::Success)) }
-            }
-            Kind::Cooldown => Self::Cooldown,
-            Kind::Timeout => Self::Timeout,
-            Kind::Limit => Self::Limit,
-        }
-    }
-
-    /// As a save names it.
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Disabled => "disabled",
-            Self::Action => "action",
-            Self::Condition { .. } => "condition",
-            Self::Subtree => "subtree",
-            Self::Sequence { .. } => "sequence",
-            Self::Priority { .. } => "priority",
-            Self::Weighted => "weighted",
-            Self::Parallel(_) => "parallel",
-            Self::Invert => "invert",
-            Self::Force(_) => "force",
-            Self::Repeat { .. } => "repeat",
-            Self::Cooldown => "cooldown",
-            Self::Timeout => "timeout",
-            Self::Limit => "limit",
-        }
-    }
-
-    /// How many numbers a brain keeps for such a node.
-    fn numbers(self, children: u32) -> u32 {
-        match self {
-            Self::Sequence { resume: true, .. } | Self::Timeout => 1,
-            Self::Cooldown | Self::Limit => 2,
-            Self::Repeat { .. } => 3,
-            Self::Priority { interrupt: true } | Self::Weighted => children,
-            _ => 0,
-        }
-    }
-}
-
 /// One node in its place. The numbers say where a brain keeps its state.
-pub(super) struct Flat {
+pub(super) struct CompiledNode {
     pub rule: Rule,
     pub recheck: bool,
     pub required: bool,
@@ -115,9 +31,10 @@ pub(super) struct Flat {
     pub extra: u32,
     /// Which use of a tree it stands in, for `args`.
     pub scope: u32,
-    /// The nearest cooldown or limit above it.
+    /// The nearest node above it that counts runs, as a cooldown or a limit does.
     pub counter: Index,
     pub definition: Rc<Definition>,
+    pub info: Arc<NodeInfo>,
 }
 
 /// How much of each kind of state a brain needs.
@@ -132,7 +49,7 @@ pub(super) struct Counts {
 
 pub(super) struct Compiled {
     pub name: String,
-    pub nodes: Vec<Flat>,
+    pub nodes: Vec<CompiledNode>,
     pub counts: Counts,
     pub loops: bool,
     /// Whether it has arguments, or any of its Lua can see `args`. If not, their tables are never made.
@@ -145,8 +62,12 @@ pub(super) struct Compiled {
 
 impl Compiled {
     #[inline]
-    pub fn node(&self, index: Index) -> &Flat {
+    pub fn node(&self, index: Index) -> &CompiledNode {
         &self.nodes[index as usize]
+    }
+
+    pub fn child_named(&self, node: &CompiledNode, id: Option<&String>) -> Option<Index> {
+        node.children.clone().find(|child| Some(&self.node(*child).info.id) == id)
     }
 
     /// The bundle has passed [`verify`](verify::verify), and holds this tree.
@@ -156,7 +77,7 @@ impl Compiled {
         program: &Program,
         name: &str,
         own_params: bool,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, LuaFault> {
         let mut builder = Builder {
             sandbox,
             program,
@@ -166,13 +87,13 @@ impl Compiled {
             counts: Counts { scopes: 1, ..Counts::default() },
             files: BTreeSet::new(),
         };
-        let place = Place { tree: name, frame: 0, scope: 0, counter: NONE };
+        let place = Place { tree: name, frame: 0, scope: 0, counter: NONE, caller: NONE };
         let root = builder.root_of(name)?;
         builder.counts.frames = builder.place(root, ROOT, place)?;
 
-        let nodes: Vec<Flat> = builder.nodes.into_iter().flatten().collect();
+        let nodes: Vec<CompiledNode> = builder.nodes.into_iter().flatten().collect();
         let tree = &program.bundle.trees[name];
-        let blackboard = verify::declarations(&program.bundle, [name]).map_err(Fault::new)?;
+        let blackboard = verify::declarations(&program.bundle, [name]).map_err(LuaFault::new)?;
         Ok(Self {
             name: name.to_owned(),
             uses_args: !tree.args.is_empty()
@@ -202,6 +123,8 @@ struct Place<'a> {
     frame: u32,
     scope: u32,
     counter: Index,
+    /// The nearest subtree node above.
+    caller: Index,
 }
 
 struct Builder<'a> {
@@ -210,19 +133,19 @@ struct Builder<'a> {
     own_params: bool,
     definitions: HashMap<(&'a str, &'a str), Rc<Definition>>,
     /// A node's children get their places in a row before any of them is built.
-    nodes: Vec<Option<Flat>>,
+    nodes: Vec<Option<CompiledNode>>,
     counts: Counts,
     files: BTreeSet<FileId>,
 }
 
 impl<'a> Builder<'a> {
-    fn root_of(&mut self, name: &str) -> Result<&'a Node, Fault> {
+    fn root_of(&mut self, name: &str) -> Result<&'a Node, LuaFault> {
         self.files.insert(FileId::tree(name));
         let root = self.program.bundle.trees.get(name).and_then(|tree| tree.root.as_deref());
-        root.ok_or_else(|| Fault::new(format!("tree \"{name}\" has no root")))
+        root.ok_or_else(|| LuaFault::new(format!("tree \"{name}\" has no root")))
     }
 
-    fn definition(&mut self, tree: &'a str, node: &'a Node) -> Result<Rc<Definition>, Fault> {
+    fn definition(&mut self, tree: &'a str, node: &'a Node) -> Result<Rc<Definition>, LuaFault> {
         if let Some(known) = self.definitions.get(&(tree, &node.id)) {
             return Ok(known.clone());
         }
@@ -230,6 +153,7 @@ impl<'a> Builder<'a> {
             id: node.id.clone(),
             name: node.name.clone(),
             kind: node.kind,
+            disabled: true,
             ..Node::default()
         };
         let source = if node.disabled { &bare } else { node };
@@ -241,49 +165,60 @@ impl<'a> Builder<'a> {
     }
 
     /// Builds a branch, and returns the first frame after those that it uses.
-    fn place(&mut self, node: &'a Node, index: Index, place: Place<'a>) -> Result<u32, Fault> {
+    fn place(&mut self, node: &'a Node, index: Index, place: Place<'a>) -> Result<u32, LuaFault> {
         let (rule, definition) = (Rule::of(node), self.definition(place.tree, node)?);
         let mut below = Place { frame: place.frame + 1, ..place };
+        let children = node.children.iter().map(AsRef::as_ref);
         let children: Vec<&Node> = match rule {
-            Rule::Disabled => Vec::new(),
-            Rule::Subtree => {
-                (below.tree, below.scope) = (&node.tree, take(&mut self.counts.scopes, 1));
+            Rule::Disabled(_) => Vec::new(),
+            Rule::Subtree(_) => {
+                (below.tree, below.scope, below.caller) =
+                    (&node.tree, take(&mut self.counts.scopes, 1), index);
                 vec![self.root_of(&node.tree)?]
             }
-            Rule::Sequence { .. } | Rule::Priority { .. } | Rule::Weighted | Rule::Parallel(_) => {
-                node.children.iter().map(AsRef::as_ref).filter(|child| !child.disabled).collect()
-            }
-            _ => node.children.iter().map(AsRef::as_ref).collect(),
+            _ => children
+                .filter(|child| !child.disabled || node.kind.arity() == Arity::One)
+                .collect(),
         };
-        if matches!(rule, Rule::Cooldown | Rule::Limit) {
+        if rule.counts_runs() {
             below.counter = index;
         }
-
+        let info = match self.nodes.get(place.caller as usize).and_then(Option::as_ref) {
+            Some(caller) => {
+                NodeInfo { caller: Some(caller.info.clone()), ..NodeInfo::clone(&definition.info) }
+                    .into()
+            }
+            None => definition.info.clone(),
+        };
         let (first, count) = (self.nodes.len() as Index, children.len() as u32);
         self.nodes.resize_with(self.nodes.len() + children.len(), || None);
-        let has_extra = definition.needs.me || matches!(definition.params, Params::PerRun(_));
-        self.nodes[index as usize] = Some(Flat {
+        let has_extra =
+            definition.needs.self_object || matches!(definition.params, Params::PerRun(_));
+        self.nodes[index as usize] = Some(CompiledNode {
             rule,
             recheck: node.recheck,
             required: node.required,
             plain: definition.script.is_none()
-                && definition.amount.is_none()
+                && node.kind.amount().is_none()
+                && !node.kind.spec().closes
                 && !has_extra
-                && rule != Rule::Subtree,
+                && !matches!(rule, Rule::Subtree(_)),
             children: first..first + count,
             frame: place.frame,
-            numbers: take(&mut self.counts.numbers, rule.numbers(count)),
+            numbers: self.counts.numbers,
             copy: take(&mut self.counts.copies, definition.script.is_some().into()),
             extra: take(&mut self.counts.extras, has_extra.into()),
             scope: place.scope,
             counter: place.counter,
             definition,
+            info,
         });
+        self.counts.numbers += dispatch!(rule, state_size(count));
 
         let mut end = below.frame;
         for (child, index) in children.into_iter().zip(first..) {
             end = end.max(self.place(child, index, below)?);
-            if matches!(rule, Rule::Parallel(_)) {
+            if dispatch!(rule, is_parallel()) {
                 below.frame = end;
             }
         }

@@ -6,10 +6,10 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::probe::Infos;
-use super::sandbox::{Fault, Held, Sandbox};
+use super::sandbox::{Held, LuaFault, Sandbox};
 use super::script::{Expression, Hooks, Needs, Script};
 use super::{Bundle, NodeInfo, data};
-use crate::tree::{Field, Json, Kind, Node, Value, label};
+use crate::tree::{Field, Json, Kind, Mode, Node, Value, label};
 
 /// A checked bundle, with its scripts compiled.
 #[derive(Default)]
@@ -56,6 +56,9 @@ pub(super) struct Definition {
     pub inert: bool,
     /// The one copy of a script that turned out to keep no state.
     pub common_hooks: OnceCell<(Hooks, Held)>,
+    /// As a save names its kind.
+    pub word: &'static str,
+    /// Of a use that stands under no subtree node.
     pub info: Arc<NodeInfo>,
 }
 
@@ -66,7 +69,7 @@ impl Definition {
         tree: &str,
         node: &Node,
         own_params: bool,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, LuaFault> {
         let script = program.scripts.get(&node.script).cloned();
         let probed = program.infos.get(&node.script);
         let meta = probed.map(|probed| &probed.meta);
@@ -78,6 +81,7 @@ impl Definition {
                 .label(tree, &node.id)
                 .map_or_else(|| label(node, meta), str::to_owned),
             is_action: node.kind == Kind::Action,
+            caller: None,
         };
         let needs = script.as_ref().map(|script| script.code.needs).unwrap_or_default();
         let mut fields = Fields { sandbox, info: &info, needs };
@@ -94,10 +98,10 @@ impl Definition {
             )?,
             None => Vec::new(),
         };
-        let amount = match node.kind.fields() {
-            own if own.contains(&Field::Times) => fields.number("times", &node.times)?,
-            own if own.contains(&Field::Seconds) => fields.number("seconds", &node.seconds)?,
-            _ => None,
+        let amount = match node.kind.amount() {
+            Some(Field::Times) => fields.number("times", &node.times)?,
+            Some(_) => fields.number("seconds", &node.seconds)?,
+            None => None,
         };
         let when =
             node.guard().map(|text| fields.expression("when".to_owned(), text)).transpose()?;
@@ -112,6 +116,12 @@ impl Definition {
             },
             inert: probed.is_some_and(|probed| probed.inert),
             common_hooks: OnceCell::new(),
+            word: match node.mode.filter(|_| node.kind == Kind::Selector) {
+                _ if node.disabled => "disabled",
+                Some(Mode::Priority) => "priority",
+                Some(Mode::Weighted) => "weighted",
+                None => node.kind.word(),
+            },
             info: Arc::new(info),
             when,
             script,
@@ -153,14 +163,14 @@ struct Fields<'a> {
 }
 
 impl Fields<'_> {
-    fn expression(&mut self, field: String, text: &str) -> Result<Expression, Fault> {
+    fn expression(&mut self, field: String, text: &str) -> Result<Expression, LuaFault> {
         let expression =
             Expression::new(self.sandbox, &self.info.tree, &self.info.id, field, text)?;
         self.needs = self.needs.or(expression.code.needs);
         Ok(expression)
     }
 
-    fn number(&mut self, field: &str, value: &Option<Value>) -> Result<Option<Number>, Fault> {
+    fn number(&mut self, field: &str, value: &Option<Value>) -> Result<Option<Number>, LuaFault> {
         Ok(match value {
             None => None,
             Some(Value::Expr(text)) => {
@@ -179,7 +189,7 @@ impl Fields<'_> {
         word: &str,
         defaults: impl Iterator<Item = (&'d String, &'d Json)>,
         given: &BTreeMap<String, Value>,
-    ) -> Result<Vec<Input>, Fault> {
+    ) -> Result<Vec<Input>, LuaFault> {
         let input = |name: &String, plain: &Json| Input {
             name: name.clone(),
             plain: plain.clone(),

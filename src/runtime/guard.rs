@@ -1,41 +1,46 @@
 //! The tests that decide whether a node may run: its guard, its gate and its recheck.
 
-use super::compile::{Flat, Index, Rule};
+use super::compile::{CompiledNode, Index};
 use super::definition::Number;
 use super::hooks::Failed;
+use super::kinds::{Rule, dispatch};
 use super::sandbox::Slot;
 use super::script::Hook;
-use super::spy::Detail;
+use super::trace::What;
 use super::walk::Walk;
+use crate::chance::Choice;
 
 impl<'a> Walk<'a> {
-    /// `when`, then the node's values, then `detect()`, then a cooldown's or limit's own test.
+    /// `when`, then the node's values, then `detect()`, then its kind's own test.
     /// The node is not running.
     #[inline(always)]
-    pub(super) fn guard(&mut self, node: &'a Flat) -> Result<bool, Failed> {
+    pub(super) fn guard(&mut self, node: &'a CompiledNode) -> Result<bool, Failed> {
         Ok(self.when(node)? && (node.plain || self.rest_of_guard(node)?))
     }
 
-    fn rest_of_guard(&mut self, node: &'a Flat) -> Result<bool, Failed> {
+    fn rest_of_guard(&mut self, node: &'a CompiledNode) -> Result<bool, Failed> {
         self.evaluate_params(node)?;
-        if node.rule == Rule::Subtree {
-            self.make_args(node, &[])?;
-        }
-        if let Some(amount) = &node.definition.amount {
-            *self.number(node, 0) = self.read_number(node, amount)?;
-        }
-        Ok(self.detect(node)? && self.has_runs_left(node))
+        dispatch!(node.rule, prepare(self, node))?;
+        Ok(self.detect(node)? && dispatch!(node.rule, admits(self, node)))
+    }
+
+    /// The node's `times` or `seconds`; infinite if it has none.
+    pub(super) fn amount(&mut self, node: &CompiledNode) -> Result<f64, Failed> {
+        node.definition
+            .amount
+            .as_ref()
+            .map_or(Ok(f64::INFINITY), |amount| self.read_number(node, amount))
     }
 
     #[inline(always)]
-    fn when(&mut self, node: &'a Flat) -> Result<bool, Failed> {
+    fn when(&mut self, node: &'a CompiledNode) -> Result<bool, Failed> {
         match &node.definition.when {
             Some(when) => Ok(self.evaluate(node, when, Slot::NIL, false)?.is_true()),
             None => Ok(true),
         }
     }
 
-    fn detect(&mut self, node: &'a Flat) -> Result<bool, Failed> {
+    fn detect(&mut self, node: &'a CompiledNode) -> Result<bool, Failed> {
         match self.copy_script(node)?.get(Hook::Detect) {
             Some(hook) => {
                 Ok(self.call_hook(node, Hook::Detect, hook, self.run_of(node), &[])?.is_true())
@@ -45,19 +50,19 @@ impl<'a> Walk<'a> {
     }
 
     #[inline]
-    pub(super) fn draw_chance(&mut self, node: &'a Flat) -> Result<bool, Failed> {
+    pub(super) fn draw_chance(&mut self, node: &'a CompiledNode) -> Result<bool, Failed> {
         match &node.definition.chance {
             Some(chance) => {
-                let (chance, drawn) =
-                    (self.read_number(node, chance)?, self.core.sandbox.surroundings.draw());
-                self.core.reveal(|| Detail::Chance { node: &node.definition.info, chance, drawn });
+                let chance = self.read_number(node, chance)?;
+                let drawn = self.core.sandbox.surroundings.choose(Choice::Chance(chance));
+                self.explain(node, || What::Chance { chance, drawn });
                 Ok(chance > drawn)
             }
             None => Ok(true),
         }
     }
 
-    pub(super) fn weight(&mut self, node: &'a Flat) -> Result<f64, Failed> {
+    pub(super) fn weight(&mut self, node: &'a CompiledNode) -> Result<f64, Failed> {
         let Some(weight) = &node.definition.weight else { return Ok(1.0) };
         if matches!(weight, Number::Computed(expression) if expression.code.needs.params) {
             self.evaluate_params(node)?;
@@ -66,37 +71,20 @@ impl<'a> Walk<'a> {
     }
 
     /// Whether a running node with `recheck` may go on.
-    pub(super) fn still_holds(&mut self, node: &'a Flat) -> bool {
+    pub(super) fn still_holds(&mut self, node: &'a CompiledNode) -> bool {
         let holds = self.when(node) == Ok(true)
             && self.detect(node) == Ok(true)
-            && self.leading_conditions_hold(node);
-        self.core.reveal(|| Detail::Recheck { node: &node.definition.info, holds });
+            && match node.rule {
+                Rule::Sequence(sequence) => sequence.leading_conditions_hold(self, node),
+                _ => true,
+            };
+        self.explain(node, || What::Recheck { holds });
         holds
     }
 
     /// Whether a node that is not running could get going. It draws nothing.
     pub(super) fn gate(&mut self, index: Index) -> bool {
         let node = self.tree.node(index);
-        match node.rule {
-            Rule::Disabled => false,
-            Rule::Condition { .. } => self.would_succeed(node),
-            _ if self.guard(node) != Ok(true) => false,
-            Rule::Action | Rule::Invert => true,
-            Rule::Sequence { .. } => self.leading_conditions_hold(node),
-            _ => node.children.clone().any(|child| self.gate(child)),
-        }
-    }
-
-    #[inline(always)]
-    fn would_succeed(&mut self, condition: &'a Flat) -> bool {
-        self.guard(condition)
-            .is_ok_and(|open| open != (condition.rule == Rule::Condition { negate: true }))
-    }
-
-    #[inline(always)]
-    fn leading_conditions_hold(&mut self, node: &Flat) -> bool {
-        let Rule::Sequence { leading, .. } = node.rule else { return true };
-        (node.children.start..node.children.start + leading)
-            .all(|child| self.would_succeed(self.tree.node(child)))
+        dispatch!(node.rule, gate(self, node))
     }
 }

@@ -2,11 +2,11 @@
 
 use mlua::Value;
 
-use super::compile::{Flat, NONE};
+use super::compile::{CompiledNode, NONE};
 use super::definition::{Number, Params};
-use super::sandbox::{Arg, Context, Fault, Reply, Slot};
+use super::sandbox::{Arg, Context, LuaFault, Reply, Slot};
 use super::script::{Code, Expression, Hook, Hooks, Owner};
-use super::spy::Called;
+use super::trace::{Level, Part};
 use super::walk::Walk;
 use super::{Message, ScriptError, Status};
 
@@ -17,20 +17,20 @@ pub(super) struct Failed;
 impl<'a> Walk<'a> {
     /// The hooks of this brain's copy of the node's script; none before the copy is made.
     #[inline]
-    pub(super) fn hooks(&self, node: &Flat) -> Hooks {
-        self.state.deep.copies.get(node.copy as usize).copied().unwrap_or_default()
+    pub(super) fn hooks(&self, node: &CompiledNode) -> Hooks {
+        self.state.cold.copies.get(node.copy as usize).copied().unwrap_or_default()
     }
 
     #[inline]
-    pub(super) fn is_switched_off(&self, node: &Flat) -> bool {
+    pub(super) fn is_switched_off(&self, node: &CompiledNode) -> bool {
         node.copy != NONE
             && node.definition.script.as_ref().is_some_and(|script| script.code.off.get())
     }
 
     /// The node's present run, or 0.
     #[inline]
-    pub(super) fn run_of(&self, node: &Flat) -> u64 {
-        let frame = &self.state.deep.frames[node.frame as usize];
+    pub(super) fn run_of(&self, node: &CompiledNode) -> u64 {
+        let frame = &self.state.cold.frames[node.frame as usize];
         if self
             .tree
             .nodes
@@ -45,7 +45,7 @@ impl<'a> Walk<'a> {
 
     /// As [`hooks`](Self::hooks), making the copy if this is its first use.
     #[inline]
-    pub(super) fn copy_script(&mut self, node: &'a Flat) -> Result<Hooks, Failed> {
+    pub(super) fn copy_script(&mut self, node: &'a CompiledNode) -> Result<Hooks, Failed> {
         if self.is_switched_off(node) {
             return Err(Failed);
         }
@@ -54,18 +54,18 @@ impl<'a> Walk<'a> {
             _ => {
                 let common = node.definition.common_hooks.get().map(|(hooks, _)| *hooks);
                 let hooks = common.map_or_else(|| self.run_top_level(node), Ok)?;
-                self.state.deep.copies[node.copy as usize] = hooks;
+                self.state.cold.copies[node.copy as usize] = hooks;
                 Ok(hooks)
             }
         }
     }
 
-    fn run_top_level(&mut self, node: &'a Flat) -> Result<Hooks, Failed> {
+    fn run_top_level(&mut self, node: &'a CompiledNode) -> Result<Hooks, Failed> {
         let (sandbox, definition) = (&self.core.sandbox, &node.definition);
         let Some(script) = &definition.script else { return Ok(Hooks::default()) };
-        let (me, params) = (self.me_slot(node)?, self.params_slot(node));
+        let (me, params) = (self.self_slot(node)?, self.params_slot(node));
         let (code, args) = (&script.code, [Arg::Slot(me), Arg::Slot(params)]);
-        self.call(node, Called::TopLevel, (code, code.function.slot), 0, &args, true)
+        self.call(node, Part::TopLevel, (code, code.function.slot), 0, &args, true)
             .ok_or_else(|| self.hook_failed(node, Hook::Detect))?;
         let bits = sandbox.vm.number(Slot::RESULT).unwrap_or(0.0) as u8;
         let first = sandbox.store.reserve(bits.count_ones());
@@ -90,8 +90,8 @@ impl<'a> Walk<'a> {
     #[inline(always)]
     fn call(
         &mut self,
-        node: &Flat,
-        called: Called,
+        node: &CompiledNode,
+        part: Part,
         (code, function): (&Code, Slot),
         run: u64,
         args: &[Arg],
@@ -104,15 +104,15 @@ impl<'a> Walk<'a> {
         sandbox.surroundings.run.set(run);
         if !self.core.has_memory() {
             None
-        } else if self.core.spied.get() {
-            self.spied_call(node, called, code, function, args, keep)
+        } else if self.level >= Level::Calls {
+            self.traced_call(node, part, (code, function), args, keep)
         } else {
             sandbox.vm.call(code.source, function, args, keep)
         }
     }
 
-    pub(super) fn args_slot(&self, node: &Flat) -> Slot {
-        let table = self.state.deep.scopes.get(node.scope as usize).and_then(Option::as_ref);
+    pub(super) fn args_slot(&self, node: &CompiledNode) -> Slot {
+        let table = self.state.cold.scopes.get(node.scope as usize).and_then(Option::as_ref);
         table.map_or(Slot::NIL, |held| held.slot)
     }
 
@@ -124,7 +124,7 @@ impl<'a> Walk<'a> {
     #[inline(always)]
     pub(super) fn call_hook(
         &mut self,
-        node: &Flat,
+        node: &CompiledNode,
         hook: Hook,
         function: Slot,
         run: u64,
@@ -134,12 +134,12 @@ impl<'a> Walk<'a> {
         if script.code.off.get() && (hook != Hook::Exit || script.exit_off.get()) {
             return Err(Failed);
         }
-        self.call(node, Called::Hook(hook), (&script.code, function), run, args, false)
+        self.call(node, Part::Hook(hook), (&script.code, function), run, args, false)
             .ok_or_else(|| self.hook_failed(node, hook))
     }
 
     #[cold]
-    fn hook_failed(&self, node: &Flat, hook: Hook) -> Failed {
+    fn hook_failed(&self, node: &CompiledNode, hook: Hook) -> Failed {
         let fault = self.core.sandbox.take_fault();
         if let Some(script) = &node.definition.script {
             self.core.blame(&script.code, &fault);
@@ -154,7 +154,7 @@ impl<'a> Walk<'a> {
     #[inline(always)]
     pub(super) fn act(
         &mut self,
-        node: &Flat,
+        node: &CompiledNode,
         hook: Hook,
         function: Slot,
         run: u64,
@@ -173,7 +173,7 @@ impl<'a> Walk<'a> {
     }
 
     #[cold]
-    fn bad_return(&self, node: &Flat, hook: Hook, function: Slot) -> Status {
+    fn bad_return(&self, node: &CompiledNode, hook: Hook, function: Slot) -> Status {
         let function = self.core.sandbox.store.get::<mlua::Function>(function);
         let line =
             function.ok().and_then(|function| function.info().line_defined).map(|line| line as u32);
@@ -182,7 +182,7 @@ impl<'a> Walk<'a> {
             hook.word(),
             self.describe_result()
         );
-        self.script_failed(node, Fault { line, ..Fault::new(message) });
+        self.script_failed(node, LuaFault { line, ..LuaFault::new(message) });
         Status::Failure
     }
 
@@ -202,7 +202,7 @@ impl<'a> Walk<'a> {
     #[inline(always)]
     pub(super) fn evaluate(
         &mut self,
-        node: &Flat,
+        node: &CompiledNode,
         expression: &Expression,
         params: Slot,
         keep: bool,
@@ -212,37 +212,55 @@ impl<'a> Walk<'a> {
             return Err(Failed);
         }
         let run = if node.recheck { self.run_of(node) } else { 0 };
-        let reply = match code.needs.me || code.needs.params {
+        let reply = match code.needs.self_object || code.needs.params {
             true => self.call_with_locals(node, expression, run, params, keep)?,
-            false => self.call(node, expression.into(), (code, code.function.slot), run, &[], keep),
+            false => self.call(
+                node,
+                Part::Expression(expression),
+                (code, code.function.slot),
+                run,
+                &[],
+                keep,
+            ),
         };
         reply.ok_or_else(|| self.expression_failed(node, expression))
     }
 
     fn call_with_locals(
         &mut self,
-        node: &Flat,
+        node: &CompiledNode,
         expression: &Expression,
         run: u64,
         params: Slot,
         keep: bool,
     ) -> Result<Option<Reply>, Failed> {
-        let args = [Arg::Slot(self.me_slot(node)?), Arg::Slot(params)];
+        let args = [Arg::Slot(self.self_slot(node)?), Arg::Slot(params)];
         let code = &expression.code;
-        Ok(self.call(node, expression.into(), (code, code.function.slot), run, &args, keep))
+        Ok(self.call(
+            node,
+            Part::Expression(expression),
+            (code, code.function.slot),
+            run,
+            &args,
+            keep,
+        ))
     }
 
     #[cold]
-    fn expression_failed(&self, node: &Flat, expression: &Expression) -> Failed {
+    fn expression_failed(&self, node: &CompiledNode, expression: &Expression) -> Failed {
         let fault = self.core.sandbox.take_fault();
         self.core.blame(&expression.code, &fault);
         self.report(
             node,
-            Fault { message: format!("in {}: {}", expression.field, fault.message), ..fault },
+            LuaFault { message: format!("in {}: {}", expression.field, fault.message), ..fault },
         )
     }
 
-    pub(super) fn read_number(&mut self, node: &Flat, number: &Number) -> Result<f64, Failed> {
+    pub(super) fn read_number(
+        &mut self,
+        node: &CompiledNode,
+        number: &Number,
+    ) -> Result<f64, Failed> {
         let message = match number {
             Number::Fixed(number) => return Ok(*number),
             Number::Invalid(message) => message.clone(),
@@ -258,11 +276,11 @@ impl<'a> Walk<'a> {
                 }
             }
         };
-        Err(self.report(node, Fault::new(message)))
+        Err(self.report(node, LuaFault::new(message)))
     }
 
     #[cold]
-    fn script_failed(&self, node: &Flat, mut fault: Fault) -> Failed {
+    fn script_failed(&self, node: &CompiledNode, mut fault: LuaFault) -> Failed {
         let own = node.definition.script.as_ref().map(|script| &script.name);
         if let (Some(own), Some(_)) =
             (own.filter(|own| fault.script.as_ref().is_some_and(|at| at != *own)), fault.spent)
@@ -274,18 +292,21 @@ impl<'a> Walk<'a> {
     }
 
     #[cold]
-    pub(super) fn report(&self, node: &Flat, fault: Fault) -> Failed {
+    pub(super) fn report(&self, node: &CompiledNode, fault: LuaFault) -> Failed {
         if self.core.fatal.borrow().is_none() {
-            let agent = self.state.deep.name.as_deref().map(str::to_owned);
-            let error =
-                ScriptError { node: Some(node.definition.info.clone()), agent, ..fault.into() };
+            let agent = self.state.cold.name.as_deref().map(str::to_owned);
+            let error = ScriptError { node: Some(node.info.clone()), agent, ..fault.into() };
             self.core.sandbox.surroundings.tell(Message::Error(&error));
         }
         Failed
     }
 
     /// Reports a failure of the runtime's own work in Lua.
-    pub(super) fn or_report<T>(&self, node: &Flat, result: mlua::Result<T>) -> Result<T, Failed> {
+    pub(super) fn or_report<T>(
+        &self,
+        node: &CompiledNode,
+        result: mlua::Result<T>,
+    ) -> Result<T, Failed> {
         result.map_err(|error| self.report(node, error.into()))
     }
 }

@@ -8,18 +8,20 @@ use mlua::{Function, IntoLuaMulti, Lua, Table, Value};
 
 use super::compile::Compiled;
 use super::definition::Program;
-use super::lookahead::Lookahead;
+
 use super::probe::{self, Infos};
-use super::random::Random;
-use super::sandbox::{Context, Fault, Sandbox, Slot};
+
+use super::sandbox::{Context, LuaFault, Sandbox, Slot};
 use super::script::{self, Code, Script};
-use super::spy::{Detail, Spy};
+use super::trace::{Event, Level};
 use super::{
     Brain, Bundle, Error, Message, ObjectIds, Save, ScriptError, Spawn, Step, Ticket, save, verify,
 };
+use crate::chance::Random;
 use crate::tree::{FileId, FileKind};
 
-type Observer = Box<dyn FnMut(Step<'_>)>;
+type StepListener = Box<dyn FnMut(Step<'_>)>;
+type EventListener = Box<dyn FnMut(&Event)>;
 
 /// What a library's brains share.
 pub(super) struct Core {
@@ -27,13 +29,13 @@ pub(super) struct Core {
     pub runs: Cell<u64>,
     /// Changes when something happens that every brain must look at, whatever its plan.
     pub epoch: Cell<u32>,
-    pub lookahead: Lookahead,
+    /// How many brains there have been.
+    pub spawned: Cell<u64>,
     pub ids: RefCell<Option<Rc<dyn ObjectIds>>>,
-    observed: Cell<bool>,
-    observer: RefCell<Option<Observer>>,
-    /// Whether the spies are shown details, as well as steps.
-    pub spied: Cell<bool>,
-    pub spies: RefCell<Vec<Rc<dyn Spy>>>,
+    /// The least that every brain tells the listeners.
+    pub level: Cell<Level>,
+    pub on_step: RefCell<Option<StepListener>>,
+    pub listeners: RefCell<Vec<EventListener>>,
     /// Why nothing more can run.
     pub fatal: RefCell<Option<Error>>,
     /// The stream that `math.random` draws from in calls that belong to no brain.
@@ -46,32 +48,6 @@ pub(super) struct Core {
 }
 
 impl Core {
-    #[inline]
-    pub fn observe<'a>(&self, step: impl FnOnce() -> Step<'a>) {
-        if self.observed.get() {
-            self.tell_observers(step());
-        }
-    }
-
-    fn tell_observers(&self, step: Step<'_>) {
-        if let Some(observer) = &mut *self.observer.borrow_mut() {
-            self.sandbox.surroundings.shielded(|| observer(step));
-        }
-        self.spies.borrow().iter().for_each(|spy| spy.step(&self.sandbox, step));
-    }
-
-    #[inline]
-    pub fn reveal<'a>(&self, detail: impl FnOnce() -> Detail<'a>) {
-        if self.spied.get() {
-            self.tell_spies(detail());
-        }
-    }
-
-    #[cold]
-    fn tell_spies(&self, detail: Detail<'_>) {
-        self.spies.borrow().iter().for_each(|spy| spy.detail(&self.sandbox, detail));
-    }
-
     #[inline]
     pub fn ensure_idle(&self) -> Result<(), Error> {
         if self.sandbox.surroundings.ticking.get() || self.sandbox.vm.is_busy() {
@@ -103,7 +79,7 @@ impl Core {
     }
 
     /// Notes that `code` has failed: it is switched off if it spent a budget.
-    pub fn blame(&self, code: &Code, fault: &Fault) {
+    pub fn blame(&self, code: &Code, fault: &LuaFault) {
         if fault.spent.is_some() {
             code.off.set(true);
             self.alert_brains();
@@ -119,25 +95,32 @@ impl Core {
 /// A clone is another handle to the same library.
 #[derive(Clone)]
 pub struct Library {
-    core: Rc<Core>,
+    pub(super) core: Rc<Core>,
 }
 
 impl Library {
     /// Checks the bundle and compiles its scripts.
     pub fn load(bundle: &Bundle) -> Result<Self, Error> {
+        let library = Self::blank()?;
+        let sandbox = &library.core.sandbox;
+        sandbox.store.set(Slot::RESULT, library.shared());
+        sandbox.vm.bind(Context::Shared, Slot::RESULT);
+        library.reload(bundle, [])?;
+        Ok(library)
+    }
+
+    /// A sandbox with no trees or scripts in it.
+    pub(crate) fn blank() -> mlua::Result<Self> {
         let sandbox = Sandbox::new()?;
         let shared = sandbox.lua.create_table()?;
-        sandbox.store.set(Slot::RESULT, &shared);
-        sandbox.vm.bind(Context::Shared, Slot::RESULT);
         let core = Core {
             runs: Cell::new(0),
             epoch: Cell::new(0),
-            lookahead: Lookahead::default(),
+            spawned: Cell::new(0),
             ids: RefCell::new(None),
-            observed: Cell::new(false),
-            observer: RefCell::new(None),
-            spied: Cell::new(false),
-            spies: RefCell::default(),
+            level: Cell::default(),
+            on_step: RefCell::default(),
+            listeners: RefCell::default(),
             fatal: RefCell::new(None),
             random: Cell::new(Random::new(0)),
             shared,
@@ -145,9 +128,7 @@ impl Library {
             trees: RefCell::default(),
             sandbox,
         };
-        let library = Self { core: Rc::new(core) };
-        library.reload(bundle, [])?;
-        Ok(library)
+        Ok(Self { core: Rc::new(core) })
     }
 
     /// The Lua state, in which the game makes its `agent` and `world` objects.
@@ -200,8 +181,8 @@ impl Library {
 
     /// Receives every step of every brain.
     pub fn on_step(&self, observer: impl FnMut(Step<'_>) + 'static) {
-        *self.core.observer.borrow_mut() = Some(Box::new(observer));
-        self.core.observed.set(true);
+        self.core.on_step.replace(Some(Box::new(observer)));
+        self.trace(self.core.level.get());
     }
 
     /// Lets saves keep references to agents and other objects of the game's.
@@ -225,21 +206,21 @@ impl Library {
     }
 
     /// Runs `work` for the script `name`, if there is one of that name, with `world` bound.
-    fn outside_brains<T>(
+    pub(super) fn outside_brains<T>(
         &self,
         name: &str,
         world: Slot,
-        work: impl FnOnce(&Sandbox, u32) -> Result<T, Fault>,
+        work: impl FnOnce(&Sandbox, u32) -> Result<T, LuaFault>,
     ) -> Result<T, ScriptError> {
         let (core, sandbox) = (&self.core, &self.core.sandbox);
-        core.ensure_idle().map_err(|busy| Fault::new(busy.to_string()))?;
+        core.ensure_idle().map_err(|busy| LuaFault::new(busy.to_string()))?;
         if !core.has_memory() {
-            core.ensure_alive().map_err(|fatal| Fault::new(fatal.to_string()))?;
+            core.ensure_alive().map_err(|fatal| LuaFault::new(fatal.to_string()))?;
         }
         let script = core.program.borrow().scripts.get(name).cloned();
         if script.as_ref().is_some_and(|script| script.code.off.get()) {
             let message = "the script is switched off until it is reloaded";
-            return Err(Fault { script: Some(name.to_owned()), ..Fault::new(message) }.into());
+            return Err(LuaFault { script: Some(name.to_owned()), ..LuaFault::new(message) }.into());
         }
         for name in [Context::Agent, Context::Blackboard, Context::Args] {
             sandbox.vm.bind(name, Slot::NIL);
@@ -369,31 +350,13 @@ pub enum Reloading {
 /// What the preview needs beyond a game's calls.
 #[cfg(feature = "tools")]
 impl Library {
-    pub(crate) fn sandbox(&self) -> &Sandbox {
-        &self.core.sandbox
-    }
-
     pub(crate) fn forget_object_ids(&self) {
         self.core.ids.take();
     }
 
-    pub(crate) fn add_spy(&self, spy: Rc<dyn Spy>) {
-        self.core.spies.borrow_mut().push(spy);
-        self.core.observed.set(true);
-    }
-
-    pub(crate) fn reveal_details(&self, reveal: bool) {
-        self.core.spied.set(reveal);
-    }
-
     /// Every node of the tree and of its subtrees.
     pub(crate) fn nodes(&self, tree: &str) -> Result<Vec<std::sync::Arc<super::NodeInfo>>, Error> {
-        Ok(self
-            .compiled(tree, false)?
-            .nodes
-            .iter()
-            .map(|node| node.definition.info.clone())
-            .collect())
+        Ok(self.compiled(tree, false)?.nodes.iter().map(|node| node.info.clone()).collect())
     }
 
     pub(crate) fn meta(&self, script: &str) -> Option<crate::tree::Meta> {
@@ -404,22 +367,12 @@ impl Library {
         self.core.random.set(Random::new(seed));
     }
 
-    pub(crate) fn is_switched_off(&self, script: &str) -> bool {
+    pub(super) fn is_switched_off(&self, script: &str) -> bool {
         self.core.program.borrow().scripts.get(script).is_some_and(|script| script.code.off.get())
     }
 
     pub(crate) fn ensure_alive(&self) -> Result<(), Error> {
         self.core.ensure_alive()
-    }
-
-    /// Runs a scene's host script, or calls one of its functions, with `world` in view.
-    pub(crate) fn as_host<T>(
-        &self,
-        script: &str,
-        world: &Value,
-        work: impl FnOnce(&Sandbox, u32) -> Result<T, Fault>,
-    ) -> Result<T, ScriptError> {
-        self.outside_brains(script, self.core.sandbox.store.hold(world).slot, work)
     }
 }
 

@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use mlua::{Table, Value};
 
-use super::compile::{Flat, NONE};
+use super::compile::{CompiledNode, NONE};
 use super::definition::{Input, Params};
 use super::hooks::Failed;
-use super::me::Me;
 use super::sandbox::{Reply, Slot};
+use super::self_object::SelfObject;
 use super::walk::Walk;
 use super::{Status, data};
 
@@ -17,63 +17,63 @@ type Saved<'s> = &'s [(&'s str, Value)];
 
 impl<'a> Walk<'a> {
     #[inline]
-    fn me(&self, node: &Flat) -> Option<&Me> {
+    fn self_object(&self, node: &CompiledNode) -> Option<&SelfObject> {
         if node.extra == NONE {
             return None;
         }
-        self.state.deep.extras[node.extra as usize].me.as_ref().map(|(me, _)| me.as_ref())
+        self.state.cold.extras[node.extra as usize].me.as_ref().map(|(me, _)| me.as_ref())
     }
 
-    pub(super) fn me_slot(&mut self, node: &Flat) -> Result<Slot, Failed> {
-        if !node.definition.needs.me {
+    pub(super) fn self_slot(&mut self, node: &CompiledNode) -> Result<Slot, Failed> {
+        if !node.definition.needs.self_object {
             return Ok(Slot::NIL);
         }
-        if let Some((_, held)) = &self.state.deep.extras[node.extra as usize].me {
+        if let Some((_, held)) = &self.state.cold.extras[node.extra as usize].me {
             return Ok(held.slot);
         }
         let sandbox = &self.core.sandbox;
         let link = Rc::clone(self.state.link.get_or_insert_default());
         link.clock.set(self.state.clock);
         let agent = sandbox.store.get(self.state.context).unwrap_or_default();
-        let (me, handle) = self
-            .or_report(node, Me::create(&sandbox.lua, node.definition.info.clone(), link, agent))?;
+        let (me, handle) =
+            self.or_report(node, SelfObject::create(&sandbox.lua, node.info.clone(), link, agent))?;
         let held = sandbox.store.hold(handle);
-        Ok(self.state.deep.extras[node.extra as usize].me.insert((me, held)).1.slot)
+        Ok(self.state.cold.extras[node.extra as usize].me.insert((me, held)).1.slot)
     }
 
     #[inline]
-    pub(super) fn start_me(&self, node: &Flat) {
-        self.me(node).inspect(|me| me.enter(self.state.clock));
+    pub(super) fn start_self(&self, node: &CompiledNode) {
+        self.self_object(node).inspect(|me| me.enter(self.state.clock));
     }
 
-    /// As [`start_me`](Self::start_me), before the script is copied. A save gives `elapsed` and `memory`.
-    pub(super) fn resume_me(
+    /// As [`start_self`](Self::start_self), before the script is copied. A save gives `elapsed` and `memory`.
+    pub(super) fn resume_self(
         &mut self,
-        node: &Flat,
+        node: &CompiledNode,
         saved: Option<(f64, Value)>,
     ) -> Result<(), Failed> {
-        let handle = self.me_slot(node)?;
-        let Some(me) = self.me(node) else { return Ok(()) };
+        let handle = self.self_slot(node)?;
+        let Some(me) = self.self_object(node) else { return Ok(()) };
         me.enter(self.state.clock - saved.as_ref().map_or(0.0, |(elapsed, _)| *elapsed));
         let restore = |(_, memory)| me.restore(&self.core.sandbox.store.get(handle)?, memory);
         self.or_report(node, saved.map_or(Ok(()), restore))
     }
 
     #[inline]
-    pub(super) fn end_me(&self, node: &Flat) {
-        self.me(node).inspect(|me| me.leave());
+    pub(super) fn end_self(&self, node: &CompiledNode) {
+        self.self_object(node).inspect(|me| me.leave());
     }
 
     #[inline]
-    pub(super) fn verdict(&self, node: &Flat) -> Option<Status> {
-        self.me(node)?.verdict()
+    pub(super) fn verdict(&self, node: &CompiledNode) -> Option<Status> {
+        self.self_object(node)?.verdict()
     }
 
-    pub(super) fn params_slot(&self, node: &Flat) -> Slot {
+    pub(super) fn params_slot(&self, node: &CompiledNode) -> Slot {
         match &node.definition.params {
             Params::Unseen => Slot::NIL,
             Params::Fixed(view) => view.slot,
-            Params::PerRun(_) => self.state.deep.extras[node.extra as usize]
+            Params::PerRun(_) => self.state.cold.extras[node.extra as usize]
                 .params
                 .as_ref()
                 .map_or(Slot::NIL, |(view, _)| view.slot),
@@ -81,21 +81,25 @@ impl<'a> Walk<'a> {
     }
 
     #[inline]
-    pub(super) fn evaluate_params(&mut self, node: &'a Flat) -> Result<(), Failed> {
+    pub(super) fn evaluate_params(&mut self, node: &'a CompiledNode) -> Result<(), Failed> {
         self.fill_params(node, &[])
     }
 
     #[inline]
-    pub(super) fn fill_params(&mut self, node: &'a Flat, saved: Saved) -> Result<(), Failed> {
+    pub(super) fn fill_params(
+        &mut self,
+        node: &'a CompiledNode,
+        saved: Saved,
+    ) -> Result<(), Failed> {
         let Params::PerRun(inputs) = &node.definition.params else { return Ok(()) };
         let sandbox = &self.core.sandbox;
-        let fields = match &self.state.deep.extras[node.extra as usize].params {
+        let fields = match &self.state.cold.extras[node.extra as usize].params {
             Some((_, fields)) => self.or_report(node, sandbox.store.get(fields.slot))?,
             None => {
                 let fields = self.or_report(node, sandbox.lua.create_table())?;
                 let view = self.or_report(node, sandbox.view(&fields))?;
                 let held = (sandbox.store.hold(view), sandbox.store.hold(&fields));
-                self.state.deep.extras[node.extra as usize].params = Some(held);
+                self.state.cold.extras[node.extra as usize].params = Some(held);
                 fields
             }
         };
@@ -105,7 +109,7 @@ impl<'a> Walk<'a> {
     /// Sets every plain value first, so that the expressions can see them.
     fn fill(
         &mut self,
-        node: &Flat,
+        node: &CompiledNode,
         table: &Table,
         inputs: &[Input],
         saved: Saved,
@@ -130,7 +134,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Makes the `args` of the tree below this subtree node.
-    pub(super) fn make_args(&mut self, node: &'a Flat, saved: Saved) -> Result<(), Failed> {
+    pub(super) fn make_args(&mut self, node: &'a CompiledNode, saved: Saved) -> Result<(), Failed> {
         let table = self.or_report(node, self.core.sandbox.lua.create_table())?;
         self.fill(node, &table, &node.definition.args, saved)?;
         self.set_scope(self.tree.node(node.children.start).scope, table);
@@ -141,7 +145,7 @@ impl<'a> Walk<'a> {
     pub(super) fn make_root_args(&mut self, saved: Saved) {
         if self.tree.uses_args {
             let lua = &self.core.sandbox.lua;
-            let values = self.tree.root_args.iter().chain(&self.state.deep.root_args);
+            let values = self.tree.root_args.iter().chain(&self.state.cold.root_args);
             let copies = values
                 .map(|(name, value)| (name.as_str(), data::to_lua(lua, value).unwrap_or_default()));
             if let Ok(table) = lua.create_table_from(copies.chain(saved.iter().cloned())) {
@@ -151,7 +155,7 @@ impl<'a> Walk<'a> {
     }
 
     fn set_scope(&mut self, scope: u32, table: Table) {
-        if let Some(held) = self.state.deep.scopes.get_mut(scope as usize) {
+        if let Some(held) = self.state.cold.scopes.get_mut(scope as usize) {
             *held = Some(self.core.sandbox.store.hold(table));
             self.bound_scope = NONE;
         }

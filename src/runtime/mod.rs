@@ -9,24 +9,27 @@ mod definition;
 mod error;
 mod guard;
 mod hooks;
+pub mod host;
 mod kinds;
 mod library;
 mod locals;
-mod lookahead;
-mod me;
 mod plan;
 pub(crate) mod probe;
-pub(crate) mod random;
 mod report;
-pub(crate) mod sandbox;
+mod sandbox;
 mod save;
 mod script;
-pub(crate) mod spy;
+mod self_object;
 mod state;
+#[cfg(feature = "tools")]
+pub(crate) mod tooling;
+pub mod trace;
 pub(crate) mod verify;
 mod walk;
 pub(crate) mod watchdog;
 
+#[cfg(feature = "tools")]
+pub(crate) use brain::Wait;
 pub use brain::{Brain, Spawn, Ticket};
 pub use bundle::Bundle;
 pub use error::Error;

@@ -1,7 +1,8 @@
 //! Most ticks need no walk. After each change, a brain works out what its next tick has to do.
 
 use super::Status;
-use super::compile::{Index, NONE, ROOT, Rule};
+use super::compile::{Index, NONE, ROOT};
+use super::kinds::dispatch;
 use super::sandbox::Arg;
 use super::script::Hook;
 use super::state::{Plan, Root, Shortcut};
@@ -37,7 +38,7 @@ impl Walk<'_> {
     }
 
     pub(super) fn plan(&self) -> Plan {
-        match self.state.deep.root {
+        match self.state.cold.root {
             Root::Due(_) => Plan::Walk,
             Root::Running => self.plan_below(ROOT, Plan::Nothing),
             Root::Ended | Root::Stopped => Plan::Nothing,
@@ -45,42 +46,11 @@ impl Walk<'_> {
     }
 
     /// `plan`, with what this running branch adds to it.
-    fn plan_below(&self, mut index: Index, plan: Plan) -> Plan {
-        loop {
-            let node = self.tree.node(index);
-            let frame = &self.state.deep.frames[node.frame as usize];
-            match node.rule {
-                _ if node.recheck || frame.settled.is_some() => return Plan::Walk,
-                Rule::Timeout => return Plan::Walk,
-                Rule::Repeat { .. } if !self.is_running(frame.child) => return Plan::Walk,
-                Rule::Priority { interrupt: true } if frame.child > node.children.start => {
-                    return match (plan, self.plan_below(frame.child, plan)) {
-                        (Plan::Nothing, Plan::Update(below)) if below.watcher == NONE => {
-                            Plan::Update(Shortcut { watcher: index, ..below })
-                        }
-                        _ => Plan::Walk,
-                    };
-                }
-                Rule::Action => {
-                    return match (self.hooks(node).get(Hook::Update), plan) {
-                        (None, _) => plan,
-                        (Some(hook), Plan::Nothing) => {
-                            let (args, run) = (self.args_slot(node), frame.run);
-                            Plan::Update(Shortcut { node: index, hook, args, run, watcher: NONE })
-                        }
-                        (Some(_), _) => Plan::Walk,
-                    };
-                }
-                Rule::Parallel(_) => {
-                    let running = node.children.clone().filter(|child| self.is_running(*child));
-                    // Gates in one branch are tested only after the pass has been through those before it.
-                    return match running.fold(plan, |plan, child| self.plan_below(child, plan)) {
-                        Plan::Update(shortcut) if shortcut.watcher != NONE => Plan::Walk,
-                        plan => plan,
-                    };
-                }
-                _ => index = frame.child,
-            }
+    pub(super) fn plan_below(&self, index: Index, plan: Plan) -> Plan {
+        let node = self.tree.node(index);
+        match node.recheck || self.state.frame(node).settled.is_some() {
+            true => Plan::Walk,
+            false => dispatch!(node.rule, plan(self, node, plan)),
         }
     }
 }

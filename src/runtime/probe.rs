@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use mlua::Value;
 
 use super::bundle::Sources;
-use super::sandbox::{Fault, Sandbox};
+use super::sandbox::{LuaFault, Sandbox};
 use super::script::{Hook, mentions};
 use super::{Error, data};
 use crate::tree::{Json, Meta, json, limits};
@@ -21,11 +21,11 @@ pub struct ScriptInfo {
     /// Its top level ran to the end, so `functions` is complete.
     pub complete: bool,
     /// Why it cannot be loaded at all.
-    pub broken: Option<Fault>,
+    pub broken: Option<LuaFault>,
     /// Why its `meta` cannot be read.
-    pub bad_meta: Option<Fault>,
+    pub bad_meta: Option<LuaFault>,
     /// An error that its top level will raise for any brain.
-    pub raises: Option<Fault>,
+    pub raises: Option<LuaFault>,
 }
 
 impl ScriptInfo {
@@ -47,7 +47,7 @@ pub fn probe(scripts: &Sources, wanted: impl Fn(&str) -> bool) -> Result<Infos, 
     let mut infos = Infos::new();
     for (name, source) in scripts {
         let broken = if source.len() > limits::SCRIPT_BYTES {
-            Some(Fault::new(format!(
+            Some(LuaFault::new(format!(
                 "the script is larger than the limit of {} MB",
                 limits::SCRIPT_BYTES >> 20
             )))
@@ -97,9 +97,9 @@ fn run_top_level(sandbox: &Sandbox, name: &str, source: &str) -> mlua::Result<Sc
     }) {
         meta = read_meta_alone(sandbox, name, source.lines().skip(line).take(LONGEST_META));
     }
-    let bad_meta = meta.as_ref().err().map(|fault| Fault {
+    let bad_meta = meta.as_ref().err().map(|fault| LuaFault {
         line: line.map(|index| index as u32 + 1),
-        ..Fault::new(format!("in meta, {}", fault.message))
+        ..LuaFault::new(format!("in meta, {}", fault.message))
     });
     Ok(ScriptInfo {
         meta: meta.unwrap_or_default(),
@@ -125,7 +125,7 @@ fn read_meta_alone<'a>(
         let run = || {
             let (globals, seen) = (sandbox.lua.create_table()?, sandbox.lua.create_table()?);
             sandbox.probe(name, &statement, &globals, &seen)?;
-            Ok::<_, Fault>(data::to_json(&globals.raw_get("meta")?))
+            Ok::<_, LuaFault>(data::to_json(&globals.raw_get("meta")?))
         };
         if let Some(Ok(data)) = line.contains('}').then(run) {
             return read_meta(data);

@@ -3,10 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::sandbox::Fault;
+use serde::{Deserialize, Serialize};
+
+use super::sandbox::LuaFault;
 
 /// How a node, or a whole tree, stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Status {
     /// It has not ended.
     Running,
@@ -47,7 +50,7 @@ impl fmt::Display for Status {
 }
 
 /// Which node something happened to.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct NodeInfo {
     /// The tree file that the node stands in.
@@ -58,6 +61,18 @@ pub struct NodeInfo {
     pub label: String,
     /// Whether it is an action.
     pub is_action: bool,
+    /// The subtree node that runs its tree, if that is not the brain's own. It tells two uses of one subtree apart.
+    pub caller: Option<Arc<NodeInfo>>,
+}
+
+impl NodeInfo {
+    /// The subtree nodes above it, outermost first.
+    pub(crate) fn callers(&self) -> Vec<&Self> {
+        let callers = std::iter::successors(self.caller.as_deref(), |node| node.caller.as_deref());
+        let mut callers = Vec::from_iter(callers);
+        callers.reverse();
+        callers
+    }
 }
 
 /// One step of a brain, in the order in which it happened.
@@ -121,8 +136,8 @@ impl fmt::Display for ScriptError {
 
 impl std::error::Error for ScriptError {}
 
-impl From<Fault> for ScriptError {
-    fn from(Fault { mut message, script, line, spent }: Fault) -> Self {
+impl From<LuaFault> for ScriptError {
+    fn from(LuaFault { mut message, script, line, spent }: LuaFault) -> Self {
         if spent.is_some() {
             message += "; it is switched off until it is reloaded";
         }

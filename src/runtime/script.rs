@@ -2,9 +2,10 @@
 
 use std::cell::Cell;
 
-use super::sandbox::{Fault, Held, Sandbox, Slot};
+use super::sandbox::{Held, LuaFault, Sandbox, Slot};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Hook {
     Detect,
     Enter,
@@ -37,7 +38,7 @@ pub fn mentions(source: &str, word: &str) -> usize {
 /// What a piece of Lua may refer to. What it cannot is never made for it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Needs {
-    pub me: bool,
+    pub self_object: bool,
     pub params: bool,
     pub args: bool,
 }
@@ -47,7 +48,7 @@ impl Needs {
         let has = |word| mentions(source, word) > 0;
         let anything = has("_G") || has("_ENV") || has("load");
         Self {
-            me: anything || has("self"),
+            self_object: anything || has("self"),
             params: anything || has("params"),
             args: anything || has("args") || has("require"),
         }
@@ -55,7 +56,7 @@ impl Needs {
 
     pub fn or(self, other: Self) -> Self {
         Self {
-            me: self.me || other.me,
+            self_object: self.self_object || other.self_object,
             params: self.params || other.params,
             args: self.args || other.args,
         }
@@ -80,13 +81,13 @@ pub(super) struct Script {
 }
 
 impl Script {
-    pub fn new(sandbox: &Sandbox, name: &str, source: &str) -> Result<Self, Fault> {
+    pub fn new(sandbox: &Sandbox, name: &str, source: &str) -> Result<Self, LuaFault> {
         Ok(Self::of(sandbox, name, sandbox.define(name, source)?, Needs::of(source)))
     }
 
     /// With no source to read, it may need anything.
-    pub fn from_bytecode(sandbox: &Sandbox, name: &str, code: &[u8]) -> Result<Self, Fault> {
-        let needs = Needs { me: true, params: true, args: true };
+    pub fn from_bytecode(sandbox: &Sandbox, name: &str, code: &[u8]) -> Result<Self, LuaFault> {
+        let needs = Needs { self_object: true, params: true, args: true };
         Ok(Self::of(sandbox, name, sandbox.define_bytecode(name, code)?, needs))
     }
 
@@ -111,7 +112,7 @@ impl Expression {
         node: &str,
         field: String,
         text: &str,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, LuaFault> {
         let code = Code {
             function: sandbox.expression(&user_name(tree), text)?,
             source: sandbox

@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
-use super::compile::{Compiled, Index, NONE};
-use super::me::{Link, Me};
-use super::random::Random;
+use super::compile::{Compiled, CompiledNode, Index, NONE};
+use super::self_object::{Link, SelfObject};
+
 use super::sandbox::{Event, Held, Slot, Store};
 use super::script::{Hooks, Owner};
+use super::trace::{BrainId, Level};
 use super::{Save, Status};
+use crate::chance::Random;
 use crate::tree::Json;
 
 /// The state of one running node.
@@ -42,7 +44,7 @@ impl Frame {
 /// What only some nodes need, made at first use.
 #[derive(Default)]
 pub(super) struct Extra {
-    pub me: Option<(Rc<Me>, Held)>,
+    pub me: Option<(Rc<SelfObject>, Held)>,
     /// The read-only view, and the table behind it.
     pub params: Option<(Held, Held)>,
 }
@@ -83,19 +85,37 @@ pub(super) struct State {
     pub plan: Plan,
     /// `agent`, `world` and `bb`, in a row.
     pub context: Slot,
-    /// Its place in the library's lookahead.
-    pub seat: u32,
+    pub level: Level,
     /// The library's epoch when this brain last walked.
     pub epoch: u32,
     pub random: Random,
     pub link: Option<Rc<Link>>,
     pub status: Status,
     pub has_events: bool,
-    pub deep: Box<Deep>,
+    pub cold: Box<ColdState>,
+}
+
+impl State {
+    #[inline]
+    pub fn frame(&self, node: &CompiledNode) -> &Frame {
+        &self.cold.frames[node.frame as usize]
+    }
+
+    /// The brain's numbers, from the first that it keeps for this node.
+    #[inline]
+    pub fn numbers(&self, node: &CompiledNode) -> &[f64] {
+        &self.cold.numbers[node.numbers as usize..]
+    }
+
+    #[inline]
+    pub fn numbers_mut(&mut self, node: &CompiledNode) -> &mut [f64] {
+        &mut self.cold.numbers[node.numbers as usize..]
+    }
 }
 
 /// What only a walk reads.
-pub(super) struct Deep {
+pub(super) struct ColdState {
+    pub id: BrainId,
     pub root: Root,
     /// Ticks in which the tree was walked. A waiting round makes every tick one of those.
     pub walks: u64,
@@ -113,10 +133,11 @@ pub(super) struct Deep {
     pub restoring: Option<Save>,
 }
 
-impl Deep {
-    pub fn new(tree: &Compiled) -> Self {
+impl ColdState {
+    pub fn new(id: BrainId, tree: &Compiled) -> Self {
         let counts = tree.counts;
         Self {
+            id,
             root: Root::Due(0),
             walks: 0,
             frames: vec![Frame::FREE; counts.frames as usize].into(),

@@ -1,14 +1,15 @@
 //! The life of a node: tried, entered, visited by each pass, and ended. Only this file calls
 //! `enter` and `exit`, which is why each `enter` gets exactly one `exit`.
 
-use super::compile::{Compiled, Flat, Index, NONE, ROOT, Rule};
+use super::Status;
+use super::compile::{Compiled, CompiledNode, Index, NONE, ROOT};
 use super::hooks::Failed;
+use super::kinds::{Rule, dispatch};
 use super::library::Core;
 use super::sandbox::{Arg, Context, Slot};
 use super::script::Hook;
-use super::spy::Detail;
 use super::state::{Frame, Root, State};
-use super::{Status, Step};
+use super::trace::{Level, What};
 
 /// Deadlines are compared with this much slack, in seconds.
 pub(super) const SLACK: f64 = 1e-9;
@@ -30,6 +31,7 @@ pub(super) struct Walk<'a> {
     pub core: &'a Core,
     pub tree: &'a Compiled,
     pub state: &'a mut State,
+    pub level: Level,
     /// Runs after this one were entered in this tick.
     pub last_old_run: u64,
     /// The scope whose `args` scripts now see.
@@ -58,6 +60,7 @@ impl<'a> Walk<'a> {
         Self {
             core,
             tree,
+            level: state.level.max(core.level.get()),
             state,
             last_old_run: core.runs.get(),
             bound_scope: NONE,
@@ -73,15 +76,14 @@ impl<'a> Walk<'a> {
         self.core.sandbox.surroundings.ticking.set(false);
         if self.changed {
             self.state.plan = self.plan();
-            self.note_hints();
         }
     }
 
     pub fn tick(&mut self, dt: f64) {
-        self.state.deep.walks += 1;
+        self.state.cold.walks += 1;
         if std::mem::take(&mut self.state.has_events) {
             let events = &self.core.sandbox.surroundings.events;
-            std::mem::swap(&mut *events.borrow_mut(), &mut self.state.deep.events);
+            std::mem::swap(&mut *events.borrow_mut(), &mut self.state.cold.events);
             for event in events.borrow().iter() {
                 self.pass(Pass::Event { values: event.values.slot, run: event.run });
             }
@@ -94,7 +96,7 @@ impl<'a> Walk<'a> {
 
     /// Enters the saved nodes. The tick that follows treats them as having run all along.
     pub fn take_up_save(&mut self) {
-        if let Some(save) = self.state.deep.restoring.take() {
+        if let Some(save) = self.state.cold.restoring.take() {
             self.restore(&save);
         }
         self.changed = true;
@@ -102,35 +104,35 @@ impl<'a> Walk<'a> {
 
     /// Aborts whatever runs.
     pub fn stop(&mut self) {
-        if self.state.deep.root == Root::Running {
+        if self.state.cold.root == Root::Running {
             self.state.status = self.finish(ROOT, Status::Aborted);
         }
-        (self.state.deep.root, self.state.deep.restoring) = (Root::Stopped, None);
+        (self.state.cold.root, self.state.cold.restoring) = (Root::Stopped, None);
         self.changed = true;
     }
 
     /// Aborts each running node for which `is_gone` holds. Its parent cannot go on afterwards.
     pub fn abort_where(&mut self, is_gone: impl Fn(Index) -> bool) {
-        let running = Vec::from_iter(self.state.deep.frames.iter().map(|frame| frame.node));
+        let running = Vec::from_iter(self.state.cold.frames.iter().map(|frame| frame.node));
         running
             .into_iter()
             .filter(|node| *node != NONE && is_gone(*node))
             .for_each(|node| self.abort(node));
-        (self.changed, self.state.deep.root) = (true, Root::Stopped);
+        (self.changed, self.state.cold.root) = (true, Root::Stopped);
     }
 
     fn pass(&mut self, pass: Pass) {
-        match (self.state.deep.root, pass) {
+        match (self.state.cold.root, pass) {
             (Root::Running, _) => {
                 let status = self.visit(ROOT, pass);
                 if status != Status::Running {
                     self.note_root(status);
-                    if matches!(self.state.deep.root, Root::Due(_)) {
+                    if matches!(self.state.cold.root, Root::Due(_)) {
                         self.try_root();
                     }
                 }
             }
-            (Root::Due(after), Pass::Update { .. }) if self.state.deep.walks > after => {
+            (Root::Due(after), Pass::Update { .. }) if self.state.cold.walks > after => {
                 self.try_root()
             }
             _ => {}
@@ -146,38 +148,32 @@ impl<'a> Walk<'a> {
     fn note_root(&mut self, status: Status) {
         self.changed = true;
         self.state.status = status;
-        self.state.deep.root = match status {
+        self.state.cold.root = match status {
             Status::Running => Root::Running,
-            _ if self.tree.loops || status == Status::Skipped => Root::Due(self.state.deep.walks),
+            _ if self.tree.loops || status == Status::Skipped => Root::Due(self.state.cold.walks),
             _ => Root::Ended,
         };
     }
 
     #[inline]
-    pub fn frame(&mut self, node: &Flat) -> &mut Frame {
-        &mut self.state.deep.frames[node.frame as usize]
+    pub fn frame(&mut self, node: &CompiledNode) -> &mut Frame {
+        &mut self.state.cold.frames[node.frame as usize]
     }
 
     #[inline]
     pub fn is_running(&self, index: Index) -> bool {
-        self.state.deep.frames[self.tree.node(index).frame as usize].node == index
-    }
-
-    /// One of the numbers that the brain keeps for this node.
-    #[inline]
-    pub fn number(&mut self, node: &Flat, which: u32) -> &mut f64 {
-        &mut self.state.deep.numbers[(node.numbers + which) as usize]
+        self.state.cold.frames[self.tree.node(index).frame as usize].node == index
     }
 
     pub fn try_node(&mut self, index: Index) -> Status {
         let node = self.tree.node(index);
-        if node.rule == Rule::Disabled {
+        if let Rule::Disabled(_) = node.rule {
             return self.passed(node, Status::Skipped);
         }
         let open = self.guard(node).and_then(|open| Ok(open && self.draw_chance(node)?));
         match (node.rule, open) {
             (_, Err(Failed)) => self.passed(node, Status::Failure),
-            (Rule::Condition { negate }, Ok(open)) => self.passed(node, Status::of(open != negate)),
+            (Rule::Condition(test), Ok(open)) => self.passed(node, Status::of(open != test.negate)),
             (_, Ok(false)) if node.required => self.passed(node, Status::Failure),
             (_, Ok(false)) => self.passed(node, Status::Skipped),
             (_, Ok(true)) => match self.enter(index, node) {
@@ -188,33 +184,33 @@ impl<'a> Walk<'a> {
     }
 
     #[inline]
-    fn passed(&self, node: &Flat, status: Status) -> Status {
-        self.core.observe(|| Step::Pass(&node.definition.info, status));
+    fn passed(&self, node: &CompiledNode, status: Status) -> Status {
+        self.note_step(node, || What::Pass { status });
         status
     }
 
-    fn enter(&mut self, index: Index, node: &'a Flat) -> Status {
+    fn enter(&mut self, index: Index, node: &'a CompiledNode) -> Status {
         let run = self.open_frame(index, node);
-        self.start_me(node);
-        self.call_enter(node, run).unwrap_or_else(|| self.start(node))
+        self.start_self(node);
+        self.call_enter(node, run).unwrap_or_else(|| dispatch!(node.rule, start(self, node)))
     }
 
     /// Returns the node's new run.
     #[inline(always)]
-    pub fn open_frame(&mut self, index: Index, node: &Flat) -> u64 {
+    pub fn open_frame(&mut self, index: Index, node: &CompiledNode) -> u64 {
         let run = self.core.runs.get() + 1;
         self.core.runs.set(run);
         self.changed = true;
         *self.frame(node) = Frame { node: index, run, ..Frame::FREE };
-        self.core.observe(|| Step::Enter(&node.definition.info));
+        self.note_step(node, || What::Enter);
         run
     }
 
     /// How the node stands after its `enter`; none if that is for its children to decide.
     #[inline(always)]
-    pub fn call_enter(&mut self, node: &'a Flat, run: u64) -> Option<Status> {
+    pub fn call_enter(&mut self, node: &'a CompiledNode, run: u64) -> Option<Status> {
         let hooks = self.hooks(node);
-        if node.rule != Rule::Action {
+        if !matches!(node.rule, Rule::Action(_)) {
             let hook = hooks.get(Hook::Enter)?;
             return self
                 .call_hook(node, Hook::Enter, hook, run, &[])
@@ -250,31 +246,13 @@ impl<'a> Walk<'a> {
                 return Status::Failure;
             }
         }
-        let status = match node.rule {
-            Rule::Action if matches!(pass, Pass::Event { run: Some(only), .. } if only != run) => {
+        let status = match (node.rule, pass) {
+            (Rule::Action(_), Pass::Event { run: Some(only), .. }) if only != run => {
                 Status::Running
             }
-            Rule::Action => settled.unwrap_or_else(|| self.visit_action(node, run, pass)),
-            _ => settled.unwrap_or_else(|| self.advance(node, pass)),
+            (rule, _) => settled.unwrap_or_else(|| dispatch!(rule, advance(self, node, pass))),
         };
         if status == Status::Running { status } else { self.finish(index, status) }
-    }
-
-    fn visit_action(&mut self, node: &'a Flat, run: u64, pass: Pass) -> Status {
-        let settled =
-            self.settled.take_if(|(settled, _)| *settled == run).map(|(_, status)| status);
-        if let Some(status) = settled.or_else(|| self.verdict(node)) {
-            return status;
-        }
-        let (hook, args) = match pass {
-            Pass::Event { values, .. } => {
-                (Hook::Trigger, &[Arg::Slot(values), Arg::Slot(values.plus(1))][..])
-            }
-            Pass::Update { dt } => (Hook::Update, &[Arg::Number(dt)][..]),
-        };
-        self.hooks(node)
-            .get(hook)
-            .map_or(Status::Running, |function| self.act(node, hook, function, run, args))
     }
 
     /// Ends a running node: its running children first, then its own `exit`.
@@ -282,14 +260,14 @@ impl<'a> Walk<'a> {
         let node = self.tree.node(index);
         let status =
             if status == Status::Skipped && node.required { Status::Failure } else { status };
-        self.core.reveal(|| Detail::Ending(&node.definition.info, status));
+        self.explain(node, || What::Ending { status });
         let frame = *self.frame(node);
-        if let Rule::Parallel(_) = node.rule {
+        if dispatch!(node.rule, is_parallel()) {
             node.children.clone().for_each(|child| self.abort(child));
         } else if frame.child != NONE {
             self.abort(frame.child);
         }
-        self.remember(node, frame, status);
+        dispatch!(node.rule, end(self.state, node, frame, status));
         if let Some(hook) = self.hooks(node).get(Hook::Exit) {
             // An error here has been reported, and changes nothing.
             let _ = self.call_hook(
@@ -300,10 +278,10 @@ impl<'a> Walk<'a> {
                 &[Arg::Slot(Slot::status(status))],
             );
         }
-        self.end_me(node);
+        self.end_self(node);
         self.frame(node).node = NONE;
         self.changed = true;
-        self.core.observe(|| Step::Exit(&node.definition.info, status));
+        self.note_step(node, || What::Exit { status });
         status
     }
 

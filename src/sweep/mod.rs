@@ -12,10 +12,10 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 pub use report::{Finding, NodeReport, Report, Span};
 
+use crate::chance::derive_seed;
 use crate::preview::{Happening, Run, Simulation};
 use crate::project::{Project, supervise};
 use crate::tree::Json;
-use crate::world::derive_seed;
 use tally::Tally;
 
 pub const MOST_SEEDS: u64 = 1_000_000;

@@ -4,15 +4,15 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::Finding;
 use super::tally::Entries;
-use crate::preview::Simulation;
+use crate::nav::{BodyId, Point};
+use crate::preview::{Simulation, owner_of};
 use crate::project::Project;
-use crate::runtime::spy::Wait;
+use crate::runtime::Wait;
 use crate::tree::{Json, Kind};
-use crate::world::{BodyId, Point};
 use crate::{Brain, Ticket};
 
 /// Ticks between two looks at the suspects.
-const STRIDE: u64 = 10;
+const LOOK_EVERY: u64 = 10;
 
 struct Suspect {
     agent: BodyId,
@@ -34,10 +34,9 @@ impl Suspect {
         };
         let body = &world[self.agent];
         let owns = |ticket: Ticket| {
-            world
-                .bodies
-                .iter()
-                .any(|body| body.motion.is_some() && body.mover == Some((self.agent, ticket)))
+            world.nav.bodies().any(|body| {
+                body.motion.is_some() && body.mover == Some(owner_of(self.agent, ticket))
+            })
         };
         body.is_alive()
             && brain
@@ -101,7 +100,7 @@ pub fn find(
     let end = clock.tick.saturating_add(clock.tick.max(clock.ticks_in(clock.day_seconds)));
     loop {
         let tick = simulation.clock().tick;
-        if (tick - clock.tick).is_multiple_of(STRIDE) || tick == end {
+        if (tick - clock.tick).is_multiple_of(LOOK_EVERY) || tick == end {
             suspects.retain(|suspect| suspect.stands_still(simulation));
         }
         if suspects.is_empty() || tick == end {

@@ -8,17 +8,16 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{NodeReport, Span};
-use crate::preview::{Backstage, Simulation};
-use crate::runtime::sandbox::Sandbox;
-use crate::runtime::spy::Spy;
+use crate::nav::BodyId;
+use crate::preview::{SceneState, Simulation};
+use crate::trace::{Event, What};
 use crate::tree::Kind;
-use crate::world::BodyId;
-use crate::{NodeInfo, Status, Step};
+use crate::{NodeInfo, Status};
 
 /// How one node has stood for one agent.
 #[derive(Default)]
 pub struct Entry {
-    /// The tick in which each of its present runs began.
+    /// The tick in which each of its present runs began. Two brains of the agent may run the same tree.
     pub since: Vec<u64>,
     pub has_ended: bool,
 }
@@ -26,7 +25,7 @@ pub struct Entry {
 pub type Entries = FxHashMap<(BodyId, Arc<NodeInfo>), Entry>;
 
 pub struct Tally {
-    backstage: Rc<Backstage>,
+    state: Rc<SceneState>,
     /// None once it is closed.
     counts: RefCell<Option<Counts>>,
 }
@@ -55,46 +54,45 @@ impl Counts {
     }
 }
 
-impl Spy for Tally {
-    fn step(&self, _: &Sandbox, step: Step<'_>) {
+impl Tally {
+    fn note(&self, Event { node, what, .. }: &Event) {
         let (Some(counts), Some(agent)) =
-            (&mut *self.counts.borrow_mut(), self.backstage.current.get())
+            (&mut *self.counts.borrow_mut(), self.state.current.get())
         else {
             return;
         };
-        let tick = self.backstage.world.borrow().clock.tick;
-        match step {
-            Step::Enter(node) => {
+        let tick = self.state.world.borrow().nav.clock.tick;
+        match *what {
+            What::Enter => {
                 counts.entries.entry((agent, node.clone())).or_default().since.push(tick)
             }
-            Step::Exit(node, status) => {
+            What::Exit { status } => {
                 let entry = counts.entries.entry((agent, node.clone())).or_default();
                 entry.has_ended = true;
                 let ticks = entry.since.pop().map(|since| tick - since);
                 counts.count(node, status, ticks);
             }
-            Step::Pass(_, Status::Skipped) => {}
-            Step::Pass(node, status) => counts.count(node, status, None),
+            What::Pass { status } if status != Status::Skipped => counts.count(node, status, None),
+            _ => {}
         }
     }
-}
 
-impl Tally {
     pub fn attach(simulation: &Simulation, nodes: Vec<NodeReport>) -> Rc<Self> {
         let mut index = HashMap::<_, HashMap<_, _>>::new();
         for (place, node) in nodes.iter().enumerate() {
             index.entry(node.tree.clone()).or_default().insert(node.id.clone(), place);
         }
         let counts = Some(Counts { nodes, index, entries: Entries::default() }).into();
-        let tally = Rc::new(Self { backstage: simulation.backstage.clone(), counts });
-        simulation.library.add_spy(tally.clone());
+        let tally = Rc::new(Self { state: simulation.state.clone(), counts });
+        let listener = tally.clone();
+        simulation.library.on_event(move |event| listener.note(event));
         tally
     }
 
     pub fn close(&self) -> (Vec<NodeReport>, Entries) {
         let Some(mut counts) = self.counts.take() else { return Default::default() };
         let (entries, now) =
-            (std::mem::take(&mut counts.entries), self.backstage.world.borrow().clock.tick);
+            (std::mem::take(&mut counts.entries), self.state.world.borrow().nav.clock.tick);
         for ((_, node), entry) in &entries {
             // A loop that has only just come round again is not a run that failed to end.
             let unfinished = entry.since.iter().filter(|since| **since < now || !entry.has_ended);

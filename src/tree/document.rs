@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::json::{self, Fault, Format, Step};
+use super::json::{self, Fault, Format, PathPart};
 use super::{Conflict, Declarations, Json, Node, Param, Unknown, limits};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -226,7 +226,7 @@ impl Tree {
     fn settle_ids(&mut self) -> Result<(), Fault> {
         let mut taken = HashSet::new();
         if let Some(root) = &self.root {
-            claim_ids(root, &mut vec![Step::from("root")], &mut taken)?;
+            claim_ids(root, &mut vec![PathPart::from("root")], &mut taken)?;
         }
         for (index, draft) in self.drafts.iter().enumerate() {
             claim_ids(draft, &mut vec!["drafts".into(), index.into()], &mut taken)?;
@@ -241,7 +241,11 @@ impl Tree {
     }
 }
 
-fn claim_ids(node: &Node, path: &mut Vec<Step>, taken: &mut HashSet<String>) -> Result<(), Fault> {
+fn claim_ids(
+    node: &Node,
+    path: &mut Vec<PathPart>,
+    taken: &mut HashSet<String>,
+) -> Result<(), Fault> {
     if !node.id.is_empty() && !taken.insert(node.id.clone()) {
         path.push("id".into());
         let message = format!("two nodes have the id \"{}\"; change or remove one", node.id);

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::json::Step;
+use super::json::PathPart;
 use super::{Arity, Declarations, Layout, Node, Side, Spot, Tree};
 
 /// Canvas points between drafts that are added together, for each leaf.
@@ -179,9 +179,9 @@ impl Tree {
                 let parent = self.node_mut(&parent)?;
                 let index = index.min(parent.children.len());
                 match parent.kind.arity() {
-                    Arity::None => return Err(EditError::Leaf(parent.kind.word())),
+                    Arity::None => return Err(EditError::Leaf(parent.kind.word().to_owned())),
                     Arity::One if parent.children.len() + nodes.len() > 1 => {
-                        return Err(EditError::Full(parent.kind.word()));
+                        return Err(EditError::Full(parent.kind.word().to_owned()));
                     }
                     _ => drop(parent.children.splice(index..index, nodes)),
                 }
@@ -206,7 +206,7 @@ impl Tree {
     }
 
     /// The way to a node in the tree's JSON.
-    pub fn path_to(&self, id: &str) -> Option<Vec<Step>> {
+    pub fn path_to(&self, id: &str) -> Option<Vec<PathPart>> {
         let mut indexes = Vec::new();
         let top = self.tops().position(|top| trail(top, id, &mut indexes))?;
         let start = match top.checked_sub(self.root.iter().len()) {

@@ -1,26 +1,119 @@
-//! The kinds of node. One description of each feeds the palette, the inspector and the checks.
+//! The kinds of node. Each has one row in the table here, which feeds the reader, the schema, the
+//! palette, the inspector, the checks, the Lua runtime's loader and the tests' random trees.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Node, Value};
+use super::{Meta, Node, Value, label};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum Kind {
+/// What is known of a kind without running it.
+pub struct Spec {
+    /// As files write it.
+    pub word: &'static str,
+    pub category: Category,
+    /// Its own fields, in the inspector's order, and those of them that must be set.
+    pub fields: &'static [Field],
+    pub needs: &'static [Field],
+    /// The values that its `until` may take, with the inspector's words. The first says what having none means.
+    pub untils: &'static [(Option<Until>, &'static str)],
+    /// Whether the kind's own rule can keep a node from being entered, as a cooldown's does.
+    pub closes: bool,
+    /// What an unnamed node's card says. With none, it says its preset's title.
+    pub label: fn(&Node, Option<&Meta>) -> Option<String>,
+    pub presets: &'static [Preset],
+}
+
+/// The columns that most rows leave as they are.
+const USUAL: Spec = Spec {
+    word: "",
+    category: Category::Action,
+    fields: &[],
+    needs: &[],
+    untils: &[],
+    closes: false,
+    label: |_, _| None,
+    presets: &[],
+};
+
+macro_rules! kinds {
+    ($($(#[$attribute:meta])* $name:ident $word:literal, $category:ident { $($column:ident: $value:expr),* }
+        $([$title:literal, $icon:ident $(, $mode:ident)?] $help:literal)+;)*) => {
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        #[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
+        pub enum Kind { $($(#[$attribute])* #[serde(rename = $word)] $name),* }
+
+        impl Kind {
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+
+            pub fn spec(self) -> &'static Spec {
+                match self {
+                    $(Self::$name => const { &Spec {
+                        word: $word,
+                        category: Category::$category,
+                        $($column: $value,)*
+                        presets: &[$(Preset {
+                            kind: Self::$name,
+                            title: $title,
+                            icon: stringify!($icon),
+                            mode: kinds!(@mode $($mode)?),
+                            help: $help,
+                        }),+],
+                        ..USUAL
+                    } }),*
+                }
+            }
+        }
+    };
+    (@mode) => { None };
+    (@mode $mode:ident) => { Some(Mode::$mode) };
+}
+
+// A row is a name, its word, its category and its other columns. Each entry of the palette follows:
+// a title, the name of a Phosphor icon, any mode, and a line of help.
+kinds! {
     #[default]
-    Action,
-    Condition,
-    Subtree,
-    Sequence,
-    Selector,
-    Parallel,
-    Invert,
-    Force,
-    Repeat,
-    Cooldown,
-    Timeout,
-    Limit,
+    Action "action", Action { label: label::of_action }
+        ["Action", LIGHTNING] "Runs a Lua script until the script finishes it.";
+    Condition "condition", Condition { fields: &[Field::Negate], label: label::of_condition }
+        ["Condition", QUESTION] "Succeeds if its test is true, and fails if not.";
+    Subtree "subtree", Subtree { fields: &[Field::Tree, Field::Args], needs: &[Field::Tree], label: label::of_subtree }
+        ["Subtree", TREE_STRUCTURE] "Runs another tree in this place.";
+    Sequence "sequence", Composite { fields: &[Field::Resume] }
+        ["Sequence", LIST_NUMBERS] "Does its children in order. Fails at the first that fails.";
+    Selector "selector", Composite { fields: &[Field::Mode, Field::Interrupt], needs: &[Field::Mode] }
+        ["Priority selector", ARROWS_SPLIT, Priority] "Tries its children in order until one succeeds."
+        ["Weighted selector", DICE_FIVE, Weighted] "Draws its children by weight until one succeeds.";
+    Parallel "parallel", Composite {
+        fields: &[Field::Until],
+        untils: &[
+            (Some(Until::All), "all succeed"),
+            (Some(Until::Any), "any succeeds"),
+            (Some(Until::First), "the first ends"),
+        ],
+        label: label::of_parallel
+    }
+        ["Parallel", ROWS] "Runs its children side by side.";
+    Invert "invert", Decorator {}
+        ["Invert", SWAP] "Swaps its child's success and failure.";
+    Force "force", Decorator { fields: &[Field::Result], needs: &[Field::Result], label: label::of_force }
+        ["Force", PUSH_PIN] "Ends the same way whether its child succeeds or fails.";
+    Repeat "repeat", Decorator {
+        fields: &[Field::Times, Field::Until],
+        untils: &[
+            (None, "whatever happens"),
+            (Some(Until::Success), "a round succeeds"),
+            (Some(Until::Failure), "a round fails"),
+        ],
+        label: label::of_repeat
+    }
+        ["Repeat", REPEAT] "Runs its child again and again.";
+    Cooldown "cooldown", Decorator {
+        fields: &[Field::Seconds], needs: &[Field::Seconds], closes: true, label: label::with_seconds
+    }
+        ["Cooldown", SNOWFLAKE] "Is skipped for a while after its child has run.";
+    Timeout "timeout", Decorator { fields: &[Field::Seconds], needs: &[Field::Seconds], label: label::with_seconds }
+        ["Timeout", TIMER] "Stops its child and fails when time is up.";
+    Limit "limit", Decorator { fields: &[Field::Times], needs: &[Field::Times], closes: true, label: label::of_limit }
+        ["Limit", HASH] "Lets its child run only so many times.";
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -103,121 +196,62 @@ impl Field {
 }
 
 impl Kind {
-    pub fn title(self) -> String {
-        format!("{self:?}")
-    }
-
-    /// The kind as files write it.
-    pub fn word(self) -> String {
-        self.title().to_lowercase()
-    }
-
-    pub fn category(self) -> Category {
-        match self {
-            Self::Action => Category::Action,
-            Self::Condition => Category::Condition,
-            Self::Subtree => Category::Subtree,
-            Self::Sequence | Self::Selector | Self::Parallel => Category::Composite,
-            _ => Category::Decorator,
-        }
+    pub fn word(self) -> &'static str {
+        self.spec().word
     }
 
     pub fn arity(self) -> Arity {
-        match self.category() {
+        match self.spec().category {
             Category::Composite => Arity::Many,
             Category::Decorator => Arity::One,
-            _ => Arity::None,
+            Category::Action | Category::Condition | Category::Subtree => Arity::None,
         }
     }
 
-    pub fn fields(self) -> &'static [Field] {
-        match self {
-            Self::Action | Self::Invert => &[],
-            Self::Condition => &[Field::Negate],
-            Self::Subtree => &[Field::Tree, Field::Args],
-            Self::Sequence => &[Field::Resume],
-            Self::Selector => &[Field::Mode, Field::Interrupt],
-            Self::Parallel => &[Field::Until],
-            Self::Force => &[Field::Result],
-            Self::Repeat => &[Field::Times, Field::Until],
-            Self::Cooldown | Self::Timeout => &[Field::Seconds],
-            Self::Limit => &[Field::Times],
-        }
-    }
-
-    /// The values that this kind's `until` may take.
-    pub fn untils(self) -> &'static [Until] {
-        match self {
-            Self::Parallel => &[Until::All, Until::Any, Until::First],
-            Self::Repeat => &[Until::Success, Until::Failure],
-            _ => &[],
-        }
+    /// The field that holds its number, `times` or `seconds`, if it has one.
+    pub fn amount(self) -> Option<Field> {
+        self.spec()
+            .fields
+            .iter()
+            .copied()
+            .find(|field| matches!(field, Field::Times | Field::Seconds))
     }
 }
 
 /// A node as the palette offers it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Preset {
-    pub title: &'static str,
     pub kind: Kind,
-    mode: Option<Mode>,
+    pub title: &'static str,
+    /// The name of a Phosphor icon.
+    pub icon: &'static str,
+    pub mode: Option<Mode>,
     pub help: &'static str,
 }
 
-const fn preset(title: &'static str, kind: Kind, help: &'static str) -> Preset {
-    Preset { title, kind, mode: None, help }
-}
-
 impl Preset {
-    pub const ALL: [Self; 13] = [
-        preset(
-            "Sequence",
-            Kind::Sequence,
-            "Does its children in order. Fails at the first that fails.",
-        ),
-        Self {
-            mode: Some(Mode::Priority),
-            ..preset(
-                "Priority selector",
-                Kind::Selector,
-                "Tries its children in order until one succeeds.",
-            )
-        },
-        Self {
-            mode: Some(Mode::Weighted),
-            ..preset(
-                "Weighted selector",
-                Kind::Selector,
-                "Draws its children by weight until one succeeds.",
-            )
-        },
-        preset("Parallel", Kind::Parallel, "Runs its children side by side."),
-        preset("Action", Kind::Action, "Runs a Lua script until the script finishes it."),
-        preset("Condition", Kind::Condition, "Succeeds if its test is true, and fails if not."),
-        preset("Subtree", Kind::Subtree, "Runs another tree in this place."),
-        preset("Invert", Kind::Invert, "Swaps its child's success and failure."),
-        preset("Force", Kind::Force, "Ends the same way whether its child succeeds or fails."),
-        preset("Repeat", Kind::Repeat, "Runs its child again and again."),
-        preset("Cooldown", Kind::Cooldown, "Is skipped for a while after its child has run."),
-        preset("Timeout", Kind::Timeout, "Stops its child and fails when time is up."),
-        preset("Limit", Kind::Limit, "Lets its child run only so many times."),
-    ];
+    /// In the palette's order: composites, then leaves, then decorators.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let of_arity = |arity| Kind::ALL.iter().filter(move |kind| kind.arity() == arity);
+        let kinds = [Arity::Many, Arity::None, Arity::One].into_iter().flat_map(of_arity);
+        kinds.flat_map(|kind| kind.spec().presets).copied()
+    }
 
     /// The entry that describes `node`.
     pub fn of(node: &Node) -> Self {
-        let same_kind = || Self::ALL.into_iter().filter(|preset| preset.kind == node.kind);
-        let exact = same_kind().find(|preset| preset.mode == node.mode);
-        exact.or_else(|| same_kind().next()).expect("every kind has a preset")
+        let presets = node.kind.spec().presets;
+        *presets.iter().find(|preset| preset.mode == node.mode).unwrap_or(&presets[0])
     }
 
     /// A new node, with no id yet, whose own fields have working values.
     pub fn node(self) -> Node {
+        let needs = |field| self.kind.spec().needs.contains(&field);
         Node {
             kind: self.kind,
             mode: self.mode,
-            result: (self.kind == Kind::Force).then_some(Outcome::Success),
-            times: (self.kind == Kind::Limit).then(|| Value::plain(1)),
-            seconds: self.kind.fields().contains(&Field::Seconds).then(|| Value::plain(5)),
+            result: needs(Field::Result).then_some(Outcome::Success),
+            times: needs(Field::Times).then(|| Value::plain(1)),
+            seconds: needs(Field::Seconds).then(|| Value::plain(5)),
             ..Node::default()
         }
     }

@@ -1,47 +1,62 @@
 //! The few words that say what a node does: "Move to office", "Cooldown 6 s".
 
-use super::{Json, Kind, Meta, Node, Outcome, Preset, Until, Value};
+use super::{Json, Meta, Node, Outcome, Preset, Until, Value};
 
 /// The node's name, or else what it does. `meta` is that of its script.
 pub fn label(node: &Node, meta: Option<&Meta>) -> String {
     if !node.name.is_empty() {
         return node.name.clone();
     }
-    let shown = |value: &Option<Value>| value.as_ref().map_or("?".to_owned(), brief);
-    match node.kind {
-        Kind::Action if !node.script.is_empty() => script_label(node, meta),
-        Kind::Condition => {
-            let lead = if node.negate { "Unless" } else { "If" };
-            match node.guard() {
-                _ if !node.script.is_empty() => format!("{lead}: {}", script_label(node, meta)),
-                Some(test) => format!("{lead} {}", one_line(test)),
-                None => node.kind.title(),
-            }
-        }
-        Kind::Subtree if !node.tree.is_empty() => sentence(&node.tree),
-        Kind::Parallel => match node.until {
-            Some(Until::Any) => "Parallel: any succeeds".to_owned(),
-            Some(Until::First) => "Parallel: first to end".to_owned(),
-            _ => "Parallel: all succeed".to_owned(),
-        },
-        Kind::Force if node.result == Some(Outcome::Failure) => "Always fail".to_owned(),
-        Kind::Force => "Always succeed".to_owned(),
-        Kind::Repeat => {
-            let times = node.times.as_ref().map(|times| format!(" {}×", brief(times)));
-            let until = match (node.until, &times) {
-                (Some(Until::Success), _) => " until success",
-                (Some(Until::Failure), _) => " until failure",
-                (_, None) => " forever",
-                _ => "",
-            };
-            format!("Repeat{}{until}", times.unwrap_or_default())
-        }
-        Kind::Cooldown | Kind::Timeout => {
-            format!("{} {} s", node.kind.title(), shown(&node.seconds))
-        }
-        Kind::Limit => format!("At most {}×", shown(&node.times)),
-        _ => Preset::of(node).title.to_owned(),
-    }
+    (node.kind.spec().label)(node, meta).unwrap_or_else(|| Preset::of(node).title.to_owned())
+}
+
+pub(super) fn of_action(node: &Node, meta: Option<&Meta>) -> Option<String> {
+    (!node.script.is_empty()).then(|| script_label(node, meta))
+}
+
+pub(super) fn of_condition(node: &Node, meta: Option<&Meta>) -> Option<String> {
+    let lead = if node.negate { "Unless" } else { "If" };
+    let of_script = of_action(node, meta).map(|words| format!("{lead}: {words}"));
+    of_script.or_else(|| Some(format!("{lead} {}", one_line(node.guard()?))))
+}
+
+pub(super) fn of_subtree(node: &Node, _: Option<&Meta>) -> Option<String> {
+    (!node.tree.is_empty()).then(|| sentence(&node.tree))
+}
+
+pub(super) fn of_parallel(node: &Node, _: Option<&Meta>) -> Option<String> {
+    let until = match node.until {
+        Some(Until::Any) => "any succeeds",
+        Some(Until::First) => "first to end",
+        _ => "all succeed",
+    };
+    Some(format!("Parallel: {until}"))
+}
+
+pub(super) fn of_force(node: &Node, _: Option<&Meta>) -> Option<String> {
+    Some(
+        if node.result == Some(Outcome::Failure) { "Always fail" } else { "Always succeed" }.into(),
+    )
+}
+
+pub(super) fn of_repeat(node: &Node, _: Option<&Meta>) -> Option<String> {
+    let times = node.times.as_ref().map(|times| format!(" {}×", brief(times)));
+    let until = match (node.until, &times) {
+        (Some(Until::Success), _) => " until success",
+        (Some(Until::Failure), _) => " until failure",
+        (_, None) => " forever",
+        _ => "",
+    };
+    Some(format!("Repeat{}{until}", times.unwrap_or_default()))
+}
+
+pub(super) fn of_limit(node: &Node, _: Option<&Meta>) -> Option<String> {
+    Some(format!("At most {}×", node.times.as_ref().map_or("?".to_owned(), brief)))
+}
+
+pub(super) fn with_seconds(node: &Node, _: Option<&Meta>) -> Option<String> {
+    let seconds = node.seconds.as_ref().map_or("?".to_owned(), brief);
+    Some(format!("{} {seconds} s", Preset::of(node).title))
 }
 
 /// A value on one short line, without JSON's quotes.

@@ -1,6 +1,6 @@
 //! What keeps a node from running at all: wrong child counts and missing fields.
 
-use super::{Arity, Field, Kind, Node};
+use super::{Arity, Category, Field, Node};
 
 /// The faults of this one node, in a designer's words.
 pub fn shape_problems(node: &Node) -> Vec<String> {
@@ -15,22 +15,23 @@ pub fn shape_problems(node: &Node) -> Vec<String> {
         }
         _ => {}
     }
-    let lacks = |field| !node.has(field);
-    let missing = match node.kind {
-        Kind::Action if node.script.is_empty() => Some("a \"script\" to run"),
-        Kind::Condition if node.script.is_empty() && node.guard().is_none() => {
-            Some("a test: \"when\" or a \"script\"")
-        }
-        Kind::Subtree if lacks(Field::Tree) => Some("a \"tree\" to run"),
-        Kind::Selector if lacks(Field::Mode) => Some("a \"mode\": \"weighted\" or \"priority\""),
-        Kind::Force if lacks(Field::Result) => Some("a \"result\": \"success\" or \"failure\""),
-        Kind::Cooldown | Kind::Timeout if lacks(Field::Seconds) => Some("\"seconds\""),
-        Kind::Limit if lacks(Field::Times) => Some("\"times\""),
-        _ => None,
+    let spec = node.kind.spec();
+    let lacks_lua = match spec.category {
+        Category::Action => node.script.is_empty().then_some("a \"script\" to run"),
+        Category::Condition => (node.script.is_empty() && node.guard().is_none())
+            .then_some("a test: \"when\" or a \"script\""),
+        Category::Subtree | Category::Composite | Category::Decorator => None,
     };
+    let lacking = spec.needs.iter().filter(|field| !node.has(**field)).map(|field| match field {
+        Field::Tree => "a \"tree\" to run".to_owned(),
+        Field::Mode => "a \"mode\": \"weighted\" or \"priority\"".to_owned(),
+        Field::Result => "a \"result\": \"success\" or \"failure\"".to_owned(),
+        other => format!("\"{}\"", other.word()),
+    });
+    let missing = lacks_lua.map(str::to_owned).into_iter().chain(lacking);
     found.extend(missing.map(|what| format!("this {kind} needs {what}")));
 
-    let allowed = node.kind.untils();
+    let allowed: Vec<_> = spec.untils.iter().filter_map(|(until, _)| *until).collect();
     if !allowed.is_empty() && node.until.is_some_and(|until| !allowed.contains(&until)) {
         let words: Vec<_> =
             allowed.iter().map(|until| serde_json::json!(until).to_string()).collect();

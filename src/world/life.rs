@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::{BodyId, World};
+use super::World;
+use crate::nav::BodyId;
 use crate::tree::json::number;
 
 impl World {
@@ -11,8 +12,8 @@ impl World {
         if !self[id].is_alive() {
             return;
         }
-        let health = (self[id].health - amount).max(0.0);
-        self[id].health = health;
+        let health = (self.agents[id.index()].health - amount).max(0.0);
+        self.agents[id.index()].health = health;
         let culprit = by.map(|by| self[by].name.clone());
         self.raise(
             id,
@@ -23,10 +24,10 @@ impl World {
         if health > 0.0 {
             return;
         }
-        self.fail_move(id, "died");
+        self.nav.kill(id);
         self.raise(id, "Died", json!({ "by": culprit }), None);
         // It stays for one more tick, so that its brains can hear of it.
-        self.leaving.push((id, self.clock.tick + 1));
+        self.leaving.push((id, self.nav.clock.tick + 1));
         if let Some(by) = by {
             self.raise(
                 by,
@@ -39,25 +40,23 @@ impl World {
     }
 
     pub fn heal(&mut self, id: BodyId, amount: f64) {
-        let body = &mut self[id];
-        if body.is_alive() {
-            body.health = (body.health + amount).min(body.build.health);
+        if self[id].is_alive() {
+            let agent = &mut self.agents[id.index()];
+            agent.health = (agent.health + amount).min(agent.max_health);
         }
     }
 
     /// Takes a body out of the world at once.
     pub fn remove(&mut self, id: BodyId) {
-        if std::mem::replace(&mut self[id].present, false) {
-            self.fail_move(id, "gone");
-            let name = self[id].name.clone();
-            self.names.remove(&name);
+        if let Some(body) = self.nav.remove(id) {
+            self.names.remove(&body.name);
+            self.agents[id.index()].remains = Some(body.into());
             self.removed.push(id);
-            self.index_is_stale = true;
         }
     }
 
     pub(super) fn step_deaths(&mut self) {
-        let now = self.clock.tick;
+        let now = self.nav.clock.tick;
         for (id, _) in self.leaving.extract_if(.., |(_, last)| *last <= now).collect::<Vec<_>>() {
             self.remove(id);
         }

@@ -1,164 +1,80 @@
-//! The preview's world: ground, paths, moving bodies and the clock.
-//! It knows nothing of Lua or trees; whoever starts something is just an [`Owner`] to it.
+//! The preview's world: navigation, and on it names, health, speech and a stand-in for the server.
+//! It knows nothing of Lua or trees.
 
-mod body;
-mod clock;
-mod crowd;
-mod grid;
-mod landmarks;
+mod agent;
+mod events;
 mod life;
-mod maths;
-pub mod motion;
-mod neighbours;
-pub mod path;
-mod seats;
-mod senses;
 mod server;
 mod speech;
-mod step;
-mod turns;
-mod zones;
 
-use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-pub use body::{Body, BodyId, Build, kind_of};
-pub use clock::Clock;
-pub use grid::{Cell, Grid, cell_of, centre};
-pub use landmarks::{Landmarks, Waypoint, Zone};
-pub use maths::{Point, angle_of, direction, turn_between};
-pub use neighbours::Neighbours;
-pub use senses::{Glimpse, SLOWEST_REACTION};
+pub use agent::{Agent, AgentSpec};
+pub use events::Raised;
 pub use server::{Quest, Server};
 pub use speech::{Answers, Dialogue, Line};
-pub use turns::step_towards;
 
-use crate::Ticket;
-use crate::runtime::random::Random;
-use crate::tree::Json;
-use motion::Motion;
-use neighbours::Neighbour;
-use path::Finder;
+use crate::chance::{Random, derive_seed};
+use crate::nav::{Body, BodyId, Glimpse, Navigation, Point, Target};
 
-/// Who began a move, dialogue or animation: an agent, and one run of one of its nodes.
-/// With none, every node of the body's own agent hears how it ended.
-pub type Owner = Option<(BodyId, Ticket)>;
-
-/// Somewhere to go or look.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Target {
-    Point(Point),
-    Body(BodyId),
-}
-
-/// An event that the world raised for one agent.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Raised {
-    pub body: BodyId,
-    pub event: &'static str,
-    pub data: Json,
-    pub owner: Owner,
-}
-
+/// Indexing it gives an agent's body, or that body as it was when the agent left, since scripts may still hold it.
 pub struct World {
-    /// Shared with the snapshots that the window draws.
-    pub grid: Arc<Grid>,
-    pub landmarks: Arc<Landmarks>,
-    pub clock: Clock,
-    /// In spawn order. A removed body keeps its place, so ids stay true.
-    pub bodies: Vec<Body>,
+    pub nav: Navigation,
+    /// Everyone who has been spawned, by id.
+    pub agents: Vec<Agent>,
     pub dialogues: Vec<Dialogue>,
     pub answers: Answers,
-    /// Events since they were last taken.
-    pub raised: Vec<Raised>,
-    /// Bodies that have left the world since they were last taken.
+    /// Those who have left since they were last taken.
     pub removed: Vec<BodyId>,
     pub server: Server,
-    pub finder: RefCell<Finder>,
+    raised: Vec<Raised>,
     names: HashMap<Arc<str>, BodyId>,
-    families: HashMap<String, u32>,
     /// The dead, each with its last tick.
     leaving: Vec<(BodyId, u64)>,
-    traced: Vec<BodyId>,
     /// No bubble or animation ends before this tick.
     speech_due: u64,
-    neighbours: Neighbours,
-    index_is_stale: bool,
     random: Random,
 }
 
 impl World {
-    pub fn new(grid: Arc<Grid>, landmarks: Arc<Landmarks>, clock: Clock, seed: u64) -> Self {
+    pub fn new(nav: Navigation, seed: u64) -> Self {
         Self {
-            grid,
-            landmarks,
-            clock,
-            bodies: Vec::new(),
+            nav,
+            agents: Vec::new(),
             dialogues: Vec::new(),
             answers: Answers::default(),
-            raised: Vec::new(),
-            finder: RefCell::default(),
-            names: HashMap::new(),
             removed: Vec::new(),
             server: Server::default(),
-            families: HashMap::new(),
+            raised: Vec::new(),
+            names: HashMap::new(),
             leaving: Vec::new(),
-            traced: Vec::new(),
             speech_due: u64::MAX,
-            neighbours: Neighbours::default(),
-            index_is_stale: true,
             random: Random::new(derive_seed(seed, "world")),
         }
     }
 
-    /// Adds a body at `at`, or as near to it as there is room.
-    pub fn spawn(&mut self, name: &str, at: Point, build: Build) -> BodyId {
-        self.spawn_all([(name.to_owned(), at, build)])[0]
-    }
-
-    /// As [`spawn`](Self::spawn), in time that grows only with the number of bodies.
-    pub fn spawn_all(
-        &mut self,
-        bodies: impl IntoIterator<Item = (String, Point, Build)>,
-    ) -> Vec<BodyId> {
-        let mut seats = seats::Seats::new(&self.bodies);
-        let mut ids = Vec::new();
-        for (name, at, build) in bodies {
-            let id = BodyId(self.bodies.len() as u32);
-            let at = if self.clock.turn_based { centre(cell_of(at)) } else { at };
-            let (at, crumbs) = (seats.take(&self.grid, at, &build), build.crumbs);
-            let known = self.families.len() as u32;
-            let family = *self.families.entry(kind_of(&name).to_owned()).or_insert(known);
-            let random = Random::new((self.random.draw() * 1e15) as u64);
-            let body = Body::new(id, name.into(), family, at, build, random);
-            self.names.insert(body.name.clone(), id);
-            self.bodies.push(body);
-            if crumbs {
-                self.keep_traces(id);
-            }
-            ids.push(id);
+    /// Adds each named agent at its point, or as near to it as there is room.
+    pub fn spawn(&mut self, agents: impl IntoIterator<Item = (String, Point, AgentSpec)>) {
+        let bodies = agents.into_iter().map(|(name, at, spec)| {
+            self.agents.push(Agent::new(&spec));
+            (name.into(), at, spec.body, self.random.split())
+        });
+        for id in self.nav.spawn(bodies) {
+            self.names.insert(self.nav[id].name.clone(), id);
         }
-        self.index_is_stale = true;
-        ids
     }
 
-    /// `at` is in an open cell.
-    pub fn teleport(&mut self, id: BodyId, at: Point) {
-        let at = if self.clock.turn_based {
-            centre(cell_of(at))
-        } else {
-            self.grid.keep_clear(at, self[id].build.radius)
-        };
-        let body = &mut self[id];
-        (body.at, body.rest, body.settled_for) = (at, at, None);
-        self.index_is_stale = true;
+    /// Moves the bodies, and ends whatever is due.
+    pub fn step(&mut self) {
+        self.nav.step();
+        self.step_speech();
+        self.step_deaths();
     }
 
-    fn refresh_index(&mut self) {
-        if std::mem::take(&mut self.index_is_stale) {
-            self.neighbours.rebuild(self.bodies.iter().filter_map(Neighbour::of));
-        }
+    /// The body of everyone who has been spawned, in spawn order.
+    pub fn bodies(&self) -> impl Iterator<Item = &Body> {
+        (0..self.agents.len() as u32).map(|id| &self[BodyId(id)])
     }
 
     pub fn find(&self, name: &str) -> Option<BodyId> {
@@ -167,10 +83,11 @@ impl World {
 
     /// A place or an agent by name. A place wins.
     pub fn target_named(&self, name: &str) -> Option<Target> {
-        let place = self.landmarks.spot(name).map(Target::Point);
+        let place = self.nav.landmarks.spot(name).map(Target::Point);
         place.or_else(|| self.find(name).map(Target::Body))
     }
 
+    /// Where the target is, or last was.
     pub fn locate(&self, target: Target) -> Point {
         match target {
             Target::Point(point) => point,
@@ -178,57 +95,26 @@ impl World {
         }
     }
 
-    pub fn raise(&mut self, body: BodyId, event: &'static str, data: Json, owner: Owner) {
-        self.raised.push(Raised { body, event, data, owner });
-    }
-
-    /// Gives the body to `owner`. Whoever else had it hears that it was replaced.
-    pub fn begin_move(&mut self, id: BodyId, owner: Owner, motion: Box<dyn Motion>) {
-        if self[id].mover != owner {
-            self.fail_move(id, "replaced");
-        }
-        if let Some(Target::Body(quarry)) =
-            motion.target().filter(|_| self[id].build.reaction > 0.0)
-        {
-            self.keep_traces(quarry);
-        }
-        let body = &mut self[id];
-        (body.motion, body.mover, body.settled_for) = (Some(motion), owner, None);
-        if !body.is_alive() {
-            self.fail_move(id, "died");
+    /// As [`Navigation::perceive`], for those who have left too.
+    pub fn perceive(&self, id: BodyId, target: Target) -> Glimpse {
+        match target {
+            Target::Point(_) => self.nav.perceive(&self[id], target),
+            Target::Body(other) => self.nav.glimpse(&self[id], &self[other]),
         }
     }
 
-    /// Ends the body's move if `owner` began it.
-    pub fn stop(&mut self, id: BodyId, owner: Owner) {
-        if self[id].mover == owner {
-            self[id].come_to_rest();
-        }
+    /// Where the agent would aim at what it perceives of the target.
+    pub fn aim(&mut self, id: BodyId, target: Target) -> Point {
+        let seen = self.perceive(id, target).at;
+        self[id].aim(seen)
     }
 
-    /// Ends any move. Its owner hears why, unless it is `caller`.
-    pub fn halt(&mut self, id: BodyId, caller: Owner) {
-        self.stop(id, caller);
-        self.fail_move(id, "halted");
-    }
-
-    /// Ends every move, dialogue and animation, and tells nobody.
+    /// Ends the moves, dialogues and animations of some agents, and tells nobody.
     pub fn drop_activities(&mut self, is_meant: impl Fn(BodyId) -> bool) {
         self.dialogues.retain(|dialogue| !is_meant(dialogue.agent));
-        for body in self.bodies.iter_mut().filter(|body| is_meant(body.id)) {
-            body.come_to_rest();
-            body.animations.clear();
-        }
-    }
-
-    fn fail_move(&mut self, id: BodyId, reason: &str) {
-        self.end_move(id, "MoveFail", serde_json::json!({ "reason": reason }));
-    }
-
-    fn end_move(&mut self, id: BodyId, event: &'static str, data: Json) {
-        if self[id].motion.is_some() {
-            self.raise(id, event, data, self[id].mover);
+        for id in (0..self.agents.len() as u32).map(BodyId).filter(|id| is_meant(*id)) {
             self[id].come_to_rest();
+            self.agents[id.index()].animations.clear();
         }
     }
 }
@@ -236,22 +122,17 @@ impl World {
 impl std::ops::Index<BodyId> for World {
     type Output = Body;
 
+    #[inline]
     fn index(&self, id: BodyId) -> &Body {
-        &self.bodies[id.index()]
+        self.nav
+            .get(id)
+            .or_else(|| self.agents[id.index()].remains.as_deref())
+            .expect("an agent has a body or its remains")
     }
 }
 
 impl std::ops::IndexMut<BodyId> for World {
     fn index_mut(&mut self, id: BodyId) -> &mut Body {
-        &mut self.bodies[id.index()]
+        self.agents[id.index()].remains.as_deref_mut().unwrap_or_else(|| &mut self.nav[id])
     }
-}
-
-/// A seed for one named user of chance, so that adding another changes nobody else's draws.
-pub fn derive_seed(seed: u64, name: &str) -> u64 {
-    let bytes = seed.to_le_bytes().into_iter().chain(name.bytes());
-    // FNV-1a, cut to what a Lua number holds exactly.
-    bytes.fold(0xcbf2_9ce4_8422_2325, |hash: u64, byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-    }) >> 12
 }

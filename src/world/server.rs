@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{BodyId, World};
+use super::World;
+use crate::nav::BodyId;
 use crate::tree::{Json, Unknown};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -47,7 +48,7 @@ impl World {
         let mut news = Vec::new();
         for (name, kills) in self.server.progress.get_mut(&killer).into_iter().flatten() {
             let quest = &self.server.quests[name];
-            if *kills < quest.count && self.bodies[victim.index()].is_a(&quest.kill) {
+            if *kills < quest.count && self.nav[victim].is_a(&quest.kill) {
                 *kills += 1;
                 news.push((
                     "QuestProgress",

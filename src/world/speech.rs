@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{BodyId, Owner, World};
+use super::World;
+use crate::nav::{BodyId, Owner};
 use crate::tree::Json;
 
 /// Seconds for which a dialogue's line shows.
@@ -42,7 +43,7 @@ pub struct Dialogue {
     pub npc: BodyId,
     pub lines: Vec<Line>,
     pub choices: Vec<String>,
-    owner: Owner,
+    owner: Option<Owner>,
     shown: usize,
     /// The tick at which the present line has been read.
     until: u64,
@@ -58,16 +59,16 @@ impl Dialogue {
 
 impl World {
     pub fn say(&mut self, id: BodyId, text: Arc<str>, seconds: f64) {
-        let until = self.clock.tick.saturating_add(self.clock.ticks_in(seconds));
-        self[id].bubble = Some((text, until));
+        let until = self.nav.clock.tick.saturating_add(self.nav.clock.ticks_in(seconds));
+        self.agents[id.index()].bubble = Some((text, until));
         self.speech_due = self.speech_due.min(until);
     }
 
     /// Its end is heard `seconds` from now. One owner plays one animation at a time.
-    pub fn play(&mut self, id: BodyId, owner: Owner, name: Arc<str>, seconds: f64) {
-        let last = self.clock.tick.saturating_add(self.clock.ticks_in(seconds).max(1) - 1);
-        self[id].animations.retain(|(_, _, other)| *other != owner);
-        self[id].animations.push((name, last, owner));
+    pub fn play(&mut self, id: BodyId, owner: Option<Owner>, name: Arc<str>, seconds: f64) {
+        let last = self.nav.clock.tick.saturating_add(self.nav.clock.ticks_in(seconds).max(1) - 1);
+        self.agents[id.index()].animations.retain(|(_, _, other)| *other != owner);
+        self.agents[id.index()].animations.push((name, last, owner));
         self.speech_due = self.speech_due.min(last);
     }
 
@@ -75,7 +76,7 @@ impl World {
     pub fn talk(
         &mut self,
         agent: BodyId,
-        owner: Owner,
+        owner: Option<Owner>,
         npc: BodyId,
         lines: Vec<Line>,
         choices: Vec<String>,
@@ -93,9 +94,9 @@ impl World {
         });
     }
 
-    /// Ends the animation and the dialogue that `owner` began, without a word.
-    pub fn cancel(&mut self, id: BodyId, owner: Owner) {
-        self[id].animations.retain(|(_, _, other)| *other != owner);
+    /// Ends the animation and the dialogue that `owner` began, and raises no event.
+    pub fn cancel(&mut self, id: BodyId, owner: Option<Owner>) {
+        self.agents[id.index()].animations.retain(|(_, _, other)| *other != owner);
         self.dialogues.retain(|other| (other.agent, other.owner) != (id, owner));
     }
 
@@ -112,26 +113,27 @@ impl World {
 
     fn end_bubbles_and_animations(&mut self, now: u64) {
         self.speech_due = u64::MAX;
-        for body in &mut self.bodies {
-            body.bubble.take_if(|(_, until)| *until <= now);
-            for (name, _, owner) in body.animations.extract_if(.., |(_, last, _)| *last <= now) {
-                let data = serde_json::json!({ "name": name });
-                self.raised.push(super::Raised {
-                    body: body.id,
-                    event: "AnimationFinish",
-                    data,
-                    owner,
-                });
-            }
-            let ends = body.animations.iter().map(|(_, last, _)| *last);
+        let mut ended = Vec::new();
+        for (agent, id) in self.agents.iter_mut().zip((0..).map(BodyId)) {
+            agent.bubble.take_if(|(_, until)| *until <= now);
+            ended.extend(
+                agent
+                    .animations
+                    .extract_if(.., |(_, last, _)| *last <= now)
+                    .map(|animation| (id, animation)),
+            );
+            let ends = agent.animations.iter().map(|(_, last, _)| *last);
             self.speech_due = ends
-                .chain(body.bubble.as_ref().map(|(_, until)| *until))
+                .chain(agent.bubble.as_ref().map(|(_, until)| *until))
                 .fold(self.speech_due, u64::min);
+        }
+        for (id, (name, _, owner)) in ended {
+            self.raise(id, "AnimationFinish", serde_json::json!({ "name": name }), owner);
         }
     }
 
     pub(super) fn step_speech(&mut self) {
-        let now = self.clock.tick;
+        let now = self.nav.clock.tick;
         if now >= self.speech_due {
             self.end_bubbles_and_animations(now);
         }
@@ -145,7 +147,7 @@ impl World {
         if let Some(line) = dialogue.lines.get(dialogue.shown) {
             self.say(line.speaker, line.text.clone(), LINE_SECONDS);
             dialogue.shown += 1;
-            dialogue.until = self.clock.tick + self.clock.ticks_in(LINE_SECONDS);
+            dialogue.until = self.nav.clock.tick + self.nav.clock.ticks_in(LINE_SECONDS);
             return true;
         }
         let mut data = serde_json::json!({ "npc": self[dialogue.npc].name });
@@ -153,9 +155,7 @@ impl World {
             let index = match (dialogue.answer, self.answers) {
                 (Some(index), _) => index,
                 (None, Answers::First) => 0,
-                (None, Answers::Random) => {
-                    (self.random.draw() * dialogue.choices.len() as f64) as usize
-                }
+                (None, Answers::Random) => self.random.choose_index(dialogue.choices.len()),
                 (None, Answers::Designer) => return true,
             };
             data["choice"] = Json::from(dialogue.choices[index].as_str());

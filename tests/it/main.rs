@@ -7,6 +7,7 @@ mod debug;
 mod games;
 mod import;
 mod import_behaviour;
+mod layers;
 mod merge;
 mod preview;
 mod project;

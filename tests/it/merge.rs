@@ -44,7 +44,11 @@ pub fn after(steps: &str) -> Tree {
             },
             "name" => Edit::Set { node: Node { name: words[2].into(), ..node }.into() },
             "add" => Edit::Add {
-                nodes: vec![Node { id: id.clone(), name: id, ..Preset::ALL[0].node() }],
+                nodes: vec![Node {
+                    id: id.clone(),
+                    name: id,
+                    ..Vec::from_iter(Preset::all())[0].node()
+                }],
                 to: to(),
             },
             "move" => Edit::Move { id, to: to() },
@@ -184,7 +188,7 @@ fn random_edits_merge_into_a_file_that_opens_and_lose_nothing() {
                         0 => Edit::Add {
                             nodes: vec![Node {
                                 id: format!("{side}{number}"),
-                                ..Preset::ALL[index].node()
+                                ..Vec::from_iter(Preset::all())[index].node()
                             }],
                             to,
                         },

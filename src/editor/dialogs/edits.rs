@@ -1,43 +1,11 @@
 //! What is to become of edits that are not saved.
 
-use std::path::PathBuf;
-
 use eframe::egui::{self, Ui};
 
-use super::{Dialog, ExportTo, buttons};
+use super::{Dialog, buttons};
+use crate::editor::request::AfterSaving;
 use crate::editor::studio::Studio;
 use crate::editor::workspace::Leftover;
-
-/// Something that waits for unsaved edits to be saved or given up.
-#[derive(Clone)]
-pub enum AfterSaving {
-    Quit,
-    Open(PathBuf),
-    Export,
-}
-
-impl Studio {
-    pub fn after_saving(&mut self, next: AfterSaving) {
-        if self.workspace.unsaved().next().is_some() {
-            self.ask(Unsaved(next));
-        } else {
-            self.go_on(next);
-        }
-    }
-
-    fn go_on(&mut self, next: AfterSaving) {
-        match next {
-            AfterSaving::Quit => {
-                self.workspace.discard_edits();
-                self.ctx.send_viewport_cmd(egui::ViewportCommand::Close);
-            }
-            AfterSaving::Open(folder) => {
-                self.open_project(&folder).unwrap_or_else(|error| self.tell(Err(error)))
-            }
-            AfterSaving::Export => self.ask(ExportTo::new(self)),
-        }
-    }
-}
 
 fn list(ui: &mut Ui, paths: impl Iterator<Item = String>) {
     egui::ScrollArea::vertical()

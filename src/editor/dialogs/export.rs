@@ -4,7 +4,7 @@ use eframe::egui::{self, Ui};
 
 use super::folder::{Answer, PathField};
 use super::{Dialog, report};
-use crate::editor::inspector::form;
+use crate::editor::form;
 use crate::editor::job::Job;
 use crate::editor::studio::Studio;
 use crate::export::{Dialect, ExportError, Exported, Options, export};

@@ -3,14 +3,15 @@
 use eframe::egui::Ui;
 
 use super::{Dialog, buttons, main_field};
-use crate::editor::canvas::gestures;
-use crate::editor::inspector::form;
+use crate::editor::form;
+use crate::editor::gestures;
+use crate::editor::request::Purpose;
 use crate::editor::studio::Studio;
+use crate::nav::Point;
 use crate::project::lua::quote;
-use crate::project::scene::{Scene, USUAL_SIZE};
+use crate::project::scene::{Scene, SceneEdit, USUAL_SIZE};
 use crate::project::{BIN, Content};
 use crate::tree::{Edit, FileId, FileKind, Kind, Node, Tree};
-use crate::world::Point;
 
 const ACTION_TEMPLATE: &str = include_str!("../../../assets/templates/action.lua");
 const GUARD_TEMPLATE: &str = include_str!("../../../assets/templates/guard.lua");
@@ -21,14 +22,6 @@ fn typed_name(kind: FileKind, typed: &str) -> FileId {
     FileId::new(kind, typed.trim().trim_end_matches(kind.endings()[0]))
 }
 
-pub enum Purpose {
-    Alone,
-    /// This node of the tree in view is to use it.
-    For(String),
-    /// It is to hold this node's branch.
-    Extract(String),
-}
-
 pub struct NewFile {
     kind: FileKind,
     name: String,
@@ -37,8 +30,8 @@ pub struct NewFile {
 }
 
 impl NewFile {
-    pub fn new(kind: FileKind, name: &str, purpose: Purpose) -> Self {
-        Self { kind, name: name.to_owned(), purpose, error: String::new() }
+    pub fn new(kind: FileKind, name: String, purpose: Purpose) -> Self {
+        Self { kind, name, purpose, error: String::new() }
     }
 
     fn create(&self, studio: &mut Studio) -> Result<(), String> {
@@ -75,8 +68,11 @@ fn first_content(studio: &Studio, kind: FileKind, user: Option<&Node>) -> Conten
         FileKind::Scene => {
             let mut scene = Scene::default();
             scene.resize(USUAL_SIZE);
-            scene
-                .add_agent(Some(Point::splat(2.5)), studio.trees.current.iter().cloned().collect());
+            let trees = studio.trees.current.iter().cloned().collect();
+            let first_agent = SceneEdit::AddAgent { at: Some(Point::splat(2.5)), trees };
+            let scene = scene
+                .edited(first_agent, None, &Default::default())
+                .map_or(scene, |(scene, _)| scene);
             Content::Scene(scene.into())
         }
         FileKind::Playtest => {

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use eframe::egui::Ui;
 
-use super::{AfterSaving, Dialog, buttons, main_field};
+use super::{Dialog, buttons, main_field};
 use crate::editor::job::Job;
+use crate::editor::request::AfterSaving;
 use crate::editor::studio::Studio;
 
 /// The path can always be typed: on some desktops the system's dialog never appears.

@@ -15,12 +15,12 @@ pub struct FollowName {
 }
 
 impl FollowName {
-    /// Asks only if some tree of the scene in view has the old name as a parameter or an argument.
-    pub fn offer(studio: &mut Studio, thing: &Thing, old: String, new: String) {
+    /// None unless some tree of the scene in view has the old name as a parameter or an argument.
+    pub fn new(studio: &Studio, thing: &Thing, old: String, new: String) -> Option<Self> {
         let own = match thing {
             Thing::Agent(_) | Thing::Template(_) => Type::Agent,
             Thing::Route(_) => Type::Route,
-            Thing::Waypoint(_) => return,
+            Thing::Waypoint(_) => return None,
             _ => Type::Place,
         };
         let (project, checked, named) =
@@ -59,9 +59,7 @@ impl FollowName {
             (tree != **before).then_some((file, tree))
         };
         let trees: Vec<_> = files.filter_map(change).collect();
-        if !trees.is_empty() {
-            studio.ask(Self { old, new, trees });
-        }
+        (!trees.is_empty()).then_some(Self { old, new, trees })
     }
 }
 

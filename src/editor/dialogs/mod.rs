@@ -1,4 +1,5 @@
-//! The questions that the editor asks, one at a time.
+//! The questions that the editor asks, one at a time. No pane can be used while one is open, so a
+//! dialog changes the studio itself, and can show at once why that failed.
 
 mod edits;
 mod export;
@@ -11,15 +12,13 @@ mod runs;
 
 use eframe::egui::{self, Key, Ui};
 
-pub use edits::{AfterSaving, Recover, Unsaved};
-pub use export::ExportTo;
-pub use files::{ChooseEditor, DeleteFile, NewFile, Purpose as NewFilePurpose, RenameFile};
+pub use files::{ChooseEditor, DeleteFile, RenameFile};
 pub use folder::OpenProject;
-pub use follow::FollowName;
 pub use import::ImportFile;
-pub use pickers::{Commands, NodePicker, Placement};
+pub use pickers::Commands;
 pub use runs::RunFile;
 
+use super::request::Question;
 use super::studio::Studio;
 use super::theme::colors;
 
@@ -37,14 +36,26 @@ pub trait Dialog {
     }
 }
 
-impl Studio {
-    pub fn ask(&mut self, dialog: impl Dialog + 'static) {
-        self.dialog = Some(Box::new(dialog));
-    }
+/// The dialog that asks a question, unless there is no need to ask it.
+pub fn of(question: Question, studio: &Studio) -> Option<Box<dyn Dialog>> {
+    Some(match question {
+        Question::NewFile(kind, name, purpose) => {
+            Box::new(files::NewFile::new(kind, name, purpose))
+        }
+        Question::PickNode(placement, place) => {
+            Box::new(pickers::NodePicker::new(placement, place))
+        }
+        Question::FollowName { thing, old, new } => {
+            Box::new(follow::FollowName::new(studio, &thing, old, new)?)
+        }
+        Question::Unsaved(next) => Box::new(edits::Unsaved(next)),
+        Question::Export => Box::new(export::ExportTo::new(studio)),
+        Question::Recover(leftover) => Box::new(edits::Recover(Some(leftover))),
+    })
 }
 
-pub fn show(ctx: &egui::Context, studio: &mut Studio) {
-    let Some(mut dialog) = studio.dialog.take() else { return };
+pub fn show(ctx: &egui::Context, studio: &mut Studio, open: &mut Option<Box<dyn Dialog>>) {
+    let Some(mut dialog) = open.take() else { return };
     let id = egui::Id::new(dialog.name());
     let modal = match dialog.place() {
         Some(place) => {
@@ -68,7 +79,7 @@ pub fn show(ctx: &egui::Context, studio: &mut Studio) {
         ctx.memory_mut(|memory| memory.stop_text_input());
         ctx.request_repaint();
     } else {
-        studio.dialog = Some(dialog);
+        *open = Some(dialog);
     }
 }
 

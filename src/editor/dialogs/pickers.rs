@@ -3,22 +3,14 @@
 use eframe::egui::{Pos2, Ui};
 
 use super::Dialog;
-use crate::editor::canvas::gestures::{self, Change};
 use crate::editor::command::Command;
-use crate::editor::palette;
+use crate::editor::controls;
+use crate::editor::gestures::{self, Change};
 use crate::editor::picker::{Choice, Picker};
+use crate::editor::request::{Placement, Request};
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
-use crate::tree::{Arity, Edit, Node, Spot};
-
-/// What becomes of the node that is picked.
-pub enum Placement {
-    At(Spot),
-    /// It becomes the parent of the node with this id.
-    Round(String),
-    /// The node with this id takes its kind.
-    Instead(String),
-}
+use crate::tree::{Arity, Edit, Node};
 
 pub struct NodePicker {
     placement: Placement,
@@ -35,7 +27,7 @@ impl NodePicker {
 impl Dialog for NodePicker {
     fn show(&mut self, ui: &mut Ui, studio: &mut Studio) -> bool {
         let Some(tree) = studio.tree().cloned() else { return true };
-        let mut choices = palette::choices(studio, colors(ui));
+        let mut choices = controls::node_choices(studio, colors(ui));
         choices.retain(|choice| match &self.placement {
             Placement::At(_) => true,
             Placement::Round(_) => choice.value.kind.arity() != Arity::None,
@@ -47,7 +39,9 @@ impl Dialog for NodePicker {
             return false;
         };
         match &self.placement {
-            Placement::At(spot) => studio.add_nodes(vec![node], Some(spot.clone())),
+            Placement::At(spot) => {
+                studio.request(Request::AddNodes(vec![node], Some(spot.clone())))
+            }
             Placement::Round(id) => {
                 gestures::wrap(&tree, id, node).into_iter().for_each(|change| studio.apply(change))
             }
@@ -88,6 +82,9 @@ impl Dialog for Commands {
         let mut choices: Vec<_> = Command::ALL.iter().map(choice).collect();
         choices.sort_by_key(|choice| !choice.help.is_empty());
         let picked = self.0.show(ui, "Type to find a command", choices);
-        picked.filter(|command| studio.can(*command)).map(|command| studio.run(command)).is_some()
+        picked
+            .filter(|command| studio.can(*command))
+            .map(|command| studio.request(Request::Run(command)))
+            .is_some()
     }
 }

@@ -7,13 +7,13 @@ use std::sync::Arc;
 
 use eframe::egui;
 
-use crate::preview::debug::{Breakpoints, Hit, Stride};
+use crate::nav::BodyId;
+use crate::nav::motion::Overlay;
+use crate::preview::debug::{Breakpoints, Hit, StepMode};
 use crate::preview::{Entry, Input, Order, Run, Runner, Snapshot};
 use crate::project::scene::{Agent, Scene};
 use crate::project::{Content, Project};
 use crate::tree::FileId;
-use crate::world::BodyId;
-use crate::world::motion::Overlay;
 
 pub const SPEEDS: [f64; 8] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 64.0];
 /// The scene in which a tree is tried when the project has none.
@@ -200,9 +200,9 @@ impl Player {
         self.hit.as_ref().is_some_and(|hit| !hit.stack.is_empty())
     }
 
-    pub fn stride(&mut self, stride: Stride) {
+    pub fn step_script(&mut self, mode: StepMode) {
         if let (Some(_), Some(runner)) = (self.hit.take(), &self.runner) {
-            runner.resume(stride, self.breakpoints.clone());
+            runner.resume(mode, self.breakpoints.clone());
         }
     }
 
@@ -210,7 +210,7 @@ impl Player {
         self.playing = playing;
         if playing {
             self.go_on_from_here();
-            self.stride(Stride::Continue);
+            self.step_script(StepMode::Continue);
         }
         self.send(Order::Play(playing));
     }
@@ -219,7 +219,7 @@ impl Player {
         self.playing = false;
         match self.past {
             Some(tick) if !self.is_outdated => self.look_at(tick + 1),
-            None if self.is_halted() => self.stride(Stride::Continue),
+            None if self.is_halted() => self.step_script(StepMode::Continue),
             _ => {
                 self.go_on_from_here();
                 self.hit = None;

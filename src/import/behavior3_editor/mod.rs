@@ -12,7 +12,7 @@ use super::stub::{Role, Stub};
 use super::traits::Traits;
 use super::{Builder, Foreign, with_text};
 use crate::project::lua::field;
-use crate::tree::json::{self, Fault, Step};
+use crate::tree::json::{self, Fault, PathPart};
 use crate::tree::{Declaration, FileKind, Json, Kind, Node, Tree, Type, Value};
 
 /// The ending of the editor's list of the game's kinds of node.
@@ -195,7 +195,7 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    fn node(&mut self, mut source: Source, place: Vec<Step>) -> Result<Node, Fault> {
+    fn node(&mut self, mut source: Source, place: Vec<PathPart>) -> Result<Node, Fault> {
         let mut children = Vec::new();
         for (index, child) in source.children.take().into_iter().flatten().enumerate() {
             children

@@ -3,7 +3,7 @@
 
 use crate::import::expression::split;
 use crate::project::lua::quote;
-use crate::runtime::sandbox::file_fault;
+use crate::runtime::tooling::file_fault;
 use crate::tree::Json;
 
 /// What a piece of Lua gives.

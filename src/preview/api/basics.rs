@@ -4,8 +4,9 @@ use mlua::{IntoLuaMulti, Value};
 
 use super::values::ANY_SIZE;
 use super::{Binder, Call};
+use crate::nav::{BodyId, cell_of, centre};
 use crate::preview::Happening;
-use crate::world::{BodyId, Line, cell_of, centre};
+use crate::world::Line;
 
 /// Seconds for which a bubble shows, and an animation plays, unless the script says.
 const BUBBLE_SECONDS: f64 = 2.5;
@@ -13,11 +14,11 @@ const ANIMATION_SECONDS: f64 = 1.0;
 
 pub fn bind(bind: &Binder) -> mlua::Result<()> {
     bind.agent("stop", |call, id, ()| {
-        call.world().stop(id, call.owner());
+        call.world().nav.stop(id, call.owner());
         Ok(())
     })?;
     bind.agent("halt", |call, id, ()| {
-        call.world().halt(id, call.owner());
+        call.world().nav.halt(id, call.owner());
         Ok(())
     })?;
     bind.agent("cancel", |call, id, ()| {
@@ -25,7 +26,7 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
         Ok(())
     })?;
     bind.agent("set_speed", |call, id, speed: Value| {
-        call.world()[id].build.speed = call.number("speed", &speed, 0.0..=1000.0)?;
+        call.world()[id].spec.speed = call.number("speed", &speed, 0.0..=1000.0)?;
         Ok(())
     })?;
     bind.agent("distance_to", |call, id, target: Value| {
@@ -48,21 +49,21 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
     bind.agent("notify_server", |call, id, (message, data): (Value, Value)| {
         let (message, data) = (call.text("the message", &message)?, call.json(&data)?);
         call.world().notify_server(id, &message, &data);
-        call.stage.record(Some(id), Happening::Notify { message, data });
+        call.state.record(Some(id), Happening::Notify { message, data });
         Ok(())
     })?;
     bind.agent("send", |call, id, (event, data): (Value, Value)| {
         call.json(&data)?;
-        call.stage.post(id, call.text("the event's name", &event)?, data, None)
+        call.state.post(id, call.text("the event's name", &event)?, data, None)
     })?;
 
     bind.world("find", |call, name: Value| {
         let found = name.as_string().and_then(|name| call.world().find(&name.to_str().ok()?));
-        Ok(found.map(|id| call.stage.object(id)))
+        Ok(found.map(|id| call.state.object(id)))
     })?;
     bind.world("place", |call, name: Value| {
         let name = call.text("the place's name", &name)?;
-        let found = call.world().landmarks.spot(&name);
+        let found = call.world().nav.landmarks.spot(&name);
         found.map(|at| call.point_table(at)).transpose()
     })?;
     bind.world("between", |call, (from, to): (Value, Value)| {
@@ -70,13 +71,13 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
             call.number("the first hour", &from, 0.0..=24.0)?,
             call.number("the last hour", &to, 0.0..=24.0)?,
         );
-        Ok(call.world().clock.between(from, to))
+        Ok(call.world().nav.clock.between(from, to))
     })?;
     bind.world("path", |call, (from, to): (Value, Value)| {
         let (from, to) = (cell_of(call.point(&from)?), cell_of(call.point(&to)?));
-        call.stage.bill(10 * (to - from).abs().max_element() as usize)?;
-        let world = call.stage.world.borrow();
-        let Some(path) = world.finder.borrow_mut().find(&world.grid, from, to) else {
+        call.state.bill(10 * (to - from).abs().max_element() as usize)?;
+        let world = call.state.world.borrow();
+        let Some(path) = world.nav.finder.borrow_mut().find(&world.nav.grid, from, to) else {
             return Value::Nil.into_lua_multi(call.lua);
         };
         let points = call.lua.create_table_with_capacity(path.cells.len(), 0)?;

@@ -17,25 +17,36 @@ pub(super) use objects::agent_id;
 
 use super::checkpoints::Checkpoints;
 use super::{Happening, Record};
+use crate::nav::{BodyId, Owner};
 use crate::project::scene::Cast;
 use crate::runtime::data;
-use crate::runtime::sandbox::{Fault, Held, Meter, Store};
+use crate::runtime::tooling::{Handle, LuaFault, Tooling};
 use crate::tree::Json;
-use crate::world::{BodyId, Owner, World};
+use crate::world::World;
 use crate::{Library, Ticket};
 
 /// What one call into the preview costs of a script's work budget, and one cell of a path search.
 const CALL_STEPS: i64 = 50;
 const CELL_STEPS: i64 = 2;
 /// Events that scripts may send in one tick, to all agents together.
-const MOST_LETTERS: usize = 500_000;
+const MOST_EVENTS: usize = 500_000;
 const MOST_CHATTER: usize = 128 << 20;
 
+/// The owner of what one run of one of an agent's nodes begins.
+pub fn owner_of(agent: BodyId, ticket: Ticket) -> Owner {
+    Owner(agent.0.into(), ticket.id())
+}
+
+/// The agent and the run that [`owner_of`] was given.
+pub fn addressee(Owner(agent, ticket): Owner) -> (BodyId, Ticket) {
+    (BodyId(agent as u32), Ticket::from_id(ticket))
+}
+
 /// An event on its way to the next tick.
-pub struct Letter {
+pub struct PendingEvent {
     pub to: BodyId,
     pub event: String,
-    pub data: Held,
+    pub data: Handle,
     pub ticket: Option<Ticket>,
 }
 
@@ -43,16 +54,16 @@ pub struct Letter {
 pub struct Actor {
     pub object: AnyUserData,
     pub bb: Table,
-    pub held_bb: Held,
+    pub held_bb: Handle,
 }
 
 /// What the simulation shares with the functions that scripts call.
-pub struct Backstage {
+pub struct SceneState {
     pub world: RefCell<World>,
-    /// Made once its type is registered, which needs this stage.
+    /// Made once its type is registered, which needs this state.
     world_object: OnceCell<Value>,
     pub actors: RefCell<Vec<Actor>>,
-    pub letters: RefCell<Vec<Letter>>,
+    pub outbox: RefCell<Vec<PendingEvent>>,
     pub records: RefCell<Vec<Record>>,
     /// Kept only for a run that may be saved.
     pub(super) checkpoints: RefCell<Option<Checkpoints>>,
@@ -66,18 +77,17 @@ pub struct Backstage {
     pub newcomers: RefCell<Vec<usize>>,
     /// A tick, and the bytes of its records that scripts decide.
     chatter: Cell<(u64, usize)>,
-    meter: Rc<Meter>,
-    store: Rc<Store>,
+    pub tooling: Tooling,
 }
 
-impl Backstage {
+impl SceneState {
     pub fn new(library: &Library, world: World, templates: Vec<Cast>) -> mlua::Result<Rc<Self>> {
-        let (lua, sandbox) = (library.lua(), library.sandbox());
-        let stage = Rc::new(Self {
+        let lua = library.lua();
+        let state = Rc::new(Self {
             world_object: OnceCell::new(),
             world: RefCell::new(world),
             actors: RefCell::default(),
-            letters: RefCell::default(),
+            outbox: RefCell::default(),
             records: RefCell::default(),
             checkpoints: RefCell::default(),
             current: Cell::new(None),
@@ -86,14 +96,13 @@ impl Backstage {
             templates,
             newcomers: RefCell::default(),
             chatter: Cell::default(),
-            meter: sandbox.meter.clone(),
-            store: sandbox.store.clone(),
+            tooling: library.tooling(),
         });
-        objects::register(lua, &stage)?;
+        objects::register(lua, &state)?;
         let world = Value::UserData(lua.create_any_userdata(objects::WorldObject)?);
-        stage.world_object.get_or_init(|| world);
-        stage.bind_methods(lua)?;
-        Ok(stage)
+        state.world_object.get_or_init(|| world);
+        state.bind_methods(lua)?;
+        Ok(state)
     }
 
     pub fn world_object(&self) -> Value {
@@ -106,7 +115,7 @@ impl Backstage {
         self.world_methods.clear()?;
         [basics::bind, moves::bind, senses::bind, life::bind]
             .into_iter()
-            .try_for_each(|bind| bind(&Binder { lua, stage: self }))
+            .try_for_each(|bind| bind(&Binder { lua, state: self }))
     }
 
     /// What the agent's scripts see as `agent`, `world` and `bb`.
@@ -127,7 +136,7 @@ impl Backstage {
         }
         let mut actors = self.actors.borrow_mut();
         let object = lua.create_any_userdata(objects::AgentObject(BodyId(actors.len() as u32)))?;
-        actors.push(Actor { object: object.clone(), held_bb: self.store.hold(&bb), bb });
+        actors.push(Actor { object: object.clone(), held_bb: self.tooling.hold(&bb), bb });
         Ok(object)
     }
 
@@ -139,8 +148,8 @@ impl Backstage {
         let world = self.world.borrow();
         if let Some(bytes) = what.chatter() {
             let (tick, so_far) = self.chatter.get();
-            let before = if tick == world.clock.tick { so_far } else { 0 };
-            self.chatter.set((world.clock.tick, before + bytes));
+            let before = if tick == world.nav.clock.tick { so_far } else { 0 };
+            self.chatter.set((world.nav.clock.tick, before + bytes));
             if before > MOST_CHATTER {
                 return;
             } else if before + bytes > MOST_CHATTER {
@@ -148,11 +157,14 @@ impl Backstage {
                 let message = format!(
                     "prints, events and messages are past the limit of {limit} MB a tick; the rest are not recorded"
                 );
-                what = Happening::Error(Box::new(Fault::new(message).into()));
+                what = Happening::Error(Box::new(LuaFault::new(message).into()));
             }
         }
-        let record =
-            Record { tick: world.clock.tick, agent: agent.map(|id| world[id].name.clone()), what };
+        let record = Record {
+            tick: world.nav.clock.tick,
+            agent: agent.map(|id| world[id].name.clone()),
+            what,
+        };
         self.checkpoints.borrow_mut().iter_mut().for_each(|all| all.note(&record));
         self.records.borrow_mut().push(record);
     }
@@ -164,39 +176,44 @@ impl Backstage {
         data: Value,
         ticket: Option<Ticket>,
     ) -> mlua::Result<()> {
-        if self.letters.borrow().len() >= MOST_LETTERS {
+        if self.outbox.borrow().len() >= MOST_EVENTS {
             return Err(mlua::Error::runtime(format!(
-                "more events were sent than the limit of {MOST_LETTERS} a tick"
+                "more events were sent than the limit of {MOST_EVENTS} a tick"
             )));
         }
-        self.letters.borrow_mut().push(Letter { to, event, data: self.store.hold(data), ticket });
+        self.outbox.borrow_mut().push(PendingEvent {
+            to,
+            event,
+            data: self.tooling.hold(data),
+            ticket,
+        });
         Ok(())
     }
 
-    fn owner(&self, lua: &Lua) -> Owner {
-        self.current.get().zip(Ticket::current(lua))
+    fn owner(&self, lua: &Lua) -> Option<Owner> {
+        Some(owner_of(self.current.get()?, Ticket::current(lua)?))
     }
 
     fn bill(&self, steps: usize) -> mlua::Result<()> {
-        self.meter.bill(steps as i64)
+        self.tooling.bill(steps as i64)
     }
 }
 
 /// One call from a script.
 pub struct Call<'a> {
     pub lua: &'a Lua,
-    pub stage: &'a Backstage,
+    pub state: &'a SceneState,
     /// The method's name, for messages.
     name: &'static str,
 }
 
 impl Call<'_> {
     pub fn world(&self) -> std::cell::RefMut<'_, World> {
-        self.stage.world.borrow_mut()
+        self.state.world.borrow_mut()
     }
 
-    pub fn owner(&self) -> Owner {
-        self.stage.owner(self.lua)
+    pub fn owner(&self) -> Option<Owner> {
+        self.state.owner(self.lua)
     }
 
     pub fn fail<T>(&self, message: impl std::fmt::Display) -> mlua::Result<T> {
@@ -205,25 +222,25 @@ impl Call<'_> {
 
     /// Runs a method's body, and counts its work against the script.
     fn run<R>(&self, body: impl FnOnce(&Self) -> mlua::Result<R>) -> mlua::Result<R> {
-        self.stage.world.borrow().finder.borrow_mut().take_effort();
+        self.state.world.borrow().nav.finder.borrow_mut().take_effort();
         let result = body(self);
-        let effort = self.stage.world.borrow().finder.borrow_mut().take_effort();
+        let effort = self.state.world.borrow().nav.finder.borrow_mut().take_effort();
         // A refusal looks through every name for one that was meant.
         let names = || {
-            let world = self.stage.world.borrow();
-            20 + world.bodies.len() + world.landmarks.spots().count()
+            let world = self.state.world.borrow();
+            20 + world.agents.len() + world.nav.landmarks.spots().count()
         };
         let steps = effort as i64 * CELL_STEPS
             + if result.is_err() { names() as i64 * CALL_STEPS } else { 0 };
         // One search of a huge map must not spend the whole budget.
-        self.stage.meter.bill(CALL_STEPS + steps.min(1_000_000))?;
+        self.state.tooling.bill(CALL_STEPS + steps.min(1_000_000))?;
         result
     }
 }
 
 struct Binder<'a> {
     lua: &'a Lua,
-    stage: &'a Rc<Backstage>,
+    state: &'a Rc<SceneState>,
 }
 
 impl Binder<'_> {
@@ -232,15 +249,15 @@ impl Binder<'_> {
         name: &'static str,
         method: impl Fn(&Call, BodyId, A) -> mlua::Result<R> + 'static,
     ) -> mlua::Result<()> {
-        let stage = self.stage.clone();
+        let state = self.state.clone();
         let function = self.lua.create_function(move |lua, (this, args): (Value, A)| {
-            let call = Call { lua, stage: &stage, name };
+            let call = Call { lua, state: &state, name };
             match objects::agent_id(&this) {
                 Some(id) => call.run(|call| method(call, id, args)),
                 None => call.fail(format_args!("write agent:{name}(...), with a colon")),
             }
         })?;
-        self.stage.agent_methods.raw_set(name, function)
+        self.state.agent_methods.raw_set(name, function)
     }
 
     fn world<A: FromLuaMulti, R: IntoLuaMulti>(
@@ -248,14 +265,14 @@ impl Binder<'_> {
         name: &'static str,
         method: impl Fn(&Call, A) -> mlua::Result<R> + 'static,
     ) -> mlua::Result<()> {
-        let stage = self.stage.clone();
+        let state = self.state.clone();
         let function = self.lua.create_function(move |lua, (this, args): (Value, A)| {
-            let call = Call { lua, stage: &stage, name };
+            let call = Call { lua, state: &state, name };
             match this.as_userdata().is_some_and(AnyUserData::is::<objects::WorldObject>) {
                 true => call.run(|call| method(call, args)),
                 false => call.fail(format_args!("write world:{name}(...), with a colon")),
             }
         })?;
-        self.stage.world_methods.raw_set(name, function)
+        self.state.world_methods.raw_set(name, function)
     }
 }

@@ -4,9 +4,9 @@ use mlua::Value;
 
 use super::values::ANY_SIZE;
 use super::{Binder, Call};
+use crate::nav::motion::*;
+use crate::nav::{BodyId, Point};
 use crate::tree::did_you_mean;
-use crate::world::motion::*;
-use crate::world::{BodyId, Point};
 
 /// Called as `(subject, options)`.
 const AIMED: [&str; 17] = [
@@ -35,7 +35,7 @@ const SAFE: f64 = 8.0;
 
 pub fn bind(bind: &Binder) -> mlua::Result<()> {
     let begin = |call: &Call, id, motion| {
-        call.world().begin_move(id, call.owner(), motion);
+        call.world().nav.begin_move(id, call.owner(), motion);
         Ok(())
     };
     for name in AIMED {
@@ -67,7 +67,7 @@ fn build(
     let aim = || Ok::<_, mlua::Error>(Aim { target: call.target(subject)?, near: size("near")? });
     let far = || size("far").map(|far| far.unwrap_or(SAFE));
     Ok(match name {
-        "move_to" => Box::new(Walk::new(aim()?)),
+        "move_to" => Box::new(MoveTo::new(aim()?)),
         "chase" => Box::new(AxisChase::Close(aim()?)),
         "chase_line" => Box::new(LineChase::new(aim()?)),
         "intercept" => Box::new(Intercept(aim()?)),
@@ -82,7 +82,7 @@ fn build(
         "navigate_to" => Box::new(Navigate::new(aim()?)),
         "follow_crumbs" => {
             let quarry = call.body(subject)?;
-            call.world().keep_traces(quarry);
+            call.world().nav.keep_traces(quarry);
             Box::new(Crumbs::new(quarry, size("near")?))
         }
         "follow_route" => Box::new(route(call, subject, options)?),
@@ -160,7 +160,7 @@ fn route(call: &Call, subject: &Value, options: &Value) -> mlua::Result<Route> {
     let points = if subject.is_table() {
         call.list(subject)?.iter().map(|stop| call.point(stop)).collect::<mlua::Result<_>>()?
     } else {
-        call.named("route", &call.world().landmarks.routes, subject)?.clone()
+        call.named("route", &call.world().nav.landmarks.routes, subject)?.clone()
     };
     let mode = match call.text_option(options, "mode")?.as_deref() {
         None | Some("once") => RouteMode::Once,
@@ -186,7 +186,7 @@ fn instructions(call: &Call, subject: &Value) -> mlua::Result<Vec<Instruction>> 
         .iter()
         .map(|item| call.text("an instruction", item))
         .collect::<mlua::Result<Vec<_>>>()?;
-    call.stage.bill(texts.iter().map(String::len).sum())?;
+    call.state.bill(texts.iter().map(String::len).sum())?;
     let read = |text: &str| {
         let parts = text.split_once(' ').and_then(|(word, amount)| {
             Some((word.to_lowercase(), amount.trim().parse::<f64>().ok()?))

@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use mlua::{AnyUserData, IntoLua, Lua, MetaMethod, Table, UserDataMethods, Value};
 
-use super::Backstage;
+use super::SceneState;
+use crate::nav::BodyId;
 use crate::project::api;
 use crate::runtime::data;
 use crate::tree::json::number;
-use crate::world::BodyId;
 
 pub struct AgentObject(pub BodyId);
 pub struct WorldObject;
@@ -19,11 +19,11 @@ pub fn agent_id(value: &Value) -> Option<BodyId> {
 
 fn agent_field(
     lua: &Lua,
-    stage: &Backstage,
+    state: &SceneState,
     id: BodyId,
     field: &[u8],
 ) -> Option<mlua::Result<Value>> {
-    let world = stage.world.borrow();
+    let world = state.world.borrow();
     let body = &world[id];
     Some(match field {
         b"name" => (*body.name).into_lua(lua),
@@ -32,28 +32,28 @@ fn agent_field(
         b"vx" => body.velocity.x.into_lua(lua),
         b"vy" => body.velocity.y.into_lua(lua),
         b"heading" => body.heading.to_degrees().into_lua(lua),
-        b"speed" => body.build.speed.into_lua(lua),
+        b"speed" => body.spec.speed.into_lua(lua),
         b"moving" => body.motion.is_some().into_lua(lua),
         b"kind" => body.kind().into_lua(lua),
         b"alive" => body.is_alive().into_lua(lua),
-        b"health" => data::to_lua(lua, &number(body.health)),
-        b"max_health" => data::to_lua(lua, &number(body.build.health)),
+        b"health" => data::to_lua(lua, &number(world.agents[id.index()].health)),
+        b"max_health" => data::to_lua(lua, &number(world.agents[id.index()].max_health)),
         b"points" => body.points.into_lua(lua),
-        b"bb" => (&stage.actors.borrow()[id.index()].bb).into_lua(lua),
+        b"bb" => (&state.actors.borrow()[id.index()].bb).into_lua(lua),
         _ => return None,
     })
 }
 
-fn world_field(lua: &Lua, stage: &Backstage, field: &[u8]) -> Option<mlua::Result<Value>> {
-    let world = stage.world.borrow();
+fn world_field(lua: &Lua, state: &SceneState, field: &[u8]) -> Option<mlua::Result<Value>> {
+    let world = state.world.borrow();
     Some(match field {
-        b"tick" => world.clock.tick.into_lua(lua),
-        b"time" => world.clock.time().into_lua(lua),
-        b"hour" => world.clock.hour().into_lua(lua),
-        b"day" => world.clock.day().into_lua(lua),
-        b"turn_based" => world.clock.turn_based.into_lua(lua),
-        b"width" => world.grid.size().x.into_lua(lua),
-        b"height" => world.grid.size().y.into_lua(lua),
+        b"tick" => world.nav.clock.tick.into_lua(lua),
+        b"time" => world.nav.clock.time().into_lua(lua),
+        b"hour" => world.nav.clock.hour().into_lua(lua),
+        b"day" => world.nav.clock.day().into_lua(lua),
+        b"turn_based" => world.nav.clock.turn_based.into_lua(lua),
+        b"width" => world.nav.grid.size().x.into_lua(lua),
+        b"height" => world.nav.grid.size().y.into_lua(lua),
         _ => return None,
     })
 }
@@ -84,33 +84,31 @@ fn set_own(
     object.user_value::<Table>()?.raw_set(key, value)
 }
 
-pub fn register(lua: &Lua, stage: &Rc<Backstage>) -> mlua::Result<()> {
+pub fn register(lua: &Lua, state: &Rc<SceneState>) -> mlua::Result<()> {
     lua.register_userdata_type::<AgentObject>(|class| {
-        let backstage = stage.clone();
+        let own = state.clone();
         class.add_meta_function(
             MetaMethod::Index,
             move |lua, (object, key): (AnyUserData, Value)| {
                 let id = object.borrow::<AgentObject>()?.0;
-                let field = key
-                    .as_string()
-                    .and_then(|key| agent_field(lua, &backstage, id, &key.as_bytes()));
-                field.unwrap_or_else(|| own_or_method(&object, &backstage.agent_methods, key))
+                let field =
+                    key.as_string().and_then(|key| agent_field(lua, &own, id, &key.as_bytes()));
+                field.unwrap_or_else(|| own_or_method(&object, &own.agent_methods, key))
             },
         );
         class.add_meta_function(MetaMethod::NewIndex, |lua, args| set_own(lua, "agent", args));
-        let backstage = stage.clone();
+        let own = state.clone();
         class.add_meta_method(MetaMethod::ToString, move |_, agent, ()| {
-            Ok(backstage.world.borrow()[agent.0].name.to_string())
+            Ok(own.world.borrow()[agent.0].name.to_string())
         });
     })?;
     lua.register_userdata_type::<WorldObject>(|class| {
-        let backstage = stage.clone();
+        let own = state.clone();
         class.add_meta_function(
             MetaMethod::Index,
             move |lua, (object, key): (AnyUserData, Value)| {
-                let field =
-                    key.as_string().and_then(|key| world_field(lua, &backstage, &key.as_bytes()));
-                field.unwrap_or_else(|| own_or_method(&object, &backstage.world_methods, key))
+                let field = key.as_string().and_then(|key| world_field(lua, &own, &key.as_bytes()));
+                field.unwrap_or_else(|| own_or_method(&object, &own.world_methods, key))
             },
         );
         class.add_meta_function(MetaMethod::NewIndex, |lua, args| set_own(lua, "world", args));

@@ -4,13 +4,13 @@ use mlua::{AnyUserData, Value};
 
 use super::values::ANY_SIZE;
 use super::{Binder, Call};
-use crate::world::{BodyId, Grid, SLOWEST_REACTION, Target, cell_of};
+use crate::nav::{BodyId, Grid, SLOWEST_REACTION, Target, cell_of};
 
 pub fn bind(bind: &Binder) -> mlua::Result<()> {
     bind.agent("can_see", |call, id, target: Value| {
-        let (target, world) = (call.target(&target)?, call.stage.world.borrow());
+        let (target, world) = (call.target(&target)?, call.state.world.borrow());
         let is_there = !matches!(target, Target::Body(other) if !world[other].is_alive());
-        Ok(is_there && world.can_see(&world[id], world.locate(target)))
+        Ok(is_there && world.nav.can_see(&world[id], world.locate(target)))
     })?;
     bind.agent("nearest", |call, id, options: Value| {
         let (query, mut searched) = (Query::read(call, &options)?, -1.0);
@@ -45,7 +45,7 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
     })?;
     bind.agent("perceive", |call, id, target: Value| {
         let target = watched(call, &target)?;
-        let seen = call.stage.world.borrow().perceive(&call.stage.world.borrow()[id], target);
+        let seen = call.state.world.borrow().perceive(id, target);
         call.lua.create_table_from([
             ("x", seen.at.x),
             ("y", seen.at.y),
@@ -61,24 +61,24 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
     bind.agent("set_skill", |call, id, (reaction, aim_error): (Value, Value)| {
         let reaction = call.number("the reaction time", &reaction, 0.0..=SLOWEST_REACTION)?;
         let aim_error = call.maybe_number("the aim error", &aim_error, 0.0..=180.0)?;
-        let build = &mut call.world()[id].build;
-        (build.reaction, build.aim_error) =
-            (reaction, aim_error.map_or(build.aim_error, f64::to_radians));
+        let spec = &mut call.world()[id].spec;
+        (spec.reaction, spec.aim_error) =
+            (reaction, aim_error.map_or(spec.aim_error, f64::to_radians));
         Ok(())
     })?;
     bind.agent("cells_to", |call, id, target: Value| {
         Ok((cell_of(call.point(&target)?) - cell_of(call.world()[id].at)).abs().max_element())
     })?;
     bind.agent("in_zone", |call, id, zone: Value| {
-        let world = call.stage.world.borrow();
-        Ok(call.named("zone", &world.landmarks.zones, &zone)?.contains(world[id].at))
+        let world = call.state.world.borrow();
+        Ok(call.named("zone", &world.nav.landmarks.zones, &zone)?.contains(world[id].at))
     })?;
     bind.agent("is", |call, id, word: Value| {
         Ok(call.world()[id].is_a(&call.text("a tag", &word)?))
     })?;
     bind.agent("relation", |call, id, other: Value| {
-        let (other, world) = (call.body(&other)?, call.stage.world.borrow());
-        Ok(world[id].relation(&world[other]).map(str::to_owned))
+        let (other, world) = (call.body(&other)?, call.state.world.borrow());
+        Ok(world.agents[id.index()].relation(&world[other]).map(str::to_owned))
     })?;
     bind.agent("set_relation", |call, id, (other, word): (Value, Value)| {
         let whom = if other.is_userdata() {
@@ -87,8 +87,8 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
             call.text("a name or tag", &other)?
         };
         let word = (!word.is_nil()).then(|| call.text("the relation", &word)).transpose()?;
-        call.stage.bill(1000)?;
-        let relations = &mut call.world()[id].build.relations;
+        call.state.bill(1000)?;
+        let relations = &mut call.world().agents[id.index()].relations;
         relations.remove(&whom);
         relations.extend(word.map(|word| (whom, word)));
         Ok(())
@@ -99,14 +99,15 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
 pub(super) fn watched(call: &Call, target: &Value) -> mlua::Result<Target> {
     let target = call.target(target)?;
     if let Target::Body(id) = target {
-        call.world().keep_traces(id);
+        call.world().nav.keep_traces(id);
     }
     Ok(target)
 }
 
 fn around(call: &Call, id: BodyId, range: f64) -> mlua::Result<Vec<(f64, BodyId)>> {
-    let found = call.world().around(id, range);
-    call.stage.bill(5 * found.len()).map(|()| found)
+    let at = call.world()[id].at;
+    let found = call.world().nav.around(id, at, range);
+    call.state.bill(5 * found.len()).map(|()| found)
 }
 
 /// Whom a search is for.
@@ -138,20 +139,20 @@ impl Query {
     }
 
     fn limit(&self, call: &Call, id: BodyId, range: f64) -> f64 {
-        if self.visible { range.min(call.world()[id].build.sight) } else { range }
+        if self.visible { range.min(call.world()[id].spec.sight) } else { range }
     }
 
     fn admit(&self, call: &Call, id: BodyId, other: BodyId) -> mlua::Result<Option<AnyUserData>> {
-        let world = call.stage.world.borrow();
+        let world = call.state.world.borrow();
         let fits = self.tag.as_ref().is_none_or(|tag| world[other].is_a(tag))
             && self
                 .relation
                 .as_deref()
-                .is_none_or(|word| world[id].relation(&world[other]) == Some(word))
-            && (!self.visible || world.can_see(&world[id], world[other].at));
+                .is_none_or(|word| world.agents[id.index()].relation(&world[other]) == Some(word))
+            && (!self.visible || world.nav.can_see(&world[id], world[other].at));
         // The filter may call the world itself.
         drop(world);
-        let object = fits.then(|| call.stage.object(other));
+        let object = fits.then(|| call.state.object(other));
         match (&self.filter, &object) {
             (Some(filter), Some(agent)) if !filter.call::<bool>(agent)? => Ok(None),
             _ => Ok(object),

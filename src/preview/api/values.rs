@@ -6,9 +6,9 @@ use std::ops::RangeInclusive;
 use mlua::{Table, Value};
 
 use super::{Call, objects};
+use crate::nav::{BodyId, Grid, Point, Target};
 use crate::runtime::data;
 use crate::tree::{Json, did_you_mean};
-use crate::world::{BodyId, Grid, Point, Target};
 
 /// Letters kept of a name or a line of speech.
 const LONGEST_TEXT: usize = 2000;
@@ -77,7 +77,7 @@ impl Call<'_> {
             }
             other => vec![other.clone()],
         };
-        self.stage.bill(10 * items.len())?;
+        self.state.bill(10 * items.len())?;
         if items.len() > LONGEST {
             self.fail(format_args!("a list is past the limit of {LONGEST} items"))
         } else {
@@ -139,7 +139,7 @@ impl Call<'_> {
     /// A copy of a script's data, for the record.
     pub fn json(&self, value: &Value) -> mlua::Result<Json> {
         let (copy, size) = data::measured(value);
-        self.stage.bill(10 * size).map(|()| copy)
+        self.state.bill(10 * size).map(|()| copy)
     }
 
     /// A place's name, an agent, an agent's name, `{x=, y=}` or `{x, y}`.
@@ -152,10 +152,10 @@ impl Call<'_> {
                 let (name, world) = (self.text("a target", value)?, self.world());
                 world.target_named(&name).map_or_else(
                     || {
-                        let agents = world.bodies.iter().take(1000).map(|body| &*body.name);
+                        let agents = world.bodies().take(1000).map(|body| &*body.name);
                         let hint = did_you_mean(
                             &name,
-                            world.landmarks.spots().map(String::as_str).chain(agents),
+                            world.nav.landmarks.spots().map(String::as_str).chain(agents),
                         );
                         self.fail(format_args!("there is no place or agent \"{name}\"{hint}"))
                     },

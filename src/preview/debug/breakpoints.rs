@@ -7,15 +7,15 @@ use std::sync::Arc;
 
 use mlua::{IntoLua, Value};
 
-use crate::preview::api::Backstage;
+use crate::nav::BodyId;
+use crate::preview::api::SceneState;
 use crate::preview::record::shown;
-use crate::preview::{Happening, NodeKey, Record};
+use crate::preview::{Happening, NodeKey, Record, Simulation};
 use crate::runtime::data;
-use crate::runtime::sandbox::{Fault, Held, Sandbox, StackFrame};
-use crate::runtime::spy::Spy;
+use crate::runtime::tooling::{Handle, LuaFault, StackFrame};
+use crate::trace::{Event, What};
 use crate::tree::Json;
-use crate::world::BodyId;
-use crate::{NodeInfo, Status, Step};
+use crate::{NodeInfo, Status};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Trigger {
@@ -63,23 +63,35 @@ pub struct Hit {
 
 struct Armed {
     trigger: Trigger,
-    condition: Option<Result<Held, Fault>>,
+    condition: Option<Result<Handle, LuaFault>>,
     /// What each agent's key last held.
     values: RefCell<HashMap<BodyId, Json>>,
 }
 
 pub struct Debugger {
-    backstage: Rc<Backstage>,
+    state: Rc<SceneState>,
+    lua: mlua::WeakLua,
     armed: RefCell<(Vec<Armed>, Option<BodyId>)>,
     hit: RefCell<Option<Hit>>,
 }
 
-impl Spy for Debugger {
-    fn step(&self, sandbox: &Sandbox, step: Step<'_>) {
-        let (node, status) = match step {
-            Step::Enter(node) => (node, None),
-            Step::Pass(_, Status::Skipped) => return,
-            Step::Exit(node, status) | Step::Pass(node, status) => (node, Some(status)),
+impl Debugger {
+    /// It listens to the simulation's brains from now on.
+    pub fn attach(simulation: &Simulation) -> Rc<Self> {
+        let (state, lua) = (simulation.state.clone(), simulation.library.lua().weak());
+        let debugger =
+            Rc::new(Self { state, lua, armed: RefCell::default(), hit: RefCell::default() });
+        let listener = debugger.clone();
+        simulation.library.on_event(move |event| listener.note(event));
+        debugger
+    }
+
+    fn note(&self, Event { node, what, .. }: &Event) {
+        let status = match *what {
+            What::Enter => None,
+            What::Pass { status: Status::Skipped } => return,
+            What::Exit { status } | What::Pass { status } => Some(status),
+            _ => return,
         };
         let fits = |trigger: &Trigger| match (trigger, status) {
             (Trigger::Enter((tree, id)), None) | (Trigger::Exit((tree, id)), Some(_)) => {
@@ -93,29 +105,16 @@ impl Spy for Debugger {
                 |status| format!("ended “{}”: {status}", node.label),
             )
         };
-        self.test(
-            sandbox,
-            self.backstage.current.get(),
-            fits,
-            status.map(Status::as_str),
-            Some(node),
-            words,
-        );
-    }
-}
-
-impl Debugger {
-    pub fn new(backstage: Rc<Backstage>) -> Self {
-        Self { backstage, armed: RefCell::default(), hit: RefCell::default() }
+        self.test(self.state.current.get(), fits, status.map(Status::as_str), Some(node), words);
     }
 
-    pub fn arm(&self, sandbox: &Sandbox, breakpoints: &Breakpoints) {
-        let compile = |text: &str| match sandbox.expression_fault(text) {
-            Some(fault) => Err(fault),
-            None => sandbox.expression(
-                "/breakpoint",
-                &format!("(function(value) return ({text}\n) end)(params)"),
-            ),
+    pub fn arm(&self, breakpoints: &Breakpoints) {
+        let compile = |text: &str| {
+            let tooling = &self.state.tooling;
+            // The text is first compiled alone, so that it cannot close the function round it.
+            tooling.compile("/breakpoint", text)?;
+            tooling
+                .compile("/breakpoint", &format!("(function(value) return ({text}\n) end)(params)"))
         };
         let armed = breakpoints.list.iter().filter(|point| point.enabled).map(|point| Armed {
             trigger: point.trigger.clone(),
@@ -123,12 +122,11 @@ impl Debugger {
             values: RefCell::default(),
         });
         self.armed.replace((armed.collect(), breakpoints.only));
-        self.look_for_changes(sandbox);
+        self.look_for_changes();
     }
 
     fn test(
         &self,
-        sandbox: &Sandbox,
         agent: Option<BodyId>,
         fits: impl Fn(&Trigger) -> bool,
         value: impl IntoLua + Copy,
@@ -142,14 +140,14 @@ impl Debugger {
         for point in armed.iter().filter(|point| fits(&point.trigger)) {
             let verdict = point.condition.as_ref().map(|condition| {
                 let context = agent
-                    .map_or([Value::Nil, self.backstage.world_object(), Value::Nil], |id| {
-                        self.backstage.context(id)
+                    .map_or([Value::Nil, self.state.world_object(), Value::Nil], |id| {
+                        self.state.context(id)
                     });
-                sandbox.evaluate(
+                self.state.tooling.evaluate(
                     "a breakpoint's condition",
-                    condition.as_ref().map_err(Fault::clone)?,
+                    condition.as_ref().map_err(LuaFault::clone)?,
                     context,
-                    value.into_lua(&sandbox.lua)?,
+                    value.into_lua(&self.lua.upgrade())?,
                 )
             });
             let trouble = match verdict {
@@ -159,8 +157,8 @@ impl Debugger {
                 }
                 _ => String::new(),
             };
-            let name = agent
-                .map_or("The host".into(), |id| self.backstage.world.borrow()[id].name.clone());
+            let name =
+                agent.map_or("The host".into(), |id| self.state.world.borrow()[id].name.clone());
             self.hit.replace(Some(Hit {
                 agent,
                 words: format!("{name} {}{trouble}", words()),
@@ -171,16 +169,16 @@ impl Debugger {
         }
     }
 
-    pub fn event(&self, sandbox: &Sandbox, agent: BodyId, event: &str, data: &Value) {
+    pub fn event(&self, agent: BodyId, event: &str, data: &Value) {
         let fits = |trigger: &Trigger| matches!(trigger, Trigger::Event(name) if name == event);
-        self.test(sandbox, Some(agent), fits, data, None, || format!("heard {event}"));
+        self.test(Some(agent), fits, data, None, || format!("heard {event}"));
     }
 
-    fn look_for_changes(&self, sandbox: &Sandbox) {
+    fn look_for_changes(&self) {
         for point in &self.armed.borrow().0 {
             let Trigger::Change(key) = &point.trigger else { continue };
             let boards: Vec<_> =
-                self.backstage.actors.borrow().iter().map(|actor| actor.bb.clone()).collect();
+                self.state.actors.borrow().iter().map(|actor| actor.bb.clone()).collect();
             for (bb, id) in boards.into_iter().zip((0..).map(BodyId)) {
                 let value: Value = bb.raw_get(key.as_str()).unwrap_or_default();
                 let new = data::to_json(&value);
@@ -188,28 +186,20 @@ impl Debugger {
                 if let Some(old) = old.filter(|old| *old != new) {
                     let words =
                         || format!("has {key} = {}, where it had {}", shown(&new), shown(&old));
-                    self.test(
-                        sandbox,
-                        Some(id),
-                        |trigger| *trigger == point.trigger,
-                        &value,
-                        None,
-                        words,
-                    );
+                    self.test(Some(id), |trigger| *trigger == point.trigger, &value, None, words);
                 }
             }
         }
     }
 
     /// The first breakpoint that the tick has hit.
-    pub fn end_tick(&self, sandbox: &Sandbox, records: &[Record]) -> Option<Hit> {
+    pub fn end_tick(&self, records: &[Record]) -> Option<Hit> {
         for record in records {
             if let Happening::Error(error) = &record.what {
                 let agent =
-                    record.agent.as_ref().and_then(|name| self.backstage.world.borrow().find(name));
+                    record.agent.as_ref().and_then(|name| self.state.world.borrow().find(name));
                 let words = || format!("had an error: {error}");
                 self.test(
-                    sandbox,
                     agent,
                     |trigger| *trigger == Trigger::Error,
                     error.message.as_str(),
@@ -218,7 +208,7 @@ impl Debugger {
                 );
             }
         }
-        self.look_for_changes(sandbox);
+        self.look_for_changes();
         self.hit.take()
     }
 }

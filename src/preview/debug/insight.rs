@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use crate::preview::snapshot::key;
-use crate::preview::{NodeKey, Watched};
+use crate::preview::node_path::path;
+use crate::preview::{NodePath, TreeUse, Watched};
 use crate::tree::{Json, Kind, Mode, Node, Tree};
 use crate::{NodeInfo, Status};
 
@@ -48,7 +48,7 @@ pub struct Insight {
     pub writers: BTreeMap<String, (Reason, Option<Arc<NodeInfo>>)>,
     pub(super) tick: u64,
     pub(super) running: Vec<Arc<NodeInfo>>,
-    pub(super) stories: HashMap<NodeKey, Story>,
+    pub(super) stories: HashMap<NodePath, Story>,
 }
 
 impl Insight {
@@ -57,10 +57,10 @@ impl Insight {
         let (so_far, beat) = (&self.beats[..=beat], &self.beats[beat]);
         at_end.results.retain(|_, (_, tick)| *tick < self.tick);
         at_end.results.extend(
-            so_far.iter().filter_map(|beat| Some((key(&beat.node), (beat.result?, self.tick)))),
+            so_far.iter().filter_map(|beat| Some((path(&beat.node), (beat.result?, self.tick)))),
         );
         Watched {
-            running: beat.running.iter().map(|node| key(node)).collect(),
+            running: beat.running.iter().map(|node| path(node)).collect(),
             doing: beat
                 .running
                 .iter()
@@ -72,9 +72,9 @@ impl Insight {
         }
     }
 
-    /// Why the node is running or is not, most telling first. `name` is that of `tree`.
-    pub fn why(&self, name: &str, tree: &Tree, id: &str) -> Vec<Reason> {
-        let asker = Asker { insight: self, name, tree };
+    /// Why the node is running or is not, most telling first. `tree` is the document of `used`.
+    pub fn why(&self, used: &TreeUse, tree: &Tree, id: &str) -> Vec<Reason> {
+        let asker = Asker { insight: self, used, tree };
         let Some(node) = tree.node(id) else { return Vec::new() };
         let mut reasons = Vec::from_iter(asker.held_back(node));
         if let Some(story) = asker.story(node) {
@@ -92,20 +92,17 @@ impl Insight {
 
 struct Asker<'a> {
     insight: &'a Insight,
-    name: &'a str,
+    used: &'a TreeUse,
     tree: &'a Tree,
 }
 
 impl Asker<'_> {
     fn story(&self, node: &Node) -> Option<&Story> {
-        self.insight.stories.get(&(self.name.to_owned(), node.id.clone()))
+        self.insight.stories.get(&self.used.node(&node.id))
     }
 
     fn is_running(&self, node: &Node) -> bool {
-        self.insight
-            .running
-            .iter()
-            .any(|running| key(running) == (self.name.to_owned(), node.id.clone()))
+        self.insight.running.iter().any(|running| path(running) == self.used.node(&node.id))
     }
 
     fn label(&self, node: &Node) -> String {

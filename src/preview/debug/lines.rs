@@ -4,13 +4,13 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use super::{Breakpoints, Hit, Trigger};
-use crate::preview::api::Backstage;
-use crate::runtime::sandbox::{Halt, Tracer};
-use crate::world::BodyId;
+use crate::nav::BodyId;
+use crate::preview::api::SceneState;
+use crate::runtime::tooling::{Halt, Tracer};
 
 /// How far a waiting script is to go. A step ends with the tick at the latest.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Stride {
+pub enum StepMode {
     Continue,
     Over,
     Into,
@@ -25,11 +25,11 @@ struct Stepping {
     deepest: usize,
 }
 
-/// Shows a hit and waits. It returns the stride, and the breakpoints as they then are.
-type Wait = Box<dyn Fn(Hit) -> (Stride, Breakpoints)>;
+/// Shows a hit and waits. It returns the mode, and the breakpoints as they then are.
+type Wait = Box<dyn Fn(Hit) -> (StepMode, Breakpoints)>;
 
 pub struct LineStepper {
-    backstage: Rc<Backstage>,
+    state: Rc<SceneState>,
     breakpoints: RefCell<Breakpoints>,
     stepping: Cell<Option<Stepping>>,
     wait: Wait,
@@ -37,13 +37,13 @@ pub struct LineStepper {
 
 impl LineStepper {
     /// None if no breakpoint is on a line.
-    pub fn new(backstage: Rc<Backstage>, breakpoints: &Breakpoints, wait: Wait) -> Option<Self> {
+    pub fn new(state: Rc<SceneState>, breakpoints: &Breakpoints, wait: Wait) -> Option<Self> {
         let wanted = breakpoints
             .list
             .iter()
             .any(|point| point.enabled && matches!(point.trigger, Trigger::Line(..)));
         wanted.then(|| Self {
-            backstage,
+            state,
             breakpoints: breakpoints.clone().into(),
             stepping: Cell::new(None),
             wait,
@@ -68,21 +68,20 @@ impl LineStepper {
 
 impl Tracer for LineStepper {
     fn line(&self, halt: &Halt) {
-        let agent = self.backstage.current.get();
+        let agent = self.state.current.get();
         if !self.stops_at(halt, agent) {
             return;
         }
-        let name =
-            agent.map_or("The host".into(), |id| self.backstage.world.borrow()[id].name.clone());
+        let name = agent.map_or("The host".into(), |id| self.state.world.borrow()[id].name.clone());
         let words = format!("{name} is at line {} of {}", halt.line, halt.script);
-        let (stride, breakpoints) =
+        let (mode, breakpoints) =
             (self.wait)(Hit { agent, words, node: None, stack: halt.stack() });
         self.breakpoints.replace(breakpoints);
-        let deepest = match stride {
-            Stride::Continue => None,
-            Stride::Over => Some(halt.depth()),
-            Stride::Into => Some(usize::MAX),
-            Stride::Out => Some(halt.depth() - 1),
+        let deepest = match mode {
+            StepMode::Continue => None,
+            StepMode::Over => Some(halt.depth()),
+            StepMode::Into => Some(usize::MAX),
+            StepMode::Out => Some(halt.depth() - 1),
         };
         self.stepping.set(deepest.map(|deepest| Stepping { agent, call: halt.call, deepest }));
     }

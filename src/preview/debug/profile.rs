@@ -8,8 +8,9 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashMap;
 
 use crate::NodeInfo;
-use crate::runtime::sandbox::Sandbox;
-use crate::runtime::spy::{Called, Detail, Spy};
+use crate::preview::NodeKey;
+use crate::preview::node_path::key;
+use crate::trace::{Called, Event, What};
 
 const EXPRESSIONS: &str = "(expressions)";
 
@@ -25,7 +26,7 @@ impl std::ops::AddAssign for Cost {
     }
 }
 
-/// Dearest first.
+/// The costliest first. A node's cost is summed over the uses of its tree.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Profile {
     pub nodes: Vec<(Arc<NodeInfo>, Cost)>,
@@ -39,19 +40,20 @@ pub struct Profiler {
     scripts: RefCell<BTreeMap<String, Cost>>,
 }
 
-impl Spy for Profiler {
-    fn detail(&self, _: &Sandbox, detail: Detail<'_>) {
-        match detail {
-            Detail::Call => self.began.set(Some(Instant::now())),
-            Detail::Return { node, script, called, .. } => {
+impl Profiler {
+    pub fn note(&self, Event { node, what, .. }: &Event) {
+        match what {
+            What::Call { .. } => self.began.set(Some(Instant::now())),
+            What::Return { called, .. } => {
                 let cost = Cost {
                     calls: 1,
                     time: self.began.take().map(|began| began.elapsed()).unwrap_or_default(),
                 };
                 *self.nodes.borrow_mut().entry(node.clone()).or_default() += cost;
-                let script = script
-                    .filter(|_| !matches!(called, Called::Expression { .. }))
-                    .unwrap_or(EXPRESSIONS);
+                let script = match called {
+                    Called::TopLevel { script } | Called::Hook { script, .. } => script,
+                    Called::Expression { .. } => EXPRESSIONS,
+                };
                 let mut scripts = self.scripts.borrow_mut();
                 match scripts.get_mut(script) {
                     Some(known) => *known += cost,
@@ -61,9 +63,7 @@ impl Spy for Profiler {
             _ => {}
         }
     }
-}
 
-impl Profiler {
     /// The present call has waited for the designer, so its time means nothing.
     pub fn discount_call(&self) {
         self.began.set(None);
@@ -75,8 +75,12 @@ impl Profiler {
     }
 
     pub fn profile(&self) -> Profile {
+        let mut nodes = BTreeMap::<NodeKey, (Arc<NodeInfo>, Cost)>::new();
+        for (node, cost) in &*self.nodes.borrow() {
+            nodes.entry(key(node)).or_insert((node.clone(), Cost::default())).1 += *cost;
+        }
         let mut profile = Profile {
-            nodes: Vec::from_iter(self.nodes.borrow().clone()),
+            nodes: nodes.into_values().collect(),
             scripts: Vec::from_iter(self.scripts.borrow().clone()),
         };
         profile.nodes.sort_by_key(|(_, cost)| std::cmp::Reverse(cost.time));

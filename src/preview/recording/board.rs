@@ -9,20 +9,20 @@ use super::Pen;
 use super::track::{Track, Weighed};
 use crate::preview::record::bulk;
 use crate::runtime::data;
-use crate::runtime::sandbox::{Sandbox, Seen, Slot};
+use crate::runtime::tooling::{Handle, Seen, Tooling};
 use crate::tree::Json;
 use crate::tree::json::number;
 
 /// Numbers change most often, and take the least room.
 #[derive(PartialEq)]
-enum Kept {
+enum Stored {
     Integer(i64),
     Float(f64),
     Data(Box<Json>),
     Gone,
 }
 
-impl Weighed for Kept {
+impl Weighed for Stored {
     fn heap(&self) -> usize {
         if let Self::Data(data) = self { 2 * bulk(data) } else { 0 }
     }
@@ -32,7 +32,7 @@ struct Key {
     name: Arc<str>,
     seen: Option<Seen>,
     seen_in: u64,
-    values: Track<Kept>,
+    values: Track<Stored>,
 }
 
 impl Key {
@@ -40,12 +40,12 @@ impl Key {
         4 * size_of::<Self>() + self.name.len()
     }
 
-    fn keep(&mut self, value: Kept, pen: &mut Pen) {
+    fn keep(&mut self, value: Stored, pen: &mut Pen) {
         let words = match &value {
-            Kept::Integer(whole) => (*whole as u64, None),
-            Kept::Float(float) => (float.to_bits(), None),
-            Kept::Data(data) => (0, Some(&**data)),
-            Kept::Gone => (1, Some(&Json::Null)),
+            Stored::Integer(whole) => (*whole as u64, None),
+            Stored::Float(float) => (float.to_bits(), None),
+            Stored::Data(data) => (0, Some(&**data)),
+            Stored::Gone => (1, Some(&Json::Null)),
         };
         if self.values.last() != Some(&value) {
             pen.digest((&self.name, words));
@@ -63,10 +63,10 @@ pub struct Board {
 }
 
 impl Board {
-    /// `slot` holds `table`.
-    pub fn note(&mut self, sandbox: &Sandbox, slot: Slot, table: &Table, pen: &mut Pen) {
+    /// `handle` holds `table`.
+    pub fn note(&mut self, tooling: &Tooling, handle: &Handle, table: &Table, pen: &mut Pen) {
         let (mut place, mut displaced, mut to_read) = (0, Vec::new(), Vec::new());
-        sandbox.vm.scan(slot, |name, seen| {
+        tooling.scan(handle, |name, seen| {
             if self.order.get(place).is_none_or(|index| self.keys[*index].name.as_bytes() != name) {
                 displaced.extend(self.order.drain(place..));
                 let index = self.index_of(&String::from_utf8_lossy(name), &mut pen.detail);
@@ -76,9 +76,9 @@ impl Board {
             key.seen_in = pen.tick;
             match seen {
                 _ if key.seen.replace(seen) == Some(seen) => {}
-                Seen::Integer(whole) => key.keep(Kept::Integer(whole), pen),
+                Seen::Integer(whole) => key.keep(Stored::Integer(whole), pen),
                 Seen::Float(bits) if f64::from_bits(bits).is_finite() => {
-                    key.keep(Kept::Float(f64::from_bits(bits)), pen)
+                    key.keep(Stored::Float(f64::from_bits(bits)), pen)
                 }
                 _ => to_read.push(self.order[place]),
             }
@@ -87,7 +87,7 @@ impl Board {
         for index in to_read {
             let key = &mut self.keys[index];
             key.keep(
-                Kept::Data(data::to_json(&table.raw_get(&*key.name).unwrap_or_default()).into()),
+                Stored::Data(data::to_json(&table.raw_get(&*key.name).unwrap_or_default()).into()),
                 pen,
             );
         }
@@ -95,7 +95,7 @@ impl Board {
             let key = &mut self.keys[index];
             if key.seen_in != pen.tick {
                 key.seen = None;
-                key.keep(Kept::Gone, pen);
+                key.keep(Stored::Gone, pen);
             }
         }
     }
@@ -125,10 +125,10 @@ impl Board {
 
     pub fn at(&self, tick: u64) -> Json {
         let value = |key: &Key| match key.values.value_at(tick)? {
-            Kept::Integer(whole) => Some((*whole).into()),
-            Kept::Float(float) => Some(number(*float)),
-            Kept::Data(data) => Some(Json::clone(data)),
-            Kept::Gone => None,
+            Stored::Integer(whole) => Some((*whole).into()),
+            Stored::Float(float) => Some(number(*float)),
+            Stored::Data(data) => Some(Json::clone(data)),
+            Stored::Gone => None,
         };
         let mut fields: Vec<_> =
             self.keys.iter().filter_map(|key| Some((key.name.to_string(), value(key)?))).collect();
@@ -138,8 +138,8 @@ impl Board {
 
     pub fn number_at(&self, key: &str, tick: u64) -> Option<f64> {
         match self.keys[*self.index.get(key)?].values.value_at(tick)? {
-            Kept::Integer(whole) => Some(*whole as f64),
-            Kept::Float(float) => Some(*float),
+            Stored::Integer(whole) => Some(*whole as f64),
+            Stored::Float(float) => Some(*float),
             _ => None,
         }
     }

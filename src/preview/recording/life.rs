@@ -7,9 +7,10 @@ use std::sync::Arc;
 use super::Pen;
 use super::board::Board;
 use super::track::{Track, Weighed};
-use crate::preview::snapshot::key;
+use crate::nav::{Body, Point};
+use crate::preview::node_path::path;
 use crate::preview::{Figure, Topic, Watched};
-use crate::world::{Body, Point};
+use crate::world::Agent;
 use crate::{Brain, NodeInfo, Status};
 
 /// Actions that run side by side beyond so many get no bars.
@@ -28,7 +29,7 @@ struct Look {
 
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Standing {
-    /// A subtree's node may run in several places at once.
+    /// Two brains of one agent may run the same tree at once.
     runs: u32,
     /// With its tick. A node that is passed over again and again keeps the first.
     result: Option<(Status, u64)>,
@@ -92,23 +93,29 @@ impl Life {
         Self { figure, board, poses, looks, brains, nodes, lanes, marks }
     }
 
-    pub(super) fn note_body(&mut self, body: &Body, brains: &[Brain], pen: &mut Pen) {
+    pub(super) fn note_body(
+        &mut self,
+        body: &Body,
+        agent: &Agent,
+        brains: &[Brain],
+        pen: &mut Pen,
+    ) {
         let pose = [body.at.x, body.at.y, body.heading].map(|number| number as f32);
         if self.poses.set(pen.tick, pose, &mut pen.detail) {
             pen.digest(pose.map(f32::to_bits));
         }
         let (bubble, animation) = (
-            body.bubble.as_ref().map(|(text, _)| text),
-            body.animations.last().map(|(name, ..)| name),
+            agent.bubble.as_ref().map(|(text, _)| text),
+            agent.animations.last().map(|(name, ..)| name),
         );
-        let now = (body.present, body.health, bubble, animation);
+        let now = (body.present, agent.health, bubble, animation);
         if self.looks.last().is_none_or(|look| {
             (look.present, look.health, look.bubble.as_ref(), look.animation.as_ref()) != now
         }) {
-            pen.digest((body.present, body.health.to_bits(), bubble, animation));
+            pen.digest((body.present, agent.health.to_bits(), bubble, animation));
             let look = Look {
                 present: body.present,
-                health: body.health,
+                health: agent.health,
                 bubble: bubble.cloned(),
                 animation: animation.cloned(),
             };
@@ -210,11 +217,11 @@ impl Life {
         Watched {
             id: self.figure.id,
             trees: self.figure.trees.iter().cloned().zip(statuses).collect(),
-            running: running().map(|node| key(node)).collect(),
+            running: running().map(|node| path(node)).collect(),
             doing: running().filter(|node| node.is_action).map(|node| node.label.clone()).collect(),
             results: nodes
                 .iter()
-                .filter_map(|(node, (_, standing))| Some((key(node), standing.result?)))
+                .filter_map(|(node, (_, standing))| Some((path(node), standing.result?)))
                 .collect(),
             counters: HashMap::new(),
             bb: self.board.at(tick),

@@ -12,7 +12,7 @@ pub use life::{Bar, Life, Mark};
 pub use recorder::Recorder;
 
 use super::{Run, Snapshot};
-use crate::world::{BodyId, Grid};
+use crate::nav::{BodyId, Grid};
 use board::Board;
 use track::{Track, Weighed};
 

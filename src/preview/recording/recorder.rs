@@ -5,12 +5,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::{Life, Mark, Recording};
-use crate::preview::api::Backstage;
+use crate::nav::BodyId;
+use crate::preview::api::SceneState;
 use crate::preview::{Figure, Happening, Record, Simulation, Snapshot, Topic};
-use crate::runtime::sandbox::{Held, Sandbox};
-use crate::runtime::spy::Spy;
-use crate::world::BodyId;
-use crate::{NodeInfo, Status, Step};
+use crate::runtime::tooling::Handle;
+use crate::trace::{Event, What};
+use crate::{NodeInfo, Status};
 
 const LONGEST_MARK: usize = 200;
 
@@ -18,42 +18,39 @@ const LONGEST_MARK: usize = 200;
 type Noted = (BodyId, Arc<NodeInfo>, i32, Option<Status>);
 
 pub struct Recorder {
-    backstage: Rc<Backstage>,
-    shared: Held,
+    state: Rc<SceneState>,
+    shared: Handle,
     steps: RefCell<Vec<Noted>>,
 }
 
-impl Spy for Recorder {
-    fn step(&self, _: &Sandbox, step: Step<'_>) {
-        let (node, runs, result) = match step {
-            Step::Enter(node) => (node, 1, None),
-            Step::Exit(node, status) => (node, -1, Some(status)),
-            Step::Pass(node, status) => (node, 0, Some(status)),
+impl Recorder {
+    fn note(&self, Event { node, what, .. }: &Event) {
+        let (runs, result) = match *what {
+            What::Enter => (1, None),
+            What::Exit { status } => (-1, Some(status)),
+            What::Pass { status } => (0, Some(status)),
+            _ => return,
         };
         self.steps
             .borrow_mut()
-            .extend(self.backstage.current.get().map(|id| (id, node.clone(), runs, result)));
+            .extend(self.state.current.get().map(|id| (id, node.clone(), runs, result)));
     }
-}
 
-impl Recorder {
     /// Records the simulation as it stands before its first tick.
     pub fn start(simulation: &Simulation, recording: &mut Recording) -> Rc<Self> {
         let library = &simulation.library;
-        let shared = library.sandbox().store.hold(library.shared());
-        let recorder = Rc::new(Self {
-            backstage: simulation.backstage.clone(),
-            shared,
-            steps: RefCell::default(),
-        });
-        library.add_spy(recorder.clone());
+        let shared = library.tooling().hold(library.shared());
+        let recorder =
+            Rc::new(Self { state: simulation.state.clone(), shared, steps: RefCell::default() });
+        let listener = recorder.clone();
+        library.on_event(move |event| listener.note(event));
         recording.backdrop =
             Snapshot { figures: Vec::new(), ..Snapshot::of_stage(&simulation.stage) };
         recorder.end_tick(simulation, recording);
         recorder
     }
 
-    /// Give it every record. Those made between ticks count towards the next one.
+    /// Call it with every record. Those made between ticks count towards the next one.
     pub fn hear(&self, simulation: &Simulation, records: &[Record], recording: &mut Recording) {
         let (world, pen) = (simulation.world(), &mut recording.pen);
         if !Arc::ptr_eq(&recording.run.cues, &simulation.run.cues) {
@@ -65,7 +62,7 @@ impl Recorder {
                 Happening::Print(_) => Topic::Print,
                 Happening::Error(_) => Topic::Error,
                 Happening::Restored => {
-                    let lives = recording.lives.iter_mut().zip(&world.bodies);
+                    let lives = recording.lives.iter_mut().zip(world.bodies());
                     let meant = lives
                         .filter(|(_, body)| agent.as_ref().is_none_or(|name| *name == body.name));
                     meant.for_each(|(life, _)| life.break_off(pen));
@@ -90,11 +87,11 @@ impl Recorder {
 
     /// Call it after each tick, once that tick's records have been heard.
     pub fn end_tick(&self, simulation: &Simulation, recording: &mut Recording) {
-        let (world, sandbox) = (simulation.world(), simulation.library.sandbox());
+        let (world, tooling) = (simulation.world(), &self.state.tooling);
         let Recording { lives, pen, .. } = recording;
-        pen.tick = world.clock.tick;
-        for (body, trees) in world.bodies.iter().zip(&simulation.tree_names).skip(lives.len()) {
-            lives.push(Life::new(Figure { trees: trees.clone(), ..Figure::of(body, 0.0) }));
+        pen.tick = world.nav.clock.tick;
+        for (body, trees) in world.bodies().zip(&simulation.tree_names).skip(lives.len()) {
+            lives.push(Life::new(Figure { trees: trees.clone(), ..Figure::of(&world, body, 0.0) }));
         }
         for (id, node, runs, result) in self.steps.borrow_mut().drain(..) {
             pen.agent = id.0;
@@ -102,18 +99,18 @@ impl Recorder {
                 life.note_step(node, runs, result, pen);
             }
         }
-        let actors = self.backstage.actors.borrow();
+        let actors = self.state.actors.borrow();
         for (((life, body), brains), actor) in
-            lives.iter_mut().zip(&world.bodies).zip(&simulation.brains).zip(&*actors)
+            lives.iter_mut().zip(world.bodies()).zip(&simulation.brains).zip(&*actors)
         {
             pen.agent = body.id.0;
-            life.note_body(body, brains, pen);
-            life.board.note(sandbox, actor.held_bb.slot, &actor.bb, pen);
+            life.note_body(body, &world.agents[body.id.index()], brains, pen);
+            life.board.note(tooling, &actor.held_bb, &actor.bb, pen);
         }
         pen.agent = u32::MAX;
-        recording.shared.note(sandbox, self.shared.slot, simulation.library.shared(), pen);
-        if recording.grids.last().is_none_or(|grid| !Arc::ptr_eq(grid, &world.grid)) {
-            recording.grids.push(pen.tick, world.grid.clone(), &mut pen.detail);
+        recording.shared.note(tooling, &self.shared, simulation.library.shared(), pen);
+        if recording.grids.last().is_none_or(|grid| !Arc::ptr_eq(grid, &world.nav.grid)) {
+            recording.grids.push(pen.tick, world.nav.grid.clone(), &mut pen.detail);
         }
 
         let digest = (std::mem::take(&mut pen.digest) >> 32) as u32;

@@ -7,14 +7,15 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use super::{Order, Shared, lock};
-use crate::preview::debug::{Breakpoints, Debugger, Hit, LineStepper, Profiler, Stride};
+use crate::nav::BodyId;
+use crate::nav::motion::Overlay;
+use crate::preview::debug::{Breakpoints, Debugger, Hit, LineStepper, Profiler, StepMode};
 use crate::preview::{
     Log, RECORDING_LIMIT, Record, Recorder, Recording, Run, Simulation, Snapshot,
 };
 use crate::project::scene::Stage;
 use crate::runtime::watchdog::is_abandoned;
-use crate::world::BodyId;
-use crate::world::motion::Overlay;
+use crate::trace::Level;
 
 /// The longest that the thread ticks before it shows what it has, and looks for orders.
 const BATCH: Duration = Duration::from_millis(15);
@@ -40,12 +41,16 @@ pub struct Driver {
     breakpoints: Breakpoints,
     profiling: bool,
     profiler: Rc<Profiler>,
-    strides: Rc<Receiver<(Stride, Breakpoints)>>,
+    step_modes: Rc<Receiver<(StepMode, Breakpoints)>>,
     shared: Arc<Shared>,
 }
 
 impl Driver {
-    pub fn new(run: Run, shared: Arc<Shared>, strides: Receiver<(Stride, Breakpoints)>) -> Self {
+    pub fn new(
+        run: Run,
+        shared: Arc<Shared>,
+        step_modes: Receiver<(StepMode, Breakpoints)>,
+    ) -> Self {
         let mut driver = Self {
             replaying_to: (run.ticks > 0).then_some(run.ticks),
             run,
@@ -58,7 +63,7 @@ impl Driver {
             breakpoints: Breakpoints::default(),
             profiling: false,
             profiler: Rc::default(),
-            strides: strides.into(),
+            step_modes: step_modes.into(),
             shared,
         };
         driver.set_up();
@@ -87,10 +92,9 @@ impl Driver {
         }
         let recorder = Recorder::start(&simulation, &mut recording);
         drop(recording);
-        let debugger = Rc::new(Debugger::new(simulation.backstage.clone()));
-        simulation.library.add_spy(debugger.clone());
-        simulation.library.add_spy(self.profiler.clone());
-        simulation.debugger = Some(debugger);
+        simulation.debugger = Some(Debugger::attach(&simulation));
+        let profiler = self.profiler.clone();
+        simulation.library.on_event(move |event| profiler.note(event));
         self.live = Some(Live { simulation, recorder, stepper: None });
         self.arm();
         let mut shown = lock(&self.shared.shown);
@@ -102,9 +106,9 @@ impl Driver {
         let Some(Live { simulation, stepper, .. }) = &mut self.live else { return };
         let breakpoints =
             if self.replaying_to.is_some() { &Breakpoints::default() } else { &self.breakpoints };
-        let (shared, strides, playing, profiler) = (
+        let (shared, step_modes, playing, profiler) = (
             self.shared.clone(),
-            self.strides.clone(),
+            self.step_modes.clone(),
             self.playing.clone(),
             self.profiler.clone(),
         );
@@ -115,14 +119,13 @@ impl Driver {
             (shown.hit, shown.is_waiting) = (Some(hit), true);
             drop(shown);
             (shared.wake)();
-            strides.recv().unwrap_or((Stride::Continue, Breakpoints::default()))
+            step_modes.recv().unwrap_or((StepMode::Continue, Breakpoints::default()))
         };
-        *stepper = LineStepper::new(simulation.backstage.clone(), breakpoints, Box::new(wait))
-            .map(Rc::new);
-        let sandbox = simulation.library.sandbox();
-        sandbox.vm.set_tracer(stepper.clone().map(|stepper| stepper as _));
-        simulation.debugger.as_ref().inspect(|debugger| debugger.arm(sandbox, breakpoints));
-        simulation.library.reveal_details(self.profiling);
+        *stepper =
+            LineStepper::new(simulation.state.clone(), breakpoints, Box::new(wait)).map(Rc::new);
+        simulation.state.tooling.set_line_tracer(stepper.clone().map(|stepper| stepper as _));
+        simulation.debugger.as_ref().inspect(|debugger| debugger.arm(breakpoints));
+        simulation.library.trace(if self.profiling { Level::Calls } else { Level::Steps });
     }
 
     pub fn run(mut self, inbox: &Receiver<Order>) {
@@ -217,10 +220,7 @@ impl Driver {
         let Some(Live { simulation, recorder, stepper }) = &self.live else { return };
         recorder.end_tick(simulation, &mut lock(&self.shared.recording));
         stepper.as_ref().inspect(|stepper| stepper.end_tick());
-        let hit = simulation
-            .debugger
-            .as_ref()
-            .and_then(|debugger| debugger.end_tick(simulation.library.sandbox(), &records));
+        let hit = simulation.debugger.as_ref().and_then(|debugger| debugger.end_tick(&records));
         let mut shown = lock(&self.shared.shown);
         shown.ticked = Some(Instant::now());
         if hit.is_some() {

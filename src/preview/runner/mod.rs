@@ -8,11 +8,11 @@ use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use super::debug::{Breakpoints, Hit, Profile, Stride};
+use super::debug::{Breakpoints, Hit, Profile, StepMode};
 use super::{Input, Log, RECORDING_LIMIT, Recording, Run, Snapshot};
+use crate::nav::BodyId;
+use crate::nav::motion::Overlay;
 use crate::project::{Project, supervise};
-use crate::world::BodyId;
-use crate::world::motion::Overlay;
 use driver::Driver;
 
 #[derive(Clone, Debug)]
@@ -65,7 +65,7 @@ struct Shared {
 /// Dropping it ends the thread.
 pub struct Runner {
     orders: Sender<Order>,
-    strides: Sender<(Stride, Breakpoints)>,
+    step_modes: Sender<(StepMode, Breakpoints)>,
     sent: std::cell::Cell<u64>,
     shared: Arc<Shared>,
 }
@@ -78,7 +78,7 @@ impl Runner {
     /// Sets the scene up, replays the run's ticks, and pauses. `earlier` are the digests of a run to
     /// compare it with. `wake` is called whenever there is something new to show.
     pub fn start(run: Run, earlier: Vec<u32>, wake: impl Fn() + Send + Sync + 'static) -> Self {
-        let ((orders, inbox), (strides, awaited)) = (mpsc::channel(), mpsc::channel());
+        let ((orders, inbox), (step_modes, awaited)) = (mpsc::channel(), mpsc::channel());
         let shared = Arc::new(Shared {
             shown: Shown { replaying_to: (run.ticks > 0).then_some(run.ticks), ..Shown::default() }
                 .into(),
@@ -96,7 +96,7 @@ impl Runner {
                 (for_watchdog.wake)();
             }
         });
-        Self { orders, strides, sent: 1.into(), shared }
+        Self { orders, step_modes, sent: 1.into(), shared }
     }
 
     /// False if the thread is lost; then a new runner is needed.
@@ -106,9 +106,9 @@ impl Runner {
     }
 
     /// Lets a script that waits at a line go on.
-    pub fn resume(&self, stride: Stride, breakpoints: Breakpoints) {
+    pub fn resume(&self, mode: StepMode, breakpoints: Breakpoints) {
         if std::mem::take(&mut self.shown().is_waiting) {
-            drop(self.strides.send((stride, breakpoints.clone())));
+            drop(self.step_modes.send((mode, breakpoints.clone())));
             self.send(Order::Breakpoints(breakpoints));
         }
     }

@@ -107,8 +107,8 @@ fn can_close<'a>(question: &mut Question<'a>, node: &'a Node, depth: usize) -> b
         .is_some_and(|info| info.has(Hook::Detect) || !info.complete);
     node.guard().is_some()
         || detects
+        || node.kind.spec().closes
         || match node.kind {
-            Kind::Cooldown | Kind::Limit => true,
             Kind::Action | Kind::Condition | Kind::Invert => false,
             Kind::Sequence => node.leading_conditions().next().is_some(),
             Kind::Subtree => question.of_subtree(node, depth),
@@ -127,7 +127,7 @@ fn may_skip<'a>(question: &mut Question<'a>, node: &'a Node, depth: usize) -> bo
             Kind::Condition => false,
             _ if node.guard().is_some() || node.chance.is_some() || detects => true,
             Kind::Action => false,
-            Kind::Cooldown | Kind::Limit => true,
+            kind if kind.spec().closes => true,
             Kind::Subtree => question.of_subtree(node, depth),
             Kind::Sequence => !has_only_conditions && steps.all(|child| question.of(child, depth)),
             _ => enabled(node).all(|child| question.of(child, depth)),

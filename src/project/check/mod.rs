@@ -15,7 +15,7 @@ pub use stuck::Stuck;
 use super::lua::{self, Facts};
 use super::{Content, Infos, Project, Uses};
 use crate::Bundle;
-use crate::runtime::sandbox::file_fault;
+use crate::runtime::tooling::file_fault;
 use crate::runtime::{probe, verify};
 use crate::tree::json::line_of;
 use crate::tree::{FileId, FileKind, Hints, Meta, Problem};

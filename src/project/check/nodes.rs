@@ -131,7 +131,7 @@ fn header(file: &FileId, tree: &Tree, problems: &mut Vec<Problem>) {
 fn fields(node: &Node, errors: &mut Vec<String>, warnings: &mut Vec<String>) {
     for field in Field::ALL
         .into_iter()
-        .filter(|field| node.has(*field) && !node.kind.fields().contains(field))
+        .filter(|field| node.has(*field) && !node.kind.spec().fields.contains(field))
     {
         warnings.push(format!("\"{}\" has no effect on {} nodes", field.word(), node.kind.word()));
     }

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Subject;
+use crate::nav::kind_of;
 use crate::project::scene::Stage;
 use crate::runtime::verify::{declarations, reachable, subtree_of};
 use crate::tree::{FileId, FileKind, Hints, Json, Node, Problem, Type, Value, did_you_mean};
-use crate::world::kind_of;
 
 pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
     let stages: Vec<Stage> = subject

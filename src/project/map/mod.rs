@@ -13,9 +13,9 @@ pub use moving_ai::read as read_moving_ai;
 pub use tiled::art::Art;
 
 use super::{Project, read_text, scene};
+use crate::nav::{Cell, Grid, Landmarks};
 use crate::tree::json::Fault;
 use crate::tree::{FileId, Problem, limits};
-use crate::world::{Cell, Grid, Landmarks};
 
 /// What the window needs in order to read a map's art for itself.
 #[derive(Debug, PartialEq)]

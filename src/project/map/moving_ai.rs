@@ -1,7 +1,7 @@
 //! The Moving AI `.map` format: `type`, `height`, `width`, `map`, and then a line for each row.
 
+use crate::nav::Grid;
 use crate::tree::json::Fault;
-use crate::world::Grid;
 
 /// `.`, `G` and `S` are ground; all else blocks.
 pub fn read(text: &str) -> Result<Grid, Fault> {

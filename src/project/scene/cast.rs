@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use super::stage::{Setter, steps};
 use super::{Agent, Scene};
+use crate::nav::{BodySpec, Cell, Point, SLOWEST_REACTION, cell_of, centre};
 use crate::tree::FileId;
-use crate::tree::json::Step;
-use crate::world::{Build, Cell, Point, SLOWEST_REACTION, cell_of, centre};
+use crate::tree::json::PathPart;
+use crate::world::AgentSpec;
 
 /// Agents in a run, counting every copy and everyone who is spawned.
 pub const MOST_AGENTS: usize = 100_000;
@@ -32,7 +33,7 @@ const FIELDS: [&str; 14] = [
 pub struct Cast {
     pub agent: Agent,
     pub at: Point,
-    pub build: Build,
+    pub spec: AgentSpec,
 }
 
 impl Setter<'_> {
@@ -75,12 +76,12 @@ impl Setter<'_> {
                     format!("{who} stands in a wall, at [{}, {}]", at.x, at.y),
                 );
             }
-            cast.push(Cast { agent: agent.clone(), at, build: self.build(here, &who, agent) });
+            cast.push(Cast { agent: agent.clone(), at, spec: self.spec(here, &who, agent) });
         }
         cast
     }
 
-    fn build(&mut self, here: &[Step], who: &str, agent: &Agent) -> Build {
+    fn spec(&mut self, here: &[PathPart], who: &str, agent: &Agent) -> AgentSpec {
         let field = |name: &str| [here, steps![name]].concat();
         self.unknown(here, &agent.unknown, &FIELDS);
         for tree in &agent.trees {
@@ -103,8 +104,9 @@ impl Setter<'_> {
         let mut number = |name: &str, value, range| {
             self.number(&field(name), &format!("{who}: \"{name}\""), value, range)
         };
-        let usual = Build::default();
-        Build {
+        let AgentSpec { body: usual, health, .. } = AgentSpec::default();
+        let health = number("health", agent.health, 0.001..=1e9).unwrap_or(health);
+        let body = BodySpec {
             speed: number("speed", agent.speed, 0.0..=1000.0).unwrap_or(usual.speed),
             force: number("force", agent.force, 0.001..=1e6),
             turn_rate: number("turn_rate", agent.turn_rate, 1.0..=1e6)
@@ -113,8 +115,6 @@ impl Setter<'_> {
             facing: number("facing", agent.facing, -360.0..=360.0)
                 .map_or(usual.facing, f64::to_radians),
             solid: agent.solid.unwrap_or(usual.solid),
-            color: color.map(|rgb| [(rgb >> 16) as u8, (rgb >> 8) as u8, rgb as u8]),
-            health: number("health", agent.health, 0.001..=1e9).unwrap_or(usual.health),
             sight: number("sight", agent.sight, 0.0..=1e6).unwrap_or(usual.sight),
             fov: number("fov", agent.fov, 0.0..=360.0).map_or(usual.fov, f64::to_radians),
             reaction: number("reaction", agent.reaction, 0.0..=SLOWEST_REACTION)
@@ -123,10 +123,11 @@ impl Setter<'_> {
                 .map_or(usual.aim_error, f64::to_radians),
             action_points: number("action_points", agent.action_points.map(f64::from), 0.0..=100.0)
                 .map_or(usual.action_points, |points| points as u32),
-            player: agent.player,
+
             crumbs: agent.crumbs,
             tags: agent.tags.clone(),
-            relations: agent.relations.clone(),
-        }
+        };
+        let color = color.map(|rgb| [(rgb >> 16) as u8, (rgb >> 8) as u8, rgb as u8]);
+        AgentSpec { body, color, health, player: agent.player, relations: agent.relations.clone() }
     }
 }

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use super::Scene;
 use super::stage::{Setter, steps};
+use crate::nav::{Grid, Point, Waypoint, Zone, cell_of};
 use crate::tree::did_you_mean;
-use crate::tree::json::Step;
-use crate::world::{Grid, Point, Waypoint, Zone, cell_of};
+use crate::tree::json::PathPart;
 
 impl Setter<'_> {
     pub fn marks(&mut self, scene: &Scene) {
@@ -42,7 +42,7 @@ impl Setter<'_> {
         }
     }
 
-    fn not_in_a_wall(&mut self, here: &[Step], what: &str, at: Point) {
+    fn not_in_a_wall(&mut self, here: &[PathPart], what: &str, at: Point) {
         if self.grid.index(cell_of(at)).is_some() && !self.grid.is_open(cell_of(at)) {
             self.error(here, format!("{what} has a point in a wall, at [{}, {}]", at.x, at.y));
         }

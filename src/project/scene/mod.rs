@@ -5,19 +5,22 @@ mod edit;
 mod marks;
 mod schedule;
 mod stage;
+mod things;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 pub use cast::{Cast, MOST_AGENTS};
-pub use edit::{Handle, Thing, USUAL_SIZE};
+pub use edit::SceneEdit;
 pub use schedule::{Schedule, TimeOfDay};
 pub use stage::Stage;
+pub use things::{Handle, Thing, USUAL_SIZE};
 
+use crate::nav::BodyId;
 use crate::tree::json::{self, Fault, Format, is_default};
 use crate::tree::{FileId, FileKind, Json, Unknown};
-use crate::world::{Answers, BodyId, Quest};
+use crate::world::{Answers, Quest};
 
 /// The order of the fields is their order in a saved file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]

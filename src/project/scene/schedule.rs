@@ -6,8 +6,9 @@ use std::collections::BinaryHeap;
 use serde::{Deserialize, Serialize};
 
 use super::{Event, Repeat};
-use crate::runtime::random::Random;
-use crate::world::{Clock, derive_seed};
+use crate::chance::derive_seed;
+use crate::chance::{Choice, Random};
+use crate::nav::Clock;
 
 /// Written `"08:30"`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -86,7 +87,7 @@ impl Schedule {
                 let end = clock.start + 24.0 - (clock.start - to.hours()).rem_euclid(24.0);
                 let start = if turns == 0 { (end - length).max(clock.start) } else { end - length };
                 let hours = start
-                    + random.draw() * (end - start)
+                    + random.choose(Choice::Fraction) * (end - start)
                     + f64::from(turns) * period * 24.0 / clock.day_seconds;
                 return self.due.push(Reverse((
                     clock.tick_of_hours(hours).max(now + 1),
@@ -108,7 +109,7 @@ impl Schedule {
         {
             self.due.pop();
             let (event, random) = &mut self.events[index];
-            if event.chance.is_none_or(|chance| random.draw() < chance) {
+            if event.chance.is_none_or(|chance| random.choose(Choice::Chance(chance)) < chance) {
                 found.push(event.clone());
             }
             self.plan(index, turns.saturating_add(1), tick);

@@ -5,11 +5,12 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::{Cast, Event, Location, Repeat, Scene};
+use crate::nav::{Clock, Grid, Landmarks, Navigation, Point, cell_of};
 use crate::project::Project;
 use crate::project::map::{self, ArtSource, Ground};
-use crate::tree::json::{Step, line_of};
+use crate::tree::json::{PathPart, line_of};
 use crate::tree::{FileId, FileKind, Hints, Problem, Unknown, did_you_mean};
-use crate::world::{Build, Clock, Grid, Landmarks, Point, World, cell_of};
+use crate::world::{AgentSpec, World};
 
 /// Each problem's line takes a pass over the file to find.
 const MOST_PROBLEMS: usize = 100;
@@ -47,23 +48,26 @@ pub struct Stage {
 }
 
 macro_rules! steps {
-    ($($step:expr),*) => { &[$(Step::from($step)),*][..] };
+    ($($step:expr),*) => { &[$(PathPart::from($step)),*][..] };
 }
 pub(super) use steps;
 
 impl Stage {
     /// The world before its first tick.
     pub fn world(&self, seed: u64) -> World {
-        let mut world = World::new(self.grid.clone(), self.landmarks.clone(), self.clock, seed);
+        let mut world = World::new(
+            Navigation::new(self.grid.clone(), self.landmarks.clone(), self.clock),
+            seed,
+        );
         (world.answers, world.server.quests) = (self.scene.answers, self.scene.quests.clone());
-        world.spawn_all(self.bodies());
+        world.spawn(self.bodies());
         world
     }
 
-    /// Each agent's name, spot and build, in spawn order.
-    fn bodies(&self) -> impl Iterator<Item = (String, Point, Build)> {
+    /// Each agent's name, point and spec, in spawn order.
+    fn bodies(&self) -> impl Iterator<Item = (String, Point, AgentSpec)> {
         self.cast.iter().flat_map(|cast| {
-            cast.agent.names().into_iter().map(|name| (name, cast.at, cast.build.clone()))
+            cast.agent.names().into_iter().map(|name| (name, cast.at, cast.spec.clone()))
         })
     }
 
@@ -145,11 +149,11 @@ pub(super) struct Setter<'a> {
 }
 
 impl Setter<'_> {
-    pub fn error(&mut self, path: &[Step], message: String) {
+    pub fn error(&mut self, path: &[PathPart], message: String) {
         self.report(path, Problem::error(&self.file, message));
     }
 
-    fn report(&mut self, path: &[Step], problem: Problem) {
+    fn report(&mut self, path: &[PathPart], problem: Problem) {
         if self.problems.iter().filter(|other| other.severity == problem.severity).count()
             < MOST_PROBLEMS
         {
@@ -161,7 +165,7 @@ impl Setter<'_> {
         }
     }
 
-    pub fn unknown(&mut self, path: &[Step], fields: &Unknown, known: &[&str]) {
+    pub fn unknown(&mut self, path: &[PathPart], fields: &Unknown, known: &[&str]) {
         for key in fields.keys().filter(|key| *key != "$schema") {
             let message =
                 format!("unknown field \"{key}\" is kept but not used{}", did_you_mean(key, known));
@@ -175,7 +179,7 @@ impl Setter<'_> {
     /// The value if it is given and in range.
     pub fn number(
         &mut self,
-        path: &[Step],
+        path: &[PathPart],
         what: &str,
         value: Option<f64>,
         range: RangeInclusive<f64>,
@@ -190,7 +194,7 @@ impl Setter<'_> {
         value.filter(|number| range.contains(number))
     }
 
-    pub fn reference(&mut self, path: &[Step], file: &FileId) {
+    pub fn reference(&mut self, path: &[PathPart], file: &FileId) {
         if !file.name.is_empty() && !self.project.files.contains_key(file) {
             let hint = self.hints.near(&file.name, self.project.names(file.kind));
             self.error(path, format!("there is no {} \"{}\"{hint}", file.kind.word(), file.name));
@@ -278,7 +282,7 @@ impl Setter<'_> {
     }
 
     /// A point that is on the map, and not absurdly far off.
-    pub fn point(&mut self, path: &[Step], what: &str, [x, y]: [f64; 2]) -> Point {
+    pub fn point(&mut self, path: &[PathPart], what: &str, [x, y]: [f64; 2]) -> Point {
         let at = Point::new(x, y);
         let off_map = !self.grid.is_endless() && self.grid.index(cell_of(at)).is_none();
         if off_map || at.abs().max_element() > Grid::FARTHEST {
@@ -287,7 +291,7 @@ impl Setter<'_> {
         at.clamp(Point::splat(-Grid::FARTHEST), Point::splat(Grid::FARTHEST))
     }
 
-    pub fn locate(&mut self, path: &[Step], what: &str, location: &Location) -> Option<Point> {
+    pub fn locate(&mut self, path: &[PathPart], what: &str, location: &Location) -> Option<Point> {
         match location {
             Location::Point(at) => Some(self.point(path, what, *at)),
             Location::Place(name) => {

@@ -1,123 +1,219 @@
-//! Children until one succeeds. It keeps a number for each child: with `interrupt`, 1 if its gate
-//! was last noted open; when weighted, its weight while it is untried.
+//! Children until one succeeds. Its frame says whether one has failed.
 
-use crate::runtime::Status;
-use crate::runtime::compile::{Flat, Index, Rule};
-use crate::runtime::spy::Detail;
-use crate::runtime::walk::{Pass, Walk};
+use std::collections::HashMap;
 
-const INTERRUPTING: Rule = Rule::Priority { interrupt: true };
+use super::*;
+use crate::chance::Choice;
+use crate::runtime::compile::NONE;
+use crate::runtime::save::Entry;
+use crate::runtime::state::Shortcut;
+use crate::tree::Mode;
 
-impl<'a> Walk<'a> {
-    pub(super) fn priority_from(&mut self, node: &'a Flat, first: Index) -> Status {
-        for child in first..node.children.end {
-            let status = self.try_child(node, child);
-            if !self.passes_over(node, child, status) {
+/// Weights are capped, so that the sum of any number of them is still a number.
+const HEAVIEST: f64 = 1e300;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Selector {
+    Priority,
+    Interrupting,
+    Weighted,
+}
+
+/// Its state is a mark for each child. When it interrupts, that is 1 if the child's gate was last
+/// seen open. When it is weighted, it is the child's weight, or 0 once the child has been tried.
+#[inline]
+fn marks<'s>(brain: &'s mut State, node: &CompiledNode) -> &'s mut [f64] {
+    &mut brain.numbers_mut(node)[..node.children.len()]
+}
+
+impl Selector {
+    /// Goes on with `first`, or when weighted, with a draw among the untried.
+    fn run_from(self, walk: &mut Walk, node: &CompiledNode, mut first: Index) -> Status {
+        while let Some(child) = match self {
+            Self::Weighted => draw_child(walk, node),
+            Self::Priority | Self::Interrupting => (first < node.children.end).then_some(first),
+        } {
+            let status = walk.try_child(node, child);
+            if !self.passes_over(walk, node, child, status) {
                 return status;
             }
+            first = child + 1;
         }
-        self.none_left(node)
-    }
-
-    pub(super) fn start_weighted(&mut self, node: &'a Flat) -> Status {
-        for (child, place) in node.children.clone().zip(0..) {
-            let Ok(weight) = self.weight(self.tree.node(child)) else { return Status::Failure };
-            // Capped so that the sum of any number of weights is still a number.
-            *self.number(node, place) = weight.clamp(0.0, 1e300);
-        }
-        self.draw_children(node)
-    }
-
-    fn draw_children(&mut self, node: &'a Flat) -> Status {
-        while let Some(child) = self.draw_child(node) {
-            let status = self.try_child(node, child);
-            if !self.passes_over(node, child, status) {
-                return status;
-            }
-        }
-        self.none_left(node)
-    }
-
-    /// One draw, in proportion to the weights of the untried children.
-    fn draw_child(&mut self, node: &Flat) -> Option<Index> {
-        let first = node.numbers as usize;
-        let weights = self.state.deep.numbers.get_mut(first..first + node.children.len())?;
-        let last = weights.iter().rposition(|weight| *weight > 0.0)?;
-        let mut mark = self.core.sandbox.surroundings.draw() * weights.iter().sum::<f64>();
-        let hit = weights.iter().position(|weight| {
-            mark -= weight;
-            mark < 0.0
-        });
-        let place = hit.unwrap_or(last);
-        let picked = node.children.start + place as Index;
-        if self.core.spied.get() {
-            let info = |child| &self.tree.node(child).definition.info;
-            let all = node.children.clone().map(info).zip(weights.iter().copied());
-            let weights: Vec<_> = all.filter(|(_, weight)| *weight > 0.0).collect();
-            self.core.reveal(|| Detail::Draw { weights: &weights, picked: info(picked) });
-        }
-        weights[place] = 0.0;
-        Some(picked)
-    }
-
-    pub(super) fn advance_selector(&mut self, node: &'a Flat, pass: Pass) -> Status {
-        let child = self.frame(node).child;
-        if node.rule == INTERRUPTING
-            && matches!(pass, Pass::Update { .. })
-            && let Some(higher) = match self.tested.take_if(|(frame, _)| *frame == node.frame) {
-                Some((_, higher)) => higher,
-                None => self.interrupter(node),
-            }
-        {
-            self.abort(child);
-            self.frame(node).failed = false;
-            return self.priority_from(node, higher);
-        }
-        match self.visit(child, pass) {
-            status if !self.passes_over(node, child, status) => status,
-            _ if node.rule == Rule::Weighted => self.draw_children(node),
-            _ => self.priority_from(node, child + 1),
-        }
-    }
-
-    /// Tests the gates to the left of the running child, up to the first that interrupts.
-    #[inline]
-    pub(in crate::runtime) fn interrupter(&mut self, node: &Flat) -> Option<Index> {
-        (node.children.start..self.frame(node).child)
-            .find(|higher| self.note_gate(node, *higher, true))
+        if walk.frame(node).failed { Status::Failure } else { Status::Skipped }
     }
 
     /// Whether the selector goes on to another child after this one stands so.
     #[inline]
-    fn passes_over(&mut self, node: &'a Flat, child: Index, status: Status) -> bool {
+    fn passes_over(
+        self,
+        walk: &mut Walk,
+        node: &CompiledNode,
+        child: Index,
+        status: Status,
+    ) -> bool {
         if matches!(status, Status::Running | Status::Success) {
             return false;
         }
-        self.frame(node).failed |= status == Status::Failure;
+        walk.frame(node).failed |= status == Status::Failure;
         // The last child is never to the left of another.
-        if node.rule == INTERRUPTING && child + 1 < node.children.end {
-            self.note_gate(node, child, false);
+        if self == Self::Interrupting && child + 1 < node.children.end {
+            note_gate(walk, node, child, false);
         }
         true
     }
+}
 
-    /// Tests and notes a child's gate. It interrupts if it was noted closed and is now open.
+/// One draw, in proportion to the weights of the untried children.
+fn draw_child(walk: &mut Walk, node: &CompiledNode) -> Option<Index> {
+    let weights = &walk.state.numbers(node)[..node.children.len()];
+    let last = weights.iter().rposition(|weight| *weight > 0.0)?;
+    let drawn = walk.core.sandbox.surroundings.choose(Choice::Weighted(weights));
+    let mut mark = drawn * weights.iter().sum::<f64>();
+    let hit = weights.iter().position(|weight| {
+        mark -= weight;
+        mark < 0.0
+    });
+    let place = hit.unwrap_or(last);
+    let picked = node.children.start + place as Index;
+    walk.explain(walk.tree.node(picked), || {
+        let untried = node.children.clone().zip(weights).filter(|(_, weight)| **weight > 0.0);
+        What::Draw {
+            weights: untried
+                .map(|(child, weight)| (walk.tree.node(child).info.clone(), *weight))
+                .collect(),
+        }
+    });
+    marks(walk.state, node)[place] = 0.0;
+    Some(picked)
+}
+
+/// Tests and notes a child's gate. It interrupts if it was noted closed and is now open.
+#[inline]
+fn note_gate(walk: &mut Walk, node: &CompiledNode, child: Index, may_interrupt: bool) -> bool {
+    let open = walk.gate(child);
+    let noted = std::mem::replace(
+        &mut marks(walk.state, node)[(child - node.children.start) as usize],
+        open.into(),
+    );
+    let (was_open, interrupts) =
+        (may_interrupt && noted != 0.0, may_interrupt && open && noted == 0.0);
+    walk.explain(walk.tree.node(child), || What::Gate { open, was_open, interrupts });
+    interrupts
+}
+
+impl Walk<'_> {
+    /// Tests the gates to the left of the selector's running child, up to the first that interrupts.
     #[inline]
-    fn note_gate(&mut self, node: &Flat, child: Index, may_interrupt: bool) -> bool {
-        let open = self.gate(child);
-        let noted = std::mem::replace(self.number(node, child - node.children.start), open.into());
-        let (was_open, interrupts) =
-            (may_interrupt && noted != 0.0, may_interrupt && open && noted == 0.0);
-        self.core.reveal(|| Detail::Gate {
-            child: &self.tree.node(child).definition.info,
-            open,
-            was_open,
-            interrupts,
-        });
-        interrupts
+    pub(in crate::runtime) fn interrupter(&mut self, node: &CompiledNode) -> Option<Index> {
+        (node.children.start..self.frame(node).child)
+            .find(|higher| note_gate(self, node, *higher, true))
+    }
+}
+
+impl Behaviour for Selector {
+    fn new(node: &Node) -> Self {
+        match node.mode {
+            Some(Mode::Weighted) => Self::Weighted,
+            _ if node.interrupt => Self::Interrupting,
+            _ => Self::Priority,
+        }
     }
 
-    fn none_left(&mut self, node: &Flat) -> Status {
-        if self.frame(node).failed { Status::Failure } else { Status::Skipped }
+    fn state_size(self, children: u32) -> u32 {
+        if self == Self::Priority { 0 } else { children }
+    }
+
+    fn start<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> Status {
+        if self == Self::Weighted {
+            for (place, child) in node.children.clone().enumerate() {
+                let Ok(weight) = walk.weight(walk.tree.node(child)) else { return Status::Failure };
+                marks(walk.state, node)[place] = weight.clamp(0.0, HEAVIEST);
+            }
+        }
+        self.run_from(walk, node, node.children.start)
+    }
+
+    fn advance<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode, pass: Pass) -> Status {
+        let child = walk.frame(node).child;
+        if self == Self::Interrupting
+            && matches!(pass, Pass::Update { .. })
+            && let Some(higher) = match walk.tested.take_if(|(frame, _)| *frame == node.frame) {
+                Some((_, higher)) => higher,
+                None => walk.interrupter(node),
+            }
+        {
+            walk.abort(child);
+            walk.frame(node).failed = false;
+            return self.run_from(walk, node, higher);
+        }
+        let status = walk.visit(child, pass);
+        if self.passes_over(walk, node, child, status) {
+            self.run_from(walk, node, child + 1)
+        } else {
+            status
+        }
+    }
+
+    fn gate<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> bool {
+        walk.any_child_could_start(node)
+    }
+
+    fn plan(self, walk: &Walk, node: &CompiledNode, plan: Plan) -> Plan {
+        let frame = walk.state.frame(node);
+        match (plan, walk.plan_child(node, plan)) {
+            (_, below) if self != Self::Interrupting || frame.child == node.children.start => below,
+            (Plan::Nothing, Plan::Update(below)) if below.watcher == NONE => {
+                Plan::Update(Shortcut { watcher: frame.node, ..below })
+            }
+            _ => Plan::Walk,
+        }
+    }
+
+    fn save(self, writer: &mut Writer, node: &CompiledNode, saved: &mut SavedNode) {
+        if saved.running && self != Self::Priority {
+            let marks = node
+                .children
+                .clone()
+                .zip(writer.state.numbers(node))
+                .filter(|(_, mark)| **mark != 0.0);
+            saved.marks = marks
+                .map(|(child, mark)| Entry { name: writer.id(child), value: (*mark).into() })
+                .collect();
+        }
+    }
+
+    fn restore<'a>(
+        self,
+        walk: &mut Walk<'a>,
+        node: &'a CompiledNode,
+        saved: Option<&SavedNode>,
+    ) -> Result<(), Failed> {
+        if self != Self::Priority {
+            let saved = saved.iter().flat_map(|saved| &saved.marks);
+            let saved: HashMap<_, _> =
+                saved.filter_map(|mark| Some((&mark.name, mark.value.as_f64()?))).collect();
+            for (child, mark) in node.children.clone().zip(marks(walk.state, node)) {
+                *mark = saved
+                    .get(&walk.tree.node(child).info.id)
+                    .map_or(0.0, |mark| mark.clamp(0.0, HEAVIEST));
+            }
+        }
+        Ok(())
+    }
+
+    fn resume<'a>(
+        self,
+        walk: &mut Walk<'a>,
+        node: &'a CompiledNode,
+        saved: &SavedNode,
+        matches: &mut Matches,
+    ) -> Status {
+        match self {
+            _ if walk.resume_child(node, matches) => Status::Running,
+            Self::Weighted => self.start(walk, node),
+            Self::Priority | Self::Interrupting => {
+                self.run_from(walk, node, saved.next_child(walk.tree, node))
+            }
+        }
     }
 }

@@ -7,7 +7,7 @@
 use mlua::chunk::ChunkMode;
 use mlua::{Function, Lua};
 
-use super::Fault;
+use super::LuaFault;
 use super::fault::EXPRESSION;
 use crate::runtime::script::mentions;
 
@@ -15,14 +15,14 @@ const SHARED_NAMES: &str = "local SUCCESS <const> = 'success'; local FAILURE <co
     local RUNNING <const> = 'running'; \
     local agent <const>, world <const>, bb <const>, shared <const>, args <const>;";
 
-pub fn compile(lua: &Lua, chunk_name: &str, text: &str) -> Result<Function, Fault> {
+pub fn compile(lua: &Lua, chunk_name: &str, text: &str) -> Result<Function, LuaFault> {
     let chunk = lua.load(text).set_name(chunk_name).set_mode(ChunkMode::Text);
-    chunk.into_function().map_err(|error| Fault::syntax(chunk_name, &error))
+    chunk.into_function().map_err(|error| LuaFault::syntax(chunk_name, &error))
 }
 
 /// A script's top level as `function(globals, self, params)`, and whether it is *open*: whether it
 /// looks the brain's names up among its globals, as one that assigns to them or uses `_G` must.
-pub fn script(lua: &Lua, name: &str, source: &str) -> Result<(Function, bool), Fault> {
+pub fn script(lua: &Lua, name: &str, source: &str) -> Result<(Function, bool), LuaFault> {
     // Some text is valid only once it is wrapped, so the bare source has to compile first.
     compile(lua, &format!("@{name}"), source)?;
     if ["_G", "_ENV", "load"].iter().all(|word| mentions(source, word) == 0) {
@@ -38,11 +38,11 @@ pub fn script(lua: &Lua, name: &str, source: &str) -> Result<(Function, bool), F
 }
 
 /// A script's top level as `function(globals)`. The source is known to compile.
-pub fn open_script(lua: &Lua, name: &str, source: &str) -> Result<Function, Fault> {
+pub fn open_script(lua: &Lua, name: &str, source: &str) -> Result<Function, LuaFault> {
     Ok(open_chunk(lua, name, source)?.call(())?)
 }
 
-fn open_chunk(lua: &Lua, name: &str, source: &str) -> Result<Function, Fault> {
+fn open_chunk(lua: &Lua, name: &str, source: &str) -> Result<Function, LuaFault> {
     compile(
         lua,
         &format!("@{name}"),
@@ -51,16 +51,16 @@ fn open_chunk(lua: &Lua, name: &str, source: &str) -> Result<Function, Fault> {
 }
 
 /// An open script without its names and lines.
-pub fn to_bytecode(lua: &Lua, name: &str, source: &str) -> Result<Vec<u8>, Fault> {
+pub fn to_bytecode(lua: &Lua, name: &str, source: &str) -> Result<Vec<u8>, LuaFault> {
     Ok(open_chunk(lua, name, source)?.dump(true))
 }
 
-pub fn from_bytecode(lua: &Lua, name: &str, code: &[u8]) -> Result<Function, Fault> {
+pub fn from_bytecode(lua: &Lua, name: &str, code: &[u8]) -> Result<Function, LuaFault> {
     Ok(lua.load(code).set_name(format!("@{name}")).set_mode(ChunkMode::Binary).call(())?)
 }
 
 /// A chunk that, given its globals, returns the expression as `function(self, params)`.
-pub fn expression(lua: &Lua, text: &str) -> Result<Function, Fault> {
+pub fn expression(lua: &Lua, text: &str) -> Result<Function, LuaFault> {
     let name = format!("={EXPRESSION}");
     // Only a single expression compiles both with and without the brackets.
     compile(lua, &name, &format!("return {text}"))?;

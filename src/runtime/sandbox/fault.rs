@@ -12,7 +12,7 @@ pub const SANDBOX: &str = "sandbox";
 const LONGEST_MESSAGE: usize = 2000;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Fault {
+pub struct LuaFault {
     pub message: String,
     pub script: Option<String>,
     pub line: Option<u32>,
@@ -20,7 +20,7 @@ pub struct Fault {
     pub spent: Option<Budget>,
 }
 
-impl Fault {
+impl LuaFault {
     pub fn new(message: impl Into<String>) -> Self {
         Self { message: message.into(), ..Self::default() }
     }
@@ -68,7 +68,7 @@ impl Fault {
     }
 }
 
-impl From<mlua::Error> for Fault {
+impl From<mlua::Error> for LuaFault {
     fn from(error: mlua::Error) -> Self {
         Self::new(cause(&error))
     }

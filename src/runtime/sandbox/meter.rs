@@ -4,7 +4,6 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use crate::runtime::random::Random;
 use crate::runtime::watchdog::Pulse;
 
 /// Lua instructions in one call.
@@ -48,8 +47,8 @@ pub struct Meter {
     limit: Cell<usize>,
     /// Blocks that are still alive, by address: who made each, and the bytes that it stands for.
     samples: RefCell<HashMap<usize, (u32, usize)>>,
-    /// Set once sampling has begun.
-    dice: Cell<Option<Random>>,
+    /// The state of the generator that picks samples, once sampling has begun. It decides nothing in a run.
+    dice: Cell<Option<u64>>,
     pub pulse: Arc<Pulse>,
 }
 
@@ -164,14 +163,12 @@ impl Meter {
     /// again as it is freed, so what remains points at a leak and not merely at a busy script.
     #[cold]
     fn sample(&self, old: (usize, usize), new: (usize, usize)) {
-        let mut dice = self.dice.get().unwrap_or_else(|| Random::new(0));
+        let dice =
+            self.dice.get().unwrap_or(0).wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         let grown = new.1.saturating_sub(old.1);
         // By chance and not by turns, which could fall into step with the scripts' own rhythm.
-        let picked = if dice.draw() * (SAMPLE_EVERY as f64) < grown as f64 {
-            grown.max(SAMPLE_EVERY)
-        } else {
-            0
-        };
+        let picked =
+            if (dice >> 40) as usize % SAMPLE_EVERY < grown { grown.max(SAMPLE_EVERY) } else { 0 };
         self.dice.set(Some(dice));
         let mut samples = self.samples.borrow_mut();
         let bytes = picked + samples.remove(&old.0).map_or(0, |(_, bytes)| bytes);

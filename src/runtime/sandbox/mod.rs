@@ -14,10 +14,10 @@ use std::rc::Rc;
 
 use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, ObjectLike, StdLib, Table, Value};
 
-pub use fault::Fault;
-pub use meter::Meter;
+pub use fault::LuaFault;
+use meter::Meter;
 pub use native::{Event, Surroundings};
-pub use raw::prefetch;
+
 #[cfg(feature = "tools")]
 pub use raw::{Halt, Seen, StackFrame, Tracer};
 pub use store::{Held, Slot, Store};
@@ -71,14 +71,14 @@ pub fn syntax_fault(expression: &str) -> Option<String> {
 }
 
 /// Why this text is not a Lua file. Nothing is run.
-pub fn file_fault(name: &str, source: &str) -> Option<Fault> {
+pub fn file_fault(name: &str, source: &str) -> Option<LuaFault> {
     let lua = Lua::new_with(StdLib::NONE, LuaOptions::new()).ok()?;
     chunk::compile(&lua, &format!("@{name}"), source).err()
 }
 
 pub struct Sandbox {
     pub vm: Vm,
-    pub meter: Rc<Meter>,
+    pub(super) meter: Rc<Meter>,
     pub store: Rc<Store>,
     pub surroundings: Rc<Surroundings>,
     /// What `args` means in a tree that has none.
@@ -130,8 +130,8 @@ impl Sandbox {
 
     /// Why the last call did not return.
     #[cold]
-    pub fn take_fault(&self) -> Fault {
-        Fault::raised(self.vm.take_unwound(), &self.take_result(), |name| {
+    pub fn take_fault(&self) -> LuaFault {
+        LuaFault::raised(self.vm.take_unwound(), &self.take_result(), |name| {
             self.scripts.borrow().contains(name)
         })
     }
@@ -151,7 +151,7 @@ impl Sandbox {
         source: u32,
         function: &Function,
         args: impl IntoLuaMulti,
-    ) -> Result<Value, Fault> {
+    ) -> Result<Value, LuaFault> {
         let bound = self.store.hold(function.bind(args)?);
         self.vm.call(source, bound.slot, &[], true).ok_or_else(|| self.take_fault())?;
         Ok(self.take_result())
@@ -163,7 +163,7 @@ impl Sandbox {
         script: &str,
         function: &str,
         args: impl IntoLuaMulti,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), LuaFault> {
         self.call_function(self.enrol_script(script), &self.loader.get(function)?, args).map(drop)
     }
 
@@ -172,22 +172,22 @@ impl Sandbox {
     }
 
     /// Compiles a script, and makes it available to `require`. The result makes a copy of it.
-    pub fn define(&self, name: &str, source: &str) -> Result<Held, Fault> {
+    pub fn define(&self, name: &str, source: &str) -> Result<Held, LuaFault> {
         let (factory, open) = chunk::script(&self.lua, name, source)?;
         self.vm.join(&factory)?;
         self.register(name, factory, open, open || super::script::mentions(source, "meta") > 1)
     }
 
-    pub fn define_bytecode(&self, name: &str, code: &[u8]) -> Result<Held, Fault> {
+    pub fn define_bytecode(&self, name: &str, code: &[u8]) -> Result<Held, LuaFault> {
         self.register(name, chunk::from_bytecode(&self.lua, name, code)?, true, true)
     }
 
     /// Why this bytecode does not load.
-    pub fn bytecode_fault(&self, name: &str, code: &[u8]) -> Option<Fault> {
+    pub fn bytecode_fault(&self, name: &str, code: &[u8]) -> Option<LuaFault> {
         chunk::from_bytecode(&self.lua, name, code).err()
     }
 
-    pub fn to_bytecode(&self, name: &str, source: &str) -> Result<Vec<u8>, Fault> {
+    pub fn to_bytecode(&self, name: &str, source: &str) -> Result<Vec<u8>, LuaFault> {
         chunk::to_bytecode(&self.lua, name, source)
     }
 
@@ -197,7 +197,7 @@ impl Sandbox {
         factory: Function,
         open: bool,
         reads_meta: bool,
-    ) -> Result<Held, Fault> {
+    ) -> Result<Held, LuaFault> {
         self.scripts.borrow_mut().insert(name.to_owned());
         let maker: Function =
             self.loader.call_function("define", (name, factory, open, reads_meta))?;
@@ -205,7 +205,7 @@ impl Sandbox {
     }
 
     /// Compiles an expression as `function(self, params)`. `user` is who its `require` counts for.
-    pub fn expression(&self, user: &str, text: &str) -> Result<Held, Fault> {
+    pub fn expression(&self, user: &str, text: &str) -> Result<Held, LuaFault> {
         let globals: Table = self.loader.call_function("globals", user)?;
         let function: Function = chunk::expression(&self.lua, text)?.call(globals)?;
         self.vm.join(&function)?;
@@ -220,7 +220,7 @@ impl Sandbox {
         expression: &Held,
         context: [Value; 3],
         params: Value,
-    ) -> Result<Value, Fault> {
+    ) -> Result<Value, LuaFault> {
         for (name, value) in
             [Context::Agent, Context::World, Context::Blackboard].into_iter().zip(context)
         {
@@ -250,7 +250,7 @@ impl Sandbox {
         source: &str,
         prelude: &str,
         native: Table,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), LuaFault> {
         self.scripts.borrow_mut().insert(name.to_owned());
         let globals: Table = self.loader.call_function("globals", name)?;
         let prelude = self.lua.load(prelude).set_name(format!("={}", fault::SANDBOX));
@@ -260,12 +260,12 @@ impl Sandbox {
         self.call_function(self.enrol_script(name), &file, ()).map(drop)
     }
 
-    pub fn expression_fault(&self, text: &str) -> Option<Fault> {
+    pub fn expression_fault(&self, text: &str) -> Option<LuaFault> {
         chunk::expression(&self.lua, text).err()
     }
 
     /// Runs a defined script once with `globals` as its own.
-    pub fn run(&self, name: &str, globals: &Table) -> Result<(), Fault> {
+    pub fn run(&self, name: &str, globals: &Table) -> Result<(), LuaFault> {
         self.call_loader(name, "run", (name, globals))
     }
 
@@ -276,7 +276,7 @@ impl Sandbox {
         source: &str,
         globals: &Table,
         seen: &Table,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), LuaFault> {
         self.call_loader(
             name,
             "probe",
@@ -322,6 +322,15 @@ impl Sandbox {
         let keys = order::sorted_keys(&self.lua, table, &self.agents).ok();
         keys.into_iter().flat_map(|keys| {
             (1..=keys.count).filter_map(move |index| keys.list.raw_get(index).ok())
+        })
+    }
+
+    /// A function that gives a table's keys as a list, in the order of `pairs`, at a cost to the running script.
+    pub fn keys_function(&self) -> mlua::Result<Function> {
+        let (agents, meter) = (self.agents.clone(), self.meter.clone());
+        self.lua.create_function(move |lua, table: Table| {
+            let keys = order::sorted_keys(lua, &table, &agents)?;
+            meter.bill(keys.count as i64).map(|()| keys.list)
         })
     }
 

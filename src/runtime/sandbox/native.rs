@@ -10,8 +10,8 @@ use mlua::{Lua, LuaString, Table, Value};
 use super::meter::{ALLOCATION, Meter};
 use super::store::{Held, Store};
 use super::{order, raw};
+use crate::chance::{Choice, Random};
 use crate::runtime::Message;
-use crate::runtime::random::Random;
 
 /// What a call into Rust costs of the work budget, and what sorting one key does.
 const CALL_STEPS: i64 = 50;
@@ -70,9 +70,10 @@ impl Default for Surroundings {
 }
 
 impl Surroundings {
-    pub fn draw(&self) -> f64 {
+    /// A draw from the stream of the brain now running.
+    pub fn choose(&self, choice: Choice<'_>) -> f64 {
         let mut random = self.random.get();
-        let number = random.draw();
+        let number = random.choose(choice);
         self.random.set(random);
         number
     }
@@ -133,7 +134,9 @@ pub fn functions(
         meter.bill(0)
     });
     offer!("call_number", [meter], move |_, ()| Ok(meter.call_number()));
-    offer!("draw", [surroundings, meter], move |_, ()| meter.bill(0).map(|()| surroundings.draw()));
+    offer!("choose", [surroundings, meter], move |_, count: Option<f64>| {
+        meter.bill(0).map(|()| surroundings.choose(count.map_or(Choice::Fraction, Choice::OneOf)))
+    });
     offer!("print", [surroundings, meter], move |_, text: LuaString| {
         let bytes = text.as_bytes();
         meter.bill(10 * CALL_STEPS)?;

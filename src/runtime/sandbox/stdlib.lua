@@ -6,7 +6,7 @@
 ---@field sorted_keys fun(t: table): any[]
 ---@field first_key fun(t: table): any
 ---@field arm_coroutine fun()
----@field draw fun(): number
+---@field choose fun(count: number?): number A fraction, which is to pick one of `count` things.
 ---@field print fun(text: string)
 ---@field heard fun(name: string): any
 ---@field call_number fun(): integer
@@ -170,12 +170,13 @@ end
 -- Chance -----------------------------------------------------------------------------------------
 
 function lib.math.random(low, high)
-  if low == nil then return native.draw() end
+  if low == nil then return native.choose() end
   if high == nil then low, high = 1, low end
   low, high = tointeger(low), tointeger(high)
   if not (low and high) then error("math.random takes whole numbers", 0) end
   if low > high then error("bad argument to 'random' (interval is empty)", 0) end
-  return low + floor(native.draw() * (high + 1.0 - low))
+  local count = high + 1.0 - low
+  return low + floor(native.choose(count) * count)
 end
 
 -- The run's seed decides every draw.

@@ -7,11 +7,13 @@ mod write;
 use serde::{Deserialize, Serialize};
 
 pub use plain::ObjectIds;
-pub(super) use read::{keeps_params, lacks_match, start};
-pub(super) use write::save;
+pub(super) use read::{Matches, keeps_params, lacks_match, start};
+pub(super) use write::{Writer, save};
 
-use super::Error;
-use super::compile::{Compiled, Flat, Rule};
+use super::compile::{Compiled, CompiledNode, Index};
+use super::kinds::dispatch;
+use super::{Error, Status};
+use crate::chance::Random;
 use crate::tree::Json;
 use crate::tree::json::{Fault, Format, is_default};
 
@@ -30,7 +32,7 @@ impl Save {
         let file = data
             .map_err(|error| Fault::new(format!("not valid JSON: {error}")))
             .and_then(|data| FORMAT.open::<File>(data));
-        let file = file.and_then(|file| match super::random::Random::from_state(file.random) {
+        let file = file.and_then(|file| match Random::from_state(file.random) {
             Some(_) if file.clock >= 0.0 => Ok(file),
             _ => Err(Fault::new("its \"clock\" or \"random\" is out of range")),
         });
@@ -53,23 +55,24 @@ impl Save {
         self.0.left_out.iter().map(String::as_str)
     }
 
-    pub(super) fn status(&self) -> super::Status {
-        self.0.status.status()
+    pub(super) fn status(&self) -> Status {
+        self.0.status
     }
 
-    /// The same brain once everything that runs has been aborted, and its root is to be tried again.
-    pub(super) fn started_again(mut self) -> Self {
+    /// The same brain once everything that runs in `tree` has been aborted, and its root is to be tried again.
+    pub(super) fn started_again(mut self, tree: &Compiled) -> Self {
         let file = &mut *self.0;
-        file.nodes.retain(|kept| kept.counts());
-        for kept in &mut file.nodes {
-            if std::mem::take(&mut kept.running) && kept.acted {
-                kept.spent =
-                    if kept.kind == "limit" { kept.spent + 1.0 } else { file.clock + kept.amount };
-            }
-        }
+        let counts =
+            tree.nodes.iter().zip(read::match_nodes(tree, file)).filter_map(|(node, found)| {
+                let kept = &file.nodes[found?];
+                let counted = dispatch!(node.rule, count_saved_run(kept, file.clock))?;
+                let spent = if kept.running && kept.acted { counted } else { kept.spent };
+                Some(SavedNode { spent, ..SavedNode::blank(node) })
+            });
+        file.nodes = counts.collect();
         file.events.retain(|waiting| waiting.to.is_none());
         if matches!(file.root, Stand::Running | Stand::Due) {
-            (file.root, file.status) = (Stand::Due, Word::Running);
+            (file.root, file.status) = (Stand::Due, Status::Running);
         }
         self
     }
@@ -82,7 +85,7 @@ struct File {
     clock: f64,
     random: [f64; 2],
     root: Stand,
-    status: Word,
+    status: Status,
     #[serde(default, skip_serializing_if = "is_default")]
     bb: Json,
     /// The root's `args` as they are, and those that the game gave.
@@ -92,7 +95,7 @@ struct File {
     given: Vec<Entry>,
     /// Those that run, parents first, and those that count.
     #[serde(default, skip_serializing_if = "is_default")]
-    nodes: Vec<Kept>,
+    nodes: Vec<SavedNode>,
     #[serde(default, skip_serializing_if = "is_default")]
     events: Vec<Waiting>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -108,33 +111,12 @@ enum Stand {
     Stopped,
 }
 
-/// In the order of [`Status::ALL`](crate::Status).
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Word {
-    Running,
-    Success,
-    Failure,
-    Skipped,
-    Aborted,
-}
-
-impl Word {
-    fn of(status: super::Status) -> Self {
-        [Self::Running, Self::Success, Self::Failure, Self::Skipped, Self::Aborted][status as usize]
-    }
-
-    fn status(self) -> super::Status {
-        super::Status::ALL[self as usize]
-    }
-}
-
 /// A parameter or an argument. One with no value is nil; one that has no entry is worked out anew.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Entry {
-    name: String,
+pub(super) struct Entry {
+    pub name: String,
     #[serde(default, skip_serializing_if = "is_default")]
-    value: Json,
+    pub value: Json,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -149,8 +131,8 @@ struct Waiting {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-struct Kept {
-    id: String,
+pub(super) struct SavedNode {
+    pub id: String,
     /// The ids of the subtree nodes that it stands under.
     #[serde(skip_serializing_if = "is_default")]
     within: Vec<String>,
@@ -159,35 +141,35 @@ struct Kept {
     script: String,
     /// When a cooldown opens again, or a limit's or a repeat's runs so far.
     #[serde(skip_serializing_if = "is_default")]
-    spent: f64,
+    pub spent: f64,
     /// The child at which a sequence resumes.
     #[serde(skip_serializing_if = "is_default")]
-    resume: Option<String>,
+    pub resume: Option<String>,
 
     #[serde(skip_serializing_if = "is_default")]
-    running: bool,
+    pub running: bool,
     #[serde(skip_serializing_if = "is_default")]
     elapsed: f64,
     #[serde(skip_serializing_if = "is_default")]
     params: Vec<Entry>,
     #[serde(skip_serializing_if = "is_default")]
-    args: Vec<Entry>,
+    pub args: Vec<Entry>,
     #[serde(skip_serializing_if = "is_default")]
     memory: Json,
     /// How a callback has told it to finish.
     #[serde(skip_serializing_if = "is_default")]
-    verdict: Option<Word>,
+    verdict: Option<Status>,
     /// Its `times` or `seconds`; for a timeout, its deadline.
     #[serde(skip_serializing_if = "is_default")]
-    amount: f64,
+    pub amount: f64,
     #[serde(skip_serializing_if = "is_default")]
-    child: Option<String>,
+    pub child: Option<String>,
     /// The children that a sequence or a parallel is done with.
     #[serde(skip_serializing_if = "is_default")]
-    done: Vec<String>,
+    pub done: Vec<String>,
     /// For each of a selector's children that is not 0: its weight, or 1 for an open gate.
     #[serde(skip_serializing_if = "is_default")]
-    marks: Vec<Entry>,
+    pub marks: Vec<Entry>,
     #[serde(skip_serializing_if = "is_default")]
     succeeded: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -196,35 +178,33 @@ struct Kept {
     acted: bool,
 }
 
-impl Kept {
-    fn counts(&self) -> bool {
-        ["limit", "cooldown"].contains(&self.kind.as_str())
+impl SavedNode {
+    /// The node, with nothing but what identifies it.
+    fn blank(node: &CompiledNode) -> Self {
+        Self {
+            id: node.info.id.clone(),
+            within: node.info.callers().iter().map(|caller| caller.id.clone()).collect(),
+            kind: node.definition.word.to_owned(),
+            script: node
+                .definition
+                .script
+                .as_ref()
+                .map(|script| script.name.clone())
+                .unwrap_or_default(),
+            ..Self::default()
+        }
     }
 
-    /// What a node must share with the saved one to be the same node. A count outlasts its script.
-    fn identity(&self) -> (&[String], &str, &str, &str) {
-        (&self.within, &self.id, &self.kind, if self.counts() { "" } else { &self.script })
+    /// Tells whether the saved node was done with a child.
+    pub fn is_done_with<'s>(&'s self, tree: &'s Compiled) -> impl Fn(&Index) -> bool + 's {
+        let done: std::collections::HashSet<&String> = self.done.iter().collect();
+        move |child| done.contains(&tree.node(*child).info.id)
     }
 
-    /// Each of the tree's nodes, with nothing but its identity.
-    fn blanks(tree: &Compiled) -> Vec<Self> {
-        let mut scopes = vec![Vec::new(); tree.counts.scopes as usize];
-        let blank = |node: &Flat| {
-            let (id, within) =
-                (node.definition.info.id.clone(), scopes[node.scope as usize].clone());
-            if node.rule == Rule::Subtree {
-                scopes[tree.node(node.children.start).scope as usize] =
-                    [&within[..], std::slice::from_ref(&id)].concat();
-            }
-            let script = node.definition.script.as_ref().map(|script| script.name.clone());
-            Self {
-                id,
-                within,
-                kind: node.rule.word().to_owned(),
-                script: script.unwrap_or_default(),
-                ..Self::default()
-            }
-        };
-        tree.nodes.iter().map(blank).collect()
+    /// Where a node goes on whose running child could not be restored: with that child anew, or after the last that it had done.
+    pub fn next_child(&self, tree: &Compiled, node: &CompiledNode) -> Index {
+        let after_done =
+            node.children.clone().rfind(self.is_done_with(tree)).map(|child| child + 1);
+        tree.child_named(node, self.child.as_ref()).or(after_done).unwrap_or(node.children.start)
     }
 }

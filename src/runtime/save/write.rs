@@ -3,10 +3,11 @@
 use mlua::{Table, Value};
 
 use super::plain::Packer;
-use super::{Entry, File, Kept, Save, Stand, Waiting, Word};
-use crate::runtime::compile::{Compiled, Flat, Index, ROOT, Rule};
+use super::{Entry, File, Save, SavedNode, Stand, Waiting};
+use crate::runtime::compile::{Compiled, CompiledNode, Index, ROOT};
 use crate::runtime::data::{self, unveil};
 use crate::runtime::definition::Params;
+use crate::runtime::kinds::dispatch;
 use crate::runtime::library::Core;
 use crate::runtime::sandbox::Sandbox;
 use crate::runtime::state::{Root, State};
@@ -14,52 +15,44 @@ use crate::runtime::state::{Root, State};
 /// JSON has no infinity, and this is as good as one.
 const ENDLESS: f64 = 1e300;
 
-struct Writer<'a> {
+pub struct Writer<'a> {
     sandbox: &'a Sandbox,
-    tree: &'a Compiled,
-    state: &'a State,
+    pub(in crate::runtime) tree: &'a Compiled,
+    pub(in crate::runtime) state: &'a State,
     packer: Packer<'a>,
-    blanks: Vec<Kept>,
-    nodes: Vec<Kept>,
+
+    nodes: Vec<SavedNode>,
     /// The run of each of `nodes`, or 0.
     runs: Vec<u64>,
 }
 
 pub fn save(core: &Core, tree: &Compiled, state: &State, bb: &Table) -> mlua::Result<Save> {
-    let (sandbox, deep, packer) = (&core.sandbox, &*state.deep, Packer::new(core));
-    let mut writer = Writer {
-        sandbox,
-        tree,
-        state,
-        packer,
-        blanks: Kept::blanks(tree),
-        nodes: Vec::new(),
-        runs: Vec::new(),
-    };
+    let (sandbox, cold, packer) = (&core.sandbox, &*state.cold, Packer::new(core));
+    let mut writer = Writer { sandbox, tree, state, packer, nodes: Vec::new(), runs: Vec::new() };
     let bb = writer.packer.pack_table(bb, "bb");
-    let mut file = match &deep.restoring {
+    let mut file = match &cold.restoring {
         // Nothing has happened to its nodes since it was restored.
         Some(Save(file)) => File { bb, ..File::clone(file) },
         None => {
             writer.branch(ROOT)?;
             let given = sandbox.lua.create_table()?;
-            for (name, value) in &deep.root_args {
+            for (name, value) in &cold.root_args {
                 given.raw_set(name.as_str(), data::to_lua(&sandbox.lua, value)?)?;
             }
             File {
                 tree: tree.name.clone(),
                 clock: state.clock,
                 random: state.random.state(),
-                root: match deep.root {
+                root: match cold.root {
                     Root::Due(_) => Stand::Due,
                     Root::Running => Stand::Running,
                     Root::Ended => Stand::Ended,
                     Root::Stopped => Stand::Stopped,
                 },
-                status: Word::of(state.status),
+                status: state.status,
                 bb,
-                args: if deep.root == Root::Running {
-                    writer.args(0, tree.root_args.iter().map(|(name, _)| name), "args")?
+                args: if cold.root == Root::Running {
+                    writer.args(0, tree.root_args.iter().map(|(name, _)| name), "args")
                 } else {
                     Vec::new()
                 },
@@ -70,7 +63,7 @@ pub fn save(core: &Core, tree: &Compiled, state: &State, bb: &Table) -> mlua::Re
             }
         }
     };
-    for waiting in &deep.events {
+    for waiting in &cold.events {
         let to = waiting.run.map(|run| writer.runs.iter().position(|own| *own == run));
         if to != Some(None) {
             let event: String = sandbox.store.get(waiting.values.slot)?;
@@ -91,87 +84,37 @@ pub fn save(core: &Core, tree: &Compiled, state: &State, bb: &Table) -> mlua::Re
 }
 
 impl Writer<'_> {
-    fn is_running(&self, index: Index) -> bool {
-        self.state.deep.frames[self.tree.node(index).frame as usize].node == index
+    pub fn is_running(&self, index: Index) -> bool {
+        self.state.frame(self.tree.node(index)).node == index
     }
 
-    fn number(&self, node: &Flat, which: u32) -> f64 {
-        self.state.deep.numbers[(node.numbers + which) as usize].clamp(-ENDLESS, ENDLESS)
-    }
-
-    fn id(&self, index: Index) -> String {
-        self.tree.node(index).definition.info.id.clone()
+    pub fn id(&self, index: Index) -> String {
+        self.tree.node(index).info.id.clone()
     }
 
     fn branch(&mut self, index: Index) -> mlua::Result<()> {
         let (node, running) = (self.tree.node(index), self.is_running(index));
-        let mut kept = std::mem::take(&mut self.blanks[index as usize]);
-        match node.rule {
-            Rule::Cooldown | Rule::Limit => kept.spent = self.number(node, 1),
-            Rule::Repeat { .. } if running => kept.spent = self.number(node, 1),
-            Rule::Sequence { resume: true, .. } => {
-                kept.resume = Some(self.number(node, 0) as Index)
-                    .filter(|child| node.children.contains(child))
-                    .map(|child| self.id(child));
-            }
-            _ => {}
-        }
+        let mut kept = SavedNode { running, ..SavedNode::blank(node) };
+        dispatch!(node.rule, save(self, node, &mut kept));
+        [kept.spent, kept.amount] =
+            [kept.spent, kept.amount].map(|number| number.clamp(-ENDLESS, ENDLESS));
         if running {
             self.run(node, &mut kept)?;
         }
         if running || kept.spent != 0.0 || kept.resume.is_some() {
             self.nodes.push(kept);
-            self.runs.push(if running {
-                self.state.deep.frames[node.frame as usize].run
-            } else {
-                0
-            });
+            self.runs.push(if running { self.state.frame(node).run } else { 0 });
         }
         node.children.clone().try_for_each(|child| self.branch(child))
     }
 
-    fn run(&mut self, node: &Flat, kept: &mut Kept) -> mlua::Result<()> {
-        let (deep, store, children) =
-            (&self.state.deep, &self.sandbox.store, node.children.clone());
-        let (frame, extra) =
-            (deep.frames[node.frame as usize], deep.extras.get(node.extra as usize));
-        (kept.running, kept.succeeded, kept.failed, kept.acted) =
-            (true, frame.succeeded, frame.failed, frame.acted);
-        kept.child = children
-            .clone()
-            .find(|child| *child == frame.child && self.is_running(*child))
-            .map(|child| self.id(child));
-        match node.rule {
-            Rule::Cooldown | Rule::Limit | Rule::Timeout | Rule::Repeat { .. } => {
-                kept.amount = self.number(node, 0)
-            }
-            Rule::Sequence { .. } => {
-                kept.done = (children.start..frame.child).map(|child| self.id(child)).collect()
-            }
-            Rule::Parallel(_) => {
-                kept.done = children
-                    .filter(|child| !self.is_running(*child))
-                    .map(|child| self.id(child))
-                    .collect()
-            }
-            Rule::Weighted | Rule::Priority { interrupt: true } => {
-                let marks = children
-                    .zip(0..)
-                    .map(|(child, place)| (child, self.number(node, place)))
-                    .filter(|(_, mark)| *mark != 0.0);
-                kept.marks = marks
-                    .map(|(child, mark)| Entry { name: self.id(child), value: mark.into() })
-                    .collect();
-            }
-            Rule::Subtree => {
-                let (scope, names) = (
-                    self.tree.node(children.start).scope,
-                    node.definition.args.iter().map(|arg| &arg.name),
-                );
-                kept.args = self.args(scope, names, &format!("node {}: args", kept.id))?;
-            }
-            _ => {}
-        }
+    /// What a run of any kind holds.
+    fn run(&mut self, node: &CompiledNode, kept: &mut SavedNode) -> mlua::Result<()> {
+        let (frame, store) = (self.state.frame(node), &self.sandbox.store);
+        let extra = self.state.cold.extras.get(node.extra as usize);
+        (kept.succeeded, kept.failed, kept.acted) = (frame.succeeded, frame.failed, frame.acted);
+        let is_running = |child: &Index| node.children.contains(child) && self.is_running(*child);
+        kept.child = Some(frame.child).filter(is_running).map(|child| self.id(child));
         let path = format!("node {}: params", kept.id);
         match (&node.definition.params, extra.and_then(|extra| extra.params.as_ref())) {
             (Params::Fixed(view), _) => {
@@ -188,7 +131,7 @@ impl Writer<'_> {
             _ => {}
         }
         if let Some((me, handle)) = extra.and_then(|extra| extra.me.as_ref()) {
-            (kept.elapsed, kept.verdict) = (me.elapsed(), me.verdict().map(Word::of));
+            (kept.elapsed, kept.verdict) = (me.elapsed(), me.verdict());
             if let Value::Table(memory) = me.memory(&store.get(handle.slot)?)? {
                 kept.memory = self.packer.pack_table(&memory, &format!("node {}: memory", kept.id));
             }
@@ -196,15 +139,14 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn args<'n>(
+    pub(in crate::runtime) fn args<'n>(
         &mut self,
         scope: u32,
         names: impl Iterator<Item = &'n String>,
         path: &str,
-    ) -> mlua::Result<Vec<Entry>> {
-        let Some(Some(held)) = self.state.deep.scopes.get(scope as usize) else {
-            return Ok(Vec::new());
-        };
-        Ok(self.packer.pack_entries(&self.sandbox.store.get(held.slot)?, names, path))
+    ) -> Vec<Entry> {
+        let held = self.state.cold.scopes.get(scope as usize).and_then(Option::as_ref);
+        let table = held.and_then(|held| self.sandbox.store.get(held.slot).ok());
+        table.map(|table| self.packer.pack_entries(&table, names, path)).unwrap_or_default()
     }
 }

@@ -6,25 +6,25 @@ use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, Seq
 
 /// One step from a JSON value to a part of it.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Step {
+pub enum PathPart {
     Key(String),
     Index(usize),
 }
 
-impl From<&str> for Step {
+impl From<&str> for PathPart {
     fn from(key: &str) -> Self {
         Self::Key(key.to_owned())
     }
 }
 
-impl From<usize> for Step {
+impl From<usize> for PathPart {
     fn from(index: usize) -> Self {
         Self::Index(index)
     }
 }
 
 /// The line of the value that `path` leads to, in a text that parses.
-pub fn line_of(text: &str, path: &[Step]) -> Option<u32> {
+pub fn line_of(text: &str, path: &[PathPart]) -> Option<u32> {
     let mut reader = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}'));
     reader.disable_recursion_limit();
     // The reader tells its position only in an error, so the search stops with one.
@@ -32,7 +32,7 @@ pub fn line_of(text: &str, path: &[Step]) -> Option<u32> {
     Some(stop.line() as u32)
 }
 
-struct Seek<'a>(&'a [Step]);
+struct Seek<'a>(&'a [PathPart]);
 
 impl<'de> DeserializeSeed<'de> for Seek<'_> {
     type Value = ();
@@ -50,7 +50,7 @@ impl<'de> Visitor<'de> for Seek<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        let [Step::Index(wanted), rest @ ..] = self.0 else {
+        let [PathPart::Index(wanted), rest @ ..] = self.0 else {
             return Err(Error::custom("found"));
         };
         for _ in 0..*wanted {
@@ -62,8 +62,8 @@ impl<'de> Visitor<'de> for Seek<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
         while let Some(key) = entries.next_key::<String>()? {
             match self.0 {
-                [Step::Key(wanted)] if *wanted == key => return Err(Error::custom("found")),
-                [Step::Key(wanted), rest @ ..] if *wanted == key => {
+                [PathPart::Key(wanted)] if *wanted == key => return Err(Error::custom("found")),
+                [PathPart::Key(wanted), rest @ ..] if *wanted == key => {
                     entries.next_value_seed(Seek(rest))?
                 }
                 _ => drop(entries.next_value::<IgnoredAny>()?),

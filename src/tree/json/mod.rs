@@ -8,7 +8,7 @@ mod write;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use locate::{Step, line_of};
+pub use locate::{PathPart, line_of};
 pub use parse::parse;
 pub use write::write;
 
@@ -19,7 +19,7 @@ use super::{FileId, Json, Problem, did_you_mean};
 pub struct Fault {
     pub message: String,
     pub line: Option<u32>,
-    path: Vec<Step>,
+    path: Vec<PathPart>,
 }
 
 impl Fault {
@@ -28,7 +28,7 @@ impl Fault {
     }
 
     /// The fault is in the value that `path` leads to.
-    pub fn at(mut self, path: Vec<Step>) -> Self {
+    pub fn at(mut self, path: Vec<PathPart>) -> Self {
         self.path = path;
         self
     }
@@ -113,14 +113,14 @@ pub fn from_json<T: DeserializeOwned>(data: Json) -> Result<T, Fault> {
     use serde_path_to_error::Segment;
     serde_path_to_error::deserialize(data).map_err(|error| {
         let steps = error.path().iter().filter_map(|segment| match segment {
-            Segment::Seq { index } => Some(Step::Index(*index)),
-            Segment::Map { key } => Some(Step::Key(key.clone())),
+            Segment::Seq { index } => Some(PathPart::Index(*index)),
+            Segment::Map { key } => Some(PathPart::Key(key.clone())),
             _ => None,
         });
-        let path: Vec<Step> = steps.collect();
+        let path: Vec<PathPart> = steps.collect();
         let field = path.iter().rev().find_map(|step| match step {
-            Step::Key(key) => Some(format!("\"{key}\": ")),
-            Step::Index(_) => None,
+            PathPart::Key(key) => Some(format!("\"{key}\": ")),
+            PathPart::Index(_) => None,
         });
         Fault::new(field.unwrap_or_default() + &plainly(&error.inner().to_string())).at(path)
     })

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
+use pleach::nav::{BodyId, Point};
 use pleach::preview::{Input, RECORDING_LIMIT, Recorder, Recording, Run, Simulation, Snapshot};
-use pleach::world::{BodyId, Point};
 use serde_json::json;
 
 use super::samples;

@@ -1,6 +1,6 @@
-use pleach::preview::Run;
+use pleach::nav::BodyId;
 use pleach::preview::debug::{Inquiry, Insight};
-use pleach::world::BodyId;
+use pleach::preview::{Run, Simulation, TreeUse};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -24,7 +24,8 @@ fn insight(folder: &Folder, ticks: u64) -> Insight {
 
 #[track_caller]
 fn assert_why(folder: &Folder, ticks: u64, id: &str, parts: &[&str]) {
-    let reasons = insight(folder, ticks).why("t", folder.project().tree("t").unwrap(), id);
+    let reasons =
+        insight(folder, ticks).why(&TreeUse::root("t"), folder.project().tree("t").unwrap(), id);
     let lines: Vec<_> = reasons
         .iter()
         .map(|reason| format!("{}: {} {}", reason.tick, reason.words, reason.grounds.join("; ")))
@@ -142,4 +143,33 @@ fn a_tick_is_told_hook_by_hook_and_each_key_has_its_writer() {
         .iter()
         .map(|(key, (reason, _))| format!("{key} {} {}", reason.tick, reason.words));
     assert_eq!(Vec::from_iter(writers), ["age 4 “chore”, in update", "gold 0 its starting value"]);
+}
+
+#[test]
+fn two_uses_of_one_subtree_have_their_own_results_and_reasons() {
+    let call = |id, least| json!({ "id": id, "kind": "subtree", "tree": "buy", "args": { "least": least } });
+    let folder = folder(parent("parallel", [call("dear", 9), call("cheap", 1)]));
+    let inner = tree_file(leaf("pay", json!({ "when": "bb.gold > args.least" })));
+    folder.json("trees/buy.json", &with(inner, json!({ "args": { "least": { "default": 0 } } })));
+    let project = folder.project();
+    let mut simulation = Simulation::new(&project, "s", 1).unwrap();
+    simulation.watch(Some(BodyId(0)));
+    simulation.step().unwrap();
+    let watched = simulation.snapshot(&Default::default()).watched.unwrap();
+    let [dear, cheap] =
+        ["dear", "cheap"].map(|id| watched.use_of("buy", &[("t".into(), id.into())]));
+    assert_eq!(watched.use_of("buy", &[]), cheap);
+    assert_eq!(watched.results.get(&dear.node("pay")), Some(&(pleach::Status::Skipped, 1)));
+    assert_eq!(watched.results.get(&cheap.node("pay")), None);
+    assert!(
+        watched.running.contains(&cheap.node("pay"))
+            && !watched.running.contains(&dear.node("pay"))
+    );
+
+    let words = |used| {
+        let reasons = insight(&folder, 1).why(used, project.tree("buy").unwrap(), "pay");
+        Vec::from_iter(reasons.into_iter().map(|reason| reason.words))
+    };
+    assert_eq!(words(&dear), ["It was skipped."]);
+    assert_eq!(words(&cheap), ["It is running.", "It was entered."]);
 }

@@ -1,10 +1,12 @@
-//! The Rust and the Lua runtime give the same trace, and take each other's saves.
+//! The Rust and the Lua runtime give the same trace and the same events, and take each other's saves.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use fastrand::Rng;
 use pleach::project::lua::literal;
+use pleach::trace::{BrainId, Called, Event, Level, What};
 use pleach::{Library, Message, Save, Spawn, Step, Ticket};
 use proptest::strategy::{Strategy, ValueTree};
 use serde_json::{Value, json};
@@ -91,7 +93,7 @@ fn dress(node: &mut Value, id: String, inner: &str, random: &mut Rng) {
     if node["kind"] == "subtree" {
         (node["tree"], node["args"]) = (json!(inner), json!({ "n": n }));
     }
-    if node["kind"] == "action" || node["kind"] == "condition" || random.bool() {
+    if node["script"].is_string() || (node["kind"] != "condition" && random.bool()) {
         node["script"] = json!(format!("s{}", random.usize(..SCRIPTS)));
         node["params"] = json!({ "k": k.unwrap_or(json!(random.u8(..3))) });
     }
@@ -103,10 +105,11 @@ fn dress(node: &mut Value, id: String, inner: &str, random: &mut Rng) {
     node["id"] = json!(id);
 }
 
-/// How many actions stand in the branch, apart from those that are disabled.
+/// How much is likely to happen in a branch. An action counts 8, and each guard above it halves that.
 fn liveliness(node: &Value) -> usize {
     let below = node["children"].as_array().into_iter().flatten().map(liveliness).sum::<usize>();
-    if node["disabled"] == true { 0 } else { below + usize::from(node["kind"] == "action") }
+    let whole = below + if node["kind"] == "action" { 8 } else { 0 };
+    if node["disabled"] == true { 0 } else { whole / if node["when"] == "" { 1 } else { 2 } }
 }
 
 /// As a designer might, between a save and its restore.
@@ -170,6 +173,10 @@ impl Game {
     }
 
     fn play(&self, tree: &Value, steps: &[Value], spawn: Spawn) -> (String, Save) {
+        self.play_at(Level::Off, tree, steps, spawn)
+    }
+
+    fn play_at(&self, level: Level, tree: &Value, steps: &[Value], spawn: Spawn) -> (String, Save) {
         let (lua, tickets) = (self.library.lua(), Rc::<RefCell<Vec<Ticket>>>::default());
         let agent: mlua::Table = lua
             .load("{ keep = function(self, callback) self[#self + 1] = callback end }")
@@ -183,6 +190,7 @@ impl Game {
         agent.set("later", later.unwrap()).unwrap();
         let spawn = spawn.agent(mlua::Value::Table(agent.clone())).arg("n", json!(2));
         let mut brain = self.library.spawn(tree.as_str().unwrap(), spawn).unwrap();
+        brain.trace(level);
         for step in steps {
             let status = brain.tick(step["dt"].as_f64().unwrap()).unwrap();
             let mut running: Vec<_> = brain.running().map(|node| node.id.clone()).collect();
@@ -218,8 +226,8 @@ fn assert_same(found: &str, expected: &str, about: &str) {
     );
 }
 
-#[test]
-fn random_trees_run_and_restore_alike_in_both_runtimes() {
+/// Exports random trees. Returns their folder, a game that has loaded them, and a case for each.
+fn random_cases() -> (Folder, Game, Vec<Value>) {
     let (folder, mut random, mut runner) = (Folder::new(), Rng::with_seed(6), seeded(1));
     folder.script("aid", "return { roll = function() return math.random(100) + bb.count end }");
     (0..SCRIPTS)
@@ -249,25 +257,98 @@ fn random_trees_run_and_restore_alike_in_both_runtimes() {
         cases.push(json!({ "tree": tree, "changed": changed, "seed": random.u64(..1 << 53), "steps": steps, "pause": random.usize(..20) }));
     }
     let game = Game::new(&export(&folder, &[]));
-    let halves = |case: &Value| {
-        let (before, after) =
-            case["steps"].as_array().unwrap().split_at(case["pause"].as_u64().unwrap() as usize);
-        (before.to_vec(), after.to_vec(), Spawn::new().seed(case["seed"].as_u64().unwrap()))
-    };
     for case in &mut cases {
         let (before, _, spawn) = halves(case);
         case["saved"] =
             serde_json::from_str(&game.play(&case["tree"], &before, spawn).1.to_json()).unwrap();
     }
 
+    (folder, game, cases)
+}
+
+/// A case's steps before its save and after it, and how its brain starts.
+fn halves(case: &Value) -> (Vec<Value>, Vec<Value>, Spawn) {
+    let (before, after) =
+        case["steps"].as_array().unwrap().split_at(case["pause"].as_u64().unwrap() as usize);
+    (before.to_vec(), after.to_vec(), Spawn::new().seed(case["seed"].as_u64().unwrap()))
+}
+
+/// What `driver.lua` gives for this job on each version of Lua.
+fn drive(folder: &Folder, cases: &[Value], job: &str) -> Vec<(String, String)> {
     let listed: String = cases
         .iter()
         .map(|case| format!("(function() return {} end)(),\n", literal(case)))
         .collect();
-    let results = in_every_lua(
-        &folder,
-        &format!("return (function(...)\n{}\nend)({{ {listed} }})", include_str!("driver.lua")),
+    in_every_lua(
+        folder,
+        &format!(
+            "return (function(...)\n{}\nend)({{ {listed} }}, '{job}')",
+            include_str!("driver.lua")
+        ),
+    )
+}
+
+#[test]
+fn both_runtimes_tell_the_same_events_with_the_same_reasons() {
+    let (folder, game, cases) = random_cases();
+    let events = Rc::<RefCell<Vec<Event>>>::default();
+    let heard = events.clone();
+    game.library.on_event(move |event| heard.borrow_mut().push(event.clone()));
+    // Rust runs a top level that only defines things once for all brains, so only one that fails is compared.
+    let is_compared = |event: &Event| match &event.what {
+        What::Call { called: Called::TopLevel { .. } } => false,
+        What::Return { called: Called::TopLevel { .. }, answer } => {
+            answer.as_ref().is_some_and(|answer| answer.raised)
+        }
+        _ => true,
+    };
+    let first_brain = game.library.spawn("t0", Spawn::new()).unwrap().id().0 + 1;
+    for case in &cases {
+        let (before, after, spawn) = halves(case);
+        let saved = Save::from_json(&case["saved"].to_string()).unwrap();
+        game.play_at(
+            Level::Reasons,
+            &case["tree"],
+            &[before, after.clone()].concat(),
+            spawn.clone(),
+        );
+        game.play_at(Level::Reasons, &case["changed"], &after, Spawn::new().restore(saved));
+        game.play_at(Level::Off, &case["tree"], &after[..1], spawn.clone());
+        game.play_at(Level::Calls, &case["tree"], &after[..2], spawn);
+    }
+    // A library with an `on_step` tells the steps of all its brains.
+    let is_off = |event: &Event| (event.brain.0 - first_brain) % 4 == 2;
+    let expected = Vec::from_iter(
+        events.take().into_iter().filter(|event| is_compared(event) && !is_off(event)),
     );
+    for (lua, result) in drive(&folder, &cases, "events") {
+        let mut found = result
+            .lines()
+            .map(|line| serde_json::from_str::<Event>(line).unwrap())
+            .filter(is_compared);
+        for (index, event) in expected.iter().enumerate() {
+            let own = found
+                .next()
+                .map(|own| Event { brain: BrainId(own.brain.0 - 1 + first_brain), ..own });
+            assert_eq!(
+                own.as_ref(),
+                Some(event),
+                "{lua}, after {:#?}",
+                &expected[index.saturating_sub(2)..index]
+            );
+        }
+        assert_eq!(found.next(), None);
+    }
+    let words: BTreeSet<_> =
+        expected.iter().map(|event| json!(event)["what"].to_string()).collect();
+    assert_eq!(words.len(), 12, "the cases were too dull: {words:?}");
+    assert!(expected.iter().any(|event| event.node.caller.is_some()));
+}
+
+#[test]
+fn random_trees_run_and_restore_alike_in_both_runtimes() {
+    let (folder, game, cases) = random_cases();
+    let results = drive(&folder, &cases, "traces");
     for (lua, result) in results {
         let (mut steps, mut restored, mut warned) = (0, 0, 0);
         let lines: Vec<&str> = result.split('\n').collect();

@@ -1,5 +1,5 @@
--- Plays cases as agreement.rs does, and returns each trace and each save on a line of its own.
-local cases = ...
+-- Plays cases as agreement.rs does, and returns each trace, save or event on a line of its own.
+local cases, job = ...
 local pleach, bundle = require("pleach"), require("bundle")
 
 local function json(value)
@@ -21,21 +21,23 @@ end
 
 local trace
 local function note(...) trace[#trace + 1] = table.concat({ ... }, " ") end
-local function load(on_step)
+local function load(on_step, on_event)
   return pleach.load(bundle, {
     on_print = note,
     on_warning = note,
     on_error = function(fault) note("error", fault.node, fault.script or "-", fault.line or 0) end,
     on_step = on_step,
+    on_event = on_event,
   })
 end
 local library
 
-local function play(tree, seed, steps, first, last, restore)
+local function play(tree, seed, steps, first, last, restore, level)
   local tickets, callbacks, agent = {}, {}, {}
   function agent.later() tickets[#tickets + 1] = library:ticket() end
   function agent.keep(_, callback) callbacks[#callbacks + 1] = callback end
   local brain = library:spawn(tree, { agent = agent, seed = seed, restore = restore, args = { n = 2 } })
+  brain:trace(level or "off")
   trace = {}
   for index = first, last do
     local status, running = brain:tick(steps[index].dt), {}
@@ -53,6 +55,16 @@ local function play(tree, seed, steps, first, last, restore)
 end
 
 local lines = {}
+if job == "events" then
+  library = load(nil, function(event) lines[#lines + 1] = json(event) end)
+  for _, case in ipairs(cases) do
+    play(case.tree, case.seed, case.steps, 1, #case.steps, nil, "reasons")
+    play(case.changed, 0, case.steps, case.pause + 1, #case.steps, case.saved, "reasons")
+    play(case.tree, case.seed, case.steps, case.pause + 1, case.pause + 1, nil, "off")
+    play(case.tree, case.seed, case.steps, case.pause + 1, case.pause + 2, nil, "calls")
+  end
+  return table.concat(lines, "\n")
+end
 -- With nobody to tell of each step, the runtime takes short cuts.
 for _, on_step in ipairs({ function(_, step, node, status) note("step", step, node.id, status or "-") end, false }) do
   library = load(on_step)

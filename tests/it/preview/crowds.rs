@@ -9,21 +9,21 @@ fn walker(name: &str, count: u32, from: [f64; 2], to: [f64; 2], radius: f64) -> 
 /// Runs until all have arrived, and returns the tick of the last.
 #[track_caller]
 fn all_arrive(yard: &mut Yard, walkers: usize, ticks: u64) -> u64 {
-    let overlap = |bodies: &[Body]| {
+    let overlap = |bodies: &[&Body]| {
         let pairs = bodies.iter().flat_map(|a| {
             bodies[..a.id.index()]
                 .iter()
-                .map(move |b| a.build.radius + b.build.radius - a.at.distance(b.at))
+                .map(move |b| a.spec.radius + b.spec.radius - a.at.distance(b.at))
         });
         pairs.fold(f64::MIN, f64::max)
     };
     let worst = yard.watch(ticks, overlap).into_iter().fold(f64::MIN, f64::max);
     assert!(worst < 1e-6, "two overlapped by {worst}");
     let world = yard.simulation.world();
-    assert!(world.bodies.iter().all(|body| world.grid.is_clear(
+    assert!(world.bodies().all(|body| world.nav.grid.is_clear(
         body.at,
         body.at,
-        body.build.radius - 1e-6
+        body.spec.radius - 1e-6
     )));
     drop(world);
     let trace = yard.run(0);

@@ -1,7 +1,7 @@
 //! Zones, death, spawning, the server, the player, dialogues and turns.
 
+use pleach::nav::BodyId;
 use pleach::preview::Input;
-use pleach::world::BodyId;
 
 use super::*;
 

@@ -9,8 +9,8 @@ mod scenes;
 mod senses;
 mod tiled;
 
+use pleach::nav::{Body, BodyId, Point};
 use pleach::preview::Simulation;
-use pleach::world::{Body, Point};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -65,10 +65,13 @@ impl Yard {
     }
 
     /// What `look` sees of the bodies after each of so many ticks.
-    pub fn watch<T>(&mut self, ticks: u64, look: impl Fn(&[Body]) -> T) -> Vec<T> {
+    pub fn watch<T>(&mut self, ticks: u64, look: impl Fn(&[&Body]) -> T) -> Vec<T> {
         (0..ticks)
             .map(|_| {
-                self.simulation.step().map(|()| look(&self.simulation.world().bodies)).unwrap()
+                self.simulation
+                    .step()
+                    .map(|()| look(&Vec::from_iter(self.simulation.world().bodies())))
+                    .unwrap()
             })
             .collect()
     }
@@ -94,7 +97,7 @@ impl Yard {
     }
 
     pub fn at(&self, index: usize) -> Point {
-        self.simulation.world().bodies[index].at
+        self.simulation.world()[BodyId(index as u32)].at
     }
 }
 

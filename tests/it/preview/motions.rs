@@ -1,7 +1,7 @@
 //! Each way of moving has its defining property, through its `std/` leaf.
 
-use pleach::world::motion::{Overlay, meeting_point};
-use pleach::world::{Cell, Glimpse, angle_of, cell_of, turn_between};
+use pleach::nav::motion::{Overlay, meeting_point};
+use pleach::nav::{Cell, Glimpse, angle_of, cell_of, turn_between};
 
 use super::*;
 
@@ -24,7 +24,7 @@ fn the_basic_chase_closes_both_axes_and_the_line_chase_follows_bresenham() {
     assert_eq!(steps("chase"), [[1, 1], [2, 2], [3, 2], [4, 2], [5, 2], [6, 2]]);
     assert_eq!(steps("chase_line"), [[1, 0], [2, 1], [3, 1], [4, 1], [5, 2], [6, 2]]);
     assert_eq!(
-        pleach::world::path::line(Cell::ZERO, Cell::new(-1, -3)).collect::<Vec<_>>(),
+        pleach::nav::path::line(Cell::ZERO, Cell::new(-1, -3)).collect::<Vec<_>>(),
         [(0, -1), (-1, -2), (-1, -3)].map(Cell::from)
     );
 
@@ -130,7 +130,7 @@ fn wall_avoidance_keeps_moving_without_touching_a_wall() {
     let mut yard =
         Yard::walled(&["............"; 9], json!([doing([2.5, 4.5], "avoid_walls", json!({}))]));
     let track = yard.track(1200);
-    assert!(track.iter().all(|at| yard.simulation.world().grid.is_clear(*at, *at, 0.32)));
+    assert!(track.iter().all(|at| yard.simulation.world().nav.grid.is_clear(*at, *at, 0.32)));
     assert!(track.windows(2).map(|pair| pair[0].distance(pair[1])).sum::<f64>() > 0.8 * 3.0 * 60.0);
 }
 
@@ -165,7 +165,7 @@ fn flock(params: Value, more: Value) -> Yard {
 
 /// After ten seconds: how alike the headings are, how far the birds are from their middle, and the closest pair.
 fn flown(params: Value) -> (f64, f64, f64) {
-    let measure = |birds: &[Body]| {
+    let measure = |birds: &[&Body]| {
         let middle = birds.iter().map(|bird| bird.at).sum::<Point>() / 12.0;
         let gaps = birds
             .iter()

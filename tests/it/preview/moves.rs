@@ -1,7 +1,7 @@
 //! Walking, and who hears how a move, dialogue or animation ended.
 
+use pleach::nav::{BodyId, cell_of};
 use pleach::preview::Simulation;
-use pleach::world::cell_of;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -20,18 +20,18 @@ fn a_walk_goes_round_walls_smoothly_and_ends_on_its_target() {
         folder.scene(json!({ "tick": tick, "map": { "rows": MAZE }, "agents": [{ "name": "a", "trees": ["t"], "at": [0.5, 0.5], "speed": speed }] }));
         let mut simulation = Simulation::new(&folder.project(), "s", 1).unwrap();
         let (mut walked, mut last) =
-            (0.0, (simulation.world().bodies[0].at, pleach::world::Point::ZERO));
+            (0.0, (simulation.world()[BodyId(0)].at, pleach::nav::Point::ZERO));
         for _ in 0..600 {
             simulation.step().unwrap();
             let world = simulation.world();
-            let body = &world.bodies[0];
+            let body = &world[BodyId(0)];
             assert!(
-                world.grid.is_open(cell_of(body.at))
-                    && world.grid.is_clear(body.at, body.at, 0.299),
+                world.nav.grid.is_open(cell_of(body.at))
+                    && world.nav.grid.is_clear(body.at, body.at, 0.299),
                 "{}",
                 body.at
             );
-            assert!(world.grid.is_clear(last.0, body.at, 0.0), "cut a corner at {}", body.at);
+            assert!(world.nav.grid.is_clear(last.0, body.at, 0.0), "cut a corner at {}", body.at);
             assert!(body.at.distance(last.0) <= speed * tick + 1e-9);
             assert!(
                 speed != 3.0 || tick != 0.05 || body.velocity.distance(last.1) < 1.7,

@@ -1,7 +1,7 @@
 //! Shortest paths.
 
-use pleach::world::path::{Finder, STEPS};
-use pleach::world::{Cell, Grid, cell_of};
+use pleach::nav::path::{Finder, STEPS};
+use pleach::nav::{Cell, Grid, cell_of};
 use proptest::collection::vec;
 use proptest::prelude::*;
 

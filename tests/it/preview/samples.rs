@@ -162,7 +162,7 @@ fn of_the_three_chases_intercepting_is_quickest_and_the_basic_one_slowest() {
 #[test]
 fn the_birds_keep_company_and_the_ducklings_keep_up() {
     let trace = sample("flock", 1, 600);
-    let at = |name: String| pleach::world::Point::from(trace.position(&name));
+    let at = |name: String| pleach::nav::Point::from(trace.position(&name));
     let birds: Vec<_> = (1..=36).map(|number| at(format!("bird#{number}"))).collect();
     assert!(
         birds.iter().filter(|a| birds.iter().filter(|b| a.distance(**b) < 3.0).count() > 3).count()

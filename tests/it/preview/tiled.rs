@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use base64::Engine;
+use pleach::nav::Cell;
 use pleach::project::scene::Stage;
-use pleach::world::Cell;
 
 use super::maps::with_map;
 use super::*;

@@ -1,9 +1,9 @@
 //! Edits to trees and scenes, and undo.
 
-use pleach::project::scene::{Scene, Stage, Thing};
+use pleach::nav::{Cell, Landmarks, centre};
+use pleach::project::scene::{Scene, SceneEdit, Stage, Thing};
 use pleach::project::{Content, Project};
 use pleach::tree::{Edit, EditError, FileId, History, Node, Preset, Spot, Tree};
-use pleach::world::{Cell, Landmarks, centre};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use serde_json::json;
@@ -73,7 +73,10 @@ fn random_edits_can_be_saved_and_are_undone_to_the_same_bytes() {
             let (id, to) = (node.id.clone(), under(&other.id, index % 3));
             let edit = match kind {
                 0 => Edit::Add {
-                    nodes: vec![Node { id: format!("n{number}"), ..Preset::ALL[index].node() }],
+                    nodes: vec![Node {
+                        id: format!("n{number}"),
+                        ..Preset::all().nth(index).unwrap().node()
+                    }],
                     to,
                 },
                 1 => Edit::Move { id, to },
@@ -108,25 +111,28 @@ fn random_edits_of_a_scene_keep_its_references_and_are_undone_to_the_same_bytes(
         let mut history = History::new(Scene::default());
         let mut texts = vec![history.now().write()];
         for (number, (kind, x, y, pick)) in steps.into_iter().enumerate() {
-            let (mut scene, cell, map) =
-                (history.now().clone(), Cell::new(x, y), Landmarks::default());
+            let (scene, cell, map) = (history.now().clone(), Cell::new(x, y), Landmarks::default());
             let handles = scene.handles(&map);
             let (at, handle) = (centre(cell), (!handles.is_empty()).then(|| pick.get(&handles)));
-            match (kind, handle) {
-                (0, _) => scene.paint(Cell::ZERO, cell, 1 + x as u8),
-                (1, _) => _ = scene.add_agent(Some(at), Vec::new()),
-                (2, _) => _ = scene.add_zone(at, centre(Cell::ONE)),
-                (3, _) => _ = scene.add_stop(scene.routes.keys().next().cloned(), at),
-                (4, _) => _ = scene.add_waypoint(scene.waypoints.keys().last().cloned(), at),
+            let edit = match (kind, handle) {
+                (0, _) => SceneEdit::Paint { from: Cell::ZERO, to: cell, cost: 1 + x as u8 },
+                (1, _) => SceneEdit::AddAgent { at: Some(at), trees: Vec::new() },
+                (2, _) => SceneEdit::AddZone(at, centre(Cell::ONE)),
+                (3, _) => SceneEdit::AddStop { route: scene.routes.keys().next().cloned(), at },
+                (4, _) => {
+                    SceneEdit::AddWaypoint { linked: scene.waypoints.keys().last().cloned(), at }
+                }
                 (5, Some(handle)) if !matches!(handle.thing, Thing::Zone(_)) => {
-                    _ = scene.drag(handle, at, true)
+                    SceneEdit::Drag { handle: handle.clone(), to: at, snaps: true }
                 }
-                (6 | 7, Some(handle)) => scene.remove(&handle.thing, &map),
+                (6 | 7, Some(handle)) => SceneEdit::Remove(handle.thing.clone()),
                 (8, Some(handle)) => {
-                    _ = scene.rename(&handle.thing, &format!("名 {number}")).unwrap()
+                    SceneEdit::Rename(handle.thing.clone(), format!("名 {number}"))
                 }
-                _ => _ = scene.add_place(at),
-            }
+                _ => SceneEdit::AddPlace(at),
+            };
+            let (scene, selected) = scene.edited(edit, None, &map).unwrap();
+            prop_assert!(selected.is_none_or(|thing| scene.name_of(&thing).is_some()));
             prop_assert_eq!(&Scene::read(&scene.write()).unwrap(), &scene);
             let mut project = Project::default();
             project.set(&FileId::scene("s"), Content::Scene(scene.clone().into()));

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use pleach::tree::{Arity, Field, Mode, Preset};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -41,36 +42,53 @@ fn common_fields() -> impl Strategy<Value = Value> {
     })
 }
 
+/// Each entry of the palette that takes so many children, in every setting of its own fields.
+fn kinds(arity: Arity) -> Vec<Value> {
+    let settings = |preset: Preset, field: Field| match field {
+        Field::Negate | Field::Resume => vec![json!(false), json!(true)],
+        Field::Interrupt => vec![json!(false), json!(preset.mode == Some(Mode::Priority))],
+        Field::Mode => vec![json!(preset.mode)],
+        Field::Tree => vec![json!("inner")],
+        Field::Args => vec![json!({})],
+        Field::Until => preset.kind.spec().untils.iter().map(|(until, _)| json!(until)).collect(),
+        Field::Result => vec![json!("success"), json!("failure")],
+        Field::Times if !preset.kind.spec().needs.contains(&field) => vec![Value::Null, json!(3)],
+        Field::Times | Field::Seconds => vec![json!(2), json!(4)],
+    };
+    let variants = |preset: Preset| {
+        preset.kind.spec().fields.iter().fold(
+            vec![json!({ "kind": preset.kind })],
+            |nodes, field| {
+                let set = |node: Value| {
+                    settings(preset, *field)
+                        .into_iter()
+                        .map(move |value| with(node.clone(), json!({ field.word(): value })))
+                };
+                nodes.into_iter().flat_map(set).collect()
+            },
+        )
+    };
+    Preset::all().filter(|preset| preset.kind.arity() == arity).flat_map(variants).collect()
+}
+
 pub fn branch(subtrees: bool) -> impl Strategy<Value = Value> {
-    let mut leaves = vec![
-        json!({ "kind": "condition", "script": "empty" }),
-        json!({ "kind": "condition", "script": "empty", "negate": true }),
-    ];
-    leaves.extend((0..8).map(
-        |hooks| json!({ "kind": "action", "script": "wild", "params": { "hooks": hooks % 4 } }),
-    ));
-    leaves.extend(subtrees.then(|| json!({ "kind": "subtree", "tree": "inner" })));
-    let leaf = (select(leaves), common_fields()).prop_map(|(leaf, fields)| with(leaf, fields));
+    let scripted = |leaf: Value| match leaf["kind"].as_str() {
+        Some("action") => Vec::from_iter((0..16).map(|hooks| {
+            with(leaf.clone(), json!({ "script": "wild", "params": { "hooks": hooks % 4 } }))
+        })),
+        Some("condition") => vec![with(leaf.clone(), json!({ "script": "empty" })), leaf],
+        Some("subtree") => vec![leaf; 2 * usize::from(subtrees)],
+        _ => vec![leaf],
+    };
+    let leaves = Vec::from_iter(kinds(Arity::None).into_iter().flat_map(scripted));
+    let leaf = (select(leaves), common_fields()).prop_map(|(leaf, mut fields)| {
+        if leaf["kind"] == "condition" && leaf["script"].is_null() && fields["when"] == "" {
+            fields["when"] = json!("bb.flag");
+        }
+        with(leaf, fields)
+    });
     leaf.prop_recursive(5, 40, 4, |child| {
-        let many = select(vec![
-            json!({ "kind": "sequence" }),
-            json!({ "kind": "sequence", "resume": true }),
-            json!({ "kind": "selector", "mode": "weighted" }),
-            json!({ "kind": "selector", "mode": "priority" }),
-            json!({ "kind": "selector", "mode": "priority", "interrupt": true }),
-            json!({ "kind": "parallel" }),
-            json!({ "kind": "parallel", "until": "any" }),
-            json!({ "kind": "parallel", "until": "first" }),
-        ]);
-        let one = select(vec![
-            json!({ "kind": "invert" }),
-            json!({ "kind": "force", "result": "success" }),
-            json!({ "kind": "repeat" }),
-            json!({ "kind": "repeat", "times": 3, "until": "failure" }),
-            json!({ "kind": "cooldown", "seconds": 2 }),
-            json!({ "kind": "timeout", "seconds": 3 }),
-            json!({ "kind": "limit", "times": 4 }),
-        ]);
+        let (many, one) = (select(kinds(Arity::Many)), select(kinds(Arity::One)));
         let shapes = prop_oneof![2 => (many, vec(child.clone(), 0..5)), 1 => (one, vec(child, 1))];
         (shapes, common_fields()).prop_map(|((kind, children), fields)| {
             with(with(kind, fields), json!({ "children": children }))

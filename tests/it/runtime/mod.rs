@@ -1,8 +1,10 @@
 //! The runtime, through the API that a game uses.
 
 mod action;
+mod choices;
 mod decorators;
 mod guards;
+mod host;
 mod interrupt;
 pub mod invariants;
 mod parallel;

@@ -147,3 +147,21 @@ fn a_sweep_shows_its_findings_and_heat_map_and_opens_a_seed() {
         .sees("never ran");
     window.click("Open seed 1").sees("n = 15");
 }
+
+#[test]
+fn a_subtree_shows_the_use_that_the_designer_stepped_into() {
+    let call = |name, least| json!({ "id": name, "name": name, "kind": "subtree", "tree": "buy", "args": { "least": least } });
+    let folder = Folder::with_root(parent("parallel", [call("Dear", 9), call("Cheap", 1)]));
+    let pay = with(
+        action("pay", "std/wait", json!({ "seconds": 9 })),
+        json!({ "name": "Pay", "when": "args.least < 3" }),
+    );
+    folder.json(
+        "trees/buy.json",
+        &with(tree_file(pay), json!({ "args": { "least": { "default": 0 } } })),
+    );
+    folder.scene(json!({ "agents": [{ "name": "a", "trees": ["t"], "at": [0.5, 0.5] }] }));
+    let mut window = Window::open(folder.root());
+    window.ticks(1).click("Node Dear").key(Key::Enter).sees("Node Pay, skipped");
+    window.key(Key::Escape).click("Node Cheap").key(Key::Enter).sees("Node Pay, running");
+}

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 
 use super::model::{Content, Layer, Map, Picture, Shape, Source, Tile};
 use super::reader::Reader;
+use crate::nav::{Cell, Point};
 use crate::project::map::ArtSource;
-use crate::world::{Cell, Point};
 
 pub use super::model::Text;
 

@@ -1,6 +1,6 @@
 //! Which cells a shape stands for.
 
-use crate::world::{Cell, Grid, Point, cell_of};
+use crate::nav::{Cell, Grid, Point, cell_of};
 
 /// The first cell of a stretch of one row, and its length.
 pub type Run = (Cell, i32);

@@ -16,10 +16,10 @@ use glam::DAffine2;
 use rustc_hash::FxHashMap;
 
 use super::{ArtSource, Ground, Sources, too_large};
+use crate::nav::{Cell, Grid, Landmarks, Point, Zone};
 use crate::project::scene;
 use crate::tree::did_you_mean;
 use crate::tree::json::Fault;
-use crate::world::{Cell, Grid, Landmarks, Point, Zone};
 use cover::{Run, cover};
 use model::{Chunk, Content, Layer, Map, Object, Shape, Tile, rectangle};
 use reader::Reader;

@@ -9,8 +9,8 @@ use std::sync::Arc;
 use base64::Engine;
 use glam::{DAffine2, DMat2, Vec4};
 
+use crate::nav::{Cell, Point, direction};
 use crate::tree::json::Fault;
-use crate::world::{Cell, Point, direction};
 
 pub type Properties = BTreeMap<String, String>;
 

@@ -8,10 +8,10 @@ use glam::Vec4;
 
 use super::json;
 use super::model::*;
+use crate::nav::{Cell, Point};
 use crate::project::map::{Sources, too_large};
 use crate::project::xml::{self, Element};
 use crate::tree::json::Fault;
-use crate::world::{Cell, Point};
 
 /// Cells in all of a map's layers together: sixteen layers of the largest size.
 const MOST_CELLS: u64 = 1 << 28;

@@ -254,28 +254,6 @@ impl Vm {
         }
     }
 
-    /// Where the value in `slot` lies in memory and, for a function, its first four upvalues.
-    pub fn addresses(&self, slot: Slot) -> [usize; 5] {
-        let worker = self.idle_worker();
-        // SAFETY: one push, and the stack is put back. `lua_upvalueid` is given only a function,
-        // and answers null for an upvalue that it lacks.
-        unsafe {
-            let is_function = ffi::lua_rawgeti(worker, STORE, slot.0.into()) == ffi::LUA_TFUNCTION;
-            let upvalue = |index| {
-                if is_function { ffi::lua_upvalueid(worker, -1, index) as usize } else { 0 }
-            };
-            let addresses = [
-                ffi::lua_topointer(worker, -1) as usize,
-                upvalue(1),
-                upvalue(2),
-                upvalue(3),
-                upvalue(4),
-            ];
-            ffi::lua_settop(worker, CONTEXT);
-            addresses
-        }
-    }
-
     pub fn copy(&self, from: Slot, to: Slot) {
         let worker = self.idle_worker();
         // SAFETY: one push and one pop. Outside a call no allocation is refused, so none raises.
@@ -343,18 +321,6 @@ impl Drop for Vm {
             ffi::lua_setallocf(self.watch.worker.get(), self.watch.inner, self.watch.inner_data)
         };
     }
-}
-
-/// Asks the processor to start loading this address, whatever is or is not there.
-#[inline]
-pub fn prefetch(address: usize) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch reads nothing that the program sees, and never faults.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(ptr::without_provenance(address));
-    }
-    let _ = address;
 }
 
 /// A Lua function that puts the coroutine that calls it under the budget.

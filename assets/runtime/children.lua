@@ -1,0 +1,131 @@
+-- What a kind says of itself, and the steps that kinds with children have in common.
+-- A kind decides results; it never calls `enter` or `exit` itself.
+
+local guard = require("guard")
+
+---@alias RestoreChild fun(child: TreeNode): TreeNode|false Enters a child that was running when it was saved.
+
+---@class Kind Each file of `kinds/` returns one. It does what the Rust file of the same name does.
+---@field read? fun(node: TreeNode, source: table) Takes the node's own fields, and may override the kind's.
+---@field state string[]? A brain keeps a slot for each name, as `slots[node.name]`. It starts as false.
+---@field has_marks boolean? A brain keeps a slot for each child too, as `slots[node.marks + place]`.
+---@field saved_flag string? The name under which a save holds the `flag` of its run.
+---@field is_stateless boolean? It notes nothing when it is entered or ends.
+---@field only_leads boolean? While it runs, so does one child, and a tick has only that to attend to.
+---@field is_restless boolean? Each update pass must reach it.
+---@field acts_on_update boolean? An update pass does more there than go on to its children.
+---@field is_parallel boolean? Several children may run at once. Each is noted in its mark.
+---@field start? fun(slots: Slots, node: TreeNode): string What it does once it has been entered.
+---@field advance? fun(slots: Slots, node: TreeNode, at: integer|false): string What it does with a pass.
+---@field gate fun(slots: Slots, node: TreeNode): boolean Whether it could get going. It must draw nothing.
+---@field plan? fun(slots: Slots, node: TreeNode, plan: Plan, plan_below: function): Plan If it is not its child's.
+---@field prepare? fun(slots: Slots, node: TreeNode): any Works out its values, in its guard. Nil if that failed.
+---@field admits? fun(slots: Slots, node: TreeNode): boolean The last part of its guard.
+---@field finish? fun(slots: Slots, node: TreeNode, status: string, aborted: TreeNode|false) As a run ends.
+---@field save? fun(slots: Slots, node: TreeNode, saved: SavedNode, packer: Packer) Whether or not it is running.
+---@field restore? fun(slots: Slots, node: TreeNode, saved: SavedNode?): any In place of `prepare`, for a saved run.
+---@field restore_lasting? fun(slots: Slots, node: TreeNode, saved: SavedNode) Takes up what outlasts a run.
+---@field resume? fun(slots: Slots, node: TreeNode, saved: SavedNode, restore_child: RestoreChild): string
+---@field count_saved_run? fun(saved: SavedNode, clock: number): number Its `spent`, once the saved run has counted.
+
+local children = {}
+
+---Tries a child, and notes it in `slot` if it is then running.
+---@param slots Slots
+---@param slot integer
+---@param child TreeNode
+---@return string
+local function try_in(slots, slot, child)
+  local status = child.try(slots, child)
+  if status == "running" then slots[slot] = child end
+  return status
+end
+children.try_in = try_in
+
+---Takes a pass to the child that `slot` holds.
+---@param slots Slots
+---@param slot integer
+---@param at integer|false
+---@return string? # Nil if it holds none.
+local function visit_in(slots, slot, at)
+  local child = slots[slot]
+  if not child then return nil end
+  local status = child.visit(slots, child, at)
+  if status ~= "running" then slots[slot] = false end
+  return status
+end
+children.visit_in = visit_in
+
+---The usual gate: the node's guard is open, and so is the gate of one of its children.
+---@param slots Slots
+---@param node TreeNode
+---@return boolean
+function children.any_could_start(slots, node)
+  if not guard.is_open(slots, node) then return false end
+  for place = 1, node.count do
+    if node[place].gate(slots, node[place]) then return true end
+  end
+  return false
+end
+
+---Enters the one child that was running.
+---@param slots Slots
+---@param node TreeNode
+---@param restore_child RestoreChild
+---@return boolean # False if there is none.
+function children.resume_one(slots, node, restore_child)
+  for _, child in ipairs(node) do
+    slots[node.child] = restore_child(child)
+    if slots[node.child] then return true end
+  end
+  return false
+end
+
+---@param node TreeNode
+---@param id string?
+---@return integer?
+function children.place_of(node, id)
+  for place, child in ipairs(node) do
+    if child.info.id == id then return place end
+  end
+  return nil
+end
+
+---@param saved SavedNode
+---@return table<string, true> # The ids of the children that it was done with.
+function children.done(saved)
+  local done = {}
+  for _, id in ipairs(saved.done or {}) do done[id] = true end
+  return done
+end
+
+---Where a node goes on whose running child could not be restored: with that child anew, or after the last
+---that it had done.
+---@param node TreeNode
+---@param saved SavedNode
+---@return integer
+function children.next_place(node, saved)
+  local done, after_done = children.done(saved), 1
+  for place, child in ipairs(node) do
+    if done[child.info.id] then after_done = place + 1 end
+  end
+  return children.place_of(node, saved.child) or after_done
+end
+
+---Completes a kind that runs its one child once.
+---@param kind table What is particular to it.
+---@param change? fun(node: TreeNode, status: string): string Gives its result from its child's.
+---@return Kind
+function children.decorator(kind, change)
+  change = change or function(_, status) return status end
+  local usual = { gate = children.any_could_start }
+  function usual.start(slots, node) return change(node, try_in(slots, node.child, node[1])) end
+  function usual.advance(slots, node, at) return change(node, visit_in(slots, node.child, at)) end
+  function usual.resume(slots, node, _, restore_child)
+    return children.resume_one(slots, node, restore_child) and "running" or node.start(slots, node)
+  end
+  for name, value in pairs(usual) do kind[name] = kind[name] or value end
+  return kind
+end
+
+return children

@@ -1,0 +1,67 @@
+-- Children side by side. Its flag says that one of them has succeeded.
+
+local children, data = require("children"), require("data")
+
+local try_in, visit_in = children.try_in, children.visit_in
+
+---@type Kind
+local parallel = {
+  state = { "failed" }, has_marks = true, is_parallel = true, saved_flag = "succeeded", gate = children.any_could_start,
+}
+
+---@param slots Slots
+---@param node TreeNode
+---@param step fun(slots: Slots, slot: integer, with: any): string? How a child stands now, unless it had ended.
+---@param at integer|false|nil With none, `step` is given the child instead.
+---@return string
+local function step_children(slots, node, step, at)
+  local ends, any_running = node.ends, false
+  for place = 1, node.count do
+    local status = step(slots, node.marks + place, at == nil and node[place] or at)
+    if status == "running" then
+      any_running = true
+    elseif status == "success" and ends == "all" then
+      slots[node.flag] = true
+    elseif status == "failure" and ends == "any" then
+      slots[node.failed] = true
+    elseif status == "success" or status == "failure" then
+      return status
+    end
+  end
+  return any_running and "running" or slots[node.flag] and "success" or slots[node.failed] and "failure" or "skipped"
+end
+
+function parallel.read(node, source) node.ends = source["until"] or "all" end
+
+function parallel.start(slots, node)
+  slots[node.failed] = false
+  return step_children(slots, node, try_in)
+end
+
+function parallel.advance(slots, node, at) return step_children(slots, node, visit_in, at) end
+
+function parallel.plan(slots, node, plan, plan_below)
+  for slot = node.first_child, node.last_child do
+    if slots[slot] then plan = plan_below(slots, slots[slot], plan) end
+  end
+  return plan
+end
+
+function parallel.save(slots, node, saved)
+  if not saved.running then return end
+  saved.failed = slots[node.failed] or nil
+  for place, child in ipairs(node) do
+    if not slots[node.marks + place] then saved.done = data.append(saved.done, child.info.id) end
+  end
+end
+
+function parallel.resume(slots, node, saved, restore_child)
+  local done = children.done(saved)
+  slots[node.failed] = saved.failed == true
+  return step_children(slots, node, function(_, slot, child)
+    slots[slot] = restore_child(child)
+    return slots[slot] and "running" or not done[child.info.id] and try_in(slots, slot, child) or nil
+  end)
+end
+
+return parallel

@@ -1,0 +1,145 @@
+-- Children until one succeeds. Its flag says that one has failed. When it interrupts, a child's mark is 1 if
+-- its gate was last seen open. When it is weighted, the mark is the child's weight until it has been tried.
+
+local children, data, guard = require("children"), require("data"), require("guard")
+local random, trace, walk = require("random"), require("trace"), require("walk")
+
+-- Weights are capped, so that the sum of any number of them is still a number.
+local HEAVIEST = 1e300
+
+---@type Kind
+local selector = { saved_flag = "failed", is_stateless = true, only_leads = true, gate = children.any_could_start }
+
+---Tests and notes a child's gate.
+---@param slots Slots
+---@param node TreeNode
+---@param place integer
+---@param may_interrupt boolean
+---@return boolean # Whether it interrupts, as it was noted closed and is now open.
+local function note_gate(slots, node, place, may_interrupt)
+  local slot, child = node.marks + place, node[place]
+  local open = child.gate(slots, child)
+  local was_open, interrupts = may_interrupt and slots[slot] ~= false, may_interrupt and open and not slots[slot]
+  slots[slot] = open and 1
+  if node.is_traced then
+    trace.explain(child, { what = "gate", open = open, was_open = was_open, interrupts = interrupts })
+  end
+  return interrupts
+end
+
+local function run_from(slots, node, first, failed)
+  for place = first or 1, node.count do
+    local child = node[place]
+    local status = child.try(slots, child)
+    if status == "success" then return status end
+    if status == "running" then
+      slots[node.child], slots[node.flag] = child, failed or false
+      return status
+    end
+    failed = failed or status == "failure"
+    if node.interrupt and place < node.count then note_gate(slots, node, place, false) end
+  end
+  return failed and "failure" or "skipped"
+end
+selector.start = run_from
+
+---@param slots Slots
+---@param node TreeNode
+---@param picked TreeNode
+local function explain_draw(slots, node, picked)
+  local weights = {}
+  for place, child in ipairs(node) do
+    if slots[node.marks + place] then weights[#weights + 1] = { child.info, slots[node.marks + place] } end
+  end
+  trace.explain(picked, { what = "draw", weights = weights })
+end
+
+---Draws among the untried children until one succeeds or runs.
+local function draw_children(slots, node, _, failed)
+  local marks = node.marks
+  while true do
+    local total, place = 0.0, nil
+    for other = 1, node.count do
+      if slots[marks + other] then total, place = total + slots[marks + other], other end
+    end
+    if not place then return failed and "failure" or "skipped" end
+    local mark = random.choose(slots.brain) * total
+    for other = 1, place do
+      mark = mark - (slots[marks + other] or 0)
+      if mark < 0 then
+        place = other
+        break
+      end
+    end
+    if node.is_traced then explain_draw(slots, node, node[place]) end
+    slots[marks + place] = false
+    local status = node[place].try(slots, node[place])
+    if status == "running" then slots[node.child], slots[node.flag] = node[place], failed or false end
+    if status == "running" or status == "success" then return status end
+    failed = failed or status == "failure"
+  end
+end
+
+local function weigh_children(slots, node, _, failed)
+  for place = 1, node.count do
+    local weight = guard.weight(slots, node[place])
+    if not weight then return "failure" end
+    slots[node.marks + place] = weight > 0 and math.min(weight, HEAVIEST)
+  end
+  return draw_children(slots, node, nil, failed)
+end
+
+local function plan_with_gates(slots, node, plan, plan_below)
+  local child = slots[node.child]
+  return child.place > 1 or plan_below(slots, child, plan)
+end
+
+function selector.read(node, source)
+  node.kind, node.interrupt, node.go_on = source.mode, source.mode == "priority" and source.interrupt or false, run_from
+  if source.mode == "weighted" then
+    node.has_marks, node.start, node.go_on = true, weigh_children, draw_children
+  elseif node.interrupt then
+    node.has_marks, node.acts_on_update, node.only_leads, node.plan = true, true, false, plan_with_gates
+  end
+end
+
+function selector.advance(slots, node, at)
+  local child = slots[node.child]
+  if node.interrupt and not at then
+    for place = 1, child.place - 1 do
+      if note_gate(slots, node, place, true) then
+        walk.abort(slots, node.child)
+        return run_from(slots, node, place, false)
+      end
+    end
+  end
+  local status = child.visit(slots, child, at)
+  if status == "running" then return status end
+  slots[node.child] = false
+  if status == "success" then return status end
+  if node.interrupt and child.place < node.count then note_gate(slots, node, child.place, false) end
+  return node.go_on(slots, node, child.place + 1, status == "failure" or slots[node.flag])
+end
+
+function selector.save(slots, node, saved)
+  for place = 1, saved.running and node.has_marks and node.count or 0 do
+    local mark = slots[node.marks + place]
+    if mark then saved.marks = data.append(saved.marks, { name = node[place].info.id, value = mark }) end
+  end
+end
+
+function selector.restore(slots, node, saved)
+  local marks = {}
+  for _, mark in ipairs(saved and saved.marks or {}) do marks[mark.name] = (mark.value or 0) > 0 and mark.value end
+  for place = 1, node.has_marks and node.count or 0 do
+    slots[node.marks + place] = marks[node[place].info.id] or false
+  end
+  return true
+end
+
+function selector.resume(slots, node, saved, restore_child)
+  if children.resume_one(slots, node, restore_child) then return "running" end
+  return node.start(slots, node, children.next_place(node, saved), slots[node.flag])
+end
+
+return selector

@@ -1,0 +1,76 @@
+-- Children in order, until one fails. Its flag says that one that is no condition has succeeded.
+
+local children, data, guard = require("children"), require("data"), require("guard")
+
+---@type Kind
+local sequence = { saved_flag = "succeeded", is_stateless = true, only_leads = true }
+
+local function run_from(slots, node, first, succeeded)
+  for place = first or 1, node.count do
+    local child = node[place]
+    local status = child.try(slots, child)
+    if status == "failure" then return status end
+    if status == "running" then
+      slots[node.child], slots[node.flag] = child, succeeded or false
+      return status
+    end
+    if status == "success" and child.kind ~= "condition" then succeeded = true end
+  end
+  return (succeeded or (node.count > 0 and node.leading == node.count)) and "success" or "skipped"
+end
+sequence.start = run_from
+
+---With `resume`, it goes from its leading conditions straight to the child that was aborted.
+local function resume_from(slots, node, first, succeeded)
+  first = first or 1
+  if first <= node.leading + 1 and node.leading < node.count then
+    for place = first, node.leading do
+      if node[place].try(slots, node[place]) == "failure" then return "failure" end
+    end
+    first, slots[node.resume_at] = math.max(node.leading + 1, slots[node.resume_at] or 0), false
+  end
+  return run_from(slots, node, first, succeeded)
+end
+
+local function note_aborted(slots, node, _, aborted)
+  if aborted then slots[node.resume_at] = aborted.place end
+end
+
+function sequence.read(node, source)
+  local count = 0
+  for _, child in ipairs(source.children or {}) do
+    if not child.disabled then count = count + 1 end
+    if not child.disabled and child.kind == "condition" and node.leading == count - 1 then node.leading = count end
+  end
+  if source.resume then node.state, node.start, node.finish = { "resume_at" }, resume_from, note_aborted end
+end
+
+function sequence.advance(slots, node, at)
+  local child = slots[node.child]
+  local status = child.visit(slots, child, at)
+  if status == "running" then return status end
+  slots[node.child] = false
+  if status == "failure" then return status end
+  return node.start(slots, node, child.place + 1, status == "success" or slots[node.flag])
+end
+
+function sequence.gate(slots, node) return guard.holds(slots, node) and guard.leading_conditions_hold(slots, node) end
+
+function sequence.save(slots, node, saved)
+  local aborted = node.resume_at and node[slots[node.resume_at]]
+  saved.resume = aborted and aborted.info.id or nil
+  for place = 1, saved.running and slots[node.child].place - 1 or 0 do
+    saved.done = data.append(saved.done, node[place].info.id)
+  end
+end
+
+function sequence.restore_lasting(slots, node, saved)
+  if node.resume_at then slots[node.resume_at] = children.place_of(node, saved.resume) or false end
+end
+
+function sequence.resume(slots, node, saved, restore_child)
+  if children.resume_one(slots, node, restore_child) then return "running" end
+  return node.start(slots, node, children.next_place(node, saved), slots[node.flag])
+end
+
+return sequence

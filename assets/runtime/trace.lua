@@ -1,0 +1,127 @@
+-- What brains did, as the events of the Rust runtime's `trace`, each in the shape of its JSON.
+-- A library with no `on_event` has no traced nodes, and so never comes here.
+
+local order = require("order")
+
+local STEPS, CALLS, REASONS = 1, 2, 3
+local MOST_READS, MOST_VALUES, DEEPEST = 20, 1000, 32
+
+local trace = { LEVELS = { off = 0, steps = STEPS, calls = CALLS, reasons = REASONS } }
+
+---Calls one of the game's listeners. Its own error waits until the tick is over.
+---@param library Library
+---@param listener function
+local function tell(library, listener, ...)
+  local ok, fault = pcall(listener, ...)
+  if not ok and not library.fault then library.fault = fault end
+end
+trace.tell = tell
+
+---@param node TreeNode
+---@param level integer
+---@return boolean # Whether the brain that is being ticked tells that much.
+local function tells(node, level) return (node.library.brain.level or 0) >= level end
+
+---@param node TreeNode
+---@param event table
+local function emit(node, event)
+  local library = node.library
+  event.brain, event.node = library.brains[library.brain], node.info
+  tell(library, library.options.on_event, event)
+end
+
+---@param node TreeNode
+---@param what "enter"|"exit"|"pass"
+---@param status string?
+function trace.step(node, what, status)
+  local library = node.library
+  if library.options.on_step then tell(library, library.options.on_step, library.brain, what, node.info, status) end
+  if node.is_traced and tells(node, STEPS) then emit(node, { what = what, status = status }) end
+end
+
+---@param node TreeNode
+---@param event table
+function trace.explain(node, event)
+  if tells(node, REASONS) then emit(node, event) end
+end
+
+---A copy that JSON can hold, with words in place of whatever it cannot.
+---@param value any
+---@param budget { left: integer }
+---@param open table<table, true>
+---@param depth integer
+---@return any
+local function copy(value, budget, open, depth)
+  local kind = type(value)
+  budget.left = budget.left - 1
+  if budget.left < 0 or depth > DEEPEST then return "(too large)" end
+  if kind == "number" and not (value > -math.huge and value < math.huge) then
+    return value ~= value and "NaN" or value > 0 and "inf" or "-inf"
+  end
+  if kind == "function" or kind == "thread" or kind == "userdata" then return "(" .. kind .. ")" end
+  if kind ~= "table" then return value end
+  if open[value] then return "(cycle)" end
+  local fields, result, is_list = order.views[value] or value, {}, true
+  local keys = order.keys(fields)
+  if #keys > budget.left then return "(too large)" end
+  for index, key in ipairs(keys) do is_list = is_list and key == index end
+  open[value] = true
+  for _, key in ipairs(keys) do
+    local name = copy(type(key) == "table" and "(table)" or key, budget, open, depth)
+    result[is_list and key or tostring(name)] = copy(rawget(fields, key), budget, open, depth + 1)
+  end
+  open[value] = nil
+  return result
+end
+
+local function plain(value) return copy(value, { left = MOST_VALUES }, {}, 0) end
+
+---A proxy for a blackboard, which notes in `reads` what is read through it.
+---@param name string
+---@param real table
+---@param reads table[]
+---@return table
+local function tap(name, real, reads)
+  local noted, meta = {}, { __newindex = real, __len = function() return #real end }
+  function meta.__index(_, key)
+    if key ~= nil and key == key and not noted[key] and #reads < MOST_READS then
+      noted[key] = true
+      reads[#reads + 1] = { name = name .. (type(key) == "string" and "." .. key or "[…]"), value = real[key] }
+    end
+    return real[key]
+  end
+  local proxy = setmetatable({}, meta)
+  order.views[proxy] = real
+  return proxy
+end
+
+---@alias Part "top_level"|"hook"|"expression"
+---@alias Called { part: Part, script: string?, hook: string?, field: string?, text: string? }
+
+---One of a node's pieces of Lua, made to tell of its calls.
+---@param node TreeNode
+---@param called Called
+---@param call function
+---@return function
+function trace.calls(node, called, call)
+  local is_test = called.part == "expression" or called.hook == "detect"
+  return function(...)
+    if not tells(node, CALLS) then return call(...) end
+    local library, explains, reads = node.library, tells(node, REASONS), {}
+    emit(node, { what = "call", called = called })
+    if explains and is_test then
+      library.stage.show(tap("bb", library.brain.bb, reads), tap("shared", library.shared, reads))
+    end
+    local ok, value = pcall(call, ...)
+    library.stage.show(library.brain.bb, library.shared)
+    local answer = explains and { raised = not ok, reads = reads[1] and reads } or nil
+    if answer and ok and called.part ~= "top_level" then answer.value = plain(value) end
+    if answer and (called.hook == "trigger" or called.hook == "exit") then answer.argument = ... end
+    for _, read in ipairs(reads) do read.value = plain(read.value) end
+    emit(node, { what = "return", called = called, answer = answer })
+    if not ok then error(value, 0) end
+    return value
+  end
+end
+
+return trace

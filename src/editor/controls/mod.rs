@@ -1,0 +1,24 @@
+//! Controls that several panes show. Like a pane, each reads the studio and makes requests.
+
+mod commands;
+mod files;
+mod nodes;
+
+pub use commands::{button, file_button, icon_button, menu, recent_projects};
+use eframe::egui::Ui;
+use egui_phosphor::regular as icon;
+pub use files::{file_tabs, file_title, file_warnings};
+pub use nodes::node_choices;
+
+use super::request::Request;
+use super::studio::Studio;
+use super::widgets::described;
+
+pub fn plot_button(ui: &mut Ui, studio: &Studio, key: &str, is_number: bool) {
+    let (is_plotted, words) = (studio.plotted.contains(key), format!("Plot {key} on the timeline"));
+    if (is_number || is_plotted)
+        && described(ui.selectable_label(is_plotted, icon::CHART_LINE), &words).clicked()
+    {
+        studio.request(Request::TogglePlot(key.to_owned()));
+    }
+}

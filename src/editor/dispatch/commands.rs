@@ -1,0 +1,195 @@
+//! What each command does.
+
+use eframe::egui::{self, Theme, Vec2, ViewportCommand};
+
+use super::{DockChange, Window};
+use crate::editor::command::{Command, FileAction, Tool};
+use crate::editor::dialogs::{ChooseEditor, Commands, ImportFile, OpenProject, RunFile};
+use crate::editor::gestures::{self, Change};
+use crate::editor::pane::Pane;
+use crate::editor::request::{AfterSaving, Placement, Purpose, Question};
+use crate::preview::debug::StepMode;
+use crate::project::scene::SceneEdit;
+use crate::tree::{FileId, FileKind, Spot};
+
+impl Window {
+    /// It returns none, and does nothing, if the command has nothing to act on.
+    pub(super) fn run(&mut self, command: Command) -> Option<()> {
+        let (tree, selection) = (self.studio.tree().cloned(), self.studio.selection().to_vec());
+        let (tree, ctx) = (tree.as_deref(), self.studio.ctx.clone());
+        let node = tree.zip(selection.last()).and_then(|(tree, id)| tree.node(id));
+        let (free, focus) = self
+            .canvas()
+            .map(|canvas| (canvas.free_place(), canvas.focus(&ctx, selection.last())))
+            .unwrap_or_default();
+        let new_file = |kind| Question::NewFile(kind, String::new(), Purpose::Alone);
+        let studio = &mut self.studio;
+        match command {
+            Command::NewTree => studio.ask(new_file(FileKind::Tree)),
+            Command::NewScript => studio.ask(new_file(FileKind::Script)),
+            Command::NewScene => studio.ask(new_file(FileKind::Scene)),
+            Command::NewPlaytest => studio.ask(new_file(FileKind::Playtest)),
+            Command::OpenProject => self.open(OpenProject::new(&self.studio)),
+            Command::Save => _ = studio.save_all(),
+            Command::RenameFile => self.act_on(FileAction::Rename, self.studio.active_file()?),
+            Command::DeleteFile => self.act_on(FileAction::Delete, self.studio.active_file()?),
+            Command::OpenOutside => {
+                self.act_on(FileAction::OpenOutside, self.studio.active_file()?)
+            }
+            Command::FindUses => self.act_on(FileAction::FindUses, self.studio.active_file()?),
+            Command::BringBack => match studio.workspace.bring_back() {
+                Ok(file) => studio.open(&file?),
+                Err(cause) => studio.tell(Err(cause)),
+            },
+            Command::ChooseEditor => {
+                self.open(ChooseEditor(self.studio.settings.text_editor.clone()))
+            }
+            Command::Import => self.open(ImportFile::new()),
+            Command::Export => studio.after_saving(AfterSaving::Export),
+            Command::Quit => studio.after_saving(AfterSaving::Quit),
+
+            Command::Undo => studio.undo_or_redo(true),
+            Command::Redo => studio.undo_or_redo(false),
+            Command::Find => {
+                self.panes.script.open_finder();
+                self.bring_to_front(Pane::Script);
+            }
+            Command::SearchProject => {
+                self.panes.search.focus();
+                self.bring_to_front(Pane::Search);
+            }
+            Command::Search => self.open(Commands::default()),
+
+            Command::AddNode => studio.ask(Question::PickNode(
+                Placement::At(gestures::spot_beside(tree?, node, free)),
+                focus,
+            )),
+            Command::AddAfter => {
+                let spot = gestures::spot_after(tree?, &node?.id).unwrap_or(Spot::Draft(free));
+                studio.ask(Question::PickNode(Placement::At(spot), focus));
+            }
+            Command::Wrap => {
+                studio.ask(Question::PickNode(Placement::Round(node?.id.clone()), focus))
+            }
+            Command::ChangeKind => {
+                studio.ask(Question::PickNode(Placement::Instead(node?.id.clone()), focus))
+            }
+            Command::Extract => {
+                let suggested = node?.name.to_lowercase().replace(' ', "_");
+                studio.ask(Question::NewFile(
+                    FileKind::Tree,
+                    suggested,
+                    Purpose::Extract(node?.id.clone()),
+                ));
+            }
+            Command::Comment => {
+                let at = self.canvas()?.to_plane(focus);
+                self.studio.apply(gestures::comment(tree?, &selection, at));
+                self.start_renaming();
+            }
+            Command::OpenNode => studio.step_into(),
+            Command::Back => studio.step_back(),
+            Command::Rename => self.start_renaming(),
+            Command::Cut => {
+                ctx.copy_text(gestures::to_text(tree?, &selection));
+                studio.apply(gestures::delete(tree?, &selection));
+            }
+            Command::Copy => ctx.copy_text(gestures::to_text(tree?, &selection)),
+            Command::Paste => ctx.send_viewport_cmd(ViewportCommand::RequestPaste),
+            Command::Duplicate => studio.apply(gestures::duplicate(tree?, &selection, free)?),
+            Command::Delete => studio.apply(gestures::delete(tree?, &selection)),
+            Command::MoveEarlier => studio.apply(gestures::shift(tree?, node?, false)?),
+            Command::MoveLater => studio.apply(gestures::shift(tree?, node?, true)?),
+            Command::Disconnect => studio.apply(Change::moving(&node?.id, Spot::Draft(free))),
+            Command::MakeRoot => studio.apply(gestures::make_root(tree?, node?, free)?),
+            Command::Disable => studio.apply(gestures::toggle_disabled(&selection, node?)),
+            Command::Fold => studio.apply(gestures::toggle_fold(tree?, node?)),
+
+            Command::SelectAll => {
+                studio.select(tree?.nodes().map(|node| node.id.clone()).collect())
+            }
+            Command::SelectLeft => self.select_towards(Vec2::LEFT)?,
+            Command::SelectRight => self.select_towards(Vec2::RIGHT)?,
+            Command::SelectAbove => self.select_towards(Vec2::UP)?,
+            Command::SelectBelow => self.select_towards(Vec2::DOWN)?,
+
+            Command::EditScene if studio.edits_scene => studio.edits_scene = false,
+            Command::EditScene => studio.start_editing_scene(Pane::Preview),
+            Command::SelectTool => studio.take_tool(Tool::Select),
+            Command::WallTool => studio.take_tool(Tool::Wall),
+            Command::GroundTool => studio.take_tool(Tool::Ground),
+            Command::TerrainTool => studio.take_tool(Tool::Terrain),
+            Command::AgentTool => studio.take_tool(Tool::Agent),
+            Command::PlaceTool => studio.take_tool(Tool::Place),
+            Command::RouteTool => studio.take_tool(Tool::Route),
+            Command::WaypointTool => studio.take_tool(Tool::Waypoint),
+            Command::ZoneTool => studio.take_tool(Tool::Zone),
+            Command::DoorTool => studio.take_tool(Tool::Door),
+
+            Command::RemoveThing => {
+                studio.start_editing_scene(Pane::Preview);
+                studio.edit_scene(SceneEdit::Remove(studio.thing()?), None);
+            }
+            Command::SceneSettings => {
+                studio.start_editing_scene(Pane::Inspector);
+                studio.select_thing(None);
+            }
+
+            Command::Fit => {
+                self.panes.stage.fit();
+                self.canvas()?.fit();
+            }
+            Command::Tidy | Command::Turn => {
+                studio.apply(gestures::tidy(tree?, command == Command::Turn));
+                self.canvas()?.fit();
+            }
+            Command::Minimap => studio.settings.hides_minimap ^= true,
+            Command::NextTab => studio.leave_tab(false),
+            Command::CloseTab => studio.leave_tab(true),
+            Command::Compare => self.panes.tree.toggle_comparison(),
+            Command::Reference => self.bring_to_front(Pane::Reference),
+            Command::Theme => {
+                ctx.set_theme(if ctx.theme() == Theme::Dark { Theme::Light } else { Theme::Dark })
+            }
+            Command::ResetPanes => self.dock_changes.push(DockChange::Reset),
+
+            Command::Play => studio.play_or_pause(),
+            Command::Step => studio.finish_editing_scene().then(|| studio.player.step())?,
+            Command::Restart => studio.player.restart(&studio.workspace.saved),
+            Command::CarryOn => studio.toggle_carrying_on(),
+            Command::Slower => studio.player.shift_speed(-1),
+            Command::Faster => studio.player.shift_speed(1),
+
+            Command::StepBack => studio.player.look_at(studio.player.tick().saturating_sub(1)),
+            Command::ToNow => studio.player.look_at(u64::MAX),
+            Command::GoOnFromHere => {
+                studio.take_up_edits().then(|| studio.player.go_on_from_here())?
+            }
+            Command::SaveRun => self.open(RunFile::new(&self.studio, true)),
+            Command::OpenRun => self.open(RunFile::new(&self.studio, false)),
+            Command::BreakOnEntry => studio.toggle_breakpoint_on_node(true),
+            Command::BreakOnExit => studio.toggle_breakpoint_on_node(false),
+            Command::StepOver => studio.player.step_script(StepMode::Over),
+            Command::StepInto => studio.player.step_script(StepMode::Into),
+            Command::StepOut => studio.player.step_script(StepMode::Out),
+            Command::RunPlaytests => self.panes.playtests.run(studio, None),
+            Command::OpenSweep => self.bring_to_front(Pane::Sweep),
+        }
+        Some(())
+    }
+
+    fn start_renaming(&mut self) {
+        self.studio.active = FileKind::Tree;
+        self.panes.inspector.start_renaming();
+        self.bring_to_front(Pane::Inspector);
+    }
+
+    fn select_towards(&mut self, way: Vec2) -> Option<()> {
+        self.studio.ctx.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
+        let (tree, from) =
+            (self.studio.trees.current.clone()?, self.studio.node().map(|node| node.id.clone()));
+        let next = self.canvas()?.neighbour(from.as_deref(), way)?;
+        self.studio.reveal(&FileId::tree(tree), None, Some(&next));
+        Some(())
+    }
+}

@@ -1,0 +1,180 @@
+//! Serves the queue of requests. It is the one place that knows the studio, the panes and the dialogs.
+
+mod commands;
+
+use super::command::FileAction;
+use super::dialogs::{self, DeleteFile, Dialog, RenameFile};
+use super::gestures;
+use super::pane::Pane;
+use super::panes::{Canvas, Panes};
+use super::request::Request;
+use super::studio::Studio;
+use crate::preview::{Input, Order};
+use crate::project::{Content, create};
+use crate::tree::{FileId, Node, Spot};
+
+/// All that is in the window, apart from the dock that arranges it.
+pub struct Window {
+    pub studio: Studio,
+    pub panes: Panes,
+    pub dialog: Option<Box<dyn Dialog>>,
+    /// These wait until the dock is next drawn, since it is busy while any pane is.
+    pub dock_changes: Vec<DockChange>,
+}
+
+pub enum DockChange {
+    BringToFront(Pane),
+    Reset,
+}
+
+impl Window {
+    pub fn new(studio: Studio) -> Self {
+        Self { studio, panes: Panes::default(), dialog: None, dock_changes: Vec::new() }
+    }
+
+    /// Serves every request, and any that serving them makes.
+    pub fn serve(&mut self) {
+        while let Some(request) = self.studio.next_request() {
+            self.serve_one(request);
+            // Panes that have been drawn already must show the change too.
+            self.studio.ctx.request_repaint();
+        }
+        self.studio.is_asking = self.dialog.is_some();
+    }
+
+    fn serve_one(&mut self, request: Request) {
+        let studio = &mut self.studio;
+        match request {
+            Request::Run(command) => _ = self.run(command),
+            Request::Ask(question) => {
+                self.dialog = dialogs::of(question, studio).or(self.dialog.take())
+            }
+            Request::AfterSaving(next) => studio.after_saving(next),
+            Request::CreateProject(contents) => {
+                let root = studio.workspace.saved.root.clone();
+                let opened = create(&root, contents).and_then(|()| studio.open_project(&root));
+                opened.unwrap_or_else(|cause| studio.tell(Err(cause)));
+            }
+
+            Request::Open(file) => studio.open(&file),
+            Request::Reveal { file, line, node } => studio.reveal(&file, line, node.as_deref()),
+            Request::RevealUse(node) => studio.reveal_use(&node),
+            Request::Close(file) => studio.close(&file),
+            Request::Activate(kind) => studio.active = kind,
+            Request::ActOnFile(action, file) => self.act_on(action, file),
+            Request::Keep(version, file) => studio.keep(version, &file),
+            Request::CopyIntoProject(file) => {
+                let content = studio.workspace.content(&file).cloned();
+                let written =
+                    content.map_or(Ok(()), |content| studio.workspace.write(&file, content));
+                written.unwrap_or_else(|cause| studio.tell(Err(cause)));
+            }
+
+            Request::Select(selection) => studio.select(selection),
+            Request::EditTree(edits, gesture) => studio.edit_tree(edits, None, gesture),
+            Request::Change(change) => studio.apply(change),
+            Request::AddNodes(nodes, spot) => self.add_nodes(nodes, spot),
+            Request::Paste(text) => match gestures::from_text(&text) {
+                Ok(nodes) => self.add_nodes(nodes, None),
+                Err(fault) => {
+                    studio.tell(Ok(format!("The clipboard holds no nodes: {}.", fault.message)))
+                }
+            },
+            Request::EditScript { file, text, gesture, after_pause } => {
+                studio.workspace.change(&file, |document| {
+                    if after_pause {
+                        document.end_gesture();
+                    }
+                    document.edit(Content::Script(text.into()), None, gesture);
+                })
+            }
+            Request::EditScene(edit, gesture) => studio.edit_scene(edit, gesture),
+            Request::SelectThing(thing) => studio.select_thing(thing),
+
+            Request::Input(input) => studio.player.input(input),
+            Request::LookAt(tick) => studio.player.look_at(tick),
+            Request::Watch(figure) => studio.watch(&figure),
+            Request::SetSpeed(speed) => {
+                studio.player.speed = speed;
+                studio.player.send_settings();
+            }
+            Request::SetSeed(seed) => {
+                studio.player.seed = seed;
+                studio.player.restart(&studio.workspace.saved);
+            }
+            Request::SetOverlays(overlays) => {
+                studio.player.overlays = overlays;
+                studio.player.send_settings();
+            }
+            Request::AskDesigner(asks) => {
+                studio.player.asks = asks;
+                studio.player.input(Input::AskDesigner(asks));
+            }
+            Request::Try(tree) => studio.try_tree(tree),
+            Request::SetBreakpoints(breakpoints) => {
+                studio.player.breakpoints = breakpoints;
+                studio.player.send_breakpoints();
+            }
+            Request::ToggleBreakpoint(trigger) => studio.toggle_breakpoint(trigger),
+            Request::SetProfiling(profiling) => {
+                studio.player.profiling = profiling;
+                studio.player.send(Order::Profile(profiling));
+            }
+            Request::StopReplaying => _ = studio.player.send(Order::StopReplaying),
+            Request::ReplayWithOwnFiles => studio.player.replay_with_own_files(),
+            Request::ShowRun(run, agent) => studio.show_run(run, agent),
+            Request::ShowBeat(watched) => studio.beat = watched,
+            Request::ShowStackFrame(index) => studio.stack_frame = index,
+            Request::ShowHeat(report) => studio.heat = report,
+            Request::TogglePlot(key) => {
+                if !studio.plotted.remove(&key) {
+                    studio.plotted.insert(key);
+                    self.bring_to_front(Pane::Timeline);
+                }
+            }
+
+            Request::BringToFront(pane) => self.bring_to_front(pane),
+            Request::RunPlaytest(name) => self.panes.playtests.run(studio, Some(&name)),
+            Request::FollowSelection(tree) => self.panes.tree.canvas(&tree).follow_selection(),
+            Request::GoToLine(line) => self.panes.script.go_to_line(line),
+            Request::PickTool(tool) => self.panes.stage.pick_tool(tool),
+            Request::FitStage => self.panes.stage.fit(),
+            Request::TreeRenamed(old, new) => self.panes.tree.follow_rename(&old, new),
+            Request::ProjectOpened => self.panes = Panes::default(),
+        }
+    }
+
+    fn open(&mut self, dialog: impl Dialog + 'static) {
+        self.dialog = Some(Box::new(dialog));
+    }
+
+    fn bring_to_front(&mut self, pane: Pane) {
+        self.dock_changes.push(DockChange::BringToFront(pane));
+    }
+
+    /// That of the tree in view.
+    fn canvas(&mut self) -> Option<&mut Canvas> {
+        Some(self.panes.tree.canvas(self.studio.trees.current.as_ref()?))
+    }
+
+    fn act_on(&mut self, action: FileAction, file: FileId) {
+        match action {
+            FileAction::Rename => self.open(RenameFile::new(file)),
+            FileAction::Delete => self.open(DeleteFile::new(&self.studio, file)),
+            FileAction::FindUses => {
+                self.panes.search.find_uses(file);
+                self.bring_to_front(Pane::Search);
+            }
+            FileAction::OpenOutside => {
+                self.studio.open_outside(&file).unwrap_or_else(|cause| self.studio.tell(Err(cause)))
+            }
+        }
+    }
+
+    fn add_nodes(&mut self, nodes: Vec<Node>, spot: Option<Spot>) {
+        let free = self.canvas().map(|canvas| canvas.free_place()).unwrap_or_default();
+        let Some(tree) = self.studio.tree() else { return };
+        let spot = spot.unwrap_or_else(|| gestures::spot_beside(tree, self.studio.node(), free));
+        self.studio.apply(gestures::add(tree, nodes, spot, free));
+    }
+}

@@ -1,0 +1,263 @@
+//! Labelled rows and fields.
+
+use std::str::FromStr;
+
+use eframe::egui::{self, Id, Response, RichText, TextEdit, Ui};
+use egui_phosphor::regular as icon;
+
+use crate::editor::theme::colors;
+use crate::editor::widgets::{described, icon_button};
+use crate::project::scene::TimeOfDay;
+use crate::runtime::tooling::syntax_fault;
+
+/// A label with its help as a tooltip, then `field`, laid out from the right so that small buttons
+/// come first and the main widget takes what is left.
+pub fn row(
+    ui: &mut Ui,
+    label: &str,
+    help: &str,
+    field: impl FnOnce(&mut Ui) -> Response,
+) -> Response {
+    let builder = egui::UiBuilder::new()
+        .id_salt(label)
+        .layout(egui::Layout::left_to_right(egui::Align::Center));
+    let size = egui::vec2(ui.available_width(), 20.0);
+    ui.allocate_ui(size, |ui| {
+        ui.scope_builder(builder, |ui| {
+            let width = (size.x * 0.3).clamp(60.0, 110.0);
+            let label = ui.allocate_ui(egui::vec2(width, size.y), |ui| {
+                ui.set_min_width(width);
+                ui.add(egui::Label::new(label).truncate())
+            });
+            let label = if help.is_empty() { label.inner } else { label.inner.on_hover_text(help) };
+            ui.spacing_mut().item_spacing.x = 2.0;
+            ui.spacing_mut().button_padding.x = 3.0;
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), field)
+                .inner
+                .labelled_by(label.id)
+        })
+    })
+    .inner
+    .inner
+}
+
+/// The main widget keeps its id whichever buttons stand beside it.
+fn rest_of_row(ui: &mut Ui, widget: impl FnOnce(&mut Ui) -> Response) -> Response {
+    let builder = egui::UiBuilder::new()
+        .id(ui.id().with("main"))
+        .layout(egui::Layout::left_to_right(egui::Align::Center));
+    ui.scope_builder(builder, widget).inner
+}
+
+pub fn text(ui: &mut Ui, text: &mut String, hint: &str) -> Response {
+    ui.add(
+        TextEdit::singleline(text)
+            .id(ui.id().with("text"))
+            .hint_text(hint.to_owned())
+            .desired_width(ui.available_width()),
+    )
+}
+
+pub fn code(ui: &mut Ui, text: &mut String, hint: &str) -> Response {
+    let field = TextEdit::singleline(text)
+        .id(ui.id().with("code"))
+        .font(egui::FontId::monospace(12.0))
+        .text_color(colors(ui).decorator);
+    ui.add(field.hint_text(hint.to_owned()).desired_width(ui.available_width()))
+}
+
+pub fn note(ui: &mut Ui, note: &mut String) {
+    ui.add(
+        TextEdit::multiline(note)
+            .id_salt("note")
+            .hint_text("A note for people")
+            .desired_rows(2)
+            .desired_width(f32::INFINITY),
+    );
+}
+
+pub fn flag(ui: &mut Ui, flag: &mut bool, label: &str, help: &str) {
+    ui.checkbox(flag, label).on_hover_text(help);
+}
+
+pub fn choice<T: PartialEq + Clone>(ui: &mut Ui, value: &mut T, options: &[(T, &str)]) -> Response {
+    let shown =
+        options.iter().find(|(option, _)| option == value).map_or("Choose…", |(_, words)| words);
+    rest_of_row(ui, |ui| {
+        let combo = egui::ComboBox::from_id_salt("choice")
+            .width(ui.available_width())
+            .height(400.0)
+            .truncate()
+            .selected_text(shown);
+        combo
+            .show_ui(ui, |ui| {
+                options.iter().for_each(|(option, words)| {
+                    drop(ui.selectable_value(value, option.clone(), *words))
+                })
+            })
+            .response
+    })
+}
+
+/// A button with a menu of names. Returns the one that was picked.
+pub fn pick(ui: &mut Ui, what: &str, names: impl FnOnce() -> Vec<String>) -> Option<String> {
+    let menu = ui.menu_button(icon::CARET_DOWN, |ui| {
+        let names = names();
+        if names.is_empty() {
+            ui.weak("There are none yet.");
+        }
+        let list = egui::ScrollArea::vertical().max_height(320.0);
+        ui.set_min_width(120.0);
+        list.show(ui, |ui| {
+            names.into_iter().take(500).filter(|name| ui.button(name).clicked()).last()
+        })
+        .inner
+    });
+    described(menu.response, &format!("Pick {what}"));
+    menu.inner.flatten()
+}
+
+/// Text that stands for a value. While it is being typed it is kept as typed, and `parse` gets
+/// each version; what it refuses is shown in red and changes nothing.
+pub fn typed<T>(
+    ui: &mut Ui,
+    shown: String,
+    hint: &str,
+    parse: impl Fn(&str) -> Option<T>,
+) -> (Response, Option<T>) {
+    let id = ui.id().with("typed");
+    let kept = ui
+        .data(|data| data.get_temp::<String>(id))
+        .filter(|_| ui.memory(|memory| memory.has_focus(id)));
+    let mut text = kept.unwrap_or(shown);
+    let color = parse(&text).is_none().then_some(colors(ui).failure);
+    let response = ui.add(
+        TextEdit::singleline(&mut text)
+            .id(id)
+            .hint_text(hint.to_owned())
+            .text_color_opt(color)
+            .desired_width(ui.available_width()),
+    );
+    let parsed = response.changed().then(|| parse(&text)).flatten();
+    ui.data_mut(|data| data.insert_temp(id, text));
+    (response, parsed)
+}
+
+/// What is wrong with the field above.
+pub fn complain(ui: &mut Ui, fault: Option<String>) {
+    if let Some(words) = fault {
+        ui.add(egui::Label::new(RichText::new(words).small().color(colors(ui).failure)).wrap());
+    }
+}
+
+pub fn complain_of_lua(ui: &mut Ui, expression: &str) {
+    complain(ui, syntax_fault(expression).map(|fault| format!("Not Lua yet: {fault}")));
+}
+
+/// A row for a number that may be left out; `usual` then shows as a hint.
+pub fn number(ui: &mut Ui, label: &str, help: &str, usual: f64, value: &mut Option<f64>) {
+    optional(ui, label, help, &usual.to_string(), value, f64::to_string, |text| {
+        text.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
+    });
+}
+
+pub fn whole<T: FromStr + ToString>(
+    ui: &mut Ui,
+    label: &str,
+    help: &str,
+    usual: &str,
+    value: &mut Option<T>,
+) {
+    optional(ui, label, help, usual, value, T::to_string, |text| text.parse().ok());
+}
+
+pub fn time(ui: &mut Ui, label: &str, help: &str, value: &mut Option<TimeOfDay>) {
+    optional(
+        ui,
+        label,
+        help,
+        "08:00",
+        value,
+        |time| (*time).into(),
+        |text| {
+            let minutes = if text.contains(':') { "" } else { ":00" };
+            format!("{text}{minutes}").try_into().ok()
+        },
+    );
+}
+
+fn optional<T>(
+    ui: &mut Ui,
+    label: &str,
+    help: &str,
+    hint: &str,
+    value: &mut Option<T>,
+    show: impl Fn(&T) -> String,
+    read: impl Fn(&str) -> Option<T>,
+) {
+    row(ui, label, help, |ui| {
+        let read = |text: &str| {
+            if text.trim().is_empty() { Some(None) } else { read(text.trim()).map(Some) }
+        };
+        let (response, parsed) =
+            typed(ui, value.as_ref().map(show).unwrap_or_default(), hint, read);
+        *value = parsed.unwrap_or_else(|| value.take());
+        response
+    });
+}
+
+/// A field whose text counts only once it is left, or Enter is pressed. Returns that if it is new.
+pub fn committed(ui: &mut Ui, label: &str, help: &str, shown: &str) -> Option<String> {
+    let mut new = None;
+    row(ui, label, help, |ui| {
+        let id = ui.id().with("committed");
+        let mut typed =
+            ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| shown.to_owned());
+        let response = text(ui, &mut typed, "");
+        if response.has_focus() {
+            ui.data_mut(|data| data.insert_temp(id, typed));
+        } else if typed.trim() != shown && !ui.input(|input| input.key_pressed(egui::Key::Escape)) {
+            new = Some(typed.trim().to_owned());
+        }
+        response
+    });
+    new
+}
+
+/// A row for a name that is typed, or picked from `names`.
+pub fn name(
+    ui: &mut Ui,
+    label: &str,
+    help: &str,
+    hint: &str,
+    name: &mut String,
+    names: impl FnOnce() -> Vec<String>,
+) {
+    row(ui, label, help, |ui| {
+        *name = pick(ui, label, names).unwrap_or_else(|| std::mem::take(name));
+        text(ui, name, hint)
+    });
+}
+
+/// Words with a button that removes what they name. False if that was pressed.
+pub fn kept(ui: &mut Ui, words: &str) -> bool {
+    let remove = |ui: &mut Ui| icon_button(ui, icon::X, &format!("Remove {words}")).clicked();
+    !ui.horizontal(|ui| (remove(ui), ui.add(egui::Label::new(words).truncate())).0).inner
+}
+
+/// A field in which to type the name of something new. Returns it on Enter or the button.
+pub fn adder(ui: &mut Ui, what: &str) -> Option<String> {
+    let id = Id::new((ui.id(), what));
+    let mut name = ui.data(|data| data.get_temp::<String>(id)).unwrap_or_default();
+    let mut added = false;
+    row(ui, &format!("New {what}"), "", |ui| {
+        added = icon_button(ui, icon::PLUS, &format!("Add the {what}")).clicked();
+        let response = text(ui, &mut name, "name");
+        added |= response.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+        response
+    });
+    let new =
+        (added && !name.trim().is_empty()).then(|| std::mem::take(&mut name).trim().to_owned());
+    ui.data_mut(|data| data.insert_temp(id, name));
+    new
+}

@@ -1,0 +1,314 @@
+//! Each gesture on a tree, as the edits that it comes to.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use crate::project::lua;
+use crate::runtime::mentions;
+use crate::tree::json::{self, Fault};
+use crate::tree::{Arity, Comment, Direction, Edit, Json, Kind, Layout, Node, Spot, Tree, Value};
+
+pub struct Change {
+    pub edits: Vec<Edit>,
+    /// What is selected afterwards; none leaves the selection as it is.
+    pub selection: Option<Vec<String>>,
+}
+
+impl Change {
+    pub fn keeping_selection(edits: Vec<Edit>) -> Self {
+        Self { edits, selection: None }
+    }
+
+    pub fn moving(id: &str, to: Spot) -> Self {
+        Self {
+            edits: vec![Edit::Move { id: id.to_owned(), to }],
+            selection: Some(vec![id.to_owned()]),
+        }
+    }
+}
+
+pub fn has_room(node: &Node) -> bool {
+    node.kind.arity() == Arity::Many
+        || (node.kind.arity() == Arity::One && node.children.is_empty())
+}
+
+pub fn last_under(parent: &Node) -> Spot {
+    Spot::Child { parent: parent.id.clone(), index: parent.children.len() }
+}
+
+/// Where a new node goes: under the selected node if it has room, else after it or after one of
+/// its parents. With no such spot it is a draft at `free`.
+pub fn spot_beside(tree: &Tree, selected: Option<&Node>, free: [i32; 2]) -> Spot {
+    match selected.or(tree.root.as_deref()) {
+        None => Spot::Root,
+        Some(node) if has_room(node) => last_under(node),
+        Some(node) => spot_after(tree, &node.id).unwrap_or(Spot::Draft(free)),
+    }
+}
+
+pub fn spot_after(tree: &Tree, id: &str) -> Option<Spot> {
+    let Spot::Child { parent, index } = tree.spot(id)? else { return None };
+    if has_room(tree.node(&parent)?) {
+        Some(Spot::Child { parent, index: index + 1 })
+    } else {
+        spot_after(tree, &parent)
+    }
+}
+
+fn random_id() -> String {
+    (0..6).map(|_| fastrand::digit(36)).collect()
+}
+
+/// Gives every node of these branches a short random id that the tree does not have.
+fn with_new_ids(tree: &Tree, mut nodes: Vec<Node>) -> Vec<Node> {
+    let mut taken: HashSet<String> = tree.nodes().map(|node| node.id.clone()).collect();
+    for node in &mut nodes {
+        node.for_each_mut(&mut |node| {
+            loop {
+                node.id = random_id();
+                if taken.insert(node.id.clone()) {
+                    break;
+                }
+            }
+        });
+    }
+    nodes
+}
+
+/// Adds branches one after another from `spot`. Those that find no room there become drafts.
+pub fn add(tree: &Tree, nodes: Vec<Node>, spot: Spot, free: [i32; 2]) -> Change {
+    let mut nodes = with_new_ids(tree, nodes);
+    let selection = Some(nodes.iter().map(|node| node.id.clone()).collect());
+    let takes_many = match &spot {
+        Spot::Child { parent, .. } => {
+            tree.node(parent).is_some_and(|parent| parent.kind.arity() == Arity::Many)
+        }
+        other => *other != Spot::Root,
+    };
+    let rest = nodes.split_off(if takes_many { nodes.len() } else { nodes.len().min(1) });
+    let mut edits = vec![Edit::Add { nodes, to: spot }];
+    edits.extend((!rest.is_empty()).then_some(Edit::Add { nodes: rest, to: Spot::Draft(free) }));
+    Change { edits, selection }
+}
+
+/// Puts a new parent between a node and whatever it hangs from.
+pub fn wrap(tree: &Tree, id: &str, wrapper: Node) -> Option<Change> {
+    let (nodes, to) = (with_new_ids(tree, vec![wrapper]), Spot::Draft([0, 0]));
+    let mut change = insert_above(tree, id, nodes.first()?)?;
+    change.edits.insert(0, Edit::Add { nodes, to });
+    Some(change)
+}
+
+/// As [`wrap`], with a node that the tree has. It has room, and `id` is not in its branch.
+pub fn insert_above(tree: &Tree, id: &str, wrapper: &Node) -> Option<Change> {
+    let mut inner = tree.node(id)?.clone();
+    // The selector above reads its own child's weight.
+    let outer = Node { weight: inner.weight.take(), ..wrapper.clone() };
+    let edits = match tree.spot(id)? {
+        // Taking the wrapper out may shift its new siblings, so it goes in beside the child.
+        to @ Spot::Child { .. } if tree.parent(id).is_some_and(has_room) => {
+            [(&outer.id, to), (&inner.id, last_under(wrapper))].to_vec()
+        }
+        to => [(&inner.id, Spot::Draft([0, 0])), (&outer.id, to), (&inner.id, last_under(wrapper))]
+            .to_vec(),
+    };
+    let mut edits: Vec<Edit> =
+        edits.into_iter().map(|(id, to)| Edit::Move { id: id.clone(), to }).collect();
+    let selection = Some(vec![outer.id.clone()]);
+    edits.extend([inner, outer].map(|node| Edit::Set { node: node.into() }));
+    Some(Change { edits, selection })
+}
+
+pub fn can_become(node: &Node, kind: Kind) -> bool {
+    match kind.arity() {
+        Arity::None => node.children.is_empty(),
+        Arity::One => node.children.len() <= 1,
+        Arity::Many => true,
+    }
+}
+
+/// `old` as the kind of `new`, and with its script if it has one. What all kinds have is kept.
+pub fn recast(old: Node, new: Node) -> Node {
+    let Node {
+        id,
+        name,
+        note,
+        when,
+        recheck,
+        chance,
+        required,
+        weight,
+        disabled,
+        unknown,
+        children,
+        ..
+    } = old;
+    let keeps_script = new.script.is_empty() || new.script == old.script;
+    let (script, params) =
+        if keeps_script { (old.script, old.params) } else { (new.script, new.params) };
+    Node {
+        id,
+        name,
+        note,
+        script,
+        params,
+        when,
+        recheck,
+        chance,
+        required,
+        weight,
+        disabled,
+        unknown,
+        children,
+        ..new
+    }
+}
+
+/// A tree that holds this node's branch, and the change that puts a subtree node in its place.
+/// The outer tree's arguments are handed on, and the blackboard keys that it names are declared.
+pub fn extract(tree: &Tree, id: &str, name: &str) -> Option<(Tree, Change)> {
+    let mut root = tree.node(id)?.clone();
+    let handed_on = tree.args.keys().map(|arg| (arg.clone(), Value::Expr(lua::field("args", arg))));
+    let stand_in = Node {
+        id: id.to_owned(),
+        kind: Kind::Subtree,
+        tree: name.to_owned(),
+        args: handed_on.collect(),
+        weight: root.weight.take(),
+        disabled: std::mem::take(&mut root.disabled),
+        ..Node::default()
+    };
+    let (text, mut blackboard) = (serde_json::json!(root).to_string(), tree.blackboard.clone());
+    blackboard.retain(|key, _| mentions(&text, key) > 0);
+    let layout = Layout { direction: tree.layout.direction, ..Layout::default() };
+    let ids = root.children.iter().map(|child| child.id.clone()).collect();
+    let inner = Tree {
+        root: Some(root.into()),
+        args: tree.args.clone(),
+        blackboard,
+        layout: layout.into(),
+        ..Tree::default()
+    };
+    let edits = vec![Edit::Remove { ids }, Edit::Set { node: stand_in.into() }];
+    Some((inner, Change { edits, selection: Some(vec![id.to_owned()]) }))
+}
+
+/// A comment round the selected branches, or with none by itself.
+pub fn comment(tree: &Tree, selection: &[String], at: [i32; 2]) -> Change {
+    let nodes = selected_branches(tree, selection).iter().map(|node| node.id.clone()).collect();
+    let (id, mut layout) = (format!("note-{}", random_id()), Layout::clone(&tree.layout));
+    layout.comments.insert(
+        id.clone(),
+        Comment { text: "Comment".to_owned(), nodes, at, ..Comment::default() },
+    );
+    Change { edits: vec![Edit::SetLayout(layout)], selection: Some(vec![id]) }
+}
+
+/// The selected nodes that are not below another selected node, in the tree's order.
+fn selected_branches<'a>(tree: &'a Tree, selection: &[String]) -> Vec<&'a Node> {
+    let selected: HashSet<&String> = selection.iter().collect();
+    let (mut found, mut waiting) = (Vec::new(), tree.tops().collect::<Vec<_>>());
+    waiting.reverse();
+    while let Some(node) = waiting.pop() {
+        match selected.contains(&node.id) {
+            true => found.push(node),
+            false => waiting.extend(node.children.iter().rev().map(Arc::as_ref)),
+        }
+    }
+    found
+}
+
+pub fn delete(tree: &Tree, selection: &[String]) -> Change {
+    let branches = selected_branches(tree, selection);
+    let parent =
+        branches.first().and_then(|first| tree.parent(&first.id)).map(|parent| parent.id.clone());
+    let (ids, mut layout): (HashSet<String>, _) =
+        (selection.iter().cloned().collect(), Layout::clone(&tree.layout));
+    layout.comments.retain(|id, _| !ids.contains(id));
+    let edits = vec![Edit::SetLayout(layout), Edit::Remove { ids }];
+    Change { edits, selection: Some(parent.into_iter().collect()) }
+}
+
+pub fn duplicate(tree: &Tree, selection: &[String], free: [i32; 2]) -> Option<Change> {
+    let branches = selected_branches(tree, selection);
+    let spot = spot_after(tree, &branches.last()?.id).unwrap_or(Spot::Draft(free));
+    Some(add(tree, branches.into_iter().cloned().collect(), spot, free))
+}
+
+/// Swaps a node with the sibling after or before it.
+pub fn shift(tree: &Tree, node: &Node, later: bool) -> Option<Change> {
+    let Spot::Child { parent, index } = tree.spot(&node.id)? else { return None };
+    Some(Change::moving(
+        &node.id,
+        Spot::Child { parent, index: if later { index + 2 } else { index.checked_sub(1)? } },
+    ))
+}
+
+/// The old root is kept as a draft.
+pub fn make_root(tree: &Tree, node: &Node, free: [i32; 2]) -> Option<Change> {
+    let mut change = Change::moving(&node.id, Spot::Root);
+    match &tree.root {
+        Some(root) if root.id == node.id => return None,
+        Some(root) => {
+            change.edits.insert(0, Edit::Move { id: root.id.clone(), to: Spot::Draft(free) })
+        }
+        None => {}
+    }
+    Some(change)
+}
+
+/// Hangs a node under a new parent. If it was the root, the top of its new branch takes its place.
+pub fn connect(tree: &Tree, id: &str, to: Spot) -> Change {
+    let mut change = Change::moving(id, to.clone());
+    if let (Some(Spot::Root), Spot::Child { parent, .. }) = (tree.spot(id), &to)
+        && let Some(top) =
+            tree.drafts.iter().find(|draft| draft.walk().any(|node| node.id == *parent))
+    {
+        change.edits.push(Edit::Move { id: top.id.clone(), to: Spot::Root });
+    }
+    change
+}
+
+/// The selected branches as a JSON list, for the clipboard.
+pub fn to_text(tree: &Tree, selection: &[String]) -> String {
+    json::write(&serde_json::json!(selected_branches(tree, selection)))
+}
+
+/// A list of nodes, or one node.
+pub fn from_text(text: &str) -> Result<Vec<Node>, Fault> {
+    // The strict reader is slow on thousands of nodes, and is needed only to say what is wrong.
+    if let Ok(nodes) = serde_json::from_str(text) {
+        return Ok(nodes);
+    }
+    json::from_json(match json::parse(text)? {
+        list @ Json::Array(_) => list,
+        one => Json::Array(vec![one]),
+    })
+}
+
+/// Disables the selected nodes, or enables them if the one that was selected last is disabled.
+pub fn toggle_disabled(selection: &[String], last: &Node) -> Change {
+    Change::keeping_selection(vec![Edit::Disable {
+        ids: selection.iter().cloned().collect(),
+        disabled: !last.disabled,
+    }])
+}
+
+pub fn toggle_fold(tree: &Tree, node: &Node) -> Change {
+    let mut layout = Layout::clone(&tree.layout);
+    if !layout.folded.remove(&node.id) && !node.children.is_empty() {
+        layout.folded.insert(node.id.clone());
+    }
+    Change::keeping_selection(vec![Edit::SetLayout(layout)])
+}
+
+/// Puts every card back in its usual place. With `turns`, the tree then runs the other way.
+pub fn tidy(tree: &Tree, turns: bool) -> Change {
+    let mut layout = Layout::clone(&tree.layout);
+    layout.offsets.clear();
+    if turns {
+        let was_down = layout.direction == Direction::TopDown;
+        layout.direction = if was_down { Direction::LeftToRight } else { Direction::TopDown };
+    }
+    Change::keeping_selection(vec![Edit::SetLayout(layout)])
+}

@@ -1,0 +1,57 @@
+//! The names of the panes. The dock remembers its arrangement by them.
+
+use egui_phosphor::regular as icon;
+use serde::{Deserialize, Serialize};
+
+use crate::tree::FileKind;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Pane {
+    Files,
+    Palette,
+    Tree,
+    Preview,
+    Inspector,
+    Script,
+    Log,
+    Problems,
+    Search,
+    Reference,
+    Timeline,
+    Why,
+    Breakpoints,
+    Profile,
+    Playtests,
+    Sweep,
+}
+
+impl Pane {
+    pub fn showing(kind: FileKind) -> Self {
+        match kind {
+            FileKind::Tree => Self::Tree,
+            FileKind::Script | FileKind::Playtest => Self::Script,
+            FileKind::Scene | FileKind::Map => Self::Preview,
+        }
+    }
+
+    pub fn icon(self) -> &'static str {
+        match self {
+            Self::Files => icon::FOLDER,
+            Self::Palette => icon::SQUARES_FOUR,
+            Self::Tree => icon::TREE_STRUCTURE,
+            Self::Preview => icon::GAME_CONTROLLER,
+            Self::Inspector => icon::SLIDERS_HORIZONTAL,
+            Self::Script => icon::FILE_CODE,
+            Self::Log => icon::LIST_DASHES,
+            Self::Search => icon::MAGNIFYING_GLASS,
+            Self::Reference => icon::BOOK_OPEN,
+            Self::Timeline => icon::CLOCK_COUNTER_CLOCKWISE,
+            Self::Why => icon::DETECTIVE,
+            Self::Breakpoints => icon::HAND_PALM,
+            Self::Profile => icon::GAUGE,
+            Self::Playtests => icon::CHECKS,
+            Self::Sweep => icon::DICE_FIVE,
+            Self::Problems => icon::WARNING,
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Where the run is to pause, and why it has.
+
+use eframe::egui::{self, RichText, Ui};
+use egui_phosphor::regular as icon;
+
+use crate::editor::command::Command;
+use crate::editor::controls;
+use crate::editor::form;
+use crate::editor::request::Request;
+use crate::editor::studio::Studio;
+use crate::editor::theme::colors;
+use crate::editor::widgets::link;
+use crate::editor::widgets::{banner, icon_button, list_row, section};
+use crate::preview::debug::{Breakpoint, Hit, Trigger};
+use crate::preview::shown;
+use crate::tree::{FileId, label};
+
+pub fn show(ui: &mut Ui, studio: &Studio) {
+    egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        if let Some(hit) = studio.player.hit.clone() {
+            paused(ui, studio, &hit);
+        }
+        let mut breakpoints = studio.player.breakpoints.clone();
+        list(ui, studio, &mut breakpoints.list);
+        section(ui, "Pause at");
+        ui.add(
+            egui::Label::new(
+                RichText::new("A node: select it and press F9. A line: click its number.").weak(),
+            )
+            .wrap(),
+        );
+
+        let new = [
+            form::adder(ui, "event").map(Trigger::Event),
+            form::adder(ui, "key").map(Trigger::Change),
+            ui.button("Any script error").clicked().then_some(Trigger::Error),
+        ];
+        for trigger in new.into_iter().flatten() {
+            if breakpoints.list.iter().all(|point| point.trigger != trigger) {
+                breakpoints.list.push(trigger.into());
+            }
+        }
+        let mut only = breakpoints.only.is_some();
+        ui.checkbox(&mut only, "Only for the selected agent");
+        breakpoints.only = studio.player.watched.filter(|_| only);
+        if breakpoints != studio.player.breakpoints {
+            studio.request(Request::SetBreakpoints(breakpoints));
+        }
+    });
+}
+
+fn paused(ui: &mut Ui, studio: &Studio, hit: &Hit) {
+    banner(ui, colors(ui).running, |ui| {
+        if !hit.stack.is_empty() {
+            [Command::StepOver, Command::StepInto, Command::StepOut]
+                .into_iter()
+                .for_each(|command| controls::icon_button(ui, studio, command));
+        }
+        ui.label(format!("Paused: {}.", hit.words));
+    });
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        for (index, frame) in hit.stack.iter().enumerate() {
+            let words = format!("{}:{} {}", frame.script, frame.line, frame.function);
+            if list_row(
+                ui,
+                index == studio.stack_frame,
+                (colors(ui).running, icon::STACK),
+                words.trim_end(),
+            )
+            .clicked()
+            {
+                studio.request(Request::ShowStackFrame(index));
+                studio.request(Request::reveal(
+                    &FileId::script(&frame.script),
+                    Some(frame.line),
+                    None,
+                ));
+            }
+        }
+    });
+    for (name, value) in hit.stack.get(studio.stack_frame).iter().flat_map(|frame| &frame.variables)
+    {
+        ui.add(
+            egui::Label::new(RichText::new(format!("{name} = {}", shown(value))).monospace())
+                .wrap(),
+        );
+    }
+}
+
+fn words_of(studio: &Studio, trigger: &Trigger) -> String {
+    let named = |(tree, id): &(String, String)| {
+        let node = studio.workspace.tree(tree).and_then(|tree| tree.node(id));
+        node.map_or("a node that is gone".to_owned(), |node| {
+            format!("“{}”", label(node, studio.workspace.checked.meta(&node.script)))
+        })
+    };
+    match trigger {
+        Trigger::Enter(key) => format!("Entry of {}", named(key)),
+        Trigger::Exit(key) => format!("End of {}", named(key)),
+        Trigger::Event(event) => format!("Event {event}"),
+        Trigger::Change(key) => format!("Change of bb.{key}"),
+        Trigger::Error => "Script error".to_owned(),
+        Trigger::Line(script, line) => format!("Line {line} of {script}"),
+    }
+}
+
+fn list(ui: &mut Ui, studio: &Studio, points: &mut Vec<Breakpoint>) {
+    points.retain_mut(|point| {
+        let words = words_of(studio, &point.trigger);
+        let row = |ui: &mut Ui| {
+            let is_kept = !icon_button(ui, icon::X, &format!("Remove: {words}")).clicked();
+            ui.checkbox(&mut point.enabled, "").on_hover_text("On or off");
+            match (link(ui, &words).clicked(), &point.trigger) {
+                (true, Trigger::Enter((tree, id)) | Trigger::Exit((tree, id))) => studio.request(Request::reveal_node(tree, id)),
+                (true, Trigger::Line(script, line)) => studio.request(Request::reveal(&FileId::script(script), Some(*line), None)),
+                _ => {}
+            }
+            is_kept
+        };
+        let is_kept = ui.horizontal(row).inner;
+        if !matches!(point.trigger, Trigger::Line(..)) {
+            ui.push_id(format!("{:?}", point.trigger), |ui| {
+                let help = "A Lua expression. It sees agent, bb and world, and as value the status, the event's data, the new value or the error.";
+                form::row(ui, "Only if", help, |ui| form::code(ui, &mut point.condition, "always"));
+                if !point.condition.trim().is_empty() {
+                    form::complain_of_lua(ui, &point.condition);
+                }
+            });
+        }
+        is_kept
+    });
+}

@@ -1,0 +1,304 @@
+//! Cards and wires.
+
+use std::collections::HashSet;
+
+use eframe::egui::{
+    Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, StrokeKind, Ui, Vec2, vec2,
+};
+
+use super::glow::Glow;
+use super::layout::{Card, Sheet};
+use super::pointer::Drag;
+use super::wire::{LEGIBLE, wire};
+use crate::Status;
+use crate::editor::studio::Studio;
+use crate::editor::theme::{Colors, colors, icon_of};
+use crate::editor::widgets::{Camera, announce, one_line};
+use crate::tree::{Arity, Severity};
+
+pub fn paint(
+    ui: &Ui,
+    studio: &Studio,
+    sheet: &Sheet,
+    glows: &[Glow],
+    camera: Camera,
+    drag: Option<&Drag>,
+) {
+    let colors = colors(ui);
+    let painter = ui.painter_at(camera.pane);
+    painter.rect_filled(camera.pane, 4, colors.canvas);
+    if sheet.cards.len() < 2 {
+        let words = "Click a node in the palette, or press Space, to add it.";
+        painter.text(
+            camera.pane.center_bottom() - vec2(0.0, 24.0),
+            Align2::CENTER_CENTER,
+            words,
+            FontId::proportional(13.0),
+            colors.faint,
+        );
+    }
+
+    let selected: HashSet<&String> = studio.selection().iter().collect();
+    let rect_of = |index: usize| {
+        camera.rect_to_screen(
+            sheet.cards[index].rect.translate(drag.map_or(Vec2::ZERO, |drag| drag.shift_of(index))),
+        )
+    };
+    let (zoom, legible) = (camera.zoom, camera.zoom >= LEGIBLE);
+
+    for note in &sheet.notes {
+        let shift = drag.map_or(Vec2::ZERO, |drag| drag.shift_of_note(&note.id));
+        let [rect, title] =
+            [note.rect, note.title].map(|rect| camera.rect_to_screen(rect.translate(shift)));
+        if !rect.intersects(camera.pane) {
+            continue;
+        }
+        let edge = if selected.contains(&note.id) {
+            Stroke::new(2.0, colors.selection)
+        } else {
+            Stroke::new(1.0, colors.condition.gamma_multiply(0.45))
+        };
+        painter.rect(
+            rect,
+            6.0 * zoom,
+            colors.condition.gamma_multiply(0.07),
+            edge,
+            StrokeKind::Inside,
+        );
+        if legible {
+            let font = FontId::proportional((26.0 * zoom).round() / 2.0);
+            let words = painter.layout(
+                note.text.chars().take(2000).collect(),
+                font,
+                colors.text,
+                title.width() - 14.0 * zoom,
+            );
+            painter.with_clip_rect(title).galley(
+                title.min + vec2(7.0, 3.0) * zoom,
+                words,
+                colors.text,
+            );
+            announce(ui, title.intersect(camera.pane), &note.id, || {
+                format!("Comment {}", note.text)
+            });
+        }
+    }
+
+    // Running wires go on top of the others.
+    for loud in [false, true] {
+        for (index, card) in sheet
+            .cards
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| (glows[*index].status == Some(Status::Running)) == loud)
+        {
+            let Some(parent) = card.parent else { continue };
+            let (from, to) = (sheet.sockets(rect_of(parent)).0, sheet.sockets(rect_of(index)).1);
+            let quiet = colors.wire.gamma_multiply(if card.idle { 0.45 } else { 1.0 });
+            let stroke = if loud {
+                Stroke::new((2.6 * zoom).max(1.5), colors.running)
+            } else {
+                Stroke::new((1.4 * zoom).max(0.7), quiet)
+            };
+            match Rect::from_two_pos(from, to).expand(20.0).intersects(camera.pane) {
+                true if legible => _ = painter.add(wire(from, to, sheet.onward(), stroke)),
+                true => _ = painter.line_segment([from, to], stroke),
+                false => {}
+            }
+        }
+    }
+    for (index, card) in sheet.cards.iter().enumerate() {
+        let (rect, glow) = (rect_of(index), &glows[index]);
+        if !rect.expand(40.0).intersects(camera.pane) {
+            continue;
+        }
+        if selected.contains(&card.node.id) {
+            painter.rect_stroke(
+                rect.expand(3.0),
+                8.0 * zoom,
+                (2.0, colors.selection),
+                StrokeKind::Middle,
+            );
+        }
+        if legible {
+            Brush { painter: &painter, colors, zoom, sheet }.card(card, rect, glow);
+            announce(ui, rect.intersect(camera.pane), &card.node.id, || {
+                format!(
+                    "Node {}{}",
+                    sheet.words(card)[0],
+                    glow.status
+                        .map(|status| status.as_str())
+                        .or(glow.counter.as_deref())
+                        .map(|words| format!(", {words}"))
+                        .unwrap_or_default()
+                )
+            });
+        } else {
+            let plain = colors
+                .card
+                .lerp_to_gamma(colors.of_kind(card.node.kind), if card.idle { 0.15 } else { 0.5 });
+            let plain = tint(colors, colors.card, glow).unwrap_or(plain);
+            let color = if glow.status == Some(Status::Running) { colors.running } else { plain };
+            painter.rect_filled(
+                Rect::from_center_size(rect.center(), rect.size().max(Vec2::splat(1.5))),
+                0,
+                color,
+            );
+        }
+    }
+}
+
+/// For a change, or for a sweep's heat.
+fn tint(colors: &Colors, base: Color32, glow: &Glow) -> Option<Color32> {
+    let (color, share) = match (glow.change, glow.heat) {
+        (Some(kind), _) => (super::review::color_of(colors, kind), 0.4),
+        (_, Some(0.0)) => (colors.failure, 0.45),
+        (_, heat) => (colors.selection, 0.05 + 0.35 * heat?),
+    };
+    Some(base.lerp_to_gamma(color, share))
+}
+
+struct Brush<'a> {
+    painter: &'a Painter,
+    colors: &'a Colors,
+    zoom: f32,
+    sheet: &'a Sheet,
+}
+
+impl Brush<'_> {
+    fn words(
+        &self,
+        at: Pos2,
+        anchor: Align2,
+        text: &str,
+        size: f32,
+        color: Color32,
+        width: f32,
+    ) -> Rect {
+        let galley = one_line(self.painter, text, size * self.zoom, color, width);
+        let rect = anchor.anchor_size(at, galley.size());
+        self.painter.galley(rect.min, galley, color);
+        rect
+    }
+
+    /// A small round label.
+    fn badge(&self, at: Pos2, text: &str, ink: Color32, fill: Color32) {
+        let galley = one_line(self.painter, text, 11.5 * self.zoom, ink, f32::INFINITY);
+        let size =
+            vec2((galley.size().x + 5.0 * self.zoom).max(16.0 * self.zoom), 16.0 * self.zoom);
+        self.painter.rect(
+            Rect::from_center_size(at, size),
+            8.0 * self.zoom,
+            fill,
+            (1.0, self.colors.edge),
+            StrokeKind::Inside,
+        );
+        self.painter.galley(at - galley.size() / 2.0, galley, ink);
+    }
+
+    fn card(&self, card: &Card, rect: Rect, glow: &Glow) {
+        let (colors, zoom, node) = (self.colors, self.zoom, &card.node);
+        let dim = |color: Color32| {
+            if card.idle { color.lerp_to_gamma(colors.canvas, 0.5) } else { color }
+        };
+        let status = glow.status.map(|status| colors.of_status(status));
+        let tinted = |base: Color32, share: f32| {
+            let base = tint(colors, base, glow).unwrap_or(base);
+            status.map_or(base, |(color, _)| base.lerp_to_gamma(color, share * glow.strength))
+        };
+        let border = Stroke::new(
+            if glow.status == Some(Status::Running) { 2.0 } else { 1.0 },
+            dim(tinted(colors.edge, 1.0)),
+        );
+        self.painter.rect(
+            rect,
+            6.0 * zoom,
+            dim(tinted(colors.card, 0.14)),
+            border,
+            StrokeKind::Inside,
+        );
+
+        let at = |x: f32, y: f32| rect.left_center() + vec2(x, y) * zoom;
+        self.words(
+            at(19.0, 0.0),
+            Align2::CENTER_CENTER,
+            icon_of(node),
+            17.0,
+            dim(colors.of_kind(node.kind)),
+            f32::INFINITY,
+        );
+        let (detail, width) = (
+            glow.counter.as_ref().unwrap_or(&self.sheet.words(card)[1]),
+            rect.width() - 36.0 * zoom,
+        );
+        self.words(
+            at(31.0, if detail.is_empty() { 0.0 } else { -7.5 }),
+            Align2::LEFT_CENTER,
+            &self.sheet.words(card)[0],
+            14.0,
+            dim(colors.text),
+            width,
+        );
+        self.words(at(31.0, 9.0), Align2::LEFT_CENTER, detail, 11.5, dim(colors.faint), width);
+
+        let (out, into) = self.sheet.sockets(rect);
+        if node.kind.arity() != Arity::None {
+            self.painter.circle(
+                out,
+                4.5 * zoom,
+                colors.canvas,
+                (1.5, dim(colors.of_kind(node.kind))),
+            );
+        }
+        match card.parent.map(|parent| &self.sheet.cards[parent].node) {
+            Some(_) if card.odds.is_some() => {
+                let odds = card.odds.as_deref().unwrap_or_default();
+                self.badge(
+                    into - self.sheet.onward() * 9.0 * zoom,
+                    odds,
+                    dim(colors.text),
+                    colors.canvas,
+                );
+            }
+            Some(parent) if parent.kind.arity() == Arity::Many => {
+                self.badge(into, &(card.place + 1).to_string(), dim(colors.faint), colors.canvas);
+            }
+            Some(_) => _ = self.painter.circle_filled(into, 3.5 * zoom, dim(colors.wire)),
+            None if self.sheet.tree.root.as_ref().is_some_and(|root| root.id == node.id) => {}
+            None => {
+                self.painter.circle(into, 4.5 * zoom, colors.canvas, (1.5, colors.wire));
+                self.words(
+                    rect.left_top() - vec2(0.0, 4.0),
+                    Align2::LEFT_BOTTOM,
+                    "not connected",
+                    11.0,
+                    colors.faint,
+                    f32::INFINITY,
+                );
+            }
+        }
+        if let Some((color, glyph)) = status {
+            self.badge(
+                rect.right_top() + vec2(-10.0, 1.0) * zoom,
+                glyph,
+                colors.canvas.lerp_to_gamma(color, 0.4 + 0.6 * glow.strength),
+                colors.canvas,
+            );
+        }
+        if glow.has_breakpoint {
+            self.badge(
+                rect.left_top() + vec2(8.0, 1.0) * zoom,
+                egui_phosphor::regular::HAND_PALM,
+                colors.canvas,
+                colors.failure,
+            );
+        }
+        let severity = glow
+            .has_failed
+            .then_some(Severity::Error)
+            .or(card.problem.as_ref().map(|(severity, _)| *severity));
+        if let Some((color, glyph)) = severity.map(|severity| colors.of_severity(severity)) {
+            self.badge(rect.right_top() + vec2(-30.0, 1.0) * zoom, glyph, colors.canvas, color);
+        }
+    }
+}

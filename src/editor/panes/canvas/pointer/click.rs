@@ -1,0 +1,48 @@
+//! Hovering, clicking and double-clicking.
+
+use super::Pointer;
+use super::hit::Hit;
+use crate::editor::command::Command;
+use crate::editor::request::Request;
+
+/// The id of the comment that the pointer is over.
+fn comment(Pointer { view, at, .. }: &Pointer) -> Option<String> {
+    match view.hit(*at, &(0..0)) {
+        Hit::Note(index) => Some(view.sheet.notes[index].id.clone()),
+        _ => None,
+    }
+}
+
+/// What is selected after a click.
+pub(super) fn selection(pointer: &Pointer) -> Vec<String> {
+    let (mut selection, node) =
+        (pointer.studio.selection().to_vec(), pointer.under.map(|card| pointer.id_of(card)));
+    let (was_selected, adding) =
+        (node.as_ref().is_some_and(|id| selection.contains(id)), pointer.adds_to_selection());
+    match node.or_else(|| comment(pointer)) {
+        _ if pointer.response.secondary_clicked() && was_selected => {}
+        Some(id) if adding && was_selected => selection.retain(|other| *other != id),
+        Some(id) if adding => selection.push(id),
+        id => selection = id.into_iter().collect(),
+    }
+    selection
+}
+
+pub(super) fn double(pointer: &Pointer) {
+    match pointer.under {
+        Some(_) => pointer.studio.request(Request::Run(Command::OpenNode)),
+        None if comment(pointer).is_some() => pointer.studio.request(Request::Run(Command::Rename)),
+        None => pointer.pick_node_for(pointer.view.draft_at(pointer.at)),
+    }
+}
+
+/// Shows a card's words in full, with its note and its problem.
+pub(super) fn hover(Pointer { view, response, under, .. }: &Pointer) {
+    let Some(card) = under.map(|index| &view.sheet.cards[index]) else { return };
+    let problem = card.problem.as_ref().map_or("", |(_, words)| words);
+    let [title, detail] = view.sheet.words(card);
+    let lines = [title, detail, &card.node.note, problem.trim()].into_iter();
+    (*response)
+        .clone()
+        .on_hover_text_at_pointer(Vec::from_iter(lines.filter(|line| !line.is_empty())).join("\n"));
+}

@@ -1,0 +1,119 @@
+//! What lies under a point of the canvas, and where a node that is dropped there goes.
+
+use std::ops::Range;
+
+use eframe::egui::{Pos2, Rect, Stroke};
+
+use super::super::layout::{CARD, Sheet};
+use super::super::wire::{LEGIBLE, wire};
+use crate::editor::gestures::{has_room, last_under};
+use crate::editor::widgets::Camera;
+use crate::tree::{Arity, Spot};
+
+/// Screen points within which a socket or a wire is hit.
+const REACH: f32 = 9.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Hit {
+    Card(usize),
+    /// Where a card's wires to its children leave.
+    Out(usize),
+    /// Where the wire from its parent arrives.
+    In(usize),
+    /// A comment's words.
+    Note(usize),
+    Nothing,
+}
+
+/// A laid-out tree as the camera shows it. `except` is always a branch that is being dragged.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub sheet: &'a Sheet,
+    pub camera: Camera,
+}
+
+impl View<'_> {
+    pub fn hit(&self, point: Pos2, except: &Range<usize>) -> Hit {
+        let reach =
+            if self.camera.zoom >= LEGIBLE { REACH / self.camera.zoom.min(1.0) } else { 0.0 };
+        let cards =
+            self.sheet.cards.iter().enumerate().rev().filter(|(index, _)| !except.contains(index));
+        let mut hits = cards
+            .filter(|(_, card)| card.rect.expand(reach).contains(point))
+            .filter_map(|(index, card)| {
+                let (out, into) = self.sheet.sockets(card.rect);
+                match () {
+                    () if card.node.kind.arity() != Arity::None && out.distance(point) < reach => {
+                        Some(Hit::Out(index))
+                    }
+                    () if into.distance(point) < reach => Some(Hit::In(index)),
+                    () => card.rect.contains(point).then_some(Hit::Card(index)),
+                }
+            });
+        let note =
+            || self.sheet.notes.iter().rposition(|note| note.title.contains(point)).map(Hit::Note);
+        hits.next().or_else(note).unwrap_or(Hit::Nothing)
+    }
+
+    pub fn card_at(&self, point: Pos2, except: &Range<usize>) -> Option<usize> {
+        match self.hit(point, except) {
+            Hit::Card(index) | Hit::Out(index) | Hit::In(index) => Some(index),
+            Hit::Note(_) | Hit::Nothing => None,
+        }
+    }
+
+    /// The child whose wire passes by `point`.
+    pub fn wire_at(&self, point: Pos2, except: &Range<usize>) -> Option<usize> {
+        let distance = |child: usize| {
+            let card = &self.sheet.cards[child];
+            let (from, to) = (
+                self.sheet.sockets(self.sheet.cards[card.parent?].rect).0,
+                self.sheet.sockets(card.rect).1,
+            );
+            let curve = Rect::from_two_pos(from, to)
+                .expand(REACH)
+                .contains(point)
+                .then(|| wire(from, to, self.sheet.onward(), Stroke::NONE))?;
+            let nearest = (0..=40)
+                .map(|step| curve.sample(step as f32 / 40.0).distance(point))
+                .fold(f32::INFINITY, f32::min);
+            (nearest < REACH).then_some((child, nearest))
+        };
+        (0..self.sheet.cards.len())
+            .filter(|child| !except.contains(child))
+            .filter_map(distance)
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|(child, _)| child)
+    }
+
+    /// The spot among a card's children that is level with `point`.
+    pub fn spot_under(&self, parent: usize, point: Pos2) -> Spot {
+        let sheet = self.sheet;
+        let later = sheet
+            .children(parent)
+            .find(|child| sheet.across(sheet.cards[*child].rect.center()) > sheet.across(point));
+        later.map_or(last_under(&sheet.cards[parent].node), |child| Spot::Child {
+            parent: sheet.cards[parent].node.id.clone(),
+            index: sheet.cards[child].place,
+        })
+    }
+
+    /// Where something dropped on a card goes: under it, or beside it if it has no room.
+    pub fn spot_on(&self, index: usize, point: Pos2) -> Option<Spot> {
+        let card = &self.sheet.cards[index];
+        if has_room(&card.node) {
+            Some(last_under(&card.node))
+        } else {
+            Some(self.spot_under(card.parent?, point))
+        }
+    }
+
+    pub fn draft_at(&self, point: Pos2) -> Spot {
+        match self.sheet.tree.root {
+            Some(_) => {
+                Spot::Draft([(point.x - CARD.x / 2.0) as i32, (point.y - CARD.y / 2.0) as i32])
+            }
+            None => Spot::Root,
+        }
+    }
+}

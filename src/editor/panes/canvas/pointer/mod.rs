@@ -1,0 +1,82 @@
+//! What the pointer does on the canvas, with one file for each kind of gesture.
+
+mod click;
+mod drag;
+mod hit;
+mod palette;
+
+pub use drag::Drag;
+use eframe::egui::{Pos2, Response, StrokeKind, Ui};
+use hit::View;
+
+use super::layout::Sheet;
+use crate::editor::request::{Placement, Question, Request};
+use crate::editor::studio::Studio;
+use crate::editor::theme::colors;
+use crate::editor::widgets::Camera;
+use crate::tree::{FileKind, Node, Spot};
+
+/// The pointer over the canvas, in one frame.
+struct Pointer<'a> {
+    ui: &'a Ui,
+    response: &'a Response,
+    studio: &'a Studio,
+    view: View<'a>,
+    on_screen: Pos2,
+    /// On the plane.
+    at: Pos2,
+    /// The card that it is over.
+    under: Option<usize>,
+}
+
+impl Pointer<'_> {
+    fn id_of(&self, card: usize) -> String {
+        self.view.sheet.cards[card].node.id.clone()
+    }
+
+    fn adds_to_selection(&self) -> bool {
+        self.ui.input(|input| input.modifiers.shift || input.modifiers.command)
+    }
+
+    fn pick_node_for(&self, spot: Spot) {
+        self.studio.ask(Question::PickNode(Placement::At(spot), self.on_screen));
+    }
+
+    /// Marks a card as the one that a drop would go to.
+    fn outline(&self, card: usize) {
+        let (camera, stroke) = (self.view.camera, (1.5, colors(self.ui).text));
+        let rect = camera.rect_to_screen(self.view.sheet.cards[card].rect).expand(3.0);
+        self.ui.painter_at(camera.pane).rect_stroke(rect, 8, stroke, StrokeKind::Middle);
+    }
+}
+
+pub fn handle(
+    ui: &Ui,
+    response: &Response,
+    studio: &Studio,
+    sheet: &Sheet,
+    camera: &mut Camera,
+    drag: &mut Option<Drag>,
+) {
+    drag.take_if(|drag| drag.is_called_off(ui, sheet));
+    let Some(on_screen) = ui.ctx().pointer_latest_pos() else { return };
+    let (view, at) = (View { sheet, camera: *camera }, camera.to_plane(on_screen));
+    let pointer =
+        Pointer { ui, response, studio, under: view.card_at(at, &(0..0)), view, on_screen, at };
+    if response.is_pointer_button_down_on() || response.clicked() {
+        studio.ask_to_activate(FileKind::Tree);
+        ui.memory_mut(|memory| memory.stop_text_input());
+    }
+    if response.clicked() || response.secondary_clicked() {
+        studio.request(Request::Select(click::selection(&pointer)));
+    }
+    if response.double_clicked() {
+        return click::double(&pointer);
+    }
+    match response.dnd_hover_payload::<Node>() {
+        Some(node) => palette::carry(&pointer, &node),
+        None if response.hovered() && drag.is_none() => click::hover(&pointer),
+        None => {}
+    }
+    drag::handle(&pointer, camera, drag);
+}

@@ -1,0 +1,111 @@
+//! The selected agent: what it is doing and knows now.
+
+use eframe::egui::{RichText, Ui};
+use egui_phosphor::regular as icon;
+
+use super::values;
+use crate::editor::command::Command;
+use crate::editor::controls::plot_button;
+use crate::editor::form;
+use crate::editor::request::Request;
+use crate::editor::studio::Studio;
+use crate::editor::theme::colors;
+use crate::editor::widgets::{hint, icon_button, list_row, section};
+use crate::preview::{Input, Watched};
+use crate::project::scene::Thing;
+use crate::tree::{FileId, FileKind, Json, Param, Type};
+
+pub fn show(ui: &mut Ui, studio: &Studio) {
+    let snapshot = studio.player.snapshot.clone();
+    let Some(figure) =
+        snapshot.figures.iter().find(|figure| Some(figure.id) == studio.player.watched)
+    else {
+        return hint(ui, "Click an agent in the preview to look inside.");
+    };
+    ui.heading(format!("{} {}", icon::PERSON, figure.name));
+    ui.label(
+        RichText::new(format!(
+            "at {:.1}, {:.1} · health {}",
+            figure.at.x, figure.at.y, figure.health.0
+        ))
+        .weak(),
+    );
+    if let Some(watched) = studio.watched().filter(|watched| watched.id == figure.id).cloned() {
+        live(ui, studio, &figure.name, &watched);
+    }
+    if let Some(shared) = snapshot.shared.as_object().filter(|shared| !shared.is_empty()) {
+        section(ui, "Shared");
+        for (key, value) in shared.iter().take(MOST_KEYS) {
+            ui.add(eframe::egui::Label::new(format!("{key} = {value}")).truncate());
+        }
+    }
+    ui.add_space(8.0);
+    if let Some(index) = studio.scene().and_then(|scene| scene.entry_of(figure.id))
+        && ui.button("Change it in the scene").clicked()
+    {
+        studio.request(Request::Run(Command::EditScene));
+        studio.request(Request::SelectThing(Some(Thing::Agent(index))));
+    }
+}
+
+const MOST_KEYS: usize = 200;
+
+fn live(ui: &mut Ui, studio: &Studio, name: &str, watched: &Watched) {
+    section(ui, "Brains");
+    if watched.trees.is_empty() {
+        ui.weak("It runs no tree. Click another agent to light its path.");
+    }
+    for (tree, status) in &watched.trees {
+        if list_row(ui, false, colors(ui).of_status(*status), &format!("{tree}: {status}"))
+            .clicked()
+        {
+            studio.request(Request::Open(FileId::tree(tree)));
+            studio.request(Request::Activate(FileKind::Scene));
+        }
+    }
+    ui.add(
+        eframe::egui::Label::new(RichText::new(watched.doing.join(", ")).color(colors(ui).running))
+            .truncate(),
+    );
+
+    section(ui, "Blackboard");
+    for (key, value) in watched.bb.as_object().into_iter().flatten().take(MOST_KEYS) {
+        let mut edited = value.clone();
+        let row = form::row(ui, key, "Type a value to try it in this run", |ui| {
+            plot_button(ui, studio, key, value.is_number());
+            values::plain(ui, studio, &Param::default(), &mut edited)
+        });
+        if row.changed() && edited != *value && !edited.is_null() {
+            studio.request(Request::Input(Input::SetKey {
+                agent: name.to_owned(),
+                key: key.clone(),
+                value: edited,
+            }));
+        }
+    }
+    if watched.bb.as_object().is_some_and(|keys| keys.is_empty()) {
+        ui.weak("Nothing on it yet.");
+    }
+
+    section(ui, "Try an event");
+    let id = ui.id().with("event");
+    let mut event = ui.data(|data| data.get_temp::<Json>(id)).unwrap_or_default();
+    form::row(ui, "Event", "The agent hears it in the next tick", |ui| {
+        if let (true, Some(event)) =
+            (icon_button(ui, icon::PAPER_PLANE_RIGHT, "Send the event").clicked(), event.as_str())
+        {
+            studio.request(Request::Input(Input::Send {
+                agent: name.to_owned(),
+                event: event.to_owned(),
+                data: Json::Null,
+            }));
+        }
+        values::plain(
+            ui,
+            studio,
+            &Param { name: "an event".to_owned(), of: Type::Event, ..Param::default() },
+            &mut event,
+        )
+    });
+    ui.data_mut(|data| data.insert_temp(id, event));
+}

@@ -1,0 +1,69 @@
+//! The fields of whatever is selected: a node, the tree itself, an agent, or a part of the scene.
+
+mod agent;
+mod node;
+mod scene;
+mod tree;
+mod values;
+
+use eframe::egui::{self, Ui};
+
+use crate::editor::studio::Studio;
+use crate::editor::widgets::{hint, problem_line};
+use crate::tree::{FileId, FileKind, Problem, Severity};
+
+#[derive(Default)]
+pub struct Inspector {
+    /// The name of the selected node, or the text of the comment, is to get the keyboard.
+    renames: bool,
+}
+
+impl Inspector {
+    pub fn start_renaming(&mut self) {
+        self.renames = true;
+    }
+}
+
+pub fn show(ui: &mut Ui, studio: &Studio, inspector: &mut Inspector) {
+    let renames = std::mem::take(&mut inspector.renames);
+    let shows_scene = studio.active == FileKind::Scene;
+    let (tree, selected) = (studio.tree().cloned(), studio.node().cloned());
+    let file = if shows_scene {
+        studio.active_file()
+    } else {
+        studio.trees.current.as_ref().map(FileId::tree)
+    };
+    let subject = file.as_ref().and_then(|file| studio.workspace.selection(file).last().cloned());
+    let id = selected.as_ref().filter(|_| !shows_scene).map(|node| &node.id);
+
+    egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        ui.push_id((&file, &subject), |ui| match (tree, &selected, &subject) {
+            _ if shows_scene && studio.edits_scene => scene::show(ui, studio),
+            _ if shows_scene => agent::show(ui, studio),
+            (Some(tree), Some(node), _) => node::show(ui, studio, &tree, node, renames),
+            (Some(tree), _, Some(id)) if tree.layout.comments.contains_key(id) => {
+                tree::comment(ui, studio, &tree, id, renames)
+            }
+            (Some(tree), ..) => tree::show(ui, studio, &tree),
+            (None, ..) => hint(ui, "Select a node or an agent to see its fields."),
+        });
+
+        // Below the fields, so that none jumps while it is being typed in.
+        ui.add_space(6.0);
+        let is_own = |problem: &&Problem| {
+            Some(&problem.file) == file.as_ref() && problem.node.as_ref().map(|(id, _)| id) == id
+        };
+        for problem in studio.workspace.checked.problems.iter().filter(is_own).take(6) {
+            problem_line(ui, problem.severity, &problem.message);
+        }
+        for error in studio.player.errors.iter().filter_map(|entry| entry.error.as_ref()) {
+            let node = error
+                .node
+                .as_ref()
+                .filter(|node| Some(&node.id) == id && Some(FileId::tree(&node.tree)) == file);
+            if node.is_some() {
+                problem_line(ui, Severity::Error, &format!("In this run: {}", error.message));
+            }
+        }
+    });
+}

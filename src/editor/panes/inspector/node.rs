@@ -1,0 +1,252 @@
+//! One node's fields.
+
+use std::collections::BTreeMap;
+
+use eframe::egui::{RichText, Ui};
+use egui_phosphor::regular as icon;
+
+use super::values;
+use crate::editor::form;
+use crate::editor::gestures;
+use crate::editor::request::Request;
+use crate::editor::request::{Purpose, Question};
+use crate::editor::studio::Studio;
+use crate::editor::theme::{colors, icon_of};
+use crate::editor::widgets::{focus, icon_button, section};
+use crate::project::lua;
+use crate::tree::{
+    Arity, Edit, Field, FileId, FileKind, Kind, Mode, Node, Outcome, Param, Preset, Tree, Type,
+    Value, label,
+};
+
+pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree, before: &Node, renames: bool) {
+    let mut node = before.clone();
+    let (checked, preset) = (studio.workspace.checked.clone(), Preset::of(before));
+    let meta = checked.meta(&before.script);
+    ui.horizontal(|ui| {
+        ui.label(RichText::new(icon_of(before)).size(18.0).color(colors(ui).of_kind(before.kind)));
+        ui.heading(preset.title);
+    });
+    let own_help = meta
+        .map(|meta| meta.help.as_str())
+        .filter(|help| !help.is_empty() && before.kind.arity() == Arity::None);
+    ui.label(RichText::new(own_help.unwrap_or(preset.help)).weak());
+
+    let unnamed = label(&Node { name: String::new(), ..before.clone() }, meta);
+    let name =
+        form::row(ui, "Name", "What its card says", |ui| form::text(ui, &mut node.name, &unnamed));
+    if renames {
+        focus(ui.ctx(), name.id, 0..node.name.chars().count());
+    }
+    kind(ui, &mut node);
+    for field in node.kind.spec().fields {
+        own_field(ui, studio, &mut node, *field);
+    }
+
+    section(ui, "Script");
+    let script = node.script.clone();
+    reference(ui, studio, FileKind::Script, &before.id, &mut node.script);
+    if node.script != script && checked.meta(&node.script).is_some_and(|meta| meta.params.is_some())
+    {
+        node.params.retain(|name, _| {
+            checked.meta(&node.script).and_then(|meta| meta.param(name)).is_some()
+        });
+    }
+    if node.kind == Kind::Action
+        && node.script.is_empty()
+        && ui.button("Write a new script for it…").clicked()
+    {
+        studio.ask(Question::NewFile(
+            FileKind::Script,
+            String::new(),
+            Purpose::For(node.id.clone()),
+        ));
+    }
+    let open_ended = meta.is_some_and(|meta| meta.params.is_none());
+    ui.push_id("params", |ui| {
+        inputs(ui, studio, meta.map_or(&[], |meta| meta.params()), &mut node.params, open_ended)
+    });
+
+    section(ui, "When it runs");
+    form::row(
+        ui,
+        "When",
+        "A Lua test. If it is false, the node is skipped, and a condition fails.",
+        |ui| {
+            if let Some(test) = form::pick(ui, "a test", || tests(studio)) {
+                node.when = node.guard().map_or(test.clone(), |own| format!("{own} and {test}"));
+            }
+            form::code(ui, &mut node.when, "always")
+        },
+    );
+    node.guard().into_iter().for_each(|guard| form::complain_of_lua(ui, guard));
+    if node.weight.is_some()
+        || tree.parent(&node.id).is_some_and(|parent| parent.mode == Some(Mode::Weighted))
+    {
+        let weight = Param { default: 1.into(), ..number("Its share of the selector's draws") };
+        values::value(ui, studio, "Weight", &weight, &mut node.weight);
+    }
+    let chance = Param {
+        name: "Chance".to_owned(),
+        default: 1.into(),
+        min: Some(0.0),
+        max: Some(1.0),
+        ..number("The odds that it runs when it is tried: 0.25 is one time in four")
+    };
+    values::value(ui, studio, "Chance", &chance, &mut node.chance);
+    ui.horizontal_wrapped(|ui| {
+        if node.kind != Kind::Condition {
+            form::flag(
+                ui,
+                &mut node.recheck,
+                "Recheck",
+                "Keep testing its guard while it runs, and break it off once that is false",
+            );
+            form::flag(ui, &mut node.required, "Required", "Fail where it would be skipped");
+        }
+        form::flag(ui, &mut node.disabled, "Disabled", "Always skip it");
+    });
+    section(ui, "Note");
+    form::note(ui, &mut node.note);
+
+    if node != *before {
+        studio.request(Request::EditTree(vec![Edit::Set { node: node.into() }], studio.gesture()));
+    }
+}
+
+/// Tests to start from.
+fn tests(studio: &Studio) -> Vec<String> {
+    let checked = &studio.workspace.checked;
+    let events = checked.events.iter().map(|event| format!("heard({})", lua::quote(event)));
+    let seen = values::names(studio, &Type::Agent)
+        .into_iter()
+        .take(20)
+        .map(|name| format!("agent:can_see({})", lua::quote(&name)));
+    let keys = checked.keys.iter().map(|key| lua::field("bb", key));
+    ["world:between(8, 18)".to_owned()].into_iter().chain(seen).chain(events).chain(keys).collect()
+}
+
+fn number(help: &str) -> Param {
+    Param { of: Type::Number, help: help.to_owned(), ..Param::default() }
+}
+
+/// Offers the kinds that can hold the node's children. What all kinds have is kept.
+fn kind(ui: &mut Ui, node: &mut Node) {
+    let (old, mut new) = (Preset::of(node), Preset::of(node));
+    let options: Vec<_> = Preset::all()
+        .filter(|preset| *preset == old || gestures::can_become(node, preset.kind))
+        .map(|preset| (preset, preset.title))
+        .collect();
+    form::row(ui, "Kind", "", |ui| form::choice(ui, &mut new, &options));
+    if new != old {
+        *node = gestures::recast(std::mem::take(node), new.node());
+    }
+}
+
+fn own_field(ui: &mut Ui, studio: &Studio, node: &mut Node, field: Field) {
+    match field {
+        Field::Negate => {
+            form::flag(ui, &mut node.negate, "Negate", "Succeed when the test is false")
+        }
+        Field::Resume => form::flag(
+            ui,
+            &mut node.resume,
+            "Resume",
+            "After being broken off, go on at the child that was running",
+        ),
+        Field::Interrupt if node.mode == Some(Mode::Weighted) && !node.interrupt => {}
+        Field::Interrupt => form::flag(
+            ui,
+            &mut node.interrupt,
+            "Interrupt",
+            "An earlier child takes over as soon as it can run",
+        ),
+        Field::Mode if node.mode.is_some() => {}
+        Field::Mode => {
+            let modes = [(Some(Mode::Priority), "priority"), (Some(Mode::Weighted), "weighted")];
+            form::row(ui, "Mode", "", |ui| form::choice(ui, &mut node.mode, &modes));
+        }
+        Field::Until => {
+            let mut options = node.kind.spec().untils.to_vec();
+            // The first is what a node does with no `until`, so picking it writes none.
+            options[0].0.take_if(|usual| node.until != Some(*usual));
+            form::row(ui, "Until", "When it ends", |ui| {
+                form::choice(ui, &mut node.until, &options)
+            });
+        }
+        Field::Result => {
+            let results =
+                [(Some(Outcome::Success), "success"), (Some(Outcome::Failure), "failure")];
+            form::row(ui, "Result", "", |ui| form::choice(ui, &mut node.result, &results));
+        }
+        Field::Times => values::value(
+            ui,
+            studio,
+            "Times",
+            &number("How many runs. A repeat with none goes on for ever."),
+            &mut node.times,
+        ),
+        Field::Seconds => {
+            values::value(ui, studio, "Seconds", &number("How long"), &mut node.seconds)
+        }
+        Field::Tree => reference(ui, studio, FileKind::Tree, &node.id, &mut node.tree),
+        Field::Args => {
+            let declared =
+                studio.workspace.tree(&node.tree).map(|inner| inner.params()).unwrap_or_default();
+            ui.push_id("args", |ui| inputs(ui, studio, &declared, &mut node.args, false));
+        }
+    }
+}
+
+/// The name of a script or a tree: typed, picked, or made new.
+fn reference(ui: &mut Ui, studio: &Studio, kind: FileKind, node: &str, name: &mut String) {
+    let (word, file) = (kind.word(), FileId::new(kind, &*name));
+    form::row(ui, &format!("{kind:?}"), "", |ui| {
+        if studio.workspace.saved.files.contains_key(&file) {
+            if icon_button(ui, icon::ARROW_SQUARE_IN, &format!("Open this {word}")).clicked() {
+                studio.request(Request::Open(file.clone()));
+            }
+        } else if icon_button(ui, icon::FILE_PLUS, &format!("Make a new {word} for this node"))
+            .clicked()
+        {
+            studio.ask(Question::NewFile(kind, name.clone(), Purpose::For(node.to_owned())));
+        }
+        if let Some(picked) = form::pick(ui, &format!("a {word}"), || {
+            studio.workspace.saved.names(kind).map(str::to_owned).collect()
+        }) {
+            *name = picked;
+        }
+        form::text(ui, name, "none")
+    });
+}
+
+/// A row for each declared parameter, then for any other that has a value.
+fn inputs(
+    ui: &mut Ui,
+    studio: &Studio,
+    declared: &[Param],
+    given: &mut BTreeMap<String, Value>,
+    open_ended: bool,
+) {
+    let undeclared = given.keys().filter(|name| declared.iter().all(|param| param.name != **name));
+    let others: Vec<Param> = undeclared
+        .map(|name| Param {
+            name: name.clone(),
+            help: "Empty it to remove it.".to_owned(),
+            ..Param::default()
+        })
+        .collect();
+    for param in declared.iter().chain(&others) {
+        let mut value = given.get(&param.name).cloned();
+        let before = value.clone().filter(|value| *value != Value::Plain(crate::tree::Json::Null));
+        values::value(ui, studio, &param.name, param, &mut value);
+        match value {
+            _ if value == before => {}
+            Some(value) => drop(given.insert(param.name.clone(), value)),
+            None => drop(given.remove(&param.name)),
+        }
+    }
+    if let Some(name) = open_ended.then(|| form::adder(ui, "param")).flatten() {
+        given.entry(name).or_insert(Value::plain(0));
+    }
+}

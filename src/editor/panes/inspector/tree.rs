@@ -1,0 +1,92 @@
+//! The fields of a tree itself: whether it loops, what it declares, and its comments.
+
+use eframe::egui::{self, RichText, Ui};
+use egui_phosphor::regular as icon;
+
+use super::values;
+use crate::editor::form;
+use crate::editor::request::Request;
+use crate::editor::studio::Studio;
+use crate::editor::widgets::{focus, icon_button, section};
+use crate::tree::{Declaration, Declarations, Edit, Layout, Param, Tree, Type};
+
+pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree) {
+    let Tree { mut note, mut loops, mut blackboard, mut args, .. } = tree.clone();
+    ui.add(
+        egui::Label::new(
+            RichText::new(studio.trees.current.as_deref().unwrap_or_default()).heading(),
+        )
+        .truncate(),
+    );
+    ui.label(RichText::new("Click a node to edit it, or an agent to look inside.").weak());
+    form::note(ui, &mut note);
+    form::flag(
+        ui,
+        &mut loops,
+        "Loop",
+        "Start again when the root ends. Switch it off for a quest that is done once.",
+    );
+    section(ui, "Blackboard");
+    ui.push_id("blackboard", |ui| declarations(ui, studio, "key", &mut blackboard));
+    section(ui, "Arguments");
+    ui.push_id("args", |ui| declarations(ui, studio, "arg", &mut args));
+    if (&note, loops, &blackboard, &args) != (&tree.note, tree.loops, &tree.blackboard, &tree.args)
+    {
+        studio.request(Request::EditTree(
+            vec![Edit::SetHeader { note, loops, blackboard, args }],
+            studio.gesture(),
+        ));
+    }
+}
+
+fn declarations(ui: &mut Ui, studio: &Studio, what: &str, declared: &mut Declarations) {
+    let types: Vec<_> = Type::KNOWN.iter().map(|of| (of.clone(), of.word())).collect();
+    let mut renamed = None;
+    declared.retain(|name, Declaration { of, default, help, .. }| {
+        let mut kept = true;
+        let title = if default.is_null() { name.clone() } else { format!("{name} = {default}") };
+        let header =
+            egui::CollapsingHeader::new(title.chars().take(32).collect::<String>()).id_salt(name);
+        header.default_open(default.is_null() && help.is_empty()).show(ui, |ui| {
+            if let Some(new) =
+                form::committed(ui, "Name", "Scripts that use the old name show a problem", name)
+            {
+                renamed = Some((name.clone(), new));
+            }
+            form::row(ui, "Type", "", |ui| {
+                kept = !icon_button(ui, icon::TRASH, &format!("Remove {name}")).clicked();
+                form::choice(ui, of, &types)
+            });
+            let param = Param { name: name.clone(), of: of.clone(), ..Param::default() };
+            form::row(ui, "Default", "", |ui| values::plain(ui, studio, &param, default));
+            values::parts(ui, studio, "Default", of, default);
+            form::row(ui, "Help", "", |ui| form::text(ui, help, "what it means"));
+        });
+        kept
+    });
+    if let Some((old, new)) =
+        renamed.filter(|(_, new)| !new.is_empty() && !declared.contains_key(new))
+    {
+        let declaration = declared.remove(&old).unwrap_or_default();
+        declared.insert(new, declaration);
+    }
+    if let Some(name) = form::adder(ui, what) {
+        declared.entry(name).or_default();
+    }
+}
+
+pub fn comment(ui: &mut Ui, studio: &Studio, tree: &Tree, id: &str, renames: bool) {
+    let mut layout = Layout::clone(&tree.layout);
+    let Some(comment) = layout.comments.get_mut(id) else { return };
+    let heading = ui.heading("Comment");
+    let field = ui
+        .add(egui::TextEdit::multiline(&mut comment.text).desired_width(f32::INFINITY))
+        .labelled_by(heading.id);
+    if renames {
+        focus(ui.ctx(), field.id, 0..comment.text.chars().count());
+    }
+    ui.weak("It changes nothing in how the tree runs. Delete removes it, and leaves its nodes.");
+    if field.changed() {
+        studio.request(Request::EditTree(vec![Edit::SetLayout(layout)], studio.gesture()));
+    }
+}

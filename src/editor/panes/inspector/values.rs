@@ -1,0 +1,270 @@
+//! The widget that suits each declared type.
+
+use std::collections::BTreeMap;
+
+use eframe::egui::{self, Response, RichText, Ui};
+use egui_phosphor::regular as icon;
+
+use crate::editor::form::{adder, choice, code, complain, complain_of_lua, pick, row, typed};
+use crate::editor::studio::Studio;
+use crate::editor::widgets::{described, icon_button};
+use crate::project::lua::literal;
+use crate::tree::{Json, Param, Type, Value, json};
+
+/// Rows shown for one list or table.
+const MOST_PARTS: usize = 100;
+
+/// What typed text means for a value of this type. Empty means "not set".
+fn parse(of: &Type, text: &str) -> Option<Json> {
+    match of {
+        _ if text.is_empty() => Some(Json::Null),
+        Type::Number => {
+            text.trim().replace(',', ".").parse().ok().map(json::number).filter(Json::is_number)
+        }
+        Type::Table => json::parse(text).ok(),
+        Type::Target if is_point(text) => json::parse(&format!("[{text}]")).ok(),
+        Type::Target | Type::Route if text.starts_with(['[', '{']) => json::parse(text).ok(),
+        Type::Any | Type::Unknown(_) if text.starts_with(['[', '{']) => json::parse(text).ok(),
+        Type::Any | Type::Unknown(_) => json::parse(text).ok().or_else(|| Some(text.into())),
+        _ => Some(text.into()),
+    }
+}
+
+/// `3, 4.5`.
+fn is_point(text: &str) -> bool {
+    text.split_once(',')
+        .is_some_and(|(x, y)| [x, y].iter().all(|side| side.trim().parse::<f64>().is_ok()))
+}
+
+/// The text that [`parse`] reads back as `data`.
+fn shown(of: &Type, data: &Json) -> String {
+    match data {
+        Json::Null => String::new(),
+        Json::String(text) if parse(of, text).as_ref() == Some(data) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+/// The names that a value of this type may be, in the project and the scene in view.
+pub fn names(studio: &Studio, of: &Type) -> Vec<String> {
+    let snapshot = studio.scenery();
+    let places = snapshot.landmarks.spots().cloned();
+    let agents = snapshot.figures.iter().map(|figure| figure.name.to_string());
+    match of {
+        Type::Place => places.collect(),
+        Type::Agent => agents.collect(),
+        Type::Target => places.chain(agents).collect(),
+        Type::Route => snapshot.landmarks.routes.keys().cloned().collect(),
+        Type::Key => studio.workspace.checked.keys.clone(),
+        _ => studio.workspace.checked.events.clone(),
+    }
+}
+
+/// Edits plain data; null means "not set", and then the default shows as a hint.
+pub fn plain(ui: &mut Ui, studio: &Studio, param: &Param, data: &mut Json) -> Response {
+    if !param.choices.is_empty() || param.of == Type::Boolean {
+        let options = if param.choices.is_empty() {
+            vec![true.into(), false.into()]
+        } else {
+            param.choices.clone()
+        };
+        let words = |option: &Json| shown(&param.of, option);
+        let unset = if param.default.is_null() {
+            "not set".to_owned()
+        } else {
+            format!("{} (default)", words(&param.default))
+        };
+        let options: Vec<_> = [(Json::Null, unset)]
+            .into_iter()
+            .chain(
+                options
+                    .into_iter()
+                    .filter(|option| *option != param.default || option == data)
+                    .map(|option| (option.clone(), words(&option))),
+            )
+            .collect();
+        return choice(
+            ui,
+            data,
+            &options
+                .iter()
+                .map(|(option, words)| (option.clone(), words.as_str()))
+                .collect::<Vec<_>>(),
+        );
+    }
+    if matches!(
+        param.of,
+        Type::Target | Type::Place | Type::Agent | Type::Route | Type::Event | Type::Key
+    ) && let Some(name) = pick(ui, &param.name, || names(studio, &param.of))
+    {
+        *data = name.into();
+    }
+    let hint = match (param.min, param.max) {
+        _ if !param.default.is_null() => shown(&param.of, &param.default),
+        (Some(min), Some(max)) => format!("{min}–{max}"),
+        _ => param.of.word().to_owned(),
+    };
+    if let (Some(min), Some(max), true) =
+        (param.min, param.max, param.of == Type::Number && ui.available_width() > 110.0)
+    {
+        let mut number = data.as_f64().or(param.default.as_f64()).unwrap_or(min);
+        ui.spacing_mut().slider_width = ui.available_width() - 56.0;
+        let slider = egui::Slider::new(&mut number, min..=max)
+            .show_value(false)
+            .clamping(egui::SliderClamping::Edits);
+        let slider = ui.add(slider.max_decimals(2));
+        slider.widget_info(|| {
+            egui::WidgetInfo::slider(true, number, format!("{} slider", param.name))
+        });
+        if slider.changed() {
+            *data = json::number(number);
+        }
+    }
+    let (response, parsed) =
+        typed(ui, shown(&param.of, data), &hint, |text| parse(&param.of, text));
+    *data = parsed.unwrap_or_else(|| data.take());
+    response
+}
+
+/// A row for a value that may also be a Lua expression.
+pub fn value(ui: &mut Ui, studio: &Studio, label: &str, param: &Param, value: &mut Option<Value>) {
+    row(ui, label, &param.help, |ui| {
+        let is_expression = matches!(value, Some(Value::Expr(_)));
+        let toggle = ui.selectable_label(is_expression, RichText::new(icon::FUNCTION));
+        if described(toggle, &format!("Work {label} out with Lua")).clicked() {
+            *value = match value.take() {
+                Some(Value::Expr(text)) => json::parse(&text).ok().map(Value::Plain),
+                Some(Value::Plain(data)) => Some(Value::Expr(literal(&data))),
+                None => Some(Value::Expr(literal(&param.default))),
+            };
+        }
+        if let Some(Value::Expr(text)) = value {
+            return code(ui, text, "Lua");
+        }
+        let mut data = value.as_ref().and_then(Value::as_plain).cloned().unwrap_or_default();
+        let response = plain(ui, studio, param, &mut data);
+        *value = (!data.is_null()).then(|| Value::try_from(data).ok()).flatten();
+        response
+    });
+    if let Some(Value::Expr(text)) = value {
+        return complain_of_lua(ui, text);
+    }
+    let mut data = value.as_ref().and_then(Value::as_plain).cloned().unwrap_or_default();
+    let outside = data.as_f64().filter(|number| {
+        param.min.is_some_and(|min| *number < min) || param.max.is_some_and(|max| *number > max)
+    });
+    let bounds = [("at least", param.min), ("at most", param.max)]
+        .into_iter()
+        .filter_map(|(words, bound)| Some(format!("{words} {}", bound?)));
+    complain(
+        ui,
+        outside.map(|_| format!("It must be {}.", bounds.collect::<Vec<_>>().join(" and "))),
+    );
+    parts(ui, studio, label, &param.of, &mut data);
+    *value = (!data.is_null()).then(|| Value::try_from(data).ok()).flatten();
+}
+
+/// Under a value that is a list or a table: a row for each thing in it.
+pub fn parts(ui: &mut Ui, studio: &Studio, label: &str, of: &Type, data: &mut Json) {
+    if !(data.is_array() || data.is_object() || (*of == Type::Table && data.is_null()))
+        || matches!(of, Type::Target)
+    {
+        return;
+    }
+    ui.indent(label, |ui| {
+        let inner = Param {
+            name: label.to_owned(),
+            of: if *of == Type::Route { Type::Target } else { Type::Any },
+            ..Param::default()
+        };
+        let mut count = 0;
+        let mut part = |ui: &mut Ui, name: Option<&str>, item: &mut Json| {
+            count += 1;
+            let name = name.map_or(format!("{label} {count}"), str::to_owned);
+            count > MOST_PARTS || removable(ui, studio, &name, &inner, item)
+        };
+        match data {
+            Json::Array(items) => items.retain_mut(|item| part(ui, None, item)),
+            Json::Object(fields) => fields.retain(|name, item| part(ui, Some(name), item)),
+            _ => {}
+        }
+        let is_empty = count == 0;
+        if (is_empty || data.is_array())
+            && described(
+                ui.small_button(format!("{} item", icon::PLUS)),
+                &format!("Add an item to {label}"),
+            )
+            .clicked()
+        {
+            *data =
+                data.as_array().into_iter().flatten().cloned().chain([Json::from("")]).collect();
+        } else if let Some(name) =
+            (is_empty || data.is_object()).then(|| adder(ui, "field")).flatten()
+        {
+            let mut fields = data.as_object().cloned().unwrap_or_default();
+            fields.entry(name).or_insert("".into());
+            *data = fields.into();
+        }
+    });
+}
+
+/// A row with a button that removes it. False if that was pressed.
+fn removable(ui: &mut Ui, studio: &Studio, label: &str, param: &Param, data: &mut Json) -> bool {
+    let mut kept = true;
+    row(ui, label, &param.help, |ui| {
+        kept = !icon_button(ui, icon::X, &format!("Remove {label}")).clicked();
+        plain(ui, studio, param, data)
+    });
+    parts(ui, studio, label, &param.of, data);
+    kept
+}
+
+/// Plain values by name: a row for each that is declared, and for any other that is set.
+/// With `what`, others can be added.
+pub fn named(
+    ui: &mut Ui,
+    studio: &Studio,
+    declared: &[Param],
+    values: &mut BTreeMap<String, Json>,
+    what: Option<&str>,
+) {
+    for param in declared {
+        let before = values.get(&param.name).cloned().unwrap_or_default();
+        let mut data = before.clone();
+        row(ui, &param.name, &param.help, |ui| plain(ui, studio, param, &mut data));
+        parts(ui, studio, &param.name, &param.of, &mut data);
+        if data != before {
+            values.remove(&param.name);
+            values.extend((!data.is_null()).then(|| (param.name.clone(), data)));
+        }
+    }
+    values.retain(|name, data| {
+        declared.iter().any(|param| param.name == *name)
+            || removable(ui, studio, name, &Param::default(), data)
+    });
+    if let Some(name) = what.and_then(|what| adder(ui, what)) {
+        values.entry(name).or_insert(0.into());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn what_a_field_shows_reads_back_as_the_same_value() {
+        for data in [
+            json!("3"),
+            json!(3),
+            json!("true"),
+            json!("[x"),
+            json!("a \"b\""),
+            json!(["a", 1.5]),
+            json!(null),
+        ] {
+            assert_eq!(parse(&Type::Any, &shown(&Type::Any, &data)), Some(data));
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! The panes. Each owns its state, reads the [`Studio`], and asks for any change through its queue.
+//! No pane imports another.
+
+mod breakpoints;
+mod canvas;
+mod files;
+mod inspector;
+mod log;
+mod palette;
+mod playtests;
+mod problems;
+mod profile;
+mod reference;
+mod script;
+mod search;
+mod stage;
+mod sweeps;
+mod timeline;
+mod why;
+
+pub use canvas::Canvas;
+use eframe::egui::Ui;
+
+use super::pane::Pane;
+use super::studio::Studio;
+
+/// The state of each pane that has any.
+#[derive(Default)]
+pub struct Panes {
+    pub tree: canvas::TreePane,
+    pub stage: stage::StagePane,
+    pub inspector: inspector::Inspector,
+    pub script: script::ScriptPane,
+    pub search: search::Search,
+    pub playtests: playtests::Playtests,
+    palette: palette::Palette,
+    log: log::Log,
+    reference: reference::Reference,
+    timeline: timeline::Timeline,
+    why: why::Why,
+    sweeps: sweeps::Sweeps,
+}
+
+impl Panes {
+    pub fn show(&mut self, ui: &mut Ui, studio: &Studio, pane: Pane) {
+        match pane {
+            Pane::Files => files::show(ui, studio),
+            Pane::Palette => palette::show(ui, studio, &mut self.palette),
+            Pane::Tree => canvas::show(ui, studio, &mut self.tree),
+            Pane::Preview => stage::show(ui, studio, &mut self.stage),
+            Pane::Inspector => inspector::show(ui, studio, &mut self.inspector),
+            Pane::Script => script::show(ui, studio, &mut self.script),
+            Pane::Log => log::show(ui, studio, &mut self.log),
+            Pane::Problems => problems::show(ui, studio),
+            Pane::Search => search::show(ui, studio, &mut self.search),
+            Pane::Reference => reference::show(ui, studio, &mut self.reference),
+            Pane::Timeline => timeline::show(ui, studio, &mut self.timeline),
+            Pane::Why => why::show(ui, studio, &mut self.why),
+            Pane::Breakpoints => breakpoints::show(ui, studio),
+            Pane::Profile => profile::show(ui, studio),
+            Pane::Playtests => playtests::show(ui, studio, &mut self.playtests),
+            Pane::Sweep => sweeps::show(ui, studio, &mut self.sweeps),
+        }
+    }
+
+    /// Takes in what the panes' own threads have found, whether or not those panes are in view.
+    pub fn catch_up(&mut self, studio: &Studio) {
+        self.tree.catch_up();
+        self.search.catch_up();
+        self.playtests.catch_up(studio);
+        self.why.catch_up(studio);
+        self.sweeps.catch_up(studio);
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.tree.is_settled()
+            && self.search.is_settled()
+            && self.playtests.is_settled()
+            && self.why.is_settled()
+            && self.sweeps.is_settled()
+    }
+}

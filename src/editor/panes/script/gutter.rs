@@ -1,0 +1,68 @@
+//! Line numbers, breakpoints, and a tint on each line that has a problem or at which a script waits.
+
+use eframe::egui::text_edit::TextEditOutput;
+use eframe::egui::{self, Align2, Rect, Ui, WidgetInfo, WidgetType};
+
+use super::GUTTER;
+use crate::editor::request::Request;
+use crate::editor::studio::Studio;
+use crate::editor::theme::colors;
+use crate::preview::debug::Trigger;
+use crate::tree::{FileId, FileKind, Problem};
+
+pub fn show(ui: &Ui, studio: &Studio, file: &FileId, output: &TextEditOutput, own: &[&Problem]) {
+    let (colors, is_script, left) =
+        (colors(ui), file.kind == FileKind::Script, output.galley_pos.x - GUTTER - 6.0);
+    let frame = studio.player.hit.as_ref().and_then(|hit| hit.stack.get(studio.stack_frame));
+    let waiting =
+        frame.filter(|frame| is_script && frame.script == file.name).map(|frame| frame.line);
+    for (row, line) in output.galley.rows.iter().zip(1..) {
+        let rect = Rect::from_x_y_ranges(
+            ui.clip_rect().x_range(),
+            row.rect().translate(output.galley_pos.to_vec2()).y_range(),
+        );
+        if !rect.intersects(ui.clip_rect()) {
+            continue;
+        }
+        let fault = own
+            .iter()
+            .find(|problem| problem.line == Some(line))
+            .map(|problem| colors.of_severity(problem.severity).0);
+        let tint = (waiting == Some(line)).then_some(colors.running).or(fault);
+        if let Some(color) = tint {
+            ui.painter().rect_filled(rect, 0, color.gamma_multiply(0.16));
+        }
+        let at = egui::pos2(output.galley_pos.x - 10.0, rect.center().y);
+        ui.painter().text(
+            at,
+            Align2::RIGHT_CENTER,
+            line,
+            egui::FontId::monospace(11.0),
+            tint.unwrap_or(colors.wire),
+        );
+        if !is_script {
+            continue;
+        }
+        let number = ui.interact(
+            Rect::from_x_y_ranges(left..=left + GUTTER, rect.y_range()),
+            ui.id().with(line),
+            egui::Sense::CLICK,
+        );
+        number.widget_info(|| {
+            WidgetInfo::labeled(WidgetType::Button, true, format!("Pause at line {line}"))
+        });
+        let trigger = Trigger::Line(file.name.clone(), line);
+        let point = studio.player.breakpoints.list.iter().find(|point| point.trigger == trigger);
+        if point.is_some() || number.hovered() {
+            let strength = if point.is_some_and(|point| point.enabled) { 1.0 } else { 0.35 };
+            ui.painter().circle_filled(
+                egui::pos2(left + 7.0, at.y),
+                4.5,
+                colors.failure.gamma_multiply(strength),
+            );
+        }
+        if number.on_hover_cursor(egui::CursorIcon::PointingHand).clicked() {
+            studio.request(Request::ToggleBreakpoint(trigger));
+        }
+    }
+}

@@ -1,0 +1,275 @@
+//! The preview pane: the scene as a small game.
+
+mod art;
+mod figures;
+mod ground;
+mod tools;
+
+use eframe::egui::{self, Pos2, Rect, Ui};
+use egui_phosphor::regular as icon;
+
+use crate::editor::command::{Command, Tool};
+use crate::editor::controls;
+use crate::editor::request::Request;
+use crate::editor::studio::Studio;
+use crate::editor::theme::colors;
+use crate::editor::widgets::{Camera, banner, described, hint};
+use crate::nav::Point;
+use crate::nav::motion::Overlay;
+use crate::preview::{Input, Snapshot};
+use crate::tree::{FileId, FileKind};
+
+#[derive(Default)]
+pub struct StagePane {
+    camera: Camera,
+    tools: tools::Tools,
+    /// The way that the keys pointed the player's agent in the last frame.
+    way: Point,
+}
+
+impl StagePane {
+    pub fn fit(&mut self) {
+        self.camera.fitting = true;
+    }
+
+    pub fn pick_tool(&mut self, tool: Tool) {
+        self.tools.tool = tool;
+    }
+}
+
+fn pos(point: Point) -> Pos2 {
+    Pos2::new(point.x as f32, point.y as f32)
+}
+
+pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut StagePane) {
+    if studio.player.runner.is_none() {
+        hint(ui, "A scene is where agents live out their trees.");
+        ui.vertical_centered(|ui| {
+            controls::button(ui, studio, Command::NewScene, egui::Button::new("Make a scene…"))
+        });
+        return;
+    }
+    header(ui, studio);
+    let is_editing = studio.edits_scene;
+    if is_editing {
+        pane.tools.bar(ui, studio);
+    }
+    let snapshot = if is_editing { studio.scenery() } else { &studio.player.snapshot }.clone();
+    let response = ui.interact(
+        ui.available_rect_before_wrap(),
+        ui.id().with("stage"),
+        egui::Sense::CLICK | egui::Sense::DRAG,
+    );
+    response
+        .widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Other, true, "Preview stage"));
+    let camera = &mut pane.camera;
+    if response.dragged_by(egui::PointerButton::Primary) && !is_editing {
+        (camera.centre, camera.fitting) =
+            (camera.centre - response.drag_delta() / camera.zoom, false);
+    }
+    camera.update(ui, &response, extent(&snapshot), 64.0, (0.05..=160.0).into());
+    let camera = *camera;
+
+    let painter = ui.painter_at(camera.pane);
+    painter.rect_filled(camera.pane, 4, colors(ui).canvas);
+    ground::paint(ui, &painter, camera, &snapshot, is_editing);
+    figures::paint_shapes(&painter, camera, &snapshot);
+    let watched = studio.player.watched.filter(|_| !is_editing);
+    figures::paint(ui, &painter, camera, &snapshot, watched, studio.player.between_ticks);
+    if is_editing {
+        let words = painter.layout(
+            pane.tools.advice(studio).to_owned(),
+            egui::FontId::proportional(12.0),
+            colors(ui).faint,
+            camera.pane.width() - 12.0,
+        );
+        let corner = camera.pane.left_bottom() + egui::vec2(6.0, -4.0 - words.size().y);
+        painter.rect_filled(
+            Rect::from_min_size(corner, words.size()).expand(3.0),
+            3,
+            colors(ui).canvas.gamma_multiply(0.85),
+        );
+        painter.galley(corner, words, colors(ui).faint);
+        return pane.tools.handle(ui, &response, studio, &mut pane.camera);
+    }
+
+    let has_player =
+        studio.player.past.is_none() && snapshot.figures.iter().any(|figure| figure.player);
+    if let Some(point) = response.interact_pointer_pos().filter(|_| response.clicked()) {
+        let distance = |figure: &&crate::preview::Figure| {
+            camera.to_screen(pos(figure.at)).distance(point) - figure.radius as f32 * camera.zoom
+        };
+        let nearest = snapshot
+            .figures
+            .iter()
+            .filter(|figure| distance(figure) < 12.0)
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        if let Some(figure) = nearest {
+            studio.request(Request::Watch(figure.clone()));
+        } else if has_player {
+            let at = camera.to_plane(point);
+            studio.request(Request::Input(Input::GoTo(Point::new(at.x.into(), at.y.into()))));
+            studio.ask_to_activate(FileKind::Scene);
+        }
+    }
+    if has_player {
+        send_keys(ui, studio, &mut pane.way);
+    }
+    question(ui, studio, &snapshot, camera.pane);
+}
+
+/// Once the preview has been clicked, the keyboard drives the player's agent.
+fn send_keys(ui: &Ui, studio: &Studio, last_way: &mut Point) {
+    use egui::Key::*;
+    const WAYS: [(Point, [egui::Key; 2]); 4] = [
+        (Point::NEG_X, [ArrowLeft, A]),
+        (Point::X, [ArrowRight, D]),
+        (Point::NEG_Y, [ArrowUp, W]),
+        (Point::Y, [ArrowDown, S]),
+    ];
+    let listening = studio.active == FileKind::Scene
+        && !studio.is_asking
+        && ui.memory(|memory| memory.focused().is_none());
+    let mut way = Point::ZERO;
+    ui.input(|input| {
+        if listening && !input.modifiers.command {
+            let is_down = |key: &egui::Key| input.key_down(*key) || input.key_pressed(*key);
+            way =
+                WAYS.iter().filter(|(_, keys)| keys.iter().any(is_down)).map(|(way, _)| *way).sum();
+            for event in &input.events {
+                if let egui::Event::Key { key, pressed: true, repeat: false, .. } = event
+                    && !(F1..=F35).contains(key)
+                {
+                    studio.request(Request::Input(Input::Key(key.name().to_owned())));
+                }
+            }
+        }
+    });
+    if std::mem::replace(last_way, way) != way {
+        studio.request(Request::Input(Input::Steer(way)));
+    }
+    if way != Point::ZERO {
+        ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
+        ui.ctx().request_repaint();
+    }
+}
+
+/// The whole map, or on open ground everything that stands on it.
+fn extent(snapshot: &Snapshot) -> Rect {
+    if !snapshot.grid.is_endless() {
+        return Rect::from_min_max(Pos2::ZERO, pos(snapshot.grid.size().as_dvec2())).expand(0.2);
+    }
+    let points = snapshot
+        .figures
+        .iter()
+        .map(|figure| figure.at)
+        .chain(snapshot.landmarks.places.values().copied());
+    // In coarse steps, so that the view does not shake with every move.
+    let (low, high) = points.fold((Point::INFINITY, Point::NEG_INFINITY), |(low, high), point| {
+        (low.min(point), high.max(point))
+    });
+    Rect::from_min_max(
+        pos(((low - 1.5) / 4.0).floor() * 4.0),
+        pos(((high + 1.5) / 4.0).ceil() * 4.0),
+    )
+}
+
+fn header(ui: &mut Ui, studio: &Studio) {
+    let colors = colors(ui);
+    ui.horizontal(|ui| {
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            let player = &studio.player;
+            let config = egui::containers::menu::MenuConfig::new()
+                .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
+            let button = egui::Button::new(icon::EYE).frame_when_inactive(false);
+            let (button, _) = egui::containers::menu::MenuButton::from_button(button)
+                .config(config)
+                .ui(ui, |ui| {
+                    let (mut overlays, mut asks) = (player.overlays.clone(), player.latest.asks);
+                    for overlay in Overlay::ALL {
+                        let mut shown = overlays.remove(&overlay);
+                        ui.checkbox(&mut shown, format!("{overlay:?}"));
+                        overlays.extend(shown.then_some(overlay));
+                    }
+                    ui.separator();
+                    if ui.checkbox(&mut asks, "Let me answer dialogues").changed() {
+                        studio.request(Request::AskDesigner(asks));
+                    }
+                    if overlays != player.overlays {
+                        studio.request(Request::SetOverlays(overlays));
+                    }
+                });
+            described(button, "Overlays and dialogues");
+            let edit =
+                egui::Button::selectable(studio.edits_scene, (Command::EditScene.icon(), "Edit"));
+            controls::button(ui, studio, Command::EditScene, edit);
+            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                if studio.edits_scene {
+                    ui.weak("Play saves and runs it.");
+                } else if studio.workspace.unsaved().next().is_some() {
+                    let button =
+                        egui::Button::new((icon::FLOPPY_DISK, "Save to see your edits here"))
+                            .fill(colors.panel.lerp_to_gamma(colors.running, 0.3));
+                    if ui.add(button.truncate()).clicked() {
+                        studio.request(Request::Run(Command::Save));
+                    }
+                } else {
+                    let scene =
+                        studio.player.scene.as_ref().and_then(|name| studio.workspace.scene(name));
+                    ui.add(
+                        egui::Label::new(
+                            egui::RichText::new(scene.map_or("", |scene| &scene.note)).weak(),
+                        )
+                        .truncate(),
+                    );
+                }
+            });
+        });
+    });
+    if let Some(name) = studio.player.scene.clone() {
+        controls::file_warnings(ui, studio, &FileId::scene(name));
+    }
+    if let Some((_, tree)) = studio.player.trial.clone() {
+        banner(ui, colors.selection, |ui| {
+            ui.label(format!("Trying {tree}."));
+            if ui.button("End the trial").clicked() {
+                studio.request(Request::Try(None));
+            }
+        });
+    }
+    if studio.player.past.is_some() && studio.player.snapshot.figures.is_empty() {
+        banner(ui, colors.selection, |ui| {
+            drop(
+                ui.label(
+                    "The recording no longer holds this tick. “Go on from here” replays to it.",
+                ),
+            )
+        });
+    }
+    if let Some(why) = studio.player.stopped.as_ref().filter(|_| !studio.edits_scene) {
+        banner(ui, colors.failure, |ui| {
+            drop(ui.label(why.lines().take(4).collect::<Vec<_>>().join("\n")))
+        });
+    }
+}
+
+fn question(ui: &mut Ui, studio: &Studio, snapshot: &Snapshot, pane: Rect) {
+    let Some(question) = &snapshot.question else { return };
+    let area = egui::Area::new(ui.id().with("question"))
+        .pivot(egui::Align2::CENTER_BOTTOM)
+        .fixed_pos(pane.center_bottom() - egui::vec2(0.0, 8.0));
+    area.show(ui.ctx(), |ui| {
+        egui::Frame::popup(ui.style()).show(ui, |ui| {
+            ui.set_max_width(pane.width() - 40.0);
+            ui.label(&question.prompt);
+            for (choice, words) in question.choices.iter().enumerate().take(20) {
+                if ui.button(words).clicked() {
+                    studio.request(Request::Input(Input::Answer {
+                        agent: question.agent.to_string(),
+                        choice,
+                    }));
+                }
+            }
+        });
+    });
+}

@@ -1,0 +1,162 @@
+//! Everything that a pane, a control or a dialog may ask for. Requests wait on one queue, and
+//! `dispatch` serves them in order as soon as the pane that made them has been drawn.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use eframe::egui::Pos2;
+
+use super::command::{Command, FileAction, Tool};
+use super::gestures::Change;
+use super::pane::Pane;
+use super::workspace::Leftover;
+use crate::NodeInfo;
+use crate::nav::motion::Overlay;
+use crate::preview::debug::{Breakpoints, Trigger};
+use crate::preview::{Figure, Input, Run, Watched};
+use crate::project::Contents;
+use crate::project::scene::{SceneEdit, Thing};
+use crate::sweep::Report;
+use crate::tree::{Edit, FileId, FileKind, Node, Spot};
+
+/// The widget that is being typed in or dragged. The edits of one gesture make one undo step.
+pub type Gesture = Option<u64>;
+
+pub enum Request {
+    Run(Command),
+    Ask(Question),
+    AfterSaving(AfterSaving),
+    CreateProject(Contents),
+
+    Open(FileId),
+    /// Opens a file at a line, or with a node selected and in view.
+    Reveal {
+        file: FileId,
+        line: Option<u32>,
+        node: Option<String>,
+    },
+    /// As `Reveal`, for a node in one use of its tree.
+    RevealUse(Arc<NodeInfo>),
+    Close(FileId),
+    /// Makes this the kind of document that Undo and the inspector are about.
+    Activate(FileKind),
+    ActOnFile(FileAction, FileId),
+    /// Settles a file that was changed elsewhere while it had edits.
+    Keep(Version, FileId),
+    /// Makes a built-in script the project's own.
+    CopyIntoProject(FileId),
+
+    /// These act on the tree in view.
+    Select(Vec<String>),
+    EditTree(Vec<Edit>, Gesture),
+    Change(Change),
+    /// With no spot, they go beside the selection.
+    AddNodes(Vec<Node>, Option<Spot>),
+    Paste(String),
+
+    /// `after_pause` starts a new undo step, though the gesture is the same.
+    EditScript {
+        file: FileId,
+        text: String,
+        gesture: Gesture,
+        after_pause: bool,
+    },
+    /// These act on the scene in view.
+    EditScene(SceneEdit, Gesture),
+    SelectThing(Option<Thing>),
+
+    Input(Input),
+    LookAt(u64),
+    Watch(Figure),
+    SetSpeed(f64),
+    SetSeed(u64),
+    SetOverlays(BTreeSet<Overlay>),
+    AskDesigner(bool),
+    /// Lends a tree to the watched agent, or with none, ends that.
+    Try(Option<String>),
+    SetBreakpoints(Breakpoints),
+    ToggleBreakpoint(Trigger),
+    SetProfiling(bool),
+    StopReplaying,
+    ReplayWithOwnFiles,
+    /// Replays a run to its end, and then selects that agent.
+    ShowRun(Run, Option<String>),
+    ShowBeat(Option<Watched>),
+    ShowStackFrame(usize),
+    ShowHeat(Option<Arc<Report>>),
+    TogglePlot(String),
+
+    /// The rest are for the panes themselves.
+    BringToFront(Pane),
+    RunPlaytest(String),
+    /// The selection in this tree is to be scrolled into view.
+    FollowSelection(String),
+    GoToLine(Option<u32>),
+    PickTool(Tool),
+    FitStage,
+    /// A tree has another name now, or with none is gone.
+    TreeRenamed(String, Option<String>),
+    ProjectOpened,
+}
+
+impl Request {
+    pub fn reveal(file: &FileId, line: Option<u32>, node: Option<&str>) -> Self {
+        Self::Reveal { file: file.clone(), line, node: node.map(str::to_owned) }
+    }
+
+    pub fn reveal_node(tree: &str, id: &str) -> Self {
+        Self::reveal(&FileId::tree(tree), None, Some(id))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Version {
+    Mine,
+    Theirs,
+    /// Theirs stays, and mine is saved as a copy.
+    Both,
+}
+
+/// The dialogs that something other than a command may open.
+pub enum Question {
+    /// Its kind, a name to start from, and what it is for.
+    NewFile(FileKind, String, Purpose),
+    /// The list pops up at this point of the screen.
+    PickNode(Placement, Pos2),
+    /// Whether the nodes that name a renamed thing should follow it.
+    FollowName {
+        thing: Thing,
+        old: String,
+        new: String,
+    },
+    Unsaved(AfterSaving),
+    Export,
+    Recover(Leftover),
+}
+
+/// What a new file is for.
+pub enum Purpose {
+    Alone,
+    /// This node of the tree in view is to use it.
+    For(String),
+    /// It is to hold this node's branch.
+    Extract(String),
+}
+
+/// What becomes of the node that is picked.
+pub enum Placement {
+    At(Spot),
+    /// It becomes the parent of the node with this id.
+    Round(String),
+    /// The node with this id takes its kind.
+    Instead(String),
+}
+
+/// Something that waits for unsaved edits to be saved or given up.
+#[derive(Clone)]
+pub enum AfterSaving {
+    Quit,
+    Open(PathBuf),
+    Export,
+}

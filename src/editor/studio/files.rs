@@ -1,0 +1,178 @@
+//! Opening, closing and saving files.
+
+use eframe::egui;
+
+use super::Studio;
+use crate::editor::command::Tool;
+use crate::editor::pane::Pane;
+use crate::editor::request::{AfterSaving, Question, Request, Version};
+use crate::editor::workspace::Document;
+use crate::tree::{FileId, FileKind};
+
+impl Studio {
+    pub fn open(&mut self, file: &FileId) {
+        match file.kind {
+            FileKind::Tree => self.trees.open(&file.name),
+            FileKind::Script | FileKind::Playtest => self.scripts.open(file),
+            FileKind::Scene => {
+                self.player.load(&self.workspace.saved, Some(file.name.clone()));
+                self.request(Request::FitStage);
+                let scene = self.workspace.saved.scene(&file.name);
+                if let Some(tree) = scene
+                    .and_then(|scene| scene.agents.iter().flat_map(|agent| &agent.trees).next())
+                {
+                    self.trees.open(tree);
+                }
+            }
+            FileKind::Map => return,
+        }
+        self.active = file.kind;
+        self.request(Request::BringToFront(Pane::showing(file.kind)));
+    }
+
+    /// Opens a file at a line, or with a node selected and in view.
+    pub fn reveal(&mut self, file: &FileId, line: Option<u32>, node: Option<&str>) {
+        if file.kind != FileKind::Scene || self.player.scene.as_ref() != Some(&file.name) {
+            self.open(file);
+        }
+        if file.kind == FileKind::Scene {
+            self.take_tool(Tool::Select);
+        }
+        self.request(Request::GoToLine(line.filter(|_| file.kind.is_lua())));
+        if let Some(id) = node {
+            self.workspace.select(file, vec![id.to_owned()]);
+            self.request(Request::FollowSelection(file.name.clone()));
+        }
+    }
+
+    pub fn active_file(&self) -> Option<FileId> {
+        let name = match self.active {
+            kind if kind.is_lua() => return self.scripts.current.clone(),
+            FileKind::Scene => &self.player.scene,
+            _ => &self.trees.current,
+        };
+        Some(FileId::new(self.active, name.as_ref()?))
+    }
+
+    pub fn is_in_view(&self, file: &FileId) -> bool {
+        match file.kind {
+            FileKind::Scene => self.player.scene.as_ref() == Some(&file.name),
+            FileKind::Tree => self.trees.current.as_ref() == Some(&file.name),
+            _ => self.scripts.current.as_ref() == Some(file),
+        }
+    }
+
+    pub fn is_on_disk(&self, file: &FileId) -> bool {
+        self.workspace.saved.files.get(file).is_some_and(|file| file.path.is_some())
+    }
+
+    pub fn close(&mut self, file: &FileId) {
+        if file.kind == FileKind::Tree {
+            self.trees.close(&file.name)
+        } else {
+            self.scripts.close(file)
+        }
+    }
+
+    /// Shows the next tab of the active pane, or closes the present one.
+    pub fn leave_tab(&mut self, closes: bool) {
+        if self.active.is_lua() {
+            self.scripts.leave_current(closes)
+        } else {
+            self.trees.leave_current(closes)
+        }
+    }
+
+    pub fn keep(&mut self, version: Version, file: &FileId) {
+        match version {
+            Version::Mine => self.workspace.change(file, |document| document.conflicts = false),
+            Version::Theirs => self.workspace.change(file, Document::revert),
+            Version::Both => match self.workspace.save_as_copy(file) {
+                Ok(copy) => self.open(&copy),
+                Err(cause) => self.tell(Err(cause)),
+            },
+        }
+    }
+
+    /// The file now has another name, or with none is gone.
+    pub fn follow_rename(&mut self, file: &FileId, name: Option<&str>) {
+        match file.kind {
+            FileKind::Tree => {
+                self.trees.rename(&file.name, name.map(str::to_owned));
+                self.trail.clear();
+                self.request(Request::TreeRenamed(file.name.clone(), name.map(str::to_owned)));
+                if self.player.trial.take_if(|(_, tree)| *tree == file.name).is_some() {
+                    self.player.restart(&self.workspace.saved);
+                }
+            }
+            FileKind::Scene if self.player.scene.as_ref() == Some(&file.name) => {
+                let next = name.or(self.workspace.saved.names(FileKind::Scene).next());
+                self.player.load(&self.workspace.saved, next.map(str::to_owned));
+            }
+            FileKind::Scene | FileKind::Map => {}
+            _ => self.scripts.rename(file, name.map(|name| FileId::new(file.kind, name))),
+        }
+    }
+
+    /// True if every file was saved.
+    pub fn save_all(&mut self) -> bool {
+        let unsaved: Vec<FileId> = self.workspace.unsaved().cloned().collect();
+        let failures: Vec<String> =
+            unsaved.iter().filter_map(|file| self.workspace.save(file).err()).collect();
+        if !failures.is_empty() {
+            self.tell(Err(format!("Not saved; your edits are kept.\n{}", failures.join("\n"))));
+        }
+        failures.is_empty()
+    }
+
+    pub fn after_saving(&mut self, next: AfterSaving) {
+        if self.workspace.unsaved().next().is_some() {
+            self.ask(Question::Unsaved(next));
+        } else {
+            self.go_on(next);
+        }
+    }
+
+    pub fn go_on(&mut self, next: AfterSaving) {
+        match next {
+            AfterSaving::Quit => {
+                self.workspace.discard_edits();
+                self.ctx.send_viewport_cmd(egui::ViewportCommand::Close);
+            }
+            AfterSaving::Open(folder) => {
+                self.open_project(&folder).unwrap_or_else(|error| self.tell(Err(error)))
+            }
+            AfterSaving::Export => self.ask(Question::Export),
+        }
+    }
+
+    /// The other editor sees what is on disk, so the file is saved first.
+    pub fn open_outside(&mut self, file: &FileId) -> Result<(), String> {
+        if self.workspace.is_unsaved(file) && self.workspace.saved.content(file).is_some() {
+            self.workspace.save(file)?;
+        }
+        let path = self.workspace.saved.disk_path(file);
+        let opened = match self.settings.text_editor.as_str() {
+            "" => open::that_detached(&path),
+            program => open::with_detached(&path, program),
+        };
+        opened.map_err(|error| {
+            format!(
+                "{} could not be opened: {error}\nFile > Choose my editor names the program.",
+                path.display()
+            )
+        })
+    }
+
+    pub fn undo_or_redo(&mut self, undo: bool) {
+        if let Some(file) = self.active_file() {
+            self.workspace.change(&file, if undo { Document::undo } else { Document::redo });
+            // A field that is being typed in would go on showing its own text.
+            if let Some(field) =
+                self.ctx.memory(|memory| memory.focused()).filter(|_| !file.kind.is_lua())
+            {
+                self.ctx.memory_mut(|memory| memory.surrender_focus(field));
+            }
+        }
+    }
+}

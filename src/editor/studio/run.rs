@@ -1,0 +1,122 @@
+//! The run in view: whom it watches, where it pauses, and going on from its past.
+
+use super::Studio;
+use crate::editor::pane::Pane;
+use crate::editor::request::Request;
+use crate::preview::debug::Trigger;
+use crate::preview::{Figure, Input, Run, Watched};
+use crate::tree::{FileId, FileKind, Kind};
+
+impl Studio {
+    pub fn watched_figure(&self) -> Option<&Figure> {
+        self.player.snapshot.figures.iter().find(|figure| Some(figure.id) == self.player.watched)
+    }
+
+    /// The inside of the selected agent, at the tick or the hook in view.
+    pub fn watched(&self) -> Option<&Watched> {
+        self.beat.as_ref().or(self.player.snapshot.watched.as_ref())
+    }
+
+    /// Selects an agent, and shows one of its trees unless one is in view.
+    pub fn watch(&mut self, figure: &Figure) {
+        self.player.watched = Some(figure.id);
+        self.player.send_settings();
+        let uses = self.workspace.saved.uses(figure.trees.iter().map(FileId::tree));
+        let in_view =
+            self.trees.current.as_ref().is_some_and(|name| uses.0.contains(&FileId::tree(name)));
+        if let Some(tree) = figure.trees.first().filter(|_| !in_view) {
+            self.open(&FileId::tree(tree));
+        }
+        self.active = FileKind::Scene;
+    }
+
+    /// Replays a run up to its end, and then selects that agent, or else the first that has a tree.
+    pub fn show_run(&mut self, run: Run, agent: Option<String>) {
+        self.player.open_run(&self.workspace.saved, run);
+        (self.edits_scene, self.heat, self.awaited_agent) = (false, None, Some(agent));
+        self.request(Request::FitStage);
+        self.request(Request::BringToFront(Pane::Timeline));
+    }
+
+    pub(super) fn follow_run(&mut self, is_hit: bool) {
+        let snapshot = self.player.latest.clone();
+        if let Some(name) = self.awaited_agent.take_if(|_| {
+            self.player.is_settled()
+                && !snapshot.figures.is_empty()
+                && self.player.replaying_to.is_none()
+        }) {
+            let is_wanted = |figure: &&Figure| {
+                name.as_ref().map_or(!figure.trees.is_empty(), |name| **name == *figure.name)
+            };
+            let active = self.active;
+            snapshot.figures.iter().find(is_wanted).inspect(|figure| self.watch(figure));
+            self.active = active;
+        }
+        if let Some(hit) = self.player.hit.clone().filter(|_| is_hit) {
+            self.request(Request::BringToFront(Pane::Breakpoints));
+            snapshot
+                .figures
+                .iter()
+                .find(|figure| Some(figure.id) == hit.agent)
+                .inspect(|figure| self.watch(figure));
+            hit.node.inspect(|node| self.reveal_use(node));
+            hit.stack.first().inspect(|frame| {
+                self.reveal(&FileId::script(&frame.script), Some(frame.line), None)
+            });
+            self.stack_frame = 0;
+        }
+    }
+
+    pub fn play_or_pause(&mut self) {
+        if self.finish_editing_scene() && self.take_up_edits() {
+            self.heat = None;
+            self.player.set_playing(!self.player.playing);
+        }
+    }
+
+    pub fn toggle_carrying_on(&mut self) {
+        let carries_on = !self.player.carries_on;
+        (self.settings.carries_on, self.player.carries_on) = (carries_on, carries_on);
+        self.player.input(Input::CarryOn(carries_on));
+        let words =
+            if carries_on { "running nodes now carry on" } else { "changed trees now start again" };
+        self.tell(Ok(format!("After a save, {words}.")));
+    }
+
+    /// Lends a tree to the watched agent, or with none, ends that.
+    pub fn try_tree(&mut self, tree: Option<String>) {
+        match tree {
+            Some(tree) if self.save_all() => {
+                self.edits_scene = false;
+                self.player.try_tree(&self.workspace.saved, &tree);
+            }
+            Some(_) => {}
+            None => self.player.load(&self.workspace.saved, self.player.scene.clone()),
+        }
+    }
+
+    /// A condition is never entered, so its breakpoint is always on its end.
+    pub fn toggle_breakpoint_on_node(&mut self, on_entry: bool) {
+        let Some((tree, node)) = self.trees.current.clone().zip(self.node()) else { return };
+        let trigger =
+            if on_entry && node.kind != Kind::Condition { Trigger::Enter } else { Trigger::Exit };
+        self.toggle_breakpoint(trigger((tree, node.id.clone())));
+        self.request(Request::BringToFront(Pane::Breakpoints));
+    }
+
+    /// In the past, saves what has been edited, so that going on uses it. False if that failed.
+    pub fn take_up_edits(&mut self) -> bool {
+        let is_saved = self.player.past.is_none() || self.save_all();
+        self.reload_player();
+        is_saved
+    }
+
+    pub fn toggle_breakpoint(&mut self, trigger: Trigger) {
+        let list = &mut self.player.breakpoints.list;
+        match list.iter().position(|point| point.trigger == trigger) {
+            Some(index) => drop(list.remove(index)),
+            None => list.push(trigger.into()),
+        }
+        self.player.send_breakpoints();
+    }
+}

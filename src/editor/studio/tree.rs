@@ -1,0 +1,109 @@
+//! The tree in view, its selection, and the way back from a subtree.
+
+use std::sync::Arc;
+
+use super::Studio;
+use crate::NodeInfo;
+use crate::editor::gestures::Change;
+use crate::editor::request::{Gesture, Request};
+use crate::preview::TreeUse;
+use crate::project::Content;
+use crate::tree::{Edit, FileId, FileKind, Kind, Node, Tree};
+
+impl Studio {
+    pub fn tree(&self) -> Option<&Arc<Tree>> {
+        self.workspace.tree(self.trees.current.as_ref()?)
+    }
+
+    /// The node that was selected last.
+    pub fn node(&self) -> Option<&Node> {
+        self.tree()?.node(self.selection().last()?)
+    }
+
+    /// The tree and the node from which the designer stepped into the tree in view.
+    pub fn came_from(&self) -> Option<&(String, String)> {
+        self.trail.last().filter(|(tree, id)| {
+            let node = self.workspace.tree(tree).and_then(|tree| tree.node(id));
+            node.is_some_and(|node| Some(&node.tree) == self.trees.current.as_ref())
+        })
+    }
+
+    /// The selected nodes of the tree in view.
+    pub fn selection(&self) -> &[String] {
+        self.trees
+            .current
+            .as_ref()
+            .map_or(&[], |name| self.workspace.selection(&FileId::tree(name)))
+    }
+
+    /// Applies edits to the tree in view as one undo step, or says why they cannot be made.
+    pub fn edit_tree(
+        &mut self,
+        edits: Vec<Edit>,
+        selection: Option<Vec<String>>,
+        gesture: Gesture,
+    ) {
+        let Some(name) = self.trees.current.clone() else { return };
+        let Some(tree) = self.workspace.tree(&name) else { return };
+        match tree.edited(edits) {
+            Ok(tree) => self.workspace.change(&FileId::tree(&name), |document| {
+                document.edit(Content::Tree(tree.into()), selection, gesture)
+            }),
+            Err(refusal) => self.tell(Ok(format!("That cannot be done: {refusal}."))),
+        }
+        self.active = FileKind::Tree;
+    }
+
+    pub fn select(&mut self, selection: Vec<String>) {
+        if let Some(name) = &self.trees.current {
+            self.workspace.select(&FileId::tree(name), selection);
+        }
+    }
+
+    /// One gesture on the tree in view: one undo step.
+    pub fn apply(&mut self, Change { edits, selection }: Change) {
+        if let (Some(name), Some(_)) = (&self.trees.current, &selection) {
+            self.request(Request::FollowSelection(name.clone()));
+        }
+        self.edit_tree(edits, selection, None);
+    }
+
+    /// Which use of the tree in view the selected agent's statuses and reasons are shown for.
+    pub fn use_in_view(&self, tree: &str) -> TreeUse {
+        let trail = if self.came_from().is_some() { &self.trail[..] } else { &[] };
+        self.watched().map_or_else(|| TreeUse::root(tree), |watched| watched.use_of(tree, trail))
+    }
+
+    /// Shows a node as if the designer had stepped through the subtree nodes above it.
+    pub fn reveal_use(&mut self, node: &NodeInfo) {
+        self.trail = TreeUse::of(node).callers;
+        self.reveal(&FileId::tree(&node.tree), None, Some(&node.id));
+    }
+
+    pub fn step_back(&mut self) {
+        if let Some((tree, id)) = self.trail.pop() {
+            self.reveal(&FileId::tree(tree), None, Some(&id));
+        }
+    }
+
+    /// Opens the selected node's subtree or script.
+    pub fn step_into(&mut self) {
+        let (Some(tree), Some(node)) = (self.trees.current.clone(), self.node().cloned()) else {
+            return;
+        };
+        let file = if node.kind == Kind::Subtree {
+            FileId::tree(&node.tree)
+        } else {
+            FileId::script(&node.script)
+        };
+        if self.workspace.saved.files.contains_key(&file) {
+            if file.kind == FileKind::Tree {
+                if self.came_from().is_none() {
+                    self.trail.clear();
+                }
+                self.trail.push((tree, node.id.clone()));
+            }
+            self.open(&file);
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! A body: where it is, what it can do, and what it is doing.
+
+use std::sync::Arc;
+
+use super::motion::Motion;
+use super::senses::Traces;
+use super::{Owner, Point};
+use crate::chance::Random;
+use crate::prefetch::prefetch;
+
+/// A body's place in spawn order. It is never given again, though the body's slot in memory is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BodyId(pub u32);
+
+impl BodyId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// What a body is made with.
+#[derive(Clone, Debug, PartialEq)]
+#[repr(C)]
+pub struct BodySpec {
+    /// Cells a second.
+    pub speed: f64,
+    /// The most that velocity may change in a second. With none, eight times the speed.
+    pub force: Option<f64>,
+    /// Radians a second.
+    pub turn_rate: f64,
+    /// Cells; at most half of one, so that it fits wherever a path leads.
+    pub radius: f64,
+    /// Whether other bodies must go round it.
+    pub solid: bool,
+    /// The heading that it starts with.
+    pub facing: f64,
+    /// Cells, and the radians of its cone.
+    pub sight: f64,
+    pub fov: f64,
+    /// Seconds by which what it perceives is out of date.
+    pub reaction: f64,
+    /// Radians, to either side.
+    pub aim_error: f64,
+    /// For each turn.
+    pub action_points: u32,
+    /// It leaves a trail from the start, before anyone follows it.
+    pub crumbs: bool,
+    pub tags: Vec<String>,
+}
+
+impl Default for BodySpec {
+    fn default() -> Self {
+        Self {
+            speed: 3.0,
+            force: None,
+            turn_rate: 900f64.to_radians(),
+            radius: 0.3,
+            solid: true,
+            facing: 0.0,
+
+            sight: 8.0,
+            fov: std::f64::consts::TAU,
+            reaction: 0.0,
+            aim_error: 0.0,
+            action_points: 1,
+
+            crumbs: false,
+            tags: Vec::new(),
+        }
+    }
+}
+
+impl BodySpec {
+    pub fn force(&self) -> f64 {
+        self.force.unwrap_or(8.0 * self.speed)
+    }
+}
+
+/// The fields that moving reads come first, up to the spec's `solid`, so that they lie together in memory.
+#[repr(C, align(64))]
+pub struct Body {
+    pub id: BodyId,
+    /// The same for all copies of one agent.
+    pub family: u32,
+    pub at: Point,
+    pub velocity: Point,
+    /// Radians from east, turning towards south.
+    pub heading: f64,
+    pub motion: Option<Box<dyn Motion>>,
+    /// Where it stands when it has no move. Nudged away, it drifts back.
+    pub(super) rest: Point,
+    /// Seconds for which others have kept it from moving as it wants.
+    pub(super) hindered: f64,
+    /// Ticks for which it has been on the move. The one longest under way has the right of way.
+    pub(super) seniority: u32,
+    /// False once it has been removed.
+    pub present: bool,
+    pub(super) random: Random,
+    pub spec: BodySpec,
+    pub mover: Option<Owner>,
+    /// The goal that it stopped at or near, so that others bound there may stop behind it.
+    pub(super) settled_for: Option<Point>,
+    pub name: Arc<str>,
+    pub(super) dead: bool,
+    /// Action points left in this turn.
+    pub points: u32,
+    pub traces: Option<Box<Traces>>,
+    /// The indexes of the zones that it is in, and where it stood when they were worked out.
+    pub(super) zones: Vec<usize>,
+    pub(super) zoned_at: Option<Point>,
+}
+
+impl Body {
+    pub(super) fn new(
+        id: BodyId,
+        name: Arc<str>,
+        family: u32,
+        at: Point,
+        spec: BodySpec,
+        random: Random,
+    ) -> Self {
+        Self {
+            id,
+            at,
+            velocity: Point::ZERO,
+            heading: spec.facing,
+            family,
+
+            points: spec.action_points,
+            traces: None,
+            zones: Vec::new(),
+            zoned_at: None,
+            spec,
+            present: true,
+            dead: false,
+            motion: None,
+            mover: None,
+            rest: at,
+            settled_for: None,
+            hindered: 0.0,
+            seniority: 0,
+            random,
+            name,
+        }
+    }
+
+    /// Prefetches the fields that moving reads. The pointer may be past the last body.
+    pub(super) fn prefetch(body: *const Self) {
+        const READ: usize = std::mem::offset_of!(Body, spec.facing);
+        (0..READ).step_by(64).for_each(|offset| prefetch(body.addr() + offset));
+    }
+
+    /// Ends its move, and tells nobody.
+    pub fn come_to_rest(&mut self) {
+        if self.motion.take().is_some() {
+            (self.rest, self.hindered, self.seniority) = (self.at, 0.0, 0);
+        }
+    }
+
+    pub fn is_alive(&self) -> bool {
+        self.present && !self.dead
+    }
+
+    /// Its name without its number.
+    pub fn kind(&self) -> &str {
+        kind_of(&self.name)
+    }
+
+    /// Whether `word` is its name, its kind or one of its tags.
+    pub fn is_a(&self, word: &str) -> bool {
+        *self.name == *word || self.kind() == word || self.spec.tags.iter().any(|tag| tag == word)
+    }
+}
+
+pub fn kind_of(name: &str) -> &str {
+    name.rsplit_once('#').map_or(name, |(kind, _)| kind)
+}

@@ -1,0 +1,126 @@
+//! Navigation: ground, paths, steering, crowds and senses, with the clock that they move by.
+//! It knows nothing of Lua, trees or quests. Whoever begins a move is only an [`Owner`] to it.
+
+mod bodies;
+mod body;
+mod clock;
+mod crowd;
+mod event;
+mod grid;
+mod landmarks;
+mod maths;
+pub mod motion;
+mod neighbours;
+pub mod path;
+mod seats;
+mod senses;
+mod step;
+mod turns;
+mod zones;
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+pub use body::{Body, BodyId, BodySpec, kind_of};
+pub use clock::Clock;
+pub use event::{Event, Failure, Notice, Owner};
+pub use grid::{Cell, Grid, cell_of, centre};
+pub use landmarks::{Landmarks, Waypoint, Zone};
+pub use maths::{Point, angle_of, direction, turn_between};
+use neighbours::Neighbours;
+pub use senses::{Glimpse, SLOWEST_REACTION};
+pub use turns::step_towards;
+
+use motion::Motion;
+use path::Finder;
+
+/// Somewhere to go or look.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Target {
+    Point(Point),
+    Body(BodyId),
+}
+
+/// Indexing it with the id of a removed body panics. Its methods take any id, and do nothing for such a one.
+#[derive(Default)]
+pub struct Navigation {
+    /// Shared with the snapshots that the window draws.
+    pub grid: Arc<Grid>,
+    pub landmarks: Arc<Landmarks>,
+    pub clock: Clock,
+    /// What has happened since these were last taken.
+    pub notices: Vec<Notice>,
+    pub finder: RefCell<Finder>,
+    /// In spawn order. A removed body leaves a gap, which the next step or spawn closes.
+    bodies: Vec<Body>,
+    /// The id of each slot's body, apart from the bodies so that it is quick to search.
+    ids: Vec<BodyId>,
+    has_gaps: bool,
+    spawned: u32,
+    /// A number for each kind of body.
+    families: std::collections::HashMap<String, u32>,
+    traced: Vec<BodyId>,
+    neighbours: Neighbours,
+    index_is_stale: bool,
+}
+
+impl Navigation {
+    pub fn new(grid: Arc<Grid>, landmarks: Arc<Landmarks>, clock: Clock) -> Self {
+        Self { grid, landmarks, clock, index_is_stale: true, ..Self::default() }
+    }
+
+    /// Where the target is, unless it has been removed.
+    pub fn locate(&self, target: Target) -> Option<Point> {
+        match target {
+            Target::Point(point) => Some(point),
+            Target::Body(id) => self.get(id).map(|body| body.at),
+        }
+    }
+
+    /// Gives the body to `owner`. Whoever else had it hears that it was replaced.
+    pub fn begin_move(&mut self, id: BodyId, owner: Option<Owner>, motion: Box<dyn Motion>) {
+        let Some(body) = self.get(id).filter(|body| body.is_alive()) else {
+            return self.notices.push(Notice {
+                body: id,
+                event: Event::MoveFail(Failure::Died),
+                owner,
+            });
+        };
+        let reacts_late = body.spec.reaction > 0.0;
+        if body.mover != owner {
+            self.end_move(id, Event::MoveFail(Failure::Replaced));
+        }
+        if let Some(Target::Body(quarry)) = motion.target().filter(|_| reacts_late) {
+            self.keep_traces(quarry);
+        }
+        let body = &mut self[id];
+        (body.motion, body.mover, body.settled_for) = (Some(motion), owner, None);
+    }
+
+    /// Ends the body's move if `owner` began it.
+    pub fn stop(&mut self, id: BodyId, owner: Option<Owner>) {
+        if let Some(body) = self.get_mut(id).filter(|body| body.mover == owner) {
+            body.come_to_rest();
+        }
+    }
+
+    /// Ends any move. Its owner hears why, unless it is `caller`.
+    pub fn halt(&mut self, id: BodyId, caller: Option<Owner>) {
+        self.stop(id, caller);
+        self.end_move(id, Event::MoveFail(Failure::Halted));
+    }
+
+    /// The body can no longer move or be found, but takes up room until it is removed.
+    pub fn kill(&mut self, id: BodyId) {
+        self.end_move(id, Event::MoveFail(Failure::Died));
+        self.get_mut(id).into_iter().for_each(|body| body.dead = true);
+    }
+
+    fn end_move(&mut self, id: BodyId, event: Event) {
+        if let Some(body) = self.get_mut(id).filter(|body| body.motion.is_some()) {
+            body.come_to_rest();
+            let owner = body.mover;
+            self.notices.push(Notice { body: id, event, owner });
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! Runs from where a threat will be.
+
+use super::flee::run_from;
+use crate::nav::motion::{Intent, Motion, Overlay, Shape, Turn};
+use crate::nav::{Body, Glimpse, Navigation, Point, Target};
+
+pub struct Evade {
+    pub threat: Target,
+    /// Cells at which it is safe.
+    pub far: f64,
+}
+
+/// No farther than halfway to the body, or it would run towards a threat that is about to pass it.
+fn feared_spot(me: &Body, threat: Glimpse) -> Point {
+    threat.at + threat.velocity.clamp_length_max(me.at.distance(threat.at) / 2.0)
+}
+
+impl Motion for Evade {
+    fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
+        Ok(run_from(turn, feared_spot(turn.me, turn.shun(self.threat, self.far)?)))
+    }
+
+    fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<Shape>) {
+        let threat = nav.perceive(me, self.threat);
+        (
+            Overlay::Chases,
+            vec![
+                Shape::Ring { at: threat.at, radius: self.far },
+                Shape::Mark(feared_spot(me, threat)),
+            ],
+        )
+    }
+
+    fn target(&self) -> Option<Target> {
+        Some(self.threat)
+    }
+}

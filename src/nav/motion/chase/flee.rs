@@ -1,0 +1,33 @@
+//! Runs straight away from a threat, and along any wall that is in the way.
+
+use crate::nav::motion::steering::along_walls;
+use crate::nav::motion::{Intent, Motion, Overlay, Shape, Turn};
+use crate::nav::{Body, Navigation, Point, Target, direction};
+
+pub struct Flee {
+    pub threat: Target,
+    /// Cells at which it is safe.
+    pub far: f64,
+}
+
+pub(super) fn run_from(turn: &Turn, danger: Point) -> Intent {
+    let away = (turn.me.at - danger).try_normalize().unwrap_or_else(|| direction(turn.me.heading));
+    Intent::Go(along_walls(turn, away) * turn.me.spec.speed)
+}
+
+impl Motion for Flee {
+    fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
+        Ok(run_from(turn, turn.shun(self.threat, self.far)?.at))
+    }
+
+    fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<Shape>) {
+        (
+            Overlay::Chases,
+            vec![Shape::Ring { at: nav.locate(self.threat).unwrap_or(me.at), radius: self.far }],
+        )
+    }
+
+    fn target(&self) -> Option<Target> {
+        Some(self.threat)
+    }
+}

@@ -1,0 +1,52 @@
+//! The line-of-sight chase: along the cells of a Bresenham line to the prey, drawn anew when it moves.
+
+use crate::nav::Failure;
+use crate::nav::motion::{Aim, Intent, Motion, Overlay, Shape, Turn};
+use crate::nav::path::line;
+use crate::nav::{Body, Cell, Navigation, Target, cell_of, centre};
+
+/// Cells of the line that are laid out at a time.
+const LOOKAHEAD: usize = 256;
+
+pub struct LineChase {
+    aim: Aim,
+    prey: Cell,
+    /// Last first.
+    cells: Vec<Cell>,
+}
+
+impl LineChase {
+    pub fn new(aim: Aim) -> Self {
+        Self { aim, prey: Cell::ZERO, cells: Vec::new() }
+    }
+}
+
+impl Motion for LineChase {
+    fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
+        let (prey, here) = (turn.pursue(self.aim)?.at, cell_of(turn.me.at));
+        self.cells.pop_if(|next| *next == here);
+        if self.prey != cell_of(prey)
+            || self.cells.last().is_none_or(|next| (*next - here).abs().max_element() > 1)
+        {
+            self.prey = cell_of(prey);
+            self.cells = line(here, self.prey).take(LOOKAHEAD).collect();
+            self.cells.reverse();
+        }
+        match self.cells[..] {
+            [.., next] if !turn.nav.grid.is_open(next) => Err(Intent::Fail(Failure::Blocked)),
+            [_, .., next] => Ok(Intent::Go(turn.seek(centre(next)))),
+            _ => Ok(Intent::Go(turn.seek(prey))),
+        }
+    }
+
+    fn sketch(&self, _: &Navigation, _: &Body) -> (Overlay, Vec<Shape>) {
+        (
+            Overlay::Chases,
+            self.cells.iter().map(|cell| Shape::Ring { at: centre(*cell), radius: 0.15 }).collect(),
+        )
+    }
+
+    fn target(&self) -> Option<Target> {
+        Some(self.aim.target)
+    }
+}

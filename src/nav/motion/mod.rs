@@ -1,0 +1,210 @@
+//! Ways of moving, one to a file. Each says what it wants; `step.rs` applies the body's limits.
+
+mod chase;
+mod drive;
+mod flocking;
+mod move_to;
+mod pathing;
+mod pattern;
+mod steering;
+
+pub use chase::{AxisChase, Evade, Flee, Intercept, LineChase, meeting_point};
+pub use drive::Drive;
+pub use flocking::Flock;
+pub use move_to::MoveTo;
+pub use pathing::{Crumbs, Navigate, Route, RouteMode, Stumble, Trace};
+pub use pattern::{Instruction, Pattern};
+pub use steering::{Arrive, AvoidWalls, Blend, Face, Seek, Wander};
+
+use super::{Body, Event, Failure, Glimpse, Navigation, Point, Target, cell_of};
+use crate::chance::Random;
+
+/// What a move wants of its body in this tick.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Intent {
+    /// This velocity, as nearly as force and turn rate allow.
+    Go(Point),
+    /// Exactly this displacement.
+    Shift(Point),
+    /// This last displacement, and then `MoveFinish`.
+    Land(Point),
+    /// Stand, and turn to this heading.
+    Face(f64),
+    /// `MoveFinish`.
+    Done,
+    /// `MoveFail`, with this reason.
+    Fail(Failure),
+}
+
+/// Where a move is bound, and how near is near enough.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Aim {
+    pub target: Target,
+    pub near: Option<f64>,
+}
+
+/// What a move may look at.
+pub struct Turn<'a> {
+    pub nav: &'a Navigation,
+    pub me: &'a Body,
+    pub random: &'a mut Random,
+    /// An event for the move's owner, other than its end.
+    pub news: &'a mut Option<Event>,
+}
+
+impl Turn<'_> {
+    /// How far the body can go in this tick.
+    pub fn stride(&self) -> f64 {
+        self.me.spec.speed * self.nav.clock.step
+    }
+
+    /// Full speed towards `point`.
+    pub fn seek(&self, point: Point) -> Point {
+        (point - self.me.at).normalize_or_zero() * self.me.spec.speed
+    }
+
+    /// The fastest speed from which the body can still stop within `distance`.
+    pub fn braking_speed(&self, distance: f64) -> f64 {
+        (self.me.spec.force() * distance)
+            .sqrt()
+            .min(distance / self.nav.clock.step)
+            .min(self.me.spec.speed)
+    }
+
+    /// The target as the body perceives it; or the move's end, if it is gone or has been reached.
+    pub fn pursue(&self, Aim { target, near }: Aim) -> Result<Glimpse, Intent> {
+        let spot = self.nav.locate(target).ok_or(Intent::Fail(Failure::Gone))?;
+        let reach = self.reach(target, near).max(0.2).max(0.6 * self.stride());
+        if self.has_reached(target, spot, near, reach) {
+            Err(Intent::Done)
+        } else {
+            Ok(self.nav.perceive(self.me, target))
+        }
+    }
+
+    /// The threat as the body perceives it; or the move's end, if it is gone or `far` cells off.
+    pub fn shun(&self, threat: Target, far: f64) -> Result<Glimpse, Intent> {
+        let spot = self.nav.locate(threat).filter(|spot| spot.distance(self.me.at) < far);
+        spot.map(|_| self.nav.perceive(self.me, threat)).ok_or(Intent::Done)
+    }
+
+    /// In turns, cells count and diagonal ones are adjacent; otherwise `reach` does.
+    pub fn has_reached(&self, target: Target, spot: Point, near: Option<f64>, reach: f64) -> bool {
+        if self.nav.clock.turn_based {
+            let least = if matches!(target, Target::Body(_)) { 1.0 } else { 0.0 };
+            return f64::from((cell_of(spot) - cell_of(self.me.at)).abs().max_element())
+                <= near.unwrap_or(0.0).max(least);
+        }
+        self.me.at.distance(spot) <= reach && self.nav.grid.is_clear(self.me.at, spot, 0.0)
+    }
+
+    /// Whether the body can go straight there.
+    pub fn is_in_sight(&self, point: Point) -> bool {
+        self.nav.grid.is_clear(self.me.at, point, self.me.spec.radius.min(0.25))
+    }
+
+    /// Heads for a point that is only to be passed. None once it is close.
+    pub fn pass(&self, point: Point) -> Option<Intent> {
+        let distance = point.distance(self.me.at);
+        (distance > 0.25)
+            .then(|| Intent::Go(self.seek(point).clamp_length_max(distance / self.nav.clock.step)))
+    }
+
+    /// Heads for a point, slows down, and stops exactly on it.
+    pub fn stop_at(&self, point: Point) -> Intent {
+        let (me, dt, distance) = (self.me, self.nav.clock.step, point.distance(self.me.at));
+        match self.nav.clock.turn_based {
+            true if cell_of(point) == cell_of(me.at) => Intent::Done,
+            false
+                if distance
+                    <= (me.velocity.length() + me.spec.force() * dt).min(me.spec.speed) * dt =>
+            {
+                Intent::Land(point - me.at)
+            }
+            _ => Intent::Go(self.seek(point).clamp_length_max(self.braking_speed(distance))),
+        }
+    }
+
+    /// How near is near enough: `near` if given, and never nearer than two bodies can stand.
+    pub fn reach(&self, target: Target, near: Option<f64>) -> f64 {
+        match target {
+            Target::Point(_) => near.unwrap_or(0.0),
+            Target::Body(id) => {
+                let touching =
+                    self.me.spec.radius + self.nav.get(id).map_or(0.0, |other| other.spec.radius);
+                near.unwrap_or(touching + 0.4).max(touching + 0.1)
+            }
+        }
+    }
+}
+
+/// A mark on the ground that shows what a move is up to.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    Trail(Vec<Point>),
+    Ring {
+        at: Point,
+        radius: f64,
+    },
+    Mark(Point),
+    /// The area swept from `at` out to each point of `edge`.
+    Fan {
+        at: Point,
+        edge: Vec<Point>,
+    },
+}
+
+/// The overlays that can be switched on.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
+pub enum Overlay {
+    Paths,
+    Chases,
+    Steering,
+    Flocking,
+    Patterns,
+    Pathing,
+    Senses,
+    Zones,
+    Routes,
+}
+
+impl Overlay {
+    pub const ALL: [Self; 9] = [
+        Self::Paths,
+        Self::Chases,
+        Self::Steering,
+        Self::Flocking,
+        Self::Patterns,
+        Self::Pathing,
+        Self::Senses,
+        Self::Zones,
+        Self::Routes,
+    ];
+    /// Those that are on at first.
+    pub const USUAL: [Self; 5] =
+        [Self::Paths, Self::Chases, Self::Patterns, Self::Pathing, Self::Zones];
+}
+
+pub trait Motion {
+    /// An error is an intent too: it lets a move end early with `?`.
+    fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent>;
+
+    fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<Shape>);
+
+    /// The point at which it means to stop.
+    fn goal(&self) -> Option<Point> {
+        None
+    }
+
+    /// Whom or where it is after. It does not step round that body.
+    fn target(&self) -> Option<Target> {
+        None
+    }
+
+    /// Whether it bends its course to pass other bodies.
+    fn sidesteps(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,69 @@
+//! Straight at the goal if it is in sight, and otherwise a random step.
+
+use crate::nav::Failure;
+use crate::nav::motion::{Aim, Intent, Motion, Overlay, Shape, Turn};
+use crate::nav::path::STEPS;
+use crate::nav::{Body, Navigation, Point, Target, cell_of, centre};
+
+/// Steps to one neighbouring cell after another, each picked by chance.
+#[derive(Default)]
+pub(super) struct RandomSteps {
+    /// Where it is stepping, and the seconds that it has tried.
+    pub to: Option<(Point, f64)>,
+}
+
+impl RandomSteps {
+    pub fn step(&mut self, turn: &mut Turn) -> Intent {
+        // Another body may hold the cell, so no step is tried for long.
+        let patience = 3.0 / turn.me.spec.speed.max(0.1);
+        if let Some((to, tried)) = self.to.as_mut().filter(|(_, tried)| *tried < patience)
+            && let Some(intent) = turn.pass(*to)
+        {
+            *tried += turn.nav.clock.step;
+            return intent;
+        }
+        let here = cell_of(turn.me.at);
+        let open: Vec<_> =
+            STEPS.into_iter().filter(|step| turn.nav.grid.can_step(here, *step)).collect();
+        self.to =
+            open.get(turn.random.choose_index(open.len())).map(|step| (centre(here + *step), 0.0));
+        self.to.and_then(|(to, _)| turn.pass(to)).unwrap_or(Intent::Fail(Failure::NoPath))
+    }
+}
+
+pub struct Stumble {
+    aim: Aim,
+    steps: RandomSteps,
+}
+
+impl Stumble {
+    pub fn new(aim: Aim) -> Self {
+        Self { aim, steps: RandomSteps::default() }
+    }
+}
+
+impl Motion for Stumble {
+    fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
+        let goal = turn.pursue(self.aim)?.at;
+        if turn.is_in_sight(goal) {
+            self.steps.to = None;
+            return Ok(Intent::Go(turn.seek(goal)));
+        }
+        Ok(self.steps.step(turn))
+    }
+
+    fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<Shape>) {
+        let goal = nav.locate(self.aim.target).unwrap_or(me.at);
+        (
+            Overlay::Pathing,
+            vec![
+                Shape::Trail(vec![me.at, self.steps.to.map_or(goal, |(to, _)| to)]),
+                Shape::Mark(goal),
+            ],
+        )
+    }
+
+    fn target(&self) -> Option<Target> {
+        Some(self.aim.target)
+    }
+}

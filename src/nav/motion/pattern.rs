@@ -1,0 +1,93 @@
+//! A list of steps, turns and pauses, played once or looped.
+
+use crate::nav::Failure;
+use crate::nav::motion::{Intent, Motion, Overlay, Shape, Turn};
+use crate::nav::{Body, Navigation, Point, direction, turn_between};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Instruction {
+    /// Cells ahead.
+    Step(f64),
+    /// Radians to the right.
+    Turn(f64),
+    /// Seconds.
+    Wait(f64),
+}
+
+/// Where the instructions so far should have left the body. Going by this and not by where it
+/// really is, a loop never drifts.
+type Pose = (Point, f64);
+
+impl Instruction {
+    fn after(self, (at, heading): Pose) -> Pose {
+        match self {
+            Self::Step(cells) => (at + direction(heading) * cells, heading),
+            Self::Turn(angle) => (at, heading + angle),
+            Self::Wait(_) => (at, heading),
+        }
+    }
+}
+
+pub struct Pattern {
+    instructions: Vec<Instruction>,
+    looped: bool,
+    next: usize,
+    pose: Option<Pose>,
+    waited: f64,
+}
+
+impl Pattern {
+    pub fn new(instructions: Vec<Instruction>, looped: bool) -> Self {
+        Self { instructions, looped, next: 0, pose: None, waited: 0.0 }
+    }
+
+    /// None once the instruction has been carried out.
+    fn carry_out(
+        &mut self,
+        turn: &Turn,
+        instruction: Instruction,
+        (at, heading): Pose,
+    ) -> Option<Intent> {
+        match instruction {
+            Instruction::Step(_) if !turn.is_in_sight(at) => Some(Intent::Fail(Failure::Blocked)),
+            Instruction::Step(_) => match turn.stop_at(at) {
+                Intent::Land(last) => (last.length() > 1e-6).then_some(Intent::Shift(last)),
+                intent => Some(intent).filter(|intent| *intent != Intent::Done),
+            },
+            Instruction::Turn(_) => (turn_between(turn.me.heading, heading).abs() > 1e-6)
+                .then_some(Intent::Face(heading)),
+            Instruction::Wait(seconds) => {
+                self.waited += turn.nav.clock.step;
+                (self.waited <= seconds + 1e-9).then_some(Intent::Go(Point::ZERO))
+            }
+        }
+    }
+}
+
+impl Motion for Pattern {
+    fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
+        // One round at most, in case none of the instructions takes any time.
+        for _ in 0..=self.instructions.len() {
+            if self.looped && self.next == self.instructions.len() {
+                self.next = 0;
+            }
+            let instruction = *self.instructions.get(self.next).ok_or(Intent::Done)?;
+            let goal = instruction.after(*self.pose.get_or_insert((turn.me.at, turn.me.heading)));
+            if let Some(intent) = self.carry_out(turn, instruction, goal) {
+                return Ok(intent);
+            }
+            (self.pose, self.next, self.waited) = (Some(goal), self.next + 1, 0.0);
+        }
+        Ok(Intent::Go(Point::ZERO))
+    }
+
+    fn sketch(&self, _: &Navigation, me: &Body) -> (Overlay, Vec<Shape>) {
+        let (done, left) = self.instructions.split_at(self.next);
+        let mut pose = self.pose.unwrap_or((me.at, me.heading));
+        let corners = left.iter().chain(done.iter().filter(|_| self.looped)).map(|instruction| {
+            pose = instruction.after(pose);
+            pose.0
+        });
+        (Overlay::Patterns, vec![Shape::Trail([me.at].into_iter().chain(corners).collect())])
+    }
+}

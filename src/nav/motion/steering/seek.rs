@@ -1,0 +1,23 @@
+//! Full speed straight at a target.
+
+use crate::nav::motion::{Aim, Intent, Motion, Overlay, Shape, Turn};
+use crate::nav::{Body, Navigation, Target};
+
+pub struct Seek(pub Aim);
+
+impl Motion for Seek {
+    fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
+        Ok(Intent::Go(turn.seek(turn.pursue(self.0)?.at)))
+    }
+
+    fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<Shape>) {
+        (
+            Overlay::Steering,
+            vec![Shape::Trail(vec![me.at, nav.locate(self.0.target).unwrap_or(me.at)])],
+        )
+    }
+
+    fn target(&self) -> Option<Target> {
+        Some(self.0.target)
+    }
+}

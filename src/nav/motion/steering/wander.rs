@@ -1,0 +1,58 @@
+//! Strolls with no goal: it heads for a point that drifts round a ring in front of it.
+
+use super::along_walls;
+use crate::chance::Choice;
+use crate::nav::motion::{Intent, Motion, Overlay, Shape, Turn};
+use crate::nav::{Body, Navigation, Point, direction};
+
+/// Cells to the ring, and its radius.
+const AHEAD: f64 = 2.0;
+const RING: f64 = 0.35;
+/// Radians that the point may drift in a second's root.
+const DRIFT: f64 = 5.0;
+
+pub struct Wander {
+    /// A share of its top speed.
+    pace: f64,
+    /// It turns back when it is farther than this from that spot.
+    leash: Option<(Point, f64)>,
+    angle: f64,
+}
+
+impl Wander {
+    pub fn new(pace: f64, leash: Option<(Point, f64)>) -> Self {
+        Self { pace, leash, angle: 0.0 }
+    }
+
+    fn lure(&self, me: &Body) -> Point {
+        me.at + direction(me.heading) * AHEAD + direction(me.heading + self.angle) * RING
+    }
+}
+
+impl Motion for Wander {
+    fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
+        let (me, dt) = (turn.me, turn.nav.clock.step);
+        self.angle += (2.0 * turn.random.choose(Choice::Fraction) - 1.0) * DRIFT * dt.sqrt();
+        let mut way = (self.lure(me) - me.at).normalize();
+        if turn.nav.clock.turn_based {
+            way = direction(self.angle);
+        }
+        if let Some((home, range)) =
+            self.leash.filter(|(home, range)| home.distance(me.at) > 0.7 * range)
+        {
+            let strain = (home.distance(me.at) / range - 0.7) / 0.3;
+            way =
+                (way + (home - me.at).normalize() * strain.min(9.0) * 1.5).normalize_or(way.perp());
+        }
+        Ok(Intent::Go(along_walls(turn, way) * me.spec.speed * self.pace))
+    }
+
+    fn sketch(&self, _: &Navigation, me: &Body) -> (Overlay, Vec<Shape>) {
+        let mut shapes = vec![
+            Shape::Ring { at: me.at + direction(me.heading) * AHEAD, radius: RING },
+            Shape::Mark(self.lure(me)),
+        ];
+        shapes.extend(self.leash.map(|(at, radius)| Shape::Ring { at, radius }));
+        (Overlay::Steering, shapes)
+    }
+}

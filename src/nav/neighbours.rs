@@ -1,0 +1,153 @@
+//! Finds the bodies near a point without looking at all of them.
+
+use super::{Body, BodyId, Cell, Point};
+use crate::prefetch::prefetch;
+
+/// Cells on a side of a bucket.
+const BUCKET: f64 = 2.0;
+const STRETCH: usize = u32::BITS as usize;
+
+/// A body as it stood when the index was built.
+#[derive(Clone, Copy, Debug)]
+pub struct Neighbour {
+    pub at: Point,
+    pub velocity: Point,
+    pub id: BodyId,
+    /// Its place among the bodies.
+    pub slot: u32,
+    pub family: u32,
+    /// 0 if it is not solid.
+    pub radius: f64,
+    bucket: Cell,
+}
+
+impl Neighbour {
+    pub fn of(body: &Body, slot: usize) -> Self {
+        Self {
+            slot: slot as u32,
+            at: body.at,
+            velocity: body.velocity,
+            id: body.id,
+            family: body.family,
+            radius: if body.spec.solid { body.spec.radius } else { 0.0 },
+            bucket: bucket_of(body.at),
+        }
+    }
+}
+
+/// Buckets wrap round a square table, so that endless ground needs no more room than its bodies,
+/// and neighbours in the world stay neighbours in memory.
+#[derive(Default)]
+pub struct Neighbours {
+    /// A power of two.
+    side: i32,
+    /// Where each bucket's bodies begin in `sorted`.
+    starts: Vec<u32>,
+    sorted: Vec<Neighbour>,
+    unsorted: Vec<Neighbour>,
+}
+
+fn bucket_of(point: Point) -> Cell {
+    (point / BUCKET).floor().as_ivec2()
+}
+
+impl Neighbours {
+    fn slot(&self, bucket: Cell) -> usize {
+        ((bucket.y & (self.side - 1)) * self.side + (bucket.x & (self.side - 1))) as usize
+    }
+
+    pub fn rebuild(&mut self, bodies: impl Iterator<Item = Neighbour>) {
+        self.unsorted.clear();
+        self.unsorted.extend(bodies);
+        self.sort();
+    }
+
+    /// The same bodies now stand where `place` says of their slots.
+    pub fn relocate(&mut self, place: impl Fn(usize) -> Point) {
+        for body in &mut self.unsorted {
+            let at = place(body.slot as usize);
+            if at != body.at {
+                (body.at, body.bucket) = (at, bucket_of(at));
+            }
+        }
+        self.sort();
+    }
+
+    fn sort(&mut self) {
+        let unsorted = std::mem::take(&mut self.unsorted);
+        self.side = (unsorted.len().isqrt() + 1).next_power_of_two() as i32;
+        self.starts.clear();
+        self.starts.resize((self.side * self.side) as usize + 1, 0);
+        for body in &unsorted {
+            let slot = self.slot(body.bucket);
+            self.starts[slot] += 1;
+        }
+        for slot in 1..self.starts.len() {
+            self.starts[slot] += self.starts[slot - 1];
+        }
+        self.sorted.truncate(unsorted.len());
+        self.sorted.extend_from_slice(&unsorted[self.sorted.len()..]);
+        for body in unsorted.iter().rev() {
+            let slot = self.slot(body.bucket);
+            self.starts[slot] -= 1;
+            self.sorted[self.starts[slot] as usize] = *body;
+        }
+        self.unsorted = unsorted;
+    }
+
+    /// Asks the processor for the bodies round a point, ahead of a query there.
+    pub fn prefetch(&self, at: Point) {
+        let corner = bucket_of(at - 1.5 * BUCKET);
+        for row in 0..4 {
+            let first =
+                self.starts.get(self.slot(corner + Cell::new(0, row))).copied().unwrap_or(0);
+            let address = self.sorted.as_ptr().wrapping_add(first as usize).addr();
+            (0..5).for_each(|line| prefetch(address + 64 * line));
+        }
+    }
+
+    /// Every body, with those that stand near each other close together.
+    pub fn all(&self) -> &[Neighbour] {
+        &self.sorted
+    }
+
+    /// Calls `visit` for the bodies within `radius` of `at`, until it returns false.
+    #[inline]
+    pub fn near(&self, at: Point, radius: f64, mut visit: impl FnMut(&Neighbour) -> bool) {
+        // The processor cannot predict who is near, so each stretch is tested without a branch, and then visited.
+        let mut sift = |bodies: &[Neighbour], low: Cell, high: Cell| {
+            bodies.chunks(STRETCH).all(|stretch| {
+                let mut found = stretch.iter().enumerate().fold(0u32, |found, (index, other)| {
+                    let is_here = (other.bucket.cmpge(low) & other.bucket.cmple(high)).all();
+                    found
+                        | u32::from(is_here & (other.at.distance_squared(at) <= radius * radius))
+                            << index
+                });
+                while found != 0 && visit(&stretch[found.trailing_zeros() as usize]) {
+                    found &= found - 1;
+                }
+                found == 0
+            })
+        };
+        if 2.0 * radius / BUCKET + 1.0 >= f64::from(self.side) {
+            sift(&self.sorted, Cell::MIN, Cell::MAX);
+            return;
+        }
+        let (low, high) = (bucket_of(at - radius), bucket_of(at + radius));
+        for y in low.y..=high.y {
+            let mut x = low.x;
+            // A row's buckets follow each other in `sorted`, until they wrap round.
+            while x <= high.x {
+                let (first, last) =
+                    (Cell::new(x, y), Cell::new(high.x.min(x | (self.side - 1)), y));
+                let [from, to] =
+                    [self.slot(first), self.slot(last) + 1].map(|slot| self.starts[slot] as usize);
+                if !sift(&self.sorted[from..to], first, last) {
+                    return;
+                }
+                let Some(next) = last.x.checked_add(1) else { break };
+                x = next;
+            }
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! What a body can see and find, how late it notices, and how well it aims.
+
+use std::collections::VecDeque;
+use std::f64::consts::TAU;
+
+use super::motion::Shape;
+use super::{Body, BodyId, Navigation, Point, Target, angle_of, direction, turn_between};
+use crate::chance::Choice;
+
+/// Seconds; nobody reacts more slowly.
+pub const SLOWEST_REACTION: f64 = 5.0;
+/// Crumbs that a trail holds, and the cells between two of them.
+const CRUMBS: usize = 64;
+const CRUMB_GAP: f64 = 0.5;
+
+/// Where something is, and how it is moving.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Glimpse {
+    pub at: Point,
+    pub velocity: Point,
+}
+
+/// A body's past. It is kept only from when somebody takes an interest.
+#[derive(Default)]
+pub struct Traces {
+    /// One for each tick, newest first.
+    glimpses: VecDeque<Glimpse>,
+    /// Newest first.
+    pub crumbs: VecDeque<Point>,
+}
+
+impl Body {
+    /// Where it would aim at something that it sees there: off by up to its aim error.
+    pub fn aim(&mut self, seen: Point) -> Point {
+        let error = (2.0 * self.random.choose(Choice::Fraction) - 1.0) * self.spec.aim_error;
+        self.at + direction(error).rotate(seen - self.at)
+    }
+}
+
+impl Navigation {
+    pub fn keep_traces(&mut self, id: BodyId) {
+        if let Some(body) = self.get_mut(id).filter(|body| body.traces.is_none()) {
+            body.traces = Some(Box::default());
+            self.traced.push(id);
+        }
+    }
+
+    pub(super) fn step_traces(&mut self) {
+        let longest = self.clock.ticks_in(SLOWEST_REACTION) as usize + 1;
+        let mut traced = std::mem::take(&mut self.traced);
+        traced.retain(|id| {
+            let Some(Body { at, velocity, traces: Some(traces), .. }) = self.get_mut(*id) else {
+                return false;
+            };
+            traces.glimpses.push_front(Glimpse { at: *at, velocity: *velocity });
+            traces.glimpses.truncate(longest);
+            if traces.crumbs.front().is_none_or(|last| last.distance(*at) >= CRUMB_GAP) {
+                traces.crumbs.push_front(*at);
+                traces.crumbs.truncate(CRUMBS);
+            }
+            true
+        });
+        self.traced = traced;
+    }
+
+    /// The target as it was one reaction time of `me` ago. One that has been removed seems to be where `me` is.
+    pub fn perceive(&self, me: &Body, target: Target) -> Glimpse {
+        match target {
+            Target::Point(at) => Glimpse { at, velocity: Point::ZERO },
+            Target::Body(id) => self.glimpse(me, self.get(id).unwrap_or(me)),
+        }
+    }
+
+    /// The other as it was one reaction time of `me` ago.
+    pub fn glimpse(&self, me: &Body, other: &Body) -> Glimpse {
+        let delay = self.clock.ticks_in(me.spec.reaction) as usize;
+        let traces = other.traces.as_ref().filter(|_| delay > 0);
+        let past = traces.and_then(|traces| traces.glimpses.get(delay).or(traces.glimpses.back()));
+        past.copied().unwrap_or(Glimpse { at: other.at, velocity: other.velocity })
+    }
+
+    /// Whether a blow or shot that was aimed at this point lands on the other.
+    pub fn strikes(&self, me: &Body, aimed: Point, other: &Body) -> bool {
+        let (line, offset) = ((aimed - me.at).normalize_or_zero(), other.at - me.at);
+        line.dot(offset) >= 0.0
+            && line.perp_dot(offset).abs() <= other.spec.radius
+            && self.grid.is_clear(me.at, other.at, 0.0)
+    }
+
+    /// Whether the point is in range, within the cone, and behind no wall.
+    pub fn can_see(&self, me: &Body, point: Point) -> bool {
+        let offset = point - me.at;
+        let in_cone = || {
+            me.spec.fov >= TAU
+                || offset == Point::ZERO
+                || turn_between(me.heading, angle_of(offset)).abs() <= me.spec.fov / 2.0
+        };
+        offset.length() <= me.spec.sight && in_cone() && self.grid.is_clear(me.at, point, 0.0)
+    }
+
+    /// The living bodies but `id` within `range` of `at`, nearest first; ties go by spawn order.
+    pub fn around(&mut self, id: BodyId, at: Point, range: f64) -> Vec<(f64, BodyId)> {
+        self.refresh_index();
+        let mut found = Vec::new();
+        self.neighbours.near(at, range, |near| {
+            found.extend(
+                (near.id != id && self.bodies[near.slot as usize].is_alive())
+                    .then(|| (near.at.distance(at), near.id)),
+            );
+            true
+        });
+        found.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        found
+    }
+
+    /// What the body can see, cut off by walls.
+    pub fn sketch_sight(&self, me: &Body) -> Shape {
+        const RAYS: u32 = 48;
+        let ray = |step: u32| {
+            let way =
+                direction(me.heading + me.spec.fov * (f64::from(step) / f64::from(RAYS) - 0.5));
+            me.at + way * self.grid.reach(me.at, way, me.spec.sight.min(200.0))
+        };
+        Shape::Fan { at: me.at, edge: (0..=RAYS).map(ray).collect() }
+    }
+}

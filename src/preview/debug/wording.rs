@@ -1,0 +1,258 @@
+//! Puts one agent's events into words, and keeps the latest reasons for each of its nodes.
+
+use std::sync::Arc;
+
+use super::insight::{Insight, Reason, Story};
+use crate::preview::node_path::path;
+use crate::preview::record::shown;
+use crate::trace::{Answer, Called, Event, Hook, What};
+use crate::tree::Json;
+use crate::{NodeInfo, Status, Step};
+
+const MOST_GROUNDS: usize = 30;
+
+type Node = Arc<NodeInfo>;
+
+#[derive(Default)]
+pub struct Notes {
+    pub insight: Insight,
+    decisions: u64,
+    /// What guards and draws have said since the last decision.
+    grounds: Vec<(Node, String)>,
+    /// The last thing to have happened that could end a node: a hook's return, or a child's end.
+    cause: Option<(Node, String)>,
+    /// The nodes that are ending, outermost first, and why.
+    ending: Vec<(Node, String)>,
+    /// Why the next node to end is cut short.
+    cut: Option<String>,
+}
+
+fn percent(share: f64) -> String {
+    format!("{}%", (share * 1000.0).round() / 10.0)
+}
+
+/// `when “bb.gold > 5” gave false, with bb.gold = 3`
+fn words_of(called: &Called, answer: &Answer) -> String {
+    let subject = match called {
+        Called::TopLevel { .. } => "the script's top level".to_owned(),
+        Called::Hook { hook, .. } if answer.argument.is_null() => format!("{}()", hook.word()),
+        Called::Hook { hook, .. } => format!("{}({})", hook.word(), shown(&answer.argument)),
+        Called::Expression { field, text } => format!("{field} “{text}”"),
+    };
+    let outcome = match (&answer.value, called) {
+        _ if answer.raised => "raised an error".to_owned(),
+        (value, Called::Hook { hook: Hook::Detect, .. } | Called::Expression { .. }) => {
+            format!("gave {}", shown(value))
+        }
+        (Json::Null, _) => "ran".to_owned(),
+        (value, _) => format!("returned {}", shown(value)),
+    };
+    let reads: Vec<_> =
+        answer.reads.iter().map(|read| format!("{} = {}", read.name, shown(&read.value))).collect();
+    format!(
+        "{subject} {outcome}{}{}",
+        if reads.is_empty() { "" } else { ", with " },
+        reads.join(", ")
+    )
+}
+
+impl Notes {
+    fn story(&mut self, node: &Node) -> &mut Story {
+        let fresh = || Story {
+            node: node.clone(),
+            tried: None,
+            ended: None,
+            looked_at: None,
+            tried_as: 0,
+            entered_as: 0,
+        };
+        self.insight.stories.entry(path(node)).or_insert_with(fresh)
+    }
+
+    /// Makes a reason that rests on the grounds gathered so far, and clears them.
+    fn reason(&mut self, about: &Node, words: impl Into<String>) -> Reason {
+        let name = |(node, words): (Node, String)| {
+            if node == *about { words } else { format!("“{}”: {words}", node.label) }
+        };
+        let first = self.grounds.len().saturating_sub(MOST_GROUNDS);
+        Reason {
+            tick: self.insight.tick,
+            words: words.into(),
+            grounds: self.grounds.drain(..).skip(first).map(name).collect(),
+        }
+    }
+
+    fn tried(&mut self, node: &Node, reason: Reason, entered: bool) {
+        self.decisions += 1;
+        let place = self.decisions;
+        let story = self.story(node);
+        (story.tried, story.tried_as) = (Some(reason), place);
+        if entered {
+            story.entered_as = place;
+        } else {
+            story.ended = None;
+        }
+    }
+
+    fn ground(&mut self, node: &Node, words: String) -> String {
+        self.grounds.push((node.clone(), words.clone()));
+        words
+    }
+
+    fn step(&mut self, step: Step<'_>) -> String {
+        match step {
+            Step::Enter(node) => {
+                let reason = self.reason(
+                    node,
+                    if self.grounds.is_empty() {
+                        "It was entered: its turn came."
+                    } else {
+                        "It was entered."
+                    },
+                );
+                self.tried(node, reason, true);
+                self.insight.running.push(node.clone());
+                self.cause = None;
+                "entered".to_owned()
+            }
+            Step::Pass(node, status) => {
+                let (words, brief) = match status {
+                    Status::Skipped => ("It was skipped.", "was skipped"),
+                    Status::Success => ("It was tested, and held.", "held"),
+                    _ => ("It was tested, and failed.", "failed"),
+                };
+                let reason = self.reason(node, words);
+                let grounds =
+                    reason.grounds.last().map(|last| format!(": {last}")).unwrap_or_default();
+                self.tried(node, reason, false);
+                self.cause = Some((node.clone(), format!("“{}” {brief}{grounds}", node.label)));
+                brief.to_owned()
+            }
+            Step::Exit(node, status) => {
+                let (_, cause) = self.ending.pop().unwrap_or((node.clone(), String::new()));
+                let words = if status == Status::Aborted {
+                    "It was aborted.".to_owned()
+                } else {
+                    format!("It ended: {status}.")
+                };
+                let reason = Reason { tick: self.insight.tick, words, grounds: vec![cause] };
+                self.story(node).ended = Some((status, reason));
+                if let Some(index) =
+                    self.insight.running.iter().rposition(|running| running == node)
+                {
+                    self.insight.running.remove(index);
+                }
+                self.cause = Some((node.clone(), format!("“{}” ended: {status}", node.label)));
+                format!("exited: {status}")
+            }
+        }
+    }
+
+    fn ending(&mut self, node: &Node, status: Status) {
+        let cause = self
+            .cause
+            .take()
+            .filter(|(by, _)| by == node || !node.is_action)
+            .map(|(_, words)| words);
+        let cause = match (self.cut.take(), self.ending.first()) {
+            (Some(cut), _) => cut,
+            (None, Some((above, cause))) => {
+                format!("“{}” was ending, because {cause}", above.label)
+            }
+            (None, None) if status == Status::Aborted => {
+                "its brain was stopped, by a reload or because the agent left".to_owned()
+            }
+            (None, None) => cause.unwrap_or_else(|| {
+                if node.is_action { "its script finished it" } else { "it had nothing more to do" }
+                    .to_owned()
+            }),
+        };
+        self.ending.push((node.clone(), cause));
+    }
+
+    fn draw(&mut self, weights: &[(Node, f64)], picked: &Node) -> String {
+        let total: f64 = weights.iter().map(|(_, weight)| weight).sum();
+        let odds: Vec<_> = weights
+            .iter()
+            .map(|(node, weight)| format!("“{}” {}", node.label, percent(weight / total)))
+            .collect();
+        let (odds, grounds) = (format!("the odds were {}", odds.join(", ")), self.grounds.clone());
+        for (node, _) in weights.iter().filter(|(node, _)| node != picked) {
+            self.grounds = grounds
+                .iter()
+                .filter(|(about, _)| about == node)
+                .cloned()
+                .chain([(node.clone(), odds.clone())])
+                .collect();
+            let reason = self.reason(node, format!("The draw went to “{}”.", picked.label));
+            self.tried(node, reason, false);
+        }
+        self.grounds = grounds.into_iter().filter(|(about, _)| about == picked).collect();
+        self.ground(picked, format!("won the draw; {odds}"))
+    }
+
+    fn look(&mut self, node: &Node, words: &str, cuts: Option<String>) -> String {
+        let reason = self.reason(node, words);
+        self.cut = cuts
+            .map(|cut| reason.grounds.iter().fold(cut, |cut, ground| format!("{cut}; {ground}")));
+        self.story(node).looked_at = Some(reason);
+        words.to_owned()
+    }
+
+    /// Notes an event of the agent's. Returns the words of its beat, if it makes one.
+    pub fn note(&mut self, event: &Event) -> Option<String> {
+        let node = &event.node;
+        Some(match &event.what {
+            What::Enter | What::Exit { .. } | What::Pass { .. } => self.step(event.step()?),
+            What::Return { called, answer: Some(answer) } => {
+                let words = words_of(called, answer);
+                match called {
+                    Called::TopLevel { .. } if !answer.raised => return None,
+                    Called::Hook { hook: Hook::Exit, .. } => {}
+                    Called::Hook { hook: Hook::Enter | Hook::Update | Hook::Trigger, .. } => {
+                        self.cause = Some((node.clone(), words.clone()))
+                    }
+                    _ => self.grounds.push((node.clone(), words.clone())),
+                }
+                words
+            }
+            What::Closed { seconds: Some(seconds) } => {
+                self.ground(node, format!("its cooldown had {seconds:.1} s to go"))
+            }
+            What::Closed { seconds: None } => self.ground(node, "its limit was used up".to_owned()),
+            &What::Chance { chance, drawn } => {
+                let luck = if chance > drawn { "won" } else { "lost" };
+                let (chance, drawn) = (percent(chance), percent(drawn));
+                self.ground(node, format!("{luck} its chance of {chance}, with a draw of {drawn}"))
+            }
+            What::Draw { weights } => self.draw(weights, node),
+            &What::Gate { open, was_open, interrupts } => {
+                let words = match (open, was_open) {
+                    _ if interrupts => "Its gate opened, so it interrupted.",
+                    (false, _) => "It did not interrupt: its gate was closed.",
+                    (true, true) => {
+                        "It did not interrupt: its gate has been open since it last had its turn, and must close and open again."
+                    }
+                    (true, false) => {
+                        "It had its turn with its gate open, so that must close and open again for it to interrupt."
+                    }
+                };
+                self.look(node, words, interrupts.then(|| format!("“{}” interrupted", node.label)))
+            }
+            What::Recheck { holds: true } => self.look(node, "Its recheck held.", None),
+            What::Recheck { holds: false } => {
+                let cut = format!("the recheck of “{}” failed", node.label);
+                self.look(node, "Its recheck failed.", Some(cut))
+            }
+            What::TimedOut => {
+                self.cut = Some("its time ran out".to_owned());
+                "ran out of time".to_owned()
+            }
+            What::Ending { status } => {
+                self.ending(node, *status);
+                return None;
+            }
+            What::Call { .. } | What::Return { answer: None, .. } => return None,
+        })
+    }
+}

@@ -1,0 +1,81 @@
+//! A script that runs until it finishes itself.
+
+use super::*;
+use crate::runtime::compile::NONE;
+use crate::runtime::sandbox::Arg;
+use crate::runtime::script::Hook;
+use crate::runtime::state::Shortcut;
+
+#[derive(Clone, Copy)]
+pub struct Action;
+
+impl Behaviour for Action {
+    fn new(_: &Node) -> Self {
+        Self
+    }
+
+    fn state_size(self, _: u32) -> u32 {
+        0
+    }
+
+    /// Its `enter` has had the say.
+    fn start<'a>(self, _: &mut Walk<'a>, _: &'a CompiledNode) -> Status {
+        Status::Running
+    }
+
+    #[inline]
+    fn advance<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode, pass: Pass) -> Status {
+        let run = walk.frame(node).run;
+        let settled =
+            walk.settled.take_if(|(settled, _)| *settled == run).map(|(_, status)| status);
+        if let Some(status) = settled.or_else(|| walk.verdict(node)) {
+            return status;
+        }
+        let (hook, args) = match pass {
+            Pass::Event { values, .. } => {
+                (Hook::Trigger, &[Arg::Slot(values), Arg::Slot(values.plus(1))][..])
+            }
+            Pass::Update { dt } => (Hook::Update, &[Arg::Number(dt)][..]),
+        };
+        walk.hooks(node)
+            .get(hook)
+            .map_or(Status::Running, |function| walk.act(node, hook, function, run, args))
+    }
+
+    fn gate<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> bool {
+        walk.guard(node) == Ok(true)
+    }
+
+    fn plan(self, walk: &Walk, node: &CompiledNode, plan: Plan) -> Plan {
+        match (walk.hooks(node).get(Hook::Update), plan) {
+            (None, _) => plan,
+            (Some(hook), Plan::Nothing) => {
+                let (args, Frame { node, run, .. }) =
+                    (walk.args_slot(node), *walk.state.frame(node));
+                Plan::Update(Shortcut { node, hook, args, run, watcher: NONE })
+            }
+            (Some(_), _) => Plan::Walk,
+        }
+    }
+
+    fn save(self, _: &mut Writer, _: &CompiledNode, _: &mut SavedNode) {}
+
+    fn restore<'a>(
+        self,
+        _: &mut Walk<'a>,
+        _: &'a CompiledNode,
+        _: Option<&SavedNode>,
+    ) -> Result<(), Failed> {
+        Ok(())
+    }
+
+    fn resume<'a>(
+        self,
+        _: &mut Walk<'a>,
+        _: &'a CompiledNode,
+        _: &SavedNode,
+        _: &mut Matches,
+    ) -> Status {
+        Status::Running
+    }
+}

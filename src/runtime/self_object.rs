@@ -1,0 +1,152 @@
+//! `self`: the node, as its script sees it.
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use mlua::{AnyUserData, Lua, MetaMethod, Table, UserData, UserDataFields, UserDataMethods, Value};
+
+use super::{NodeInfo, Status};
+
+/// What a brain shares with the `self` of each of its nodes, which may outlive it.
+#[derive(Default)]
+pub(super) struct Link {
+    pub clock: Cell<f64>,
+    /// One of its actions was told to finish.
+    pub woken: Cell<bool>,
+}
+
+pub(super) struct SelfObject {
+    info: Arc<NodeInfo>,
+    link: Rc<Link>,
+    /// The clock when the node was entered, until it has exited.
+    since: Cell<Option<f64>>,
+    /// `Running` while it is an action that may be told to finish, then what it was told.
+    verdict: Cell<Option<Status>>,
+    /// `memory` belongs to an earlier run.
+    stale: Cell<bool>,
+    restored: Cell<bool>,
+}
+
+impl SelfObject {
+    /// The node's side of a new `self`, and the script's.
+    pub fn create(
+        lua: &Lua,
+        info: Arc<NodeInfo>,
+        link: Rc<Link>,
+        agent: Value,
+    ) -> mlua::Result<(Rc<Self>, AnyUserData)> {
+        let me = Rc::new(Self {
+            info,
+            link,
+            since: Cell::new(None),
+            verdict: Cell::new(None),
+            stale: Cell::new(true),
+            restored: Cell::new(false),
+        });
+        let handle = lua.create_userdata(Handle(me.clone()))?;
+        own_fields(lua, &handle)?.raw_set("UserData", agent)?;
+        Ok((me, handle))
+    }
+
+    pub fn enter(&self, since: f64) {
+        self.since.set(Some(since));
+        self.verdict.set(self.info.is_action.then_some(Status::Running));
+        self.stale.set(true);
+        self.restored.set(false);
+    }
+
+    /// This run, just entered, goes on from a save.
+    pub fn restore(&self, handle: &AnyUserData, memory: Value) -> mlua::Result<()> {
+        self.restored.set(true);
+        self.stale.set(!memory.is_table());
+        handle.user_value::<Table>()?.raw_set("memory", memory)
+    }
+
+    /// This run's, or nil if its script has not asked for it.
+    pub fn memory(&self, handle: &AnyUserData) -> mlua::Result<Value> {
+        if self.stale.get() {
+            Ok(Value::Nil)
+        } else {
+            handle.user_value::<Table>()?.raw_get("memory")
+        }
+    }
+
+    /// How the script asked to finish, if it has.
+    pub fn verdict(&self) -> Option<Status> {
+        self.verdict.get().filter(|status| *status != Status::Running)
+    }
+
+    pub fn leave(&self) {
+        self.since.set(None);
+        self.verdict.set(None);
+    }
+
+    fn finish(&self, status: Status) {
+        if self.verdict.get() == Some(Status::Running) {
+            self.verdict.set(Some(status));
+            self.link.woken.set(true);
+        }
+    }
+
+    /// Rounded to a nanosecond, so that twenty ticks of 0.05 make exactly 1.
+    pub fn elapsed(&self) -> f64 {
+        self.since
+            .get()
+            .map_or(0.0, |since| ((self.link.clock.get() - since) * 1e9 + 0.5).floor() / 1e9)
+    }
+}
+
+struct Handle(Rc<SelfObject>);
+
+/// Holds `memory`, `UserData` and whatever fields the script adds.
+fn own_fields(lua: &Lua, handle: &AnyUserData) -> mlua::Result<Table> {
+    if let Some(fields) = handle.user_value()? {
+        return Ok(fields);
+    }
+    let fields = lua.create_table()?;
+    handle.set_user_value(&fields)?;
+    Ok(fields)
+}
+
+impl UserData for Handle {
+    fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
+        fields.add_field_method_get("name", |_, this| Ok(this.0.info.label.clone()));
+        fields.add_field_method_get("elapsed", |_, this| Ok(this.0.elapsed()));
+        fields.add_field_method_get("restored", |_, this| Ok(this.0.restored.get()));
+        fields.add_field_function_get("memory", |lua, handle| {
+            let fields = own_fields(lua, &handle)?;
+            if handle.borrow::<Self>()?.0.stale.replace(false) {
+                fields.raw_set("memory", lua.create_table()?)?;
+            }
+            fields.raw_get::<Value>("memory")
+        });
+        fields.add_field_function_set("memory", |lua, handle, memory: Table| {
+            handle.borrow::<Self>()?.0.stale.set(false);
+            own_fields(lua, &handle)?.raw_set("memory", memory)
+        });
+    }
+
+    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
+        for (name, status) in
+            [("succeed", Status::Success), ("Break", Status::Success), ("fail", Status::Failure)]
+        {
+            methods.add_function(name, move |_, this: Value| {
+                let this = this.as_userdata().and_then(|handle| handle.borrow::<Self>().ok());
+                let colon = || mlua::Error::runtime(format!("write self:{name}(), with a colon"));
+                this.ok_or_else(colon)?.0.finish(status);
+                Ok(())
+            });
+        }
+        methods.add_meta_method(MetaMethod::ToString, |_, this, ()| Ok(this.0.info.label.clone()));
+        methods.add_meta_function(MetaMethod::Index, |lua, (handle, key): (AnyUserData, Value)| {
+            own_fields(lua, &handle)?.raw_get::<Value>(key)
+        });
+        methods.add_meta_function(
+            MetaMethod::NewIndex,
+            |lua, (handle, key, value): (AnyUserData, Value, Value)| {
+                own_fields(lua, &handle)?.raw_set(key, value)
+            },
+        );
+    }
+}

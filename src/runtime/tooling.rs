@@ -1,0 +1,141 @@
+//! The one way by which the preview, the debugger, playtests and the checks reach the sandbox.
+
+use std::rc::{Rc, Weak};
+
+use mlua::{Function, IntoLua, IntoLuaMulti, Table, Value};
+
+use super::library::Core;
+#[cfg(feature = "editor")]
+pub use super::sandbox::syntax_fault;
+pub use super::sandbox::{Halt, LuaFault, Seen, StackFrame, Tracer, file_fault};
+use super::sandbox::{Held, Sandbox};
+use super::{Error, Library, ScriptError};
+
+/// A handle to a library's sandbox. It does not keep the library alive, so functions that scripts
+/// call may hold one.
+#[derive(Clone)]
+pub struct Tooling(Weak<Core>);
+
+/// A Lua value or a compiled expression. Unlike mlua's own handles, there may be millions of these.
+pub struct Handle(Held);
+
+impl Library {
+    pub(crate) fn tooling(&self) -> Tooling {
+        Tooling(Rc::downgrade(&self.core))
+    }
+}
+
+/// Turns a script's name and source into stripped bytecode.
+pub fn bytecode_compiler() -> Result<impl Fn(&str, &str) -> Result<Vec<u8>, LuaFault>, Error> {
+    let sandbox = Sandbox::new()?;
+    Ok(move |name: &str, source: &str| sandbox.to_bytecode(name, source))
+}
+
+impl Tooling {
+    fn library(&self) -> Library {
+        Library { core: self.0.upgrade().expect("a library outlives the tools that use it") }
+    }
+
+    fn with<T>(&self, work: impl FnOnce(&Sandbox) -> T) -> T {
+        work(&self.library().core.sandbox)
+    }
+
+    pub fn hold(&self, value: impl IntoLua) -> Handle {
+        Handle(self.with(|sandbox| sandbox.store.hold(value)))
+    }
+
+    pub fn value(&self, handle: &Handle) -> mlua::Result<Value> {
+        self.with(|sandbox| sandbox.store.get(handle.0.slot))
+    }
+
+    /// Shows `visit` each named field of a table, quickly enough to do so in every tick. It must not use Lua.
+    pub fn scan(&self, table: &Handle, visit: impl FnMut(&[u8], Seen)) {
+        self.with(|sandbox| sandbox.vm.scan(table.0.slot, visit));
+    }
+
+    /// Counts work that was done for the running script, and fails once its budget is spent.
+    pub fn bill(&self, steps: i64) -> mlua::Result<()> {
+        self.with(|sandbox| sandbox.meter.bill(steps))
+    }
+
+    /// Runs `work` in the middle of a script's call, outside its budgets and unseen by the watchdog.
+    pub fn off_budget<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.with(|sandbox| sandbox.meter.suspend(work))
+    }
+
+    /// Gives the running call fresh budgets.
+    pub fn renew_budget(&self) {
+        self.with(|sandbox| sandbox.meter.renew());
+    }
+
+    /// Compiles an expression that belongs to no tree. `user` is whom its `require` counts for.
+    pub fn compile(&self, user: &str, expression: &str) -> Result<Handle, LuaFault> {
+        self.with(|sandbox| sandbox.expression(user, expression)).map(Handle)
+    }
+
+    /// Evaluates it with `context` as `agent`, `world` and `bb`. It may be called between two of that
+    /// agent's hooks, and leaves the brain's random stream as it was. Errors name it as `user`.
+    pub fn evaluate(
+        &self,
+        user: &str,
+        compiled: &Handle,
+        context: [Value; 3],
+        params: Value,
+    ) -> Result<Value, LuaFault> {
+        self.with(|sandbox| sandbox.evaluate(user, &compiled.0, context, params))
+    }
+
+    /// Runs the top level of one of the bundle's scripts between ticks, with `globals` as its own.
+    pub fn run_script(
+        &self,
+        script: &str,
+        world: &Value,
+        globals: &Table,
+    ) -> Result<(), ScriptError> {
+        self.library().outside_brains(script, self.hold(world).0.slot, |sandbox, _| {
+            sandbox.run(script, globals)
+        })
+    }
+
+    /// Calls one of that script's functions between ticks, unless the script is switched off.
+    pub fn call(
+        &self,
+        script: &str,
+        world: &Value,
+        function: &Function,
+        args: impl IntoLuaMulti,
+    ) -> Result<(), ScriptError> {
+        let library = self.library();
+        if library.is_switched_off(script) {
+            return Ok(());
+        }
+        library.outside_brains(script, self.hold(world).0.slot, |sandbox, source| {
+            sandbox.call_function(source, function, args).map(drop)
+        })
+    }
+
+    /// Runs a file that is in no bundle, with the names that `prelude` defines. The prelude is given `native`.
+    pub fn run_file(
+        &self,
+        name: &str,
+        source: &str,
+        prelude: &str,
+        native: Table,
+    ) -> Result<(), LuaFault> {
+        self.with(|sandbox| sandbox.run_with_prelude(name, source, prelude, native))
+    }
+
+    /// Gives an agent the next place in the order of `pairs`, even if it has no brain.
+    pub fn enlist(&self, agent: &Value) -> mlua::Result<()> {
+        self.with(|sandbox| sandbox.enlist(agent))
+    }
+
+    /// Each module is loaded again when it is next required.
+    pub fn unload_modules(&self) -> mlua::Result<()> {
+        self.with(Sandbox::unload_modules)
+    }
+
+    pub fn set_line_tracer(&self, tracer: Option<Rc<dyn Tracer>>) {
+        self.with(|sandbox| sandbox.vm.set_tracer(tracer));
+    }
+}

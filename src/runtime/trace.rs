@@ -1,0 +1,261 @@
+//! What brains did, as one stream of typed events. The Lua runtime emits the same events, as tables
+//! in the shape of their JSON. They hold values and no wording: words are made where they are shown.
+
+use std::sync::Arc;
+
+use mlua::Table;
+use serde::{Deserialize, Serialize};
+
+use super::compile::CompiledNode;
+use super::sandbox::{Arg, Context, Reply, Slot};
+pub use super::script::Hook;
+use super::script::{Code, Expression};
+use super::walk::Walk;
+use super::{Brain, Library, NodeInfo, Status, Step, data};
+use crate::tree::Json;
+
+/// A brain's place in its library's spawn order, from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct BrainId(pub u64);
+
+/// How much a brain tells. Each level includes those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    #[default]
+    Off,
+    /// `Enter`, `Exit` and `Pass`.
+    Steps,
+    /// `Call`, and `Return` with no answer.
+    Calls,
+    /// Every event, with the answers of calls.
+    Reasons,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    pub brain: BrainId,
+    pub node: Arc<NodeInfo>,
+    #[serde(flatten)]
+    pub what: What,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "what", rename_all = "snake_case")]
+pub enum What {
+    Enter,
+    Exit {
+        status: Status,
+    },
+    /// The node was tried and not entered: it is a condition, or its guard was closed or raised an error.
+    Pass {
+        status: Status,
+    },
+    Call {
+        called: Called,
+    },
+    Return {
+        called: Called,
+        answer: Option<Answer>,
+    },
+    /// The node's own rule kept it from being entered, for so many more seconds if that is known.
+    Closed {
+        seconds: Option<f64>,
+    },
+    Chance {
+        chance: f64,
+        drawn: f64,
+    },
+    /// The node has won a draw among these siblings, each with its weight.
+    Draw {
+        weights: Vec<(Arc<NodeInfo>, f64)>,
+    },
+    /// An interrupting selector has looked at this child, which is not running.
+    Gate {
+        open: bool,
+        was_open: bool,
+        interrupts: bool,
+    },
+    Recheck {
+        holds: bool,
+    },
+    TimedOut,
+    /// The node is about to abort its children and exit.
+    Ending {
+        status: Status,
+    },
+}
+
+/// Which of a node's pieces of Lua is called.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "part", rename_all = "snake_case")]
+pub enum Called {
+    /// A script whose top level only defines things may have been run for another brain instead.
+    TopLevel {
+        script: String,
+    },
+    Hook {
+        script: String,
+        hook: Hook,
+    },
+    Expression {
+        field: String,
+        text: String,
+    },
+}
+
+/// What a call came to.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Answer {
+    pub raised: bool,
+    pub value: Json,
+    /// The event's name for `trigger`, and the status for `exit`.
+    pub argument: Json,
+    /// What a `detect` or an expression read, such as `bb.gold`, in order.
+    pub reads: Vec<Read>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Read {
+    pub name: String,
+    #[serde(default)]
+    pub value: Json,
+}
+
+impl Event {
+    /// The same, as [`Library::on_step`] gives it.
+    pub fn step(&self) -> Option<Step<'_>> {
+        match self.what {
+            What::Enter => Some(Step::Enter(&self.node)),
+            What::Exit { status } => Some(Step::Exit(&self.node, status)),
+            What::Pass { status } => Some(Step::Pass(&self.node, status)),
+            _ => None,
+        }
+    }
+}
+
+#[doc(hidden)]
+impl Library {
+    /// Adds a listener to the events of every brain that has a [`Level`].
+    pub fn on_event(&self, listener: impl FnMut(&Event) + 'static) {
+        self.core.listeners.borrow_mut().push(Box::new(listener));
+    }
+
+    /// Every brain tells at least this much.
+    pub fn trace(&self, level: Level) {
+        let has_on_step = self.core.on_step.borrow().is_some();
+        self.core.level.set(level.max(if has_on_step { Level::Steps } else { Level::Off }));
+    }
+}
+
+#[doc(hidden)]
+impl Brain {
+    pub fn id(&self) -> BrainId {
+        self.state.cold.id
+    }
+
+    /// This brain tells at least this much.
+    pub fn trace(&mut self, level: Level) {
+        self.state.level = level;
+    }
+}
+
+/// As [`Called`], before anything is copied.
+#[derive(Clone, Copy)]
+pub(super) enum Part<'a> {
+    TopLevel,
+    Hook(Hook),
+    Expression(&'a Expression),
+}
+
+impl Walk<'_> {
+    #[inline]
+    pub(super) fn note_step(&self, node: &CompiledNode, what: impl FnOnce() -> What) {
+        if self.level >= Level::Steps {
+            self.emit(node, what());
+        }
+    }
+
+    #[inline]
+    pub(super) fn explain(&self, node: &CompiledNode, what: impl FnOnce() -> What) {
+        if self.level >= Level::Reasons {
+            self.emit(node, what());
+        }
+    }
+
+    #[inline(never)]
+    fn emit(&self, node: &CompiledNode, what: What) {
+        let event = Event { brain: self.state.cold.id, node: node.info.clone(), what };
+        let surroundings = &self.core.sandbox.surroundings;
+        if let Some((listener, step)) = self.core.on_step.borrow_mut().as_mut().zip(event.step()) {
+            surroundings.shielded(|| listener(step));
+        }
+        for listener in &mut *self.core.listeners.borrow_mut() {
+            surroundings.shielded(|| listener(&event));
+        }
+    }
+
+    #[cold]
+    pub(super) fn traced_call(
+        &self,
+        node: &CompiledNode,
+        part: Part,
+        (code, function): (&Code, Slot),
+        args: &[Arg],
+        keep: bool,
+    ) -> Option<Reply> {
+        let (sandbox, explains) = (&self.core.sandbox, self.level >= Level::Reasons);
+        let script = || {
+            node.definition.script.as_ref().map(|script| script.name.clone()).unwrap_or_default()
+        };
+        let called = match part {
+            Part::TopLevel => Called::TopLevel { script: script() },
+            Part::Hook(hook) => Called::Hook { script: script(), hook },
+            Part::Expression(Expression { field, text, .. }) => {
+                Called::Expression { field: field.clone(), text: text.clone() }
+            }
+        };
+        self.emit(node, What::Call { called: called.clone() });
+        let is_test = matches!(part, Part::Hook(Hook::Detect) | Part::Expression(_));
+        let reads = (explains && is_test).then(|| self.tap_blackboards().ok()).flatten();
+        let reply = sandbox.vm.call(code.source, function, args, keep || explains);
+        if reads.is_some() {
+            sandbox.vm.bind(Context::Blackboard, self.state.context.plus(2));
+            sandbox.vm.bind(Context::Shared, sandbox.store.hold(&self.core.shared).slot);
+        }
+
+        let json = |slot| data::to_json(&sandbox.store.get(slot).unwrap_or_default());
+        let read = |read: Table| Read {
+            name: read.raw_get(1).unwrap_or_default(),
+            value: data::to_json(&read.raw_get(2).unwrap_or_default()),
+        };
+        let answer = explains.then(|| Answer {
+            raised: reply.is_none(),
+            value: if reply.is_none() || matches!(part, Part::TopLevel) {
+                Json::Null
+            } else {
+                json(Slot::RESULT)
+            },
+            argument: match (part, args.first()) {
+                (Part::Hook(_), Some(Arg::Slot(slot))) => json(*slot),
+                _ => Json::Null,
+            },
+            reads: reads.iter().flat_map(Table::sequence_values).flatten().map(read).collect(),
+        });
+        self.emit(node, What::Return { called, answer });
+        reply
+    }
+
+    /// Puts proxies in place of `bb` and `shared`. Returns the list in which they note what is read.
+    fn tap_blackboards(&self) -> mlua::Result<Table> {
+        let sandbox = &self.core.sandbox;
+        let (reads, bb): (_, Table) =
+            (sandbox.lua.create_table()?, sandbox.store.get(self.state.context.plus(2))?);
+        for (context, name, table) in
+            [(Context::Blackboard, "bb", &bb), (Context::Shared, "shared", &self.core.shared)]
+        {
+            sandbox.vm.bind(context, sandbox.store.hold(sandbox.tap(name, table, &reads)?).slot);
+        }
+        Ok(reads)
+    }
+}

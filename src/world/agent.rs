@@ -1,0 +1,67 @@
+//! What an agent has besides its body.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::nav::{Body, BodySpec, Owner};
+
+/// What an agent is made with.
+#[derive(Clone, Debug, PartialEq)]
+pub struct AgentSpec {
+    pub body: BodySpec,
+    pub color: Option<[u8; 3]>,
+    pub health: f64,
+    pub player: bool,
+    pub relations: BTreeMap<String, String>,
+}
+
+impl Default for AgentSpec {
+    fn default() -> Self {
+        Self {
+            body: BodySpec::default(),
+            color: None,
+            health: 100.0,
+            player: false,
+            relations: BTreeMap::new(),
+        }
+    }
+}
+
+pub struct Agent {
+    pub color: Option<[u8; 3]>,
+    pub health: f64,
+    pub max_health: f64,
+    /// The designer's keys and clicks drive it.
+    pub player: bool,
+    /// A word for how it stands to a name, a kind or a tag.
+    pub relations: BTreeMap<String, String>,
+    /// What it says, and the tick at which that fades.
+    pub bubble: Option<(Arc<str>, u64)>,
+    /// Each animation that is playing: its name, its last tick, and who began it.
+    pub animations: Vec<(Arc<str>, u64, Option<Owner>)>,
+    /// Its body, once that has been taken out of navigation.
+    pub(super) remains: Option<Box<Body>>,
+}
+
+impl Agent {
+    pub(super) fn new(spec: &AgentSpec) -> Self {
+        Self {
+            color: spec.color,
+            health: spec.health,
+            max_health: spec.health,
+            player: spec.player,
+            relations: spec.relations.clone(),
+            bubble: None,
+            animations: Vec::new(),
+            remains: None,
+        }
+    }
+
+    /// What it thinks of the other by name, or else by kind, or else by tag.
+    pub fn relation(&self, other: &Body) -> Option<&str> {
+        let mut words = [&*other.name, other.kind()]
+            .into_iter()
+            .chain(other.spec.tags.iter().map(String::as_str));
+        words.find_map(|word| self.relations.get(word)).map(String::as_str)
+    }
+}

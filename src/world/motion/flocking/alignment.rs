@@ -1,8 +1,0 @@
-//! Alignment: the way that the mates are going.
-
-use super::Mate;
-use crate::world::Point;
-
-pub fn wish(mates: &[Mate]) -> Point {
-    mates.iter().map(|(_, velocity)| *velocity).sum::<Point>().normalize_or_zero()
-}

@@ -1,0 +1,106 @@
+//! Who may import whom, as `docs/architecture.md` says.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+/// Each file of `src/` as its module's path, with its code apart from comments and unit tests.
+fn sources() -> Vec<(Vec<String>, String)> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let files = walkdir::WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().into_path());
+    let read = |file: std::path::PathBuf| {
+        let within = file.strip_prefix(&root).unwrap().with_extension("");
+        let module = within
+            .iter()
+            .map(|part| part.to_str().unwrap().to_owned())
+            .filter(|part| part != "mod");
+        let text = std::fs::read_to_string(&file).unwrap();
+        let code = text
+            .lines()
+            .take_while(|line| *line != "#[cfg(test)]")
+            .filter(|line| !line.trim().starts_with("//"));
+        (module.collect(), code.collect())
+    };
+    files.filter(|file| file.extension().is_some_and(|end| end == "rs")).map(read).collect()
+}
+
+/// Every path that `code` begins with `crate::` or `super::`, from the crate's root. One in braces is
+/// followed for one more name.
+fn imports(module: &[String], code: &str) -> Vec<Vec<String>> {
+    let is_letter = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let starts = ["crate::", "super::"].into_iter().flat_map(|lead| code.match_indices(lead));
+    let mut found = Vec::new();
+    for (at, _) in starts.filter(|(at, _)| !code[..*at].ends_with(':')) {
+        let (written, rest) = code[at..]
+            .split_at(code[at..].find(|letter| !is_letter(letter) && letter != ':').unwrap());
+        let mut path = module.to_vec();
+        for part in written.split("::").filter(|part| !part.is_empty()) {
+            match part {
+                "crate" => path.clear(),
+                "super" => drop(path.pop()),
+                name => path.push(name.to_owned()),
+            }
+        }
+        let list = rest.strip_prefix('{').map_or("", |list| list.split('}').next().unwrap());
+        let names = list.split(',').map(|name| {
+            String::from_iter(name.trim().chars().take_while(|letter| is_letter(*letter)))
+        });
+        found.extend(names.map(|name| [path.clone(), vec![name]].concat()));
+    }
+    found
+}
+
+/// Who imports whom, among the parts that `part_of` sorts modules into.
+fn graph(part_of: impl Fn(&[String]) -> Option<String>) -> BTreeMap<String, BTreeSet<String>> {
+    let mut graph = BTreeMap::<_, BTreeSet<_>>::new();
+    for (module, code) in sources() {
+        let Some(own) = part_of(&module) else { continue };
+        let others = imports(&module, &code).into_iter().filter_map(|path| part_of(&path));
+        graph.entry(own.clone()).or_default().extend(others.filter(|other| *other != own));
+    }
+    graph
+}
+
+/// The parts that stand in a ring or import one.
+fn rings(mut graph: BTreeMap<String, BTreeSet<String>>) -> Vec<String> {
+    let imports_none = |graph: &BTreeMap<String, BTreeSet<String>>| {
+        let found =
+            graph.iter().find(|(_, others)| !others.iter().any(|other| graph.contains_key(other)));
+        found.map(|(part, _)| part.clone())
+    };
+    while let Some(lowest) = imports_none(&graph) {
+        graph.remove(&lowest);
+    }
+    graph.into_keys().collect()
+}
+
+#[test]
+fn top_level_modules_form_no_ring_and_navigation_stands_alone() {
+    let modules = graph(|path| path.first().filter(|name| *name != "lib").cloned());
+    assert_eq!(Vec::from_iter(&modules["nav"]), ["chance", "prefetch"]);
+    assert_eq!(Vec::from_iter(&modules["world"]), ["chance", "nav", "tree"]);
+    assert_eq!(rings(modules), [""; 0]);
+}
+
+#[test]
+fn the_editor_has_no_ring_and_no_pane_imports_another() {
+    let parts = graph(|path| match path {
+        [editor, panes, pane, ..]
+            if editor == "editor" && panes == "panes" && pane.starts_with(char::is_lowercase) =>
+        {
+            Some(format!("pane {pane}"))
+        }
+        [editor, part, ..] if editor == "editor" => Some(part.clone()),
+        _ => None,
+    });
+    let panes = Vec::from_iter(parts.iter().filter(|(part, _)| part.starts_with("pane ")));
+    assert!(panes.len() >= 16);
+    for (pane, others) in panes {
+        assert!(others.contains("studio"), "{pane}");
+        let is_above = |other: &&String| {
+            other.starts_with("pane ")
+                || ["panes", "dialogs", "dispatch", "dock"].contains(&other.as_str())
+        };
+        assert_eq!(others.iter().find(is_above), None, "{pane}");
+    }
+    assert_eq!(rings(parts), [""; 0]);
+}
