@@ -26,7 +26,7 @@ impl<T: Send + 'static> Job<T> {
         self.0.is_some()
     }
 
-    /// Its result, once.
+    /// Returns the job's result the first time that it is asked for after the job has finished.
     pub fn take(&mut self) -> Option<T> {
         let result = self.0.as_ref()?.try_recv();
         self.0.take_if(|_| !matches!(result, Err(mpsc::TryRecvError::Empty)));

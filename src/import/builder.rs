@@ -22,7 +22,7 @@ pub struct Builder<'a> {
     pub home: String,
     /// What the other tool says of its kinds of node.
     pub models: HashMap<String, Stub>,
-    /// What concerns no one node.
+    /// Notes about the whole file, rather than about one node.
     pub notes: Vec<String>,
     /// By name, where they are known.
     pub script_traits: HashMap<String, Traits>,

@@ -17,7 +17,7 @@ struct Merger<'a> {
     /// For a node that was wrapped where it stood, the new node that takes its place in the order.
     wrappers: HashMap<&'a str, &'a str>,
     conflicts: Vec<Conflict>,
-    /// Their nodes for which ours left no room.
+    /// Their nodes that found no room under their parent. They become drafts.
     homeless: Vec<&'a str>,
 }
 

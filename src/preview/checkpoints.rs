@@ -43,10 +43,10 @@ fn mix(hash: u64, word: u64) -> u64 {
 
 #[derive(Default)]
 pub struct Checkpoints {
-    /// Of everything so far, so that a difference which one checkpoint misses shows in the next.
+    /// Hashes of everything so far, so that a difference which one checkpoint misses shows in the next.
     deeds: u64,
     movement: u64,
-    /// Half of each is of the deeds, and half of the movement.
+    /// In each checkpoint, the upper 16 bits come from `deeds` and the lower from `movement`.
     pub all: Vec<u32>,
     pub departure: Option<Departure>,
 }

@@ -34,7 +34,7 @@ pub struct Simulation {
     pub(super) run: Run,
     pub(super) cues_played: usize,
     pub(super) reloading: Reloading,
-    /// By body.
+    /// Indexed by body id.
     pub(crate) brains: Vec<Vec<Brain>>,
     pub(super) tree_names: Vec<std::sync::Arc<[String]>>,
     pub(super) host: Option<Host>,
@@ -293,7 +293,7 @@ impl Simulation {
         Ok(world[id].points < world[id].spec.action_points || !world[id].is_alive())
     }
 
-    /// Does something to each of an agent's brains, with records and moves going to its name.
+    /// Calls `work` on each of an agent's brains. What they record or begin meanwhile belongs to that agent.
     pub(super) fn with_brains(
         &mut self,
         id: BodyId,

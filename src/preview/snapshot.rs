@@ -58,7 +58,7 @@ impl Figure {
     }
 }
 
-/// The inside of the selected agent.
+/// The selected agent's running nodes, results and blackboard.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Watched {
     pub id: BodyId,

@@ -63,7 +63,7 @@ impl Element {
         self.children.iter().find(|child| child.tag == tag)
     }
 
-    /// It and all below it.
+    /// This element and all its descendants.
     pub fn walk(&self) -> impl Iterator<Item = &Self> {
         let mut stack = vec![self];
         std::iter::from_fn(move || {

@@ -58,7 +58,7 @@ pub(super) struct Definition {
     pub common_hooks: OnceCell<(Hooks, Held)>,
     /// As a save names its kind.
     pub word: &'static str,
-    /// Of a use that stands under no subtree node.
+    /// The node's info as the root tree has it. A use in a subtree gets a copy that names its caller.
     pub info: Arc<NodeInfo>,
 }
 

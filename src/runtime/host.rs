@@ -219,7 +219,7 @@ impl Runtime {
         Ok(Self { brains: BTreeMap::new(), bridge, library })
     }
 
-    /// For listeners and limits.
+    /// The library underneath, on which a host sets its listeners and limits.
     pub fn library(&self) -> &Library {
         &self.library
     }

@@ -160,7 +160,7 @@ impl Brain {
     }
 }
 
-/// As [`Called`], before anything is copied.
+/// A [`Called`] that borrows its text, so that it costs nothing while no one listens.
 #[derive(Clone, Copy)]
 pub(super) enum Part<'a> {
     TopLevel,

@@ -18,7 +18,7 @@ pub struct Report {
     pub scene: String,
     /// Stands for the texts of the scene, its trees and its scripts.
     pub files: String,
-    /// Of each run.
+    /// The length of each run.
     pub ticks: u64,
     pub tick_seconds: f64,
     /// The first and last of each stretch, in order.

@@ -90,7 +90,7 @@ impl Report {
         )
     }
 
-    /// Those that have lines.
+    /// The report's sections, leaving out the empty ones.
     pub fn sections(&self) -> Vec<Section<'_>> {
         let ran = || self.nodes.iter().filter(|node| node.runs > 0);
         let mut actions: Vec<_> = ran().filter(|node| node.kind == Kind::Action).collect();

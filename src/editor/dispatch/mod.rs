@@ -152,7 +152,7 @@ impl Window {
         self.dock_changes.push(DockChange::BringToFront(pane));
     }
 
-    /// That of the tree in view.
+    /// The canvas of the tree in view.
     fn canvas(&mut self) -> Option<&mut Canvas> {
         Some(self.panes.tree.canvas(self.studio.trees.current.as_ref()?))
     }

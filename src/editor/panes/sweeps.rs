@@ -14,7 +14,7 @@ use crate::editor::widgets::link;
 use crate::editor::widgets::{described, hint, icon_button, section};
 use crate::sweep::{MOST_SEEDS, Progress, Report, Sweep};
 
-/// Of each section.
+/// The most lines that one section of a report shows.
 const MOST_LINES: usize = 100;
 
 pub struct Sweeps {

@@ -44,7 +44,7 @@ impl Why {
     pub fn catch_up(&mut self, studio: &Studio) {
         let player = &studio.player;
         if let Some(finding) = self.worker.as_mut().and_then(ReplayWorker::take) {
-            // Its thread may be lost.
+            // After an error the worker's thread may be stuck, so the next question gets a new worker.
             self.worker.take_if(|_| finding.is_err());
             self.insight = Some(finding.map(Arc::new));
         }

@@ -48,7 +48,7 @@ pub struct Studio {
     pub is_asking: bool,
     /// Some field had the keyboard when the last frame ended.
     pub was_typing: bool,
-    /// The news, and when it was told.
+    /// The message in the corner of the window, and the time at which it appeared.
     pub notice: Option<(Result<String, String>, f64)>,
     requests: RefCell<VecDeque<Request>>,
     /// The subtree nodes that the designer has stepped through, oldest first.

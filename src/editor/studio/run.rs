@@ -12,7 +12,7 @@ impl Studio {
         self.player.snapshot.figures.iter().find(|figure| Some(figure.id) == self.player.watched)
     }
 
-    /// The inside of the selected agent, at the tick or the hook in view.
+    /// The selected agent's nodes and blackboard, at the tick or the hook in view.
     pub fn watched(&self) -> Option<&Watched> {
         self.beat.as_ref().or(self.player.snapshot.watched.as_ref())
     }

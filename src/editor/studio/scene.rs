@@ -42,12 +42,12 @@ impl Studio {
         self.workspace.scene(self.player.scene.as_ref()?)
     }
 
-    /// Its ground, places and agents.
+    /// The ground, places and agents of the scene in view.
     pub fn scenery(&self) -> &Arc<Snapshot> {
         self.edited_scenery.as_ref().map_or(&self.player.snapshot, |scenery| &scenery.snapshot)
     }
 
-    /// What is selected in it.
+    /// What is selected in the scene in view.
     pub fn thing(&self) -> Option<Thing> {
         let key = self.workspace.selection(&FileId::scene(self.player.scene.as_ref()?)).last()?;
         let scene = self.scene().filter(|_| self.edits_scene)?;

@@ -53,7 +53,7 @@ pub struct Bar {
     pub lane: usize,
     pub node: Arc<NodeInfo>,
     pub from: u64,
-    /// With how it ended.
+    /// The tick in which it ended, and its status.
     pub end: Option<(u64, Status)>,
 }
 
@@ -75,7 +75,7 @@ impl Weighed for Mark {
 }
 
 pub struct Life {
-    /// As it first appeared.
+    /// The agent as it first appeared.
     pub figure: Figure,
     pub(super) board: Board,
     poses: Track<Pose>,

@@ -19,7 +19,7 @@ use track::{Track, Weighed};
 /// Bytes.
 pub const RECORDING_LIMIT: usize = 256 << 20;
 
-/// What everything that notes a change keeps up to date.
+/// The present tick, the byte counts and the digest. Every change that is recorded updates them.
 #[derive(Default)]
 struct Pen {
     tick: u64,
@@ -52,20 +52,20 @@ impl Weighed for Arc<Grid> {
 pub struct Recording {
     /// What would replay it; its `ticks` is the last that was recorded.
     pub run: Run,
-    /// By body.
+    /// Indexed by body id.
     pub lives: Vec<Life>,
     /// The first tick that can still be shown.
     pub detail_from: u64,
     /// The first tick that still has its bars and marks.
     pub outline_from: u64,
-    /// What happened in each tick, as a number.
+    /// A hash of what happened in each tick.
     pub digests: Vec<u32>,
     /// The first tick that is not as it was in the run which this one replays.
     pub differs_at: Option<u64>,
     /// Where it left the run that it was opened from.
     pub departure: Option<super::Departure>,
     earlier: Vec<u32>,
-    /// What never changes.
+    /// The parts of a snapshot that never change during a run.
     backdrop: Snapshot,
     grids: Track<Arc<Grid>>,
     shared: Board,

@@ -14,7 +14,7 @@ use crate::{NodeInfo, Status};
 
 const LONGEST_MARK: usize = 200;
 
-/// As [`Life::note_step`] takes it.
+/// An agent, and the arguments of [`Life::note_step`].
 type Noted = (BodyId, Arc<NodeInfo>, i32, Option<Status>);
 
 pub struct Recorder {

@@ -24,7 +24,7 @@ pub enum Thing {
 }
 
 impl Thing {
-    /// As a selection holds it.
+    /// The text that stands for it in a document's selection.
     pub fn key(&self) -> String {
         serde_json::json!(self).to_string()
     }

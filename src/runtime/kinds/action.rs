@@ -18,7 +18,7 @@ impl Behaviour for Action {
         0
     }
 
-    /// Its `enter` has had the say.
+    /// An action has no children to start. Its `enter` has already decided whether it goes on running.
     fn start<'a>(self, _: &mut Walk<'a>, _: &'a CompiledNode) -> Status {
         Status::Running
     }

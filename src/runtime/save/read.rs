@@ -62,7 +62,7 @@ pub fn keeps_params(core: &Core, tree: &Compiled, Save(file): &Save) -> bool {
     })
 }
 
-/// What needs no script. The rest waits for the first tick. Returns the saved blackboard.
+/// Restores the parts that run no script; the nodes wait for the first tick. Returns the saved blackboard.
 pub fn start(core: &Core, state: &mut State, save: Save) -> mlua::Result<Option<Table>> {
     let file = &save.0;
     (state.clock, state.status) = (file.clock, file.status);
@@ -76,7 +76,7 @@ pub fn start(core: &Core, state: &mut State, save: Save) -> mlua::Result<Option<
     Ok(bb)
 }
 
-/// One that held an object which is gone is left out, and so worked out anew.
+/// Unpacks saved parameters or arguments. One whose object is gone is left out, so that it is evaluated again.
 fn values<'a>(core: &Core, entries: &'a [Entry]) -> mlua::Result<Vec<(&'a str, Value)>> {
     let mut found = Vec::new();
     for entry in entries {
@@ -200,7 +200,7 @@ impl<'a> Walk<'a> {
         true
     }
 
-    /// What a guard would have set up, without its tests.
+    /// Sets up the node's parameters, state and script as its guard would, but tests nothing.
     fn prepare(&mut self, node: &'a CompiledNode, kept: Option<&SavedNode>) -> Result<(), Failed> {
         let (core, blank) = (self.core, SavedNode::default());
         let saved = kept.unwrap_or(&blank);

@@ -124,7 +124,7 @@ pub fn show(
     *shown = stays.then_some(comparison);
 }
 
-/// That of the selected node, or else the first.
+/// Shows the selected node's conflict, or else the tree's first.
 fn conflict(ui: &mut Ui, studio: &Studio, name: &str, tree: &Tree) {
     let selected = studio.selection().last().map(String::as_str);
     let index = tree.conflicts.iter().position(|conflict| conflict.node() == selected).unwrap_or(0);

@@ -22,7 +22,7 @@ pub struct Drag {
     to: Pos2,
     /// The cards that move with the pointer.
     branch: Range<usize>,
-    /// Or the comment that does.
+    /// The id of the comment that moves with the pointer.
     note: Option<String>,
     /// The tree that the indexes belong to.
     tree: Arc<Tree>,
