@@ -168,7 +168,7 @@ fn survey(project: &Project, bundle: &Bundle, dialect: Option<Dialect>) -> (Call
 
 fn add_digest(bundle: &mut Bundle, checked: &Checked) {
     for (name, tree) in &bundle.trees {
-        for node in tree.live_nodes() {
+        for node in tree.nodes() {
             let meta = checked.meta(&node.script);
             for param in
                 meta.iter().flat_map(|meta| meta.params()).filter(|param| !param.default.is_null())
