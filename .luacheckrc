@@ -23,7 +23,8 @@ exclude_files = { "examples/love/bundle.lua", "examples/love/pleach.lua" }
 local playtest = {
   "load_scene", "run", "run_days", "run_until", "send", "set", "press", "answer", "save_and_restore", "enters",
   "exits", "hears", "notifies", "prints", "running", "at", "has", "expect", "expect_not", "expect_count",
-  "expect_order", "expect_equal", "count", "blackboard", "position", "now",
+  "expect_order", "expect_equal", "count", "blackboard", "position", "now", "interact", "shares", "carries", "uses",
+  "queues", "says", "journal", "objective",
 }
 files["assets/playtest.lua"] = { globals = playtest }
 files["**/playtests"] = { read_globals = playtest }

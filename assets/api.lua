@@ -57,6 +57,7 @@ function heard(event) end
 ---@field elapsed number Seconds since the node was entered; 0 while it is not running.
 ---@field memory table A table that is empty each time the node is entered, and goes into saved games.
 ---@field restored boolean Whether the node was entered by restoring a saved game.
+---@field options table In a choice: a list of `{ id =, value = }`, one for each answer that can run.
 ---@field UserData Agent The same as `agent`, as XLua trees write it.
 local Node = {}
 
@@ -65,6 +66,10 @@ function Node:succeed() end
 
 ---Fails this action. It also works from a callback.
 function Node:fail() end
+
+---In a choice: goes on with the answer of `self.options[i]`. It also works from a callback.
+---@param i integer
+function Node:choose(i) end
 
 ---The same as `self:succeed()`, as XLua trees write it.
 function Node:Break() end
@@ -123,7 +128,8 @@ function Agent:play(name, seconds) end
 function Agent:say(text, seconds) end
 
 ---Holds a dialogue. A line is the other's words, or `{ who = "me", text = "..." }`.
----Raises `DialogFinish` with `npc` and, if there were choices, the `choice` made and its `index`.
+---It begins once none of those who talk is in another, and they stand still until it ends. Raises `DialogFinish` with
+---`npc` and, if there were choices, the `choice` made and its `index`; or with `broken_off` if one of them is gone.
 ---@param npc Agent|string
 ---@param lines string|(string|{ who: string?, text: string })[]
 ---@param choices? string[]
@@ -138,6 +144,68 @@ function Agent:notify_server(message, data) end
 ---@param event string
 ---@param data? any
 function Agent:send(event, data) end
+
+-- # Items, things and quests
+
+---How many of that kind of item it carries.
+---@param item string
+---@return integer
+function Agent:carries(item) end
+
+---Gives it items out of nowhere, 1 unless told.
+---@param item string
+---@param count? integer
+function Agent:add_item(item, count) end
+
+---Takes items from it, 1 unless told. False, and none is taken, if it has too few.
+---@param item string
+---@param count? integer
+---@return boolean
+function Agent:remove_item(item, count) end
+
+---The name of the nearest item of that name or kind that is there now, or nil. It serves as a target.
+---@param item string
+---@return string?
+function Agent:nearest_item(item) end
+
+---Picks that item up, and hears `PickedUp`. False if it is not there, or is more than 1.6 cells away.
+---@param item string
+---@return boolean
+function Agent:pick_up(item) end
+
+---Claims a place at a thing of that name or kind. Raises `Queued` whenever its `turn` in the queue changes, and then
+---`Claimed`, each with the `thing` and the `x` and `y` to stand at. After a restore, give the last `turn` back.
+---@param thing string
+---@param turn? integer
+function Agent:claim(thing, turn) end
+
+---Lets go of what this node has claimed, or leaves its queue.
+function Agent:release() end
+
+---Interacts with an agent or a thing, as the player does: both hear `Interact`, and an item is picked up. False if it
+---is more than 1.6 cells away.
+---@param target Agent|string
+---@return boolean
+function Agent:interact(target) end
+
+---Sets a quest in its journal to `"waiting"`, `"active"`, `"done"`, `"failed"` or `"abandoned"`. A new status or
+---`stage` clears the quest's objectives.
+---@param quest string
+---@param status string
+---@param options? { title: string, stage: string }
+function Agent:journal(quest, status, options) end
+
+---Adds an objective to a quest in its journal, or changes the count of the one with these words.
+---@param quest string
+---@param text string
+---@param have integer
+---@param need integer
+function Agent:objective(quest, text, have, need) end
+
+---The status of a quest in its journal. One that is not there is `"waiting"`.
+---@param quest string
+---@return string
+function Agent:quest_status(quest) end
 
 -- # Chasing and evading
 
@@ -378,9 +446,10 @@ function World:find(name) end
 ---@return Point?
 function World:place(name) end
 
----Whether the hour is in this span, which may cross midnight. `from` is in it and `to` is not.
----@param from number
----@param to number
+---Whether the hour is in this span, which may cross midnight. `from` is in it and `to` is not. Each is a number
+---such as `8.5`, or a text such as `"08:30"`.
+---@param from number|string
+---@param to number|string
 ---@return boolean
 function World:between(from, to) end
 

@@ -51,6 +51,12 @@ function set(agent, key, value) native.give({ set_key = { agent = agent, key = k
 ---@param key string
 function press(key) native.give({ key = key }) end
 
+---Runs until the player's agent has walked up to an agent or a thing, and has interacted with it. A kind stands for the
+---nearest of that kind, and nothing for whatever is at hand. It fails after `seconds` (a day if left out).
+---@param target? string
+---@param seconds? number
+function interact(target, seconds) native.interact(target or "", native.ticks_in({ seconds = seconds })) end
+
 ---Runs until the agent is asked, and picks the choice with these words, or this number. Other dialogues that
 ---come to a choice meanwhile get the scene's usual answer. It fails after `seconds` (a day if left out).
 ---@param agent string
@@ -60,8 +66,8 @@ function answer(agent, choice, seconds)
   native.answer({ agent = agent, choice = choice }, native.ticks_in({ seconds = seconds }))
 end
 
----Saves every brain with its blackboard and restores it, losing what a game would: moves, dialogues and animations
----under way, modules' variables, and values that are not plain data. Agents are kept by id, unless `ids` is false.
+---Saves every brain with its blackboard and restores it, losing what a game would: moves, dialogues, animations
+---and claims, modules' variables, and values that are not plain data. Agents are kept by id, unless `ids` is false.
 ---@param options { ids: boolean? }?
 function save_and_restore(options)
   native.give(options and options.ids == false and "save_and_restore_without_ids" or "save_and_restore")
@@ -122,9 +128,55 @@ function at(agent, place, near) return { is = "at", agent = agent, place = place
 ---@return Sign
 function has(agent, key, value) return { is = "has", agent = agent, key = key, value = value } end
 
+---The blackboard that all share now has this value under the key.
+---@param key string
+---@param value any
+---@return Sign
+function shares(key, value) return { is = "shares", key = key, value = value } end
+
+---The agent now carries exactly so many of that kind of item, or with no count, any.
+---@param agent string
+---@param item string
+---@param count? integer
+---@return Sign
+function carries(agent, item, count) return { is = "carries", agent = agent, item = item, count = count } end
+
+---The agent now has a place at a thing of that name or kind, and has stopped walking.
+---@param agent string
+---@param thing string
+---@return Sign
+function uses(agent, thing) return { is = "uses", agent = agent, thing = thing } end
+
+---The agent is now in the queue for a thing of that name or kind.
+---@param agent string
+---@param thing string
+---@return Sign
+function queues(agent, thing) return { is = "queues", agent = agent, thing = thing } end
+
+---The agent's speech bubble now holds the text.
+---@param agent string
+---@param text string
+---@return Sign
+function says(agent, text) return { is = "says", agent = agent, text = text } end
+
+---The quest in the agent's journal now has this stage's words, or is `"waiting"`, `"active"`, `"done"`, `"failed"`
+---or `"abandoned"`.
+---@param agent string
+---@param quest string
+---@param stage string
+---@return Sign
+function journal(agent, quest, stage) return { is = "journal", agent = agent, quest = quest, stage = stage } end
+
+---One of the quest's objectives now stands at this count.
+---@param agent string
+---@param quest string
+---@param have integer
+---@return Sign
+function objective(agent, quest, have) return { is = "objective", agent = agent, quest = quest, have = have } end
+
 -- # Playtests: expecting
 
----The sign has shown since the scene was loaded, or for `running`, `at` and `has`, shows now.
+---The sign has shown since the scene was loaded, or for one about now, shows now.
 ---Any other value must be true, and `words` then say what was expected.
 ---@param sign any
 ---@param words? string
@@ -134,7 +186,7 @@ function expect(sign, words)
   if not sign then native.fail("expected " .. tostring(words or "this to be true") .. ", but it is not so") end
 end
 
----The sign has never shown, or for `running`, `at` and `has`, does not show now.
+---The sign has never shown, or for one about now, does not show now.
 ---@param sign Sign
 function expect_not(sign) native.expect(sign, false) end
 
@@ -155,7 +207,7 @@ function expect_equal(actual, expected, words) native.expect_equal(actual, expec
 
 -- # Playtests: reading
 
----How many times the sign has shown, or for `running`, `at` and `has`, for how many agents it shows now.
+---How many times the sign has shown, or for one about now, for how many agents it shows now.
 ---@param sign Sign
 ---@return integer
 function count(sign) return native.count(sign) end

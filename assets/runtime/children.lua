@@ -1,14 +1,22 @@
 -- What a kind says of itself, and the steps that kinds with children have in common.
 -- A kind decides results; it never calls `enter` or `exit` itself.
 
-local guard = require("guard")
+local data, guard = require("data"), require("guard")
 
 ---@alias RestoreChild fun(child: TreeNode): TreeNode|false Enters a child that was running when it was saved.
 
 ---@class Kind Each file of `kinds/` returns one. It does what the Rust file of the same name does.
----@field read? fun(node: TreeNode, source: table) Takes the node's own fields, and may override the kind's.
+---@field version integer? The first version of the file formats that has it, if that is not 1.
+---@field read? fun(node: TreeNode, source: table, builder: Builder) Takes its own fields; may override the kind's.
+---@field read_child? fun(child: TreeNode, source: table, builder: Builder, node: TreeNode) Takes a child's role.
+---@field acts boolean? Its script runs as an action's does.
+---@field offers? fun(slots: Slots, node: TreeNode, saved: SavedNode?): boolean Before `enter`: whether it acts now.
+---@field is_activity boolean? Timelines show its runs, and with `has_named_parts` those of its children.
+---@field has_named_parts boolean?
+---@field never_skips_children boolean? A child fails if its guard is closed, and succeeds if it has nothing to do.
 ---@field state string[]? A brain keeps a slot for each name, as `slots[node.name]`. It starts as false.
 ---@field has_marks boolean? A brain keeps a slot for each child too, as `slots[node.marks + place]`.
+---@field marks_each integer? So many slots for each child, in rows one after the other.
 ---@field saved_flag string? The name under which a save holds the `flag` of its run.
 ---@field is_stateless boolean? It notes nothing when it is entered or ends.
 ---@field only_leads boolean? While it runs, so does one child, and a tick has only that to attend to.
@@ -99,6 +107,29 @@ function children.done(saved)
   return done
 end
 
+---@param slots Slots
+---@param node TreeNode A running parallel.
+---@return string[]? # The ids of its children that have ended.
+function children.ended(slots, node)
+  local ids
+  for place, child in ipairs(node) do
+    if not slots[node.marks + place] then ids = data.append(ids, child.info.id) end
+  end
+  return ids
+end
+
+---The step by which a restored parallel enters a child that was running, or tries one that it was not done with.
+---@param saved SavedNode
+---@param restore_child RestoreChild
+---@return fun(slots: Slots, slot: integer, child: TreeNode): string?
+function children.resume_or_try(saved, restore_child)
+  local done = children.done(saved)
+  return function(slots, slot, child)
+    slots[slot] = restore_child(child)
+    return slots[slot] and "running" or not done[child.info.id] and try_in(slots, slot, child) or nil
+  end
+end
+
 ---Where a node goes on whose running child could not be restored: with that child anew, or after the last
 ---that it had done.
 ---@param node TreeNode
@@ -110,6 +141,32 @@ function children.next_place(node, saved)
     if done[child.info.id] then after_done = place + 1 end
   end
   return children.place_of(node, saved.child) or after_done
+end
+
+---@param slots Slots
+---@param node TreeNode
+---@param before integer The slot before a row of marks.
+---@return Entry[]? # One for each child whose mark is set.
+function children.save_marks(slots, node, before)
+  local entries
+  for place, child in ipairs(node) do
+    local mark = slots[before + place]
+    if mark then entries = data.append(entries, { name = child.info.id, value = mark }) end
+  end
+  return entries
+end
+
+---Gives each child its saved mark, or false.
+---@param slots Slots
+---@param node TreeNode
+---@param before integer
+---@param entries Entry[]?
+---@return true
+function children.restore_marks(slots, node, before, entries)
+  local marks = {}
+  for _, mark in ipairs(entries or {}) do marks[mark.name] = mark.value ~= 0 and mark.value end
+  for place, child in ipairs(node) do slots[before + place] = marks[child.info.id] or false end
+  return true
 end
 
 ---Completes a kind that runs its one child once.

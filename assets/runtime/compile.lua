@@ -3,7 +3,7 @@
 
 local data, kinds, order = require("data"), require("kinds"), require("order")
 local scripts, trace, walk = require("scripts"), require("trace"), require("walk")
-local DISABLED = require("kinds/disabled")
+local DISABLED, SOME, UTILITY = require("kinds/disabled"), require("kinds/some"), require("kinds/utility")
 
 ---@alias Input { name: string, plain: any, expression: Expression? }
 ---@alias Amount number|Expression|string A string is the error to report when it is read.
@@ -14,7 +14,7 @@ local DISABLED = require("kinds/disabled")
 ---@field count integer Of children.
 ---@field place integer Among its siblings.
 ---@field is_root boolean? Of its own tree.
----@field kind string With "priority" and "weighted" for selectors, and "disabled".
+---@field kind string With its mode for a selector, "some" for such a parallel, and "disabled".
 ---@field info NodeInfo
 ---@field within string[] The ids of the subtree nodes above it.
 ---@field library Library
@@ -40,7 +40,7 @@ local DISABLED = require("kinds/disabled")
 ---@field when Expression?
 ---@field amount Amount?
 ---@field chance Amount?
----@field weight Amount?
+---@field weight Amount? Its weight or its score.
 ---@field needs table<string, boolean>
 ---@field is_plain boolean Its guard is only its `when`.
 ---@field is_guarded boolean Its guard may be closed, or works values out.
@@ -50,7 +50,8 @@ local DISABLED = require("kinds/disabled")
 ---@field tells_steps boolean That, or an `on_step`.
 ---@field leading integer A sequence's leading conditions.
 ---@field recheck boolean
----@field required boolean?
+---@field if_closed string Its result when its guard is closed.
+---@field if_idle string Its result when it was entered, and had nothing to do.
 
 ---@class Tree
 ---@field name string
@@ -71,7 +72,7 @@ local NO_HOOK = 1
 -- These are copied from a kind to each of its nodes. False is quicker to read than nil.
 local COPIED = {
   "state", "has_marks", "is_stateless", "only_leads", "is_restless", "acts_on_update", "is_parallel",
-  "start", "advance", "gate", "plan", "prepare", "admits", "finish",
+  "start", "advance", "gate", "plan", "prepare", "admits", "finish", "acts", "offers",
 }
 
 ---@param tree string
@@ -129,6 +130,27 @@ end
 ---@param node TreeNode
 ---@param field string
 ---@param value any
+---@return Expression? # Nil if the value is plain.
+function Builder:expression_in(node, field, value)
+  return expression_in(value) and self:expression(node, field, value.expr) or nil
+end
+
+---@param node TreeNode
+---@param field string
+---@param text string?
+---@return Expression? # Nil if the text is blank.
+function Builder:test(node, field, text)
+  return text and text:find("%S") and self:expression(node, field, text) or nil
+end
+
+---Raises an error about a node that cannot run.
+---@param node TreeNode
+---@param words string
+function Builder.refuse(node, words) refuse(node.info.tree, node.info, words) end
+
+---@param node TreeNode
+---@param field string
+---@param value any
 ---@return Amount?
 function Builder:amount(node, field, value)
   if expression_in(value) then return self:expression(node, field, value.expr) end
@@ -168,7 +190,7 @@ function Builder:add_script(node, source)
     if not node.script then error('pleach: there is no script "' .. source.script .. '"', 0) end
     node.copy, self.tree.files[source.script] = self:take(1), true
     for _, hook in ipairs(node.script.hooks) do node[hook] = self:take(1) end
-    for need, has in pairs(node.script.needs) do node.needs[need] = has end
+    for need, has in pairs(node.script.needs) do node.needs[need] = node.needs[need] or has end
     local declared = (self.library.bundle.defaults or {})[source.script]
     for name, value in pairs(declared or {}) do defaults[name] = { value } end
   end
@@ -213,6 +235,7 @@ end
 ---@field within string[]
 ---@field counter TreeNode?
 ---@field caller NodeInfo?
+---@field parent TreeNode?
 
 ---@class KindRow A row of the table of kinds, which an export writes as the module `kinds`.
 ---@field rule Kind
@@ -236,8 +259,10 @@ local function row_of(tree, source)
     if (source[field] ~= nil or field == "mode") and not words[source[field]] then unknown(field) end
   end
   if row.children == "one" and #(source.children or {}) ~= 1 then refuse(tree, source, "needs exactly one child") end
-  if source.kind == "action" and not source.script then refuse(tree, source, "needs a script") end
-  return row
+  if row.rule.acts and not source.script then refuse(tree, source, "needs a script") end
+  local variant = source.kind == "selector" and source.mode == "utility" and UTILITY
+    or source.kind == "parallel" and source["until"] == "some" and SOME
+  return variant and { rule = variant, children = "many" } or row
 end
 
 ---@param source table
@@ -253,18 +278,24 @@ function Builder:node(source, row, at)
     is_traced = not not options.on_event, tells_steps = not not (options.on_step or options.on_event),
     info = { tree = at.tree, id = source.id, label = label, is_action = source.kind == "action", caller = at.caller },
   }
+  local is_activity = kinds[source.kind].rule.is_activity
   source = source.disabled and {} or source
-  node.recheck, node.required = source.recheck or false, source.required
+  local parent = at.parent and at.parent.rule or {}
+  node.info.is_activity = is_activity or parent.has_named_parts or false
+  node.recheck, node.if_closed, node.if_idle = source.recheck or false, "skipped", "skipped"
+  if source.required or parent.never_skips_children then
+    node.if_closed, node.if_idle = "failure", source.required and "failure" or "success"
+  end
   for _, field in ipairs(COPIED) do node[field] = row.rule[field] or false end
-  if row.rule.read then row.rule.read(node, source) end
+  if row.rule.read then row.rule.read(node, source, self) end
+  if parent.read_child then parent.read_child(node, source, self, at.parent) end
   for _, name in ipairs(node.state or {}) do node[name] = self:take(1) end
   self:add_script(node, source)
   if node.kind == "subtree" then
     node.args = self:inputs(node, "argument", defaults_of(self:tree_named(source.tree).args), source.args)
   end
   node.amount = row.amount and self:amount(node, row.amount, source[row.amount])
-  node.when = source.when and source.when:find("%S") and self:expression(node, "when", source.when) or nil
-  node.chance, node.weight = self:amount(node, "chance", source.chance), self:amount(node, "weight", source.weight)
+  node.when, node.chance = self:test(node, "when", source.when), self:amount(node, "chance", source.chance)
   self:add_locals(node)
   self.nodes[#self.nodes + 1] = node
   return node
@@ -278,7 +309,7 @@ function Builder:branch(source, at)
   local node = self:node(source, row, at)
   local kind, children = node.kind, row.children ~= "none" and source.children or {}
   local below = { tree = at.tree, frame = at.frame + 1, scope = at.scope, within = at.within, caller = at.caller }
-  below.counter = row.rule.count_saved_run and node or at.counter
+  below.counter, below.parent = row.rule.count_saved_run and node or at.counter, node
   if kind == "subtree" then
     children, below.tree, below.scope = { self:tree_named(source.tree).root }, source.tree, self:take(1)
     below.within, below.caller = data.copy(at.within), node.info
@@ -294,7 +325,7 @@ function Builder:branch(source, at)
     end
   end
   if kind == "subtree" then self.open[source.tree] = nil end
-  node.count, node.marks = count, node.has_marks and self:take(count) - 1 or nil
+  node.count, node.marks = count, node.has_marks and self:take(count * (row.rule.marks_each or 1)) - 1 or nil
   return node, after
 end
 
@@ -308,7 +339,7 @@ function Builder:link(node, frames)
   node.last_child = node.first_child - 1 + (node.is_parallel and node.count or math.min(node.count, 1))
   node.is_restless, node.only_leads = node.is_restless or node.recheck, node.only_leads and not node.recheck
   local has_own = node.me or node.own_params or node.exit ~= NO_HOOK or (node.uses_args and node.is_root)
-  node.is_bare = node.is_stateless and not (has_own or node.required or node.tells_steps)
+  node.is_bare = node.is_stateless and not (has_own or node.if_idle ~= "skipped" or node.tells_steps)
   walk.link(node)
 end
 

@@ -246,13 +246,44 @@ function guard.draw_chance(slots, node)
   return chance > drawn
 end
 
+guard.number = number
+
+---The node's weight or its score.
 ---@param slots Slots
 ---@param node TreeNode
+---@param is_running boolean? Its parameters then stay fixed.
 ---@return number?
-function guard.weight(slots, node)
+function guard.weight(slots, node, is_running)
   local weight = node.weight or 1
-  if type(weight) == "table" and weight.needs.params and not guard.fill_params(slots, node) then return nil end
+  local needs_params = type(weight) == "table" and weight.needs.params and not is_running
+  if needs_params and not guard.fill_params(slots, node) then return nil end
   return number(slots, node, weight)
+end
+
+---The value of one of the node's expressions, while the node is not running.
+---@param slots Slots
+---@param node TreeNode
+---@param expression Expression
+---@return boolean? ok, any value
+function guard.value(slots, node, expression)
+  if expression.needs.params and not guard.fill_params(slots, node) then return nil end
+  return evaluate(slots, node, expression, params_of(slots, node))
+end
+
+---Evaluates an await's test or a transition's. `heard` knows only the event of the pass meanwhile.
+---@param slots Slots
+---@param node TreeNode
+---@param test Expression
+---@param at integer|false
+---@param run integer? If the node is running.
+---@return boolean?
+function guard.test(slots, node, test, at, run)
+  local library = node.library
+  library.audible = at or 0
+  local ok, value = evaluate(slots, node, test, nil, run)
+  library.audible = false
+  if not ok then return nil end
+  return value and true or false
 end
 
 ---@param slots Slots

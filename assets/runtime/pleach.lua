@@ -38,6 +38,7 @@ local tell = require("trace").tell
 ---@field last_old_run integer Later runs were entered in this tick.
 ---@field dt number
 ---@field events Queue This tick's.
+---@field audible integer|false While `heard` knows only one of them, its index; 0 while it knows none.
 ---@field spare Queue
 ---@field fault any
 ---@field find fun(id: string|number): any As `object_of`, with a warning for an object that is gone.
@@ -121,8 +122,8 @@ function Library:reload(bundle, options)
   local carries_on = options and options.carry_on
   tick.ensure_idle(self)
   if type(bundle) ~= "table" or bundle.format ~= "pleach-bundle" then error("pleach: this is not a bundle", 2) end
-  if bundle.version ~= 1 then
-    error("pleach: the bundle is version " .. tostring(bundle.version) .. ", and this runtime reads version 1", 2)
+  if bundle.version ~= 1 and bundle.version ~= 2 then
+    error("pleach: the bundle is version " .. tostring(bundle.version) .. ", and this runtime reads 1 and 2", 2)
   end
   bundle = data.copy(bundle, self.options.null)
   local changed, defined = changes(self, bundle), {}
@@ -173,7 +174,7 @@ function pleach.load(bundle, options)
   local library = setmetatable({
     options = options, shared = {}, bundle = {}, scripts = {}, loaded = {}, loading = {}, users = {},
     brains = setmetatable({}, { __mode = "k" }), spawned = 0, brain = false, fault = false, is_joined = true,
-    run = false, runs = 0, last_old_run = 0, dt = 0, events = tick.NO_EVENTS, spare = { count = 0 },
+    run = false, runs = 0, last_old_run = 0, dt = 0, audible = false, events = tick.NO_EVENTS, spare = { count = 0 },
     on_error = options.on_error or function(fault) print(tostring(fault)) end,
     on_warning = options.on_warning or function(text) print("warning: " .. text) end,
     on_print = options.on_print or print,

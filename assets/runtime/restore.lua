@@ -5,7 +5,7 @@ local order, random, trace, walk = require("order"), require("random"), require(
 
 local restore = {}
 
-local ENTRIES = { { name = "string" } }
+local ENTRIES, MARKS = { { name = "string" } }, { { name = "string", value = "number" } }
 local STATUS = { running = true, success = true, failure = true, skipped = true, aborted = true }
 
 -- A list holds the shape of its items; a set holds the words that may stand there.
@@ -15,7 +15,7 @@ local SHAPE = {
   events = { { event = "string", to = "number" } },
   nodes = { {
     id = "string", within = { "string" }, kind = "string", script = "string", spent = "number", elapsed = "number",
-    amount = "number", params = ENTRIES, args = ENTRIES, marks = { { name = "string", value = "number" } },
+    amount = "number", params = ENTRIES, args = ENTRIES, marks = MARKS, stretches = MARKS, held = "table",
     done = { "string" }, memory = "table", verdict = STATUS,
   } },
 }
@@ -44,8 +44,8 @@ end
 ---@return Save # A copy, which the game cannot change meanwhile.
 function restore.read(save)
   if type(save) ~= "table" or save.format ~= "pleach-save" then error("pleach: restore is not a save", 0) end
-  if save.version ~= 1 then
-    error("pleach: the save is version " .. tostring(save.version) .. ", and this runtime reads version 1", 0)
+  if save.version ~= 1 and save.version ~= 2 then
+    error("pleach: the save is version " .. tostring(save.version) .. ", and this runtime reads 1 and 2", 0)
   end
   expect(save, SHAPE, "save")
   if not random.is_state(save.random[1], save.random[2]) then error('pleach: the save is damaged at "random"', 0) end
@@ -94,7 +94,7 @@ function restore.start_again(save)
   local nodes, events = {}, {}
   for _, kept in ipairs(save.nodes or {}) do
     local count = counter_of(kept.kind)
-    if count then nodes[#nodes + 1] = kept end
+    if count or kept.stretches then nodes[#nodes + 1] = kept end
     if count and kept.running and kept.acted then kept.spent = count(kept, save.clock) end
     kept.running = nil
   end
@@ -172,9 +172,9 @@ local function resume(slots, node, matches)
   local run = walk.open_frame(slots, node)
   matches.runs[kept] = run
   slots[node.flag] = kept[node.rule.saved_flag] == true
-  local status = walk.call_enter(slots, node, run)
+  local status = walk.call_enter(slots, node, run, kept)
   local function restore_child(child) return resume(slots, child, matches) end
-  status = status and (kept.verdict or status) or node.rule.resume(slots, node, kept, restore_child)
+  status = status or node.rule.resume(slots, node, kept, restore_child)
   if node.kind ~= "action" then return status == "running" and node or walk.settled(node, status) end
   slots[node.flag] = status ~= "running" and status
   return node

@@ -25,6 +25,8 @@ local ENDLESS = 1e300
 ---@field child string?
 ---@field done string[]?
 ---@field marks Entry[]?
+---@field stretches Entry[]? For each entry of a schedule that has been done, the stretch in which it was.
+---@field held table? The options of a choice, or the `memory` of a machine's resting state.
 ---@field succeeded boolean?
 ---@field failed boolean?
 ---@field acted boolean?
@@ -78,12 +80,13 @@ local function keep_branch(slots, node, save, packer, places, running)
   kept.running = running or nil
   if node.rule.save then node.rule.save(slots, node, kept, packer) end
   kept.spent, kept.amount = finite(kept.spent), finite(kept.amount)
-  if running or kept.spent or kept.resume then
+  if running or kept.spent or kept.resume or kept.stretches then
+    save.version = math.max(save.version, node.rule.version or 1)
     kept.within, save.nodes = node.within[1] and data.copy(node.within), append(save.nodes, kept)
     if running then
       keep_run(slots, node, kept, packer)
       -- Only a node with Lua of its own can have given out a ticket.
-      if node.copy or node.when then places[slots[node.run]] = #save.nodes end
+      if node.copy or node.when or not node.is_bare then places[slots[node.run]] = #save.nodes end
     end
   end
   for place, child in ipairs(node) do

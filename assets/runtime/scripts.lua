@@ -109,8 +109,8 @@ function scripts.context(library)
   end
 
   function context.heard(name)
-    local events = library.events
-    for at = events.count - 2, 1, -3 do
+    local events, only = library.events, library.audible
+    for at = only or events.count - 2, only and math.max(only, 1) or 1, -3 do
       if events[at] == name and (not events[at + 2] or events[at + 2] == library.run) then
         return events[at + 1] or true
       end

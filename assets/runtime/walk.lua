@@ -52,7 +52,7 @@ walk.abort = abort
 ---@param status string
 ---@return string
 function finish(slots, node, status)
-  if status == "skipped" and node.required then status = "failure" end
+  if status == "skipped" then status = node.if_idle end
   if node.is_traced then trace.explain(node, { what = "ending", status = status }) end
   local aborted = false
   for slot = node.first_child, node.last_child do aborted = abort(slots, slot) end
@@ -88,21 +88,23 @@ walk.open_frame = open_frame
 ---@param slots Slots
 ---@param node TreeNode
 ---@param run integer
+---@param saved SavedNode? If the node is being restored.
 ---@return string? # How it stands; nil if that is for its children to decide.
-local function call_enter(slots, node, run)
+local function call_enter(slots, node, run, saved)
+  local acts = node.acts and (not node.offers or node.offers(slots, node, saved))
   local enter, status = slots[node.enter], "running"
   if enter then focus(slots, node, run) end
-  if node.kind ~= "action" then
+  if not acts then
     if not enter then return nil end
     local ok, fault = pcall(enter)
     return not ok and (report(slots, node, fault) or "failure") or nil
   end
   local above = node.counter
-  while above do
-    slots[above.flag], above = true, above.counter
-  end
+  while above do slots[above.flag], above = true, above.counter end
   if enter then status = outcome(slots, node, pcall(enter)) end
-  return status == "running" and not (slots[node.update] or slots[node.trigger]) and "success" or status
+  if status == "running" and not (slots[node.update] or slots[node.trigger]) then status = "success" end
+  status = saved and saved.verdict or status
+  return not (node.offers and status == "success" and slots[node.picked]) and status or nil
 end
 walk.call_enter = call_enter
 
@@ -126,7 +128,7 @@ local function try(slots, node)
   elseif node.kind == "condition" then
     status = open ~= node.negate and "success" or "failure"
   else
-    status = node.required and "failure" or "skipped"
+    status = node.if_closed
   end
   if node.tells_steps then trace.step(node, "pass", status) end
   return status
@@ -157,38 +159,37 @@ local function try_enter(slots, node)
   return status == "running" and not (slots[node.update] or slots[node.trigger]) and "success" or status
 end
 
+---Takes a pass to the script of a running action, or of a choice that has yet to choose.
+---@param slots Slots
+---@param node TreeNode
+---@param at integer|false
+---@return string
+local function act(slots, node, at)
+  local library, run = node.library, slots[node.run]
+  if at and library.events[at + 2] and library.events[at + 2] ~= run then return "running" end
+  local hook = slots[at and node.trigger or node.update]
+  if slots[node.flag] or not hook then return slots[node.flag] or "running" end
+  focus(slots, node, run)
+  if at then return outcome(slots, node, pcall(hook, library.events[at], library.events[at + 1])) end
+  return outcome(slots, node, pcall(hook, library.dt))
+end
+walk.act = act
+
 ---Takes a pass to a running node, and returns how it stands afterwards.
 ---@param slots Slots
 ---@param node TreeNode
 ---@param at integer|false
 ---@return string
 local function visit(slots, node, at)
-  local library, run = node.library, slots[node.run]
   if not at then
-    if run > library.last_old_run then return "running" end
+    local run = slots[node.run]
+    if run > node.library.last_old_run then return "running" end
     if node.recheck and not guard.still_holds(slots, node, run) then
       finish(slots, node, "aborted")
       return "failure"
     end
   end
-  local status
-  if node.kind ~= "action" then
-    status = node.advance(slots, node, at)
-  elseif at and library.events[at + 2] and library.events[at + 2] ~= run then
-    return "running"
-  else
-    status = slots[node.flag]
-    if not status then
-      local hook = slots[at and node.trigger or node.update]
-      if not hook then return "running" end
-      focus(slots, node, run)
-      if at then
-        status = outcome(slots, node, pcall(hook, library.events[at], library.events[at + 1]))
-      else
-        status = outcome(slots, node, pcall(hook, library.dt))
-      end
-    end
-  end
+  local status = (node.advance or act)(slots, node, at)
   return (status == "running" or node.is_bare) and status or finish(slots, node, status)
 end
 

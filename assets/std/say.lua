@@ -1,9 +1,9 @@
 meta = {
   help = "Show a speech bubble, and go straight on.",
   label = "Say “{text}”",
-  params = { { name = "text", type = "string", required = true, help = "What to say" } },
+  params = { { name = "text", type = "text", required = true, help = "What to say; {gold} stands for that key" } },
 }
 
 function enter()
-  agent:say(params.text)
+  agent:say(require("std/lib/text")(params.text))
 end

@@ -1,25 +1,31 @@
 meta = {
-  help = "Hold a dialogue with another agent, to its end.",
+  help = "Hold a dialogue with another agent, to its end. Fails if it is broken off.",
   label = "Talk to {npc}",
   params = {
     { name = "npc", type = "agent", required = true, help = "Whom to talk to" },
-    { name = "lines", type = "any", help = "What they say: one line, or a list of lines" },
-    { name = "choices", type = "table", help = "A list of answers to pick from" },
+    { name = "lines", type = "lines", help = "What is said: one line, or a list of lines" },
+    { name = "choices", type = "lines", help = "Answers to pick from; for answers that lead somewhere, use std/ask" },
     { name = "store", type = "key", help = "The blackboard key that gets the answer" },
   },
 }
 
-function enter() agent:talk_to(params.npc, params.lines, params.choices) end
+local lines = require("std/lib/lines")
+
+function enter() agent:talk_to(params.npc, lines(params.lines), lines(params.choices)) end
 
 ---@param event string
----@param data { choice: string? }?
+---@param data { choice: string?, index: integer?, broken_off: boolean? }?
 function trigger(event, data)
   if event ~= "DialogFinish" then return end
-  if params.store then bb[params.store] = data and data.choice end
+  if data and data.broken_off then return FAILURE end
+  -- The answer is stored in the words that the tree was written in, whatever language is spoken.
+  local picked = data and data.index and type(params.choices) == "table" and params.choices[data.index]
+  if params.store then bb[params.store] = type(picked) == "table" and picked.source or data and data.choice end
   return SUCCESS
 end
 
+---A restored dialogue begins again, though its end may have been on its way.
 ---@param status string
 function exit(status)
-  if status == "aborted" and agent.cancel then agent:cancel() end
+  if (status == "aborted" or self.restored) and agent.cancel then agent:cancel() end
 end

@@ -2,18 +2,29 @@ meta = {
   help = "Wait until the clock next reaches an hour, today or tomorrow.",
   label = "Wait until {hour} h",
   patient = true,
-  params = { { name = "hour", type = "number", required = true, min = 0, max = 24, help = "18.5 is half past six" } },
+  params = { { name = "hour", type = "time", required = true, help = "Half past six is 18:30, or 18.5" } },
 }
+
+---A clock time is rounded down to nine places, so that any clock has reached it at that very minute.
+---@param time number|string
+---@return number
+local function hour_of(time)
+  if type(time) ~= "string" or tonumber(time) then return time % 24 end
+  local hours, minutes = time:match("^%s*(%d+):(%d+)%s*$")
+  if not hours then error('"' .. time .. '" is not a time of day such as "08:30"') end
+  return math.floor((hours * 60 + minutes) * 1e9 / 60) / 1e9 % 24
+end
 
 -- Hours are compared as they are, with no slack and no sum that could round. So when this ends,
 -- world:between sees the hour as reached too, whatever clock the game has.
 function update()
-  local day = math.floor((self.memory.due - params.hour % 24) / 24 + 0.5)
-  if (world.day - day) * 24 + world.hour >= params.hour % 24 then return SUCCESS end
+  local hour = hour_of(params.hour)
+  local day = math.floor((self.memory.due - hour) / 24 + 0.5)
+  if (world.day - day) * 24 + world.hour >= hour then return SUCCESS end
 end
 
 function enter()
-  local hour = params.hour % 24
+  local hour = hour_of(params.hour)
   -- In hours from a midnight long ago.
   self.memory.due = self.memory.due or (world.day + math.ceil((world.hour - hour) / 24)) * 24 + hour
   return update()

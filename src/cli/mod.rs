@@ -11,6 +11,7 @@ mod run;
 mod schema;
 mod sweep;
 mod test;
+mod translate;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -55,6 +56,8 @@ enum Command {
     Sweep(sweep::Sweep),
     /// Write the trees and their scripts for a game
     Export(export::Export),
+    /// Write every text to a sheet for translators, or take one back in
+    Translate(translate::Translate),
     /// Bring another tool's trees into the project
     Import(import::Import),
     /// Tell what changed between two versions of a tree
@@ -133,6 +136,7 @@ pub fn main() -> ExitCode {
         (Some(Command::Sweep(sweep)), _) => sweep.run(&project),
         (Some(Command::Export(export)), _) => export.run(&project),
         (Some(Command::Import(import)), _) => import.run(&project),
+        (Some(Command::Translate(translate)), _) => translate.run(&project),
         (Some(Command::Diff(diff)), _) => diff.run(),
         (Some(Command::Merge(merge)), _) => merge.run(),
         (Some(Command::Schema(schema)), _) => schema.run(&project),

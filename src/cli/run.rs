@@ -26,6 +26,9 @@ pub struct Run {
     /// Play a saved run, with its own seed, inputs, trees and scripts
     #[arg(long, value_name = "FILE", conflicts_with_all = ["scene", "seed"])]
     replay: Option<PathBuf>,
+    /// Speak this language of assets/languages
+    #[arg(long, value_name = "NAME", conflicts_with = "replay")]
+    language: Option<String>,
     /// Save the run to this file, for the editor or --replay
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
@@ -68,6 +71,12 @@ impl Run {
             }
             None => preview::Run::new(folder.open()?, &self.scene.unwrap_or_default(), self.seed),
         };
+        if let Some(language) = &self.language {
+            run.project = run
+                .project
+                .in_language(&Stuck::default().check_around(run.project.clone()).scripts, language)?
+                .0;
+        }
         let clock = Stage::new(&run.project, &run.scene)?.clock;
         run.ticks = match self.replay {
             Some(_) => self.length.given(clock).unwrap_or(run.ticks),

@@ -98,6 +98,7 @@ commands! {
     OpenOutside: File, FileOnDisk, "Open in my editor", ARROW_SQUARE_OUT, CTRL_SHIFT O;
     ChooseEditor: File, Nothing, "Choose my editor…", GEAR;
     Import: File, Nothing, "Import…", TRAY_ARROW_DOWN;
+    Translate: File, Nothing, "Translations…", TRANSLATE;
     Export: File, Nothing, "Export…", EXPORT, CTRL E;
     Quit: File, Nothing, "Quit", SIGN_OUT, CTRL Q;
 
@@ -146,6 +147,8 @@ commands! {
     WaypointTool: Scene, Scene, "Place and link waypoints", GRAPH, NONE Num8;
     ZoneTool: Scene, Scene, "Draw zones", SELECTION, NONE Num9;
     DoorTool: Scene, Scene, "Place doors", DOOR, NONE Num0;
+    ItemTool: Scene, Scene, "Place items to pick up", PLANT, NONE I;
+    UsableTool: Scene, Scene, "Place things to use", BED, NONE U;
     RemoveThing: Scene, Thing, "Remove it from the scene", TRASH, NONE Delete;
     SceneSettings: Scene, Scene, "Scene settings and events", GEAR, NONE Escape;
 
@@ -156,6 +159,8 @@ commands! {
     NextTab: View, Nothing, "Next tab", TABS, CTRL PageDown;
     CloseTab: View, Nothing, "Close the tab", X, CTRL W;
     Compare: View, Tree, "Compare with the last commit", GIT_DIFF;
+    ShowDetail: View, Tree, "Show the day, the states, the scores or the dialogue", FLOW_ARROW;
+    ShowDays: View, Nothing, "Show everyone's day", CALENDAR_DOTS;
     Reference: View, Nothing, "Lua reference", BOOK_OPEN, NONE F1;
     Theme: View, Nothing, "Light or dark", CIRCLE_HALF;
     ResetPanes: View, Nothing, "Put the panes back", LAYOUT;
@@ -229,4 +234,6 @@ pub enum Tool {
     Waypoint,
     Zone,
     Door,
+    Item,
+    Usable,
 }

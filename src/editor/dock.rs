@@ -10,16 +10,16 @@ use super::theme::colors;
 pub type Dock = DockState<Pane>;
 
 pub fn standard() -> Dock {
-    let mut dock = DockState::new(vec![Pane::Tree]);
+    let mut dock = DockState::new(vec![Pane::Tree, Pane::Days]);
     let panes = dock.main_surface_mut();
     let [rest, left] = panes.split_left(NodeIndex::root(), 0.145, vec![Pane::Files, Pane::Search]);
     panes.split_below(left, 0.45, vec![Pane::Palette]);
     let [centre, right] = panes.split_right(rest, 0.775, vec![Pane::Inspector, Pane::Reference]);
-    panes.split_below(right, 0.62, vec![Pane::Why]);
+    panes.split_below(right, 0.62, vec![Pane::Why, Pane::Profile]);
     let [top, bottom] = panes.split_below(
         centre,
         0.62,
-        vec![Pane::Timeline, Pane::Script, Pane::Playtests, Pane::Sweep, Pane::Profile],
+        vec![Pane::Timeline, Pane::Detail, Pane::Script, Pane::Playtests, Pane::Sweep],
     );
     panes.split_right(top, 0.6, vec![Pane::Preview]);
     panes.split_right(bottom, 0.6, vec![Pane::Log, Pane::Problems, Pane::Breakpoints]);

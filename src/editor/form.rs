@@ -172,11 +172,15 @@ pub fn whole<T: FromStr + ToString>(
 }
 
 pub fn time(ui: &mut Ui, label: &str, help: &str, value: &mut Option<TimeOfDay>) {
+    time_or(ui, label, help, "08:00", value);
+}
+
+pub fn time_or(ui: &mut Ui, label: &str, help: &str, usual: &str, value: &mut Option<TimeOfDay>) {
     optional(
         ui,
         label,
         help,
-        "08:00",
+        usual,
         value,
         |time| (*time).into(),
         |text| {

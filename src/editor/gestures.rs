@@ -1,12 +1,14 @@
 //! Each gesture on a tree, as the edits that it comes to.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::project::lua;
 use crate::runtime::mentions;
 use crate::tree::json::{self, Fault};
-use crate::tree::{Arity, Comment, Direction, Edit, Json, Kind, Layout, Node, Spot, Tree, Value};
+use crate::tree::{
+    Arity, Comment, Direction, Edit, Json, Kind, Layout, Node, Spot, Transition, Tree, Value,
+};
 
 pub struct Change {
     pub edits: Vec<Edit>,
@@ -55,23 +57,29 @@ pub fn spot_after(tree: &Tree, id: &str) -> Option<Spot> {
     }
 }
 
-fn random_id() -> String {
+pub fn random_id() -> String {
     (0..6).map(|_| fastrand::digit(36)).collect()
 }
 
-/// Gives every node of these branches a short random id that the tree does not have.
+/// Gives every node of these branches a short random id that the tree does not have. A transition
+/// to one of them follows it.
 fn with_new_ids(tree: &Tree, mut nodes: Vec<Node>) -> Vec<Node> {
     let mut taken: HashSet<String> = tree.nodes().map(|node| node.id.clone()).collect();
+    let mut renamed = HashMap::new();
     for node in &mut nodes {
         node.for_each_mut(&mut |node| {
-            loop {
-                node.id = random_id();
-                if taken.insert(node.id.clone()) {
-                    break;
-                }
-            }
+            let id = std::iter::repeat_with(random_id)
+                .find(|id| taken.insert(id.clone()))
+                .unwrap_or_default();
+            renamed.insert(std::mem::replace(&mut node.id, id.clone()), id);
         });
     }
+    let follow = |way: &mut Transition| {
+        _ = renamed.get(&way.to).filter(|_| !way.to.is_empty()).inspect(|id| way.to.clone_from(id))
+    };
+    nodes
+        .iter_mut()
+        .for_each(|node| node.for_each_mut(&mut |node| node.transitions_mut().for_each(follow)));
     nodes
 }
 
@@ -102,8 +110,9 @@ pub fn wrap(tree: &Tree, id: &str, wrapper: Node) -> Option<Change> {
 /// As [`wrap`], with a node that the tree has. It has room, and `id` is not in its branch.
 pub fn insert_above(tree: &Tree, id: &str, wrapper: &Node) -> Option<Change> {
     let mut inner = tree.node(id)?.clone();
-    // The selector above reads its own child's weight.
-    let outer = Node { weight: inner.weight.take(), ..wrapper.clone() };
+    // The parent above reads a weight, hours or transitions from its own child.
+    let mut outer = wrapper.clone();
+    outer.swap_role(&mut inner);
     let edits = match tree.spot(id)? {
         // Taking the wrapper out may shift its new siblings, so it goes in beside the child.
         to @ Spot::Child { .. } if tree.parent(id).is_some_and(has_room) => {
@@ -128,20 +137,10 @@ pub fn can_become(node: &Node, kind: Kind) -> bool {
 }
 
 /// `old` as the kind of `new`, and with its script if it has one. What all kinds have is kept.
-pub fn recast(old: Node, new: Node) -> Node {
+pub fn recast(mut old: Node, mut new: Node) -> Node {
+    new.swap_role(&mut old);
     let Node {
-        id,
-        name,
-        note,
-        when,
-        recheck,
-        chance,
-        required,
-        weight,
-        disabled,
-        unknown,
-        children,
-        ..
+        id, name, note, when, recheck, chance, required, disabled, unknown, children, ..
     } = old;
     let keeps_script = new.script.is_empty() || new.script == old.script;
     let (script, params) =
@@ -156,7 +155,6 @@ pub fn recast(old: Node, new: Node) -> Node {
         recheck,
         chance,
         required,
-        weight,
         disabled,
         unknown,
         children,
@@ -169,15 +167,16 @@ pub fn recast(old: Node, new: Node) -> Node {
 pub fn extract(tree: &Tree, id: &str, name: &str) -> Option<(Tree, Change)> {
     let mut root = tree.node(id)?.clone();
     let handed_on = tree.args.keys().map(|arg| (arg.clone(), Value::Expr(lua::field("args", arg))));
-    let stand_in = Node {
+    let mut stand_in = Node {
         id: id.to_owned(),
         kind: Kind::Subtree,
         tree: name.to_owned(),
         args: handed_on.collect(),
-        weight: root.weight.take(),
+
         disabled: std::mem::take(&mut root.disabled),
         ..Node::default()
     };
+    stand_in.swap_role(&mut root);
     let (text, mut blackboard) = (serde_json::json!(root).to_string(), tree.blackboard.clone());
     blackboard.retain(|key, _| mentions(&text, key) > 0);
     let layout = Layout { direction: tree.layout.direction, ..Layout::default() };

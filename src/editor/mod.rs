@@ -11,6 +11,7 @@ mod dock;
 mod fonts;
 mod form;
 mod gestures;
+mod hour_strip;
 mod job;
 mod notice;
 mod pane;

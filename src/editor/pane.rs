@@ -23,6 +23,8 @@ pub enum Pane {
     Profile,
     Playtests,
     Sweep,
+    Detail,
+    Days,
 }
 
 impl Pane {
@@ -31,6 +33,7 @@ impl Pane {
             FileKind::Tree => Self::Tree,
             FileKind::Script | FileKind::Playtest => Self::Script,
             FileKind::Scene | FileKind::Map => Self::Preview,
+            FileKind::Language => Self::Files,
         }
     }
 
@@ -52,6 +55,8 @@ impl Pane {
             Self::Playtests => icon::CHECKS,
             Self::Sweep => icon::DICE_FIVE,
             Self::Problems => icon::WARNING,
+            Self::Detail => icon::FLOW_ARROW,
+            Self::Days => icon::CALENDAR_DOTS,
         }
     }
 }

@@ -71,6 +71,8 @@ pub enum Request {
     Watch(Figure),
     SetSpeed(f64),
     SetSeed(u64),
+    /// With none, the preview speaks as the trees are written.
+    SetLanguage(Option<String>),
     SetOverlays(BTreeSet<Overlay>),
     AskDesigner(bool),
     /// Lends a tree to the watched agent, or with none, ends that.

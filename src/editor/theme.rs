@@ -99,7 +99,7 @@ impl Colors {
         match kind.spec().category {
             Category::Composite | Category::Subtree => self.composite,
             Category::Decorator => self.decorator,
-            Category::Condition => self.condition,
+            Category::Condition | Category::Wait => self.condition,
             Category::Action => self.action,
         }
     }
@@ -123,10 +123,51 @@ impl Colors {
     }
 }
 
+/// Phosphor's icons, by their names in capitals.
+static GLYPHS: LazyLock<HashMap<&str, &str>> =
+    LazyLock::new(|| icon::ICONS.iter().copied().collect());
+
 pub fn icon_of(node: &Node) -> &'static str {
-    static GLYPHS: LazyLock<HashMap<&str, &str>> =
-        LazyLock::new(|| icon::ICONS.iter().copied().collect());
     GLYPHS[Preset::of(node).icon]
+}
+
+/// Icons for common kinds of thing that Phosphor has under another name.
+pub const PROP_ICONS: [(&str, &str); 18] = [
+    ("anvil", icon::HAMMER),
+    ("bed", icon::BED),
+    ("bench", icon::ARMCHAIR),
+    ("chest", icon::TREASURE_CHEST),
+    ("field", icon::GRAINS),
+    ("fire", icon::CAMPFIRE),
+    ("flower", icon::FLOWER),
+    ("gem", icon::DIAMOND),
+    ("gold", icon::COINS),
+    ("herb", icon::PLANT),
+    ("key", icon::KEY),
+    ("letter", icon::ENVELOPE),
+    ("potion", icon::FLASK),
+    ("stall", icon::STOREFRONT),
+    ("sword", icon::SWORD),
+    ("table", icon::FORK_KNIFE),
+    ("well", icon::DROP),
+    ("wood", icon::LOG),
+];
+
+/// The icon that `words` name: the first of them that names any.
+pub fn icon_of_prop(words: [&str; 2]) -> &'static str {
+    let named = |word: &str| {
+        let own = PROP_ICONS
+            .iter()
+            .find(|(name, _)| word.eq_ignore_ascii_case(name))
+            .map(|(_, glyph)| *glyph);
+        own.or_else(|| GLYPHS.get(word.to_uppercase().replace([' ', '-'], "_").as_str()).copied())
+    };
+    words.into_iter().find_map(named).unwrap_or(icon::CUBE)
+}
+
+/// The same words always get the same colour.
+pub fn hue_of(words: &str) -> Color32 {
+    AGENTS[crate::chance::derive_seed(0, words) as usize % AGENTS.len()]
 }
 
 pub fn install(ctx: &egui::Context) {

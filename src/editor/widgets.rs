@@ -88,6 +88,11 @@ pub fn list_row(
     labelled(response, words)
 }
 
+/// A number with at most two decimals.
+pub fn rounded(number: f64) -> String {
+    ((number * 100.0).round() / 100.0 + 0.0).to_string()
+}
+
 pub fn section(ui: &mut Ui, title: &str) {
     ui.add_space(4.0);
     ui.label(RichText::new(title.to_uppercase()).small().weak());

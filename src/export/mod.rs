@@ -29,6 +29,9 @@ pub struct Options {
     /// Ship scripts as stripped Lua 5.4 bytecode, in place of their source
     #[arg(long)]
     pub bytecode: bool,
+    /// Put the texts in this language of assets/languages
+    #[arg(long, value_name = "NAME")]
+    pub language: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -81,8 +84,25 @@ pub fn export(
             older.title()
         )));
     }
-    let mut bundle = gather(project, checked, &options.trees)?;
+    let translated =
+        options.language.as_ref().map(|language| project.in_language(&checked.scripts, language));
+    let (translated, missing) = translated.transpose().map_err(ExportError::Failed)?.unzip();
+    let mut bundle = gather(translated.as_ref().unwrap_or(project), checked, &options.trees)?;
     let (calls, mut warnings) = survey(project, &bundle, options.lua_version);
+    let is_exported = |id: &String| {
+        bundle
+            .trees
+            .keys()
+            .any(|tree| id.strip_prefix(tree).is_some_and(|rest| rest.starts_with(':')))
+    };
+    if let [first, rest @ ..] =
+        &Vec::from_iter(missing.into_iter().flatten().filter(is_exported))[..]
+    {
+        warnings.push(format!(
+            "{} of the texts are not translated, and stay as they are; the first is {first}",
+            1 + rest.len()
+        ));
+    }
     let (trees, scripts) = (bundle.trees.len(), bundle.scripts.len());
     add_digest(&mut bundle, checked);
     if options.bytecode {

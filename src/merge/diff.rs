@@ -1,8 +1,11 @@
 //! What changed between two versions, in a designer's words. Layout is passed over.
 
-use super::fields::differences;
+use std::collections::HashMap;
+
+use super::fields::{differences, keyed_items};
 use super::node_table::NodeTable;
-use crate::tree::{Json, Node, Parent, Tree, field_words, label, value_words};
+use crate::project::words::transition_words;
+use crate::tree::{Json, Node, Parent, Transition, Tree, field_words, label, value_words};
 
 /// Children that are named in one line.
 const MOST_NAMED: usize = 12;
@@ -73,19 +76,65 @@ fn branches<'a>(side: &NodeTable<'a>, other: &NodeTable) -> Vec<(Vec<&'a Node>, 
     tops.map(branch).collect()
 }
 
-fn edits(of_node: bool, values: [Option<Json>; 2]) -> impl Iterator<Item = String> {
+/// What became of each item of a list of transitions or of lines. None for any other field, or if only their order differs.
+fn item_edits(
+    sides: &[NodeTable; 2],
+    field: &[String],
+    values: &[Option<Json>; 2],
+) -> Option<Vec<String>> {
+    let lists = [keyed_items(field, values[0].as_ref())?, keyed_items(field, values[1].as_ref())?];
+    let words = |item: &Json| match serde_json::from_value::<Transition>(item.clone())
+        .ok()
+        .filter(|_| field.len() == 1)
+    {
+        Some(way) => {
+            let state = sides
+                .iter()
+                .rev()
+                .find_map(|side| side.entries.get(way.to.as_str()))
+                .map(|entry| named(entry.node));
+            let goal = way
+                .end
+                .map(|end| format!("{end:?}").to_lowercase())
+                .or(state)
+                .unwrap_or(way.to.clone());
+            format!(
+                "transition{} to {goal} ({})",
+                if field[0] == "next" { "" } else { " from any state" },
+                transition_words(&way)
+            )
+        }
+        None => format!("line {}", item["text"]),
+    };
+    let [old, new] = lists.each_ref().map(|list| {
+        HashMap::<&String, &Json>::from_iter(list.iter().map(|(key, item)| (key, *item)))
+    });
+    let gone = lists[0]
+        .iter()
+        .filter(|(key, _)| !new.contains_key(key))
+        .map(|(_, item)| format!("no longer has the {}", words(item)));
+    let others = lists[1].iter().filter_map(|(key, item)| match old.get(key) {
+        None => Some(format!("has a new {}", words(item))),
+        Some(was) => {
+            (was != item).then(|| format!("the {} is now the {}", words(was), words(item)))
+        }
+    });
+    Some(Vec::from_iter(gone.chain(others))).filter(|edits| !edits.is_empty())
+}
+
+fn edits(sides: &[NodeTable; 2], of_node: bool, values: [Option<Json>; 2]) -> Vec<String> {
     let found = differences(of_node, Vec::new(), values.each_ref().map(Option::as_ref));
-    found.into_iter().filter(move |(field, _)| of_node || field[0] != "layout").map(
-        |(field, values)| {
-            let [old, new] = values.map(|value| value.as_ref().map(value_words));
-            let change = match (old, new) {
-                (Some(old), Some(new)) => format!("from {old} to {new}"),
-                (None, new) => format!("is now {}", new.unwrap_or_default()),
-                (old, None) => format!("is no longer {}", old.unwrap_or_default()),
+    let words = |(field, values): (Vec<String>, [Option<Json>; 2])| {
+        item_edits(sides, &field, &values).filter(|_| of_node).unwrap_or_else(|| {
+            let change = match values.map(|value| value.as_ref().map(value_words)) {
+                [Some(old), Some(new)] => format!("from {old} to {new}"),
+                [None, new] => format!("is now {}", new.unwrap_or_default()),
+                [old, None] => format!("is no longer {}", old.unwrap_or_default()),
             };
-            format!("{} {change}", field_words(&field))
-        },
-    )
+            vec![format!("{} {change}", field_words(&field))]
+        })
+    };
+    found.into_iter().filter(|(field, _)| of_node || field[0] != "layout").flat_map(words).collect()
 }
 
 pub fn diff(old: &Tree, new: &Tree) -> Vec<Change> {
@@ -98,7 +147,7 @@ pub fn diff(old: &Tree, new: &Tree) -> Vec<Change> {
             words,
         });
     };
-    for words in edits(false, sides.each_ref().map(|side| Some(side.header()))) {
+    for words in edits(sides, false, sides.each_ref().map(|side| Some(side.header()))) {
         tell(ChangeKind::Changed, &[], format!("the tree: {words}"));
     }
     for (nodes, words) in branches(new, old) {
@@ -132,7 +181,7 @@ pub fn diff(old: &Tree, new: &Tree) -> Vec<Change> {
                 format!("the children of {}: now {}", subject(node), order.join(", then ")),
             );
         }
-        for words in edits(true, sides.each_ref().map(|side| side.fields(id))) {
+        for words in edits(sides, true, sides.each_ref().map(|side| side.fields(id))) {
             tell(ChangeKind::Changed, &[node], format!("{}: {words}", subject(node)));
         }
     }

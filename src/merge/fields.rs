@@ -1,9 +1,10 @@
 //! Which parts of a node, or of a tree's header, count as fields of their own.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use serde_json::Map;
 
+use super::order;
 use crate::tree::{Conflict, Json};
 
 /// Stands for a value of the ancestor that is not known, and for every part of that value.
@@ -19,7 +20,7 @@ fn parts<'a>(
         [] => true,
         [field] if of_node => ["params", "args"].contains(&field),
         _ if of_node => false,
-        ["blackboard" | "args" | "layout"] | ["layout", "offsets" | "comments"] => true,
+        ["blackboard" | "args" | "layout"] | ["layout", "offsets" | "boxes" | "comments"] => true,
         ["blackboard" | "args", _] | ["layout", "comments", _] => {
             values.iter().rev().take(2).all(Option::is_some)
         }
@@ -73,6 +74,10 @@ pub fn merge(
         };
         return Some(Json::Object(keys.into_iter().filter_map(below).collect()));
     }
+    if let Some(merged) = node.and_then(|_| merge_items(&path, values)) {
+        return Some(merged)
+            .filter(|merged| merged.as_array().is_some_and(|items| !items.is_empty()));
+    }
     let is_words = path.get(1).is_some_and(|part| part == "comments")
         && path.get(3).is_none_or(|part| part == "text");
     if node.is_some() || path[0] != "layout" || is_words {
@@ -85,4 +90,47 @@ pub fn merge(
         });
     }
     ours.cloned()
+}
+
+/// A list of transitions or of a dialogue's lines, with a key for each item: where a transition leads, or a
+/// line's id. None for any other value.
+pub fn keyed_items<'a>(path: &[String], list: Option<&'a Json>) -> Option<Vec<(String, &'a Json)>> {
+    let are_transitions = matches!(path, [field] if field == "next" || field == "from_any");
+    let mut counts = HashMap::<String, usize>::new();
+    let keyed = |item: &'a Json| {
+        let name = if are_transitions {
+            format!("{}{}", item["to"], item["end"])
+        } else {
+            item.get("text").and(item["id"].as_str())?.to_owned()
+        };
+        let count = counts.entry(name.clone()).or_default();
+        *count += 1;
+        Some((format!("{name} {count}"), item))
+    };
+    list.map_or(Some(&[][..]), |list| list.as_array().map(Vec::as_slice))?
+        .iter()
+        .map(keyed)
+        .collect()
+}
+
+/// Merges such lists item by item. None if the sides disagree on an item or on the order.
+fn merge_items(path: &[String], values: [Option<&Json>; 3]) -> Option<Json> {
+    let [base, ours, theirs] = values.map(|list| keyed_items(path, list));
+    let lists = [base?, ours?, theirs?];
+    let sides = lists.each_ref().map(|list| {
+        HashMap::<&str, &Json>::from_iter(list.iter().map(|(key, item)| (key.as_str(), *item)))
+    });
+    let mut kept = HashMap::new();
+    for key in sides.iter().flat_map(HashMap::keys) {
+        let item = match sides.each_ref().map(|side| side.get(key)) {
+            [base, ours, theirs] if ours == base => theirs,
+            [base, ours, theirs] => (theirs == base || theirs == ours).then_some(ours)?,
+        };
+        kept.extend(item.map(|item| (*key, *item)));
+    }
+    let keys = lists.each_ref().map(|list| {
+        list.iter().map(|(key, _)| key.as_str()).filter(|key| kept.contains_key(key)).collect()
+    });
+    let (keys, agree) = order::merge(keys);
+    agree.then(|| keys.iter().map(|key| kept[key].clone()).collect())
 }

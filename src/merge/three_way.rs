@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::node_table::NodeTable;
 use super::{fields, order};
-use crate::tree::{Arity, Conflict, Move, Node, Parent, Side, Tree, json, limits};
+use crate::tree::{Arity, Conflict, Field, Json, Move, Node, Parent, Side, Tree, json, limits};
 
 struct Merger<'a> {
     base: NodeTable<'a>,
@@ -16,6 +16,8 @@ struct Merger<'a> {
     parents: HashMap<&'a str, Parent>,
     /// For a node that was wrapped where it stood, the new node that takes its place in the order.
     wrappers: HashMap<&'a str, &'a str>,
+    /// The other way round, where the wrapper has taken the node's role over.
+    wrapped: HashMap<&'a str, &'a str>,
     conflicts: Vec<Conflict>,
     /// Their nodes that found no room under their parent. They become drafts.
     homeless: Vec<&'a str>,
@@ -46,6 +48,7 @@ pub fn merge(base: &Tree, ours: &Tree, theirs: &Tree) -> Result<Tree, String> {
         ids,
         parents: HashMap::new(),
         wrappers: HashMap::new(),
+        wrapped: HashMap::new(),
         conflicts,
         homeless: Vec::new(),
     };
@@ -136,6 +139,18 @@ impl<'a> Merger<'a> {
                     .map(|top| (id, top)),
             );
         }
+        for &id in self.ids.iter() {
+            let Some(&wrapper) = self.wrappers.get(id) else { continue };
+            let has_no_role = |side: &&NodeTable| {
+                side.has(wrapper)
+                    && side.entries.get(id).is_some_and(|entry| {
+                        !Field::ROLE.iter().any(|field| entry.node.has(*field))
+                    })
+            };
+            if [&self.ours, &self.theirs].iter().any(has_no_role) {
+                self.wrapped.entry(wrapper).or_insert(id);
+            }
+        }
     }
 
     /// One side took a node to another parent, and the other dragged it past its siblings.
@@ -175,13 +190,22 @@ impl<'a> Merger<'a> {
                     keeper.parent_node(&node.id).and_then(|parent| tops.get(parent.id.as_str()));
                 tops.insert(&node.id, above.copied().unwrap_or(&node.id));
             }
+            // A state to which the other side has added a transition is still wanted.
+            let [old_ways, ways] = [base, keeper].map(|side| {
+                let ways = side.tree.nodes().flat_map(|node| {
+                    node.transitions().map(move |way| (node.id.as_str(), way.to.as_str()))
+                });
+                HashSet::<(&str, &str)>::from_iter(ways)
+            });
+            let wanted = HashSet::<&str>::from_iter(ways.difference(&old_ways).map(|(_, to)| *to));
             let is_changed = |id: &str| {
                 let here = Parent::Under(id.to_owned());
                 let stayed = base
                     .children(&here)
                     .into_iter()
                     .filter(|child| keeper.parent(child) == Some(&here));
-                base.fields(id) != keeper.fields(id)
+                wanted.contains(id)
+                    || base.fields(id) != keeper.fields(id)
                     || base.parent(id) != keeper.parent(id)
                     || !stayed.eq(keeper.children(&here))
             };
@@ -259,6 +283,33 @@ impl<'a> Merger<'a> {
         children
     }
 
+    /// A node's fields on one side. Wrapping a node hands its role to the wrapper, so the role that a
+    /// side has given a node counts as the wrapper's if only the other side has wrapped it.
+    fn fields_of(&self, side: &NodeTable, id: &str) -> Option<Json> {
+        let wrapped = self
+            .wrapped
+            .get(id)
+            .filter(|_| !side.has(id))
+            .and_then(|inner| side.entries.get(inner));
+        let mut node = match (wrapped, self.wrappers.get(id)) {
+            (Some(inner), _) => {
+                let own =
+                    [&self.ours, &self.theirs].into_iter().find_map(|side| side.entries.get(id))?;
+                let mut wrapper = own.node.clone();
+                wrapper.swap_role(&mut inner.node.clone());
+                wrapper
+            }
+            (_, Some(wrapper)) if !side.has(wrapper) && self.wrapped.get(wrapper) == Some(&id) => {
+                let mut inner = side.entries.get(id)?.node.clone();
+                inner.swap_role(&mut Node::default());
+                inner
+            }
+            _ => return side.fields(id),
+        };
+        node.children.clear();
+        serde_json::to_value(node).ok()
+    }
+
     fn branch(&mut self, id: &'a str, depth: usize) -> Result<Arc<Node>, String> {
         if depth > limits::DEPTH {
             return Err(format!(
@@ -266,7 +317,7 @@ impl<'a> Merger<'a> {
                 limits::DEPTH
             ));
         }
-        let [base, ours, theirs] = self.sides().map(|side| side.fields(id));
+        let [base, ours, theirs] = self.sides().map(|side| self.fields_of(side, id));
         let fields = match (&ours, &theirs) {
             (Some(_), Some(_)) => fields::merge(
                 Some(id),
@@ -301,6 +352,7 @@ impl<'a> Merger<'a> {
         while let Some(id) = self.homeless.pop() {
             tree.drafts.push(self.branch(id, 1)?);
         }
+        tree.mend_transitions(|id| self.base.has(id));
         tree.conflicts = self.conflicts;
         tree.excess().map_or(Ok(tree), Err)
     }

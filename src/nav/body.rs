@@ -102,6 +102,8 @@ pub struct Body {
     pub(super) settled_for: Option<Point>,
     pub name: Arc<str>,
     pub(super) dead: bool,
+    /// It stands still, and its move waits, as while it is in a dialogue.
+    pub held: bool,
     /// Action points left in this turn.
     pub points: u32,
     pub traces: Option<Box<Traces>>,
@@ -133,6 +135,7 @@ impl Body {
             spec,
             present: true,
             dead: false,
+            held: false,
             motion: None,
             mover: None,
             rest: at,

@@ -69,10 +69,12 @@ pub struct Landmarks {
     pub waypoints: Vec<Waypoint>,
     /// A shut door is a wall.
     pub doors: BTreeMap<String, Cell>,
+    /// Where things and items stand.
+    pub things: BTreeMap<String, Point>,
 }
 
 impl Landmarks {
-    /// Where a place is, or else the middle of a zone or a door.
+    /// Where a place is, or else the middle of a zone or a door, or a thing.
     pub fn spot(&self, name: &str) -> Option<Point> {
         let zone = || self.zones.get(name).map(Zone::middle);
         self.places
@@ -80,11 +82,16 @@ impl Landmarks {
             .copied()
             .or_else(zone)
             .or_else(|| self.doors.get(name).copied().map(centre))
+            .or_else(|| self.things.get(name).copied())
     }
 
     /// The names that [`spot`](Self::spot) knows.
     pub fn spots(&self) -> impl Iterator<Item = &String> {
-        self.places.keys().chain(self.zones.keys()).chain(self.doors.keys())
+        self.places
+            .keys()
+            .chain(self.zones.keys())
+            .chain(self.doors.keys())
+            .chain(self.things.keys())
     }
 
     /// Routes and the waypoint graph.

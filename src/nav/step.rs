@@ -65,7 +65,7 @@ impl Navigation {
         }
         let body = &self.bodies[slot];
         if body.motion.is_some() {
-            return Some(self.ask(body.id));
+            return Some(if body.held { Intent::Shift(Point::ZERO) } else { self.ask(body.id) });
         }
         let back = (body.rest - body.at)
             .clamp_length_max(body.spec.speed.max(1.0) * self.clock.step / 2.0);

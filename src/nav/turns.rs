@@ -38,7 +38,9 @@ impl Navigation {
 
     /// Steps at once into a neighbouring cell. False if it is blocked, or no point is left.
     pub fn take_step(&mut self, id: BodyId, step: Cell) -> bool {
-        let Some(body) = self.get(id).filter(|body| body.is_alive()) else { return false };
+        let Some(body) = self.get(id).filter(|body| body.is_alive() && !body.held) else {
+            return false;
+        };
         let from = cell_of(body.at);
         let is_free =
             self.grid.can_step(from, step) && !(body.spec.solid && self.is_occupied(from + step));
@@ -55,7 +57,7 @@ impl Navigation {
 
     /// Spends the body's remaining points on its move.
     pub fn end_turn(&mut self, id: BodyId) {
-        while self.get(id).is_some_and(|body| body.motion.is_some()) {
+        while self.get(id).is_some_and(|body| body.motion.is_some() && !body.held) {
             let intent = self.ask(id);
             let way = match intent {
                 Intent::Go(way) | Intent::Shift(way) | Intent::Land(way) => step_towards(way),

@@ -115,6 +115,9 @@ fn doing(binder: &Binder) -> mlua::Result<()> {
         ))
     })?;
     binder.offer("give", |_, session, input: Value| session.give(read(&input)?))?;
+    binder.offer("interact", |_, session, (name, ticks): (Value, u64)| {
+        session.interact(&read::<String>(&name)?, ticks)
+    })?;
     binder.offer("answer", |_, session, (answer, ticks): (Value, u64)| {
         read(&answer).and_then(|Answer { agent, choice }| session.answer(&agent, &choice, ticks))
     })

@@ -146,6 +146,46 @@ impl Session {
         self.work(|simulation| simulation.input(input))
     }
 
+    /// Runs until the player's agent has walked up to `name`, and has interacted with it.
+    pub fn interact(&mut self, name: &str, ticks: u64) -> Verdict {
+        let world = self.simulation()?.world();
+        let player = world
+            .nav
+            .bodies()
+            .find(|body| world.agents[body.id.index()].player)
+            .map(|body| (body.id, body.name.clone()));
+        let (id, player) =
+            player.ok_or("interact needs an agent that you play, and this scene has none")?;
+        if !name.is_empty() && world.find(name).is_none() && world.props_called(name).is_empty() {
+            let things = world.prop_specs.iter().flat_map(|spec| [&*spec.kind, &*spec.name]);
+            return Err(format!(
+                "this scene has no agent or thing \"{name}\"{}",
+                did_you_mean(name, things.chain(world.bodies().map(|body| &*body.name)))
+            ));
+        }
+        drop(world);
+        self.subject = Some(player.to_string());
+        let is_done = |record: &Record| matches!(&record.what, Happening::Event { name, data, .. } if name == "Interact" && data["by"] == *player);
+        let (mut from, mut is_sent) = (self.history.len(), false);
+        for _ in 0..ticks {
+            // A player in a dialogue can do nothing else until it is over.
+            if !is_sent && !self.simulation()?.world()[id].held {
+                (self.cursor, is_sent) = (self.history.len(), true);
+                self.give(Input::Interact(name.to_owned()))?;
+            }
+            self.step()?;
+            if self.history[std::mem::replace(&mut from, self.history.len())..].iter().any(is_done)
+            {
+                return Ok(());
+            }
+        }
+        Err(format!(
+            "expected {player} to interact with {} {}, but it did not happen",
+            if name.is_empty() { "something" } else { name },
+            self.within(ticks)?
+        ))
+    }
+
     /// `choice` is its words, or its number from 1.
     pub fn answer(&mut self, agent: &str, choice: &Json, ticks: u64) -> Verdict {
         let id = self.agent(agent)?;
@@ -208,7 +248,9 @@ impl Session {
     }
 
     fn check_names(&mut self, sign: &Sign) -> Verdict {
-        self.note_subject(&sign.agent)?;
+        if !sign.is_about_the_world() {
+            self.note_subject(&sign.agent)?;
+        }
         let is_condition = |info: &NodeInfo| {
             self.project
                 .tree(&info.tree)
@@ -245,7 +287,7 @@ impl Session {
         for sign in signs {
             if sign.is_state() {
                 return Err(
-                    "running, at and has are about now, so they have no order; use run_until"
+                    "signs such as running, at and has are about now, so they have no order; use run_until"
                         .to_owned(),
                 );
             }
@@ -277,7 +319,7 @@ impl Session {
         });
         if let Some((body, brains)) = subject {
             let actions =
-                brains.iter().flat_map(|brain| brain.running()).filter(|node| node.is_action);
+                brains.iter().flat_map(|brain| brain.running()).filter(|node| node.is_activity);
             let doing: Vec<_> =
                 actions.map(|node| format!("“{}” in {}", node.label, node.tree)).collect();
             let doing = if doing.is_empty() { "nothing".to_owned() } else { doing.join(" and ") };

@@ -11,7 +11,8 @@ use crate::world::World;
 #[derive(Deserialize)]
 #[serde(expecting = "a sign, such as enters(\"tom\", \"Work\")")]
 pub struct Sign {
-    /// One agent, or all copies of one.
+    /// One agent, or all copies of one. Empty for a sign about the world.
+    #[serde(default)]
     pub agent: String,
     #[serde(flatten)]
     what: What,
@@ -51,6 +52,32 @@ enum What {
         key: String,
         #[serde(default)]
         value: Json,
+    },
+    Shares {
+        key: String,
+        #[serde(default)]
+        value: Json,
+    },
+    Carries {
+        item: String,
+        count: Option<u64>,
+    },
+    Uses {
+        thing: String,
+    },
+    Queues {
+        thing: String,
+    },
+    Says {
+        text: String,
+    },
+    Journal {
+        quest: String,
+        stage: String,
+    },
+    Objective {
+        quest: String,
+        have: u64,
     },
 }
 
@@ -113,7 +140,18 @@ fn is_node(node: &NodeInfo, name: &str) -> bool {
 impl Sign {
     /// Whether it is about how things are now.
     pub fn is_state(&self) -> bool {
-        matches!(self.what, What::Running { .. } | What::At { .. } | What::Has { .. })
+        !matches!(
+            self.what,
+            What::Enters { .. }
+                | What::Exits { .. }
+                | What::Hears { .. }
+                | What::Notifies { .. }
+                | What::Prints { .. }
+        )
+    }
+
+    pub fn is_about_the_world(&self) -> bool {
+        matches!(self.what, What::Shares { .. })
     }
 
     /// A misspelt name must not pass as something that never happened.
@@ -152,6 +190,29 @@ impl Sign {
                     did_you_mean(name, names)
                 ))
             }
+            What::Uses { thing } | What::Queues { thing }
+                if world.props_called(thing).is_empty() =>
+            {
+                let hint = did_you_mean(
+                    thing,
+                    world.prop_specs.iter().flat_map(|spec| [&spec.kind, &spec.name]),
+                );
+                Err(format!("this scene has no thing \"{thing}\"{hint}"))
+            }
+            What::Journal { quest, .. } | What::Objective { quest, .. } => {
+                let known = || {
+                    world
+                        .agents
+                        .iter()
+                        .flat_map(|agent| &agent.belongings.journal)
+                        .map(|entry| &entry.quest)
+                };
+                // A quest whose name is worked out by a script is not known before it begins.
+                match did_you_mean(quest, known()) {
+                    hint if hint.is_empty() || known().any(|name| name == quest) => Ok(()),
+                    hint => Err(format!("no journal has a quest \"{quest}\"{hint}")),
+                }
+            }
             _ => Ok(()),
         }
     }
@@ -180,7 +241,44 @@ impl Sign {
     /// For how many agents it is so now.
     pub fn count_now(&self, simulation: &Simulation) -> usize {
         let world = simulation.world();
+        if let What::Shares { key, value } = &self.what {
+            let shared = crate::runtime::data::to_json(&mlua::Value::Table(
+                simulation.library.shared().clone(),
+            ));
+            return is_same(&shared[key], value).into();
+        }
+        let claims = |body: &Body, thing: &str, has_a_place: bool| {
+            let mut claims =
+                world.props_called(thing).iter().flat_map(|prop| &world.props[*prop].claims);
+            claims.any(|claim| {
+                claim.agent == body.id
+                    && claim.has_a_place() == has_a_place
+                    && (has_a_place || claim.turn < u32::MAX)
+            })
+        };
+        let entry = |body: &Body, quest: &str| {
+            world.agents[body.id.index()]
+                .belongings
+                .journal
+                .iter()
+                .find(|entry| entry.quest == quest)
+        };
         let holds = |body: &&Body| match &self.what {
+            What::Carries { item, count } => count
+                .map_or(world.carries(body.id, item) > 0, |count| {
+                    world.carries(body.id, item) == count
+                }),
+            What::Uses { thing } => claims(body, thing, true) && body.motion.is_none(),
+            What::Queues { thing } => claims(body, thing, false),
+            What::Says { text } => world.agents[body.id.index()]
+                .bubble
+                .as_ref()
+                .is_some_and(|(words, _)| words.contains(text)),
+            What::Journal { quest, stage } => entry(body, quest)
+                .is_some_and(|entry| entry.status.word() == stage || entry.stage == *stage),
+            What::Objective { quest, have } => entry(body, quest).is_some_and(|entry| {
+                entry.objectives.iter().any(|objective| objective.have == *have)
+            }),
             What::Running { node } => simulation.brains[body.id.index()]
                 .iter()
                 .flat_map(|brain| brain.running())
@@ -223,6 +321,16 @@ impl Sign {
                 format!("be at ({x}, {y})")
             }
             What::Has { key, value } => format!("have {key} = {}", shown(value)),
+            What::Shares { key, value } => {
+                return format!("the world {lead} have {key} = {}", shown(value));
+            }
+            What::Carries { item, count: None } => format!("carry {item}"),
+            What::Carries { item, count: Some(count) } => format!("carry {count} × {item}"),
+            What::Uses { thing } => format!("be using {thing}"),
+            What::Queues { thing } => format!("be queueing for {thing}"),
+            What::Says { text } => format!("be saying “{text}”"),
+            What::Journal { quest, stage } => format!("have the quest {quest} at “{stage}”"),
+            What::Objective { quest, have } => format!("have an objective of {quest} at {have}"),
         };
         format!("{} {lead} {deed}", self.agent)
     }

@@ -46,6 +46,9 @@ pub enum Input {
     GoTo(Point),
     /// Any other key. The player's agent hears `Key`, with its name as `key`.
     Key(String),
+    /// The player's agent walks up to the agent or the thing of this name, and interacts with it.
+    /// An empty name stands for whatever is at hand.
+    Interact(String),
     /// Whether dialogues wait for the designer.
     AskDesigner(bool),
     SaveAndRestore,
@@ -106,7 +109,9 @@ impl Simulation {
             }
             Input::Answer { choice, .. } => self.state.world.borrow_mut().answer(id, choice),
             Input::Console { lua, .. } => self.console(id, lua),
-            Input::Steer(_) | Input::GoTo(_) | Input::Key(_) => self.drive_players(&input)?,
+            Input::Steer(_) | Input::GoTo(_) | Input::Key(_) | Input::Interact(_) => {
+                self.drive_players(&input)?
+            }
             Input::AskDesigner(ask) => {
                 self.state.world.borrow_mut().answers =
                     if ask { Answers::Designer } else { self.stage.scene.answers };
@@ -152,7 +157,18 @@ impl Simulation {
             }
             let mut world = self.state.world.borrow_mut();
             let (speed, turn_based) = (world[id].spec.speed, world.nav.clock.turn_based);
+            if matches!(input, Input::Steer(_) | Input::GoTo(_)) {
+                world.call_off_errand(id);
+            }
             match *input {
+                Input::Interact(ref name) => {
+                    let subject = if name.is_empty() {
+                        world.subject_at_hand(id)
+                    } else {
+                        world.subject_called(id, name)
+                    };
+                    subject.into_iter().for_each(|subject| world.approach(id, subject));
+                }
                 // In turns a tap is a step, even if the key is up again before the turn.
                 Input::Steer(Point::ZERO) if !turn_based => world.nav.stop(id, None),
                 Input::Steer(way) if way != Point::ZERO => world.nav.begin_move(

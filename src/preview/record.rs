@@ -130,15 +130,15 @@ impl Happening {
         }
     }
 
-    /// In a designer's words; none for the steps of nodes other than actions.
+    /// In a designer's words; none for the steps of nodes that timelines do not show.
     pub fn words(&self) -> Option<String> {
         let with = |data: &Json| if data.is_null() { String::new() } else { format!(" {data}") };
         Some(match self {
-            Self::Enter(node) if node.is_action => node.label.clone(),
-            Self::Exit(node, Status::Failure) if node.is_action => {
+            Self::Enter(node) if node.is_activity => node.label.clone(),
+            Self::Exit(node, Status::Failure) if node.is_activity => {
                 format!("{} (failed)", node.label)
             }
-            Self::Exit(node, Status::Aborted) if node.is_action => {
+            Self::Exit(node, Status::Aborted) if node.is_activity => {
                 format!("{} (broken off)", node.label)
             }
             Self::Enter(_) | Self::Exit(..) => return None,

@@ -19,7 +19,7 @@ use crate::project::Project;
 use crate::project::scene::{Agent, Schedule, Stage};
 use crate::runtime::data;
 use crate::trace::{Level, What};
-use crate::tree::{FileId, Json};
+use crate::tree::{FileId, Json, Meta, Type};
 use crate::world::World;
 use crate::{Brain, Error, Library, Message, Reloading, Spawn};
 
@@ -45,6 +45,8 @@ pub struct Simulation {
     schedule: Schedule,
     /// The bodies that each entry of the scene's agents became.
     groups: HashMap<String, Vec<BodyId>>,
+    /// The quests of each of those entries.
+    quests: HashMap<String, BTreeSet<String>>,
     pub(crate) state: Rc<SceneState>,
     pub(crate) library: Library,
 }
@@ -81,6 +83,7 @@ impl Simulation {
             brains: Vec::new(),
             tree_names: Vec::new(),
             groups: HashMap::new(),
+            quests: HashMap::new(),
             host: None,
             debugger: None,
             explained: None,
@@ -212,9 +215,46 @@ impl Simulation {
                 .fold(spawn, |spawn, (arg, value)| spawn.arg(arg, value.clone()));
             brains.push(self.library.spawn(tree, spawn)?);
         }
+        if !self.quests.contains_key(&agent.name) {
+            self.quests.insert(agent.name.clone(), self.quests_in(&agent.trees));
+        }
+        for quest in &self.quests[&agent.name] {
+            self.state.world.borrow_mut().journal_entry(id, quest);
+        }
         self.brains.push(brains);
         self.tree_names.push(agent.trees.as_slice().into());
         Ok(())
+    }
+
+    /// The quests that these trees name. A journal lists them as waiting from the start.
+    fn quests_in(&self, trees: &[String]) -> BTreeSet<String> {
+        let (mut waiting, mut seen, mut quests) =
+            (Vec::from_iter(trees), HashSet::new(), BTreeSet::new());
+        while let Some(name) = waiting.pop() {
+            for node in self
+                .project
+                .tree(name)
+                .filter(|_| seen.insert(name))
+                .into_iter()
+                .flat_map(|tree| tree.live_nodes())
+            {
+                waiting.extend((!node.tree.is_empty()).then_some(&node.tree));
+                let Some(quest) =
+                    node.params.get("quest").and_then(|value| value.as_plain()?.as_str())
+                else {
+                    continue;
+                };
+                let is_declared =
+                    |meta: Meta| meta.param("quest").is_some_and(|param| param.of == Type::Quest);
+                quests.extend(
+                    self.library
+                        .meta(&node.script)
+                        .is_some_and(is_declared)
+                        .then(|| quest.to_owned()),
+                );
+            }
+        }
+        quests
     }
 
     pub(super) fn start_host(&mut self) -> Result<(), Error> {
@@ -310,6 +350,15 @@ impl Simulation {
 
     fn post_scheduled(&mut self, tick: u64) -> Result<(), Error> {
         for event in self.schedule.take(tick) {
+            for (key, value) in &event.set {
+                self.library
+                    .shared()
+                    .raw_set(key.as_str(), data::to_lua(self.library.lua(), value)?)?;
+                self.note(format!("The world's {key} is now {}", super::shown(value)));
+            }
+            if event.event.is_empty() {
+                continue;
+            }
             let world = self.world();
             let targets: Vec<BodyId> = match self.groups.get(&event.to) {
                 _ if event.to.is_empty() => world.bodies().map(|body| body.id).collect(),

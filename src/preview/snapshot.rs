@@ -10,8 +10,8 @@ use crate::nav::motion::{Overlay, Shape};
 use crate::nav::{Body, BodyId, Clock, Grid, Landmarks, Point, Zone};
 use crate::project::map::ArtSource;
 use crate::project::scene::Stage;
-use crate::tree::Json;
-use crate::world::World;
+use crate::tree::{Json, Node, Tree};
+use crate::world::{Belongings, PropLook, PropSpec, World};
 use crate::{NodeInfo, Status};
 
 /// Agents whose overlays are drawn.
@@ -35,6 +35,7 @@ pub struct Figure {
     /// Now, and when full.
     pub health: (f64, f64),
     pub player: bool,
+    pub belongings: Arc<Belongings>,
 }
 
 impl Figure {
@@ -54,6 +55,7 @@ impl Figure {
             trees: Arc::default(),
             health: (agent.health, agent.max_health),
             player: agent.player,
+            belongings: agent.belongings.clone(),
         }
     }
 }
@@ -71,10 +73,30 @@ pub struct Watched {
     pub results: HashMap<NodePath, (Status, u64)>,
     /// What remains of each cooldown, limit and timeout.
     pub counters: HashMap<NodePath, String>,
+    /// The last score of each child of a running utility selector.
+    pub scores: HashMap<NodePath, f64>,
+    /// The states that are current, but have ended or have yet to be tried.
+    pub resting: HashSet<NodePath>,
     pub bb: Json,
 }
 
 impl Watched {
+    /// Whether a brain's tree is only waiting for its conditions, as a quest that is not yet offered does.
+    pub fn is_waiting(&self, name: &str, tree: &Tree) -> bool {
+        let result = |node: &Node| self.results.get(&TreeUse::root(name).node(&node.id)).copied();
+        let was_held_back = |root: &Node| {
+            root.leading_conditions()
+                .any(|test| result(test).is_some_and(|(status, _)| status == Status::Failure))
+        };
+        self.trees.iter().any(|(own, status)| {
+            own == name
+                && (*status == Status::Skipped
+                    || (*status == Status::Failure
+                        && tree.loops
+                        && tree.root.as_deref().is_some_and(was_held_back)))
+        })
+    }
+
     /// The use of a tree that is to be shown. `trail` are the subtree nodes by which the designer came
     /// to it. Of the uses that end so, it is one that is running, or else the one that last did anything.
     pub fn use_of(&self, tree: &str, trail: &[NodeKey]) -> TreeUse {
@@ -106,6 +128,9 @@ pub struct Snapshot {
     pub landmarks: Arc<Landmarks>,
     pub art: Option<Arc<ArtSource>>,
     pub figures: Vec<Figure>,
+    pub props: Arc<[PropSpec]>,
+    /// One for each of `props`.
+    pub prop_looks: Vec<PropLook>,
     pub shapes: Vec<(Overlay, Shape)>,
     pub watched: Option<Watched>,
     /// Dialogues wait for the designer.
@@ -141,6 +166,8 @@ impl Snapshot {
             grid: world.nav.grid.clone(),
             landmarks: world.nav.landmarks.clone(),
             art: stage.art.clone(),
+            props: stage.props.clone(),
+            prop_looks: world.prop_looks().collect(),
             figures: present().map(|body| Figure::of(world, body, world.nav.clock.step)).collect(),
             shapes: wanted
                 .flat_map(|(overlay, shapes)| shapes.into_iter().map(move |shape| (overlay, shape)))
@@ -200,7 +227,7 @@ impl Simulation {
                     .collect(),
                 running: running().map(|node| path(node)).collect(),
                 doing: running()
-                    .filter(|node| node.is_action)
+                    .filter(|node| node.is_activity)
                     .map(|node| node.label.clone())
                     .collect(),
                 results: self.results.latest.borrow().clone(),
@@ -208,6 +235,16 @@ impl Simulation {
                     .iter()
                     .flat_map(|brain| brain.counters())
                     .map(|(node, text)| (path(node), text))
+                    .collect(),
+                scores: brains
+                    .iter()
+                    .flat_map(|brain| brain.scores())
+                    .map(|(node, score)| (path(node), score))
+                    .collect(),
+                resting: brains
+                    .iter()
+                    .flat_map(|brain| brain.resting())
+                    .map(|node| path(node))
                     .collect(),
                 bb: self.blackboard(id),
             }

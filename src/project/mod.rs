@@ -2,7 +2,9 @@
 
 pub mod api;
 mod check;
+pub mod curve;
 mod files;
+pub mod language;
 pub mod lua;
 pub mod map;
 mod moves;
@@ -15,6 +17,7 @@ mod schema;
 pub mod search;
 mod starter;
 mod uses;
+pub mod words;
 pub(crate) mod xml;
 
 use std::collections::BTreeMap;
@@ -41,6 +44,7 @@ pub enum Content {
     /// A playtest too.
     Script(Arc<str>),
     Scene(Arc<Scene>),
+    Language(Arc<language::Sheet>),
     /// Read when a scene uses it.
     Map,
 }
@@ -52,6 +56,9 @@ impl Content {
             FileKind::Scene => Scene::read(text).map(|scene| Self::Scene(scene.into())),
             FileKind::Script | FileKind::Playtest => Ok(Self::Script(text.clone())),
             FileKind::Map => Ok(Self::Map),
+            FileKind::Language => {
+                language::Sheet::read(text).map(|sheet| Self::Language(sheet.into()))
+            }
         };
         parsed.map_err(|fault| fault.into_problem(file))
     }
@@ -62,6 +69,7 @@ impl Content {
             Self::Tree(tree) => tree.write(),
             Self::Scene(scene) => scene.write(),
             Self::Script(source) => source.to_string(),
+            Self::Language(sheet) => sheet.write(),
             Self::Map => String::new(),
         }
     }

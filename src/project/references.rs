@@ -31,7 +31,7 @@ impl Project {
                 }
                 Content::Scene(scene.into())
             }
-            Content::Map => return None,
+            Content::Map | Content::Language(_) => return None,
         };
         (new != *content).then_some(new)
     }

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::scene::Scene;
 use crate::tree::json::{self, Format};
-use crate::tree::{Tree, Type, Value};
+use crate::tree::{Hour, Tree, Type, Value};
 
 impl JsonSchema for Value {
     fn schema_name() -> Cow<'static, str> {
@@ -18,6 +18,16 @@ impl JsonSchema for Value {
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         json_schema!({ "description": "Any JSON, or {\"expr\": \"Lua\"}.", "properties": { "expr": { "description": "A Lua expression." } } })
+    }
+}
+
+impl JsonSchema for Hour {
+    fn schema_name() -> Cow<'static, str> {
+        "Hour".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "description": "A time of day: \"08:30\" or 8.5.", "type": ["string", "number"] })
     }
 }
 
@@ -35,7 +45,7 @@ fn schema<T: JsonSchema>(format: &Format) -> String {
     let mut schema =
         SchemaSettings::draft07().into_generator().into_root_schema_for::<T>().to_value();
     schema["properties"]["format"] = json!({ "const": format.name });
-    schema["properties"]["version"] = json!({ "const": format.version });
+    schema["properties"]["version"] = json!({ "enum": Vec::from_iter(1..=format.version) });
     schema["required"] = json!(["format", "version"]);
     json::write(&schema)
 }

@@ -42,6 +42,7 @@ impl Hit {
 /// Everything of a node that a designer typed or picked.
 fn texts(node: &Node) -> impl Iterator<Item = String> {
     let inputs = node.params.iter().chain(&node.args).map(|(name, value)| (name.as_str(), value));
+    let inputs = inputs.chain(node.option.iter().map(|value| ("option", value)));
     let values = inputs.chain(node.numbers().map(|(name, value)| (name as &str, value))).map(
         |(name, value)| {
             let text = value.as_expr().or(value.as_plain().and_then(|data| data.as_str()));
@@ -54,8 +55,9 @@ fn texts(node: &Node) -> impl Iterator<Item = String> {
             )
         },
     );
-    [&node.name, &node.script, &node.tree, &node.when, &node.note, &node.id]
+    [&node.name, &node.script, &node.tree, &node.when, &node.test, &node.note, &node.id]
         .into_iter()
+        .chain(node.transitions().map(|way| &way.when))
         .cloned()
         .chain(values)
 }

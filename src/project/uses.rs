@@ -38,7 +38,7 @@ impl Project {
             }
             Some(Content::Script(source)) => found = self.modules_of(source),
             Some(Content::Scene(scene)) => found = scene.files(),
-            Some(Content::Map) | None => {}
+            Some(Content::Map | Content::Language(_)) | None => {}
         }
         found
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use mlua::{IntoLua, Lua, Table, Value};
 
-use super::compile::{Compiled, NONE, ROOT};
+use super::compile::{Compiled, CompiledNode, NONE, ROOT};
 use super::kinds::{Rule, dispatch};
 use super::library::Core;
 
@@ -101,7 +101,7 @@ impl Ticket {
     }
 }
 
-/// A running action, as the search for stuck agents sees it.
+/// A running action, await or choice, or a resting machine, as the search for stuck agents sees it.
 pub(crate) struct Wait {
     pub node: Arc<NodeInfo>,
     /// From the root down to it.
@@ -333,13 +333,7 @@ impl Brain {
 
     /// The nodes that are running, parents first.
     pub fn running(&self) -> impl Iterator<Item = &Arc<NodeInfo>> {
-        let nodes = self
-            .state
-            .cold
-            .frames
-            .iter()
-            .filter_map(|frame| self.tree.nodes.get(frame.node as usize));
-        nodes.map(|node| &node.info)
+        self.running_nodes().map(|node| &node.info)
     }
 
     /// The seconds that its ticks add up to.
@@ -360,18 +354,60 @@ impl Brain {
             waiting.extend(node.children.clone().rev().map(|child| {
                 (child, path.clone(), is_timed || dispatch!(node.rule, has_deadline()))
             }));
-            if let (Rule::Action(_), Some(script)) = (node.rule, &node.definition.script) {
+            let is_waiting = match node.rule {
+                Rule::Action(_) | Rule::Await(_) => true,
+                Rule::Choice(_) => frame.child == NONE,
+                Rule::States(_) => self.resting_state(node).is_some(),
+                _ => false,
+            };
+            if is_waiting {
+                let script = node
+                    .definition
+                    .script
+                    .as_ref()
+                    .filter(|_| matches!(node.rule, Rule::Action(_) | Rule::Choice(_)));
                 waits.push(Wait {
-                    node: node.info.clone(),
+                    node: self.resting_state(node).unwrap_or(node).info.clone(),
                     path,
                     ticket: Ticket(frame.run),
-                    script: script.name.clone(),
-                    has_update: cold.copies[node.copy as usize].get(Hook::Update).is_some(),
+                    script: script.map(|script| script.name.clone()).unwrap_or_default(),
+                    has_update: script.is_some_and(|_| {
+                        cold.copies[node.copy as usize].get(Hook::Update).is_some()
+                    }),
                     is_timed,
                 });
             }
         }
         waits
+    }
+
+    /// The current state of a running machine, if that state is not running.
+    fn resting_state(&self, machine: &CompiledNode) -> Option<&CompiledNode> {
+        let current = self.state.frame(machine).child;
+        let state = self
+            .tree
+            .nodes
+            .get(current as usize)
+            .filter(|_| matches!(machine.rule, Rule::States(_)))?;
+        (self.state.frame(state).node != current).then_some(state)
+    }
+
+    fn running_nodes(&self) -> impl Iterator<Item = &CompiledNode> {
+        self.state.cold.frames.iter().filter_map(|frame| self.tree.nodes.get(frame.node as usize))
+    }
+
+    /// The states that are current, but are not running.
+    pub(crate) fn resting(&self) -> impl Iterator<Item = &Arc<NodeInfo>> {
+        self.running_nodes().filter_map(|node| self.resting_state(node)).map(|state| &state.info)
+    }
+
+    /// The last score of each child of each running utility selector.
+    #[doc(hidden)]
+    pub fn scores(&self) -> impl Iterator<Item = (&Arc<NodeInfo>, f64)> {
+        let scored = self.running_nodes().flat_map(|node| {
+            node.children.clone().zip(dispatch!(node.rule, scores(&self.state, node)))
+        });
+        scored.map(|(child, score)| (&self.tree.node(child).info, *score))
     }
 
     /// What remains of each cooldown, limit and timeout that is counting.

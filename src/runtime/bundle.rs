@@ -55,7 +55,7 @@ pub(super) fn from_hex(hex: &str) -> Option<Vec<u8>> {
     (0..hex.len()).step_by(2).map(|at| u8::from_str_radix(hex.get(at..at + 2)?, 16).ok()).collect()
 }
 
-const FORMAT: Format = Format { name: "pleach-bundle", version: 1 };
+const FORMAT: Format = Format { name: "pleach-bundle", version: 2 };
 
 impl Bundle {
     /// Reads the text of a `bundle.json`.
@@ -136,7 +136,8 @@ impl Bundle {
         let trees = self.trees.iter().map(|(name, tree)| (name.clone(), tree.to_json())).collect();
         let bytecode =
             self.bytecode.iter().map(|(name, code)| (name.clone(), to_hex(code))).collect();
-        FORMAT.wrap(&File {
+        let version = self.trees.values().map(|tree| tree.version()).max().unwrap_or(1);
+        FORMAT.at(version).wrap(&File {
             trees,
             scripts: self.scripts.clone(),
             bytecode,

@@ -5,10 +5,10 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::definition::{Definition, Params, Program};
+use super::definition::{Definition, Params, Parent, Program, Role, state_places};
 use super::kinds::{Rule, dispatch};
 use super::sandbox::{LuaFault, Sandbox};
-use super::{NodeInfo, verify};
+use super::{NodeInfo, Status, verify};
 use crate::tree::{Arity, FileId, Json, Node};
 
 /// A node's place in [`Compiled::nodes`].
@@ -20,7 +20,10 @@ pub(super) const NONE: u32 = u32::MAX;
 pub(super) struct CompiledNode {
     pub rule: Rule,
     pub recheck: bool,
-    pub required: bool,
+    /// Its result when its guard is closed.
+    pub if_closed: Status,
+    /// Its result when it was entered, and had nothing to do.
+    pub if_idle: Status,
     /// Its guard is only its `when`.
     pub plain: bool,
     pub children: Range<Index>,
@@ -89,7 +92,7 @@ impl Compiled {
         };
         let place = Place { tree: name, frame: 0, scope: 0, counter: NONE, caller: NONE };
         let root = builder.root_of(name)?;
-        builder.counts.frames = builder.place(root, ROOT, place)?;
+        builder.counts.frames = builder.place(root, ROOT, place, None)?;
 
         let nodes: Vec<CompiledNode> = builder.nodes.into_iter().flatten().collect();
         let tree = &program.bundle.trees[name];
@@ -145,7 +148,12 @@ impl<'a> Builder<'a> {
         root.ok_or_else(|| LuaFault::new(format!("tree \"{name}\" has no root")))
     }
 
-    fn definition(&mut self, tree: &'a str, node: &'a Node) -> Result<Rc<Definition>, LuaFault> {
+    fn definition(
+        &mut self,
+        tree: &'a str,
+        node: &'a Node,
+        parent: Option<Parent>,
+    ) -> Result<Rc<Definition>, LuaFault> {
         if let Some(known) = self.definitions.get(&(tree, &node.id)) {
             return Ok(known.clone());
         }
@@ -157,16 +165,34 @@ impl<'a> Builder<'a> {
             ..Node::default()
         };
         let source = if node.disabled { &bare } else { node };
-        let definition =
-            Rc::new(Definition::new(self.sandbox, self.program, tree, source, self.own_params)?);
+        let definition = Rc::new(Definition::new(
+            self.sandbox,
+            self.program,
+            tree,
+            source,
+            parent,
+            self.own_params,
+        )?);
         self.files.extend(definition.script.iter().map(|script| FileId::script(&script.name)));
         self.definitions.insert((tree, &node.id), definition.clone());
         Ok(definition)
     }
 
     /// Builds a branch, and returns the first frame after those that it uses.
-    fn place(&mut self, node: &'a Node, index: Index, place: Place<'a>) -> Result<u32, LuaFault> {
-        let (rule, definition) = (Rule::of(node), self.definition(place.tree, node)?);
+    fn place(
+        &mut self,
+        node: &'a Node,
+        index: Index,
+        place: Place<'a>,
+        parent: Option<Parent>,
+    ) -> Result<u32, LuaFault> {
+        let (rule, definition) = (Rule::of(node), self.definition(place.tree, node, parent)?);
+        // A state or an answer is never skipped.
+        let (if_closed, if_idle) = match definition.role {
+            _ if node.required => (Status::Failure, Status::Failure),
+            Role::State(_) | Role::Answer(_) => (Status::Failure, Status::Success),
+            _ => (Status::Skipped, Status::Skipped),
+        };
         let mut below = Place { frame: place.frame + 1, ..place };
         let children = node.children.iter().map(AsRef::as_ref);
         let children: Vec<&Node> = match rule {
@@ -197,7 +223,8 @@ impl<'a> Builder<'a> {
         self.nodes[index as usize] = Some(CompiledNode {
             rule,
             recheck: node.recheck,
-            required: node.required,
+            if_closed,
+            if_idle,
             plain: definition.script.is_none()
                 && node.kind.amount().is_none()
                 && !node.kind.spec().closes
@@ -215,9 +242,10 @@ impl<'a> Builder<'a> {
         });
         self.counts.numbers += dispatch!(rule, state_size(count));
 
-        let mut end = below.frame;
+        let (mut end, places) = (below.frame, state_places(node));
+        let parent = Some(Parent { node, places: &places });
         for (child, index) in children.into_iter().zip(first..) {
-            end = end.max(self.place(child, index, below)?);
+            end = end.max(self.place(child, index, below, parent)?);
             if dispatch!(rule, is_parallel()) {
                 below.frame = end;
             }

@@ -8,8 +8,10 @@ use std::sync::Arc;
 use super::probe::Infos;
 use super::sandbox::{Held, LuaFault, Sandbox};
 use super::script::{Expression, Hooks, Needs, Script};
-use super::{Bundle, NodeInfo, data};
-use crate::tree::{Field, Json, Kind, Mode, Node, Value, label};
+use super::{Bundle, NodeInfo, Status, data};
+use crate::tree::{
+    Field, Hour, Json, Kind, Mode, Node, On, Outcome, Transition, Until, Value, label,
+};
 
 /// A checked bundle, with its scripts compiled.
 #[derive(Default)]
@@ -42,6 +44,65 @@ pub(super) enum Params {
     PerRun(Vec<Input>),
 }
 
+/// A transition of a state machine.
+pub(super) struct Way {
+    pub target: Target,
+    /// None for a watch.
+    pub on: Option<On>,
+    pub when: Option<Expression>,
+    /// Its place in its list in the file, from 1.
+    pub number: u32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Target {
+    /// The state at this place among the machine's enabled children.
+    State(u32),
+    End(Status),
+}
+
+/// When an entry of a schedule may run.
+pub(super) struct Hours {
+    pub from: f64,
+    pub to: f64,
+    /// A bit for each weekday, from the lowest; none if it runs on every day.
+    pub days: Option<u8>,
+    pub once: bool,
+}
+
+/// What a node's parent reads from it.
+pub(super) enum Role {
+    None,
+    /// Its weight or its score.
+    Number(Number),
+    Entry(Hours),
+    State(Vec<Way>),
+    Answer(Input),
+}
+
+/// The Lua that is particular to a kind.
+pub(super) enum Own {
+    None,
+    Test(Expression),
+    FromAny(Vec<Way>),
+    /// What reads `world.hour`, and `world.day`.
+    Clock(Box<[Number; 2]>),
+}
+
+/// A node's parent, as its definition needs it.
+#[derive(Clone, Copy)]
+pub(super) struct Parent<'a> {
+    pub node: &'a Node,
+    /// From [`state_places`].
+    pub places: &'a HashMap<&'a str, u32>,
+}
+
+/// For a machine, each enabled state's place by its id.
+pub(super) fn state_places(node: &Node) -> HashMap<&str, u32> {
+    let states = node.enabled_children().take_while(|_| node.kind == Kind::States);
+    states.map(|state| state.id.as_str()).zip(0..).collect()
+}
+
 pub(super) struct Definition {
     pub when: Option<Expression>,
     pub script: Option<Rc<Script>>,
@@ -50,7 +111,8 @@ pub(super) struct Definition {
     /// Its `times` or its `seconds`.
     pub amount: Option<Number>,
     pub chance: Option<Number>,
-    pub weight: Option<Number>,
+    pub role: Role,
+    pub own: Own,
     pub needs: Needs,
     /// Its script's top level only defines things, and so does the same for every copy.
     pub inert: bool,
@@ -68,6 +130,7 @@ impl Definition {
         program: &Program,
         tree: &str,
         node: &Node,
+        parent: Option<Parent>,
         own_params: bool,
     ) -> Result<Self, LuaFault> {
         let script = program.scripts.get(&node.script).cloned();
@@ -81,6 +144,9 @@ impl Definition {
                 .label(tree, &node.id)
                 .map_or_else(|| label(node, meta), str::to_owned),
             is_action: node.kind == Kind::Action,
+            is_activity: node.kind.spec().acts
+                || node.kind == Kind::Await
+                || parent.is_some_and(|parent| parent.node.has_named_parts()),
             caller: None,
         };
         let needs = script.as_ref().map(|script| script.code.needs).unwrap_or_default();
@@ -105,9 +171,14 @@ impl Definition {
         };
         let when =
             node.guard().map(|text| fields.expression("when".to_owned(), text)).transpose()?;
-        let (chance, weight) =
-            (fields.number("chance", &node.chance)?, fields.number("weight", &node.weight)?);
-        let needs = fields.needs;
+        let chance = fields.number("chance", &node.chance)?;
+        let (role, own) =
+            (parent.map_or(Ok(Role::None), |parent| fields.role(node, parent))?, fields.own(node)?);
+        // A choice's options and its pick live in its `self`.
+        let needs = Needs {
+            self_object: fields.needs.self_object || node.kind == Kind::Choice,
+            ..fields.needs
+        };
         Ok(Self {
             params: if own_params && needs.params {
                 Params::PerRun(params)
@@ -120,6 +191,8 @@ impl Definition {
                 _ if node.disabled => "disabled",
                 Some(Mode::Priority) => "priority",
                 Some(Mode::Weighted) => "weighted",
+                Some(Mode::Utility) => "utility",
+                None if node.until == Some(Until::Some) => "some",
                 None => node.kind.word(),
             },
             info: Arc::new(info),
@@ -128,7 +201,8 @@ impl Definition {
             args,
             amount,
             chance,
-            weight,
+            role,
+            own,
             needs,
         })
     }
@@ -181,6 +255,91 @@ impl Fields<'_> {
                 None => Number::Invalid(format!("{field} must be a number, not {data}")),
             }),
         })
+    }
+
+    fn role(
+        &mut self,
+        node: &Node,
+        Parent { node: parent, places }: Parent,
+    ) -> Result<Role, LuaFault> {
+        Ok(match parent.kind {
+            Kind::Selector if parent.reads(Field::Score) => {
+                self.number("score", &node.score)?.map_or(Role::None, Role::Number)
+            }
+            Kind::Selector if parent.reads(Field::Weight) => {
+                self.number("weight", &node.weight)?.map_or(Role::None, Role::Number)
+            }
+            Kind::Schedule => {
+                let [from, to] = node
+                    .hours
+                    .as_ref()
+                    .map_or([0.0, 24.0], |hours| hours.each_ref().map(Hour::value));
+                let bits = (0..7).filter(|bit| node.begins_on(bit + 1)).map(|bit| 1 << bit).sum();
+                Role::Entry(Hours {
+                    from,
+                    to,
+                    days: node.days.as_ref().map(|_| bits),
+                    once: node.once,
+                })
+            }
+            Kind::States => Role::State(self.ways("next", &node.next, places)?),
+            Kind::Choice => {
+                let text = node.option.as_ref().and_then(Value::as_expr);
+                Role::Answer(Input {
+                    name: node.id.clone(),
+                    plain: node
+                        .option
+                        .as_ref()
+                        .and_then(Value::as_plain)
+                        .cloned()
+                        .unwrap_or_default(),
+                    expression: text
+                        .map(|text| self.expression("option".to_owned(), text))
+                        .transpose()?,
+                })
+            }
+            _ => Role::None,
+        })
+    }
+
+    fn own(&mut self, node: &Node) -> Result<Own, LuaFault> {
+        Ok(match node.kind {
+            _ if node.disabled => Own::None,
+            Kind::Await => Own::Test(self.expression("test".to_owned(), &node.test)?),
+            Kind::States => {
+                Own::FromAny(self.ways("from_any", &node.from_any, &state_places(node))?)
+            }
+            Kind::Schedule => {
+                let mut read =
+                    |text| self.expression("the clock".to_owned(), text).map(Number::Computed);
+                Own::Clock([read("world.hour")?, read("world.day")?].into())
+            }
+            _ => Own::None,
+        })
+    }
+
+    /// Those that lead to a disabled state are left out.
+    fn ways(
+        &mut self,
+        word: &str,
+        transitions: &[Transition],
+        places: &HashMap<&str, u32>,
+    ) -> Result<Vec<Way>, LuaFault> {
+        let mut ways = Vec::new();
+        for (transition, number) in transitions.iter().zip(1..) {
+            let end = transition.end.map(|end| Target::End(Status::of(end == Outcome::Success)));
+            let Some(target) =
+                end.or(places.get(transition.to.as_str()).copied().map(Target::State))
+            else {
+                continue;
+            };
+            let when = transition
+                .test()
+                .map(|text| self.expression(format!("{word} {number}"), text))
+                .transpose()?;
+            ways.push(Way { target, on: transition.on, when, number });
+        }
+        Ok(ways)
     }
 
     /// The given values over the declared defaults, in the order of their names.

@@ -1,13 +1,13 @@
 //! The tests that decide whether a node may run: its guard, its gate and its recheck.
 
 use super::compile::{CompiledNode, Index};
-use super::definition::Number;
+use super::definition::{Number, Role};
 use super::hooks::Failed;
 use super::kinds::{Rule, dispatch};
 use super::sandbox::Slot;
-use super::script::Hook;
+use super::script::{Expression, Hook};
 use super::trace::What;
-use super::walk::Walk;
+use super::walk::{Pass, Walk};
 use crate::chance::Choice;
 
 impl<'a> Walk<'a> {
@@ -62,12 +62,43 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// The node's weight or its score.
     pub(super) fn weight(&mut self, node: &'a CompiledNode) -> Result<f64, Failed> {
-        let Some(weight) = &node.definition.weight else { return Ok(1.0) };
-        if matches!(weight, Number::Computed(expression) if expression.code.needs.params) {
-            self.evaluate_params(node)?;
+        let Role::Number(weight) = &node.definition.role else { return Ok(1.0) };
+        if let Number::Computed(expression) = weight {
+            self.evaluate_params_for(node, expression)?;
         }
         self.read_number(node, weight)
+    }
+
+    /// Evaluates the node's parameters, if the expression may read them. Those of a running node stay fixed.
+    pub(super) fn evaluate_params_for(
+        &mut self,
+        node: &'a CompiledNode,
+        expression: &Expression,
+    ) -> Result<(), Failed> {
+        if expression.code.needs.params && self.run_of(node) == 0 {
+            self.evaluate_params(node)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Evaluates an await's test or a transition's. `heard` knows only the event of `pass` meanwhile.
+    pub(super) fn test(
+        &mut self,
+        node: &CompiledNode,
+        test: &Expression,
+        pass: Option<Pass>,
+    ) -> Result<bool, Failed> {
+        let audible = &self.core.sandbox.surroundings.audible;
+        let all = audible.replace(match pass {
+            Some(Pass::Event { index, .. }) => (index, index + 1),
+            _ => (0, 0),
+        });
+        let reply = self.evaluate_as(node, self.run_of(node), test, Slot::NIL, false);
+        audible.set(all);
+        Ok(reply?.is_true())
     }
 
     /// Whether a running node with `recheck` may go on.

@@ -207,11 +207,24 @@ impl<'a> Walk<'a> {
         params: Slot,
         keep: bool,
     ) -> Result<Reply, Failed> {
+        let run = if node.recheck { self.run_of(node) } else { 0 };
+        self.evaluate_as(node, run, expression, params, keep)
+    }
+
+    /// `run` is the run whose tickets and own events the expression sees.
+    #[inline(always)]
+    pub(super) fn evaluate_as(
+        &mut self,
+        node: &CompiledNode,
+        run: u64,
+        expression: &Expression,
+        params: Slot,
+        keep: bool,
+    ) -> Result<Reply, Failed> {
         let code = &expression.code;
         if code.off.get() {
             return Err(Failed);
         }
-        let run = if node.recheck { self.run_of(node) } else { 0 };
         let reply = match code.needs.self_object || code.needs.params {
             true => self.call_with_locals(node, expression, run, params, keep)?,
             false => self.call(
@@ -265,7 +278,7 @@ impl<'a> Walk<'a> {
             Number::Fixed(number) => return Ok(*number),
             Number::Invalid(message) => message.clone(),
             Number::Computed(expression) => {
-                self.evaluate(node, expression, self.params_slot(node), true)?;
+                self.evaluate_as(node, 0, expression, self.params_slot(node), true)?;
                 match self.core.sandbox.vm.number(Slot::RESULT) {
                     Some(number) if !number.is_nan() => return Ok(number),
                     _ => format!(

@@ -7,6 +7,7 @@ use mlua::{Table, Value};
 use super::compile::{CompiledNode, NONE};
 use super::definition::{Input, Params};
 use super::hooks::Failed;
+use super::kinds::Rule;
 use super::sandbox::{Reply, Slot};
 use super::self_object::SelfObject;
 use super::walk::Walk;
@@ -17,7 +18,7 @@ type Saved<'s> = &'s [(&'s str, Value)];
 
 impl<'a> Walk<'a> {
     #[inline]
-    fn self_object(&self, node: &CompiledNode) -> Option<&SelfObject> {
+    pub(super) fn self_object(&self, node: &CompiledNode) -> Option<&SelfObject> {
         if node.extra == NONE {
             return None;
         }
@@ -35,15 +36,21 @@ impl<'a> Walk<'a> {
         let link = Rc::clone(self.state.link.get_or_insert_default());
         link.clock.set(self.state.clock);
         let agent = sandbox.store.get(self.state.context).unwrap_or_default();
-        let (me, handle) =
-            self.or_report(node, SelfObject::create(&sandbox.lua, node.info.clone(), link, agent))?;
+        let ids = node.children.clone().map(|child| self.tree.node(child).info.clone());
+        let answers = matches!(node.rule, Rule::Choice(_)).then(|| ids.collect());
+        let (me, handle) = self.or_report(
+            node,
+            SelfObject::create(&sandbox.lua, node.info.clone(), answers, link, agent),
+        )?;
         let held = sandbox.store.hold(handle);
         Ok(self.state.cold.extras[node.extra as usize].me.insert((me, held)).1.slot)
     }
 
     #[inline]
-    pub(super) fn start_self(&self, node: &CompiledNode) {
-        self.self_object(node).inspect(|me| me.enter(self.state.clock));
+    pub(super) fn start_self(&mut self, node: &CompiledNode) {
+        if node.extra != NONE && self.self_slot(node).is_ok() {
+            self.self_object(node).inspect(|me| me.enter(self.state.clock));
+        }
     }
 
     /// As [`start_self`](Self::start_self), before the script is copied. A save gives `elapsed` and `memory`.

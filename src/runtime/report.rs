@@ -61,6 +61,9 @@ pub struct NodeInfo {
     pub label: String,
     /// Whether it is an action.
     pub is_action: bool,
+    /// Whether timelines show its runs: it is an action, an await or a choice, or a named part of a day or a quest.
+    #[doc(hidden)]
+    pub is_activity: bool,
     /// The subtree node that runs its tree, if that is not the brain's own. It tells two uses of one subtree apart.
     pub caller: Option<Arc<NodeInfo>>,
 }

@@ -18,6 +18,10 @@ pub(super) struct Link {
 
 pub(super) struct SelfObject {
     info: Arc<NodeInfo>,
+    /// For a choice, its children.
+    answers: Option<Box<[Arc<NodeInfo>]>>,
+    /// The place among them of the one that was picked. It counts only while `verdict` is a success.
+    picked: Cell<Option<u32>>,
     link: Rc<Link>,
     /// The clock when the node was entered, until it has exited.
     since: Cell<Option<f64>>,
@@ -33,11 +37,14 @@ impl SelfObject {
     pub fn create(
         lua: &Lua,
         info: Arc<NodeInfo>,
+        answers: Option<Box<[Arc<NodeInfo>]>>,
         link: Rc<Link>,
         agent: Value,
     ) -> mlua::Result<(Rc<Self>, AnyUserData)> {
         let me = Rc::new(Self {
             info,
+            answers,
+            picked: Cell::new(None),
             link,
             since: Cell::new(None),
             verdict: Cell::new(None),
@@ -51,7 +58,9 @@ impl SelfObject {
 
     pub fn enter(&self, since: f64) {
         self.since.set(Some(since));
-        self.verdict.set(self.info.is_action.then_some(Status::Running));
+        self.verdict
+            .set((self.info.is_action || self.answers.is_some()).then_some(Status::Running));
+        self.picked.set(None);
         self.stale.set(true);
         self.restored.set(false);
     }
@@ -82,9 +91,25 @@ impl SelfObject {
         self.verdict.set(None);
     }
 
-    fn finish(&self, status: Status) {
+    /// Makes `elapsed` count from `since`, or with none be 0, in a state that is current but not running.
+    pub fn count_from(&self, since: Option<f64>) {
+        self.since.set(since);
+    }
+
+    pub fn picked(&self) -> Option<u32> {
+        self.picked.get().filter(|_| self.verdict.get() == Some(Status::Success))
+    }
+
+    /// A choice that has gone on to its answer can neither choose nor finish.
+    pub fn close(&self) {
+        self.verdict.set(None);
+    }
+
+    /// The first call in a run wins.
+    pub fn finish(&self, status: Status, picked: Option<u32>) {
         if self.verdict.get() == Some(Status::Running) {
             self.verdict.set(Some(status));
+            self.picked.set(picked);
             self.link.woken.set(true);
         }
     }
@@ -100,7 +125,7 @@ impl SelfObject {
 struct Handle(Rc<SelfObject>);
 
 /// Holds `memory`, `UserData` and whatever fields the script adds.
-fn own_fields(lua: &Lua, handle: &AnyUserData) -> mlua::Result<Table> {
+pub(super) fn own_fields(lua: &Lua, handle: &AnyUserData) -> mlua::Result<Table> {
     if let Some(fields) = handle.user_value()? {
         return Ok(fields);
     }
@@ -134,10 +159,31 @@ impl UserData for Handle {
             methods.add_function(name, move |_, this: Value| {
                 let this = this.as_userdata().and_then(|handle| handle.borrow::<Self>().ok());
                 let colon = || mlua::Error::runtime(format!("write self:{name}(), with a colon"));
-                this.ok_or_else(colon)?.0.finish(status);
+                this.ok_or_else(colon)?.0.finish(status, None);
                 Ok(())
             });
         }
+        methods.add_function("choose", |lua, (this, number): (Value, Value)| {
+            let handle = this.as_userdata().filter(|handle| handle.is::<Self>());
+            let handle =
+                handle.ok_or_else(|| mlua::Error::runtime("write self:choose(i), with a colon"))?;
+            let me = handle.borrow::<Self>()?.0.clone();
+            if me.verdict.get() == Some(Status::Running) {
+                let field = |table: Value, key: Value| table.as_table()?.raw_get::<Value>(key).ok();
+                let option = field(own_fields(lua, handle)?.raw_get("options")?, number);
+                let id = option
+                    .and_then(|option| option.as_table()?.raw_get::<mlua::LuaString>("id").ok());
+                let place = id
+                    .and_then(|id| me.answers.as_ref()?.iter().position(|answer| id == answer.id));
+                let place = place.ok_or_else(|| {
+                    mlua::Error::runtime(
+                        "self:choose takes the number of one of a choice's self.options",
+                    )
+                })?;
+                me.finish(Status::Success, Some(place as u32));
+            }
+            Ok(())
+        });
         methods.add_meta_method(MetaMethod::ToString, |_, this, ()| Ok(this.0.info.label.clone()));
         methods.add_meta_function(MetaMethod::Index, |lua, (handle, key): (AnyUserData, Value)| {
             own_fields(lua, &handle)?.raw_get::<Value>(key)

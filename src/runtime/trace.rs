@@ -79,10 +79,51 @@ pub enum What {
         holds: bool,
     },
     TimedOut,
+    /// A utility selector has worked out its children's scores.
+    Scores {
+        scores: Vec<(Arc<NodeInfo>, f64)>,
+    },
+    /// This child of a utility selector beats the running one, which is about to be aborted.
+    Outscores,
+    /// A schedule has looked at this entry, which is not running.
+    Entry {
+        standing: Standing,
+    },
+    /// The hours of this running entry are over, so it is about to be aborted.
+    HoursOver,
+    /// The transition with this number, from 1, leads away from this state: to another, or with none, out of the machine.
+    Transition {
+        from_any: bool,
+        number: u32,
+        to: Option<Arc<NodeInfo>>,
+    },
+    /// This state has ended, and stays the current one while its watches are tested.
+    Rests,
+    /// This state was already tried in this pass, and waits for the next tick.
+    Waits,
+    /// This answer is among a choice's options, or is not.
+    Offered {
+        open: bool,
+    },
+    /// This answer was picked.
+    Picked,
     /// The node is about to abort its children and exit.
     Ending {
         status: Status,
     },
+}
+
+/// What a schedule found when it looked at an entry.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    OutOfHours,
+    /// It has failed or was skipped, and its gate has not closed and opened since.
+    Spent,
+    /// It has `once`, and has been done in this stretch.
+    Done,
+    Closed,
+    Open,
 }
 
 /// Which of a node's pieces of Lua is called.

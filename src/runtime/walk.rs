@@ -7,6 +7,7 @@ use super::hooks::Failed;
 use super::kinds::{Rule, dispatch};
 use super::library::Core;
 use super::sandbox::{Arg, Context, Slot};
+use super::save::SavedNode;
 use super::script::Hook;
 use super::state::{Frame, Root, State};
 use super::trace::{Level, What};
@@ -16,10 +17,12 @@ pub(super) const SLACK: f64 = 1e-9;
 
 #[derive(Clone, Copy)]
 pub(super) enum Pass {
-    /// `values` holds the event's name, then its data. `run` is the only run that it is for.
+    /// `values` holds the event's name, then its data. `run` is the only run that it is for, and
+    /// `index` its place among the tick's events.
     Event {
         values: Slot,
         run: Option<u64>,
+        index: usize,
     },
     Update {
         dt: f64,
@@ -84,8 +87,8 @@ impl<'a> Walk<'a> {
         if std::mem::take(&mut self.state.has_events) {
             let events = &self.core.sandbox.surroundings.events;
             std::mem::swap(&mut *events.borrow_mut(), &mut self.state.cold.events);
-            for event in events.borrow().iter() {
-                self.pass(Pass::Event { values: event.values.slot, run: event.run });
+            for (index, event) in events.borrow().iter().enumerate() {
+                self.pass(Pass::Event { values: event.values.slot, run: event.run, index });
             }
             self.pass(Pass::Update { dt });
             events.borrow_mut().clear();
@@ -174,8 +177,7 @@ impl<'a> Walk<'a> {
         match (node.rule, open) {
             (_, Err(Failed)) => self.passed(node, Status::Failure),
             (Rule::Condition(test), Ok(open)) => self.passed(node, Status::of(open != test.negate)),
-            (_, Ok(false)) if node.required => self.passed(node, Status::Failure),
-            (_, Ok(false)) => self.passed(node, Status::Skipped),
+            (_, Ok(false)) => self.passed(node, node.if_closed),
             (_, Ok(true)) => match self.enter(index, node) {
                 Status::Running => Status::Running,
                 status => self.finish(index, status),
@@ -192,7 +194,7 @@ impl<'a> Walk<'a> {
     fn enter(&mut self, index: Index, node: &'a CompiledNode) -> Status {
         let run = self.open_frame(index, node);
         self.start_self(node);
-        self.call_enter(node, run).unwrap_or_else(|| dispatch!(node.rule, start(self, node)))
+        self.call_enter(node, run, None).unwrap_or_else(|| dispatch!(node.rule, start(self, node)))
     }
 
     /// Returns the node's new run.
@@ -206,17 +208,37 @@ impl<'a> Walk<'a> {
         run
     }
 
-    /// How the node stands after its `enter`; none if that is for its children to decide.
+    /// How the node stands after its `enter`; none if that is for its children to decide. `saved`
+    /// is given if the node is being restored.
     #[inline(always)]
-    pub fn call_enter(&mut self, node: &'a CompiledNode, run: u64) -> Option<Status> {
-        let hooks = self.hooks(node);
-        if !matches!(node.rule, Rule::Action(_)) {
-            let hook = hooks.get(Hook::Enter)?;
-            return self
-                .call_hook(node, Hook::Enter, hook, run, &[])
-                .err()
-                .map(|Failed| Status::Failure);
+    pub fn call_enter(
+        &mut self,
+        node: &'a CompiledNode,
+        run: u64,
+        saved: Option<&SavedNode>,
+    ) -> Option<Status> {
+        let told = saved.and_then(|saved| saved.verdict);
+        match node.rule {
+            Rule::Action(_) => {
+                Some(self.enter_action(node, run)).map(|status| told.unwrap_or(status))
+            }
+            Rule::Choice(choice) if choice.offers(self, node, saved) => {
+                let status = self.enter_action(node, run);
+                Some(told.unwrap_or(status))
+                    .filter(|status| !choice.has_picked(self, node, *status))
+            }
+            _ => {
+                let hook = self.hooks(node).get(Hook::Enter)?;
+                self.call_hook(node, Hook::Enter, hook, run, &[])
+                    .err()
+                    .map(|Failed| Status::Failure)
+            }
         }
+    }
+
+    #[inline(always)]
+    fn enter_action(&mut self, node: &'a CompiledNode, run: u64) -> Status {
+        let hooks = self.hooks(node);
         let mut counter = node.counter;
         while counter != NONE {
             let above = self.tree.node(counter);
@@ -227,7 +249,7 @@ impl<'a> Walk<'a> {
             .get(Hook::Enter)
             .map_or(Status::Running, |hook| self.act(node, Hook::Enter, hook, run, &[]));
         let can_go_on = hooks.bits & (Hook::Update.bit() | Hook::Trigger.bit()) != 0;
-        Some(if status == Status::Running && !can_go_on { Status::Success } else { status })
+        if status == Status::Running && !can_go_on { Status::Success } else { status }
     }
 
     /// Takes a pass to a running node, and returns how it stands afterwards.
@@ -246,11 +268,15 @@ impl<'a> Walk<'a> {
                 return Status::Failure;
             }
         }
-        let status = match (node.rule, pass) {
-            (Rule::Action(_), Pass::Event { run: Some(only), .. }) if only != run => {
+        let is_for_another = matches!(pass, Pass::Event { run: Some(only), .. } if only != run);
+        let status = match node.rule {
+            Rule::Action(_) if is_for_another => Status::Running,
+            Rule::Choice(_)
+                if is_for_another && settled.is_none() && self.frame(node).child == NONE =>
+            {
                 Status::Running
             }
-            (rule, _) => settled.unwrap_or_else(|| dispatch!(rule, advance(self, node, pass))),
+            rule => settled.unwrap_or_else(|| dispatch!(rule, advance(self, node, pass))),
         };
         if status == Status::Running { status } else { self.finish(index, status) }
     }
@@ -258,8 +284,7 @@ impl<'a> Walk<'a> {
     /// Ends a running node: its running children first, then its own `exit`.
     pub fn finish(&mut self, index: Index, status: Status) -> Status {
         let node = self.tree.node(index);
-        let status =
-            if status == Status::Skipped && node.required { Status::Failure } else { status };
+        let status = if status == Status::Skipped { node.if_idle } else { status };
         self.explain(node, || What::Ending { status });
         let frame = *self.frame(node);
         if dispatch!(node.rule, is_parallel()) {

@@ -11,7 +11,7 @@ use crate::tree::json::{self, Fault, Format, is_default};
 use crate::tree::{Kind, Mode, limits};
 use crate::{NodeInfo, ScriptError};
 
-const FORMAT: Format = Format { name: "pleach-sweep", version: 1 };
+const FORMAT: Format = Format { name: "pleach-sweep", version: 2 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Report {
@@ -55,6 +55,9 @@ pub struct NodeReport {
     /// It is a weighted selector.
     #[serde(default, skip_serializing_if = "is_default")]
     pub weighted: bool,
+    /// It is a utility selector.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub utility: bool,
     /// In how many seeds it was entered, or for a condition tested.
     pub runs: u64,
     /// By how it ended; `running` if it had not when the time was up.
@@ -113,6 +116,7 @@ impl NodeReport {
                     kind: node.kind,
                     parent: parents.remove(&node.id),
                     weighted: node.kind == Kind::Selector && node.mode == Some(Mode::Weighted),
+                    utility: node.kind == Kind::Selector && node.mode == Some(Mode::Utility),
                     ..Self::default()
                 });
             }
@@ -211,7 +215,11 @@ impl Report {
     }
 
     pub fn write(&self) -> String {
-        json::write(&FORMAT.wrap(self))
+        json::write(
+            &FORMAT
+                .at(self.nodes.iter().map(|node| node.kind.spec().version).fold(1, u64::max))
+                .wrap(self),
+        )
     }
 
     pub fn read(text: &str) -> Result<Self, Fault> {

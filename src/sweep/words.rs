@@ -68,11 +68,33 @@ impl Report {
         )
     }
 
+    fn children<'a>(&'a self, parent: &'a NodeReport) -> impl Iterator<Item = &'a NodeReport> {
+        self.nodes
+            .iter()
+            .filter(|node| node.tree == parent.tree && node.parent.as_ref() == Some(&parent.id))
+    }
+
+    /// How a parent's time is shared among its children.
+    fn shares(&self, parent: &NodeReport) -> String {
+        let share = |child: &NodeReport| {
+            format!(
+                "“{}” {} ({}×)",
+                child.label,
+                percent(child.total().ticks, parent.total().ticks),
+                child.total().count
+            )
+        };
+        format!(
+            "“{}” in {}: {}",
+            parent.label,
+            parent.tree,
+            Vec::from_iter(self.children(parent).map(share)).join(", ")
+        )
+    }
+
     fn odds(&self, selector: &NodeReport) -> String {
-        let children = self.nodes.iter().filter(|node| {
-            node.tree == selector.tree && node.parent.as_ref() == Some(&selector.id)
-        });
-        let odds: Vec<_> = children
+        let odds: Vec<_> = self
+            .children(selector)
             .map(|child| {
                 format!(
                     "“{}” {}",
@@ -93,7 +115,8 @@ impl Report {
     /// The report's sections, leaving out the empty ones.
     pub fn sections(&self) -> Vec<Section<'_>> {
         let ran = || self.nodes.iter().filter(|node| node.runs > 0);
-        let mut actions: Vec<_> = ran().filter(|node| node.kind == Kind::Action).collect();
+        let mut actions: Vec<_> =
+            ran().filter(|node| node.kind == Kind::Action || node.kind == Kind::Await).collect();
         actions.sort_by_key(|node| std::cmp::Reverse(node.total().ticks));
         let time = |node: &NodeReport| {
             let (total, failed) =
@@ -111,7 +134,7 @@ impl Report {
             )
         };
         let idle = self.nodes.iter().filter(|node| node.runs == 0);
-        let sections: [Section; 4] = [
+        let sections: [Section; 6] = [
             (
                 "How each tree ended",
                 ran()
@@ -122,6 +145,22 @@ impl Report {
             (
                 "Real odds of weighted choices",
                 ran().filter(|node| node.weighted).map(|node| (node, self.odds(node))).collect(),
+            ),
+            (
+                "Answers that were picked",
+                ran()
+                    .filter(|node| node.kind == Kind::Choice)
+                    .map(|node| (node, self.odds(node)))
+                    .collect(),
+            ),
+            (
+                "Time in each entry, state and need",
+                ran()
+                    .filter(|node| {
+                        node.utility || matches!(node.kind, Kind::Schedule | Kind::States)
+                    })
+                    .map(|node| (node, self.shares(node)))
+                    .collect(),
             ),
             (
                 "Never ran",

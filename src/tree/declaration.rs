@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Json, Unknown};
+use super::{Hour, Json, Unknown};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
@@ -21,6 +21,18 @@ pub enum Type {
     Event,
     /// The name of a blackboard key that the script writes.
     Key,
+    /// A time of day: `"08:30"` or `8.5`.
+    Time,
+    /// Words that players read. They go out to translators, and may hold `{key}`.
+    Text,
+    /// A dialogue's lines, or its answers: a text, or a list of texts and of `{ id, who, text }`.
+    Lines,
+    /// The name or the kind of one of a scene's things to use.
+    Thing,
+    /// A kind of item.
+    Item,
+    /// A quest's name in the journal.
+    Quest,
     #[default]
     Any,
     /// Draws a warning, and takes any value.
@@ -28,7 +40,7 @@ pub enum Type {
 }
 
 impl Type {
-    pub const KNOWN: [Self; 11] = [
+    pub const KNOWN: [Self; 17] = [
         Self::Number,
         Self::String,
         Self::Boolean,
@@ -39,6 +51,12 @@ impl Type {
         Self::Route,
         Self::Event,
         Self::Key,
+        Self::Time,
+        Self::Text,
+        Self::Lines,
+        Self::Thing,
+        Self::Item,
+        Self::Quest,
         Self::Any,
     ];
 
@@ -54,6 +72,12 @@ impl Type {
             Self::Route => "route",
             Self::Event => "event",
             Self::Key => "key",
+            Self::Time => "time",
+            Self::Text => "text",
+            Self::Lines => "lines",
+            Self::Thing => "thing",
+            Self::Item => "item",
+            Self::Quest => "quest",
             Self::Any => "any",
             Self::Unknown(word) => word,
         }
@@ -71,7 +95,15 @@ impl Type {
         };
         let (fits, wanted) = match self {
             Self::Number => (data.is_number(), "a number"),
-            Self::String => (data.is_string(), "text"),
+            Self::String | Self::Text => (data.is_string(), "text"),
+            Self::Time => (
+                Hour::try_from(data.clone()).is_ok(),
+                "a time of day such as \"08:30\", or a number from 0 to 24",
+            ),
+            Self::Lines => (!data.is_boolean(), "a line, or a list of lines"),
+            Self::Thing => (data.is_string(), "a thing's name or kind"),
+            Self::Item => (data.is_string(), "a kind of item"),
+            Self::Quest => (data.is_string(), "a quest's name"),
             Self::Boolean => (data.is_boolean(), "true or false"),
             Self::Table => (data.is_array() || data.is_object(), "a list or a table"),
             Self::Target => (data.is_string() || is_point(), "a place, an agent or a point"),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::json::{self, Fault, Format, PathPart};
-use super::{Conflict, Declarations, Json, Node, Param, Unknown, limits};
+use super::{Conflict, Declarations, Json, Node, Param, Unknown, field, limits};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
@@ -49,6 +49,9 @@ pub struct Layout {
     /// a draft's is its place on the canvas.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub offsets: BTreeMap<String, [i32; 2]>,
+    /// By a state's id: where its box stands in its machine's diagram.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub boxes: BTreeMap<String, [i32; 2]>,
     /// Ids of the nodes whose children are hidden.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub folded: BTreeSet<String>,
@@ -119,14 +122,18 @@ impl Default for Tree {
 }
 
 impl Tree {
-    pub const FORMAT: Format = Format { name: "pleach-tree", version: 1 };
+    pub const FORMAT: Format = Format { name: "pleach-tree", version: 2 };
 
     pub fn read(text: &str) -> Result<Self, Fault> {
         Self::from_json(json::parse(text)?).map_err(|fault| fault.located_in(text))
     }
 
     pub fn from_json(data: Json) -> Result<Self, Fault> {
-        let mut tree: Self = Self::FORMAT.open(data)?;
+        let is_old = data["version"] == 1;
+        let mut tree: Self = match Self::FORMAT.open(data.clone()) {
+            Err(fault) if is_old => Self::with_foreign_fields(data).ok_or(fault)?,
+            opened => opened?,
+        };
         if let Some(excess) = tree.excess() {
             return Err(Fault::new(excess));
         }
@@ -134,8 +141,28 @@ impl Tree {
         Ok(tree)
     }
 
+    /// Reads a file of version 1 that has none of the newer kinds, but data of its own under their fields' names.
+    fn with_foreign_fields(mut data: Json) -> Option<Self> {
+        data.get_mut("root").into_iter().for_each(field::set_newer_fields_aside);
+        data.get_mut("drafts")
+            .and_then(Json::as_array_mut)
+            .into_iter()
+            .flatten()
+            .for_each(field::set_newer_fields_aside);
+        let mut tree = Self::FORMAT.open::<Self>(data).ok().filter(|tree| tree.version() == 1)?;
+        for top in tree.root.iter_mut().chain(&mut tree.drafts) {
+            Arc::make_mut(top).for_each_mut(&mut field::take_fields_back);
+        }
+        Some(tree)
+    }
+
+    /// The oldest version that can hold it, which is the one that it is written as.
+    pub fn version(&self) -> u64 {
+        self.nodes().map(Node::version).max().unwrap_or(1)
+    }
+
     pub fn to_json(&self) -> Json {
-        Self::FORMAT.wrap(self)
+        Self::FORMAT.at(self.version()).wrap(self)
     }
 
     /// The canonical text of the file.
@@ -201,6 +228,7 @@ impl Tree {
                     let id = std::mem::take(&mut node.id);
                     *node = Node { id, kind: node.kind, disabled: true, ..Node::default() };
                 }
+                node.clear_idle_fields();
                 node.note.clear();
                 node.unknown.clear();
             });

@@ -75,6 +75,7 @@ impl Tree {
             removed |= matches!(edit, Edit::Remove { .. } | Edit::Settle { .. });
             tree.apply(edit)?;
         }
+        tree.mend_transitions(|id| self.node(id).is_some());
         if removed {
             tree.forget_layout_of_removed_nodes();
         }
@@ -235,6 +236,7 @@ impl Tree {
         let ids: HashSet<&str> = self.nodes().map(|node| node.id.as_str()).collect();
         let mut layout = Layout::clone(&self.layout);
         layout.offsets.retain(|id, _| ids.contains(id.as_str()));
+        layout.boxes.retain(|id, _| ids.contains(id.as_str()));
         layout.folded.retain(|id| ids.contains(id.as_str()));
         for comment in layout.comments.values_mut() {
             comment.nodes.retain(|id| ids.contains(id.as_str()));

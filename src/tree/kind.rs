@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Meta, Node, Value, label};
+use super::{Field, Meta, Node, Value, label};
 
 /// What is known of a kind without running it.
 pub struct Spec {
@@ -13,6 +13,12 @@ pub struct Spec {
     /// Its own fields, in the inspector's order, and those of them that must be set.
     pub fields: &'static [Field],
     pub needs: &'static [Field],
+    /// The fields that it reads from each of its children.
+    pub child_fields: &'static [Field],
+    /// Its script runs as an action's does: it must have one, which gets `update` and `trigger`.
+    pub acts: bool,
+    /// The first version of the file formats that has it.
+    pub version: u64,
     /// The values that its `until` may take, with the inspector's words. The first says what having none means.
     pub untils: &'static [(Option<Until>, &'static str)],
     /// Whether the kind's own rule can keep a node from being entered, as a cooldown's does.
@@ -28,6 +34,9 @@ const USUAL: Spec = Spec {
     category: Category::Action,
     fields: &[],
     needs: &[],
+    child_fields: &[],
+    acts: false,
+    version: 1,
     untils: &[],
     closes: false,
     label: |_, _| None,
@@ -71,27 +80,41 @@ macro_rules! kinds {
 // a title, the name of a Phosphor icon, any mode, and a line of help.
 kinds! {
     #[default]
-    Action "action", Action { label: label::of_action }
+    Action "action", Action { acts: true, label: label::of_action }
         ["Action", LIGHTNING] "Runs a Lua script until the script finishes it.";
     Condition "condition", Condition { fields: &[Field::Negate], label: label::of_condition }
         ["Condition", QUESTION] "Succeeds if its test is true, and fails if not.";
+    Await "await", Wait { fields: &[Field::Test], needs: &[Field::Test], version: 2, label: label::of_await }
+        ["Await", HOURGLASS_MEDIUM] "Waits until its test is true.";
     Subtree "subtree", Subtree { fields: &[Field::Tree, Field::Args], needs: &[Field::Tree], label: label::of_subtree }
         ["Subtree", TREE_STRUCTURE] "Runs another tree in this place.";
     Sequence "sequence", Composite { fields: &[Field::Resume] }
         ["Sequence", LIST_NUMBERS] "Does its children in order. Fails at the first that fails.";
-    Selector "selector", Composite { fields: &[Field::Mode, Field::Interrupt], needs: &[Field::Mode] }
+    Selector "selector", Composite {
+        fields: &[Field::Mode, Field::Interrupt, Field::Margin],
+        needs: &[Field::Mode],
+        child_fields: &[Field::Weight, Field::Score]
+    }
         ["Priority selector", ARROWS_SPLIT, Priority] "Tries its children in order until one succeeds."
-        ["Weighted selector", DICE_FIVE, Weighted] "Draws its children by weight until one succeeds.";
+        ["Weighted selector", DICE_FIVE, Weighted] "Draws its children by weight until one succeeds."
+        ["Utility selector", CHART_BAR_HORIZONTAL, Utility] "Tries the child with the highest score first, so that needs compete.";
     Parallel "parallel", Composite {
-        fields: &[Field::Until],
+        fields: &[Field::Until, Field::Need],
         untils: &[
             (Some(Until::All), "all succeed"),
             (Some(Until::Any), "any succeeds"),
             (Some(Until::First), "the first ends"),
+            (Some(Until::Some), "some succeed"),
         ],
         label: label::of_parallel
     }
         ["Parallel", ROWS] "Runs its children side by side.";
+    Schedule "schedule", Composite { child_fields: &[Field::Hours, Field::Days, Field::Once], version: 2 }
+        ["Schedule", CALENDAR_DOTS] "A day. Each child has its hours, and the first that fits the hour runs.";
+    States "states", Composite { fields: &[Field::FromAny], child_fields: &[Field::Next], version: 2 }
+        ["States", FLOW_ARROW] "Stages or phases. One child runs at a time, and transitions lead from one to the next.";
+    Choice "choice", Composite { child_fields: &[Field::Option], acts: true, version: 2, label: label::of_action }
+        ["Dialogue choice", CHATS] "Asks a question. Each child is an answer, and the one that is picked runs.";
     Invert "invert", Decorator {}
         ["Invert", SWAP] "Swaps its child's success and failure.";
     Force "force", Decorator { fields: &[Field::Result], needs: &[Field::Result], label: label::of_force }
@@ -122,9 +145,10 @@ kinds! {
 pub enum Mode {
     Weighted,
     Priority,
+    Utility,
 }
 
-/// When a parallel (`all`, `any`, `first`) or a repeat (`success`, `failure`) ends.
+/// When a parallel (`all`, `any`, `first`, `some`) or a repeat (`success`, `failure`) ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
@@ -132,6 +156,7 @@ pub enum Until {
     All,
     Any,
     First,
+    Some,
     Success,
     Failure,
 }
@@ -149,6 +174,7 @@ pub enum Category {
     Composite,
     Decorator,
     Condition,
+    Wait,
     Action,
     Subtree,
 }
@@ -161,40 +187,6 @@ pub enum Arity {
     Many,
 }
 
-/// The fields that only some kinds have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Field {
-    Negate,
-    Tree,
-    Args,
-    Resume,
-    Mode,
-    Interrupt,
-    Until,
-    Result,
-    Times,
-    Seconds,
-}
-
-impl Field {
-    pub const ALL: [Self; 10] = [
-        Self::Negate,
-        Self::Tree,
-        Self::Args,
-        Self::Resume,
-        Self::Mode,
-        Self::Interrupt,
-        Self::Until,
-        Self::Result,
-        Self::Times,
-        Self::Seconds,
-    ];
-
-    pub fn word(self) -> String {
-        format!("{self:?}").to_lowercase()
-    }
-}
-
 impl Kind {
     pub fn word(self) -> &'static str {
         self.spec().word
@@ -204,7 +196,9 @@ impl Kind {
         match self.spec().category {
             Category::Composite => Arity::Many,
             Category::Decorator => Arity::One,
-            Category::Action | Category::Condition | Category::Subtree => Arity::None,
+            Category::Action | Category::Condition | Category::Wait | Category::Subtree => {
+                Arity::None
+            }
         }
     }
 
@@ -249,6 +243,7 @@ impl Preset {
         Node {
             kind: self.kind,
             mode: self.mode,
+            script: if self.kind == Kind::Choice { "std/ask".to_owned() } else { String::new() },
             result: needs(Field::Result).then_some(Outcome::Success),
             times: needs(Field::Times).then(|| Value::plain(1)),
             seconds: needs(Field::Seconds).then(|| Value::plain(5)),

@@ -1,13 +1,21 @@
 //! The few words that say what a node does: "Move to office", "Cooldown 6 s".
 
-use super::{Json, Meta, Node, Outcome, Preset, Until, Value};
+use super::{Json, Kind, Meta, Node, Outcome, Preset, Until, Value};
 
 /// The node's name, or else what it does. `meta` is that of its script.
 pub fn label(node: &Node, meta: Option<&Meta>) -> String {
     if !node.name.is_empty() {
         return node.name.clone();
     }
-    (node.kind.spec().label)(node, meta).unwrap_or_else(|| Preset::of(node).title.to_owned())
+    let answer = || {
+        node.option
+            .as_ref()
+            .filter(|_| node.kind == Kind::Sequence)
+            .map(|option| format!("“{}”", brief(option)))
+    };
+    (node.kind.spec().label)(node, meta)
+        .or_else(answer)
+        .unwrap_or_else(|| Preset::of(node).title.to_owned())
 }
 
 pub(super) fn of_action(node: &Node, meta: Option<&Meta>) -> Option<String> {
@@ -20,6 +28,10 @@ pub(super) fn of_condition(node: &Node, meta: Option<&Meta>) -> Option<String> {
     of_script.or_else(|| Some(format!("{lead} {}", one_line(node.guard()?))))
 }
 
+pub(super) fn of_await(node: &Node, _: Option<&Meta>) -> Option<String> {
+    Some(format!("Await {}", one_line(node.awaited()?)))
+}
+
 pub(super) fn of_subtree(node: &Node, _: Option<&Meta>) -> Option<String> {
     (!node.tree.is_empty()).then(|| sentence(&node.tree))
 }
@@ -28,6 +40,9 @@ pub(super) fn of_parallel(node: &Node, _: Option<&Meta>) -> Option<String> {
     let until = match node.until {
         Some(Until::Any) => "any succeeds",
         Some(Until::First) => "first to end",
+        Some(Until::Some) => {
+            &format!("{} succeed", node.need.map_or("some".to_owned(), |need| need.to_string()))
+        }
         _ => "all succeed",
     };
     Some(format!("Parallel: {until}"))

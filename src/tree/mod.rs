@@ -5,28 +5,36 @@ mod conflict;
 mod declaration;
 mod document;
 mod edit;
+mod field;
 mod hint;
 mod history;
+mod hours;
 pub mod json;
 mod kind;
 mod label;
 pub mod limits;
+mod lines;
 mod node;
 mod problem;
 mod shape;
+mod transition;
 mod value;
 
 pub use conflict::{Conflict, Move, Parent, Side, field_words, value_words};
 pub use declaration::{Declaration, Declarations, Meta, Param, Type};
 pub use document::{Comment, Direction, Layout, Spot, Tree};
 pub use edit::{Edit, EditError};
+pub use field::Field;
 pub use hint::{Hints, did_you_mean};
 pub use history::History;
-pub use kind::{Arity, Category, Field, Kind, Mode, Outcome, Preset, Until};
+pub use hours::{DAY_MINUTES, Hour, TimeOfDay, WEEKDAYS};
+pub use kind::{Arity, Category, Kind, Mode, Outcome, Preset, Until};
 pub use label::{brief, label};
+pub use lines::{Line, placeholders};
 pub use node::Node;
 pub use problem::{FileId, FileKind, Problem, Severity};
 pub use shape::shape_problems;
+pub use transition::{On, Transition};
 pub use value::Value;
 
 /// Plain JSON data.

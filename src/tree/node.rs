@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Field, Kind, Mode, Outcome, Unknown, Until, Value, label};
+use super::{Field, Hour, Json, Kind, Mode, Outcome, Transition, Unknown, Until, Value, label};
 
 /// A node may be unfinished (a selector with no mode, an action with no script) and still be
 /// edited and saved; [`shape_problems`](super::shape_problems) says whether it can run.
@@ -27,6 +27,8 @@ pub struct Node {
     pub mode: Option<Mode>,
     #[serde(default, skip_serializing_if = "Not::not")]
     pub interrupt: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub margin: Option<serde_json::Number>,
     #[serde(default, skip_serializing_if = "Not::not")]
     pub resume: bool,
     #[serde(default, skip_serializing_if = "Not::not")]
@@ -39,6 +41,12 @@ pub struct Node {
     pub seconds: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub until: Option<Until>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub need: Option<u32>,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub test: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub from_any: Vec<Transition>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub tree: String,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -58,6 +66,18 @@ pub struct Node {
     pub required: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub weight: Option<Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub score: Option<Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hours: Option<[Hour; 2]>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub days: Option<Vec<u8>>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub once: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub next: Vec<Transition>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub option: Option<Value>,
     #[serde(default, skip_serializing_if = "Not::not")]
     pub disabled: bool,
 
@@ -123,12 +143,30 @@ impl Node {
         for (word, value) in self.numbers() {
             found.extend(value.as_expr().map(|text| (word.to_owned(), text)));
         }
+        found.extend(self.awaited().map(|text| ("test".to_owned(), text)));
+        found.extend(
+            self.option.as_ref().and_then(Value::as_expr).map(|text| ("option".to_owned(), text)),
+        );
+        for (word, ways) in [("from_any", &self.from_any), ("next", &self.next)] {
+            found.extend(
+                ways.iter()
+                    .zip(1..)
+                    .filter_map(|(way, number)| Some((format!("{word} {number}"), way.test()?))),
+            );
+        }
         found
     }
 
     /// The text of each of [`expressions`](Self::expressions).
     pub fn expressions_mut(&mut self) -> impl Iterator<Item = &mut String> {
-        let numbers = [&mut self.times, &mut self.seconds, &mut self.chance, &mut self.weight];
+        let numbers = [
+            &mut self.times,
+            &mut self.seconds,
+            &mut self.chance,
+            &mut self.weight,
+            &mut self.score,
+            &mut self.option,
+        ];
         let values = self
             .params
             .values_mut()
@@ -138,7 +176,8 @@ impl Node {
             Value::Expr(text) => Some(text),
             Value::Plain(_) => None,
         });
-        texts.chain([&mut self.when])
+        let ways = self.from_any.iter_mut().chain(&mut self.next).map(|way| &mut way.when);
+        texts.chain([&mut self.when, &mut self.test]).chain(ways)
     }
 
     /// The fields that must give a number, where they are set.
@@ -148,29 +187,45 @@ impl Node {
             ("seconds", &self.seconds),
             ("chance", &self.chance),
             ("weight", &self.weight),
+            ("score", &self.score),
         ];
         fields.into_iter().filter_map(|(word, value)| Some((word, value.as_ref()?)))
     }
 
     /// A sequence's conditions before any other kind, disabled nodes passed over.
     pub fn leading_conditions(&self) -> impl Iterator<Item = &Node> {
-        let enabled = self.children.iter().map(Arc::as_ref).filter(|child| !child.disabled);
-        enabled.take_while(|child| self.kind == Kind::Sequence && child.kind == Kind::Condition)
+        self.enabled_children()
+            .take_while(|child| self.kind == Kind::Sequence && child.kind == Kind::Condition)
     }
 
-    pub fn has(&self, field: Field) -> bool {
-        match field {
-            Field::Negate => self.negate,
-            Field::Tree => !self.tree.is_empty(),
-            Field::Args => !self.args.is_empty(),
-            Field::Resume => self.resume,
-            Field::Mode => self.mode.is_some(),
-            Field::Interrupt => self.interrupt,
-            Field::Until => self.until.is_some(),
-            Field::Result => self.result.is_some(),
-            Field::Times => self.times.is_some(),
-            Field::Seconds => self.seconds.is_some(),
-        }
+    /// An await's test, unless it is blank.
+    pub fn awaited(&self) -> Option<&str> {
+        Some(self.test.as_str()).filter(|text| self.reads(Field::Test) && !text.trim().is_empty())
+    }
+
+    pub fn enabled_children(&self) -> impl Iterator<Item = &Node> {
+        self.children.iter().map(Arc::as_ref).filter(|child| !child.disabled)
+    }
+
+    /// Its children are the named parts of a day, a quest or a fight, which timelines show.
+    pub fn has_named_parts(&self) -> bool {
+        matches!(self.kind, Kind::Schedule | Kind::States) || self.reads(Field::Score)
+    }
+
+    /// The first version of the file formats that can hold this node, its children aside.
+    pub fn version(&self) -> u64 {
+        let has_clock_time = |(_, text): &(String, &str)| {
+            let mut calls = text.split(":between(").skip(1);
+            calls
+                .any(|rest| rest.split(')').next().is_some_and(|times| times.contains(['"', '\''])))
+        };
+        let waits_for_clock_time = self.script == "std/wait_until"
+            && matches!(self.params.get("hour"), Some(Value::Plain(Json::String(_))));
+        let is_newer = self.mode == Some(Mode::Utility)
+            || self.until == Some(Until::Some)
+            || waits_for_clock_time
+            || self.expressions().iter().any(has_clock_time);
+        self.kind.spec().version.max(1 + u64::from(is_newer))
     }
 
     /// How a message names this node.

@@ -14,10 +14,12 @@ pub enum FileKind {
     Scene,
     Map,
     Playtest,
+    Language,
 }
 
 impl FileKind {
-    pub const ALL: [Self; 5] = [Self::Tree, Self::Script, Self::Scene, Self::Map, Self::Playtest];
+    pub const ALL: [Self; 6] =
+        [Self::Tree, Self::Script, Self::Scene, Self::Map, Self::Playtest, Self::Language];
 
     pub fn word(self) -> &'static str {
         match self {
@@ -26,6 +28,7 @@ impl FileKind {
             Self::Scene => "scene",
             Self::Map => "map",
             Self::Playtest => "playtest",
+            Self::Language => "language",
         }
     }
 
@@ -36,6 +39,7 @@ impl FileKind {
             Self::Scene => "assets/scenes",
             Self::Map => "assets/maps",
             Self::Playtest => "assets/playtests",
+            Self::Language => "assets/languages",
         }
     }
 
@@ -46,6 +50,7 @@ impl FileKind {
             Self::Script => &[".lua", ".lua.txt", ".txt"],
             Self::Map => &[""],
             Self::Playtest => &[".lua"],
+            Self::Language => &[".csv"],
         }
     }
 
@@ -84,6 +89,10 @@ impl FileId {
 
     pub fn scene(name: impl Into<String>) -> Self {
         Self::new(FileKind::Scene, name)
+    }
+
+    pub fn language(name: impl Into<String>) -> Self {
+        Self::new(FileKind::Language, name)
     }
 
     pub fn playtest(name: impl Into<String>) -> Self {

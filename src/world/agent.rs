@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::Belongings;
 use crate::nav::{Body, BodySpec, Owner};
 
 /// What an agent is made with.
@@ -13,6 +14,7 @@ pub struct AgentSpec {
     pub health: f64,
     pub player: bool,
     pub relations: BTreeMap<String, String>,
+    pub belongings: Arc<Belongings>,
 }
 
 impl Default for AgentSpec {
@@ -23,6 +25,7 @@ impl Default for AgentSpec {
             health: 100.0,
             player: false,
             relations: BTreeMap::new(),
+            belongings: Arc::default(),
         }
     }
 }
@@ -39,6 +42,10 @@ pub struct Agent {
     pub bubble: Option<(Arc<str>, u64)>,
     /// Each animation that is playing: its name, its last tick, and who began it.
     pub animations: Vec<(Arc<str>, u64, Option<Owner>)>,
+    /// Shared with the snapshots that the window draws.
+    pub belongings: Arc<Belongings>,
+    /// The things at which it has a claim.
+    pub(super) claims: Vec<usize>,
     /// Its body, once that has been taken out of navigation.
     pub(super) remains: Option<Box<Body>>,
 }
@@ -53,6 +60,8 @@ impl Agent {
             relations: spec.relations.clone(),
             bubble: None,
             animations: Vec::new(),
+            belongings: spec.belongings.clone(),
+            claims: Vec::new(),
             remains: None,
         }
     }

@@ -50,6 +50,7 @@ impl World {
     pub fn remove(&mut self, id: BodyId) {
         if let Some(body) = self.nav.remove(id) {
             self.names.remove(&body.name);
+            self.release_where(id, |_| true);
             self.agents[id.index()].remains = Some(body.into());
             self.removed.push(id);
         }

@@ -1,17 +1,23 @@
-//! The preview's world: navigation, and on it names, health, speech and a stand-in for the server.
+//! The preview's world: navigation, and on it names, health, speech, things, journals and a stand-in for the server.
 //! It knows nothing of Lua or trees.
 
 mod agent;
+mod belongings;
 mod events;
+mod interact;
 mod life;
+mod props;
 mod server;
 mod speech;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 pub use agent::{Agent, AgentSpec};
+pub use belongings::{Belongings, JournalEntry, Objective, QuestStatus};
 pub use events::Raised;
+pub use interact::Subject;
+pub use props::{Prop, PropLook, PropSpec, Purpose};
 pub use server::{Quest, Server};
 pub use speech::{Answers, Dialogue, Line};
 
@@ -28,6 +34,14 @@ pub struct World {
     /// Those who have left since they were last taken.
     pub removed: Vec<BodyId>,
     pub server: Server,
+    pub prop_specs: Arc<[PropSpec]>,
+    pub props: Vec<Prop>,
+    /// By name, and by kind.
+    props_by_word: HashMap<String, Vec<usize>>,
+    /// The things that somebody has claimed.
+    claimed: BTreeSet<usize>,
+    /// Players' agents that are walking up to something.
+    errands: Vec<(BodyId, Subject)>,
     raised: Vec<Raised>,
     names: HashMap<Arc<str>, BodyId>,
     /// The dead, each with its last tick.
@@ -46,6 +60,11 @@ impl World {
             answers: Answers::default(),
             removed: Vec::new(),
             server: Server::default(),
+            prop_specs: Arc::default(),
+            props: Vec::new(),
+            props_by_word: HashMap::new(),
+            claimed: BTreeSet::new(),
+            errands: Vec::new(),
             raised: Vec::new(),
             names: HashMap::new(),
             leaving: Vec::new(),
@@ -68,6 +87,8 @@ impl World {
     /// Moves the bodies, and ends whatever is due.
     pub fn step(&mut self) {
         self.nav.step();
+        self.step_errands();
+        self.step_props();
         self.step_speech();
         self.step_deaths();
     }
@@ -109,11 +130,12 @@ impl World {
         self[id].aim(seen)
     }
 
-    /// Ends the moves, dialogues and animations of some agents, and tells nobody.
+    /// Ends the moves, dialogues, animations and claims of some agents, and tells nobody.
     pub fn drop_activities(&mut self, is_meant: impl Fn(BodyId) -> bool) {
-        self.dialogues.retain(|dialogue| !is_meant(dialogue.agent));
+        self.end_dialogues(|dialogue| is_meant(dialogue.agent));
         for id in (0..self.agents.len() as u32).map(BodyId).filter(|id| is_meant(*id)) {
             self[id].come_to_rest();
+            self.release_where(id, |_| true);
             self.agents[id.index()].animations.clear();
         }
     }

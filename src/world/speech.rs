@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::World;
-use crate::nav::{BodyId, Owner};
+use crate::nav::{BodyId, Owner, angle_of};
 use crate::tree::Json;
 
 /// Seconds for which a dialogue's line shows.
@@ -44,6 +44,8 @@ pub struct Dialogue {
     pub lines: Vec<Line>,
     pub choices: Vec<String>,
     owner: Option<Owner>,
+    /// It waits until none of those who talk in it is in another.
+    has_begun: bool,
     shown: usize,
     /// The tick at which the present line has been read.
     until: u64,
@@ -53,7 +55,15 @@ pub struct Dialogue {
 impl Dialogue {
     /// Whether every line has been shown, and a choice is open.
     pub fn is_asking(&self) -> bool {
-        self.shown == self.lines.len() && !self.choices.is_empty() && self.answer.is_none()
+        self.has_begun
+            && self.shown == self.lines.len()
+            && !self.choices.is_empty()
+            && self.answer.is_none()
+    }
+
+    /// Everyone who is held while it lasts.
+    pub fn talkers(&self) -> impl Iterator<Item = BodyId> {
+        [self.agent, self.npc].into_iter().chain(self.lines.iter().map(|line| line.speaker))
     }
 }
 
@@ -81,13 +91,14 @@ impl World {
         lines: Vec<Line>,
         choices: Vec<String>,
     ) {
-        self.dialogues.retain(|other| (other.agent, other.owner) != (agent, owner));
+        self.end_dialogues(|other| (other.agent, other.owner) == (agent, owner));
         self.dialogues.push(Dialogue {
             agent,
             npc,
             lines,
             choices,
             owner,
+            has_begun: false,
             shown: 0,
             until: 0,
             answer: None,
@@ -97,7 +108,18 @@ impl World {
     /// Ends the animation and the dialogue that `owner` began, and raises no event.
     pub fn cancel(&mut self, id: BodyId, owner: Option<Owner>) {
         self.agents[id.index()].animations.retain(|(_, _, other)| *other != owner);
-        self.dialogues.retain(|other| (other.agent, other.owner) != (id, owner));
+        self.end_dialogues(|other| (other.agent, other.owner) == (id, owner));
+    }
+
+    /// Those who talked in them are free again. Nobody is told.
+    pub(super) fn end_dialogues(&mut self, is_meant: impl Fn(&Dialogue) -> bool) {
+        for ended in Vec::from_iter(self.dialogues.extract_if(.., |dialogue| is_meant(dialogue))) {
+            self.hold(&ended, false);
+        }
+    }
+
+    fn hold(&mut self, dialogue: &Dialogue, held: bool) {
+        dialogue.talkers().filter(|_| dialogue.has_begun).for_each(|id| self[id].held = held);
     }
 
     /// Picks a choice, counted from 0, in the agent's open dialogue.
@@ -138,12 +160,30 @@ impl World {
             self.end_bubbles_and_animations(now);
         }
         let mut dialogues = std::mem::take(&mut self.dialogues);
-        dialogues.retain_mut(|dialogue| now < dialogue.until || self.go_on_with(dialogue));
+        dialogues.retain_mut(|dialogue| {
+            let goes_on = self.go_on_with(dialogue, now);
+            self.hold(dialogue, goes_on);
+            goes_on
+        });
         self.dialogues = dialogues;
     }
 
     /// False once the dialogue has finished.
-    fn go_on_with(&mut self, dialogue: &mut Dialogue) -> bool {
+    fn go_on_with(&mut self, dialogue: &mut Dialogue, now: u64) -> bool {
+        if dialogue.talkers().any(|id| !self[id].is_alive()) {
+            let data = serde_json::json!({ "npc": self[dialogue.npc].name, "broken_off": true });
+            self.raise(dialogue.agent, "DialogFinish", data, dialogue.owner);
+            return false;
+        } else if now < dialogue.until
+            || (!dialogue.has_begun && dialogue.talkers().any(|id| self[id].held))
+        {
+            return true;
+        }
+        if !std::mem::replace(&mut dialogue.has_begun, true) && dialogue.agent != dialogue.npc {
+            let between = self[dialogue.npc].at - self[dialogue.agent].at;
+            (self[dialogue.agent].heading, self[dialogue.npc].heading) =
+                (angle_of(between), angle_of(-between));
+        }
         if let Some(line) = dialogue.lines.get(dialogue.shown) {
             self.say(line.speaker, line.text.clone(), LINE_SECONDS);
             dialogue.shown += 1;

@@ -4,4 +4,4 @@
 local guard = require("guard")
 
 ---@type Kind
-return { saved_flag = "verdict", is_stateless = true, gate = guard.holds }
+return { saved_flag = "verdict", acts = true, is_activity = true, is_stateless = true, gate = guard.holds }

@@ -1,6 +1,6 @@
 -- Children side by side. Its flag says that one of them has succeeded.
 
-local children, data = require("children"), require("data")
+local children = require("children")
 
 local try_in, visit_in = children.try_in, children.visit_in
 
@@ -48,20 +48,12 @@ function parallel.plan(slots, node, plan, plan_below)
 end
 
 function parallel.save(slots, node, saved)
-  if not saved.running then return end
-  saved.failed = slots[node.failed] or nil
-  for place, child in ipairs(node) do
-    if not slots[node.marks + place] then saved.done = data.append(saved.done, child.info.id) end
-  end
+  if saved.running then saved.failed, saved.done = slots[node.failed] or nil, children.ended(slots, node) end
 end
 
 function parallel.resume(slots, node, saved, restore_child)
-  local done = children.done(saved)
   slots[node.failed] = saved.failed == true
-  return step_children(slots, node, function(_, slot, child)
-    slots[slot] = restore_child(child)
-    return slots[slot] and "running" or not done[child.info.id] and try_in(slots, slot, child) or nil
-  end)
+  return step_children(slots, node, children.resume_or_try(saved, restore_child))
 end
 
 return parallel

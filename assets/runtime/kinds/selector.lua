@@ -1,7 +1,7 @@
 -- Children until one succeeds. Its flag says that one has failed. When it interrupts, a child's mark is 1 if
 -- its gate was last seen open. When it is weighted, the mark is the child's weight until it has been tried.
 
-local children, data, guard = require("children"), require("data"), require("guard")
+local children, guard = require("children"), require("guard")
 local random, trace, walk = require("random"), require("trace"), require("walk")
 
 -- Weights are capped, so that the sum of any number of them is still a number.
@@ -103,6 +103,10 @@ function selector.read(node, source)
   end
 end
 
+function selector.read_child(child, source, builder, node)
+  child.weight = node.kind == "weighted" and builder:amount(child, "weight", source.weight) or nil
+end
+
 function selector.advance(slots, node, at)
   local child = slots[node.child]
   if node.interrupt and not at then
@@ -122,19 +126,11 @@ function selector.advance(slots, node, at)
 end
 
 function selector.save(slots, node, saved)
-  for place = 1, saved.running and node.has_marks and node.count or 0 do
-    local mark = slots[node.marks + place]
-    if mark then saved.marks = data.append(saved.marks, { name = node[place].info.id, value = mark }) end
-  end
+  saved.marks = saved.running and node.has_marks and children.save_marks(slots, node, node.marks) or nil
 end
 
 function selector.restore(slots, node, saved)
-  local marks = {}
-  for _, mark in ipairs(saved and saved.marks or {}) do marks[mark.name] = (mark.value or 0) > 0 and mark.value end
-  for place = 1, node.has_marks and node.count or 0 do
-    slots[node.marks + place] = marks[node[place].info.id] or false
-  end
-  return true
+  return not node.has_marks or children.restore_marks(slots, node, node.marks, saved and saved.marks)
 end
 
 function selector.resume(slots, node, saved, restore_child)

@@ -26,11 +26,14 @@ pub fn node_choices(studio: &Studio, colors: &Colors) -> Vec<Choice<Node>> {
             .and_then(|scene| studio.workspace.scene(scene))
             .is_some_and(|scene| scene.host == *name);
         if (acts || info.has(Hook::Detect)) && !is_host {
-            let node = Node {
-                kind: if acts { Kind::Action } else { Kind::Condition },
-                script: name.clone(),
-                ..Node::default()
+            let kind = if name == "std/ask" {
+                Kind::Choice
+            } else if acts {
+                Kind::Action
+            } else {
+                Kind::Condition
             };
+            let node = Node { kind, script: name.clone(), ..Node::default() };
             choices.push(choice(node, name, &info.meta.help));
         }
     }

@@ -49,6 +49,14 @@ fn choose(ui: &mut Ui, project: &Project, options: &mut Options) {
         "Bytecode in place of source",
         "For Lua 5.4 and Rust games, which must allow it",
     );
+    options.language.take_if(|chosen| project.names(FileKind::Language).all(|name| name != chosen));
+    let languages = project.names(FileKind::Language).map(|name| (Some(name.to_owned()), name));
+    let languages = Vec::from_iter([(None, "as written")].into_iter().chain(languages));
+    if languages.len() > 1 {
+        form::row(ui, "Language", "What the texts are in", |ui| {
+            form::choice(ui, &mut options.language, &languages)
+        });
+    }
     options.trees.retain(|name| project.tree(name).is_some());
     let title = if options.trees.is_empty() {
         "All trees".to_owned()

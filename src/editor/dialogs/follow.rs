@@ -20,6 +20,8 @@ impl FollowName {
         let own = match thing {
             Thing::Agent(_) | Thing::Template(_) => Type::Agent,
             Thing::Route(_) => Type::Route,
+            Thing::Usable(_) => Type::Thing,
+            Thing::Item(_) => Type::Item,
             Thing::Waypoint(_) => return None,
             _ => Type::Place,
         };

@@ -9,6 +9,7 @@ mod follow;
 mod import;
 mod pickers;
 mod runs;
+mod translations;
 
 use eframe::egui::{self, Key, Ui};
 
@@ -17,6 +18,7 @@ pub use folder::OpenProject;
 pub use import::ImportFile;
 pub use pickers::Commands;
 pub use runs::RunFile;
+pub use translations::Translations;
 
 use super::request::Question;
 use super::studio::Studio;

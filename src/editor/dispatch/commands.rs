@@ -4,7 +4,9 @@ use eframe::egui::{self, Theme, Vec2, ViewportCommand};
 
 use super::{DockChange, Window};
 use crate::editor::command::{Command, FileAction, Tool};
-use crate::editor::dialogs::{ChooseEditor, Commands, ImportFile, OpenProject, RunFile};
+use crate::editor::dialogs::{
+    ChooseEditor, Commands, ImportFile, OpenProject, RunFile, Translations,
+};
 use crate::editor::gestures::{self, Change};
 use crate::editor::pane::Pane;
 use crate::editor::request::{AfterSaving, Placement, Purpose, Question};
@@ -45,6 +47,7 @@ impl Window {
                 self.open(ChooseEditor(self.studio.settings.text_editor.clone()))
             }
             Command::Import => self.open(ImportFile::new()),
+            Command::Translate => self.open(Translations::new(&self.studio)),
             Command::Export => studio.after_saving(AfterSaving::Export),
             Command::Quit => studio.after_saving(AfterSaving::Quit),
 
@@ -126,6 +129,8 @@ impl Window {
             Command::ZoneTool => studio.take_tool(Tool::Zone),
             Command::DoorTool => studio.take_tool(Tool::Door),
 
+            Command::ItemTool => studio.take_tool(Tool::Item),
+            Command::UsableTool => studio.take_tool(Tool::Usable),
             Command::RemoveThing => {
                 studio.start_editing_scene(Pane::Preview);
                 studio.edit_scene(SceneEdit::Remove(studio.thing()?), None);
@@ -147,6 +152,8 @@ impl Window {
             Command::NextTab => studio.leave_tab(false),
             Command::CloseTab => studio.leave_tab(true),
             Command::Compare => self.panes.tree.toggle_comparison(),
+            Command::ShowDetail => self.bring_to_front(Pane::Detail),
+            Command::ShowDays => self.bring_to_front(Pane::Days),
             Command::Reference => self.bring_to_front(Pane::Reference),
             Command::Theme => {
                 ctx.set_theme(if ctx.theme() == Theme::Dark { Theme::Light } else { Theme::Dark })

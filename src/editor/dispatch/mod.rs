@@ -102,6 +102,11 @@ impl Window {
                 studio.player.seed = seed;
                 studio.player.restart(&studio.workspace.saved);
             }
+            Request::SetLanguage(language) => {
+                studio.player.language =
+                    language.map(|name| (name, studio.workspace.checked.clone()));
+                studio.player.restart(&studio.workspace.saved);
+            }
             Request::SetOverlays(overlays) => {
                 studio.player.overlays = overlays;
                 studio.player.send_settings();

@@ -32,6 +32,7 @@ pub fn show(ui: &mut Ui, studio: &Studio) {
             (FileKind::Tree, Command::NewTree),
             (FileKind::Script, Command::NewScript),
             (FileKind::Playtest, Command::NewPlaytest),
+            (FileKind::Language, Command::Translate),
         ];
         for (kind, new) in kinds {
             let mut state =

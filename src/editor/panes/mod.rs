@@ -3,6 +3,8 @@
 
 mod breakpoints;
 mod canvas;
+mod days;
+mod detail;
 mod files;
 mod inspector;
 mod log;
@@ -38,6 +40,8 @@ pub struct Panes {
     reference: reference::Reference,
     timeline: timeline::Timeline,
     why: why::Why,
+    detail: detail::Detail,
+    days: days::Days,
     sweeps: sweeps::Sweeps,
 }
 
@@ -57,6 +61,8 @@ impl Panes {
             Pane::Timeline => timeline::show(ui, studio, &mut self.timeline),
             Pane::Why => why::show(ui, studio, &mut self.why),
             Pane::Breakpoints => breakpoints::show(ui, studio),
+            Pane::Detail => detail::show(ui, studio, &mut self.detail),
+            Pane::Days => days::show(ui, studio, &mut self.days),
             Pane::Profile => profile::show(ui, studio),
             Pane::Playtests => playtests::show(ui, studio, &mut self.playtests),
             Pane::Sweep => sweeps::show(ui, studio, &mut self.sweeps),
@@ -69,6 +75,7 @@ impl Panes {
         self.search.catch_up();
         self.playtests.catch_up(studio);
         self.why.catch_up(studio);
+        self.detail.catch_up(studio);
         self.sweeps.catch_up(studio);
     }
 

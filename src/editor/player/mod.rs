@@ -12,7 +12,7 @@ use crate::nav::motion::Overlay;
 use crate::preview::debug::{Breakpoints, Hit, StepMode};
 use crate::preview::{Entry, Input, Order, Run, Runner, Snapshot};
 use crate::project::scene::{Agent, Scene};
-use crate::project::{Content, Project};
+use crate::project::{Checked, Content, Project};
 use crate::tree::FileId;
 
 pub const SPEEDS: [f64; 8] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 64.0];
@@ -32,6 +32,8 @@ pub struct Player {
     pub carries_on: bool,
     /// An agent, and a tree that it runs in place of its own. The scene's file is not changed.
     pub trial: Option<(BodyId, String)>,
+    /// The language that is spoken, and the checks that say which parameters are texts.
+    pub language: Option<(String, Arc<Checked>)>,
     /// The moment in view.
     pub snapshot: Arc<Snapshot>,
     /// The moment that the run has reached.
@@ -73,6 +75,7 @@ impl Player {
             asks: false,
             carries_on: false,
             trial: None,
+            language: None,
             snapshot: Arc::default(),
             latest: Arc::default(),
             past: None,
@@ -116,8 +119,13 @@ impl Player {
         self.scene.as_deref().or(self.trial.as_ref().map(|_| BARE_SCENE))
     }
 
-    fn with_trial(&self, project: &Project) -> Project {
-        let mut project = project.clone();
+    /// The files as they are to run: in the chosen language, and with any trial.
+    fn as_run(&self, project: &Project) -> Project {
+        let translated = self
+            .language
+            .as_ref()
+            .and_then(|(name, checked)| project.in_language(&checked.scripts, name).ok());
+        let mut project = translated.map_or_else(|| project.clone(), |(project, _)| project);
         if let (Some((body, tree)), Some(name)) = (&self.trial, self.scene_name()) {
             let mut scene =
                 project.scene(name).map_or_else(Scene::default, |scene| Scene::clone(scene));
@@ -135,7 +143,7 @@ impl Player {
     }
 
     pub fn restart(&mut self, project: &Project) {
-        (self.files, self.foreign) = (self.with_trial(project), Vec::new());
+        (self.files, self.foreign) = (self.as_run(project), Vec::new());
         let run = self.scene_name().map(|scene| Run::new(self.files.clone(), scene, self.seed));
         self.start(run, Vec::new());
         if self.asks {
@@ -162,7 +170,7 @@ impl Player {
 
     /// The saved files have changed.
     pub fn reload(&mut self, project: &Project) {
-        self.files = self.with_trial(project);
+        self.files = self.as_run(project);
         if self.past.is_some() {
             self.is_outdated = true;
         } else if self.send(Order::Reload(self.files.clone())) {

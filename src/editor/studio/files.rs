@@ -25,6 +25,9 @@ impl Studio {
                 }
             }
             FileKind::Map => return,
+            FileKind::Language => {
+                return self.open_outside(file).unwrap_or_else(|cause| self.tell(Err(cause)));
+            }
         }
         self.active = file.kind;
         self.request(Request::BringToFront(Pane::showing(file.kind)));
@@ -109,7 +112,7 @@ impl Studio {
                 let next = name.or(self.workspace.saved.names(FileKind::Scene).next());
                 self.player.load(&self.workspace.saved, next.map(str::to_owned));
             }
-            FileKind::Scene | FileKind::Map => {}
+            FileKind::Scene | FileKind::Map | FileKind::Language => {}
             _ => self.scripts.rename(file, name.map(|name| FileId::new(file.kind, name))),
         }
     }
@@ -153,7 +156,10 @@ impl Studio {
         }
         let path = self.workspace.saved.disk_path(file);
         let opened = match self.settings.text_editor.as_str() {
-            "" => open::that_detached(&path),
+            // A sheet belongs in a spreadsheet.
+            program if program.is_empty() || file.kind == FileKind::Language => {
+                open::that_detached(&path)
+            }
             program => open::with_detached(&path, program),
         };
         opened.map_err(|error| {

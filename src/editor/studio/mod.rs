@@ -159,6 +159,10 @@ impl Studio {
         if std::mem::replace(&mut self.played_revision, self.workspace.saved_revision)
             != self.workspace.saved_revision
         {
+            self.player
+                .language
+                .iter_mut()
+                .for_each(|(_, checked)| checked.clone_from(&self.workspace.checked));
             self.player.reload(&self.workspace.saved);
         }
     }

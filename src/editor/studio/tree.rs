@@ -20,6 +20,16 @@ impl Studio {
         self.tree()?.node(self.selection().last()?)
     }
 
+    /// The words on a node's card.
+    pub fn title_of(&self, node: &Node) -> String {
+        crate::tree::label(node, self.workspace.checked.meta(&node.script))
+    }
+
+    /// Asks for the node's fields to be replaced, as a part of the present gesture.
+    pub fn ask_to_set(&self, node: Node) {
+        self.request(Request::EditTree(vec![Edit::Set { node: node.into() }], self.gesture()));
+    }
+
     /// The tree and the node from which the designer stepped into the tree in view.
     pub fn came_from(&self) -> Option<&(String, String)> {
         self.trail.last().filter(|(tree, id)| {

@@ -46,6 +46,13 @@ impl Reader<'_, '_> {
             (_, 1.0..) if successes >= count => Until::All,
             (1.0, _) if failures >= count => Until::Any,
             (1.0, 1.0) => Until::First,
+            // There too it fails once too few are left, so a higher count of failures plays no part.
+            (1.0.., _) if successes + failures > count && successes.fract() == 0.0 => Until::Some,
+            (1.0.., _) if successes.fract() == 0.0 => {
+                let counts = format!("{failures} had to fail");
+                foreign.caveat_on("it failed after so many failures; now it fails only once too few children are left to succeed", counts);
+                Until::Some
+            }
             _ => {
                 let counts = format!("{successes} had to succeed, and {failures} to fail");
                 foreign
@@ -65,7 +72,10 @@ impl Reader<'_, '_> {
                 children.push(constant(true));
             }
         }
-        parallel(until, children)
+        Node {
+            need: (until == Until::Some).then_some(successes as u32),
+            ..parallel(until, children)
+        }
     }
 
     /// Lets every child finish, and counts the failures.

@@ -67,10 +67,7 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
         found.map(|at| call.point_table(at)).transpose()
     })?;
     bind.world("between", |call, (from, to): (Value, Value)| {
-        let (from, to) = (
-            call.number("the first hour", &from, 0.0..=24.0)?,
-            call.number("the last hour", &to, 0.0..=24.0)?,
-        );
+        let (from, to) = (call.hour("the first hour", &from)?, call.hour("the last hour", &to)?);
         Ok(call.world().nav.clock.between(from, to))
     })?;
     bind.world("path", |call, (from, to): (Value, Value)| {

@@ -5,6 +5,7 @@ mod life;
 mod moves;
 mod objects;
 mod senses;
+mod things;
 mod values;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -113,7 +114,7 @@ impl SceneState {
     pub fn bind_methods(self: &Rc<Self>, lua: &Lua) -> mlua::Result<()> {
         self.agent_methods.clear()?;
         self.world_methods.clear()?;
-        [basics::bind, moves::bind, senses::bind, life::bind]
+        [basics::bind, moves::bind, senses::bind, life::bind, things::bind]
             .into_iter()
             .try_for_each(|bind| bind(&Binder { lua, state: self }))
     }

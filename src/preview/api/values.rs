@@ -8,7 +8,7 @@ use mlua::{Table, Value};
 use super::{Call, objects};
 use crate::nav::{BodyId, Grid, Point, Target};
 use crate::runtime::data;
-use crate::tree::{Json, did_you_mean};
+use crate::tree::{Hour, Json, did_you_mean};
 
 /// Letters kept of a name or a line of speech.
 const LONGEST_TEXT: usize = 2000;
@@ -41,6 +41,14 @@ impl Call<'_> {
                 range.end()
             )),
             _ => self.fail(format_args!("{what} must be a number, not {}", shown(value))),
+        }
+    }
+
+    /// A time of day, as `8.5` or as `"08:30"`.
+    pub fn hour(&self, what: &str, value: &Value) -> mlua::Result<f64> {
+        match value.as_string().map(|text| Hour::try_from(Json::from(text.to_string_lossy()))) {
+            Some(hour) => hour.map_or_else(|fault| self.fail(fault), |hour| Ok(hour.value())),
+            None => self.number(what, value, 0.0..=24.0),
         }
     }
 

@@ -33,8 +33,10 @@ pub(super) struct Story {
     pub node: Arc<NodeInfo>,
     pub tried: Option<Reason>,
     pub ended: Option<(Status, Reason)>,
-    /// By an interrupting selector, or for its `recheck`.
+    /// By a parent that watches its children, or for its `recheck` or its test.
     pub looked_at: Option<Reason>,
+    /// The latest answers of its transitions.
+    pub watches: Option<Reason>,
     /// Places in the order of all decisions: of its last try, and of its last entry.
     pub tried_as: u64,
     pub entered_as: u64,
@@ -64,7 +66,7 @@ impl Insight {
             doing: beat
                 .running
                 .iter()
-                .filter(|node| node.is_action)
+                .filter(|node| node.is_activity)
                 .map(|node| node.label.clone())
                 .collect(),
             bb: beat.bb.clone(),
@@ -80,11 +82,17 @@ impl Insight {
         if let Some(story) = asker.story(node) {
             let ended =
                 story.ended.as_ref().filter(|_| !asker.is_running(node)).map(|(_, reason)| reason);
-            let looked_at = story
-                .looked_at
-                .as_ref()
-                .filter(|look| story.tried.as_ref().is_none_or(|tried| look.tick > tried.tick));
-            reasons.extend([looked_at, ended, story.tried.as_ref()].into_iter().flatten().cloned());
+            // What a parent with named parts has seen of a child is news even in the tick that tried it.
+            let is_part =
+                tree.parent(id).is_some_and(Node::has_named_parts) || node.kind == Kind::Await;
+            let is_news = |look: &&Reason| {
+                story.tried.as_ref().is_none_or(|tried| look.tick + u64::from(is_part) > tried.tick)
+            };
+            let (looked_at, watches) =
+                (story.looked_at.as_ref().filter(is_news), story.watches.as_ref().filter(is_news));
+            reasons.extend(
+                [looked_at, watches, ended, story.tried.as_ref()].into_iter().flatten().cloned(),
+            );
         }
         reasons
     }
@@ -106,7 +114,10 @@ impl Asker<'_> {
     }
 
     fn label(&self, node: &Node) -> String {
-        self.story(node).map_or_else(|| node.mention(), |story| format!("“{}”", story.node.label))
+        self.story(node).map_or_else(
+            || format!("“{}”", crate::tree::label(node, None)),
+            |story| format!("“{}”", story.node.label),
+        )
     }
 
     fn now(&self, words: impl Into<String>) -> Option<Reason> {
@@ -146,9 +157,45 @@ impl Asker<'_> {
         let place = |node: &Node| parent.children.iter().position(|child| child.id == node.id);
         let busy = parent.children.iter().find(|child| self.is_running(child));
         let was_reached = above.is_some_and(|above| tried_as > above.entered_as);
-        let is_priority = parent.kind == Kind::Selector && parent.mode != Some(Mode::Weighted);
+        let is_priority = parent.kind == Kind::Selector && parent.mode == Some(Mode::Priority);
         let title = self.label(parent);
+        let states = parent
+            .children
+            .iter()
+            .filter(|_| parent.kind == Kind::States && self.is_running(parent));
+        if let Some(current) =
+            states.max_by_key(|state| self.story(state).map_or(0, |story| story.tried_as))
+        {
+            let ways = parent.machine_transitions().filter(|(_, way)| way.to == node.id);
+            let from = |(state, _): (Option<&Node>, _)| {
+                state.map_or("any state".to_owned(), |state| self.label(state))
+            };
+            let grounds = ways
+                .map(from)
+                .map(|state| format!("a transition leads here from {state}"))
+                .collect();
+            let reason = self.now(format!("{title} is in the state {}.", self.label(current)))?;
+            return Some(Reason { grounds, ..reason }).filter(|_| current.id != node.id);
+        }
         match busy.map(|busy| (self.label(busy), place(busy) < place(node))) {
+            Some((busy, true)) if parent.kind == Kind::Schedule => {
+                self.now(format!("{busy} is listed above it in {title}, and is running."))
+            }
+            Some((busy, _)) if parent.kind == Kind::Choice => {
+                self.now(format!("The answer that was picked is {busy}."))
+            }
+            Some((busy, _)) if parent.mode == Some(Mode::Utility) => {
+                self.now(match parent.interrupt {
+                    true => format!("{busy} is running, and it would have to outscore that."),
+                    false => format!(
+                        "{busy} is running, and {title} does not have “interrupt” switched on."
+                    ),
+                })
+            }
+            None if parent.kind == Kind::Choice && self.is_running(parent) => {
+                self.now(format!("{title} is waiting for an answer."))
+            }
+            _ if parent.kind == Kind::Schedule && self.is_running(parent) => None,
             Some((busy, false)) if is_priority && !parent.interrupt => self.now(format!(
                 "It cannot break in on {busy}: {title} does not have “interrupt” switched on."
             )),

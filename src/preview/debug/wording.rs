@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::insight::{Insight, Reason, Story};
 use crate::preview::node_path::path;
 use crate::preview::record::shown;
-use crate::trace::{Answer, Called, Event, Hook, What};
+use crate::trace::{Answer, Called, Event, Hook, Standing, What};
 use crate::tree::Json;
 use crate::{NodeInfo, Status, Step};
 
@@ -25,6 +25,10 @@ pub struct Notes {
     ending: Vec<(Node, String)>,
     /// Why the next node to end is cut short.
     cut: Option<String>,
+    /// The last scores of a utility selector's children, in words.
+    scores: String,
+    /// The test of the transition that has just been found true.
+    true_test: Option<String>,
 }
 
 fn percent(share: f64) -> String {
@@ -63,6 +67,7 @@ impl Notes {
             tried: None,
             ended: None,
             looked_at: None,
+            watches: None,
             tried_as: 0,
             entered_as: 0,
         };
@@ -102,6 +107,8 @@ impl Notes {
     fn step(&mut self, step: Step<'_>) -> String {
         match step {
             Step::Enter(node) => {
+                // An entry that takes over from nothing cuts nothing short.
+                self.cut = None;
                 let reason = self.reason(
                     node,
                     if self.grounds.is_empty() {
@@ -199,6 +206,55 @@ impl Notes {
         words.to_owned()
     }
 
+    /// Each child is told its own score, and how the others stood.
+    fn scores(&mut self, scores: &[(Node, f64)]) -> String {
+        let rounded = |score: f64| (score * 100.0).round() / 100.0;
+        let all = scores
+            .iter()
+            .take(MOST_GROUNDS)
+            .map(|(node, score)| format!("“{}” {}", node.label, rounded(*score)));
+        self.scores = format!("the scores were {}", Vec::from_iter(all).join(", "));
+        let grounds = std::mem::take(&mut self.grounds);
+        for (node, score) in scores {
+            self.grounds = grounds.iter().filter(|(about, _)| about == node).cloned().collect();
+            self.ground(node, self.scores.clone());
+            self.look(node, &format!("It scored {}.", rounded(*score)), None);
+        }
+        self.scores.clone()
+    }
+
+    /// Keeps the latest answer of each of the node's transitions.
+    fn watched(&mut self, node: &Node, field: &str, words: &str, answer: &Answer) {
+        self.true_test = (!answer.raised
+            && !matches!(answer.value, Json::Null | Json::Bool(false)))
+        .then(|| words.to_owned());
+        let (tick, story) = (self.insight.tick, self.story(node));
+        let mut grounds = story.watches.take().map(|old| old.grounds).unwrap_or_default();
+        grounds.retain(|ground| !ground.starts_with(&format!("{field} ")));
+        grounds.push(words.to_owned());
+        story.watches =
+            Some(Reason { tick, words: "Its transitions were tested.".to_owned(), grounds });
+    }
+
+    fn transition(
+        &mut self,
+        from: &Node,
+        from_any: bool,
+        number: u32,
+        to: Option<&Node>,
+    ) -> String {
+        let field = format!("{} {number} ", if from_any { "from_any" } else { "next" });
+        let test = self.true_test.take().filter(|test| test.starts_with(&field));
+        let cause = test.unwrap_or_else(|| format!("“{}” had ended", from.label));
+        let goal = to.map_or("out of the machine".to_owned(), |to| format!("to “{}”", to.label));
+        let words = format!("a transition led from “{}” {goal}: {cause}", from.label);
+        self.cause = Some((from.clone(), words.clone()));
+        self.cut = self.insight.running.contains(from).then(|| words.clone());
+        self.story(from).looked_at = None;
+        to.inspect(|to| drop(self.ground(to, words.clone())));
+        words
+    }
+
     /// Notes an event of the agent's. Returns the words of its beat, if it makes one.
     pub fn note(&mut self, event: &Event) -> Option<String> {
         let node = &event.node;
@@ -208,6 +264,19 @@ impl Notes {
                 let words = words_of(called, answer);
                 match called {
                     Called::TopLevel { .. } if !answer.raised => return None,
+                    Called::Expression { field, .. } if field == "the clock" && !answer.raised => {
+                        return None;
+                    }
+                    Called::Expression { field, .. } if field == "test" => {
+                        self.cause = Some((node.clone(), words.clone()));
+                        self.grounds = vec![(node.clone(), words.clone())];
+                        self.look(node, "Its test was looked at.", None);
+                    }
+                    Called::Expression { field, .. }
+                        if field.starts_with("next ") || field.starts_with("from_any ") =>
+                    {
+                        self.watched(node, field, &words, answer);
+                    }
                     Called::Hook { hook: Hook::Exit, .. } => {}
                     Called::Hook { hook: Hook::Enter | Hook::Update | Hook::Trigger, .. } => {
                         self.cause = Some((node.clone(), words.clone()))
@@ -248,6 +317,48 @@ impl Notes {
                 self.cut = Some("its time ran out".to_owned());
                 "ran out of time".to_owned()
             }
+            What::Scores { scores } => self.scores(scores),
+            What::Outscores => {
+                let (cut, scores) = (format!("“{}” outscored it", node.label), self.scores.clone());
+                self.ground(node, scores);
+                self.look(node, "It outscored the running child, so it interrupted.", Some(cut))
+            }
+            What::Entry { standing } => {
+                let words = match standing {
+                    Standing::OutOfHours => "It is outside its hours.",
+                    Standing::Spent => {
+                        "It failed or was skipped, and waits until it could not run and then can again."
+                    }
+                    Standing::Done => "It runs once, and has been done for today.",
+                    Standing::Closed => "It is within its hours, but cannot run.",
+                    Standing::Open => "It is within its hours, and can run.",
+                };
+                self.look(
+                    node,
+                    words,
+                    (*standing == Standing::Open).then(|| format!("“{}” took over", node.label)),
+                )
+            }
+            What::HoursOver => {
+                self.cut = Some("its hours were over".to_owned());
+                "its hours were over".to_owned()
+            }
+            What::Transition { from_any, number, to } => {
+                self.transition(node, *from_any, *number, to.as_ref())
+            }
+            What::Rests => self.look(
+                node,
+                "It has ended, and rests until one of its transitions is taken.",
+                None,
+            ),
+            What::Waits => {
+                self.look(node, "It has just had a turn, so it waits for the next tick.", None)
+            }
+            What::Offered { open: true } => self.look(node, "It was offered as an answer.", None),
+            What::Offered { open: false } => {
+                self.look(node, "It was not offered as an answer.", None)
+            }
+            What::Picked => self.ground(node, "it was the answer that was picked".to_owned()),
             What::Ending { status } => {
                 self.ending(node, *status);
                 return None;

@@ -10,7 +10,7 @@ use super::track::{Track, Weighed};
 use crate::nav::{Body, Point};
 use crate::preview::node_path::path;
 use crate::preview::{Figure, Topic, Watched};
-use crate::world::Agent;
+use crate::world::{Agent, Belongings};
 use crate::{Brain, NodeInfo, Status};
 
 /// Actions that run side by side beyond so many get no bars.
@@ -62,6 +62,16 @@ impl Weighed for Standing {}
 impl Weighed for Status {}
 impl Weighed for Edge {}
 
+impl Weighed for Vec<Arc<NodeInfo>> {}
+
+impl Weighed for Arc<Belongings> {
+    fn heap(&self) -> usize {
+        let quests =
+            self.journal.iter().map(|entry| 200 + entry.stage.len() + 100 * entry.objectives.len());
+        64 * (1 + self.items.len()) + quests.sum::<usize>()
+    }
+}
+
 impl Weighed for Look {
     fn heap(&self) -> usize {
         self.bubble.iter().chain(&self.animation).map(|text| text.len()).sum()
@@ -80,6 +90,8 @@ pub struct Life {
     pub(super) board: Board,
     poses: Track<Pose>,
     looks: Track<Look>,
+    belongings: Track<Arc<Belongings>>,
+    resting: Track<Vec<Arc<NodeInfo>>>,
     brains: Vec<Track<Status>>,
     nodes: HashMap<Arc<NodeInfo>, Track<Standing>>,
     lanes: Vec<Track<Edge>>,
@@ -89,8 +101,8 @@ pub struct Life {
 impl Life {
     pub(super) fn new(figure: Figure) -> Self {
         let brains = figure.trees.iter().map(|_| Track::default()).collect();
-        let (board, poses, looks, nodes, lanes, marks) = Default::default();
-        Self { figure, board, poses, looks, brains, nodes, lanes, marks }
+        let (board, poses, looks, belongings, resting, nodes, lanes, marks) = Default::default();
+        Self { figure, board, poses, looks, belongings, resting, brains, nodes, lanes, marks }
     }
 
     pub(super) fn note_body(
@@ -121,6 +133,15 @@ impl Life {
             };
             self.looks.push(pen.tick, look, &mut pen.detail);
         }
+        if self.belongings.last() != Some(&agent.belongings) {
+            pen.digest(&agent.belongings);
+            self.belongings.push(pen.tick, agent.belongings.clone(), &mut pen.detail);
+        }
+        self.resting.set(
+            pen.tick,
+            brains.iter().flat_map(Brain::resting).cloned().collect(),
+            &mut pen.detail,
+        );
         for (track, brain) in self.brains.iter_mut().zip(brains) {
             track.set(pen.tick, brain.status(), &mut pen.detail);
         }
@@ -147,7 +168,7 @@ impl Life {
             return;
         }
         pen.digest((&node.tree, &node.id, result));
-        if !node.is_action {
+        if !node.is_activity {
             return;
         }
         let holds = |lane: &Track<Edge>| match lane.last() {
@@ -181,6 +202,8 @@ impl Life {
         self.board.forget_before(tick, bytes);
         self.poses.forget_before(tick, bytes);
         self.looks.forget_before(tick, bytes);
+        self.belongings.forget_before(tick, bytes);
+        self.resting.forget_before(tick, bytes);
         self.brains.iter_mut().for_each(|track| track.forget_before(tick, bytes));
         self.nodes.values_mut().for_each(|track| track.forget_before(tick, bytes));
     }
@@ -200,6 +223,7 @@ impl Life {
             bubble: look.bubble.clone(),
             animation: look.animation.clone(),
             health: (look.health, self.figure.health.1),
+            belongings: self.belongings.value_at(tick)?.clone(),
             ..self.figure.clone()
         })
     }
@@ -218,12 +242,23 @@ impl Life {
             id: self.figure.id,
             trees: self.figure.trees.iter().cloned().zip(statuses).collect(),
             running: running().map(|node| path(node)).collect(),
-            doing: running().filter(|node| node.is_action).map(|node| node.label.clone()).collect(),
+            doing: running()
+                .filter(|node| node.is_activity)
+                .map(|node| node.label.clone())
+                .collect(),
             results: nodes
                 .iter()
                 .filter_map(|(node, (_, standing))| Some((path(node), standing.result?)))
                 .collect(),
             counters: HashMap::new(),
+            scores: HashMap::new(),
+            resting: self
+                .resting
+                .value_at(tick)
+                .into_iter()
+                .flatten()
+                .map(|node| path(node))
+                .collect(),
             bb: self.board.at(tick),
         }
     }

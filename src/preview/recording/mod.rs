@@ -13,6 +13,7 @@ pub use recorder::Recorder;
 
 use super::{Run, Snapshot};
 use crate::nav::{BodyId, Grid};
+use crate::world::PropLook;
 use board::Board;
 use track::{Track, Weighed};
 
@@ -42,6 +43,8 @@ impl Pen {
     }
 }
 
+impl Weighed for PropLook {}
+
 impl Weighed for Arc<Grid> {
     fn heap(&self) -> usize {
         self.size().element_product() as usize
@@ -68,6 +71,7 @@ pub struct Recording {
     /// The parts of a snapshot that never change during a run.
     backdrop: Snapshot,
     grids: Track<Arc<Grid>>,
+    props: Vec<Track<PropLook>>,
     shared: Board,
     pen: Pen,
     limit: usize,
@@ -109,6 +113,7 @@ impl Recording {
                 self.lives.iter_mut().for_each(|life| life.forget_detail(from, &mut pen.detail));
                 self.shared.forget_before(from, &mut pen.detail);
                 self.grids.forget_before(from, &mut pen.detail);
+                self.props.iter_mut().for_each(|track| track.forget_before(from, &mut pen.detail));
             }
         }
     }
@@ -126,6 +131,11 @@ impl Recording {
                 .and_then(|id| self.lives.get(id.index()))
                 .map(|life| life.inside_at(tick)),
             shared: self.shared.at(tick),
+            prop_looks: self
+                .props
+                .iter()
+                .map(|track| track.value_at(tick).copied().unwrap_or_default())
+                .collect(),
             ..backdrop
         }
     }

@@ -108,6 +108,10 @@ impl Recorder {
             life.board.note(tooling, &actor.held_bb, &actor.bb, pen);
         }
         pen.agent = u32::MAX;
+        recording.props.resize_with(world.props.len(), Default::default);
+        for (track, look) in recording.props.iter_mut().zip(world.prop_looks()) {
+            track.set(pen.tick, look, &mut pen.detail);
+        }
         recording.shared.note(tooling, &self.shared, simulation.library.shared(), pen);
         if recording.grids.last().is_none_or(|grid| !Arc::ptr_eq(grid, &world.nav.grid)) {
             recording.grids.push(pen.tick, world.nav.grid.clone(), &mut pen.detail);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Subject;
 use crate::project::lua;
-use crate::tree::{FileId, FileKind, Problem, Type, did_you_mean};
+use crate::tree::{FileId, FileKind, Problem, Type, did_you_mean, placeholders};
 
 /// Returns the keys that are declared or written.
 pub fn check(subject: &Subject, problems: &mut Vec<Problem>) -> Vec<String> {
@@ -27,6 +27,17 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) -> Vec<String> {
                     .get(&param.name)
                     .map_or(Some(&param.default), |value| value.as_plain());
                 known.extend(key.and_then(|key| key.as_str()).map(str::to_owned));
+            }
+            for text in project.texts_of(&subject.infos, name, node) {
+                // Braces round anything but a plain name are left as they are when the text is shown.
+                let keys =
+                    placeholders(&text.source).map(|key| key.strip_prefix("bb.").unwrap_or(key));
+                let keys = keys.filter(|key| {
+                    key.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+                });
+                reads.extend(keys.map(|key| {
+                    (key.to_owned(), Problem::warning(&FileId::tree(name), "").at_node(node))
+                }));
             }
             for (_, text) in node.expressions().into_iter().filter(|(_, text)| text.contains("bb"))
             {

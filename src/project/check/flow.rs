@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::Subject;
 use crate::runtime::Hook;
 use crate::runtime::verify::subtree_of;
-use crate::tree::{FileId, FileKind, Kind, Mode, Node, Problem, limits};
+use crate::tree::{Field, FileId, FileKind, Kind, Mode, Node, Problem, limits};
 
 pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
     let trees = &subject.bundle.trees;
@@ -30,17 +30,18 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
             tree.live_nodes().filter(|node| node.kind == Kind::Repeat && node.times.is_none())
         {
             let is_a_while = |child: &Node| child.guard().is_some() && followed.contains(&node.id);
-            if enabled(node).any(|child| !is_a_while(child) && skips.of(child, 0)) {
+            if node.enabled_children().any(|child| !is_a_while(child) && skips.of(child, 0)) {
                 let message = "this repeat ends as soon as its child is skipped; \
                                to keep trying, mark the child, or the node that is skipped, as required";
                 problems.push(Problem::warning(&file, message).at_node(node));
             }
         }
         for node in tree.live_nodes().filter(|node| node.kind == Kind::Selector && node.interrupt) {
-            let children: Vec<&Node> = enabled(node).collect();
+            let children: Vec<&Node> = node.enabled_children().collect();
             let why = match children.split_last() {
-                _ if node.mode == Some(Mode::Weighted) => "only a priority selector interrupts",
+                _ if node.mode == Some(Mode::Weighted) => "a weighted selector does not interrupt",
                 None | Some((_, [])) => "it needs two children or more",
+                Some(_) if node.mode == Some(Mode::Utility) => continue,
                 Some((_, higher)) if !higher.iter().any(|child| gates.of(child, 0)) => {
                     "no child before the last has a when, a detect or a leading condition that could open"
                 }
@@ -56,7 +57,7 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
         if let Some(mut node) =
             tree.root.as_deref().filter(|root| tree.loops && is_a_brain && notices.of(root, 0))
         {
-            while let Some(child) = enabled(node).find(|child| notices.of(child, 0)) {
+            while let Some(child) = node.enabled_children().find(|child| notices.of(child, 0)) {
                 node = child;
             }
             let message = "this tree loops and notifies the server, so a quest could be paid twice; \
@@ -66,23 +67,19 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
     }
 }
 
-fn enabled(node: &Node) -> impl Iterator<Item = &Node> {
-    node.children.iter().map(AsRef::as_ref).filter(|child| !child.disabled)
-}
-
 /// A yes-or-no question about a branch, answered once for each subtree however often it is used.
-struct Question<'a> {
-    subject: &'a Subject<'a>,
-    known: HashMap<&'a str, bool>,
-    ask: fn(&mut Self, &'a Node, usize) -> bool,
+pub(super) struct Question<'a> {
+    pub subject: &'a Subject<'a>,
+    pub known: HashMap<&'a str, bool>,
+    pub ask: fn(&mut Self, &'a Node, usize) -> bool,
 }
 
 impl<'a> Question<'a> {
-    fn of(&mut self, node: &'a Node, depth: usize) -> bool {
+    pub fn of(&mut self, node: &'a Node, depth: usize) -> bool {
         !node.disabled && depth < limits::EXPANDED_DEPTH && (self.ask)(self, node, depth + 1)
     }
 
-    fn of_subtree(&mut self, node: &'a Node, depth: usize) -> bool {
+    pub fn of_subtree(&mut self, node: &'a Node, depth: usize) -> bool {
         let Some((name, tree)) =
             subtree_of(node).and_then(|name| self.subject.bundle.trees.get_key_value(name))
         else {
@@ -99,7 +96,7 @@ impl<'a> Question<'a> {
 }
 
 /// Whether the node's gate can ever be closed.
-fn can_close<'a>(question: &mut Question<'a>, node: &'a Node, depth: usize) -> bool {
+pub(super) fn can_close<'a>(question: &mut Question<'a>, node: &'a Node, depth: usize) -> bool {
     let detects = question
         .subject
         .infos
@@ -110,9 +107,16 @@ fn can_close<'a>(question: &mut Question<'a>, node: &'a Node, depth: usize) -> b
         || node.kind.spec().closes
         || match node.kind {
             Kind::Action | Kind::Condition | Kind::Invert => false,
+            Kind::Await | Kind::Choice | Kind::Schedule | Kind::States => false,
+            _ if node
+                .enabled_children()
+                .any(|child| node.reads(Field::Score) && child.score.is_some()) =>
+            {
+                true
+            }
             Kind::Sequence => node.leading_conditions().next().is_some(),
             Kind::Subtree => question.of_subtree(node, depth),
-            _ => enabled(node).all(|child| question.of(child, depth)),
+            _ => node.enabled_children().all(|child| question.of(child, depth)),
         }
 }
 
@@ -120,17 +124,20 @@ fn can_close<'a>(question: &mut Question<'a>, node: &'a Node, depth: usize) -> b
 fn may_skip<'a>(question: &mut Question<'a>, node: &'a Node, depth: usize) -> bool {
     let detects =
         question.subject.infos.get(&node.script).is_some_and(|info| info.has(Hook::Detect));
-    let mut steps = enabled(node).filter(|child| child.kind != Kind::Condition).peekable();
-    let has_only_conditions = steps.peek().is_none() && enabled(node).next().is_some();
+    let mut steps =
+        node.enabled_children().filter(|child| child.kind != Kind::Condition).peekable();
+    let has_only_conditions = steps.peek().is_none() && node.enabled_children().next().is_some();
     !node.required
         && match node.kind {
             Kind::Condition => false,
             _ if node.guard().is_some() || node.chance.is_some() || detects => true,
-            Kind::Action => false,
+            Kind::Action | Kind::Await | Kind::Choice | Kind::Schedule => false,
+            Kind::States => node.enabled_children().next().is_none(),
+            _ if node.reads(Field::Need) => false,
             kind if kind.spec().closes => true,
             Kind::Subtree => question.of_subtree(node, depth),
             Kind::Sequence => !has_only_conditions && steps.all(|child| question.of(child, depth)),
-            _ => enabled(node).all(|child| question.of(child, depth)),
+            _ => node.enabled_children().all(|child| question.of(child, depth)),
         }
 }
 
@@ -142,5 +149,5 @@ fn notifies<'a>(question: &mut Question<'a>, node: &'a Node, depth: usize) -> bo
     node.kind != Kind::Limit
         && (calls
             || question.of_subtree(node, depth)
-            || enabled(node).any(|child| question.of(child, depth)))
+            || node.enabled_children().any(|child| question.of(child, depth)))
 }

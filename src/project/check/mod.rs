@@ -1,11 +1,13 @@
 //! Every problem in a project. The command line prints them; the editor shows them as you edit.
 
 mod blackboard;
+mod days;
 mod flow;
 mod names;
 mod nodes;
 mod scenes;
 mod scripts;
+mod states;
 mod stuck;
 
 use std::collections::BTreeMap;
@@ -92,6 +94,9 @@ pub fn check(project: &Project) -> Checked {
     scripts::check(&subject, &mut problems);
     nodes::check(&subject, &mut problems);
     flow::check(&subject, &mut problems);
+    days::check(&subject, &mut problems);
+    states::check(&subject, &mut problems);
+    problems.extend(project.language_problems(&subject.infos));
     scenes::check(&subject, &mut problems);
     let keys = blackboard::check(&subject, &mut problems);
     let events = names::check(&subject, &mut problems);

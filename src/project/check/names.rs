@@ -7,7 +7,7 @@ use crate::project::api;
 use crate::project::lua::{self, Class};
 use crate::tree::{FileId, FileKind, Problem, Type, did_you_mean};
 
-const WORLD_EVENTS: [&str; 12] = [
+const WORLD_EVENTS: [&str; 16] = [
     "MoveFinish",
     "MoveFail",
     "AnimationFinish",
@@ -20,6 +20,10 @@ const WORLD_EVENTS: [&str; 12] = [
     "Killed",
     "QuestProgress",
     "QuestComplete",
+    "Interact",
+    "PickedUp",
+    "Queued",
+    "Claimed",
 ];
 const LUA_NAMES: &str = "_ENV _VERSION assert coroutine error getmetatable ipairs math next pairs pcall print rawequal rawget \
     rawlen rawset require select setmetatable string table tonumber tostring type utf8 xpcall";
@@ -28,8 +32,11 @@ const LUA_NAMES: &str = "_ENV _VERSION assert coroutine error getmetatable ipair
 pub fn check(subject: &Subject, problems: &mut Vec<Problem>) -> Vec<String> {
     let (project, trees) = (subject.project, &subject.bundle.trees);
     let scenes = project.names(FileKind::Scene).filter_map(|name| project.scene(name));
-    let mut events: BTreeSet<&str> =
-        scenes.flat_map(|scene| &scene.events).map(|event| event.event.as_str()).collect();
+    let mut events: BTreeSet<&str> = scenes
+        .flat_map(|scene| &scene.events)
+        .map(|event| event.event.as_str())
+        .filter(|event| !event.is_empty())
+        .collect();
     events.extend(WORLD_EVENTS);
     for node in trees.values().flat_map(|tree| tree.nodes()) {
         let params =

@@ -10,9 +10,9 @@ use crate::tree::{
 };
 
 const TREE_FIELDS: [&str; 7] = ["root", "note", "loop", "blackboard", "args", "drafts", "layout"];
-const NODE_FIELDS: [&str; 12] = [
-    "id", "name", "note", "script", "params", "when", "recheck", "chance", "required", "weight",
-    "disabled", "children",
+const NODE_FIELDS: [&str; 11] = [
+    "id", "name", "note", "script", "params", "when", "recheck", "chance", "required", "disabled",
+    "children",
 ];
 
 pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
@@ -21,11 +21,9 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
         header(&file, tree, problems);
         conflicts(&file, tree, problems);
         for node in tree.nodes().filter(|node| !node.unknown.is_empty()) {
-            let known: Vec<String> = NODE_FIELDS
-                .map(String::from)
-                .into_iter()
-                .chain(Field::ALL.map(Field::word))
-                .collect();
+            let known = Vec::from_iter(
+                NODE_FIELDS.into_iter().chain(Field::ALL.iter().map(|field| field.word())),
+            );
             problems.extend(
                 unknown_fields(&node.unknown, &known)
                     .map(|message| Problem::warning(&file, message).at_node(node)),
@@ -130,10 +128,34 @@ fn header(file: &FileId, tree: &Tree, problems: &mut Vec<Problem>) {
 
 fn fields(node: &Node, errors: &mut Vec<String>, warnings: &mut Vec<String>) {
     for field in Field::ALL
-        .into_iter()
-        .filter(|field| node.has(*field) && !node.kind.spec().fields.contains(field))
+        .iter()
+        .filter(|field| node.has(**field) && !node.reads(**field) && !Field::ROLE.contains(field))
     {
-        warnings.push(format!("\"{}\" has no effect on {} nodes", field.word(), node.kind.word()));
+        let this = if node.kind.spec().fields.contains(field) { "this kind of " } else { "" };
+        warnings.push(format!(
+            "\"{}\" has no effect on {this}{} nodes",
+            field.word(),
+            node.kind.word()
+        ));
+    }
+    // A weight is often left behind when its selector's mode is changed, and does no harm.
+    for field in
+        Field::ROLE.into_iter().filter(|field| *field != Field::Weight && !node.reads(*field))
+    {
+        warnings.extend(node.enabled_children().filter(|child| child.has(field)).map(|child| {
+            format!(
+                "the \"{}\" of {} has no effect under this {}",
+                field.word(),
+                child.mention(),
+                node.kind.word()
+            )
+        }));
+    }
+    for transition in node.transitions() {
+        warnings.extend(
+            unknown_fields(&transition.unknown, &["to", "end", "on", "when"])
+                .map(|words| format!("in a transition, {words}")),
+        );
     }
     for (word, values) in [("parameter", &node.params), ("argument", &node.args)] {
         let holes =
@@ -215,7 +237,7 @@ fn hooks(subject: &Subject, node: &Node, warnings: &mut Vec<String>) {
     let Some(info) = subject.infos.get(&node.script).filter(|info| info.complete) else { return };
     let script = &node.script;
     let never_called: &[Hook] = match node.kind {
-        Kind::Action => &[],
+        kind if kind.spec().acts => &[],
         Kind::Condition => &Hook::ALL[1..],
         _ => &[Hook::Update, Hook::Trigger],
     };
@@ -230,6 +252,16 @@ fn hooks(subject: &Subject, node: &Node, warnings: &mut Vec<String>) {
     if node.kind == Kind::Action && only_detect && !node.required {
         warnings.push(format!(
             "\"{script}\" has only detect, so when that is false this action is skipped, not failed; make it a condition"
+        ));
+    }
+    let chooses = || {
+        let uses = subject.project.uses([FileId::script(script)]).0;
+        let facts = uses.iter().filter_map(|file| subject.facts.get(&file.name));
+        facts.flat_map(|facts| &facts.methods).any(|(method, _)| method == "choose")
+    };
+    if node.kind == Kind::Choice && node.enabled_children().next().is_some() && !chooses() {
+        warnings.push(format!(
+            "\"{script}\" never calls self:choose, so no child of this choice can run"
         ));
     }
     if node.kind == Kind::Condition && !info.has(Hook::Detect) && node.guard().is_none() {

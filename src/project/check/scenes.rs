@@ -7,6 +7,7 @@ use crate::nav::kind_of;
 use crate::project::scene::Stage;
 use crate::runtime::verify::{declarations, reachable, subtree_of};
 use crate::tree::{FileId, FileKind, Hints, Json, Node, Problem, Type, Value, did_you_mean};
+use crate::world::Purpose;
 
 pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
     let stages: Vec<Stage> = subject
@@ -130,6 +131,15 @@ impl<'a> Names<'a> {
             Type::Agent if !is_agent => ("agent", hints.near(name, self.agents.iter())),
             Type::Route if !marks.routes.contains_key(name) => {
                 ("route", hints.near(name, marks.routes.keys()))
+            }
+            Type::Thing => {
+                let things = self
+                    .stage
+                    .props
+                    .iter()
+                    .filter(|spec| matches!(spec.purpose, Purpose::Use { .. }));
+                let words = things.flat_map(|spec| [&spec.name, &spec.kind]);
+                ("thing", words.clone().all(|word| word != name).then(|| hints.near(name, words))?)
             }
             _ => return None,
         };

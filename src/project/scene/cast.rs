@@ -7,11 +7,11 @@ use super::{Agent, Scene};
 use crate::nav::{BodySpec, Cell, Point, SLOWEST_REACTION, cell_of, centre};
 use crate::tree::FileId;
 use crate::tree::json::PathPart;
-use crate::world::AgentSpec;
+use crate::world::{AgentSpec, Belongings};
 
 /// Agents in a run, counting every copy and everyone who is spawned.
 pub const MOST_AGENTS: usize = 100_000;
-const FIELDS: [&str; 14] = [
+const FIELDS: [&str; 15] = [
     "name",
     "count",
     "trees",
@@ -24,6 +24,7 @@ const FIELDS: [&str; 14] = [
     "player",
     "tags",
     "relations",
+    "items",
     "args",
     "bb",
 ];
@@ -128,6 +129,19 @@ impl Setter<'_> {
             tags: agent.tags.clone(),
         };
         let color = color.map(|rgb| [(rgb >> 16) as u8, (rgb >> 8) as u8, rgb as u8]);
-        AgentSpec { body, color, health, player: agent.player, relations: agent.relations.clone() }
+        let items = agent
+            .items
+            .iter()
+            .filter(|(_, count)| **count > 0)
+            .map(|(kind, count)| (kind.clone(), u64::from(*count)));
+        let belongings = Belongings { items: items.collect(), ..Belongings::default() }.into();
+        AgentSpec {
+            body,
+            color,
+            health,
+            player: agent.player,
+            relations: agent.relations.clone(),
+            belongings,
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Every change to a scene, as a value.
 
-use super::{Agent, Handle, Scene, Thing};
+use super::{Agent, Handle, Item, Scene, Thing, Usable};
 use crate::nav::{Cell, Landmarks, Point};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +18,10 @@ pub enum SceneEdit {
     },
     AddPlace(Point),
     AddDoor(Point),
+    AddItem(Point),
+    AddUsable(Point),
+    SetItem(String, Item),
+    SetUsable(String, Usable),
     /// Over the cells of two opposite corners.
     AddZone(Point, Point),
     /// With no route, it starts a new one.
@@ -75,6 +79,16 @@ impl Scene {
             SceneEdit::AddAgent { at, trees } => Some(scene.add_agent(at, trees)),
             SceneEdit::AddPlace(at) => Some(scene.add_place(at)),
             SceneEdit::AddDoor(at) => Some(scene.add_door(at)),
+            SceneEdit::AddItem(at) => Some(scene.add_item(at, selected.as_ref())),
+            SceneEdit::AddUsable(at) => Some(scene.add_usable(at, selected.as_ref())),
+            SceneEdit::SetItem(name, item) => {
+                *scene.items.get_mut(&name).ok_or(GONE)? = item;
+                selected
+            }
+            SceneEdit::SetUsable(name, thing) => {
+                *scene.things.get_mut(&name).ok_or(GONE)? = thing;
+                selected
+            }
             SceneEdit::AddZone(from, to) => Some(scene.add_zone(from, to)),
             SceneEdit::AddStop { route, at } => Some(scene.add_stop(route, at)),
             SceneEdit::RemoveStop { route, index } => {
@@ -104,8 +118,7 @@ impl Scene {
                 selected
             }
             SceneEdit::SetSettings(settings) => {
-                let Self { agents, templates, places, routes, waypoints, zones, doors, .. } = scene;
-                scene = Self {
+                let Self {
                     agents,
                     templates,
                     places,
@@ -113,7 +126,18 @@ impl Scene {
                     waypoints,
                     zones,
                     doors,
-                    ..*settings
+                    items,
+                    things,
+                    ..
+                } = scene;
+                scene = Self {
+                    agents,
+                    templates,
+                    places,
+                    routes,
+                    waypoints,
+                    zones,
+                    doors, items, things, ..*settings
                 };
                 selected
             }

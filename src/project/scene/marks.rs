@@ -42,7 +42,7 @@ impl Setter<'_> {
         }
     }
 
-    fn not_in_a_wall(&mut self, here: &[PathPart], what: &str, at: Point) {
+    pub fn not_in_a_wall(&mut self, here: &[PathPart], what: &str, at: Point) {
         if self.grid.index(cell_of(at)).is_some() && !self.grid.is_open(cell_of(at)) {
             self.error(here, format!("{what} has a point in a wall, at [{}, {}]", at.x, at.y));
         }

@@ -3,6 +3,7 @@
 mod cast;
 mod edit;
 mod marks;
+mod props;
 mod schedule;
 mod stage;
 mod things;
@@ -11,9 +12,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use crate::tree::TimeOfDay;
 pub use cast::{Cast, MOST_AGENTS};
 pub use edit::SceneEdit;
-pub use schedule::{Schedule, TimeOfDay};
+pub use props::{Item, Usable, kind_in};
+pub use schedule::Schedule;
 pub use stage::Stage;
 pub use things::{Handle, Thing, USUAL_SIZE};
 
@@ -57,6 +60,12 @@ pub struct Scene {
     pub routes: BTreeMap<String, Vec<Location>>,
     #[serde(skip_serializing_if = "is_default")]
     pub waypoints: BTreeMap<String, Waypoint>,
+    /// What can be picked up.
+    #[serde(skip_serializing_if = "is_default")]
+    pub items: BTreeMap<String, Item>,
+    /// What can be used.
+    #[serde(skip_serializing_if = "is_default")]
+    pub things: BTreeMap<String, Usable>,
     /// What the stand-in server knows.
     #[serde(skip_serializing_if = "is_default")]
     pub quests: BTreeMap<String, Quest>,
@@ -165,6 +174,9 @@ pub struct Agent {
     pub tags: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub relations: BTreeMap<String, String>,
+    /// What it carries at the start, by kind.
+    #[serde(skip_serializing_if = "is_default")]
+    pub items: BTreeMap<String, u32>,
     /// For each of its trees that declares an argument of that name.
     #[serde(skip_serializing_if = "is_default")]
     pub args: BTreeMap<String, Json>,
@@ -254,23 +266,71 @@ pub struct Event {
     /// An agent's name, with or without its number. Empty means everyone.
     #[serde(skip_serializing_if = "is_default")]
     pub to: String,
+    /// It may be left out if the event only sets shared values.
+    #[serde(skip_serializing_if = "is_default")]
     pub event: String,
     #[serde(skip_serializing_if = "is_default")]
     pub data: Json,
+    /// Values for the shared blackboard. Null clears a key.
+    #[serde(skip_serializing_if = "is_default")]
+    pub set: BTreeMap<String, Json>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
 
 impl Scene {
-    pub const FORMAT: Format = Format { name: "pleach-scene", version: 1 };
+    pub const FORMAT: Format = Format { name: "pleach-scene", version: 2 };
 
     pub fn read(text: &str) -> Result<Self, Fault> {
-        Self::FORMAT.open(json::parse(text)?).map_err(|fault| fault.located_in(text))
+        let data = json::parse(text)?;
+        let with_foreign_fields = |fault| Self::with_foreign_fields(data.clone()).ok_or(fault);
+        Self::FORMAT
+            .open(data.clone())
+            .or_else(with_foreign_fields)
+            .map_err(|fault: Fault| fault.located_in(text))
+    }
+
+    /// Reads a file of version 1 that has data of its own under names that version 2 has given a meaning.
+    fn with_foreign_fields(mut data: Json) -> Option<Self> {
+        let take = |owner: &mut Json, words: &[&str]| -> Unknown {
+            words
+                .iter()
+                .filter_map(|word| {
+                    Some(((*word).to_owned(), owner.as_object_mut()?.shift_remove(*word)?))
+                })
+                .collect()
+        };
+        let mut of_each = |list: &str, word| -> Vec<Unknown> {
+            data.get_mut(list)
+                .and_then(Json::as_array_mut)
+                .into_iter()
+                .flatten()
+                .map(|owner| take(owner, &[word]))
+                .collect()
+        };
+        let aside =
+            [of_each("agents", "items"), of_each("templates", "items"), of_each("events", "set")]
+                .concat();
+        let own = take(&mut data, &["items", "things"]);
+        let mut scene: Self = Self::FORMAT.at(1).open(data).ok()?;
+        let agents =
+            scene.agents.iter_mut().chain(&mut scene.templates).map(|agent| &mut agent.unknown);
+        let owners = agents
+            .chain(scene.events.iter_mut().map(|event| &mut event.unknown))
+            .chain([&mut scene.unknown]);
+        owners
+            .zip(aside.into_iter().chain([own]))
+            .for_each(|(unknown, fields)| unknown.extend(fields));
+        Some(scene)
     }
 
     /// The canonical text of the file.
     pub fn write(&self) -> String {
-        json::write(&Self::FORMAT.wrap(self))
+        let is_newer = !self.items.is_empty()
+            || !self.things.is_empty()
+            || self.all_agents().any(|agent| !agent.items.is_empty())
+            || self.events.iter().any(|event| !event.set.is_empty());
+        json::write(&Self::FORMAT.at(1 + u64::from(is_newer)).wrap(self))
     }
 
     /// Its agents, then its templates.

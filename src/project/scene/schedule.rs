@@ -3,48 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Event, Repeat};
 use crate::chance::derive_seed;
 use crate::chance::{Choice, Random};
 use crate::nav::Clock;
-
-/// Written `"08:30"`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(try_from = "String", into = "String")]
-pub struct TimeOfDay {
-    pub minutes: u32,
-}
-
-impl TimeOfDay {
-    pub fn hours(self) -> f64 {
-        f64::from(self.minutes) / 60.0
-    }
-}
-
-impl TryFrom<String> for TimeOfDay {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        let parts = text
-            .trim()
-            .split_once(':')
-            .and_then(|(h, m)| Some((h.parse::<u8>().ok()?, m.parse::<u8>().ok()?)));
-        match parts {
-            Some((hours @ 0..24, minutes @ 0..60) | (hours @ 24, minutes @ 0)) => {
-                Ok(Self { minutes: u32::from(hours) * 60 + u32::from(minutes) })
-            }
-            _ => Err(format!("\"{text}\" is not a time of day such as \"08:30\"")),
-        }
-    }
-}
-
-impl From<TimeOfDay> for String {
-    fn from(time: TimeOfDay) -> Self {
-        format!("{:02}:{:02}", time.minutes / 60, time.minutes % 60)
-    }
-}
 
 pub struct Schedule {
     events: Vec<(Event, Random)>,

@@ -10,11 +10,11 @@ use crate::project::Project;
 use crate::project::map::{self, ArtSource, Ground};
 use crate::tree::json::{PathPart, line_of};
 use crate::tree::{FileId, FileKind, Hints, Problem, Unknown, did_you_mean};
-use crate::world::{AgentSpec, World};
+use crate::world::{AgentSpec, PropSpec, World};
 
 /// Each problem's line takes a pass over the file to find.
 const MOST_PROBLEMS: usize = 100;
-const FIELDS: [&str; 16] = [
+const FIELDS: [&str; 18] = [
     "note",
     "map",
     "tick",
@@ -28,6 +28,8 @@ const FIELDS: [&str; 16] = [
     "doors",
     "routes",
     "waypoints",
+    "items",
+    "things",
     "agents",
     "templates",
     "events",
@@ -41,6 +43,7 @@ pub struct Stage {
     pub landmarks: Arc<Landmarks>,
     pub clock: Clock,
     pub art: Option<Arc<ArtSource>>,
+    pub props: Arc<[PropSpec]>,
     pub cast: Vec<Cast>,
     pub templates: Vec<Cast>,
     /// If any is an error, the stage can be drawn but not run.
@@ -60,6 +63,7 @@ impl Stage {
             seed,
         );
         (world.answers, world.server.quests) = (self.scene.answers, self.scene.quests.clone());
+        world.set_props(self.props.clone());
         world.spawn(self.bodies());
         world
     }
@@ -99,6 +103,7 @@ impl Stage {
         setter.map(&scene);
         let clock = setter.clock(&scene);
         setter.marks(&scene);
+        let props = setter.props(&scene).into();
         setter.reference(steps!["host"], &FileId::script(&scene.host));
         let (cast, templates) = setter.cast(&scene);
         let everyone = cast.iter().chain(&templates).map(|cast| &cast.agent);
@@ -130,6 +135,7 @@ impl Stage {
             landmarks: landmarks.into(),
             clock,
             art,
+            props,
             cast,
             templates,
             problems,
@@ -310,10 +316,13 @@ impl Setter<'_> {
         self.unknown(
             here,
             &event.unknown,
-            &["tick", "time", "between", "repeat", "chance", "to", "event", "data"],
+            &["tick", "time", "between", "repeat", "chance", "to", "event", "data", "set"],
         );
-        if event.event.is_empty() {
-            self.error(here, format!("event {} needs its name in \"event\"", index + 1));
+        if event.event.is_empty() && event.set.is_empty() {
+            self.error(
+                here,
+                format!("event {} needs its name in \"event\", or values to \"set\"", index + 1),
+            );
         }
         if [event.tick.is_some(), event.time.is_some(), event.between.is_some()]
             .iter()

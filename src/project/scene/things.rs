@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, Door, Location, Scene, Waypoint, Zone};
+use super::{Agent, Door, Item, Location, Scene, Usable, Waypoint, Zone, kind_in};
 use crate::nav::path::line;
 use crate::nav::{Cell, Grid, Landmarks, Point};
 
@@ -21,6 +21,8 @@ pub enum Thing {
     Waypoint(String),
     Zone(String),
     Door(String),
+    Item(String),
+    Usable(String),
 }
 
 impl Thing {
@@ -109,6 +111,8 @@ impl Scene {
                 self.places.contains_key(name)
                     || self.zones.contains_key(name)
                     || self.doors.contains_key(name)
+                    || self.items.contains_key(name)
+                    || self.things.contains_key(name)
             }
         }
     }
@@ -142,6 +146,42 @@ impl Scene {
             Door { at: Location::Point(at.to_array()), shut: false, unknown: Default::default() };
         self.doors.insert(name.clone(), door);
         Thing::Door(name)
+    }
+
+    /// It is a copy of the selected item if there is one, so that a patch of herbs takes a click each.
+    pub(super) fn add_item(&mut self, at: Point, selected: Option<&Thing>) -> Thing {
+        let like = if let Some(Thing::Item(name)) = selected {
+            self.items.get_key_value(name)
+        } else {
+            None
+        };
+        let (name, at) = (
+            self.new_name(like.map_or("item", |(name, _)| kind_in(name, "")), Thing::Item),
+            Location::Point(at.to_array()),
+        );
+        self.items.insert(
+            name.clone(),
+            like.map_or(Item::new(at.clone()), |(_, item)| Item { at, ..item.clone() }),
+        );
+        Thing::Item(name)
+    }
+
+    /// As [`add_item`](Self::add_item).
+    pub(super) fn add_usable(&mut self, at: Point, selected: Option<&Thing>) -> Thing {
+        let like = if let Some(Thing::Usable(name)) = selected {
+            self.things.get_key_value(name)
+        } else {
+            None
+        };
+        let (name, at) = (
+            self.new_name(like.map_or("thing", |(name, _)| kind_in(name, "")), Thing::Usable),
+            Location::Point(at.to_array()),
+        );
+        self.things.insert(
+            name.clone(),
+            like.map_or(Usable::new(at.clone()), |(_, thing)| Usable { at, ..thing.clone() }),
+        );
+        Thing::Usable(name)
     }
 
     /// Over the cells of two opposite corners.
@@ -208,6 +248,12 @@ impl Scene {
                 agent.at.as_ref().and_then(spot).or(Some(Point::splat(0.5))),
             );
         }
+        self.items
+            .iter()
+            .for_each(|(name, item)| add(Thing::Item(name.clone()), 0, spot(&item.at)));
+        self.things
+            .iter()
+            .for_each(|(name, thing)| add(Thing::Usable(name.clone()), 0, spot(&thing.at)));
         self.places
             .iter()
             .for_each(|(name, at)| add(Thing::Place(name.clone()), 0, Some(Point::from(*at))));
@@ -252,6 +298,8 @@ impl Scene {
             Thing::Place(name) => *self.places.get_mut(name)? = spot.to_array(),
             Thing::Door(name) => self.doors.get_mut(name)?.at = Location::Point(spot.to_array()),
             Thing::Waypoint(name) => self.waypoints.get_mut(name)?.at = location,
+            Thing::Item(name) => self.items.get_mut(name)?.at = location,
+            Thing::Usable(name) => self.things.get_mut(name)?.at = location,
             Thing::Route(name) => *self.routes.get_mut(name)?.get_mut(*part)? = location,
             Thing::Zone(name) => match (self.zones.get_mut(name)?, part) {
                 (Zone { rect: Some([x, y, width, height]), .. }, 0) => {
@@ -292,7 +340,9 @@ impl Scene {
             | Thing::Route(name)
             | Thing::Waypoint(name)
             | Thing::Zone(name)
-            | Thing::Door(name) => Some(name).filter(|name| self.is_taken(thing, name)),
+            | Thing::Door(name)
+            | Thing::Item(name)
+            | Thing::Usable(name) => Some(name).filter(|name| self.is_taken(thing, name)),
         }
     }
 
@@ -303,6 +353,8 @@ impl Scene {
             .chain(self.zones.values_mut().filter_map(|zone| zone.at.as_mut()))
             .chain(self.doors.values_mut().map(|door| &mut door.at))
             .chain(self.waypoints.values_mut().map(|waypoint| &mut waypoint.at))
+            .chain(self.items.values_mut().map(|item| &mut item.at))
+            .chain(self.things.values_mut().map(|thing| &mut thing.at))
             .chain(self.routes.values_mut().flatten());
         all.filter(|location| matches!(location, Location::Place(own) if own == name))
             .for_each(|location| location.clone_from(new));
@@ -331,8 +383,17 @@ impl Scene {
             Thing::Place(name) => _ = self.places.remove(name),
             Thing::Zone(name) => drop(self.zones.remove(name)),
             Thing::Door(name) => drop(self.doors.remove(name)),
+            Thing::Item(name) => drop(self.items.remove(name)),
+            Thing::Usable(name) => drop(self.things.remove(name)),
         }
-        if let (Thing::Place(name) | Thing::Zone(name) | Thing::Door(name), Some(at)) = (thing, at)
+        if let (
+            Thing::Place(name)
+            | Thing::Zone(name)
+            | Thing::Door(name)
+            | Thing::Item(name)
+            | Thing::Usable(name),
+            Some(at),
+        ) = (thing, at)
         {
             self.replace_locations(name, &Location::Point(at.to_array()));
         }
@@ -352,13 +413,18 @@ impl Scene {
                 *word = format!("{new}{number}");
             }
         };
-        if matches!(thing, Thing::Place(_) | Thing::Zone(_) | Thing::Door(_)) {
+        if matches!(
+            thing,
+            Thing::Place(_) | Thing::Zone(_) | Thing::Door(_) | Thing::Item(_) | Thing::Usable(_)
+        ) {
             self.replace_locations(&old, &Location::Place(name.clone()));
         }
         match thing {
             Thing::Place(_) => rekey(&mut self.places, &old, new),
             Thing::Zone(_) => rekey(&mut self.zones, &old, new),
             Thing::Door(_) => rekey(&mut self.doors, &old, new),
+            Thing::Item(_) => rekey(&mut self.items, &old, new),
+            Thing::Usable(_) => rekey(&mut self.things, &old, new),
             Thing::Route(_) => rekey(&mut self.routes, &old, new),
             Thing::Waypoint(_) => {
                 rekey(&mut self.waypoints, &old, new);
@@ -387,7 +453,9 @@ impl Scene {
         | Thing::Route(own)
         | Thing::Waypoint(own)
         | Thing::Zone(own)
-        | Thing::Door(own) = &mut renamed
+        | Thing::Door(own)
+        | Thing::Item(own)
+        | Thing::Usable(own) = &mut renamed
         {
             *own = name;
         }

@@ -1,7 +1,7 @@
 //! A script that runs until it finishes itself.
 
 use super::*;
-use crate::runtime::compile::NONE;
+
 use crate::runtime::sandbox::Arg;
 use crate::runtime::script::Hook;
 use crate::runtime::state::Shortcut;

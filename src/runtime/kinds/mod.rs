@@ -24,6 +24,8 @@ macro_rules! named_state {
 }
 
 mod action;
+mod r#await;
+mod choice;
 mod condition;
 mod cooldown;
 mod disabled;
@@ -32,19 +34,24 @@ mod invert;
 mod limit;
 mod parallel;
 mod repeat;
+mod schedule;
 mod selector;
 mod sequence;
+mod some;
+mod spent;
+mod states;
 mod subtree;
 mod timeout;
+mod utility;
 
 use super::Status;
-use super::compile::{CompiledNode, Index};
+use super::compile::{CompiledNode, Index, NONE};
 use super::hooks::Failed;
 use super::save::{Matches, SavedNode, Writer};
 use super::state::{Frame, Plan, State};
 use super::trace::What;
 use super::walk::{Pass, SLACK, Walk};
-use crate::tree::{Kind, Node};
+use crate::tree::{Field, Kind, Node};
 
 /// What a kind must say. Its value holds the node's own fields, and all brains share it.
 pub(super) trait Behaviour: Copy {
@@ -112,6 +119,11 @@ pub(super) trait Behaviour: Copy {
         None
     }
 
+    /// Each child's score as it was last worked out, for a kind that has scores.
+    fn scores<'s>(self, _: &'s State, _: &CompiledNode) -> &'s [f64] {
+        &[]
+    }
+
     /// Whether several of its children may run at once.
     fn is_parallel(self) -> bool {
         false
@@ -127,12 +139,16 @@ macro_rules! rules {
     ($($module:ident::$name:ident),*) => {
         /// The behaviour of one node.
         #[derive(Clone, Copy)]
-        pub(super) enum Rule { Disabled(disabled::Disabled), $($name($module::$name)),* }
+        pub(super) enum Rule { Disabled(disabled::Disabled),
+            Utility(utility::Utility),
+            Some(some::SomeOf), $($name($module::$name)),* }
 
         impl Rule {
             pub fn of(node: &Node) -> Self {
                 match node.kind {
                     _ if node.disabled => Self::Disabled(Behaviour::new(node)),
+                    _ if node.reads(Field::Score) => Self::Utility(Behaviour::new(node)),
+                    _ if node.reads(Field::Need) => Self::Some(Behaviour::new(node)),
                     $(Kind::$name => Self::$name(Behaviour::new(node))),*
                 }
             }
@@ -144,6 +160,8 @@ macro_rules! rules {
                 use $crate::runtime::kinds::{Behaviour, Rule};
                 match $rule {
                     Rule::Disabled(own) => own.$method $arguments,
+                    Rule::Utility(own) => own.$method $arguments,
+                    Rule::Some(own) => own.$method $arguments,
                     $(Rule::$name(own) => own.$method $arguments),*
                 }
             }};
@@ -153,8 +171,12 @@ macro_rules! rules {
 }
 
 rules! {
-    action::Action, condition::Condition, subtree::Subtree, sequence::Sequence, selector::Selector,
-    parallel::Parallel, invert::Invert, force::Force, repeat::Repeat, cooldown::Cooldown,
+    action::Action, condition::Condition,
+    r#await::Await, subtree::Subtree, sequence::Sequence, selector::Selector,
+    parallel::Parallel,
+    schedule::Schedule,
+    states::States,
+    choice::Choice, invert::Invert, force::Force, repeat::Repeat, cooldown::Cooldown,
     timeout::Timeout, limit::Limit
 }
 

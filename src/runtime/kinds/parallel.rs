@@ -62,9 +62,7 @@ impl Behaviour for Parallel {
         let running = node.children.clone().filter(|child| walk.is_running(*child));
         // Gates in one branch are tested only after the pass has been through those before it.
         match running.fold(plan, |plan, child| walk.plan_below(child, plan)) {
-            Plan::Update(shortcut) if shortcut.watcher != crate::runtime::compile::NONE => {
-                Plan::Walk
-            }
+            Plan::Update(shortcut) if shortcut.watcher != NONE => Plan::Walk,
             plan => plan,
         }
     }

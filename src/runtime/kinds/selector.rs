@@ -1,11 +1,8 @@
 //! Children until one succeeds. Its frame says whether one has failed.
 
-use std::collections::HashMap;
-
 use super::*;
 use crate::chance::Choice;
-use crate::runtime::compile::NONE;
-use crate::runtime::save::Entry;
+
 use crate::runtime::state::Shortcut;
 use crate::tree::Mode;
 
@@ -171,14 +168,7 @@ impl Behaviour for Selector {
 
     fn save(self, writer: &mut Writer, node: &CompiledNode, saved: &mut SavedNode) {
         if saved.running && self != Self::Priority {
-            let marks = node
-                .children
-                .clone()
-                .zip(writer.state.numbers(node))
-                .filter(|(_, mark)| **mark != 0.0);
-            saved.marks = marks
-                .map(|(child, mark)| Entry { name: writer.id(child), value: (*mark).into() })
-                .collect();
+            saved.marks = writer.marks(node, writer.state.numbers(node));
         }
     }
 
@@ -189,14 +179,8 @@ impl Behaviour for Selector {
         saved: Option<&SavedNode>,
     ) -> Result<(), Failed> {
         if self != Self::Priority {
-            let saved = saved.iter().flat_map(|saved| &saved.marks);
-            let saved: HashMap<_, _> =
-                saved.filter_map(|mark| Some((&mark.name, mark.value.as_f64()?))).collect();
-            for (child, mark) in node.children.clone().zip(marks(walk.state, node)) {
-                *mark = saved
-                    .get(&walk.tree.node(child).info.id)
-                    .map_or(0.0, |mark| mark.clamp(0.0, HEAVIEST));
-            }
+            walk.restore_marks(node, 0, saved.map_or(&[], |saved| &saved.marks));
+            marks(walk.state, node).iter_mut().for_each(|mark| *mark = mark.clamp(0.0, HEAVIEST));
         }
         Ok(())
     }

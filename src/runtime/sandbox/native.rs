@@ -42,6 +42,8 @@ pub struct Surroundings {
     pub random: Cell<Random>,
     /// This tick's events, oldest first.
     pub events: RefCell<Vec<Event>>,
+    /// The range of `events` that `heard` knows.
+    pub audible: Cell<(usize, usize)>,
     /// The run of the node whose script is being called; 0 if that node is not running.
     pub run: Cell<u64>,
     /// A brain is being ticked or stopped.
@@ -61,6 +63,7 @@ impl Default for Surroundings {
         Self {
             random: Cell::new(Random::new(0)),
             events: RefCell::default(),
+            audible: Cell::new((0, usize::MAX)),
             run: Cell::new(0),
             ticking: Cell::new(false),
             listener: RefCell::new(Box::new(to_stderr)),
@@ -146,7 +149,8 @@ pub fn functions(
         Ok(())
     });
     offer!("heard", [surroundings, store, meter], move |_, name: LuaString| {
-        let events = surroundings.events.borrow();
+        let (all, (first, end)) = (surroundings.events.borrow(), surroundings.audible.get());
+        let events = &all[first..end.min(all.len())];
         meter.bill(events.len() as i64 * KEY_STEPS)?;
         for event in events
             .iter()

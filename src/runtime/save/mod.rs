@@ -14,10 +14,10 @@ use super::compile::{Compiled, CompiledNode, Index};
 use super::kinds::dispatch;
 use super::{Error, Status};
 use crate::chance::Random;
-use crate::tree::Json;
 use crate::tree::json::{Fault, Format, is_default};
+use crate::tree::{Json, Kind};
 
-const FORMAT: Format = Format { name: "pleach-save", version: 1 };
+const FORMAT: Format = Format { name: "pleach-save", version: 2 };
 
 /// What a brain needs to go on in another process. [`Brain::save`](crate::Brain::save) makes one,
 /// and [`Spawn::restore`](crate::Spawn::restore) takes it.
@@ -42,7 +42,15 @@ impl Save {
 
     /// One line of JSON.
     pub fn to_json(&self) -> String {
-        FORMAT.wrap(&self.0).to_string()
+        let version_of = |word: &str| match word {
+            "utility" | "some" => 2,
+            _ => Kind::ALL
+                .iter()
+                .find(|kind| kind.word() == word)
+                .map_or(1, |kind| kind.spec().version),
+        };
+        let version = self.0.nodes.iter().map(|node| version_of(&node.kind)).max().unwrap_or(1);
+        FORMAT.at(version).wrap(&self.0).to_string()
     }
 
     /// The name of the tree that the brain ran.
@@ -65,9 +73,15 @@ impl Save {
         let counts =
             tree.nodes.iter().zip(read::match_nodes(tree, file)).filter_map(|(node, found)| {
                 let kept = &file.nodes[found?];
-                let counted = dispatch!(node.rule, count_saved_run(kept, file.clock))?;
-                let spent = if kept.running && kept.acted { counted } else { kept.spent };
-                Some(SavedNode { spent, ..SavedNode::blank(node) })
+                let lasting =
+                    SavedNode { stretches: kept.stretches.clone(), ..SavedNode::blank(node) };
+                match dispatch!(node.rule, count_saved_run(kept, file.clock)) {
+                    Some(counted) => Some(SavedNode {
+                        spent: if kept.running && kept.acted { counted } else { kept.spent },
+                        ..lasting
+                    }),
+                    None => Some(lasting).filter(|lasting| !lasting.stretches.is_empty()),
+                }
             });
         file.nodes = counts.collect();
         file.events.retain(|waiting| waiting.to.is_none());
@@ -139,10 +153,10 @@ pub(super) struct SavedNode {
     kind: String,
     #[serde(skip_serializing_if = "is_default")]
     script: String,
-    /// When a cooldown opens again, or a limit's or a repeat's runs so far.
+    /// When a cooldown opens again; a limit's or a repeat's runs so far; a parallel's successes; 1 if a state waits.
     #[serde(skip_serializing_if = "is_default")]
     pub spent: f64,
-    /// The child at which a sequence resumes.
+    /// The child at which a sequence resumes, a machine's current state, or the answer that a callback has picked.
     #[serde(skip_serializing_if = "is_default")]
     pub resume: Option<String>,
 
@@ -158,8 +172,8 @@ pub(super) struct SavedNode {
     memory: Json,
     /// How a callback has told it to finish.
     #[serde(skip_serializing_if = "is_default")]
-    verdict: Option<Status>,
-    /// Its `times` or `seconds`; for a timeout, its deadline.
+    pub verdict: Option<Status>,
+    /// Its `times` or `seconds`; a timeout's deadline; the stretch of a schedule's running entry; when a state began.
     #[serde(skip_serializing_if = "is_default")]
     pub amount: f64,
     #[serde(skip_serializing_if = "is_default")]
@@ -168,8 +182,15 @@ pub(super) struct SavedNode {
     #[serde(skip_serializing_if = "is_default")]
     pub done: Vec<String>,
     /// For each of a selector's children that is not 0: its weight, or 1 for an open gate.
+    /// For each spent child: 1 if its gate was last seen closed, and 2 if open.
     #[serde(skip_serializing_if = "is_default")]
     pub marks: Vec<Entry>,
+    /// For each entry of a schedule that has been done, the stretch in which it was.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stretches: Vec<Entry>,
+    /// The options of a choice that has yet to choose, or the `memory` of a machine's resting state.
+    #[serde(skip_serializing_if = "is_default")]
+    pub held: Json,
     #[serde(skip_serializing_if = "is_default")]
     succeeded: bool,
     #[serde(skip_serializing_if = "is_default")]

@@ -17,6 +17,7 @@ use crate::runtime::sandbox::Event;
 use crate::runtime::state::{Root, State};
 use crate::runtime::walk::Walk;
 use crate::runtime::{Message, Status};
+use crate::tree::Json;
 
 /// For each of the tree's nodes, the index of the one among `saved` with the same id, kind and script.
 /// A count of runs outlasts a change of script.
@@ -160,6 +161,28 @@ impl<'a> Walk<'a> {
         self.or_report(node, values(self.core, entries))
     }
 
+    pub(in crate::runtime) fn saved_value(
+        &self,
+        node: &CompiledNode,
+        data: &Json,
+    ) -> Result<Value, Failed> {
+        self.or_report(node, Unpacker::new(self.core).unpack(data))
+    }
+
+    /// Gives each child its saved number, or 0. They start at `first` among the node's numbers.
+    pub(in crate::runtime) fn restore_marks(
+        &mut self,
+        node: &CompiledNode,
+        first: usize,
+        saved: &[Entry],
+    ) {
+        let saved: HashMap<_, _> =
+            saved.iter().filter_map(|mark| Some((&mark.name, mark.value.as_f64()?))).collect();
+        for (child, mark) in node.children.clone().zip(&mut self.state.numbers_mut(node)[first..]) {
+            *mark = saved.get(&self.tree.node(child).info.id).copied().unwrap_or(0.0);
+        }
+    }
+
     /// Enters the one child that was running. False if there is none.
     pub(in crate::runtime) fn resume_child(
         &mut self,
@@ -192,21 +215,20 @@ impl<'a> Walk<'a> {
         let frame = self.frame(node);
         (frame.succeeded, frame.failed, frame.acted) = (kept.succeeded, kept.failed, kept.acted);
 
-        let status = match self.call_enter(node, run) {
-            Some(status) => kept.verdict.unwrap_or(status),
-            None => dispatch!(node.rule, resume(self, node, kept, matches)),
-        };
+        let status = self
+            .call_enter(node, run, Some(kept))
+            .unwrap_or_else(|| dispatch!(node.rule, resume(self, node, kept, matches)));
         self.frame(node).settled = Some(status).filter(|status| *status != Status::Running);
         true
     }
 
     /// Sets up the node's parameters, state and script as its guard would, but tests nothing.
     fn prepare(&mut self, node: &'a CompiledNode, kept: Option<&SavedNode>) -> Result<(), Failed> {
-        let (core, blank) = (self.core, SavedNode::default());
+        let blank = SavedNode::default();
         let saved = kept.unwrap_or(&blank);
         self.fill_params(node, &self.saved_values(node, &saved.params)?)?;
         dispatch!(node.rule, restore(self, node, kept))?;
-        let memory = self.or_report(node, Unpacker::new(core).unpack(&saved.memory))?;
+        let memory = self.saved_value(node, &saved.memory)?;
         self.resume_self(node, kept.map(|kept| (kept.elapsed, memory)))?;
         self.copy_script(node).map(drop)
     }

@@ -1,6 +1,6 @@
 //! Saves a brain, between ticks.
 
-use mlua::{Table, Value};
+use mlua::{AnyUserData, Table, Value};
 
 use super::plain::Packer;
 use super::{Entry, File, Save, SavedNode, Stand, Waiting};
@@ -10,7 +10,9 @@ use crate::runtime::definition::Params;
 use crate::runtime::kinds::dispatch;
 use crate::runtime::library::Core;
 use crate::runtime::sandbox::Sandbox;
+use crate::runtime::self_object::{SelfObject, own_fields};
 use crate::runtime::state::{Root, State};
+use crate::tree::Json;
 
 /// JSON has no infinity, and this is as good as one.
 const ENDLESS: f64 = 1e300;
@@ -101,7 +103,7 @@ impl Writer<'_> {
         if running {
             self.run(node, &mut kept)?;
         }
-        if running || kept.spent != 0.0 || kept.resume.is_some() {
+        if running || kept.spent != 0.0 || kept.resume.is_some() || !kept.stretches.is_empty() {
             self.nodes.push(kept);
             self.runs.push(if running { self.state.frame(node).run } else { 0 });
         }
@@ -130,13 +132,43 @@ impl Writer<'_> {
             }
             _ => {}
         }
-        if let Some((me, handle)) = extra.and_then(|extra| extra.me.as_ref()) {
-            (kept.elapsed, kept.verdict) = (me.elapsed(), me.verdict());
-            if let Value::Table(memory) = me.memory(&store.get(handle.slot)?)? {
-                kept.memory = self.packer.pack_table(&memory, &format!("node {}: memory", kept.id));
-            }
+        if let Some((me, _)) = extra.and_then(|extra| extra.me.as_ref()) {
+            (kept.elapsed, kept.verdict, kept.memory) =
+                (me.elapsed(), me.verdict(), self.memory(node));
         }
         Ok(())
+    }
+
+    pub(in crate::runtime) fn memory(&mut self, node: &CompiledNode) -> Json {
+        self.of_self(node, "memory", |me, handle| me.memory(handle))
+    }
+
+    pub(in crate::runtime) fn options(&mut self, node: &CompiledNode) -> Json {
+        let lua = &self.sandbox.lua;
+        self.of_self(node, "options", |_, handle| own_fields(lua, handle)?.raw_get("options"))
+    }
+
+    /// Packs a table that the node's `self` holds. Null if it holds none.
+    fn of_self(
+        &mut self,
+        node: &CompiledNode,
+        name: &str,
+        read: impl Fn(&SelfObject, &AnyUserData) -> mlua::Result<Value>,
+    ) -> Json {
+        let me =
+            self.state.cold.extras.get(node.extra as usize).and_then(|extra| extra.me.as_ref());
+        match me.map(|(me, handle)| read(me, &self.sandbox.store.get(handle.slot)?)) {
+            Some(Ok(Value::Table(table))) => {
+                self.packer.pack_table(&table, &format!("node {}: {name}", node.info.id))
+            }
+            _ => Json::Null,
+        }
+    }
+
+    /// An entry for each child whose number is not 0.
+    pub(in crate::runtime) fn marks(&self, node: &CompiledNode, numbers: &[f64]) -> Vec<Entry> {
+        let marks = node.children.clone().zip(numbers).filter(|(_, mark)| **mark != 0.0);
+        marks.map(|(child, mark)| Entry { name: self.id(child), value: (*mark).into() }).collect()
     }
 
     pub(in crate::runtime) fn args<'n>(

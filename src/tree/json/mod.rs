@@ -90,10 +90,15 @@ impl Format {
                 ),
             ),
             Some((_, other)) => {
-                refuse("version", format!("\"version\" must be the number {newest}, not {other}"))
+                refuse("version", format!("\"version\" must be a number such as 1, not {other}"))
             }
-            None => refuse("version", format!("the file lacks \"version\": {newest}")),
+            None => refuse("version", "the file lacks \"version\": 1".to_owned()),
         }
+    }
+
+    /// The same format at an older version, for writing a file that needs no more.
+    pub fn at(&self, version: u64) -> Self {
+        Self { version, ..*self }
     }
 
     /// The document's fields, after the header.

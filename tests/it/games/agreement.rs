@@ -12,9 +12,9 @@ use proptest::strategy::{Strategy, ValueTree};
 use serde_json::{Value, json};
 
 use super::*;
-use crate::runtime::invariants::branch;
+use crate::runtime::invariants::{branch, cast};
 
-const CASES: usize = 200;
+const CASES: usize = 300;
 
 /// Scripts are made of these. Each keeps its state only where a save holds it.
 const DEEDS: [&str; 16] = [
@@ -36,6 +36,24 @@ const DEEDS: [&str; 16] = [
     "if math.random(15) == 1 then return 7 end",
 ];
 const SCRIPTS: usize = 24;
+
+/// The script of a choice. It picks in any hook or from a callback, and now and then wrongly.
+const PICK: &str = "
+meta = { params = { { name = 'k', default = 3 } } }
+local function pick()
+  local draw, count = math.random(12), #self.options
+  if draw == 1 then self:choose(count + 1) elseif draw == 2 then return false elseif count == 0 then return true end
+  local number = math.random(count)
+  if draw > 8 then self:choose(number) elseif draw > 6 then agent:keep(function() self:choose(number) end) end
+end
+function enter()
+  if self.restored then return end
+  for _, option in ipairs(self.options) do print(option.id, type(option.value)) end
+  return pick()
+end
+if params.k ~= 1 then update = pick end
+trigger = pick
+function exit(status) print('picked', status) end";
 
 /// Every third script makes do without `self`, `args` and `params`, and so needs less of a runtime.
 fn script(number: usize, random: &mut Rng) -> String {
@@ -97,12 +115,16 @@ fn dress(node: &mut Value, id: String, inner: &str, random: &mut Rng) {
         node["script"] = json!(format!("s{}", random.usize(..SCRIPTS)));
         node["params"] = json!({ "k": k.unwrap_or(json!(random.u8(..3))) });
     }
+    if node["kind"] == "choice" {
+        (node["script"], node["params"]) = (json!("pick"), json!({ "k": random.u8(..3) }));
+    }
     for (index, child) in
         node.get_mut("children").and_then(Value::as_array_mut).into_iter().flatten().enumerate()
     {
         dress(child, format!("{id}.{index}"), inner, random);
     }
     node["id"] = json!(id);
+    cast(node, random);
 }
 
 /// How much is likely to happen in a branch. An action counts 8, and each guard above it halves that.
@@ -114,10 +136,13 @@ fn liveliness(node: &Value) -> usize {
 
 /// As a designer might, between a save and its restore.
 fn change(node: &mut Value, random: &mut Rng) {
+    let may_lose_one = node["until"] != "some";
     if let Some(children) = node.get_mut("children").and_then(Value::as_array_mut) {
         children.iter_mut().for_each(|child| change(child, random));
         match random.u8(..6) {
-            0 if children.len() > 1 => drop(children.remove(random.usize(..children.len()))),
+            0 if children.len() > 1 && may_lose_one => {
+                drop(children.remove(random.usize(..children.len())))
+            }
             1 => children.reverse(),
             _ => {}
         }
@@ -133,6 +158,27 @@ fn change(node: &mut Value, random: &mut Rng) {
         4 => node["script"] = json!("s1"),
         _ => {}
     }
+    mend(node);
+    if let Some(first) = node.pointer_mut("/children/0") {
+        mend(first);
+    }
+}
+
+/// Removes the transitions to states that are gone.
+fn mend(node: &mut Value) {
+    let ids = Vec::from_iter(
+        node["children"].as_array().into_iter().flatten().map(|child| child["id"].clone()),
+    );
+    let keep_sound = |ways: Option<&mut Value>| {
+        ways.and_then(Value::as_array_mut)
+            .map(|ways| ways.retain(|way| way["to"].is_null() || ids.contains(&way["to"])))
+    };
+    keep_sound(node.get_mut("from_any"));
+    node.get_mut("children")
+        .and_then(Value::as_array_mut)
+        .into_iter()
+        .flatten()
+        .for_each(|child| _ = keep_sound(child.get_mut("next")));
 }
 
 struct Game {
@@ -188,10 +234,15 @@ impl Game {
             Ok(())
         });
         agent.set("later", later.unwrap()).unwrap();
-        let spawn = spawn.agent(mlua::Value::Table(agent.clone())).arg("n", json!(2));
+        let world = lua.create_table().unwrap();
+        let spawn = spawn
+            .world(mlua::Value::Table(world.clone()))
+            .agent(mlua::Value::Table(agent.clone()))
+            .arg("n", json!(2));
         let mut brain = self.library.spawn(tree.as_str().unwrap(), spawn).unwrap();
         brain.trace(level);
         for step in steps {
+            ["hour", "day"].iter().for_each(|hand| world.set(*hand, step[hand].as_f64()).unwrap());
             let status = brain.tick(step["dt"].as_f64().unwrap()).unwrap();
             let mut running: Vec<_> = brain.running().map(|node| node.id.clone()).collect();
             running.sort();
@@ -229,7 +280,9 @@ fn assert_same(found: &str, expected: &str, about: &str) {
 /// Exports random trees. Returns their folder, a game that has loaded them, and a case for each.
 fn random_cases() -> (Folder, Game, Vec<Value>) {
     let (folder, mut random, mut runner) = (Folder::new(), Rng::with_seed(6), seeded(1));
-    folder.script("aid", "return { roll = function() return math.random(100) + bb.count end }");
+    folder
+        .script("pick", PICK)
+        .script("aid", "return { roll = function() return math.random(100) + bb.count end }");
     (0..SCRIPTS)
         .for_each(|number| _ = folder.script(&format!("s{number}"), &script(number, &mut random)));
     let mut cases = Vec::new();
@@ -253,7 +306,14 @@ fn random_cases() -> (Folder, Game, Vec<Value>) {
             change(&mut root, &mut random);
             folder.json(&format!("trees/{changed}.json"), &with(tree_file(root), header.clone()));
         }
-        let steps: Vec<_> = (0..30).map(|_| json!({ "dt": f64::from(random.u8(..4)) * 0.25, "events": random.u8(..6).saturating_sub(3) })).collect();
+        let steps: Vec<_> = (0..30).map(|step| {
+   // Now and then the game's clock has no day.
+   let (hours, has_day) = (f64::from(step) * 2.5, random.u8(..40) > 0);
+   json!({
+                "dt": f64::from(random.u8(..4)) * 0.25, "events": random.u8(..6).saturating_sub(3),
+                "hour": hours % 24.0, "day": has_day.then_some(hours as u32 / 24 + 1),
+            })
+ }).collect();
         cases.push(json!({ "tree": tree, "changed": changed, "seed": random.u64(..1 << 53), "steps": steps, "pause": random.usize(..20) }));
     }
     let game = Game::new(&export(&folder, &[]));
@@ -341,7 +401,7 @@ fn both_runtimes_tell_the_same_events_with_the_same_reasons() {
     }
     let words: BTreeSet<_> =
         expected.iter().map(|event| json!(event)["what"].to_string()).collect();
-    assert_eq!(words.len(), 12, "the cases were too dull: {words:?}");
+    assert_eq!(words.len(), 21, "the cases were too dull: {words:?}");
     assert!(expected.iter().any(|event| event.node.caller.is_some()));
 }
 

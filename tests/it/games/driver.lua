@@ -33,13 +33,14 @@ end
 local library
 
 local function play(tree, seed, steps, first, last, restore, level)
-  local tickets, callbacks, agent = {}, {}, {}
+  local tickets, callbacks, agent, world = {}, {}, {}, {}
   function agent.later() tickets[#tickets + 1] = library:ticket() end
   function agent.keep(_, callback) callbacks[#callbacks + 1] = callback end
-  local brain = library:spawn(tree, { agent = agent, seed = seed, restore = restore, args = { n = 2 } })
+  local brain = library:spawn(tree, { agent = agent, world = world, seed = seed, restore = restore, args = { n = 2 } })
   brain:trace(level or "off")
   trace = {}
   for index = first, last do
+    world.hour, world.day = steps[index].hour, steps[index].day
     local status, running = brain:tick(steps[index].dt), {}
     for place, node in ipairs(brain:running()) do running[place] = node.id end
     table.sort(running)

@@ -16,12 +16,66 @@ const WILD: &str = "
     local function act()
       local draw = math.random(20)
       if draw == 1 then error('slip') elseif draw == 2 then self:fail() elseif draw < 5 then bb.flag = not bb.flag end
-      if draw > 16 then return draw > 17 end
+      if self.options and self.options[1] and draw % 3 == 0 then self:choose(math.random(#self.options)) end
+  if draw > 16 then return draw > 17 end
     end
     function enter() print('+ ' .. me) return act() end
     if params.hooks % 2 == 1 then update = act end
     if params.hooks > 1 then trigger = act end
     function exit() print('- ' .. me) act() end";
+
+const TESTS: [&str; 4] = ["bb.flag", "heard('E')", "self.elapsed >= 1", "not bb.flag or bb.no.x"];
+
+/// Gives the children of a node, which have their ids, whatever their parent reads from them.
+pub fn cast(node: &mut Value, random: &mut fastrand::Rng) {
+    let mut children = node["children"].as_array().cloned().unwrap_or_default();
+    let ids = Vec::from_iter(children.iter().map(|child| child["id"].clone()));
+    let transitions = |random: &mut fastrand::Rng, endings: &[&str]| -> Value {
+        let transition = |random: &mut fastrand::Rng| {
+            let target = match random.choice(&ids).filter(|_| random.u8(..6) > 0) {
+                Some(id) => json!({ "to": id }),
+                None => json!({ "end": if random.bool() { "success" } else { "failure" } }),
+            };
+            let on = random.choice(endings).filter(|_| random.bool());
+            let when =
+                if on.is_some() && random.bool() { "" } else { TESTS[random.usize(..TESTS.len())] };
+            with(target, json!({ "on": on, "when": when }))
+        };
+        (0..random.u8(..2 + endings.len() as u8)).map(|_| transition(random)).collect()
+    };
+    for child in &mut children {
+        let pick = |random: &mut fastrand::Rng, values: Value| {
+            random.choice(values.as_array().unwrap()).unwrap().clone()
+        };
+        let role = match node["kind"].as_str().unwrap() {
+            "selector" => {
+                json!({ "score": pick(random, json!([0, 1, 2, { "expr": "bb.flag and 4 or 0.5" }, { "expr": "bb.count or 1" }])) })
+            }
+            "schedule" => json!({
+                "hours": pick(random, json!([null, [6, 18], ["22:00", "06:20"], [11.5, "14:00"], [0, 12]])),
+                "days": pick(random, json!([null, null, [1, 3, 7], [2]])),
+                "once": random.u8(..3) == 0,
+            }),
+            "states" => json!({ "next": transitions(random, &["success", "failure", "end"]) }),
+            "choice" => {
+                json!({ "option": pick(random, json!([null, "yes", [1], { "expr": "bb.flag or bb.no.x" }])) })
+            }
+            _ => json!({}),
+        };
+        *child = with(child.take(), role);
+    }
+    if node["kind"] == "states" {
+        node["from_any"] = transitions(random, &[]);
+    }
+    match children.iter().filter(|child| child["disabled"] != true).count() {
+        _ if node["until"] != "some" => {}
+        0 => node["until"] = json!("all"),
+        enabled => node["need"] = json!(random.usize(1..=enabled)),
+    }
+    if !children.is_empty() {
+        node["children"] = children.into();
+    }
+}
 
 fn common_fields() -> impl Strategy<Value = Value> {
     let when = select(vec![
@@ -46,7 +100,7 @@ fn common_fields() -> impl Strategy<Value = Value> {
 fn kinds(arity: Arity) -> Vec<Value> {
     let settings = |preset: Preset, field: Field| match field {
         Field::Negate | Field::Resume => vec![json!(false), json!(true)],
-        Field::Interrupt => vec![json!(false), json!(preset.mode == Some(Mode::Priority))],
+        Field::Interrupt => vec![json!(false), json!(preset.mode != Some(Mode::Weighted))],
         Field::Mode => vec![json!(preset.mode)],
         Field::Tree => vec![json!("inner")],
         Field::Args => vec![json!({})],
@@ -54,21 +108,43 @@ fn kinds(arity: Arity) -> Vec<Value> {
         Field::Result => vec![json!("success"), json!("failure")],
         Field::Times if !preset.kind.spec().needs.contains(&field) => vec![Value::Null, json!(3)],
         Field::Times | Field::Seconds => vec![json!(2), json!(4)],
+        Field::Test => TESTS.map(Value::from).into(),
+        Field::Margin if preset.mode == Some(Mode::Utility) => vec![json!(0), json!(1)],
+        // These depend on the children, so `cast` sets them.
+        Field::Margin | Field::Need | Field::FromAny => vec![Value::Null],
+        Field::Weight
+        | Field::Score
+        | Field::Hours
+        | Field::Days
+        | Field::Once
+        | Field::Next
+        | Field::Option => {
+            unreachable!("a role is no kind's own field")
+        }
     };
     let variants = |preset: Preset| {
         preset.kind.spec().fields.iter().fold(
             vec![json!({ "kind": preset.kind })],
             |nodes, field| {
                 let set = |node: Value| {
-                    settings(preset, *field)
-                        .into_iter()
-                        .map(move |value| with(node.clone(), json!({ field.word(): value })))
+                    settings(preset, *field).into_iter().map(move |value| {
+                        if value.is_null() {
+                            node.clone()
+                        } else {
+                            with(node.clone(), json!({ field.word(): value }))
+                        }
+                    })
                 };
                 nodes.into_iter().flat_map(set).collect()
             },
         )
     };
-    Preset::all().filter(|preset| preset.kind.arity() == arity).flat_map(variants).collect()
+    // A parent with no settings counts three times, so that it is about as common as the others.
+    let weighted = |preset| match variants(preset) {
+        nodes if nodes.len() == 1 && arity == Arity::Many => [&nodes[..]; 3].concat(),
+        nodes => nodes,
+    };
+    Preset::all().filter(|preset| preset.kind.arity() == arity).flat_map(weighted).collect()
 }
 
 pub fn branch(subtrees: bool) -> impl Strategy<Value = Value> {
@@ -101,7 +177,7 @@ fn label(node: &mut Value, id: String, kinds: &mut HashMap<String, String>) {
     if node["kind"] != "condition" {
         node["script"] = json!("wild");
         node["params"] =
-            json!({ "id": id, "hooks": node["params"]["hooks"].as_u64().unwrap_or(0) });
+            json!({ "id": id, "hooks": node["params"]["hooks"].as_u64().unwrap_or(3) });
     }
     kinds.insert(id.clone(), node["kind"].as_str().unwrap().to_owned());
     for (index, child) in
@@ -109,13 +185,19 @@ fn label(node: &mut Value, id: String, kinds: &mut HashMap<String, String>) {
     {
         label(child, format!("{id}.{index}"), kinds);
     }
+    cast(node, &mut fastrand::Rng::with_seed(kinds.len() as u64));
 }
 
 fn play(root: &Value, inner: &Value, events: &[u8], seed: u64) -> Vec<String> {
     let trees = json!({ "t": with(tree_file(root.clone()), json!({ "loop": true })), "inner": tree_file(inner.clone()) });
     let mut rig = Rig::load(&bundle(trees, json!({ "wild": WILD, "empty": "" })));
-    rig.brain = rig.another(seed);
-    for count in events {
+    let world = rig.library.lua().create_table().unwrap();
+    rig.brain = rig
+        .library
+        .spawn("t", Spawn::new().seed(seed).world(mlua::Value::Table(world.clone())))
+        .unwrap();
+    for (count, hours) in events.iter().zip((0..).step_by(3)) {
+        world.set("hour", hours % 24).and(world.set("day", hours / 24 + 1)).unwrap();
         for _ in 3..*count {
             rig.send("E");
         }

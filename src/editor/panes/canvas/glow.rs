@@ -1,6 +1,8 @@
 //! What is laid over the cards: the watched agent's statuses, breakpoints, a sweep's heat, and
 //! the changes since the last commit.
 
+use std::collections::HashMap;
+
 use super::layout::Sheet;
 use super::review::Comparison;
 use crate::Status;
@@ -18,6 +20,8 @@ pub struct Glow {
     pub strength: f32,
     /// In place of the card's second line.
     pub counter: Option<String>,
+    /// Its live score, and that as a share of the highest among its siblings.
+    pub score: Option<(f64, f32)>,
     /// Its script has raised an error in this run.
     pub has_failed: bool,
     pub has_breakpoint: bool,
@@ -93,6 +97,29 @@ pub fn glows(
     }
     for index in watched.running.iter().filter_map(index_of) {
         (glows[index].status, glows[index].strength) = (Some(Status::Running), 1.0);
+    }
+    for index in watched.resting.iter().filter_map(index_of) {
+        (glows[index].status, glows[index].strength, glows[index].counter) =
+            (Some(Status::Running), 0.6, Some("waiting to go on".to_owned()));
+    }
+    if watched.is_waiting(tree, &sheet.tree) {
+        glows
+            .iter_mut()
+            .filter(|glow| glow.status == Some(Status::Failure))
+            .for_each(|glow| glow.status = Some(Status::Skipped));
+        glows.iter_mut().take(1).for_each(|root| root.counter = Some("waiting".to_owned()));
+    }
+    let scores = Vec::from_iter(
+        watched.scores.iter().filter_map(|(key, score)| Some((index_of(key)?, *score))),
+    );
+    let mut highest = HashMap::new();
+    for (index, score) in &scores {
+        let best = highest.entry(sheet.cards[*index].parent).or_insert(1.0);
+        *best = score.max(*best);
+    }
+    for (index, score) in scores {
+        glows[index].score =
+            Some((score, (score / highest[&sheet.cards[index].parent]).clamp(0.0, 1.0) as f32));
     }
     for (index, words) in
         watched.counters.iter().filter_map(|(key, words)| Some((index_of(key)?, words)))

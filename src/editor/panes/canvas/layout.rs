@@ -8,8 +8,9 @@ use std::sync::Arc;
 use eframe::egui::{Pos2, Rect, Vec2, vec2};
 
 use crate::project::Checked;
+use crate::project::curve::Curve;
 use crate::tree::{
-    Direction, FileId, Kind, Mode, Node, Preset, Severity, Tree, Value, brief, label,
+    Direction, Field, FileId, Kind, Mode, Node, Preset, Severity, Tree, Value, brief, label,
 };
 
 pub const CARD: Vec2 = vec2(172.0, 40.0);
@@ -179,7 +180,8 @@ impl Sheet {
     pub fn words<'a>(&self, card: &'a Card) -> &'a [String; 2] {
         card.words.get_or_init(|| {
             let title = label(&card.node, self.checked.meta(&card.node.script));
-            let detail = detail(&card.node, &title, self.is_folded(&card.node));
+            let parent = card.parent.map(|parent| &*self.cards[parent].node);
+            let detail = detail(&card.node, parent, &title, self.is_folded(&card.node));
             [title, detail]
         })
     }
@@ -245,7 +247,9 @@ impl Sheet {
             let words = (title.len() as f32 * 7.2).max(detail.len() as f32 * 5.5);
             vec2((words + 50.0).clamp(96.0, CARD.x), CARD.y)
         };
-        let next_depth = depth + if top_down { size.y + 52.0 } else { size.x + 40.0 };
+        // A utility selector's wires carry bars.
+        let gap = if node.reads(Field::Score) { 76.0 } else { 40.0 };
+        let next_depth = depth + if top_down { size.y + 52.0 } else { size.x + gap };
         let [before, after] = self.margins.get(&node.id).copied().unwrap_or_default();
         *lane += before;
         let mut span = None;
@@ -283,10 +287,30 @@ impl Sheet {
 }
 
 /// A card's second line: its guard, and whatever else changes how it runs.
-fn detail(node: &Node, title: &str, folded: bool) -> String {
+fn detail(node: &Node, parent: Option<&Node>, title: &str, folded: bool) -> String {
     let mut parts = Vec::new();
     if folded {
         parts.push(format!("+{} hidden", node.walk().count() - 1));
+    }
+    let has_role = |field| parent.is_some_and(|parent| parent.reads(field));
+    if has_role(Field::Hours)
+        && [Field::Hours, Field::Days, Field::Once].into_iter().any(|field| node.has(field))
+    {
+        parts.push(node.hours_words());
+    }
+    let answer = node
+        .option
+        .as_ref()
+        .filter(|_| has_role(Field::Option))
+        .map(|option| format!("“{}”", brief(option)));
+    parts.extend(answer.filter(|answer| answer != title));
+    if let Some(score) = node.score.as_ref().filter(|_| has_role(Field::Score)) {
+        parts.push(
+            score
+                .as_expr()
+                .and_then(Curve::from_lua)
+                .map_or(format!("score {}", brief(score)), |curve| format!("by {}", curve.key)),
+        );
     }
     let shows_guard =
         node.kind == Kind::Condition && node.name.is_empty() && node.script.is_empty();
@@ -298,7 +322,8 @@ fn detail(node: &Node, title: &str, folded: bool) -> String {
         ));
     }
     let is_plain_test = node.kind == Kind::Condition && node.script.is_empty() && !node.negate;
-    if !(node.name.is_empty() || is_plain_test) {
+    let is_named_part = node.kind == Kind::Sequence && parent.is_some_and(Node::has_named_parts);
+    if !(node.name.is_empty() || is_plain_test || is_named_part) {
         let unnamed = Node { name: String::new(), children: Vec::new(), ..node.clone() };
         parts.push(if node.kind == Kind::Action {
             node.script.clone()

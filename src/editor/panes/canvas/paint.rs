@@ -13,7 +13,7 @@ use super::wire::{LEGIBLE, wire};
 use crate::Status;
 use crate::editor::studio::Studio;
 use crate::editor::theme::{Colors, colors, icon_of};
-use crate::editor::widgets::{Camera, announce, one_line};
+use crate::editor::widgets::{Camera, announce, one_line, rounded};
 use crate::tree::{Arity, Severity};
 
 pub fn paint(
@@ -251,6 +251,38 @@ impl Brush<'_> {
             );
         }
         match card.parent.map(|parent| &self.sheet.cards[parent].node) {
+            Some(_) if let Some((score, share)) = glow.score => {
+                let size = vec2(44.0, 15.0) * zoom;
+                let bar = Rect::from_center_size(
+                    into - self.sheet.onward() * (size / 2.0 + Vec2::splat(2.0 * zoom)),
+                    size,
+                );
+                let hue = if glow.status == Some(Status::Running) {
+                    colors.running
+                } else {
+                    colors.composite
+                };
+                self.painter.rect(
+                    bar,
+                    3.0 * zoom,
+                    colors.canvas,
+                    (1.0, colors.edge),
+                    StrokeKind::Outside,
+                );
+                self.painter.rect_filled(
+                    bar.split_left_right_at_fraction(share).0,
+                    3.0 * zoom,
+                    colors.canvas.lerp_to_gamma(hue, 0.55),
+                );
+                self.words(
+                    bar.center(),
+                    Align2::CENTER_CENTER,
+                    &rounded(score),
+                    11.5,
+                    colors.text,
+                    bar.width(),
+                );
+            }
             Some(_) if card.odds.is_some() => {
                 let odds = card.odds.as_deref().unwrap_or_default();
                 self.badge(

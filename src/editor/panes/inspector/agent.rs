@@ -33,6 +33,15 @@ pub fn show(ui: &mut Ui, studio: &Studio) {
     if let Some(watched) = studio.watched().filter(|watched| watched.id == figure.id).cloned() {
         live(ui, studio, &figure.name, &watched);
     }
+    if !figure.belongings.items.is_empty() {
+        section(ui, "Carries");
+        figure
+            .belongings
+            .items
+            .iter()
+            .take(MOST_KEYS)
+            .for_each(|(item, count)| drop(ui.label(format!("{count} × {item}"))));
+    }
     if let Some(shared) = snapshot.shared.as_object().filter(|shared| !shared.is_empty()) {
         section(ui, "Shared");
         for (key, value) in shared.iter().take(MOST_KEYS) {
@@ -56,9 +65,14 @@ fn live(ui: &mut Ui, studio: &Studio, name: &str, watched: &Watched) {
         ui.weak("It runs no tree. Click another agent to light its path.");
     }
     for (tree, status) in &watched.trees {
-        if list_row(ui, false, colors(ui).of_status(*status), &format!("{tree}: {status}"))
-            .clicked()
-        {
+        let is_waiting =
+            studio.workspace.tree(tree).is_some_and(|document| watched.is_waiting(tree, document));
+        let (glyph, words) = if is_waiting {
+            ((colors(ui).faint, icon::HOURGLASS_MEDIUM), "waiting")
+        } else {
+            (colors(ui).of_status(*status), status.as_str())
+        };
+        if list_row(ui, false, glyph, &format!("{tree}: {words}")).clicked() {
             studio.request(Request::Open(FileId::tree(tree)));
             studio.request(Request::Activate(FileKind::Scene));
         }

@@ -2,6 +2,7 @@
 
 mod agent;
 mod node;
+mod role;
 mod scene;
 mod tree;
 mod values;

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use eframe::egui::{RichText, Ui};
 use egui_phosphor::regular as icon;
 
-use super::values;
+use super::{role, values};
+use crate::editor::command::Command;
 use crate::editor::form;
 use crate::editor::gestures;
 use crate::editor::request::Request;
@@ -13,10 +14,11 @@ use crate::editor::request::{Purpose, Question};
 use crate::editor::studio::Studio;
 use crate::editor::theme::{colors, icon_of};
 use crate::editor::widgets::{focus, icon_button, section};
-use crate::project::lua;
+use crate::project::curve::Curve;
+
 use crate::tree::{
-    Arity, Edit, Field, FileId, FileKind, Kind, Mode, Node, Outcome, Param, Preset, Tree, Type,
-    Value, label,
+    Arity, Field, FileId, FileKind, Kind, Mode, Node, Outcome, Param, Preset, Tree, Type, Until,
+    Value, json, label,
 };
 
 pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree, before: &Node, renames: bool) {
@@ -39,8 +41,24 @@ pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree, before: &Node, renames: b
         focus(ui.ctx(), name.id, 0..node.name.chars().count());
     }
     kind(ui, &mut node);
-    for field in node.kind.spec().fields {
-        own_field(ui, studio, &mut node, *field);
+    for field in before
+        .kind
+        .spec()
+        .fields
+        .iter()
+        .filter(|field| before.reads(**field) || before.has(**field))
+    {
+        if node.kind == before.kind {
+            field_row(ui, studio, &mut node, before, *field);
+        }
+    }
+    // A role that has no effect is shown too, so that it can be cleared.
+    let parent = tree.parent(&node.id);
+    for field in Field::ROLE
+        .into_iter()
+        .filter(|field| before.has(*field) || parent.is_some_and(|parent| parent.reads(*field)))
+    {
+        field_row(ui, studio, &mut node, parent.unwrap_or(before), field);
     }
 
     section(ui, "Script");
@@ -52,7 +70,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree, before: &Node, renames: b
             checked.meta(&node.script).and_then(|meta| meta.param(name)).is_some()
         });
     }
-    if node.kind == Kind::Action
+    if node.kind.spec().acts
         && node.script.is_empty()
         && ui.button("Write a new script for it…").clicked()
     {
@@ -68,24 +86,14 @@ pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree, before: &Node, renames: b
     });
 
     section(ui, "When it runs");
-    form::row(
+    role::test(
         ui,
+        studio,
         "When",
         "A Lua test. If it is false, the node is skipped, and a condition fails.",
-        |ui| {
-            if let Some(test) = form::pick(ui, "a test", || tests(studio)) {
-                node.when = node.guard().map_or(test.clone(), |own| format!("{own} and {test}"));
-            }
-            form::code(ui, &mut node.when, "always")
-        },
+        "always",
+        &mut node.when,
     );
-    node.guard().into_iter().for_each(|guard| form::complain_of_lua(ui, guard));
-    if node.weight.is_some()
-        || tree.parent(&node.id).is_some_and(|parent| parent.mode == Some(Mode::Weighted))
-    {
-        let weight = Param { default: 1.into(), ..number("Its share of the selector's draws") };
-        values::value(ui, studio, "Weight", &weight, &mut node.weight);
-    }
     let chance = Param {
         name: "Chance".to_owned(),
         default: 1.into(),
@@ -110,20 +118,8 @@ pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree, before: &Node, renames: b
     form::note(ui, &mut node.note);
 
     if node != *before {
-        studio.request(Request::EditTree(vec![Edit::Set { node: node.into() }], studio.gesture()));
+        studio.ask_to_set(node);
     }
-}
-
-/// Tests to start from.
-fn tests(studio: &Studio) -> Vec<String> {
-    let checked = &studio.workspace.checked;
-    let events = checked.events.iter().map(|event| format!("heard({})", lua::quote(event)));
-    let seen = values::names(studio, &Type::Agent)
-        .into_iter()
-        .take(20)
-        .map(|name| format!("agent:can_see({})", lua::quote(&name)));
-    let keys = checked.keys.iter().map(|key| lua::field("bb", key));
-    ["world:between(8, 18)".to_owned()].into_iter().chain(seen).chain(events).chain(keys).collect()
 }
 
 fn number(help: &str) -> Param {
@@ -143,8 +139,83 @@ fn kind(ui: &mut Ui, node: &mut Node) {
     }
 }
 
-fn own_field(ui: &mut Ui, studio: &Studio, node: &mut Node, field: Field) {
+/// `reader` is the node whose kind reads the field: this one, or for its role its parent.
+fn field_row(ui: &mut Ui, studio: &Studio, node: &mut Node, reader: &Node, field: Field) {
     match field {
+        Field::Test => role::test(
+            ui,
+            studio,
+            "Test",
+            "A Lua test. The node succeeds as soon as it is true.",
+            "what it waits for",
+            &mut node.test,
+        ),
+        Field::Margin => {
+            let mut margin = node.margin.as_ref().and_then(|margin| margin.as_f64());
+            form::number(
+                ui,
+                "Margin",
+                "By how much a child must beat the running one to interrupt it",
+                0.0,
+                &mut margin,
+            );
+            node.margin = margin.and_then(|margin| json::number(margin).as_number().cloned());
+        }
+        Field::Need => form::whole(
+            ui,
+            "Need",
+            "How many of its children must succeed",
+            "how many",
+            &mut node.need,
+        ),
+        Field::FromAny => role::transitions(ui, studio, reader, &mut node.from_any, false),
+        Field::Next => role::transitions(ui, studio, reader, &mut node.next, true),
+        Field::Weight => values::value(
+            ui,
+            studio,
+            "Weight",
+            &Param { default: 1.into(), ..number("Its share of the selector's draws") },
+            &mut node.weight,
+        ),
+        Field::Score
+            if node
+                .score
+                .as_ref()
+                .is_some_and(|score| score.as_expr().and_then(Curve::from_lua).is_some()) =>
+        {
+            form::row(ui, "Score", "The child with the highest runs", |ui| {
+                node.score.take_if(|_| icon_button(ui, icon::X, "Remove the curve").clicked());
+                let button = ui.button((icon::CHART_LINE, "A curve"));
+                button.clicked().then(|| studio.request(Request::Run(Command::ShowDetail)));
+                button
+            });
+        }
+        Field::Score => values::value(
+            ui,
+            studio,
+            "Score",
+            &Param {
+                default: 1.into(),
+                ..number("The child with the highest runs; at 0 it never does")
+            },
+            &mut node.score,
+        ),
+        Field::Hours => role::hours(ui, &mut node.hours),
+        Field::Days => role::days(ui, &mut node.days),
+        Field::Once => form::flag(
+            ui,
+            &mut node.once,
+            "Once",
+            "Once it has succeeded, it is done until its hours next begin",
+        ),
+        Field::Option => {
+            let words = Param {
+                of: Type::Text,
+                help: "The words of this answer".to_owned(),
+                ..Param::default()
+            };
+            values::value(ui, studio, "Answer", &words, &mut node.option);
+        }
         Field::Negate => {
             form::flag(ui, &mut node.negate, "Negate", "Succeed when the test is false")
         }
@@ -159,11 +230,19 @@ fn own_field(ui: &mut Ui, studio: &Studio, node: &mut Node, field: Field) {
             ui,
             &mut node.interrupt,
             "Interrupt",
-            "An earlier child takes over as soon as it can run",
+            if reader.reads(Field::Score) {
+                "A child with a higher score takes over at once"
+            } else {
+                "An earlier child takes over as soon as it can run"
+            },
         ),
         Field::Mode if node.mode.is_some() => {}
         Field::Mode => {
-            let modes = [(Some(Mode::Priority), "priority"), (Some(Mode::Weighted), "weighted")];
+            let modes = [
+                (Some(Mode::Priority), "priority"),
+                (Some(Mode::Weighted), "weighted"),
+                (Some(Mode::Utility), "utility"),
+            ];
             form::row(ui, "Mode", "", |ui| form::choice(ui, &mut node.mode, &modes));
         }
         Field::Until => {
@@ -173,6 +252,9 @@ fn own_field(ui: &mut Ui, studio: &Studio, node: &mut Node, field: Field) {
             form::row(ui, "Until", "When it ends", |ui| {
                 form::choice(ui, &mut node.until, &options)
             });
+            if node.until != reader.until {
+                node.need = (node.until == Some(Until::Some)).then_some(1);
+            }
         }
         Field::Result => {
             let results =

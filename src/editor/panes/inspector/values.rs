@@ -1,15 +1,18 @@
 //! The widget that suits each declared type.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use eframe::egui::{self, Response, RichText, Ui};
 use egui_phosphor::regular as icon;
 
+use crate::editor::command::Command;
 use crate::editor::form::{adder, choice, code, complain, complain_of_lua, pick, row, typed};
+use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::widgets::{described, icon_button};
 use crate::project::lua::literal;
-use crate::tree::{Json, Param, Type, Value, json};
+use crate::tree::{Json, Line, Param, Type, Value, json};
+use crate::world::Purpose;
 
 /// Rows shown for one list or table.
 const MOST_PARTS: usize = 100;
@@ -21,10 +24,15 @@ fn parse(of: &Type, text: &str) -> Option<Json> {
         Type::Number => {
             text.trim().replace(',', ".").parse().ok().map(json::number).filter(Json::is_number)
         }
+        Type::Time => parse(&Type::Number, text)
+            .or(Some(text.into()))
+            .filter(|time| of.refuses(time).is_none()),
         Type::Table => json::parse(text).ok(),
         Type::Target if is_point(text) => json::parse(&format!("[{text}]")).ok(),
         Type::Target | Type::Route if text.starts_with(['[', '{']) => json::parse(text).ok(),
-        Type::Any | Type::Unknown(_) if text.starts_with(['[', '{']) => json::parse(text).ok(),
+        Type::Any | Type::Lines | Type::Unknown(_) if text.starts_with(['[', '{']) => {
+            json::parse(text).ok()
+        }
         Type::Any | Type::Unknown(_) => json::parse(text).ok().or_else(|| Some(text.into())),
         _ => Some(text.into()),
     }
@@ -55,6 +63,35 @@ pub fn names(studio: &Studio, of: &Type) -> Vec<String> {
         Type::Agent => agents.collect(),
         Type::Target => places.chain(agents).collect(),
         Type::Route => snapshot.landmarks.routes.keys().cloned().collect(),
+        Type::Thing | Type::Item => {
+            let props = snapshot
+                .props
+                .iter()
+                .filter(|spec| matches!(spec.purpose, Purpose::Use { .. }) == (*of == Type::Thing));
+            let carried = snapshot
+                .figures
+                .iter()
+                .flat_map(|figure| figure.belongings.items.keys())
+                .filter(|_| *of == Type::Item);
+            let named = props.clone().map(|spec| &spec.name).filter(|_| *of == Type::Thing);
+            BTreeSet::from_iter(props.map(|spec| &spec.kind).chain(carried).chain(named))
+                .into_iter()
+                .cloned()
+                .collect()
+        }
+        Type::Quest => {
+            let given = studio
+                .tree()
+                .into_iter()
+                .flat_map(|tree| tree.nodes())
+                .filter_map(|node| node.params.get("quest")?.as_plain()?.as_str());
+            let begun = snapshot
+                .figures
+                .iter()
+                .flat_map(|figure| &figure.belongings.journal)
+                .map(|entry| entry.quest.as_str());
+            BTreeSet::from_iter(given.chain(begun)).into_iter().map(str::to_owned).collect()
+        }
         Type::Key => studio.workspace.checked.keys.clone(),
         _ => studio.workspace.checked.events.clone(),
     }
@@ -94,7 +131,15 @@ pub fn plain(ui: &mut Ui, studio: &Studio, param: &Param, data: &mut Json) -> Re
     }
     if matches!(
         param.of,
-        Type::Target | Type::Place | Type::Agent | Type::Route | Type::Event | Type::Key
+        Type::Target
+            | Type::Place
+            | Type::Agent
+            | Type::Route
+            | Type::Event
+            | Type::Key
+            | Type::Thing
+            | Type::Item
+            | Type::Quest
     ) && let Some(name) = pick(ui, &param.name, || names(studio, &param.of))
     {
         *data = name.into();
@@ -128,6 +173,9 @@ pub fn plain(ui: &mut Ui, studio: &Studio, param: &Param, data: &mut Json) -> Re
 
 /// A row for a value that may also be a Lua expression.
 pub fn value(ui: &mut Ui, studio: &Studio, label: &str, param: &Param, value: &mut Option<Value>) {
+    if param.of == Type::Lines && label == "lines" && !matches!(value, Some(Value::Expr(_))) {
+        return script_row(ui, studio, label, param, value);
+    }
     row(ui, label, &param.help, |ui| {
         let is_expression = matches!(value, Some(Value::Expr(_)));
         let toggle = ui.selectable_label(is_expression, RichText::new(icon::FUNCTION));
@@ -164,9 +212,32 @@ pub fn value(ui: &mut Ui, studio: &Studio, label: &str, param: &Param, value: &m
     *value = (!data.is_null()).then(|| Value::try_from(data).ok()).flatten();
 }
 
+/// A dialogue's lines are written in the Detail pane, where each has its speaker and keeps its id.
+fn script_row(ui: &mut Ui, studio: &Studio, label: &str, param: &Param, value: &mut Option<Value>) {
+    let data = value.as_ref().and_then(Value::as_plain).cloned().unwrap_or_default();
+    row(ui, label, &param.help, |ui| {
+        if described(
+            ui.selectable_label(false, icon::FUNCTION),
+            &format!("Work {label} out with Lua"),
+        )
+        .clicked()
+        {
+            *value = Some(Value::Expr(literal(&data)));
+        }
+        let words = Line::all_in(&data)
+            .first()
+            .map_or("Write them…".to_owned(), |line| format!("“{}”", line.text));
+        let button = ui.add(egui::Button::new((icon::PENCIL_SIMPLE, words)).truncate());
+        button.clicked().then(|| studio.request(Request::Run(Command::ShowDetail)));
+        button
+    });
+}
+
 /// Under a value that is a list or a table: a row for each thing in it.
 pub fn parts(ui: &mut Ui, studio: &Studio, label: &str, of: &Type, data: &mut Json) {
-    if !(data.is_array() || data.is_object() || (*of == Type::Table && data.is_null()))
+    if !(data.is_array()
+        || data.is_object()
+        || (matches!(of, Type::Table | Type::Lines) && data.is_null()))
         || matches!(of, Type::Target)
     {
         return;

@@ -3,6 +3,8 @@
 mod art;
 mod figures;
 mod ground;
+mod journal;
+mod props;
 mod tools;
 
 use eframe::egui::{self, Pos2, Rect, Ui};
@@ -16,7 +18,7 @@ use crate::editor::theme::colors;
 use crate::editor::widgets::{Camera, banner, described, hint};
 use crate::nav::Point;
 use crate::nav::motion::Overlay;
-use crate::preview::{Input, Snapshot};
+use crate::preview::{Figure, Input, Snapshot};
 use crate::tree::{FileId, FileKind};
 
 #[derive(Default)]
@@ -73,6 +75,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut StagePane) {
     let painter = ui.painter_at(camera.pane);
     painter.rect_filled(camera.pane, 4, colors(ui).canvas);
     ground::paint(ui, &painter, camera, &snapshot, is_editing);
+    props::paint(ui, &painter, camera, &snapshot);
     figures::paint_shapes(&painter, camera, &snapshot);
     let watched = studio.player.watched.filter(|_| !is_editing);
     figures::paint(ui, &painter, camera, &snapshot, watched, studio.player.between_ticks);
@@ -93,10 +96,22 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut StagePane) {
         return pane.tools.handle(ui, &response, studio, &mut pane.camera);
     }
 
-    let has_player =
-        studio.player.past.is_none() && snapshot.figures.iter().any(|figure| figure.player);
+    props::paint_rain(
+        ui,
+        &painter,
+        camera.rect_to_screen(extent(&snapshot)).intersect(camera.pane),
+        &snapshot,
+    );
+    let player = snapshot.figures.iter().find(|figure| figure.player);
+    let has_quests = |figure: &&Figure| !figure.belongings.journal.is_empty();
+    if let Some(figure) =
+        studio.watched_figure().filter(has_quests).or(player).or(studio.watched_figure())
+    {
+        journal::paint(ui, &painter, camera.pane, &figure.belongings);
+    }
+    let has_player = studio.player.past.is_none() && player.is_some();
     if let Some(point) = response.interact_pointer_pos().filter(|_| response.clicked()) {
-        let distance = |figure: &&crate::preview::Figure| {
+        let distance = |figure: &&Figure| {
             camera.to_screen(pos(figure.at)).distance(point) - figure.radius as f32 * camera.zoom
         };
         let nearest = snapshot
@@ -104,8 +119,17 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut StagePane) {
             .iter()
             .filter(|figure| distance(figure) < 12.0)
             .min_by(|a, b| distance(a).total_cmp(&distance(b)));
-        if let Some(figure) = nearest {
+        // While the scene plays, a click on someone else is the player's. With Shift, or paused, it looks inside.
+        let is_the_players =
+            has_player && studio.player.playing && !ui.input(|input| input.modifiers.shift);
+        if let Some(figure) = nearest.filter(|figure| figure.player || !is_the_players) {
             studio.request(Request::Watch(figure.clone()));
+        } else if let Some(name) = nearest
+            .map(|figure| &*figure.name)
+            .or(props::at(camera, &snapshot, point).map(|spec| &*spec.name))
+            .filter(|_| has_player)
+        {
+            interact(studio, name);
         } else if has_player {
             let at = camera.to_plane(point);
             studio.request(Request::Input(Input::GoTo(Point::new(at.x.into(), at.y.into()))));
@@ -116,6 +140,15 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut StagePane) {
         send_keys(ui, studio, &mut pane.way);
     }
     question(ui, studio, &snapshot, camera.pane);
+}
+
+/// Whoever plays by hand answers by hand too.
+fn interact(studio: &Studio, name: &str) {
+    if !studio.player.latest.asks {
+        studio.request(Request::AskDesigner(true));
+    }
+    studio.request(Request::Input(Input::Interact(name.to_owned())));
+    studio.ask_to_activate(FileKind::Scene);
 }
 
 /// Once the preview has been clicked, the keyboard drives the player's agent.
@@ -141,6 +174,9 @@ fn send_keys(ui: &Ui, studio: &Studio, last_way: &mut Point) {
                     && !(F1..=F35).contains(key)
                 {
                     studio.request(Request::Input(Input::Key(key.name().to_owned())));
+                    if *key == E {
+                        interact(studio, "");
+                    }
                 }
             }
         }
@@ -194,6 +230,24 @@ fn header(ui: &mut Ui, studio: &Studio) {
                     ui.separator();
                     if ui.checkbox(&mut asks, "Let me answer dialogues").changed() {
                         studio.request(Request::AskDesigner(asks));
+                    }
+                    let spoken = player.language.as_ref().map(|(name, _)| name.as_str());
+                    let languages =
+                        Vec::from_iter(studio.workspace.saved.names(FileKind::Language).map(Some));
+                    for language in [None]
+                        .into_iter()
+                        .filter(|_| !languages.is_empty())
+                        .chain(languages.iter().copied())
+                    {
+                        if ui
+                            .radio(
+                                language == spoken,
+                                format!("Speak {}", language.unwrap_or("as written")),
+                            )
+                            .clicked()
+                        {
+                            studio.request(Request::SetLanguage(language.map(str::to_owned)));
+                        }
                     }
                     if overlays != player.overlays {
                         studio.request(Request::SetOverlays(overlays));

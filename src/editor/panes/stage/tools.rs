@@ -17,7 +17,7 @@ use crate::project::scene::{Handle, Scene, SceneEdit, Thing};
 use crate::tree::FileKind;
 
 /// Each tool, the command that picks it, and how it is used.
-const TOOLS: [(Tool, Command, &str); 10] = [
+const TOOLS: [(Tool, Command, &str); 12] = [
     (
         Tool::Select,
         Command::SelectTool,
@@ -40,6 +40,16 @@ const TOOLS: [(Tool, Command, &str); 10] = [
     ),
     (Tool::Zone, Command::ZoneTool, "Drag across the zone."),
     (Tool::Door, Command::DoorTool, "Click to add a door."),
+    (
+        Tool::Item,
+        Command::ItemTool,
+        "Click to add an item to pick up, or one more like the selected one.",
+    ),
+    (
+        Tool::Usable,
+        Command::UsableTool,
+        "Click to add a thing to use, or one more like the selected one.",
+    ),
 ];
 /// Screen points within which a handle is hit.
 const REACH: f32 = 9.0;
@@ -263,6 +273,8 @@ impl Tools {
                 Tool::Agent => SceneEdit::AddAgent { at: Some(at), trees: Vec::new() },
                 Tool::Place => SceneEdit::AddPlace(at),
                 Tool::Door => SceneEdit::AddDoor(at),
+                Tool::Item => SceneEdit::AddItem(at),
+                Tool::Usable => SceneEdit::AddUsable(at),
                 Tool::Zone => SceneEdit::AddZone(at, at),
                 Tool::Route => SceneEdit::AddStop { route: selected, at },
                 Tool::Waypoint => match (selected, clicked) {
@@ -316,7 +328,14 @@ fn paint_handles(
             _ => {}
         }
         if Some(thing) == selected {
-            let radius = if matches!(thing, Thing::Agent(_) | Thing::Place(_) | Thing::Door(_)) {
+            let radius = if matches!(
+                thing,
+                Thing::Agent(_)
+                    | Thing::Place(_)
+                    | Thing::Door(_)
+                    | Thing::Item(_)
+                    | Thing::Usable(_)
+            ) {
                 (camera.zoom * 0.55).max(9.0)
             } else {
                 9.0

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use eframe::egui::{Align2, Color32, Painter, Pos2, Rangef, Rect, Shape, Ui, pos2, vec2};
 
-use crate::chance::derive_seed;
-use crate::editor::theme::{AGENTS, colors};
+use crate::editor::theme::{colors, hue_of};
 use crate::editor::widgets::{announce, one_line};
 use crate::nav::Clock;
 use crate::preview::{Life, Topic};
@@ -123,7 +122,7 @@ impl Ruler {
             );
             let right = (self.x(to) - 1.0).max(left + 1.5).min(self.across.max + 4.0);
             let rect = Rect::from_min_max(pos2(left, top), pos2(right, top + LANE - 2.0));
-            let hue = AGENTS[derive_seed(0, &bar.node.label) as usize % AGENTS.len()];
+            let hue = hue_of(&bar.node.label);
             painter.rect_filled(
                 rect,
                 2,

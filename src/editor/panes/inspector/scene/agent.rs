@@ -44,6 +44,16 @@ pub fn show(ui: &mut Ui, studio: &Studio, agent: &mut Agent, whom: &BTreeSet<Str
     section(ui, "Blackboard at the start");
     ui.push_id("bb", |ui| values::named(ui, studio, &keys, &mut agent.bb, Some("key")));
 
+    section(ui, "Carries at the start");
+    ui.push_id("items", |ui| {
+        agent.items.retain(|item, count| {
+            let mut typed = Some(*count);
+            form::whole(ui, item, "With 0, it is taken off the list", "", &mut typed);
+            *count = typed.unwrap_or(*count);
+            *count > 0
+        });
+        form::adder(ui, "item").map(|item| *agent.items.entry(item).or_insert(1));
+    });
     section(ui, "Tags and relations");
     if let Some(tags) = form::committed(
         ui,

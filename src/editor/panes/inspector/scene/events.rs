@@ -29,7 +29,13 @@ pub fn show(ui: &mut Ui, studio: &Studio, scene: &mut Scene) {
             (_, Some([from, to]), _) => format!("{}–{}", String::from(from), String::from(to)),
             (.., tick) => format!("tick {}", tick.unwrap_or(1)),
         };
-        let title: String = format!("{when} {}", event.event).chars().take(32).collect();
+        let title: String = format!(
+            "{when} {}",
+            event.set.keys().next().filter(|_| event.event.is_empty()).unwrap_or(&event.event)
+        )
+        .chars()
+        .take(32)
+        .collect();
         let header = egui::CollapsingHeader::new(title)
             .id_salt(index)
             .open((just_added && index == newest).then_some(true));
@@ -78,6 +84,9 @@ fn fields(ui: &mut Ui, studio: &Studio, event: &mut Event, agents: &[String]) ->
         values::plain(ui, studio, &Param::default(), &mut event.data)
     });
     values::parts(ui, studio, "Data", &Type::Table, &mut event.data);
+    ui.weak("It sets, for everyone:");
+    ui.push_id("set", |ui| values::named(ui, studio, &[], &mut event.set, None));
+    form::adder(ui, "value").map(|key| event.set.entry(key).or_insert(true.into()));
     !icon_button(ui, icon::TRASH, &format!("Remove {}", event.event)).clicked()
 }
 

@@ -2,6 +2,7 @@
 
 mod agent;
 mod events;
+mod props;
 mod settings;
 
 use eframe::egui::{self, RichText, Ui};
@@ -33,6 +34,8 @@ fn fields(ui: &mut Ui, studio: &Studio, scene: &Scene, thing: Thing) {
         Thing::Waypoint(_) => (icon::GRAPH, "Waypoint"),
         Thing::Zone(_) => (icon::SELECTION, "Zone"),
         Thing::Door(_) => (icon::DOOR, "Door"),
+        Thing::Item(_) => (icon::PLANT, "Item"),
+        Thing::Usable(_) => (icon::BED, "Thing to use"),
     };
     ui.horizontal(|ui| {
         ui.heading(format!("{glyph} {title}"));
@@ -74,6 +77,8 @@ fn fields(ui: &mut Ui, studio: &Studio, scene: &Scene, thing: Thing) {
                 edit(SceneEdit::SetDoor { name: name.clone(), shut });
             }
         }
+        Thing::Item(name) => props::item(ui, name, &scene.items).into_iter().for_each(edit),
+        Thing::Usable(name) => props::usable(ui, name, &scene.things).into_iter().for_each(edit),
         Thing::Route(name) => {
             help(ui, "With the route tool, each click adds a stop. Escape ends the route.");
             section(ui, "Stops");

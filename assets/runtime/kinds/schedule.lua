@@ -1,0 +1,155 @@
+-- A day: in each update pass, the first entry that fits the hour runs. Its marks say which entries are spent, and
+-- then the stretch in which each was last done.
+
+local children, guard, spent = require("children"), require("guard"), require("spent")
+local trace, walk = require("trace"), require("walk")
+
+---@type Kind
+local schedule = {
+  -- `tried_in` is the stretch in which the running entry was tried. `hour` and `day` are read at most once in a
+  -- pass, and only if they are needed. Once that has failed, `is_lost` is set, and the pass does no more.
+  state = { "tried_in", "hour", "day", "is_lost" },
+  version = 2, has_marks = true, marks_each = 2, has_named_parts = true, is_restless = true, gate = guard.holds,
+}
+
+---@param slots Slots
+---@param node TreeNode
+---@param hand "hour"|"day"
+---@return number|false
+local function read(slots, node, hand)
+  local value = not slots[node.is_lost] and guard.number(slots, node, node.clock[hand]) or false
+  slots[node[hand]], slots[node.is_lost] = value, not value
+  return value
+end
+
+---The stretch that the entry is in, if any. A stretch is known by the noon of the day on which it begins.
+---Where the day cannot matter, every stretch is known as 0.
+---@param slots Slots
+---@param node TreeNode
+---@param entry TreeNode
+---@return number|false
+local function stretch(slots, node, entry)
+  local from, to, hour = entry.from, entry.to, slots[node.hour] or read(slots, node, "hour")
+  if not hour then return false end
+  local began_yesterday = from > to and hour < to
+  if not (began_yesterday or from <= hour and (hour < to or from > to)) then return false end
+  if not (entry.days or entry.once) then return 0 end
+  local day = slots[node.day] or read(slots, node, "day")
+  if not day then return false end
+  day = math.floor(day) - (began_yesterday and 1 or 0)
+  return (not entry.days or entry.days[(day - 1) % 7 + 1] or false) and day + 0.5
+end
+
+---@param slots Slots
+---@param node TreeNode
+---@param entry TreeNode
+---@return boolean
+local function gate(slots, node, entry) return stretch(slots, node, entry) and entry.gate(slots, entry) end
+
+---Notes how the entry that was tried or visited stands now.
+---@param slots Slots
+---@param node TreeNode
+---@param entry TreeNode
+---@param status string
+local function note(slots, node, entry, status)
+  if status == "running" then return end
+  if entry.once and status ~= "failure" then
+    slots[node.marks + node.count + entry.place] = slots[node.tried_in] ~= 0 and slots[node.tried_in]
+  end
+  if status == "success" then return spent.clear(slots, node) end
+  spent.add(slots, node, entry.place, gate(slots, node, entry))
+end
+
+---Ends an entry whose hours are over, and starts the first one that may run, if that is before the running one.
+---@param slots Slots
+---@param node TreeNode
+local function look(slots, node)
+  local running, marks, count = slots[node.child], node.marks, node.count
+  if running and not stretch(slots, node, running) and not slots[node.is_lost] then
+    if node.is_traced then trace.explain(running, { what = "hours_over" }) end
+    walk.abort(slots, node.child)
+  end
+  for place = 1, count do
+    if slots[marks + place] and not slots[node.is_lost] then
+      spent.note(slots, node, place, gate(slots, node, node[place]))
+    end
+  end
+  for place = 1, count do
+    if slots[node.child] and slots[node.child].place == place then return end
+    local entry = node[place]
+    local now = stretch(slots, node, entry)
+    if slots[node.is_lost] then return end
+    local standing = not now and "out_of_hours" or slots[marks + place] and "spent"
+      or entry.once and slots[marks + count + place] == now and "done"
+      or entry.gate(slots, entry) and "open" or "closed"
+    if node.is_traced then trace.explain(entry, { what = "entry", standing = standing }) end
+    if standing == "open" then
+      walk.abort(slots, node.child)
+      slots[node.tried_in] = now
+      note(slots, node, entry, children.try_in(slots, node.child, entry))
+      if slots[node.child] then return end
+    end
+  end
+  spent.clear(slots, node)
+end
+
+---@param time string|number `"08:30"` or `8.5`.
+---@return number?
+local function hour_of(time)
+  if type(time) ~= "string" then return tonumber(time) end
+  local hours, minutes = time:match("^%s*(%d+):(%d+)%s*$")
+  return hours and math.floor((hours * 60 + minutes) * 1e9 / 60) / 1e9
+end
+
+function schedule.read(node, _, builder)
+  node.clock = {
+    hour = builder:expression(node, "the clock", "world.hour"),
+    day = builder:expression(node, "the clock", "world.day"),
+  }
+end
+
+function schedule.read_child(entry, source, builder)
+  local hours = source.hours or { 0, 24 }
+  entry.from, entry.to, entry.once, entry.days = hour_of(hours[1]), hour_of(hours[2]), source.once, source.days and {}
+  if not (entry.from and entry.to) or entry.from == entry.to then
+    builder.refuse(entry, "has hours that are not two different times of day")
+  end
+  for _, day in ipairs(source.days or {}) do entry.days[day] = true end
+end
+
+function schedule.start(slots, node)
+  slots[node.hour], slots[node.day], slots[node.is_lost] = false, false, false
+  spent.clear(slots, node)
+  look(slots, node)
+  return slots[node.is_lost] and "failure" or "running"
+end
+
+function schedule.advance(slots, node, at)
+  slots[node.hour], slots[node.day], slots[node.is_lost] = false, false, false
+  if not at then look(slots, node) end
+  local running = not slots[node.is_lost] and slots[node.child]
+  if running then note(slots, node, node[running.place], children.visit_in(slots, node.child, at)) end
+  return slots[node.is_lost] and "failure" or "running"
+end
+
+function schedule.save(slots, node, saved)
+  spent.save(slots, node, saved)
+  saved.stretches = children.save_marks(slots, node, node.marks + node.count)
+  saved.amount = saved.running and slots[node.tried_in]
+end
+
+function schedule.restore(slots, node, saved)
+  slots[node.tried_in] = saved and saved.amount or 0
+  return spent.restore(slots, node, saved)
+end
+
+function schedule.restore_lasting(slots, node, saved)
+  children.restore_marks(slots, node, node.marks + node.count, saved.stretches)
+end
+
+function schedule.resume(slots, node, _, restore_child)
+  children.resume_one(slots, node, restore_child)
+  return "running"
+end
+
+return schedule

@@ -1,0 +1,33 @@
+meta = {
+  help = "On a dialogue choice: say the lines, offer each child that can run as an answer, and run the one picked.",
+  label = "Dialogue with {npc}",
+  params = {
+    { name = "npc", type = "agent", required = true, help = "Whom to talk to" },
+    { name = "lines", type = "lines", help = "What is said before the answers" },
+  },
+}
+
+local lines, text = require("std/lib/lines"), require("std/lib/text")
+
+function enter()
+  if self.restored and not self.options then return end
+  local answers = {}
+  for index, option in ipairs(self.options or {}) do answers[index] = text(option.value or option.id) end
+  agent:talk_to(params.npc, lines(params.lines), answers)
+end
+
+---@param event string
+---@param data { index: integer?, broken_off: boolean? }?
+function trigger(event, data)
+  if event ~= "DialogFinish" then return end
+  -- A restored dialogue begins again, though its end may have been on its way.
+  if self.restored and agent.cancel then agent:cancel() end
+  if data and data.broken_off then return FAILURE end
+  if not (self.options and self.options[1]) then return SUCCESS end
+  self:choose(data and data.index)
+end
+
+---@param status string
+function exit(status)
+  if status == "aborted" and agent.cancel then agent:cancel() end
+end

@@ -1,0 +1,15 @@
+meta = {
+  help = "Hand items over. Fails, and gives none, if the agent has too few.",
+  label = "Give {count} × {item}",
+  params = {
+    { name = "item", type = "item", required = true, help = "The kind of item" },
+    { name = "count", type = "number", default = 1, min = 0, help = "How many" },
+    { name = "to", type = "agent", help = "Who gets them; with none, they are used up" },
+  },
+}
+
+function enter()
+  local receiver = require("std/lib/agent_of")(params.to)
+  if params.to and not receiver or not agent:remove_item(params.item, params.count) then return FAILURE end
+  if receiver then receiver:add_item(params.item, params.count) end
+end

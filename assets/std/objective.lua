@@ -1,0 +1,38 @@
+meta = {
+  help = "Show an objective in the journal, and wait until its count is reached. It counts an item, an event or a key.",
+  label = "Objective: {text}",
+  params = {
+    { name = "quest", type = "quest", required = true, help = "The quest's name" },
+    { name = "text", type = "text", required = true, help = "What the journal says" },
+    { name = "count", type = "number", default = 1, min = 1, help = "How many are needed" },
+    { name = "item", type = "item", help = "Count what the agent carries of this" },
+    { name = "event", type = "event", help = "Or count how often this event comes" },
+    { name = "match", type = "table", help = "Fields that the event's data must have" },
+    { name = "key", type = "string", help = "Or take the count from this blackboard key" },
+  },
+}
+
+local matches, text = require("std/lib/matches"), require("std/lib/text")
+local shown
+
+function update()
+  local have = params.item and agent:carries(params.item) or params.key and bb[params.key] or self.memory.heard or 0
+  if have == true then have = 1 end
+  if have ~= shown then agent:objective(params.quest, self.memory.text, have, params.count) end
+  shown = have
+  if have >= params.count then return SUCCESS end
+end
+
+function enter()
+  if not (params.item or params.event or params.key) then error("an objective needs an item, an event or a key") end
+  shown, self.memory.text = nil, self.memory.text or text(params.text)
+  return update()
+end
+
+---@param event string
+---@param data any
+function trigger(event, data)
+  if event ~= params.event or not matches(data, params.match) then return end
+  self.memory.heard = (self.memory.heard or 0) + 1
+  return update()
+end

@@ -1,0 +1,58 @@
+meta = {
+  help = "Claim a place at a thing, queue if all are taken, walk up, and act. It lets go however it ends.",
+  label = "Use {thing}",
+  patient = true,
+  params = {
+    { name = "thing", type = "thing", required = true, help = "A thing's name, or a kind for the nearest free one" },
+    { name = "animation", type = "string", default = "using", help = "What to play while there" },
+    { name = "seconds", type = "number", min = 0, help = "How long; with none, until it is broken off" },
+  },
+}
+
+local FOR_EVER = 1e9
+
+-- `self.memory` holds the `thing`, the `turn` in its queue, the spot as `x` and `y`, and when the act `began`.
+-- While another node has the body, this one waits.
+local is_walking, is_waiting = false, false
+
+local function walk()
+  is_walking, is_waiting = true, false
+  agent:move_to({ x = self.memory.x, y = self.memory.y })
+end
+
+function enter()
+  is_walking, is_waiting = false, false
+  agent:claim(self.memory.thing or params.thing, self.memory.turn)
+end
+
+function update()
+  local began = self.memory.began
+  if began and params.seconds and self.elapsed - began >= params.seconds - 1e-9 then return SUCCESS end
+  if is_waiting and not agent.moving then walk() end
+end
+
+---@param event string
+---@param data { thing: string, turn: integer, x: number, y: number, reason: string? }
+function trigger(event, data)
+  local memory = self.memory
+  if event == "Queued" or event == "Claimed" then
+    memory.thing, memory.turn, memory.x, memory.y = data.thing, data.turn, data.x, data.y
+    if not is_waiting then walk() end
+  elseif event == "MoveFail" and data and data.reason == "replaced" then
+    is_walking, is_waiting = false, true
+  elseif event == "MoveFail" and memory.turn == 0 then
+    return FAILURE
+  elseif event == "MoveFinish" and is_walking and not agent.moving then
+    is_walking = false
+    if memory.turn ~= 0 then return end
+    memory.began = memory.began or self.elapsed
+    agent:face(memory.thing)
+    agent:play(params.animation, math.max(0, memory.began + (params.seconds or FOR_EVER) - self.elapsed))
+  end
+end
+
+function exit()
+  agent:release()
+  agent:stop()
+  if agent.cancel then agent:cancel() end
+end

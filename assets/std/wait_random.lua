@@ -1,0 +1,18 @@
+meta = {
+  help = "Do nothing for a time that is drawn anew for each run.",
+  label = "Wait {least} to {most} s",
+  patient = true,
+  params = {
+    { name = "least", type = "number", default = 1, min = 0, help = "The shortest wait, in seconds" },
+    { name = "most", type = "number", default = 3, min = 0, help = "The longest" },
+  },
+}
+
+function update()
+  if self.elapsed >= self.memory.seconds then return SUCCESS end
+end
+
+function enter()
+  self.memory.seconds = self.memory.seconds or params.least + math.random() * (params.most - params.least)
+  return update()
+end

@@ -1,0 +1,152 @@
+//! The rows for tests, hours and transitions.
+
+use eframe::egui::{self, Ui};
+use egui_phosphor::regular as icon;
+
+use super::values;
+use crate::editor::form;
+use crate::editor::studio::Studio;
+use crate::editor::widgets::{icon_button, labelled, section};
+use crate::project::lua;
+use crate::tree::{DAY_MINUTES, Hour, Node, On, Outcome, TimeOfDay, Transition, Type, WEEKDAYS};
+
+/// Tests to start from.
+fn tests(studio: &Studio) -> Vec<String> {
+    let checked = &studio.workspace.checked;
+    let events = checked.events.iter().map(|event| format!("heard({})", lua::quote(event)));
+    let seen = values::names(studio, &Type::Agent)
+        .into_iter()
+        .take(20)
+        .map(|name| format!("agent:can_see({})", lua::quote(&name)));
+    let keys = checked.keys.iter().map(|key| lua::field("bb", key));
+    ["world:between(8, 18)".to_owned()].into_iter().chain(seen).chain(events).chain(keys).collect()
+}
+
+pub fn test(ui: &mut Ui, studio: &Studio, label: &str, help: &str, hint: &str, lua: &mut String) {
+    form::row(ui, label, help, |ui| {
+        if let Some(test) = form::pick(ui, "a test", || tests(studio)) {
+            *lua = match lua.trim() {
+                "" => test,
+                own if crate::runtime::mentions(own, "or") > 0 => format!("({own}) and {test}"),
+                own => format!("{own} and {test}"),
+            };
+        }
+        form::code(ui, lua, hint)
+    });
+    if !lua.trim().is_empty() {
+        form::complain_of_lua(ui, lua);
+    }
+}
+
+pub fn hours(ui: &mut Ui, hours: &mut Option<[Hour; 2]>) {
+    let before =
+        [0, 1].map(|end| hours.as_ref().map(|hours| TimeOfDay { minutes: hours[end].minute() }));
+    let mut typed = before;
+    form::time_or(ui, "From", "The first minute of its hours", "00:00", &mut typed[0]);
+    form::time_or(
+        ui,
+        "Until",
+        "It may be before the first, to go past midnight",
+        "24:00",
+        &mut typed[1],
+    );
+    if typed != before {
+        let minutes = [
+            typed[0].map_or(0, |time| time.minutes),
+            typed[1].map_or(DAY_MINUTES, |time| time.minutes),
+        ];
+        *hours = (minutes != [0, DAY_MINUTES]).then(|| minutes.map(Hour::at_minute));
+    }
+}
+
+pub fn days(ui: &mut Ui, days: &mut Option<Vec<u8>>) {
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing.x = 1.0;
+        ui.spacing_mut().button_padding.x = 3.0;
+        for (name, day) in WEEKDAYS.into_iter().zip(1..) {
+            let is_on = |day: &u8| days.as_ref().is_none_or(|days| days.contains(day));
+            if ui
+                .selectable_label(is_on(&day), name)
+                .on_hover_text("A run starts on a Monday")
+                .clicked()
+            {
+                *days =
+                    Some(Vec::from_iter((1..=7).filter(|other| is_on(other) != (*other == day))))
+                        .filter(|days| days.len() < 7);
+            }
+        }
+    });
+}
+
+/// `has_endings` is true for a state's own transitions.
+pub fn transitions(
+    ui: &mut Ui,
+    studio: &Studio,
+    machine: &Node,
+    ways: &mut Vec<Transition>,
+    has_endings: bool,
+) {
+    let heading = if has_endings { "Leads to" } else { "From any state" };
+    section(ui, heading);
+    let titles = Vec::from_iter(machine.children.iter().map(|state| studio.title_of(state)));
+    let states = machine
+        .children
+        .iter()
+        .zip(&titles)
+        .map(|(state, title)| ((state.id.clone(), None), title.as_str()));
+    let ends = [(Outcome::Success, "the end, well"), (Outcome::Failure, "the end, badly")];
+    let targets =
+        Vec::from_iter(states.chain(ends.map(|(end, words)| ((String::new(), Some(end)), words))));
+    let (mut index, mut raised) = (0, None);
+    ways.retain_mut(|way| {
+        index += 1;
+        let (mut kept, mut target) = (true, (way.to.clone(), way.end));
+        ui.push_id((heading, index), |ui| {
+            form::row(ui, "Go to", "The first transition that fits is taken", |ui| {
+                kept = !icon_button(ui, icon::X, &format!("Remove transition {index}")).clicked();
+                if index > 1
+                    && icon_button(ui, icon::ARROW_UP, &format!("Move transition {index} earlier"))
+                        .clicked()
+                {
+                    raised = Some(index - 1);
+                }
+                form::choice(ui, &mut target, &targets)
+            });
+            if has_endings || way.on.is_some() {
+                let moments = [
+                    (None, "at any time"),
+                    (Some(On::Success), "once it succeeds"),
+                    (Some(On::Failure), "once it fails"),
+                    (Some(On::End), "once it ends"),
+                ];
+                form::row(ui, "Taken", "", |ui| form::choice(ui, &mut way.on, &moments));
+            }
+            test(
+                ui,
+                studio,
+                "If",
+                "A Lua test",
+                if way.on.is_some() { "always" } else { "what must be true" },
+                &mut way.when,
+            );
+            ui.add(egui::Separator::default().spacing(2.0));
+        });
+        (way.to, way.end) = target;
+        kept
+    });
+    raised.inspect(|index| ways.swap(index - 1, *index));
+    if labelled(
+        ui.small_button(format!("{} transition", icon::PLUS)),
+        &format!("Add a transition: {heading}"),
+    )
+    .clicked()
+    {
+        let ((to, end), _) = targets[0].clone();
+        ways.push(Transition {
+            to,
+            end,
+            on: has_endings.then_some(On::Success),
+            ..Transition::default()
+        });
+    }
+}

@@ -1,0 +1,234 @@
+//! A day: in each update pass, the first entry that fits the hour runs. After its named state it keeps each
+//! entry's [`Spent`] mark, and then the stretch in which each was last done.
+
+use super::spent::Spent;
+use super::*;
+use crate::runtime::definition::{Hours, Own, Role};
+use crate::runtime::trace::Standing;
+
+named_state! {
+    /// The stretch in which the running entry was tried.
+    tried_in,
+}
+
+#[derive(Clone, Copy)]
+pub struct Schedule;
+
+fn spent(node: &CompiledNode) -> Spent<'_> {
+    Spent { node, first: STATE_SIZE as usize }
+}
+
+fn first_done(node: &CompiledNode) -> usize {
+    STATE_SIZE as usize + node.children.len()
+}
+
+fn done_in<'s>(brain: &'s mut State, node: &CompiledNode, entry: Index) -> &'s mut f64 {
+    &mut brain.numbers_mut(node)[first_done(node) + (entry - node.children.start) as usize]
+}
+
+/// A schedule for the length of one pass. It reads the world's hour and day at most once, and only if it needs them.
+struct Day<'w, 'a> {
+    walk: &'w mut Walk<'a>,
+    node: &'a CompiledNode,
+    clock: [Option<f64>; 2],
+}
+
+const HOUR: usize = 0;
+const DAY: usize = 1;
+
+impl<'w, 'a> Day<'w, 'a> {
+    /// A clock that cannot be read fails the schedule.
+    fn run(
+        walk: &'w mut Walk<'a>,
+        node: &'a CompiledNode,
+        work: impl FnOnce(&mut Self) -> Result<(), Failed>,
+    ) -> Status {
+        work(&mut Self { walk, node, clock: [None; 2] })
+            .map_or(Status::Failure, |()| Status::Running)
+    }
+
+    #[inline]
+    fn read(&mut self, hand: usize) -> Result<f64, Failed> {
+        match (self.clock[hand], &self.node.definition.own) {
+            (Some(known), _) => Ok(known),
+            (None, Own::Clock(hands)) => {
+                Ok(*self.clock[hand].insert(self.walk.read_number(self.node, &hands[hand])?))
+            }
+            (None, _) => Err(Failed),
+        }
+    }
+
+    fn hours(&self, entry: Index) -> &'a Hours {
+        match &self.walk.tree.node(entry).definition.role {
+            Role::Entry(hours) => hours,
+            _ => unreachable!("every child of a schedule is an entry"),
+        }
+    }
+
+    /// The stretch that the entry is in, if any. A stretch is known by the noon of the day on which it
+    /// begins, which is never 0. Where the day cannot matter, every stretch is known as 0.
+    #[inline]
+    fn stretch(&mut self, entry: Index) -> Result<Option<f64>, Failed> {
+        let (&Hours { from, to, days, once }, hour) = (self.hours(entry), self.read(HOUR)?);
+        let began_yesterday = from > to && hour < to;
+        if !(began_yesterday || (from <= hour && (hour < to || from > to))) {
+            return Ok(None);
+        } else if days.is_none() && !once {
+            return Ok(Some(0.0));
+        }
+        let day = self.read(DAY)?.floor() - f64::from(began_yesterday);
+        Ok(days
+            .is_none_or(|days| days >> (day - 1.0).rem_euclid(7.0) as u8 & 1 == 1)
+            .then_some(day + 0.5))
+    }
+
+    fn gate(&mut self, entry: Index) -> Result<bool, Failed> {
+        Ok(self.stretch(entry)?.is_some() && self.walk.gate(entry))
+    }
+
+    #[inline]
+    fn standing(&mut self, entry: Index) -> Result<Standing, Failed> {
+        Ok(match self.stretch(entry)? {
+            None => Standing::OutOfHours,
+            Some(_) if spent(self.node).holds(self.walk.state, entry) => Standing::Spent,
+            Some(stretch)
+                if self.hours(entry).once
+                    && *done_in(self.walk.state, self.node, entry) == stretch =>
+            {
+                Standing::Done
+            }
+            Some(_) if self.walk.gate(entry) => Standing::Open,
+            Some(_) => Standing::Closed,
+        })
+    }
+
+    /// Notes how the entry that was tried or visited stands now.
+    fn note(&mut self, entry: Index, status: Status) -> Result<(), Failed> {
+        if status == Status::Running {
+            return Ok(());
+        }
+        self.walk.frame(self.node).child = NONE;
+        if self.hours(entry).once && status != Status::Failure {
+            *done_in(self.walk.state, self.node, entry) =
+                state(self.walk.state, self.node).tried_in;
+        }
+        if status == Status::Success {
+            spent(self.node).clear(self.walk.state);
+        } else {
+            let is_open = self.gate(entry)?;
+            spent(self.node).add(self.walk.state, entry, is_open);
+        }
+        Ok(())
+    }
+
+    fn abort_running(&mut self) {
+        let running = std::mem::replace(&mut self.walk.frame(self.node).child, NONE);
+        if running != NONE {
+            self.walk.abort(running);
+        }
+    }
+
+    /// Ends an entry whose hours are over, and starts the first one that may run, if that is before the running one.
+    fn look(&mut self) -> Result<(), Failed> {
+        let (node, running) = (self.node, self.walk.frame(self.node).child);
+        if running != NONE && self.stretch(running)?.is_none() {
+            self.walk.explain(self.walk.tree.node(running), || What::HoursOver);
+            self.abort_running();
+        }
+        for entry in node.children.clone() {
+            if spent(node).holds(self.walk.state, entry) {
+                let is_open = self.gate(entry)?;
+                spent(node).note(self.walk.state, entry, is_open);
+            }
+        }
+        for entry in node.children.clone() {
+            if entry == self.walk.frame(node).child {
+                return Ok(());
+            }
+            let standing = self.standing(entry)?;
+            self.walk.explain(self.walk.tree.node(entry), || What::Entry { standing });
+            if standing == Standing::Open {
+                self.abort_running();
+                *state_mut(self.walk.state, node).tried_in = self.stretch(entry)?.unwrap_or(0.0);
+                match self.walk.try_child(node, entry) {
+                    Status::Running => return Ok(()),
+                    status => self.note(entry, status)?,
+                }
+            }
+        }
+        spent(node).clear(self.walk.state);
+        Ok(())
+    }
+
+    fn visit(&mut self, pass: Pass) -> Result<(), Failed> {
+        let running = self.walk.frame(self.node).child;
+        let status = if running == NONE { Status::Running } else { self.walk.visit(running, pass) };
+        self.note(running, status)
+    }
+}
+
+impl Behaviour for Schedule {
+    fn new(_: &Node) -> Self {
+        Self
+    }
+
+    fn state_size(self, children: u32) -> u32 {
+        STATE_SIZE + 2 * children
+    }
+
+    fn start<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> Status {
+        spent(node).clear(walk.state);
+        Day::run(walk, node, Day::look)
+    }
+
+    fn advance<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode, pass: Pass) -> Status {
+        Day::run(walk, node, |day| {
+            if let Pass::Update { .. } = pass {
+                day.look()?;
+            }
+            day.visit(pass)
+        })
+    }
+
+    fn gate<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> bool {
+        walk.guard(node) == Ok(true)
+    }
+
+    fn plan(self, _: &Walk, _: &CompiledNode, _: Plan) -> Plan {
+        Plan::Walk
+    }
+
+    fn save(self, writer: &mut Writer, node: &CompiledNode, saved: &mut SavedNode) {
+        spent(node).save(writer, saved);
+        saved.stretches = writer.marks(node, &writer.state.numbers(node)[first_done(node)..]);
+        if saved.running {
+            saved.amount = state(writer.state, node).tried_in;
+        }
+    }
+
+    fn restore<'a>(
+        self,
+        walk: &mut Walk<'a>,
+        node: &'a CompiledNode,
+        saved: Option<&SavedNode>,
+    ) -> Result<(), Failed> {
+        spent(node).restore(walk, saved);
+        *state_mut(walk.state, node).tried_in = saved.map_or(0.0, |saved| saved.amount);
+        Ok(())
+    }
+
+    fn restore_lasting(self, walk: &mut Walk, node: &CompiledNode, saved: &SavedNode) {
+        walk.restore_marks(node, first_done(node), &saved.stretches);
+    }
+
+    fn resume<'a>(
+        self,
+        walk: &mut Walk<'a>,
+        node: &'a CompiledNode,
+        _: &SavedNode,
+        matches: &mut Matches,
+    ) -> Status {
+        walk.resume_child(node, matches);
+        Status::Running
+    }
+}

@@ -1,0 +1,52 @@
+//! Under a utility selector or a schedule, a child that fails or is skipped is spent: it is passed
+//! over until its gate has closed and opened again. The parent keeps a mark for each child.
+
+use super::*;
+
+const FRESH: f64 = 0.0;
+const SEEN_CLOSED: f64 = 1.0;
+const SEEN_OPEN: f64 = 2.0;
+
+/// The marks of one parent's children, which start at `first` among its numbers.
+#[derive(Clone, Copy)]
+pub struct Spent<'a> {
+    pub node: &'a CompiledNode,
+    pub first: usize,
+}
+
+impl Spent<'_> {
+    fn place(self, child: Index) -> usize {
+        self.first + (child - self.node.children.start) as usize
+    }
+
+    pub fn holds(self, brain: &State, child: Index) -> bool {
+        brain.numbers(self.node)[self.place(child)] != FRESH
+    }
+
+    pub fn add(self, brain: &mut State, child: Index, is_open: bool) {
+        brain.numbers_mut(self.node)[self.place(child)] =
+            if is_open { SEEN_OPEN } else { SEEN_CLOSED };
+    }
+
+    /// Notes a spent child's gate, and frees the child if that has just opened.
+    pub fn note(self, brain: &mut State, child: Index, is_open: bool) {
+        match &mut brain.numbers_mut(self.node)[self.place(child)] {
+            mark if is_open && *mark == SEEN_CLOSED => *mark = FRESH,
+            _ => self.add(brain, child, is_open),
+        }
+    }
+
+    pub fn clear(self, brain: &mut State) {
+        brain.numbers_mut(self.node)[self.first..][..self.node.children.len()].fill(FRESH);
+    }
+
+    pub fn save(self, writer: &Writer, saved: &mut SavedNode) {
+        if saved.running {
+            saved.marks = writer.marks(self.node, &writer.state.numbers(self.node)[self.first..]);
+        }
+    }
+
+    pub fn restore(self, walk: &mut Walk, saved: Option<&SavedNode>) {
+        walk.restore_marks(self.node, self.first, saved.map_or(&[], |saved| &saved.marks));
+    }
+}

@@ -1,0 +1,246 @@
+//! A state machine. Its frame's child is the current state, which is running, resting or waiting.
+
+use std::collections::BTreeSet;
+
+use super::*;
+use crate::runtime::definition::{Own, Role, Target, Way};
+use crate::tree::On;
+
+named_state! {
+    /// The time on the brain's clock at which the current state became that.
+    since,
+    /// While the current state waits: the first walk whose update pass may try it. Otherwise 0.
+    due_in,
+}
+
+#[derive(Clone, Copy)]
+pub struct States;
+
+fn from_any(machine: &CompiledNode) -> &[Way] {
+    if let Own::FromAny(ways) = &machine.definition.own { ways } else { &[] }
+}
+
+fn next(state: &CompiledNode) -> &[Way] {
+    if let Role::State(ways) = &state.definition.role { ways } else { &[] }
+}
+
+fn watches(state: &CompiledNode) -> impl Iterator<Item = &Way> {
+    next(state).iter().filter(|way| way.on.is_none())
+}
+
+/// A machine for the length of one pass.
+struct Machine<'w, 'a> {
+    walk: &'w mut Walk<'a>,
+    node: &'a CompiledNode,
+    /// None in the pass in which it was entered, whose event it must not hear.
+    pass: Option<Pass>,
+}
+
+/// What a machine does next within a pass.
+enum Move {
+    GoTo(Target),
+    /// The current state has been tried or visited, and stands so.
+    Follow(Status),
+}
+
+impl<'a> Machine<'_, 'a> {
+    fn current(&mut self) -> (Index, &'a CompiledNode) {
+        let index = self.walk.frame(self.node).child;
+        (index, self.walk.tree.node(index))
+    }
+
+    /// The first of the current state's own transitions that fits. `self.elapsed` counts on while the state rests.
+    #[inline]
+    fn first_own(&mut self, ways: impl IntoIterator<Item = &'a Way>) -> Option<&'a Way> {
+        let (index, current) = self.current();
+        ways.into_iter().find(|way| {
+            let Some(when) = &way.when else { return true };
+            let lingers = when.code.needs.self_object
+                && !self.walk.is_running(index)
+                && self.walk.self_slot(current).is_ok();
+            let count_from =
+                |walk: &Walk, since| walk.self_object(current).map(|me| me.count_from(since));
+            if lingers {
+                count_from(self.walk, Some(state(self.walk.state, self.node).since));
+            }
+            let holds = self.walk.test(current, when, self.pass) == Ok(true);
+            if lingers {
+                count_from(self.walk, None);
+            }
+            holds
+        })
+    }
+
+    fn take(&mut self, way: &Way, from_any: bool) -> Move {
+        let (index, current) = self.current();
+        let to = || match way.target {
+            Target::State(place) => {
+                Some(self.walk.tree.node(self.node.children.start + place).info.clone())
+            }
+            Target::End(_) => None,
+        };
+        self.walk.explain(current, || What::Transition { from_any, number: way.number, to: to() });
+        self.walk.abort(index);
+        Move::GoTo(way.target)
+    }
+
+    #[inline]
+    fn watch(&mut self) -> Option<Move> {
+        let (node, (index, current)) = (self.node, self.current());
+        let holds = |way: &&Way| {
+            way.when.as_ref().is_some_and(|when| self.walk.test(node, when, self.pass) == Ok(true))
+        };
+        match from_any(node).iter().find(holds) {
+            Some(way) if way.target != Target::State(index - node.children.start) => {
+                Some(self.take(way, true))
+            }
+            _ => self.first_own(watches(current)).map(|way| self.take(way, false)),
+        }
+    }
+
+    /// Goes from state to state, until one runs, rests or has to wait, or the machine ends.
+    fn run(&mut self, mut step: Move) -> Status {
+        let (node, mut tried) = (self.node, BTreeSet::new());
+        loop {
+            step = match step {
+                Move::GoTo(Target::End(status)) | Move::Follow(status @ Status::Running) => {
+                    return status;
+                }
+                Move::GoTo(Target::State(place)) => {
+                    let (index, waits) = (node.children.start + place, !tried.insert(place));
+                    let (clock, walks) = (self.walk.state.clock, self.walk.state.cold.walks as f64);
+                    let own = state_mut(self.walk.state, node);
+                    (*own.since, *own.due_in) = (clock, if waits { walks + 1.0 } else { 0.0 });
+                    self.walk.frame(node).child = index;
+                    if waits {
+                        self.walk.explain(self.walk.tree.node(index), || What::Waits);
+                        return Status::Running;
+                    }
+                    Move::Follow(self.walk.try_node(index))
+                }
+                Move::Follow(status) => {
+                    let current = self.current().1;
+                    let how = if status == Status::Success { On::Success } else { On::Failure };
+                    let endings = next(current)
+                        .iter()
+                        .filter(|way| way.on == Some(how) || way.on == Some(On::End));
+                    match self.first_own(endings) {
+                        Some(way) => self.take(way, false),
+                        None if watches(current).next().is_none() => return status,
+                        None => {
+                            self.walk.explain(current, || What::Rests);
+                            return Status::Running;
+                        }
+                    }
+                }
+            };
+        }
+    }
+}
+
+/// Starts at this place among the states, as a machine that has just been entered.
+fn start_at<'a>(walk: &mut Walk<'a>, node: &'a CompiledNode, place: u32) -> Status {
+    if node.children.is_empty() {
+        return Status::Skipped;
+    }
+    Machine { walk, node, pass: None }.run(Move::GoTo(Target::State(place)))
+}
+
+impl Behaviour for States {
+    fn new(_: &Node) -> Self {
+        Self
+    }
+
+    fn state_size(self, _: u32) -> u32 {
+        STATE_SIZE
+    }
+
+    fn start<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> Status {
+        start_at(walk, node, 0)
+    }
+
+    fn advance<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode, pass: Pass) -> Status {
+        let mut machine = Machine { walk, node, pass: Some(pass) };
+        let (current, due_in) = (machine.current().0, state(machine.walk.state, node).due_in);
+        let step = match machine.watch() {
+            Some(step) => step,
+            None if machine.walk.is_running(current) => match machine.walk.visit(current, pass) {
+                Status::Running => return Status::Running,
+                status => Move::Follow(status),
+            },
+            None if due_in > 0.0
+                && machine.walk.state.cold.walks as f64 >= due_in
+                && matches!(pass, Pass::Update { .. }) =>
+            {
+                Move::GoTo(Target::State(current - node.children.start))
+            }
+            None => return Status::Running,
+        };
+        machine.run(step)
+    }
+
+    fn gate<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> bool {
+        walk.guard(node) == Ok(true)
+    }
+
+    fn plan(self, walk: &Walk, node: &CompiledNode, plan: Plan) -> Plan {
+        let current = walk.state.frame(node).child;
+        let has_watches =
+            !from_any(node).is_empty() || watches(walk.tree.node(current)).next().is_some();
+        if has_watches || !walk.is_running(current) {
+            Plan::Walk
+        } else {
+            walk.plan_child(node, plan)
+        }
+    }
+
+    fn save(self, writer: &mut Writer, node: &CompiledNode, saved: &mut SavedNode) {
+        let (own, current) = (state(writer.state, node), writer.state.frame(node).child);
+        if saved.running && node.children.contains(&current) {
+            (saved.resume, saved.amount, saved.spent) =
+                (Some(writer.id(current)), own.since, own.due_in.min(1.0));
+            if !writer.is_running(current) {
+                saved.held = writer.memory(writer.tree.node(current));
+            }
+        }
+    }
+
+    fn restore<'a>(
+        self,
+        walk: &mut Walk<'a>,
+        node: &'a CompiledNode,
+        saved: Option<&SavedNode>,
+    ) -> Result<(), Failed> {
+        let since = saved.map_or(walk.state.clock, |saved| saved.amount);
+        let own = state_mut(walk.state, node);
+        (*own.since, *own.due_in) = (since, saved.map_or(0.0, |saved| saved.spent.min(1.0)));
+        Ok(())
+    }
+
+    fn resume<'a>(
+        self,
+        walk: &mut Walk<'a>,
+        node: &'a CompiledNode,
+        saved: &SavedNode,
+        matches: &mut Matches,
+    ) -> Status {
+        if walk.resume_child(node, matches) {
+            return Status::Running;
+        }
+        match walk.tree.child_named(node, saved.resume.as_ref()) {
+            Some(current) if saved.child.is_none() => {
+                walk.frame(node).child = current;
+                let current = walk.tree.node(current);
+                if let Ok(memory) = walk.saved_value(current, &saved.held) {
+                    // An error here has been reported, and leaves the state with an empty memory.
+                    let _ = walk.resume_self(current, Some((0.0, memory)));
+                    walk.end_self(current);
+                }
+                Status::Running
+            }
+            current => {
+                start_at(walk, node, current.map_or(0, |current| current - node.children.start))
+            }
+        }
+    }
+}
