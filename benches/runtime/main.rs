@@ -64,7 +64,7 @@ fn median(mut values: Vec<f64>) -> f64 {
 type Maker = fn(usize) -> Box<dyn Crowd>;
 
 /// Each workload, and the one that it is compared with.
-const WORKLOADS: [(&str, usize, Maker); 9] = [
+const WORKLOADS: [(&str, usize, Maker); 12] = [
     ("bonsai-bt, Rust leaves", 0, bonsai::rust_leaves),
     ("bonsai-bt, Lua leaves through mlua", 0, bonsai::lua_leaves),
     ("Pleach W1", 0, |agents| ours::w1(agents, false)),
@@ -74,6 +74,9 @@ const WORKLOADS: [(&str, usize, Maker); 9] = [
     ("Pleach, 1,000 nodes, one running", 5, |agents| ours::one_running(agents, 1000)),
     ("pleach.lua W1, Lua 5.4", 0, |agents| plain_lua::w1(agents, true)),
     ("pleach.lua W1, no debug library", 0, |agents| plain_lua::w1(agents, false)),
+    ("Pleach, a waiting priority selector", 9, |agents| ours::watching(agents, "selector")),
+    ("Pleach, a waiting schedule", 9, |agents| ours::watching(agents, "schedule")),
+    ("Pleach, waiting states", 9, |agents| ours::watching(agents, "states")),
 ];
 
 fn main() {
@@ -85,7 +88,7 @@ fn main() {
             continue;
         }
         // Every workload runs once in each round, so that drift touches all alike.
-        let rounds: Vec<[Sample; 9]> =
+        let rounds: Vec<_> =
             (0..rounds).map(|_| WORKLOADS.map(|(_, _, make)| measure(agents, make))).collect();
         println!("\n{agents} agents, {TICKS} ticks, median of {} rounds", rounds.len());
         println!(

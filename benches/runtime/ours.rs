@@ -43,8 +43,18 @@ fn crowd(agents: usize, root: Value, reads_need: bool, expected: (i64, i64)) -> 
     });
     let library = Library::load(&Bundle::from_json(&bundle.to_string()).unwrap()).unwrap();
     library.on_message(|message| panic!("{message:?}"));
+    let world = library.lua().create_table_from([("hour", 12.5), ("day", 1.0)]).unwrap();
     let brains: Vec<Brain> = (0..agents)
-        .map(|agent| library.spawn("tree", Spawn::new().seed(agent as u64)).unwrap())
+        .map(|agent| {
+            library
+                .spawn(
+                    "tree",
+                    Spawn::new()
+                        .world(pleach::mlua::Value::Table(world.clone()))
+                        .seed(agent as u64),
+                )
+                .unwrap()
+        })
         .collect();
     let need = reads_need.then(|| library.lua().create_string("need").unwrap());
     Box::new(Brains {
@@ -116,4 +126,25 @@ pub fn one_running(agents: usize, nodes: usize) -> Box<dyn Crowd> {
     let mut children: Vec<Value> = (0..(nodes - 1) / 4).map(|k| branch(k, "busy")).collect();
     children.extend((0..(nodes - 1) % 4).map(|_| action("busy")));
     crowd(agents, selector(children, false), false, ((agents * (TICKS - 1)) as i64, agents as i64))
+}
+
+/// A parent of this kind over eight branches. One waits for an event, and in each tick the parent asks whether
+/// any of the other seven should take over.
+pub fn watching(agents: usize, kind: &str) -> Box<dyn Crowd> {
+    let test = |k| format!("bb.need == {k}");
+    let mut children: Vec<Value> = (0..8).map(|k| json!({ "id": format!("c{k}"), "kind": "sequence", "children": [action("listen")] })).collect();
+    let mut root = json!({ "kind": kind });
+    match kind {
+        "schedule" => (0..7).for_each(|k| children[k]["hours"] = json!([k, k + 1])),
+        "states" => {
+            children[0]["next"] =
+                (1..8).map(|k| json!({ "to": format!("c{k}"), "when": test(k) })).collect()
+        }
+        _ => {
+            (0..7).for_each(|k| children[k]["when"] = test(k + 1).into());
+            root = selector(Vec::new(), true);
+        }
+    }
+    root["children"] = children.into();
+    crowd(agents, root, false, (0, 0))
 }

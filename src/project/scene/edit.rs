@@ -137,7 +137,10 @@ impl Scene {
                     routes,
                     waypoints,
                     zones,
-                    doors, items, things, ..*settings
+                    doors,
+                    items,
+                    things,
+                    ..*settings
                 };
                 selected
             }

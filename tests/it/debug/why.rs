@@ -173,3 +173,27 @@ fn two_uses_of_one_subtree_have_their_own_results_and_reasons() {
     assert_eq!(words(&dear), ["It was skipped."]);
     assert_eq!(words(&cheap), ["It is running.", "It was entered."]);
 }
+
+#[test]
+fn the_kinds_for_days_and_quests_say_why_a_child_ran_or_did_not() {
+    let day = folder(parent(
+        "schedule",
+        [leaf("lunch", json!({ "hours": [12, 13] })), leaf("work", json!({}))],
+    ));
+    assert_why(&day, 3, "lunch", &["outside its hours"]);
+    let needs = [
+        leaf("eat", json!({ "score": 4 })),
+        leaf("sleep", json!({ "score": { "expr": "bb.age" } })),
+    ];
+    let needs =
+        folder(with(parent("selector", needs), json!({ "mode": "utility", "interrupt": true })));
+    assert_why(&needs, 9, "eat", &["It was aborted", "“sleep” outscored it"]);
+    let phases = folder(parent(
+        "states",
+        [
+            leaf("calm", json!({ "next": [{ "to": "angry", "when": "bb.age > 3" }] })),
+            leaf("angry", json!({})),
+        ],
+    ));
+    assert_why(&phases, 9, "calm", &["It was aborted", "to “angry”", "bb.age = 4"]);
+}

@@ -103,7 +103,7 @@ fn a_damaged_or_newer_save_is_refused_by_name() {
     let text = Rig::new(busy("a")).brain.save().unwrap().to_json();
     let refusal =
         |from: &str, to: &str| Save::from_json(&text.replace(from, to)).unwrap_err().to_string();
-    assert!(refusal("\"version\":1", "\"version\":2").contains("version 2, newer"));
+    assert!(refusal("\"version\":1", "\"version\":3").contains("version 3, newer"));
     assert!(refusal("\"due\"", "3").contains("\"root\""));
     assert!(refusal("\"random\":[", "\"random\":[-").contains("out of range"));
     assert!(refusal("}", "").contains("not valid JSON"));
@@ -172,15 +172,21 @@ fn every_std_script_survives_a_restore() {
         "spawn": { "template": "rat" }, "remove": { "target": "b" }, "set_door": { "door": "gate", "open": false },
         "set_skill": { "reaction": 0.1 }, "find_nearest": { "store": "k" }, "find_all": { "store": "k", "range": 5 },
         "can_see": { "target": "b" }, "in_zone": { "zone": "yard" },
+        "add": { "key": "n" }, "set_shared": { "key": "k", "value": 1 }, "wait_random": { "least": 1, "most": 2 }, "move_to_random": { "around": "well", "range": 1 },
+        "start_animation": { "name": "bow" }, "remember": { "event": "Bell", "key": "k", "once": true }, "ask": { "npc": "b", "lines": ["Hm."] },
+        "carries": { "item": "gold" }, "give": { "item": "gold", "to": "b" }, "take": { "item": "gold" }, "pick_up": { "item": "herb" },
+        "use": { "thing": "anvil", "seconds": 1 }, "interact": { "target": "b" }, "wait_interact": {},
+        "quest_stage": { "quest": "q", "stage": "Go." }, "quest_end": { "quest": "q" }, "objective": { "quest": "q", "text": "Bells", "event": "Bell", "count": 3 },
     });
     let scene = json!({
         "map": { "rows": vec!["............"; 12] }, "places": { "well": [8.5, 8.5] }, "doors": { "gate": { "at": [0.5, 0.5] } },
         "zones": { "yard": { "rect": [0, 0, 9, 9] } }, "routes": { "round": [[5.5, 6.5], [4.5, 6.5], "well"] },
         "waypoints": { "one": { "at": [6.5, 6.5] } }, "templates": [{ "name": "rat" }],
-        "agents": [{ "name": "a", "trees": ["t"], "at": [5.5, 5.5] }, { "name": "b", "at": [5.5, 3.5] }],
-        "events": [{ "tick": 5, "repeat": 0.4, "event": "Bell" }],
+        "agents": [{ "name": "a", "trees": ["t"], "at": [5.5, 5.5], "items": { "gold": 1 } }, { "name": "b", "at": [5.5, 3.5] }],
+        "items": { "herb": { "at": [2.5, 9.5] } }, "things": { "anvil": { "at": [3.5, 5.5] } },
+        "events": [{ "tick": 5, "repeat": 0.4, "event": "Bell" }, { "tick": 20, "event": "Interact" }],
     });
-    let begins_anew = ["std/talk_to", "std/pattern", "std/navigate_to"];
+    let begins_anew = ["std/talk_to", "std/ask", "std/pattern", "std/navigate_to"];
     for (name, _) in
         pleach::project::built_in_scripts().filter(|(name, _)| !name.starts_with("std/lib/"))
     {
@@ -210,5 +216,23 @@ fn every_std_script_survives_a_restore() {
                 "{name} took {delay} more ticks"
             );
         }
+    }
+}
+
+#[test]
+fn the_herb_quest_saved_at_any_tick_is_paid_once() {
+    let mut project = Project::open(repository()).unwrap();
+    let uses = project.uses([pleach::tree::FileId::scene("smithy")]);
+    project.files.retain(|file, _| uses.0.contains(file));
+    let mut scene = pleach::project::scene::Scene::clone(project.scene("smithy").unwrap());
+    scene.agents[0].items.insert("herb".into(), 9);
+    let meeting = json!({ "tick": 2, "repeat": 1, "to": "hero", "event": "Interact", "data": { "with": "smith" } });
+    scene.events = vec![serde_json::from_value(meeting).unwrap()];
+    project
+        .set(&pleach::tree::FileId::scene("smithy"), pleach::project::Content::Scene(scene.into()));
+    let last = Trace::of(&project, "smithy", 1, 400).exits("quest")[0].0;
+    for pause in 0..=last + 1 {
+        let trace = with_a_restore(&project, "smithy", pause, 2 * last + 40);
+        assert_eq!(trace.texts("notify", "message"), ["Reward"], "after a save at tick {pause}");
     }
 }

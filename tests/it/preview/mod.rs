@@ -7,6 +7,7 @@ mod paths;
 mod samples;
 mod scenes;
 mod senses;
+mod things;
 mod tiled;
 
 use pleach::nav::{Body, BodyId, Point};

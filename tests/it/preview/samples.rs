@@ -206,19 +206,38 @@ fn in_pong_the_predictor_scores_first_and_then_keeps_the_game_close() {
 }
 
 #[test]
-fn fifty_villagers_work_eat_and_sleep_and_one_does_a_quest() {
-    let trace = sample("village", 1, 4800);
+fn fifty_villagers_work_drink_and_sleep_each_in_a_bed_of_their_own() {
+    let trace = sample("village", 1, 6600);
     assert_eq!((trace.all("final").len(), trace.texts("notify", "agent")), (50, vec!["mia"]));
+    let scene = Project::open(repository()).unwrap().scene("village").unwrap().clone();
     for villager in trace.texts("final", "agent") {
         let day = entered(&trace, villager);
         assert!(
-            ["toil", "eat", "sleep"].iter().all(|node| day.contains(node)),
+            ["toil", "draw", "sleep"].iter().all(|node| day.contains(node)),
             "{villager}: {day:?}"
+        );
+        let bed = json!(scene.things[&format!("{villager}'s bed")].at);
+        let (x, y) = trace.position(villager);
+        assert!(
+            (x - bed[0].as_f64().unwrap()).hypot(y - bed[1].as_f64().unwrap()) < 0.5,
+            "{villager} is at {x}, {y}"
         );
     }
     assert!(
-        events(&trace, "MoveFail")
+        events(&trace, "Queued")
             .iter()
-            .all(|event| event["agent"] == "mia" && event["data"]["reason"] == "replaced")
+            .any(|event| event["data"]["thing"] == "well" && event["data"]["turn"] == 3)
+    );
+}
+
+#[test]
+fn the_newer_samples_have_no_scripts_of_their_own() {
+    let project = Project::open(repository()).unwrap();
+    let used = project.uses(["smithy", "boss", "village"].map(pleach::tree::FileId::scene)).0;
+    let scripts =
+        Vec::from_iter(used.iter().filter(|file| file.kind == pleach::tree::FileKind::Script));
+    assert!(
+        scripts.len() > 20 && scripts.iter().all(|file| file.name.starts_with("std/")),
+        "{scripts:?}"
     );
 }

@@ -1,7 +1,9 @@
 mod checks;
 mod edits;
 mod files;
+mod languages;
 mod mutations;
+mod quests;
 mod reference;
 mod safety;
 mod schemas;

@@ -1,6 +1,8 @@
 //! The runtime, through the API that a game uses.
 
 mod action;
+mod await_kind;
+mod choice;
 mod choices;
 mod decorators;
 mod guards;
@@ -11,10 +13,13 @@ mod parallel;
 mod reload;
 mod repeat;
 mod sandbox;
+mod schedule;
 mod scripts;
 mod selector;
 mod sequence;
+mod states;
 mod subtree;
+mod utility;
 
 use std::cell::RefCell;
 use std::rc::Rc;

@@ -42,3 +42,16 @@ fn with_every_child_skipped_so_is_it() {
         assert_eq!(run(until, [closed("a"), closed("b")], 1), "+P -P:skipped");
     }
 }
+
+#[test]
+fn some_is_decided_as_soon_as_enough_have_succeeded_or_too_few_are_left() {
+    let two_of = |children: [Value; 3]| {
+        Rig::new(marked("parallel", json!({ "until": "some", "need": 2 }), children)).ticks(2)
+    };
+    assert_eq!(
+        two_of([ok("a"), busy("b"), job("c", 1, true)]),
+        "+P +a -a:success +b +c|-c:success -b:aborted -P:success"
+    );
+    assert_eq!(two_of([bad("a"), closed("b"), ok("c")]), "+P +a -a:failure -P:failure|");
+    assert_eq!(two_of([closed("a"), closed("b"), closed("c")]), "+P -P:failure|");
+}

@@ -6,6 +6,7 @@ mod files;
 mod gestures;
 mod main_job;
 mod project;
+mod quests;
 mod recovery;
 mod scenes;
 mod script;

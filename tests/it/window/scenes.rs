@@ -166,3 +166,17 @@ fn nodes_follow_a_renamed_agent_and_play_watches_the_one_with_a_tree() {
         .sees("Node Move to вор, running");
     assert_eq!(folder.problems(), [""; 0]);
 }
+
+#[test]
+fn items_and_things_are_placed_and_outlast_a_change_of_settings() {
+    let (folder, mut window, cell) = yard();
+    window.click("Place items to pick up").tap(cell(2, 1)).fill("Name", "herb").tap(cell(3, 1));
+    window.click("Place things to use").tap(cell(5, 2)).fill("Name", "well").fill("Places", "2");
+    window.click("Scene settings and events").click("Schedule an event");
+    let scene = window.saved_json(&folder, SCENE);
+    assert_eq!(
+        scene["items"],
+        json!({ "herb": { "at": [2.5, 1.5] }, "herb1": { "at": [3.5, 1.5] } })
+    );
+    assert_eq!(scene["things"], json!({ "well": { "at": [5.5, 2.5], "places": 2 } }));
+}
