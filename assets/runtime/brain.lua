@@ -93,12 +93,27 @@ local function new(library, tree, options, saved)
 end
 
 ---Queues an event for every action that is running when the next tick delivers it.
+---Whether the run that a ticket names is one of this brain's, and has not ended.
+---@param slots Slots
+---@param node TreeNode|false
+---@param ticket integer
+---@return boolean
+local function holds(slots, node, ticket)
+  if not node then return false end
+  -- A parent that is nothing but its kind's rule has no run of its own.
+  if slots[node.run] == ticket and node.try ~= node.start then return true end
+  for slot = node.first_child, node.last_child do
+    if holds(slots, slots[slot], ticket) then return true end
+  end
+  return false
+end
+
 ---@param event string
 ---@param value any Its data.
 ---@param ticket integer? From `library:ticket()`: it goes to that run alone, and is dropped if that has ended.
 function Brain:send(event, value, ticket)
   if type(event) ~= "string" then error("pleach: an event's name must be a string", 2) end
-  if ticket == 0 then return end
+  if ticket and not (self.slots and holds(self.slots, self.slots[self.tree.top], ticket)) then return end
   local events = self.events or { count = 0 }
   local at = events.count
   if at >= 3 * EVENTS_A_TICK then

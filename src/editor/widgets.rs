@@ -44,6 +44,17 @@ pub fn focus(ctx: &egui::Context, id: egui::Id, letters: std::ops::Range<usize>)
     }
 }
 
+/// Gives the keyboard to a field that is about to be made. That field calls [`take_focus`].
+pub fn focus_next(ctx: &egui::Context, id: egui::Id) {
+    ctx.data_mut(|data| data.insert_temp(id.with("wants focus"), true));
+}
+
+pub fn take_focus(field: &Response) {
+    if field.ctx.data_mut(|data| data.remove_temp::<bool>(field.id.with("wants focus"))).is_some() {
+        focus(&field.ctx, field.id, 0..usize::MAX);
+    }
+}
+
 /// Finishes what [`focus`] began in the last frame.
 pub fn settle_focus(ctx: &egui::Context) {
     if let Some((id, letters)) = ctx.data_mut(|data| data.remove_temp(egui::Id::NULL)).flatten() {

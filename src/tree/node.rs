@@ -84,8 +84,14 @@ pub struct Node {
     #[serde(flatten)]
     pub unknown: Unknown,
     /// Shared between undo steps: an edit copies only the path to what it changes.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "with_room")]
+    #[cfg_attr(feature = "tools", schemars(with = "Vec<Node>"))]
     pub children: Vec<Arc<Node>>,
+}
+
+/// Reading a node takes much of the stack, so a deep tree is given more.
+fn with_room<'de, D: serde::Deserializer<'de>>(children: D) -> Result<Vec<Arc<Node>>, D::Error> {
+    stacker::maybe_grow(256 << 10, 2 << 20, || Vec::deserialize(children))
 }
 
 impl Node {

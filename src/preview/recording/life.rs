@@ -234,13 +234,14 @@ impl Life {
         nodes.sort_by_key(|(node, (since, _))| (*since, &node.id));
         let running =
             || nodes.iter().filter(|(_, (_, standing))| standing.runs > 0).map(|(node, _)| node);
+        let is_present = self.looks.value_at(tick).is_none_or(|look| look.present);
         let statuses = self
             .brains
             .iter()
             .map(|track| track.value_at(tick).copied().unwrap_or(Status::Running));
         Watched {
             id: self.figure.id,
-            trees: self.figure.trees.iter().cloned().zip(statuses).collect(),
+            trees: self.figure.trees.iter().cloned().zip(statuses).filter(|_| is_present).collect(),
             running: running().map(|node| path(node)).collect(),
             doing: running()
                 .filter(|node| node.is_activity)

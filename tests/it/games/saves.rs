@@ -190,7 +190,8 @@ fn every_std_script_survives_a_restore() {
     for (name, _) in
         pleach::project::built_in_scripts().filter(|(name, _)| !name.starts_with("std/lib/"))
     {
-        let folder = Folder::with_root(action("n", &name, leaves[&name[4..]].clone()));
+        let kind = json!({ "kind": if name == "std/ask" { "choice" } else { "action" } });
+        let folder = Folder::with_root(with(action("n", &name, leaves[&name[4..]].clone()), kind));
         let project = folder.scene(scene.clone()).project();
         let outcome = |trace: &Trace| {
             let events: Vec<String> = trace

@@ -141,7 +141,8 @@ fn every_described_name_is_bound_and_every_bound_method_is_described() {
     host += " function on_event() end";
     let tests = api::entries()
         .iter()
-        .filter(|entry| !entry.owner.is_empty())
+        // Only a choice has options.
+        .filter(|entry| !entry.owner.is_empty() && entry.name != "options")
         .map(|entry| format!("assert({0}.{1} ~= nil, '{0}.{1}')", entry.owner, entry.name));
     let source = format!("function enter() {} end", tests.collect::<Vec<_>>().join("\n"));
     let trace = scripted(&source, json!({ "host": "host" })).script("host", &host).run(1);

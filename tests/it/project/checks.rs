@@ -110,8 +110,8 @@ fn unknown_and_mistyped_parameters_and_arguments_are_errors() {
             .ends_with("must be a number, not \"3\"")
     );
     assert!(
-        the_problem(action("n", "std/wait_until", json!({ "hour": 25 })), "")
-            .ends_with("at most 24, not 25")
+        the_problem(action("n", "std/wander", json!({ "pace": 2 })), "")
+            .ends_with("at most 1, not 2")
     );
     assert!(
         the_problem(action("n", "std/wait_until", json!({})), "")

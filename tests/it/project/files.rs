@@ -46,7 +46,7 @@ fn what_is_ambiguous_is_refused_with_its_line_and_cause() {
             "\"recheck\": expected true or false, but found the text \"yes\"",
         ),
         ("\"kind\"", "\"id\": \"x\", \"kind\"", 5, "two nodes have the id \"x\""),
-        ("\"version\": 1", "\"version\": \"1\"", 3, "must be the number 1"),
+        ("\"version\": 1", "\"version\": \"1\"", 3, "must be a number such as 1"),
         ("\"version\": 1", "\"version\": 3", 3, "newer"),
         ("pleach-tree", "pleach-scene", 2, "not \"pleach-tree\""),
         ("3,", "{ \"expr\": 3 },", 5, "an expression is Lua in quotes"),

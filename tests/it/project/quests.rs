@@ -81,7 +81,7 @@ fn what_the_new_kinds_cannot_run_is_an_error() {
         (one("states", json!({ "next": [{ "to": "a" }] })), "when"),
         (
             with(one("states", json!({})), json!({ "from_any": [{ "to": "a", "on": "end" }] })),
-            "from_any",
+            "from any state",
         ),
         (with(one("parallel", json!({})), json!({ "until": "some", "need": 2 })), "need"),
         (json!({ "kind": "await" }), "test"),

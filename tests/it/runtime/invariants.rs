@@ -185,6 +185,7 @@ fn label(node: &mut Value, id: String, kinds: &mut HashMap<String, String>) {
     {
         label(child, format!("{id}.{index}"), kinds);
     }
+    node["id"] = json!(id);
     cast(node, &mut fastrand::Rng::with_seed(kinds.len() as u64));
 }
 

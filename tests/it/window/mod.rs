@@ -117,8 +117,13 @@ impl Window {
         self.click_at(self.rect(label).center(), Modifiers::NONE)
     }
 
-    #[track_caller]
-    pub fn right_click(&mut self, label: &str) -> &mut Self {
+    pub fn scroll_to(&mut self, label: &str) -> &mut Self {
+    self.0.query_all_by_label(label).last().unwrap().scroll_to_me();
+    self.0.run_steps(6);
+    self
+}
+
+#[track_caller] pub fn right_click(&mut self, label: &str) -> &mut Self {
         let (pos, modifiers) = (self.rect(label).center(), Modifiers::NONE);
         self.0.hover_at(pos);
         for pressed in [true, false] {

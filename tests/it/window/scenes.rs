@@ -116,7 +116,7 @@ fn an_agent_is_set_up_and_hears_a_scheduled_event() {
         .click("Pick whom it has a relation to")
         .click("b")
         .click("Body and senses")
-        .fill("Sight", "4");
+        .scroll_to("Sight").fill("Sight", "4");
     window
         .click("Scene settings and events")
         .click("Schedule an event")

@@ -9,7 +9,7 @@ use crate::editor::gestures::{has_room, last_under, random_id};
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::{colors, hue_of, icon_of};
-use crate::editor::widgets::{focus, icon_button, labelled, link};
+use crate::editor::widgets::{focus_next, icon_button, labelled, link, take_focus};
 use crate::project::words::test_words;
 use crate::tree::{FileKind, Json, Kind, Line, Node, Type, Value, brief};
 
@@ -90,6 +90,7 @@ fn words_field(
         field.desired_rows(1).desired_width(ui.available_width() - 30.0).hint_text("What is said"),
     );
     ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(name));
+    take_focus(&response);
     if response.has_focus() {
         subject.studio.ask_to_activate(FileKind::Tree);
     }
@@ -157,7 +158,7 @@ fn lines(ui: &mut Ui, subject: &Subject, node: &Node, param: &str) {
     if let Some(index) = added {
         let who = index.checked_sub(1).map(|above| lines[above].who.clone()).unwrap_or_default();
         lines.insert(index, Line { id: format!("l{}", random_id()), who, ..Line::default() });
-        focus(ui.ctx(), base.with(index), 0..0);
+        focus_next(ui.ctx(), base.with(index));
     }
     if lines != before {
         let mut changed = node.clone();
