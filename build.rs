@@ -1,7 +1,7 @@
 //! `include_dir!` does not tell Cargo which files it embeds.
 
 fn main() {
-    for folder in ["assets", "lua", "trees"] {
+    for folder in ["assets", "docs", "lua", "trees"] {
         println!("cargo::rerun-if-changed={folder}");
     }
 }

@@ -79,14 +79,16 @@ end
 ---@param agent string
 ---@param node string
 ---@return Sign
-function enters(agent, node) return { is = "enters", agent = agent, node = node } end
+function enters(agent, node) return { is = "enters", agent = agent, node = native.label_of(node) } end
 
 ---The node ends: with `"success"`, `"failure"`, `"skipped"` or `"aborted"`, or if that is left out, in any way.
 ---@param agent string
 ---@param node string
 ---@param status? string
 ---@return Sign
-function exits(agent, node, status) return { is = "exits", agent = agent, node = node, status = status } end
+function exits(agent, node, status)
+  return { is = "exits", agent = agent, node = native.label_of(node), status = status }
+end
 
 ---The agent hears the event. Any fields in `data` must match.
 ---@param agent string
@@ -112,7 +114,7 @@ function prints(agent, text) return { is = "prints", agent = agent, text = text 
 ---@param agent string
 ---@param node string
 ---@return Sign
-function running(agent, node) return { is = "running", agent = agent, node = node } end
+function running(agent, node) return { is = "running", agent = agent, node = native.label_of(node) } end
 
 ---The agent is now in a zone, or within `near` cells (1 if left out) of a place, an agent or `{ x, y }`.
 ---@param agent string

@@ -144,7 +144,7 @@ end
 
 ---Says how much this brain tells the library's `on_event`.
 ---@package
----@param level "off"|"steps"|"calls"|"reasons"
+---@param level "off"|"steps"|"params"|"calls"|"reasons"
 function Brain:trace(level) self.level = LEVELS[level] or error("pleach: there is no such level", 2) end
 
 ---Before a reload: what the brain is to go on from afterwards. Its blackboard stays as it is, and so do

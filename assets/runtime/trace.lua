@@ -3,10 +3,10 @@
 
 local order = require("order")
 
-local STEPS, CALLS, REASONS = 1, 2, 3
+local STEPS, PARAMS, CALLS, REASONS = 1, 2, 3, 4
 local MOST_READS, MOST_VALUES, DEEPEST = 20, 1000, 32
 
-local trace = { LEVELS = { off = 0, steps = STEPS, calls = CALLS, reasons = REASONS } }
+local trace = { LEVELS = { off = 0, steps = STEPS, params = PARAMS, calls = CALLS, reasons = REASONS } }
 
 ---Calls one of the game's listeners. Its own error waits until the tick is over.
 ---@param library Library
@@ -75,6 +75,18 @@ local function copy(value, budget, open, depth)
 end
 
 local function plain(value) return copy(value, { left = MOST_VALUES }, {}, 0) end
+
+---Tells what the node's expressions gave to its parameters.
+---@param node TreeNode
+---@param fields table
+function trace.params(node, fields)
+  if not tells(node, PARAMS) then return end
+  local params = {}
+  for _, input in ipairs(node.params) do
+    if input.expression then params[input.name] = plain(fields[input.name]) end
+  end
+  if next(params) then emit(node, { what = "params", params = params }) end
+end
 
 ---A proxy for a blackboard, which notes in `reads` what is read through it.
 ---@param name string

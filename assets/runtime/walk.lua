@@ -80,6 +80,7 @@ local function open_frame(slots, node)
   if node.is_bare then return run end
   if node.own_params then slots[node.own_params].is_used = true end
   if node.uses_args then slots[node.scope].is_used = true end
+  if node.own_params and node.is_traced then trace.params(node, slots[node.own_params].fields) end
   if node.tells_steps then trace.step(node, "enter") end
   return run
 end

@@ -1,5 +1,6 @@
 meta = {
-  help = "Add to a number on the blackboard, or take from it. A key that is not set counts as 0.",
+  title = "Add to a key", group = "Remembering",
+  help = "Add to a number on the blackboard, such as gold, or take from it. A key that is not set counts as 0.",
   label = "Add {amount} to {key}",
   params = {
     { name = "key", type = "key", required = true, help = "The blackboard key" },

@@ -1,4 +1,5 @@
 meta = {
+  title = "Arrive", group = "Steering",
   help = "Go straight at a target, and slow down to stop there.",
   label = "Arrive at {target}",
   params = {

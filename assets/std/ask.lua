@@ -1,4 +1,5 @@
 meta = {
+  title = "Ask, with answers", group = "Talking and acting",
   help = "On a dialogue choice: say the lines, offer each child that can run as an answer, and run the one picked.",
   label = "Dialogue with {npc}",
   params = {

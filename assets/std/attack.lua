@@ -1,4 +1,5 @@
 meta = {
+  title = "Attack", group = "Fighting",
   help = "Strike once, then recover. Fails if the target is out of reach; a miss is no failure.",
   label = "Attack {target}",
   params = {

@@ -1,4 +1,5 @@
 meta = {
+  title = "Roam, avoiding walls", group = "Steering",
   help = "Go on ahead, turning away from walls.",
   label = "Roam, avoiding walls",
   params = {

@@ -1,4 +1,5 @@
 meta = {
+  title = "Back away", group = "Fighting",
   help = "Get away the simple way, by widening the gap on each axis.",
   label = "Back away from {target}",
   params = {

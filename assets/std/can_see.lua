@@ -1,4 +1,5 @@
 meta = {
+  title = "Sees?", group = "Senses",
   help = "Is the target in sight: in range, within the cone, and behind no wall?",
   label = "sees {target}",
   params = {

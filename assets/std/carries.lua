@@ -1,4 +1,5 @@
 meta = {
+  title = "Carries?", group = "Items and things",
   help = "A condition: the agent carries at least so many of an item.",
   label = "Carries {count} × {item}",
   params = {

@@ -1,4 +1,5 @@
 meta = {
+  title = "Chase", group = "Fighting",
   help = "Chase the simple way, by closing the gap on each axis. Walls stop it.",
   label = "Chase {target}",
   params = {

@@ -1,4 +1,5 @@
 meta = {
+  title = "Chase by sight", group = "Fighting",
   help = "Chase along the line of sight. Fails if a wall is on the line.",
   label = "Chase {target} by sight",
   params = {

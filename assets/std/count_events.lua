@@ -1,4 +1,5 @@
 meta = {
+  title = "Count events", group = "Waiting",
   help = "Wait until an event has come so many times.",
   label = "Count {count} × {event}",
   params = {

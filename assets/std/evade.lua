@@ -1,4 +1,5 @@
 meta = {
+  title = "Evade", group = "Fighting",
   help = "Run from where a threat will be.",
   label = "Evade {target}",
   params = {

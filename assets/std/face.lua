@@ -1,4 +1,5 @@
 meta = {
+  title = "Face", group = "Moving",
   help = "Turn to look at something.",
   label = "Face {target}",
   params = {

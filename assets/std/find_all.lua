@@ -1,4 +1,5 @@
 meta = {
+  title = "Find all nearby", group = "Senses",
   help = "Put a list of the matching agents on the blackboard, nearest first. Fails if it is empty.",
   label = "Find all as {store}",
   params = {

@@ -1,4 +1,5 @@
 meta = {
+  title = "Find the nearest", group = "Senses",
   help = "Put the nearest matching agent on the blackboard. Fails, and clears the key, if there is none.",
   label = "Find nearest as {store}",
   params = {

@@ -1,4 +1,5 @@
 meta = {
+  title = "Flee", group = "Fighting",
   help = "Run straight away from a threat.",
   label = "Flee from {target}",
   params = {

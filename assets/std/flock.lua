@@ -1,4 +1,5 @@
 meta = {
+  title = "Flock", group = "Steering",
   help = "Move as a flock, with or without a leader. Set a weight to 0 to leave its rule out.",
   label = "Flock",
   params = {

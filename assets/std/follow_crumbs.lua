@@ -1,4 +1,5 @@
 meta = {
+  title = "Track someone", group = "Fighting",
   help = "Follow the trail that another agent leaves.",
   label = "Track {target}",
   params = {

@@ -1,4 +1,5 @@
 meta = {
+  title = "Follow a route", group = "Moving",
   help = "Walk a route: once, in a loop, or back and forth.",
   label = "Follow {route}",
   params = {

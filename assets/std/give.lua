@@ -1,5 +1,6 @@
 meta = {
-  help = "Hand items over. Fails, and gives none, if the agent has too few.",
+  title = "Give", group = "Items and things",
+  help = "Hand items over, or pay gold. Fails, and gives none, if the agent has too few.",
   label = "Give {count} × {item}",
   params = {
     { name = "item", type = "item", required = true, help = "The kind of item" },

@@ -1,4 +1,5 @@
 meta = {
+  title = "Heal", group = "Fighting",
   help = "Get health back.",
   label = "Heal {amount}",
   params = {

@@ -1,4 +1,5 @@
 meta = {
+  title = "Is in a zone?", group = "Senses",
   help = "Is the agent in a zone?",
   label = "in {zone}",
   params = {

@@ -1,4 +1,5 @@
 meta = {
+  title = "Interact", group = "Talking and acting",
   help = "Walk up to an agent or a thing, and interact with it as the player would.",
   label = "Interact with {target}",
   params = { { name = "target", type = "target", required = true, help = "An agent or a thing" } },

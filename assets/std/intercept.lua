@@ -1,4 +1,5 @@
 meta = {
+  title = "Intercept", group = "Fighting",
   help = "Cut someone off, by heading for where they will be.",
   label = "Intercept {target}",
   params = {

@@ -1,4 +1,5 @@
 meta = {
+  title = "Move to", group = "Moving",
   help = "Walk to a place or to another agent, round any walls. Fails if there is no way.",
   label = "Move to {target}",
   params = {

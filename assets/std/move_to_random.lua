@@ -1,4 +1,5 @@
 meta = {
+  title = "Move to a random point", group = "Moving",
   help = "Walk to a random point that can be reached. Fails if it finds none.",
   label = "Move to a random point",
   params = {

@@ -1,4 +1,5 @@
 meta = {
+  title = "Go by waypoints", group = "Moving",
   help = "Go by the scene's waypoints.",
   label = "Navigate to {target}",
   params = {

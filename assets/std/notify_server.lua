@@ -1,4 +1,5 @@
 meta = {
+  title = "Tell the server", group = "Quests",
   help = "Tell the game's server something, such as that a quest is done.",
   label = "Notify server: {message}",
   params = {

@@ -1,4 +1,5 @@
 meta = {
+  title = "Objective", group = "Quests",
   help = "Show an objective in the journal, and wait until its count is reached. It counts an item, an event or a key.",
   label = "Objective: {text}",
   params = {

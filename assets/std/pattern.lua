@@ -1,4 +1,5 @@
 meta = {
+  title = "Walk a pattern", group = "Moving",
   help = "Play a list of steps, turns and pauses.",
   label = "Pattern: {steps}",
   params = {

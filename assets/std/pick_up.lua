@@ -1,4 +1,5 @@
 meta = {
+  title = "Pick up", group = "Items and things",
   help = "Walk to the nearest item of a kind, and pick it up. Fails if none is left.",
   label = "Pick up {item}",
   params = { { name = "item", type = "item", required = true, help = "A kind of item, or one item's name" } },

@@ -1,4 +1,5 @@
 meta = {
+  title = "Play an animation", group = "Talking and acting",
   help = "Play an animation to its end.",
   label = "Play {name}",
   params = {

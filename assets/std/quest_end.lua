@@ -1,4 +1,5 @@
 meta = {
+  title = "End a quest", group = "Quests",
   help = "End a quest in the journal.",
   label = "Quest {quest} is {status}",
   params = {

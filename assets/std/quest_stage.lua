@@ -1,4 +1,5 @@
 meta = {
+  title = "Begin a quest or a stage", group = "Quests",
   help = "Begin a quest in the journal, or move it on to a new stage.",
   label = "Journal: {stage}",
   params = {

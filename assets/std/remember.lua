@@ -1,4 +1,5 @@
 meta = {
+  title = "Remember an event", group = "Remembering",
   help = "Listen for an event, and set a key to true when it comes, for a guard to ask later. It goes on listening.",
   label = "Remember {event} as {key}",
   patient = true,

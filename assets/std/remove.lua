@@ -1,4 +1,5 @@
 meta = {
+  title = "Remove an agent", group = "The world",
   help = "Take an agent out of the world.",
   label = "Remove",
   params = {

@@ -1,4 +1,5 @@
 meta = {
+  title = "Say", group = "Talking and acting",
   help = "Show a speech bubble, and go straight on.",
   label = "Say “{text}”",
   params = { { name = "text", type = "text", required = true, help = "What to say; {gold} stands for that key" } },

@@ -1,4 +1,5 @@
 meta = {
+  title = "Seek", group = "Steering",
   help = "Go straight at a target at full speed.",
   label = "Seek {target}",
   params = {

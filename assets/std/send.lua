@@ -1,4 +1,5 @@
 meta = {
+  title = "Send an event", group = "Talking and acting",
   help = "Send an event to an agent. Fails if there is none of that name.",
   label = "Send {event} to {to}",
   params = {

@@ -1,4 +1,5 @@
 meta = {
+  title = "Set a key", group = "Remembering",
   help = "Put a value on the blackboard.",
   label = "Set {key} to {value}",
   params = {

@@ -1,4 +1,5 @@
 meta = {
+  title = "Open or shut a door", group = "The world",
   help = "Open or shut a door. Fails if somebody stands in it.",
   label = "Door {door} open: {open}",
   params = {

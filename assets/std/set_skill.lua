@@ -1,4 +1,5 @@
 meta = {
+  title = "Set its skill", group = "Senses",
   help = "Make the agent easier or harder to beat.",
   label = "React in {reaction} s",
   params = {

@@ -1,4 +1,5 @@
 meta = {
+  title = "Spawn", group = "The world",
   help = "Make an agent from one of the scene's templates.",
   label = "Spawn {template}",
   params = {

@@ -1,4 +1,5 @@
 meta = {
+  title = "Start an animation", group = "Talking and acting",
   help = "Start an animation, and go straight on.",
   label = "Start playing {name}",
   params = {

@@ -1,4 +1,5 @@
 meta = {
+  title = "Steer", group = "Steering",
   help = "Blend several urges by weight. It ends on reaching what it seeks.",
   label = "Steer",
   params = {

@@ -1,4 +1,5 @@
 meta = {
+  title = "Store an event's data", group = "Remembering",
   help = "Wait for an event, and put its data on the blackboard.",
   label = "Store {event} as {store}",
   params = {

@@ -1,4 +1,5 @@
 meta = {
+  title = "Stumble to", group = "Steering",
   help = "Go straight when the target is in sight, and otherwise step at random.",
   label = "Stumble to {target}",
   params = {

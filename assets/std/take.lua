@@ -1,4 +1,5 @@
 meta = {
+  title = "Take", group = "Items and things",
   help = "Get items, such as a reward of gold. Fails, and takes none, if the giver has too few.",
   label = "Take {count} × {item}",
   params = {

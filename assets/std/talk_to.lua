@@ -1,4 +1,5 @@
 meta = {
+  title = "Talk to", group = "Talking and acting",
   help = "Hold a dialogue with another agent, to its end. Fails if it is broken off.",
   label = "Talk to {npc}",
   params = {

@@ -1,4 +1,5 @@
 meta = {
+  title = "Feel the way to", group = "Steering",
   help = "Feel the way round obstacles until the target is in sight.",
   label = "Trace a way to {target}",
   params = {

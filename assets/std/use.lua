@@ -1,4 +1,5 @@
 meta = {
+  title = "Use a thing", group = "Items and things",
   help = "Claim a place at a thing, queue if all are taken, walk up, and act. It lets go however it ends.",
   label = "Use {thing}",
   patient = true,

@@ -1,4 +1,5 @@
 meta = {
+  title = "Wait", group = "Waiting",
   help = "Do nothing for a while.",
   label = "Wait {seconds} s",
   patient = true,

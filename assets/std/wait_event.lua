@@ -1,4 +1,5 @@
 meta = {
+  title = "Wait for an event", group = "Waiting",
   help = "Wait until an event comes.",
   label = "Wait for {event}",
   params = {

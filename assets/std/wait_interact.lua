@@ -1,4 +1,5 @@
 meta = {
+  title = "Wait to meet someone", group = "Waiting",
   help = "Wait until this agent interacts with someone or something, or is interacted with.",
   label = "Wait to meet {with}",
   patient = true,

@@ -1,4 +1,5 @@
 meta = {
+  title = "Wait a random time", group = "Waiting",
   help = "Do nothing for a time that is drawn anew for each run.",
   label = "Wait {least} to {most} s",
   patient = true,

@@ -1,4 +1,5 @@
 meta = {
+  title = "Wait until an hour", group = "Waiting",
   help = "Wait until the clock next reaches an hour, today or tomorrow.",
   label = "Wait until {hour} h",
   patient = true,

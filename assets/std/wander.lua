@@ -1,4 +1,5 @@
 meta = {
+  title = "Wander", group = "Moving",
   help = "Stroll about.",
   label = "Wander",
   params = {

@@ -23,6 +23,7 @@ pub enum Menu {
     View,
     Run,
     Debug,
+    Help,
 }
 
 /// What there must be for a command to be enabled.
@@ -99,6 +100,7 @@ commands! {
     ChooseEditor: File, Nothing, "Choose my editor…", GEAR;
     Import: File, Nothing, "Import…", TRAY_ARROW_DOWN;
     Translate: File, Nothing, "Translations…", TRANSLATE;
+    SavePicture: File, Tree, "Save the tree as a picture…", IMAGE;
     Export: File, Nothing, "Export…", EXPORT, CTRL E;
     Quit: File, Nothing, "Quit", SIGN_OUT, CTRL Q;
 
@@ -107,6 +109,7 @@ commands! {
     Find: Edit, Script, "Find and replace in the script", MAGNIFYING_GLASS, CTRL F;
     SearchProject: Edit, Nothing, "Search the project", BINOCULARS, CTRL_SHIFT F;
     FindUses: Edit, File, "Find this file's uses", LINK, CTRL_SHIFT U;
+    RenameAnything: Edit, Nothing, "Rename a key, place, agent, event or item…", TEXT_AA, SHIFT F2;
     Search: Edit, Nothing, "Find a command…", COMMAND, CTRL P;
 
     AddNode: Node, Tree, "Add a node…", PLUS, NONE Space;
@@ -152,6 +155,11 @@ commands! {
     RemoveThing: Scene, Thing, "Remove it from the scene", TRASH, NONE Delete;
     SceneSettings: Scene, Scene, "Scene settings and events", GEAR, NONE Escape;
 
+    DrawWorkspace: View, Nothing, "The workspace for drawing", PENCIL_SIMPLE, CTRL Num1;
+    PlayWorkspace: View, Nothing, "The workspace for playing", GAME_CONTROLLER, CTRL Num2;
+    TestWorkspace: View, Nothing, "The workspace for testing", CHECKS, CTRL Num3;
+    AllWorkspace: View, Nothing, "The workspace with all panes", LAYOUT, CTRL Num4;
+    Enlarge: View, Nothing, "Enlarge the pane under the pointer, or put it back", ARROWS_OUT, NONE F12;
     Fit: View, Nothing, "Zoom to fit", CORNERS_OUT, CTRL Num0;
     Tidy: View, Tree, "Tidy the layout", BROOM, CTRL L;
     Turn: View, Tree, "Lay it out left to right, or top down", ARROWS_CLOCKWISE;
@@ -161,7 +169,6 @@ commands! {
     Compare: View, Tree, "Compare with the last commit", GIT_DIFF;
     ShowDetail: View, Tree, "Show the day, the states, the scores or the dialogue", FLOW_ARROW;
     ShowDays: View, Nothing, "Show everyone's day", CALENDAR_DOTS;
-    Reference: View, Nothing, "Lua reference", BOOK_OPEN, NONE F1;
     Theme: View, Nothing, "Light or dark", CIRCLE_HALF;
     ResetPanes: View, Nothing, "Put the panes back", LAYOUT;
 
@@ -184,6 +191,11 @@ commands! {
     StepOut: Debug, Halt, "Step out of the call", ARROW_LINE_UP, SHIFT F11;
     RunPlaytests: Debug, Nothing, "Run the playtests", CHECKS, CTRL T;
     OpenSweep: Debug, Nothing, "Sweep many seeds…", DICE_FIVE;
+    StartPage: Help, Nothing, "Start page and templates", HOUSE;
+    Tutorial: Help, Nothing, "Tutorial", GRADUATION_CAP;
+    Manual: Help, Nothing, "Manual", BOOK;
+    Glossary: Help, Nothing, "Glossary", BOOK_BOOKMARK;
+    Reference: Help, Nothing, "Lua reference", BOOK_OPEN, NONE F1;
 }
 
 impl Command {

@@ -2,44 +2,127 @@
 
 use eframe::egui::{self, Ui};
 use egui_dock::{DockArea, DockState, NodeIndex, TabViewer};
+use serde::{Deserialize, Serialize};
 
 use super::dispatch::{DockChange, Window};
-use super::pane::Pane;
+use super::pane::{Arrangement, Pane};
 use super::theme::colors;
 
-pub type Dock = DockState<Pane>;
+type Dock = DockState<Pane>;
 
-pub fn standard() -> Dock {
-    let mut dock = DockState::new(vec![Pane::Tree, Pane::Days]);
+#[derive(Serialize, Deserialize)]
+pub struct Docks {
+    /// One for each [`Arrangement`].
+    docks: [Dock; 4],
+    pub current: Arrangement,
+    /// The pane that has the whole window.
+    #[serde(skip)]
+    enlarged: Option<Pane>,
+}
+
+fn standard(arrangement: Arrangement) -> Dock {
+    use Pane::*;
+    let first = match arrangement {
+        Arrangement::Draw => vec![Tree, Preview, Days],
+        Arrangement::Play => vec![Tree, Script, Days],
+        Arrangement::Test => vec![Tree, Script, Preview],
+        Arrangement::All => vec![Tree, Days],
+    };
+    let (mut dock, root) = (DockState::new(first), NodeIndex::root());
     let panes = dock.main_surface_mut();
-    let [rest, left] = panes.split_left(NodeIndex::root(), 0.145, vec![Pane::Files, Pane::Search]);
-    panes.split_below(left, 0.45, vec![Pane::Palette]);
-    let [centre, right] = panes.split_right(rest, 0.775, vec![Pane::Inspector, Pane::Reference]);
-    panes.split_below(right, 0.62, vec![Pane::Why, Pane::Profile]);
-    let [top, bottom] = panes.split_below(
-        centre,
-        0.62,
-        vec![Pane::Timeline, Pane::Detail, Pane::Script, Pane::Playtests, Pane::Sweep],
-    );
-    panes.split_right(top, 0.6, vec![Pane::Preview]);
-    panes.split_right(bottom, 0.6, vec![Pane::Log, Pane::Problems, Pane::Breakpoints]);
+    match arrangement {
+        Arrangement::Draw => {
+            let [rest, left] = panes.split_left(root, 0.145, vec![Files, Search]);
+            panes.split_below(left, 0.36, vec![Palette]);
+            let [centre, _] = panes.split_right(rest, 0.745, vec![Inspector, Reference]);
+            let [_, drawer] = panes.split_below(centre, 0.58, vec![Detail, Script, Problems]);
+            panes[drawer].set_collapsed(true);
+        }
+        Arrangement::Play => {
+            let [rest, right] = panes.split_right(root, 0.785, vec![Inspector, Files]);
+            panes.split_below(right, 0.56, vec![Agent]);
+            let [top, bottom] = panes.split_below(rest, 0.68, vec![Timeline, Detail]);
+            panes.split_right(top, 0.56, vec![Preview]);
+            panes.split_right(bottom, 0.5, vec![Log, Why, Breakpoints, Profile]);
+        }
+        Arrangement::Test => {
+            let [rest, _] = panes.split_left(root, 0.38, vec![Playtests, Sweep]);
+            let [_, bottom] = panes.split_below(rest, 0.66, vec![Timeline, Log, Problems]);
+            panes.split_right(bottom, 0.55, vec![Why, Agent]);
+        }
+        Arrangement::All => {
+            let [rest, left] = panes.split_left(root, 0.145, vec![Files, Search]);
+            panes.split_below(left, 0.45, vec![Palette, Agent]);
+            let [centre, right] = panes.split_right(rest, 0.775, vec![Inspector, Reference]);
+            panes.split_below(right, 0.62, vec![Why, Profile]);
+            let [top, bottom] =
+                panes.split_below(centre, 0.62, vec![Timeline, Detail, Script, Playtests, Sweep]);
+            panes.split_right(top, 0.6, vec![Preview]);
+            panes.split_right(bottom, 0.6, vec![Log, Problems, Breakpoints]);
+        }
+    }
     dock
 }
 
-/// Whether a remembered arrangement has every pane.
-pub fn is_whole(dock: &Dock) -> bool {
-    standard().iter_all_tabs().all(|(_, pane)| dock.find_tab(pane).is_some())
-}
-
-pub fn show(ui: &mut Ui, dock: &mut Dock, window: &mut Window) {
-    for change in window.dock_changes.drain(..) {
-        match change {
-            DockChange::BringToFront(pane) => {
-                _ = dock.find_tab(&pane).map(|path| dock.set_active_tab(path))
-            }
-            DockChange::Reset => *dock = standard(),
+impl Default for Docks {
+    fn default() -> Self {
+        Self {
+            docks: Arrangement::ALL.map(standard),
+            current: Arrangement::default(),
+            enlarged: None,
         }
     }
+}
+
+impl Docks {
+    /// Whether remembered docks have every pane that they should.
+    pub fn is_whole(&self) -> bool {
+        Self::default()
+            .docks
+            .iter()
+            .zip(&self.docks)
+            .all(|(usual, own)| usual.iter_all_tabs().all(|(_, pane)| own.find_tab(pane).is_some()))
+    }
+
+    /// False if the arrangement in view has no such pane.
+    fn raise(&mut self, pane: Pane) -> bool {
+        let dock = &mut self.docks[self.current as usize];
+        let Some(path) = dock.find_tab(&pane) else { return false };
+        dock[path.surface][path.node].set_collapsed(false);
+        dock.set_active_tab(path).is_ok()
+    }
+
+    fn change(&mut self, change: DockChange) {
+        match change {
+            DockChange::Offer(pane) => _ = self.raise(pane),
+            DockChange::BringToFront(pane) => {
+                self.enlarged.take_if(|enlarged| *enlarged != pane);
+                for arrangement in [self.current].into_iter().chain(Arrangement::ALL) {
+                    self.current = arrangement;
+                    if self.raise(pane) {
+                        break;
+                    }
+                }
+            }
+            DockChange::Arrange(arrangement) => (self.current, self.enlarged) = (arrangement, None),
+            DockChange::Leave { from, to } if from.contains(&self.current) => {
+                self.change(DockChange::Arrange(to))
+            }
+            DockChange::Leave { .. } => {}
+            DockChange::Enlarge(pane) => self.enlarged = self.enlarged.is_none().then_some(pane),
+            DockChange::Reset => *self = Self { current: self.current, ..Self::default() },
+        }
+    }
+}
+
+pub fn show(ui: &mut Ui, docks: &mut Docks, window: &mut Window) {
+    for change in std::mem::take(&mut window.dock_changes) {
+        docks.change(change);
+        // The toolbar has been drawn already.
+        ui.ctx().request_repaint();
+    }
+    let mut alone = docks.enlarged.map(|pane| DockState::new(vec![pane]));
+    let dock = alone.as_mut().unwrap_or(&mut docks.docks[docks.current as usize]);
     let colors = colors(ui);
     let mut style = egui_dock::Style::from_egui(ui.style());
     style.tab_bar.bg_fill = colors.canvas;
@@ -51,9 +134,11 @@ pub fn show(ui: &mut Ui, dock: &mut Dock, window: &mut Window) {
     style.tab.inactive.outline_color = colors.canvas;
     style.tab.inactive.text_color = colors.faint;
     style.separator.extra = 80.0;
+    style.buttons.collapse_tabs_bg_fill = colors.canvas;
+    style.buttons.collapse_tabs_color = colors.faint;
     let area = DockArea::new(dock).style(style).show_close_buttons(false).tab_context_menus(false);
     area.show_leaf_close_all_buttons(false)
-        .show_leaf_collapse_buttons(false)
+        .show_leaf_collapse_buttons(docks.current == Arrangement::Draw && docks.enlarged.is_none())
         .show_inside(ui, window);
 }
 
@@ -86,6 +171,9 @@ impl TabViewer for Window {
     }
 
     fn ui(&mut self, ui: &mut Ui, pane: &mut Pane) {
+        if ui.rect_contains_pointer(ui.max_rect()) {
+            self.pointed = *pane;
+        }
         self.panes.show(ui, &self.studio, *pane);
         self.serve();
     }

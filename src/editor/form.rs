@@ -6,7 +6,7 @@ use eframe::egui::{self, Id, Response, RichText, TextEdit, Ui};
 use egui_phosphor::regular as icon;
 
 use crate::editor::theme::colors;
-use crate::editor::widgets::{described, icon_button};
+use crate::editor::widgets::{described, focus_next, icon_button, take_focus};
 use crate::project::scene::TimeOfDay;
 use crate::runtime::tooling::syntax_fault;
 
@@ -21,7 +21,7 @@ pub fn row(
     let builder = egui::UiBuilder::new()
         .id_salt(label)
         .layout(egui::Layout::left_to_right(egui::Align::Center));
-    let size = egui::vec2(ui.available_width(), 20.0);
+    let (name, size) = (label, egui::vec2(ui.available_width(), 20.0));
     ui.allocate_ui(size, |ui| {
         ui.scope_builder(builder, |ui| {
             let width = (size.x * 0.3).clamp(60.0, 110.0);
@@ -32,9 +32,10 @@ pub fn row(
             let label = if help.is_empty() { label.inner } else { label.inner.on_hover_text(help) };
             ui.spacing_mut().item_spacing.x = 2.0;
             ui.spacing_mut().button_padding.x = 3.0;
-            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), field)
-                .inner
-                .labelled_by(label.id)
+            let field =
+                ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), field).inner;
+            take_focus(&field, name);
+            field.labelled_by(label.id)
         })
     })
     .inner
@@ -56,14 +57,6 @@ pub fn text(ui: &mut Ui, text: &mut String, hint: &str) -> Response {
             .hint_text(hint.to_owned())
             .desired_width(ui.available_width()),
     )
-}
-
-pub fn code(ui: &mut Ui, text: &mut String, hint: &str) -> Response {
-    let field = TextEdit::singleline(text)
-        .id(ui.id().with("code"))
-        .font(egui::FontId::monospace(12.0))
-        .text_color(colors(ui).decorator);
-    ui.add(field.hint_text(hint.to_owned()).desired_width(ui.available_width()))
 }
 
 pub fn note(ui: &mut Ui, note: &mut String) {
@@ -117,8 +110,8 @@ pub fn pick(ui: &mut Ui, what: &str, names: impl FnOnce() -> Vec<String>) -> Opt
     menu.inner.flatten()
 }
 
-/// Text that stands for a value. While it is being typed it is kept as typed, and `parse` gets
-/// each version; what it refuses is shown in red and changes nothing.
+/// Text that stands for a value. While it is being typed it is kept as typed, and `parse` gets each version. What
+/// that refuses changes nothing, and stays there in red until it is mended, or given up with Escape.
 pub fn typed<T>(
     ui: &mut Ui,
     shown: String,
@@ -126,20 +119,33 @@ pub fn typed<T>(
     parse: impl Fn(&str) -> Option<T>,
 ) -> (Response, Option<T>) {
     let id = ui.id().with("typed");
-    let kept = ui
-        .data(|data| data.get_temp::<String>(id))
-        .filter(|_| ui.memory(|memory| memory.has_focus(id)));
-    let mut text = kept.unwrap_or(shown);
+    let is_given_up = ui.input(|input| input.key_pressed(egui::Key::Escape));
+    let is_kept = |(text, over): &(String, String)| {
+        ui.memory(|memory| memory.has_focus(id))
+            || (*over == shown && !is_given_up && parse(text).is_none())
+    };
+    let mut text =
+        ui.data(|data| data.get_temp(id)).filter(is_kept).map_or(shown.clone(), |(text, _)| text);
     let color = parse(&text).is_none().then_some(colors(ui).failure);
-    let response = ui.add(
-        TextEdit::singleline(&mut text)
-            .id(id)
-            .hint_text(hint.to_owned())
-            .text_color_opt(color)
-            .desired_width(ui.available_width()),
-    );
+    let field =
+        TextEdit::singleline(&mut text).id(id).hint_text(hint.to_owned()).text_color_opt(color);
+    let mut response = ui.add(field.desired_width(ui.available_width()));
+    if color.is_some() {
+        ui.painter().rect_stroke(
+            response.rect,
+            4,
+            (1.0, colors(ui).failure),
+            egui::StrokeKind::Inside,
+        );
+        let standing = if shown.is_empty() {
+            "it is not set".to_owned()
+        } else {
+            format!("it is still {shown}")
+        };
+        response = response.on_hover_text(format!("This is not understood, so {standing}."));
+    }
     let parsed = response.changed().then(|| parse(&text)).flatten();
-    ui.data_mut(|data| data.insert_temp(id, text));
+    ui.data_mut(|data| data.insert_temp(id, (text, shown)));
     (response, parsed)
 }
 
@@ -212,16 +218,33 @@ fn optional<T>(
 
 /// A field whose text counts only once it is left, or Enter is pressed. Returns that if it is new.
 pub fn committed(ui: &mut Ui, label: &str, help: &str, shown: &str) -> Option<String> {
+    committed_as(ui, label, help, shown, |text| Some(text.to_owned()))
+}
+
+/// As [`committed`], for a text that `parse` may refuse.
+pub fn committed_as<T>(
+    ui: &mut Ui,
+    label: &str,
+    help: &str,
+    shown: &str,
+    parse: impl Fn(&str) -> Option<T>,
+) -> Option<T> {
     let mut new = None;
     row(ui, label, help, |ui| {
         let id = ui.id().with("committed");
-        let mut typed =
-            ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| shown.to_owned());
-        let response = text(ui, &mut typed, "");
-        if response.has_focus() {
-            ui.data_mut(|data| data.insert_temp(id, typed));
-        } else if typed.trim() != shown && !ui.input(|input| input.key_pressed(egui::Key::Escape)) {
-            new = Some(typed.trim().to_owned());
+        let (response, parsed) = typed(ui, shown.to_owned(), "", |text| {
+            parse(text.trim()).map(|_| text.trim().to_owned())
+        });
+        if response.changed() {
+            ui.data_mut(|data| data.insert_temp(id, parsed));
+        }
+        if !response.has_focus() {
+            let text = ui.data_mut(|data| data.remove_temp::<Option<String>>(id)).flatten();
+            new = text
+                .filter(|text| {
+                    text != shown && !ui.input(|input| input.key_pressed(egui::Key::Escape))
+                })
+                .and_then(|text| parse(&text));
         }
         response
     });
@@ -249,7 +272,8 @@ pub fn kept(ui: &mut Ui, words: &str) -> bool {
     !ui.horizontal(|ui| (remove(ui), ui.add(egui::Label::new(words).truncate())).0).inner
 }
 
-/// A field in which to type the name of something new. Returns it on Enter or the button.
+/// A field in which to type the name of something new. Returns it on Enter or the button, and
+/// gives the keyboard to the row of that name.
 pub fn adder(ui: &mut Ui, what: &str) -> Option<String> {
     let id = Id::new((ui.id(), what));
     let mut name = ui.data(|data| data.get_temp::<String>(id)).unwrap_or_default();
@@ -263,5 +287,5 @@ pub fn adder(ui: &mut Ui, what: &str) -> Option<String> {
     let new =
         (added && !name.trim().is_empty()).then(|| std::mem::take(&mut name).trim().to_owned());
     ui.data_mut(|data| data.insert_temp(id, name));
-    new
+    new.inspect(|name| focus_next(ui.ctx(), name.as_str()))
 }

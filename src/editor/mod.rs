@@ -37,13 +37,13 @@ use request::{AfterSaving, Question};
 use settings::Settings;
 use studio::Studio;
 
-const DOCK_KEY: &str = "dock";
+const DOCK_KEY: &str = "workspaces";
 const SETTINGS_KEY: &str = "settings";
 const APP_ID: &str = "pleach";
 
 pub struct Editor {
     window: Window,
-    dock: dock::Dock,
+    dock: dock::Docks,
     title: String,
 }
 
@@ -81,14 +81,10 @@ impl Editor {
         let dock = creation
             .storage
             .and_then(|storage| eframe::get_value(storage, DOCK_KEY))
-            .filter(dock::is_whole);
+            .filter(dock::Docks::is_whole);
         let studio =
             Studio::new(&creation.egui_ctx, &folder, Settings { recovery_folder, ..settings });
-        Self {
-            window: Window::new(studio),
-            dock: dock.unwrap_or_else(dock::standard),
-            title: String::new(),
-        }
+        Self { window: Window::new(studio), dock: dock.unwrap_or_default(), title: String::new() }
     }
 
     /// Whether the checks and the preview have caught up with everything that was asked of them.
@@ -138,9 +134,11 @@ impl eframe::App for Editor {
         shortcuts::read(&ctx, &window.studio);
         window.serve();
 
-        egui::Panel::top("toolbar").show(ui, |ui| toolbar::show(ui, &window.studio));
+        egui::Panel::top("toolbar")
+            .show(ui, |ui| toolbar::show(ui, &window.studio, self.dock.current));
         window.serve();
         dock::show(ui, &mut self.dock, window);
+        window.panes.manual.show(&ctx);
         dialogs::show(&ctx, &mut window.studio, &mut window.dialog);
         window.serve();
         notice::show(&mut window.studio);

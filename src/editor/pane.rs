@@ -25,6 +25,21 @@ pub enum Pane {
     Sweep,
     Detail,
     Days,
+    Agent,
+}
+
+/// The panes as they stand for one job. The manual calls it a workspace.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Arrangement {
+    Draw,
+    #[default]
+    Play,
+    Test,
+    All,
+}
+
+impl Arrangement {
+    pub const ALL: [Self; 4] = [Self::Draw, Self::Play, Self::Test, Self::All];
 }
 
 impl Pane {
@@ -57,6 +72,7 @@ impl Pane {
             Self::Problems => icon::WARNING,
             Self::Detail => icon::FLOW_ARROW,
             Self::Days => icon::CALENDAR_DOTS,
+            Self::Agent => icon::PERSON,
         }
     }
 }

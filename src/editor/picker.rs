@@ -10,6 +10,8 @@ pub struct Choice<T> {
     /// Faint words at the end of its row.
     pub aside: String,
     pub help: String,
+    /// More words that find it. The first line is another name for it.
+    pub keywords: String,
     pub value: T,
 }
 
@@ -17,15 +19,23 @@ pub struct Choice<T> {
 pub fn matching<T>(mut choices: Vec<Choice<T>>, query: &str) -> Vec<Choice<T>> {
     let query = query.trim().to_lowercase();
     let holds_all = |text: &str| query.split_whitespace().all(|word| text.contains(word));
-    choices.retain(|choice| holds_all(&format!("{} {}", choice.title, choice.help).to_lowercase()));
+    choices.retain(|choice| {
+        holds_all(
+            &format!("{} {} {} {}", choice.title, choice.aside, choice.help, choice.keywords)
+                .to_lowercase(),
+        )
+    });
     choices.sort_by_cached_key(|choice| {
         let title = choice.title.to_lowercase();
-        let last = title.rsplit('/').next().unwrap_or_default().replace('_', " ");
-        let names = [title.as_str(), last.as_str()];
+        let other = choice.keywords.lines().next().unwrap_or(&title).to_lowercase();
+        let last = other.rsplit('/').next().unwrap_or_default();
+        let names = [title.as_str(), &other, last, &last.replace('_', " ")];
         (
+            !query.is_empty() && title != query,
             !query.is_empty() && !names.contains(&query.as_str()),
             !names.iter().any(|name| name.starts_with(&query)),
             !holds_all(&title),
+            !holds_all(&choice.help.to_lowercase()),
         )
     });
     choices

@@ -16,6 +16,7 @@ use crate::nav::motion::Overlay;
 use crate::preview::debug::{Breakpoints, Trigger};
 use crate::preview::{Figure, Input, Run, Watched};
 use crate::project::Contents;
+use crate::project::renaming::Renaming;
 use crate::project::scene::{SceneEdit, Thing};
 use crate::sweep::Report;
 use crate::tree::{Edit, FileId, FileKind, Node, Spot};
@@ -46,6 +47,8 @@ pub enum Request {
     Keep(Version, FileId),
     /// Makes a built-in script the project's own.
     CopyIntoProject(FileId),
+    /// A name was changed in the inspector. The edit, if there is one, renames it in the scene in view alone.
+    Rename(Renaming, Option<SceneEdit>),
 
     /// These act on the tree in view.
     Select(Vec<String>),
@@ -91,6 +94,12 @@ pub enum Request {
 
     /// The rest are for the panes themselves.
     BringToFront(Pane),
+    /// As `BringToFront`, unless that would take another workspace.
+    Offer(Pane),
+    /// These change to the workspace for that job, unless the one in view will do.
+    BeginDrawing,
+    BeginPlaying,
+
     RunPlaytest(String),
     /// The selection in this tree is to be scrolled into view.
     FollowSelection(String),
@@ -126,12 +135,8 @@ pub enum Question {
     NewFile(FileKind, String, Purpose),
     /// The list pops up at this point of the screen.
     PickNode(Placement, Pos2),
-    /// Whether the nodes that name a renamed thing should follow it.
-    FollowName {
-        thing: Thing,
-        old: String,
-        new: String,
-    },
+    /// As [`Request::Rename`], for a name that other files have too.
+    Rename(Renaming, Option<SceneEdit>),
     Unsaved(AfterSaving),
     Export,
     Recover(Leftover),

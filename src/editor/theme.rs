@@ -59,7 +59,7 @@ const DARK: Colors = Colors {
     wall_side: rgb(0x756b5e),
 };
 
-const LIGHT: Colors = Colors {
+pub const LIGHT: Colors = Colors {
     panel: rgb(0xf3f4f6),
     canvas: rgb(0xe9ebef),
     field: rgb(0xffffff),
@@ -102,6 +102,11 @@ impl Colors {
             Category::Condition | Category::Wait => self.condition,
             Category::Action => self.action,
         }
+    }
+
+    /// A card's ground tells its family.
+    pub fn of_card(&self, kind: Kind) -> Color32 {
+        self.card.lerp_to_gamma(self.of_kind(kind), 0.2)
     }
 
     /// A status never shows by colour alone.
@@ -167,7 +172,8 @@ pub fn icon_of_prop(words: [&str; 2]) -> &'static str {
 
 /// The same words always get the same colour.
 pub fn hue_of(words: &str) -> Color32 {
-    AGENTS[crate::chance::derive_seed(0, words) as usize % AGENTS.len()]
+    let hue = (crate::chance::derive_seed(0, words) % 360) as f32 / 360.0;
+    egui::ecolor::HsvaGamma { h: hue, s: 0.62, v: 0.82, a: 1.0 }.into()
 }
 
 pub fn install(ctx: &egui::Context) {

@@ -5,14 +5,17 @@ use egui_phosphor::regular as icon;
 
 use super::command::{Command, Menu};
 use super::controls;
+use super::pane::{Arrangement, Pane};
 use super::player::SPEEDS;
 use super::request::Request;
 use super::studio::Studio;
 use super::theme::colors;
 use crate::tree::{FileId, FileKind};
 
-pub fn show(ui: &mut Ui, studio: &Studio) {
+pub fn show(ui: &mut Ui, studio: &Studio, arrangement: Arrangement) {
     ui.add_space(3.0);
+    // A narrow window has two rows.
+    let is_narrow = ui.available_width() < 1240.0;
     ui.horizontal(|ui| {
         ui.set_min_height(24.0);
         for (title, which) in [
@@ -23,17 +26,22 @@ pub fn show(ui: &mut Ui, studio: &Studio) {
             ("View", Menu::View),
             ("Run", Menu::Run),
             ("Debug", Menu::Debug),
+            ("Help", Menu::Help),
         ] {
+            ui.spacing_mut().item_spacing.x = 1.0;
             let button = egui::Button::new(title).frame_when_inactive(false);
             egui::containers::menu::MenuButton::from_button(button)
                 .ui(ui, |ui| controls::menu(ui, studio, which));
         }
+        ui.spacing_mut().item_spacing.x = 4.0;
         ui.separator();
         [Command::Save, Command::Undo, Command::Redo]
             .into_iter()
             .for_each(|command| controls::icon_button(ui, studio, command));
         ui.separator();
-        transport(ui, studio);
+        if !is_narrow {
+            transport(ui, studio);
+        }
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             controls::button(
                 ui,
@@ -41,8 +49,42 @@ pub fn show(ui: &mut Ui, studio: &Studio) {
                 Command::Export,
                 egui::Button::new((icon::EXPORT, "Export")),
             );
+            ui.separator();
+            ui.spacing_mut().item_spacing.x = 2.0;
+            let commands = [
+                Command::DrawWorkspace,
+                Command::PlayWorkspace,
+                Command::TestWorkspace,
+                Command::AllWorkspace,
+            ];
+            for (own, command) in Arrangement::ALL.into_iter().zip(commands).rev() {
+                controls::button(
+                    ui,
+                    studio,
+                    command,
+                    egui::Button::selectable(own == arrangement, format!("{own:?}")),
+                );
+            }
+            let problems = &studio.workspace.checked.problems;
+            if let Some((color, glyph)) = problems
+                .iter()
+                .map(|problem| problem.severity)
+                .min()
+                .map(|worst| colors(ui).of_severity(worst))
+            {
+                let button = egui::Button::new(
+                    RichText::new(format!("{glyph} {}", problems.len())).color(color),
+                )
+                .frame_when_inactive(false);
+                if super::widgets::described(ui.add(button), "Show the problems").clicked() {
+                    studio.request(Request::BringToFront(Pane::Problems));
+                }
+            }
         });
     });
+    if is_narrow {
+        ui.horizontal(|ui| transport(ui, studio));
+    }
     ui.add_space(1.0);
 }
 

@@ -8,6 +8,7 @@ use eframe::egui::{
 };
 
 use super::theme::colors;
+pub use crate::project::words::rounded;
 use crate::tree::Severity;
 
 /// Gives a widget that shows only an icon its words, for screen readers and as a tooltip.
@@ -44,14 +45,19 @@ pub fn focus(ctx: &egui::Context, id: egui::Id, letters: std::ops::Range<usize>)
     }
 }
 
-/// Gives the keyboard to a field that is about to be made. That field calls [`take_focus`].
-pub fn focus_next(ctx: &egui::Context, id: egui::Id) {
-    ctx.data_mut(|data| data.insert_temp(id.with("wants focus"), true));
+/// Gives the keyboard to the field of this name that is about to be made. That field calls [`take_focus`].
+pub fn focus_next(ctx: &egui::Context, name: impl std::hash::Hash + std::fmt::Debug) {
+    let pass = ctx.cumulative_pass_nr();
+    ctx.data_mut(|data| data.insert_temp(egui::Id::new(("wants focus", name)), pass));
+    ctx.request_repaint();
 }
 
-pub fn take_focus(field: &Response) {
-    if field.ctx.data_mut(|data| data.remove_temp::<bool>(field.id.with("wants focus"))).is_some() {
+pub fn take_focus(field: &Response, name: impl std::hash::Hash + std::fmt::Debug) {
+    let asked =
+        field.ctx.data_mut(|data| data.remove_temp::<u64>(egui::Id::new(("wants focus", name))));
+    if asked.is_some_and(|pass| pass + 3 >= field.ctx.cumulative_pass_nr()) {
         focus(&field.ctx, field.id, 0..usize::MAX);
+        field.scroll_to_me(None);
     }
 }
 
@@ -97,11 +103,6 @@ pub fn list_row(
             .min_size(egui::vec2(ui.available_width(), 0.0)),
     );
     labelled(response, words)
-}
-
-/// A number with at most two decimals.
-pub fn rounded(number: f64) -> String {
-    ((number * 100.0).round() / 100.0 + 0.0).to_string()
 }
 
 pub fn section(ui: &mut Ui, title: &str) {
@@ -255,4 +256,15 @@ impl Camera {
             self.zoom = zooms.clamp((self.pane.size() / whole.size()).min_elem().min(fit_zoom));
         }
     }
+}
+
+pub fn byte_of(text: &str, letter: usize) -> usize {
+    text.char_indices().nth(letter).map_or(text.len(), |(byte, _)| byte)
+}
+
+/// The selected letters of a text field.
+pub fn cursor_of(ctx: &egui::Context, id: egui::Id) -> Option<std::ops::Range<usize>> {
+    let range = egui::TextEdit::load_state(ctx, id)?.cursor.char_range()?;
+    let [a, b]: [usize; 2] = [range.primary.index.into(), range.secondary.index.into()];
+    Some(a.min(b)..a.max(b))
 }

@@ -155,6 +155,7 @@ fn expecting(binder: &Binder) -> mlua::Result<()> {
 fn reading(binder: &Binder) -> mlua::Result<()> {
     let to_lua =
         |lua: &Lua, data: Json| data::to_lua(lua, &data).map_err(|error| error.to_string());
+    binder.offer("label_of", |_, session, words: Value| Ok(session.label_of(read(&words)?)))?;
     binder.offer("count", |_, session, sign: Value| session.count(&read(&sign)?))?;
     binder.offer("blackboard", move |lua, session, agent: Value| {
         let id = read::<Option<String>>(&agent)?.map(|name| session.agent(&name)).transpose()?;

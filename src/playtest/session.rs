@@ -25,6 +25,8 @@ pub struct Session {
     project: Project,
     simulation: Option<Simulation>,
     nodes: Vec<Arc<NodeInfo>>,
+    /// The same nodes, with the words on their cards as their labels.
+    cards: Vec<Arc<NodeInfo>>,
     history: Vec<Record>,
     history_bytes: usize,
     /// Where in the history the next wait starts to look.
@@ -65,6 +67,7 @@ impl Session {
         self.ensure_time()?;
         let simulation = Simulation::replay(&Run::new(self.project.clone(), scene, seed))
             .map_err(|error| error.to_string())?;
+        self.cards = simulation.cards().map_err(|error| error.to_string())?;
         self.nodes = simulation.nodes().map_err(|error| error.to_string())?;
         self.simulation = Some(simulation);
         self.work(|_| Ok(()))
@@ -260,6 +263,14 @@ impl Session {
         sign.check_names(&self.simulation()?.world(), &self.nodes, is_condition)
     }
 
+    /// The label of the node whose card has these words, which differ where it has an expression.
+    pub fn label_of(&self, words: String) -> String {
+        let is_known = self.nodes.iter().any(|node| node.id == words || node.label == words);
+        let found =
+            self.cards.iter().zip(&self.nodes).find(|(card, _)| !is_known && card.label == words);
+        found.map_or(words, |(_, node)| node.label.clone())
+    }
+
     pub fn count(&mut self, sign: &Sign) -> Verdict<usize> {
         self.check_names(sign)?;
         Ok(match sign.is_state() {
@@ -332,9 +343,8 @@ impl Session {
             ));
             let own =
                 self.history.iter().rev().filter(|record| record.agent.as_ref() == Some(name));
-            let lines = own.filter_map(|record| {
-                Some(format!("  tick {}: {}", record.tick, record.what.words()?))
-            });
+            let lines = own
+                .filter_map(|record| Some(format!("  tick {}: {}", record.tick, record.words()?)));
             failure.circumstances.extend(Vec::from_iter(lines.take(LAST_LINES)).into_iter().rev());
             failure.agent = Some(name.to_string());
         }

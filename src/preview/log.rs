@@ -89,7 +89,7 @@ impl Log {
             | Happening::LeftOut(_)
             | Happening::Console { .. } => Topic::Note,
         };
-        let text = record.what.words()?;
+        let text = record.words()?;
         if topic == Topic::Action
             || matches!(record.what, Happening::Event { data: Json::Null, .. })
         {

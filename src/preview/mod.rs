@@ -2,6 +2,7 @@
 //! past, and the debugger. The window and the commands drive the same [`Simulation`].
 
 mod api;
+mod captions;
 mod checkpoints;
 pub mod debug;
 mod host;
@@ -18,6 +19,7 @@ mod simulation;
 mod snapshot;
 
 pub(crate) use api::{SceneState, owner_of};
+pub use captions::Caption;
 pub use checkpoints::Departure;
 pub use input::Input;
 pub use log::{Entry, Log, Topic};

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use serde_json::json;
 
+use super::Caption;
 use crate::nav::Point;
+use crate::project::words::data_words;
 use crate::tree::{FileId, Json, json::number};
 use crate::{NodeInfo, ScriptError, Status};
 
@@ -13,6 +15,8 @@ pub struct Record {
     pub tick: u64,
     pub agent: Option<Arc<str>>,
     pub what: Happening,
+    /// For the step of a node that timelines show.
+    pub caption: Option<Arc<Caption>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -81,7 +85,7 @@ impl Record {
             | Happening::Reloaded { .. }
             | Happening::Restored
             | Happening::LeftOut(_)
-            | Happening::Console { .. } => ("note", json!({ "text": self.what.words() })),
+            | Happening::Console { .. } => ("note", json!({ "text": self.words() })),
             Happening::Final { at, bb } => {
                 ("final", json!({ "x": number(at.x), "y": number(at.y), "bb": bb }))
             }
@@ -129,31 +133,79 @@ impl Happening {
             _ => None,
         }
     }
+}
 
-    /// In a designer's words; none for the steps of nodes that timelines do not show.
+/// The world's events in plain words; `{name}` stands for a field of the data. The first that has all its fields is
+/// used. One with no words only tells a node that its own work is done.
+const EVENT_WORDS: [(&str, &str); 15] = [
+    ("MoveFinish", ""),
+    ("AnimationFinish", ""),
+    ("Claimed", ""),
+    ("RoutePoint", ""),
+    ("MoveFail", "cannot go on ({reason})"),
+    ("DialogFinish", "answers “{choice}”"),
+    ("DialogFinish", "has talked to {npc}"),
+    ("Queued", "is number {turn} in the queue for {thing}"),
+    ("Interact", "{by} interacts with {with}"),
+    ("PickedUp", "picks up {count} × {item}"),
+    ("Damaged", "takes {amount} damage from {by}, and has {health} health"),
+    ("Killed", "has killed {name}"),
+    ("ZoneEnter", "enters {zone}"),
+    ("ZoneExit", "leaves {zone}"),
+    ("Key", "hears the key {key}"),
+];
+
+fn with(data: &Json) -> String {
+    if data.is_null() { String::new() } else { format!(" {}", data_words(data)) }
+}
+
+fn event_words(name: &str, data: &Json, dropped: bool) -> Option<String> {
+    let fits = |(event, words): &(&str, &str)| {
+        *event == name && crate::tree::placeholders(words).all(|field| !data[field].is_null())
+    };
+    let fill = |piece: &str| {
+        piece
+            .split_once('}')
+            .map_or(piece.to_owned(), |(field, rest)| data_words(&data[field]) + rest)
+    };
+    Some(match EVENT_WORDS.into_iter().find(fits) {
+        Some((_, "")) => return None,
+        _ if dropped => format!("{name} comes too late: its node has ended"),
+        Some((_, words)) => words.split('{').map(fill).collect(),
+        None => format!("hears {name}{}", with(data)),
+    })
+}
+
+impl Record {
+    /// In a designer's words; none for what the log leaves out.
     pub fn words(&self) -> Option<String> {
-        let with = |data: &Json| if data.is_null() { String::new() } else { format!(" {data}") };
-        Some(match self {
-            Self::Enter(node) if node.is_activity => node.label.clone(),
-            Self::Exit(node, Status::Failure) if node.is_activity => {
-                format!("{} (failed)", node.label)
+        let line =
+            || self.caption.as_ref().map(|caption| &caption.line).filter(|line| !line.is_empty());
+        Some(match &self.what {
+            Happening::Enter(_) => line()?.clone(),
+            Happening::Exit(_, Status::Failure) => format!("{} (failed)", line()?),
+            Happening::Exit(_, Status::Aborted) => format!("{} (broken off)", line()?),
+            Happening::Exit(..) => return None,
+            Happening::Event { name, data, dropped } => event_words(name, data, *dropped)?,
+            Happening::Print(text)
+            | Happening::Note(text)
+            | Happening::LeftOut(text)
+            | Happening::Reloaded { words: text, .. } => text.clone(),
+            Happening::Restored => "Saved and restored".to_owned(),
+            Happening::Console { lua, answer: Ok(value) } => {
+                format!("> {lua} gives {}", shown(value))
             }
-            Self::Exit(node, Status::Aborted) if node.is_activity => {
-                format!("{} (broken off)", node.label)
+            Happening::Console { lua, answer: Err(error) } => format!("> {lua}: {error}"),
+            Happening::Error(error) => error.to_string(),
+            Happening::Notify { message, data } => {
+                format!("tells the server {message}{}", with(data))
             }
-            Self::Enter(_) | Self::Exit(..) => return None,
-            Self::Event { name, data, dropped: false } => format!("hears {name}{}", with(data)),
-            Self::Event { name, .. } => format!("{name} comes too late: its node has ended"),
-            Self::Print(text)
-            | Self::Note(text)
-            | Self::LeftOut(text)
-            | Self::Reloaded { words: text, .. } => text.clone(),
-            Self::Restored => "Saved and restored".to_owned(),
-            Self::Console { lua, answer: Ok(value) } => format!("> {lua} gives {}", shown(value)),
-            Self::Console { lua, answer: Err(error) } => format!("> {lua}: {error}"),
-            Self::Error(error) => error.to_string(),
-            Self::Notify { message, data } => format!("tells the server {message}{}", with(data)),
-            Self::Final { at, bb } => format!("ends at ({:.1}, {:.1}) with {bb}", at.x, at.y),
+            Happening::Final { at, bb } if bb.as_object().is_some_and(|keys| keys.is_empty()) => {
+                format!("ends at ({:.1}, {:.1})", at.x, at.y)
+            }
+            Happening::Final { at, bb } => {
+                format!("ends at ({:.1}, {:.1}) with {}", at.x, at.y, data_words(bb))
+            }
         })
     }
 }

@@ -122,6 +122,11 @@ impl Simulation {
             aside.push(saves);
         }
         library.install(plan)?;
+        self.state
+            .captions
+            .borrow_mut()
+            .iter_mut()
+            .for_each(|captions| captions.read(&sound, &library));
         self.project = sound;
         if new_host {
             self.state.bind_methods(library.lua())?;

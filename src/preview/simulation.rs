@@ -101,10 +101,17 @@ impl Simulation {
         Ok(simulation)
     }
 
-    /// Sets the run's scene up. Its cues are played as their ticks come, and it keeps checkpoints.
+    /// Sets the run's scene up. Its cues are played as their ticks come, and it keeps checkpoints and captions.
     pub fn replay(run: &Run) -> Result<Self, Error> {
         let simulation = Self::new(&run.project, &run.scene, run.seed)?;
         simulation.state.checkpoints.replace(Some(Default::default()));
+        simulation
+            .state
+            .captions
+            .borrow_mut()
+            .insert(Default::default())
+            .read(&run.project, &simulation.library);
+        simulation.library.trace(Level::Params);
         Ok(Self { run: run.clone(), ..simulation })
     }
 
@@ -136,6 +143,16 @@ impl Simulation {
         Ok(nodes)
     }
 
+    /// As [`nodes`](Self::nodes), with the words on their cards as their labels.
+    pub fn cards(&self) -> Result<Vec<std::sync::Arc<crate::NodeInfo>>, Error> {
+        let (mut captions, mut nodes) = (super::captions::Captions::default(), self.nodes()?);
+        captions.read(&self.project, &self.library);
+        nodes
+            .iter_mut()
+            .for_each(|node| std::sync::Arc::make_mut(node).label = captions.card(node));
+        Ok(nodes)
+    }
+
     fn listen(&self) {
         let state = self.state.clone();
         self.library.on_message(move |message| {
@@ -148,10 +165,17 @@ impl Simulation {
         });
         let (state, results) = (self.state.clone(), self.results.clone());
         self.library.trace(Level::Steps);
+        let mut params = Default::default();
         self.library.on_event(move |event| {
             let (agent, node) = (state.current.get(), &event.node);
             match event.what {
-                What::Enter => state.record(agent, Happening::Enter(node.clone())),
+                What::Params { params: ref given } => params = given.clone(),
+                What::Enter => {
+                    if let Some((captions, id)) = state.captions.borrow_mut().as_mut().zip(agent) {
+                        captions.begin(id, node, &std::mem::take(&mut params));
+                    }
+                    state.record(agent, Happening::Enter(node.clone()))
+                }
                 What::Exit { status } => state.record(agent, Happening::Exit(node.clone(), status)),
                 _ => {}
             }
@@ -354,7 +378,10 @@ impl Simulation {
                 self.library
                     .shared()
                     .raw_set(key.as_str(), data::to_lua(self.library.lua(), value)?)?;
-                self.note(format!("The world's {key} is now {}", super::shown(value)));
+                self.note(format!(
+                    "The world's {key} is now {}",
+                    crate::project::words::data_words(value)
+                ));
             }
             if event.event.is_empty() {
                 continue;

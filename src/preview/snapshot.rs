@@ -67,7 +67,7 @@ pub struct Watched {
     /// Each brain's tree, and how it stands.
     pub trees: Vec<(String, Status)>,
     pub running: HashSet<NodePath>,
-    /// The labels of the running actions.
+    /// What it is doing, in the log's words.
     pub doing: Vec<String>,
     /// How each node last ended, and in which tick.
     pub results: HashMap<NodePath, (Status, u64)>,
@@ -209,8 +209,17 @@ impl Results {
 
 impl Simulation {
     pub fn watch(&mut self, agent: Option<BodyId>) {
+        self.watch_since(agent, HashMap::new);
+    }
+
+    /// `so_far` gives how the nodes of an agent ended while it was not watched.
+    pub fn watch_since(
+        &mut self,
+        agent: Option<BodyId>,
+        so_far: impl FnOnce() -> HashMap<NodePath, (Status, u64)>,
+    ) {
         if self.results.watched.replace(agent) != agent {
-            self.results.latest.take();
+            self.results.latest.replace(so_far());
         }
     }
 
@@ -227,8 +236,9 @@ impl Simulation {
                     .collect(),
                 running: running().map(|node| path(node)).collect(),
                 doing: running()
-                    .filter(|node| node.is_activity)
-                    .map(|node| node.label.clone())
+                    .filter_map(|node| self.state.caption(id, node))
+                    .map(|caption| caption.line.clone())
+                    .filter(|line| !line.is_empty())
                     .collect(),
                 results: self.results.latest.borrow().clone(),
                 counters: brains

@@ -1,6 +1,7 @@
 //! A project folder: its files and their names, scenes, the Lua API's description, and the checks.
 
 pub mod api;
+mod arguments;
 mod check;
 pub mod curve;
 mod files;
@@ -11,6 +12,8 @@ mod moves;
 mod names;
 mod outputs;
 mod references;
+pub mod renaming;
+pub mod rows;
 mod scan;
 pub mod scene;
 mod schema;
@@ -24,7 +27,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use check::{Checked, Stuck, check};
+pub use check::{Checked, Stuck, WORLD_EVENTS, check};
 pub use files::{ensure_within, read_text, real_path, write_text, write_together};
 pub use moves::BIN;
 pub use names::validate_name;

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::scene::{Scene, Thing};
 use super::{Content, Project};
-use crate::tree::{FileId, Node, label};
+use crate::tree::{FileId, Node};
 
 /// A search stops at this many.
 pub const MOST_HITS: usize = 1000;
@@ -19,7 +19,7 @@ pub struct Hit {
 }
 
 impl Hit {
-    fn new(file: &FileId, words: &str) -> Self {
+    pub(super) fn new(file: &FileId, words: &str) -> Self {
         Self {
             file: file.clone(),
             line: None,
@@ -29,12 +29,16 @@ impl Hit {
     }
 
     fn at_node(file: &FileId, node: &Node, detail: &str) -> Self {
-        let title = label(node, None);
+        let title = super::words::title(node, None);
         let words = if detail.is_empty() || title.contains(detail) {
             title
         } else {
             format!("{title}: {detail}")
         };
+        Self::of_node(file, node, words)
+    }
+
+    pub(super) fn of_node(file: &FileId, node: &Node, words: String) -> Self {
         Self { node: Some(node.id.clone()), ..Self::new(file, &words) }
     }
 }

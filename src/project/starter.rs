@@ -25,6 +25,8 @@ static SAMPLES: [(&str, Dir); 6] = [
 pub enum Contents {
     Starter,
     Samples,
+    /// The sample of this name alone. It may join a project that has other files.
+    Template(&'static str),
 }
 
 /// Every file below `folder`, by its path from the top of what was embedded.
@@ -64,18 +66,26 @@ pub fn import_script(name: &str) -> Option<String> {
 pub fn create(folder: &Path, contents: Contents) -> Result<(), String> {
     let parts: &'static [(&str, Dir)] = match contents {
         Contents::Starter => &STARTER,
-        Contents::Samples => &SAMPLES,
+        Contents::Samples | Contents::Template(_) => &SAMPLES,
+    };
+    let is_wanted = move |(path, _): &(String, &[u8])| match contents {
+        Contents::Template(name) => path.split(['/', '.']).next() == Some(name),
+        _ => true,
     };
     let own = parts.iter().flat_map(|(place, part)| {
-        files(part).into_iter().map(move |(path, bytes)| (folder.join(place).join(path), bytes))
+        files(part)
+            .into_iter()
+            .filter(is_wanted)
+            .map(move |(path, bytes)| (folder.join(place).join(path), bytes))
     });
     let mut made = Vec::from(schema::schemas(&folder.join("types")));
     // A game's folder may have settings of its own.
     let settings = Some(folder.join(".vscode").join("settings.json")).filter(|path| !path.exists());
     made.extend(settings.map(|path| (path, schema::editor_settings())));
-    let made = made.iter().map(|(path, text)| (path.clone(), text.as_bytes()));
+    made.push((folder.join(api::STUB_PATH), api::STUB.to_owned()));
+    made.retain(|(path, _)| !(matches!(contents, Contents::Template(_)) && path.exists()));
     let all: Vec<_> =
-        own.chain([(folder.join(api::STUB_PATH), api::STUB.as_bytes())]).chain(made).collect();
+        own.chain(made.iter().map(|(path, text)| (path.clone(), text.as_bytes()))).collect();
     if let Some((path, _)) = all.iter().find(|(path, _)| path.exists()) {
         return Err(format!(
             "{} is there already; choose a new or an empty folder",

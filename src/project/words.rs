@@ -1,72 +1,112 @@
-//! Tests and transitions in a designer's words. What has no plain words stays as it is written.
+//! Nodes, tests and values in a designer's words. Lua that has no rows stays as it is written.
 
-use super::lua::{Class, tokens};
-use crate::tree::{On, Transition};
+use std::cell::RefCell;
+use std::collections::HashMap;
 
-/// Runs of tokens, and their words. `$` stands for a name, a number or a text, and `{}` for the next of those.
-const PHRASES: [(&str, &str); 21] = [
-    ("heard ( $ )", "hears {}"),
-    ("world : between ( $ , $ )", "it is between {} and {}"),
-    ("self . elapsed >= $", "after {} s"),
-    ("self . elapsed > $", "after {} s"),
-    ("agent : carries ( $ )", "{} carried"),
-    ("agent : can_see ( $ )", "sees {}"),
-    ("agent : in_zone ( $ )", "in {}"),
-    ("agent : distance_to ( $ )", "distance to {}"),
-    ("bb . $", "{}"),
-    ("shared . $", "{}"),
-    ("args . $", "{}"),
-    ("agent . $", "{}"),
-    ("world . $", "the {}"),
-    (">=", "is at least"),
-    ("<=", "is at most"),
-    (">", "is above"),
-    ("<", "is below"),
-    ("==", "is"),
-    ("~=", "is not"),
-    ("nil", "nothing"),
-    ("*", "×"),
-];
+use super::curve::Curve;
+use super::rows::{Sum, Test};
+use crate::tree::{Json, Kind, Meta, Node, On, Transition, Value, brief, label};
 
-pub fn test_words(expression: &str) -> String {
-    let code = Vec::from_iter(
-        tokens(expression).into_iter().filter(|token| token.class != Class::Comment),
-    );
-    let (mut words, mut at) = (String::new(), 0);
-    while let Some(first) = code.get(at) {
-        let fit = |(pattern, phrase): (&str, &str)| {
-            let (mut phrase, parts) = (phrase.to_owned(), Vec::from_iter(pattern.split(' ')));
-            for (part, token) in parts.iter().zip(code.get(at..at + parts.len())?) {
-                match (*part, token.class) {
-                    ("$", Class::Name | Class::Number | Class::Text) => {
-                        let own = if token.class == Class::Name {
-                            &token.text.replace('_', " ")
-                        } else {
-                            token.unquoted().unwrap_or(token.text)
-                        };
-                        phrase = phrase.replacen("{}", own, 1);
-                    }
-                    _ if *part == token.text => {}
-                    _ => return None,
-                }
-            }
-            Some((phrase, parts.len()))
-        };
-        let is_field = at > 0 && matches!(code[at - 1].text, "." | ":");
-        let (phrase, length) = PHRASES
-            .into_iter()
-            .filter(|_| !is_field)
-            .find_map(fit)
-            .unwrap_or((first.text.to_owned(), 1));
-        let is_spaced = at > 0
-            && (code[at - 1].range.end < first.range.start
-                || phrase.starts_with("is")
-                || words.ends_with(char::is_alphabetic) && first.class == Class::Number);
-        words += if is_spaced { " " } else { "" };
-        words += &phrase;
-        at += length;
+pub fn test_words(lua: &str) -> String {
+    const MOST_KEPT: usize = 20_000;
+    thread_local!(static KNOWN: RefCell<HashMap<String, String>> = RefCell::default());
+    // Parsing is slow, and the window asks for the same words in every frame.
+    KNOWN.with_borrow_mut(|known| {
+        if let Some(words) = known.get(lua) {
+            return words.clone();
+        } else if known.len() > MOST_KEPT {
+            known.clear();
+        }
+        let words = Sum::from_lua(lua)
+            .map(|sum| sum.words())
+            .or_else(|| Test::from_lua(lua).map(|test| test.words()));
+        let words = words
+            .or_else(|| Some(format!("by {}", Curve::from_lua(lua)?.key)))
+            .unwrap_or_else(|| lua.trim().to_owned());
+        known.entry(lua.to_owned()).or_insert(words.replace(char::is_control, " ")).clone()
+    })
+}
+
+pub fn value_words(value: &Value) -> String {
+    value.as_expr().map_or_else(|| brief(value), test_words)
+}
+
+/// A number with at most two decimals, or with two digits if it is smaller than that.
+pub fn rounded(number: f64) -> String {
+    match number.abs() {
+        1e-9..0.01 => format!("{number:.1e}").parse().unwrap_or(number).to_string(),
+        1e15.. => format!("{number:.2e}"),
+        _ => ((number * 100.0).round() / 100.0 + 0.0).to_string(),
+    }
+}
+
+/// What a value has come to in a run: numbers are rounded, and a table is a list in brackets.
+pub fn data_words(data: &Json) -> String {
+    const MOST_PARTS: usize = 12;
+    const LONGEST: usize = 300;
+    let list = |parts: &mut dyn ExactSizeIterator<Item = String>| {
+        let more = (parts.len() > MOST_PARTS).then(|| "…".to_owned());
+        format!("({})", Vec::from_iter(parts.take(MOST_PARTS).chain(more)).join(", "))
+    };
+    let mut words = match data {
+        Json::Null => "nothing".to_owned(),
+        Json::Bool(truth) => truth.to_string(),
+        Json::Number(number) => {
+            number.as_f64().filter(|_| number.is_f64()).map_or(number.to_string(), rounded)
+        }
+        Json::String(text) => text.clone(),
+        Json::Array(items) => list(&mut items.iter().map(data_words)),
+        Json::Object(fields) => {
+            list(&mut fields.iter().map(|(name, item)| format!("{name} {}", data_words(item))))
+        }
+    };
+    if let Some((cut, _)) = words.char_indices().nth(LONGEST) {
+        words.replace_range(cut.., "…");
     }
     words
+}
+
+/// What the node's card says: its name, or else what it does. `meta` is that of its script.
+pub fn title(node: &Node, meta: Option<&Meta>) -> String {
+    if node.name.is_empty() {
+        deed(node, meta, &|_, value| value.as_expr().map(test_words))
+    } else {
+        node.name.clone()
+    }
+}
+
+/// What the node does, whatever its name. `words` may give other words for any of its values, by name.
+pub fn deed(
+    node: &Node,
+    meta: Option<&Meta>,
+    words: &dyn Fn(&str, &Value) -> Option<String>,
+) -> String {
+    if let Some(test) =
+        node.guard().filter(|_| node.kind == Kind::Condition && node.script.is_empty())
+    {
+        return format!("{} {}", if node.negate { "Unless" } else { "If" }, test_words(test));
+    } else if let Some(test) = node.awaited() {
+        return format!("Wait until {}", test_words(test));
+    }
+    let mut worded = std::borrow::Cow::Borrowed(node);
+    for (name, value) in &node.params {
+        words(name, value)
+            .map(|words| worded.to_mut().params.insert(name.clone(), Value::plain(words)));
+    }
+    if !node.name.is_empty()
+        || [&node.times, &node.seconds, &node.option]
+            .into_iter()
+            .flatten()
+            .any(|value| value.as_expr().is_some())
+    {
+        let Node { name, times, seconds, option, .. } = worded.to_mut();
+        name.clear();
+        [times, seconds, option]
+            .into_iter()
+            .flatten()
+            .for_each(|value| *value = Value::plain(value_words(value)));
+    }
+    label(&worded, meta)
 }
 
 pub fn transition_words(transition: &Transition) -> String {

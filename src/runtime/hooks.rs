@@ -265,7 +265,14 @@ impl<'a> Walk<'a> {
         self.core.blame(&expression.code, &fault);
         self.report(
             node,
-            LuaFault { message: format!("in {}: {}", expression.field, fault.message), ..fault },
+            self.naming_missing(
+                node,
+                &expression.text,
+                LuaFault {
+                    message: format!("in {}: {}", expression.field, fault.message),
+                    ..fault
+                },
+            ),
         )
     }
 
@@ -281,11 +288,14 @@ impl<'a> Walk<'a> {
                 self.evaluate_as(node, 0, expression, self.params_slot(node), true)?;
                 match self.core.sandbox.vm.number(Slot::RESULT) {
                     Some(number) if !number.is_nan() => return Ok(number),
-                    _ => format!(
-                        "{} must be a number, not {}",
-                        expression.field,
-                        self.describe_result()
-                    ),
+                    _ => {
+                        let message = format!(
+                            "{} must be a number, not {}",
+                            expression.field,
+                            self.describe_result()
+                        );
+                        self.naming_missing(node, &expression.text, LuaFault::new(message)).message
+                    }
                 }
             }
         };
@@ -301,7 +311,15 @@ impl<'a> Walk<'a> {
             fault.message = format!("called from \"{own}\", which {}", fault.message);
         }
         fault.script = fault.script.or(own.cloned());
-        self.report(node, fault)
+        let source = fault
+            .script
+            .as_ref()
+            .and_then(|name| self.core.program.borrow().bundle.scripts.get(name).cloned());
+        let line = source
+            .as_ref()
+            .zip(fault.line)
+            .and_then(|(source, line)| source.lines().nth(line.checked_sub(1)? as usize));
+        self.report(node, self.naming_missing(node, line.unwrap_or_default(), fault))
     }
 
     #[cold]

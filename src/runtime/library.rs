@@ -41,7 +41,7 @@ pub(super) struct Core {
     /// The stream that `math.random` draws from in calls that belong to no brain.
     random: Cell<Random>,
     pub shared: Table,
-    program: RefCell<Program>,
+    pub(super) program: RefCell<Program>,
     /// Each is compiled when its first brain is spawned, with or without parameters of its own.
     trees: RefCell<HashMap<(String, bool), Rc<Compiled>>>,
     pub sandbox: Sandbox,

@@ -87,6 +87,12 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// The table behind the node's `params`, if each run has its own.
+    pub(super) fn computed_params(&self, node: &CompiledNode) -> Option<mlua::Table> {
+        let (_, fields) = self.state.cold.extras.get(node.extra as usize)?.params.as_ref()?;
+        self.core.sandbox.store.get(fields.slot).ok()
+    }
+
     #[inline]
     pub(super) fn evaluate_params(&mut self, node: &'a CompiledNode) -> Result<(), Failed> {
         self.fill_params(node, &[])

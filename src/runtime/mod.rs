@@ -13,6 +13,7 @@ pub mod host;
 mod kinds;
 mod library;
 mod locals;
+mod missing;
 mod plan;
 pub(crate) mod probe;
 mod report;

@@ -1,12 +1,14 @@
 //! What brains did, as one stream of typed events. The Lua runtime emits the same events, as tables
 //! in the shape of their JSON. They hold values and no wording: words are made where they are shown.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use mlua::Table;
 use serde::{Deserialize, Serialize};
 
 use super::compile::CompiledNode;
+use super::definition::Params;
 use super::sandbox::{Arg, Context, Reply, Slot};
 pub use super::script::Hook;
 use super::script::{Code, Expression};
@@ -25,6 +27,8 @@ pub enum Level {
     Off,
     /// `Enter`, `Exit` and `Pass`.
     Steps,
+    /// `Params`.
+    Params,
     /// `Call`, and `Return` with no answer.
     Calls,
     /// Every event, with the answers of calls.
@@ -42,6 +46,10 @@ pub struct Event {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "what", rename_all = "snake_case")]
 pub enum What {
+    /// What the node's expressions gave to its parameters. It is about to be entered.
+    Params {
+        params: BTreeMap<String, Json>,
+    },
     Enter,
     Exit {
         status: Status,
@@ -215,6 +223,36 @@ impl Walk<'_> {
         if self.level >= Level::Steps {
             self.emit(node, what());
         }
+    }
+
+    #[inline]
+    pub(super) fn note_entry(&self, node: &CompiledNode) {
+        if self.level >= Level::Steps {
+            self.emit_entry(node);
+        }
+    }
+
+    #[inline(never)]
+    fn emit_entry(&self, node: &CompiledNode) {
+        if let (true, Params::PerRun(inputs)) =
+            (self.level >= Level::Params, &node.definition.params)
+        {
+            let (fields, computed) = (
+                self.computed_params(node),
+                inputs.iter().filter(|input| input.expression.is_some()),
+            );
+            let values = computed.filter_map(|input| {
+                Some((
+                    input.name.clone(),
+                    data::to_json(&fields.as_ref()?.raw_get(&*input.name).ok()?),
+                ))
+            });
+            let params = BTreeMap::from_iter(values.filter(|(_, value)| !value.is_null()));
+            if !params.is_empty() {
+                self.emit(node, What::Params { params });
+            }
+        }
+        self.emit(node, What::Enter);
     }
 
     #[inline]

@@ -204,7 +204,7 @@ impl<'a> Walk<'a> {
         self.core.runs.set(run);
         self.changed = true;
         *self.frame(node) = Frame { node: index, run, ..Frame::FREE };
-        self.note_step(node, || What::Enter);
+        self.note_entry(node);
         run
     }
 

@@ -90,7 +90,7 @@ impl Sweep {
     fn blank_report(&self) -> Result<Report, String> {
         let simulation = Simulation::new(&self.project, &self.scene, *self.seeds.start())
             .map_err(|error| error.to_string())?;
-        let nodes = simulation.nodes().map_err(|error| error.to_string())?;
+        let nodes = simulation.cards().map_err(|error| error.to_string())?;
         let texts = serde_json::to_value(simulation.run().texts()).unwrap_or(Json::Null);
         Ok(Report {
             scene: self.scene.clone(),

@@ -21,6 +21,8 @@ pub enum Type {
     Event,
     /// The name of a blackboard key that the script writes.
     Key,
+    /// The name of a key of the blackboard that all share.
+    Shared,
     /// A time of day: `"08:30"` or `8.5`.
     Time,
     /// Words that players read. They go out to translators, and may hold `{key}`.
@@ -40,7 +42,7 @@ pub enum Type {
 }
 
 impl Type {
-    pub const KNOWN: [Self; 17] = [
+    pub const KNOWN: [Self; 18] = [
         Self::Number,
         Self::String,
         Self::Boolean,
@@ -51,6 +53,7 @@ impl Type {
         Self::Route,
         Self::Event,
         Self::Key,
+        Self::Shared,
         Self::Time,
         Self::Text,
         Self::Lines,
@@ -72,6 +75,7 @@ impl Type {
             Self::Route => "route",
             Self::Event => "event",
             Self::Key => "key",
+            Self::Shared => "shared",
             Self::Time => "time",
             Self::Text => "text",
             Self::Lines => "lines",
@@ -113,7 +117,7 @@ impl Type {
                 (data.is_string() || data.is_array(), "a route's name or a list of targets")
             }
             Self::Event => (data.is_string(), "an event's name"),
-            Self::Key => (data.is_string(), "a blackboard key"),
+            Self::Key | Self::Shared => (data.is_string(), "a blackboard key"),
             Self::Any | Self::Unknown(_) => (true, ""),
         };
         (!fits && !data.is_null()).then_some(wanted)
@@ -172,6 +176,9 @@ impl Declaration {
 #[serde(default, expecting = "a table")]
 pub struct Meta {
     pub help: String,
+    /// What the palette calls it, and the group that it stands in there.
+    pub title: String,
+    pub group: String,
     /// The words on a card, with `{name}` standing for a parameter.
     pub label: String,
     /// Absent when the script does not list its parameters; then any are accepted.

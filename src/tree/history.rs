@@ -46,6 +46,11 @@ impl<T> History<T> {
         self.past.iter_mut().chain([&mut self.now]).chain(&mut self.undone)
     }
 
+    /// The state that redo would bring.
+    pub fn next(&self) -> Option<&T> {
+        self.undone.last()
+    }
+
     pub fn end_gesture(&mut self) {
         self.gesture = None;
     }

@@ -111,7 +111,7 @@ fn script_label(node: &Node, meta: Option<&Meta>) -> String {
 }
 
 /// `town/buy_gift` as "Buy gift".
-fn sentence(name: &str) -> String {
+pub fn sentence(name: &str) -> String {
     let last = name.rsplit('/').next().unwrap_or(name).replace('_', " ");
     let mut letters = last.chars();
     let first = letters.next().into_iter().flat_map(char::to_uppercase);

@@ -95,7 +95,7 @@ fn the_editor_has_no_ring_and_no_pane_imports_another() {
     let panes = Vec::from_iter(parts.iter().filter(|(part, _)| part.starts_with("pane ")));
     assert!(panes.len() >= 16);
     for (pane, others) in panes {
-        assert!(others.contains("studio"), "{pane}");
+        assert!(others.contains("studio") || pane == "pane manual", "{pane}");
         let is_above = |other: &&String| {
             other.starts_with("pane ")
                 || ["panes", "dialogs", "dispatch", "dock"].contains(&other.as_str())

@@ -7,7 +7,7 @@ use crate::editor::command::FileAction;
 use crate::editor::request::{Request, Version};
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
-use crate::editor::widgets::{banner, icon_button};
+use crate::editor::widgets::{banner, described};
 use crate::tree::{FileId, FileKind};
 
 pub fn file_title(studio: &Studio, file: &FileId) -> String {
@@ -42,9 +42,17 @@ pub fn file_tabs(ui: &mut Ui, studio: &Studio, kind: FileKind) {
                 if tab.clicked() {
                     studio.request(Request::Open(file.clone()));
                 }
-                if tab.middle_clicked()
-                    || (is_current && icon_button(ui, icon::X, &format!("Close {name}")).clicked())
-                {
+                // Every tab has its button, so that none moves when another is picked.
+                let cross = egui::RichText::new(icon::X).small().color(if is_current {
+                    colors(ui).text
+                } else {
+                    colors(ui).wire
+                });
+                let close = described(
+                    ui.add(egui::Button::new(cross).frame_when_inactive(false)),
+                    &format!("Close {name}"),
+                );
+                if tab.middle_clicked() || close.clicked() {
                     studio.request(Request::Close(file));
                 }
             }

@@ -2,13 +2,19 @@
 
 mod commands;
 mod files;
+mod lua;
 mod nodes;
+pub mod rows;
+mod start;
+pub mod values;
 
-pub use commands::{button, file_button, icon_button, menu, recent_projects};
+pub use commands::{button, file_button, icon_button, menu};
 use eframe::egui::Ui;
 use egui_phosphor::regular as icon;
 pub use files::{file_tabs, file_title, file_warnings};
+pub use lua::{completion, expression};
 pub use nodes::node_choices;
+pub use start::start_page;
 
 use super::request::Request;
 use super::studio::Studio;

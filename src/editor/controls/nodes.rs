@@ -4,18 +4,55 @@ use crate::editor::picker::Choice;
 use crate::editor::studio::Studio;
 use crate::editor::theme::{Colors, icon_of};
 use crate::runtime::Hook;
-use crate::tree::{FileKind, Kind, Node, Preset};
+use crate::tree::{Category, FileKind, Kind, Meta, Node, Preset, Type, sentence};
 
+/// The groups, in the palette's order. Any that a project's scripts name come first.
+const GROUPS: [&str; 16] = [
+    "Branching",
+    "Days and stages",
+    "Moving",
+    "Waiting",
+    "Talking and acting",
+    "Items and things",
+    "Quests",
+    "Remembering",
+    "Senses",
+    "Fighting",
+    "The world",
+    "Steering",
+    "Changing a branch",
+    "Lua and subtrees",
+    "Your scripts",
+    "Your trees",
+];
+
+fn group_of(kind: Kind) -> &'static str {
+    match kind.spec().category {
+        Category::Composite if kind.spec().version > 1 => "Days and stages",
+        Category::Composite | Category::Condition => "Branching",
+        Category::Wait => "Waiting",
+        Category::Decorator => "Changing a branch",
+        Category::Action | Category::Subtree => "Lua and subtrees",
+    }
+}
+
+/// Each has its group as its `aside`.
 pub fn node_choices(studio: &Studio, colors: &Colors) -> Vec<Choice<Node>> {
-    let choice = |node: Node, title: &str, help: &str| Choice {
+    let choice = |node: Node, title: &str, group: &str, help: &str, keywords: String| Choice {
         icon: (colors.of_kind(node.kind), icon_of(&node)),
         title: title.to_owned(),
-        aside: String::new(),
+        aside: group.to_owned(),
         help: help.to_owned(),
+        keywords,
         value: node,
     };
-    let mut choices: Vec<_> =
-        Preset::all().map(|preset| choice(preset.node(), preset.title, preset.help)).collect();
+    let mut choices: Vec<_> = Preset::all()
+        .map(|preset| {
+            choice(preset.node(), preset.title, group_of(preset.kind), preset.help, String::new())
+        })
+        .collect();
+    // A script is found by the names that its parameters could take, so "gold" finds those that give or count it.
+    let known = [Type::Item, Type::Key, Type::Thing].map(|of| (studio.names(&of).join(" "), of));
     for (name, info) in &studio.workspace.checked.scripts {
         let acts =
             [Hook::Enter, Hook::Update, Hook::Trigger].into_iter().any(|hook| info.has(hook));
@@ -34,7 +71,19 @@ pub fn node_choices(studio: &Studio, colors: &Colors) -> Vec<Choice<Node>> {
                 Kind::Condition
             };
             let node = Node { kind, script: name.clone(), ..Node::default() };
-            choices.push(choice(node, name, &info.meta.help));
+            let Meta { title, group, help, .. } = &info.meta;
+            let names = known
+                .iter()
+                .filter(|(_, of)| info.meta.params().iter().any(|param| param.of == *of))
+                .map(|(names, _)| names.as_str());
+            let title = if title.is_empty() { &sentence(name) } else { title };
+            choices.push(choice(
+                node,
+                title,
+                if group.is_empty() { "Your scripts" } else { group },
+                help,
+                format!("{name}\n{}", Vec::from_iter(names).join(" ")),
+            ));
         }
     }
     let project = &studio.workspace.saved;
@@ -44,9 +93,14 @@ pub fn node_choices(studio: &Studio, colors: &Colors) -> Vec<Choice<Node>> {
         let node = Node { kind: Kind::Subtree, tree: name.to_owned(), ..Node::default() };
         choices.push(choice(
             node,
-            &format!("{name} (subtree)"),
+            name,
+            "Your trees",
             project.tree(name).map_or("", |tree| &tree.note),
+            "subtree".to_owned(),
         ));
     }
+    choices.sort_by_cached_key(|choice| {
+        (GROUPS.iter().position(|group| *group == choice.aside), choice.aside.clone())
+    });
     choices
 }

@@ -5,7 +5,7 @@ use eframe::egui::Ui;
 use super::{Dialog, buttons, main_field};
 use crate::editor::form;
 use crate::editor::gestures;
-use crate::editor::request::Purpose;
+use crate::editor::request::{Purpose, Request};
 use crate::editor::studio::Studio;
 use crate::nav::Point;
 use crate::project::lua::quote;
@@ -26,12 +26,14 @@ pub struct NewFile {
     kind: FileKind,
     name: String,
     purpose: Purpose,
+    /// A new scene's first agent is to run the tree in view.
+    takes_tree: bool,
     error: String,
 }
 
 impl NewFile {
     pub fn new(kind: FileKind, name: String, purpose: Purpose) -> Self {
-        Self { kind, name, purpose, error: String::new() }
+        Self { kind, name, purpose, takes_tree: false, error: String::new() }
     }
 
     fn create(&self, studio: &mut Studio) -> Result<(), String> {
@@ -48,51 +50,56 @@ impl NewFile {
             (Purpose::For(id), Some(tree)) => tree.node(id).cloned(),
             _ => None,
         };
-        studio.workspace.write(&file, first_content(studio, self.kind, user.as_ref()))?;
+        studio.workspace.write(&file, self.first_content(studio, user.as_ref()))?;
         if let Some(mut node) = user {
             *if file.kind == FileKind::Tree { &mut node.tree } else { &mut node.script } =
                 file.name.clone();
             studio.edit_tree(vec![Edit::Set { node: node.into() }], None, None);
         }
         studio.reveal(&file, None, (file.kind == FileKind::Tree).then_some("root"));
+        if file.kind == FileKind::Tree {
+            studio.request(Request::BeginDrawing);
+        }
         Ok(())
     }
-}
 
-fn first_content(studio: &Studio, kind: FileKind, user: Option<&Node>) -> Content {
-    match kind {
-        FileKind::Tree => {
-            let root = Node { id: "root".to_owned(), kind: Kind::Sequence, ..Node::default() };
-            Content::Tree(Tree { root: Some(root.into()), ..Tree::default() }.into())
+    fn first_content(&self, studio: &Studio, user: Option<&Node>) -> Content {
+        match self.kind {
+            FileKind::Tree => {
+                let root = Node { id: "root".to_owned(), kind: Kind::Sequence, ..Node::default() };
+                Content::Tree(Tree { root: Some(root.into()), ..Tree::default() }.into())
+            }
+            FileKind::Scene => {
+                let mut scene = Scene::default();
+                scene.resize(USUAL_SIZE);
+                let trees =
+                    studio.trees.current.iter().filter(|_| self.takes_tree).cloned().collect();
+                let first_agent = SceneEdit::AddAgent { at: Some(Point::splat(2.5)), trees };
+                let scene = scene
+                    .edited(first_agent, None, &Default::default())
+                    .map_or(scene, |(scene, _)| scene);
+                Content::Scene(scene.into())
+            }
+            FileKind::Playtest => {
+                let figure = studio
+                    .player
+                    .snapshot
+                    .figures
+                    .iter()
+                    .find(|figure| Some(figure.id) == studio.player.watched);
+                let (scene, agent) =
+                    (studio.player.scene.as_deref(), figure.map(|figure| &*figure.name));
+                let [scene, agent] = [scene, agent].map(|name| quote(name.unwrap_or_default()));
+                Content::Script(
+                    format!("load_scene({scene}, 1)\nlocal who = {agent}\n{PLAYTEST_TEMPLATE}")
+                        .into(),
+                )
+            }
+            _ if user.is_some_and(|node| node.kind != Kind::Action) => {
+                Content::Script(GUARD_TEMPLATE.into())
+            }
+            _ => Content::Script(ACTION_TEMPLATE.into()),
         }
-        FileKind::Scene => {
-            let mut scene = Scene::default();
-            scene.resize(USUAL_SIZE);
-            let trees = studio.trees.current.iter().cloned().collect();
-            let first_agent = SceneEdit::AddAgent { at: Some(Point::splat(2.5)), trees };
-            let scene = scene
-                .edited(first_agent, None, &Default::default())
-                .map_or(scene, |(scene, _)| scene);
-            Content::Scene(scene.into())
-        }
-        FileKind::Playtest => {
-            let figure = studio
-                .player
-                .snapshot
-                .figures
-                .iter()
-                .find(|figure| Some(figure.id) == studio.player.watched);
-            let (scene, agent) =
-                (studio.player.scene.as_deref(), figure.map(|figure| &*figure.name));
-            let [scene, agent] = [scene, agent].map(|name| quote(name.unwrap_or_default()));
-            Content::Script(
-                format!("load_scene({scene}, 1)\nlocal who = {agent}\n{PLAYTEST_TEMPLATE}").into(),
-            )
-        }
-        _ if user.is_some_and(|node| node.kind != Kind::Action) => {
-            Content::Script(GUARD_TEMPLATE.into())
-        }
-        _ => Content::Script(ACTION_TEMPLATE.into()),
     }
 }
 
@@ -103,6 +110,9 @@ impl Dialog for NewFile {
             _ => format!("New {}", self.kind.word()),
         });
         let entered = main_field(ui, NAME_HINT, &mut self.name);
+        if let Some(tree) = studio.trees.current.as_ref().filter(|_| self.kind == FileKind::Scene) {
+            ui.checkbox(&mut self.takes_tree, format!("Its first agent runs {tree}"));
+        }
         match buttons(ui, &self.error, &["Create", "Cancel"]).or(entered.then_some("Create")) {
             Some("Create") => self.create(studio).map_err(|cause| self.error = cause).is_ok(),
             pressed => pressed.is_some(),

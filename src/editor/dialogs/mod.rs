@@ -5,9 +5,10 @@ mod edits;
 mod export;
 mod files;
 mod folder;
-mod follow;
 mod import;
 mod pickers;
+mod picture;
+mod renaming;
 mod runs;
 mod translations;
 
@@ -17,6 +18,8 @@ pub use files::{ChooseEditor, DeleteFile, RenameFile};
 pub use folder::OpenProject;
 pub use import::ImportFile;
 pub use pickers::Commands;
+pub use picture::SavePicture;
+pub use renaming::RenameAnything;
 pub use runs::RunFile;
 pub use translations::Translations;
 
@@ -38,22 +41,20 @@ pub trait Dialog {
     }
 }
 
-/// The dialog that asks a question, unless there is no need to ask it.
-pub fn of(question: Question, studio: &Studio) -> Option<Box<dyn Dialog>> {
-    Some(match question {
+/// The dialog that asks a question.
+pub fn of(question: Question, studio: &Studio) -> Box<dyn Dialog> {
+    match question {
         Question::NewFile(kind, name, purpose) => {
             Box::new(files::NewFile::new(kind, name, purpose))
         }
         Question::PickNode(placement, place) => {
             Box::new(pickers::NodePicker::new(placement, place))
         }
-        Question::FollowName { thing, old, new } => {
-            Box::new(follow::FollowName::new(studio, &thing, old, new)?)
-        }
+        Question::Rename(renaming, in_scene) => Box::new(RenameAnything::of(renaming, in_scene)),
         Question::Unsaved(next) => Box::new(edits::Unsaved(next)),
         Question::Export => Box::new(export::ExportTo::new(studio)),
         Question::Recover(leftover) => Box::new(edits::Recover(Some(leftover))),
-    })
+    }
 }
 
 pub fn show(ctx: &egui::Context, studio: &mut Studio, open: &mut Option<Box<dyn Dialog>>) {
@@ -74,7 +75,7 @@ pub fn show(ctx: &egui::Context, studio: &mut Studio, open: &mut Option<Box<dyn 
         }
     };
     let response = modal.show(ctx, |ui| {
-        ui.set_width(if dialog.place().is_some() { 250.0 } else { 440.0 });
+        ui.set_width(if dialog.place().is_some() { 320.0 } else { 440.0 });
         dialog.show(ui, studio)
     });
     if response.inner || response.should_close() {

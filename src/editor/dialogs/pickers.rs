@@ -77,6 +77,7 @@ impl Dialog for Commands {
             } else {
                 "It has nothing to act on just now.".to_owned()
             },
+            keywords: String::new(),
             value: *command,
         };
         let mut choices: Vec<_> = Command::ALL.iter().map(choice).collect();

@@ -5,10 +5,12 @@ use eframe::egui::{self, Theme, Vec2, ViewportCommand};
 use super::{DockChange, Window};
 use crate::editor::command::{Command, FileAction, Tool};
 use crate::editor::dialogs::{
-    ChooseEditor, Commands, ImportFile, OpenProject, RunFile, Translations,
+    ChooseEditor, Commands, ImportFile, OpenProject, RenameAnything, RunFile, SavePicture,
+    Translations,
 };
 use crate::editor::gestures::{self, Change};
-use crate::editor::pane::Pane;
+use crate::editor::pane::{Arrangement, Pane};
+use crate::editor::panes::picture_of;
 use crate::editor::request::{AfterSaving, Placement, Purpose, Question};
 use crate::preview::debug::StepMode;
 use crate::project::scene::SceneEdit;
@@ -140,6 +142,30 @@ impl Window {
                 studio.select_thing(None);
             }
 
+            Command::DrawWorkspace => {
+                self.dock_changes.push(DockChange::Arrange(Arrangement::Draw))
+            }
+            Command::PlayWorkspace => {
+                self.dock_changes.push(DockChange::Arrange(Arrangement::Play))
+            }
+            Command::TestWorkspace => {
+                self.dock_changes.push(DockChange::Arrange(Arrangement::Test))
+            }
+            Command::AllWorkspace => self.dock_changes.push(DockChange::Arrange(Arrangement::All)),
+            Command::Enlarge => self.dock_changes.push(DockChange::Enlarge(self.pointed)),
+            Command::StartPage => {
+                studio.trees.current = None;
+                self.bring_to_front(Pane::Tree);
+            }
+            Command::Tutorial => self.panes.manual.open("tutorial"),
+            Command::Manual => self.panes.manual.open("editor"),
+            Command::Glossary => self.panes.manual.open("glossary"),
+            Command::RenameAnything => self.open(RenameAnything::default()),
+            Command::SavePicture => {
+                let name = studio.trees.current.as_ref()?;
+                let picture = picture_of(&ctx, name, studio.tree()?, &studio.workspace.checked);
+                self.open(SavePicture::new(&self.studio, picture));
+            }
             Command::Fit => {
                 self.panes.stage.fit();
                 self.canvas()?.fit();

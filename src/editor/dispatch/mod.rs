@@ -5,12 +5,12 @@ mod commands;
 use super::command::FileAction;
 use super::dialogs::{self, DeleteFile, Dialog, RenameFile};
 use super::gestures;
-use super::pane::Pane;
+use super::pane::{Arrangement, Pane};
 use super::panes::{Canvas, Panes};
 use super::request::Request;
 use super::studio::Studio;
 use crate::preview::{Input, Order};
-use crate::project::{Content, create};
+use crate::project::{Content, Contents, create};
 use crate::tree::{FileId, Node, Spot};
 
 /// All that is in the window, apart from the dock that arranges it.
@@ -20,16 +20,35 @@ pub struct Window {
     pub dialog: Option<Box<dyn Dialog>>,
     /// These wait until the dock is next drawn, since it is busy while any pane is.
     pub dock_changes: Vec<DockChange>,
+    /// The pane that the pointer was last over.
+    pub pointed: Pane,
 }
 
 pub enum DockChange {
+    /// It changes to an arrangement that has the pane, if need be.
     BringToFront(Pane),
+    /// It comes to the front only if the arrangement in view has it.
+    Offer(Pane),
+    Arrange(Arrangement),
+    /// As `Arrange`, but only from those that do not suit what the designer has begun.
+    Leave {
+        from: &'static [Arrangement],
+        to: Arrangement,
+    },
+    /// Gives the pane the whole window, or puts back the one that has it.
+    Enlarge(Pane),
     Reset,
 }
 
 impl Window {
     pub fn new(studio: Studio) -> Self {
-        Self { studio, panes: Panes::default(), dialog: None, dock_changes: Vec::new() }
+        Self {
+            studio,
+            panes: Panes::default(),
+            dialog: None,
+            dock_changes: Vec::new(),
+            pointed: Pane::Tree,
+        }
     }
 
     /// Serves every request, and any that serving them makes.
@@ -46,10 +65,9 @@ impl Window {
         let studio = &mut self.studio;
         match request {
             Request::Run(command) => _ = self.run(command),
-            Request::Ask(question) => {
-                self.dialog = dialogs::of(question, studio).or(self.dialog.take())
-            }
+            Request::Ask(question) => self.dialog = Some(dialogs::of(question, studio)),
             Request::AfterSaving(next) => studio.after_saving(next),
+            Request::CreateProject(Contents::Template(name)) => studio.add_template(name),
             Request::CreateProject(contents) => {
                 let root = studio.workspace.saved.root.clone();
                 let opened = create(&root, contents).and_then(|()| studio.open_project(&root));
@@ -139,6 +157,16 @@ impl Window {
             }
 
             Request::BringToFront(pane) => self.bring_to_front(pane),
+            Request::Offer(pane) => self.dock_changes.push(DockChange::Offer(pane)),
+            Request::BeginDrawing => self.dock_changes.push(DockChange::Leave {
+                from: &[Arrangement::Play, Arrangement::Test],
+                to: Arrangement::Draw,
+            }),
+            Request::BeginPlaying => self
+                .dock_changes
+                .push(DockChange::Leave { from: &[Arrangement::Draw], to: Arrangement::Play }),
+
+            Request::Rename(renaming, edit) => studio.rename_or_ask(renaming, edit),
             Request::RunPlaytest(name) => self.panes.playtests.run(studio, Some(&name)),
             Request::FollowSelection(tree) => self.panes.tree.canvas(&tree).follow_selection(),
             Request::GoToLine(line) => self.panes.script.go_to_line(line),

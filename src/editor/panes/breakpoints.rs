@@ -13,7 +13,7 @@ use crate::editor::widgets::link;
 use crate::editor::widgets::{banner, icon_button, list_row, section};
 use crate::preview::debug::{Breakpoint, Hit, Trigger};
 use crate::preview::shown;
-use crate::tree::{FileId, label};
+use crate::tree::FileId;
 
 pub fn show(ui: &mut Ui, studio: &Studio) {
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
@@ -91,15 +91,13 @@ fn paused(ui: &mut Ui, studio: &Studio, hit: &Hit) {
 fn words_of(studio: &Studio, trigger: &Trigger) -> String {
     let named = |(tree, id): &(String, String)| {
         let node = studio.workspace.tree(tree).and_then(|tree| tree.node(id));
-        node.map_or("a node that is gone".to_owned(), |node| {
-            format!("“{}”", label(node, studio.workspace.checked.meta(&node.script)))
-        })
+        node.map_or("a node that is gone".to_owned(), |node| format!("“{}”", studio.title_of(node)))
     };
     match trigger {
         Trigger::Enter(key) => format!("Entry of {}", named(key)),
         Trigger::Exit(key) => format!("End of {}", named(key)),
         Trigger::Event(event) => format!("Event {event}"),
-        Trigger::Change(key) => format!("Change of bb.{key}"),
+        Trigger::Change(key) => format!("Change of {key}"),
         Trigger::Error => "Script error".to_owned(),
         Trigger::Line(script, line) => format!("Line {line} of {script}"),
     }
@@ -112,8 +110,12 @@ fn list(ui: &mut Ui, studio: &Studio, points: &mut Vec<Breakpoint>) {
             let is_kept = !icon_button(ui, icon::X, &format!("Remove: {words}")).clicked();
             ui.checkbox(&mut point.enabled, "").on_hover_text("On or off");
             match (link(ui, &words).clicked(), &point.trigger) {
-                (true, Trigger::Enter((tree, id)) | Trigger::Exit((tree, id))) => studio.request(Request::reveal_node(tree, id)),
-                (true, Trigger::Line(script, line)) => studio.request(Request::reveal(&FileId::script(script), Some(*line), None)),
+                (true, Trigger::Enter((tree, id)) | Trigger::Exit((tree, id))) => {
+                    studio.request(Request::reveal_node(tree, id))
+                }
+                (true, Trigger::Line(script, line)) => {
+                    studio.request(Request::reveal(&FileId::script(script), Some(*line), None))
+                }
                 _ => {}
             }
             is_kept
@@ -121,11 +123,19 @@ fn list(ui: &mut Ui, studio: &Studio, points: &mut Vec<Breakpoint>) {
         let is_kept = ui.horizontal(row).inner;
         if !matches!(point.trigger, Trigger::Line(..)) {
             ui.push_id(format!("{:?}", point.trigger), |ui| {
-                let help = "A Lua expression. It sees agent, bb and world, and as value the status, the event's data, the new value or the error.";
-                form::row(ui, "Only if", help, |ui| form::code(ui, &mut point.condition, "always"));
-                if !point.condition.trim().is_empty() {
-                    form::complain_of_lua(ui, &point.condition);
-                }
+                let help =
+                    "“The value” is the status, the event's data, the new value or the error";
+                controls::rows::test(
+                    ui,
+                    studio,
+                    controls::rows::Purpose {
+                        label: "Only if",
+                        help,
+                        unset: "always",
+                        is_breakpoint: true,
+                    },
+                    &mut point.condition,
+                );
             });
         }
         is_kept

@@ -1,6 +1,6 @@
 //! The list of the project's files.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use eframe::egui::collapsing_header::CollapsingState;
 use eframe::egui::{self, RichText, Ui};
@@ -25,6 +25,7 @@ pub fn show(ui: &mut Ui, studio: &Studio) {
     let own = studio.workspace.saved.files.iter().filter(|(_, file)| file.path.is_some());
     let files: BTreeSet<FileId> =
         own.map(|(id, _)| id).chain(studio.workspace.unsaved()).cloned().collect();
+    let colors = colors(ui);
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         let kinds = [
@@ -55,19 +56,67 @@ pub fn show(ui: &mut Ui, studio: &Studio) {
                 });
             });
             state.store(ui.ctx());
-            for file in files.iter().filter(|file| file.kind == kind && state.is_open()) {
-                let glyph = worst.get(file).map_or((colors(ui).faint, new.icon()), |severity| {
-                    colors(ui).of_severity(*severity)
-                });
-                row(ui, studio, file, glyph);
-            }
+            let own =
+                Vec::from_iter(files.iter().filter(|file| file.kind == kind && state.is_open()));
+            let glyph = |file: &FileId| {
+                worst
+                    .get(file)
+                    .map(|severity| colors.of_severity(*severity))
+                    .unwrap_or((colors.faint, new.icon()))
+            };
+            ui.push_id(kind, |ui| folder(ui, studio, &own, 0, &glyph));
             ui.add_space(6.0);
         }
     });
 }
 
-fn row(ui: &mut Ui, studio: &Studio, file: &FileId, glyph: (egui::Color32, &str)) {
-    let row = list_row(ui, studio.is_in_view(file), glyph, &controls::file_title(studio, file));
+type Glyph = (egui::Color32, &'static str);
+
+/// The files whose names all start with the same `depth` bytes: first their folders, then the rest.
+fn folder(
+    ui: &mut Ui,
+    studio: &Studio,
+    files: &[&FileId],
+    depth: usize,
+    glyph: &dyn Fn(&FileId) -> Glyph,
+) {
+    let mut folders = BTreeMap::<_, Vec<_>>::new();
+    files.iter().for_each(|file| {
+        folders
+            .entry(file.name[depth..].split_once('/').map(|(folder, _)| folder))
+            .or_default()
+            .push(*file)
+    });
+    let own = folders.remove(&None).unwrap_or_default();
+    for (name, within) in folders.into_iter().filter_map(|(name, within)| Some((name?, within))) {
+        // A folder opens when one of its files comes into view, and takes the colour of a problem in it.
+        let (id, in_view) = (
+            ui.id().with(name),
+            within.iter().find(|file| studio.is_in_view(file)).map(|file| file.name.clone()),
+        );
+        let was_in_view = ui.data_mut(|data| {
+            std::mem::replace(data.get_temp_mut_or_default::<Option<String>>(id), in_view.clone())
+        });
+        let color = within
+            .iter()
+            .map(|file| glyph(file).0)
+            .find(|color| *color != colors(ui).faint)
+            .unwrap_or(colors(ui).text);
+        let header = egui::CollapsingHeader::new(
+            RichText::new(format!("{} {name}", icon::FOLDER_SIMPLE)).color(color),
+        )
+        .id_salt(name);
+        let shown = header
+            .open((in_view.is_some() && in_view != was_in_view).then_some(true))
+            .show(ui, |ui| folder(ui, studio, &within, depth + name.len() + 1, glyph));
+        labelled(shown.header_response, &format!("Folder {name}"));
+    }
+    own.into_iter().for_each(|file| row(ui, studio, file, depth, glyph(file)));
+}
+
+fn row(ui: &mut Ui, studio: &Studio, file: &FileId, depth: usize, glyph: Glyph) {
+    let title = controls::file_title(studio, file);
+    let row = labelled(list_row(ui, studio.is_in_view(file), glyph, &title[depth..]), &title);
     let row = row.on_hover_ui(|ui| drop(ui.label(studio.workspace.saved.shown_path(file))));
     if row.clicked() {
         studio.request(Request::Open(file.clone()));

@@ -1,6 +1,7 @@
 //! The panes. Each owns its state, reads the [`Studio`], and asks for any change through its queue.
 //! No pane imports another.
 
+mod agent;
 mod breakpoints;
 mod canvas;
 mod days;
@@ -8,6 +9,7 @@ mod detail;
 mod files;
 mod inspector;
 mod log;
+mod manual;
 mod palette;
 mod playtests;
 mod problems;
@@ -20,7 +22,7 @@ mod sweeps;
 mod timeline;
 mod why;
 
-pub use canvas::Canvas;
+pub use canvas::{Canvas, picture_of};
 use eframe::egui::Ui;
 
 use super::pane::Pane;
@@ -35,6 +37,8 @@ pub struct Panes {
     pub script: script::ScriptPane,
     pub search: search::Search,
     pub playtests: playtests::Playtests,
+    /// It has a window of its own, so that it can be read beside any pane.
+    pub manual: manual::Manual,
     palette: palette::Palette,
     log: log::Log,
     reference: reference::Reference,
@@ -48,6 +52,7 @@ pub struct Panes {
 impl Panes {
     pub fn show(&mut self, ui: &mut Ui, studio: &Studio, pane: Pane) {
         match pane {
+            Pane::Agent => agent::show(ui, studio),
             Pane::Files => files::show(ui, studio),
             Pane::Palette => palette::show(ui, studio, &mut self.palette),
             Pane::Tree => canvas::show(ui, studio, &mut self.tree),

@@ -15,27 +15,45 @@ pub struct Palette {
 }
 
 pub fn show(ui: &mut Ui, studio: &Studio, palette: &mut Palette) {
-    query_field(ui, &mut palette.query, "Filter nodes", f32::INFINITY);
+    query_field(ui, &mut palette.query, "Find a node", f32::INFINITY);
     let choices = matching(controls::node_choices(studio, colors(ui)), &palette.query);
     if choices.is_empty() {
         hint(ui, "Nothing matches.");
     }
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
-        for Choice { icon, title, help, value, .. } in choices {
-            let row = list_row(ui, false, icon, &title);
-            row.widget_info(|| {
-                egui::WidgetInfo::labeled(egui::WidgetType::Button, true, format!("Add {title}"))
+        if !palette.query.trim().is_empty() {
+            return choices.iter().for_each(|choice| {
+                row(ui, studio, choice);
+                ui.add(egui::Label::new(egui::RichText::new(&choice.help).small().weak()).wrap());
+                ui.add_space(4.0);
             });
-            row.dnd_set_drag_payload(value.clone());
-            if row
-                .on_hover_text(format!(
-                    "{title}\n{help}\nClick to add it at the selection, or drag it onto the tree."
-                ))
-                .clicked()
-            {
-                studio.request(Request::AddNodes(vec![value], None));
-            }
+        }
+        for (group, index) in choices.chunk_by(|a, b| a.aside == b.aside).zip(0..) {
+            let header = egui::CollapsingHeader::new(egui::RichText::new(&group[0].aside).weak())
+                .default_open(index < 2);
+            header
+                .show_unindented(ui, |ui| group.iter().for_each(|choice| row(ui, studio, choice)));
         }
     });
+}
+
+fn row(
+    ui: &mut Ui,
+    studio: &Studio,
+    Choice { icon, title, help, value, .. }: &Choice<crate::tree::Node>,
+) {
+    let row = crate::editor::widgets::labelled(
+        list_row(ui, false, *icon, title),
+        &format!("Add {title}"),
+    );
+    row.dnd_set_drag_payload(value.clone());
+    if row
+        .on_hover_text(format!(
+            "{title}\n{help}\nClick to add it at the selection, or drag it onto the tree."
+        ))
+        .clicked()
+    {
+        studio.request(Request::AddNodes(vec![value.clone()], None));
+    }
 }

@@ -5,7 +5,7 @@ use eframe::egui::{self, Ui};
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::widgets::{hint, problem_line};
-use crate::tree::{Problem, label};
+use crate::tree::Problem;
 
 /// More than anyone reads; drawing thousands would slow every frame.
 const MOST_SHOWN: usize = 200;
@@ -16,7 +16,7 @@ fn words_of(studio: &Studio, problem: &Problem) -> String {
     if let Some((id, mention)) = &mut problem.node
         && let Some(node) = tree.and_then(|tree| tree.node(id))
     {
-        *mention = format!("node \"{}\"", label(node, studio.workspace.checked.meta(&node.script)));
+        *mention = format!("node \"{}\"", studio.title_of(node));
     }
     problem.to_string()
 }

@@ -21,6 +21,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, reference: &mut Reference) {
         title,
         aside: String::new(),
         help,
+        keywords: String::new(),
         value: section,
     };
     let names = api::entries()

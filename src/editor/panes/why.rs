@@ -14,7 +14,7 @@ use crate::editor::widgets::link;
 use crate::editor::widgets::{hint, icon_button, list_row, section};
 use crate::nav::BodyId;
 use crate::preview::debug::{Inquiry, Insight, Reason, ReplayWorker};
-use crate::preview::shown;
+use crate::project::words::data_words;
 
 const MOST_KEYS: usize = 200;
 
@@ -112,7 +112,7 @@ fn reasons(ui: &mut Ui, studio: &Studio, insight: &Insight) {
         return drop(ui.weak("Pick a node to read why it ran, or did not."));
     };
     let agent = studio.watched_figure().map_or("", |figure| &figure.name);
-    let label = crate::tree::label(node, studio.workspace.checked.meta(&node.script));
+    let label = studio.title_of(node);
     ui.add(egui::Label::new(RichText::new(format!("{label} · {agent}")).strong()).truncate());
     for Reason { tick, words, grounds } in insight.why(&studio.use_in_view(name), tree, &node.id) {
         ui.horizontal_wrapped(|ui| {
@@ -129,7 +129,7 @@ fn beats(ui: &mut Ui, studio: &Studio, insight: &Insight, beat: &mut Option<usiz
     let (now, count) = (*beat, insight.beats.len());
     let mut next = now;
     ui.horizontal(|ui| {
-        section(ui, "This tick, hook by hook");
+        section(ui, "This tick, step by step");
         if count > 0 && icon_button(ui, icon::CARET_UP, "The hook before").clicked() {
             next = Some(now.unwrap_or(count).saturating_sub(1));
         }
@@ -177,7 +177,7 @@ fn writers(ui: &mut Ui, studio: &Studio, insight: &Insight) {
     for (key, (reason, node)) in insight.writers.iter().take(MOST_KEYS) {
         ui.horizontal_wrapped(|ui| {
             controls::plot_button(ui, studio, key, bb[key].is_number());
-            ui.label(RichText::new(format!("{key} = {}", shown(&bb[key]))).monospace());
+            ui.label(format!("{key} is {}", data_words(&bb[key])));
             if let (true, Some(node)) =
                 (link(ui, RichText::new(&reason.words).weak()).clicked(), node)
             {

@@ -25,7 +25,13 @@ impl Player {
     }
 
     pub(super) fn keep_moment_in_view(&mut self) {
-        let (Some(tick), Some(runner)) = (self.past, &self.runner) else {
+        // A script that waits at a line holds up the run's thread, which then cannot tell of another agent.
+        let halted_at = self
+            .runner
+            .as_ref()
+            .filter(|_| self.is_halted())
+            .map(|runner| runner.recording().last_tick());
+        let (Some(tick), Some(runner)) = (self.past.or(halted_at), &self.runner) else {
             // A replay's ticks would flicker by.
             if self.replaying_to.is_none() || self.snapshot.figures.is_empty() {
                 self.snapshot = self.latest.clone();

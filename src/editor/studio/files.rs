@@ -7,6 +7,7 @@ use crate::editor::command::Tool;
 use crate::editor::pane::Pane;
 use crate::editor::request::{AfterSaving, Question, Request, Version};
 use crate::editor::workspace::Document;
+use crate::project::{Contents, create};
 use crate::tree::{FileId, FileKind};
 
 impl Studio {
@@ -31,6 +32,20 @@ impl Studio {
         }
         self.active = file.kind;
         self.request(Request::BringToFront(Pane::showing(file.kind)));
+    }
+
+    /// Puts a sample's files into the project, and opens its scene.
+    pub fn add_template(&mut self, name: &'static str) {
+        let added = self.workspace.on_disk(|project| {
+            create(&project.root, Contents::Template(name))?;
+            project.reread().map(|found| *project = found)
+        });
+        if added.is_ok() || self.workspace.scene(name).is_some() {
+            self.open(&FileId::scene(name));
+            self.request(Request::BeginPlaying);
+        } else {
+            self.tell(added.map(|()| String::new()));
+        }
     }
 
     /// Opens a file at a line, or with a node selected and in view.
@@ -172,7 +187,7 @@ impl Studio {
 
     pub fn undo_or_redo(&mut self, undo: bool) {
         if let Some(file) = self.active_file() {
-            self.workspace.change(&file, if undo { Document::undo } else { Document::redo });
+            self.workspace.undo_or_redo(&file, undo).unwrap_or_else(|cause| self.tell(Ok(cause)));
             // A field that is being typed in would go on showing its own text.
             if let Some(field) =
                 self.ctx.memory(|memory| memory.focused()).filter(|_| !file.kind.is_lua())

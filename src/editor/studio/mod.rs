@@ -2,6 +2,8 @@
 //! Its methods that change anything are called by `dispatch` and by dialogs.
 
 mod files;
+mod names;
+mod renaming;
 mod run;
 mod scene;
 mod tree;
@@ -46,7 +48,7 @@ pub struct Studio {
     pub beat: Option<Watched>,
     /// A dialog is open.
     pub is_asking: bool,
-    /// Some field had the keyboard when the last frame ended.
+    /// Some field, menu or dialog had the keyboard when the last frame ended.
     pub was_typing: bool,
     /// The message in the corner of the window, and the time at which it appeared.
     pub notice: Option<(Result<String, String>, f64)>,
@@ -120,6 +122,10 @@ impl Studio {
         {
             self.open(&tree);
         }
+        self.request(Request::Offer(super::pane::Pane::Tree));
+        if self.workspace.saved.is_empty() {
+            self.request(Request::BeginDrawing);
+        }
         self.active = FileKind::Tree;
     }
 
@@ -148,7 +154,9 @@ impl Studio {
 
     pub fn end_frame(&mut self) {
         self.workspace.end_frame();
-        self.was_typing = self.ctx.memory(|memory| memory.focused().is_some());
+        self.was_typing = self.ctx.memory(|memory| memory.focused().is_some())
+            || self.is_asking
+            || egui::Popup::is_any_open(&self.ctx);
         self.reload_player();
         if self.gesture().is_none() {
             self.workspace.end_gestures();

@@ -28,6 +28,7 @@ impl Studio {
             self.open(&FileId::tree(tree));
         }
         self.active = FileKind::Scene;
+        self.request(Request::Offer(Pane::Agent));
     }
 
     /// Replays a run up to its end, and then selects that agent, or else the first that has a tree.
@@ -69,6 +70,7 @@ impl Studio {
 
     pub fn play_or_pause(&mut self) {
         if self.finish_editing_scene() && self.take_up_edits() {
+            self.request(Request::BeginPlaying);
             self.heat = None;
             self.player.set_playing(!self.player.playing);
         }
@@ -87,6 +89,7 @@ impl Studio {
     pub fn try_tree(&mut self, tree: Option<String>) {
         match tree {
             Some(tree) if self.save_all() => {
+                self.request(Request::BeginPlaying);
                 self.edits_scene = false;
                 self.player.try_tree(&self.workspace.saved, &tree);
             }
@@ -101,7 +104,7 @@ impl Studio {
         let trigger =
             if on_entry && node.kind != Kind::Condition { Trigger::Enter } else { Trigger::Exit };
         self.toggle_breakpoint(trigger((tree, node.id.clone())));
-        self.request(Request::BringToFront(Pane::Breakpoints));
+        self.request(Request::Offer(Pane::Breakpoints));
     }
 
     /// In the past, saves what has been edited, so that going on uses it. False if that failed.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Studio;
 use crate::editor::command::Tool;
 use crate::editor::pane::Pane;
-use crate::editor::request::{Gesture, Question, Request};
+use crate::editor::request::{Gesture, Request};
 use crate::preview::Snapshot;
 use crate::project::Content;
 use crate::project::scene::{Scene, SceneEdit, Stage, Thing};
@@ -63,12 +63,6 @@ impl Studio {
     /// Applies an edit to the scene in view, or says why it cannot be made.
     pub fn edit_scene(&mut self, edit: SceneEdit, gesture: Gesture) {
         let (Some(name), Some(before)) = (&self.player.scene, self.scene()) else { return };
-        let question = match &edit {
-            SceneEdit::Rename(thing, new) => before.name_of(thing).map(|old| {
-                Question::FollowName { thing: thing.clone(), old: old.clone(), new: new.clone() }
-            }),
-            _ => None,
-        };
         match before.edited(edit, self.thing(), &self.scenery().landmarks) {
             Ok((scene, selected)) if scene != **before => {
                 let (content, selection) =
@@ -76,7 +70,6 @@ impl Studio {
                 self.workspace.change(&FileId::scene(name), |document| {
                     document.edit(content, selection, gesture)
                 });
-                question.into_iter().for_each(|question| self.ask(question));
             }
             Ok((_, selected)) if selected != self.thing() => self.select_thing(selected),
             Ok(_) => {}

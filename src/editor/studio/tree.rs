@@ -22,7 +22,7 @@ impl Studio {
 
     /// The words on a node's card.
     pub fn title_of(&self, node: &Node) -> String {
-        crate::tree::label(node, self.workspace.checked.meta(&node.script))
+        crate::project::words::title(node, self.workspace.checked.meta(&node.script))
     }
 
     /// Asks for the node's fields to be replaced, as a part of the present gesture.

@@ -1,7 +1,9 @@
 //! One file being edited. Trees, scenes and scripts all have this one undo.
 
+use std::sync::Arc;
+
 use crate::project::Content;
-use crate::tree::History;
+use crate::tree::{FileId, History};
 
 #[derive(Clone)]
 pub struct Draft {
@@ -10,6 +12,8 @@ pub struct Draft {
     pub selection: Vec<String>,
     /// The selection just after the edit that made it, for redo.
     made_with: Vec<String>,
+    /// All the files of the step that made it, if that changed several.
+    together: Option<Arc<[FileId]>>,
 }
 
 pub struct Document {
@@ -27,6 +31,7 @@ impl Document {
             content: content.clone(),
             selection: Vec::new(),
             made_with: Vec::new(),
+            together: None,
         });
         Self { history, on_disk: Some(content), unsaved: false, conflicts: false }
     }
@@ -56,10 +61,29 @@ impl Document {
     pub fn edit(&mut self, content: Content, selection: Option<Vec<String>>, gesture: Option<u64>) {
         if content != self.now().content {
             let selection = selection.unwrap_or_else(|| self.now().selection.clone());
-            self.history
-                .record(Draft { content, made_with: selection.clone(), selection }, gesture);
+            self.history.record(
+                Draft { content, made_with: selection.clone(), selection, together: None },
+                gesture,
+            );
             self.compare();
         }
+    }
+
+    /// Its share of a step that changes all of `files`.
+    pub(super) fn edit_with(&mut self, content: Content, files: Arc<[FileId]>) {
+        let selection = self.now().selection.clone();
+        self.history.record(
+            Draft { content, made_with: selection.clone(), selection, together: Some(files) },
+            None,
+        );
+        self.compare();
+    }
+
+    /// The files of the step that undo, or else redo, would take, if that changed several.
+    pub(super) fn shared_step(&self, undo: bool) -> Option<&Arc<[FileId]>> {
+        if undo { Some(self.now()).filter(|_| self.can_undo()) } else { self.history.next() }?
+            .together
+            .as_ref()
     }
 
     pub fn select(&mut self, selection: Vec<String>) {

@@ -203,6 +203,35 @@ impl Workspace {
         self.needs_check |= self.open_document(file).map(change).is_some();
     }
 
+    /// Changes several files in one undo step.
+    pub fn edit_together(&mut self, edits: Vec<(FileId, Content)>) {
+        let files: Arc<[FileId]> = edits.iter().map(|(file, _)| file.clone()).collect();
+        edits.into_iter().for_each(|(file, content)| {
+            self.change(&file, |document| document.edit_with(content, files.clone()))
+        });
+    }
+
+    /// A step that changed several files is taken in all of them, or in none.
+    pub fn undo_or_redo(&mut self, file: &FileId, undo: bool) -> Result<(), String> {
+        let step_of = |file: &FileId| self.documents.get(file)?.shared_step(undo);
+        let files = step_of(file).cloned().unwrap_or_else(|| [file.clone()].into());
+        let is_in_the_way = |other: &&FileId| {
+            *other != file
+                && self.documents.contains_key(other)
+                && step_of(other).is_none_or(|step| !Arc::ptr_eq(step, &files))
+        };
+        if let Some(other) = files.iter().find(is_in_the_way) {
+            return Err(format!(
+                "That renaming changed {} too, which has been edited since. Undo that first.",
+                self.saved.shown_path(other)
+            ));
+        }
+        files
+            .iter()
+            .for_each(|file| self.change(file, if undo { Document::undo } else { Document::redo }));
+        Ok(())
+    }
+
     pub fn selection(&self, file: &FileId) -> &[String] {
         self.documents.get(file).map_or(&[], |document| &document.now().selection)
     }

@@ -68,6 +68,8 @@ pub struct SceneState {
     pub records: RefCell<Vec<Record>>,
     /// Kept only for a run that may be saved.
     pub(super) checkpoints: RefCell<Option<Checkpoints>>,
+    /// Kept only for a run that people read.
+    pub(crate) captions: RefCell<Option<super::captions::Captions>>,
     /// The agent whose brain is running.
     pub current: Cell<Option<BodyId>>,
     /// The methods of every agent, and of the world. A host script adds to them.
@@ -86,6 +88,7 @@ impl SceneState {
         let lua = library.lua();
         let state = Rc::new(Self {
             world_object: OnceCell::new(),
+            captions: RefCell::default(),
             world: RefCell::new(world),
             actors: RefCell::default(),
             outbox: RefCell::default(),
@@ -161,13 +164,28 @@ impl SceneState {
                 what = Happening::Error(Box::new(LuaFault::new(message).into()));
             }
         }
+        let caption = match &what {
+            Happening::Enter(node) | Happening::Exit(node, _) => {
+                agent.and_then(|id| self.caption(id, node))
+            }
+            _ => None,
+        };
         let record = Record {
+            caption,
             tick: world.nav.clock.tick,
             agent: agent.map(|id| world[id].name.clone()),
             what,
         };
         self.checkpoints.borrow_mut().iter_mut().for_each(|all| all.note(&record));
         self.records.borrow_mut().push(record);
+    }
+
+    pub fn caption(
+        &self,
+        agent: BodyId,
+        node: &std::sync::Arc<crate::NodeInfo>,
+    ) -> Option<std::sync::Arc<super::Caption>> {
+        self.captions.borrow_mut().as_mut()?.of(agent, node)
     }
 
     pub fn post(

@@ -13,6 +13,7 @@ use crate::preview::{Happening, Input, Simulation};
 use crate::runtime::data;
 use crate::runtime::tooling::Seen;
 use crate::trace::{Called, Event, Level, What};
+use crate::tree::{FileId, FileKind};
 use crate::{Error, NodeInfo, Status};
 
 const MOST_BEATS: usize = 1000;
@@ -45,7 +46,26 @@ impl Explainer {
         explainer
     }
 
+    /// The event with each node labelled as its card is.
+    fn worded(&self, event: &Event) -> Event {
+        let (mut event, captions) = (event.clone(), self.state.captions.borrow());
+        let mut nodes = vec![&mut event.node];
+        match &mut event.what {
+            What::Draw { weights: list } | What::Scores { scores: list } => {
+                nodes.extend(list.iter_mut().map(|(node, _)| node))
+            }
+            What::Transition { to, .. } => nodes.extend(to),
+            _ => {}
+        }
+        for (node, captions) in nodes.into_iter().zip(captions.iter().cycle()) {
+            Arc::make_mut(node).label = captions.card(node);
+        }
+        event
+    }
+
     fn note(&self, event: &Event) {
+        let is_own = self.state.current.get() == Some(self.agent);
+        let event = if is_own { &self.worded(event) } else { event };
         let (node, current) = (&event.node, self.state.current.get());
         match &event.what {
             What::Call { .. } => self.note_writes(None, || "the host script".to_owned()),
@@ -82,6 +102,21 @@ impl Explainer {
             record.what == Happening::Restored && record.agent.as_deref().is_none_or(is_mine)
         }) {
             notes.insight.running.clear();
+        }
+        if notes.insight.trees.is_empty() || simulation.cues_played > played {
+            let own = simulation
+                .tree_names
+                .get(self.agent.index())
+                .into_iter()
+                .flat_map(|trees| trees.iter())
+                .map(FileId::tree);
+            let used = simulation
+                .project
+                .uses(own)
+                .0
+                .into_iter()
+                .filter(|file| file.kind == FileKind::Tree);
+            notes.insight.trees = used.map(|file| file.name).collect();
         }
         notes.insight.beats.clear();
         notes.insight.tick = simulation.clock().tick + 1;

@@ -49,6 +49,8 @@ pub struct Insight {
     /// For each blackboard key: when it last changed, who changed it, and that node if it was one.
     pub writers: BTreeMap<String, (Reason, Option<Arc<NodeInfo>>)>,
     pub(super) tick: u64,
+    /// The trees that the agent runs, with their subtrees.
+    pub(super) trees: std::collections::HashSet<String>,
     pub(super) running: Vec<Arc<NodeInfo>>,
     pub(super) stories: HashMap<NodePath, Story>,
 }
@@ -78,7 +80,8 @@ impl Insight {
     pub fn why(&self, used: &TreeUse, tree: &Tree, id: &str) -> Vec<Reason> {
         let asker = Asker { insight: self, used, tree };
         let Some(node) = tree.node(id) else { return Vec::new() };
-        let mut reasons = Vec::from_iter(asker.held_back(node));
+        let root = tree.root.as_deref().filter(|_| !self.trees.contains(&used.tree));
+        let mut reasons = Vec::from_iter(asker.held_back(root.unwrap_or(node)));
         if let Some(story) = asker.story(node) {
             let ended =
                 story.ended.as_ref().filter(|_| !asker.is_running(node)).map(|(_, reason)| reason);
@@ -115,7 +118,7 @@ impl Asker<'_> {
 
     fn label(&self, node: &Node) -> String {
         self.story(node).map_or_else(
-            || format!("“{}”", crate::tree::label(node, None)),
+            || format!("“{}”", crate::project::words::title(node, None)),
             |story| format!("“{}”", story.node.label),
         )
     }
@@ -135,6 +138,9 @@ impl Asker<'_> {
             return match self.story(node) {
                 _ if self.tree.root.as_ref().is_none_or(|root| root.id != node.id) => {
                     self.now("It is not connected to the root.")
+                }
+                None if !self.insight.trees.contains(&self.used.tree) => {
+                    self.now("This agent does not run this tree.")
                 }
                 None => self.now("This agent has not come to this tree yet."),
                 Some(_) => None,

@@ -1,10 +1,12 @@
 //! Puts one agent's events into words, and keeps the latest reasons for each of its nodes.
 
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::insight::{Insight, Reason, Story};
+use crate::preview::NodePath;
 use crate::preview::node_path::path;
-use crate::preview::record::shown;
+use crate::project::words::{data_words, rounded, test_words};
 use crate::trace::{Answer, Called, Event, Hook, Standing, What};
 use crate::tree::Json;
 use crate::{NodeInfo, Status, Step};
@@ -27,37 +29,62 @@ pub struct Notes {
     cut: Option<String>,
     /// The last scores of a utility selector's children, in words.
     scores: String,
-    /// The test of the transition that has just been found true.
-    true_test: Option<String>,
+    /// The field and the test of the transition that has just been found true.
+    true_test: Option<(String, String)>,
+    /// The latest answer of each transition, by its node and its field.
+    answers: HashMap<NodePath, BTreeMap<String, String>>,
 }
 
 fn percent(share: f64) -> String {
     format!("{}%", (share * 1000.0).round() / 10.0)
 }
 
-/// `when “bb.gold > 5” gave false, with bb.gold = 3`
+/// `“gold is above 5” was false: gold was 3`
 fn words_of(called: &Called, answer: &Answer) -> String {
-    let subject = match called {
-        Called::TopLevel { .. } => "the script's top level".to_owned(),
-        Called::Hook { hook, .. } if answer.argument.is_null() => format!("{}()", hook.word()),
-        Called::Hook { hook, .. } => format!("{}({})", hook.word(), shown(&answer.argument)),
-        Called::Expression { field, text } => format!("{field} “{text}”"),
-    };
-    let outcome = match (&answer.value, called) {
-        _ if answer.raised => "raised an error".to_owned(),
-        (value, Called::Hook { hook: Hook::Detect, .. } | Called::Expression { .. }) => {
-            format!("gave {}", shown(value))
+    let is_true = !matches!(answer.value, Json::Null | Json::Bool(false));
+    let (subject, outcome) = match called {
+        Called::TopLevel { .. } => ("the script's top level".to_owned(), "ran".to_owned()),
+        Called::Hook { hook: Hook::Detect, script } => {
+            (format!("the test of {script}"), format!("was {is_true}"))
         }
-        (Json::Null, _) => "ran".to_owned(),
-        (value, _) => format!("returned {}", shown(value)),
+        Called::Hook { hook, .. } => {
+            let argument = if answer.argument.is_null() {
+                String::new()
+            } else {
+                format!(" ({})", data_words(&answer.argument))
+            };
+            let outcome = if answer.value.is_null() {
+                "ran".to_owned()
+            } else {
+                format!("gave {}", data_words(&answer.value))
+            };
+            (format!("its script's {}{argument}", hook.word()), outcome)
+        }
+        Called::Expression { field, text } if is_test(field) => {
+            (format!("“{}”", test_words(text)), format!("was {is_true}"))
+        }
+        Called::Expression { field, text } => (
+            format!("its {field}, “{}”,", test_words(text)),
+            format!("came to {}", data_words(&answer.value)),
+        ),
     };
-    let reads: Vec<_> =
-        answer.reads.iter().map(|read| format!("{} = {}", read.name, shown(&read.value))).collect();
-    format!(
-        "{subject} {outcome}{}{}",
-        if reads.is_empty() { "" } else { ", with " },
-        reads.join(", ")
-    )
+    let reads = answer
+        .reads
+        .iter()
+        .map(|read| format!("{} was {}", test_words(&read.name), data_words(&read.value)));
+    let reads = reads
+        .reduce(|all, read| format!("{all}, {read}"))
+        .map(|all| format!(": {all}"))
+        .unwrap_or_default();
+    format!("{subject} {}{reads}", if answer.raised { "raised an error" } else { &outcome })
+}
+
+fn is_transition(field: &str) -> bool {
+    field.starts_with("next ") || field.starts_with("from_any ")
+}
+
+fn is_test(field: &str) -> bool {
+    field == "when" || field == "test" || is_transition(field)
 }
 
 impl Notes {
@@ -208,7 +235,6 @@ impl Notes {
 
     /// Each child is told its own score, and how the others stood.
     fn scores(&mut self, scores: &[(Node, f64)]) -> String {
-        let rounded = |score: f64| (score * 100.0).round() / 100.0;
         let all = scores
             .iter()
             .take(MOST_GROUNDS)
@@ -227,11 +253,11 @@ impl Notes {
     fn watched(&mut self, node: &Node, field: &str, words: &str, answer: &Answer) {
         self.true_test = (!answer.raised
             && !matches!(answer.value, Json::Null | Json::Bool(false)))
-        .then(|| words.to_owned());
+        .then(|| (field.to_owned(), words.to_owned()));
+        let answers = self.answers.entry(path(node)).or_default();
+        answers.insert(field.to_owned(), words.to_owned());
+        let grounds = answers.values().cloned().collect();
         let (tick, story) = (self.insight.tick, self.story(node));
-        let mut grounds = story.watches.take().map(|old| old.grounds).unwrap_or_default();
-        grounds.retain(|ground| !ground.starts_with(&format!("{field} ")));
-        grounds.push(words.to_owned());
         story.watches =
             Some(Reason { tick, words: "Its transitions were tested.".to_owned(), grounds });
     }
@@ -243,8 +269,8 @@ impl Notes {
         number: u32,
         to: Option<&Node>,
     ) -> String {
-        let field = format!("{} {number} ", if from_any { "from_any" } else { "next" });
-        let test = self.true_test.take().filter(|test| test.starts_with(&field));
+        let field = format!("{} {number}", if from_any { "from_any" } else { "next" });
+        let test = self.true_test.take().filter(|(own, _)| *own == field).map(|(_, test)| test);
         let cause = test.unwrap_or_else(|| format!("“{}” had ended", from.label));
         let goal = to.map_or("out of the machine".to_owned(), |to| format!("to “{}”", to.label));
         let words = format!("a transition led from “{}” {goal}: {cause}", from.label);
@@ -272,9 +298,7 @@ impl Notes {
                         self.grounds = vec![(node.clone(), words.clone())];
                         self.look(node, "Its test was looked at.", None);
                     }
-                    Called::Expression { field, .. }
-                        if field.starts_with("next ") || field.starts_with("from_any ") =>
-                    {
+                    Called::Expression { field, .. } if is_transition(field) => {
                         self.watched(node, field, &words, answer);
                     }
                     Called::Hook { hook: Hook::Exit, .. } => {}
@@ -297,13 +321,13 @@ impl Notes {
             What::Draw { weights } => self.draw(weights, node),
             &What::Gate { open, was_open, interrupts } => {
                 let words = match (open, was_open) {
-                    _ if interrupts => "Its gate opened, so it interrupted.",
-                    (false, _) => "It did not interrupt: its gate was closed.",
+                    _ if interrupts => "It could run again, so it interrupted.",
+                    (false, _) => "It did not interrupt: it could not run.",
                     (true, true) => {
-                        "It did not interrupt: its gate has been open since it last had its turn, and must close and open again."
+                        "It did not interrupt: it has had its turn, and waits until it could not run and then can again."
                     }
                     (true, false) => {
-                        "It had its turn with its gate open, so that must close and open again for it to interrupt."
+                        "It has had its turn. It interrupts only after it could not run, and then can again."
                     }
                 };
                 self.look(node, words, interrupts.then(|| format!("“{}” interrupted", node.label)))
@@ -363,7 +387,9 @@ impl Notes {
                 self.ending(node, *status);
                 return None;
             }
-            What::Call { .. } | What::Return { answer: None, .. } => return None,
+            What::Params { .. } | What::Call { .. } | What::Return { answer: None, .. } => {
+                return None;
+            }
         })
     }
 }

@@ -9,7 +9,7 @@ use super::board::Board;
 use super::track::{Track, Weighed};
 use crate::nav::{Body, Point};
 use crate::preview::node_path::path;
-use crate::preview::{Figure, Topic, Watched};
+use crate::preview::{Caption, Figure, Topic, Watched};
 use crate::world::{Agent, Belongings};
 use crate::{Brain, NodeInfo, Status};
 
@@ -36,7 +36,7 @@ struct Standing {
 }
 
 enum Edge {
-    Begin(Arc<NodeInfo>),
+    Begin(Arc<NodeInfo>, Arc<Caption>),
     End(Status),
 }
 
@@ -47,11 +47,12 @@ pub struct Mark {
     pub text: String,
 }
 
-/// One run of one action.
+/// One run of one action, or of one named part.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bar {
     pub lane: usize,
     pub node: Arc<NodeInfo>,
+    pub caption: Arc<Caption>,
     pub from: u64,
     /// The tick in which it ended, and its status.
     pub end: Option<(u64, Status)>,
@@ -60,7 +61,14 @@ pub struct Bar {
 impl Weighed for Pose {}
 impl Weighed for Standing {}
 impl Weighed for Status {}
-impl Weighed for Edge {}
+impl Weighed for Edge {
+    fn heap(&self) -> usize {
+        match self {
+            Self::Begin(_, caption) => caption.title.len() + caption.line.len(),
+            Self::End(_) => 0,
+        }
+    }
+}
 
 impl Weighed for Vec<Arc<NodeInfo>> {}
 
@@ -94,7 +102,8 @@ pub struct Life {
     resting: Track<Vec<Arc<NodeInfo>>>,
     brains: Vec<Track<Status>>,
     nodes: HashMap<Arc<NodeInfo>, Track<Standing>>,
-    lanes: Vec<Track<Edge>>,
+    /// The lanes of the outermost parts, and those of all that stands within one.
+    lanes: [Vec<Track<Edge>>; 2],
     pub(super) marks: Track<Mark>,
 }
 
@@ -153,6 +162,7 @@ impl Life {
         node: Arc<NodeInfo>,
         runs: i32,
         result: Option<Status>,
+        caption: Option<Arc<Caption>>,
         pen: &mut Pen,
     ) {
         let track = self.nodes.entry(node.clone()).or_default();
@@ -168,18 +178,21 @@ impl Life {
             return;
         }
         pen.digest((&node.tree, &node.id, result));
-        if !node.is_activity {
-            return;
-        }
+        let Some(caption) = caption else { return };
+        let lanes = &mut self.lanes[usize::from(!caption.within.is_empty())];
         let holds = |lane: &Track<Edge>| match lane.last() {
-            Some(Edge::Begin(running)) => result.is_some() && *running == node,
+            Some(Edge::Begin(running, _)) => result.is_some() && *running == node,
             _ => result.is_none(),
         };
-        if result.is_none() && self.lanes.len() < MOST_LANES && !self.lanes.iter().any(holds) {
-            self.lanes.push(Track::default());
+        if result.is_none() && lanes.len() < MOST_LANES && !lanes.iter().any(holds) {
+            lanes.push(Track::default());
         }
-        if let Some(lane) = self.lanes.iter_mut().find(|lane| holds(lane)) {
-            lane.push(pen.tick, result.map_or(Edge::Begin(node), Edge::End), &mut pen.outline);
+        if let Some(lane) = lanes.iter_mut().find(|lane| holds(lane)) {
+            lane.push(
+                pen.tick,
+                result.map_or(Edge::Begin(node, caption), Edge::End),
+                &mut pen.outline,
+            );
         }
     }
 
@@ -192,7 +205,11 @@ impl Life {
                 &mut pen.detail,
             );
         }
-        for lane in self.lanes.iter_mut().filter(|lane| matches!(lane.last(), Some(Edge::Begin(_))))
+        for lane in self
+            .lanes
+            .iter_mut()
+            .flatten()
+            .filter(|lane| matches!(lane.last(), Some(Edge::Begin(..))))
         {
             lane.push(pen.tick, Edge::End(Status::Running), &mut pen.outline);
         }
@@ -210,7 +227,7 @@ impl Life {
 
     pub(super) fn forget_outline(&mut self, tick: u64, bytes: &mut usize) {
         self.marks.forget_before(tick, bytes);
-        self.lanes.iter_mut().for_each(|track| track.forget_before(tick, bytes));
+        self.lanes.iter_mut().flatten().for_each(|track| track.forget_before(tick, bytes));
     }
 
     pub(super) fn figure_at(&self, tick: u64) -> Option<Figure> {
@@ -243,9 +260,12 @@ impl Life {
             id: self.figure.id,
             trees: self.figure.trees.iter().cloned().zip(statuses).filter(|_| is_present).collect(),
             running: running().map(|node| path(node)).collect(),
-            doing: running()
-                .filter(|node| node.is_activity)
-                .map(|node| node.label.clone())
+            doing: self
+                .bars(tick..=tick, 0)
+                .into_iter()
+                .filter(|bar| bar.end.is_none_or(|(end, _)| end > tick))
+                .map(|bar| bar.caption.line.clone())
+                .filter(|line| !line.is_empty())
                 .collect(),
             results: nodes
                 .iter()
@@ -264,24 +284,31 @@ impl Life {
         }
     }
 
-    pub fn lanes(&self) -> usize {
-        self.lanes.len()
+    /// How many lanes its outermost parts take, and how many all that stands within them.
+    pub fn lanes(&self) -> [usize; 2] {
+        self.lanes.each_ref().map(Vec::len)
     }
 
     /// Of the bars that begin and end within one `grain` of ticks, only the first is given.
     pub fn bars(&self, ticks: RangeInclusive<u64>, grain: u64) -> Vec<Bar> {
         let mut bars = Vec::new();
-        for (lane, track) in self.lanes.iter().enumerate() {
+        for (lane, track) in self.lanes.iter().flatten().enumerate() {
             let mut index = track.count_to(ticks.start().saturating_sub(1)).saturating_sub(1);
             while let Some((from, edge)) = track.get(index).filter(|(from, _)| from <= ticks.end())
             {
                 index += 1;
-                let Edge::Begin(node) = edge else { continue };
+                let Edge::Begin(node, caption) = edge else { continue };
                 let end = match track.get(index) {
                     Some((to, Edge::End(status))) => Some((*to, *status)),
                     _ => None,
                 };
-                bars.push(Bar { lane, node: node.clone(), from: *from, end });
+                bars.push(Bar {
+                    lane,
+                    node: node.clone(),
+                    caption: caption.clone(),
+                    from: *from,
+                    end,
+                });
                 index =
                     index.max(track.count_to((from + grain).saturating_sub(1)).saturating_sub(1));
             }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{Life, Mark, Recording};
 use crate::nav::BodyId;
 use crate::preview::api::SceneState;
-use crate::preview::{Figure, Happening, Record, Simulation, Snapshot, Topic};
+use crate::preview::{Caption, Figure, Happening, Record, Simulation, Snapshot, Topic};
 use crate::runtime::tooling::Handle;
 use crate::trace::{Event, What};
 use crate::{NodeInfo, Status};
@@ -15,7 +15,7 @@ use crate::{NodeInfo, Status};
 const LONGEST_MARK: usize = 200;
 
 /// An agent, and the arguments of [`Life::note_step`].
-type Noted = (BodyId, Arc<NodeInfo>, i32, Option<Status>);
+type Noted = (BodyId, Arc<NodeInfo>, i32, Option<Status>, Option<Arc<Caption>>);
 
 pub struct Recorder {
     state: Rc<SceneState>,
@@ -31,9 +31,10 @@ impl Recorder {
             What::Pass { status } => (0, Some(status)),
             _ => return,
         };
-        self.steps
-            .borrow_mut()
-            .extend(self.state.current.get().map(|id| (id, node.clone(), runs, result)));
+        if let Some(id) = self.state.current.get() {
+            let caption = (runs != 0).then(|| self.state.caption(id, node)).flatten();
+            self.steps.borrow_mut().push((id, node.clone(), runs, result, caption));
+        }
     }
 
     /// Records the simulation as it stands before its first tick.
@@ -56,7 +57,7 @@ impl Recorder {
         if !Arc::ptr_eq(&recording.run.cues, &simulation.run.cues) {
             recording.run.cues = simulation.run.cues.clone();
         }
-        for Record { tick, agent, what } in records {
+        for record @ Record { tick, agent, what, .. } in records {
             let topic = match what {
                 Happening::Event { .. } | Happening::Notify { .. } => Topic::Event,
                 Happening::Print(_) => Topic::Print,
@@ -70,10 +71,11 @@ impl Recorder {
                 }
                 _ => continue,
             };
-            let (id, mut text) = (
-                agent.as_ref().and_then(|name| world.find(name)),
-                what.words().unwrap_or_default(),
-            );
+            let (id, Some(mut text)) =
+                (agent.as_ref().and_then(|name| world.find(name)), record.words())
+            else {
+                continue;
+            };
             pen.agent = id.map_or(0, |id| id.0);
             // An error's words change when lines are added above it.
             pen.digest(if topic == Topic::Error { "" } else { &text });
@@ -93,10 +95,10 @@ impl Recorder {
         for (body, trees) in world.bodies().zip(&simulation.tree_names).skip(lives.len()) {
             lives.push(Life::new(Figure { trees: trees.clone(), ..Figure::of(&world, body, 0.0) }));
         }
-        for (id, node, runs, result) in self.steps.borrow_mut().drain(..) {
+        for (id, node, runs, result, caption) in self.steps.borrow_mut().drain(..) {
             pen.agent = id.0;
             if let Some(life) = lives.get_mut(id.index()) {
-                life.note_step(node, runs, result, pen);
+                life.note_step(node, runs, result, caption, pen);
             }
         }
         let actors = self.state.actors.borrow();

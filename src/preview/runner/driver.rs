@@ -45,6 +45,17 @@ pub struct Driver {
     shared: Arc<Shared>,
 }
 
+fn watch(simulation: &mut Simulation, agent: Option<crate::nav::BodyId>, shared: &Shared) {
+    simulation.watch_since(agent, || {
+        let recording = lock(&shared.recording);
+        recording
+            .snapshot(recording.last_tick(), agent)
+            .watched
+            .map(|watched| watched.results)
+            .unwrap_or_default()
+    });
+}
+
 impl Driver {
     pub fn new(
         run: Run,
@@ -125,7 +136,7 @@ impl Driver {
             LineStepper::new(simulation.state.clone(), breakpoints, Box::new(wait)).map(Rc::new);
         simulation.state.tooling.set_line_tracer(stepper.clone().map(|stepper| stepper as _));
         simulation.debugger.as_ref().inspect(|debugger| debugger.arm(breakpoints));
-        simulation.library.trace(if self.profiling { Level::Calls } else { Level::Steps });
+        simulation.library.trace(if self.profiling { Level::Calls } else { Level::Params });
     }
 
     pub fn run(mut self, inbox: &Receiver<Order>) {
@@ -204,7 +215,7 @@ impl Driver {
         work: impl FnOnce(&mut Simulation) -> Result<T, crate::Error>,
     ) -> Option<T> {
         let simulation = &mut self.live.as_mut()?.simulation;
-        simulation.watch(self.watched);
+        watch(simulation, self.watched, &self.shared);
         let done = work(simulation);
         if let Err(fatal) = &done {
             self.hand_over_records();
@@ -276,7 +287,7 @@ impl Driver {
     fn publish(&mut self, obeyed: u64) {
         self.hand_over_records();
         let snapshot = self.live.as_mut().map(|Live { simulation, .. }| {
-            simulation.watch(self.watched);
+            watch(simulation, self.watched, &self.shared);
             Arc::new(simulation.snapshot(&self.overlays))
         });
         let profile = self.profiling.then(|| Arc::new(self.profiler.profile()));

@@ -1,18 +1,42 @@
-//! Blackboard keys that are read but never declared or written: usually a slip of the keyboard.
+//! Blackboard keys that are read or added to, but never declared or given a value: usually a slip of the keyboard.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Subject;
 use crate::project::lua;
 use crate::tree::{FileId, FileKind, Problem, Type, did_you_mean, placeholders};
 
+/// Whether the Lua reckons with the key, and has no value for when that is not set.
+fn adds_to(source: &str, key: &str) -> bool {
+    let code = lua::tokens(source);
+    let has = |words: &[&str]| code.iter().any(|token| words.contains(&token.text));
+    has(&["+", "-", "*", "/"])
+        && !has(&["or", "if"])
+        && lua::facts(source).bb_reads.iter().any(|(read, _)| read == key)
+}
+
 /// Returns the keys that are declared or written.
 pub fn check(subject: &Subject, problems: &mut Vec<Problem>) -> Vec<String> {
     let Subject { project, bundle, .. } = subject;
     let mut known = BTreeSet::new();
-    known.extend(
-        subject.facts.values().flat_map(|facts| &facts.bb_writes).map(|(key, _)| key.clone()),
-    );
+    // The keys that are given a value which is worked out from their own, each with where that happens.
+    let mut grown = BTreeMap::new();
+    for (name, facts) in &subject.facts {
+        let (reads, lines) =
+            (BTreeSet::from_iter(&facts.bb_reads), Vec::from_iter(bundle.scripts[name].lines()));
+        for write @ (key, line) in &facts.bb_writes {
+            if reads.contains(write)
+                && lines.get(*line as usize - 1).is_some_and(|text| adds_to(text, key))
+            {
+                grown.insert(
+                    key.clone(),
+                    Problem::warning(&FileId::script(name), "").at_line(*line),
+                );
+            } else {
+                known.insert(key.clone());
+            }
+        }
+    }
     for scene in project.names(FileKind::Scene).filter_map(|name| project.scene(name)) {
         known.extend(scene.all_agents().flat_map(|agent| agent.bb.keys().cloned()));
     }
@@ -26,9 +50,23 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) -> Vec<String> {
                     .params
                     .get(&param.name)
                     .map_or(Some(&param.default), |value| value.as_plain());
-                known.extend(key.and_then(|key| key.as_str()).map(str::to_owned));
+                let Some(key) = key.and_then(|key| key.as_str()) else { continue };
+                if node.script == "std/add"
+                    || node
+                        .params
+                        .values()
+                        .filter_map(|value| value.as_expr())
+                        .any(|text| adds_to(text, key))
+                {
+                    grown.insert(
+                        key.to_owned(),
+                        Problem::warning(&FileId::tree(name), "").at_node(node),
+                    );
+                } else {
+                    known.insert(key.to_owned());
+                }
             }
-            for text in project.texts_of(&subject.infos, name, node) {
+            for text in project.texts_of(subject.infos, name, node) {
                 // Braces round anything but a plain name are left as they are when the text is shown.
                 let keys =
                     placeholders(&text.source).map(|key| key.strip_prefix("bb.").unwrap_or(key));
@@ -54,6 +92,15 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) -> Vec<String> {
             reads.push((key.clone(), Problem::warning(&FileId::script(name), "").at_line(*line)));
         }
     }
+    grown.retain(|key, _| !known.contains(key));
+    for (key, place) in &grown {
+        let message = format!(
+            "blackboard key \"{key}\" is only ever added to; declare it, with the number that it starts from{}",
+            did_you_mean(key, &known)
+        );
+        problems.push(Problem { message, ..place.clone() });
+    }
+    known.extend(grown.into_keys());
     for (key, place) in reads.into_iter().filter(|(key, _)| !known.contains(key)) {
         let message = format!(
             "blackboard key \"{key}\" is read, but never declared or written{}",

@@ -52,6 +52,32 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
             );
         }
 
+        let rechecked = tree
+            .live_nodes()
+            .filter(|node| node.recheck && node.kind == Kind::Sequence)
+            .map(|node| ("recheck", node));
+        let selectors =
+            tree.live_nodes().filter(|node| node.interrupt && node.kind == Kind::Selector);
+        let watched = selectors.flat_map(|node| {
+            node.children.iter().rev().skip(usize::from(!node.reads(Field::Score)))
+        });
+        let entries = tree
+            .live_nodes()
+            .filter(|node| node.kind == Kind::Schedule)
+            .flat_map(|node| &node.children);
+        let watched = watched
+            .map(|node| ("interrupt", &**node))
+            .chain(entries.map(|node| ("the schedule", &**node)));
+        for (watcher, invert) in rechecked
+            .chain(watched)
+            .filter_map(|(watcher, node)| Some((watcher, leading_invert(subject, node, 0)?)))
+        {
+            let (tree, invert) = (invert.0.unwrap_or(name), invert.1);
+            let message = format!(
+                "{watcher} cannot see the condition under this invert; remove the invert, and switch \"negate\" on in the condition"
+            );
+            problems.push(Problem::warning(&FileId::tree(tree), message).at_node(invert));
+        }
         // A subtree's own `loop` plays no part.
         let is_a_brain = on_agents.contains(&file) || !subtrees.contains(name.as_str());
         if let Some(mut node) =
@@ -64,6 +90,34 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
                            set \"loop\" to false, or put the node under a limit";
             problems.push(Problem::warning(&file, message).at_node(node));
         }
+    }
+}
+
+/// An invert over a condition that stands where the branch's leading conditions do, with its tree if that is a subtree.
+fn leading_invert<'a>(
+    subject: &'a Subject,
+    node: &'a Node,
+    depth: usize,
+) -> Option<(Option<&'a String>, &'a Node)> {
+    let first = node.enabled_children().find(|child| child.kind != Kind::Condition);
+    match node.kind {
+        _ if node.disabled || depth > limits::EXPANDED_DEPTH => None,
+        Kind::Invert => node
+            .enabled_children()
+            .any(|child| child.kind == Kind::Condition)
+            .then_some((None, node)),
+        Kind::Subtree => {
+            let (tree, invert) = leading_invert(
+                subject,
+                subject.bundle.trees.get(&node.tree)?.root.as_deref()?,
+                depth + 1,
+            )?;
+            Some((tree.or(Some(&node.tree)), invert))
+        }
+        kind if kind == Kind::Sequence || kind.arity() == crate::tree::Arity::One => {
+            leading_invert(subject, first?, depth + 1)
+        }
+        _ => None,
     }
 }
 

@@ -12,8 +12,10 @@ mod stuck;
 
 use std::collections::BTreeMap;
 
+pub use names::WORLD_EVENTS;
 pub use stuck::Stuck;
 
+use super::arguments::Types;
 use super::lua::{self, Facts};
 use super::{Content, Infos, Project, Uses};
 use crate::Bundle;
@@ -53,7 +55,8 @@ struct Subject<'a> {
     project: &'a Project,
     /// Every readable tree, whole, and every readable script.
     bundle: Bundle,
-    infos: Infos,
+    infos: &'a Infos,
+    types: Types<'a>,
     facts: BTreeMap<String, Facts>,
     hints: Hints,
 }
@@ -89,14 +92,21 @@ pub fn check(project: &Project) -> Checked {
 
     let facts =
         bundle.scripts.iter().map(|(name, source)| (name.clone(), lua::facts(source))).collect();
-    let subject = Subject { project, bundle, infos, facts, hints: Hints::default() };
+    let subject = Subject {
+        project,
+        bundle,
+        infos: &infos,
+        types: Types::new(project, &infos),
+        facts,
+        hints: Hints::default(),
+    };
     problems.extend(project.unportable_names());
     scripts::check(&subject, &mut problems);
     nodes::check(&subject, &mut problems);
     flow::check(&subject, &mut problems);
     days::check(&subject, &mut problems);
     states::check(&subject, &mut problems);
-    problems.extend(project.language_problems(&subject.infos));
+    problems.extend(project.language_problems(subject.infos));
     scenes::check(&subject, &mut problems);
     let keys = blackboard::check(&subject, &mut problems);
     let events = names::check(&subject, &mut problems);
@@ -109,7 +119,7 @@ pub fn check(project: &Project) -> Checked {
     problems.retain(|problem| seen.insert(problem.clone()));
     find_lines(project, &mut problems);
     problems.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
-    Checked { problems, scripts: subject.infos, keys, events }
+    Checked { problems, scripts: infos, keys, events }
 }
 
 /// Gives problems of nodes their lines in the saved file. Each takes a reading of it, so only so many get one.

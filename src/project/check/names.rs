@@ -7,7 +7,7 @@ use crate::project::api;
 use crate::project::lua::{self, Class};
 use crate::tree::{FileId, FileKind, Problem, Type, did_you_mean};
 
-const WORLD_EVENTS: [&str; 16] = [
+pub const WORLD_EVENTS: [&str; 16] = [
     "MoveFinish",
     "MoveFail",
     "AnimationFinish",

@@ -126,6 +126,19 @@ fn header(file: &FileId, tree: &Tree, problems: &mut Vec<Problem>) {
     }
 }
 
+/// Whether the text reads one of the names that scripts see, and would compile.
+fn looks_like_lua(text: &str) -> bool {
+    const LEADS: [&str; 10] = [
+        "bb.", "bb[", "args.", "args[", "shared.", "agent.", "agent:", "world.", "world:", "math.",
+    ];
+    let starts_a_name = |(at, _): (usize, &str)| {
+        !text[..at].ends_with(|letter: char| letter.is_alphanumeric() || letter == '_')
+    };
+    LEADS.iter().flat_map(|lead| text.match_indices(lead)).any(starts_a_name)
+        && !text.contains(". ")
+        && crate::runtime::tooling::syntax_fault(text).is_none()
+}
+
 fn fields(node: &Node, errors: &mut Vec<String>, warnings: &mut Vec<String>) {
     for field in Field::ALL
         .iter()
@@ -161,6 +174,14 @@ fn fields(node: &Node, errors: &mut Vec<String>, warnings: &mut Vec<String>) {
         let holes =
             values.iter().filter_map(|(name, value)| Some((name, hole_in(value.as_plain()?)?)));
         errors.extend(holes.map(|(name, hole)| format!("{word} \"{name}\" {hole}")));
+    }
+    let named = node.params.iter().chain(&node.args).map(|(name, value)| (name.as_str(), value));
+    for (name, value) in named.chain(node.option.iter().map(|value| ("option", value))) {
+        if let Some(text) =
+            value.as_plain().and_then(Json::as_str).filter(|text| looks_like_lua(text))
+        {
+            warnings.push(format!("\"{name}\" is the plain text \"{text}\", which is never worked out; pick the key with the ƒ button, or write {{\"expr\": ...}}"));
+        }
     }
     for (word, data) in node.numbers().filter_map(|(word, value)| Some((word, value.as_plain()?))) {
         match data.as_f64() {

@@ -21,19 +21,20 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
         agents(subject, stage, problems);
         let trees = stage.scene.all_agents().flat_map(|agent| &agent.trees).map(String::as_str);
         let names = Names::of(stage);
+        arguments(subject, &names, problems);
         for tree in reachable(&subject.bundle, trees).into_keys() {
             users.entry(tree).or_default().push(names.clone());
         }
     }
     for (name, scenes) in users {
         for node in subject.bundle.trees[name].live_nodes() {
-            for (of, value) in named_things(subject, node) {
+            for (of, value, is_declared) in named_things(subject, node) {
                 let lacking: Vec<_> = scenes
                     .iter()
                     .filter_map(|scene| scene.lacks(of, value, &subject.hints))
                     .collect();
                 // A tree may serve several scenes, and go to this place in only some of them.
-                let in_none = lacking.len() == scenes.len();
+                let in_none = is_declared && lacking.len() == scenes.len();
                 problems.extend(lacking.into_iter().map(|message| {
                     let problem = Problem::error(&FileId::tree(name), message).at_node(node);
                     if in_none { problem } else { problem.as_warning() }
@@ -43,9 +44,41 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
     }
 }
 
+/// Names that the scene lacks, in what its agents give to their trees.
+fn arguments(subject: &Subject, names: &Names, problems: &mut Vec<Problem>) {
+    for agent in names.stage.scene.all_agents() {
+        for (name, tree) in
+            agent.trees.iter().filter_map(|name| subject.bundle.trees.get_key_value(name))
+        {
+            for (arg, declared) in &tree.args {
+                let given = agent
+                    .args
+                    .get(arg)
+                    .unwrap_or(&declared.default)
+                    .as_str()
+                    .zip(subject.types.of_argument(name, arg));
+                if let Some(lack) =
+                    given.and_then(|(text, of)| names.lacks(of, text, &subject.hints))
+                {
+                    let message = format!("agent \"{}\", argument \"{arg}\": {lack}", agent.name);
+                    problems.push(Problem::warning(&FileId::scene(&names.stage.name), message));
+                }
+            }
+        }
+    }
+}
+
 fn agents(subject: &Subject, stage: &Stage, problems: &mut Vec<Problem>) {
     let file = FileId::scene(&stage.name);
     for agent in stage.scene.all_agents() {
+        let mut seen = BTreeSet::new();
+        for tree in agent.trees.iter().filter(|tree| !seen.insert(*tree)) {
+            let message = format!(
+                "agent \"{}\" has the tree \"{tree}\" twice, so it does everything in it twice",
+                agent.name
+            );
+            problems.push(Problem::warning(&file, message));
+        }
         let mut error = |message| {
             problems.push(Problem::error(&file, format!("agent \"{}\": {message}", agent.name)))
         };
@@ -79,8 +112,9 @@ fn agents(subject: &Subject, stage: &Stage, problems: &mut Vec<Problem>) {
     }
 }
 
-/// The plain text of each of the node's parameters and arguments, given or default, with its declared type.
-fn named_things<'a>(subject: &'a Subject, node: &'a Node) -> Vec<(&'a Type, &'a str)> {
+/// The plain text of each of the node's parameters and arguments, given or default, with its type,
+/// and whether that is declared.
+fn named_things<'a>(subject: &'a Subject, node: &'a Node) -> Vec<(&'a Type, &'a str, bool)> {
     let text = |given: Option<&'a Value>, default: &'a Json| {
         given.map_or(Some(default), Value::as_plain)?.as_str()
     };
@@ -88,12 +122,13 @@ fn named_things<'a>(subject: &'a Subject, node: &'a Node) -> Vec<(&'a Type, &'a 
     let inner = subtree_of(node).and_then(|name| subject.bundle.trees.get(name));
     let args = inner.into_iter().flat_map(|inner| &inner.args);
     params
-        .filter_map(|param| Some((&param.of, text(node.params.get(&param.name), &param.default)?)))
-        .chain(
-            args.filter_map(|(name, arg)| {
-                Some((&arg.of, text(node.args.get(name), &arg.default)?))
-            }),
-        )
+        .filter_map(|param| {
+            Some((&param.of, text(node.params.get(&param.name), &param.default)?, true))
+        })
+        .chain(args.filter_map(|(name, arg)| {
+            let of = subject.types.of_argument(&node.tree, name)?;
+            Some((of, text(node.args.get(name), &arg.default)?, *of == arg.of))
+        }))
         .collect()
 }
 

@@ -19,7 +19,7 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
     let required = subject.facts.values().flat_map(|facts| &facts.requires);
     let modules: BTreeSet<FileId> =
         required.map(|(name, _)| subject.project.module(name)).collect();
-    for (name, info) in &subject.infos {
+    for (name, info) in subject.infos {
         let (file, source, facts) =
             (FileId::script(name), &subject.bundle.scripts[name], &subject.facts[name]);
         for (module, line) in &facts.requires {

@@ -4,6 +4,7 @@ mod playtests;
 mod recording;
 mod sweeps;
 mod why;
+mod words;
 
 use pleach::project::Project;
 

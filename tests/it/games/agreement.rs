@@ -401,7 +401,7 @@ fn both_runtimes_tell_the_same_events_with_the_same_reasons() {
     }
     let words: BTreeSet<_> =
         expected.iter().map(|event| json!(event)["what"].to_string()).collect();
-    assert_eq!(words.len(), 21, "the cases were too dull: {words:?}");
+    assert_eq!(words.len(), 22, "the cases were too dull: {words:?}");
     assert!(expected.iter().any(|event| event.node.caller.is_some()));
 }
 

@@ -164,7 +164,7 @@ fn a_flood_of_prints_is_cut_off_at_a_named_limit() {
     let errors =
         records.iter().filter(|record| matches!(record.what, pleach::preview::Happening::Error(_)));
     assert_one(
-        &errors.filter_map(|record| record.what.words()).collect::<Vec<_>>(),
+        &errors.filter_map(|record| record.words()).collect::<Vec<_>>(),
         &["limit of 128 MB a tick"],
     );
 }

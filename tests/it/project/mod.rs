@@ -5,5 +5,8 @@ mod languages;
 mod mutations;
 mod quests;
 mod reference;
+mod renaming;
+mod rows;
 mod safety;
+mod slips;
 mod schemas;

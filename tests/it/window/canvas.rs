@@ -24,8 +24,8 @@ fn a_wire_pulled_off_leaves_a_draft_that_can_be_wired_back() {
 #[test]
 fn a_palette_node_dropped_on_a_wire_goes_between_its_ends() {
     let (folder, mut window) = three();
-    window.drag(
-        window.rect("Add Timeout").center(),
+    window.find("timeout");
+window.drag(window.rect("Add Timeout").center(),
         window.card("B").left_center() - Vec2::new(20.0, 0.0),
     );
     assert_eq!(window.saved(&folder, "t"), "sequence(A timeout(B) C)");
@@ -81,30 +81,29 @@ fn every_kind_and_field_can_be_set_from_the_palette_and_the_inspector() {
         ),
     );
     window
-        .sees("Add inner (subtree)")
+        .sees("inner")
         .click("Node Sequence")
         .click("Resume")
         .click("Recheck")
         .click("Required")
         .fill("Chance", "0.5");
     window
-        .click("Add Priority selector")
+        .add("Priority selector")
         .click("Interrupt")
-        .click("Add Invert")
-        .click("Add Force")
-        .click("Add Repeat")
+        .add("Invert")
+        .add("Force")
+        .add("Repeat")
         .fill("Times", "3");
     window
         .click("Until")
         .click("a round fails")
-        .click("Add Cooldown")
-        .click("Work Seconds out with Lua")
-        .fill("Seconds", "2 * world.day");
+        .add("Cooldown")
+        .click("Work Seconds out").click("Write it in Lua").enter("2 * world.day");
     window
-        .click("Add Timeout")
+        .add("Timeout")
         .fill("Seconds", "1,5")
-        .click("Add Limit")
-        .click("Add Subtree")
+        .add("Limit")
+        .add("Subtree")
         .fill("Tree", "inner")
         .fill("pace", "2");
     window
@@ -143,7 +142,7 @@ fn every_kind_and_field_can_be_set_from_the_palette_and_the_inspector() {
 #[test]
 fn problems_show_while_editing_and_lead_to_their_node() {
     let (folder, mut window) = three();
-    window.click("Node B").fill("When", "1 +").click("Node A").click("Problems pane");
+    window.click("Node B").fill_lua("When", "1 +").click("Node A").click("Problems pane");
     window
         .click("trees/t.json, node \"B\": when is not a Lua expression")
         .key(Key::Delete)

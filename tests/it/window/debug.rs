@@ -44,42 +44,42 @@ impl Window {
 #[test]
 fn dragging_the_timeline_shows_the_past_with_its_reasons_writers_and_plots() {
     let (_folder, mut window) = counting();
-    window.ticks(9).sees("n = 10");
+    window.ticks(9).sees("n is 10");
     let ruler = window.rect("Timeline ruler");
     window
         .drag(ruler.center(), ruler.lerp_inside([4.2 / 20.0, 0.5]))
-        .sees("n = 4")
+        .sees("n is 4")
         .sees("“Count”, in update");
-    window.press(Modifiers::SHIFT, Key::F6).sees("n = 3");
-    window.click("Node Idle").sees("when “bb.n > 99” gave false, with bb.n = 1");
-    window.click("The next hook").sees("Count: update() ran");
+    window.press(Modifiers::SHIFT, Key::F6).sees("n is 3");
+    window.click("Node Idle").sees("“n is above 99” was false: n was 1");
+    window.click("The next hook").sees("Count: its script's update ran");
     window.click("Plot n on the timeline").sees("Plot of n");
 }
 
 #[test]
 fn an_edit_in_the_past_is_replayed_and_its_first_difference_marked() {
     let (folder, mut window) = counting();
-    window.ticks(2).click("Log pane").fill("Console", "bb.n = 50").ticks(6).sees("n = 56");
+    window.ticks(2).click("Log pane").fill("Console", "bb.n = 50").ticks(6).sees("n is 56");
     window.click("Timeline pane").press(Modifiers::SHIFT, Key::F6);
     folder.script("count", &COUNT.replace("step = 1", "step = n < 52 and 1 or 10"));
     window.click("Node Count").key(Key::Enter).sees("n < 52").click("Timeline pane");
     window
         .click("Save, and replay the run up to here")
         .sees("First differs at tick 6")
-        .sees("n = 82");
+        .sees("n is 82");
 
     window.command("Save this run").key(Key::Enter).command("Start again");
-    window.command("Open a run").key(Key::Enter).sees("n = 82");
+    window.command("Open a run").key(Key::Enter).sees("n is 82");
 }
 
 #[test]
 fn the_run_pauses_at_a_change_an_event_and_an_error() {
     let (_folder, mut window) = counting();
-    window.click("Breakpoints pane").fill("New key", "n").fill("Only if", "value == 7");
+    window.click("Breakpoints pane").fill("New key", "n").fill_lua("Only if", "value == 7");
     window.fill("New event", "Bell").click("Any script error");
     window.key(Key::F5).sees("Paused: a has n = 7, where it had 6");
-    window.key(Key::F5).sees("Paused: a heard Bell").sees("n = 13");
-    window.key(Key::F5).sees("Paused: a had an error").sees("n = 15");
+    window.key(Key::F5).sees("Paused: a heard Bell").sees("n is 13");
+    window.key(Key::F5).sees("Paused: a had an error").sees("n is 15");
 }
 
 #[test]
@@ -134,7 +134,7 @@ fn the_console_answers_as_the_agent_and_the_profile_counts_calls() {
 fn a_failed_playtest_opens_its_run_at_that_tick() {
     let (_folder, mut window) = counting();
     window.press(CTRL, Key::T).sees("0 passed, 1 failed").sees("Line 3: expected");
-    window.click("Open this run at tick 7").sees("n = 7").sees("Timeline ruler");
+    window.click("Open this run at tick 7").sees("n is 7").sees("Timeline ruler");
 }
 
 #[test]
@@ -145,7 +145,7 @@ fn a_sweep_shows_its_findings_and_heat_map_and_opens_a_seed() {
         .click("Sweep s")
         .sees("200 of 200 runs; seed 1, tick 15")
         .sees("never ran");
-    window.click("Open seed 1").sees("n = 15");
+    window.click("Open seed 1").sees("n is 15");
 }
 
 #[test]
@@ -164,4 +164,16 @@ fn a_subtree_shows_the_use_that_the_designer_stepped_into() {
     let mut window = Window::open(folder.root());
     window.ticks(1).click("Node Dear").key(Key::Enter).sees("Node Pay, skipped");
     window.key(Key::Escape).click("Node Cheap").key(Key::Enter).sees("Node Pay, running");
+}
+
+#[test]
+fn an_agent_that_is_selected_after_the_fact_shows_its_results_and_why_knows_whose_tree_it_is() {
+    let step = |name: &str, seconds: f64| with(action(name, "std/wait", json!({ "seconds": seconds })), json!({ "name": name }));
+    let folder = Folder::with_root(parent("sequence", [step("First", 0.05), step("Second", 99.0)]));
+    let agent = |name: &str, trees: &[&str], x: f64| json!({ "name": name, "trees": trees, "at": [x, 0.5] });
+    folder.scene(json!({ "agents": [agent("a", &["t"], 0.5), agent("b", &["t"], 4.5), agent("c", &[], 8.5)] }));
+    let mut window = Window::open(folder.root());
+    window.click("Agent a").click("Node Second").key(Key::F9).key(Key::F5).sees("Paused: a entered");
+    window.click("Agent b").sees("Node First, success").sees("Node Second, running");
+    window.click("Agent c").click("Node First").sees("does not run this tree");
 }

@@ -19,11 +19,10 @@ fn a_designer_draws_a_tree_writes_lua_watches_it_run_and_exports() {
 
     // 1. A new tree, from the palette and by dropping a wire.
     window.press(CTRL, Key::N).enter("守卫").sees("Node Sequence");
-    window.click("Add Weighted selector").click("Add Parallel");
-    window.click("Filter nodes").write("std/wait").click("Add std/wait").click("Filter nodes");
-    window.press(CTRL, Key::A).key(Key::Backspace);
-    window.click("Node Weighted selector").click("Add Priority selector").click("Add Condition");
-    window.fill("When", "world.tick > 0");
+    window.add("Weighted selector").add("Parallel");
+    window.add("Wait");
+window.click("Node Weighted selector").add("Priority selector").add("Condition");
+    window.fill_lua("When", "world.tick > 0");
     window.drag(window.card("Sequence").right_center(), window.empty_spot()).enter("action");
     window.key(Key::F2).enter("Greet");
     assert_eq!(

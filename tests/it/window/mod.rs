@@ -7,6 +7,10 @@ mod gestures;
 mod main_job;
 mod project;
 mod quests;
+mod room;
+mod rows;
+mod start;
+mod typing;
 mod recovery;
 mod scenes;
 mod script;
@@ -29,9 +33,16 @@ const CTRL: Modifiers = Modifiers::COMMAND;
 pub struct Window(Harness<'static, Editor>);
 
 impl Window {
+    /// A large window, with all panes in view.
     pub fn open(folder: &Path) -> Self {
+        let mut window = Self::of_size(folder, [1600.0, 1000.0]);
+        window.click("The workspace with all panes");
+        window
+    }
+
+    pub fn of_size(folder: &Path, size: [f32; 2]) -> Self {
         let (folder, recovery) = (folder.to_owned(), Some(folder.join(".recovery")));
-        let builder = Harness::builder().with_size([1600.0, 1000.0]).with_step_dt(0.1);
+        let builder = Harness::builder().with_size(size).with_step_dt(0.1);
         let mut window =
             Self(builder.build_eframe(move |creation| Editor::new(creation, folder, recovery)));
         window.settle();
@@ -118,12 +129,13 @@ impl Window {
     }
 
     pub fn scroll_to(&mut self, label: &str) -> &mut Self {
-    self.0.query_all_by_label(label).last().unwrap().scroll_to_me();
-    self.0.run_steps(6);
-    self
-}
+        self.0.query_all_by_label(label).last().unwrap().scroll_to_me();
+        self.0.run_steps(6);
+        self
+    }
 
-#[track_caller] pub fn right_click(&mut self, label: &str) -> &mut Self {
+    #[track_caller]
+    pub fn right_click(&mut self, label: &str) -> &mut Self {
         let (pos, modifiers) = (self.rect(label).center(), Modifiers::NONE);
         self.0.hover_at(pos);
         for pressed in [true, false] {
@@ -186,6 +198,23 @@ impl Window {
     #[track_caller]
     pub fn fill(&mut self, label: &str, text: &str) -> &mut Self {
         self.click(label).press(CTRL, Key::A).enter(text)
+    }
+
+    /// Adds a node from the palette.
+    #[track_caller]
+    pub fn add(&mut self, title: &str) -> &mut Self {
+        self.find(title).click(&format!("Add {title}"))
+    }
+
+    /// Narrows the palette.
+    pub fn find(&mut self, words: &str) -> &mut Self {
+        self.click("Find a node").press(CTRL, Key::A).enter(words)
+    }
+
+    /// Types a test as Lua.
+    #[track_caller]
+    pub fn fill_lua(&mut self, label: &str, lua: &str) -> &mut Self {
+        self.click(&format!("Write {label} in Lua")).fill(&format!("{label} in Lua"), lua)
     }
 
     /// Saves, and reads a tree back as `label(children)`, with drafts after `|`.

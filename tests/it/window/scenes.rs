@@ -116,7 +116,8 @@ fn an_agent_is_set_up_and_hears_a_scheduled_event() {
         .click("Pick whom it has a relation to")
         .click("b")
         .click("Body and senses")
-        .scroll_to("Sight").fill("Sight", "4");
+        .scroll_to("Sight")
+        .fill("Sight", "4");
     window
         .click("Scene settings and events")
         .click("Schedule an event")
@@ -127,7 +128,7 @@ fn an_agent_is_set_up_and_hears_a_scheduled_event() {
         .fill("New field", "loud")
         .fill("loud", "true")
         .key(Key::F5)
-        .sees("hears Bell {\"loud\":true}");
+        .sees("hears Bell (loud true)");
     let scene = window.saved_json(&folder, SCENE);
     let guard = json!({
         "name": "guard", "trees": ["t"], "at": [3.5, 2.5], "sight": 4, "tags": ["town", "armed"],
@@ -161,7 +162,7 @@ fn nodes_follow_a_renamed_agent_and_play_watches_the_one_with_a_tree() {
     window
         .tap(cell(0, 0))
         .fill("Name", "вор")
-        .click("Change them")
+        .click("Rename everywhere")
         .key(Key::F5)
         .sees("Node Move to вор, running");
     assert_eq!(folder.problems(), [""; 0]);

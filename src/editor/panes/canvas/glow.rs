@@ -18,7 +18,7 @@ const FADE: f64 = 8.0;
 pub struct Glow {
     pub status: Option<Status>,
     pub strength: f32,
-    /// In place of the card's second line.
+    /// Words that stand beside the card.
     pub counter: Option<String>,
     /// Its live score, and that as a share of the highest among its siblings.
     pub score: Option<(f64, f32)>,

@@ -1,19 +1,19 @@
 //! Where each card stands. Children keep their order, and no two branches overlap, until the
 //! designer shifts one.
 
-use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use eframe::egui::{Pos2, Rect, Vec2, vec2};
 
+use super::face::{Face, Ruler};
 use crate::project::Checked;
-use crate::project::curve::Curve;
-use crate::tree::{
-    Direction, Field, FileId, Kind, Mode, Node, Preset, Severity, Tree, Value, brief, label,
-};
+use crate::tree::{Direction, Field, FileId, Kind, Mode, Node, Severity, Tree};
 
-pub const CARD: Vec2 = vec2(172.0, 40.0);
+/// A usual card. In a tree that runs from the top down, all are this wide.
+pub const CARD: Vec2 = vec2(172.0, 24.0);
+/// The widest parent and the widest leaf of a tree that runs from left to right.
+const WIDEST: [f32; 2] = [230.0, 300.0];
 
 pub struct Card {
     pub node: Arc<Node>,
@@ -25,8 +25,7 @@ pub struct Card {
     pub end: usize,
     /// It is in a draft or a disabled branch.
     pub idle: bool,
-    /// Made when they are first shown: most cards of a large tree never are.
-    words: OnceCell<[String; 2]>,
+    pub face: Arc<Face>,
     /// Its share of a weighted selector's draws.
     pub odds: Option<String>,
     pub problem: Option<(Severity, String)>,
@@ -68,8 +67,25 @@ pub struct Sheet {
     pub checked: Arc<Checked>,
 }
 
+/// Where cards get their faces from.
+struct Faces<'a> {
+    ruler: Ruler,
+    earlier: Option<&'a Sheet>,
+}
+
 impl Sheet {
-    pub fn new(name: &str, tree: &Arc<Tree>, checked: &Arc<Checked>) -> Self {
+    /// Cards that have not changed since `earlier` keep their faces.
+    pub fn new(
+        ctx: &eframe::egui::Context,
+        name: &str,
+        tree: &Arc<Tree>,
+        checked: &Arc<Checked>,
+        earlier: Option<&Self>,
+    ) -> Self {
+        let earlier = earlier.filter(|old| {
+            old.direction == tree.layout.direction && old.checked.scripts == checked.scripts
+        });
+        let faces = Faces { ruler: Ruler::new(ctx), earlier };
         let direction = tree.layout.direction;
         let count = tree.nodes().count();
         let (cards, index) = (Vec::with_capacity(count), HashMap::with_capacity(count));
@@ -102,7 +118,7 @@ impl Sheet {
             let (first, is_draft) = (sheet.cards.len(), number > 0 || tree.root.is_none());
             let pinned = tree.layout.offsets.get(&top.id).filter(|_| is_draft);
             let mut lane = next_lane;
-            sheet.place(top, None, 0, 0.0, is_draft, &mut lane);
+            sheet.place(top, None, (0, 0.0), is_draft, &mut lane, &faces);
             // The root stays where it is as the tree grows, so drafts keep their places beside it.
             let wanted = pinned
                 .map(|[x, y]| Pos2::new(*x as f32, *y as f32))
@@ -176,13 +192,26 @@ impl Sheet {
         }
     }
 
-    /// A card's title, and its second line.
-    pub fn words<'a>(&self, card: &'a Card) -> &'a [String; 2] {
-        card.words.get_or_init(|| {
-            let title = label(&card.node, self.checked.meta(&card.node.script));
-            let parent = card.parent.map(|parent| &*self.cards[parent].node);
-            let detail = detail(&card.node, parent, &title, self.is_folded(&card.node));
-            [title, detail]
+    fn face(&self, node: &Arc<Node>, parent: Option<usize>, faces: &Faces) -> Arc<Face> {
+        let parent_of = |sheet: &'_ Self, parent: Option<usize>| {
+            parent.map(|parent| (sheet.cards[parent].node.kind, sheet.cards[parent].node.mode))
+        };
+        let kept = faces.earlier.and_then(|old| {
+            let card = &old.cards[*old.index.get(&node.id)?];
+            let is_same = Arc::ptr_eq(&card.node, node)
+                && parent_of(old, card.parent) == parent_of(self, parent)
+                && old.is_folded(node) == self.is_folded(node);
+            is_same.then(|| card.face.clone())
+        });
+        let widest = if self.direction == Direction::TopDown {
+            CARD.x
+        } else {
+            WIDEST[usize::from(node.children.is_empty())]
+        };
+        let parent = parent.map(|parent| &*self.cards[parent].node);
+        kept.unwrap_or_else(|| {
+            Face::new(node, parent, &self.checked, self.is_folded(node), widest, &faces.ruler)
+                .into()
         })
     }
 
@@ -213,16 +242,18 @@ impl Sheet {
         })
     }
 
-    /// Each leaf takes the next lane, and a parent stands midway between its first and last child.
+    /// Each leaf takes the next lane, and a parent stands midway between its first and last child. Returns
+    /// where its middle is along the lanes.
     fn place(
         &mut self,
         node: &Arc<Node>,
         parent: Option<usize>,
-        place: usize,
-        depth: f32,
+        (place, depth): (usize, f32),
         idle: bool,
         lane: &mut f32,
+        faces: &Faces,
     ) -> f32 {
+        let face = self.face(node, parent, faces);
         let (index, idle) = (self.cards.len(), idle || node.disabled);
         let folded = self.is_folded(node);
         self.index.insert(node.id.clone(), index);
@@ -233,42 +264,39 @@ impl Sheet {
             place,
             end: 0,
             idle,
-            words: OnceCell::new(),
+            face: face.clone(),
             odds: None,
             problem: None,
         });
 
         let top_down = self.direction == Direction::TopDown;
-        let size = if top_down || node.children.is_empty() {
-            CARD
-        } else {
-            // A parent is no wider than its words, which leaves more room for the leaves.
-            let [title, detail] = self.words(&self.cards[index]);
-            let words = (title.len() as f32 * 7.2).max(detail.len() as f32 * 5.5);
-            vec2((words + 50.0).clamp(96.0, CARD.x), CARD.y)
-        };
+        let size = if top_down { vec2(CARD.x, face.size.y) } else { face.size };
         // A utility selector's wires carry bars.
-        let gap = if node.reads(Field::Score) { 76.0 } else { 40.0 };
+        let gap = if node.reads(Field::Score) {
+            76.0
+        } else if node.reads(Field::Weight) {
+            52.0
+        } else {
+            32.0
+        };
         let next_depth = depth + if top_down { size.y + 52.0 } else { size.x + gap };
         let [before, after] = self.margins.get(&node.id).copied().unwrap_or_default();
         *lane += before;
-        let mut span = None;
+        let (mut span, start) = (None, *lane);
         let mut odds = odds(node).into_iter();
         for (place, child) in node.children.iter().enumerate().filter(|_| !folded) {
             let child_index = self.cards.len();
-            let across = self.place(child, Some(index), place, next_depth, idle, lane);
+            let across = self.place(child, Some(index), (place, next_depth), idle, lane, faces);
             self.cards[child_index].odds = odds.next();
             span = Some((span.map_or(across, |(first, _)| first), across));
         }
-        let across = span.map_or(*lane, |(first, last)| (first + last) / 2.0);
-        if span.is_none() {
-            *lane += if top_down { CARD.x + 14.0 } else { CARD.y + 10.0 };
-        }
-        *lane += after;
+        let (breadth, between) = if top_down { (size.x, 14.0) } else { (size.y, 5.0) };
+        let across = span.map_or(start, |(first, last)| start.max((first + last - breadth) / 2.0));
+        *lane = lane.max(across + breadth + between) + after;
         let corner = if top_down { Pos2::new(across, depth) } else { Pos2::new(depth, across) };
         (self.cards[index].rect, self.cards[index].end) =
             (Rect::from_min_size(corner, size), self.cards.len());
-        across
+        across + breadth / 2.0
     }
 
     fn apply_offsets(&mut self, index: usize, mut shift: Vec2) {
@@ -284,70 +312,6 @@ impl Sheet {
             self.apply_offsets(child, shift);
         }
     }
-}
-
-/// A card's second line: its guard, and whatever else changes how it runs.
-fn detail(node: &Node, parent: Option<&Node>, title: &str, folded: bool) -> String {
-    let mut parts = Vec::new();
-    if folded {
-        parts.push(format!("+{} hidden", node.walk().count() - 1));
-    }
-    let has_role = |field| parent.is_some_and(|parent| parent.reads(field));
-    if has_role(Field::Hours)
-        && [Field::Hours, Field::Days, Field::Once].into_iter().any(|field| node.has(field))
-    {
-        parts.push(node.hours_words());
-    }
-    let answer = node
-        .option
-        .as_ref()
-        .filter(|_| has_role(Field::Option))
-        .map(|option| format!("“{}”", brief(option)));
-    parts.extend(answer.filter(|answer| answer != title));
-    if let Some(score) = node.score.as_ref().filter(|_| has_role(Field::Score)) {
-        parts.push(
-            score
-                .as_expr()
-                .and_then(Curve::from_lua)
-                .map_or(format!("score {}", brief(score)), |curve| format!("by {}", curve.key)),
-        );
-    }
-    let shows_guard =
-        node.kind == Kind::Condition && node.name.is_empty() && node.script.is_empty();
-    if let Some(guard) = node.guard().filter(|_| !shows_guard) {
-        parts.push(format!(
-            "{} {}",
-            if node.recheck { "while" } else { "when" },
-            brief(&Value::Expr(guard.to_owned()))
-        ));
-    }
-    let is_plain_test = node.kind == Kind::Condition && node.script.is_empty() && !node.negate;
-    let is_named_part = node.kind == Kind::Sequence && parent.is_some_and(Node::has_named_parts);
-    if !(node.name.is_empty() || is_plain_test || is_named_part) {
-        let unnamed = Node { name: String::new(), children: Vec::new(), ..node.clone() };
-        parts.push(if node.kind == Kind::Action {
-            node.script.clone()
-        } else {
-            label(&unnamed, None)
-        });
-    }
-    let flags = [
-        (node.disabled, "disabled"),
-        (node.interrupt, "interrupts"),
-        (node.resume, "resumes"),
-        (node.required, "required"),
-        (node.recheck && (shows_guard || node.guard().is_none()), "rechecks"),
-    ];
-    parts.extend(flags.into_iter().filter(|(set, _)| *set).map(|(_, word)| word.to_owned()));
-    parts.extend(node.chance.as_ref().map(|chance| {
-        chance.as_number().map_or(format!("chance {}", brief(chance)), |chance| {
-            format!("{:.0}% chance", chance.clamp(0.0, 1.0) * 100.0)
-        })
-    }));
-    if parts.is_empty() && node.kind == Kind::Subtree && title != Preset::of(node).title {
-        parts.push("subtree".to_owned());
-    }
-    parts.join(" · ")
 }
 
 /// Each child's odds in the first draw; if an expression decides them, its weight instead.

@@ -1,9 +1,11 @@
 //! The tree pane. It is only a view: it paints the cards that are in sight, and asks for edits.
 
+mod face;
 mod glow;
 mod layout;
 mod minimap;
 mod paint;
+mod picture;
 mod pointer;
 mod review;
 mod wire;
@@ -12,17 +14,16 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use eframe::egui::{self, Pos2, Rect, Ui, Vec2};
-use egui_phosphor::regular as icon;
 
 use crate::editor::command::{Command, Menu};
 use crate::editor::controls;
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
-use crate::editor::widgets::{Camera, banner, hint, labelled};
-use crate::project::Contents;
+use crate::editor::widgets::{Camera, banner};
 use crate::tree::{FileId, FileKind};
 use layout::Sheet;
+pub use picture::picture_of;
 use review::Comparison;
 
 #[derive(Default)]
@@ -120,7 +121,7 @@ impl Canvas {
 }
 
 pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut TreePane) {
-    let Some(name) = studio.trees.current.clone() else { return start_page(ui, studio) };
+    let Some(name) = studio.trees.current.clone() else { return controls::start_page(ui, studio) };
     ui.horizontal(|ui| {
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             [Command::Fit, Command::Tidy, Command::AddNode]
@@ -143,12 +144,12 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut TreePane) {
 
     let canvas = pane.canvases.entry(name.clone()).or_default();
     let checked = &studio.workspace.checked;
-    let fresh = canvas
-        .sheet
-        .take()
-        .filter(|sheet| Arc::ptr_eq(&sheet.tree, &tree) && Arc::ptr_eq(&sheet.checked, checked));
-    let sheet = fresh.unwrap_or_else(|| Sheet::new(&name, &tree, checked));
-
+    let sheet = match canvas.sheet.take() {
+        Some(sheet) if Arc::ptr_eq(&sheet.tree, &tree) && Arc::ptr_eq(&sheet.checked, checked) => {
+            sheet
+        }
+        earlier => Sheet::new(ui.ctx(), &name, &tree, checked, earlier.as_ref()),
+    };
     // Not focusable: the tree's keys work exactly while nothing has the keyboard.
     let response = ui.interact(
         ui.available_rect_before_wrap(),
@@ -157,7 +158,13 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut TreePane) {
     );
     response
         .widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Other, true, "Tree canvas"));
-    canvas.camera.update(ui, &response, sheet.bounds.expand(14.0), 1.1, (0.002..=2.5).into());
+    canvas.camera.update(
+        ui,
+        &response,
+        sheet.bounds.expand2(Vec2::new(if studio.heat.is_some() { 110.0 } else { 14.0 }, 10.0)),
+        1.1,
+        (0.002..=2.5).into(),
+    );
     if std::mem::take(&mut canvas.follows_selection)
         && let Some(index) = studio.selection().last().and_then(|id| sheet.index.get(id))
     {
@@ -223,34 +230,5 @@ fn offer_trial(ui: &mut Ui, studio: &Studio, file: &FileId) {
         {
             studio.request(Request::Try(Some(file.name.clone())));
         }
-    });
-}
-
-fn start_page(ui: &mut Ui, studio: &Studio) {
-    let is_empty = studio.workspace.saved.is_empty();
-    hint(
-        ui,
-        if is_empty {
-            "This folder holds no project yet."
-        } else {
-            "Pick a tree under Files, or make a new one."
-        },
-    );
-    ui.vertical_centered(|ui| {
-        let offers = [
-            ("Make a starter project here", Contents::Starter),
-            ("Put all the samples here", Contents::Samples),
-        ];
-        for (words, contents) in offers.into_iter().filter(|_| is_empty) {
-            if labelled(ui.button((icon::PLANT, words)), words).clicked() {
-                studio.request(Request::CreateProject(contents));
-            }
-        }
-        for command in [Command::NewTree, Command::OpenProject] {
-            if ui.button((command.icon(), command.words())).clicked() {
-                studio.request(Request::Run(command));
-            }
-        }
-        controls::recent_projects(ui, studio);
     });
 }

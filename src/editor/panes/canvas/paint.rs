@@ -6,6 +6,7 @@ use eframe::egui::{
     Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, StrokeKind, Ui, Vec2, vec2,
 };
 
+use super::face::{INDENT, PADDING, Role};
 use super::glow::Glow;
 use super::layout::{Card, Sheet};
 use super::pointer::Drag;
@@ -109,7 +110,7 @@ pub fn paint(
     }
     for (index, card) in sheet.cards.iter().enumerate() {
         let (rect, glow) = (rect_of(index), &glows[index]);
-        if !rect.expand(40.0).intersects(camera.pane) {
+        if !rect.expand(120.0).intersects(camera.pane) {
             continue;
         }
         if selected.contains(&card.node.id) {
@@ -125,7 +126,7 @@ pub fn paint(
             announce(ui, rect.intersect(camera.pane), &card.node.id, || {
                 format!(
                     "Node {}{}",
-                    sheet.words(card)[0],
+                    card.face.title,
                     glow.status
                         .map(|status| status.as_str())
                         .or(glow.counter.as_deref())
@@ -137,7 +138,7 @@ pub fn paint(
             let plain = colors
                 .card
                 .lerp_to_gamma(colors.of_kind(card.node.kind), if card.idle { 0.15 } else { 0.5 });
-            let plain = tint(colors, colors.card, glow).unwrap_or(plain);
+            let plain = tint(colors, glow).unwrap_or(plain);
             let color = if glow.status == Some(Status::Running) { colors.running } else { plain };
             painter.rect_filled(
                 Rect::from_center_size(rect.center(), rect.size().max(Vec2::splat(1.5))),
@@ -149,13 +150,13 @@ pub fn paint(
 }
 
 /// For a change, or for a sweep's heat.
-fn tint(colors: &Colors, base: Color32, glow: &Glow) -> Option<Color32> {
+fn tint(colors: &Colors, glow: &Glow) -> Option<Color32> {
     let (color, share) = match (glow.change, glow.heat) {
         (Some(kind), _) => (super::review::color_of(colors, kind), 0.4),
-        (_, Some(0.0)) => (colors.failure, 0.45),
-        (_, heat) => (colors.selection, 0.05 + 0.35 * heat?),
+        (_, Some(0.0)) => (colors.failure, 0.3),
+        (_, heat) => (colors.selection, 0.05 + 0.2 * heat?),
     };
-    Some(base.lerp_to_gamma(color, share))
+    Some(colors.card.lerp_to_gamma(color, share))
 }
 
 struct Brush<'a> {
@@ -203,44 +204,58 @@ impl Brush<'_> {
         };
         let status = glow.status.map(|status| colors.of_status(status));
         let tinted = |base: Color32, share: f32| {
-            let base = tint(colors, base, glow).unwrap_or(base);
+            let base = tint(colors, glow).unwrap_or(base);
             status.map_or(base, |(color, _)| base.lerp_to_gamma(color, share * glow.strength))
         };
         let border = Stroke::new(
             if glow.status == Some(Status::Running) { 2.0 } else { 1.0 },
-            dim(tinted(colors.edge, 1.0)),
+            dim(tinted(colors.edge.lerp_to_gamma(colors.of_kind(node.kind), 0.35), 1.0)),
         );
         self.painter.rect(
             rect,
             6.0 * zoom,
-            dim(tinted(colors.card, 0.14)),
+            dim(tinted(colors.of_card(node.kind), 0.12)),
             border,
             StrokeKind::Inside,
         );
 
-        let at = |x: f32, y: f32| rect.left_center() + vec2(x, y) * zoom;
+        let mut at = rect.min + vec2(INDENT, PADDING) * zoom;
+        let middle = vec2(-11.0, Role::Title.height() / 2.0) * zoom;
         self.words(
-            at(19.0, 0.0),
+            at + middle,
             Align2::CENTER_CENTER,
             icon_of(node),
-            17.0,
+            15.0,
             dim(colors.of_kind(node.kind)),
             f32::INFINITY,
         );
-        let (detail, width) = (
-            glow.counter.as_ref().unwrap_or(&self.sheet.words(card)[1]),
-            rect.width() - 36.0 * zoom,
-        );
-        self.words(
-            at(31.0, if detail.is_empty() { 0.0 } else { -7.5 }),
-            Align2::LEFT_CENTER,
-            &self.sheet.words(card)[0],
-            14.0,
-            dim(colors.text),
-            width,
-        );
-        self.words(at(31.0, 9.0), Align2::LEFT_CENTER, detail, 11.5, dim(colors.faint), width);
-
+        for (role, line) in &card.face.lines {
+            let (height, ink) = (role.height() * zoom, dim(role.ink(colors)));
+            self.words(
+                at + vec2(0.0, height / 2.0),
+                Align2::LEFT_CENTER,
+                line,
+                role.font_size(),
+                ink,
+                f32::INFINITY,
+            );
+            at.y += height;
+        }
+        // It stands where there is room: after a leaf, and above a parent.
+        if let Some(words) = &glow.counter {
+            let is_after =
+                card.end == self.sheet.index[&node.id] + 1 && self.sheet.onward() == Vec2::X;
+            let (anchor, spot) = if is_after {
+                (Align2::LEFT_CENTER, rect.right_center() + vec2(9.0 * zoom, 0.0))
+            } else {
+                (Align2::CENTER_BOTTOM, rect.center_top() - vec2(0.0, 2.0))
+            };
+            let galley =
+                one_line(self.painter, words, (12.0 * zoom).max(11.0), colors.text, f32::INFINITY);
+            let plate = anchor.anchor_size(spot, galley.size() + vec2(6.0, 0.0));
+            self.painter.rect_filled(plate, 3, colors.canvas);
+            self.painter.galley(plate.min + vec2(3.0, 0.0), galley, colors.text);
+        }
         let (out, into) = self.sheet.sockets(rect);
         if node.kind.arity() != Arity::None {
             self.painter.circle(
@@ -311,7 +326,7 @@ impl Brush<'_> {
         }
         if let Some((color, glyph)) = status {
             self.badge(
-                rect.right_top() + vec2(-10.0, 1.0) * zoom,
+                rect.right_top() + vec2(-12.0, 11.0) * zoom,
                 glyph,
                 colors.canvas.lerp_to_gamma(color, 0.4 + 0.6 * glow.strength),
                 colors.canvas,
@@ -330,7 +345,7 @@ impl Brush<'_> {
             .then_some(Severity::Error)
             .or(card.problem.as_ref().map(|(severity, _)| *severity));
         if let Some((color, glyph)) = severity.map(|severity| colors.of_severity(severity)) {
-            self.badge(rect.right_top() + vec2(-30.0, 1.0) * zoom, glyph, colors.canvas, color);
+            self.badge(rect.right_top() + vec2(2.0, 3.0) * zoom, glyph, colors.canvas, color);
         }
     }
 }

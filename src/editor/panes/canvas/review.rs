@@ -130,9 +130,7 @@ fn conflict(ui: &mut Ui, studio: &Studio, name: &str, tree: &Tree) {
     let index = tree.conflicts.iter().position(|conflict| conflict.node() == selected).unwrap_or(0);
     let Some(conflict) = tree.conflicts.get(index) else { return };
     let node = conflict.node().and_then(|id| tree.node(id));
-    let title = node.map_or("This tree".to_owned(), |node| {
-        format!("“{}”", crate::tree::label(node, studio.workspace.checked.meta(&node.script)))
-    });
+    let title = node.map_or("This tree".to_owned(), |node| format!("“{}”", studio.title_of(node)));
     banner(ui, colors(ui).failure, |ui| {
         ui.vertical(|ui| {
             if link(

@@ -4,14 +4,13 @@ use eframe::egui::{self, Key, KeyboardShortcut, Modifiers, RichText, TextEdit, U
 use egui_phosphor::regular as icon;
 
 use super::Subject;
-use crate::editor::form;
 use crate::editor::gestures::{has_room, last_under, random_id};
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::{colors, hue_of, icon_of};
 use crate::editor::widgets::{focus_next, icon_button, labelled, link, take_focus};
-use crate::project::words::test_words;
-use crate::tree::{FileKind, Json, Kind, Line, Node, Type, Value, brief};
+use crate::project::words::{test_words, value_words};
+use crate::tree::{FileKind, Json, Kind, Line, Node, Type, Value};
 
 /// Levels of answers that are shown at once.
 const DEEPEST: usize = 8;
@@ -90,7 +89,7 @@ fn words_field(
         field.desired_rows(1).desired_width(ui.available_width() - 30.0).hint_text("What is said"),
     );
     ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(name));
-    take_focus(&response);
+    take_focus(&response, id);
     if response.has_focus() {
         subject.studio.ask_to_activate(FileKind::Tree);
     }
@@ -102,7 +101,7 @@ fn lines(ui: &mut Ui, subject: &Subject, node: &Node, param: &str) {
         Some(Value::Expr(lua)) => return drop(ui.weak(format!("Its lines are worked out: {lua}"))),
         given => Line::all_in(given.and_then(Value::as_plain).unwrap_or(&Json::Null)),
     };
-    let npc = node.params.get("npc").map_or("the other".to_owned(), brief);
+    let npc = node.params.get("npc").map_or("the other".to_owned(), value_words);
     let (mut lines, mut added, mut removed, base) = (before.clone(), None, None, ui.id());
     for (index, line) in lines.iter_mut().enumerate() {
         ui.horizontal_top(|ui| {
@@ -182,7 +181,7 @@ fn answer(ui: &mut Ui, subject: &Subject, choice: &Node, before: &Node, depth: u
             subject.select(before);
         }
         if let Some(Value::Expr(lua)) = &mut answer.option {
-            return drop(form::code(ui, lua, ""));
+            return drop(crate::editor::controls::expression(ui, subject.studio, "Answer", lua));
         }
         let mut words = before
             .option

@@ -93,7 +93,7 @@ impl Detail {
             if !self.is_in_use {
                 self.subject = None;
                 if studio.node().is_some_and(is_made_for_it) && studio.beat.is_none() {
-                    studio.request(Request::BringToFront(Pane::Detail));
+                    studio.request(Request::Offer(Pane::Detail));
                 }
             }
         }

@@ -43,7 +43,7 @@ struct Diagram<'a> {
 /// stand to the right of them, and "any state" to the left.
 fn lay_out(machine: &Node, layout: &Layout) -> BTreeMap<Stop, Rect> {
     let count = machine.children.len() as f32;
-    let radii = vec2(165.0, 66.0) * vec2((count / 7.0).max(1.0), (count / 5.0).max(1.0));
+    let radii = vec2(240.0, 82.0) * vec2((count / 7.0).max(1.0), (count / 5.0).max(1.0));
     let states = machine.children.iter().enumerate().map(|(place, state)| {
         let usual = (Vec2::angled(PI + TAU * place as f32 / count) * radii).to_pos2();
         (
@@ -70,7 +70,8 @@ impl StatesView {
             Sense::CLICK | Sense::DRAG,
         );
         let boxes = lay_out(subject.node, &subject.tree.layout);
-        let whole = boxes.values().copied().fold(Rect::NOTHING, Rect::union).expand(10.0);
+        let whole =
+            boxes.values().copied().fold(Rect::NOTHING, Rect::union).expand2(vec2(10.0, 16.0));
         if ui.ctx().dragged_id().is_none_or(|id| id == response.id) {
             self.camera.update(ui, &response, whole, 1.25, (0.05..=2.0).into());
         }
@@ -148,15 +149,14 @@ impl Diagram<'_> {
             };
             let is_live = matches!(from, Stop::State(_))
                 && self.owner(*from).is_some_and(|state| self.subject.is_current(state));
-            (
-                paint_arrow(
-                    painter,
-                    points,
-                    if is_live { colors(ui).running } else { colors(ui).wire },
-                ),
-                *from,
-                words.join("; or "),
-            )
+            let middle = paint_arrow(
+                painter,
+                points,
+                if is_live { colors(ui).running } else { colors(ui).wire },
+            );
+            // The words of a loop stand beside it, on the side that faces away from the other states.
+            let outward = (self.boxes[from].center().x - 1.0).signum() * f32::from(from == to);
+            (middle + vec2(62.0 * outward, -6.0 * outward.abs()) * zoom, *from, words.join("; or "))
         };
         arrows.iter().map(paint).collect()
     }

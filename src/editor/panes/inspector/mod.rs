@@ -1,11 +1,9 @@
-//! The fields of whatever is selected: a node, the tree itself, an agent, or a part of the scene.
+//! The fields of whatever is selected: a node, the tree itself, or a part of the scene.
 
-mod agent;
 mod node;
 mod role;
 mod scene;
 mod tree;
-mod values;
 
 use eframe::egui::{self, Ui};
 
@@ -27,7 +25,7 @@ impl Inspector {
 
 pub fn show(ui: &mut Ui, studio: &Studio, inspector: &mut Inspector) {
     let renames = std::mem::take(&mut inspector.renames);
-    let shows_scene = studio.active == FileKind::Scene;
+    let shows_scene = studio.active == FileKind::Scene && studio.edits_scene;
     let (tree, selected) = (studio.tree().cloned(), studio.node().cloned());
     let file = if shows_scene {
         studio.active_file()
@@ -39,14 +37,13 @@ pub fn show(ui: &mut Ui, studio: &Studio, inspector: &mut Inspector) {
 
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         ui.push_id((&file, &subject), |ui| match (tree, &selected, &subject) {
-            _ if shows_scene && studio.edits_scene => scene::show(ui, studio),
-            _ if shows_scene => agent::show(ui, studio),
+            _ if shows_scene => scene::show(ui, studio),
             (Some(tree), Some(node), _) => node::show(ui, studio, &tree, node, renames),
             (Some(tree), _, Some(id)) if tree.layout.comments.contains_key(id) => {
                 tree::comment(ui, studio, &tree, id, renames)
             }
             (Some(tree), ..) => tree::show(ui, studio, &tree),
-            (None, ..) => hint(ui, "Select a node or an agent to see its fields."),
+            (None, ..) => hint(ui, "Select a node to see its fields."),
         });
 
         // Below the fields, so that none jumps while it is being typed in.

@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use eframe::egui::{RichText, Ui};
 use egui_phosphor::regular as icon;
 
-use super::{role, values};
+use super::role;
 use crate::editor::command::Command;
+use crate::editor::controls::rows;
+use crate::editor::controls::values;
 use crate::editor::form;
 use crate::editor::gestures;
 use crate::editor::request::Request;
@@ -18,7 +20,7 @@ use crate::project::curve::Curve;
 
 use crate::tree::{
     Arity, Field, FileId, FileKind, Kind, Mode, Node, Outcome, Param, Preset, Tree, Type, Until,
-    Value, json, label,
+    Value, json,
 };
 
 pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree, before: &Node, renames: bool) {
@@ -27,20 +29,27 @@ pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree, before: &Node, renames: b
     let meta = checked.meta(&before.script);
     ui.horizontal(|ui| {
         ui.label(RichText::new(icon_of(before)).size(18.0).color(colors(ui).of_kind(before.kind)));
-        ui.heading(preset.title);
+        ui.heading(
+            meta.map(|meta| meta.title.as_str())
+                .filter(|title| !title.is_empty() && before.kind.spec().acts)
+                .unwrap_or(preset.title),
+        );
     });
     let own_help = meta
         .map(|meta| meta.help.as_str())
         .filter(|help| !help.is_empty() && before.kind.arity() == Arity::None);
     ui.label(RichText::new(own_help.unwrap_or(preset.help)).weak());
 
-    let unnamed = label(&Node { name: String::new(), ..before.clone() }, meta);
+    let unnamed = studio.title_of(&Node { name: String::new(), ..before.clone() });
     let name =
         form::row(ui, "Name", "What its card says", |ui| form::text(ui, &mut node.name, &unnamed));
     if renames {
         focus(ui.ctx(), name.id, 0..node.name.chars().count());
     }
-    kind(ui, &mut node);
+    let open_ended = meta.is_some_and(|meta| meta.params.is_none());
+    ui.push_id("params", |ui| {
+        inputs(ui, studio, meta.map_or(&[], |meta| meta.params()), &mut node.params, open_ended)
+    });
     for field in before
         .kind
         .spec()
@@ -48,9 +57,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree, before: &Node, renames: b
         .iter()
         .filter(|field| before.reads(**field) || before.has(**field))
     {
-        if node.kind == before.kind {
-            field_row(ui, studio, &mut node, before, *field);
-        }
+        field_row(ui, studio, &mut node, before, *field);
     }
     // A role that has no effect is shown too, so that it can be cleared.
     let parent = tree.parent(&node.id);
@@ -61,37 +68,12 @@ pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree, before: &Node, renames: b
         field_row(ui, studio, &mut node, parent.unwrap_or(before), field);
     }
 
-    section(ui, "Script");
-    let script = node.script.clone();
-    reference(ui, studio, FileKind::Script, &before.id, &mut node.script);
-    if node.script != script && checked.meta(&node.script).is_some_and(|meta| meta.params.is_some())
-    {
-        node.params.retain(|name, _| {
-            checked.meta(&node.script).and_then(|meta| meta.param(name)).is_some()
-        });
-    }
-    if node.kind.spec().acts
-        && node.script.is_empty()
-        && ui.button("Write a new script for it…").clicked()
-    {
-        studio.ask(Question::NewFile(
-            FileKind::Script,
-            String::new(),
-            Purpose::For(node.id.clone()),
-        ));
-    }
-    let open_ended = meta.is_some_and(|meta| meta.params.is_none());
-    ui.push_id("params", |ui| {
-        inputs(ui, studio, meta.map_or(&[], |meta| meta.params()), &mut node.params, open_ended)
-    });
-
     section(ui, "When it runs");
-    role::test(
+    let help = "If this is false, the node is skipped, and a condition fails";
+    rows::test(
         ui,
         studio,
-        "When",
-        "A Lua test. If it is false, the node is skipped, and a condition fails.",
-        "always",
+        rows::Purpose { label: "When", help, unset: "always", is_breakpoint: false },
         &mut node.when,
     );
     let chance = Param {
@@ -114,6 +96,26 @@ pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree, before: &Node, renames: b
         }
         form::flag(ui, &mut node.disabled, "Disabled", "Always skip it");
     });
+    section(ui, "What it is");
+    kind(ui, &mut node);
+    let script = node.script.clone();
+    reference(ui, studio, FileKind::Script, &before.id, &mut node.script);
+    if node.script != script && checked.meta(&node.script).is_some_and(|meta| meta.params.is_some())
+    {
+        node.params.retain(|name, _| {
+            checked.meta(&node.script).and_then(|meta| meta.param(name)).is_some()
+        });
+    }
+    if node.kind.spec().acts
+        && node.script.is_empty()
+        && ui.button("Write a new script for it…").clicked()
+    {
+        studio.ask(Question::NewFile(
+            FileKind::Script,
+            String::new(),
+            Purpose::For(node.id.clone()),
+        ));
+    }
     section(ui, "Note");
     form::note(ui, &mut node.note);
 
@@ -142,14 +144,20 @@ fn kind(ui: &mut Ui, node: &mut Node) {
 /// `reader` is the node whose kind reads the field: this one, or for its role its parent.
 fn field_row(ui: &mut Ui, studio: &Studio, node: &mut Node, reader: &Node, field: Field) {
     match field {
-        Field::Test => role::test(
-            ui,
-            studio,
-            "Test",
-            "A Lua test. The node succeeds as soon as it is true.",
-            "what it waits for",
-            &mut node.test,
-        ),
+        Field::Test => {
+            let help = "The node succeeds as soon as this is true";
+            rows::test(
+                ui,
+                studio,
+                rows::Purpose {
+                    label: "Test",
+                    help,
+                    unset: "what it waits for",
+                    is_breakpoint: false,
+                },
+                &mut node.test,
+            )
+        }
         Field::Margin => {
             let mut margin = node.margin.as_ref().and_then(|margin| margin.as_f64());
             form::number(

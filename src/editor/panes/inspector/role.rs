@@ -1,42 +1,13 @@
-//! The rows for tests, hours and transitions.
+//! The rows for hours and transitions.
 
 use eframe::egui::{self, Ui};
 use egui_phosphor::regular as icon;
 
-use super::values;
+use crate::editor::controls::rows;
 use crate::editor::form;
 use crate::editor::studio::Studio;
 use crate::editor::widgets::{icon_button, labelled, section};
-use crate::project::lua;
-use crate::tree::{DAY_MINUTES, Hour, Node, On, Outcome, TimeOfDay, Transition, Type, WEEKDAYS};
-
-/// Tests to start from.
-fn tests(studio: &Studio) -> Vec<String> {
-    let checked = &studio.workspace.checked;
-    let events = checked.events.iter().map(|event| format!("heard({})", lua::quote(event)));
-    let seen = values::names(studio, &Type::Agent)
-        .into_iter()
-        .take(20)
-        .map(|name| format!("agent:can_see({})", lua::quote(&name)));
-    let keys = checked.keys.iter().map(|key| lua::field("bb", key));
-    ["world:between(8, 18)".to_owned()].into_iter().chain(seen).chain(events).chain(keys).collect()
-}
-
-pub fn test(ui: &mut Ui, studio: &Studio, label: &str, help: &str, hint: &str, lua: &mut String) {
-    form::row(ui, label, help, |ui| {
-        if let Some(test) = form::pick(ui, "a test", || tests(studio)) {
-            *lua = match lua.trim() {
-                "" => test,
-                own if crate::runtime::mentions(own, "or") > 0 => format!("({own}) and {test}"),
-                own => format!("{own} and {test}"),
-            };
-        }
-        form::code(ui, lua, hint)
-    });
-    if !lua.trim().is_empty() {
-        form::complain_of_lua(ui, lua);
-    }
-}
+use crate::tree::{DAY_MINUTES, Hour, Node, On, Outcome, TimeOfDay, Transition, WEEKDAYS};
 
 pub fn hours(ui: &mut Ui, hours: &mut Option<[Hour; 2]>) {
     let before =
@@ -121,12 +92,16 @@ pub fn transitions(
                 ];
                 form::row(ui, "Taken", "", |ui| form::choice(ui, &mut way.on, &moments));
             }
-            test(
+            let unset = if way.on.is_some() { "always" } else { "what must be true" };
+            rows::test(
                 ui,
                 studio,
-                "If",
-                "A Lua test",
-                if way.on.is_some() { "always" } else { "what must be true" },
+                rows::Purpose {
+                    label: "If",
+                    help: "What must be true for it to be taken",
+                    unset,
+                    is_breakpoint: false,
+                },
                 &mut way.when,
             );
             ui.add(egui::Separator::default().spacing(2.0));

@@ -3,11 +3,12 @@
 use eframe::egui::{self, RichText, Ui};
 use egui_phosphor::regular as icon;
 
-use super::values;
+use crate::editor::controls::values;
 use crate::editor::form;
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::widgets::{focus, icon_button, section};
+use crate::project::renaming::{Renaming, Sort};
 use crate::tree::{Declaration, Declarations, Edit, Layout, Param, Tree, Type};
 
 pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree) {
@@ -18,7 +19,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree) {
         )
         .truncate(),
     );
-    ui.label(RichText::new("Click a node to edit it, or an agent to look inside.").weak());
+    ui.label(RichText::new("Click a node to edit it.").weak());
     form::note(ui, &mut note);
     form::flag(
         ui,
@@ -27,9 +28,9 @@ pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree) {
         "Start again when the root ends. Switch it off for a quest that is done once.",
     );
     section(ui, "Blackboard");
-    ui.push_id("blackboard", |ui| declarations(ui, studio, "key", &mut blackboard));
+    ui.push_id("blackboard", |ui| declarations(ui, studio, Sort::Key, &mut blackboard));
     section(ui, "Arguments");
-    ui.push_id("args", |ui| declarations(ui, studio, "arg", &mut args));
+    ui.push_id("args", |ui| declarations(ui, studio, Sort::Argument, &mut args));
     if (&note, loops, &blackboard, &args) != (&tree.note, tree.loops, &tree.blackboard, &tree.args)
     {
         studio.request(Request::EditTree(
@@ -39,38 +40,35 @@ pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree) {
     }
 }
 
-fn declarations(ui: &mut Ui, studio: &Studio, what: &str, declared: &mut Declarations) {
+fn declarations(ui: &mut Ui, studio: &Studio, sort: Sort, declared: &mut Declarations) {
     let types: Vec<_> = Type::KNOWN.iter().map(|of| (of.clone(), of.word())).collect();
-    let mut renamed = None;
+
     declared.retain(|name, Declaration { of, default, help, .. }| {
         let mut kept = true;
         let title = if default.is_null() { name.clone() } else { format!("{name} = {default}") };
         let header =
             egui::CollapsingHeader::new(title.chars().take(32).collect::<String>()).id_salt(name);
         header.default_open(default.is_null() && help.is_empty()).show(ui, |ui| {
-            if let Some(new) =
-                form::committed(ui, "Name", "Scripts that use the old name show a problem", name)
-            {
-                renamed = Some((name.clone(), new));
+            if let Some(new) = form::committed(ui, "Name", "Whatever uses it follows", name) {
+                studio.request(Request::Rename(
+                    Renaming { sort, old: name.clone(), new, tree: studio.trees.current.clone() },
+                    None,
+                ));
             }
             form::row(ui, "Type", "", |ui| {
                 kept = !icon_button(ui, icon::TRASH, &format!("Remove {name}")).clicked();
                 form::choice(ui, of, &types)
             });
             let param = Param { name: name.clone(), of: of.clone(), ..Param::default() };
-            form::row(ui, "Default", "", |ui| values::plain(ui, studio, &param, default));
+            let field =
+                form::row(ui, "Default", "", |ui| values::plain(ui, studio, &param, default));
+            crate::editor::widgets::take_focus(&field, name.as_str());
             values::parts(ui, studio, "Default", of, default);
             form::row(ui, "Help", "", |ui| form::text(ui, help, "what it means"));
         });
         kept
     });
-    if let Some((old, new)) =
-        renamed.filter(|(_, new)| !new.is_empty() && !declared.contains_key(new))
-    {
-        let declaration = declared.remove(&old).unwrap_or_default();
-        declared.insert(new, declaration);
-    }
-    if let Some(name) = form::adder(ui, what) {
+    if let Some(name) = form::adder(ui, sort.word()) {
         declared.entry(name).or_default();
     }
 }

@@ -5,8 +5,7 @@ use std::ops::Range;
 use eframe::egui::{self, Id, Key, Ui};
 use egui_phosphor::regular as icon;
 
-use super::{byte_of, cursor_of};
-use crate::editor::widgets::{described, focus, icon_button, query_field};
+use crate::editor::widgets::{byte_of, cursor_of, described, focus, icon_button, query_field};
 
 #[derive(Default)]
 pub struct Finder {

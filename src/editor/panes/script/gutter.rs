@@ -12,7 +12,9 @@ use crate::tree::{FileId, FileKind, Problem};
 
 pub fn show(ui: &Ui, studio: &Studio, file: &FileId, output: &TextEditOutput, own: &[&Problem]) {
     let (colors, is_script, left) =
-        (colors(ui), file.kind == FileKind::Script, output.galley_pos.x - GUTTER - 6.0);
+        (colors(ui), file.kind == FileKind::Script, ui.clip_rect().left());
+    // The numbers stay where they are, and the text scrolls under them.
+    ui.painter().rect_filled(ui.clip_rect().with_max_x(left + GUTTER), 0, colors.field);
     let frame = studio.player.hit.as_ref().and_then(|hit| hit.stack.get(studio.stack_frame));
     let waiting =
         frame.filter(|frame| is_script && frame.script == file.name).map(|frame| frame.line);
@@ -32,7 +34,7 @@ pub fn show(ui: &Ui, studio: &Studio, file: &FileId, output: &TextEditOutput, ow
         if let Some(color) = tint {
             ui.painter().rect_filled(rect, 0, color.gamma_multiply(0.16));
         }
-        let at = egui::pos2(output.galley_pos.x - 10.0, rect.center().y);
+        let at = egui::pos2(left + GUTTER - 4.0, rect.center().y);
         ui.painter().text(
             at,
             Align2::RIGHT_CENTER,

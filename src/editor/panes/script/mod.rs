@@ -1,11 +1,9 @@
 //! The Lua pane.
 
-mod assist;
 mod find;
 mod gutter;
 mod highlight;
 mod indent;
-mod words;
 
 use std::ops::Range;
 
@@ -14,11 +12,11 @@ use eframe::egui::text_edit::TextEditOutput;
 use eframe::egui::{self, Rect, TextEdit, Ui};
 
 use crate::editor::command::{Command, FileAction};
-use crate::editor::controls;
+use crate::editor::controls::{self, completion};
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
-use crate::editor::widgets::{banner, focus, hint, problem_line, select};
+use crate::editor::widgets::{banner, byte_of, cursor_of, focus, hint, problem_line, select};
 use crate::project::Content;
 use crate::tree::{FileId, FileKind, Problem};
 
@@ -45,17 +43,6 @@ impl ScriptPane {
     }
 }
 
-fn byte_of(text: &str, letter: usize) -> usize {
-    text.char_indices().nth(letter).map_or(text.len(), |(byte, _)| byte)
-}
-
-/// The selected letters of a text field.
-fn cursor_of(ctx: &egui::Context, id: egui::Id) -> Option<Range<usize>> {
-    let range = TextEdit::load_state(ctx, id)?.cursor.char_range()?;
-    let [a, b]: [usize; 2] = [range.primary.index.into(), range.secondary.index.into()];
-    Some(a.min(b)..a.max(b))
-}
-
 fn letters_of_line(text: &str, line: u32) -> Range<usize> {
     let mut lines = text.split('\n').map(|line| line.chars().count());
     let start = lines.by_ref().take(line.saturating_sub(1) as usize).map(|length| length + 1).sum();
@@ -76,7 +63,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut ScriptPane) {
     let mut text = found.replaced.clone().unwrap_or_else(|| source.to_string());
     let wanted_line = pane.wanted_line.take().map(|line| letters_of_line(&text, line));
     wanted_line.clone().into_iter().for_each(|letters| focus(ui.ctx(), id, letters));
-    let asked = can_change && assist::read_keys(ui, id);
+    let asked = can_change && completion::read_keys(ui, id);
     indent::keep_indent(ui, id, &text);
 
     ui.painter().rect_filled(ui.available_rect_before_wrap(), 4, colors(ui).field);
@@ -106,9 +93,9 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut ScriptPane) {
     if output.response.has_focus() || found.replaced.is_some() {
         studio.ask_to_activate(FileKind::Script);
     }
-    assist::hover(ui, &studio.workspace, &file, &text, &output);
+    completion::hover(ui, &studio.workspace, &file, &text, &output);
     if can_change {
-        assist::complete(ui, &studio.workspace, &file, &text, &output, asked);
+        completion::complete(ui, &studio.workspace, &file, &text, &output, asked);
     }
     if output.response.changed() && text.len() > source.len() {
         shift_line(ui, id, &mut text);

@@ -16,6 +16,8 @@ use crate::preview::Snapshot;
 
 /// With fewer screen points to a cell, the map is one picture and nothing is drawn cell by cell.
 const DETAILED: f32 = 8.0;
+/// With more zones, only the one under the pointer is named.
+const MOST_NAMED_ZONES: usize = 12;
 
 /// With `marks_walls`, the cells show through a map's own art.
 pub fn paint(ui: &Ui, painter: &Painter, camera: Camera, snapshot: &Snapshot, marks_walls: bool) {
@@ -58,17 +60,28 @@ pub fn paint(ui: &Ui, painter: &Painter, camera: Camera, snapshot: &Snapshot, ma
             egui::StrokeKind::Inside,
         );
     }
-    for (name, zone) in snapshot.landmarks.zones.iter().filter(|_| camera.zoom >= DETAILED) {
-        tag(
-            painter,
-            camera.to_screen(pos(zone.middle())),
-            Align2::CENTER_CENTER,
-            name,
-            INK,
-            PAPER.gamma_multiply(0.5),
-        );
+    // A map may name hundreds of things, so a name that would cover another is left out.
+    let mut taken = Vec::<Rect>::new();
+    let mut name_tag = |at: Pos2, anchor: Align2, name: &str, strength: f32| {
+        let rect = anchor.anchor_size(at, tag_size(painter, name));
+        if camera.zoom >= DETAILED
+            && camera.pane.intersects(rect)
+            && !taken.iter().any(|other| other.intersects(rect))
+        {
+            taken.push(tag(painter, at, anchor, name, INK, PAPER.gamma_multiply(strength)));
+        }
+    };
+    let pointer = ui
+        .ctx()
+        .pointer_hover_pos()
+        .map(|at| camera.to_plane(at))
+        .map(|at| crate::nav::Point::new(at.x.into(), at.y.into()));
+    let zones = &snapshot.landmarks.zones;
+    for (name, zone) in zones.iter().filter(|(_, zone)| {
+        zones.len() <= MOST_NAMED_ZONES || pointer.is_some_and(|at| zone.contains(at))
+    }) {
+        name_tag(camera.to_screen(pos(zone.middle())), Align2::CENTER_CENTER, name, 0.6);
     }
-
     let dark = if snapshot.clock.turn_based { 0.0 } else { darkness(snapshot.clock.hour()) };
     painter.rect_filled(on_screen, 0, NIGHT.gamma_multiply(0.55 * dark));
     for (name, at) in &snapshot.landmarks.places {
@@ -90,16 +103,7 @@ pub fn paint(ui: &Ui, painter: &Painter, camera: Camera, snapshot: &Snapshot, ma
             (1.0, PAPER.gamma_multiply(0.7)),
             egui::StrokeKind::Inside,
         );
-        if camera.zoom >= DETAILED {
-            tag(
-                painter,
-                centre - vec2(0.0, camera.zoom * 0.4 + 7.0),
-                Align2::CENTER_BOTTOM,
-                name,
-                INK,
-                PAPER.gamma_multiply(0.8),
-            );
-        }
+        name_tag(centre - vec2(0.0, camera.zoom * 0.4 + 7.0), Align2::CENTER_BOTTOM, name, 0.8);
     }
 }
 

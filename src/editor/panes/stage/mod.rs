@@ -162,6 +162,7 @@ fn send_keys(ui: &Ui, studio: &Studio, last_way: &mut Point) {
     ];
     let listening = studio.active == FileKind::Scene
         && !studio.is_asking
+        && !studio.was_typing
         && ui.memory(|memory| memory.focused().is_none());
     let mut way = Point::ZERO;
     ui.input(|input| {

@@ -24,6 +24,8 @@ const SHORTEST: u64 = 200;
 pub struct Timeline {
     /// The first tick in view and how many there are, unless the whole run is in view.
     view: Option<(f64, f64)>,
+    /// The agents whose rows are open.
+    open: std::collections::HashSet<crate::nav::BodyId>,
 }
 
 pub fn show(ui: &mut Ui, studio: &Studio, timeline: &mut Timeline) {
@@ -95,8 +97,10 @@ pub fn show(ui: &mut Ui, studio: &Studio, timeline: &mut Timeline) {
                     .flat_map(|life| studio.plotted.iter().map(move |key| (life, key)))
             };
             let lives = || recording.lives.iter().filter(|life| !life.figure.trees.is_empty());
-            let height =
-                plots().count() as f32 * PLOT_HEIGHT + lives().map(Ruler::height_of).sum::<f32>();
+            let height = plots().count() as f32 * PLOT_HEIGHT
+                + lives()
+                    .map(|life| Ruler::height_of(life, timeline.open.contains(&life.figure.id)))
+                    .sum::<f32>();
             let (all, rows) = ui.allocate_exact_size(
                 vec2(ui.available_width(), height.max(ui.available_height())),
                 egui::Sense::CLICK | egui::Sense::DRAG,
@@ -112,15 +116,32 @@ pub fn show(ui: &mut Ui, studio: &Studio, timeline: &mut Timeline) {
                     .inspect(|row| ruler.paint_plot(ui, *row, life, key, studio.player.tick()));
             }
             for life in lives() {
-                let Some(row) = next_row(Ruler::height_of(life)) else { continue };
+                let is_open = timeline.open.contains(&life.figure.id);
+                let Some(row) = next_row(Ruler::height_of(life, is_open)) else { continue };
                 let pointer = rows.hover_pos().filter(|at| row.contains(*at));
                 let (words, node) = ruler.paint_life(
                     ui,
                     row,
                     life,
-                    Some(life.figure.id) == studio.player.watched,
+                    [Some(life.figure.id) == studio.player.watched, is_open],
                     pointer,
                 );
+                let name = ui.interact(
+                    row.with_max_x(across.min - 4.0),
+                    ui.id().with(life.figure.id),
+                    egui::Sense::CLICK,
+                );
+                if crate::editor::widgets::described(
+                    name,
+                    &format!("Open or close the details of {}", life.figure.name),
+                )
+                .clicked()
+                {
+                    picked = Some((life.figure.clone(), None));
+                    if !timeline.open.remove(&life.figure.id) {
+                        timeline.open.insert(life.figure.id);
+                    }
+                }
                 if !words.is_empty() && !rows.dragged() {
                     rows.clone().on_hover_text_at_pointer(words);
                 }

@@ -32,8 +32,10 @@ fn words(painter: &Painter, at: Pos2, text: &str, color: Color32, width: f32) {
 }
 
 impl Ruler {
-    pub fn height_of(life: &Life) -> f32 {
-        life.lanes().max(1) as f32 * LANE + MARKS
+    /// An open row shows what goes on within each part as well.
+    pub fn height_of(life: &Life, is_open: bool) -> f32 {
+        let [parts, details] = life.lanes();
+        (parts + if is_open { details } else { 0 }).max(1) as f32 * LANE + MARKS
     }
 
     pub fn x(&self, tick: u64) -> f32 {
@@ -98,7 +100,7 @@ impl Ruler {
         ui: &Ui,
         row: Rect,
         life: &Life,
-        is_watched: bool,
+        [is_watched, is_open]: [bool; 2],
         pointer: Option<Pos2>,
     ) -> (String, Option<Arc<NodeInfo>>) {
         let colors = colors(ui);
@@ -108,13 +110,25 @@ impl Ruler {
         words(
             ui.painter(),
             row.left_top() + vec2(5.0, LANE / 2.0 + 1.0),
-            &life.figure.name,
+            &format!(
+                "{} {}",
+                match life.lanes() {
+                    [_, 0] => "",
+                    _ if is_open => egui_phosphor::regular::CARET_DOWN,
+                    _ => egui_phosphor::regular::CARET_RIGHT,
+                },
+                life.figure.name
+            ),
             if is_watched { colors.text } else { colors.faint },
             NAMES - 8.0,
         );
         let painter = ui.painter_at(Rect::from_x_y_ranges(self.across, row.y_range()));
         let mut pointed = (String::new(), None);
-        for bar in life.bars(self.ticks(), self.grain(1.0)) {
+        for bar in life
+            .bars(self.ticks(), self.grain(1.0))
+            .into_iter()
+            .filter(|bar| is_open || bar.caption.within.is_empty())
+        {
             let (to, status) = bar.end.unwrap_or((self.last, Status::Running));
             let (left, top) = (
                 self.x(bar.from).max(self.across.min - 4.0),
@@ -122,7 +136,7 @@ impl Ruler {
             );
             let right = (self.x(to) - 1.0).max(left + 1.5).min(self.across.max + 4.0);
             let rect = Rect::from_min_max(pos2(left, top), pos2(right, top + LANE - 2.0));
-            let hue = hue_of(&bar.node.label);
+            let hue = hue_of(&bar.caption.title);
             painter.rect_filled(
                 rect,
                 2,
@@ -143,19 +157,23 @@ impl Ruler {
                 words(
                     &painter,
                     rect.left_center() + vec2(4.0, 0.0),
-                    &bar.node.label,
+                    &bar.caption.title,
                     colors.text,
                     rect.width() - if is_cut { 18.0 } else { 6.0 },
                 );
             }
             announce(ui, rect, (life.figure.id, bar.lane, bar.from), || {
-                format!("Bar {} of {}", bar.node.label, life.figure.name)
+                format!("Bar {} of {}", bar.caption.title, life.figure.name)
             });
             if pointer.is_some_and(|at| rect.expand2(vec2(1.0, 0.0)).contains(at)) {
                 pointed = (
                     format!(
                         "{}\n{} to {}: {status}",
-                        bar.node.label,
+                        if bar.caption.line.is_empty() {
+                            &bar.caption.title
+                        } else {
+                            &bar.caption.line
+                        },
                         self.clock.at(bar.from),
                         self.clock.at(to)
                     ),
@@ -177,7 +195,7 @@ impl Ruler {
         if let Some(at) = pointer.filter(|at| at.y > row.bottom() - MARKS) {
             let near = life.marks(self.tick_at(at.x - 4.0)..=self.tick_at(at.x + 4.0), 0).take(8);
             pointed = (
-                near.map(|(tick, mark)| format!("tick {tick}: {}", mark.text))
+                near.map(|(tick, mark)| format!("{}: {}", self.clock.at(*tick), mark.text))
                     .collect::<Vec<_>>()
                     .join("\n"),
                 None,

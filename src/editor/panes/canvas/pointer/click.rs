@@ -40,8 +40,12 @@ pub(super) fn double(pointer: &Pointer) {
 pub(super) fn hover(Pointer { view, response, under, .. }: &Pointer) {
     let Some(card) = under.map(|index| &view.sheet.cards[index]) else { return };
     let problem = card.problem.as_ref().map_or("", |(_, words)| words);
-    let [title, detail] = view.sheet.words(card);
-    let lines = [title, detail, &card.node.note, problem.trim()].into_iter();
+    let lines = card
+        .face
+        .lines
+        .iter()
+        .map(|(_, line)| line.as_str())
+        .chain([&card.node.note, problem.trim()]);
     (*response)
         .clone()
         .on_hover_text_at_pointer(Vec::from_iter(lines.filter(|line| !line.is_empty())).join("\n"));

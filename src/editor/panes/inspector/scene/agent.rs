@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use eframe::egui::{self, Ui};
 
-use super::super::values;
+use crate::editor::controls::values;
 use crate::editor::form;
 use crate::editor::studio::Studio;
 use crate::editor::widgets::{icon_button, section};

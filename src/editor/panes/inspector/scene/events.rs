@@ -3,7 +3,7 @@
 use eframe::egui::{self, Ui};
 use egui_phosphor::regular as icon;
 
-use super::super::values;
+use crate::editor::controls::values;
 use crate::editor::form;
 use crate::editor::studio::Studio;
 use crate::editor::widgets::{icon_button, labelled};
@@ -57,7 +57,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, scene: &mut Scene) {
 /// False if it is to be removed.
 fn fields(ui: &mut Ui, studio: &Studio, event: &mut Event, agents: &[String]) -> bool {
     form::name(ui, "Event", "What trees hear", "its name", &mut event.event, || {
-        values::names(studio, &Type::Event)
+        studio.names(&Type::Event)
     });
     form::name(ui, "To", "Who hears it", "everyone", &mut event.to, || agents.to_vec());
     timing(ui, event);

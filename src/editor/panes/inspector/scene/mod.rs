@@ -14,6 +14,7 @@ use crate::editor::form;
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::widgets::section;
+use crate::project::renaming::Renaming;
 use crate::project::scene::{Location, Scene, SceneEdit, Thing};
 
 pub fn show(ui: &mut Ui, studio: &Studio) {
@@ -107,5 +108,14 @@ fn fields(ui: &mut Ui, studio: &Studio, scene: &Scene, thing: Thing) {
             }
         }
     }
-    new_name.into_iter().for_each(|name| edit(SceneEdit::Rename(thing.clone(), name)));
+    if let Some(new) = new_name {
+        let in_scene = SceneEdit::Rename(thing.clone(), new.clone());
+        match thing.sort() {
+            Some(sort) => studio.request(Request::Rename(
+                Renaming { sort, old: name, new, tree: None },
+                Some(in_scene),
+            )),
+            None => edit(in_scene),
+        }
+    }
 }

@@ -3,8 +3,8 @@
 use eframe::egui::{self, RichText, Ui};
 use egui_phosphor::regular as icon;
 
-use super::super::values;
 use super::events;
+use crate::editor::controls::values;
 use crate::editor::form;
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
@@ -62,9 +62,10 @@ fn map(ui: &mut Ui, scene: &mut Scene, maps: impl FnOnce() -> Vec<String>) {
     if !scene.map.rows.is_empty() {
         let mut size = scene.size();
         for (label, side) in ["Width", "Height"].into_iter().zip(&mut size) {
-            *side = form::committed(ui, label, "Cells", &side.to_string())
-                .and_then(|typed| typed.parse().ok())
-                .unwrap_or(*side);
+            *side = form::committed_as(ui, label, "Cells", &side.to_string(), |typed| {
+                typed.parse().ok()
+            })
+            .unwrap_or(*side);
         }
         if size != scene.size() {
             scene.resize(size);

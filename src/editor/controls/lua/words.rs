@@ -66,7 +66,10 @@ pub fn at_end_of<'a>(
             .collect()
         }
         Some("args") => {
-            let users = trees().filter(|tree| tree.nodes().any(|node| node.script == script.name));
+            let own = workspace.tree(&script.name).filter(|_| script.kind == FileKind::Tree);
+            let users = trees()
+                .filter(|tree| own.is_none() && tree.nodes().any(|node| node.script == script.name))
+                .chain(own);
             users.flat_map(|tree| &tree.args).map(|(name, arg)| word(name, declared(arg))).collect()
         }
         Some("params") => {

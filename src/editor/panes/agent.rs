@@ -3,33 +3,38 @@
 use eframe::egui::{RichText, Ui};
 use egui_phosphor::regular as icon;
 
-use super::values;
 use crate::editor::command::Command;
 use crate::editor::controls::plot_button;
+use crate::editor::controls::values;
 use crate::editor::form;
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
-use crate::editor::widgets::{hint, icon_button, list_row, section};
+use crate::editor::widgets::{hint, icon_button, list_row, rounded, section};
 use crate::preview::{Input, Watched};
 use crate::project::scene::Thing;
 use crate::tree::{FileId, FileKind, Json, Param, Type};
 
 pub fn show(ui: &mut Ui, studio: &Studio) {
+    eframe::egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| inside(ui, studio));
+}
+
+fn inside(ui: &mut Ui, studio: &Studio) {
     let snapshot = studio.player.snapshot.clone();
     let Some(figure) =
         snapshot.figures.iter().find(|figure| Some(figure.id) == studio.player.watched)
     else {
         return hint(ui, "Click an agent in the preview to look inside.");
     };
-    ui.heading(format!("{} {}", icon::PERSON, figure.name));
-    ui.label(
-        RichText::new(format!(
+    ui.horizontal(|ui| {
+        ui.strong(&*figure.name);
+        ui.weak(format!(
             "at {:.1}, {:.1} · health {}",
-            figure.at.x, figure.at.y, figure.health.0
-        ))
-        .weak(),
-    );
+            figure.at.x,
+            figure.at.y,
+            rounded(figure.health.0)
+        ));
+    });
     if let Some(watched) = studio.watched().filter(|watched| watched.id == figure.id).cloned() {
         live(ui, studio, &figure.name, &watched);
     }
@@ -45,7 +50,13 @@ pub fn show(ui: &mut Ui, studio: &Studio) {
     if let Some(shared) = snapshot.shared.as_object().filter(|shared| !shared.is_empty()) {
         section(ui, "Shared");
         for (key, value) in shared.iter().take(MOST_KEYS) {
-            ui.add(eframe::egui::Label::new(format!("{key} = {value}")).truncate());
+            ui.add(
+                eframe::egui::Label::new(format!(
+                    "{key} is {}",
+                    crate::project::words::data_words(value)
+                ))
+                .truncate(),
+            );
         }
     }
     ui.add_space(8.0);
@@ -60,6 +71,29 @@ pub fn show(ui: &mut Ui, studio: &Studio) {
 const MOST_KEYS: usize = 200;
 
 fn live(ui: &mut Ui, studio: &Studio, name: &str, watched: &Watched) {
+    section(ui, "Blackboard");
+    for (key, value) in watched.bb.as_object().into_iter().flatten().take(MOST_KEYS) {
+        let value = &value
+            .as_f64()
+            .and_then(|number| crate::tree::json::parse(&rounded(number)).ok())
+            .unwrap_or(value.clone());
+        let mut edited = value.clone();
+        let row = form::row(ui, key, "Type a value to try it in this run", |ui| {
+            plot_button(ui, studio, key, value.is_number());
+            values::plain(ui, studio, &Param::default(), &mut edited)
+        });
+        if row.changed() && edited != *value && !edited.is_null() {
+            studio.request(Request::Input(Input::SetKey {
+                agent: name.to_owned(),
+                key: key.clone(),
+                value: edited,
+            }));
+        }
+    }
+    if watched.bb.as_object().is_some_and(|keys| keys.is_empty()) {
+        ui.weak("Nothing on it yet.");
+    }
+
     section(ui, "Brains");
     if watched.trees.is_empty() {
         ui.weak("It runs no tree. Click another agent to light its path.");
@@ -79,27 +113,8 @@ fn live(ui: &mut Ui, studio: &Studio, name: &str, watched: &Watched) {
     }
     ui.add(
         eframe::egui::Label::new(RichText::new(watched.doing.join(", ")).color(colors(ui).running))
-            .truncate(),
+            .wrap(),
     );
-
-    section(ui, "Blackboard");
-    for (key, value) in watched.bb.as_object().into_iter().flatten().take(MOST_KEYS) {
-        let mut edited = value.clone();
-        let row = form::row(ui, key, "Type a value to try it in this run", |ui| {
-            plot_button(ui, studio, key, value.is_number());
-            values::plain(ui, studio, &Param::default(), &mut edited)
-        });
-        if row.changed() && edited != *value && !edited.is_null() {
-            studio.request(Request::Input(Input::SetKey {
-                agent: name.to_owned(),
-                key: key.clone(),
-                value: edited,
-            }));
-        }
-    }
-    if watched.bb.as_object().is_some_and(|keys| keys.is_empty()) {
-        ui.weak("Nothing on it yet.");
-    }
 
     section(ui, "Try an event");
     let id = ui.id().with("event");

@@ -5,9 +5,8 @@ use eframe::egui::{self, Id, Key, Modifiers, RichText, Ui};
 use egui_phosphor::regular as icon;
 
 use super::words::{self, Word, is_letter};
-use super::{byte_of, cursor_of};
 use crate::editor::theme::colors;
-use crate::editor::widgets::list_row;
+use crate::editor::widgets::{byte_of, cursor_of, list_row};
 use crate::editor::workspace::Workspace;
 use crate::tree::FileId;
 

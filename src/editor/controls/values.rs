@@ -1,18 +1,18 @@
 //! The widget that suits each declared type.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use eframe::egui::{self, Response, RichText, Ui};
+use eframe::egui::{self, Response, Ui};
 use egui_phosphor::regular as icon;
 
 use crate::editor::command::Command;
-use crate::editor::form::{adder, choice, code, complain, complain_of_lua, pick, row, typed};
+use crate::editor::controls::rows;
+use crate::editor::form::{adder, choice, complain, pick, row, typed};
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
-use crate::editor::widgets::{described, icon_button};
+use crate::editor::widgets::{described, focus_next, icon_button};
 use crate::project::lua::literal;
 use crate::tree::{Json, Line, Param, Type, Value, json};
-use crate::world::Purpose;
 
 /// Rows shown for one list or table.
 const MOST_PARTS: usize = 100;
@@ -50,50 +50,6 @@ fn shown(of: &Type, data: &Json) -> String {
         Json::Null => String::new(),
         Json::String(text) if parse(of, text).as_ref() == Some(data) => text.clone(),
         other => other.to_string(),
-    }
-}
-
-/// The names that a value of this type may be, in the project and the scene in view.
-pub fn names(studio: &Studio, of: &Type) -> Vec<String> {
-    let snapshot = studio.scenery();
-    let places = snapshot.landmarks.spots().cloned();
-    let agents = snapshot.figures.iter().map(|figure| figure.name.to_string());
-    match of {
-        Type::Place => places.collect(),
-        Type::Agent => agents.collect(),
-        Type::Target => places.chain(agents).collect(),
-        Type::Route => snapshot.landmarks.routes.keys().cloned().collect(),
-        Type::Thing | Type::Item => {
-            let props = snapshot
-                .props
-                .iter()
-                .filter(|spec| matches!(spec.purpose, Purpose::Use { .. }) == (*of == Type::Thing));
-            let carried = snapshot
-                .figures
-                .iter()
-                .flat_map(|figure| figure.belongings.items.keys())
-                .filter(|_| *of == Type::Item);
-            let named = props.clone().map(|spec| &spec.name).filter(|_| *of == Type::Thing);
-            BTreeSet::from_iter(props.map(|spec| &spec.kind).chain(carried).chain(named))
-                .into_iter()
-                .cloned()
-                .collect()
-        }
-        Type::Quest => {
-            let given = studio
-                .tree()
-                .into_iter()
-                .flat_map(|tree| tree.nodes())
-                .filter_map(|node| node.params.get("quest")?.as_plain()?.as_str());
-            let begun = snapshot
-                .figures
-                .iter()
-                .flat_map(|figure| &figure.belongings.journal)
-                .map(|entry| entry.quest.as_str());
-            BTreeSet::from_iter(given.chain(begun)).into_iter().map(str::to_owned).collect()
-        }
-        Type::Key => studio.workspace.checked.keys.clone(),
-        _ => studio.workspace.checked.events.clone(),
     }
 }
 
@@ -137,10 +93,11 @@ pub fn plain(ui: &mut Ui, studio: &Studio, param: &Param, data: &mut Json) -> Re
             | Type::Route
             | Type::Event
             | Type::Key
+            | Type::Shared
             | Type::Thing
             | Type::Item
             | Type::Quest
-    ) && let Some(name) = pick(ui, &param.name, || names(studio, &param.of))
+    ) && let Some(name) = pick(ui, &param.name, || studio.names(&param.of))
     {
         *data = name.into();
     }
@@ -171,31 +128,30 @@ pub fn plain(ui: &mut Ui, studio: &Studio, param: &Param, data: &mut Json) -> Re
     response
 }
 
-/// A row for a value that may also be a Lua expression.
+/// A row for a value that may also be worked out.
 pub fn value(ui: &mut Ui, studio: &Studio, label: &str, param: &Param, value: &mut Option<Value>) {
     if param.of == Type::Lines && label == "lines" && !matches!(value, Some(Value::Expr(_))) {
         return script_row(ui, studio, label, param, value);
     }
-    row(ui, label, &param.help, |ui| {
-        let is_expression = matches!(value, Some(Value::Expr(_)));
-        let toggle = ui.selectable_label(is_expression, RichText::new(icon::FUNCTION));
-        if described(toggle, &format!("Work {label} out with Lua")).clicked() {
-            *value = match value.take() {
-                Some(Value::Expr(text)) => json::parse(&text).ok().map(Value::Plain),
-                Some(Value::Plain(data)) => Some(Value::Expr(literal(&data))),
-                None => Some(Value::Expr(literal(&param.default))),
-            };
+    if let Some(Value::Expr(lua)) = value {
+        if !rows::value(ui, studio, label, param, lua) {
+            *value = json::parse(lua).ok().map(Value::Plain);
         }
-        if let Some(Value::Expr(text)) = value {
-            return code(ui, text, "Lua");
+        return;
+    }
+    row(ui, label, &param.help, |ui| {
+        let standing = value.as_ref().and_then(Value::as_plain).unwrap_or(&param.default);
+        if let Some(lua) = rows::value_menu(ui, studio, label, &param.of, standing) {
+            *value = Some(Value::Expr(lua));
+            return ui.response();
         }
         let mut data = value.as_ref().and_then(Value::as_plain).cloned().unwrap_or_default();
         let response = plain(ui, studio, param, &mut data);
         *value = (!data.is_null()).then(|| Value::try_from(data).ok()).flatten();
         response
     });
-    if let Some(Value::Expr(text)) = value {
-        return complain_of_lua(ui, text);
+    if matches!(value, Some(Value::Expr(_))) {
+        return;
     }
     let mut data = value.as_ref().and_then(Value::as_plain).cloned().unwrap_or_default();
     let outside = data.as_f64().filter(|number| {
@@ -269,6 +225,7 @@ pub fn parts(ui: &mut Ui, studio: &Studio, label: &str, of: &Type, data: &mut Js
         {
             *data =
                 data.as_array().into_iter().flatten().cloned().chain([Json::from("")]).collect();
+            focus_next(ui.ctx(), format!("{label} {}", count + 1).as_str());
         } else if let Some(name) =
             (is_empty || data.is_object()).then(|| adder(ui, "field")).flatten()
         {
@@ -284,7 +241,13 @@ fn removable(ui: &mut Ui, studio: &Studio, label: &str, param: &Param, data: &mu
     let mut kept = true;
     row(ui, label, &param.help, |ui| {
         kept = !icon_button(ui, icon::X, &format!("Remove {label}")).clicked();
-        plain(ui, studio, param, data)
+        // An empty field is an empty text here, since a list cannot hold "not set".
+        let mut shown = Some(data.clone()).filter(|data| *data != "").unwrap_or_default();
+        let response = plain(ui, studio, param, &mut shown);
+        if response.changed() || !shown.is_null() {
+            *data = if shown.is_null() { "".into() } else { shown };
+        }
+        response
     });
     parts(ui, studio, label, &param.of, data);
     kept

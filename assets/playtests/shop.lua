@@ -1,0 +1,11 @@
+-- Seven gold buy one potion. After that the only answer left is to look.
+load_scene("shop")
+run(1)
+interact("keeper")
+answer("customer", "I will take one.")
+run(1)
+interact("keeper")
+answer("customer", 1)
+run(1)
+expect(carries("customer", "potion", 1))
+expect(carries("customer", "gold", 2))

@@ -1,0 +1,49 @@
+//! Saving a tree as a picture.
+
+use eframe::egui::Ui;
+
+use super::Dialog;
+use super::folder::{Answer, PathField};
+use crate::editor::studio::Studio;
+use crate::project::write_text;
+
+pub struct SavePicture {
+    field: PathField,
+    svg: String,
+}
+
+impl SavePicture {
+    pub fn new(studio: &Studio, svg: String) -> Self {
+        let name = studio.trees.current.as_deref().unwrap_or_default().replace('/', " ");
+        Self {
+            field: PathField::file(
+                &studio.workspace.saved.root.join("pictures").join(format!("{name}.svg")),
+                true,
+            ),
+            svg,
+        }
+    }
+}
+
+impl Dialog for SavePicture {
+    fn show(&mut self, ui: &mut Ui, studio: &mut Studio) -> bool {
+        ui.heading("Save the tree as a picture");
+        let mut path = match self.field.show(
+            ui,
+            &studio.workspace.saved.root,
+            ["The SVG file", "Save it"],
+            |_| {},
+        ) {
+            Answer::Waiting => return false,
+            Answer::Cancelled => return true,
+            Answer::Chosen(path) => path,
+        };
+        // With this ending it can replace only another picture.
+        if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg")) {
+            path.as_mut_os_string().push(".svg");
+        }
+        let saved = write_text(&path, &self.svg)
+            .map(|()| studio.tell(Ok(format!("Saved {}.", path.display()))));
+        saved.map_err(|cause| self.field.error = cause).is_ok()
+    }
+}

@@ -1,0 +1,194 @@
+//! What a card says, line by line, and so how large it is.
+
+use eframe::egui::{self, FontId, Vec2, vec2};
+
+use crate::editor::theme::Colors;
+use crate::project::Checked;
+use crate::project::curve::Curve;
+use crate::project::words::{deed, test_words, title, value_words};
+use crate::runtime::Hook;
+use crate::tree::{Field, Kind, Node, sentence};
+
+/// Where a card's words start, and the room after them.
+pub const INDENT: f32 = 29.0;
+const MARGIN: f32 = 20.0;
+pub const PADDING: f32 = 3.5;
+const NARROWEST: f32 = 84.0;
+/// Past so many lines, a guard is no longer meant to be read on a card.
+const MOST_LINES: usize = 12;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Title,
+    Guard,
+    Detail,
+}
+
+impl Role {
+    pub fn font_size(self) -> f32 {
+        if self == Self::Title { 13.5 } else { 12.0 }
+    }
+
+    pub fn ink(self, colors: &Colors) -> egui::Color32 {
+        match self {
+            Self::Title => colors.text,
+            Self::Guard => colors.condition.lerp_to_gamma(colors.text, 0.25),
+            Self::Detail => colors.faint.lerp_to_gamma(colors.text, 0.35),
+        }
+    }
+
+    pub fn height(self) -> f32 {
+        self.font_size() + 3.0
+    }
+}
+
+/// Measures words, with the widths of common letters looked up once.
+pub struct Ruler {
+    ctx: egui::Context,
+    /// For a font of size 1.
+    ascii: [f32; 128],
+}
+
+impl Ruler {
+    pub fn new(ctx: &egui::Context) -> Self {
+        let mut ruler = Self { ctx: ctx.clone(), ascii: [0.0; 128] };
+        ruler.ascii = std::array::from_fn(|code| ruler.look_up((code as u8).max(b' ').into()));
+        ruler
+    }
+
+    fn look_up(&self, letter: char) -> f32 {
+        self.ctx.fonts_mut(|fonts| fonts.glyph_width(&FontId::proportional(13.5), letter)) / 13.5
+    }
+
+    /// Breaks the text into lines, between words where it can. Returns the width of the widest.
+    fn wrap(&self, text: &str, role: Role, room: f32, lines: &mut Vec<(Role, String)>) -> f32 {
+        let (mut start, mut width, mut widest, mut space, most) =
+            (0, 0.0, 0.0f32, None, lines.len() + MOST_LINES);
+        for (at, letter) in text.char_indices() {
+            let own =
+                self.ascii.get(letter as usize).copied().unwrap_or_else(|| self.look_up(letter))
+                    * role.font_size();
+            if width + own > room && at > start {
+                let (end, used) = space.take().unwrap_or((at, width));
+                lines.push((role, text[start..end].trim_end().to_owned()));
+                (start, width, widest) = (end, width - used, widest.max(used));
+                if lines.len() == most {
+                    lines.push((role, "…".to_owned()));
+                    return widest;
+                }
+            }
+            width += own;
+            space = (letter == ' ').then_some((at + 1, width)).or(space);
+        }
+        lines.extend((start < text.len()).then(|| (role, text[start..].to_owned())));
+        widest.max(width)
+    }
+}
+
+pub struct Face {
+    pub title: String,
+    pub lines: Vec<(Role, String)>,
+    pub size: Vec2,
+}
+
+impl Face {
+    /// It is no wider than `widest`.
+    pub fn new(
+        node: &Node,
+        parent: Option<&Node>,
+        checked: &Checked,
+        is_folded: bool,
+        widest: f32,
+        ruler: &Ruler,
+    ) -> Self {
+        let (title, mut lines) = (title(node, checked.meta(&node.script)), Vec::new());
+        let texts = [
+            (Role::Title, &title),
+            (Role::Guard, &guard(node, parent, checked)),
+            (Role::Detail, &detail(node, parent, checked, &title, is_folded)),
+        ];
+        let width = texts
+            .into_iter()
+            .map(|(role, text)| ruler.wrap(text, role, widest - INDENT - MARGIN, &mut lines))
+            .fold(0.0, f32::max);
+        let height =
+            lines.iter().map(|(role, _)| role.height()).sum::<f32>().max(Role::Title.height());
+        Self {
+            title,
+            lines,
+            size: vec2((width + INDENT + MARGIN).max(NARROWEST), height + 2.0 * PADDING),
+        }
+    }
+}
+
+/// All that decides whether the node runs, unless its title says that.
+fn guard(node: &Node, parent: Option<&Node>, checked: &Checked) -> String {
+    let (is_condition, is_named) = (node.kind == Kind::Condition, !node.name.is_empty());
+    let is_entry = parent.is_some_and(|parent| parent.reads(Field::Hours))
+        && [Field::Hours, Field::Days, Field::Once].into_iter().any(|field| node.has(field));
+    let lead = if node.recheck {
+        "while"
+    } else if is_condition && node.negate && node.script.is_empty() {
+        "unless"
+    } else {
+        "if"
+    };
+    let when = node.guard().filter(|_| !is_condition || is_named || !node.script.is_empty());
+    let detects = !is_condition
+        && checked.scripts.get(&node.script).is_some_and(|info| info.has(Hook::Detect));
+    let chance = node.chance.as_ref().map(|chance| match chance.as_number() {
+        Some(chance) => {
+            format!("{}% chance", crate::project::words::rounded(chance.clamp(0.0, 1.0) * 100.0))
+        }
+        None => format!("chance {}", value_words(chance)),
+    });
+    let parts = [
+        is_entry.then(|| node.hours_words()),
+        when.map(|when| format!("{lead} {}", test_words(when))),
+        detects.then(|| format!("{lead} “{}” allows it", sentence(&node.script))),
+        chance,
+    ];
+    Vec::from_iter(parts.into_iter().flatten()).join(" · ")
+}
+
+/// Whatever else changes how the node runs.
+fn detail(
+    node: &Node,
+    parent: Option<&Node>,
+    checked: &Checked,
+    title: &str,
+    is_folded: bool,
+) -> String {
+    let role = |field, value| {
+        Option::as_ref(value).filter(|_| parent.is_some_and(|parent| parent.reads(field)))
+    };
+    let score = role(Field::Score, &node.score).map(|score| {
+        format!(
+            "{}{}",
+            if score.as_expr().and_then(Curve::from_lua).is_some() { "" } else { "score " },
+            value_words(score)
+        )
+    });
+    // A sequence's icon says what it is, and a condition's guard does.
+    let is_plain =
+        node.kind == Kind::Sequence || (node.kind == Kind::Condition && node.script.is_empty());
+    let does = (!node.name.is_empty() && !is_plain).then(|| {
+        deed(node, checked.meta(&node.script), &|_, value| value.as_expr().map(test_words))
+    });
+    let parts = [
+        is_folded.then(|| format!("+{} hidden", node.walk().count() - 1)),
+        role(Field::Option, &node.option).map(|option| format!("“{}”", value_words(option))),
+        score,
+        does,
+    ];
+    let flags = [
+        (node.disabled, "disabled"),
+        (node.interrupt, "interrupts"),
+        (node.resume, "resumes"),
+        (node.required, "required"),
+        (node.recheck && node.guard().is_none(), "rechecks"),
+    ];
+    let flags = flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, word)| word.to_owned());
+    Vec::from_iter(parts.into_iter().flatten().filter(|part| part != title).chain(flags))
+        .join(" · ")
+}

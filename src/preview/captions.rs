@@ -1,0 +1,152 @@
+//! What the log and the timeline call a run of a node: "Lunch: move to tavern".
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use crate::nav::BodyId;
+use crate::project::Project;
+use crate::project::words::{data_words, deed, test_words, title};
+use crate::tree::{FileKind, Json, Kind, Meta, Node};
+use crate::{Library, NodeInfo};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Caption {
+    /// Its name, or what it does with the values that it has come to.
+    pub title: String,
+    /// The named parts of the day or the quest that it stands in.
+    pub within: String,
+    /// What the log says; nothing for a part, whose leaves speak for it.
+    pub line: String,
+}
+
+/// A node, and the id of its parent.
+type Placed = (Arc<Node>, Option<String>);
+
+#[derive(Default)]
+pub struct Captions {
+    trees: HashMap<String, HashMap<String, Placed>>,
+    metas: HashMap<String, Meta>,
+    /// Of the nodes that have no expressions among their parameters.
+    fixed: HashMap<Arc<NodeInfo>, Option<Arc<Caption>>>,
+    /// Of each agent's latest run of any other.
+    latest: HashMap<(BodyId, Arc<NodeInfo>), Option<Arc<Caption>>>,
+}
+
+impl Captions {
+    /// Takes up the trees that the library runs now.
+    pub fn read(&mut self, project: &Project, library: &Library) {
+        self.fixed.clear();
+        for (name, tree) in
+            project.names(FileKind::Tree).filter_map(|name| Some((name, project.tree(name)?)))
+        {
+            let below = tree.live_nodes().flat_map(|parent| {
+                parent.children.iter().map(|child| (child.clone(), Some(parent.id.clone())))
+            });
+            let nodes = tree.root.iter().map(|root| (root.clone(), None)).chain(below);
+            self.trees.insert(
+                name.to_owned(),
+                nodes.map(|placed| (placed.0.id.clone(), placed)).collect(),
+            );
+        }
+        self.metas = project
+            .names(FileKind::Script)
+            .filter_map(|name| Some((name.to_owned(), library.meta(name)?)))
+            .collect();
+    }
+
+    fn placed(&self, tree: &str, id: &str) -> Option<&Placed> {
+        self.trees.get(tree)?.get(id)
+    }
+
+    /// What the node's card says.
+    pub fn card(&self, info: &NodeInfo) -> String {
+        self.placed(&info.tree, &info.id).map_or_else(
+            || info.label.clone(),
+            |(node, _)| title(node, self.metas.get(&node.script)),
+        )
+    }
+
+    /// The node and all above it, through subtrees, from the brain's root down.
+    fn chain(&self, info: &NodeInfo) -> Vec<&Node> {
+        let mut chain = Vec::new();
+        for NodeInfo { tree, id, .. } in
+            std::iter::successors(Some(info), |info| info.caller.as_deref())
+        {
+            let above = std::iter::successors(self.placed(tree, id), |(_, parent)| {
+                self.placed(tree, parent.as_ref()?)
+            });
+            chain.extend(above.map(|(node, _)| &**node));
+        }
+        chain.reverse();
+        chain
+    }
+
+    /// None for a node that is neither a leaf nor a part. The parts are the entries, states and needs that have
+    /// names. Where there are no such kinds, the outermost named branch below the root is the part.
+    fn make(&self, info: &NodeInfo, params: &BTreeMap<String, Json>) -> Option<Arc<Caption>> {
+        let chain = self.chain(info);
+        let (&node, _) = chain.split_last()?;
+        let is_leaf = |node: &Node| {
+            node.kind.spec().acts || (node.children.is_empty() && node.kind != Kind::Subtree)
+        };
+        let named = || {
+            chain
+                .windows(2)
+                .filter(|pair| !pair[1].name.is_empty() || pair[1].kind == Kind::Subtree)
+        };
+        let mut parts =
+            Vec::from_iter(named().filter(|pair| pair[0].has_named_parts()).map(|pair| pair[1]));
+        if parts.is_empty() {
+            parts.extend(named().map(|pair| pair[1]).find(|node| {
+                !is_leaf(node) && node.kind != Kind::States && node.kind != Kind::Schedule
+            }));
+        }
+        let is_part = parts.pop_if(|part| std::ptr::eq(*part, node)).is_some();
+        if !(is_part || info.is_activity && is_leaf(node)) {
+            return None;
+        }
+        let does = deed(node, self.metas.get(&node.script), &|name, value| {
+            params.get(name).map(data_words).or(value.as_expr().map(test_words))
+        });
+        let own = if node.name.is_empty() { &does } else { &node.name };
+        let names = Vec::from_iter(parts.into_iter().map(|part| title(part, None)));
+        let line = match (is_leaf(node), is_part && info.label != does && node.kind.spec().acts) {
+            (false, _) => String::new(),
+            (true, true) => format!(
+                "{}: {}",
+                [&names[..], std::slice::from_ref(own)].concat().join(" › "),
+                lowered(&does)
+            ),
+            _ if names.is_empty() => own.clone(),
+            _ => format!(
+                "{}: {}",
+                names.join(" › "),
+                if node.name.is_empty() { lowered(own) } else { own.clone() }
+            ),
+        };
+        Some(Arc::new(Caption { title: own.clone(), within: names.join(" › "), line }))
+    }
+
+    /// The node is entered, with these values from its expressions.
+    pub fn begin(&mut self, agent: BodyId, info: &Arc<NodeInfo>, params: &BTreeMap<String, Json>) {
+        if params.is_empty() {
+            self.latest.remove(&(agent, info.clone()));
+        } else {
+            self.latest.insert((agent, info.clone()), self.make(info, params));
+        }
+    }
+
+    /// Of the agent's latest run of the node.
+    pub fn of(&mut self, agent: BodyId, info: &Arc<NodeInfo>) -> Option<Arc<Caption>> {
+        if let Some(known) = self.latest.get(&(agent, info.clone())).or(self.fixed.get(info)) {
+            return known.clone();
+        }
+        let caption = self.make(info, &BTreeMap::new());
+        self.fixed.entry(info.clone()).or_insert(caption).clone()
+    }
+}
+
+fn lowered(words: &str) -> String {
+    let mut letters = words.chars();
+    letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
+}

@@ -1,0 +1,215 @@
+//! Renames in each kind of file.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Plan, Renamer, Sort, type_by_name};
+use crate::project::Content;
+use crate::project::scene::{Scene, SceneEdit, Thing};
+use crate::project::search::Hit;
+use crate::tree::{FileId, Json, Node, Tree, Type, Value};
+
+impl Renamer<'_> {
+    pub(super) fn content(
+        &self,
+        file: &FileId,
+        before: &Content,
+        plan: &mut Plan,
+    ) -> Result<Content, String> {
+        let (after, whole) = match before {
+            Content::Tree(tree) => (Content::Tree(self.tree(file, tree, plan).into()), None),
+            Content::Scene(scene) => {
+                (Content::Scene(self.scene(file, scene)?.into()), Some("the scene"))
+            }
+            Content::Script(source) => {
+                let (renamed, doubts) = self.code(file, source);
+                let lines = Vec::from_iter(renamed.lines());
+                let hit = |line: u32| Hit {
+                    line: Some(line),
+                    ..Hit::new(file, lines.get(line as usize - 1).unwrap_or(&""))
+                };
+                plan.changes.extend(
+                    source
+                        .lines()
+                        .zip(&lines)
+                        .zip(1..)
+                        .filter(|((old, new), _)| old != *new)
+                        .map(|(_, line)| hit(line)),
+                );
+                plan.doubts.extend(doubts.into_iter().map(hit));
+                (Content::Script(renamed.into()), None)
+            }
+            Content::Language(sheet) => {
+                let mut sheet = Arc::unwrap_or_clone(sheet.clone());
+                for row in &mut sheet.rows {
+                    let tree = FileId::tree(row.id.split(':').next().unwrap_or_default());
+                    [&mut row.source, &mut row.translation, &mut row.source_was]
+                        .into_iter()
+                        .for_each(|text| self.text(&tree, text));
+                }
+                (Content::Language(sheet.into()), Some("the translations"))
+            }
+            Content::Map => (Content::Map, None),
+        };
+        plan.changes.extend(whole.filter(|_| after != *before).map(|words| Hit::new(file, words)));
+        Ok(after)
+    }
+
+    fn keys<T>(&self, map: &mut BTreeMap<String, T>, is_meant: bool) {
+        if let Some(value) = is_meant.then(|| map.remove(self.old)).flatten() {
+            map.insert(self.new.to_owned(), value);
+        }
+    }
+
+    fn name(&self, word: &mut String, of: &Type) {
+        if let Some(new) = self.word(word).filter(|_| self.sort.is_named_by(of)) {
+            *word = new;
+        }
+    }
+
+    /// Where the type says little, the name of the parameter or the field tells what the data is.
+    fn data(&self, file: &FileId, name: &str, of: Option<&Type>, data: &mut Json) {
+        let of = of
+            .filter(|of| !matches!(of, Type::Any | Type::String))
+            .cloned()
+            .unwrap_or_else(|| type_by_name(name));
+        match data {
+            Json::String(text) if matches!(of, Type::Text | Type::Lines) => self.text(file, text),
+            Json::String(word) => self.name(word, &of),
+            Json::Array(items) => {
+                let of = if of == Type::Route { Type::Target } else { of };
+                items.iter_mut().for_each(|item| self.data(file, name, Some(&of), item));
+            }
+            Json::Object(fields) => {
+                for (name, item) in fields {
+                    self.data(
+                        file,
+                        name,
+                        (of == Type::Lines && name == "text").then_some(&Type::Text),
+                        item,
+                    );
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn node(&self, file: &FileId, mut node: Node) -> Node {
+        let types = Vec::from_iter(node.params.keys().map(|name| self.types.of_param(&node, name)));
+        let params =
+            node.params.iter_mut().zip(types).map(|((name, value), of)| (name.as_str(), of, value));
+        let args = node
+            .args
+            .iter_mut()
+            .map(|(name, value)| (name.as_str(), self.types.of_argument(&node.tree, name), value));
+        for (name, of, value) in params
+            .chain(args)
+            .chain(node.option.iter_mut().map(|value| ("", Some(&Type::Text), value)))
+        {
+            if let Value::Plain(data) = value {
+                self.data(file, name, of, data);
+            }
+        }
+        self.keys(&mut node.args, self.scope.contains(&FileId::tree(&node.tree)));
+        node.expressions_mut().for_each(|lua| *lua = self.code(file, lua).0);
+        node
+    }
+
+    fn tree(&self, file: &FileId, before: &Tree, plan: &mut Plan) -> Tree {
+        let mut tree = before.clone();
+        for (name, declared) in &mut tree.args {
+            self.data(file, name, self.types.of_argument(&file.name, name), &mut declared.default);
+        }
+        tree.blackboard.iter_mut().for_each(|(name, declared)| {
+            self.data(file, name, Some(&declared.of), &mut declared.default)
+        });
+        self.keys(&mut tree.blackboard, self.sort == Sort::Key);
+        self.keys(&mut tree.args, self.scope.contains(file));
+        plan.changes.extend((tree != *before).then(|| Hit::new(file, "its declaration")));
+        tree.change_nodes(|node| Some(self.node(file, node.clone())).filter(|new| new != node));
+        for (old, new) in before.nodes().zip(tree.nodes()) {
+            let hit =
+                || Hit::of_node(file, new, crate::project::words::title(new, self.types.meta(new)));
+            let is_text = |value: &Value| value.as_plain().and_then(Json::as_str) == Some(self.old);
+            let unknown = new
+                .params
+                .iter()
+                .filter(|(name, _)| self.types.of_param(new, name).is_none_or(Type::is_any));
+            if (Node { children: new.children.clone(), ..old.clone() }) != *new {
+                plan.changes.push(hit());
+            }
+            if unknown.chain(&new.args).any(|(_, value)| is_text(value))
+                || new.expressions().iter().any(|(_, lua)| !self.code(file, lua).1.is_empty())
+            {
+                plan.doubts.push(hit());
+            }
+        }
+        tree
+    }
+
+    fn scene(&self, file: &FileId, before: &Scene) -> Result<Scene, String> {
+        let mut scene = before.clone();
+        let things = before
+            .handles(&Default::default())
+            .into_iter()
+            .filter(|handle| handle.part == 0)
+            .map(|handle| handle.thing);
+        for thing in things
+            .chain((0..before.templates.len()).map(Thing::Template))
+            .filter(|thing| thing.sort() == Some(self.sort))
+        {
+            if let Some(new) = before.name_of(&thing).and_then(|name| self.word(name)) {
+                let renamed =
+                    scene.edited(SceneEdit::Rename(thing, new), None, &Default::default());
+                scene = renamed.map_err(|cause| format!("In the scene {}, {cause}.", file.name))?.0;
+            }
+        }
+        scene.items.values_mut().for_each(|item| self.name(&mut item.kind, &Type::Item));
+        scene.things.values_mut().for_each(|thing| self.name(&mut thing.kind, &Type::Thing));
+        for agent in scene.agents.iter_mut().chain(&mut scene.templates) {
+            for (name, data) in &mut agent.args {
+                self.data(
+                    file,
+                    name,
+                    agent.trees.iter().find_map(|tree| self.types.of_argument(tree, name)),
+                    data,
+                );
+            }
+            for (name, data) in &mut agent.bb {
+                let declared = agent
+                    .trees
+                    .iter()
+                    .find_map(|tree| self.project.tree(tree)?.blackboard.get(name));
+                self.data(file, name, declared.map(|declared| &declared.of), data);
+            }
+            self.keys(
+                &mut agent.args,
+                agent.trees.iter().any(|tree| self.scope.contains(&FileId::tree(tree))),
+            );
+            self.keys(&mut agent.bb, self.sort == Sort::Key);
+            self.keys(&mut agent.items, self.sort == Sort::Item);
+        }
+        for event in &mut scene.events {
+            self.name(&mut event.event, &Type::Event);
+            self.data(file, "", None, &mut event.data);
+            self.keys(&mut event.set, self.sort == Sort::SharedKey);
+        }
+        self.keys(&mut scene.shared, self.sort == Sort::SharedKey);
+        self.keys(&mut scene.quests, self.sort == Sort::Quest);
+        Ok(scene)
+    }
+}
+
+impl Thing {
+    /// None for a waypoint, which nothing outside its scene names.
+    pub fn sort(&self) -> Option<Sort> {
+        Some(match self {
+            Self::Agent(_) | Self::Template(_) => Sort::Agent,
+            Self::Place(_) | Self::Zone(_) | Self::Door(_) => Sort::Place,
+            Self::Route(_) => Sort::Route,
+            Self::Item(_) => Sort::Item,
+            Self::Usable(_) => Sort::Thing,
+            Self::Waypoint(_) => return None,
+        })
+    }
+}

@@ -1,0 +1,317 @@
+//! Gives a key, an argument, a place, an agent, an event or an item another name, in every file that names it.
+
+mod code;
+mod documents;
+
+use std::collections::BTreeSet;
+
+use super::arguments::Types;
+use super::scene::kind_in;
+use super::search::Hit;
+use super::{Checked, Content, Project, lua};
+use crate::tree::{FileId, FileKind, Type};
+
+/// What is renamed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sort {
+    Key,
+    SharedKey,
+    Argument,
+    Place,
+    Route,
+    Agent,
+    Event,
+    Item,
+    Thing,
+    Quest,
+}
+
+impl Sort {
+    pub const ALL: [Self; 10] = [
+        Self::Key,
+        Self::SharedKey,
+        Self::Argument,
+        Self::Place,
+        Self::Route,
+        Self::Agent,
+        Self::Event,
+        Self::Item,
+        Self::Thing,
+        Self::Quest,
+    ];
+
+    pub fn word(self) -> &'static str {
+        [
+            "key",
+            "shared key",
+            "argument",
+            "place",
+            "route",
+            "agent",
+            "event",
+            "item",
+            "thing",
+            "quest",
+        ][self as usize]
+    }
+
+    /// Whether a value of this type can name one.
+    fn is_named_by(self, of: &Type) -> bool {
+        matches!(
+            (self, of),
+            (Self::Key, Type::Key)
+                | (Self::SharedKey, Type::Shared)
+                | (Self::Route, Type::Route)
+                | (Self::Event, Type::Event)
+                | (Self::Quest, Type::Quest)
+                | (Self::Agent, Type::Agent | Type::Target)
+                | (Self::Place, Type::Place | Type::Target)
+                | (Self::Item, Type::Item | Type::Place | Type::Target)
+                | (Self::Thing, Type::Thing | Type::Place | Type::Target)
+        )
+    }
+
+    /// The table that holds it in Lua.
+    fn owner(self) -> Option<&'static str> {
+        match self {
+            Self::Key => Some("bb"),
+            Self::SharedKey => Some("shared"),
+            Self::Argument => Some("args"),
+            _ => None,
+        }
+    }
+
+    /// Every name of this sort that the project declares or gives out.
+    pub fn names(self, project: &Project, checked: &Checked) -> BTreeSet<String> {
+        let scenes = || project.names(FileKind::Scene).filter_map(|name| project.scene(name));
+        let trees = || project.names(FileKind::Tree).filter_map(|name| project.tree(name));
+        let mut names: BTreeSet<&str> = BTreeSet::new();
+        match self {
+            Self::Key => names.extend(checked.keys.iter().map(String::as_str)),
+            Self::Event => names.extend(checked.events.iter().map(String::as_str)),
+            Self::Argument => {
+                names.extend(trees().flat_map(|tree| tree.args.keys()).map(String::as_str))
+            }
+            _ => {}
+        }
+        for scene in scenes() {
+            let own: Vec<&String> = match self {
+                Self::SharedKey => scene
+                    .shared
+                    .keys()
+                    .chain(scene.events.iter().flat_map(|event| event.set.keys()))
+                    .collect(),
+                Self::Place => scene
+                    .places
+                    .keys()
+                    .chain(scene.zones.keys())
+                    .chain(scene.doors.keys())
+                    .collect(),
+                Self::Route => scene.routes.keys().collect(),
+                Self::Agent => scene.all_agents().map(|agent| &agent.name).collect(),
+                Self::Item => scene.all_agents().flat_map(|agent| agent.items.keys()).collect(),
+                Self::Quest => scene.quests.keys().collect(),
+                _ => Vec::new(),
+            };
+            names.extend(own.into_iter().map(String::as_str));
+            names.extend(
+                scene
+                    .items
+                    .iter()
+                    .filter(|_| self == Self::Item)
+                    .map(|(name, item)| kind_in(name, &item.kind)),
+            );
+            names.extend(
+                scene
+                    .things
+                    .iter()
+                    .filter(|_| self == Self::Thing)
+                    .map(|(name, thing)| kind_in(name, &thing.kind)),
+            );
+        }
+        // These have no declaration, and are known only from the nodes that name them.
+        let of =
+            [(Self::SharedKey, Type::Shared), (Self::Item, Type::Item), (Self::Quest, Type::Quest)]
+                .into_iter()
+                .find(|(sort, _)| *sort == self);
+        for (node, (_, of)) in trees().flat_map(|tree| tree.nodes()).zip(of.iter().cycle()) {
+            let params = checked
+                .meta(&node.script)
+                .into_iter()
+                .flat_map(|meta| meta.params())
+                .filter(|param| param.of == *of);
+            names.extend(
+                params.filter_map(|param| node.params.get(&param.name)?.as_plain()?.as_str()),
+            );
+        }
+        names.into_iter().map(str::to_owned).collect()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Renaming {
+    pub sort: Sort,
+    pub old: String,
+    pub new: String,
+    /// For an argument, the tree that declares it. With none, it is renamed in all trees.
+    pub tree: Option<String>,
+}
+
+/// What a renaming comes to.
+#[derive(Default)]
+pub struct Plan {
+    pub files: Vec<(FileId, Content)>,
+    /// Each place that changes, as it will read.
+    pub changes: Vec<Hit>,
+    /// Places that have the old name as a text whose meaning cannot be told. They stay as they are.
+    pub doubts: Vec<Hit>,
+}
+
+/// A renaming, with what it must know of the project.
+struct Renamer<'a> {
+    sort: Sort,
+    old: &'a str,
+    new: &'a str,
+    project: &'a Project,
+    types: Types<'a>,
+    /// The trees and scripts in which an argument is renamed.
+    scope: BTreeSet<FileId>,
+}
+
+impl Renaming {
+    pub fn plan(&self, project: &Project, checked: &Checked) -> Result<Plan, String> {
+        let Self { sort, old, new, .. } = self;
+        let scope = self.scope(project);
+        let is_taken = match sort {
+            Sort::Argument => scope
+                .iter()
+                .filter_map(|file| project.tree(&file.name))
+                .any(|tree| tree.args.contains_key(new)),
+            // A target may be any of these, so they cannot share a name.
+            Sort::Place | Sort::Agent | Sort::Thing | Sort::Item => {
+                [Sort::Place, Sort::Agent, Sort::Thing, Sort::Item]
+                    .iter()
+                    .any(|sort| sort.names(project, checked).contains(new))
+            }
+            _ => sort.names(project, checked).contains(new),
+        };
+        if old.is_empty() || new.is_empty() || old == new {
+            return Err("Give the name that it has, and a new one.".to_owned());
+        } else if is_taken {
+            return Err(format!("The name “{new}” is already in use."));
+        } else if *sort == Sort::Event && super::check::WORLD_EVENTS.contains(&old.as_str()) {
+            return Err(format!(
+                "“{old}” is one of the world's own events, which keep their names."
+            ));
+        }
+        let (renamer, mut plan) = (
+            Renamer {
+                sort: *sort,
+                old,
+                new,
+                project,
+                types: Types::new(project, &checked.scripts),
+                scope,
+            },
+            Plan::default(),
+        );
+        for (id, file) in project.files.iter().filter(|(_, file)| file.path.is_some()) {
+            match &file.content {
+                Err(_) if file.text.contains(old) => {
+                    return Err(format!(
+                        "{} may use it, but cannot be read. Mend that file first.",
+                        project.shown_path(id)
+                    ));
+                }
+                Err(_) => {}
+                Ok(before) => {
+                    let after = renamer.content(id, before, &mut plan)?;
+                    plan.files.extend((after != *before).then(|| (id.clone(), after)));
+                }
+            }
+        }
+        if plan.files.is_empty() {
+            Err(format!("No file has the {} “{old}”.", sort.word()))
+        } else {
+            Ok(plan)
+        }
+    }
+
+    /// The argument's own tree, and every other that shares the argument with it through a script or an agent.
+    fn scope(&self, project: &Project) -> BTreeSet<FileId> {
+        let has_it = |name: &&str| {
+            self.sort == Sort::Argument
+                && project.tree(name).is_some_and(|tree| tree.args.contains_key(&self.old))
+        };
+        let reads_it = |file: &FileId| {
+            let source = project
+                .script(&file.name)
+                .filter(|source| file.kind == FileKind::Script && source.contains(&self.old));
+            source.is_some_and(|source| lua::facts(source).names.contains_key("args"))
+        };
+        let with_scripts = |name: &str| {
+            let scripts = project
+                .direct_uses(&FileId::tree(name))
+                .into_iter()
+                .filter(|file| file.kind == FileKind::Script);
+            Vec::from_iter(
+                project.uses(scripts).0.into_iter().filter(reads_it).chain([FileId::tree(name)]),
+            )
+        };
+        let agents = project
+            .names(FileKind::Scene)
+            .filter_map(|name| project.scene(name))
+            .flat_map(|scene| scene.all_agents());
+        let of_agents = agents.filter(|agent| agent.args.contains_key(&self.old)).map(|agent| {
+            agent.trees.iter().map(String::as_str).filter(has_it).map(FileId::tree).collect()
+        });
+        let mut groups = Vec::from_iter(
+            project.names(FileKind::Tree).filter(has_it).map(with_scripts).chain(of_agents),
+        );
+        let mut scope = BTreeSet::from_iter(self.tree.iter().map(FileId::tree));
+        while let Some(index) = groups
+            .iter()
+            .position(|group| self.tree.is_none() || group.iter().any(|file| scope.contains(file)))
+        {
+            scope.extend(groups.swap_remove(index));
+        }
+        scope
+    }
+}
+
+impl Renamer<'_> {
+    /// The new name, if this word is the old one or a numbered copy of it.
+    fn word(&self, word: &str) -> Option<String> {
+        let number = word.strip_prefix(self.old)?;
+        let is_copy = match self.sort {
+            Sort::Agent => number.starts_with('#'),
+            Sort::Item | Sort::Thing => kind_in(word, "") == self.old,
+            _ => false,
+        };
+        (number.is_empty() || is_copy).then(|| format!("{}{number}", self.new))
+    }
+
+    /// The table whose key is renamed in this file, if any.
+    fn owner_in(&self, file: &FileId) -> Option<&'static str> {
+        self.sort.owner().filter(|_| self.sort != Sort::Argument || self.scope.contains(file))
+    }
+}
+
+/// What a parameter or a field of this name holds, in the API, in playtests and in the data of events.
+fn type_by_name(name: &str) -> Type {
+    match name {
+        "key" | "store" => Type::Key,
+        "event" => Type::Event,
+        "quest" => Type::Quest,
+        "route" => Type::Route,
+        "item" => Type::Item,
+        "thing" => Type::Thing,
+        "zone" | "door" => Type::Place,
+        "agent" | "npc" | "who" | "whom" | "victim" | "quarry" | "by" | "template" | "tag" => {
+            Type::Agent
+        }
+        "target" | "threat" | "place" | "from" | "to" | "at" | "around" | "leader" | "with"
+        | "kind" | "word" => Type::Target,
+        _ => Type::Any,
+    }
+}
