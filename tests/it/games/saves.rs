@@ -130,10 +130,15 @@ fn the_first_released_save_and_its_bundle_still_open() {
 
 #[test]
 fn a_save_and_a_bundle_of_version_2_still_open() {
-    let library = Library::load(&pleach::Bundle::from_json(include_str!("../../fixtures/v2/bundle.json")).unwrap()).unwrap();
+    let library = Library::load(
+        &pleach::Bundle::from_json(include_str!("../../fixtures/v2/bundle.json")).unwrap(),
+    )
+    .unwrap();
     library.on_message(|message| panic!("{message:?}"));
-    /*TMP*/{ let mut b = library.spawn("stages", Spawn::new()).unwrap(); for _ in 0..3 { b.tick(0.5).unwrap(); } std::fs::write(repository().join("tests/fixtures/v2/save.json"), b.save().unwrap().to_json()).unwrap(); }/*TMP*/
-    let saved = Save::from_json(&std::fs::read_to_string(repository().join("tests/fixtures/v2/save.json")).unwrap()).unwrap();
+    let saved = Save::from_json(
+        &std::fs::read_to_string(repository().join("tests/fixtures/v2/save.json")).unwrap(),
+    )
+    .unwrap();
     let mut brain = library.spawn("stages", Spawn::new().restore(saved)).unwrap();
     assert_eq!([0.5, 0.5].map(|dt| brain.tick(dt).unwrap()), [Status::Running, Status::Success]);
     assert_eq!(brain.bb().get::<i64>("steps").unwrap(), 2);

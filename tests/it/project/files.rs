@@ -153,8 +153,12 @@ fn files_of_format_version_1_still_open_whole_and_run() {
 
 #[test]
 fn a_tree_and_a_scene_of_version_2_still_open_whole() {
-    let (tree, scene) = (include_str!("../../fixtures/v2/tree.json"), include_str!("../../fixtures/v2/scene.json"));
-    assert_eq!((Tree::read(tree).unwrap().write(), Scene::read(scene).unwrap().write()), (tree.into(), scene.into()));
+    let (tree, scene) =
+        (include_str!("../../fixtures/v2/tree.json"), include_str!("../../fixtures/v2/scene.json"));
+    assert_eq!(
+        (Tree::read(tree).unwrap().write(), Scene::read(scene).unwrap().write()),
+        (tree.into(), scene.into())
+    );
 }
 
 #[test]

@@ -8,5 +8,5 @@ mod reference;
 mod renaming;
 mod rows;
 mod safety;
-mod slips;
 mod schemas;
+mod slips;

@@ -28,7 +28,11 @@ fn the_templates_pass_their_playtests_with_every_name_changed() {
         let (project, mut count) = (folder.project(), 0);
         let checked = check(&project);
         for sort in Sort::ALL {
-            for old in sort.names(&project, &checked).iter().filter(|name| !pleach::project::WORLD_EVENTS.contains(&name.as_str())) {
+            for old in sort
+                .names(&project, &checked)
+                .iter()
+                .filter(|name| !pleach::project::WORLD_EVENTS.contains(&name.as_str()))
+            {
                 // No name of Lua's, and one that needs quoting.
                 count += rename(&folder, sort, old, &format!("l'{old}é")).changes.len();
             }
@@ -41,8 +45,14 @@ fn the_templates_pass_their_playtests_with_every_name_changed() {
 
 #[test]
 fn a_key_is_renamed_where_it_is_meant_and_doubtful_places_are_listed() {
-    let say = with(action("say", "std/say", json!({ "text": "gold: {gold}" })), json!({ "when": "bb.gold > shared.gold" }));
-    let folder = Folder::with_root(parent("sequence", [say, action("add", "std/add", json!({ "key": "gold" }))]));
+    let say = with(
+        action("say", "std/say", json!({ "text": "gold: {gold}" })),
+        json!({ "when": "bb.gold > shared.gold" }),
+    );
+    let folder = Folder::with_root(parent(
+        "sequence",
+        [say, action("add", "std/add", json!({ "key": "gold" }))],
+    ));
     folder.scene(json!({ "shared": { "gold": 0 }, "agents": [{ "name": "a", "trees": ["t"], "bb": { "gold": 1 } }] }));
     folder.script("s", "-- bb.gold\nlocal own = bb\nfunction enter() bb['gold'] = bb.gold + bb.golden end\nfunction exit() own.gold = 0 end");
     let plan = rename(&folder, Sort::Key, "gold", "my coins");
@@ -54,7 +64,10 @@ fn a_key_is_renamed_where_it_is_meant_and_doubtful_places_are_listed() {
     for part in ["gold: {my coins}", r#"bb[\"my coins\"] > shared.gold"#, r#""key": "my coins""#] {
         assert!(tree.contains(part), "{part} in {tree}");
     }
-    assert_eq!((plan.changes.len(), Vec::from_iter(plan.doubts.iter().map(|hit| hit.line))), (4, vec![Some(4)]));
+    assert_eq!(
+        (plan.changes.len(), Vec::from_iter(plan.doubts.iter().map(|hit| hit.line))),
+        (4, vec![Some(4)])
+    );
     assert_eq!(folder.run(1).last("a")["bb"], json!({ "my coins": 2 }));
 }
 
@@ -65,9 +78,16 @@ fn an_argument_is_renamed_in_its_tree_and_its_callers_alone() {
     let waits = tree_file(action("n", "std/wait", json!({ "seconds": { "expr": "args.pace" } })));
     let waits = with(waits, json!({ "args": { "pace": { "type": "number" } } }));
     let project = folder.json("trees/one.json", &waits).json("trees/other.json", &waits).project();
-    let renaming = Renaming { sort: Sort::Argument, old: "pace".into(), new: "delay".into(), tree: Some("one".into()) };
+    let renaming = Renaming {
+        sort: Sort::Argument,
+        old: "pace".into(),
+        new: "delay".into(),
+        tree: Some("one".into()),
+    };
     let files = renaming.plan(&project, &check(&project)).unwrap().files;
-    let counts = files.iter().map(|(file, content)| (file.name.as_str(), content.to_text().matches("delay").count()));
+    let counts = files
+        .iter()
+        .map(|(file, content)| (file.name.as_str(), content.to_text().matches("delay").count()));
     assert_eq!(Vec::from_iter(counts), [("one", 2), ("t", 1)]);
 }
 

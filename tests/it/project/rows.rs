@@ -9,8 +9,12 @@ use serde_json::json;
 
 use crate::support::seeded;
 
-fn sums(term: impl Strategy<Value = Term> + Clone, least: usize) -> impl Strategy<Value = Sum> + Clone {
-    (term.clone(), vec((select(Sign::ALL), term), least..3)).prop_map(|(first, rest)| Sum { first, rest })
+fn sums(
+    term: impl Strategy<Value = Term> + Clone,
+    least: usize,
+) -> impl Strategy<Value = Sum> + Clone {
+    (term.clone(), vec((select(Sign::ALL), term), least..3))
+        .prop_map(|(first, rest)| Sum { first, rest })
 }
 
 fn terms() -> BoxedStrategy<Term> {
@@ -22,9 +26,14 @@ fn terms() -> BoxedStrategy<Term> {
         Just(Term::Nothing),
         (select(Board::ALL), texts).prop_map(|(board, key)| Term::Key(board, key)),
     ];
-    let fact = |(index, inputs): (usize, Vec<Term>)| Term::Fact(&FACTS[index], inputs[..FACTS[index].inputs.len()].into());
+    let fact = |(index, inputs): (usize, Vec<Term>)| {
+        Term::Fact(&FACTS[index], inputs[..FACTS[index].inputs.len()].into())
+    };
     let nested = move |term: BoxedStrategy<Term>| {
-        prop_oneof![(0..FACTS.len(), vec(term.clone(), 2)).prop_map(fact), sums(term, 1).prop_map(|sum| Term::Brackets(sum.into()))]
+        prop_oneof![
+            (0..FACTS.len(), vec(term.clone(), 2)).prop_map(fact),
+            sums(term, 1).prop_map(|sum| Term::Brackets(sum.into()))
+        ]
     };
     plain.prop_recursive(2, 4, 2, nested).boxed()
 }
@@ -32,7 +41,8 @@ fn terms() -> BoxedStrategy<Term> {
 fn tests_of(rows: impl Strategy<Value = Row> + 'static) -> impl Strategy<Value = Test> {
     let test = |(is_negated, row)| Test { is_negated, row };
     (any::<bool>(), rows).prop_map(test).prop_recursive(2, 6, 3, move |inner| {
-        let group = (select(&[Join::All, Join::Any][..]), vec(inner, 2..4)).prop_map(|(join, tests)| Row::Group(join, tests));
+        let group = (select(&[Join::All, Join::Any][..]), vec(inner, 2..4))
+            .prop_map(|(join, tests)| Row::Group(join, tests));
         (any::<bool>(), group).prop_map(test)
     })
 }
@@ -40,9 +50,13 @@ fn tests_of(rows: impl Strategy<Value = Row> + 'static) -> impl Strategy<Value =
 #[test]
 fn rows_come_back_from_their_lua() {
     let rows = prop_oneof![
-        (sums(terms(), 0), select(Comparison::ALL), sums(terms(), 0)).prop_map(|(left, comparison, right)| Row::Compare(left, comparison, right)),
-        terms().prop_filter("a sum is no test", |term| !matches!(term, Term::Brackets(_))).prop_map(Row::Holds),
-        select(&["#bb.list > 2", "math.abs(bb.x)", "bb.a.b", "bb.n % 2 == 0"][..]).prop_map(|lua| Row::Code(lua.to_owned())),
+        (sums(terms(), 0), select(Comparison::ALL), sums(terms(), 0))
+            .prop_map(|(left, comparison, right)| Row::Compare(left, comparison, right)),
+        terms()
+            .prop_filter("a sum is no test", |term| !matches!(term, Term::Brackets(_)))
+            .prop_map(Row::Holds),
+        select(&["#bb.list > 2", "math.abs(bb.x)", "bb.a.b", "bb.n % 2 == 0"][..])
+            .prop_map(|lua| Row::Code(lua.to_owned())),
     ];
     let cases = (tests_of(rows), sums(terms(), 0));
     let outcome = seeded(400).run(&cases, |(test, sum)| {
@@ -56,17 +70,27 @@ fn rows_come_back_from_their_lua() {
 #[test]
 fn lua_finds_true_what_the_rows_say() {
     fn holds(test: &Test, bits: u8) -> bool {
-        test.is_negated ^ match &test.row {
-            Row::Group(Join::All, tests) => tests.iter().all(|test| holds(test, bits)),
-            Row::Group(Join::Any, tests) => tests.iter().any(|test| holds(test, bits)),
-            Row::Holds(Term::Key(_, key)) => bits >> key.len() & 1 == 1,
-            _ => unreachable!(),
-        }
+        test.is_negated
+            ^ match &test.row {
+                Row::Group(Join::All, tests) => tests.iter().all(|test| holds(test, bits)),
+                Row::Group(Join::Any, tests) => tests.iter().any(|test| holds(test, bits)),
+                Row::Holds(Term::Key(_, key)) => bits >> key.len() & 1 == 1,
+                _ => unreachable!(),
+            }
     }
-    let (lua, keys) = (mlua::Lua::new(), "k{1,4}".prop_map(|key| Row::Holds(Term::Key(Board::Own, key))));
+    let (lua, keys) =
+        (mlua::Lua::new(), "k{1,4}".prop_map(|key| Row::Holds(Term::Key(Board::Own, key))));
     let outcome = seeded(300).run(&(tests_of(keys), any::<u8>()), |(test, bits)| {
-        lua.globals().set("bb", lua.create_table_from((1..5).map(|length| ("k".repeat(length), bits >> length & 1 == 1)))?)?;
-        prop_assert_eq!(lua.load(format!("return {}", test.to_lua())).eval::<bool>()?, holds(&test, bits));
+        lua.globals().set(
+            "bb",
+            lua.create_table_from(
+                (1..5).map(|length| ("k".repeat(length), bits >> length & 1 == 1)),
+            )?,
+        )?;
+        prop_assert_eq!(
+            lua.load(format!("return {}", test.to_lua())).eval::<bool>()?,
+            holds(&test, bits)
+        );
         Ok(())
     });
     outcome.unwrap();
@@ -88,7 +112,10 @@ fn tests_are_put_into_words_and_other_lua_stays_as_it_is() {
     ] {
         assert_eq!(test_words(lua), words);
     }
-    assert_eq!(data_words(&json!({ "at": [1.0 / 3.0, 2.0, 0.00123], "by": null })), "(at (0.33, 2, 0.0012), by nothing)");
+    assert_eq!(
+        data_words(&json!({ "at": [1.0 / 3.0, 2.0, 0.00123], "by": null })),
+        "(at (0.33, 2, 0.0012), by nothing)"
+    );
 }
 
 #[test]

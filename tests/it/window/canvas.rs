@@ -25,7 +25,8 @@ fn a_wire_pulled_off_leaves_a_draft_that_can_be_wired_back() {
 fn a_palette_node_dropped_on_a_wire_goes_between_its_ends() {
     let (folder, mut window) = three();
     window.find("timeout");
-window.drag(window.rect("Add Timeout").center(),
+    window.drag(
+        window.rect("Add Timeout").center(),
         window.card("B").left_center() - Vec2::new(20.0, 0.0),
     );
     assert_eq!(window.saved(&folder, "t"), "sequence(A timeout(B) C)");
@@ -98,7 +99,9 @@ fn every_kind_and_field_can_be_set_from_the_palette_and_the_inspector() {
         .click("Until")
         .click("a round fails")
         .add("Cooldown")
-        .click("Work Seconds out").click("Write it in Lua").enter("2 * world.day");
+        .click("Work Seconds out")
+        .click("Write it in Lua")
+        .enter("2 * world.day");
     window
         .add("Timeout")
         .fill("Seconds", "1,5")

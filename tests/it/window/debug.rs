@@ -168,12 +168,19 @@ fn a_subtree_shows_the_use_that_the_designer_stepped_into() {
 
 #[test]
 fn an_agent_that_is_selected_after_the_fact_shows_its_results_and_why_knows_whose_tree_it_is() {
-    let step = |name: &str, seconds: f64| with(action(name, "std/wait", json!({ "seconds": seconds })), json!({ "name": name }));
+    let step = |name: &str, seconds: f64| {
+        with(action(name, "std/wait", json!({ "seconds": seconds })), json!({ "name": name }))
+    };
     let folder = Folder::with_root(parent("sequence", [step("First", 0.05), step("Second", 99.0)]));
     let agent = |name: &str, trees: &[&str], x: f64| json!({ "name": name, "trees": trees, "at": [x, 0.5] });
     folder.scene(json!({ "agents": [agent("a", &["t"], 0.5), agent("b", &["t"], 4.5), agent("c", &[], 8.5)] }));
     let mut window = Window::open(folder.root());
-    window.click("Agent a").click("Node Second").key(Key::F9).key(Key::F5).sees("Paused: a entered");
+    window
+        .click("Agent a")
+        .click("Node Second")
+        .key(Key::F9)
+        .key(Key::F5)
+        .sees("Paused: a entered");
     window.click("Agent b").sees("Node First, success").sees("Node Second, running");
     window.click("Agent c").click("Node First").sees("does not run this tree");
 }

@@ -14,12 +14,12 @@ fn on_wire_to(window: &Window, title: &str) -> Pos2 {
 fn a_card_dropped_on_a_wire_goes_in_there() {
     let (folder, mut window) = three();
     window.find("invert");
-window.drag(window.rect("Add Invert").center(), window.empty_spot());
+    window.drag(window.rect("Add Invert").center(), window.empty_spot());
     assert_eq!(window.saved(&folder, "t"), "sequence(A B C) | invert");
     window.drag(window.card("Invert").center(), on_wire_to(&window, "B"));
     assert_eq!(window.saved(&folder, "t"), "sequence(A invert(B) C)");
     window.find("condition");
-window.drag(window.rect("Add Condition").center(), on_wire_to(&window, "Invert"));
+    window.drag(window.rect("Add Condition").center(), on_wire_to(&window, "Invert"));
     assert_eq!(window.saved(&folder, "t"), "sequence(A condition invert(B) C)");
     window.press(CTRL, Key::Z).press(CTRL, Key::Z);
     assert_eq!(window.saved(&folder, "t"), "sequence(A B C) | invert");
@@ -244,7 +244,9 @@ fn each_declared_type_gets_its_widget() {
     window
         .click("Add an item to lines")
         .fill("lines 1", "Hi, \"you\"")
-        .click("Work size out").click("Write it in Lua").enter("2 *")
+        .click("Work size out")
+        .click("Write it in Lua")
+        .enter("2 *")
         .sees("Not Lua yet");
     assert!(!window.fill("size in Lua", "2 * 3").shows("Not Lua yet"));
     let expected = json!({ "cue": "Damaged", "foe": "orc", "home": "well", "lines": ["Hi, \"you\""], "mood": "cross", "size": { "expr": "2 * 3" }, "slot": "loot", "zeal": 10 });

@@ -21,7 +21,7 @@ fn a_designer_draws_a_tree_writes_lua_watches_it_run_and_exports() {
     window.press(CTRL, Key::N).enter("守卫").sees("Node Sequence");
     window.add("Weighted selector").add("Parallel");
     window.add("Wait");
-window.click("Node Weighted selector").add("Priority selector").add("Condition");
+    window.click("Node Weighted selector").add("Priority selector").add("Condition");
     window.fill_lua("When", "world.tick > 0");
     window.drag(window.card("Sequence").right_center(), window.empty_spot()).enter("action");
     window.key(Key::F2).enter("Greet");

@@ -7,14 +7,14 @@ mod gestures;
 mod main_job;
 mod project;
 mod quests;
+mod recovery;
 mod room;
 mod rows;
-mod start;
-mod typing;
-mod recovery;
 mod scenes;
 mod script;
+mod start;
 mod studio;
+mod typing;
 
 use std::path::Path;
 use std::time::Duration;

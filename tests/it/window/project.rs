@@ -142,12 +142,20 @@ fn an_empty_folder_offers_a_starter_and_the_recent_projects() {
 #[test]
 fn a_name_is_changed_in_every_file_with_a_list_first_and_one_undo() {
     let folder = Folder::with_root(action("n", "std/wait_event", json!({ "event": "Bell" })));
-    folder.script("ring", "function enter() agent:send('Bell') end").scene(json!({ "events": [{ "tick": 1, "event": "Bell" }] }));
+    folder
+        .script("ring", "function enter() agent:send('Bell') end")
+        .scene(json!({ "events": [{ "tick": 1, "event": "Bell" }] }));
     folder.write("assets/playtests/p.lua", "load_scene('s', 1)\nsend('a', 'Bell')");
     let paths = ["trees/t.json", "assets/scenes/s.json", "lua/ring.lua", "assets/playtests/p.lua"];
     let having = |name: &str| paths.map(|path| folder.read(path).contains(name));
     let mut window = Window::open(folder.root());
-    window.press(Modifiers::SHIFT, Key::F2).click("What").click("event").fill("Its name now", "Bell").click("Its new name").write("Gong");
+    window
+        .press(Modifiers::SHIFT, Key::F2)
+        .click("What")
+        .click("event")
+        .fill("Its name now", "Bell")
+        .click("Its new name")
+        .write("Gong");
     window.sees("WILL CHANGE: 4").sees("lua/ring.lua:1").key(Key::Enter).press(CTRL, Key::S);
     assert_eq!((having("Gong"), having("Bell")), ([true; 4], [false; 4]));
     window.press(CTRL, Key::Z).press(CTRL, Key::S);

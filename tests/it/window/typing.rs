@@ -11,9 +11,17 @@ fn a_new_item_or_field_has_the_keyboard() {
     let folder = Folder::with_root(action("n", "s", json!({})));
     folder.script("s", "meta = { params = { { name = 'list', type = 'table' }, { name = 'map', type = 'table' } } } function enter() end");
     let mut window = Window::open(folder.root());
-    window.click("Node S").click("Add an item to list").enter("Accept").click("Add an item to list").enter("Decline");
+    window
+        .click("Node S")
+        .click("Add an item to list")
+        .enter("Accept")
+        .click("Add an item to list")
+        .enter("Decline");
     window.fill("New field", "mood").enter("calm");
-    assert_eq!(window.saved_json(&folder, "trees/t.json")["root"]["params"], json!({ "list": ["Accept", "Decline"], "map": { "mood": "calm" } }));
+    assert_eq!(
+        window.saved_json(&folder, "trees/t.json")["root"]["params"],
+        json!({ "list": ["Accept", "Decline"], "map": { "mood": "calm" } })
+    );
 }
 
 #[test]
@@ -21,19 +29,30 @@ fn text_that_is_not_understood_stays_until_it_is_mended_or_given_up() {
     let (folder, mut window) = three();
     assert!(window.click("Node A").fill("seconds", "two").shows("two"));
     assert!(!window.key(Key::Escape).shows("two"));
-    window.fill("seconds", "2 s").click("seconds").key(Key::End).key(Key::Backspace).key(Key::Enter);
-    assert_eq!(window.saved_json(&folder, "trees/t.json")["root"]["children"][0]["params"]["seconds"], 2);
+    window
+        .fill("seconds", "2 s")
+        .click("seconds")
+        .key(Key::End)
+        .key(Key::Backspace)
+        .key(Key::Enter);
+    assert_eq!(
+        window.saved_json(&folder, "trees/t.json")["root"]["children"][0]["params"]["seconds"],
+        2
+    );
 }
 
 #[test]
 fn keys_meant_for_the_editor_do_not_reach_the_player() {
     let folder = Folder::with_root(action("n", "s", json!({})));
-    folder.script("s", "function trigger(event, data) print('got ' .. tostring(data and data.key)) end");
+    folder.script(
+        "s",
+        "function trigger(event, data) print('got ' .. tostring(data and data.key)) end",
+    );
     folder.scene(json!({ "agents": [{ "name": "a", "trees": ["t"], "player": true }] }));
     let mut window = Window::open(folder.root());
     window.key(Key::F5).click("Agent a").command("faster").press(CTRL, Key::P).key(Key::Escape);
     window.click("View").key(Key::Escape).fill("Event", "Boo").click("Event").key(Key::Escape);
-window.click("Agent a").key(Key::Q).sees("got Q");
+    window.click("Agent a").key(Key::Q).sees("got Q");
     assert!(!window.shows("got Enter") && !window.shows("got Escape"));
 }
 
@@ -46,7 +65,11 @@ fn tabs_and_line_numbers_stay_where_they_are() {
 
     folder.script("long", &format!("-- {}", "word ".repeat(200)));
     let before = window.sees("long").click("long").rect("Pause at line 1");
-    window.click_at(before.center() + Vec2::new(90.0, 0.0), Modifiers::NONE).key(Key::End).0.run_steps(8);
+    window
+        .click_at(before.center() + Vec2::new(90.0, 0.0), Modifiers::NONE)
+        .key(Key::End)
+        .0
+        .run_steps(8);
     assert!(window.rect("Lua source").left() < before.left() - 500.0);
     assert_eq!(window.rect("Pause at line 1"), before);
 }
