@@ -24,7 +24,14 @@ pub fn row(
     let (name, size) = (label, egui::vec2(ui.available_width(), 20.0));
     ui.allocate_ui(size, |ui| {
         ui.scope_builder(builder, |ui| {
-            let width = (size.x * 0.3).clamp(60.0, 110.0);
+            let font = egui::TextStyle::Body.resolve(ui.style());
+            let words = ui
+                .painter()
+                .layout_no_wrap(label.to_owned(), font, colors(ui).faint)
+                .size()
+                .x
+                .ceil();
+            let width = (size.x * 0.3).clamp(60.0, 110.0).max(words.min(size.x * 0.45));
             let label = ui.allocate_ui(egui::vec2(width, size.y), |ui| {
                 ui.set_min_width(width);
                 ui.add(egui::Label::new(label).truncate())

@@ -39,7 +39,8 @@ impl<'a> Token<'a> {
 
 /// The tokens of `source`, whether or not it compiles. What cannot be read is left out.
 pub fn tokens(source: &str) -> Vec<Token<'_>> {
-    let mut lexer = Lexer::new_lazy(source, LuaVersion::lua54());
+    // The lexer panics at a backtick outside a string, so it is given another sign that Lua does not have.
+    let mut lexer = Lexer::new_lazy(&source.replace('`', "$"), LuaVersion::lua54());
     let mut found = Vec::new();
     while let Some(result) = lexer.process_next() {
         let (LexerResult::Ok(token) | LexerResult::Recovered(token, _)) = result else { continue };
@@ -229,6 +230,11 @@ mod tests {
             ["a", "end", "a b"].map(|key| field("t", key)),
             ["t.a", "t[\"end\"]", "t[\"a b\"]"]
         );
+    }
+
+    #[test]
+    fn a_backtick_is_left_out_unless_it_is_in_a_string() {
+        assert_eq!(Vec::from_iter(tokens("a ` '`'").iter().map(|token| token.text)), ["a", "'`'"]);
     }
 
     #[test]

@@ -172,11 +172,8 @@ pub fn value(ui: &mut Ui, studio: &Studio, label: &str, param: &Param, value: &m
 fn script_row(ui: &mut Ui, studio: &Studio, label: &str, param: &Param, value: &mut Option<Value>) {
     let data = value.as_ref().and_then(Value::as_plain).cloned().unwrap_or_default();
     row(ui, label, &param.help, |ui| {
-        if described(
-            ui.selectable_label(false, icon::FUNCTION),
-            &format!("Work {label} out with Lua"),
-        )
-        .clicked()
+        if described(ui.selectable_label(false, icon::FUNCTION), &format!("Write {label} in Lua"))
+            .clicked()
         {
             *value = Some(Value::Expr(literal(&data)));
         }

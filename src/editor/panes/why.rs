@@ -1,4 +1,4 @@
-//! Why the selected node ran or did not, the tick hook by hook, and who wrote each key.
+//! Why the selected node ran or did not, the tick step by step, and who wrote each key.
 
 use std::sync::Arc;
 
@@ -26,7 +26,7 @@ pub struct Why {
     worker: Option<ReplayWorker>,
     asked: Option<Moment>,
     insight: Option<Result<Arc<Insight>, String>>,
-    /// The hook in view.
+    /// The step in view.
     beat: Option<usize>,
 }
 
@@ -130,10 +130,10 @@ fn beats(ui: &mut Ui, studio: &Studio, insight: &Insight, beat: &mut Option<usiz
     let mut next = now;
     ui.horizontal(|ui| {
         section(ui, "This tick, step by step");
-        if count > 0 && icon_button(ui, icon::CARET_UP, "The hook before").clicked() {
+        if count > 0 && icon_button(ui, icon::CARET_UP, "The step before").clicked() {
             next = Some(now.unwrap_or(count).saturating_sub(1));
         }
-        if count > 0 && icon_button(ui, icon::CARET_DOWN, "The next hook").clicked() {
+        if count > 0 && icon_button(ui, icon::CARET_DOWN, "The next step").clicked() {
             next = Some(now.map_or(0, |now| now + 1)).filter(|next| *next < count);
         }
     });

@@ -80,6 +80,12 @@ impl Renamer<'_> {
                     }
                     _ => {}
                 }
+            } else if let Some(new) = token
+                .unquoted()
+                .and_then(|words| self.cards.get(words))
+                .filter(|_| file.kind == FileKind::Playtest)
+            {
+                renamed.replace_range(token.range.clone(), &quote(new));
             } else if let Some(new) = token.unquoted().and_then(|word| self.word(word)) {
                 match type_of(&code, at, file.kind).filter(|of| !of.is_any()) {
                     _ if before == "[" && held => {

@@ -3,13 +3,14 @@
 mod code;
 mod documents;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::arguments::Types;
 use super::scene::kind_in;
 use super::search::Hit;
+use super::words::title;
 use super::{Checked, Content, Project, lua};
-use crate::tree::{FileId, FileKind, Type};
+use crate::tree::{FileId, FileKind, Tree, Type, label};
 
 /// What is renamed.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -176,6 +177,8 @@ struct Renamer<'a> {
     types: Types<'a>,
     /// The trees and scripts in which an argument is renamed.
     scope: BTreeSet<FileId>,
+    /// Playtests name nodes by the words on their cards. These are the words that change, and what they become.
+    cards: BTreeMap<String, String>,
 }
 
 impl Renaming {
@@ -204,18 +207,13 @@ impl Renaming {
                 "“{old}” is one of the world's own events, which keep their names."
             ));
         }
-        let (renamer, mut plan) = (
-            Renamer {
-                sort: *sort,
-                old,
-                new,
-                project,
-                types: Types::new(project, &checked.scripts),
-                scope,
-            },
-            Plan::default(),
-        );
-        for (id, file) in project.files.iter().filter(|(_, file)| file.path.is_some()) {
+        let (types, cards) = (Types::new(project, &checked.scripts), BTreeMap::new());
+        let mut renamer = Renamer { sort: *sort, old, new, project, types, scope, cards };
+        let mut plan = Plan::default();
+        let mut files =
+            Vec::from_iter(project.files.iter().filter(|(_, file)| file.path.is_some()));
+        files.sort_by_key(|(id, _)| id.kind == FileKind::Playtest);
+        for (id, file) in files {
             match &file.content {
                 Err(_) if file.text.contains(old) => {
                     return Err(format!(
@@ -226,6 +224,9 @@ impl Renaming {
                 Err(_) => {}
                 Ok(before) => {
                     let after = renamer.content(id, before, &mut plan)?;
+                    if let (Content::Tree(before), Content::Tree(after)) = (before, &after) {
+                        renamer.note_cards(before, after, checked);
+                    }
                     plan.files.extend((after != *before).then(|| (id.clone(), after)));
                 }
             }
@@ -280,6 +281,14 @@ impl Renaming {
 }
 
 impl Renamer<'_> {
+    fn note_cards(&mut self, before: &Tree, after: &Tree, checked: &Checked) {
+        for (old, new) in before.nodes().zip(after.nodes()) {
+            let meta = checked.meta(&old.script);
+            let pairs = [label, title].map(|words| (words(old, meta), words(new, meta)));
+            self.cards.extend(pairs.into_iter().filter(|(old, new)| old != new));
+        }
+    }
+
     /// The new name, if this word is the old one or a numbered copy of it.
     fn word(&self, word: &str) -> Option<String> {
         let number = word.strip_prefix(self.old)?;

@@ -12,7 +12,13 @@ const MOST_TOKENS: usize = 500;
 /// None unless the source is one expression. One with a comment has no rows either, since those would lose it.
 fn read<T>(source: &str, reader: impl FnOnce(&Expression) -> Option<T>) -> Option<T> {
     let code = tokens(source);
-    if code.len() > MOST_TOKENS || code.iter().any(|token| token.class == Class::Comment) {
+    let ticks = |text: &str| text.matches('`').count();
+    // The parser panics at a backtick outside a string.
+    let has_stray_tick = ticks(source) > code.iter().map(|token| ticks(token.text)).sum();
+    if has_stray_tick
+        || code.len() > MOST_TOKENS
+        || code.iter().any(|token| token.class == Class::Comment)
+    {
         return None;
     }
     // The parser goes one call deeper for each bracket or operator, and its calls are large.

@@ -51,7 +51,7 @@ fn a_false_guard_is_named_with_the_values_that_it_read() {
         &priority(false, "bb.gold > 5"),
         9,
         "urgent",
-        &["1: It was skipped", "when “bb.gold > 5” gave false, with bb.gold = 3"],
+        &["1: It was skipped", "“gold is above 5” was false: gold was 3"],
     );
     let folder = folder(parent(
         "sequence",
@@ -84,7 +84,7 @@ fn an_interrupt_that_does_not_fire_is_explained() {
         &priority(true, "bb.age > 30"),
         9,
         "urgent",
-        &["9: It did not interrupt: its gate was closed", "bb.age = 8"],
+        &["9: It did not interrupt: it could not run", "age was 8"],
     );
     assert_why(&priority(true, "false"), 9, "last", &["“chore” comes before it"]);
 }
@@ -95,7 +95,7 @@ fn an_aborted_node_names_who_aborted_it() {
         &priority(true, "bb.age > 3"),
         9,
         "chore",
-        &["5: It was aborted", "“urgent” interrupted", "bb.age = 4"],
+        &["5: It was aborted", "“urgent” interrupted", "age was 4"],
     );
     let timed =
         folder(with(parent("timeout", [leaf("slow", json!({}))]), json!({ "seconds": 0.2 })));
@@ -120,11 +120,11 @@ fn a_draw_gives_its_odds_to_the_winner_and_the_loser() {
     ];
     let folder = folder(with(parent("selector", children), json!({ "mode": "weighted" })));
     assert_why(&folder, 2, "rare", &["The draw went to “usual”", "“rare” 0.1%, “usual” 99.9%"]);
-    assert_why(&folder, 2, "usual", &["won the draw", "gave 999, with bb.gold = 3"]);
+    assert_why(&folder, 2, "usual", &["won the draw", "came to 999: gold was 3"]);
 }
 
 #[test]
-fn a_tick_is_told_hook_by_hook_and_each_key_has_its_writer() {
+fn a_tick_is_told_step_by_step_and_each_key_has_its_writer() {
     let insight = insight(&priority(true, "bb.age > 3"), 5);
     let beats: Vec<_> = insight
         .beats
@@ -137,7 +137,7 @@ fn a_tick_is_told_hook_by_hook_and_each_key_has_its_writer() {
             .position(|beat| beat.contains(part))
             .unwrap_or_else(|| panic!("no {part} in {beats:#?}"))
     };
-    assert!(["gave true", "chore: exited: aborted 4", "urgent: entered 4"].map(place).is_sorted());
+    assert!(["was true", "chore: exited: aborted 4", "urgent: entered 4"].map(place).is_sorted());
     let writers = insight
         .writers
         .iter()
@@ -195,5 +195,5 @@ fn the_kinds_for_days_and_quests_say_why_a_child_ran_or_did_not() {
             leaf("angry", json!({})),
         ],
     ));
-    assert_why(&phases, 9, "calm", &["It was aborted", "to “angry”", "bb.age = 4"]);
+    assert_why(&phases, 9, "calm", &["It was aborted", "to “angry”", "age was 4"]);
 }

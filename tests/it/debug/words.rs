@@ -36,12 +36,13 @@ fn an_error_about_a_missing_value_names_the_key() {
         ),
         (action("n", "s", json!({})), "the key \"age\" has no value"),
         (
-            action("n", "std/move_to", json!({ "target": { "expr": "bb.home" } })),
+            action("n", "far", json!({ "way": { "expr": "bb.home" } })),
             "the key \"home\" has no value",
         ),
     ] {
         let trace = Folder::with_root(node)
             .script("s", "function enter()\n  return bb.age < 3\nend")
+            .script("far", "meta = { params = { { name = 'way' } } }\nfunction enter()\n  return params.way > 3\nend")
             .run(1);
         assert_one(&trace.texts("error", "message"), &[words]);
     }

@@ -68,6 +68,16 @@ fn rows_come_back_from_their_lua() {
 }
 
 #[test]
+fn no_text_makes_the_reader_of_rows_panic() {
+    let outcome = seeded(2000).run(&r#"[ab01 .exp_`'"\\(){}\[\]=<~:#$é\n-]{0,12}"#, |text| {
+        let written = Test::from_lua(&text).map(|test| test.to_lua());
+        prop_assert!(written.is_none_or(|lua| Test::from_lua(&lua).is_some()));
+        Ok(())
+    });
+    outcome.unwrap();
+}
+
+#[test]
 fn lua_finds_true_what_the_rows_say() {
     fn holds(test: &Test, bits: u8) -> bool {
         test.is_negated

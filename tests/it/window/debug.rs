@@ -52,7 +52,7 @@ fn dragging_the_timeline_shows_the_past_with_its_reasons_writers_and_plots() {
         .sees("“Count”, in update");
     window.press(Modifiers::SHIFT, Key::F6).sees("n is 3");
     window.click("Node Idle").sees("“n is above 99” was false: n was 1");
-    window.click("The next hook").sees("Count: its script's update ran");
+    window.click("The next step").sees("Count: its script's update ran");
     window.click("Plot n on the timeline").sees("Plot of n");
 }
 

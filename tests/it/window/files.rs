@@ -43,7 +43,7 @@ fn leaving_a_project_asks_about_unsaved_edits() {
     let ((folder, mut window), other) = (edited(), Folder::new());
     let path = other.root().to_str().unwrap();
     window.press(CTRL, Key::O).enter(path).click("Cancel").sees("Node Mine");
-    window.press(CTRL, Key::O).enter(path).click("Save").sees("This folder holds no project yet.");
+    window.press(CTRL, Key::O).enter(path).click("Save").sees("Make a starter project here");
     assert!(folder.read("trees/t.json").contains("Mine"));
 }
 

@@ -31,7 +31,7 @@ fn a_branch_moves_with_its_parent_until_the_tree_is_tidied() {
     window.click("Node C").key(Key::W).enter("invert");
     let gaps = |window: &Window| {
         ["Invert", "C"].map(|title| {
-            (window.card(title).top() - window.card("B").top()) / window.card("B").height()
+            (window.card(title).center().y - window.card("B").top()) / window.card("B").height()
         })
     };
     let before = gaps(&window);
@@ -58,7 +58,7 @@ fn a_whole_tree_is_built_from_the_keyboard() {
     let folder = Folder::new();
     let mut window = Window::open(folder.root());
     window
-        .sees("holds no project yet")
+        .sees("Make a starter project here")
         .press(CTRL, Key::N)
         .enter("t")
         .key(Key::K)

@@ -29,9 +29,9 @@ fn rename(window: &mut Window, old: &str, new: &str) {
 #[test]
 fn renamed_files_take_their_references_along() {
     let (folder, mut window) = linked();
-    window.click("Node Work").fill("Name", "Unsaved");
+    window.click("Node Work").fill("Name", "Unsaved").click("Folder lib");
     for (old, new) in [
-        ("lib/aid", "工具/l'aide"),
+        ("aid", "工具/l'aide"),
         ("job", "jobs/Job"),
         ("inner", "parts/внутри"),
         ("t •", "main"),

@@ -16,6 +16,10 @@ fn kept(folder: &Folder) -> Vec<std::path::PathBuf> {
     paths.filter(|path| path.extension().is_some_and(|ending| ending == "json")).collect()
 }
 
+fn restart(folder: &Folder) -> Window {
+    Window::of_size(folder.root(), [1600.0, 1000.0])
+}
+
 /// An editor that ends, as in a panic, with edits to a tree and a scene.
 fn crashed() -> Folder {
     let (folder, mut window) = three();
@@ -26,8 +30,8 @@ fn crashed() -> Folder {
 #[test]
 fn the_next_start_offers_the_edits() {
     let folder = crashed();
-    Window::open(folder.root()).sees("Recover your edits?").click("Ask me next time");
-    let mut window = Window::open(folder.root());
+    restart(&folder).sees("Recover your edits?").click("Ask me next time");
+    let mut window = restart(&folder);
     window.sees("trees/t.json").click("Recover them").sees("Node Mine");
     assert!(!folder.read("trees/t.json").contains("Mine"));
     assert_eq!(window.saved(&folder, "t"), "sequence(Mine B C)");
@@ -45,7 +49,7 @@ fn edits_are_kept_while_the_editor_runs_and_no_second_editor_takes_them() {
             .iter()
             .any(|path| std::fs::read_to_string(path).is_ok_and(|text| text.contains("Mine")))
     });
-    assert!(!Window::open(folder.root()).shows("Recover"));
+    assert!(!restart(&folder).shows("Recover"));
     window.press(CTRL, Key::Q).sees("Save your edits first?").click("Discard them");
     drop(window);
     assert_eq!(kept(&folder).len(), 0);
@@ -55,7 +59,7 @@ fn edits_are_kept_while_the_editor_runs_and_no_second_editor_takes_them() {
 fn a_file_that_has_changed_since_the_crash_is_not_overwritten() {
     let folder = crashed();
     folder.tree("t", action("n", "std/say", json!({ "text": "theirs" })));
-    let mut window = Window::open(folder.root());
+    let mut window = restart(&folder);
     window.click("Recover them").sees("was changed elsewhere").click("Save mine as a copy");
     assert_eq!(
         (window.saved(&folder, "t"), window.saved(&folder, "t mine 1")),

@@ -24,7 +24,7 @@ fn saved_root(window: &mut Window, folder: &Folder) -> Value {
 #[test]
 fn a_guard_is_built_from_lists_and_told_in_their_words() {
     let (folder, mut window) = guarded("");
-    window.click("Add a test to When").click("gold").enter("10");
+    window.click("Add a test to When").enter("gold").enter("10");
     window.click("Add a test to When").click("Sees").enter("a \"b\"");
     window
         .click("More for When 2")

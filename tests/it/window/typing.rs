@@ -27,8 +27,8 @@ fn a_new_item_or_field_has_the_keyboard() {
 #[test]
 fn text_that_is_not_understood_stays_until_it_is_mended_or_given_up() {
     let (folder, mut window) = three();
-    assert!(window.click("Node A").fill("seconds", "two").shows("two"));
-    assert!(!window.key(Key::Escape).shows("two"));
+    assert!(window.click("Node A").fill("seconds", "a while").shows("a while"));
+    assert!(!window.key(Key::Escape).shows("a while"));
     window
         .fill("seconds", "2 s")
         .click("seconds")

@@ -37,7 +37,10 @@ pub fn read_keys(ui: &Ui, id: Id) -> bool {
             % count;
         if offer.clicked || pressed(Key::Enter) || pressed(Key::Tab) {
             let rest = offer.words[offer.row].name[offer.typed..].to_owned();
-            ui.memory_mut(|memory| memory.request_focus(id));
+            ui.memory_mut(|memory| {
+                memory.move_focus(egui::FocusDirection::None);
+                memory.request_focus(id);
+            });
             ui.input_mut(|input| input.events.insert(0, egui::Event::Paste(rest)));
         } else if pressed(Key::Escape) {
             ui.memory_mut(|memory| memory.request_focus(id));
