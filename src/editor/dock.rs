@@ -168,6 +168,11 @@ impl TabViewer for Window {
         response.widget_info(|| {
             egui::WidgetInfo::labeled(egui::WidgetType::Button, true, format!("{pane:?} pane"))
         });
+        // This opens a drawer that is shut.
+        if response.clicked() {
+            self.dock_changes.push(DockChange::Offer(*pane));
+            response.ctx.request_repaint();
+        }
     }
 
     fn ui(&mut self, ui: &mut Ui, pane: &mut Pane) {

@@ -126,7 +126,11 @@ pub fn typed<T>(
     parse: impl Fn(&str) -> Option<T>,
 ) -> (Response, Option<T>) {
     let id = ui.id().with("typed");
-    let is_given_up = ui.input(|input| input.key_pressed(egui::Key::Escape));
+    // The raw input still has an Escape that a command has taken.
+    let is_escape = |event: &egui::Event| {
+        matches!(event, egui::Event::Key { key: egui::Key::Escape, pressed: true, .. })
+    };
+    let is_given_up = ui.input(|input| input.raw.events.iter().any(is_escape));
     let is_kept = |(text, over): &(String, String)| {
         ui.memory(|memory| memory.has_focus(id))
             || (*over == shown && !is_given_up && parse(text).is_none())
@@ -266,11 +270,11 @@ pub fn name(
     hint: &str,
     name: &mut String,
     names: impl FnOnce() -> Vec<String>,
-) {
+) -> Response {
     row(ui, label, help, |ui| {
         *name = pick(ui, label, names).unwrap_or_else(|| std::mem::take(name));
         text(ui, name, hint)
-    });
+    })
 }
 
 /// Words with a button that removes what they name. False if that was pressed.

@@ -15,7 +15,7 @@ use crate::tree::{FileId, FileKind};
 pub fn show(ui: &mut Ui, studio: &Studio, arrangement: Arrangement) {
     ui.add_space(3.0);
     // A narrow window has two rows.
-    let is_narrow = ui.available_width() < 1240.0;
+    let is_narrow = ui.available_width() < 1250.0;
     ui.horizontal(|ui| {
         ui.set_min_height(24.0);
         for (title, which) in [
@@ -95,7 +95,7 @@ fn transport(ui: &mut Ui, studio: &Studio) {
         .width(110.0)
         .height(400.0)
         .selected_text(format!("{} {shown}", icon::MAP_TRIFOLD));
-    scenes.show_ui(ui, |ui| {
+    let list = |ui: &mut Ui| {
         for name in
             studio.workspace.saved.names(FileKind::Scene).map(str::to_owned).collect::<Vec<_>>()
         {
@@ -103,7 +103,8 @@ fn transport(ui: &mut Ui, studio: &Studio) {
                 studio.request(Request::Open(FileId::scene(name)));
             }
         }
-    });
+    };
+    ui.allocate_ui([110.0, 22.0].into(), |ui| scenes.truncate().show_ui(ui, list));
 
     let is_playing = studio.player.playing && studio.player.can_run();
     let (glyph, words) = if is_playing { (icon::PAUSE, "Pause") } else { (icon::PLAY, "Play") };
@@ -144,16 +145,14 @@ fn transport(ui: &mut Ui, studio: &Studio) {
     }
     ui.separator();
     let clock = player.snapshot.clock;
-    ui.label(
-        RichText::new(if clock.between(6.0, 20.0) { icon::SUN } else { icon::MOON })
-            .size(15.0)
-            .color(colors.condition),
-    );
-    ui.monospace(clock.to_string());
-    ui.label(RichText::new(format!("tick {}", clock.tick)).weak());
     if player.past.is_some() {
-        let words = RichText::new(format!("{} In the past", icon::CLOCK_COUNTER_CLOCKWISE))
-            .color(colors.running);
-        controls::button(ui, studio, Command::ToNow, egui::Button::new(words));
+        let words = RichText::new(format!("{} {clock}", icon::CLOCK_COUNTER_CLOCKWISE));
+        let button = egui::Button::new(words.monospace().color(colors.running));
+        controls::button(ui, studio, Command::ToNow, button);
+    } else {
+        let sky = if clock.between(6.0, 20.0) { icon::SUN } else { icon::MOON };
+        ui.label(RichText::new(sky).size(15.0).color(colors.condition));
+        ui.monospace(clock.to_string());
     }
+    ui.label(RichText::new(format!("tick {}", clock.tick)).small().weak());
 }

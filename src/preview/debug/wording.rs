@@ -165,7 +165,7 @@ impl Notes {
             Step::Exit(node, status) => {
                 let (_, cause) = self.ending.pop().unwrap_or((node.clone(), String::new()));
                 let words = if status == Status::Aborted {
-                    "It was aborted.".to_owned()
+                    "It was broken off.".to_owned()
                 } else {
                     format!("It ended: {status}.")
                 };
@@ -177,7 +177,11 @@ impl Notes {
                     self.insight.running.remove(index);
                 }
                 self.cause = Some((node.clone(), format!("“{}” ended: {status}", node.label)));
-                format!("exited: {status}")
+                if status == Status::Aborted {
+                    "was broken off".to_owned()
+                } else {
+                    format!("ended: {status}")
+                }
             }
         }
     }

@@ -59,7 +59,8 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
                     warn(
                         entry,
                         format!(
-                            "once begun, this entry goes on though {cause} is no longer true; switch \"recheck\" on"
+                            "once begun, this entry goes on though “{}” is no longer true; switch \"recheck\" on",
+                            crate::project::words::test_words(cause)
                         ),
                     );
                 }

@@ -68,7 +68,7 @@ fn a_false_guard_is_named_with_the_values_that_it_read() {
         &folder,
         2,
         "inner",
-        &["Its parent, “shop”, was not entered", "detect() gave false, with bb.gold = 3"],
+        &["Its parent, “shop”, was not entered", "the test of rich was false: gold was 3"],
     );
 }
 
@@ -95,11 +95,11 @@ fn an_aborted_node_names_who_aborted_it() {
         &priority(true, "bb.age > 3"),
         9,
         "chore",
-        &["5: It was aborted", "“urgent” interrupted", "age was 4"],
+        &["5: It was broken off", "“urgent” interrupted", "age was 4"],
     );
     let timed =
         folder(with(parent("timeout", [leaf("slow", json!({}))]), json!({ "seconds": 0.2 })));
-    assert_why(&timed, 9, "slow", &["It was aborted", "“top”", "time ran out"]);
+    assert_why(&timed, 9, "slow", &["It was broken off", "“top”", "time ran out"]);
     let rechecked = folder(parent(
         "sequence",
         [leaf("young", json!({ "when": "bb.age < 3", "recheck": true }))],
@@ -108,7 +108,7 @@ fn an_aborted_node_names_who_aborted_it() {
         &rechecked,
         9,
         "young",
-        &["It was aborted", "the recheck of “young” failed", "bb.age = 3"],
+        &["It was broken off", "the recheck of “young” failed", "age was 3"],
     );
 }
 
@@ -137,7 +137,7 @@ fn a_tick_is_told_step_by_step_and_each_key_has_its_writer() {
             .position(|beat| beat.contains(part))
             .unwrap_or_else(|| panic!("no {part} in {beats:#?}"))
     };
-    assert!(["was true", "chore: exited: aborted 4", "urgent: entered 4"].map(place).is_sorted());
+    assert!(["was true", "chore: was broken off 4", "urgent: entered 4"].map(place).is_sorted());
     let writers = insight
         .writers
         .iter()
@@ -187,7 +187,7 @@ fn the_kinds_for_days_and_quests_say_why_a_child_ran_or_did_not() {
     ];
     let needs =
         folder(with(parent("selector", needs), json!({ "mode": "utility", "interrupt": true })));
-    assert_why(&needs, 9, "eat", &["It was aborted", "“sleep” outscored it"]);
+    assert_why(&needs, 9, "eat", &["It was broken off", "“sleep” outscored it"]);
     let phases = folder(parent(
         "states",
         [
@@ -195,5 +195,5 @@ fn the_kinds_for_days_and_quests_say_why_a_child_ran_or_did_not() {
             leaf("angry", json!({})),
         ],
     ));
-    assert_why(&phases, 9, "calm", &["It was aborted", "to “angry”", "age was 4"]);
+    assert_why(&phases, 9, "calm", &["It was broken off", "to “angry”", "age was 4"]);
 }

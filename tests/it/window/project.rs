@@ -31,7 +31,7 @@ fn renamed_files_take_their_references_along() {
     let (folder, mut window) = linked();
     window.click("Node Work").fill("Name", "Unsaved").click("Folder lib");
     for (old, new) in [
-        ("aid", "工具/l'aide"),
+        ("lib/aid", "工具/l'aide"),
         ("job", "jobs/Job"),
         ("inner", "parts/внутри"),
         ("t •", "main"),

@@ -119,7 +119,7 @@ fn an_agent_is_set_up_and_hears_a_scheduled_event() {
         .scroll_to("Sight")
         .fill("Sight", "4");
     window
-        .scroll_to("Scene settings and events")
+        .scroll_to("Name")
         .click("Scene settings and events")
         .click("Schedule an event")
         .fill("Event", "Bell")

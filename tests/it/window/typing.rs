@@ -27,8 +27,8 @@ fn a_new_item_or_field_has_the_keyboard() {
 #[test]
 fn text_that_is_not_understood_stays_until_it_is_mended_or_given_up() {
     let (folder, mut window) = three();
-    assert!(window.click("Node A").fill("seconds", "a while").shows("a while"));
-    assert!(!window.key(Key::Escape).shows("a while"));
+    assert!(window.click("Node A").fill("seconds", "umpteen").shows("umpteen"));
+    assert!(!window.key(Key::Escape).shows("umpteen"));
     window
         .fill("seconds", "2 s")
         .click("seconds")
@@ -72,4 +72,33 @@ fn tabs_and_line_numbers_stay_where_they_are() {
         .run_steps(8);
     assert!(window.rect("Lua source").left() < before.left() - 500.0);
     assert_eq!(window.rect("Pause at line 1"), before);
+}
+
+#[test]
+fn whatever_the_detail_pane_adds_has_the_keyboard() {
+    let ask =
+        json!({ "id": "ask", "kind": "choice", "script": "std/ask", "params": { "npc": "a" } });
+    let folder = Folder::with_root(crate::support::parent("states", [ask]));
+    let mut window = Window::of_size(folder.root(), [1280.0, 720.0]);
+    window.press(CTRL, Key::Num1).click("Node States").click("Add a state").enter("Gather");
+    window.click("Node Dialogue with a").click("Add an answer").enter("I will.");
+    window.click("Add a reply").write("Thanks");
+    let states = &window.saved_json(&folder, "trees/t.json")["root"]["children"];
+    let answer = &states[0]["children"][0];
+    assert_eq!(
+        [
+            &states[1]["name"],
+            &answer["option"],
+            &answer["children"][0]["params"]["lines"][0]["text"]
+        ],
+        ["Gather", "I will.", "Thanks"]
+    );
+}
+
+#[test]
+fn a_click_on_a_tab_opens_the_drawer() {
+    let folder = Folder::with_root(action("n", "std/wait", json!({})));
+    let mut window = Window::of_size(folder.root(), [1280.0, 720.0]);
+    assert!(!window.press(CTRL, Key::Num1).shows("Select a schedule"));
+    window.click("Detail pane").sees("Select a schedule");
 }

@@ -52,15 +52,16 @@ fn part(ui: &mut Ui, subject: &Subject, node: &Node, depth: usize) {
             }
         }
         if node.kind == Kind::Choice && depth < DEEPEST {
-            node.children.iter().for_each(|child| {
-                drop(ui.push_id(&child.id, |ui| answer(ui, subject, node, child, depth)))
-            });
+            for (index, child) in node.children.iter().enumerate() {
+                ui.push_id(&child.id, |ui| answer(ui, subject, node, index, depth));
+            }
             if labelled(
                 ui.small_button(format!("{} answer", icon::PLUS)),
                 &format!("Add an answer to {}", studio.title_of(node)),
             )
             .clicked()
             {
+                focus_next(ui.ctx(), (&node.id, node.children.len()));
                 subject.add(
                     node,
                     "",
@@ -89,11 +90,22 @@ fn words_field(
         field.desired_rows(1).desired_width(ui.available_width() - 30.0).hint_text("What is said"),
     );
     ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(name));
-    take_focus(&response, id);
     if response.has_focus() {
         subject.studio.ask_to_activate(FileKind::Tree);
     }
     response
+}
+
+fn is_entered(field: &egui::Response) -> bool {
+    field.has_focus()
+        && field.ctx.input(|input| input.key_pressed(Key::Enter) && !input.modifiers.shift)
+}
+
+/// An empty line, which will have the keyboard.
+fn new_line(ui: &Ui, who: String) -> Line {
+    let id = format!("l{}", random_id());
+    focus_next(ui.ctx(), &id);
+    Line { id, who, ..Line::default() }
 }
 
 fn lines(ui: &mut Ui, subject: &Subject, node: &Node, param: &str) {
@@ -138,9 +150,8 @@ fn lines(ui: &mut Ui, subject: &Subject, node: &Node, param: &str) {
                 &mut line.text,
                 &format!("Line {}", index + 1),
             );
-            if field.has_focus()
-                && ui.input(|input| input.key_pressed(Key::Enter) && !input.modifiers.shift)
-            {
+            take_focus(&field, &line.id);
+            if is_entered(&field) {
                 added = Some(index + 1);
             }
             if icon_button(ui, icon::X, &format!("Remove line {}", index + 1)).clicked() {
@@ -156,8 +167,7 @@ fn lines(ui: &mut Ui, subject: &Subject, node: &Node, param: &str) {
     removed.map(|index| lines.remove(index));
     if let Some(index) = added {
         let who = index.checked_sub(1).map(|above| lines[above].who.clone()).unwrap_or_default();
-        lines.insert(index, Line { id: format!("l{}", random_id()), who, ..Line::default() });
-        focus_next(ui.ctx(), base.with(index));
+        lines.insert(index, new_line(ui, who));
     }
     if lines != before {
         let mut changed = node.clone();
@@ -166,7 +176,8 @@ fn lines(ui: &mut Ui, subject: &Subject, node: &Node, param: &str) {
     }
 }
 
-fn answer(ui: &mut Ui, subject: &Subject, choice: &Node, before: &Node, depth: usize) {
+fn answer(ui: &mut Ui, subject: &Subject, choice: &Node, index: usize, depth: usize) {
+    let before: &Node = &choice.children[index];
     let mut answer = before.clone();
     ui.horizontal_top(|ui| {
         let color =
@@ -190,7 +201,12 @@ fn answer(ui: &mut Ui, subject: &Subject, choice: &Node, before: &Node, depth: u
             .unwrap_or_default()
             .to_owned();
         let name = format!("Answer {words}");
-        if words_field(ui, subject, ui.id().with("words"), &mut words, &name).changed() {
+        let field = words_field(ui, subject, ui.id().with("words"), &mut words, &name);
+        take_focus(&field, (&choice.id, index));
+        if is_entered(&field) {
+            field.surrender_focus();
+        }
+        if field.changed() {
             answer.option = Some(Value::plain(words));
         }
     });
@@ -216,10 +232,7 @@ fn answer(ui: &mut Ui, subject: &Subject, choice: &Node, before: &Node, depth: u
                     )
                     .clicked()
                     {
-                        let line = Value::Plain(Line::list([Line {
-                            id: format!("l{}", random_id()),
-                            ..Line::default()
-                        }]));
+                        let line = Value::Plain(Line::list([new_line(ui, String::new())]));
                         let npc =
                             choice.params.get("npc").map(|npc| ("npc".to_owned(), npc.clone()));
                         let params = npc.into_iter().chain([("lines".to_owned(), line)]).collect();

@@ -20,7 +20,7 @@ pub struct Detail {
     /// The id of the node in view. It stays in view while the selection is changed from this pane.
     subject: Option<String>,
     /// The selected node as it was last seen, and whether this pane has been used since.
-    selected: Option<String>,
+    selected: Option<(String, Kind)>,
     is_in_use: bool,
     schedule: schedule::ScheduleView,
     scores: scores::ScoresView,
@@ -62,18 +62,19 @@ impl Subject<'_> {
         self.studio.ask_to_activate(crate::tree::FileKind::Tree);
     }
 
-    /// Adds a child, which is named after `stem` unless it has words already.
+    /// Adds a child, which is named after `stem` unless it has words already, and offers to rename it.
     fn add(&self, parent: &Node, stem: &str, child: Node) {
-        let name = if child.option.is_some() {
-            String::new()
-        } else {
-            format!("{stem} {}", parent.children.len() + 1)
-        };
+        let is_answer = child.option.is_some();
+        let name =
+            if is_answer { String::new() } else { format!("{stem} {}", parent.children.len() + 1) };
         let spot = crate::editor::gestures::last_under(parent);
         self.studio.request(Request::AddNodes(
             vec![Node { kind: Kind::Sequence, name, ..child }],
             Some(spot),
         ));
+        if !is_answer {
+            self.studio.request(Request::Run(crate::editor::command::Command::Rename));
+        }
     }
 }
 
@@ -87,9 +88,9 @@ fn has_view(studio: &Studio, node: &Node) -> bool {
 
 impl Detail {
     pub fn catch_up(&mut self, studio: &Studio) {
-        let selected = studio.selection().last();
-        if self.selected.as_ref() != selected {
-            self.selected = selected.cloned();
+        let selected = studio.node().map(|node| (node.id.clone(), node.kind));
+        if self.selected != selected {
+            self.selected = selected;
             if !self.is_in_use {
                 self.subject = None;
                 if studio.node().is_some_and(is_made_for_it) && studio.beat.is_none() {

@@ -6,7 +6,7 @@ use egui_phosphor::regular as icon;
 use crate::editor::controls::values;
 use crate::editor::form;
 use crate::editor::studio::Studio;
-use crate::editor::widgets::{icon_button, labelled};
+use crate::editor::widgets::{focus_next, icon_button, labelled, take_focus};
 use crate::project::scene::{Event, Repeat, Scene, TimeOfDay};
 use crate::tree::{Param, Type};
 
@@ -39,7 +39,10 @@ pub fn show(ui: &mut Ui, studio: &Studio, scene: &mut Scene) {
         let header = egui::CollapsingHeader::new(title)
             .id_salt(index)
             .open((just_added && index == newest).then_some(true));
-        header.show(ui, |ui| fields(ui, studio, event, &agents)).body_returned.unwrap_or(true)
+        header
+            .show(ui, |ui| fields(ui, studio, (event, index), &agents))
+            .body_returned
+            .unwrap_or(true)
     });
     if labelled(ui.button((icon::PLUS, "Schedule an event")), "Schedule an event").clicked() {
         let soon = TimeOfDay {
@@ -51,14 +54,21 @@ pub fn show(ui: &mut Ui, studio: &Studio, scene: &mut Scene) {
             ..Event::default()
         });
         ui.data_mut(|data| data.insert_temp(opened, true));
+        focus_next(ui.ctx(), ("event", scene.events.len()));
     }
 }
 
 /// False if it is to be removed.
-fn fields(ui: &mut Ui, studio: &Studio, event: &mut Event, agents: &[String]) -> bool {
-    form::name(ui, "Event", "What trees hear", "its name", &mut event.event, || {
+fn fields(
+    ui: &mut Ui,
+    studio: &Studio,
+    (event, number): (&mut Event, usize),
+    agents: &[String],
+) -> bool {
+    let name = form::name(ui, "Event", "What trees hear", "its name", &mut event.event, || {
         studio.names(&Type::Event)
     });
+    take_focus(&name, ("event", number));
     form::name(ui, "To", "Who hears it", "everyone", &mut event.to, || agents.to_vec());
     timing(ui, event);
 

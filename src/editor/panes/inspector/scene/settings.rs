@@ -131,6 +131,7 @@ fn cast(ui: &mut Ui, studio: &Studio, scene: &Scene) {
     if labelled(ui.button((icon::PLUS, "Add a template")), "Add a template").clicked() {
         studio
             .request(Request::EditScene(SceneEdit::AddAgent { at: None, trees: Vec::new() }, None));
+        crate::editor::widgets::focus_next(ui.ctx(), "Name");
     }
 }
 
