@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::dispatch::{DockChange, Window};
 use super::pane::{Arrangement, Pane};
 use super::theme::colors;
+use crate::tree::FileKind;
 
 type Dock = DockState<Pane>;
 
@@ -168,9 +169,14 @@ impl TabViewer for Window {
         response.widget_info(|| {
             egui::WidgetInfo::labeled(egui::WidgetType::Button, true, format!("{pane:?} pane"))
         });
-        // This opens a drawer that is shut.
+        // A click opens a drawer that is shut, and sends the keys to the tree or the scene.
         if response.clicked() {
             self.dock_changes.push(DockChange::Offer(*pane));
+            match pane {
+                Pane::Tree => self.studio.ask_to_activate(FileKind::Tree),
+                Pane::Preview => self.studio.ask_to_activate(FileKind::Scene),
+                _ => {}
+            }
             response.ctx.request_repaint();
         }
     }

@@ -19,10 +19,11 @@ pub enum Subject {
 impl World {
     /// The thing or the agent of this name, or else the nearest thing of this kind.
     pub fn subject_called(&self, id: BodyId, word: &str) -> Option<Subject> {
-        let props = self.props_called(word).iter().copied().map(Subject::Prop);
-        self.find(word)
-            .map(Subject::Agent)
-            .or_else(|| self.nearest_subject(id, props, f64::INFINITY))
+        let props = || self.props_called(word).iter().copied();
+        let named =
+            props().find(|prop| self.prop_specs[*prop].name == word && self.is_there(*prop));
+        let nearest = || self.nearest_subject(id, props().map(Subject::Prop), f64::INFINITY);
+        self.find(word).map(Subject::Agent).or(named.map(Subject::Prop)).or_else(nearest)
     }
 
     /// What the agent would interact with if it did so now.

@@ -219,7 +219,11 @@ impl Studio {
             Needs::Scene => self.scene().is_some(),
             Needs::Thing => self.thing().is_some(),
             Needs::Run => player.runner.is_some(),
-            Needs::Playable => player.can_run() || self.edits_scene,
+            Needs::Playable => {
+                player.can_run()
+                    || self.edits_scene
+                    || (player.scene.is_some() && self.workspace.unsaved().next().is_some())
+            }
             Needs::EarlierTick => player.runner.is_some() && player.tick() > 0,
             Needs::Past => player.past.is_some(),
             Needs::Halt => player.is_halted(),

@@ -12,7 +12,7 @@ impl Studio {
         self.player.snapshot.figures.iter().find(|figure| Some(figure.id) == self.player.watched)
     }
 
-    /// The selected agent's nodes and blackboard, at the tick or the hook in view.
+    /// The selected agent's nodes and blackboard, at the tick or the step in view.
     pub fn watched(&self) -> Option<&Watched> {
         self.beat.as_ref().or(self.player.snapshot.watched.as_ref())
     }
@@ -69,10 +69,11 @@ impl Studio {
     }
 
     pub fn play_or_pause(&mut self) {
+        let was_playing = self.player.playing && self.player.can_run();
         if self.finish_editing_scene() && self.take_up_edits() {
             self.request(Request::BeginPlaying);
             self.heat = None;
-            self.player.set_playing(!self.player.playing);
+            self.player.set_playing(!was_playing);
         }
     }
 
@@ -107,9 +108,9 @@ impl Studio {
         self.request(Request::Offer(Pane::Breakpoints));
     }
 
-    /// In the past, saves what has been edited, so that going on uses it. False if that failed.
+    /// In the past, or when an error keeps the scene from running, saves what has been edited. False if that failed.
     pub fn take_up_edits(&mut self) -> bool {
-        let is_saved = self.player.past.is_none() || self.save_all();
+        let is_saved = (self.player.past.is_none() && self.player.can_run()) || self.save_all();
         self.reload_player();
         is_saved
     }

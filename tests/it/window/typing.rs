@@ -102,3 +102,10 @@ fn a_click_on_a_tab_opens_the_drawer() {
     assert!(!window.press(CTRL, Key::Num1).shows("Select a schedule"));
     window.click("Detail pane").sees("Select a schedule");
 }
+
+#[test]
+fn play_takes_up_the_edit_that_mends_an_error() {
+    let folder = Folder::with_root(action("n", "std/say", json!({})));
+    let mut window = Window::open(folder.root());
+    window.click("Node Say").fill("text", "Mended").key(Key::F5).sees("Node Say “Mended”, success");
+}

@@ -298,8 +298,8 @@ impl Diagram<'_> {
             Stop::Any => return,
         };
         let mut changed = owner.clone();
-        way.on = (from != Stop::Any && owner.next.iter().all(|way| way.on.is_none()))
-            .then_some(On::Success);
+        let is_settled = owner.next.iter().any(|way| way.on.is_some() && way.when.is_empty());
+        way.on = (from != Stop::Any && !is_settled).then_some(On::Success);
         if from == Stop::Any { &mut changed.from_any } else { &mut changed.next }.push(way);
         self.subject.studio.ask_to_set(changed);
         self.subject.select(owner);

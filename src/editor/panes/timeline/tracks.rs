@@ -124,11 +124,19 @@ impl Ruler {
         );
         let painter = ui.painter_at(Rect::from_x_y_ranges(self.across, row.y_range()));
         let mut pointed = (String::new(), None);
-        for bar in life
-            .bars(self.ticks(), self.grain(1.0))
-            .into_iter()
-            .filter(|bar| is_open || bar.caption.within.is_empty())
-        {
+        let mut bars = life.bars(self.ticks(), self.grain(1.0));
+        if !is_open {
+            // A part that starts again as soon as it has ended reads as one stretch of the day.
+            bars.retain(|bar| bar.caption.within.is_empty());
+            bars.dedup_by(|next, bar| {
+                let follows = bar.end.is_some_and(|(end, status)| {
+                    status == Status::Success && next.from <= end + 1 + self.grain(1.0)
+                });
+                let is_same = follows && (next.lane, &next.caption) == (bar.lane, &bar.caption);
+                is_same.then(|| bar.end = next.end).is_some()
+            });
+        }
+        for bar in bars {
             let (to, status) = bar.end.unwrap_or((self.last, Status::Running));
             let (left, top) = (
                 self.x(bar.from).max(self.across.min - 4.0),
