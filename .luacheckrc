@@ -21,6 +21,7 @@ files["tests"] = { std = "max" }
 exclude_files = { "examples/love/bundle.lua", "examples/love/pleach.lua" }
 
 local playtest = {
+  "walk_to", "click", "steer", "stand_in", "hold_answers", "pick",
   "load_scene", "run", "run_days", "run_until", "send", "set", "press", "answer", "save_and_restore", "enters",
   "exits", "hears", "notifies", "prints", "running", "at", "has", "expect", "expect_not", "expect_count",
   "expect_order", "expect_equal", "count", "blackboard", "position", "now", "interact", "shares", "carries", "uses",

@@ -51,6 +51,35 @@ function set(agent, key, value) native.give({ set_key = { agent = agent, key = k
 ---@param key string
 function press(key) native.give({ key = key }) end
 
+---Runs until the player's agent has walked to a place or to `{ x, y }`. It fails if he cannot get there, or after
+---`seconds` (a day if left out).
+---@param place string|number[]
+---@param seconds? number
+function walk_to(place, seconds) native.walk_to(place, native.ticks_in({ seconds = seconds })) end
+
+---Does what a click in the preview does, and goes straight on: the player's agent sets out for `{ x, y }`, or for the
+---agent or the thing of that name.
+---@param target string|number[]
+function click(target) native.give(type(target) == "string" and { interact = target } or { go_to = target }) end
+
+---Holds the arrow keys that point this way, or with `0, 0` lets them go.
+---@param x number
+---@param y number
+function steer(x, y) native.give({ steer = { x, y } }) end
+
+---Lets the stand-in play the player's agent, or with `false` takes it back.
+---@param plays? boolean
+function stand_in(plays) native.give({ stand_in = plays ~= false }) end
+
+---Makes dialogues wait for `pick`, or with `false` lets them take the scene's usual answer again.
+---@param waits? boolean
+function hold_answers(waits) native.give({ ask_designer = waits ~= false }) end
+
+---Picks the answer with this number in the dialogue that is waiting for the agent, and goes straight on.
+---@param agent string
+---@param number integer
+function pick(agent, number) native.give({ answer = { agent = agent, choice = number - 1 } }) end
+
 ---Runs until the player's agent has walked up to an agent or a thing, and has interacted with it. A kind stands for the
 ---nearest of that kind, and nothing for whatever is at hand. It fails after `seconds` (a day if left out).
 ---@param target? string

@@ -19,6 +19,23 @@ pub enum Choice<'a> {
     Weighted(&'a [f64]),
     /// The fraction itself.
     Fraction,
+    /// One of the answers in a dialogue between these two agents, each with an equal stretch.
+    Answer { options: &'a [String], between: [u32; 2] },
+    /// Which of so many things the player's stand-in goes to next, each with an equal stretch.
+    Errand(usize),
+    /// A fraction that a proof leaves as it was drawn, such as the wobble of a walk.
+    Noise,
+}
+
+/// The fraction in the middle of the stretch of one of `count` equal things.
+#[cfg(feature = "tools")]
+pub fn fraction_of(index: usize, count: usize) -> f64 {
+    (index as f64 + 0.5) / count as f64
+}
+
+/// The fraction that decides a choice which comes to `usual` unless it is being answered.
+pub fn decide(choice: Choice<'_>, usual: f64) -> f64 {
+    CHOOSER.with_borrow_mut(|chooser| chooser.as_mut().map_or(usual, |ask| ask(choice, usual)))
 }
 
 /// It is given a choice and the fraction that was drawn, and returns the fraction to use.
@@ -74,13 +91,7 @@ impl Random {
 
     /// A fraction from 0 up to, but not including, 1, which decides `choice`.
     pub fn choose(&mut self, choice: Choice<'_>) -> f64 {
-        let drawn = self.draw();
-        CHOOSER.with_borrow_mut(|chooser| chooser.as_mut().map_or(drawn, |ask| ask(choice, drawn)))
-    }
-
-    /// An index below `count`.
-    pub fn choose_index(&mut self, count: usize) -> usize {
-        (self.choose(Choice::OneOf(count as f64)) * count as f64) as usize
+        decide(choice, self.draw())
     }
 
     /// Another stream, seeded from this one.

@@ -57,6 +57,9 @@ pub mod preview;
 #[cfg(feature = "tools")]
 #[doc(hidden)]
 pub mod project;
+#[cfg(feature = "tools")]
+#[doc(hidden)]
+pub mod proof;
 mod runtime;
 #[cfg(feature = "tools")]
 #[doc(hidden)]

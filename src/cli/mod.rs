@@ -7,6 +7,7 @@ mod fmt;
 mod import;
 mod merge;
 mod new;
+mod prove;
 mod run;
 mod schema;
 mod sweep;
@@ -14,12 +15,12 @@ mod test;
 mod translate;
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::project::{Checked, Output, Project, Stuck};
+use crate::project::{Checked, Output, Project, Stuck, ensure_within, write_text};
 
 /// A behaviour-tree editor with a living preview. With no command, it opens the editor.
 #[derive(Parser)]
@@ -54,6 +55,8 @@ enum Command {
     Test(test::Test),
     /// Run a scene over many seeds, and report on them
     Sweep(sweep::Sweep),
+    /// Explore the ways that a scene can go, and find those that break its rules
+    Prove(prove::Prove),
     /// Write the trees and their scripts for a game
     Export(export::Export),
     /// Write every text to a sheet for translators, or take one back in
@@ -110,6 +113,35 @@ impl ProjectFolder {
         let project = self.open()?;
         Ok((project.clone(), Stuck::default().check_around(project)))
     }
+
+    /// Shows the errors in the files that the scene uses, and says whether there were none.
+    fn open_scene(&self, scene: &str) -> Result<(Project, bool), Failure> {
+        let (project, checked) = self.open_checked()?;
+        let uses = project.uses([crate::tree::FileId::scene(scene)]);
+        let errors =
+            checked.errors_in(&uses).inspect(|error| warn(format_args!("error: {error}"))).count();
+        Ok((project, errors == 0))
+    }
+}
+
+/// Adds up the reports in these files, of which there is at least one.
+fn add_up<R>(
+    paths: &[PathBuf],
+    open: fn(&Path) -> Result<R, String>,
+    add: fn(&mut R, R) -> Result<(), String>,
+) -> Result<R, String> {
+    paths[1..].iter().try_fold(open(&paths[0])?, |mut all, path| {
+        add(&mut all, open(path)?).map_err(|cause| {
+            format!("{} cannot be added to the reports before it: {cause}", path.display())
+        })?;
+        Ok(all)
+    })
+}
+
+fn write_report(path: Option<PathBuf>, text: impl FnOnce() -> String) -> Result<(), String> {
+    let Some((path, text)) = path.map(|path| (path, text())) else { return Ok(()) };
+    ensure_within(&path, &text, crate::tree::limits::FILE_BYTES)?;
+    write_text(&path, &text)
 }
 
 /// Prints a line. A reader that has gone away, as `head` does, is no error.
@@ -134,6 +166,7 @@ pub fn main() -> ExitCode {
         (Some(Command::Run(run)), _) => run.run(&project),
         (Some(Command::Test(test)), _) => test.run(&project),
         (Some(Command::Sweep(sweep)), _) => sweep.run(&project),
+        (Some(Command::Prove(prove)), _) => prove.run(&project),
         (Some(Command::Export(export)), _) => export.run(&project),
         (Some(Command::Import(import)), _) => import.run(&project),
         (Some(Command::Translate(translate)), _) => translate.run(&project),

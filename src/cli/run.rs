@@ -69,7 +69,9 @@ impl Run {
             Some(path) => {
                 preview::Run::open(path, &Project::open(&folder.root).map_err(Failure::WrongCall)?)?
             }
-            None => preview::Run::new(folder.open()?, &self.scene.unwrap_or_default(), self.seed),
+            None => {
+                preview::Run::unattended(folder.open()?, &self.scene.unwrap_or_default(), self.seed)
+            }
         };
         if let Some(language) = &self.language {
             run.project = run

@@ -3,11 +3,10 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use super::run::Length;
-use super::{Failure, ProjectFolder, say, warn};
+use super::{Failure, ProjectFolder, add_up, say, write_report};
+use crate::project::Output;
 use crate::project::scene::Stage;
-use crate::project::{Output, ensure_within, write_text};
 use crate::sweep::{self, MOST_SEEDS, Report};
-use crate::tree::{FileId, limits};
 
 #[derive(clap::Args)]
 pub struct Sweep {
@@ -30,7 +29,7 @@ pub struct Sweep {
     add: Vec<PathBuf>,
 }
 
-fn seeds(text: &str) -> Result<RangeInclusive<u64>, String> {
+pub fn seeds(text: &str) -> Result<RangeInclusive<u64>, String> {
     let ends = text
         .split_once("..")
         .and_then(|(first, last)| Some((first.trim().parse().ok()?, last.trim().parse().ok()?)));
@@ -48,37 +47,18 @@ impl Sweep {
         folder.ensure_room_for(Output::Sweep, self.json.as_ref())?;
         let (report, is_sound) = match self.scene.zip(self.seeds) {
             Some((scene, seeds)) => {
-                let (project, checked) = folder.open_checked()?;
+                let (project, is_sound) = folder.open_scene(&scene)?;
                 let ticks = self.length.ticks(Stage::new(&project, &scene)?.clock);
-                let uses = project.uses([FileId::scene(&scene)]);
-                let errors = checked
-                    .errors_in(&uses)
-                    .inspect(|error| warn(format_args!("error: {error}")))
-                    .count();
                 (
                     sweep::Sweep { project, scene, seeds, ticks, threads: self.threads }
                         .run(&Default::default())?,
-                    errors == 0,
+                    is_sound,
                 )
             }
-            None => (add_up(&self.add)?, true),
+            None => (add_up(&self.add, Report::open, Report::add)?, true),
         };
         say(&report);
-        if let Some(path) = &self.json {
-            let text = report.write();
-            ensure_within(path, &text, limits::FILE_BYTES)?;
-            write_text(path, &text)?;
-        }
+        write_report(self.json, || report.write())?;
         Failure::unless(is_sound && report.is_clean())
     }
-}
-
-fn add_up(paths: &[PathBuf]) -> Result<Report, String> {
-    let mut all = Report::open(&paths[0])?;
-    for path in &paths[1..] {
-        all.add(Report::open(path)?).map_err(|cause| {
-            format!("{} cannot be added to the reports before it: {cause}", path.display())
-        })?;
-    }
-    Ok(all)
 }

@@ -9,6 +9,9 @@ use crate::tree::{FileKind, did_you_mean};
 pub struct Test {
     /// One playtest, or a folder of them [default: all]
     name: Option<String>,
+    /// Play each with every one of these seeds in place of its own, such as 1..100
+    #[arg(long, value_name = "A..B", value_parser = super::sweep::seeds)]
+    seeds: Option<std::ops::RangeInclusive<u64>>,
     /// Also write the results to this file, as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
@@ -43,7 +46,10 @@ impl Test {
         }
         let outcomes: Vec<_> = names
             .iter()
-            .map(|name| playtest::run(&project, name))
+            .map(|name| match self.seeds.clone() {
+                Some(seeds) => playtest::run_with_seeds(&project, name, seeds),
+                None => playtest::run(&project, name),
+            })
             .inspect(|outcome| say(outcome))
             .collect();
         let failed = outcomes.iter().filter(|outcome| outcome.failure.is_some()).count();

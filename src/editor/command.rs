@@ -153,7 +153,7 @@ commands! {
     ItemTool: Scene, Scene, "Place items to pick up", PLANT, NONE I;
     UsableTool: Scene, Scene, "Place things to use", BED, NONE U;
     RemoveThing: Scene, Thing, "Remove it from the scene", TRASH, NONE Delete;
-    SceneSettings: Scene, Scene, "Scene settings and events", GEAR, NONE Escape;
+    SceneSettings: Scene, Scene, "Scene settings, events and rules", GEAR, NONE Escape;
 
     DrawWorkspace: View, Nothing, "The workspace for drawing", PENCIL_SIMPLE, CTRL Num1;
     PlayWorkspace: View, Nothing, "The workspace for playing", GAME_CONTROLLER, CTRL Num2;
@@ -183,6 +183,7 @@ commands! {
     ToNow: Debug, Past, "Back to the present", ARROW_LINE_RIGHT;
     GoOnFromHere: Debug, Past, "Save, and replay the run up to here", GIT_BRANCH;
     SaveRun: Debug, Run, "Save this run…", DOWNLOAD_SIMPLE;
+    KeepRun: Debug, Run, "Make a playtest of this run", CHECKS;
     OpenRun: Debug, Nothing, "Open a run…", FOLDER_OPEN;
     BreakOnEntry: Debug, Node, "Pause when this node is entered", HAND_PALM, NONE F9;
     BreakOnExit: Debug, Node, "Pause when this node ends", HAND_PALM, SHIFT F9;
@@ -191,6 +192,7 @@ commands! {
     StepOut: Debug, Halt, "Step out of the call", ARROW_LINE_UP, SHIFT F11;
     RunPlaytests: Debug, Nothing, "Run the playtests", CHECKS, CTRL T;
     OpenSweep: Debug, Nothing, "Sweep many seeds…", DICE_FIVE;
+    OpenProof: Debug, Nothing, "Prove the scene's rules…", SEAL_CHECK;
     StartPage: Help, Nothing, "Start page and templates", HOUSE;
     Tutorial: Help, Nothing, "Tutorial", GRADUATION_CAP;
     Manual: Help, Nothing, "Manual", BOOK;

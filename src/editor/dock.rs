@@ -26,7 +26,7 @@ fn standard(arrangement: Arrangement) -> Dock {
     let first = match arrangement {
         Arrangement::Draw => vec![Tree, Preview, Days],
         Arrangement::Play => vec![Tree, Script, Days],
-        Arrangement::Test => vec![Tree, Script, Preview],
+        Arrangement::Test => vec![Tree, Script, Preview, Inspector],
         Arrangement::All => vec![Tree, Days],
     };
     let (mut dock, root) = (DockState::new(first), NodeIndex::root());
@@ -47,7 +47,7 @@ fn standard(arrangement: Arrangement) -> Dock {
             panes.split_right(bottom, 0.5, vec![Log, Why, Breakpoints, Profile]);
         }
         Arrangement::Test => {
-            let [rest, _] = panes.split_left(root, 0.38, vec![Playtests, Sweep]);
+            let [rest, _] = panes.split_left(root, 0.34, vec![Proof, Playtests, Sweep]);
             let [_, bottom] = panes.split_below(rest, 0.66, vec![Timeline, Log, Problems]);
             panes.split_right(bottom, 0.55, vec![Why, Agent]);
         }
@@ -56,8 +56,11 @@ fn standard(arrangement: Arrangement) -> Dock {
             panes.split_below(left, 0.45, vec![Palette, Agent]);
             let [centre, right] = panes.split_right(rest, 0.775, vec![Inspector, Reference]);
             panes.split_below(right, 0.62, vec![Why, Profile]);
-            let [top, bottom] =
-                panes.split_below(centre, 0.62, vec![Timeline, Detail, Script, Playtests, Sweep]);
+            let [top, bottom] = panes.split_below(
+                centre,
+                0.62,
+                vec![Timeline, Detail, Script, Playtests, Sweep, Proof],
+            );
             panes.split_right(top, 0.6, vec![Preview]);
             panes.split_right(bottom, 0.6, vec![Log, Problems, Breakpoints]);
         }

@@ -42,7 +42,7 @@ fn kinds() -> String {
                     .iter()
                     .filter_map(|word| Some((word.as_str()?.to_owned(), json!(true))))
                     .collect();
-                (!words.is_empty()).then(|| (field, words))
+                (!words.is_empty()).then_some((field, words))
             });
         format!(
             "  [{}] = {{ rule = require({}), children = {}, amount = {}, choices = {} }},\n",

@@ -32,7 +32,7 @@ pub struct Traces {
 impl Body {
     /// Where it would aim at something that it sees there: off by up to its aim error.
     pub fn aim(&mut self, seen: Point) -> Point {
-        let error = (2.0 * self.random.choose(Choice::Fraction) - 1.0) * self.spec.aim_error;
+        let error = (2.0 * self.random.choose(Choice::Noise) - 1.0) * self.spec.aim_error;
         self.at + direction(error).rotate(seen - self.at)
     }
 }

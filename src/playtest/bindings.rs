@@ -115,6 +115,9 @@ fn doing(binder: &Binder) -> mlua::Result<()> {
         ))
     })?;
     binder.offer("give", |_, session, input: Value| session.give(read(&input)?))?;
+    binder.offer("walk_to", |_, session, (place, ticks): (Value, u64)| {
+        session.walk_to(&read(&place)?, ticks)
+    })?;
     binder.offer("interact", |_, session, (name, ticks): (Value, u64)| {
         session.interact(&read::<String>(&name)?, ticks)
     })?;

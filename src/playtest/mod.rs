@@ -2,6 +2,7 @@
 //! Each runs in a sandbox of its own, apart from the scene's scripts.
 
 mod bindings;
+mod from_run;
 mod junit;
 mod session;
 mod sign;
@@ -11,6 +12,7 @@ use std::fmt;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+pub use from_run::from_run;
 pub use junit::junit;
 
 use crate::Library;
@@ -30,6 +32,8 @@ pub struct Outcome {
     pub losses: Vec<String>,
     pub ticks: u64,
     pub took: Duration,
+    /// With how many seeds it failed, and with how many it was played, if it was given seeds.
+    pub seeds: Option<[u64; 2]>,
     pub failure: Option<Failure>,
 }
 
@@ -47,10 +51,16 @@ pub struct Failure {
 
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let seeds = self
+            .seeds
+            .map(|[failed, all]| {
+                format!(", with {} of {all} seeds", if failed > 0 { failed } else { all })
+            })
+            .unwrap_or_default();
         match &self.failure {
-            None => write!(f, "ok    {} ({} ticks)", self.name, self.ticks)?,
+            None => write!(f, "ok    {} ({} ticks){seeds}", self.name, self.ticks)?,
             Some(failure) => {
-                write!(f, "FAIL  {}\n  {}", self.name, self.headline(failure))?;
+                write!(f, "FAIL  {}{seeds}\n  {}", self.name, self.headline(failure))?;
                 failure.circumstances.iter().try_for_each(|line| write!(f, "\n  {line}"))?;
                 self.printed.iter().try_for_each(|line| write!(f, "\n  printed: {line}"))?;
             }
@@ -67,16 +77,40 @@ impl Outcome {
 }
 
 pub fn run(project: &Project, name: &str) -> Outcome {
+    run_with(project, name, None)
+}
+
+/// Plays it once with each seed in place of its own. The outcome is that of the first failure, if there is any.
+pub fn run_with_seeds(
+    project: &Project,
+    name: &str,
+    seeds: std::ops::RangeInclusive<u64>,
+) -> Outcome {
+    let mut all = Outcome::default();
+    for seed in seeds {
+        let one = run_with(project, name, Some(seed));
+        let [failed, played] = all.seeds.unwrap_or_default();
+        let (seeds, ticks, took) = (
+            Some([failed + u64::from(one.failure.is_some()), played + 1]),
+            all.ticks + one.ticks,
+            all.took + one.took,
+        );
+        all = Outcome { seeds, ticks, took, ..if all.failure.is_some() { all } else { one } };
+    }
+    all
+}
+
+fn run_with(project: &Project, name: &str, seed: Option<u64>) -> Outcome {
     let (began, own, file) = (Instant::now(), project.clone(), FileId::playtest(name));
     let path = project.shown_path(&file);
-    let outcome = supervise(move || play(own, &file)).unwrap_or_else(|lost| Outcome {
+    let outcome = supervise(move || play(own, &file, seed)).unwrap_or_else(|lost| Outcome {
         failure: Some(Failure { words: lost.to_string(), ..Failure::default() }),
         ..Outcome::default()
     });
     Outcome { name: name.to_owned(), path, took: began.elapsed(), ..outcome }
 }
 
-fn play(project: Project, file: &FileId) -> Outcome {
+fn play(project: Project, file: &FileId, seed: Option<u64>) -> Outcome {
     let source = match project.files.get(file).map(|file| file.content.clone()) {
         Some(Ok(Content::Script(source))) => Ok(source),
         Some(Err(problem)) => {
@@ -84,7 +118,7 @@ fn play(project: Project, file: &FileId) -> Outcome {
         }
         _ => Err(LuaFault::new("there is no such playtest")),
     };
-    let session = Rc::new(RefCell::new(Session::new(project)));
+    let session = Rc::new(RefCell::new(Session::new(project, seed)));
     let played = source.and_then(|source| {
         let library = Library::blank()?;
         let native = bindings::natives(&library, &session)?;

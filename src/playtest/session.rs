@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Failure;
-use super::sign::{Sign, is_called};
+use super::sign::{Place, Sign, is_called};
 use crate::NodeInfo;
 use crate::nav::BodyId;
 use crate::preview::{Happening, Input, Record, Run, Simulation, shown};
@@ -23,6 +23,8 @@ type Verdict<T = ()> = Result<T, String>;
 #[derive(Default)]
 pub struct Session {
     project: Project,
+    /// It takes the place of any that the playtest gives.
+    seed: Option<u64>,
     simulation: Option<Simulation>,
     nodes: Vec<Arc<NodeInfo>>,
     /// The same nodes, with the words on their cards as their labels.
@@ -41,8 +43,8 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(project: Project) -> Self {
-        Self { project, ..Self::default() }
+    pub fn new(project: Project, seed: Option<u64>) -> Self {
+        Self { project, seed, ..Self::default() }
     }
 
     pub fn simulation(&self) -> Verdict<&Simulation> {
@@ -65,8 +67,9 @@ impl Session {
             Default::default();
         self.loads += 1;
         self.ensure_time()?;
-        let simulation = Simulation::replay(&Run::new(self.project.clone(), scene, seed))
-            .map_err(|error| error.to_string())?;
+        let simulation =
+            Simulation::replay(&Run::new(self.project.clone(), scene, self.seed.unwrap_or(seed)))
+                .map_err(|error| error.to_string())?;
         self.cards = simulation.cards().map_err(|error| error.to_string())?;
         self.nodes = simulation.nodes().map_err(|error| error.to_string())?;
         self.simulation = Some(simulation);
@@ -82,7 +85,7 @@ impl Session {
         }
     }
 
-    /// Any error in the scene's own scripts fails the playtest.
+    /// A broken rule fails the playtest, and so does any error in the scene's own scripts.
     fn work(&mut self, work: impl FnOnce(&mut Simulation) -> Result<(), crate::Error>) -> Verdict {
         self.simulation()?;
         let Some(simulation) = &mut self.simulation else { return Ok(()) };
@@ -91,6 +94,10 @@ impl Session {
             if let (Happening::Error(error), Ok(())) = (&record.what, &verdict) {
                 (verdict, self.subject) =
                     (Err(format!("a script had an error: {error}")), error.agent.clone());
+            }
+            if let (Happening::Broken { words, .. }, Ok(())) = (&record.what, &verdict) {
+                (verdict, self.subject) =
+                    (Err(words.clone()), record.agent.as_deref().map(str::to_owned));
             }
             if let (Happening::LeftOut(words), Some(agent)) = (&record.what, &record.agent) {
                 self.losses.insert(format!("{}: {words}", crate::nav::kind_of(agent)));
@@ -149,16 +156,47 @@ impl Session {
         self.work(|simulation| simulation.input(input))
     }
 
+    fn player(&self) -> Verdict<(BodyId, Arc<str>)> {
+        let world = self.simulation()?.world();
+        let player = world.nav.bodies().find(|body| world.agents[body.id.index()].player);
+        player
+            .map(|body| (body.id, body.name.clone()))
+            .ok_or_else(|| "this needs an agent that you play, and the scene has none".to_owned())
+    }
+
+    /// Runs until the player's agent has walked to a place, or to a point.
+    pub fn walk_to(&mut self, place: &Place, ticks: u64) -> Verdict {
+        let (id, player) = self.player()?;
+        let goal = place.point(&self.simulation()?.world())?;
+        self.subject = Some(player.to_string());
+        let mut is_sent = false;
+        for _ in 0..ticks {
+            if !is_sent && !self.simulation()?.world()[id].held {
+                (self.cursor, is_sent) = (self.history.len(), true);
+                self.give(Input::GoTo(goal))?;
+            }
+            self.step()?;
+            let body = &self.simulation()?.world()[id];
+            match body.at.distance(goal) {
+                _ if !is_sent || body.motion.is_some() => {}
+                ..=1.0 => return Ok(()),
+                far => {
+                    return Err(format!(
+                        "expected {player} to walk to {place}, but the walk ended {far:.1} cells short of it"
+                    ));
+                }
+            }
+        }
+        Err(format!(
+            "expected {player} to walk to {place} {}, but it did not happen",
+            self.within(ticks)?
+        ))
+    }
+
     /// Runs until the player's agent has walked up to `name`, and has interacted with it.
     pub fn interact(&mut self, name: &str, ticks: u64) -> Verdict {
+        let (id, player) = self.player()?;
         let world = self.simulation()?.world();
-        let player = world
-            .nav
-            .bodies()
-            .find(|body| world.agents[body.id.index()].player)
-            .map(|body| (body.id, body.name.clone()));
-        let (id, player) =
-            player.ok_or("interact needs an agent that you play, and this scene has none")?;
         if !name.is_empty() && world.find(name).is_none() && world.props_called(name).is_empty() {
             let things = world.prop_specs.iter().flat_map(|spec| [&*spec.kind, &*spec.name]);
             return Err(format!(

@@ -98,10 +98,41 @@ impl Ending {
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "a place is a name, or { x, y }")]
-enum Place {
+pub enum Place {
     Named(String),
     Pair([f64; 2]),
     Fields { x: f64, y: f64 },
+}
+
+impl Place {
+    pub fn point(&self, world: &World) -> Result<Point, String> {
+        match self {
+            Self::Pair([x, y]) | Self::Fields { x, y } => Ok(Point::new(*x, *y)),
+            Self::Named(name) => {
+                world.target_named(name).map(|target| world.locate(target)).ok_or_else(|| {
+                    let names = world
+                        .nav
+                        .landmarks
+                        .spots()
+                        .map(String::as_str)
+                        .chain(world.bodies().map(|body| &*body.name));
+                    format!(
+                        "this scene has no place, zone or agent \"{name}\"{}",
+                        did_you_mean(name, names)
+                    )
+                })
+            }
+        }
+    }
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Named(name) => f.write_str(name),
+            Self::Pair([x, y]) | Self::Fields { x, y } => write!(f, "({x}, {y})"),
+        }
+    }
 }
 
 /// Whether `name` is that agent's, or is what it is a copy of.
@@ -178,18 +209,7 @@ impl Sign {
                     Ok(())
                 }
             }
-            What::At { place: Place::Named(name), .. } if world.target_named(name).is_none() => {
-                let names = world
-                    .nav
-                    .landmarks
-                    .spots()
-                    .map(String::as_str)
-                    .chain(world.bodies().map(|body| &*body.name));
-                Err(format!(
-                    "this scene has no place, zone or agent \"{name}\"{}",
-                    did_you_mean(name, names)
-                ))
-            }
+            What::At { place, .. } => place.point(world).map(drop),
             What::Uses { thing } | What::Queues { thing }
                 if world.props_called(thing).is_empty() =>
             {
@@ -316,10 +336,7 @@ impl Sign {
             What::Notifies { message, data } => format!("tell the server {message}{}", with(data)),
             What::Prints { text } => format!("print “{text}”"),
             What::Running { node } => format!("be running “{node}”"),
-            What::At { place: Place::Named(name), .. } => format!("be at {name}"),
-            What::At { place: Place::Pair([x, y]) | Place::Fields { x, y }, .. } => {
-                format!("be at ({x}, {y})")
-            }
+            What::At { place, .. } => format!("be at {place}"),
             What::Has { key, value } => format!("have {key} = {}", shown(value)),
             What::Shares { key, value } => {
                 return format!("the world {lead} have {key} = {}", shown(value));

@@ -9,6 +9,7 @@ use super::run::{Cue, Texts};
 use super::{Happening, Simulation};
 use crate::nav::motion::{Aim, Drive, MoveTo};
 use crate::nav::{BodyId, Point, Target};
+use crate::project::scene::Surprise;
 use crate::runtime::data;
 use crate::tree::Json;
 use crate::world::Answers;
@@ -58,6 +59,14 @@ pub enum Input {
     CarryOn(bool),
     /// Files that were saved during the run.
     Reload(Texts),
+    /// Whether stand-ins play the players' agents.
+    StandIn(bool),
+    Surprise(Surprise),
+    /// The next turn of the scene's event with this index falls in this tick.
+    Reschedule {
+        event: usize,
+        tick: u64,
+    },
 }
 
 impl Simulation {
@@ -71,6 +80,7 @@ impl Simulation {
         let (tick, cues) = (self.clock().tick, &mut self.run.cues);
         Arc::make_mut(cues).splice(self.cues_played.., [Cue { tick, input }]);
         self.cues_played += 1;
+        Arc::make_mut(&mut self.run.decisions).retain(|decision| decision.tick <= tick);
         // From here on it is another run than the one that it replayed.
         self.run.checkpoints = Arc::default();
     }
@@ -118,6 +128,22 @@ impl Simulation {
             }
             Input::SaveAndRestore => self.save_and_restore(true)?,
             Input::SaveAndRestoreWithoutIds => self.save_and_restore(false)?,
+            Input::StandIn(is_on) => self.set_stand_ins(is_on)?,
+            Input::Surprise(surprise) => self.spring(&surprise)?,
+            Input::Reschedule { event, tick } => {
+                self.schedule.reschedule(event, tick);
+                let name = self
+                    .stage
+                    .scene
+                    .events
+                    .get(event)
+                    .map(|event| event.title())
+                    .unwrap_or_default();
+                self.state.record(
+                    None,
+                    Happening::Twist(format!("{name} is to come at {}", self.clock().at(tick))),
+                );
+            }
             Input::CarryOn(true) => self.reloading = Reloading::CarryOn,
             Input::CarryOn(false) => self.reloading = Reloading::StartAgain,
             Input::Reload(texts) => self.swap_code(
@@ -125,6 +151,31 @@ impl Simulation {
             )?,
         }
         Ok(())
+    }
+
+    fn spring(&mut self, surprise: &Surprise) -> Result<(), Error> {
+        self.state.record(None, Happening::Twist(surprise.words()));
+        let whom = self.bodies_called(surprise.remove.as_ref().unwrap_or(&surprise.to));
+        for (key, value) in surprise.set.iter().flatten() {
+            let boards = match surprise.to.is_empty() {
+                true => vec![self.library.shared().clone()],
+                false => whom
+                    .iter()
+                    .map(|id| self.state.actors.borrow()[id.index()].bb.clone())
+                    .collect(),
+            };
+            boards.iter().try_for_each(|board| {
+                board.raw_set(key.as_str(), data::to_lua(self.library.lua(), value)?)
+            })?;
+        }
+        for id in whom {
+            surprise
+                .event
+                .iter()
+                .try_for_each(|event| self.announce(id, event, &surprise.data, None))?;
+            surprise.remove.iter().for_each(|_| self.state.world.borrow_mut().remove(id));
+        }
+        if surprise.save { self.save_and_restore(true) } else { Ok(()) }
     }
 
     fn console(&self, id: BodyId, lua: String) {

@@ -76,6 +76,10 @@ impl Log {
                 });
                 return self.errors.last();
             }
+            Happening::Broken { words, .. } => {
+                self.errors.push(entry(Topic::Error, words.clone()));
+                return self.errors.last();
+            }
             Happening::Enter(_) | Happening::Exit(..) => Topic::Action,
             Happening::Event { .. } | Happening::Notify { .. } => Topic::Event,
             Happening::Print(_) => Topic::Print,
@@ -84,6 +88,7 @@ impl Log {
                 Topic::Note
             }
             Happening::Note(_)
+            | Happening::Twist(_)
             | Happening::Final { .. }
             | Happening::Restored
             | Happening::LeftOut(_)

@@ -37,6 +37,14 @@ pub enum Happening {
     },
     /// Something that Pleach itself has to say, such as why a file was not reloaded.
     Note(String),
+    /// Something that a proof made happen, which the seed alone would not have.
+    Twist(String),
+    /// The scene's rule with this index. It `is_late` if all that it has done is miss its deadline.
+    Broken {
+        rule: usize,
+        is_late: bool,
+        words: String,
+    },
     Reloaded {
         files: Vec<FileId>,
         words: String,
@@ -81,7 +89,11 @@ impl Record {
             Happening::Notify { message, data } => {
                 ("notify", json!({ "message": message, "data": data }))
             }
+            Happening::Broken { rule, words, .. } => {
+                ("broken", json!({ "rule": rule + 1, "message": words }))
+            }
             Happening::Note(_)
+            | Happening::Twist(_)
             | Happening::Reloaded { .. }
             | Happening::Restored
             | Happening::LeftOut(_)
@@ -190,6 +202,8 @@ impl Record {
             Happening::Print(text)
             | Happening::Note(text)
             | Happening::LeftOut(text)
+            | Happening::Twist(text)
+            | Happening::Broken { words: text, .. }
             | Happening::Reloaded { words: text, .. } => text.clone(),
             Happening::Restored => "Saved and restored".to_owned(),
             Happening::Console { lua, answer: Ok(value) } => {

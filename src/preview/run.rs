@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Input, checkpoints};
+use super::{Decision, Input, checkpoints};
 use crate::project::{Content, Output, Project, ensure_within, read_text, write_text};
 use crate::tree::json::{self, Fault, Format};
 use crate::tree::{FileId, FileKind, Problem, limits};
@@ -30,6 +30,8 @@ pub struct Run {
     pub ticks: u64,
     /// In order. Some may lie beyond `ticks`.
     pub cues: Arc<Vec<Cue>>,
+    /// The draws that do not go as the seed has them.
+    pub decisions: Arc<Vec<Decision>>,
     /// What happened in it, if it has been played. Some may lie beyond `ticks`.
     pub checkpoints: Arc<Vec<u32>>,
 }
@@ -82,6 +84,8 @@ struct RunFile {
     seed: u64,
     ticks: u64,
     inputs: Vec<Cue>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    decisions: Vec<Decision>,
     files: Texts,
     /// Eight hexadecimal digits each. Version 1 has none.
     #[serde(default)]
@@ -93,6 +97,21 @@ impl Run {
         Self { project, scene: scene.to_owned(), seed, ..Self::default() }
     }
 
+    /// As [`new`](Self::new), with nobody to play the players but their stand-ins.
+    pub fn unattended(project: Project, scene: &str, seed: u64) -> Self {
+        let has_player =
+            project.scene(scene).is_some_and(|scene| scene.agents.iter().any(|agent| agent.player));
+        let cues =
+            Vec::from_iter(has_player.then_some(Cue { tick: 0, input: Input::StandIn(true) }));
+        Self { cues: cues.into(), ..Self::new(project, scene, seed) }
+    }
+
+    /// Stands for the texts of the scene, its trees and its scripts.
+    pub fn fingerprint(&self) -> String {
+        let texts = serde_json::to_value(self.texts()).unwrap_or_default();
+        format!("{:013x}", crate::chance::derive_seed(0, &texts.to_string()))
+    }
+
     /// The same seed and inputs, with these files from the very start.
     pub fn with_files(&self, project: Project) -> Self {
         let cues = self.cues.iter().filter(|cue| !matches!(cue.input, Input::Reload(_)));
@@ -101,6 +120,7 @@ impl Run {
             scene: self.scene.clone(),
             cues: Arc::new(cues.cloned().collect()),
             checkpoints: Arc::default(),
+            decisions: self.decisions.clone(),
             ..*self
         }
     }
@@ -121,6 +141,7 @@ impl Run {
             seed,
             ticks,
             inputs: self.cues.to_vec(),
+            decisions: self.decisions.to_vec(),
             files: self.texts(),
             checkpoints,
         };
@@ -144,7 +165,7 @@ impl Run {
     }
 
     fn read(text: &str, project: &Project) -> Result<Self, Fault> {
-        let RunFile { scene, seed, ticks, inputs, files, checkpoints } =
+        let RunFile { scene, seed, ticks, inputs, decisions, files, checkpoints } =
             FORMAT.open(json::parse(text)?)?;
         let checkpoint = |at| u32::from_str_radix(checkpoints.get(at..at + 8)?, 16).ok();
         let checkpoints: Option<Vec<_>> =
@@ -155,6 +176,10 @@ impl Run {
         if let Some(index) = inputs.windows(2).position(|pair| pair[0].tick > pair[1].tick) {
             return Err(Fault::new("the inputs are not in the order of their ticks")
                 .at(vec!["inputs".into(), (index + 1).into()]));
+        }
+        if let Some(index) = decisions.iter().position(|one| !(0.0..1.0).contains(&one.fraction)) {
+            return Err(Fault::new("a fraction must be at least 0, and below 1")
+                .at(vec!["decisions".into(), index.into()]));
         }
         let mut project = project.clone();
         project.files.retain(|file, _| file.kind == FileKind::Map);
@@ -167,6 +192,7 @@ impl Run {
             seed,
             ticks,
             cues: inputs.into(),
+            decisions: decisions.into(),
             checkpoints: checkpoints.into(),
         })
     }

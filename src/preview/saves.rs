@@ -59,6 +59,8 @@ impl Simulation {
             }
             self.state.current.set(None);
         }
+        let tick = self.clock().tick;
+        self.stand_ins.iter_mut().for_each(|stand_in| stand_in.start_afresh(tick));
         self.state.record(None, Happening::Restored);
         Ok(())
     }

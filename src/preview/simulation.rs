@@ -2,16 +2,19 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use mlua::Value;
 
 use super::api::{SceneState, addressee};
 use super::debug::Debugger;
 use super::host::Host;
+use super::judge::Judge;
 use super::node_path::key;
 use super::saves::Names;
 use super::snapshot::Results;
-use super::{Departure, Happening, Record, Run};
+use super::stand_in::StandIn;
+use super::{Departure, Happening, Observer, Record, Run, Setup};
 use crate::chance::derive_seed;
 use crate::nav::{BodyId, Clock};
 use crate::prefetch::prefetch;
@@ -19,7 +22,7 @@ use crate::project::Project;
 use crate::project::scene::{Agent, Schedule, Stage};
 use crate::runtime::data;
 use crate::trace::{Level, What};
-use crate::tree::{FileId, Json, Meta, Type};
+use crate::tree::{Json, Meta, Type};
 use crate::world::World;
 use crate::{Brain, Error, Library, Message, Reloading, Spawn};
 
@@ -36,13 +39,17 @@ pub struct Simulation {
     pub(super) reloading: Reloading,
     /// Indexed by body id.
     pub(crate) brains: Vec<Vec<Brain>>,
-    pub(super) tree_names: Vec<std::sync::Arc<[String]>>,
+    pub(super) tree_names: Vec<Arc<[String]>>,
     pub(super) host: Option<Host>,
     pub(super) results: Rc<Results>,
     pub(super) debugger: Option<Rc<Debugger>>,
     /// The agent whose brains give their reasons.
     pub(super) explained: Option<BodyId>,
-    schedule: Schedule,
+    pub(crate) schedule: Schedule,
+    pub(super) setup: Arc<Setup>,
+    pub(super) observer: Option<Observer>,
+    pub(super) judge: Judge,
+    pub(super) stand_ins: Vec<StandIn>,
     /// The bodies that each entry of the scene's agents became.
     groups: HashMap<String, Vec<BodyId>>,
     /// The quests of each of those entries.
@@ -54,21 +61,13 @@ pub struct Simulation {
 impl Simulation {
     /// Sets the scene up, before its first tick.
     pub fn new(project: &Project, scene: &str, seed: u64) -> Result<Self, Error> {
-        let stage = Stage::new(project, scene).map_err(|problem| Error::invalid([problem]))?;
-        let uses = project.uses([FileId::scene(scene)]);
-        let unreadable =
-            uses.0.iter().filter_map(|file| project.files.get(file)?.content.clone().err());
-        let errors: Vec<_> = stage
-            .problems
-            .iter()
-            .filter(|problem| problem.is_error())
-            .cloned()
-            .chain(unreadable)
-            .collect();
-        if !errors.is_empty() {
-            return Err(Error::invalid(errors));
-        }
-        let library = Library::load(&project.bundle(&uses))?;
+        Self::start(&Setup::new(project, scene)?, Run::new(project.clone(), scene, seed), None)
+    }
+
+    /// Sets up a run of the scene that `setup` was made for. Its cues are played as their ticks come.
+    pub fn start(setup: &Arc<Setup>, run: Run, observer: Option<Observer>) -> Result<Self, Error> {
+        let (stage, seed) = (setup.stage.clone(), run.seed);
+        let library = Library::load(&setup.bundle)?;
         library.set_memory_limit(MEMORY);
         library.seed_callbacks(derive_seed(seed, "host"));
         for (key, value) in &stage.scene.shared {
@@ -77,7 +76,11 @@ impl Simulation {
         let state = SceneState::new(&library, stage.world(seed), stage.templates.clone())?;
         library.set_object_ids(Names(state.clone()));
         let mut simulation = Self {
-            project: project.clone(),
+            project: setup.project.clone(),
+            setup: setup.clone(),
+            observer,
+            judge: Judge::default(),
+            stand_ins: Vec::new(),
             schedule: Schedule::new(&stage.scene.events, stage.clock, seed),
             results: Rc::default(),
             brains: Vec::new(),
@@ -87,7 +90,7 @@ impl Simulation {
             host: None,
             debugger: None,
             explained: None,
-            run: Run::new(project.clone(), scene, seed),
+            run,
             cues_played: 0,
             reloading: Reloading::StartAgain,
             stage,
@@ -95,15 +98,19 @@ impl Simulation {
             library,
         };
         simulation.listen();
-        simulation.populate()?;
-        simulation.start_host()?;
-        simulation.come_and_go()?;
+        simulation.start_judging();
+        simulation.deciding(0, |simulation| {
+            simulation.populate()?;
+            simulation.start_host()?;
+            simulation.come_and_go()
+        })?;
+        simulation.admit_newcomers();
         Ok(simulation)
     }
 
-    /// Sets the run's scene up. Its cues are played as their ticks come, and it keeps checkpoints and captions.
+    /// As [`start`](Self::start), for a run that people read: it keeps checkpoints and captions.
     pub fn replay(run: &Run) -> Result<Self, Error> {
-        let simulation = Self::new(&run.project, &run.scene, run.seed)?;
+        let simulation = Self::start(&Setup::new(&run.project, &run.scene)?, run.clone(), None)?;
         simulation.state.checkpoints.replace(Some(Default::default()));
         simulation
             .state
@@ -112,7 +119,7 @@ impl Simulation {
             .insert(Default::default())
             .read(&run.project, &simulation.library);
         simulation.library.trace(Level::Params);
-        Ok(Self { run: run.clone(), ..simulation })
+        Ok(simulation)
     }
 
     /// What would replay it up to now.
@@ -131,7 +138,7 @@ impl Simulation {
     }
 
     /// Every node that an agent of the scene could run, once.
-    pub fn nodes(&self) -> Result<Vec<std::sync::Arc<crate::NodeInfo>>, Error> {
+    pub fn nodes(&self) -> Result<Vec<Arc<crate::NodeInfo>>, Error> {
         let trees: BTreeSet<&String> =
             self.stage.scene.all_agents().flat_map(|agent| &agent.trees).collect();
         let (mut nodes, mut seen) = (Vec::new(), HashSet::new());
@@ -144,13 +151,20 @@ impl Simulation {
     }
 
     /// As [`nodes`](Self::nodes), with the words on their cards as their labels.
-    pub fn cards(&self) -> Result<Vec<std::sync::Arc<crate::NodeInfo>>, Error> {
+    pub fn cards(&self) -> Result<Vec<Arc<crate::NodeInfo>>, Error> {
         let (mut captions, mut nodes) = (super::captions::Captions::default(), self.nodes()?);
         captions.read(&self.project, &self.library);
-        nodes
-            .iter_mut()
-            .for_each(|node| std::sync::Arc::make_mut(node).label = captions.card(node));
+        nodes.iter_mut().for_each(|node| Arc::make_mut(node).label = captions.card(node));
         Ok(nodes)
+    }
+
+    /// The words on a node's card, or in a run that keeps no captions its label.
+    pub fn card(&self, node: &crate::NodeInfo) -> String {
+        self.state
+            .captions
+            .borrow()
+            .as_ref()
+            .map_or_else(|| node.label.clone(), |captions| captions.card(node))
     }
 
     fn listen(&self) {
@@ -300,12 +314,17 @@ impl Simulation {
 
     /// Runs one tick. An error means that the run cannot go on.
     pub fn step(&mut self) -> Result<(), Error> {
+        self.deciding(self.clock().tick + 1, Self::tick)
+    }
+
+    fn tick(&mut self) -> Result<(), Error> {
         self.play_cues()?;
         self.state.world.borrow_mut().nav.clock.tick += 1;
         let clock = self.clock();
         self.post_scheduled(clock.tick)?;
         self.come_and_go()?;
         self.deliver()?;
+        self.move_stand_ins();
         // The hero goes first, and the others only once it has done something that costs a turn.
         let hero = self.stage.scene.turns.as_ref().and_then(|turns| self.world().find(&turns.hero));
         if hero.map_or(Ok(true), |hero| self.take_turn(hero))? {
@@ -329,6 +348,7 @@ impl Simulation {
         self.state.world.borrow_mut().step();
         self.post_raised()?;
         self.come_and_go()?;
+        self.judge_tick();
         if let Some(kept) = &mut *self.state.checkpoints.borrow_mut() {
             kept.end_tick(&self.world(), &self.run.checkpoints);
         }
@@ -386,18 +406,21 @@ impl Simulation {
             if event.event.is_empty() {
                 continue;
             }
-            let world = self.world();
-            let targets: Vec<BodyId> = match self.groups.get(&event.to) {
-                _ if event.to.is_empty() => world.bodies().map(|body| body.id).collect(),
-                Some(group) => group.clone(),
-                None => world.find(&event.to).into_iter().collect(),
-            };
-            drop(world);
-            targets
+            self.bodies_called(&event.to)
                 .into_iter()
                 .try_for_each(|id| self.announce(id, &event.event, &event.data, None))?;
         }
         Ok(())
+    }
+
+    /// One agent, all copies of one, or with no name everyone.
+    pub(super) fn bodies_called(&self, name: &str) -> Vec<BodyId> {
+        let world = self.world();
+        match self.groups.get(name) {
+            _ if name.is_empty() => world.bodies().map(|body| body.id).collect(),
+            Some(group) => group.clone(),
+            None => world.find(name).into_iter().collect(),
+        }
     }
 
     fn post_raised(&mut self) -> Result<(), Error> {

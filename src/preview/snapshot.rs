@@ -135,6 +135,8 @@ pub struct Snapshot {
     pub watched: Option<Watched>,
     /// Dialogues wait for the designer.
     pub asks: bool,
+    /// Stand-ins play the players' agents.
+    pub has_stand_ins: bool,
     pub question: Option<Question>,
     pub shared: Json,
 }
@@ -163,6 +165,7 @@ impl Snapshot {
         Self {
             clock: world.nav.clock,
             asks,
+            has_stand_ins: !world.stand_ins.is_empty(),
             grid: world.nav.grid.clone(),
             landmarks: world.nav.landmarks.clone(),
             art: stage.art.clone(),

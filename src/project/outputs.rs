@@ -14,6 +14,7 @@ pub enum Output {
     Run,
     Junit,
     Sweep,
+    Proof,
     Schema,
     Export,
 }
@@ -26,6 +27,7 @@ impl Output {
             Self::Run => ("a run", "\"pleach-run\""),
             Self::Junit => ("a JUnit report", "<testsuite"),
             Self::Sweep => ("a sweep's report", "\"pleach-sweep\""),
+            Self::Proof => ("a proof's report", "\"pleach-proof\""),
             Self::Schema => ("a schema", "json-schema.org"),
             Self::Export => ("an export", "an export overwrites it"),
         }

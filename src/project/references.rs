@@ -23,6 +23,10 @@ impl Project {
                 let agents = scene.agents.iter_mut().chain(&mut scene.templates);
                 for agent in agents.filter(|_| from.kind == FileKind::Tree) {
                     agent.trees.retain_mut(|tree| !rename(tree, from, to) || to.is_some());
+                    rename(&mut agent.stand_in, from, to);
+                }
+                for tree in scene.rules.iter_mut().filter_map(|rule| rule.succeeds.as_mut()) {
+                    _ = from.kind == FileKind::Tree && rename(tree, from, to);
                 }
                 match from.kind {
                     FileKind::Script => _ = rename(&mut scene.host, from, to),

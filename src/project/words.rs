@@ -40,6 +40,24 @@ pub fn rounded(number: f64) -> String {
     }
 }
 
+/// With one decimal, or with as many as it takes to tell it from none and from all.
+pub fn percent(share: f64) -> String {
+    let nearest_end = (100.0 * share.min(1.0 - share)).abs();
+    let decimals = if (1e-12..0.1).contains(&nearest_end) {
+        (-nearest_end.log10() - 1e-9).ceil() as usize
+    } else {
+        1
+    };
+    let digits = format!("{:.decimals$}", 100.0 * share);
+    format!("{}%", digits.strip_suffix(".0").unwrap_or(&digits))
+}
+
+/// `1 story`, `12 stories`.
+pub fn counted(count: impl Into<u64>, one: &str, several: &str) -> String {
+    let count = count.into();
+    format!("{count} {}", if count == 1 { one } else { several })
+}
+
 /// What a value has come to in a run: numbers are rounded, and a table is a list in brackets.
 pub fn data_words(data: &Json) -> String {
     const MOST_PARTS: usize = 12;

@@ -336,6 +336,17 @@ impl Brain {
         self.running_nodes().map(|node| &node.info)
     }
 
+    /// Whether its tree starts again once it has ended.
+    pub(crate) fn loops(&self) -> bool {
+        self.tree.loops
+    }
+
+    /// Whether it will never do anything more.
+    pub(crate) fn has_ended(&self) -> bool {
+        !self.tree.loops
+            && matches!(self.status(), Status::Success | Status::Failure | Status::Aborted)
+    }
+
     /// The seconds that its ticks add up to.
     pub(crate) fn clock(&self) -> f64 {
         self.state.clock

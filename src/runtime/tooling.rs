@@ -5,9 +5,7 @@ use std::rc::{Rc, Weak};
 use mlua::{Function, IntoLua, IntoLuaMulti, Table, Value};
 
 use super::library::Core;
-#[cfg(feature = "editor")]
-pub use super::sandbox::syntax_fault;
-pub use super::sandbox::{Halt, LuaFault, Seen, StackFrame, Tracer, file_fault};
+pub use super::sandbox::{Halt, LuaFault, Seen, StackFrame, Tracer, file_fault, syntax_fault};
 use super::sandbox::{Held, Sandbox};
 use super::{Error, Library, ScriptError};
 

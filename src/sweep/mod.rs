@@ -3,6 +3,7 @@
 mod report;
 mod stuck;
 mod tally;
+mod unfinished;
 mod words;
 
 use std::num::NonZero;
@@ -10,12 +11,11 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
+pub(crate) use report::place_of;
 pub use report::{Finding, NodeReport, Report, Span};
 
-use crate::chance::derive_seed;
-use crate::preview::{Happening, Run, Simulation};
+use crate::preview::{Happening, Run, Setup, Simulation};
 use crate::project::{Project, supervise};
-use crate::tree::Json;
 use tally::Tally;
 
 pub const MOST_SEEDS: u64 = 1_000_000;
@@ -32,9 +32,9 @@ pub struct Sweep {
 
 #[derive(Default)]
 pub struct Progress {
-    /// Seeds that have been run.
+    /// Seeds or stories that have been played.
     pub done: AtomicU64,
-    pub cancelled: AtomicBool,
+    pub cancelled: Arc<AtomicBool>,
 }
 
 impl Sweep {
@@ -49,8 +49,9 @@ impl Sweep {
         }
         let sweep = Arc::new(self);
         let own = sweep.clone();
-        let blank =
-            Arc::new(supervise(move || own.blank_report()).map_err(|lost| lost.to_string())??);
+        let (setup, blank) = supervise(move || own.set_up().map_err(|error| error.to_string()))
+            .map_err(|lost| lost.to_string())??;
+        let blank = Arc::new(blank);
         let threads =
             sweep.threads.or(std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
         let taken = AtomicU64::new(0);
@@ -61,7 +62,8 @@ impl Sweep {
             {
                 let (seed, sweep, blank, own) =
                     (first + offset, sweep.clone(), blank.clone(), progress.clone());
-                let played = supervise(move || sweep.play(seed, &blank, &own));
+                let setup = setup.clone();
+                let played = supervise(move || sweep.play(&setup, seed, &blank, &own));
                 match played.map_err(|lost| lost.to_string()).flatten() {
                     Ok(None) => break,
                     Ok(Some(one)) => report.add(one)?,
@@ -84,56 +86,71 @@ impl Sweep {
 
     /// What replays one of its seeds up to `ticks`.
     pub fn replay(&self, seed: u64, ticks: u64) -> Run {
-        Run { ticks, ..Run::new(self.project.clone(), &self.scene, seed) }
+        Run { ticks, ..Run::unattended(self.project.clone(), &self.scene, seed) }
     }
 
-    fn blank_report(&self) -> Result<Report, String> {
-        let simulation = Simulation::new(&self.project, &self.scene, *self.seeds.start())
-            .map_err(|error| error.to_string())?;
-        let nodes = simulation.cards().map_err(|error| error.to_string())?;
-        let texts = serde_json::to_value(simulation.run().texts()).unwrap_or(Json::Null);
-        Ok(Report {
+    fn set_up(&self) -> Result<(Arc<Setup>, Report), crate::Error> {
+        let (setup, run) =
+            (Setup::new(&self.project, &self.scene)?, self.replay(*self.seeds.start(), 0));
+        let report = Report {
             scene: self.scene.clone(),
-            files: format!("{:013x}", derive_seed(0, &texts.to_string())),
+            files: run.fingerprint(),
             ticks: self.ticks,
-            tick_seconds: simulation.clock().step,
-            nodes: NodeReport::of_all(&self.project, &nodes),
+            tick_seconds: setup.stage.clock.step,
+            nodes: NodeReport::of_all(
+                &self.project,
+                &Simulation::start(&setup, run, None)?.cards()?,
+            ),
             ..Report::default()
-        })
+        };
+        Ok((setup, report))
     }
 
     /// None if it was cancelled.
     fn play(
         &self,
+        setup: &Arc<Setup>,
         seed: u64,
         blank: &Report,
         progress: &Progress,
     ) -> Result<Option<Report>, String> {
-        let mut simulation =
-            Simulation::new(&self.project, &self.scene, seed).map_err(|error| error.to_string())?;
+        let mut simulation = Simulation::start(setup, self.replay(seed, 0), None)
+            .map_err(|error| error.to_string())?;
         let mut report = Report { seeds: vec![[seed, seed]], ..blank.clone() };
-        let tally = Tally::attach(&simulation, std::mem::take(&mut report.nodes));
+        let tally = Tally::attach(&simulation, std::mem::take(&mut report.nodes), seed);
         let mut ended = Ok(());
         loop {
             for record in simulation.take_records() {
-                if let Happening::Error(error) = &record.what {
-                    report.note_error(
-                        error,
-                        Finding::new(seed, record.tick, record.agent.as_deref(), error.to_string()),
-                    );
+                let finding =
+                    |words| Finding::new(seed, record.tick, record.agent.as_deref(), words);
+                match &record.what {
+                    Happening::Error(error) => {
+                        let node =
+                            error.node.as_ref().map(|node| (node.tree.clone(), node.id.clone()));
+                        Finding { place: place_of(error), node, ..finding(error.to_string()) }
+                            .add_to(&mut report.errors);
+                    }
+                    Happening::Broken { rule, words, .. } => {
+                        Finding { place: format!("rule {}", rule + 1), ..finding(words.clone()) }
+                            .add_to(&mut report.broken)
+                    }
+                    _ => {}
                 }
             }
             if progress.cancelled.load(Relaxed) {
                 return Ok(None);
-            } else if ended.is_err() || simulation.clock().tick >= self.ticks {
+            } else if ended.is_err()
+                || (simulation.clock().tick >= self.ticks && !simulation.has_open_deadline())
+            {
                 break;
             }
             ended = simulation.step();
         }
-        let entries;
-        (report.nodes, entries) = tally.close();
+        let (entries, under_way);
+        (report.nodes, entries, under_way) = tally.close();
         match ended {
             Ok(()) => {
+                report.unfinished = unfinished::find(&simulation, &under_way, seed);
                 report.stuck =
                     stuck::find(&mut simulation, &self.project, &entries, &progress.cancelled)
             }

@@ -25,6 +25,12 @@ pub struct Report {
     pub seeds: Vec<[u64; 2]>,
     pub stuck: Vec<Finding>,
     pub errors: Vec<Finding>,
+    /// Of the scene's rules.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub broken: Vec<Finding>,
+    /// Trees that never got going, or never ended though they do not loop.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unfinished: Vec<Finding>,
     /// Tree by tree, parents first.
     pub nodes: Vec<NodeReport>,
 }
@@ -71,11 +77,14 @@ pub struct Span {
     pub ticks: u64,
     pub shortest: u64,
     pub longest: u64,
+    /// The lowest that has one of them. Older reports have none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub seed: Option<u64>,
 }
 
 impl Span {
-    pub fn of(ticks: u64) -> Self {
-        Self { count: 1, ticks, shortest: ticks, longest: ticks }
+    pub fn of(ticks: u64, seed: u64) -> Self {
+        Self { count: 1, ticks, shortest: ticks, longest: ticks, seed: Some(seed) }
     }
 
     pub fn plus(self, other: Self) -> Self {
@@ -87,11 +96,28 @@ impl Span {
             ticks: self.ticks.saturating_add(other.ticks),
             shortest: self.shortest.min(other.shortest),
             longest: self.longest.max(other.longest),
+            seed: self.seed.into_iter().chain(other.seed).min(),
         }
     }
 }
 
+/// What makes two errors the same.
+pub(crate) fn place_of(error: &ScriptError) -> String {
+    match (&error.script, error.line, &error.node) {
+        (Some(script), Some(line), _) => format!("{script}:{line}"),
+        (_, _, Some(node)) => format!("{}, node {}", node.tree, node.id),
+        (script, ..) => script.clone().unwrap_or_default(),
+    }
+}
+
 impl Finding {
+    /// Within one run, only the first finding of each place counts.
+    pub(super) fn add_to(self, all: &mut Vec<Self>) {
+        if all.iter().all(|known| known.place != self.place) {
+            all.push(self);
+        }
+    }
+
     pub(super) fn new(seed: u64, tick: u64, agent: Option<&str>, words: String) -> Self {
         Self { words, runs: 1, seed, tick, agent: agent.map(str::to_owned), ..Self::default() }
     }
@@ -99,7 +125,7 @@ impl Finding {
 
 impl NodeReport {
     /// Disabled nodes are left out.
-    pub(super) fn of_all(project: &Project, infos: &[Arc<NodeInfo>]) -> Vec<Self> {
+    pub(crate) fn of_all(project: &Project, infos: &[Arc<NodeInfo>]) -> Vec<Self> {
         let mut labels = BTreeMap::<&str, HashMap<&str, &str>>::new();
         for info in infos {
             labels.entry(&info.tree).or_default().insert(&info.id, &info.label);
@@ -152,20 +178,7 @@ impl Report {
     }
 
     pub fn is_clean(&self) -> bool {
-        self.stuck.is_empty() && self.errors.is_empty()
-    }
-
-    /// Within one run, only the first error of each place counts.
-    pub(super) fn note_error(&mut self, error: &ScriptError, finding: Finding) {
-        let node = error.node.as_ref().map(|node| (node.tree.clone(), node.id.clone()));
-        let place = match (&error.script, error.line, &node) {
-            (Some(script), Some(line), _) => format!("{script}:{line}"),
-            (_, _, Some((tree, id))) => format!("{tree}, node {id}"),
-            (script, ..) => script.clone().unwrap_or_default(),
-        };
-        if self.errors.iter().all(|known| known.place != place) {
-            self.errors.push(Finding { place, node, ..finding });
-        }
+        self.stuck.is_empty() && self.errors.is_empty() && self.broken.is_empty()
     }
 
     pub fn add(&mut self, other: Self) -> Result<(), String> {
@@ -211,6 +224,8 @@ impl Report {
         }
         add_findings(&mut self.stuck, other.stuck);
         add_findings(&mut self.errors, other.errors);
+        add_findings(&mut self.broken, other.broken);
+        add_findings(&mut self.unfinished, other.unfinished);
         Ok(())
     }
 

@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{NodeReport, Span};
 use crate::nav::BodyId;
 use crate::preview::{SceneState, Simulation};
-use crate::trace::{Event, What};
+use crate::trace::{BrainId, Event, What};
 use crate::tree::Kind;
 use crate::{NodeInfo, Status};
 
@@ -34,6 +34,8 @@ struct Counts {
     nodes: Vec<NodeReport>,
     index: HashMap<String, HashMap<String, usize>>,
     entries: Entries,
+    under_way: FxHashSet<BrainId>,
+    seed: u64,
 }
 
 impl Counts {
@@ -42,7 +44,9 @@ impl Counts {
             return;
         };
         let report = &mut self.nodes[*index];
-        let Some(span) = ticks.or((report.kind == Kind::Condition).then_some(0)).map(Span::of)
+        let Some(span) = ticks
+            .or((report.kind == Kind::Condition).then_some(0))
+            .map(|ticks| Span::of(ticks, self.seed))
         else {
             return;
         };
@@ -55,7 +59,7 @@ impl Counts {
 }
 
 impl Tally {
-    fn note(&self, Event { node, what, .. }: &Event) {
+    fn note(&self, Event { node, what, brain }: &Event) {
         let (Some(counts), Some(agent)) =
             (&mut *self.counts.borrow_mut(), self.state.current.get())
         else {
@@ -69,6 +73,9 @@ impl Tally {
             What::Exit { status } => {
                 let entry = counts.entries.entry((agent, node.clone())).or_default();
                 entry.has_ended = true;
+                if node.is_action || (node.is_activity && status == Status::Success) {
+                    counts.under_way.insert(*brain);
+                }
                 let ticks = entry.since.pop().map(|since| tick - since);
                 counts.count(node, status, ticks);
             }
@@ -77,19 +84,26 @@ impl Tally {
         }
     }
 
-    pub fn attach(simulation: &Simulation, nodes: Vec<NodeReport>) -> Rc<Self> {
+    pub fn attach(simulation: &Simulation, nodes: Vec<NodeReport>, seed: u64) -> Rc<Self> {
         let mut index = HashMap::<_, HashMap<_, _>>::new();
         for (place, node) in nodes.iter().enumerate() {
             index.entry(node.tree.clone()).or_default().insert(node.id.clone(), place);
         }
-        let counts = Some(Counts { nodes, index, entries: Entries::default() }).into();
+        let counts = Some(Counts {
+            nodes,
+            index,
+            entries: Entries::default(),
+            under_way: FxHashSet::default(),
+            seed,
+        })
+        .into();
         let tally = Rc::new(Self { state: simulation.state.clone(), counts });
         let listener = tally.clone();
         simulation.library.on_event(move |event| listener.note(event));
         tally
     }
 
-    pub fn close(&self) -> (Vec<NodeReport>, Entries) {
+    pub fn close(&self) -> (Vec<NodeReport>, Entries, FxHashSet<BrainId>) {
         let Some(mut counts) = self.counts.take() else { return Default::default() };
         let (entries, now) =
             (std::mem::take(&mut counts.entries), self.state.world.borrow().nav.clock.tick);
@@ -98,6 +112,6 @@ impl Tally {
             let unfinished = entry.since.iter().filter(|since| **since < now || !entry.has_ended);
             unfinished.for_each(|since| counts.count(node, Status::Running, Some(now - since)));
         }
-        (counts.nodes, entries)
+        (counts.nodes, entries, counts.under_way)
     }
 }

@@ -3,10 +3,21 @@
 use std::fmt;
 
 use super::{Finding, NodeReport, Report, Span};
+use crate::project::words::counted;
 use crate::tree::Kind;
 
 fn percent(part: u64, whole: u64) -> String {
-    format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64)
+    let words = crate::project::words::percent(part as f64 / whole.max(1) as f64);
+    if words.contains('.') { words } else { words.replace('%', ".0%") }
+}
+
+/// `(12×, first with seed 3)`
+fn tally(span: Span) -> String {
+    format!(
+        "({}×{})",
+        span.count,
+        span.seed.map(|seed| format!(", first with seed {seed}")).unwrap_or_default()
+    )
 }
 
 /// A heading, and lines that are each about a node.
@@ -24,6 +35,34 @@ impl Report {
             self.ticks,
             stretches.join(", ")
         )
+    }
+
+    /// Each sort of finding, under its heading.
+    pub fn findings(&self) -> [(&'static str, &[Finding]); 4] {
+        [
+            ("Broken rules", &self.broken),
+            ("Unfinished", &self.unfinished),
+            ("Script errors", &self.errors),
+            ("Stuck", &self.stuck),
+        ]
+    }
+
+    /// What was found, in one sentence. None if nothing was.
+    pub fn headline(&self) -> Option<String> {
+        let in_runs = |finding: &Finding| {
+            format!("{}, in {} of {} runs", finding.place, finding.runs, self.runs())
+        };
+        let counts = [
+            (&self.broken, "broken rule", "broken rules"),
+            (&self.errors, "script error", "script errors"),
+            (&self.stuck, "place to get stuck", "places to get stuck"),
+        ];
+        let counts = counts
+            .into_iter()
+            .filter(|(findings, ..)| !findings.is_empty())
+            .map(|(findings, one, several)| counted(findings.len() as u64, one, several));
+        let parts = Vec::from_iter(counts.chain(self.unfinished.iter().map(in_runs)));
+        (!parts.is_empty()).then(|| format!("Found: {}.", parts.join("; ")))
     }
 
     pub fn words_of(&self, finding: &Finding) -> String {
@@ -55,9 +94,10 @@ impl Report {
         let words = root.endings.iter().map(|(ending, span)| {
             let ending = if ending == "running" { "still running" } else { ending };
             format!(
-                "{ending} {} after {}",
+                "{ending} {} after {} {}",
                 percent(span.count, root.total().count),
-                self.lengths(*span)
+                self.lengths(*span),
+                tally(*span)
             )
         });
         format!(
@@ -97,9 +137,10 @@ impl Report {
             .children(selector)
             .map(|child| {
                 format!(
-                    "“{}” {}",
+                    "“{}” {} {}",
                     child.label,
-                    percent(child.total().count, selector.total().count)
+                    percent(child.total().count, selector.total().count),
+                    tally(child.total())
                 )
             })
             .collect();
@@ -119,10 +160,11 @@ impl Report {
             ran().filter(|node| node.kind == Kind::Action || node.kind == Kind::Await).collect();
         actions.sort_by_key(|node| std::cmp::Reverse(node.total().ticks));
         let time = |node: &NodeReport| {
-            let (total, failed) =
-                (node.total(), node.endings.get("failure").map(|span| span.count));
+            let (total, failed) = (node.total(), node.endings.get("failure"));
             let failed = failed
-                .map(|failed| format!(", failing {}", percent(failed, total.count)))
+                .map(|failed| {
+                    format!(", failing {} {}", percent(failed.count, total.count), tally(*failed))
+                })
                 .unwrap_or_default();
             let each_run = self.seconds(total.ticks as f64 / self.runs().max(1) as f64);
             format!(
@@ -178,11 +220,12 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.title())?;
+        self.headline().iter().try_for_each(|line| writeln!(f, "{line}"))?;
         for (heading, lines) in self.sections() {
             writeln!(f, "\n{heading}")?;
             lines.iter().try_for_each(|(_, line)| writeln!(f, "  {line}"))?;
         }
-        for (heading, findings) in [("Script errors", &self.errors), ("Stuck", &self.stuck)] {
+        for (heading, findings) in self.findings() {
             write!(f, "\n{heading}{}", if findings.is_empty() { ": none" } else { "" })?;
             findings.iter().try_for_each(|finding| write!(f, "\n  {}", self.words_of(finding)))?;
         }

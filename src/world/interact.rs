@@ -48,7 +48,7 @@ impl World {
     }
 
     /// None once it is dead, or has been picked up.
-    fn spot_of(&self, subject: Subject) -> Option<Point> {
+    pub fn spot_of(&self, subject: Subject) -> Option<Point> {
         match subject {
             Subject::Agent(id) => self[id].is_alive().then(|| self[id].at),
             Subject::Prop(prop) => self.is_there(prop).then(|| self.prop_specs[prop].at),

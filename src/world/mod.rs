@@ -31,6 +31,8 @@ pub struct World {
     pub agents: Vec<Agent>,
     pub dialogues: Vec<Dialogue>,
     pub answers: Answers,
+    /// The agents that a stand-in plays, and how often he has given each answer.
+    pub stand_ins: HashMap<BodyId, HashMap<String, u32>>,
     /// Those who have left since they were last taken.
     pub removed: Vec<BodyId>,
     pub server: Server,
@@ -58,6 +60,7 @@ impl World {
             agents: Vec::new(),
             dialogues: Vec::new(),
             answers: Answers::default(),
+            stand_ins: HashMap::new(),
             removed: Vec::new(),
             server: Server::default(),
             prop_specs: Arc::default(),

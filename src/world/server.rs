@@ -22,6 +22,8 @@ pub struct Quest {
 #[derive(Default)]
 pub struct Server {
     pub quests: BTreeMap<String, Quest>,
+    /// How often each agent has sent each of the messages that are counted.
+    pub counted: BTreeMap<String, BTreeMap<BodyId, u32>>,
     /// For each agent: its kills towards each quest that it has accepted.
     progress: BTreeMap<BodyId, BTreeMap<String, u32>>,
     victims: BTreeMap<BodyId, Vec<BodyId>>,
@@ -30,6 +32,9 @@ pub struct Server {
 impl World {
     /// The server understands `AcceptQuest` with a `quest`. A quest is accepted only once.
     pub fn notify_server(&mut self, id: BodyId, message: &str, data: &Json) {
+        if let Some(counts) = self.server.counted.get_mut(message) {
+            *counts.entry(id).or_default() += 1;
+        }
         if let Some(quest) = data["quest"]
             .as_str()
             .filter(|quest| message == "AcceptQuest" && self.server.quests.contains_key(*quest))

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::World;
+use crate::chance::{Choice, decide, fraction_of};
 use crate::nav::{BodyId, Owner, angle_of};
 use crate::tree::Json;
 
@@ -168,6 +169,26 @@ impl World {
         self.dialogues = dialogues;
     }
 
+    /// None if the designer is to pick. A stand-in takes the answer that he has given least, and so tries them all in time.
+    fn pick_answer(&mut self, dialogue: &Dialogue) -> Option<usize> {
+        let options = &dialogue.choices[..];
+        let choice = Choice::Answer { options, between: [dialogue.agent.0, dialogue.npc.0] };
+        let given = dialogue.talkers().find(|id| self.stand_ins.contains_key(id));
+        let mut given = given.and_then(|id| self.stand_ins.get_mut(&id));
+        let fraction = match self.answers {
+            Answers::Designer => return None,
+            Answers::Random => self.random.choose(choice),
+            Answers::First => {
+                let times =
+                    |index: &usize| given.as_ref().and_then(|given| given.get(&options[*index]));
+                decide(choice, fraction_of((0..options.len()).min_by_key(times)?, options.len()))
+            }
+        };
+        let index = (fraction * options.len() as f64) as usize;
+        given.iter_mut().for_each(|given| *given.entry(options[index].clone()).or_default() += 1);
+        Some(index)
+    }
+
     /// False once the dialogue has finished.
     fn go_on_with(&mut self, dialogue: &mut Dialogue, now: u64) -> bool {
         if dialogue.talkers().any(|id| !self[id].is_alive()) {
@@ -192,11 +213,8 @@ impl World {
         }
         let mut data = serde_json::json!({ "npc": self[dialogue.npc].name });
         if !dialogue.choices.is_empty() {
-            let index = match (dialogue.answer, self.answers) {
-                (Some(index), _) => index,
-                (None, Answers::First) => 0,
-                (None, Answers::Random) => self.random.choose_index(dialogue.choices.len()),
-                (None, Answers::Designer) => return true,
+            let Some(index) = dialogue.answer.or_else(|| self.pick_answer(dialogue)) else {
+                return true;
             };
             data["choice"] = Json::from(dialogue.choices[index].as_str());
             data["index"] = Json::from(index + 1);

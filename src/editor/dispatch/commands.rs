@@ -206,6 +206,10 @@ impl Window {
             Command::StepInto => studio.player.step_script(StepMode::Into),
             Command::StepOut => studio.player.step_script(StepMode::Out),
             Command::RunPlaytests => self.panes.playtests.run(studio, None),
+            Command::OpenProof => self.bring_to_front(Pane::Proof),
+            Command::KeepRun => {
+                studio.keep_run_as_playtest().unwrap_or_else(|cause| studio.tell(Err(cause)))
+            }
             Command::OpenSweep => self.bring_to_front(Pane::Sweep),
         }
         Some(())

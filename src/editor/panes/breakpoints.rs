@@ -132,7 +132,7 @@ fn list(ui: &mut Ui, studio: &Studio, points: &mut Vec<Breakpoint>) {
                         label: "Only if",
                         help,
                         unset: "always",
-                        is_breakpoint: true,
+                        scope: controls::rows::Scope::Breakpoint,
                     },
                     &mut point.condition,
                 );

@@ -14,6 +14,7 @@ mod palette;
 mod playtests;
 mod problems;
 mod profile;
+mod proofs;
 mod reference;
 mod script;
 mod search;
@@ -47,6 +48,7 @@ pub struct Panes {
     detail: detail::Detail,
     days: days::Days,
     sweeps: sweeps::Sweeps,
+    proofs: proofs::Proofs,
 }
 
 impl Panes {
@@ -70,6 +72,7 @@ impl Panes {
             Pane::Days => days::show(ui, studio, &mut self.days),
             Pane::Profile => profile::show(ui, studio),
             Pane::Playtests => playtests::show(ui, studio, &mut self.playtests),
+            Pane::Proof => proofs::show(ui, studio, &mut self.proofs),
             Pane::Sweep => sweeps::show(ui, studio, &mut self.sweeps),
         }
     }
@@ -82,6 +85,7 @@ impl Panes {
         self.why.catch_up(studio);
         self.detail.catch_up(studio);
         self.sweeps.catch_up(studio);
+        self.proofs.catch_up();
     }
 
     pub fn is_settled(&self) -> bool {
@@ -90,5 +94,6 @@ impl Panes {
             && self.playtests.is_settled()
             && self.why.is_settled()
             && self.sweeps.is_settled()
+            && self.proofs.is_settled()
     }
 }

@@ -128,13 +128,15 @@ fn settings(ui: &mut Ui, studio: &Studio, sweeps: &mut Sweeps, scene: String) {
 
 fn findings(ui: &mut Ui, studio: &Studio, sweep: &Sweep, report: &Report) {
     ui.weak(report.title());
-    if report.is_clean() && report.runs() > 0 {
-        ui.colored_label(
+    match report.headline() {
+        Some(words) => ui.colored_label(colors(ui).failure, words),
+        None if report.runs() == 0 => ui.weak("No seed was played to its end."),
+        None => ui.colored_label(
             colors(ui).success,
-            format!("{} Nobody got stuck, and no script had an error.", icon::CHECK),
-        );
-    }
-    for (heading, findings) in [("Stuck", &report.stuck), ("Script errors", &report.errors)] {
+            format!("{} Nobody got stuck, no rule broke, and no script had an error.", icon::CHECK),
+        ),
+    };
+    for (heading, findings) in report.findings() {
         if !findings.is_empty() {
             section(ui, heading);
         }

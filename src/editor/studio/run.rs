@@ -68,13 +68,28 @@ impl Studio {
         }
     }
 
+    /// Playing saves first, so that what runs is what is in view.
     pub fn play_or_pause(&mut self) {
         let was_playing = self.player.playing && self.player.can_run();
-        if self.finish_editing_scene() && self.take_up_edits() {
+        if self.finish_editing_scene() && (was_playing || self.save_all()) && self.take_up_edits() {
             self.request(Request::BeginPlaying);
             self.heat = None;
             self.player.set_playing(!was_playing);
         }
+    }
+
+    /// Writes a playtest of the run up to the tick in view, under the first free name, and opens it.
+    pub fn keep_run_as_playtest(&mut self) -> Result<(), String> {
+        let Some(run) = self.player.run() else { return Ok(()) };
+        let source = crate::playtest::from_run(&run, &self.workspace.saved)?;
+        let mut files =
+            (1..=1000).map(|number| FileId::playtest(format!("{} played {number}", run.scene)));
+        let file = files
+            .find(|file| self.workspace.saved.ensure_free(file, None).is_ok())
+            .ok_or("There is no free name for the playtest.")?;
+        self.workspace.write(&file, crate::project::Content::Script(source.into()))?;
+        self.open(&file);
+        Ok(())
     }
 
     pub fn toggle_carrying_on(&mut self) {
@@ -108,9 +123,9 @@ impl Studio {
         self.request(Request::Offer(Pane::Breakpoints));
     }
 
-    /// In the past, or when an error keeps the scene from running, saves what has been edited. False if that failed.
+    /// In the past, saves what has been edited, so that going on uses it. False if that failed.
     pub fn take_up_edits(&mut self) -> bool {
-        let is_saved = (self.player.past.is_none() && self.player.can_run()) || self.save_all();
+        let is_saved = self.player.past.is_none() || self.save_all();
         self.reload_player();
         is_saved
     }

@@ -32,6 +32,27 @@ const CELL_STEPS: i64 = 2;
 /// Events that scripts may send in one tick, to all agents together.
 const MOST_EVENTS: usize = 500_000;
 const MOST_CHATTER: usize = 128 << 20;
+const LOOKING_METHODS: [&str; 19] = [
+    "agents",
+    "all_within",
+    "between",
+    "can_see",
+    "carries",
+    "cells_to",
+    "distance_to",
+    "find",
+    "in_zone",
+    "is",
+    "is_open",
+    "kills",
+    "nearest",
+    "nearest_item",
+    "path",
+    "perceive",
+    "place",
+    "quest_status",
+    "relation",
+];
 
 /// The owner of what one run of one of an agent's nodes begins.
 pub fn owner_of(agent: BodyId, ticket: Ticket) -> Owner {
@@ -72,6 +93,8 @@ pub struct SceneState {
     pub(crate) captions: RefCell<Option<super::captions::Captions>>,
     /// The agent whose brain is running.
     pub current: Cell<Option<BodyId>>,
+    /// A rule is being tested, and may call only the methods that change nothing.
+    pub(super) is_judging: Cell<bool>,
     /// The methods of every agent, and of the world. A host script adds to them.
     pub agent_methods: Table,
     pub world_methods: Table,
@@ -95,6 +118,7 @@ impl SceneState {
             records: RefCell::default(),
             checkpoints: RefCell::default(),
             current: Cell::new(None),
+            is_judging: Cell::new(false),
             agent_methods: lua.create_table()?,
             world_methods: lua.create_table()?,
             templates,
@@ -241,6 +265,9 @@ impl Call<'_> {
 
     /// Runs a method's body, and counts its work against the script.
     fn run<R>(&self, body: impl FnOnce(&Self) -> mlua::Result<R>) -> mlua::Result<R> {
+        if self.state.is_judging.get() && !LOOKING_METHODS.contains(&self.name) {
+            return self.fail("it changes the world, and a rule may only look");
+        }
         self.state.world.borrow().nav.finder.borrow_mut().take_effort();
         let result = body(self);
         let effort = self.state.world.borrow().nav.finder.borrow_mut().take_effort();

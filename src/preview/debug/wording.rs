@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::insight::{Insight, Reason, Story};
 use crate::preview::NodePath;
 use crate::preview::node_path::path;
-use crate::project::words::{data_words, rounded, test_words};
+use crate::project::words::{data_words, percent, rounded, test_words};
 use crate::trace::{Answer, Called, Event, Hook, Standing, What};
 use crate::tree::Json;
 use crate::{NodeInfo, Status, Step};
@@ -33,10 +33,6 @@ pub struct Notes {
     true_test: Option<(String, String)>,
     /// The latest answer of each transition, by its node and its field.
     answers: HashMap<NodePath, BTreeMap<String, String>>,
-}
-
-fn percent(share: f64) -> String {
-    format!("{}%", (share * 1000.0).round() / 10.0)
 }
 
 /// `“gold is above 5” was false: gold was 3`

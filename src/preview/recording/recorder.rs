@@ -59,9 +59,11 @@ impl Recorder {
         }
         for record @ Record { tick, agent, what, .. } in records {
             let topic = match what {
-                Happening::Event { .. } | Happening::Notify { .. } => Topic::Event,
+                Happening::Event { .. } | Happening::Notify { .. } | Happening::Twist(_) => {
+                    Topic::Event
+                }
                 Happening::Print(_) => Topic::Print,
-                Happening::Error(_) => Topic::Error,
+                Happening::Error(_) | Happening::Broken { .. } => Topic::Error,
                 Happening::Restored => {
                     let lives = recording.lives.iter_mut().zip(world.bodies());
                     let meant = lives

@@ -11,7 +11,7 @@ use crate::nav::BodyId;
 use crate::nav::motion::Overlay;
 use crate::preview::debug::{Breakpoints, Debugger, Hit, LineStepper, Profiler, StepMode};
 use crate::preview::{
-    Log, RECORDING_LIMIT, Record, Recorder, Recording, Run, Simulation, Snapshot,
+    Happening, Log, RECORDING_LIMIT, Record, Recorder, Recording, Run, Simulation, Snapshot,
 };
 use crate::project::scene::Stage;
 use crate::runtime::watchdog::is_abandoned;
@@ -232,7 +232,12 @@ impl Driver {
         recorder.end_tick(simulation, &mut lock(&self.shared.recording));
         stepper.as_ref().inspect(|stepper| stepper.end_tick());
         let hit = simulation.debugger.as_ref().and_then(|debugger| debugger.end_tick(&records));
-        let mut shown = lock(&self.shared.shown);
+        let broken = records.iter().filter(|_| self.replaying_to.is_none()).find_map(|record| {
+            let Happening::Broken { words, .. } = &record.what else { return None };
+            let agent = record.agent.as_ref().and_then(|name| simulation.world().find(name));
+            Some(Hit { agent, words: words.clone(), node: None, stack: Vec::new() })
+        });
+        let (hit, mut shown) = (broken.or(hit), lock(&self.shared.shown));
         shown.ticked = Some(Instant::now());
         if hit.is_some() {
             self.playing.set(false);

@@ -37,10 +37,29 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) -> Vec<String> {
             }
         }
     }
-    for scene in project.names(FileKind::Scene).filter_map(|name| project.scene(name)) {
-        known.extend(scene.all_agents().flat_map(|agent| agent.bb.keys().cloned()));
-    }
     let mut reads = Vec::new();
+    for (name, scene) in
+        project.names(FileKind::Scene).filter_map(|name| Some((name, project.scene(name)?)))
+    {
+        let surprises = scene
+            .surprises
+            .iter()
+            .filter(|one| !one.to.is_empty())
+            .filter_map(|one| one.set.as_ref());
+        known.extend(
+            scene
+                .all_agents()
+                .map(|agent| &agent.bb)
+                .chain(surprises)
+                .flat_map(|values| values.keys().cloned()),
+        );
+        let read = scene
+            .rules
+            .iter()
+            .filter_map(|rule| rule.lua())
+            .flat_map(|text| lua::facts(text).bb_reads);
+        reads.extend(read.map(|(key, _)| (key, Problem::warning(&FileId::scene(name), ""))));
+    }
     for (name, tree) in &bundle.trees {
         known.extend(tree.blackboard.keys().cloned());
         for node in tree.live_nodes() {

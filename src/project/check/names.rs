@@ -33,8 +33,14 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) -> Vec<String> {
     let (project, trees) = (subject.project, &subject.bundle.trees);
     let scenes = project.names(FileKind::Scene).filter_map(|name| project.scene(name));
     let mut events: BTreeSet<&str> = scenes
-        .flat_map(|scene| &scene.events)
-        .map(|event| event.event.as_str())
+        .flat_map(|scene| {
+            scene
+                .events
+                .iter()
+                .map(|event| &event.event)
+                .chain(scene.surprises.iter().flat_map(|one| &one.event))
+        })
+        .map(String::as_str)
         .filter(|event| !event.is_empty())
         .collect();
     events.extend(WORLD_EVENTS);

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Subject;
 use crate::nav::kind_of;
-use crate::project::scene::Stage;
+use crate::project::mentions::Mentions;
+use crate::project::scene::{Agent, Stage};
+use crate::runtime::tooling::syntax_fault;
 use crate::runtime::verify::{declarations, reachable, subtree_of};
 use crate::tree::{FileId, FileKind, Hints, Json, Node, Problem, Type, Value, did_you_mean};
 use crate::world::Purpose;
@@ -19,7 +21,8 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
     for stage in &stages {
         problems.extend(stage.problems.iter().cloned());
         agents(subject, stage, problems);
-        let trees = stage.scene.all_agents().flat_map(|agent| &agent.trees).map(String::as_str);
+        rules(subject, stage, problems);
+        let trees = stage.scene.all_agents().flat_map(Agent::all_trees).map(String::as_str);
         let names = Names::of(stage);
         arguments(subject, &names, problems);
         for tree in reachable(&subject.bundle, trees).into_keys() {
@@ -39,6 +42,50 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
                     let problem = Problem::error(&FileId::tree(name), message).at_node(node);
                     if in_none { problem } else { problem.as_warning() }
                 }));
+            }
+        }
+    }
+}
+
+/// Rules that could never hold, or never break.
+fn rules(subject: &Subject, stage: &Stage, problems: &mut Vec<Problem>) {
+    let file = FileId::scene(&stage.name);
+    for (rule, number) in stage.scene.rules.iter().zip(1..) {
+        let fault = rule.lua().filter(|lua| !lua.is_empty()).and_then(syntax_fault);
+        problems.extend(
+            fault.map(|fault| Problem::error(&file, format!("rule {number} is not Lua: {fault}"))),
+        );
+        let is_meant = |agent: &&Agent| {
+            rule.agent.is_empty() || [&rule.agent, kind_of(&rule.agent)].contains(&&*agent.name)
+        };
+        let agents = || stage.scene.all_agents().filter(is_meant);
+        let who = if rule.agent.is_empty() {
+            "no agent".to_owned()
+        } else {
+            format!("\"{}\" never", rule.agent)
+        };
+        if let Some(tree) =
+            rule.succeeds.as_ref().filter(|tree| subject.bundle.trees.contains_key(*tree))
+            && !reachable(&subject.bundle, agents().flat_map(Agent::all_trees).map(String::as_str))
+                .contains_key(tree.as_str())
+        {
+            problems.push(Problem::warning(
+                &file,
+                format!("rule {number} cannot hold: {who} runs the tree \"{tree}\""),
+            ));
+        }
+        if let Some(message) =
+            rule.notifies.as_ref().filter(|message| !message.is_empty() && rule.at_most != Some(0))
+        {
+            let words = BTreeSet::from_iter(
+                agents().flat_map(|agent| Mentions::of_agent(subject.project, agent).words),
+            );
+            let hint = did_you_mean(message, &words);
+            if !words.contains(message) && !hint.is_empty() {
+                problems.push(Problem::warning(
+                    &file,
+                    format!("rule {number} cannot break: {who} sends \"{message}\"{hint}"),
+                ));
             }
         }
     }

@@ -42,10 +42,10 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
 }
 
 /// A state's transitions, without the endings that an earlier one with no test always takes the place of.
-fn takeable<'a>(
-    state: &'a Node,
+fn takeable(
+    state: &Node,
     is_enabled: impl Fn(&Transition) -> bool,
-) -> impl Iterator<Item = &'a Transition> {
+) -> impl Iterator<Item = &Transition> {
     let mut taken = [false; 2];
     state.next.iter().filter(move |way| {
         let fits =

@@ -194,6 +194,19 @@ impl Renamer<'_> {
             self.data(file, "", None, &mut event.data);
             self.keys(&mut event.set, self.sort == Sort::SharedKey);
         }
+        for lua in scene
+            .rules
+            .iter_mut()
+            .flat_map(|rule| rule.always.iter_mut().chain(&mut rule.eventually))
+        {
+            *lua = self.code(file, lua).0;
+        }
+        for surprise in &mut scene.surprises {
+            let owner = if surprise.to.is_empty() { Sort::SharedKey } else { Sort::Key };
+            surprise.event.iter_mut().for_each(|event| self.name(event, &Type::Event));
+            surprise.set.iter_mut().for_each(|values| self.keys(values, self.sort == owner));
+            self.data(file, "", None, &mut surprise.data);
+        }
         self.keys(&mut scene.shared, self.sort == Sort::SharedKey);
         self.keys(&mut scene.quests, self.sort == Sort::Quest);
         Ok(scene)

@@ -11,7 +11,7 @@ use crate::world::{AgentSpec, Belongings};
 
 /// Agents in a run, counting every copy and everyone who is spawned.
 pub const MOST_AGENTS: usize = 100_000;
-const FIELDS: [&str; 15] = [
+const FIELDS: [&str; 16] = [
     "name",
     "count",
     "trees",
@@ -22,6 +22,7 @@ const FIELDS: [&str; 15] = [
     "health",
     "sight",
     "player",
+    "stand_in",
     "tags",
     "relations",
     "items",
@@ -91,6 +92,7 @@ impl Setter<'_> {
                 false => self.reference(&field("trees"), &FileId::tree(tree)),
             }
         }
+        self.reference(&field("stand_in"), &FileId::tree(&agent.stand_in));
         let color = agent
             .color
             .strip_prefix('#')

@@ -4,6 +4,7 @@ mod cast;
 mod edit;
 mod marks;
 mod props;
+mod rules;
 mod schedule;
 mod stage;
 mod things;
@@ -16,7 +17,8 @@ pub use crate::tree::TimeOfDay;
 pub use cast::{Cast, MOST_AGENTS};
 pub use edit::SceneEdit;
 pub use props::{Item, Usable, kind_in};
-pub use schedule::Schedule;
+pub use rules::{Demand, Rule, Surprise};
+pub use schedule::{Schedule, Window};
 pub use stage::Stage;
 pub use things::{Handle, Thing, USUAL_SIZE};
 
@@ -76,6 +78,12 @@ pub struct Scene {
     pub templates: Vec<Agent>,
     #[serde(skip_serializing_if = "is_default")]
     pub events: Vec<Event>,
+    /// What must be true in every run.
+    #[serde(skip_serializing_if = "is_default")]
+    pub rules: Vec<Rule>,
+    /// What a proof lets happen at any moment.
+    #[serde(skip_serializing_if = "is_default")]
+    pub surprises: Vec<Surprise>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -168,6 +176,9 @@ pub struct Agent {
     pub action_points: Option<u32>,
     #[serde(skip_serializing_if = "is_default")]
     pub player: bool,
+    /// The tree that plays a player's agent when no person does.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stand_in: String,
     #[serde(skip_serializing_if = "is_default")]
     pub crumbs: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -232,6 +243,11 @@ pub struct Waypoint {
 }
 
 impl Agent {
+    /// Its own trees, and its stand-in's.
+    pub fn all_trees(&self) -> impl Iterator<Item = &String> {
+        self.trees.iter().chain((!self.stand_in.is_empty()).then_some(&self.stand_in))
+    }
+
     /// Its name, or with a `count`, `name#1` and so on.
     pub fn names(&self) -> Vec<String> {
         match self.count {
@@ -278,6 +294,13 @@ pub struct Event {
     pub unknown: Unknown,
 }
 
+impl Event {
+    /// Its name, or else that of a key which it sets.
+    pub fn title(&self) -> &str {
+        self.set.keys().next().filter(|_| self.event.is_empty()).unwrap_or(&self.event)
+    }
+}
+
 impl Scene {
     pub const FORMAT: Format = Format { name: "pleach-scene", version: 2 };
 
@@ -300,18 +323,21 @@ impl Scene {
                 })
                 .collect()
         };
-        let mut of_each = |list: &str, word| -> Vec<Unknown> {
+        let mut of_each = |list: &str, words: &[&str]| -> Vec<Unknown> {
             data.get_mut(list)
                 .and_then(Json::as_array_mut)
                 .into_iter()
                 .flatten()
-                .map(|owner| take(owner, &[word]))
+                .map(|owner| take(owner, words))
                 .collect()
         };
-        let aside =
-            [of_each("agents", "items"), of_each("templates", "items"), of_each("events", "set")]
-                .concat();
-        let own = take(&mut data, &["items", "things"]);
+        let aside = [
+            of_each("agents", &["items", "stand_in"]),
+            of_each("templates", &["items", "stand_in"]),
+            of_each("events", &["set"]),
+        ]
+        .concat();
+        let own = take(&mut data, &["items", "things", "rules", "surprises"]);
         let mut scene: Self = Self::FORMAT.at(1).open(data).ok()?;
         let agents =
             scene.agents.iter_mut().chain(&mut scene.templates).map(|agent| &mut agent.unknown);
@@ -328,7 +354,9 @@ impl Scene {
     pub fn write(&self) -> String {
         let is_newer = !self.items.is_empty()
             || !self.things.is_empty()
-            || self.all_agents().any(|agent| !agent.items.is_empty())
+            || !self.rules.is_empty()
+            || !self.surprises.is_empty()
+            || self.all_agents().any(|agent| !agent.items.is_empty() || !agent.stand_in.is_empty())
             || self.events.iter().any(|event| !event.set.is_empty());
         json::write(&Self::FORMAT.at(1 + u64::from(is_newer)).wrap(self))
     }
@@ -355,7 +383,7 @@ impl Scene {
 
     /// The trees, the host script and the map that it names.
     pub fn files(&self) -> Vec<FileId> {
-        let trees = self.all_agents().flat_map(|agent| &agent.trees).map(FileId::tree);
+        let trees = self.all_agents().flat_map(Agent::all_trees).map(FileId::tree);
         let others = [FileId::script(&self.host), FileId::new(FileKind::Map, &self.map.file)];
         trees.chain(others.into_iter().filter(|file| !file.name.is_empty())).collect()
     }

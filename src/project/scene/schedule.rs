@@ -8,7 +8,20 @@ use crate::chance::derive_seed;
 use crate::chance::{Choice, Random};
 use crate::nav::Clock;
 
+/// The next turn of an event that falls at some moment between two times.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Window {
+    /// Its index among the scene's events.
+    pub event: usize,
+    /// The first tick in which it could fall, the one that was drawn, and the last.
+    pub first: u64,
+    pub drawn: u64,
+    pub last: u64,
+}
+
 pub struct Schedule {
+    /// One for each event that is waiting to fall in a window.
+    pub windows: Vec<Window>,
     events: Vec<(Event, Random)>,
     /// The tick at which an event is next due, its index, and how often it has been due before.
     due: BinaryHeap<Reverse<(u64, usize, u32)>>,
@@ -23,7 +36,7 @@ impl Schedule {
             .enumerate()
             .map(|(index, event)| (event.clone(), stream(index)))
             .collect();
-        let mut schedule = Self { events, due: BinaryHeap::new(), clock };
+        let mut schedule = Self { windows: Vec::new(), events, due: BinaryHeap::new(), clock };
         (0..schedule.events.len()).for_each(|index| schedule.plan(index, 0, 0));
         schedule
     }
@@ -48,19 +61,26 @@ impl Schedule {
                 // The first window is the first that has not closed when the scene starts.
                 let end = clock.start + 24.0 - (clock.start - to.hours()).rem_euclid(24.0);
                 let start = if turns == 0 { (end - length).max(clock.start) } else { end - length };
-                let hours = start
-                    + random.choose(Choice::Fraction) * (end - start)
-                    + f64::from(turns) * period * 24.0 / clock.day_seconds;
-                return self.due.push(Reverse((
-                    clock.tick_of_hours(hours).max(now + 1),
-                    index,
-                    turns,
-                )));
+                let later = f64::from(turns) * period * 24.0 / clock.day_seconds;
+                let tick_at = |share: f64| {
+                    clock.tick_of_hours(start + share * (end - start) + later).max(now + 1)
+                };
+                let [first, drawn, last] = [0.0, random.choose(Choice::Noise), 1.0].map(tick_at);
+                self.windows.push(Window { event: index, first, drawn, last });
+                return self.due.push(Reverse((drawn, index, turns)));
             }
             _ => event.tick.unwrap_or(1),
         };
         let tick = first.saturating_add(clock.ticks_in(f64::from(turns) * period));
         self.due.push(Reverse((tick.max(now + 1), index, turns)));
+    }
+
+    /// Makes an event's next turn fall in another tick.
+    pub fn reschedule(&mut self, event: usize, tick: u64) {
+        let moved = |Reverse((due, index, turns))| {
+            Reverse((if index == event { tick } else { due }, index, turns))
+        };
+        self.due = self.due.drain().map(moved).collect();
     }
 
     /// The events of this tick, in the scene's order.
@@ -70,6 +90,7 @@ impl Schedule {
             && due <= tick
         {
             self.due.pop();
+            self.windows.retain(|window| window.event != index);
             let (event, random) = &mut self.events[index];
             if event.chance.is_none_or(|chance| random.choose(Choice::Chance(chance)) < chance) {
                 found.push(event.clone());

@@ -14,7 +14,7 @@ use crate::world::{AgentSpec, PropSpec, World};
 
 /// Each problem's line takes a pass over the file to find.
 const MOST_PROBLEMS: usize = 100;
-const FIELDS: [&str; 18] = [
+const FIELDS: [&str; 20] = [
     "note",
     "map",
     "tick",
@@ -33,6 +33,8 @@ const FIELDS: [&str; 18] = [
     "agents",
     "templates",
     "events",
+    "rules",
+    "surprises",
 ];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -63,6 +65,8 @@ impl Stage {
             seed,
         );
         (world.answers, world.server.quests) = (self.scene.answers, self.scene.quests.clone());
+        let counted = self.scene.rules.iter().filter_map(|rule| rule.notifies.clone());
+        world.server.counted = counted.map(|message| (message, Default::default())).collect();
         world.set_props(self.props.clone());
         world.spawn(self.bodies());
         world
@@ -116,6 +120,7 @@ impl Stage {
             .enumerate()
             .for_each(|(index, event)| setter.event(index, event, &names));
 
+        setter.rules(&scene, &names);
         if let Some(turns) = &scene.turns {
             setter.unknown(steps!["turns"], &turns.unknown, &["hero"]);
             if !turns.hero.is_empty()
@@ -352,15 +357,6 @@ impl Setter<'_> {
             event.chance,
             0.0..=1.0,
         );
-        if !event.to.is_empty() && !names.contains(&event.to) {
-            let mut known: Vec<_> = names.iter().collect();
-            known.sort();
-            let message = format!(
-                "{what}: there is no agent \"{}\"{}",
-                event.to,
-                did_you_mean(&event.to, known)
-            );
-            self.error(steps!["events", index, "to"], message);
-        }
+        self.agent(steps!["events", index, "to"], &what, &event.to, names);
     }
 }

@@ -444,6 +444,12 @@ impl Scene {
                 let quests = self.quests.values_mut().map(|quest| &mut quest.kill);
                 events
                     .chain(quests)
+                    .chain(self.rules.iter_mut().map(|rule| &mut rule.agent))
+                    .chain(
+                        self.surprises
+                            .iter_mut()
+                            .flat_map(|one| [&mut one.to].into_iter().chain(&mut one.remove)),
+                    )
                     .chain(self.turns.iter_mut().map(|turns| &mut turns.hero))
                     .for_each(follow);
             }

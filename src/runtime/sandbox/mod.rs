@@ -64,7 +64,6 @@ impl Reply {
 }
 
 /// Why this text is not a Lua expression. Nothing is run.
-#[cfg(feature = "editor")]
 pub fn syntax_fault(expression: &str) -> Option<String> {
     let lua = Lua::new_with(StdLib::NONE, LuaOptions::new()).ok()?;
     chunk::expression(&lua, expression).err().map(|fault| fault.message)

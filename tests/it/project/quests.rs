@@ -55,7 +55,7 @@ fn shelter_that_outlasts_the_rain_is_found() {
             ],
         )
     };
-    assert_warns(day(false), day(true), &["\"shelter\"", "shared.rain", "recheck"]);
+    assert_warns(day(false), day(true), &["\"shelter\"", "“rain”", "recheck"]);
 }
 
 #[test]

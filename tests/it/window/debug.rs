@@ -184,3 +184,46 @@ fn an_agent_that_is_selected_after_the_fact_shows_its_results_and_why_knows_whos
     window.click("Agent b").sees("Node First, success").sees("Node Second, running");
     window.click("Agent c").click("Node First").sees("does not run this tree");
 }
+
+#[test]
+fn rules_are_picked_from_lists_proved_and_pause_the_preview() {
+    let pay = || action("", "std/notify_server", json!({ "message": "Reward" }));
+    let again = crate::support::with(pay(), json!({ "id": "again", "chance": 0.001 }));
+    let folder = Folder::with_root(crate::support::parent(
+        "sequence",
+        [crate::support::with(pay(), json!({ "id": "pay" })), again],
+    ));
+    let mut window = Window::open(folder.root());
+    window
+        .command("scene settings")
+        .click("Add a rule")
+        .click("a: tells the server Reward at most 2 times");
+    window
+        .click("Add a rule")
+        .click("Something is always true")
+        .click("Add a test to Always")
+        .enter("the hour");
+    let rules = window.saved_json(&folder, "assets/scenes/s.json")["rules"].take();
+    assert_eq!(rules[1], json!({ "agent": "a", "always": "world.hour >= 1" }));
+
+    folder.scene(json!({ "rules": [{ "agent": "a", "notifies": "Reward" }, { "name": "Early", "always": "world.tick < 30" }] }));
+    window
+        .sees("Reloaded assets/scenes/s.json")
+        .key(Key::F5)
+        .sees("Paused: the rule “Early” is broken")
+        .sees("tick 30");
+    folder.scene(json!({ "rules": [{ "agent": "a", "notifies": "Reward" }] }));
+    window
+        .sees("tick 0")
+        .command("prove")
+        .click("Prove s")
+        .sees("1 fault found")
+        .sees("a chance of 0.1% comes up");
+    window.click("Open this story").sees("tick 1").click("Log pane").sees("Reward was told 2×");
+    window.click("Make a playtest of this run");
+    assert!(
+        folder
+            .read("assets/playtests/s played 1.lua")
+            .contains("expect_count(notifies(\"a\", \"Reward\"), 1)")
+    );
+}

@@ -120,7 +120,7 @@ fn an_agent_is_set_up_and_hears_a_scheduled_event() {
         .fill("Sight", "4");
     window
         .scroll_to("Name")
-        .click("Scene settings and events")
+        .click("Scene settings")
         .click("Schedule an event")
         .fill("Event", "Bell")
         .fill("To", "guard")
@@ -174,7 +174,7 @@ fn items_and_things_are_placed_and_outlast_a_change_of_settings() {
     let (folder, mut window, cell) = yard();
     window.click("Place items to pick up").tap(cell(2, 1)).fill("Name", "herb").tap(cell(3, 1));
     window.click("Place things to use").tap(cell(5, 2)).fill("Name", "well").fill("Places", "2");
-    window.click("Scene settings and events").click("Schedule an event");
+    window.click("Scene settings").click("Schedule an event");
     let scene = window.saved_json(&folder, SCENE);
     assert_eq!(
         scene["items"],

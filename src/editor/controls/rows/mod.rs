@@ -15,6 +15,14 @@ use crate::project::rows::{Comparison, Join, Row, Sum, Term, Test};
 use crate::tree::{Json, Param, Type};
 use terms::{Lists, menu};
 
+/// Where a test is tried, which decides what it can see.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope {
+    Node,
+    Breakpoint,
+    Rule,
+}
+
 /// What a test is for.
 #[derive(Clone, Copy)]
 pub struct Purpose<'a> {
@@ -22,7 +30,7 @@ pub struct Purpose<'a> {
     pub help: &'a str,
     /// What it means to have none.
     pub unset: &'a str,
-    pub is_breakpoint: bool,
+    pub scope: Scope,
 }
 
 /// Whether the designer has asked for the Lua of the field with this label. It stays so while that is typed.
@@ -57,10 +65,10 @@ fn lua_field(ui: &mut Ui, studio: &Studio, label: &str, lua: &mut String) {
 pub fn test(
     ui: &mut Ui,
     studio: &Studio,
-    Purpose { label, help, unset, is_breakpoint }: Purpose,
+    Purpose { label, help, unset, scope }: Purpose,
     lua: &mut String,
 ) {
-    let (before, lists) = (Test::from_lua(lua), Lists { studio, is_breakpoint });
+    let (before, lists) = (Test::from_lua(lua), Lists { studio, scope });
     let is_code = shows_lua(ui, label) || (before.is_none() && !lua.trim().is_empty());
     let (mut after, mut toggles) = (before.clone(), false);
     form::row(ui, label, help, |ui| {
@@ -118,7 +126,7 @@ pub fn value_menu(
             ui.data_mut(|data| data.insert_temp(egui::Id::new("new lua"), label.to_owned()));
             return Some(literal(plain));
         }
-        Lists { studio, is_breakpoint: false }.sources(ui, of).map(|term| term.to_lua())
+        Lists { studio, scope: Scope::Node }.sources(ui, of).map(|term| term.to_lua())
     })
 }
 
@@ -143,7 +151,7 @@ pub fn value(ui: &mut Ui, studio: &Studio, label: &str, param: &Param, lua: &mut
     });
     match before.clone() {
         Some(mut sum) => {
-            let lists = Lists { studio, is_breakpoint: false };
+            let lists = Lists { studio, scope: Scope::Node };
             ui.push_id((label, "sum"), |ui| {
                 plate(ui, |ui| {
                     drop(lists.sum(ui, &mut sum, &param.of, &format!("Value of {label}"), true))

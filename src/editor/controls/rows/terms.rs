@@ -4,6 +4,7 @@ use eframe::egui::containers::menu::{MenuButton, MenuConfig};
 use eframe::egui::{self, Response, RichText, Ui};
 use egui_phosphor::regular as icon;
 
+use super::Scope;
 use crate::editor::form;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
@@ -62,7 +63,7 @@ fn parse(of: &Type, text: &str) -> Option<Term> {
 #[derive(Clone, Copy)]
 pub struct Lists<'a> {
     pub studio: &'a Studio,
-    pub is_breakpoint: bool,
+    pub scope: Scope,
 }
 
 impl Lists<'_> {
@@ -115,7 +116,7 @@ impl Lists<'_> {
         let arguments = self
             .studio
             .tree()
-            .filter(|_| !self.is_breakpoint)
+            .filter(|_| self.scope == Scope::Node)
             .map(|tree| tree.args.keys().cloned().collect());
         let keys = [
             (Board::Arguments, arguments.unwrap_or_default()),
@@ -132,11 +133,9 @@ impl Lists<'_> {
         });
         let is_offered = |fact: &&Fact| {
             let fits = matches!(of, Type::Any | Type::Boolean) || fact.gives == *of;
-            fits && if self.is_breakpoint {
-                !fact.lua.starts_with("self") && fact.lua != "heard"
-            } else {
-                !fact.is_for_breakpoints()
-            }
+            let needs_a_node = fact.lua.starts_with("self") || fact.lua == "heard";
+            fits && (self.scope == Scope::Node || !needs_a_node)
+                && (self.scope == Scope::Breakpoint || !fact.is_for_breakpoints())
         };
         let facts = (
             "The world",

@@ -73,7 +73,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree, before: &Node, renames: b
     rows::test(
         ui,
         studio,
-        rows::Purpose { label: "When", help, unset: "always", is_breakpoint: false },
+        rows::Purpose { label: "When", help, unset: "always", scope: rows::Scope::Node },
         &mut node.when,
     );
     let chance = Param {
@@ -153,7 +153,7 @@ fn field_row(ui: &mut Ui, studio: &Studio, node: &mut Node, reader: &Node, field
                     label: "Test",
                     help,
                     unset: "what it waits for",
-                    is_breakpoint: false,
+                    scope: rows::Scope::Node,
                 },
                 &mut node.test,
             )

@@ -100,7 +100,7 @@ pub fn transitions(
                     label: "If",
                     help: "What must be true for it to be taken",
                     unset,
-                    is_breakpoint: false,
+                    scope: rows::Scope::Node,
                 },
                 &mut way.when,
             );

@@ -232,6 +232,10 @@ fn header(ui: &mut Ui, studio: &Studio) {
                     if ui.checkbox(&mut asks, "Let me answer dialogues").changed() {
                         studio.request(Request::AskDesigner(asks));
                     }
+                    let mut stands_in = player.latest.has_stand_ins;
+                    if ui.checkbox(&mut stands_in, "Let the stand-in play").changed() {
+                        studio.request(Request::Input(Input::StandIn(stands_in)));
+                    }
                     let spoken = player.language.as_ref().map(|(name, _)| name.as_str());
                     let languages =
                         Vec::from_iter(studio.workspace.saved.names(FileKind::Language).map(Some));

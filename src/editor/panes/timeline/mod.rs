@@ -215,7 +215,7 @@ fn header(
             .into_iter()
             .for_each(|command| controls::icon_button(ui, studio, command));
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            [Command::OpenRun, Command::SaveRun]
+            [Command::OpenRun, Command::SaveRun, Command::KeepRun]
                 .into_iter()
                 .for_each(|command| controls::icon_button(ui, studio, command));
             if timeline.view.is_some()

@@ -25,8 +25,9 @@ impl RandomSteps {
         let here = cell_of(turn.me.at);
         let open: Vec<_> =
             STEPS.into_iter().filter(|step| turn.nav.grid.can_step(here, *step)).collect();
-        self.to =
-            open.get(turn.random.choose_index(open.len())).map(|step| (centre(here + *step), 0.0));
+        self.to = open
+            .get((turn.random.choose(crate::chance::Choice::Noise) * open.len() as f64) as usize)
+            .map(|step| (centre(here + *step), 0.0));
         self.to.and_then(|(to, _)| turn.pass(to)).unwrap_or(Intent::Fail(Failure::NoPath))
     }
 }

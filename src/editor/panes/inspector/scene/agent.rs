@@ -24,10 +24,14 @@ pub fn show(ui: &mut Ui, studio: &Studio, agent: &mut Agent, whom: &BTreeSet<Str
         "Arrow keys and clicks move it in the preview",
     );
 
+    let trees = || studio.workspace.saved.names(FileKind::Tree).map(str::to_owned).collect();
+    if agent.player {
+        let help = "The tree that plays it in sweeps and proofs, where nobody is there to";
+        form::name(ui, "Stand-in", help, "Pleach's own", &mut agent.stand_in, trees);
+    }
     section(ui, "Trees");
     agent.trees.retain(|tree| form::kept(ui, tree));
     ui.horizontal(|ui| {
-        let trees = || studio.workspace.saved.names(FileKind::Tree).map(str::to_owned).collect();
         agent.trees.extend(form::pick(ui, "a tree to add", trees));
         ui.weak("Add a tree");
     });

@@ -29,13 +29,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, scene: &mut Scene) {
             (_, Some([from, to]), _) => format!("{}–{}", String::from(from), String::from(to)),
             (.., tick) => format!("tick {}", tick.unwrap_or(1)),
         };
-        let title: String = format!(
-            "{when} {}",
-            event.set.keys().next().filter(|_| event.event.is_empty()).unwrap_or(&event.event)
-        )
-        .chars()
-        .take(32)
-        .collect();
+        let title: String = format!("{when} {}", event.title()).chars().take(32).collect();
         let header = egui::CollapsingHeader::new(title)
             .id_salt(index)
             .open((just_added && index == newest).then_some(true));

@@ -3,6 +3,7 @@
 mod agent;
 mod events;
 mod props;
+mod rules;
 mod settings;
 
 use eframe::egui::{self, RichText, Ui};

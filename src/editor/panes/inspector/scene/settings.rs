@@ -3,7 +3,7 @@
 use eframe::egui::{self, RichText, Ui};
 use egui_phosphor::regular as icon;
 
-use super::events;
+use super::{events, rules};
 use crate::editor::controls::values;
 use crate::editor::form;
 use crate::editor::request::Request;
@@ -30,6 +30,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, before: &Scene) {
     map(ui, scene, files(FileKind::Map));
     section(ui, "Events");
     ui.push_id("events", |ui| events::show(ui, studio, scene));
+    ui.push_id("rules", |ui| rules::show(ui, studio, scene));
     cast(ui, studio, scene);
 
     egui::CollapsingHeader::new("Time and turns").show(ui, |ui| time(ui, scene));

@@ -1,0 +1,170 @@
+//! A scene's rules and surprises, and the ones that Pleach suggests.
+
+use eframe::egui::{self, Ui};
+use egui_phosphor::regular as icon;
+
+use crate::editor::controls::{rows, values};
+use crate::editor::form;
+use crate::editor::studio::Studio;
+use crate::editor::widgets::{icon_button, labelled, section};
+use crate::nav::Clock;
+use crate::project::scene::{Rule, Scene, Surprise};
+use crate::tree::{FileKind, Param, Type};
+
+const MOST_SUGGESTED: usize = 30;
+
+/// Shows each of `all` under its words, and then a menu of `kinds` to add, with the `suggested` ones first.
+fn list<T: Clone>(
+    ui: &mut Ui,
+    noun: &str,
+    all: &mut Vec<T>,
+    words: fn(&T) -> String,
+    (suggested, kinds): (impl FnOnce() -> Vec<T>, &[(&str, T)]),
+    mut fields: impl FnMut(&mut Ui, &mut T),
+) {
+    let (opened, mut number) = (ui.id().with((noun, "opened")), 0);
+    let newest = ui.data_mut(|data| data.remove_temp::<usize>(opened));
+    all.retain_mut(|one| {
+        number += 1;
+        let title = egui::WidgetText::from(words(one)).into_galley(
+            ui,
+            Some(egui::TextWrapMode::Wrap),
+            ui.available_width() - 30.0,
+            egui::TextStyle::Button,
+        );
+        let header = egui::CollapsingHeader::new(title)
+            .id_salt((noun, number))
+            .open((newest == Some(number)).then_some(true));
+        let body = |ui: &mut Ui| {
+            fields(ui, one);
+            !icon_button(ui, icon::TRASH, &format!("Remove {noun} {number}")).clicked()
+        };
+        header.show(ui, body).body_returned.unwrap_or(true)
+    });
+    let name = format!("Add a {noun}");
+    let menu = ui.menu_button((icon::PLUS, name.as_str()), |ui| {
+        ui.set_max_width(320.0);
+        let suggested = suggested();
+        (!suggested.is_empty()).then(|| section(ui, "Suggested"));
+        let wrapped = |ui: &mut Ui, words: &str| ui.add(egui::Button::new(words).wrap()).clicked();
+        all.extend(
+            suggested.iter().take(MOST_SUGGESTED).filter(|one| wrapped(ui, &words(one))).cloned(),
+        );
+        if suggested.len() > 1 && ui.button("All of these").clicked() {
+            all.extend(suggested.into_iter().take(MOST_SUGGESTED));
+        }
+        section(ui, "Your own");
+        if let Some((_, blank)) = kinds.iter().filter(|(words, _)| wrapped(ui, words)).last() {
+            all.push(blank.clone());
+            ui.data_mut(|data| data.insert_temp(opened, all.len()));
+        }
+    });
+    labelled(menu.response, &name);
+}
+
+pub fn show(ui: &mut Ui, studio: &Studio, scene: &mut Scene) {
+    let before = scene.clone();
+    let suggestions = || studio.workspace.edited().suggestions(&studio.workspace.checked, &before);
+    let agents = || Vec::from_iter(before.all_agents().map(|agent| agent.name.clone()));
+    let hero = before.agents.iter().max_by_key(|agent| (agent.player, !agent.trees.is_empty()));
+    let (agent, blank) =
+        (hero.map(|hero| hero.name.clone()).unwrap_or_default(), || Some(String::new()));
+
+    section(ui, "Rules");
+    let rule = Rule { agent: agent.clone(), ..Rule::default() };
+    let kinds = [
+        ("Something is always true", Rule { always: blank(), ..rule.clone() }),
+        ("Something comes true in time", Rule { eventually: blank(), ..rule.clone() }),
+        (
+            "A tree succeeds in time",
+            Rule {
+                succeeds: Some(
+                    hero.and_then(|hero| hero.trees.first().cloned()).unwrap_or_default(),
+                ),
+                ..rule.clone()
+            },
+        ),
+        ("The server is told something only so often", Rule { notifies: blank(), ..rule }),
+    ];
+    let day = before.clock.day_seconds.unwrap_or(Clock::default().day_seconds);
+    list(ui, "rule", &mut scene.rules, Rule::words, (|| suggestions().0, &kinds), |ui, rule| {
+        form::name(ui, "Agent", "Whom the rule is about", "the scene", &mut rule.agent, agents);
+        rule_fields(ui, studio, rule, day);
+    });
+
+    section(ui, "Surprises, for proofs");
+    let surprise = Surprise { to: agent, ..Surprise::default() };
+    let kinds = [
+        ("An event comes", Surprise { event: blank(), ..surprise.clone() }),
+        ("A key changes", Surprise { set: Some(Default::default()), ..surprise }),
+        ("An agent is gone", Surprise { remove: blank(), ..Surprise::default() }),
+    ];
+    list(
+        ui,
+        "surprise",
+        &mut scene.surprises,
+        Surprise::words,
+        (|| suggestions().1, &kinds),
+        |ui, surprise| {
+            if let Some(event) = &mut surprise.event {
+                form::name(ui, "Event", "What trees hear", "its name", event, || {
+                    studio.names(&Type::Event)
+                });
+                form::name(ui, "To", "Who hears it", "everyone", &mut surprise.to, agents);
+                form::row(ui, "Data", "What comes with it", |ui| {
+                    values::plain(ui, studio, &Param::default(), &mut surprise.data)
+                });
+                values::parts(ui, studio, "Data", &Type::Table, &mut surprise.data);
+            } else if let Some(set) = &mut surprise.set {
+                form::name(
+                    ui,
+                    "Whose",
+                    "Whose blackboard changes",
+                    "the shared one",
+                    &mut surprise.to,
+                    agents,
+                );
+                values::named(ui, studio, &[], set, Some("key"));
+            } else if let Some(agent) = &mut surprise.remove {
+                form::name(ui, "Agent", "Who is taken out of the scene", "its name", agent, agents);
+            }
+        },
+    );
+}
+
+fn rule_fields(ui: &mut Ui, studio: &Studio, rule: &mut Rule, day: f64) {
+    for (label, lua) in [("Always", &mut rule.always), ("In time", &mut rule.eventually)] {
+        let purpose = rows::Purpose {
+            label,
+            help: "It is tested after each tick",
+            unset: "what must be true",
+            scope: rows::Scope::Rule,
+        };
+        lua.iter_mut().for_each(|lua| rows::test(ui, studio, purpose, lua));
+    }
+    if let Some(tree) = &mut rule.succeeds {
+        let trees = || studio.workspace.saved.names(FileKind::Tree).map(str::to_owned).collect();
+        form::name(ui, "Tree", "Its root must succeed", "its name", tree, trees);
+    }
+    if rule.has_deadline() {
+        form::number(ui, "Within", "Seconds from the start", day, &mut rule.within);
+    }
+    if let Some(message) = &mut rule.notifies {
+        let messages = || {
+            let trees = studio
+                .workspace
+                .saved
+                .names(FileKind::Tree)
+                .filter_map(|name| studio.workspace.tree(name));
+            let sent = trees
+                .flat_map(|tree| tree.nodes())
+                .filter_map(|node| node.params.get("message")?.as_plain()?.as_str());
+            std::collections::BTreeSet::from_iter(sent).into_iter().map(str::to_owned).collect()
+        };
+        form::name(ui, "Message", "What the server is told", "its name", message, messages);
+        form::whole(ui, "At most", "So many times", "1", &mut rule.at_most);
+    }
+    form::row(ui, "Call it", "What reports call the rule", |ui| {
+        form::text(ui, &mut rule.name, "what it asks for")
+    });
+}

@@ -1,0 +1,214 @@
+//! What a scene says must be true, and what may happen in it at any moment.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::Scene;
+use super::stage::{Setter, steps};
+use crate::project::words::{data_words, rounded, test_words};
+use crate::tree::json::{PathPart, is_default};
+use crate::tree::{FileId, Json, Unknown, did_you_mean};
+
+/// Of rules in a scene, and of surprises.
+const MOST: usize = 200;
+
+/// It has exactly one of `always`, `eventually`, `succeeds` and `notifies`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(default, expecting = "a rule such as {\"agent\": \"hero\", \"always\": \"bb.gold >= 0\"}")]
+pub struct Rule {
+    #[serde(skip_serializing_if = "is_default")]
+    pub name: String,
+    /// A counted agent stands for each of its copies.
+    #[serde(skip_serializing_if = "is_default")]
+    pub agent: String,
+    /// Lua that is true at the end of every tick.
+    #[serde(skip_serializing_if = "is_default")]
+    pub always: Option<String>,
+    /// Lua that is true at the end of some tick.
+    #[serde(skip_serializing_if = "is_default")]
+    pub eventually: Option<String>,
+    /// A tree whose root succeeds.
+    #[serde(skip_serializing_if = "is_default")]
+    pub succeeds: Option<String>,
+    /// Seconds by which `eventually` or `succeeds` must have held; a day if left out.
+    #[serde(skip_serializing_if = "is_default")]
+    pub within: Option<f64>,
+    /// A message to the server.
+    #[serde(skip_serializing_if = "is_default")]
+    pub notifies: Option<String>,
+    /// How often that may be sent; once if left out.
+    #[serde(skip_serializing_if = "is_default")]
+    pub at_most: Option<u32>,
+    #[serde(flatten)]
+    pub unknown: Unknown,
+}
+
+/// What a rule asks for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Demand<'a> {
+    Always(&'a str),
+    Eventually(&'a str),
+    Succeeds(&'a str),
+    Notifies(&'a str, u32),
+}
+
+/// It has exactly one of `event`, `set`, `remove` and `save`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(default, expecting = "a surprise such as {\"save\": true}")]
+pub struct Surprise {
+    /// With no agent, everyone hears the event, and `set` is for the shared blackboard.
+    #[serde(skip_serializing_if = "is_default")]
+    pub to: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub event: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub data: Json,
+    /// Values for the blackboard. Null clears a key.
+    #[serde(skip_serializing_if = "is_default")]
+    pub set: Option<BTreeMap<String, Json>>,
+    /// An agent that is taken out of the scene.
+    #[serde(skip_serializing_if = "is_default")]
+    pub remove: Option<String>,
+    /// Every brain is saved and restored.
+    #[serde(skip_serializing_if = "is_default")]
+    pub save: bool,
+    #[serde(flatten)]
+    pub unknown: Unknown,
+}
+
+impl Rule {
+    /// None unless it makes exactly one.
+    pub fn demand(&self) -> Option<Demand<'_>> {
+        let at_most = self.at_most.unwrap_or(1);
+        let mut demands = [
+            self.always.as_deref().map(Demand::Always),
+            self.eventually.as_deref().map(Demand::Eventually),
+            self.succeeds.as_deref().map(Demand::Succeeds),
+            self.notifies.as_deref().map(|message| Demand::Notifies(message, at_most)),
+        ]
+        .into_iter()
+        .flatten();
+        demands.next().filter(|_| demands.next().is_none())
+    }
+
+    pub fn lua(&self) -> Option<&str> {
+        self.always.as_deref().or(self.eventually.as_deref())
+    }
+
+    pub fn has_deadline(&self) -> bool {
+        self.eventually.is_some() || self.succeeds.is_some()
+    }
+
+    /// Its name, or else what it asks for.
+    pub fn words(&self) -> String {
+        let within =
+            self.within.map_or("a day".to_owned(), |seconds| format!("{} s", rounded(seconds)));
+        let asked = match self.demand() {
+            _ if !self.name.is_empty() => return self.name.clone(),
+            Some(Demand::Always(lua)) => format!("always {}", test_words(lua)),
+            Some(Demand::Eventually(lua)) => format!("{} within {within}", test_words(lua)),
+            Some(Demand::Succeeds(tree)) => format!("{tree} succeeds within {within}"),
+            Some(Demand::Notifies(message, 0)) => format!("never tells the server {message}"),
+            Some(Demand::Notifies(message, 1)) => {
+                format!("tells the server {message} at most once")
+            }
+            Some(Demand::Notifies(message, most)) => {
+                format!("tells the server {message} at most {most} times")
+            }
+            None => "an unfinished rule".to_owned(),
+        };
+        if self.agent.is_empty() { asked } else { format!("{}: {asked}", self.agent) }
+    }
+}
+
+impl Surprise {
+    pub fn words(&self) -> String {
+        let whom = |nobody| if self.to.is_empty() { nobody } else { self.to.as_str() };
+        if let Some(event) = &self.event {
+            format!("{} hears {event}", whom("everyone"))
+        } else if let Some(values) = &self.set {
+            let values =
+                values.iter().map(|(key, value)| format!("{key} becomes {}", data_words(value)));
+            format!("{}'s {}", whom("the world"), Vec::from_iter(values).join(" and "))
+        } else if let Some(agent) = &self.remove {
+            format!("{agent} is gone")
+        } else {
+            "the game is saved and loaded".to_owned()
+        }
+    }
+}
+
+impl Setter<'_> {
+    /// `names` are those of the agents, with and without their numbers.
+    pub fn rules(&mut self, scene: &Scene, names: &HashSet<String>) {
+        for (list, count) in [("rules", scene.rules.len()), ("surprises", scene.surprises.len())] {
+            if count > MOST {
+                return self.error(
+                    steps![list],
+                    format!("the scene has {count} {list}, past the limit of {MOST}"),
+                );
+            }
+        }
+        for (index, rule) in scene.rules.iter().enumerate() {
+            let (here, what) = (steps!["rules", index], format!("rule {}", index + 1));
+            let fields = [
+                "name",
+                "agent",
+                "always",
+                "eventually",
+                "succeeds",
+                "within",
+                "notifies",
+                "at_most",
+            ];
+            self.unknown(here, &rule.unknown, &fields);
+            self.agent(here, &what, &rule.agent, names);
+            self.number(here, &format!("{what}: \"within\""), rule.within, 0.0..=1e6);
+            let fault = match rule.demand() {
+                None => {
+                    "needs exactly one of \"always\", \"eventually\", \"succeeds\" and \"notifies\""
+                }
+                Some(Demand::Always("") | Demand::Eventually("")) => "needs a test",
+                Some(Demand::Succeeds("")) => "needs a tree",
+                Some(Demand::Notifies("", _)) => "needs a message",
+                _ if rule.within.is_some() && !rule.has_deadline() => {
+                    "has \"within\", which goes only with \"eventually\" and \"succeeds\""
+                }
+                _ if rule.at_most.is_some() && rule.notifies.is_none() => {
+                    "has \"at_most\", which goes only with \"notifies\""
+                }
+                _ => "",
+            };
+            if !fault.is_empty() {
+                self.error(here, format!("{what} {fault}"));
+            }
+            rule.succeeds.iter().for_each(|tree| self.reference(here, &FileId::tree(tree)));
+        }
+        for (index, surprise) in scene.surprises.iter().enumerate() {
+            let (here, what) = (steps!["surprises", index], format!("surprise {}", index + 1));
+            let Surprise { to, event, set, remove, save, unknown, .. } = surprise;
+            self.unknown(here, unknown, &["to", "event", "data", "set", "remove", "save"]);
+            [to].into_iter().chain(remove).for_each(|name| self.agent(here, &what, name, names));
+            let [event, remove] =
+                [event, remove].map(|name| name.as_ref().is_some_and(|name| !name.is_empty()));
+            let set = set.as_ref().is_some_and(|values| !values.is_empty());
+            if [event, set, remove, *save].into_iter().filter(|given| *given).count() != 1 {
+                self.error(
+                    here,
+                    format!(
+                        "{what} needs exactly one of \"event\", \"set\", \"remove\" and \"save\""
+                    ),
+                );
+            }
+        }
+    }
+
+    /// An empty name stands for no agent, and is no error.
+    pub fn agent(&mut self, here: &[PathPart], what: &str, name: &str, names: &HashSet<String>) {
+        if !name.is_empty() && !names.contains(name) {
+            let hint = did_you_mean(name, std::collections::BTreeSet::from_iter(names));
+            self.error(here, format!("{what}: there is no agent \"{name}\"{hint}"));
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! Finds the trees that never got going, and those that never ended though they do not loop.
+
+use rustc_hash::FxHashSet;
+
+use super::Finding;
+use crate::Status;
+use crate::preview::{Simulation, owner_of};
+use crate::trace::BrainId;
+
+/// `under_way` are the brains in which some action or await has come to an end.
+pub fn find(simulation: &Simulation, under_way: &FxHashSet<BrainId>, seed: u64) -> Vec<Finding> {
+    let (world, mut findings) = (simulation.world(), Vec::new());
+    for (body, brains) in world.bodies().zip(&simulation.brains) {
+        for brain in brains.iter().filter(|brain| brain.clock() > 0.0) {
+            let (waits, tree, name) = (brain.waits(), brain.tree(), &body.name);
+            let is_at_work = waits
+                .iter()
+                .any(|wait| wait.has_update || body.mover == Some(owner_of(body.id, wait.ticket)));
+            let what = match brain.status() {
+                status
+                    if status != Status::Success
+                        && !is_at_work
+                        && !under_way.contains(&brain.id()) =>
+                {
+                    "never got going"
+                }
+                _ if !brain.loops() && !brain.has_ended() => "never ended, though it does not loop",
+                _ => continue,
+            };
+            let node = waits.first().map(|wait| &wait.node);
+            let standing = node.map_or("has done nothing".to_owned(), |node| {
+                format!("is still in “{}”", simulation.card(node))
+            });
+            let finding = Finding::new(
+                seed,
+                world.nav.clock.tick,
+                Some(name),
+                format!("{tree} {what}: {name} {standing}"),
+            );
+            let node = node.map(|node| (node.tree.clone(), node.id.clone()));
+            Finding { place: format!("{tree} {what}"), node, ..finding }.add_to(&mut findings);
+        }
+    }
+    findings
+}
