@@ -10,6 +10,7 @@ mod host;
 mod input;
 mod judge;
 mod log;
+mod lookahead;
 mod node_path;
 mod record;
 mod recording;

@@ -10,6 +10,7 @@ use super::api::{SceneState, addressee};
 use super::debug::Debugger;
 use super::host::Host;
 use super::judge::Judge;
+use super::lookahead::Lookahead;
 use super::node_path::key;
 use super::saves::Names;
 use super::snapshot::Results;
@@ -17,7 +18,6 @@ use super::stand_in::StandIn;
 use super::{Departure, Happening, Observer, Record, Run, Setup};
 use crate::chance::derive_seed;
 use crate::nav::{BodyId, Clock};
-use crate::prefetch::prefetch;
 use crate::project::Project;
 use crate::project::scene::{Agent, Schedule, Stage};
 use crate::runtime::data;
@@ -49,6 +49,7 @@ pub struct Simulation {
     pub(super) setup: Arc<Setup>,
     pub(super) observer: Option<Observer>,
     pub(super) judge: Judge,
+    lookahead: Lookahead,
     pub(super) stand_ins: Vec<StandIn>,
     /// The bodies that each entry of the scene's agents became.
     groups: HashMap<String, Vec<BodyId>>,
@@ -80,6 +81,7 @@ impl Simulation {
             setup: setup.clone(),
             observer,
             judge: Judge::default(),
+            lookahead: Lookahead::default(),
             stand_ins: Vec::new(),
             schedule: Schedule::new(&stage.scene.events, stage.clock, seed),
             results: Rc::default(),
@@ -329,12 +331,7 @@ impl Simulation {
         let hero = self.stage.scene.turns.as_ref().and_then(|turns| self.world().find(&turns.hero));
         if hero.map_or(Ok(true), |hero| self.take_turn(hero))? {
             for id in (0..self.brains.len() as u32).map(BodyId).filter(|id| Some(*id) != hero) {
-                // Each agent's brains lie somewhere else in memory, so later ones are prefetched.
-                if let Some(later) = self.brains.get(id.index() + 8) {
-                    [0, 64, size_of::<Brain>() - 1]
-                        .into_iter()
-                        .for_each(|offset| prefetch(later.as_ptr().addr() + offset));
-                }
+                self.lookahead.fetch_after(id.index(), &self.brains, clock.tick);
                 if clock.turn_based {
                     self.take_turn(id)?;
                 } else if !self.has_just_left(id) {

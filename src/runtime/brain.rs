@@ -336,6 +336,22 @@ impl Brain {
         self.running_nodes().map(|node| &node.info)
     }
 
+    /// What its next tick is likely to read outside itself, for a host that knows whom it ticks next. Call it between ticks.
+    #[cfg(feature = "tools")]
+    pub(crate) fn hot_addresses(&self) -> [usize; 6] {
+        let Plan::Update(shortcut) = self.state.plan else { return [0; 6] };
+        let [function, first, second, third, fourth] =
+            self.core.sandbox.vm.addresses(shortcut.hook);
+        [
+            function,
+            first,
+            second,
+            third,
+            fourth,
+            self.state.link.as_ref().map_or(0, |link| Rc::as_ptr(link).addr()),
+        ]
+    }
+
     /// Whether its tree starts again once it has ended.
     pub(crate) fn loops(&self) -> bool {
         self.tree.loops

@@ -314,6 +314,26 @@ impl Vm {
     }
 }
 
+impl Vm {
+    /// Where the function in `slot` and its first four upvalues lie in memory, or 0 for those that it lacks.
+    #[cfg(feature = "tools")]
+    pub fn addresses(&self, slot: Slot) -> [usize; 5] {
+        let worker = self.idle_worker();
+        // SAFETY: one push, and the stack is put back. `lua_upvalueid` is given only a function,
+        // and answers null for an upvalue that it lacks.
+        unsafe {
+            let is_function = ffi::lua_rawgeti(worker, STORE, slot.0.into()) == ffi::LUA_TFUNCTION;
+            let addresses = [0, 1, 2, 3, 4].map(|index| match index {
+                _ if !is_function => 0,
+                0 => ffi::lua_topointer(worker, -1).addr(),
+                _ => ffi::lua_upvalueid(worker, -1, index).addr(),
+            });
+            ffi::lua_settop(worker, CONTEXT);
+            addresses
+        }
+    }
+}
+
 impl Drop for Vm {
     fn drop(&mut self) {
         // SAFETY: the state is alive until the fields drop. Every block came from `inner`.
