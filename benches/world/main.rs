@@ -1,4 +1,4 @@
-//! Paths, flocks, the village, recording and sweeps. `docs/performance.md` describes the method.
+//! Paths, flocks, the village, recording, sweeps and proofs. `docs/performance.md` describes the method.
 //!
 //! Give it a folder of Moving AI maps with their `.scen` files to run the paths too. With
 //! `lengths` after the folder, it only checks every path's length.

@@ -7,6 +7,7 @@ use std::time::Instant;
 use pleach::nav::BodyId;
 use pleach::preview::{RECORDING_LIMIT, Recorder, Recording, Simulation};
 use pleach::project::Project;
+use pleach::proof::Proof;
 use pleach::sweep::Sweep;
 
 use super::median;
@@ -48,6 +49,23 @@ fn sweep_seconds(project: &Project, threads: usize) -> f64 {
     began.elapsed().as_secs_f64()
 }
 
+/// Proves `smithy` with ever more stories, until that has covered two departures.
+fn prove_smithy(project: &Project) {
+    for stories in (1..).map(|step| 250 * step) {
+        let (proof, began) =
+            (Proof { stories, ..Proof::new(project.clone(), "smithy", 4800) }, Instant::now());
+        let (report, seconds) =
+            (proof.run(&Default::default()).unwrap(), began.elapsed().as_secs_f64());
+        assert!(report.findings.is_empty());
+        if report.covered >= Some(2) {
+            let pace = stories as f64 / seconds;
+            return println!(
+                "\nsmithy to two departures: within {stories} stories and {seconds:.1} s, {pace:.0} stories a second"
+            );
+        }
+    }
+}
+
 pub fn run(project: &Project) {
     let (ratios, recordings): (Vec<_>, Vec<_>) =
         (1..=7).map(|seed| record_village(project, seed)).unzip();
@@ -73,4 +91,5 @@ pub fn run(project: &Project) {
         median(rounds.iter().map(|[_, two]| *two).collect()),
         median(rounds.iter().map(|[one, two]| one / two).collect())
     );
+    prove_smithy(project);
 }

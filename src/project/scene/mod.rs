@@ -315,6 +315,15 @@ impl Scene {
 
     /// Reads a file of version 1 that has data of its own under names that version 2 has given a meaning.
     fn with_foreign_fields(mut data: Json) -> Option<Self> {
+        // A rule or a surprise with a slip in it is to be reported, and not set aside.
+        let entries =
+            ["rules", "surprises"].into_iter().flat_map(|list| data[list].as_array()).flatten();
+        let words =
+            ["always", "eventually", "succeeds", "notifies", "event", "set", "remove", "save"];
+        if entries.flat_map(|entry| words.map(|word| entry.get(word))).any(|field| field.is_some())
+        {
+            return None;
+        }
         let take = |owner: &mut Json, words: &[&str]| -> Unknown {
             words
                 .iter()

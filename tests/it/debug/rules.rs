@@ -110,6 +110,8 @@ fn rules_and_surprises_that_make_no_sense_are_named() {
         (json!({ "rules": [{ "always": "true", "within": 3 }] }), "goes only with"),
         (json!({ "rules": [{ "succeeds": "u" }] }), "there is no tree \"u\""),
         (json!({ "rules": [{ "notifies": "Dome" }] }), "cannot break"),
+        (json!({ "rules": [{ "succeeds": "t", "within": "soon" }] }), "soon"),
+        (json!({ "rules": ["a note of the game's own"] }), "is kept but not used"),
         (
             json!({ "surprises": [{ "save": true, "remove": "a" }] }),
             "surprise 1 needs exactly one of",
