@@ -53,7 +53,7 @@ fn with_every_draw_answered_the_seed_decides_nothing() {
         "Chance(0.9)",
         "Chance(0.7)",
         "OneOf(6.0)",
-        "OneOf(3.0)",
+        r#"Answer { options: ["yes", "no", "maybe"], between: [0, 0] }"#,
         "Fraction",
     ] {
         assert!(asked.borrow().contains(choice), "{choice} is not in {asked:?}");
