@@ -60,10 +60,13 @@ impl Captions {
 
     /// What the node's card says.
     pub fn card(&self, info: &NodeInfo) -> String {
-        self.placed(&info.tree, &info.id).map_or_else(
+        let words = self.placed(&info.tree, &info.id).map_or_else(
             || info.label.clone(),
             |(node, _)| title(node, self.metas.get(&node.script)),
-        )
+        );
+        // Sentences put a card in quotes, which that of an answer has already.
+        let answer = words.strip_prefix('“').and_then(|rest| rest.strip_suffix('”'));
+        answer.map(str::to_owned).unwrap_or(words)
     }
 
     /// The node and all above it, through subtrees, from the brain's root down.

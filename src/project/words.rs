@@ -17,11 +17,10 @@ pub fn test_words(lua: &str) -> String {
         } else if known.len() > MOST_KEPT {
             known.clear();
         }
-        let words = Sum::from_lua(lua)
-            .map(|sum| sum.words())
-            .or_else(|| Test::from_lua(lua).map(|test| test.words()));
-        let words = words
-            .or_else(|| Some(format!("by {}", Curve::from_lua(lua)?.key)))
+        let words = Curve::from_lua(lua)
+            .map(|curve| format!("by {}", curve.key))
+            .or_else(|| Sum::from_lua(lua).map(|sum| sum.words()))
+            .or_else(|| Test::from_lua(lua).map(|test| test.words()))
             .unwrap_or_else(|| lua.trim().to_owned());
         known.entry(lua.to_owned()).or_insert(words.replace(char::is_control, " ")).clone()
     })

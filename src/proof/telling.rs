@@ -1,5 +1,7 @@
 //! Replays a story that has a fault, and tells it in a designer's words.
 
+use std::collections::BTreeSet;
+
 use super::Finding;
 use super::cast::Role;
 use super::play::{Fault, Player};
@@ -9,10 +11,35 @@ use crate::preview::{Happening, Record, Run, Simulation};
 /// Of the beats that are no departures, only so many from the start and from the end are told.
 const FIRST_AND_LAST: [usize; 2] = [4, 12];
 
+/// More visits in a row than this are told as one beat.
+const MOST_VISITS: usize = 3;
+
+#[derive(Clone)]
 struct Beat {
     words: String,
     times: u32,
     is_twist: bool,
+}
+
+impl Beat {
+    /// Who went to what, if that is all that happened.
+    fn visit(&self) -> Option<(&str, &str)> {
+        self.words.split_once(" goes to ").filter(|_| !self.is_twist)
+    }
+}
+
+/// A stand-in who has nothing to do goes round and round, which would crowd out the story.
+fn without_rounds(beats: &[Beat]) -> Vec<Beat> {
+    let rows = beats.chunk_by(|one, next| one.visit().is_some() && next.visit().is_some());
+    let told = rows.map(|row| match row[0].visit().filter(|_| row.len() > MOST_VISITS) {
+        Some((who, _)) => {
+            let places = BTreeSet::from_iter(row.iter().filter_map(|beat| Some(beat.visit()?.1)));
+            let words = format!("{who} goes round: {}", Vec::from_iter(places).join(", "));
+            vec![Beat { words, times: 1, is_twist: false }]
+        }
+        None => row.to_vec(),
+    });
+    told.flatten().collect()
 }
 
 /// What a player would have noticed.
@@ -63,13 +90,21 @@ pub fn tell(player: &Player, fault: Fault, story: &Story) -> Result<Finding, Str
                     words.clone_from(own);
                     continue;
                 }
+                (Happening::Error(error), Some(agent)) if error.to_string() == words => {
+                    if let Some(node) = &error.node {
+                        let cause = crate::ScriptError { node: None, ..(**error).clone() };
+                        words =
+                            format!("{agent}'s “{}” has an error: {cause}", simulation.card(node));
+                    }
+                    continue;
+                }
                 _ => (words_of(record).filter(|_| is_lead), false),
             };
             let Some(told) = told else { continue };
             // Picking an item up says that he went to it.
             beats.pop_if(|last| {
                 matches!(&record.what, Happening::Event { name, .. } if name == "PickedUp")
-                    && last.words.contains(" goes to ")
+                    && last.visit().is_some()
             });
             match beats.last_mut().filter(|last| last.words == told) {
                 Some(last) => last.times += u32::from(!last.is_twist),
@@ -77,6 +112,7 @@ pub fn tell(player: &Player, fault: Fault, story: &Story) -> Result<Finding, Str
             }
         }
     }
+    let beats = without_rounds(&beats);
     let ([first, last], count) = (FIRST_AND_LAST, beats.len());
     let shown = beats.into_iter().enumerate().map(|(index, beat)| match beat.times {
         _ if !beat.is_twist && index >= first && index + last < count => "…".to_owned(),

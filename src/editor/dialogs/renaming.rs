@@ -64,9 +64,12 @@ impl Dialog for RenameAnything {
         form::row(ui, "What", "", |ui| {
             form::choice(ui, sort, &Sort::ALL.map(|sort| (sort, sort.word())))
         });
-        form::name(ui, "Its name now", "", "", old, || {
+        let first = form::name(ui, "Its name now", "", "", old, || {
             sort.names(&workspace.edited(), &workspace.checked).into_iter().collect()
         });
+        if old.is_empty() && ui.memory(|memory| memory.focused().is_none()) {
+            first.request_focus();
+        }
         let entered = main_field(ui, "Its new name", new);
         let wanted = Renaming { new: new.trim().to_owned(), ..self.renaming.clone() };
         self.planned.take_if(|(renaming, revision, _)| {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Subject;
+use crate::project::rows::Test;
 use crate::runtime::verify::subtree_of;
 use crate::runtime::{Hook, mentions};
 use crate::tree::{
@@ -193,6 +194,11 @@ fn fields(node: &Node, errors: &mut Vec<String>, warnings: &mut Vec<String>) {
             }
             Some(_) => {}
         }
+    }
+    for (_, lua) in node.expressions().iter().filter(|(_, lua)| lua.contains("\"\"")) {
+        let unfinished = Test::from_lua(lua).filter(Test::has_blank);
+        warnings
+            .extend(unfinished.map(|test| format!("the test “{}” is not filled in", test.words())));
     }
     if node.guard().is_some_and(|when| when.contains("params.") && mentions(when, "params") > 0) {
         warnings.push("when does not see params; test them in the script's detect()".to_owned());

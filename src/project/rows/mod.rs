@@ -116,6 +116,19 @@ impl Test {
         if tests.len() > 1 { Some(Row::Group(join, tests).into()) } else { tests.pop() }
     }
 
+    /// Whether a fact is asked about, or compared with, a name that was never filled in.
+    pub fn has_blank(&self) -> bool {
+        let is_blank = |term: &Term| matches!(term, Term::Text(text) if text.is_empty());
+        match &self.row {
+            Row::Group(_, tests) => tests.iter().any(Self::has_blank),
+            Row::Holds(Term::Fact(_, inputs)) => inputs.iter().any(is_blank),
+            Row::Compare(Sum { first: Term::Fact(_, inputs), .. }, _, right) => {
+                inputs.iter().chain([&right.first]).any(is_blank)
+            }
+            _ => false,
+        }
+    }
+
     pub fn to_lua(&self) -> String {
         let member = |test: &Self| match test {
             Self { is_negated: false, row: Row::Group(..) } => format!("({})", test.to_lua()),

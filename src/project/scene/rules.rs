@@ -190,17 +190,17 @@ impl Setter<'_> {
             let Surprise { to, event, set, remove, save, unknown, .. } = surprise;
             self.unknown(here, unknown, &["to", "event", "data", "set", "remove", "save"]);
             [to].into_iter().chain(remove).for_each(|name| self.agent(here, &what, name, names));
-            let [event, remove] =
-                [event, remove].map(|name| name.as_ref().is_some_and(|name| !name.is_empty()));
-            let set = set.as_ref().is_some_and(|values| !values.is_empty());
-            if [event, set, remove, *save].into_iter().filter(|given| *given).count() != 1 {
-                self.error(
-                    here,
-                    format!(
-                        "{what} needs exactly one of \"event\", \"set\", \"remove\" and \"save\""
-                    ),
-                );
-            }
+            let fault = match (event.as_deref(), set, remove.as_deref(), save) {
+                (Some(""), None, None, false) => "needs an event",
+                (None, Some(values), None, false) if values.is_empty() => "needs a key",
+                (None, None, Some(""), false) => "needs an agent",
+                (Some(_), None, None, false)
+                | (None, Some(_), None, false)
+                | (None, None, Some(_), false)
+                | (None, None, None, true) => continue,
+                _ => "needs exactly one of \"event\", \"set\", \"remove\" and \"save\"",
+            };
+            self.error(here, format!("{what} {fault}"));
         }
     }
 

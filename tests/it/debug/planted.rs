@@ -249,6 +249,21 @@ fn a_dead_quest_giver() {
 }
 
 #[test]
+fn a_story_leaves_out_idle_rounds_and_names_cards_by_their_words() {
+    let things = json!({ "gate": { "at": [1.5, 0.5] }, "well": { "at": [4.5, 0.5] } });
+    let idle = prove(&quest(hear("Never"), json!({ "things": things })), 10);
+    assert_eq!(idle.findings[0].story, ["hero goes round: gate, smith, well"]);
+
+    let answer = with(wait(0.1), json!({ "when": "bb.gold > 1" }));
+    let broken = prove(&quest(ask([("Yes.", answer)]), json!({ "rules": [] })), 10).to_string();
+    assert!(broken.contains("hero's “Wait 0.1 s” has an error: "), "{broken}");
+
+    let swept = quest(ask([("Yes.", pay()), ("No.", pay())]), json!({}))
+        .pleach(&["sweep", "s", "--seeds", "1..2"]);
+    assert!(swept.out.contains(" “No.” in t"), "{}", swept.out);
+}
+
+#[test]
 fn one_that_needs_three_particular_answers() {
     let twin = |is_sound| {
         let last = ask([

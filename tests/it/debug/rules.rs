@@ -116,6 +116,7 @@ fn rules_and_surprises_that_make_no_sense_are_named() {
             json!({ "surprises": [{ "save": true, "remove": "a" }] }),
             "surprise 1 needs exactly one of",
         ),
+        (json!({ "surprises": [{ "remove": "" }] }), "surprise 1 needs an agent"),
         (json!({ "surprises": [{ "remove": "b" }] }), "surprise 1: there is no agent"),
     ] {
         assert_one(&folder.scene(fields).problems(), &["scenes/s.json", words]);

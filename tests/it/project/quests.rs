@@ -170,6 +170,7 @@ fn a_curve_goes_to_lua_and_back_and_scores_along_its_lines() {
     let curve =
         Curve { key: "thirst".into(), points: vec![[-10.0, 0.0], [10.0, 1.0], [20.5, 0.25]] };
     assert_eq!(Curve::from_lua(&curve.to_lua()), Some(curve.clone()));
+    assert_eq!(pleach::project::words::test_words(&curve.to_lua()), "by thirst");
     assert_eq!(Curve::from_lua(&format!("2 * {}", curve.to_lua())), None);
     let folder = Folder::with_root(action("n", "s", json!({})));
     folder.script("s", &format!("function enter() for _, value in ipairs {{ -99, 5, 99 }} do bb.thirst = value print({}) end end", curve.to_lua()));

@@ -52,6 +52,19 @@ fn plain_text_that_looks_like_an_expression() {
 }
 
 #[test]
+fn a_test_that_was_left_half_filled_in() {
+    for (when, words) in [
+        ("agent:quest_status(\"herbs\") == \"\"", "“quest herbs is …” is not filled in"),
+        ("agent.moving or agent:can_see(\"\")", "“is moving or sees …” is not filled in"),
+    ] {
+        assert_warns(words, |slips| {
+            let when = if slips { when } else { "agent.name ~= \"\"" };
+            Folder::with_root(with(wait(), json!({ "when": when })))
+        });
+    }
+}
+
+#[test]
 fn an_unknown_place_that_is_passed_through_arguments() {
     for is_from_the_scene in [false, true] {
         assert_warns("tavren", |slips| {

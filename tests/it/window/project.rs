@@ -153,7 +153,7 @@ fn a_name_is_changed_in_every_file_with_a_list_first_and_one_undo() {
         .press(Modifiers::SHIFT, Key::F2)
         .click("What")
         .click("event")
-        .fill("Its name now", "Bell")
+        .write("Bell")
         .click("Its new name")
         .write("Gong");
     window.sees("WILL CHANGE: 4").sees("lua/ring.lua:1").key(Key::Enter).press(CTRL, Key::S);

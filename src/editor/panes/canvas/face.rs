@@ -4,7 +4,6 @@ use eframe::egui::{self, FontId, Vec2, vec2};
 
 use crate::editor::theme::Colors;
 use crate::project::Checked;
-use crate::project::curve::Curve;
 use crate::project::words::{deed, test_words, title, value_words};
 use crate::runtime::Hook;
 use crate::tree::{Field, Kind, Node, sentence};
@@ -162,13 +161,8 @@ fn detail(
     let role = |field, value| {
         Option::as_ref(value).filter(|_| parent.is_some_and(|parent| parent.reads(field)))
     };
-    let score = role(Field::Score, &node.score).map(|score| {
-        format!(
-            "{}{}",
-            if score.as_expr().and_then(Curve::from_lua).is_some() { "" } else { "score " },
-            value_words(score)
-        )
-    });
+    let score =
+        role(Field::Score, &node.score).map(|score| format!("score {}", value_words(score)));
     // A sequence's icon says what it is, and a condition's guard does.
     let is_plain =
         node.kind == Kind::Sequence || (node.kind == Kind::Condition && node.script.is_empty());

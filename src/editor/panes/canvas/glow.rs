@@ -77,7 +77,7 @@ pub fn glows(
             let words = if node.runs == 0 {
                 "never ran".to_owned()
             } else {
-                format!("in {} of {} runs", node.runs, report.runs())
+                format!("{} of {}", node.runs, report.runs())
             };
             (glows[index].heat, glows[index].counter) =
                 (Some(node.runs as f32 / report.runs() as f32), Some(words));

@@ -131,8 +131,10 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut StagePane) {
         {
             interact(studio, name);
         } else if has_player {
-            let at = camera.to_plane(point);
-            studio.request(Request::Input(Input::GoTo(Point::new(at.x.into(), at.y.into()))));
+            // In hundredths of a cell, so that a playtest made from this run can be read.
+            let at = (camera.to_plane(point) * 100.0).round();
+            let [x, y] = [at.x, at.y].map(|part| f64::from(part) / 100.0);
+            studio.request(Request::Input(Input::GoTo(Point::new(x, y))));
             studio.ask_to_activate(FileKind::Scene);
         }
     }

@@ -1,12 +1,12 @@
 //! A scene's rules and surprises, and the ones that Pleach suggests.
 
-use eframe::egui::{self, Ui};
+use eframe::egui::{self, Response, Ui};
 use egui_phosphor::regular as icon;
 
 use crate::editor::controls::{rows, values};
 use crate::editor::form;
 use crate::editor::studio::Studio;
-use crate::editor::widgets::{icon_button, labelled, section};
+use crate::editor::widgets::{focus_next, icon_button, labelled, section, take_focus};
 use crate::nav::Clock;
 use crate::project::scene::{Rule, Scene, Surprise};
 use crate::tree::{FileKind, Param, Type};
@@ -14,13 +14,14 @@ use crate::tree::{FileKind, Param, Type};
 const MOST_SUGGESTED: usize = 30;
 
 /// Shows each of `all` under its words, and then a menu of `kinds` to add, with the `suggested` ones first.
+/// `fields` returns the field that a new one must have filled in, which gets the keyboard.
 fn list<T: Clone>(
     ui: &mut Ui,
     noun: &str,
     all: &mut Vec<T>,
     words: fn(&T) -> String,
     (suggested, kinds): (impl FnOnce() -> Vec<T>, &[(&str, T)]),
-    mut fields: impl FnMut(&mut Ui, &mut T),
+    mut fields: impl FnMut(&mut Ui, &mut T) -> Option<Response>,
 ) {
     let (opened, mut number) = (ui.id().with((noun, "opened")), 0);
     let newest = ui.data_mut(|data| data.remove_temp::<usize>(opened));
@@ -36,7 +37,7 @@ fn list<T: Clone>(
             .id_salt((noun, number))
             .open((newest == Some(number)).then_some(true));
         let body = |ui: &mut Ui| {
-            fields(ui, one);
+            fields(ui, one).inspect(|field| take_focus(field, (noun, number)));
             !icon_button(ui, icon::TRASH, &format!("Remove {noun} {number}")).clicked()
         };
         header.show(ui, body).body_returned.unwrap_or(true)
@@ -56,6 +57,7 @@ fn list<T: Clone>(
         section(ui, "Your own");
         if let Some((_, blank)) = kinds.iter().filter(|(words, _)| wrapped(ui, words)).last() {
             all.push(blank.clone());
+            focus_next(ui.ctx(), (noun, all.len()));
             ui.data_mut(|data| data.insert_temp(opened, all.len()));
         }
     });
@@ -89,7 +91,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, scene: &mut Scene) {
     let day = before.clock.day_seconds.unwrap_or(Clock::default().day_seconds);
     list(ui, "rule", &mut scene.rules, Rule::words, (|| suggestions().0, &kinds), |ui, rule| {
         form::name(ui, "Agent", "Whom the rule is about", "the scene", &mut rule.agent, agents);
-        rule_fields(ui, studio, rule, day);
+        rule_fields(ui, studio, rule, day)
     });
 
     section(ui, "Surprises, for proofs");
@@ -107,7 +109,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, scene: &mut Scene) {
         (|| suggestions().1, &kinds),
         |ui, surprise| {
             if let Some(event) = &mut surprise.event {
-                form::name(ui, "Event", "What trees hear", "its name", event, || {
+                let name = form::name(ui, "Event", "What trees hear", "its name", event, || {
                     studio.names(&Type::Event)
                 });
                 form::name(ui, "To", "Who hears it", "everyone", &mut surprise.to, agents);
@@ -115,6 +117,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, scene: &mut Scene) {
                     values::plain(ui, studio, &Param::default(), &mut surprise.data)
                 });
                 values::parts(ui, studio, "Data", &Type::Table, &mut surprise.data);
+                Some(name)
             } else if let Some(set) = &mut surprise.set {
                 form::name(
                     ui,
@@ -125,14 +128,23 @@ pub fn show(ui: &mut Ui, studio: &Studio, scene: &mut Scene) {
                     agents,
                 );
                 values::named(ui, studio, &[], set, Some("key"));
-            } else if let Some(agent) = &mut surprise.remove {
-                form::name(ui, "Agent", "Who is taken out of the scene", "its name", agent, agents);
+                None
+            } else {
+                let agent = surprise.remove.as_mut()?;
+                Some(form::name(
+                    ui,
+                    "Agent",
+                    "Who is taken out of the scene",
+                    "its name",
+                    agent,
+                    agents,
+                ))
             }
         },
     );
 }
 
-fn rule_fields(ui: &mut Ui, studio: &Studio, rule: &mut Rule, day: f64) {
+fn rule_fields(ui: &mut Ui, studio: &Studio, rule: &mut Rule, day: f64) -> Option<Response> {
     for (label, lua) in [("Always", &mut rule.always), ("In time", &mut rule.eventually)] {
         let purpose = rows::Purpose {
             label,
@@ -149,7 +161,7 @@ fn rule_fields(ui: &mut Ui, studio: &Studio, rule: &mut Rule, day: f64) {
     if rule.has_deadline() {
         form::number(ui, "Within", "Seconds from the start", day, &mut rule.within);
     }
-    if let Some(message) = &mut rule.notifies {
+    let message = rule.notifies.as_mut().map(|message| {
         let messages = || {
             let trees = studio
                 .workspace
@@ -161,10 +173,13 @@ fn rule_fields(ui: &mut Ui, studio: &Studio, rule: &mut Rule, day: f64) {
                 .filter_map(|node| node.params.get("message")?.as_plain()?.as_str());
             std::collections::BTreeSet::from_iter(sent).into_iter().map(str::to_owned).collect()
         };
-        form::name(ui, "Message", "What the server is told", "its name", message, messages);
+        let name =
+            form::name(ui, "Message", "What the server is told", "its name", message, messages);
         form::whole(ui, "At most", "So many times", "1", &mut rule.at_most);
-    }
+        name
+    });
     form::row(ui, "Call it", "What reports call the rule", |ui| {
         form::text(ui, &mut rule.name, "what it asks for")
     });
+    message
 }
