@@ -197,3 +197,11 @@ fn a_run_of_version_2_replays_as_it_was_recorded() {
         &["at tick 2 ", "what agents do"],
     );
 }
+
+#[test]
+fn a_proofs_story_of_version_2_replays_with_its_surprise_and_its_draw() {
+    let story = repository().join("tests/fixtures/v2/story.json");
+    let replay = Folder::new().pleach(&["run", "--replay", story.to_str().unwrap()]);
+    assert_one(&[replay.out], &["hero's cursed becomes true", "a draw goes another way"]);
+    assert_one(&[replay.err], &["“hero: t succeeds within 5 s” is broken"]);
+}
