@@ -94,9 +94,10 @@ function Node:Break() end
 Agent = {}
 
 ---Finds a path and walks it. Raises `MoveFinish`, or `MoveFail` with a `reason`.
----With the option `near`, it stops that many cells short.
+---With the option `near`, it stops that many cells short, so the target may be in a wall or a pen.
+---With `closest`, if there is no way, it walks as close as it can get and finishes there.
 ---@param target Target
----@param options? { near: number }
+---@param options? { near: number?, closest: boolean? }
 function Agent:move_to(target, options) end
 
 ---Ends this node's own move.

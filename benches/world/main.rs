@@ -5,6 +5,7 @@
 
 mod paths;
 mod runs;
+mod terrain;
 
 use std::path::Path;
 use std::time::Instant;
@@ -63,6 +64,8 @@ fn main() {
         [folder] if Path::new(folder).is_dir() => paths::run(Path::new(folder), true),
         _ => println!("Paths are left out: give a folder of Moving AI maps to run them."),
     }
+
+    terrain::run();
 
     let project = Project::open(Path::new(env!("CARGO_MANIFEST_DIR"))).unwrap();
     let rounds: Vec<[f64; 2]> = (0..7)

@@ -11,13 +11,13 @@ use pleach::project::map::read_moving_ai;
 const STRAIGHT: u32 = 10_000;
 const DIAGONAL: u32 = 14_142;
 
-fn baseline(grid: &Grid, from: Cell, to: Cell) -> f64 {
+pub fn baseline(grid: &Grid, from: Cell, to: Cell) -> f64 {
     let cost = |step: Cell| if step.x != 0 && step.y != 0 { DIAGONAL } else { STRAIGHT };
     let next = |&cell: &Cell| {
         STEPS
             .into_iter()
             .filter(move |step| grid.can_step(cell, *step))
-            .map(move |step| (cell + step, cost(step)))
+            .map(move |step| (cell + step, cost(step) * u32::from(grid.cost(cell + step))))
     };
     let estimate = |cell: &Cell| {
         let gap = (to - *cell).abs().as_uvec2();

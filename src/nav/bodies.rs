@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use super::neighbours::Neighbour;
-use super::seats::Seats;
-use super::{Body, BodyId, BodySpec, Event, Failure, Navigation, Point, cell_of, centre, kind_of};
+use super::{Body, BodyId, BodySpec, Event, Failure, Navigation, Point, kind_of};
 use crate::chance::Random;
 
 impl Navigation {
@@ -13,22 +12,26 @@ impl Navigation {
         &mut self,
         bodies: impl IntoIterator<Item = (Arc<str>, Point, BodySpec, Random)>,
     ) -> Vec<BodyId> {
-        self.close_gaps();
-        let (mut seats, first) = (Seats::new(&self.bodies), self.ids.len());
+        let first = self.ids.len();
         for (name, at, spec, random) in bodies {
             let id = BodyId(self.spawned);
             self.spawned += 1;
-            let at = if self.clock.turn_based { centre(cell_of(at)) } else { at };
-            let (at, crumbs) = (seats.take(&self.grid, at, &spec), spec.crumbs);
+            let (at, crumbs) = (self.seat(id, at, spec.radius, spec.solid), spec.crumbs);
             let known = self.families.len() as u32;
-            let family = *self.families.entry(kind_of(&name).to_owned()).or_insert(known);
-            self.bodies.push(Body::new(id, name, family, at, spec, random));
+            let (family, count) =
+                self.families.entry(kind_of(&name).to_owned()).or_insert((known, 0));
+            *count += 1;
+            let body = Body::new(id, name, *family, at, spec, random);
+            for word in body.words() {
+                self.by_word.entry(word.to_owned()).or_default().insert(id);
+            }
+            self.neighbours.insert(Neighbour::of(&body, self.bodies.len()));
+            self.bodies.push(body);
             self.ids.push(id);
             if crumbs {
                 self.keep_traces(id);
             }
         }
-        self.index_is_stale = true;
         self.ids[first..].to_vec()
     }
 
@@ -38,29 +41,36 @@ impl Navigation {
         let body = self.get_mut(id)?;
         let gap = Body::new(id, Arc::default(), 0, body.at, BodySpec::default(), body.random);
         let removed = std::mem::replace(body, Body { present: false, ..gap });
-        (self.has_gaps, self.index_is_stale) = (true, true);
+        self.has_gaps = true;
+        self.neighbours.remove(id, removed.at);
+        self.seats.forget();
+        for word in removed.words() {
+            if self.by_word.get_mut(word).is_some_and(|ids| ids.remove(&id) && ids.is_empty()) {
+                self.by_word.remove(word);
+            }
+        }
         Some(Body { present: false, ..removed })
     }
 
-    pub(super) fn close_gaps(&mut self) {
-        if std::mem::take(&mut self.has_gaps) {
+    /// Closes the gaps that removed bodies have left, and puts the index in order.
+    pub(super) fn tidy(&mut self) {
+        if self.has_gaps {
             self.bodies.retain(|body| body.present);
             self.ids = self.bodies.iter().map(|body| body.id).collect();
         }
+        if std::mem::take(&mut self.has_gaps) || self.neighbours.has_strays() {
+            self.reindex();
+        }
     }
 
-    pub(super) fn refresh_index(&mut self) {
-        if std::mem::take(&mut self.index_is_stale) {
-            self.close_gaps();
-            self.neighbours.rebuild(
-                self.bodies.iter().enumerate().map(|(slot, body)| Neighbour::of(body, slot)),
-            );
-        }
+    pub(super) fn reindex(&mut self) {
+        let all = self.bodies.iter().enumerate().map(|(slot, body)| Neighbour::of(body, slot));
+        self.neighbours.rebuild(all);
     }
 
     /// Until a body is removed, an id is its own slot.
     #[inline]
-    fn slot(&self, id: BodyId) -> Option<usize> {
+    pub(super) fn slot(&self, id: BodyId) -> Option<usize> {
         if self.ids.len() == self.spawned as usize {
             Some(id.index())
         } else {
@@ -84,17 +94,33 @@ impl Navigation {
         self.bodies.iter().filter(|body| body.present)
     }
 
-    /// `at` is in an open cell.
+    /// Those with this name, kind or tag, in spawn order.
+    pub fn called(&self, word: &str) -> impl Iterator<Item = BodyId> {
+        self.by_word.get(word).into_iter().flatten().copied()
+    }
+
+    /// How many bodies of this kind there have been, with those that were removed.
+    pub fn ever_of_kind(&self, kind: &str) -> usize {
+        self.families.get(kind).map_or(0, |(_, count)| *count)
+    }
+
+    /// Puts the body at a point in an open cell, or as near to it as there is room.
     pub fn teleport(&mut self, id: BodyId, at: Point) {
-        let Some(radius) = self.get(id).map(|body| body.spec.radius) else { return };
-        let at = if self.clock.turn_based {
-            centre(cell_of(at))
-        } else {
-            self.grid.keep_clear(at, radius)
+        let Some(&BodySpec { radius, solid, .. }) = self.get(id).map(|body| &body.spec) else {
+            return;
         };
-        let body = &mut self[id];
-        (body.at, body.rest, body.settled_for) = (at, at, None);
-        self.index_is_stale = true;
+        let at = self.seat(id, at, radius, solid);
+        self.place(id, at);
+        self[id].settled_for = None;
+    }
+
+    /// Puts the body at a point that is known to be free.
+    pub(super) fn place(&mut self, id: BodyId, at: Point) {
+        let Some(slot) = self.slot(id) else { return };
+        let body = &mut self.bodies[slot];
+        self.neighbours.remove(id, body.at);
+        (body.at, body.rest) = (at, at);
+        self.neighbours.insert(Neighbour::of(body, slot));
     }
 }
 

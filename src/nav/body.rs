@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::motion::Motion;
 use super::senses::Traces;
-use super::{Owner, Point};
+use super::traffic::{Rank, Traffic};
+use super::{Clock, Owner, Point, Progress};
 use crate::chance::Random;
 use crate::prefetch::prefetch;
 
@@ -43,6 +44,8 @@ pub struct BodySpec {
     pub aim_error: f64,
     /// For each turn.
     pub action_points: u32,
+    /// A player drives it, so in turns it never steps aside by itself.
+    pub played: bool,
     /// It leaves a trail from the start, before anyone follows it.
     pub crumbs: bool,
     pub tags: Vec<String>,
@@ -64,6 +67,7 @@ impl Default for BodySpec {
             aim_error: 0.0,
             action_points: 1,
 
+            played: false,
             crumbs: false,
             tags: Vec::new(),
         }
@@ -89,10 +93,8 @@ pub struct Body {
     pub motion: Option<Box<dyn Motion>>,
     /// Where it stands when it has no move. Nudged away, it drifts back.
     pub(super) rest: Point,
-    /// Seconds for which others have kept it from moving as it wants.
-    pub(super) hindered: f64,
-    /// Ticks for which it has been on the move. The one longest under way has the right of way.
-    pub(super) seniority: u32,
+    pub(super) traffic: Traffic,
+    pub(super) progress: Progress,
     /// False once it has been removed.
     pub present: bool,
     pub(super) random: Random,
@@ -140,8 +142,8 @@ impl Body {
             mover: None,
             rest: at,
             settled_for: None,
-            hindered: 0.0,
-            seniority: 0,
+            traffic: Traffic::default(),
+            progress: Progress::default(),
             random,
             name,
         }
@@ -156,8 +158,20 @@ impl Body {
     /// Ends its move, and tells nobody.
     pub fn come_to_rest(&mut self) {
         if self.motion.take().is_some() {
-            (self.rest, self.hindered, self.seniority) = (self.at, 0.0, 0);
+            (self.rest, self.progress, self.traffic.rank) =
+                (self.at, Progress::default(), Rank::IDLE);
         }
+    }
+
+    /// In turns, whether others must go round it. One that stands where a walk ended steps aside.
+    pub(super) fn stands_ground(&self, clock: &Clock) -> bool {
+        let is_placed = self.motion.is_none() && self.settled_for.is_none();
+        clock.turn_based && (is_placed || self.held || self.spec.played)
+    }
+
+    /// Whether it stands where it ended a walk to this goal.
+    pub(super) fn is_gathered_at(&self, goal: Point) -> bool {
+        self.settled_for == Some(goal) && self.at.distance(self.rest) < 1.0
     }
 
     pub fn is_alive(&self) -> bool {
@@ -169,9 +183,14 @@ impl Body {
         kind_of(&self.name)
     }
 
+    /// Its name, its kind and its tags.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        [&*self.name, self.kind()].into_iter().chain(self.spec.tags.iter().map(String::as_str))
+    }
+
     /// Whether `word` is its name, its kind or one of its tags.
     pub fn is_a(&self, word: &str) -> bool {
-        *self.name == *word || self.kind() == word || self.spec.tags.iter().any(|tag| tag == word)
+        self.words().any(|own| own == word)
     }
 }
 

@@ -1,207 +1,208 @@
-//! Keeps bodies from overlapping. They step aside early; if they still meet, the one with the
-//! right of way pushes the other back, which is what clears a doorway.
+//! Keeps solid bodies apart, by position-based dynamics (Müller and others, 2007; for crowds,
+//! Weiss and others, 2017). Each moves as it wants to; those who then overlap are pushed apart,
+//! the one without the right of way by most; and a move that is still not sound is taken back.
 
 use std::cmp::Reverse;
 
-use super::motion::Motion;
-use super::{Body, BodyId, Grid, Navigation, Neighbours, Point, Target, cell_of, direction};
+use super::traffic::Rank;
+use super::{Body, Grid, Neighbours, Point, direction};
 
-/// Others that one body heeds at a time, which bounds the cost of a heap of bodies.
-const MOST_HEEDED: usize = 16;
+/// In one step, as shares of its radius: how far a body in company may move, and be pushed.
+pub const STRIDE: f64 = 0.8;
+const SHOVE: f64 = 0.8;
 /// The largest radius that a body may have.
-const WIDEST: f64 = 0.5;
-/// Pushes aim for this gap, so that what remains after a few rounds is still no overlap.
+pub const WIDEST: f64 = 0.5;
+/// As shares of two radii: the gap that a push aims for, and the overlap that is let stand.
 const GAP: f64 = 0.02;
-const ROUNDS: usize = 12;
-
-/// `wanted`, bent so as to pass whoever is in the way.
-pub fn sidestep(nav: &Navigation, me: &Body, wanted: Point, motion: &dyn Motion) -> Point {
-    let speed = wanted.length().min(me.spec.speed);
-    if !me.spec.solid || speed < 1e-6 || !motion.sidesteps() {
-        return wanted;
-    }
-    let ahead = wanted.normalize();
-    let to_goal = motion.goal().map_or(f64::INFINITY, |goal| goal.distance(me.at));
-    let range = (1.0 + speed * 0.3).min(3.0).min(to_goal);
-    let (mut swerve, mut heeded) = (0.0, 0);
-    nav.neighbours.near(me.at, range, |near| {
-        let offset = near.at - me.at;
-        let (forward, aside) = (offset.dot(ahead), ahead.perp_dot(offset));
-        let room = me.spec.radius + near.radius + 0.15;
-        let closing = speed - near.velocity.dot(ahead) > 0.1 * speed;
-        let is_quarry = motion.target() == Some(Target::Body(near.id));
-        if forward > 0.0 && aside.abs() < room && closing && near.radius > 0.0 && !is_quarry {
-            // Head on, both keep right.
-            let side = if aside > 0.05 { -1.0 } else { 1.0 };
-            let open = nav.grid.is_open(cell_of(near.at + ahead.perp() * side * room));
-            swerve +=
-                if open { side } else { -side } * (room - aside.abs()) / forward.max(0.4) * 1.5;
-            heeded += 1;
-        }
-        heeded < MOST_HEEDED
-    });
-    let bent = (ahead + ahead.perp() * f64::clamp(swerve, -1.5, 1.5)).normalize();
-    if swerve == 0.0 || !nav.grid.is_open(cell_of(me.at + bent * (me.spec.radius + 0.3))) {
-        wanted
-    } else {
-        bent * speed
-    }
-}
+const SLACK: f64 = 0.045;
+const ROUNDS: usize = 8;
+/// Pairs for each body. Only a heap, spawned where there is no room, has more.
+const MOST_PAIRS: usize = 64;
+/// Others that each is checked against over a whole tick, on top of the checks of every step.
+const MOST_IN_REACH: usize = 512;
 
 /// A body as pushing sees it. Bodies themselves are too large to be gone through again and again.
-pub struct Disc {
-    id: BodyId,
+struct Disc {
     at: Point,
     radius: f64,
-    rank: Rank,
+    /// One that is pushed takes on the pusher's rank, a step down, to clear its own way back.
+    rank: (Rank, Reverse<u32>),
+    /// Where it stood when the step began, and where it would be if nobody were in its way.
     before: Point,
-    /// Where it would be if nobody were in its way, and the shift that it tried.
     free: Point,
-    shift: Option<Point>,
-    /// It is on the move, and nobody has held it up of late.
-    is_carefree: bool,
 }
 
-impl Disc {
-    /// Moves the body by its shift, if it has one, as far as walls let it.
-    pub fn after(body: &mut Body, shift: Option<Point>, grid: &Grid, dt: f64) -> Self {
-        let (before, rank, is_moving) = (body.at, Rank::of(body), body.motion.is_some());
-        if let Some(shift) = shift {
-            let landing = !is_moving && body.rest - body.at == shift;
-            let to = grid.slide(body.at, shift, body.spec.radius);
-            body.at = if landing && to.distance(body.rest) < 1e-9 { body.rest } else { to };
-            body.velocity = if is_moving { (body.at - before) / dt } else { Point::ZERO };
-            body.seniority = body.seniority.saturating_add(is_moving.into());
-        }
-        let is_carefree = is_moving && body.hindered == 0.0;
-        let (at, radius) = (body.at, body.spec.radius);
-        Self { id: body.id, at, radius, rank, before, free: at, shift, is_carefree }
-    }
-
-    /// Tells the body what the pushing has done to it.
-    fn settle(&self, body: &mut Body, dt: f64) {
-        body.at = self.at;
-        let Some(shift) = self.shift else { return };
-        let held_up = (self.free - self.at).dot(shift) > 0.5 * shift.length_squared();
-        body.hindered =
-            if held_up { body.hindered + dt } else { (body.hindered - dt / 4.0).max(0.0) };
-        // One that cannot get back to where it stood stays where it is.
-        if body.motion.is_none() && (body.hindered > 1.5 || self.free == self.before) {
-            (body.rest, body.hindered) = (body.at, 0.0);
-        }
-    }
+/// Working memory. Bodies are known by their slots.
+#[derive(Default)]
+pub struct Crowd {
+    discs: Vec<Disc>,
+    pairs: Vec<(usize, usize)>,
+    /// In a tick of several steps, the pairs that could change sides in it, and their offsets when it began.
+    in_reach: Vec<(usize, usize, Point)>,
 }
 
-/// Pushes apart the bodies that their moves have left overlapping, and keeps `neighbours` true.
-pub fn make_room(
-    bodies: &mut [Body],
-    discs: &mut [Disc],
-    grid: &Grid,
-    neighbours: &mut Neighbours,
-    dt: f64,
-) {
-    let pairs = close_pairs(neighbours);
-    for round in 0..ROUNDS {
-        let mut calm = true;
-        for &pair in &pairs {
-            calm &= !push_apart(discs, grid, pair, round >= ROUNDS / 2);
-        }
-        if calm {
-            break;
+impl Crowd {
+    pub fn begin_tick(
+        &mut self,
+        bodies: &[Body],
+        neighbours: &Neighbours,
+        seconds: f64,
+        steps: u32,
+    ) {
+        self.in_reach.clear();
+        // One who stands may yet be nudged, or step aside.
+        let stride = |body: &Body| {
+            (body.spec.speed * seconds).min(if body.is_astir() { f64::MAX } else { 2.0 })
+        };
+        for (slot, me) in
+            bodies.iter().enumerate().take_while(|_| steps > 1).filter(|(_, me)| me.spec.solid)
+        {
+            let most = self.in_reach.len() + MOST_IN_REACH;
+            // The faster of the two looks for the other.
+            neighbours.near(me.at, 2.0 * (stride(me) + WIDEST), |other| {
+                let own = other.slot as usize;
+                if other.radius > 0.0 && (stride(&bodies[own]), slot) < (stride(me), own) {
+                    self.in_reach.push((slot, own, other.at - me.at));
+                }
+                self.in_reach.len() < most
+            });
         }
     }
-    take_back_overlaps(discs, &pairs);
-    for (body, disc) in bodies.iter_mut().zip(&*discs) {
-        if disc.at != disc.free || (disc.shift.is_some() && !disc.is_carefree) {
-            disc.settle(body, dt);
-        }
-    }
-    if discs.iter().any(|disc| disc.at != disc.free) {
-        neighbours.relocate(|slot| discs[slot].at);
-    }
-}
 
-/// The pairs of solid bodies that may come to touch in this tick.
-fn close_pairs(neighbours: &Neighbours) -> Vec<(usize, usize)> {
-    /// More than pushes move two bodies towards each other in a tick.
-    const PUSHED: f64 = 0.4;
-    let mut pairs = Vec::new();
-    for me in neighbours.all().iter().filter(|me| me.radius > 0.0) {
-        let most = pairs.len() + MOST_HEEDED;
-        neighbours.near(me.at, me.radius + WIDEST + PUSHED, |other| {
-            if other.id > me.id
-                && other.radius > 0.0
-                && other.at.distance(me.at) < me.radius + other.radius + PUSHED
+    /// `neighbours` holds the bodies where their moves have left them, and `before` says where they
+    /// came from. True if any is now somewhere else.
+    pub fn make_room(
+        &mut self,
+        bodies: &mut [Body],
+        before: impl Fn(usize) -> Point,
+        grid: &Grid,
+        neighbours: &Neighbours,
+    ) -> bool {
+        self.find_pairs(neighbours);
+        if self.pairs.is_empty() && self.in_reach.is_empty() {
+            return false;
+        }
+        self.discs.clear();
+        self.discs.extend(bodies.iter().enumerate().map(|(slot, body)| Disc {
+            at: body.at,
+            radius: body.spec.radius,
+            rank: body.traffic.aside.map_or((body.traffic.rank, Reverse(0)), |aside| {
+                (aside.rank, Reverse(aside.depth))
+            }),
+
+            before: before(slot),
+            free: body.at,
+        }));
+        let (discs, pairs) = (&mut self.discs, &self.pairs);
+        for round in 0..ROUNDS {
+            let evenly = round >= ROUNDS / 2;
+            if pairs.iter().fold(true, |calm, pair| calm & !push_apart(discs, grid, *pair, evenly))
             {
-                pairs.push((me.slot as usize, other.slot as usize));
+                break;
             }
-            pairs.len() < most
-        });
+        }
+        self.take_back();
+        let mut is_changed = false;
+        for (body, disc) in
+            bodies.iter_mut().zip(&self.discs).filter(|(_, disc)| disc.at != disc.free)
+        {
+            let (wanted, made) = (disc.free - disc.before, disc.at - disc.before);
+            if wanted != Point::ZERO {
+                body.velocity *= (made.dot(wanted) / wanted.length_squared()).clamp(0.0, 1.0);
+            }
+            (body.at, is_changed) = (disc.at, true);
+        }
+        is_changed
     }
-    pairs
+
+    /// The pairs of solid bodies that may come to touch in this step.
+    fn find_pairs(&mut self, neighbours: &Neighbours) {
+        let (pairs, reach) = (&mut self.pairs, 1.0 + STRIDE.max(SHOVE));
+        pairs.clear();
+        for me in neighbours.all().iter().filter(|me| me.radius > 0.0) {
+            let most = pairs.len() + MOST_PAIRS;
+            // The wider of the two looks for the other.
+            neighbours.near(me.at, 2.0 * reach * me.radius, |other| {
+                if other.radius > 0.0
+                    && (other.radius, me.id) < (me.radius, other.id)
+                    && other.at.distance_squared(me.at)
+                        < (reach * (me.radius + other.radius)).powi(2)
+                {
+                    pairs.push((me.slot as usize, other.slot as usize));
+                }
+                pairs.len() < most
+            });
+        }
+    }
+
+    /// Puts bodies back where they stood until no two have gone into or through each other. Ticks are
+    /// all that scripts and the window see, so the straight line over a whole tick is held to that too.
+    fn take_back(&mut self) {
+        let (discs, mut is_sound) = (&mut self.discs, false);
+        let offset = |discs: &[Disc], a: usize, b: usize| {
+            (discs[b].at - discs[a].at, discs[a].radius + discs[b].radius)
+        };
+        while !std::mem::replace(&mut is_sound, true) {
+            for &(a, b) in &self.pairs {
+                let ((now, touching), before) =
+                    (offset(discs, a, b), discs[b].before - discs[a].before);
+                let least = (touching * (1.0 - SLACK)).powi(2).min(before.length_squared());
+                if now.length_squared() < least || passes_through(before, now, touching) {
+                    is_sound &= !put_back(discs, a, b);
+                }
+            }
+            for &(a, b, before) in if is_sound { &self.in_reach[..] } else { &[] } {
+                let (now, touching) = offset(discs, a, b);
+                if passes_through(before, now, touching) {
+                    is_sound &= !put_back(discs, a, b);
+                }
+            }
+        }
+    }
 }
 
-/// Who has the right of way. The order does not change while two struggle, so one of them wins.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-struct Rank {
-    seniority: u32,
-    spawned: Reverse<BodyId>,
-    /// A body that is pushed takes on the pusher's rank, a step down, to clear its own way back.
-    steps_down: Reverse<u32>,
+/// Puts one of two back, and if it can the one without the right of way. False if neither has moved.
+fn put_back(discs: &mut [Disc], a: usize, b: usize) -> bool {
+    let two = if discs[a].rank < discs[b].rank { [a, b] } else { [b, a] };
+    let moved = two.into_iter().find(|slot| discs[*slot].at != discs[*slot].before);
+    moved.map(|slot| discs[slot].at = discs[slot].before).is_some()
 }
 
-impl Rank {
-    fn of(body: &Body) -> Self {
-        Self { seniority: body.seniority, spawned: Reverse(body.id), steps_down: Reverse(0) }
-    }
+/// Whether two whose offset goes straight from `from` to `to` change sides with their middles in each other.
+fn passes_through(from: Point, to: Point, touching: f64) -> bool {
+    from.dot(to) < 0.0 && from.perp_dot(to).abs() < 0.4 * touching * from.distance(to)
 }
 
 /// True if they overlapped.
 fn push_apart(discs: &mut [Disc], grid: &Grid, (a, b): (usize, usize), evenly: bool) -> bool {
-    let offset = discs[b].at - discs[a].at;
-    let touching = discs[a].radius + discs[b].radius;
+    let (offset, touching) = (discs[b].at - discs[a].at, discs[a].radius + discs[b].radius);
     if offset.length_squared() >= touching * touching {
         return false;
     }
-    let apart = offset
-        .try_normalize()
-        .unwrap_or_else(|| direction((discs[a].id.index() + 7 * discs[b].id.index()) as f64));
-    let needed = touching + GAP - offset.length();
+    let apart = offset.try_normalize().unwrap_or_else(|| direction((a + 7 * b) as f64));
+    let needed = touching * (1.0 + GAP) - offset.length();
     let (strong, weak, apart) =
         if discs[a].rank >= discs[b].rank { (a, b, apart) } else { (b, a, -apart) };
-    let rank = discs[strong].rank;
-    discs[weak].rank = Rank { steps_down: Reverse(rank.steps_down.0 + 1), ..rank };
+    let (rank, Reverse(steps_down)) = discs[strong].rank;
+    discs[weak].rank = (rank, Reverse(steps_down + 1));
+
     let mut push = |index: usize, shift: Point| {
         let disc = &mut discs[index];
-        let from = disc.at;
-        disc.at = grid.slide(from, shift, disc.radius);
-        (disc.at - from).dot(shift.normalize_or_zero())
+        let (from, most) = (disc.at, SHOVE * disc.radius);
+        let to = disc.free + (from + shift - disc.free).clamp_length_max(0.9 * most);
+        let to = grid.slide(from, to - from, disc.radius);
+        if to.distance_squared(disc.free) <= most * most {
+            disc.at = to;
+        }
+        (disc.at - from).dot(apart)
     };
     // The weaker slides along a wall. What it still cannot give, the stronger must.
     let (share, mut given) = (needed * if evenly { 0.5 } else { 0.9 }, 0.0);
-    for _ in 0..4 {
+    for _ in 0..3 {
         if given < 0.99 * share {
             given += push(weak, apart * (share - given));
         }
     }
     push(strong, -apart * (needed - given));
     true
-}
-
-/// Puts bodies back where they stood until no two overlap more than they did before.
-fn take_back_overlaps(discs: &mut [Disc], pairs: &[(usize, usize)]) {
-    loop {
-        let mut calm = true;
-        for &(a, b) in pairs {
-            let touching = discs[a].radius + discs[b].radius;
-            let now = discs[a].at.distance_squared(discs[b].at);
-            if now < touching * touching && now < discs[a].before.distance_squared(discs[b].before)
-            {
-                (discs[a].at, discs[b].at, calm) = (discs[a].before, discs[b].before, false);
-            }
-        }
-        if calm {
-            return;
-        }
-    }
 }

@@ -1,5 +1,7 @@
 //! The ground: which cells are walls, and what the others cost to cross.
 
+use std::sync::Arc;
+
 use super::Point;
 
 pub type Cell = glam::IVec2;
@@ -16,12 +18,14 @@ pub fn centre(cell: Cell) -> Point {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Grid {
     size: Cell,
-    /// Row by row. 0 is a wall; plain ground is 1.
-    costs: Vec<u8>,
+    /// 0 is a wall; plain ground is 1. Copies of a grid share every row in which no door has changed.
+    rows: Vec<Arc<[u8]>>,
     /// How many cells cost more than plain ground.
     rough: usize,
-    /// Changes whenever a cell does.
+    /// Changes whenever a door does.
     version: u32,
+    /// Each door, with the version of its last change, oldest first.
+    doors: Vec<(Cell, u32)>,
 }
 
 impl Grid {
@@ -33,7 +37,13 @@ impl Grid {
     /// `costs` holds whole rows of `width` cells.
     pub fn new(width: usize, costs: Vec<u8>) -> Self {
         let size = Cell::new(width as i32, costs.len().checked_div(width).unwrap_or(0) as i32);
-        Self { size, rough: costs.iter().filter(|cost| **cost > 1).count(), costs, version: 0 }
+        let rows = costs.chunks_exact(width.max(1)).map(Arc::from).collect();
+        Self {
+            size,
+            rows,
+            rough: costs.iter().filter(|cost| **cost > 1).count(),
+            ..Self::default()
+        }
     }
 
     /// `#` is a wall, a letter costs what `terrain` says, a digit its own value, and anything else
@@ -53,7 +63,7 @@ impl Grid {
     }
 
     pub fn is_endless(&self) -> bool {
-        self.costs.is_empty()
+        self.rows.is_empty()
     }
 
     pub fn is_even(&self) -> bool {
@@ -70,10 +80,17 @@ impl Grid {
         inside.then(|| (cell.y * self.size.x + cell.x) as usize)
     }
 
+    /// The costs of a row, or none beyond the edge of the map.
+    #[inline]
+    pub fn row(&self, y: i32) -> &[u8] {
+        self.rows.get(y as usize).map_or(&[], |row| row)
+    }
+
     /// 0 for a wall, and beyond the edge of a map.
     #[inline]
     pub fn cost(&self, cell: Cell) -> u8 {
-        self.index(cell).map_or(self.is_endless().into(), |index| self.costs[index])
+        let cost = self.row(cell.y).get(cell.x as usize);
+        cost.map_or(self.is_endless().into(), |cost| *cost)
     }
 
     #[inline]
@@ -81,12 +98,20 @@ impl Grid {
         self.cost(cell) != 0
     }
 
-    pub fn set_cost(&mut self, cell: Cell, cost: u8) {
-        if let Some(index) = self.index(cell).filter(|index| self.costs[*index] != cost) {
-            self.rough = self.rough + usize::from(cost > 1) - usize::from(self.costs[index] > 1);
-            self.costs[index] = cost;
-            self.version += 1;
+    /// Makes the cell a door, if it is none yet, and gives it this cost.
+    pub fn set_door(&mut self, cell: Cell, cost: u8) {
+        if self.index(cell).is_some() {
+            let own = &mut Arc::make_mut(&mut self.rows[cell.y as usize])[cell.x as usize];
+            self.rough = self.rough + usize::from(cost > 1) - usize::from(*own > 1);
+            (*own, self.version) = (cost, self.version + 1);
+            self.doors.retain(|(door, _)| *door != cell);
+            self.doors.push((cell, self.version));
         }
+    }
+
+    /// The doors that have changed since this version. Since version 0, that is all of them.
+    pub fn doors_since(&self, version: u32) -> impl Iterator<Item = Cell> {
+        self.doors.iter().rev().take_while(move |(_, last)| *last > version).map(|(door, _)| *door)
     }
 
     /// Whether one step in one of the eight directions is possible without cutting a corner.
@@ -100,13 +125,11 @@ impl Grid {
 
     /// Whether no wall is within so many cells of this one, on either axis.
     pub fn is_open_around(&self, cell: Cell, cells: i32) -> bool {
-        let (Some(first), Some(last)) = (self.index(cell - cells), self.index(cell + cells)) else {
-            return self.is_endless();
+        let is_open = |y| {
+            let row = self.row(y).get((cell.x - cells) as usize..=(cell.x + cells) as usize);
+            row.is_some_and(|row| row.iter().fold(true, |open, cost| open & (*cost != 0)))
         };
-        let rows = self.costs[first..=last].chunks(self.size.x as usize);
-        rows.fold(u8::MAX, |least, row| {
-            row[..=2 * cells as usize].iter().fold(least, |least, cost| least.min(*cost))
-        }) > 0
+        self.is_endless() || (cell.y - cells..=cell.y + cells).all(is_open)
     }
 
     /// Whether a disc of `radius` can go straight from `from` to `to`.
@@ -197,7 +220,7 @@ fn nearest_in(cell: Cell, point: Point) -> Point {
 }
 
 /// Whether the segment crosses the cell, or passes closer to it than `radius`.
-fn touches(from: Point, to: Point, cell: Cell, radius: f64) -> bool {
+pub fn touches(from: Point, to: Point, cell: Cell, radius: f64) -> bool {
     let (along, low) = (to - from, cell.as_dvec2());
     let corners = [low, low + Point::X, low + Point::Y, low + 1.0];
     let sides = corners.map(|corner| along.perp_dot(corner - from));

@@ -33,6 +33,15 @@ impl Zone {
         }
     }
 
+    /// The corners of the least box that holds it.
+    pub fn bounds(&self) -> [Point; 2] {
+        match self {
+            Self::Circle { at, radius } => [*at - *radius, *at + *radius],
+            Self::Polygon(corners) => [Point::min, Point::max]
+                .map(|outer| corners.iter().copied().reduce(outer).unwrap_or_default()),
+        }
+    }
+
     pub fn middle(&self) -> Point {
         match self {
             Self::Circle { at, .. } => *at,

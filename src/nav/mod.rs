@@ -12,14 +12,20 @@ mod maths;
 pub mod motion;
 mod neighbours;
 pub mod path;
+mod progress;
 mod seats;
 mod senses;
+mod sidestep;
 mod step;
+mod traffic;
 mod turns;
 mod zones;
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 pub use body::{Body, BodyId, BodySpec, kind_of};
 pub use clock::Clock;
@@ -28,6 +34,7 @@ pub use grid::{Cell, Grid, cell_of, centre};
 pub use landmarks::{Landmarks, Waypoint, Zone};
 pub use maths::{Point, angle_of, direction, turn_between};
 use neighbours::Neighbours;
+pub use progress::Progress;
 pub use senses::{Glimpse, SLOWEST_REACTION};
 pub use turns::step_towards;
 
@@ -51,22 +58,28 @@ pub struct Navigation {
     /// What has happened since these were last taken.
     pub notices: Vec<Notice>,
     pub finder: RefCell<Finder>,
-    /// In spawn order. A removed body leaves a gap, which the next step or spawn closes.
+    /// In spawn order. A removed body leaves a gap, which the next step closes.
     bodies: Vec<Body>,
     /// The id of each slot's body, apart from the bodies so that it is quick to search.
     ids: Vec<BodyId>,
     has_gaps: bool,
     spawned: u32,
-    /// A number for each kind of body.
-    families: std::collections::HashMap<String, u32>,
+    /// For each kind of body a number, and how many there have been.
+    families: FxHashMap<String, (u32, usize)>,
     traced: Vec<BodyId>,
+    /// The bodies, by each name, kind and tag.
+    by_word: FxHashMap<String, BTreeSet<BodyId>>,
     neighbours: Neighbours,
-    index_is_stale: bool,
+    seats: seats::Seats,
+    zones: zones::Index,
+    crowd: crowd::Crowd,
+    /// Working memory for a step: where each body stood, and what it wants.
+    intents: Vec<(Point, Option<motion::Intent>)>,
 }
 
 impl Navigation {
     pub fn new(grid: Arc<Grid>, landmarks: Arc<Landmarks>, clock: Clock) -> Self {
-        Self { grid, landmarks, clock, index_is_stale: true, ..Self::default() }
+        Self { zones: zones::Index::new(&landmarks), grid, landmarks, clock, ..Self::default() }
     }
 
     /// Where the target is, unless it has been removed.
@@ -93,7 +106,12 @@ impl Navigation {
         if let Some(Target::Body(quarry)) = motion.target().filter(|_| reacts_late) {
             self.keep_traces(quarry);
         }
+        let rank = traffic::Rank::new(self.clock.tick, id);
         let body = &mut self[id];
+        if body.motion.is_none() {
+            (body.traffic.rank, body.progress) = (rank, Progress::default());
+        }
+        body.progress.aim_anew();
         (body.motion, body.mover, body.settled_for) = (Some(motion), owner, None);
     }
 

@@ -1,5 +1,7 @@
 //! Finds the bodies near a point without looking at all of them.
 
+use rustc_hash::FxHashMap;
+
 use super::{Body, BodyId, Cell, Point};
 use crate::prefetch::prefetch;
 
@@ -7,7 +9,7 @@ use crate::prefetch::prefetch;
 const BUCKET: f64 = 2.0;
 const STRETCH: usize = u32::BITS as usize;
 
-/// A body as it stood when the index was built.
+/// What a search tells of a body.
 #[derive(Clone, Copy, Debug)]
 pub struct Neighbour {
     pub at: Point,
@@ -45,6 +47,8 @@ pub struct Neighbours {
     starts: Vec<u32>,
     sorted: Vec<Neighbour>,
     unsorted: Vec<Neighbour>,
+    /// Those who have been added or moved one by one since the table was built, by bucket.
+    strays: FxHashMap<Cell, Vec<Neighbour>>,
 }
 
 fn bucket_of(point: Point) -> Cell {
@@ -59,21 +63,7 @@ impl Neighbours {
     pub fn rebuild(&mut self, bodies: impl Iterator<Item = Neighbour>) {
         self.unsorted.clear();
         self.unsorted.extend(bodies);
-        self.sort();
-    }
-
-    /// The same bodies now stand where `place` says of their slots.
-    pub fn relocate(&mut self, place: impl Fn(usize) -> Point) {
-        for body in &mut self.unsorted {
-            let at = place(body.slot as usize);
-            if at != body.at {
-                (body.at, body.bucket) = (at, bucket_of(at));
-            }
-        }
-        self.sort();
-    }
-
-    fn sort(&mut self) {
+        self.strays.clear();
         let unsorted = std::mem::take(&mut self.unsorted);
         self.side = (unsorted.len().isqrt() + 1).next_power_of_two() as i32;
         self.starts.clear();
@@ -95,6 +85,27 @@ impl Neighbours {
         self.unsorted = unsorted;
     }
 
+    pub fn insert(&mut self, body: Neighbour) {
+        self.strays.entry(body.bucket).or_default().push(body);
+    }
+
+    /// Takes out the body that stands at this point.
+    pub fn remove(&mut self, id: BodyId, at: Point) {
+        let bucket = bucket_of(at);
+        self.strays.entry(bucket).or_default().retain(|body| body.id != id);
+        if !self.sorted.is_empty() {
+            let slot = self.slot(bucket);
+            let bodies =
+                &mut self.sorted[self.starts[slot] as usize..self.starts[slot + 1] as usize];
+            // No distance from this is within any range.
+            bodies.iter_mut().filter(|body| body.id == id).for_each(|body| body.at = Point::NAN);
+        }
+    }
+
+    pub fn has_strays(&self) -> bool {
+        !self.strays.is_empty()
+    }
+
     /// Asks the processor for the bodies round a point, ahead of a query there.
     pub fn prefetch(&self, at: Point) {
         let corner = bucket_of(at - 1.5 * BUCKET);
@@ -106,7 +117,7 @@ impl Neighbours {
         }
     }
 
-    /// Every body, with those that stand near each other close together.
+    /// Every body of a table that has just been built, with those that stand together side by side.
     pub fn all(&self) -> &[Neighbour] {
         &self.sorted
     }
@@ -129,11 +140,23 @@ impl Neighbours {
                 found == 0
             })
         };
-        if 2.0 * radius / BUCKET + 1.0 >= f64::from(self.side) {
+        let across = 2.0 * radius / BUCKET + 1.0;
+        let corners = || (bucket_of(at - radius), bucket_of(at + radius));
+        let goes_on = if across * across >= self.strays.len() as f64 {
+            self.strays.values().all(|bodies| sift(bodies, Cell::MIN, Cell::MAX))
+        } else {
+            let (low, high) = corners();
+            (low.y..=high.y)
+                .flat_map(|y| (low.x..=high.x).map(move |x| Cell::new(x, y)))
+                .all(|bucket| self.strays.get(&bucket).is_none_or(|all| sift(all, low, high)))
+        };
+        if !goes_on {
+            return;
+        } else if across >= f64::from(self.side) {
             sift(&self.sorted, Cell::MIN, Cell::MAX);
             return;
         }
-        let (low, high) = (bucket_of(at - radius), bucket_of(at + radius));
+        let (low, high) = corners();
         for y in low.y..=high.y {
             let mut x = low.x;
             // A row's buckets follow each other in `sorted`, until they wrap round.

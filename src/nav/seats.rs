@@ -1,56 +1,54 @@
-//! Finds room for new bodies.
+//! Finds room for a body that is spawned or teleported.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::VecDeque;
 
-use super::{Body, BodySpec, Cell, Grid, Point, cell_of};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-pub struct Seats {
-    taken: HashMap<Cell, Vec<(Point, f64)>>,
-    /// For each crowded spot, the search outwards from it, to be taken up where it stopped.
-    searches: HashMap<[u64; 2], (VecDeque<Cell>, HashSet<Cell>)>,
-}
+use super::path::STEPS;
+use super::{BodyId, Cell, Navigation, Point, cell_of, centre};
+
+/// For each crowded spot, the search outwards from it, to be taken up where it stopped.
+#[derive(Default)]
+pub struct Seats(FxHashMap<[u64; 2], (VecDeque<Cell>, FxHashSet<Cell>)>);
 
 impl Seats {
-    pub fn new(bodies: &[Body]) -> Self {
-        let mut seats = Self { taken: HashMap::new(), searches: HashMap::new() };
-        for body in bodies.iter().filter(|body| body.spec.solid) {
-            seats.taken.entry(cell_of(body.at)).or_default().push((body.at, body.spec.radius));
-        }
-        seats
+    /// Bodies have moved or left, so there may be room where there was none.
+    pub fn forget(&mut self) {
+        self.0.clear();
     }
+}
 
-    fn is_free(taken: &HashMap<Cell, Vec<(Point, f64)>>, at: Point, radius: f64) -> bool {
-        let around = (-1..=1).flat_map(|y| (-1..=1).map(move |x| cell_of(at) + Cell::new(x, y)));
-        around
-            .filter_map(|cell| taken.get(&cell))
-            .flatten()
-            .all(|(other, size)| other.distance(at) >= radius + size)
-    }
-
+impl Navigation {
     /// `wanted`, or the nearest free spot a whole number of steps from it. With no room anywhere,
     /// the body stands in the others.
-    pub fn take(&mut self, grid: &Grid, wanted: Point, spec: &BodySpec) -> Point {
-        let spot = |step: Cell| grid.keep_clear(wanted + step.as_dvec2(), spec.radius);
-        let mut found = spot(Cell::ZERO);
-        if !spec.solid {
-            return found;
+    pub(super) fn seat(&mut self, id: BodyId, wanted: Point, radius: f64, solid: bool) -> Point {
+        let Self { grid, neighbours, seats, clock, .. } = self;
+        let wanted = if clock.turn_based { centre(cell_of(wanted)) } else { wanted };
+        let spot = |step: Cell| grid.keep_clear(wanted + step.as_dvec2(), radius);
+        let is_free = |at: Point| {
+            let mut is_free = true;
+            neighbours.near(at, radius + 0.5, |other| {
+                is_free = other.id == id
+                    || other.radius == 0.0
+                    || other.at.distance(at) >= radius + other.radius;
+                is_free
+            });
+            is_free
+        };
+        if !solid || is_free(spot(Cell::ZERO)) {
+            return spot(Cell::ZERO);
         }
-        if !Self::is_free(&self.taken, found, spec.radius) {
-            let start = || (VecDeque::from([Cell::ZERO]), HashSet::from([Cell::ZERO]));
-            let (waiting, seen) =
-                self.searches.entry(wanted.to_array().map(f64::to_bits)).or_insert_with(start);
-            found = loop {
-                let Some(step) = waiting.pop_front() else { return found };
-                let next = super::path::STEPS
-                    .into_iter()
-                    .filter(|next| grid.can_step(cell_of(wanted) + step, *next));
-                waiting.extend(next.map(|next| step + next).filter(|next| seen.insert(*next)));
-                if Self::is_free(&self.taken, spot(step), spec.radius) {
-                    break spot(step);
-                }
-            };
+        let start = || ([Cell::ZERO].into(), [Cell::ZERO].into_iter().collect());
+        let (waiting, seen) =
+            seats.0.entry(wanted.to_array().map(f64::to_bits)).or_insert_with(start);
+        while let Some(step) = waiting.pop_front() {
+            let next =
+                STEPS.into_iter().filter(|next| grid.can_step(cell_of(wanted) + step, *next));
+            waiting.extend(next.map(|next| step + next).filter(|next| seen.insert(*next)));
+            if is_free(spot(step)) {
+                return spot(step);
+            }
         }
-        self.taken.entry(cell_of(found)).or_default().push((found, spec.radius));
-        found
+        spot(Cell::ZERO)
     }
 }

@@ -1,6 +1,6 @@
 //! What a body can see and find, how late it notices, and how well it aims.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::f64::consts::TAU;
 
 use super::motion::Shape;
@@ -99,17 +99,35 @@ impl Navigation {
     }
 
     /// The living bodies but `id` within `range` of `at`, nearest first; ties go by spawn order.
-    pub fn around(&mut self, id: BodyId, at: Point, range: f64) -> Vec<(f64, BodyId)> {
-        self.refresh_index();
+    /// If `words` are given, each body has one of them for its name, its kind or a tag.
+    pub fn around(
+        &self,
+        id: BodyId,
+        at: Point,
+        range: f64,
+        words: Option<&[String]>,
+    ) -> Vec<(f64, BodyId)> {
         let mut found = Vec::new();
-        self.neighbours.near(at, range, |near| {
-            found.extend(
-                (near.id != id && self.bodies[near.slot as usize].is_alive())
-                    .then(|| (near.at.distance(at), near.id)),
-            );
-            true
-        });
+        let mut note = |body: &Body| {
+            if body.id != id && body.is_alive() && body.at.distance_squared(at) <= range * range {
+                found.push((body.at.distance(at), body.id));
+            }
+        };
+        let named = || words.into_iter().flatten().filter_map(|word| self.by_word.get(word));
+        // Whichever is likely to be shorter is gone through: those so named, or those in range.
+        if words.is_some() && named().map(BTreeSet::len).sum::<usize>() as f64 <= range * range {
+            named().flatten().for_each(|id| note(&self[*id]));
+        } else {
+            self.neighbours.near(at, range, |near| {
+                let body = &self.bodies[near.slot as usize];
+                if words.is_none_or(|words| words.iter().any(|word| body.is_a(word))) {
+                    note(body);
+                }
+                true
+            });
+        }
         found.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        found.dedup();
         found
     }
 

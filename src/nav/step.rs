@@ -1,48 +1,111 @@
-//! One tick: every move says what it wants, then all bodies move within their limits.
+//! One tick: every move says what it wants, then all bodies move within their limits. Where fast
+//! bodies are close together, the tick is cut into several such steps.
 
-use super::crowd::{self, Disc};
+use super::crowd::{STRIDE, WIDEST};
 use super::motion::{Intent, Turn};
-use super::neighbours::Neighbour;
+use super::sidestep::sidestep;
+use super::traffic::Rank;
 use super::{Body, BodyId, Event, Navigation, Notice, Point, angle_of, direction, turn_between};
 use crate::prefetch::prefetch;
 
 /// In a large crowd a tick mostly waits for memory, so bodies are prefetched this many ahead.
 const AHEAD: usize = 6;
+/// Steps in a tick. A body that would need more to keep clear of its company goes less far.
+const MOST_STEPS: f64 = 256.0;
+/// Cells' worth of walking in vain after which one that was nudged from its place stays where it is.
+const RESIGNED: f64 = 2.0;
 
 impl Navigation {
     /// Moves the bodies, and notes the zones that they have entered and left.
     pub fn step(&mut self) {
-        self.close_gaps();
-        if !self.clock.turn_based {
-            self.move_bodies();
+        self.tidy();
+        self.seats.forget();
+        if self.clock.turn_based {
+            self.settle_right_of_way();
+        } else if self.is_astir() {
+            let steps = self.steps_needed();
+            self.crowd.begin_tick(&self.bodies, &self.neighbours, self.clock.step, steps);
+            for _ in 0..steps {
+                self.settle_right_of_way();
+                self.move_bodies(self.clock.step / f64::from(steps));
+                if steps > 1 && !self.is_astir() {
+                    break;
+                }
+            }
         }
         self.step_traces();
         self.step_zones();
     }
 
-    fn move_bodies(&mut self) {
-        let intents: Vec<Option<Intent>> =
-            (0..self.bodies.len()).map(|slot| self.intent_of(slot)).collect();
-        if intents.iter().all(Option::is_none) {
-            return;
-        }
-        let (dt, mut discs) = (self.clock.step, Vec::with_capacity(intents.len()));
-        self.neighbours.rebuild(self.bodies.iter_mut().zip(&intents).enumerate().map(
-            |(slot, (body, intent))| {
-                Body::prefetch(std::ptr::from_ref(body).wrapping_add(AHEAD));
-                let shift = intent.map(|intent| follow(body, intent, dt));
-                discs.push(Disc::after(body, shift, &self.grid, dt));
-                Neighbour::of(body, slot)
-            },
-        ));
-        crowd::make_room(&mut self.bodies, &mut discs, &self.grid, &mut self.neighbours, dt);
-        self.index_is_stale = false;
+    /// Whether anybody has a move, or has yet to come to rest.
+    pub fn is_astir(&self) -> bool {
+        self.bodies.iter().any(Body::is_astir)
+    }
 
-        for (slot, intent) in intents.into_iter().enumerate() {
-            if let Some(last @ (Intent::Land(_) | Intent::Done | Intent::Fail(_))) = intent {
-                self.conclude(self.ids[slot], last);
+    /// Whether the body could meet another solid one in going so far, if that one goes no farther.
+    fn has_company(&self, body: &Body, distance: f64) -> bool {
+        let mut found = false;
+        if body.spec.solid && distance > STRIDE * body.spec.radius {
+            self.neighbours.near(body.at, 2.0 * (distance + WIDEST), |other| {
+                found = other.radius > 0.0 && other.id != body.id;
+                !found
+            });
+        }
+        found
+    }
+
+    fn steps_needed(&self) -> u32 {
+        self.bodies.iter().filter(|body| body.is_astir()).fold(1.0, |most: f64, body| {
+            let stride = body.spec.speed * self.clock.step;
+            let steps = stride / (STRIDE * body.spec.radius);
+            if steps > most && self.has_company(body, stride) {
+                steps.ceil().min(MOST_STEPS)
+            } else {
+                most
+            }
+        }) as u32
+    }
+
+    fn move_bodies(&mut self, dt: f64) {
+        let mut intents = std::mem::take(&mut self.intents);
+        intents.clear();
+        intents.extend(
+            (0..self.bodies.len()).map(|slot| (self.bodies[slot].at, self.intent_of(slot, dt))),
+        );
+        for (slot, (_, intent)) in intents.iter_mut().enumerate() {
+            Body::prefetch(self.bodies.as_ptr().wrapping_add(slot + AHEAD));
+            let Some(intent) = intent else { continue };
+            let mut shift = follow(&mut self.bodies[slot], *intent, dt);
+            let body = &self.bodies[slot];
+            if self.has_company(body, shift.length() - 1e-9) {
+                shift = shift.clamp_length_max(STRIDE * body.spec.radius);
+                *intent = Intent::Shift(shift);
+            }
+            let (to, body) =
+                (self.grid.slide(body.at, shift, body.spec.radius), &mut self.bodies[slot]);
+            body.velocity = if body.motion.is_some() { (to - body.at) / dt } else { Point::ZERO };
+            body.at =
+                if body.motion.is_none() && to.distance(body.rest) < 1e-9 { body.rest } else { to };
+        }
+        self.reindex();
+        if self.crowd.make_room(
+            &mut self.bodies,
+            |slot| intents[slot].0,
+            &self.grid,
+            &self.neighbours,
+        ) {
+            self.reindex();
+        }
+        for (slot, (before, intent)) in intents.iter().enumerate() {
+            match *intent {
+                Some(last @ (Intent::Land(_) | Intent::Done | Intent::Fail(_))) => {
+                    self.conclude(self.ids[slot], last);
+                }
+                Some(Intent::Shift(shift)) => self.bodies[slot].note_return(*before, shift),
+                _ => {}
             }
         }
+        self.intents = intents;
     }
 
     /// Ends a move whose intent is final.
@@ -50,45 +113,87 @@ impl Navigation {
         if let Intent::Fail(reason) = intent {
             return self.end_move(id, Event::MoveFail(reason));
         }
-        self[id].settled_for = self[id].motion.as_ref().and_then(|motion| motion.goal());
+        if let Some(motion) = &self[id].motion {
+            self[id].settled_for = motion.goal();
+        }
         self.end_move(id, Event::MoveFinish);
     }
 
-    fn intent_of(&mut self, slot: usize) -> Option<Intent> {
+    fn intent_of(&mut self, slot: usize, dt: f64) -> Option<Intent> {
         Body::prefetch(self.bodies.as_ptr().wrapping_add(slot + AHEAD));
-        if let Some(next) = self.bodies.get(slot + 2) {
-            next.motion.iter().for_each(|motion| {
-                let address = std::ptr::from_ref(&**motion).addr();
-                [address, address + 64].into_iter().for_each(prefetch);
-            });
+        if let Some(next) = self.bodies.get(slot + 2)
+            && let Some(motion) = &next.motion
+        {
+            let address = std::ptr::from_ref(&**motion).addr();
+            [address, address + 64].into_iter().for_each(prefetch);
             self.neighbours.prefetch(next.at);
         }
         let body = &self.bodies[slot];
-        if body.motion.is_some() {
-            return Some(if body.held { Intent::Shift(Point::ZERO) } else { self.ask(body.id) });
-        }
-        let back = (body.rest - body.at)
-            .clamp_length_max(body.spec.speed.max(1.0) * self.clock.step / 2.0);
-        (back != Point::ZERO || body.velocity != Point::ZERO).then_some(Intent::Shift(back))
+        let (at, aside, stride) = (body.at, body.traffic.aside, body.spec.speed.max(1.0) * dt);
+        let own = match body.motion {
+            _ if !body.is_astir() => return None,
+            Some(_) if body.held => Intent::Shift(Point::ZERO),
+            Some(_) => self.ask(body.id, dt),
+            None => Intent::Shift((body.rest - at).clamp_length_max(stride / 2.0)),
+        };
+        Some(match (own, aside) {
+            (Intent::Done | Intent::Fail(_), _) | (_, None) => own,
+            (_, Some(aside)) => Intent::Shift((aside.to - at).clamp_length_max(stride)),
+        })
     }
 
     /// What the body's move wants now.
-    pub(super) fn ask(&mut self, id: BodyId) -> Intent {
-        self.refresh_index();
-        let Some(mut motion) = self[id].motion.take() else { return Intent::Done };
-        let (mut random, mut news) = (self[id].random, None);
-        let intent = match motion
-            .steer(&mut Turn { nav: self, me: &self[id], random: &mut random, news: &mut news })
-            .unwrap_or_else(|end| end)
-        {
+    pub(super) fn ask(&mut self, id: BodyId, dt: f64) -> Intent {
+        let Some(slot) = self.slot(id) else { return Intent::Done };
+        let Some(mut motion) = self.bodies[slot].motion.take() else { return Intent::Done };
+        let me = &self.bodies[slot];
+        let (mut random, mut progress, mut news) = (me.random, me.progress, None);
+        let mut turn = Turn {
+            nav: self,
+            me,
+            dt,
+            random: &mut random,
+            progress: &mut progress,
+            news: &mut news,
+        };
+        let intent = match motion.steer(&mut turn).unwrap_or_else(|end| end) {
             Intent::Go(wanted) if !self.clock.turn_based => {
-                Intent::Go(crowd::sidestep(self, &self[id], wanted, motion.as_ref()))
+                Intent::Go(sidestep(self, me, wanted, motion.as_ref()))
             }
             other => other,
         };
-        (self[id].motion, self[id].random) = (Some(motion), random);
-        self.notices.extend(news.map(|event| Notice { body: id, event, owner: self[id].mover }));
+        let me = &mut self.bodies[slot];
+        if let Some(event) = news {
+            // Each stretch of a route is a walk of its own, or a patrol would outrank everybody.
+            me.traffic.rank = Rank::new(self.clock.tick, id);
+            self.notices.push(Notice { body: id, event, owner: me.mover });
+        }
+        me.traffic.rank.has_way = !motion.way().is_empty();
+        (me.motion, me.random, me.progress) = (Some(motion), random, progress);
         intent
+    }
+}
+
+impl Body {
+    pub(super) fn is_astir(&self) -> bool {
+        self.motion.is_some()
+            || self.rest != self.at
+            || self.velocity != Point::ZERO
+            || self.traffic.aside.is_some()
+    }
+
+    /// One with no move, who cannot get back to where it stood, stays where it is.
+    fn note_return(&mut self, before: Point, shift: Point) {
+        if self.motion.is_none() && self.traffic.aside.is_none() {
+            let made = (self.at - before).dot(shift.normalize_or_zero());
+            self.progress.in_vain += (shift.length() - made).max(0.0);
+            if self.progress.in_vain > RESIGNED || self.at == self.rest {
+                if self.at.distance(self.rest) > 1.0 {
+                    self.settled_for = None;
+                }
+                (self.rest, self.progress.in_vain) = (self.at, 0.0);
+            }
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::f64::consts::FRAC_PI_4;
 
 use super::motion::Intent;
-use super::{BodyId, Cell, Navigation, Point, angle_of, cell_of, centre, direction};
+use super::{Body, BodyId, Cell, Navigation, Point, angle_of, cell_of, centre, direction};
 
 /// The one of the eight steps that is nearest to this way.
 pub fn step_towards(way: Point) -> Cell {
@@ -15,10 +15,9 @@ pub fn step_towards(way: Point) -> Cell {
 }
 
 impl Navigation {
-    pub fn is_occupied(&self, cell: Cell) -> bool {
-        self.bodies
-            .iter()
-            .any(|body| body.is_alive() && body.spec.solid && cell_of(body.at) == cell)
+    /// The living, solid body whose middle is in the cell.
+    pub fn occupant(&self, cell: Cell) -> Option<&Body> {
+        self.bodies_in(cell).into_iter().map(|slot| &self.bodies[slot]).find(|body| body.is_alive())
     }
 
     pub fn begin_turn(&mut self, id: BodyId) {
@@ -42,23 +41,37 @@ impl Navigation {
             return false;
         };
         let from = cell_of(body.at);
-        let is_free =
-            self.grid.can_step(from, step) && !(body.spec.solid && self.is_occupied(from + step));
+        let is_free = self.grid.can_step(from, step)
+            && !(body.spec.solid && self.occupant(from + step).is_some());
         if step == Cell::ZERO || !is_free || !self.spend(id, 1) {
             return false;
         }
-        self.teleport(id, centre(from + step));
-        self[id].heading = angle_of(step.as_dvec2());
+        (self[id].heading, self[id].settled_for) = (angle_of(step.as_dvec2()), None);
         if self.clock.turn_based {
             self[id].velocity += step.as_dvec2();
+            self.place(id, centre(from + step));
+        } else {
+            self.teleport(id, centre(from + step));
         }
         true
     }
 
-    /// Spends the body's remaining points on its move.
+    /// Spends the body's remaining points on its move, or one on making way.
     pub fn end_turn(&mut self, id: BodyId) {
+        if let Some(&Body { at, settled_for, traffic, .. }) = self.get(id)
+            && let Some(aside) = traffic.aside
+        {
+            if self.take_step(id, step_towards(aside.to - at)) {
+                self[id].settled_for = settled_for.and(Some(self[id].at));
+            }
+            // Its walk may have come to its end, or to the end of its patience.
+            if let last @ (Intent::Done | Intent::Fail(_)) = self.ask(id, self.clock.step) {
+                self.conclude(id, last);
+            }
+            return;
+        }
         while self.get(id).is_some_and(|body| body.motion.is_some() && !body.held) {
-            let intent = self.ask(id);
+            let intent = self.ask(id, self.clock.step);
             let way = match intent {
                 Intent::Go(way) | Intent::Shift(way) | Intent::Land(way) => step_towards(way),
                 Intent::Face(angle) => return self[id].heading = angle,

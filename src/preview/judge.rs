@@ -234,9 +234,6 @@ impl Simulation {
         let tick = self.clock().tick;
         for index in 0..self.judge.cases.len() {
             let case = &self.judge.cases[index];
-            if matches!(case.standing, Standing::Met | Standing::Broken) {
-                continue;
-            }
             let held = self.holds(case);
             let standing = match (&held, case.deadline) {
                 (Ok(true), Some(_)) => Standing::Met,
@@ -266,6 +263,12 @@ impl Simulation {
             }
             self.judge.cases[index].standing = standing;
         }
+        // What must always hold of an agent is not asked any more once it has left.
+        let world = self.state.world.borrow();
+        self.judge.cases.retain(|case| {
+            matches!(case.standing, Standing::Open | Standing::Overdue)
+                && (case.deadline.is_some() || case.agent.is_none_or(|id| world[id].present))
+        });
     }
 
     /// Whether some rule has yet to hold, and still has time to.

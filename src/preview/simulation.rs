@@ -39,6 +39,8 @@ pub struct Simulation {
     pub(super) reloading: Reloading,
     /// Indexed by body id.
     pub(crate) brains: Vec<Vec<Brain>>,
+    /// The agents that have been given their brains and have not left, in spawn order.
+    pub(crate) present: Vec<BodyId>,
     pub(super) tree_names: Vec<Arc<[String]>>,
     pub(super) host: Option<Host>,
     pub(super) results: Rc<Results>,
@@ -51,8 +53,8 @@ pub struct Simulation {
     pub(super) judge: Judge,
     lookahead: Lookahead,
     pub(super) stand_ins: Vec<StandIn>,
-    /// The bodies that each entry of the scene's agents became.
-    groups: HashMap<String, Vec<BodyId>>,
+    /// The bodies that each entry of the scene's agents became, while they are there.
+    groups: HashMap<String, BTreeSet<BodyId>>,
     /// The quests of each of those entries.
     quests: HashMap<String, BTreeSet<String>>,
     pub(crate) state: Rc<SceneState>,
@@ -86,6 +88,7 @@ impl Simulation {
             schedule: Schedule::new(&stage.scene.events, stage.clock, seed),
             results: Rc::default(),
             brains: Vec::new(),
+            present: Vec::new(),
             tree_names: Vec::new(),
             groups: HashMap::new(),
             quests: HashMap::new(),
@@ -213,15 +216,24 @@ impl Simulation {
 
     /// Gives brains to those who have been spawned, and stops those of the removed.
     fn come_and_go(&mut self) -> Result<(), Error> {
+        let mut has_any_left = false;
         // A brain's last `exit` may spawn or remove someone else.
         loop {
             for template in self.state.newcomers.take() {
                 self.add_brains(&self.stage.templates[template].agent.clone())?;
             }
-            let Some(id) = self.state.world.borrow_mut().removed.pop() else { return Ok(()) };
+            let Some(id) = self.state.world.borrow_mut().removed.pop() else { break };
             self.with_brains(id, Brain::stop)?;
-            self.brains[id.index()] = Vec::new();
+            (self.brains[id.index()], has_any_left) = (Vec::new(), true);
+            if let Some(group) = self.groups.get_mut(self.state.world.borrow()[id].kind()) {
+                group.remove(&id);
+            }
         }
+        if has_any_left {
+            let world = self.state.world.borrow();
+            self.present.retain(|id| world[*id].present);
+        }
+        Ok(())
     }
 
     pub(super) fn spawn_for(&self, id: BodyId) -> Spawn {
@@ -237,7 +249,8 @@ impl Simulation {
     /// For the next body that has none.
     fn add_brains(&mut self, agent: &Agent) -> Result<(), Error> {
         let id = BodyId(self.brains.len() as u32);
-        self.groups.entry(agent.name.clone()).or_default().push(id);
+        self.groups.entry(agent.name.clone()).or_default().insert(id);
+        self.present.push(id);
         let name = self.state.world.borrow()[id].name.clone();
         self.state.tooling.enlist(&Value::UserData(self.state.object(id)))?;
         let spawn = self.spawn_for(id);
@@ -330,9 +343,12 @@ impl Simulation {
         // The hero goes first, and the others only once it has done something that costs a turn.
         let hero = self.stage.scene.turns.as_ref().and_then(|turns| self.world().find(&turns.hero));
         if hero.map_or(Ok(true), |hero| self.take_turn(hero))? {
-            for id in (0..self.brains.len() as u32).map(BodyId).filter(|id| Some(*id) != hero) {
+            for place in 0..self.present.len() {
+                let id = self.present[place];
                 self.lookahead.fetch_after(id.index(), &self.brains, clock.tick);
-                if clock.turn_based {
+                if Some(id) == hero {
+                    continue;
+                } else if clock.turn_based {
                     self.take_turn(id)?;
                 } else if !self.has_just_left(id) {
                     self.with_brains(id, |brain| brain.tick(clock.step).map(drop))?;
@@ -414,8 +430,8 @@ impl Simulation {
     pub(super) fn bodies_called(&self, name: &str) -> Vec<BodyId> {
         let world = self.world();
         match self.groups.get(name) {
-            _ if name.is_empty() => world.bodies().map(|body| body.id).collect(),
-            Some(group) => group.clone(),
+            _ if name.is_empty() => self.present.clone(),
+            Some(group) => group.iter().copied().collect(),
             None => world.find(name).into_iter().collect(),
         }
     }

@@ -144,11 +144,12 @@ impl Player {
     fn leads_have_ended(&self, simulation: &Simulation) -> bool {
         let world = simulation.world();
         let is_busy =
-            |id: &BodyId| simulation.brains[id.index()].iter().any(|brain| !brain.has_ended());
-        (0..simulation.brains.len() as u32)
-            .map(BodyId)
+            |id: &&BodyId| simulation.brains[id.index()].iter().any(|brain| !brain.has_ended());
+        simulation
+            .present
+            .iter()
             .filter(is_busy)
-            .all(|id| self.cast.role_of(&world[id].name) != Role::Lead)
+            .all(|id| self.cast.role_of(&world[*id].name) != Role::Lead)
     }
 
     pub fn play(&self, story: &Story, cancelled: &AtomicBool) -> Result<Played, Error> {

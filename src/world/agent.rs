@@ -68,9 +68,6 @@ impl Agent {
 
     /// What it thinks of the other by name, or else by kind, or else by tag.
     pub fn relation(&self, other: &Body) -> Option<&str> {
-        let mut words = [&*other.name, other.kind()]
-            .into_iter()
-            .chain(other.spec.tags.iter().map(String::as_str));
-        words.find_map(|word| self.relations.get(word)).map(String::as_str)
+        other.words().find_map(|word| self.relations.get(word)).map(String::as_str)
     }
 }

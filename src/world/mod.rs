@@ -22,7 +22,7 @@ pub use server::{Quest, Server};
 pub use speech::{Answers, Dialogue, Line};
 
 use crate::chance::{Random, derive_seed};
-use crate::nav::{Body, BodyId, Glimpse, Navigation, Point, Target};
+use crate::nav::{Body, BodyId, BodySpec, Glimpse, Navigation, Point, Target};
 
 /// Indexing it gives an agent's body, or that body as it was when the agent left, since scripts may still hold it.
 pub struct World {
@@ -80,7 +80,7 @@ impl World {
     pub fn spawn(&mut self, agents: impl IntoIterator<Item = (String, Point, AgentSpec)>) {
         let bodies = agents.into_iter().map(|(name, at, spec)| {
             self.agents.push(Agent::new(&spec));
-            (name.into(), at, spec.body, self.random.split())
+            (name.into(), at, BodySpec { played: spec.player, ..spec.body }, self.random.split())
         });
         for id in self.nav.spawn(bodies) {
             self.names.insert(self.nav[id].name.clone(), id);

@@ -137,7 +137,8 @@ impl World {
     fn end_bubbles_and_animations(&mut self, now: u64) {
         self.speech_due = u64::MAX;
         let mut ended = Vec::new();
-        for (agent, id) in self.agents.iter_mut().zip((0..).map(BodyId)) {
+        for id in self.nav.bodies().map(|body| body.id) {
+            let agent = &mut self.agents[id.index()];
             agent.bubble.take_if(|(_, until)| *until <= now);
             ended.extend(
                 agent

@@ -1,6 +1,7 @@
 //! Ways of moving, one to a file. Each says what it wants; `step.rs` applies the body's limits.
 
 mod chase;
+mod crowded;
 mod drive;
 mod flocking;
 mod move_to;
@@ -16,7 +17,8 @@ pub use pathing::{Crumbs, Navigate, Route, RouteMode, Stumble, Trace};
 pub use pattern::{Instruction, Pattern};
 pub use steering::{Arrive, AvoidWalls, Blend, Face, Seek, Wander};
 
-use super::{Body, Event, Failure, Glimpse, Navigation, Point, Target, cell_of};
+use super::grid::touches;
+use super::{Body, Event, Failure, Glimpse, Navigation, Point, Progress, Target, cell_of, centre};
 use crate::chance::Random;
 
 /// What a move wants of its body in this tick.
@@ -47,15 +49,18 @@ pub struct Aim {
 pub struct Turn<'a> {
     pub nav: &'a Navigation,
     pub me: &'a Body,
+    /// Seconds until it is asked again: a tick, or in a crowd a part of one.
+    pub dt: f64,
     pub random: &'a mut Random,
+    pub progress: &'a mut Progress,
     /// An event for the move's owner, other than its end.
     pub news: &'a mut Option<Event>,
 }
 
 impl Turn<'_> {
-    /// How far the body can go in this tick.
+    /// How far the body can go before it is asked again.
     pub fn stride(&self) -> f64 {
-        self.me.spec.speed * self.nav.clock.step
+        self.me.spec.speed * self.dt
     }
 
     /// Full speed towards `point`.
@@ -65,10 +70,7 @@ impl Turn<'_> {
 
     /// The fastest speed from which the body can still stop within `distance`.
     pub fn braking_speed(&self, distance: f64) -> f64 {
-        (self.me.spec.force() * distance)
-            .sqrt()
-            .min(distance / self.nav.clock.step)
-            .min(self.me.spec.speed)
+        (self.me.spec.force() * distance).sqrt().min(distance / self.dt).min(self.me.spec.speed)
     }
 
     /// The target as the body perceives it; or the move's end, if it is gone or has been reached.
@@ -103,16 +105,29 @@ impl Turn<'_> {
         self.nav.grid.is_clear(self.me.at, point, self.me.spec.radius.min(0.25))
     }
 
+    /// Whether a door that has changed since `version` is shut across a way, which is given last
+    /// point first, or is open and near enough to shorten it.
+    pub fn is_touched_by_door(&self, version: u32, way: &[Point]) -> bool {
+        let (grid, at) = (&self.nav.grid, self.me.at);
+        grid.doors_since(version).any(|door| {
+            if grid.is_open(door) {
+                let through = |end: &Point| at.distance(centre(door)) + end.distance(centre(door));
+                way.first().is_some_and(|end| through(end) < length_of(at, way))
+            } else {
+                legs_of(at, way).any(|(from, to)| touches(from, to, door, self.me.spec.radius))
+            }
+        })
+    }
+
     /// Heads for a point that is only to be passed. None once it is close.
     pub fn pass(&self, point: Point) -> Option<Intent> {
         let distance = point.distance(self.me.at);
-        (distance > 0.25)
-            .then(|| Intent::Go(self.seek(point).clamp_length_max(distance / self.nav.clock.step)))
+        (distance > 0.25).then(|| Intent::Go(self.seek(point).clamp_length_max(distance / self.dt)))
     }
 
     /// Heads for a point, slows down, and stops exactly on it.
     pub fn stop_at(&self, point: Point) -> Intent {
-        let (me, dt, distance) = (self.me, self.nav.clock.step, point.distance(self.me.at));
+        let (me, dt, distance) = (self.me, self.dt, point.distance(self.me.at));
         match self.nav.clock.turn_based {
             true if cell_of(point) == cell_of(me.at) => Intent::Done,
             false
@@ -136,6 +151,15 @@ impl Turn<'_> {
             }
         }
     }
+}
+
+/// The straight legs from `at` along a way that is given last point first.
+pub fn legs_of(mut at: Point, way: &[Point]) -> impl Iterator<Item = (Point, Point)> {
+    way.iter().rev().map(move |next| (std::mem::replace(&mut at, *next), *next))
+}
+
+fn length_of(at: Point, way: &[Point]) -> f64 {
+    legs_of(at, way).map(|(from, to)| from.distance(to)).sum()
 }
 
 /// A mark on the ground that shows what a move is up to.
@@ -198,12 +222,17 @@ pub trait Motion {
         None
     }
 
+    /// The points that it has still to pass, last first. Others make way for a move that has any.
+    fn way(&self) -> &[Point] {
+        &[]
+    }
+
     /// Whom or where it is after. It does not step round that body.
     fn target(&self) -> Option<Target> {
         None
     }
 
-    /// Whether it bends its course to pass other bodies.
+    /// Whether it leaves its course to pass other bodies, or to let them pass.
     fn sidesteps(&self) -> bool {
         true
     }

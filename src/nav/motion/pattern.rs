@@ -57,7 +57,7 @@ impl Pattern {
             Instruction::Turn(_) => (turn_between(turn.me.heading, heading).abs() > 1e-6)
                 .then_some(Intent::Face(heading)),
             Instruction::Wait(seconds) => {
-                self.waited += turn.nav.clock.step;
+                self.waited += turn.dt;
                 (self.waited <= seconds + 1e-9).then_some(Intent::Go(Point::ZERO))
             }
         }

@@ -1,30 +1,35 @@
-//! A*: exact on any terrain.
+//! A*, cell by cell, for ground whose cost changes too often for jumps to pay.
 
-use super::STEPS;
-use super::search::{Search, octile};
+use super::search::{DIAGONAL, STRAIGHT, Search};
 use crate::nav::{Cell, Grid};
 
 /// Both cells are open cells of the map.
-pub fn find(
-    search: &mut Search,
-    grid: &Grid,
-    from: Cell,
-    to: Cell,
-    allowed: impl Fn(Cell) -> bool,
-) -> Option<Vec<Cell>> {
+pub fn find(search: &mut Search, grid: &Grid, from: Cell, to: Cell) -> Option<Vec<Cell>> {
     search.begin(grid, from, to);
     while let Some((cell, _, distance)) = search.take() {
         if cell == to {
             return Some(search.trail(cell));
         }
-        for next in STEPS
-            .into_iter()
-            .filter(|step| grid.can_step(cell, *step))
-            .map(|step| cell + step)
-            .filter(|next| allowed(*next))
-        {
-            search.offer(next, cell, distance + octile(cell, next) * u64::from(grid.cost(next)));
-        }
+        let three = |y: i32| {
+            let row = grid.row(y);
+            [-1, 0, 1].map(|x| row.get((cell.x + x) as usize).copied().unwrap_or(0))
+        };
+        let [[up_left, up, up_right], [left, _, right], [down_left, down, down_right]] =
+            [-1, 0, 1].map(|y| three(cell.y + y));
+        let mut go = |x, y, length: u64, cost: u8| {
+            if cost != 0 {
+                search.offer(cell + Cell::new(x, y), cell, distance + length * u64::from(cost));
+            }
+        };
+        let past = |cost: u8, a: u8, b: u8| if a.min(b) == 0 { 0 } else { cost };
+        go(1, 0, STRAIGHT, right);
+        go(0, 1, STRAIGHT, down);
+        go(-1, 0, STRAIGHT, left);
+        go(0, -1, STRAIGHT, up);
+        go(1, 1, DIAGONAL, past(down_right, down, right));
+        go(-1, 1, DIAGONAL, past(down_left, down, left));
+        go(-1, -1, DIAGONAL, past(up_left, up, left));
+        go(1, -1, DIAGONAL, past(up_right, up, right));
     }
     None
 }

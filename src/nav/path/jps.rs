@@ -1,137 +1,74 @@
-//! Jump point search (Harabor and Grastien, 2011), for ground of even cost. It scans 56 cells at a
-//! time as bits, and passes over the turning points of diagonals without queueing them.
+//! Jump point search (Harabor and Grastien, 2011). It passes over the turning points of diagonals
+//! without queueing them, stops wherever the cost of the ground changes, and remembers where each
+//! jump point leads.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use super::STEPS;
-use super::search::{Search, octile};
+use super::bits::Bits;
+use super::search::{Search, Spot, octile};
 use crate::nav::{Cell, Grid};
 
-/// Cells read at once, and the wall that pads each end of a line so that a read never runs off it.
-const WINDOW: i32 = 56;
-const PAD: i32 = 64;
+/// Jumps that are remembered. Beyond that all are forgotten.
+const MOST_JUMPS: usize = 8 << 20;
 
-/// Rows, or columns, with a set bit for each wall. A line of wall lies on either side.
-#[derive(Default)]
-struct Lines {
-    bytes: Vec<u8>,
-    stride: usize,
-}
-
-impl Lines {
-    fn new(length: i32, count: i32, is_open: impl Fn(i32, i32) -> bool) -> Self {
-        let stride = (length + 2 * PAD + 64) as usize / 8;
-        let mut bytes = vec![u8::MAX; stride * (count as usize + 2)];
-        for line in 0..count {
-            for along in (0..length).filter(|along| is_open(*along, line)) {
-                bytes[(line + 1) as usize * stride + (along + PAD) as usize / 8] &=
-                    !(1 << ((along + PAD) % 8));
-            }
-        }
-        Self { bytes, stride }
-    }
-
-    /// At least 57 cells from `along` on, the first in the lowest bit.
-    #[inline(always)]
-    fn walls(&self, along: i32, line: i32) -> u64 {
-        let at = (line + 1) as usize * self.stride + (along + PAD) as usize / 8;
-        let mut word = [0; 8];
-        word.copy_from_slice(&self.bytes[at..at + 8]);
-        u64::from_le_bytes(word) >> ((along + PAD) & 7)
-    }
-
-    /// From `along`, going up or down the line: the first cell that is the goal, or beside which a
-    /// wall has just ended. None if a wall comes first.
-    #[inline(always)]
-    fn jump(&self, along: i32, line: i32, forward: bool, goal: Cell) -> Option<i32> {
-        let mut from = along;
-        let (stop, blocked) = loop {
-            // The cell `from` is bit 0 going forward, and bit 56 going back.
-            let start = if forward { from } else { from - WINDOW };
-            let [before, own, after] =
-                [line - 1, line, line + 1].map(|line| self.walls(start, line));
-            let ended =
-                |walls: u64| if forward { (walls << 1) & !walls } else { (walls >> 1) & !walls };
-            let stops =
-                (own | ended(before) | ended(after)) & (((1 << WINDOW) - 1) << u32::from(forward));
-            if stops != 0 {
-                let bit = if forward { stops.trailing_zeros() } else { stops.ilog2() };
-                break (start + bit as i32, own >> bit & 1 != 0);
-            }
-            from += if forward { WINDOW } else { -WINDOW };
-        };
-        let passes_goal = goal.y == line
-            && if forward {
-                along < goal.x && goal.x <= stop
-            } else {
-                stop <= goal.x && goal.x < along
-            };
-        if passes_goal { Some(goal.x) } else { (!blocked).then_some(stop) }
-    }
+/// Where one can jump from a cell, having come to it in one direction.
+struct Fan {
+    jumps: Range<u32>,
+    /// The corners of the ground that was looked at. A door elsewhere cannot change the jumps.
+    seen: [Spot; 2],
+    /// The grid's version when that was last checked.
+    version: u32,
 }
 
 #[derive(Default)]
-pub struct Bits {
-    rows: Lines,
-    columns: Lines,
+pub struct Jumps {
+    fans: FxHashMap<(Spot, [i8; 2]), Fan>,
+    /// Where each jump ends, and its length on plain ground.
+    jumps: Vec<(Spot, u32)>,
 }
 
-impl Bits {
-    pub fn new(grid: &Grid) -> Self {
-        let size = grid.size();
-        Self {
-            rows: Lines::new(size.x, size.y, |x, y| grid.is_open(Cell::new(x, y))),
-            columns: Lines::new(size.y, size.x, |y, x| grid.is_open(Cell::new(x, y))),
-        }
-    }
-
-    #[inline(always)]
-    fn straight(&self, from: Cell, step: Cell, goal: Cell) -> Option<Cell> {
-        match step.y {
-            0 => self.rows.jump(from.x, from.y, step.x > 0, goal).map(|x| from.with_x(x)),
-            _ => self
-                .columns
-                .jump(from.y, from.x, step.y > 0, Cell::new(goal.y, goal.x))
-                .map(|y| from.with_y(y)),
-        }
-    }
-}
-
-/// The corners of a shortest path; between two of them it goes diagonally first.
-/// Both cells are open cells of the map.
-pub fn find(
-    search: &mut Search,
+/// Calls `land` for each cell that can be jumped to. Returns the corners of the ground looked at.
+fn fan_out(
     grid: &Grid,
     bits: &Bits,
-    from: Cell,
-    to: Cell,
-) -> Option<Vec<Cell>> {
-    search.begin(grid, from, to);
-    while let Some((cell, parent, distance)) = search.take() {
-        if cell == to {
-            return Some(search.trail(cell));
-        }
-        let mut offer = |found: Option<Cell>| {
-            found
-                .into_iter()
-                .for_each(|next| search.offer(next, cell, distance + octile(cell, next)))
-        };
-        let mut explore = |step: Cell| {
-            if step.x == 0 || step.y == 0 {
-                return offer(bits.straight(cell, step, to));
-            }
-            let mut at = cell;
-            while grid.can_step(at, step) {
-                at += step;
-                offer((at == to).then_some(to));
-                offer(bits.straight(at, step.with_y(0), to));
-                offer(bits.straight(at, step.with_x(0), to));
+    (cell, onward): (Cell, Cell),
+    goal: Option<Cell>,
+    mut land: impl FnMut(Cell),
+) -> [Cell; 2] {
+    let mut seen = [cell; 2];
+    let mut explore = |step: Cell| {
+        let mut straight = |from: Cell, step: Cell, land: &mut dyn FnMut(Cell)| {
+            let (stop, is_open) = bits.scan(from, step);
+            seen = [seen[0].min(stop), seen[1].max(stop)];
+            match goal
+                .filter(|goal| *goal != from && *goal == goal.clamp(from.min(stop), from.max(stop)))
+            {
+                Some(goal) => land(goal),
+                None if is_open => land(stop),
+                None => {}
             }
         };
-        if cell == parent {
-            STEPS.into_iter().for_each(explore);
-            continue;
+        if step.x == 0 || step.y == 0 {
+            return straight(cell, step, &mut land);
         }
-        let gap = cell - parent;
-        let onward = if gap.x.abs() > gap.y.abs() { gap.with_y(0) } else { gap.with_x(0) }.signum();
+        let mut at = cell;
+        while grid.can_step(at, step) {
+            at += step;
+            if Some(at) == goal || bits.is_border(at) {
+                land(at);
+                break;
+            }
+            straight(at, step.with_y(0), &mut land);
+            straight(at, step.with_x(0), &mut land);
+        }
+        seen = [seen[0].min(at), seen[1].max(at)];
+    };
+    if onward == Cell::ZERO {
+        STEPS.into_iter().for_each(explore);
+    } else {
         explore(onward);
         for side in [onward.perp(), -onward.perp()] {
             if grid.is_open(cell + side) && !grid.is_open(cell + side - onward) {
@@ -140,5 +77,74 @@ pub fn find(
             }
         }
     }
-    None
+    [(seen[0] - 1).max(Cell::ZERO), seen[1] + 1]
+}
+
+impl Jumps {
+    /// The corners of a shortest path; between two of them it goes diagonally first.
+    /// Both cells are open cells of the map.
+    pub fn find(
+        &mut self,
+        search: &mut Search,
+        grid: &Grid,
+        bits: &Bits,
+        from: Cell,
+        to: Cell,
+    ) -> Option<Vec<Cell>> {
+        search.begin(grid, from, to);
+        // A jump crosses ground of one cost, which is that of its end.
+        let cost = |end: Cell| if grid.is_even() { 1 } else { u64::from(grid.cost(end)) };
+        while let Some((cell, parent, distance)) = search.take() {
+            if cell == to {
+                return Some(search.trail(cell));
+            }
+            let gap =
+                if !grid.is_even() && bits.is_border(cell) { Cell::ZERO } else { cell - parent };
+            let onward =
+                if gap.x.abs() > gap.y.abs() { gap.with_y(0) } else { gap.with_x(0) }.signum();
+            match (cell != from).then(|| self.fan(grid, bits, cell, onward, to)).flatten() {
+                Some(jumps) => jumps.iter().for_each(|&(end, length)| {
+                    search.offer(end.into(), cell, distance + u64::from(length) * cost(end.into()));
+                }),
+                None => drop(fan_out(grid, bits, (cell, onward), Some(to), |end| {
+                    search.offer(end, cell, distance + octile(cell, end) * cost(end));
+                })),
+            }
+        }
+        None
+    }
+
+    /// The remembered jumps from a cell, unless the goal may lie in their way.
+    #[inline]
+    fn fan(
+        &mut self,
+        grid: &Grid,
+        bits: &Bits,
+        cell: Cell,
+        onward: Cell,
+        goal: Cell,
+    ) -> Option<&[(Spot, u32)]> {
+        if self.jumps.len() > MOST_JUMPS {
+            *self = Self::default();
+        }
+        let (jumps, version) = (&mut self.jumps, grid.version());
+        let mut work_out = || {
+            let first = jumps.len() as u32;
+            let seen = fan_out(grid, bits, (cell, onward), None, |end| {
+                jumps.push((end.into(), octile(cell, end) as u32));
+            });
+            Fan { jumps: first..jumps.len() as u32, seen: seen.map(Spot::from), version }
+        };
+        let key = (cell.into(), onward.to_array().map(|step| step as i8));
+        let fan = self.fans.entry(key).or_insert_with(&mut work_out);
+        let sees =
+            |fan: &Fan, cell: Cell| cell == cell.clamp(fan.seen[0].into(), fan.seen[1].into());
+        if fan.version != version {
+            if grid.doors_since(fan.version).any(|door| sees(fan, door)) {
+                *fan = work_out();
+            }
+            fan.version = version;
+        }
+        (!sees(fan, goal)).then(|| &self.jumps[fan.jumps.start as usize..fan.jumps.end as usize])
+    }
 }

@@ -1,17 +1,25 @@
 //! Shortest eight-way paths between cells. No path cuts a wall's corner.
 
 mod astar;
+mod bits;
+mod detour;
 mod jps;
 mod line;
+mod open;
 mod regions;
 mod search;
 mod smooth;
 
+pub use detour::towards;
 pub use line::line;
 pub use smooth::smooth;
 
-use super::{Cell, Grid};
+use super::{Cell, Grid, Point, cell_of, centre};
+use regions::Regions;
 use search::Search;
+
+/// With more than this share of a map's cells on a border between two costs, A* beats jumping.
+const PATCHY: f64 = 0.08;
 
 /// The four straight steps, then the four diagonal ones.
 pub const STEPS: [Cell; 8] = [
@@ -58,55 +66,71 @@ impl Path {
 #[derive(Default)]
 pub struct Finder {
     search: Search,
-    /// These two are made when first needed, and hold for one version of the grid.
-    bits: Option<jps::Bits>,
-    regions: Option<Vec<u32>>,
+    jumps: jps::Jumps,
+    /// These two are made when first needed, and are kept up with the grid's doors.
+    bits: Option<bits::Bits>,
+    regions: Option<Regions>,
     version: u32,
 }
 
 impl Finder {
-    /// By jump point search where costs are even, and by A* where they are not.
-    pub fn find(&mut self, grid: &Grid, from: Cell, to: Cell) -> Option<Path> {
-        if std::mem::replace(&mut self.version, grid.version()) != grid.version() {
-            (self.bits, self.regions) = (None, None);
+    fn catch_up(&mut self, grid: &Grid) {
+        if self.version != grid.version() {
+            for door in grid.doors_since(std::mem::replace(&mut self.version, grid.version())) {
+                self.bits.iter_mut().for_each(|bits| bits.update(grid, door));
+            }
+            self.regions.take_if(|regions| !regions.join(grid));
         }
-        let region = |cell| Some(self.regions.as_ref()?[grid.index(cell)?]);
+    }
+
+    /// By jump point search, or on very patchy ground by A*.
+    pub fn find(&mut self, grid: &Grid, from: Cell, to: Cell) -> Option<Path> {
+        self.catch_up(grid);
+        let mut region = |cell| self.regions.as_mut()?.of(grid, cell);
         if !grid.is_open(from) || !grid.is_open(to) || region(from) != region(to) {
             return None;
         }
-        let corners = match () {
-            () if grid.is_endless() => Some(vec![from, to]),
-            () if grid.is_even() => jps::find(
-                &mut self.search,
-                grid,
-                self.bits.get_or_insert_with(|| jps::Bits::new(grid)),
-                from,
-                to,
-            ),
-            () => astar::find(&mut self.search, grid, from, to, |_| true),
+        let corners = if grid.is_endless() {
+            Some(vec![from, to])
+        } else {
+            let bits = self.bits.get_or_insert_with(|| bits::Bits::new(grid));
+            match bits.patchiness < PATCHY {
+                true => self.jumps.find(&mut self.search, grid, bits, from, to),
+                false => astar::find(&mut self.search, grid, from, to),
+            }
         };
         if corners.is_none() {
-            self.regions = Some(regions::label(grid));
+            self.regions = Some(Regions::new(grid));
         }
         let path = Path::through(grid, &corners?);
         self.search.effort += path.cells.len() as u64;
         Some(path)
     }
 
-    /// By A*, through only those cells of the map that are `allowed`.
-    pub fn find_through(
-        &mut self,
-        grid: &Grid,
-        from: Cell,
-        to: Cell,
-        allowed: impl Fn(Cell) -> bool,
-    ) -> Option<Path> {
-        let on_map =
-            [from, to].iter().all(|cell| grid.index(*cell).is_some() && grid.is_open(*cell));
-        Some(Path::through(
-            grid,
-            &on_map.then(|| astar::find(&mut self.search, grid, from, to, allowed))??,
-        ))
+    /// Of the map's cells that can be reached from `from`, the one closest to `spot`, looking no
+    /// farther than `range` from it. Of two that are as close, it is the one nearer to `from`.
+    pub fn closest(&mut self, grid: &Grid, from: Cell, spot: Point, range: f64) -> Option<Cell> {
+        self.catch_up(grid);
+        let regions = self.regions.get_or_insert_with(|| Regions::new(grid));
+        let own = regions.of(grid, from)?;
+        let middle = cell_of(spot).clamp(Cell::ZERO, grid.size() - 1);
+        let gap = |cell: Cell| spot.distance(spot.clamp(centre(cell) - 0.5, centre(cell) + 0.5));
+        let mut best = (gap(from), 0, from);
+        for ring in 0..grid.size().max_element() {
+            if f64::from(ring - 1) > best.0.min(range) {
+                break;
+            }
+            let sides = (-ring..=ring).flat_map(|along| {
+                [(along, -ring), (along, ring), (-ring, along), (ring, along)].map(Cell::from)
+            });
+            for cell in sides.map(|offset| middle + offset) {
+                let own_best = (gap(cell), cell.distance_squared(from));
+                if regions.of(grid, cell) == Some(own) && own_best < (best.0, best.1) {
+                    best = (own_best.0, own_best.1, cell);
+                }
+            }
+        }
+        Some(best.2)
     }
 
     /// Cells looked at since this was last asked.

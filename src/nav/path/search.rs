@@ -1,9 +1,7 @@
 //! The open list and the per-cell notes of a best-first search.
 //! Distances are whole numbers, so that ties are exact and break the same way everywhere.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
+use super::open::Open;
 use crate::nav::{Cell, Grid};
 
 /// The ratio of these two is √2 to within 5e-11.
@@ -17,57 +15,66 @@ pub fn octile(from: Cell, to: Cell) -> u64 {
     gap.min_element() as u64 * DIAGONAL + (gap.max_element() - gap.min_element()) as u64 * STRAIGHT
 }
 
-#[derive(Clone, Copy, Default)]
-struct Note {
-    distance: u64,
-    parent: [u16; 2],
-    /// Notes of an earlier search count as blank, so nothing is cleared between searches.
-    search: u32,
+/// A cell of a map, in four bytes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Spot(u32);
+
+impl From<Cell> for Spot {
+    #[inline]
+    fn from(cell: Cell) -> Self {
+        Self((cell.x as u32) << 16 | cell.y as u32)
+    }
 }
+
+impl From<Spot> for Cell {
+    #[inline]
+    fn from(Spot(bits): Spot) -> Self {
+        Cell::new((bits >> 16) as i32, (bits & 0xffff) as i32)
+    }
+}
+
+/// More than any distance: a path through every cell of the largest map, at the highest cost.
+const BEYOND: u64 = 1 << 49;
 
 #[derive(Default)]
 pub struct Search {
-    notes: Vec<Note>,
+    /// For each cell, by how much its distance from the start is less than `ceiling`. That rises with
+    /// each search, so the notes of earlier ones count as blank and nothing has to be cleared.
+    leads: Vec<u64>,
+    parents: Vec<u32>,
+    ceiling: u64,
     /// The estimate of the whole way, what is left of it, and the cell.
-    open: BinaryHeap<Reverse<(u64, u32, [u16; 2])>>,
-    number: u32,
+    open: Open,
     width: usize,
     goal: Cell,
     pub effort: u64,
 }
 
-fn pack(cell: Cell) -> [u16; 2] {
-    [cell.x as u16, cell.y as u16]
-}
-
-fn unpack([x, y]: [u16; 2]) -> Cell {
-    Cell::new(x.into(), y.into())
-}
-
 impl Search {
     pub fn begin(&mut self, grid: &Grid, from: Cell, to: Cell) {
         let cells = grid.size().element_product() as usize;
-        if self.notes.len() != cells || self.number == u32::MAX {
-            (self.notes, self.number) = (vec![Note::default(); cells], 0);
+        if self.leads.len() != cells || self.ceiling.checked_add(BEYOND).is_none() {
+            (self.leads, self.parents, self.ceiling) = (vec![0; cells], vec![0; cells], 0);
         }
-        (self.number, self.width, self.goal) = (self.number + 1, grid.size().x as usize, to);
+        (self.ceiling, self.width, self.goal) = (self.ceiling + BEYOND, grid.size().x as usize, to);
         self.open.clear();
         self.offer(from, from, 0);
     }
 
     #[inline]
-    fn note(&mut self, cell: Cell) -> &mut Note {
-        &mut self.notes[cell.y as usize * self.width + cell.x as usize]
+    fn index(&self, cell: Cell) -> usize {
+        cell.y as usize * self.width + cell.x as usize
     }
 
     /// Notes that `cell` can be reached from `parent` at this distance from the start.
-    #[inline]
+    #[inline(always)]
     pub fn offer(&mut self, cell: Cell, parent: Cell, distance: u64) {
-        let (search, left) = (self.number, octile(cell, self.goal));
-        let note = self.note(cell);
-        if note.search != search || distance < note.distance {
-            *note = Note { distance, parent: pack(parent), search };
-            self.open.push(Reverse((distance + left, left as u32, pack(cell))));
+        let (index, lead) = (self.index(cell), self.ceiling - distance);
+        if lead > self.leads[index] {
+            (self.leads[index], self.parents[index]) = (lead, Spot::from(parent).0);
+            let left = octile(cell, self.goal);
+            let ties = left << 32 | u64::from(Spot::from(cell).0);
+            self.open.push(u128::from(distance + left) << 64 | u128::from(ties));
         }
     }
 
@@ -75,22 +82,22 @@ impl Search {
     #[inline]
     pub fn take(&mut self) -> Option<(Cell, Cell, u64)> {
         loop {
-            let Reverse((estimate, left, cell)) = self.open.pop()?;
-            let note = *self.note(unpack(cell));
-            if note.distance + u64::from(left) == estimate {
+            let entry = self.open.pop()?;
+            let (cell, left) = (Cell::from(Spot(entry as u32)), entry as u64 >> 32);
+            let (index, distance) = (self.index(cell), (entry >> 64) as u64 - left);
+            if self.leads[index] == self.ceiling - distance {
                 self.effort += 1;
-                return Some((unpack(cell), unpack(note.parent), note.distance));
+                return Some((cell, Spot(self.parents[index]).into(), distance));
             }
         }
     }
 
     /// The cells that lead from the start to `cell`.
-    pub fn trail(&mut self, mut cell: Cell) -> Vec<Cell> {
-        let mut cells = vec![cell];
-        while unpack(self.note(cell).parent) != cell {
-            cell = unpack(self.note(cell).parent);
-            cells.push(cell);
-        }
+    pub fn trail(&self, cell: Cell) -> Vec<Cell> {
+        let back = |cell: &Cell| {
+            Some(Spot(self.parents[self.index(*cell)]).into()).filter(|parent| parent != cell)
+        };
+        let mut cells: Vec<Cell> = std::iter::successors(Some(cell), back).collect();
         cells.reverse();
         cells
     }

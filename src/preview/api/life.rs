@@ -73,7 +73,6 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
             call.number("dx", &x, -1.0..=1.0)?.round() as i32,
             call.number("dy", &y, -1.0..=1.0)?.round() as i32,
         );
-        call.state.bill(call.world().agents.len())?;
         Ok(call.world().nav.take_step(id, step))
     })?;
     bind.agent("spend", |call, id, points: Value| {
@@ -87,12 +86,11 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
             (!tag.is_nil()).then(|| call.text("a tag", &tag)).transpose()?,
             call.state.world.borrow(),
         );
-        call.state.bill(5 * world.agents.len())?;
-        let found = world
-            .nav
-            .bodies()
-            .filter(|body| body.is_alive() && tag.as_ref().is_none_or(|tag| body.is_a(tag)));
-        call.lua.create_sequence_from(found.map(|body| call.state.object(body.id)))
+        let all = || world.nav.bodies().map(|body| body.id).collect();
+        let found: Vec<_> = tag.map_or_else(all, |tag| world.nav.called(&tag).collect());
+        call.state.bill(5 * found.len())?;
+        let living = found.into_iter().filter(|id| world[*id].is_alive());
+        call.lua.create_sequence_from(living.map(|id| call.state.object(id)))
     })?;
     bind.world("is_open", |call, target: Value| {
         let cell = cell_of(call.point(&target)?);
@@ -101,8 +99,6 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
     bind.world("set_door", |call, (name, open): (Value, bool)| {
         let mut world = call.world();
         let cell = *call.named("door", &world.nav.landmarks.doors, &name)?;
-        call.state
-            .bill(world.agents.len() + world.nav.grid.size().element_product() as usize / 16)?;
         Ok(world.nav.set_door(cell, open))
     })
 }
@@ -127,11 +123,11 @@ fn spawn(call: &Call, (template, at): (Value, Value)) -> mlua::Result<mlua::AnyU
     };
     let at = if at.is_nil() { cast.at } else { open_point(call, &at)? };
     let mut world = call.world();
-    call.state.bill(2000 + 4 * world.agents.len())?;
+    call.state.bill(2000)?;
     if world.agents.len() >= MOST_AGENTS {
         return call.fail(format_args!("the run is at its limit of {MOST_AGENTS} agents"));
     }
-    let number = world.bodies().filter(|body| body.kind() == name).count();
+    let number = world.nav.ever_of_kind(&name);
     let free = (number + 1..)
         .map(|number| format!("{name}#{number}"))
         .find(|name| world.find(name).is_none());

@@ -274,7 +274,7 @@ impl Call<'_> {
         // A refusal looks through every name for one that was meant.
         let names = || {
             let world = self.state.world.borrow();
-            20 + world.agents.len() + world.nav.landmarks.spots().count()
+            20 + world.agents.len().min(1000) + world.nav.landmarks.spots().count()
         };
         let steps = effort as i64 * CELL_STEPS
             + if result.is_err() { names() as i64 * CALL_STEPS } else { 0 };

@@ -67,7 +67,7 @@ fn build(
     let aim = || Ok::<_, mlua::Error>(Aim { target: call.target(subject)?, near: size("near")? });
     let far = || size("far").map(|far| far.unwrap_or(SAFE));
     Ok(match name {
-        "move_to" => Box::new(MoveTo::new(aim()?)),
+        "move_to" => Box::new(MoveTo::new(aim()?).or_closest(call.flag(options, "closest")?)),
         "chase" => Box::new(AxisChase::Close(aim()?)),
         "chase_line" => Box::new(LineChase::new(aim()?)),
         "intercept" => Box::new(Intercept(aim()?)),

@@ -23,8 +23,10 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
         // Outwards in rings, so that the cost depends on how near the answer is.
         while searched < range {
             let ring = (4.0 * searched).max(4.0).min(range);
-            for (_, other) in
-                around(call, id, ring)?.into_iter().filter(|(distance, _)| *distance > searched)
+            for (_, other) in query
+                .around(call, id, ring)?
+                .into_iter()
+                .filter(|(distance, _)| *distance > searched)
             {
                 if let Some(found) = query.admit(call, id, other)? {
                     return Ok(Some(found));
@@ -36,9 +38,11 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
     })?;
     bind.agent("all_within", |call, id, (range, options): (Value, Value)| {
         let (query, found) = (Query::read(call, &options)?, call.lua.create_table()?);
-        for (_, other) in
-            around(call, id, query.limit(call, id, call.number("the range", &range, ANY_SIZE)?))?
-        {
+        for (_, other) in query.around(
+            call,
+            id,
+            query.limit(call, id, call.number("the range", &range, ANY_SIZE)?),
+        )? {
             query.admit(call, id, other)?.map(|agent| found.raw_push(agent)).transpose()?;
         }
         Ok(found)
@@ -104,12 +108,6 @@ pub(super) fn watched(call: &Call, target: &Value) -> mlua::Result<Target> {
     Ok(target)
 }
 
-fn around(call: &Call, id: BodyId, range: f64) -> mlua::Result<Vec<(f64, BodyId)>> {
-    let at = call.world()[id].at;
-    let found = call.world().nav.around(id, at, range);
-    call.state.bill(5 * found.len()).map(|()| found)
-}
-
 /// Whom a search is for.
 #[derive(Default)]
 struct Query {
@@ -142,13 +140,24 @@ impl Query {
         if self.visible { range.min(call.world()[id].spec.sight) } else { range }
     }
 
+    /// Those in range who may fit, nearest first.
+    fn around(&self, call: &Call, id: BodyId, range: f64) -> mlua::Result<Vec<(f64, BodyId)>> {
+        let world = call.state.world.borrow();
+        let related = self.relation.as_ref().map(|word| {
+            let relations = world.agents[id.index()].relations.iter();
+            relations.filter(|(_, own)| *own == word).map(|(whom, _)| whom.clone()).collect()
+        });
+        let words: Option<Vec<String>> = self.tag.clone().map(|tag| vec![tag]).or(related);
+        let found = world.nav.around(id, world[id].at, range, words.as_deref());
+        call.state.bill(5 * found.len()).map(|()| found)
+    }
+
     fn admit(&self, call: &Call, id: BodyId, other: BodyId) -> mlua::Result<Option<AnyUserData>> {
         let world = call.state.world.borrow();
-        let fits = self.tag.as_ref().is_none_or(|tag| world[other].is_a(tag))
-            && self
-                .relation
-                .as_deref()
-                .is_none_or(|word| world.agents[id.index()].relation(&world[other]) == Some(word))
+        let fits = self
+            .relation
+            .as_deref()
+            .is_none_or(|word| world.agents[id.index()].relation(&world[other]) == Some(word))
             && (!self.visible || world.nav.can_see(&world[id], world[other].at));
         // The filter may call the world itself.
         drop(world);

@@ -21,6 +21,8 @@ pub struct Recorder {
     state: Rc<SceneState>,
     shared: Handle,
     steps: RefCell<Vec<Noted>>,
+    /// The agents whose leaving has yet to be recorded.
+    present: RefCell<Vec<BodyId>>,
 }
 
 impl Recorder {
@@ -41,8 +43,12 @@ impl Recorder {
     pub fn start(simulation: &Simulation, recording: &mut Recording) -> Rc<Self> {
         let library = &simulation.library;
         let shared = library.tooling().hold(library.shared());
-        let recorder =
-            Rc::new(Self { state: simulation.state.clone(), shared, steps: RefCell::default() });
+        let recorder = Rc::new(Self {
+            state: simulation.state.clone(),
+            shared,
+            steps: RefCell::default(),
+            present: RefCell::default(),
+        });
         let listener = recorder.clone();
         library.on_event(move |event| listener.note(event));
         recording.backdrop =
@@ -94,7 +100,10 @@ impl Recorder {
         let (world, tooling) = (simulation.world(), &self.state.tooling);
         let Recording { lives, pen, .. } = recording;
         pen.tick = world.nav.clock.tick;
-        for (body, trees) in world.bodies().zip(&simulation.tree_names).skip(lives.len()) {
+        let mut present = self.present.borrow_mut();
+        for trees in &simulation.tree_names[lives.len()..] {
+            let body = &world[BodyId(lives.len() as u32)];
+            present.push(body.id);
             lives.push(Life::new(Figure { trees: trees.clone(), ..Figure::of(&world, body, 0.0) }));
         }
         for (id, node, runs, result, caption) in self.steps.borrow_mut().drain(..) {
@@ -104,13 +113,18 @@ impl Recorder {
             }
         }
         let actors = self.state.actors.borrow();
-        for (((life, body), brains), actor) in
-            lives.iter_mut().zip(world.bodies()).zip(&simulation.brains).zip(&*actors)
-        {
-            pen.agent = body.id.0;
-            life.note_body(body, &world.agents[body.id.index()], brains, pen);
+        present.retain(|&id| {
+            let (life, actor) = (&mut lives[id.index()], &actors[id.index()]);
+            pen.agent = id.0;
+            life.note_body(
+                &world[id],
+                &world.agents[id.index()],
+                &simulation.brains[id.index()],
+                pen,
+            );
             life.board.note(tooling, &actor.held_bb, &actor.bb, pen);
-        }
+            world[id].present
+        });
         pen.agent = u32::MAX;
         recording.props.resize_with(world.props.len(), Default::default);
         for (track, look) in recording.props.iter_mut().zip(world.prop_looks()) {

@@ -127,6 +127,7 @@ impl Setter<'_> {
             action_points: number("action_points", agent.action_points.map(f64::from), 0.0..=100.0)
                 .map_or(usual.action_points, |points| points as u32),
 
+            played: false,
             crumbs: agent.crumbs,
             tags: agent.tags.clone(),
         };

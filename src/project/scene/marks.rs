@@ -80,7 +80,7 @@ impl Setter<'_> {
             if self.grid.is_endless() {
                 self.error(here, format!("{what} needs a map"));
             } else if let Some(cell) = self.locate(here, &what, &door.at).map(cell_of) {
-                Arc::make_mut(&mut self.grid).set_cost(cell, cost(door.shut));
+                Arc::make_mut(&mut self.grid).set_door(cell, cost(door.shut));
                 self.landmarks.doors.insert(name.clone(), cell);
             }
         }

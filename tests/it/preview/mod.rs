@@ -8,6 +8,7 @@ mod samples;
 mod scenes;
 mod senses;
 mod things;
+mod throng;
 mod tiled;
 
 use pleach::nav::{Body, BodyId, Point};

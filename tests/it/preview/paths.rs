@@ -66,6 +66,38 @@ fn both_searches_are_exact_on_random_maps() {
 }
 
 #[test]
+fn jumps_are_exact_over_patches_of_terrain_while_doors_open_and_shut() {
+    for seed in 0..40 {
+        let mut dice = fastrand::Rng::with_seed(seed);
+        let (width, height) = (dice.i32(40..90), dice.i32(40..70));
+        let mut costs = vec![1; (width * height) as usize];
+        for _ in 0..9 {
+            let (left, top) = (dice.i32(0..width), dice.i32(0..height));
+            let (cost, size) = match dice.u8(..4) {
+                0 => (dice.u8(2..9), [dice.i32(1..12), dice.i32(1..12)]),
+                1 => (0, [width, 1]),
+                _ => (0, [1, dice.i32(1..height)]),
+            };
+            for y in top..height.min(top + size[1]) {
+                (left..width.min(left + size[0]))
+                    .for_each(|x| costs[(y * width + x) as usize] = cost);
+            }
+        }
+        let walls = Vec::from_iter((0..width * height).filter(|at| costs[*at as usize] == 0));
+        let doors = [0; 12].map(|_| walls[dice.usize(..walls.len())]);
+        let (mut grid, mut finder) = (Grid::new(width as usize, costs), Finder::default());
+        for _ in 0..12 {
+            let door = doors[dice.usize(..doors.len())];
+            grid.set_door(Cell::new(door % width, door / width), dice.u8(..3));
+            let [from, to] = [0; 2].map(|_| Cell::new(dice.i32(0..width), dice.i32(0..height)));
+            let found = finder.find(&grid, from, to).map_or(-1.0, |path| path.length);
+            let wanted = true_length(&grid, from, to).unwrap_or(-1.0);
+            assert!((found - wanted).abs() < 1e-3, "seed {seed}: {found} against {wanted}");
+        }
+    }
+}
+
+#[test]
 fn a_walk_goes_round_costly_ground_when_that_is_shorter() {
     let wades = |cost| {
         let map = json!({ "rows": ["...~~~...", "...~~~...", "...~~~...", "........."], "terrain": { "~": cost } });

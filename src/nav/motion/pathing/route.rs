@@ -67,6 +67,10 @@ impl Motion for Route {
         )
     }
 
+    fn way(&self) -> &[Point] {
+        self.walk.as_ref().map_or(&[], MoveTo::way)
+    }
+
     fn goal(&self) -> Option<Point> {
         self.walk.as_ref()?.goal()
     }

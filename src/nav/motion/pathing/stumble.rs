@@ -19,7 +19,7 @@ impl RandomSteps {
         if let Some((to, tried)) = self.to.as_mut().filter(|(_, tried)| *tried < patience)
             && let Some(intent) = turn.pass(*to)
         {
-            *tried += turn.nav.clock.step;
+            *tried += turn.dt;
             return intent;
         }
         let here = cell_of(turn.me.at);

@@ -12,7 +12,7 @@ pub struct Navigate {
     aim: Aim,
     /// The waypoints still to pass, last first.
     chain: Vec<Point>,
-    /// The waypoint at which it leaves the graph, and the grid's version, when it planned.
+    /// The waypoint at which it leaves the graph, and the grid's version when it last looked.
     planned: Option<(usize, u32)>,
 }
 
@@ -66,9 +66,11 @@ impl Motion for Navigate {
         let exit = nearest_in_sight(nav, goal).ok_or(no_path)?;
         let is_astray =
             !nav.grid.is_clear(turn.me.at, self.chain.last().copied().unwrap_or(goal), 0.0);
-        if self.planned.replace((exit, nav.grid.version())) != Some((exit, nav.grid.version()))
-            || is_astray
-        {
+        let is_stale =
+            self.planned.replace((exit, nav.grid.version())).is_none_or(|(old, version)| {
+                old != exit || turn.is_touched_by_door(version, &self.chain)
+            });
+        if is_stale || is_astray {
             let entry = nearest_in_sight(nav, turn.me.at).ok_or(no_path)?;
             self.chain = shortest_chain(nav, entry, exit).ok_or(no_path)?;
         }
@@ -93,6 +95,10 @@ impl Motion for Navigate {
                 .chain(self.chain.iter().copied().map(Shape::Mark))
                 .collect(),
         )
+    }
+
+    fn way(&self) -> &[Point] {
+        &self.chain
     }
 
     fn target(&self) -> Option<Target> {

@@ -31,7 +31,7 @@ impl Wander {
 
 impl Motion for Wander {
     fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
-        let (me, dt) = (turn.me, turn.nav.clock.step);
+        let (me, dt) = (turn.me, turn.dt);
         self.angle += (2.0 * turn.random.choose(Choice::Noise) - 1.0) * DRIFT * dt.sqrt();
         let mut way = (self.lure(me) - me.at).normalize();
         if turn.nav.clock.turn_based {

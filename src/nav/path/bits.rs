@@ -1,0 +1,127 @@
+//! The map as bits, by rows and by columns, so that a search can scan 56 cells at a time.
+
+use super::STEPS;
+use crate::nav::{Cell, Grid};
+
+/// Cells read at once, and the padding at each end of a line, so that a read never runs off it.
+const WINDOW: i32 = 56;
+const PAD: i32 = 64;
+
+/// A bit for each cell of each row, or of each column. One more line lies on either side.
+struct Lines {
+    bytes: Vec<u8>,
+    stride: usize,
+}
+
+impl Lines {
+    fn new(length: i32, count: i32, fill: u8) -> Self {
+        let stride = (length + 2 * PAD + 64) as usize / 8;
+        Self { bytes: vec![fill; stride * (count as usize + 2)], stride }
+    }
+
+    #[inline(always)]
+    fn byte(&self, along: i32, line: i32) -> usize {
+        (line + 1) as usize * self.stride + (along + PAD) as usize / 8
+    }
+
+    #[inline(always)]
+    fn set(&mut self, along: i32, line: i32, is_set: bool) {
+        let at = self.byte(along, line);
+        self.bytes[at] = self.bytes[at] & !(1 << (along & 7)) | u8::from(is_set) << (along & 7);
+    }
+
+    /// At least 57 cells from `along` on, the first in the lowest bit.
+    #[inline(always)]
+    fn read(&self, along: i32, line: i32) -> u64 {
+        let at = self.byte(along, line);
+        let mut word = [0; 8];
+        word.copy_from_slice(&self.bytes[at..at + 8]);
+        u64::from_le_bytes(word) >> (along & 7)
+    }
+}
+
+/// Each pair is by rows, and by columns. A border is an open cell with a neighbour of another cost.
+pub struct Bits {
+    walls: [Lines; 2],
+    borders: [Lines; 2],
+    /// The share of the cells that were borders at first.
+    pub patchiness: f64,
+}
+
+impl Bits {
+    pub fn new(grid: &Grid) -> Self {
+        let Cell { x: width, y: height } = grid.size();
+        let pair = |fill| [Lines::new(width, height, fill), Lines::new(height, width, fill)];
+        let mut bits = Self { walls: pair(u8::MAX), borders: pair(0), patchiness: 0.0 };
+        let mut differs = vec![false; width as usize];
+        for y in 0..height {
+            let row = grid.row(y);
+            differs.fill(false);
+            for step in STEPS.into_iter().filter(|_| !grid.is_even()) {
+                let (own, theirs) = (usize::from(step.x < 0), usize::from(step.x > 0));
+                let beside = grid.row(y + step.y).get(theirs..).unwrap_or_default();
+                for ((differs, own), other) in
+                    differs[own..].iter_mut().zip(&row[own..]).zip(beside)
+                {
+                    *differs |= (*other != 0) & (other != own);
+                }
+            }
+            for ((x, _), is_border) in
+                (0..).zip(row).zip(&differs).filter(|((_, cost), _)| **cost != 0)
+            {
+                set(&mut bits.walls, Cell::new(x, y), false);
+                if *is_border {
+                    set(&mut bits.borders, Cell::new(x, y), true);
+                    bits.patchiness += 1.0;
+                }
+            }
+        }
+        bits.patchiness /= f64::from(width * height);
+        bits
+    }
+
+    /// Takes in a change to one cell.
+    pub fn update(&mut self, grid: &Grid, door: Cell) {
+        set(&mut self.walls, door, !grid.is_open(door));
+        for cell in STEPS.into_iter().chain([Cell::ZERO]).map(|step| door + step) {
+            let differs = |step: &Cell| ![0, grid.cost(cell)].contains(&grid.cost(cell + *step));
+            set(&mut self.borders, cell, grid.is_open(cell) && STEPS.iter().any(differs));
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_border(&self, cell: Cell) -> bool {
+        self.borders[0].read(cell.x, cell.y) & 1 != 0
+    }
+
+    /// Going straight on from a cell, the first that is a wall or a border, or beside which a wall
+    /// has just ended; and whether it is open.
+    #[inline(always)]
+    pub fn scan(&self, cell: Cell, step: Cell) -> (Cell, bool) {
+        let axis = usize::from(step.x == 0);
+        let (mut from, line, forward) = (cell[axis], cell[1 - axis], step[axis] > 0);
+        loop {
+            // The cell `from` is bit 0 going forward, and bit 56 going back.
+            let start = if forward { from } else { from - WINDOW };
+            let [before, own, after] =
+                [line - 1, line, line + 1].map(|line| self.walls[axis].read(start, line));
+            let ended =
+                |walls: u64| if forward { (walls << 1) & !walls } else { (walls >> 1) & !walls };
+            let stops = (own | ended(before) | ended(after) | self.borders[axis].read(start, line))
+                & (((1 << WINDOW) - 1) << u32::from(forward));
+            if stops != 0 {
+                let bit = if forward { stops.trailing_zeros() } else { stops.ilog2() };
+                let along = start + bit as i32;
+                let stop = if axis == 0 { cell.with_x(along) } else { cell.with_y(along) };
+                return (stop, own >> bit & 1 == 0);
+            }
+            from += if forward { WINDOW } else { -WINDOW };
+        }
+    }
+}
+
+#[inline(always)]
+fn set([rows, columns]: &mut [Lines; 2], cell: Cell, is_set: bool) {
+    rows.set(cell.x, cell.y, is_set);
+    columns.set(cell.y, cell.x, is_set);
+}
