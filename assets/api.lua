@@ -71,6 +71,13 @@ function Node:fail() end
 ---@param i integer
 function Node:choose(i) end
 
+---Saves time: `update` is not called until `self.elapsed` reaches `seconds`, or with none, until this is
+---called again. Events still arrive. It does nothing unless the function given is this node's own `update`.
+---@param update function
+---@param seconds? number
+---@param unit? "hours" So many hours of the world's clock from now. A game's clock may jump, so only the preview heeds it.
+function Node:skip_updates(update, seconds, unit) end
+
 ---The same as `self:succeed()`, as XLua trees write it.
 function Node:Break() end
 

@@ -22,7 +22,7 @@ local EVENTS_A_TICK, NONE = 10000, {}
 ---@field clock number
 ---@field root string|integer "running", "ended", "stopped", or the walk after which it is tried.
 ---@field walks integer Ticks in which the tree was walked.
----@field must_walk boolean In the next tick.
+---@field must_walk boolean|number In the next tick, or from this time on its clock.
 ---@field update function|false If it need not: the one hook that the tick calls.
 ---@field scope table|false That hook's `args`; false if it looks nothing up in the library's context.
 ---@field events Queue|false

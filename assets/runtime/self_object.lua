@@ -1,9 +1,9 @@
 -- `self`: the node, as its script sees it.
 
-local floor, rawget, rawset = math.floor, rawget, rawset
+local floor, huge, rawget, rawset = math.floor, math.huge, rawget, rawset
 
 -- Keys that no script can name.
-local SLOTS, NODE, SINCE = {}, {}, {}
+local SLOTS, NODE, SINCE, SKIPPED, UNTIL = {}, {}, {}, {}, {}
 
 ---@class SelfObject
 ---@field name string
@@ -61,6 +61,19 @@ function methods.choose(me, number)
   error("self:choose takes the number of one of a choice's self.options", 2)
 end
 
+---@param me SelfObject
+---@param update function
+---@param seconds number?
+---@param unit "hours"? A game's clock may jump, so hours are never skipped.
+function methods.skip_updates(me, update, seconds, unit)
+  if seconds == nil then seconds = huge end
+  if type(me) ~= "table" or not rawget(me, NODE) or type(update) ~= "function" or type(seconds) ~= "number" then
+    error("write self:skip_updates(update, seconds)", 2)
+  end
+  local brain = me[SLOTS].brain
+  me[SKIPPED], me[UNTIL], brain.update, brain.must_walk = update, unit == "hours" and 0 or seconds, false, true
+end
+
 local meta = { __tostring = function(me) return me.name end }
 
 function meta.__index(me, key)
@@ -91,7 +104,15 @@ end
 ---@param memory table?
 ---@param restored boolean
 function M.enter(me, since, memory, restored)
-  me[SINCE], me.memory, me.restored = since, memory, restored
+  me[SINCE], me[SKIPPED], me.memory, me.restored = since, nil, memory, restored
+end
+
+---The time on the brain's clock until which the node's `update` is left out, if that is so now.
+---@param me SelfObject|false|nil
+---@param update function
+---@return number|false|nil
+function M.skips_until(me, update)
+  return me and rawget(me, SKIPPED) == update and elapsed(me) < me[UNTIL] and me[SINCE] + me[UNTIL]
 end
 
 ---Makes `elapsed` count from `since`, in a state that is current but not running. `leave` ends that.

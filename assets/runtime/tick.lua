@@ -1,6 +1,6 @@
 -- A tick: its passes, and the plan by which most ticks need none.
 
-local guard, restore, walk = require("guard"), require("restore"), require("walk")
+local guard, me, restore, walk = require("guard"), require("self_object"), require("restore"), require("walk")
 
 local huge, pcall, type, unpack = math.huge, pcall, type, table.unpack or unpack
 
@@ -81,8 +81,9 @@ local function pass(brain, at)
   end
 end
 
----What a tick with no events has to do: nothing (false), one action's `update` (that action), or a whole walk (true).
----@alias Plan TreeNode|boolean
+---What a tick with no events has to do: nothing (false), nothing until a time on the brain's clock (that time),
+---one action's `update` (that action), or a whole walk (true).
+---@alias Plan TreeNode|number|boolean
 
 ---`plan`, with what this running branch adds to it.
 ---@param slots Slots
@@ -94,7 +95,14 @@ local function plan_below(slots, node, plan)
   if node.is_restless then
     return true
   elseif node.kind == "action" then
-    return slots[node.flag] and true or slots[node.update] and (plan and true or node) or plan
+    local update = slots[node.update]
+    local wake = update and me.skips_until(slots[node.me], update)
+    if slots[node.flag] then return true end
+    if not update or wake == huge then return plan end
+    if not wake then return plan and true or node end
+    -- A little early, so that the walk alone decides in which tick the time has come.
+    wake = wake * (1 - 1e-12) - 1e-6
+    return not plan and wake or type(plan) ~= "number" or math.min(plan, wake)
   elseif node.plan then
     return node.plan(slots, node, plan, plan_below)
   end
@@ -123,7 +131,7 @@ local function walk_tree(library, brain, dt, events)
   local tree, slots, waiting = brain.tree, brain.slots, brain.events
   local top = slots[tree.top]
   local plan = waiting and waiting.count > 0 or top and plan_below(slots, top, false) or type(brain.root) == "number"
-  if plan and plan ~= true then
+  if type(plan) == "table" then
     brain.update, brain.must_walk, slots[tree.planned] = slots[plan.update], false, plan
     brain.scope = plan.uses_args and slots[plan.scope].fields or not library.is_joined and NO_ARGS
   else
@@ -159,7 +167,8 @@ function M.stage(library)
   ---@param dt number
   ---@return string
   local function walk_or_rest(brain, dt)
-    if not brain.must_walk then
+    local due = brain.must_walk
+    if not due or (due ~= true and brain.clock + dt < due) then
       brain.clock = brain.clock + dt
       return brain.status
     end

@@ -170,6 +170,7 @@ local function act(slots, node, at)
   if at and library.events[at + 2] and library.events[at + 2] ~= run then return "running" end
   local hook = slots[at and node.trigger or node.update]
   if slots[node.flag] or not hook then return slots[node.flag] or "running" end
+  if not at and me.skips_until(slots[node.me], hook) then return "running" end
   focus(slots, node, run)
   if at then return outcome(slots, node, pcall(hook, library.events[at], library.events[at + 1])) end
   return outcome(slots, node, pcall(hook, library.dt))

@@ -8,6 +8,7 @@ meta = {
 
 function update()
   if self.elapsed >= params.seconds then return SUCCESS end
+  self:skip_updates(update, params.seconds)
 end
 
 enter = update

@@ -11,6 +11,7 @@ meta = {
 
 function update()
   if self.elapsed >= self.memory.seconds then return SUCCESS end
+  self:skip_updates(update, self.memory.seconds)
 end
 
 function enter()

@@ -16,17 +16,20 @@ local function hour_of(time)
   return math.floor((hours * 60 + minutes) * 1e9 / 60) / 1e9 % 24
 end
 
+---The hour that this run waits for, and the day on which it comes.
+local hour, day
+
 -- Hours are compared as they are, with no slack and no sum that could round. So when this ends,
 -- world:between sees the hour as reached too, whatever clock the game has.
 function update()
-  local hour = hour_of(params.hour)
-  local day = math.floor((self.memory.due - hour) / 24 + 0.5)
   if (world.day - day) * 24 + world.hour >= hour then return SUCCESS end
 end
 
 function enter()
-  local hour = hour_of(params.hour)
+  hour = hour_of(params.hour)
   -- In hours from a midnight long ago.
   self.memory.due = self.memory.due or (world.day + math.ceil((world.hour - hour) / 24)) * 24 + hour
+  day = math.floor((self.memory.due - hour) / 24 + 0.5)
+  self:skip_updates(update, (day - world.day) * 24 + hour - world.hour, "hours")
   return update()
 end

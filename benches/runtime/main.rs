@@ -1,7 +1,8 @@
-//! Workload W1 and its variants, through the public API, against `bonsai-bt`.
+//! Workloads W1 and W2 and their variants, through the public API, against `bonsai-bt`.
 //! `docs/performance.md` describes the method. Give a number of agents to run only that size.
 
 mod bonsai;
+mod guard;
 mod heap;
 mod ours;
 mod plain_lua;
@@ -64,7 +65,7 @@ fn median(mut values: Vec<f64>) -> f64 {
 type Maker = fn(usize) -> Box<dyn Crowd>;
 
 /// Each workload, and the one that it is compared with.
-const WORKLOADS: [(&str, usize, Maker); 12] = [
+const WORKLOADS: [(&str, usize, Maker); 14] = [
     ("bonsai-bt, Rust leaves", 0, bonsai::rust_leaves),
     ("bonsai-bt, Lua leaves through mlua", 0, bonsai::lua_leaves),
     ("Pleach W1", 0, |agents| ours::w1(agents, false)),
@@ -77,6 +78,8 @@ const WORKLOADS: [(&str, usize, Maker); 12] = [
     ("Pleach, a waiting priority selector", 9, |agents| ours::watching(agents, "selector")),
     ("Pleach, a waiting schedule", 9, |agents| ours::watching(agents, "schedule")),
     ("Pleach, waiting states", 9, |agents| ours::watching(agents, "states")),
+    ("bonsai-bt, W2 through mlua", 12, guard::baseline),
+    ("Pleach W2", 12, guard::pleach),
 ];
 
 fn main() {
@@ -87,15 +90,17 @@ fn main() {
         if only.is_some_and(|only| only != agents) {
             continue;
         }
+        // mlua cannot hold handles to all the functions that W2's baseline has for 100,000 agents.
+        let workloads = &WORKLOADS[..if agents > 10_000 { 12 } else { 14 }];
         // Every workload runs once in each round, so that drift touches all alike.
-        let rounds: Vec<_> =
-            (0..rounds).map(|_| WORKLOADS.map(|(_, _, make)| measure(agents, make))).collect();
+        let round = |_| Vec::from_iter(workloads.iter().map(|(_, _, make)| measure(agents, *make)));
+        let rounds: Vec<_> = (0..rounds).map(round).collect();
         println!("\n{agents} agents, {TICKS} ticks, median of {} rounds", rounds.len());
         println!(
             "{:<36} {:>13} {:>7} {:>12}  ratio to",
             "", "ns/agent-tick", "ratio", "bytes/agent"
         );
-        for (index, (name, base, _)) in WORKLOADS.into_iter().enumerate() {
+        for (index, &(name, base, _)) in workloads.iter().enumerate() {
             let nanos = median(rounds.iter().map(|round| round[index].nanos).collect());
             let ratio =
                 median(rounds.iter().map(|round| round[index].nanos / round[base].nanos).collect());

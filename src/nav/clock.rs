@@ -55,8 +55,7 @@ impl Clock {
 
     /// Whether the hour is in a span that includes its start, and may cross midnight.
     pub fn between(&self, from: f64, to: f64) -> bool {
-        let hour = self.hour();
-        if from <= to { from <= hour && hour < to } else { hour >= from || hour < to }
+        crate::tree::Hour::is_between(self.hour(), from, to)
     }
 
     /// The fewest ticks that take at least `seconds`.

@@ -6,8 +6,11 @@ use super::Point;
 
 pub type Cell = glam::IVec2;
 
+/// `floor` is a call into a library on most processors, and this is on every hot path.
+#[inline]
 pub fn cell_of(point: Point) -> Cell {
-    point.floor().as_ivec2()
+    let floor = |x: f64| (x as i32).saturating_sub((x < f64::from(x as i32)).into());
+    Cell::new(floor(point.x), floor(point.y))
 }
 
 pub fn centre(cell: Cell) -> Point {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Body, BodyId, Cell, Point};
+use super::{Body, BodyId, Cell, Point, cell_of};
 use crate::prefetch::prefetch;
 
 /// Cells on a side of a bucket.
@@ -52,7 +52,7 @@ pub struct Neighbours {
 }
 
 fn bucket_of(point: Point) -> Cell {
-    (point / BUCKET).floor().as_ivec2()
+    cell_of(point / BUCKET)
 }
 
 impl Neighbours {

@@ -46,6 +46,9 @@ impl Navigation {
     }
 
     pub(super) fn step_traces(&mut self) {
+        if self.traced.is_empty() {
+            return;
+        }
         let longest = self.clock.ticks_in(SLOWEST_REACTION) as usize + 1;
         let mut traced = std::mem::take(&mut self.traced);
         traced.retain(|id| {

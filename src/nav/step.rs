@@ -23,23 +23,33 @@ impl Navigation {
         if self.clock.turn_based {
             self.settle_right_of_way();
         } else if self.is_astir() {
-            let steps = self.steps_needed();
-            self.crowd.begin_tick(&self.bodies, &self.neighbours, self.clock.step, steps);
-            for _ in 0..steps {
-                self.settle_right_of_way();
-                self.move_bodies(self.clock.step / f64::from(steps));
-                if steps > 1 && !self.is_astir() {
-                    break;
-                }
-            }
+            self.step_bodies();
         }
         self.step_traces();
         self.step_zones();
     }
 
+    #[inline(never)]
+    fn step_bodies(&mut self) {
+        let steps = self.steps_needed();
+        self.crowd.begin_tick(&self.bodies, &self.neighbours, self.clock.step, steps);
+        for _ in 0..steps {
+            self.settle_right_of_way();
+            self.move_bodies(self.clock.step / f64::from(steps));
+            if steps > 1 && !self.is_astir() {
+                break;
+            }
+        }
+    }
+
     /// Whether anybody has a move, or has yet to come to rest.
     pub fn is_astir(&self) -> bool {
         self.bodies.iter().any(Body::is_astir)
+    }
+
+    /// Whether a step would change nothing.
+    pub fn is_at_rest(&self) -> bool {
+        !self.is_astir() && self.traced.is_empty() && self.are_zones_known()
     }
 
     /// Whether the body could meet another solid one in going so far, if that one goes no farther.

@@ -71,6 +71,10 @@ impl Navigation {
         }
     }
 
+    pub(super) fn are_zones_known(&self) -> bool {
+        self.zones.zones.is_empty() || self.bodies.iter().all(|body| body.zoned_at == Some(body.at))
+    }
+
     /// False if the door cannot shut, because somebody stands in it.
     pub fn set_door(&mut self, cell: Cell, open: bool) -> bool {
         if open == self.grid.is_open(cell) {

@@ -120,7 +120,7 @@ fn play(project: Project, file: &FileId, seed: Option<u64>) -> Outcome {
     };
     let session = Rc::new(RefCell::new(Session::new(project, seed)));
     let played = source.and_then(|source| {
-        let library = Library::blank()?;
+        let library = Library::blank(None)?;
         let native = bindings::natives(&library, &session)?;
         library.tooling().run_file(&file.name, &source, api::PLAYTEST_PRELUDE, native)?;
         session.borrow().simulation().map(drop).map_err(LuaFault::new)

@@ -54,12 +54,11 @@ fn words(choice: Choice, fraction: f64) -> Option<String> {
 impl Simulation {
     /// Runs `work`, which is all of that tick, with the run's decisions for it in force.
     pub(super) fn deciding<T>(&mut self, tick: u64, work: impl FnOnce(&mut Self) -> T) -> T {
-        let due = Vec::from_iter(
-            self.run.decisions.iter().filter(|decision| decision.tick == tick).copied(),
-        );
-        if due.is_empty() && self.observer.is_none() {
+        let due = || self.run.decisions.iter().filter(|decision| decision.tick == tick);
+        if due().next().is_none() && self.observer.is_none() {
             return work(self);
         }
+        let due = Vec::from_iter(due().copied());
         let (state, observer, mut draw) = (self.state.clone(), self.observer.clone(), 0);
         let chooser = move |choice: Choice, fraction: f64| {
             if choice == Choice::Noise || state.is_judging.get() {

@@ -20,6 +20,7 @@ mod runner;
 mod saves;
 mod setup;
 mod simulation;
+mod sleep;
 mod snapshot;
 mod stand_in;
 

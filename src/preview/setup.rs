@@ -2,16 +2,17 @@
 
 use std::sync::{Arc, OnceLock};
 
+use crate::Error;
 use crate::project::Project;
 use crate::project::mentions::Mentions;
 use crate::project::scene::Stage;
+use crate::runtime::Reusable;
 use crate::tree::FileId;
-use crate::{Bundle, Error};
 
 pub struct Setup {
     pub project: Project,
     pub stage: Stage,
-    pub(super) bundle: Bundle,
+    pub(super) bundle: Reusable,
     mentions: OnceLock<Vec<Mentions>>,
 }
 
@@ -30,7 +31,7 @@ impl Setup {
         Ok(Arc::new(Self {
             project: project.clone(),
             stage,
-            bundle: project.bundle(&uses),
+            bundle: project.bundle(&uses).into(),
             mentions: OnceLock::new(),
         }))
     }

@@ -70,7 +70,7 @@ impl Simulation {
     /// Sets up a run of the scene that `setup` was made for. Its cues are played as their ticks come.
     pub fn start(setup: &Arc<Setup>, run: Run, observer: Option<Observer>) -> Result<Self, Error> {
         let (stage, seed) = (setup.stage.clone(), run.seed);
-        let library = Library::load(&setup.bundle)?;
+        let library = Library::load_reusing(&setup.bundle)?;
         library.set_memory_limit(MEMORY);
         library.seed_callbacks(derive_seed(seed, "host"));
         for (key, value) in &stage.scene.shared {
@@ -78,6 +78,14 @@ impl Simulation {
         }
         let state = SceneState::new(&library, stage.world(seed), stage.templates.clone())?;
         library.set_object_ids(Names(state.clone()));
+        // A host script may replace `world:between`, and in turns a brain may go without a tick.
+        if stage.scene.host.is_empty() {
+            let state = state.clone();
+            library.vouch_for_hour(move || state.world.borrow().nav.clock.hour());
+        }
+        if !stage.clock.turn_based {
+            library.vouch_for_pace(stage.clock.day_seconds / 24.0);
+        }
         let mut simulation = Self {
             project: setup.project.clone(),
             setup: setup.clone(),
@@ -336,10 +344,16 @@ impl Simulation {
         self.play_cues()?;
         self.state.world.borrow_mut().nav.clock.tick += 1;
         let clock = self.clock();
-        self.post_scheduled(clock.tick)?;
-        self.come_and_go()?;
-        self.deliver()?;
-        self.move_stand_ins();
+        if self.schedule.next_due() <= clock.tick {
+            self.post_scheduled(clock.tick)?;
+        }
+        if self.has_news() {
+            self.come_and_go()?;
+            self.deliver()?;
+        }
+        if !self.stand_ins.is_empty() {
+            self.move_stand_ins();
+        }
         // The hero goes first, and the others only once it has done something that costs a turn.
         let hero = self.stage.scene.turns.as_ref().and_then(|turns| self.world().find(&turns.hero));
         if hero.map_or(Ok(true), |hero| self.take_turn(hero))? {
@@ -350,7 +364,7 @@ impl Simulation {
                     continue;
                 } else if clock.turn_based {
                     self.take_turn(id)?;
-                } else if !self.has_just_left(id) {
+                } else if !self.brains[id.index()].is_empty() && !self.has_just_left(id) {
                     self.with_brains(id, |brain| brain.tick(clock.step).map(drop))?;
                 }
             }
@@ -359,13 +373,24 @@ impl Simulation {
             host.call(&self.state, "update", clock.step);
         }
         self.state.world.borrow_mut().step();
-        self.post_raised()?;
-        self.come_and_go()?;
+        if self.has_news() {
+            self.post_raised()?;
+            self.come_and_go()?;
+        }
         self.judge_tick();
         if let Some(kept) = &mut *self.state.checkpoints.borrow_mut() {
             kept.end_tick(&self.world(), &self.run.checkpoints);
         }
         self.library.ensure_alive()
+    }
+
+    /// Whether an event is on its way, or somebody has come or gone. In most ticks none is and nobody has.
+    pub(super) fn has_news(&self) -> bool {
+        let (state, world) = (&self.state, self.world());
+        world.has_raised()
+            || !world.removed.is_empty()
+            || !state.newcomers.borrow().is_empty()
+            || !state.outbox.borrow().is_empty()
     }
 
     /// Those who left in an earlier tick have no brains any more.

@@ -137,7 +137,9 @@ impl Brain {
         let state = State {
             clock: 0.0,
             plan: if spawn.save.is_some() { Plan::Restore } else { Plan::Walk },
+            wake: f64::INFINITY,
             context,
+            identities: [0; 3],
             level: Level::Off,
             epoch: 0,
             random: Random::new(spawn.seed),
@@ -154,6 +156,7 @@ impl Brain {
             .transpose()?;
         let fresh = || sandbox.lua.create_table_with_capacity(0, brain.tree.blackboard.len());
         sandbox.store.set(context.plus(2), spawn.bb.or(saved.flatten()).map_or_else(fresh, Ok)?);
+        brain.state.identities = [0, 1, 2].map(|offset| sandbox.vm.identity(context.plus(offset)));
         brain.fill_blackboard()?;
         sandbox.surroundings.pass_panic_on();
         Ok(brain)
@@ -185,25 +188,25 @@ impl Brain {
             walk.end();
         }
         state.clock += dt;
-        let mut plan = if state.has_events || state.epoch != core.epoch.get() {
-            Plan::Walk
-        } else {
-            state.plan
-        };
+        let mut is_stale = state.clock >= state.wake;
         if let Some(link) = &state.link {
             link.clock.set(state.clock);
-            if link.woken.take() {
-                plan = Plan::Walk;
-            }
+            is_stale |= link.woken.take();
         }
-        if plan == Plan::Nothing { Ok(state.status) } else { self.follow(plan, dt) }
+        match state.plan {
+            _ if is_stale || state.has_events || state.epoch != core.epoch.get() => {
+                self.follow(Plan::Walk, is_stale, dt)
+            }
+            Plan::Nothing => Ok(state.status),
+            plan => self.follow(plan, false, dt),
+        }
     }
 
-    fn follow(&mut self, plan: Plan, dt: f64) -> Result<Status, Error> {
+    fn follow(&mut self, plan: Plan, is_stale: bool, dt: f64) -> Result<Status, Error> {
         let core = &*self.core;
-
         let epoch = core.epoch.get();
         let mut walk = Walk::begin(core, &self.tree, &mut self.state);
+        walk.changed = is_stale;
         match plan {
             Plan::Update(shortcut) => walk.update_only(shortcut, dt),
             _ => walk.tick(dt),
@@ -350,6 +353,25 @@ impl Brain {
             fourth,
             self.state.link.as_ref().map_or(0, |link| Rc::as_ptr(link).addr()),
         ]
+    }
+
+    /// For how many ticks of `dt` it is sure to have nothing to do, unless it is sent an event.
+    #[cfg(feature = "tools")]
+    pub(crate) fn idle_ticks(&self, dt: f64) -> u64 {
+        let state = &self.state;
+        let is_idle = state.plan == Plan::Nothing
+            && !state.has_events
+            && state.epoch == self.core.epoch.get()
+            && state.link.as_ref().is_none_or(|link| !link.woken.get());
+        if is_idle { (0.999 * (state.wake - state.clock) / dt - 1.0) as u64 } else { 0 }
+    }
+
+    /// Does what so many idle ticks would do. The clock is summed as they would sum it.
+    #[cfg(feature = "tools")]
+    pub(crate) fn rest(&mut self, dt: f64, ticks: u64) {
+        let state = &mut self.state;
+        (0..ticks).for_each(|_| state.clock += dt);
+        state.link.iter().for_each(|link| link.clock.set(state.clock));
     }
 
     /// Whether its tree starts again once it has ended.

@@ -102,6 +102,7 @@ impl<'a> Walk<'a> {
             self.bind_args(node.scope, self.args_slot(node));
         }
         sandbox.surroundings.run.set(run);
+        self.last_read.set(None);
         if !self.core.has_memory() {
             None
         } else if self.level >= Level::Calls {
@@ -224,6 +225,11 @@ impl<'a> Walk<'a> {
         let code = &expression.code;
         if code.off.get() {
             return Err(Failed);
+        }
+        if let Some(test) = expression.plain.as_ref().filter(|_| !keep && self.level < Level::Calls)
+            && let Some(holds) = self.answer(test)
+        {
+            return Ok(if holds { Reply::True } else { Reply::False });
         }
         let reply = match code.needs.self_object || code.needs.params {
             true => self.call_with_locals(node, expression, run, params, keep)?,

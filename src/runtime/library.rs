@@ -1,6 +1,6 @@
 //! A loaded bundle: the Lua state, and the compiled trees that brains are spawned from.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
@@ -11,7 +11,7 @@ use super::definition::Program;
 
 use super::probe::{self, Infos};
 
-use super::sandbox::{Context, LuaFault, Sandbox, Slot};
+use super::sandbox::{Compilations, Context, LuaFault, Sandbox, Slot};
 use super::script::{self, Code, Script};
 use super::trace::{Event, Level};
 use super::{
@@ -41,6 +41,10 @@ pub(super) struct Core {
     /// The stream that `math.random` draws from in calls that belong to no brain.
     random: Cell<Random>,
     pub shared: Table,
+    /// Gives `world.hour`, for a host whose `world:between` is known to go by that alone.
+    pub hour: OnceCell<Box<dyn Fn() -> f64>>,
+    /// Seconds of a brain's clock in an hour of the world's, or 0 if that is not known.
+    pub hour_seconds: Cell<f64>,
     pub(super) program: RefCell<Program>,
     /// Each is compiled when its first brain is spawned, with or without parameters of its own.
     trees: RefCell<HashMap<(String, bool), Rc<Compiled>>>,
@@ -59,7 +63,12 @@ impl Core {
 
     #[inline]
     pub fn ensure_alive(&self) -> Result<(), Error> {
-        self.fatal.borrow().as_ref().map_or(Ok(()), |fatal| Err(fatal.clone()))
+        if self.fatal.borrow().is_none() { Ok(()) } else { self.cause_of_death() }
+    }
+
+    #[cold]
+    fn cause_of_death(&self) -> Result<(), Error> {
+        self.fatal.borrow().clone().map_or(Ok(()), Err)
     }
 
     /// False once scripts hold more than the memory limit.
@@ -101,18 +110,16 @@ pub struct Library {
 impl Library {
     /// Checks the bundle and compiles its scripts.
     pub fn load(bundle: &Bundle) -> Result<Self, Error> {
-        let library = Self::blank()?;
-        let sandbox = &library.core.sandbox;
-        sandbox.store.set(Slot::RESULT, library.shared());
-        sandbox.vm.bind(Context::Shared, Slot::RESULT);
+        let library = Self::blank(None)?;
         library.reload(bundle, [])?;
         Ok(library)
     }
 
     /// A sandbox with no trees or scripts in it.
-    pub(crate) fn blank() -> mlua::Result<Self> {
-        let sandbox = Sandbox::new()?;
+    pub(crate) fn blank(compilations: Option<Compilations>) -> mlua::Result<Self> {
+        let sandbox = Sandbox::sharing(compilations)?;
         let shared = sandbox.lua.create_table()?;
+        sandbox.vm.bind(Context::Shared, sandbox.store.hold(&shared).slot);
         let core = Core {
             runs: Cell::new(0),
             epoch: Cell::new(0),
@@ -124,6 +131,8 @@ impl Library {
             fatal: RefCell::new(None),
             random: Cell::new(Random::new(0)),
             shared,
+            hour: OnceCell::new(),
+            hour_seconds: Cell::new(0.0),
             program: RefCell::default(),
             trees: RefCell::default(),
             sandbox,
@@ -350,6 +359,32 @@ pub enum Reloading {
 /// What the preview needs beyond a game's calls.
 #[cfg(feature = "tools")]
 impl Library {
+    /// As [`load`](Self::load). Only the first library that is loaded from it checks and compiles.
+    pub(crate) fn load_reusing(reusable: &Reusable) -> Result<Self, Error> {
+        let Reusable { bundle, infos, compilations } = reusable;
+        let library = Self::blank(Some(compilations.clone()))?;
+        // Not `get_or_init`: a script that is stuck in the check must not hold other threads up.
+        let infos = match infos.get() {
+            Some(known) => known.clone(),
+            None => {
+                let found = library.plan_reload(bundle)?.infos;
+                infos.get_or_init(|| found).clone()
+            }
+        };
+        library.install(Reload { bundle, infos, changed: BTreeSet::new() })?;
+        Ok(library)
+    }
+
+    /// From now on, plain tests of the time of day ask this and not `world`.
+    pub(crate) fn vouch_for_hour(&self, hour: impl Fn() -> f64 + 'static) {
+        self.core.hour.get_or_init(|| Box::new(hour));
+    }
+
+    /// Promises that every hour of the world's takes so many seconds of each brain's ticks.
+    pub(crate) fn vouch_for_pace(&self, hour_seconds: f64) {
+        self.core.hour_seconds.set(hour_seconds);
+    }
+
     pub(crate) fn forget_object_ids(&self) {
         self.core.ids.take();
     }
@@ -371,8 +406,24 @@ impl Library {
         self.core.program.borrow().scripts.get(script).is_some_and(|script| script.code.off.get())
     }
 
+    #[inline]
     pub(crate) fn ensure_alive(&self) -> Result<(), Error> {
         self.core.ensure_alive()
+    }
+}
+
+/// A bundle from which many libraries are loaded, with what the first load has worked out.
+#[cfg(feature = "tools")]
+pub(crate) struct Reusable {
+    bundle: Bundle,
+    infos: std::sync::OnceLock<Infos>,
+    compilations: Compilations,
+}
+
+#[cfg(feature = "tools")]
+impl From<Bundle> for Reusable {
+    fn from(bundle: Bundle) -> Self {
+        Self { bundle, infos: Default::default(), compilations: Default::default() }
     }
 }
 

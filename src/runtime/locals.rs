@@ -35,6 +35,7 @@ impl<'a> Walk<'a> {
         let sandbox = &self.core.sandbox;
         let link = Rc::clone(self.state.link.get_or_insert_default());
         link.clock.set(self.state.clock);
+        link.hour_seconds.set(self.core.hour_seconds.get());
         let agent = sandbox.store.get(self.state.context).unwrap_or_default();
         let ids = node.children.clone().map(|child| self.tree.node(child).info.clone());
         let answers = matches!(node.rule, Rule::Choice(_)).then(|| ids.collect());

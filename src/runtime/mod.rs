@@ -14,6 +14,7 @@ mod kinds;
 mod library;
 mod locals;
 mod missing;
+mod plain_test;
 mod plan;
 pub(crate) mod probe;
 mod report;
@@ -34,6 +35,8 @@ pub(crate) use brain::Wait;
 pub use brain::{Brain, Spawn, Ticket};
 pub use bundle::Bundle;
 pub use error::Error;
+#[cfg(feature = "tools")]
+pub(crate) use library::Reusable;
 pub use library::{Library, Reloading};
 pub use report::{Message, NodeInfo, ScriptError, Status, Step};
 pub use save::{ObjectIds, Save};

@@ -15,6 +15,8 @@ impl Walk<'_> {
         let Shortcut { node, hook, args, run, watcher } = shortcut;
         if watcher != NONE && !self.is_undisturbed(watcher) {
             return self.tick(dt);
+        } else if node == NONE {
+            return;
         }
         let node = self.tree.node(node);
         if self.tree.uses_args {
@@ -43,6 +45,12 @@ impl Walk<'_> {
             Root::Running => self.plan_below(ROOT, Plan::Nothing),
             Root::Ended | Root::Stopped => Plan::Nothing,
         }
+    }
+
+    /// The plan holds only until this time on the brain's clock. It is given up a little early, so
+    /// that the walk alone decides in which tick the time has come.
+    pub(super) fn wake_by(&self, time: f64) {
+        self.wake.set(self.wake.get().min(time * (1.0 - 1e-12) - 1e-6));
     }
 
     /// `plan`, with what this running branch adds to it.

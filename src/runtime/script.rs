@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use super::plain_test::PlainTest;
 use super::sandbox::{Held, LuaFault, Sandbox, Slot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -32,7 +33,8 @@ pub fn mentions(source: &str, word: &str) -> usize {
     let whole = |&(at, _): &(usize, &str)| {
         !source[..at].ends_with(in_name) && !source[at + word.len()..].starts_with(in_name)
     };
-    source.match_indices(word).filter(whole).count()
+    // `contains` is many times quicker, and most words are not there at all.
+    if source.contains(word) { source.match_indices(word).filter(whole).count() } else { 0 }
 }
 
 /// What a piece of Lua may refer to. What it cannot is never made for it.
@@ -103,6 +105,7 @@ pub(super) struct Expression {
     /// The field that holds it, as messages name it.
     pub field: String,
     pub text: String,
+    pub plain: Option<PlainTest>,
 }
 
 impl Expression {
@@ -122,7 +125,7 @@ impl Expression {
             needs: Needs::of(text),
             off: Cell::new(false),
         };
-        Ok(Self { code, field, text: text.to_owned() })
+        Ok(Self { code, field, text: text.to_owned(), plain: PlainTest::parse(sandbox, text) })
     }
 }
 

@@ -12,8 +12,10 @@ use super::{NodeInfo, Status};
 #[derive(Default)]
 pub(super) struct Link {
     pub clock: Cell<f64>,
-    /// One of its actions was told to finish.
+    /// One of its actions was told to finish, or to skip updates.
     pub woken: Cell<bool>,
+    /// Seconds in an hour of the world's clock, or 0 if that is not known.
+    pub hour_seconds: Cell<f64>,
 }
 
 pub(super) struct SelfObject {
@@ -30,6 +32,8 @@ pub(super) struct SelfObject {
     /// `memory` belongs to an earlier run.
     stale: Cell<bool>,
     restored: Cell<bool>,
+    /// The address of a function that need not be called as `update` until so many seconds have elapsed.
+    skipped: Cell<Option<(usize, f64)>>,
 }
 
 impl SelfObject {
@@ -50,6 +54,7 @@ impl SelfObject {
             verdict: Cell::new(None),
             stale: Cell::new(true),
             restored: Cell::new(false),
+            skipped: Cell::new(None),
         });
         let handle = lua.create_userdata(Handle(me.clone()))?;
         own_fields(lua, &handle)?.raw_set("UserData", agent)?;
@@ -63,6 +68,7 @@ impl SelfObject {
         self.picked.set(None);
         self.stale.set(true);
         self.restored.set(false);
+        self.skipped.set(None);
     }
 
     /// This run, just entered, goes on from a save.
@@ -114,6 +120,14 @@ impl SelfObject {
         }
     }
 
+    /// The function that is being skipped, and the time on the brain's clock at which that ends.
+    #[inline]
+    pub fn skipped(&self) -> Option<(usize, f64)> {
+        let (function, seconds) =
+            self.skipped.get().filter(|(_, seconds)| self.elapsed() < *seconds)?;
+        Some((function, self.since.get()? + seconds))
+    }
+
     /// Rounded to a nanosecond, so that twenty ticks of 0.05 make exactly 1.
     pub fn elapsed(&self) -> f64 {
         self.since
@@ -163,6 +177,29 @@ impl UserData for Handle {
                 Ok(())
             });
         }
+        methods.add_function(
+            "skip_updates",
+            |_, (this, update, amount, unit): (Value, Value, Value, Value)| {
+                let this = this.as_userdata().and_then(|handle| handle.borrow::<Self>().ok());
+                let amount = match amount {
+                    Value::Nil => Some(f64::INFINITY),
+                    given => given.as_number().or(given.as_integer().map(|whole| whole as f64)),
+                };
+                let (Some(this), Value::Function(update), Some(amount)) = (this, update, amount)
+                else {
+                    return Err(mlua::Error::runtime("write self:skip_updates(update, seconds)"));
+                };
+                let Self(me) = &*this;
+                let seconds = match unit.as_string().is_some_and(|unit| *unit == "hours") {
+                    // A little less, since the two clocks are rounded each in its own way.
+                    true => me.elapsed() + (amount - 1e-3) * me.link.hour_seconds.get(),
+                    false => amount,
+                };
+                me.skipped.set(Some((update.to_pointer().addr(), seconds)));
+                me.link.woken.set(true);
+                Ok(())
+            },
+        );
         methods.add_function("choose", |lua, (this, number): (Value, Value)| {
             let handle = this.as_userdata().filter(|handle| handle.is::<Self>());
             let handle =

@@ -49,7 +49,7 @@ pub(super) struct Extra {
     pub params: Option<(Held, Held)>,
 }
 
-/// The one action whose `update` is to be called.
+/// The one action whose `update` is to be called. With [`NONE`] for its node, there is only the watcher.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Shortcut {
     pub node: Index,
@@ -58,6 +58,11 @@ pub(super) struct Shortcut {
     pub run: u64,
     /// The selector above it that must first test its gates, or [`NONE`].
     pub watcher: Index,
+}
+
+impl Shortcut {
+    pub const IDLE: Self =
+        Self { node: NONE, hook: Slot::NIL, args: Slot::NIL, run: 0, watcher: NONE };
 }
 
 /// What a tick with no events has to do, so that it need not walk the tree to find out.
@@ -83,8 +88,12 @@ pub(super) enum Root {
 pub(super) struct State {
     pub clock: f64,
     pub plan: Plan,
+    /// The time on the clock at which the plan has to be made anew.
+    pub wake: f64,
     /// `agent`, `world` and `bb`, in a row.
     pub context: Slot,
+    /// Theirs, so that what the last brain has left bound is not bound again.
+    pub identities: [usize; 3],
     pub level: Level,
     /// The library's epoch when this brain last walked.
     pub epoch: u32,

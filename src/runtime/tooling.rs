@@ -5,7 +5,9 @@ use std::rc::{Rc, Weak};
 use mlua::{Function, IntoLua, IntoLuaMulti, Table, Value};
 
 use super::library::Core;
-pub use super::sandbox::{Halt, LuaFault, Seen, StackFrame, Tracer, file_fault, syntax_fault};
+pub use super::sandbox::{
+    Halt, LuaFault, Plain, Seen, StackFrame, Tracer, file_fault, quick_index, syntax_fault,
+};
 use super::sandbox::{Held, Sandbox};
 use super::{Error, Library, ScriptError};
 

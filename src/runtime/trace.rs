@@ -266,6 +266,7 @@ impl Walk<'_> {
     fn emit(&self, node: &CompiledNode, what: What) {
         let event = Event { brain: self.state.cold.id, node: node.info.clone(), what };
         let surroundings = &self.core.sandbox.surroundings;
+        self.last_read.set(None);
         if let Some((listener, step)) = self.core.on_step.borrow_mut().as_mut().zip(event.step()) {
             surroundings.shielded(|| listener(step));
         }

@@ -1,11 +1,14 @@
 //! The life of a node: tried, entered, visited by each pass, and ended. Only this file calls
 //! `enter` and `exit`, which is why each `enter` gets exactly one `exit`.
 
+use std::cell::Cell;
+
 use super::Status;
 use super::compile::{Compiled, CompiledNode, Index, NONE, ROOT};
 use super::hooks::Failed;
 use super::kinds::{Rule, dispatch};
 use super::library::Core;
+use super::plain_test::Reading;
 use super::sandbox::{Arg, Context, Slot};
 use super::save::SavedNode;
 use super::script::Hook;
@@ -44,20 +47,28 @@ pub(super) struct Walk<'a> {
     /// A selector's frame and the child that interrupts, when its gates were tested ahead of the walk.
     pub tested: Option<(u32, Option<Index>)>,
     /// A node was entered or has ended, so the plan may be out of date.
-    changed: bool,
+    pub changed: bool,
+    /// What a plain test has read since Lua or the game last ran.
+    pub last_read: Cell<Option<Reading>>,
+    /// While a plan is being made: the time on the brain's clock up to which it holds.
+    pub wake: Cell<f64>,
 }
 
 impl<'a> Walk<'a> {
     #[inline(always)]
     pub fn begin(core: &'a Core, tree: &'a Compiled, state: &'a mut State) -> Self {
-        let (sandbox, context) = (&core.sandbox, state.context);
+        let (sandbox, context, [agent, world, bb]) =
+            (&core.sandbox, state.context, state.identities);
         sandbox.vm.bind_all([
-            (Context::Agent, context),
-            (Context::World, context.plus(1)),
-            (Context::Blackboard, context.plus(2)),
-            // A function that another brain made must not find that brain's here.
-            (Context::Args, sandbox.no_args.slot),
+            (Context::Agent, context, agent),
+            (Context::World, context.plus(1), world),
+            (Context::Blackboard, context.plus(2), bb),
         ]);
+        // A function that another brain made must not find that brain's `args`. There is only one
+        // such value, so any number will do for its identity.
+        if !tree.uses_args {
+            sandbox.vm.bind_all([(Context::Args, sandbox.no_args.slot, 0)]);
+        }
         core.sandbox.surroundings.random.set(state.random);
         core.sandbox.surroundings.ticking.set(true);
         Self {
@@ -70,6 +81,8 @@ impl<'a> Walk<'a> {
             settled: None,
             tested: None,
             changed: false,
+            last_read: Cell::new(None),
+            wake: Cell::new(f64::INFINITY),
         }
     }
 
@@ -79,6 +92,7 @@ impl<'a> Walk<'a> {
         self.core.sandbox.surroundings.ticking.set(false);
         if self.changed {
             self.state.plan = self.plan();
+            self.state.wake = self.wake.get();
         }
     }
 

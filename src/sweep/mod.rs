@@ -144,6 +144,7 @@ impl Sweep {
             {
                 break;
             }
+            simulation.sleep(self.ticks);
             ended = simulation.step();
         }
         let (entries, under_way);

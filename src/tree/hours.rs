@@ -50,6 +50,11 @@ pub enum Hour {
 }
 
 impl Hour {
+    /// Whether the hour is in a span that includes its start, and may cross midnight.
+    pub(crate) fn is_between(hour: f64, from: f64, to: f64) -> bool {
+        if from <= to { from <= hour && hour < to } else { hour >= from || hour < to }
+    }
+
     pub fn at_minute(minutes: u32) -> Self {
         Self::Clock(TimeOfDay { minutes })
     }

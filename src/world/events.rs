@@ -58,6 +58,10 @@ impl World {
         self.raised().push(Raised { body, event, data, owner });
     }
 
+    pub fn has_raised(&self) -> bool {
+        !self.raised.is_empty() || !self.nav.notices.is_empty()
+    }
+
     pub fn take_raised(&mut self) -> Vec<Raised> {
         std::mem::take(self.raised())
     }

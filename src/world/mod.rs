@@ -90,10 +90,26 @@ impl World {
     /// Moves the bodies, and ends whatever is due.
     pub fn step(&mut self) {
         self.nav.step();
-        self.step_errands();
-        self.step_props();
-        self.step_speech();
-        self.step_deaths();
+        if self.nav.clock.tick >= self.affairs_due() {
+            self.step_errands();
+            self.step_props();
+            self.step_speech();
+            self.step_deaths();
+        }
+    }
+
+    /// No errand, claim, dialogue, bubble or death needs a step before this tick.
+    fn affairs_due(&self) -> u64 {
+        let is_quiet = self.errands.is_empty()
+            && self.claimed.is_empty()
+            && self.dialogues.is_empty()
+            && self.leaving.is_empty();
+        if is_quiet { self.speech_due } else { 0 }
+    }
+
+    /// No step before this tick changes anything, unless a script does.
+    pub fn next_due(&self) -> u64 {
+        if self.nav.is_at_rest() { self.affairs_due() } else { 0 }
     }
 
     /// The body of everyone who has been spawned, in spawn order.

@@ -8,10 +8,11 @@
 ---@param listen? fun(event: string, data: any) Hears every event first.
 ---@return function, function, function, function
 return function(node, params, begin, listen)
-  local waiting, seconds = false, nil
+  local waiting, seconds, update = false, nil, nil
 
   local function start()
     waiting = false
+    node:skip_updates(update, seconds or nil)
     if begin() == false then return FAILURE end
   end
 
@@ -20,7 +21,7 @@ return function(node, params, begin, listen)
     return start()
   end
 
-  local function update()
+  function update()
     if seconds and node.elapsed >= seconds then return SUCCESS end
     if waiting and not agent.moving then return start() end
   end
@@ -33,6 +34,7 @@ return function(node, params, begin, listen)
     if event == "MoveFail" then
       if not (data and data.reason == "replaced") then return FAILURE end
       waiting = true
+      node:skip_updates(update, 0)
     end
   end
 

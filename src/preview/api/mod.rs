@@ -13,6 +13,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use mlua::{AnyUserData, FromLuaMulti, IntoLuaMulti, Lua, Table, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use objects::agent_id;
 
@@ -85,6 +86,10 @@ pub struct SceneState {
     /// Made once its type is registered, which needs this state.
     world_object: OnceCell<Value>,
     pub actors: RefCell<Vec<Actor>>,
+    /// By the address of their objects.
+    agents_by_address: RefCell<FxHashMap<usize, BodyId>>,
+    /// The addresses of the objects on which scripts have set fields.
+    with_own_fields: RefCell<FxHashSet<usize>>,
     pub outbox: RefCell<Vec<PendingEvent>>,
     pub records: RefCell<Vec<Record>>,
     /// Kept only for a run that may be saved.
@@ -114,6 +119,8 @@ impl SceneState {
             captions: RefCell::default(),
             world: RefCell::new(world),
             actors: RefCell::default(),
+            agents_by_address: RefCell::default(),
+            with_own_fields: RefCell::default(),
             outbox: RefCell::default(),
             records: RefCell::default(),
             checkpoints: RefCell::default(),
@@ -163,9 +170,15 @@ impl SceneState {
             bb.raw_set(key.as_str(), data::to_lua(lua, value)?)?;
         }
         let mut actors = self.actors.borrow_mut();
-        let object = lua.create_any_userdata(objects::AgentObject(BodyId(actors.len() as u32)))?;
+        let id = BodyId(actors.len() as u32);
+        let object = lua.create_any_userdata(objects::AgentObject(id))?;
+        self.agents_by_address.borrow_mut().insert(object.to_pointer().addr(), id);
         actors.push(Actor { object: object.clone(), held_bb: self.tooling.hold(&bb), bb });
         Ok(object)
+    }
+
+    fn agent_at(&self, address: usize) -> Option<BodyId> {
+        self.agents_by_address.borrow().get(&address).copied()
     }
 
     pub fn object(&self, id: BodyId) -> AnyUserData {

@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
-use mlua::{AnyUserData, IntoLua, Lua, MetaMethod, Table, UserDataMethods, Value};
+use mlua::{AnyUserData, IntoLua, Lua, MetaMethod, Table, UserDataFields, UserDataMethods, Value};
 
 use super::SceneState;
 use crate::nav::BodyId;
 use crate::project::api;
-use crate::runtime::data;
+use crate::runtime::tooling::{Plain, quick_index};
 use crate::tree::json::number;
+use crate::world::World;
 
 pub struct AgentObject(pub BodyId);
 pub struct WorldObject;
@@ -17,45 +18,54 @@ pub fn agent_id(value: &Value) -> Option<BodyId> {
     value.as_userdata()?.borrow::<AgentObject>().ok().map(|agent| agent.0)
 }
 
-fn agent_field(
+/// `Nil` if there is no such field, and nothing for one that [`agent_object`] gives.
+fn agent_field(world: &World, id: BodyId, field: &[u8]) -> Option<Plain> {
+    let (body, agent) = (&world[id], &world.agents[id.index()]);
+    let tidy = |amount| number(amount).as_i64().map_or(Plain::Number(amount), Plain::Integer);
+    Some(match field {
+        b"x" => Plain::Number(body.at.x),
+        b"y" => Plain::Number(body.at.y),
+        b"vx" => Plain::Number(body.velocity.x),
+        b"vy" => Plain::Number(body.velocity.y),
+        b"heading" => Plain::Number(body.heading.to_degrees()),
+        b"speed" => Plain::Number(body.spec.speed),
+        b"moving" => Plain::Boolean(body.motion.is_some()),
+        b"alive" => Plain::Boolean(body.is_alive()),
+        b"health" => tidy(agent.health),
+        b"max_health" => tidy(agent.max_health),
+        b"points" => Plain::Integer(body.points.into()),
+        b"name" | b"kind" | b"bb" => return None,
+        _ => Plain::Nil,
+    })
+}
+
+fn agent_object(
     lua: &Lua,
     state: &SceneState,
     id: BodyId,
     field: &[u8],
 ) -> Option<mlua::Result<Value>> {
     let world = state.world.borrow();
-    let body = &world[id];
     Some(match field {
-        b"name" => (*body.name).into_lua(lua),
-        b"x" => body.at.x.into_lua(lua),
-        b"y" => body.at.y.into_lua(lua),
-        b"vx" => body.velocity.x.into_lua(lua),
-        b"vy" => body.velocity.y.into_lua(lua),
-        b"heading" => body.heading.to_degrees().into_lua(lua),
-        b"speed" => body.spec.speed.into_lua(lua),
-        b"moving" => body.motion.is_some().into_lua(lua),
-        b"kind" => body.kind().into_lua(lua),
-        b"alive" => body.is_alive().into_lua(lua),
-        b"health" => data::to_lua(lua, &number(world.agents[id.index()].health)),
-        b"max_health" => data::to_lua(lua, &number(world.agents[id.index()].max_health)),
-        b"points" => body.points.into_lua(lua),
+        b"name" => (*world[id].name).into_lua(lua),
+        b"kind" => world[id].kind().into_lua(lua),
         b"bb" => (&state.actors.borrow()[id.index()].bb).into_lua(lua),
         _ => return None,
     })
 }
 
-fn world_field(lua: &Lua, state: &SceneState, field: &[u8]) -> Option<mlua::Result<Value>> {
-    let world = state.world.borrow();
-    Some(match field {
-        b"tick" => world.nav.clock.tick.into_lua(lua),
-        b"time" => world.nav.clock.time().into_lua(lua),
-        b"hour" => world.nav.clock.hour().into_lua(lua),
-        b"day" => world.nav.clock.day().into_lua(lua),
-        b"turn_based" => world.nav.clock.turn_based.into_lua(lua),
-        b"width" => world.nav.grid.size().x.into_lua(lua),
-        b"height" => world.nav.grid.size().y.into_lua(lua),
-        _ => return None,
-    })
+fn world_field(World { nav, .. }: &World, field: &[u8]) -> Plain {
+    match field {
+        b"tick" => Plain::Integer(nav.clock.tick as i64),
+        b"time" => Plain::Number(nav.clock.time()),
+        b"hour" => Plain::Number(nav.clock.hour()),
+        b"day" => i64::try_from(nav.clock.day())
+            .map_or(Plain::Number(nav.clock.day() as f64), Plain::Integer),
+        b"turn_based" => Plain::Boolean(nav.clock.turn_based),
+        b"width" => Plain::Integer(nav.grid.size().x.into()),
+        b"height" => Plain::Integer(nav.grid.size().y.into()),
+        _ => Plain::Nil,
+    }
 }
 
 /// A field that a script has set on the object, or else a method.
@@ -69,6 +79,7 @@ fn own_or_method(object: &AnyUserData, methods: &Table, key: Value) -> mlua::Res
 /// Scripts may keep fields of their own on an object, but not under a name that the preview uses.
 fn set_own(
     lua: &Lua,
+    state: &SceneState,
     owner: &str,
     (object, key, value): (AnyUserData, Value, Value),
 ) -> mlua::Result<()> {
@@ -80,38 +91,53 @@ fn set_own(
     }
     if object.user_value::<Option<Table>>()?.is_none() {
         object.set_user_value(lua.create_table()?)?;
+        state.with_own_fields.borrow_mut().insert(object.to_pointer().addr());
     }
     object.user_value::<Table>()?.raw_set(key, value)
 }
 
 pub fn register(lua: &Lua, state: &Rc<SceneState>) -> mlua::Result<()> {
+    // What is no field of the preview's is a method, unless the object has fields of its own.
+    let settle = |state: &SceneState, address, field| {
+        (field != Plain::Nil || !state.with_own_fields.borrow().contains(&address)).then_some(field)
+    };
+
+    let (quick, slow) = (state.clone(), state.clone());
+    let read = move |address, key: &[u8]| {
+        let id = quick.agent_at(address)?;
+        settle(&quick, address, agent_field(&quick.world.borrow(), id, key)?)
+    };
+    let fallback = lua.create_function(move |lua, (object, key): (AnyUserData, Value)| {
+        let id = object.borrow::<AgentObject>()?.0;
+        let field = key.as_string().and_then(|key| agent_object(lua, &slow, id, &key.as_bytes()));
+        field.unwrap_or_else(|| own_or_method(&object, &slow.agent_methods, key))
+    })?;
+    let index = quick_index(lua, read, &state.agent_methods, fallback)?;
     lua.register_userdata_type::<AgentObject>(|class| {
+        class.add_meta_field(MetaMethod::Index, index);
         let own = state.clone();
-        class.add_meta_function(
-            MetaMethod::Index,
-            move |lua, (object, key): (AnyUserData, Value)| {
-                let id = object.borrow::<AgentObject>()?.0;
-                let field =
-                    key.as_string().and_then(|key| agent_field(lua, &own, id, &key.as_bytes()));
-                field.unwrap_or_else(|| own_or_method(&object, &own.agent_methods, key))
-            },
-        );
-        class.add_meta_function(MetaMethod::NewIndex, |lua, args| set_own(lua, "agent", args));
+        class.add_meta_function(MetaMethod::NewIndex, move |lua, args| {
+            set_own(lua, &own, "agent", args)
+        });
         let own = state.clone();
         class.add_meta_method(MetaMethod::ToString, move |_, agent, ()| {
             Ok(own.world.borrow()[agent.0].name.to_string())
         });
     })?;
+
+    let (quick, slow) = (state.clone(), state.clone());
+    let read =
+        move |address, key: &[u8]| settle(&quick, address, world_field(&quick.world.borrow(), key));
+    let fallback = lua.create_function(move |_, (object, key): (AnyUserData, Value)| {
+        own_or_method(&object, &slow.world_methods, key)
+    })?;
+    let index = quick_index(lua, read, &state.world_methods, fallback)?;
     lua.register_userdata_type::<WorldObject>(|class| {
+        class.add_meta_field(MetaMethod::Index, index);
         let own = state.clone();
-        class.add_meta_function(
-            MetaMethod::Index,
-            move |lua, (object, key): (AnyUserData, Value)| {
-                let field = key.as_string().and_then(|key| world_field(lua, &own, &key.as_bytes()));
-                field.unwrap_or_else(|| own_or_method(&object, &own.world_methods, key))
-            },
-        );
-        class.add_meta_function(MetaMethod::NewIndex, |lua, args| set_own(lua, "world", args));
+        class.add_meta_function(MetaMethod::NewIndex, move |lua, args| {
+            set_own(lua, &own, "world", args)
+        });
         class.add_meta_method(MetaMethod::ToString, |_, _, ()| Ok("world"));
     })
 }

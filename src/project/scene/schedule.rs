@@ -99,4 +99,9 @@ impl Schedule {
         }
         found
     }
+
+    /// The tick of the next event.
+    pub fn next_due(&self) -> u64 {
+        self.due.peek().map_or(u64::MAX, |Reverse((due, ..))| *due)
+    }
 }

@@ -9,6 +9,13 @@ use crate::runtime::state::Shortcut;
 #[derive(Clone, Copy)]
 pub struct Action;
 
+/// The time on the brain's clock until which its `update` is left out, if that is so now.
+#[inline]
+fn skips_until(walk: &Walk, node: &CompiledNode) -> Option<f64> {
+    let (function, time) = walk.self_object(node)?.skipped()?;
+    (walk.core.sandbox.vm.identity(walk.hooks(node).get(Hook::Update)?) == function).then_some(time)
+}
+
 impl Behaviour for Action {
     fn new(_: &Node) -> Self {
         Self
@@ -35,6 +42,7 @@ impl Behaviour for Action {
             Pass::Event { values, .. } => {
                 (Hook::Trigger, &[Arg::Slot(values), Arg::Slot(values.plus(1))][..])
             }
+            Pass::Update { .. } if skips_until(walk, node).is_some() => return Status::Running,
             Pass::Update { dt } => (Hook::Update, &[Arg::Number(dt)][..]),
         };
         walk.hooks(node)
@@ -47,6 +55,10 @@ impl Behaviour for Action {
     }
 
     fn plan(self, walk: &Walk, node: &CompiledNode, plan: Plan) -> Plan {
+        if let Some(time) = skips_until(walk, node) {
+            walk.wake_by(time);
+            return plan;
+        }
         match (walk.hooks(node).get(Hook::Update), plan) {
             (None, _) => plan,
             (Some(hook), Plan::Nothing) => {

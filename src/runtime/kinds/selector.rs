@@ -162,6 +162,9 @@ impl Behaviour for Selector {
             (Plan::Nothing, Plan::Update(below)) if below.watcher == NONE => {
                 Plan::Update(Shortcut { watcher: frame.node, ..below })
             }
+            (Plan::Nothing, Plan::Nothing) => {
+                Plan::Update(Shortcut { watcher: frame.node, ..Shortcut::IDLE })
+            }
             _ => Plan::Walk,
         }
     }

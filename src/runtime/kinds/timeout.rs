@@ -36,8 +36,9 @@ impl Behaviour for Timeout {
         walk.any_child_could_start(node)
     }
 
-    fn plan(self, _: &Walk, _: &CompiledNode, _: Plan) -> Plan {
-        Plan::Walk
+    fn plan(self, walk: &Walk, node: &CompiledNode, plan: Plan) -> Plan {
+        walk.wake_by(state(walk.state, node).deadline);
+        walk.plan_child(node, plan)
     }
 
     fn save(self, writer: &mut Writer, node: &CompiledNode, saved: &mut SavedNode) {

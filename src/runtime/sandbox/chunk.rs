@@ -4,6 +4,9 @@
 //! are upvalues that all scripts share, so hooks that name no other global keep no table of globals
 //! alive. The wrapper stands on the first line, which keeps line numbers true.
 
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
 use mlua::chunk::ChunkMode;
 use mlua::{Function, Lua};
 
@@ -15,17 +18,52 @@ const SHARED_NAMES: &str = "local SUCCESS <const> = 'success'; local FAILURE <co
     local RUNNING <const> = 'running'; \
     local agent <const>, world <const>, bb <const>, shared <const>, args <const>;";
 
+/// Bytecode, by the name and the text of its chunk.
+type Chunks = HashMap<[String; 2], Arc<[u8]>>;
+
+/// Sandboxes that share this compile each text only once.
+#[derive(Clone, Default)]
+pub struct Compilations(Arc<Mutex<Chunks>>);
+
+impl Compilations {
+    fn lock(&self) -> MutexGuard<'_, Chunks> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn compiled_before(lua: &Lua, chunk_name: &str, text: &str) -> Option<Arc<[u8]>> {
+    lua.app_data_ref::<Compilations>()?.lock().get(&[chunk_name, text].map(str::to_owned)).cloned()
+}
+
+pub fn load(lua: &Lua, chunk_name: &str, text: &str) -> mlua::Result<Function> {
+    if let Some(code) = compiled_before(lua, chunk_name, text) {
+        return lua.load(&*code).set_name(chunk_name).set_mode(ChunkMode::Binary).into_function();
+    }
+    let function = lua.load(text).set_name(chunk_name).set_mode(ChunkMode::Text).into_function()?;
+    if let Some(all) = lua.app_data_ref::<Compilations>() {
+        all.lock().insert([chunk_name, text].map(str::to_owned), function.dump(false).into());
+    }
+    Ok(function)
+}
+
 pub fn compile(lua: &Lua, chunk_name: &str, text: &str) -> Result<Function, LuaFault> {
-    let chunk = lua.load(text).set_name(chunk_name).set_mode(ChunkMode::Text);
-    chunk.into_function().map_err(|error| LuaFault::syntax(chunk_name, &error))
+    load(lua, chunk_name, text).map_err(|error| LuaFault::syntax(chunk_name, &error))
+}
+
+fn ensure_compiles(lua: &Lua, chunk_name: &str, text: &str) -> Result<(), LuaFault> {
+    match compiled_before(lua, chunk_name, text) {
+        Some(_) => Ok(()),
+        None => compile(lua, chunk_name, text).map(drop),
+    }
 }
 
 /// A script's top level as `function(globals, self, params)`, and whether it is *open*: whether it
 /// looks the brain's names up among its globals, as one that assigns to them or uses `_G` must.
 pub fn script(lua: &Lua, name: &str, source: &str) -> Result<(Function, bool), LuaFault> {
     // Some text is valid only once it is wrapped, so the bare source has to compile first.
-    compile(lua, &format!("@{name}"), source)?;
+    ensure_compiles(lua, &format!("@{name}"), source)?;
     if ["_G", "_ENV", "load"].iter().all(|word| mentions(source, word) == 0) {
+        let source = without_meta(source);
         let wrapped = format!(
             "{SHARED_NAMES} return function(_ENV, self, params, ...) \
              local self <const>, params <const> = self, params; {source}\nend"
@@ -35,6 +73,15 @@ pub fn script(lua: &Lua, name: &str, source: &str) -> Result<(Function, bool), L
         }
     }
     Ok((open_script(lua, name, source)?, true))
+}
+
+/// Making the table `meta` is most of what a copy of a script costs. If the script begins with it and
+/// never names it again, it is left unmade.
+fn without_meta(source: &str) -> String {
+    match source.strip_prefix("meta = {").filter(|rest| mentions(rest, "meta") == 0) {
+        Some(rest) => format!("meta = nil and {{{rest}"),
+        None => source.to_owned(),
+    }
 }
 
 /// A script's top level as `function(globals)`. The source is known to compile.
@@ -63,7 +110,7 @@ pub fn from_bytecode(lua: &Lua, name: &str, code: &[u8]) -> Result<Function, Lua
 pub fn expression(lua: &Lua, text: &str) -> Result<Function, LuaFault> {
     let name = format!("={EXPRESSION}");
     // Only a single expression compiles both with and without the brackets.
-    compile(lua, &name, &format!("return {text}"))?;
+    ensure_compiles(lua, &name, &format!("return {text}"))?;
     compile(
         lua,
         &name,

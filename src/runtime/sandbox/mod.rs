@@ -14,18 +14,20 @@ use std::rc::Rc;
 
 use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, ObjectLike, StdLib, Table, Value};
 
+pub use chunk::Compilations;
 pub use fault::LuaFault;
 use meter::Meter;
 pub use native::{Event, Surroundings};
 
 #[cfg(feature = "tools")]
-pub use raw::{Halt, Seen, StackFrame, Tracer};
+pub use raw::{Halt, Seen, StackFrame, Tracer, quick_index};
 pub use store::{Held, Slot, Store};
 
+pub use raw::Plain;
 use raw::Vm;
 
 /// The names that mean the running brain's own.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Context {
     Agent,
     World,
@@ -93,9 +95,14 @@ pub struct Sandbox {
 
 impl Sandbox {
     pub fn new() -> mlua::Result<Self> {
+        Self::sharing(None)
+    }
+
+    pub fn sharing(compilations: Option<Compilations>) -> mlua::Result<Self> {
         let libraries =
             StdLib::COROUTINE | StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::MATH;
         let lua = Lua::new_with(libraries, LuaOptions::new())?;
+        compilations.map(|all| lua.set_app_data(all));
         let meter = Rc::new(Meter::new());
         let store = Rc::new(Store::new(lua.create_table()?, meter.clone()));
         let surroundings = Rc::new(Surroundings::default());
@@ -104,11 +111,11 @@ impl Sandbox {
         agents.set_metatable(Some(lua.create_table_from([("__mode", "k")])?))?;
 
         let native = native::functions(&lua, &meter, &store, &surroundings, &agents)?;
-        let own = |source: &'static str| lua.load(source).set_name(format!("={}", fault::SANDBOX));
+        let own = |source| chunk::load(&lua, &format!("={}", fault::SANDBOX), source);
         let (lib, copy, view): (Table, Function, Function) =
-            own(include_str!("stdlib.lua")).call(&native)?;
+            own(include_str!("stdlib.lua"))?.call(&native)?;
         let loader: Table =
-            own(include_str!("loader.lua")).call((native, &store.table, lib, copy))?;
+            own(include_str!("loader.lua"))?.call((native, &store.table, lib, copy))?;
         let vm = Vm::new(&lua, meter.clone(), &store, loader.get("context")?)?;
         let (agent_count, scripts) = Default::default();
         let no_args = store.hold(loader.get::<Table>("no_args")?);

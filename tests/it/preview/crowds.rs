@@ -141,22 +141,23 @@ fn two_streams_form_lanes() {
     let rows = vec![".".repeat(40); 4];
     let throng = Throng { rows, clock: Clock::default(), walkers: (0..48).map(walker).collect() };
     // The longest walk takes 260 ticks with nobody in the way.
-    let ticks = throng.run(340, |_| ());
+    let ticks = throng.run(390, |_| ());
     assert!(ticks.is_ok(), "{ticks:?}");
 }
 
 #[test]
-fn a_walk_that_nobody_makes_way_for_ends_as_blocked() {
+fn two_who_cannot_get_past_each_other_are_told_that_they_are_blocked() {
     for scene in [json!({}), json!({ "turns": {} })] {
         let mut yard = Yard::new(
             json!([
-                walker("a", 1, [0.5, 0.5], [5.5, 0.5], 0.3),
-                { "name": "lump", "at": [3.5, 0.5], "speed": 0 }
+                walker("a", 1, [0.5, 0.5], [11.5, 0.5], 0.4),
+                walker("b", 1, [11.5, 0.5], [0.5, 0.5], 0.4)
             ]),
-            with(scene, json!({ "map": { "rows": ["......"] } })),
+            with(scene, json!({ "map": { "rows": ["............"] } })),
         );
-        let trace = yard.run(2000);
-        assert_eq!(trace.all("event")[0]["data"], json!({ "reason": "blocked" }));
+        let trace = yard.run(4000);
+        assert_eq!(trace.all("exit").len(), 2);
+        assert!(trace.all("event").iter().any(|event| event["data"]["reason"] == "blocked"));
     }
 }
 

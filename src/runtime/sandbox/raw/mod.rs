@@ -9,6 +9,7 @@
 //! stack is looked at before each use, and a worker that was disturbed is replaced.
 #![allow(unsafe_code)]
 
+mod fields;
 mod lines;
 mod scan;
 
@@ -20,9 +21,11 @@ use std::rc::Rc;
 use mlua::ffi::{self, lua_Debug, lua_State};
 use mlua::{Function, Lua, Table, Thread};
 
+pub use fields::Plain;
 pub use lines::Tracer;
 #[cfg(feature = "tools")]
 pub use {
+    fields::quick_index,
     lines::{Halt, StackFrame},
     scan::Seen,
 };
@@ -42,6 +45,8 @@ const COROUTINE_STEP: c_int = 10;
 /// next instruction fails, which can say its line.
 const HUGE_BLOCK: usize = 20 << 20;
 const MOST_ARGUMENTS: usize = 8;
+/// The identity of a value that is not known by its address.
+const UNKNOWN: usize = usize::MAX;
 
 /// A call that did not return. Its error value is in [`Slot::RESULT`].
 pub struct Unwound {
@@ -67,6 +72,8 @@ pub struct Vm {
     watch: Rc<Watch>,
     /// The addresses of the interned words "running", "success" and "failure".
     words: [*const c_void; 3],
+    /// For each name of [`Context`], the identity of what it now means, or [`UNKNOWN`].
+    bound: [Cell<usize>; 5],
     /// Keeps the worker alive.
     thread: RefCell<Thread>,
     store: Table,
@@ -121,6 +128,7 @@ impl Vm {
                 meter,
                 worker: Cell::new(worker),
                 is_busy: Cell::new(false),
+
                 place: RefCell::new(None),
                 tracer: RefCell::new(None),
                 inner,
@@ -132,6 +140,7 @@ impl Vm {
             Ok(Self {
                 watch,
                 words,
+                bound: [UNKNOWN; 5].map(Cell::new),
                 thread: thread.into(),
                 store,
                 store_address,
@@ -178,7 +187,7 @@ impl Vm {
     /// If it does not return, [`take_unwound`](Self::take_unwound) says why.
     #[inline(always)]
     pub fn call(&self, source: u32, function: Slot, args: &[Arg], keep: bool) -> Option<Reply> {
-        let worker = self.idle_worker();
+        let (worker, watch) = (self.idle_worker(), &*self.watch);
         assert!(args.len() <= MOST_ARGUMENTS && source != 0);
         // SAFETY: the stack has room for the function and its arguments, no push allocates, and
         // every error is caught by `lua_pcall`. The stack is put back on each way out.
@@ -190,11 +199,11 @@ impl Vm {
                     Arg::Number(number) => ffi::lua_pushnumber(worker, number),
                 }
             }
-            self.watch.meter.begin(source);
-            self.watch.is_busy.set(true);
+            watch.meter.begin(source);
+            watch.is_busy.set(true);
             let status = ffi::lua_pcall(worker, args.len() as c_int, 1, HANDLER);
-            self.watch.is_busy.set(false);
-            if !self.watch.meter.end() || status != ffi::LUA_OK {
+            watch.is_busy.set(false);
+            if !watch.meter.end() || status != ffi::LUA_OK {
                 ffi::lua_rawseti(worker, STORE, Slot::RESULT.0.into());
                 arm(worker, STEP);
                 return None;
@@ -239,18 +248,37 @@ impl Vm {
     /// Makes `name` mean the value in `slot`, for every script at once.
     #[inline]
     pub fn bind(&self, name: Context, slot: Slot) {
-        self.bind_all([(name, slot)]);
+        self.bind_all([(name, slot, UNKNOWN)]);
     }
 
-    #[inline]
-    pub fn bind_all<const N: usize>(&self, names: [(Context, Slot); N]) {
-        let worker = self.idle_worker();
-        for (name, slot) in names {
-            // SAFETY: the context closure has this upvalue, so the pushed value is popped again.
-            unsafe {
-                ffi::lua_rawgeti(worker, STORE, slot.0.into());
-                ffi::lua_setupvalue(worker, CONTEXT, name as c_int + 1);
+    /// As [`bind`](Self::bind), for values with their [`identity`](Self::identity). Those that are
+    /// bound already cost nothing.
+    #[inline(always)]
+    pub fn bind_all<const N: usize>(&self, names: [(Context, Slot, usize); N]) {
+        let mut worker = None;
+        for (name, slot, identity) in names {
+            if self.bound[name as usize].replace(identity) != identity || identity == UNKNOWN {
+                let worker = *worker.get_or_insert_with(|| self.idle_worker());
+                // SAFETY: the context closure has this upvalue, so the pushed value is popped again.
+                unsafe {
+                    ffi::lua_rawgeti(worker, STORE, slot.0.into());
+                    ffi::lua_setupvalue(worker, CONTEXT, name as c_int + 1);
+                }
             }
+        }
+    }
+
+    /// A number that no other value has, for as long as the one in `slot` is alive.
+    pub fn identity(&self, slot: Slot) -> usize {
+        let worker = self.idle_worker();
+        // SAFETY: one push, and the stack is put back.
+        unsafe {
+            let identity = match ffi::lua_rawgeti(worker, STORE, slot.0.into()) {
+                ffi::LUA_TBOOLEAN | ffi::LUA_TNUMBER | ffi::LUA_TLIGHTUSERDATA => UNKNOWN,
+                _ => ffi::lua_topointer(worker, -1).addr(),
+            };
+            ffi::lua_settop(worker, CONTEXT);
+            identity
         }
     }
 

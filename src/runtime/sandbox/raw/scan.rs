@@ -53,7 +53,7 @@ impl Vm {
 
 /// # Safety
 /// A string stands at `index`, and outlives the result.
-unsafe fn bytes<'a>(state: *mut lua_State, index: c_int) -> &'a [u8] {
+pub(super) unsafe fn bytes<'a>(state: *mut lua_State, index: c_int) -> &'a [u8] {
     let mut length = 0;
     // SAFETY: as the caller promises.
     unsafe {
