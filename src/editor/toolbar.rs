@@ -150,7 +150,7 @@ fn transport(ui: &mut Ui, studio: &Studio) {
         let button = egui::Button::new(words.monospace().color(colors.running));
         controls::button(ui, studio, Command::ToNow, button);
     } else {
-        let sky = if clock.between(6.0, 20.0) { icon::SUN } else { icon::MOON };
+        let sky = if (6.0..20.0).contains(&clock.hour()) { icon::SUN } else { icon::MOON };
         ui.label(RichText::new(sky).size(15.0).color(colors.condition));
         ui.monospace(clock.to_string());
     }

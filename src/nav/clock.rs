@@ -53,11 +53,6 @@ impl Clock {
         ((self.hours() / 24.0) as u64).saturating_add(1)
     }
 
-    /// Whether the hour is in a span that includes its start, and may cross midnight.
-    pub fn between(&self, from: f64, to: f64) -> bool {
-        crate::tree::Hour::is_between(self.hour(), from, to)
-    }
-
     /// The fewest ticks that take at least `seconds`.
     pub fn ticks_in(&self, seconds: f64) -> u64 {
         tidy(seconds / self.step).ceil() as u64

@@ -6,6 +6,7 @@ use super::values::ANY_SIZE;
 use super::{Binder, Call};
 use crate::nav::{BodyId, cell_of, centre};
 use crate::preview::Happening;
+use crate::tree::Hour;
 use crate::world::Line;
 
 /// Seconds for which a bubble shows, and an animation plays, unless the script says.
@@ -68,7 +69,7 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
     })?;
     bind.world("between", |call, (from, to): (Value, Value)| {
         let (from, to) = (call.hour("the first hour", &from)?, call.hour("the last hour", &to)?);
-        Ok(call.world().nav.clock.between(from, to))
+        Ok(Hour::is_between(call.world().nav.clock.hour(), from, to))
     })?;
     bind.world("path", |call, (from, to): (Value, Value)| {
         let (from, to) = (cell_of(call.point(&from)?), cell_of(call.point(&to)?));

@@ -349,3 +349,27 @@ fn a_game_that_keeps_the_scripts_thread_cannot_break_the_library_with_it() {
         assert_eq!(rig.tick(), "on");
     }
 }
+
+#[test]
+fn skipped_updates_are_left_out_while_events_still_arrive() {
+    let folder = Folder::with_root(action("n", "s", json!({})));
+    folder.script(
+        "s",
+        "function update() bb.log = bb.log .. math.floor(self.elapsed) self:skip_updates(update) end
+         function enter() bb.log = '' self:skip_updates(update, 3) end
+         function trigger() bb.log = bb.log .. '!' self:skip_updates(update, 0) end",
+    );
+    let library = pleach::Library::load(&export(&folder, &[])).unwrap();
+    let mut brain = library.spawn("t", pleach::Spawn::new()).unwrap();
+    for tick in 0..9 {
+        if tick == 6 {
+            brain.send("Bell", mlua::Nil).unwrap();
+        }
+        brain.tick(1.0).unwrap();
+    }
+    assert_eq!(brain.bb().get::<String>("log").unwrap(), "3!6");
+    let game = "local brain = load():spawn('t')
+        for tick = 0, 8 do if tick == 6 then brain:send('Bell') end brain:tick(1) end
+        say(brain.bb.log)";
+    assert_lua_says(&folder, game, "3!6");
+}

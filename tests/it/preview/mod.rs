@@ -7,6 +7,7 @@ mod paths;
 mod samples;
 mod scenes;
 mod senses;
+mod short_cuts;
 mod things;
 mod throng;
 mod tiled;

@@ -1,0 +1,92 @@
+//! What makes a scene fast must not change what happens in it.
+
+use pleach::project::Project;
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use super::*;
+
+#[test]
+fn a_scene_that_sleeps_runs_as_one_that_steps() {
+    let project = Project::open(repository()).unwrap();
+    for (scene, most_steps) in [("commuter", 3200), ("shop", 5000), ("guard", 5000)] {
+        let (mut simulation, mut steps) = (Simulation::new(&project, scene, 3).unwrap(), 0);
+        while simulation.clock().tick < 5000 {
+            simulation.sleep(5000);
+            simulation.step().unwrap();
+            steps += 1;
+        }
+        simulation.record_finals();
+        assert_eq!(Trace::more(&mut simulation, 0), Trace::of(&project, scene, 3, 5000));
+        assert!(steps <= most_steps, "{scene} took {steps} steps");
+    }
+}
+
+#[test]
+fn a_wait_that_skips_updates_ends_in_the_same_tick_as_one_that_does_not() {
+    let waits = (select(vec![0.01, 0.05, 0.1, 0.3, 1.0]), 0..60, 0..1440, 5..90);
+    let compare = |(tick, tenths, minute, day): (f64, i32, i32, i32)| {
+        let (seconds, hour) = (f64::from(tenths) / 10.0, f64::from(minute) / 60.0);
+        let steps = [
+            action("w", "std/wait", json!({ "seconds": seconds })),
+            action("u", "std/wait_until", json!({ "hour": hour })),
+        ];
+        let folder = Folder::with_root(parent("sequence", steps));
+        folder.scene(json!({ "tick": tick, "clock": { "day_seconds": day } }));
+        let ticks = (f64::from(day + 8) / tick) as u64;
+        let skipping = folder.run(ticks);
+        for name in ["std/wait", "std/wait_until"] {
+            let source = std::fs::read_to_string(repository().join(format!("assets/{name}.lua")));
+            folder.script(name, &source.unwrap().replace("self:skip_updates", "-- "));
+        }
+        prop_assert_eq!(skipping.exits("u").len(), 1);
+        prop_assert_eq!(skipping, folder.run(ticks));
+        Ok(())
+    };
+    seeded(12).run(&waits, compare).unwrap();
+}
+
+/// Brackets round a test send it to Lua.
+#[test]
+fn plain_tests_agree_with_lua() {
+    let operands = "bb.n;bb.half;bb.text;bb.no;bb.list;bb.none;bb.huge;shared.n;2;2.0;-1;.5;nil;\
+        true;false;'a';\"2\";9007199254740992;world.hour;world:between('22:00', 8.5);heard('Bell')";
+    let operand = select(Vec::from_iter(operands.split(';')));
+    let signs = select(vec![" == ", " ~= ", " < ", "<=", " > ", " >= ", " and ", " or "]);
+    let clause = (select(vec!["", "", "not "]), operand.clone(), signs, operand)
+        .prop_map(|(not, left, sign, right)| [not, left, sign, right].concat());
+    let test = (clause.clone(), select(vec![" and ", " or "]), clause, any::<bool>())
+        .prop_map(|(left, word, right, both)| if both { left + word + &right } else { left });
+    let compare = |tests: Vec<String>| {
+        let run = |[open, close]: [&str; 2]| {
+            let tried = tests.iter().enumerate().map(|(id, test)| {
+                let node = action(&format!("n{id}"), "std/set", json!({ "key": "k", "value": 1 }));
+                let node = with(node, json!({ "when": format!("{open}{test}{close}") }));
+                parent("repeat", [with(parent("force", [node]), json!({ "result": "success" }))])
+            });
+            let bb = json!({ "n": 2, "half": 0.5, "text": "a", "no": false, "list": [1], "huge": 9007199254740993u64 });
+            let folder = Folder::with_root(parent("parallel", tried));
+            folder.scene(json!({
+                "shared": { "n": 2.0 }, "events": [{ "tick": 1, "event": "Bell" }],
+                "agents": [{ "name": "a", "trees": ["t"], "bb": bb }],
+            }));
+            folder.run(3)
+        };
+        prop_assert_eq!(run(["", ""]), run(["(", ")"]));
+        Ok(())
+    };
+    seeded(8).run(&prop::collection::vec(test, 150), compare).unwrap();
+}
+
+#[test]
+fn doors_on_a_large_map_cost_a_script_nothing() {
+    let doors = (0..40).map(|door| (format!("d{door}"), json!({ "at": [door * 9 + 5, 300] })));
+    let shuts = "function enter()
+          for door = 0, 39 do assert(world:set_door('d' .. door, false)) assert(world:path(agent, { x = 9, y = 9 })) end
+        end";
+    let scene = json!({
+        "map": { "rows": vec![".".repeat(1024); 1024] },
+        "doors": Value::Object(doors.collect()),
+    });
+    assert_eq!(Yard::new(json!([{ "name": "a", "lua": shuts }]), scene).succeeds(2), 1);
+}
