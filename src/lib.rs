@@ -73,8 +73,8 @@ pub mod world;
 /// The Lua binding whose values a game hands to its brains.
 pub use mlua;
 pub use runtime::{
-    Brain, Bundle, Error, Library, Message, NodeInfo, ObjectIds, Reloading, Save, ScriptError,
-    Spawn, Status, Step, Ticket,
+    Brain, Brains, Bundle, Error, Library, Link, Lost, Message, NodeInfo, ObjectIds, Recent,
+    Reloading, Save, ScriptError, Spawn, Status, Step, Ticket, Transport,
 };
 #[doc(hidden)]
 pub use runtime::{host, trace};

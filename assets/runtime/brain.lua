@@ -20,8 +20,8 @@ local EVENTS_A_TICK, NONE = 10000, {}
 ---@field world any
 ---@field name string?
 ---@field clock number
----@field root string|integer "running", "ended", "stopped", or the walk after which it is tried.
----@field walks integer Ticks in which the tree was walked.
+---@field root string|integer "running", "ended", "stopped", or the tick after which it is tried.
+---@field ticks integer
 ---@field must_walk boolean|number In the next tick, or from this time on its clock.
 ---@field update function|false If it need not: the one hook that the tick calls.
 ---@field scope table|false That hook's `args`; false if it looks nothing up in the library's context.
@@ -36,7 +36,7 @@ local Brain = {}
 ---@param brain Brain
 ---@param tree Tree
 local function begin(brain, tree)
-  brain.tree, brain.slots, brain.root, brain.walks, brain.status = tree, false, 0, 0, "running"
+  brain.tree, brain.slots, brain.root, brain.status = tree, false, 0, "running"
   brain.update, brain.must_walk = false, true
   if brain.given then
     brain.args = {}
@@ -71,7 +71,7 @@ local function new(library, tree, options, saved)
   local brain = setmetatable({
     update = false, clock = 0.0, bb = bb, agent = options.agent, world = options.world,
     scope = false, must_walk = true, name = options.name, slots = false, events = false,
-    first = 0, second = 0, tree = tree, root = 0, walks = 0, status = "running",
+    first = 0, second = 0, tree = tree, root = 0, ticks = 0, status = "running",
   }, library.class)
   brain.first, brain.second = random.start(seed)
   for _, entry in ipairs(saved and saved.given or NONE) do
@@ -92,7 +92,6 @@ local function new(library, tree, options, saved)
   return brain
 end
 
----Queues an event for every action that is running when the next tick delivers it.
 ---Whether the run that a ticket names is one of this brain's, and has not ended.
 ---@param slots Slots
 ---@param node TreeNode|false
@@ -108,6 +107,7 @@ local function holds(slots, node, ticket)
   return false
 end
 
+---Queues an event for every action that is running when the next tick delivers it.
 ---@param event string
 ---@param value any Its data.
 ---@param ticket integer? From `library:ticket()`: it goes to that run alone, and is dropped if that has ended.
@@ -117,6 +117,8 @@ function Brain:send(event, value, ticket)
   local events = self.events or { count = 0 }
   local at = events.count
   if at >= 3 * EVENTS_A_TICK then
+    -- A pause in the editor must not become an error in the game.
+    if self.tree.root.library.recorder:is_paused() then return end
     error("pleach: more events were sent to one brain than the limit of " .. EVENTS_A_TICK .. " a tick", 2)
   end
   events[at + 1], events[at + 2], events[at + 3], events.count = event, value, ticket or false, at + 3
@@ -175,14 +177,15 @@ function Brain:stop()
   local library = self.tree.root.library
   tick.ensure_idle(library)
   abort(self)
+  library.recorder:take_leave(self)
   tick.leave_stage(library)
 end
 
----The metatable of one library's brains.
----@param stage Stage
+---A metatable for one library's brains.
+---@param tick_of fun(brain: Brain, dt: number): string
 ---@return table
-local function class(stage)
-  local methods = { tick = stage.tick }
+local function class(tick_of)
+  local methods = { tick = tick_of }
   for name, method in pairs(Brain) do methods[name] = method end
   return { __index = methods }
 end

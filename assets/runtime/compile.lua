@@ -46,7 +46,7 @@ local DISABLED, SOME, UTILITY = require("kinds/disabled"), require("kinds/some")
 ---@field is_guarded boolean Its guard may be closed, or works values out.
 ---@field is_bare boolean There is nothing to do when it is entered or ends, but to call `enter`.
 ---@field uses_args boolean Some node of its brain does.
----@field is_traced boolean Its library has an `on_event`.
+---@field is_traced boolean Its brains may tell their reasons.
 ---@field tells_steps boolean That, or an `on_step`.
 ---@field leading integer A sequence's leading conditions.
 ---@field recheck boolean
@@ -66,6 +66,7 @@ local DISABLED, SOME, UTILITY = require("kinds/disabled"), require("kinds/some")
 ---@field keys string[] The blackboard's, in order.
 ---@field files table<string, true> Its scripts, and its trees after a slash.
 ---@field own_params boolean
+---@field nodes TreeNode[]
 
 -- The slot of every hook that a script cannot have. It is always false.
 local NO_HOOK = 1
@@ -100,7 +101,7 @@ end
 ---@class Builder
 ---@field library Library
 ---@field tree Tree
----@field nodes TreeNode[]
+---@field is_traced boolean
 ---@field open table<string, true> The trees that are being put in place.
 ---@field expressions table<string, Expression>
 local Builder = {}
@@ -275,7 +276,7 @@ function Builder:node(source, row, at)
   local node = {
     kind = source.disabled and "disabled" or source.kind, rule = row.rule, library = self.library, needs = {},
     frame = at.frame, scope = at.scope, within = at.within, counter = at.counter, leading = 0,
-    is_traced = not not options.on_event, tells_steps = not not (options.on_step or options.on_event),
+    is_traced = self.is_traced, tells_steps = self.is_traced or not not options.on_step,
     info = { tree = at.tree, id = source.id, label = label, is_action = source.kind == "action", caller = at.caller },
   }
   local is_activity = kinds[source.kind].rule.is_activity
@@ -297,7 +298,7 @@ function Builder:node(source, row, at)
   node.amount = row.amount and self:amount(node, row.amount, source[row.amount])
   node.when, node.chance = self:test(node, "when", source.when), self:amount(node, "chance", source.chance)
   self:add_locals(node)
-  self.nodes[#self.nodes + 1] = node
+  self.tree.nodes[#self.tree.nodes + 1] = node
   return node
 end
 
@@ -346,17 +347,19 @@ end
 ---@param library Library
 ---@param name string
 ---@param own_params boolean No two brains are to share a table of parameters.
+---@param is_traced boolean It takes no short cuts, and has the same slots as one that does.
 ---@return Tree
-return function(library, name, own_params)
+return function(library, name, own_params, is_traced)
   local tree = { name = name, slots = NO_HOOK, uses_args = false, blackboard = {}, files = {}, own_params = own_params }
-  local builder = setmetatable({ library = library, tree = tree, nodes = {}, open = {}, expressions = {} }, Builder)
+  local builder = { library = library, tree = tree, is_traced = is_traced, open = {}, expressions = {} }
+  builder, tree.nodes = setmetatable(builder, Builder), {}
   local source = builder:tree_named(name)
   builder.open[name], tree.uses_args = true, next(source.args or {}) ~= nil
   local root, frames = builder:branch(source.root, { tree = name, frame = 0, scope = builder:take(1), within = {} })
   tree.root, tree.top, tree.loops, root.is_root = root, builder:take(1), source.loop ~= false, true
   tree.planned = builder:take(1)
   local first = builder:take(3 * frames)
-  for _, node in ipairs(builder.nodes) do builder:link(node, first) end
+  for _, node in ipairs(tree.nodes) do builder:link(node, first) end
   tree.args, tree.keys = builder:inputs(nil, "argument", defaults_of(source.args)), order.keys(tree.blackboard)
   return tree
 end

@@ -40,6 +40,9 @@ local function report(slots, node, raised, field)
   end
   fault.script = fault.script or not field and node.script and node.script.name or nil
   fault.message = field and "in " .. field .. ": " .. text or text
+  if library.steps then
+    trace.record(library, node, { what = "error", message = fault.message, script = fault.script, line = fault.line })
+  end
   trace.tell(library, library.on_error, setmetatable(fault, ScriptError))
 end
 guard.report = report
@@ -188,9 +191,7 @@ local function copy_script(slots, node)
   local ok, globals = pcall(run, node.library, script, me.of(slots, node), params_of(slots, node))
   if not ok then return report(slots, node, globals) end
   for _, name in ipairs(script.hooks) do
-    local hook = type(rawget(globals, name)) == "function" and globals[name]
-    local called = hook and node.is_traced and { part = "hook", script = script.name, hook = name }
-    slots[node[name]] = called and trace.calls(node, called, hook) or hook
+    slots[node[name]] = type(rawget(globals, name)) == "function" and trace.hook(node, name, globals[name])
   end
   slots[node.copy] = true
   return true

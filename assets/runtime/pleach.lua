@@ -2,6 +2,7 @@
 
 local brains, compile, data, order = require("brain"), require("compile"), require("data"), require("order")
 local random, restore, scripts, tick = require("random"), require("restore"), require("scripts"), require("tick")
+local new_link, new_recorder, new_ring = require("link"), require("recorder"), require("recent")
 local tell = require("trace").tell
 
 ---@class LoadOptions
@@ -21,7 +22,7 @@ local tell = require("trace").tell
 ---@field options LoadOptions
 ---@field bundle table
 ---@field scripts table<string, Script>
----@field trees table<boolean, table<string, Tree>> Without and with parameters of each brain's own.
+---@field trees table<string, Tree> By name, after a letter for each way in which it may be compiled.
 ---@field loaded table<string, any> Modules.
 ---@field loading table<string, true>
 ---@field users table<string, table<string, true>> For each module, who has required it.
@@ -32,6 +33,9 @@ local tell = require("trace").tell
 ---@field stage Stage
 ---@field is_joined boolean All its Lua has the stage's upvalues, and so none looks them up in `context`.
 ---@field class table
+---@field attended_class table That of brains which may be followed or paused.
+---@field recorder Recorder
+---@field steps table[]|false Those of this tick so far, if it is being recorded.
 ---@field brain Brain|false The one that is being ticked.
 ---@field run integer|false The run whose script is being called, or 0. False while that is a brain's `update`.
 ---@field runs integer How many nodes have been entered.
@@ -48,16 +52,25 @@ local tell = require("trace").tell
 local Library = {}
 Library.__index = Library
 
+---@package
+---@param name string
+---@param own_params boolean
+---@param is_traced boolean
+---@return Tree
+function Library:compiled(name, own_params, is_traced)
+  local key = (own_params and "o" or "-") .. (is_traced and "t" or "-") .. tostring(name)
+  self.trees[key] = self.trees[key] or compile(self, name, own_params, is_traced)
+  return self.trees[key]
+end
+
 ---@param library Library
 ---@param name string
 ---@param saved Save? Its nodes keep their parameters, even if the tree now has others.
 ---@return Tree
 local function compiled(library, name, saved)
-  local shared, own = library.trees[false], library.trees[true]
-  shared[name] = shared[name] or compile(library, name, false)
-  if not saved or restore.keeps_params(shared[name], saved) then return shared[name] end
-  own[name] = own[name] or compile(library, name, true)
-  return own[name]
+  local is_traced = library.options.on_event ~= nil
+  local usual = library:compiled(name, false, is_traced)
+  return saved and not restore.keeps_params(usual, saved) and library:compiled(name, true, is_traced) or usual
 end
 
 ---Starts a brain on the tree of this name. Its root is tried in its first tick.
@@ -70,8 +83,52 @@ function Library:spawn(tree, options)
   local brain = brains.new(self, compiled(self, tree, saved), options, saved)
   self.spawned = self.spawned + 1
   self.brains[brain] = self.spawned
-  return brain
+  return self.recorder:has_listeners() and setmetatable(brain, self.attended_class) or brain
 end
+
+---@param only string|string[]|nil
+---@return table<string, true>?
+local function set_of(only)
+  local names = only and {}
+  for _, name in ipairs(type(only) == "string" and { only } or only or {}) do names[name] = true end
+  return names
+end
+
+---Records from now on, in place of any earlier recording. The editor and `pleach show` open a file of the lines.
+---@param write fun(line: string)? Gets each line, without a line break. Nil stops the recording.
+---@param options { only: string[]? }? The names of the brains to record, if not all.
+function Library:record(write, options)
+  local recorder = self.recorder
+  if write and type(write) ~= "function" then error("pleach: record takes a function that writes a line", 2) end
+  if recorder.file then recorder:note_shared() end
+  recorder.file = write and { write = write, names = set_of(options and options.only) } or nil
+  if write then recorder:write_to_file(recorder:first_line()) end
+  recorder:start_over()
+end
+
+---From now on keeps the last stretch of a recording in memory: by default a minute, in at most 16 MB.
+---@param options { seconds: number?, bytes: integer?, only: string[]? }? Nil stops it.
+function Library:keep_recent(options)
+  self.recorder.ring = options and new_ring(set_of(options.only), options.seconds, options.bytes) or nil
+  self.recorder:start_over()
+end
+
+---Gives `write` each line of what `keep_recent` has kept, as a whole recording.
+---@param write fun(line: string)
+function Library:write_recent(write)
+  local ring = self.recorder.ring or {}
+  self.recorder:note_shared()
+  write(ring[1] and ring[1].header or self.recorder:first_line())
+  for _, segment in ipairs(ring) do
+    for _, line in ipairs(segment) do write(line) end
+  end
+end
+
+---Lets the editor watch and pause the brains, and RUN ITS OWN CODE IN THE GAME. Leave it out of what you ship.
+---A library has one link at a time.
+---@param options LinkOptions
+---@return Link
+function Library:link(options) return (new_link(self, options or {})) end
 
 ---Inside a call from a node's script: that run of that node, for `brain:send`. Elsewhere nil.
 ---@return integer?
@@ -136,7 +193,7 @@ function Library:reload(bundle, options)
   -- Compiled once for nothing, so that an error comes before any brain is stopped.
   local trial, affected = setmetatable({ bundle = bundle, scripts = defined }, { __index = self }), {}
   for name in order.pairs(bundle.trees or {}) do
-    if changed["/" .. name] then compile(trial, name, false) end
+    if changed["/" .. name] then compile(trial, name, false, false) end
   end
   self.is_joined = trial.is_joined
   for brain in pairs(self.brains) do
@@ -151,7 +208,7 @@ function Library:reload(bundle, options)
     if carries_on then brain.events = false else brains.abort(brain) end
   end
   for name in pairs(changed) do self.loaded[name] = nil end
-  self.bundle, self.scripts, self.trees = bundle, defined, { [false] = {}, [true] = {} }
+  self.bundle, self.scripts, self.trees = bundle, defined, {}
   for index, brain in ipairs(affected) do
     local tree = bundle.trees[brain.tree.name] and compiled(self, brain.tree.name, saves[index])
     brains.abort(brain, tree)
@@ -160,6 +217,7 @@ function Library:reload(bundle, options)
       brain.restoring, brain.status = saves[index], saves[index].status
     end
   end
+  self.recorder:take_up()
   tick.leave_stage(self)
 end
 
@@ -191,7 +249,9 @@ function pleach.load(bundle, options)
   library.context = scripts.context(library)
   library.inherits = { __index = library.context, __metatable = false }
   library.stage = tick.stage(library)
-  library.class = brains.class(library.stage)
+  library.recorder, library.steps = new_recorder(library), false
+  library.class = brains.class(library.stage.tick)
+  library.attended_class = brains.class(function(brain, dt) return library.recorder:attended_tick(brain, dt) end)
   library:reload(bundle)
   return library
 end

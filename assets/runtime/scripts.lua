@@ -1,6 +1,6 @@
 -- What scripts see, and how they are compiled, copied and required.
 
-local data, order, random = require("data"), require("order"), require("random")
+local data, order, random, trace = require("data"), require("order"), require("random"), require("trace")
 
 local error, floor, setmetatable, type = error, math.floor, setmetatable, type
 local unpack = table.unpack or unpack
@@ -13,6 +13,7 @@ local WORDS = "local SUCCESS, FAILURE, RUNNING = 'success', 'failure', 'running'
 local CONSTANTS = _VERSION == "Lua 5.4" and debug and debug.upvaluejoin and debug.getupvalue
   and "local SUCCESS <const> = 'success'; local FAILURE <const> = 'failure'; local RUNNING <const> = 'running'; "
     .. "local agent <const>, world <const>, bb <const>; "
+local LONGEST_PRINT = 10000
 local STAGED = { agent = 1, world = 2, bb = 3 }
 
 local scripts = { HOOKS = { "detect", "enter", "update", "trigger", "exit" } }
@@ -105,7 +106,9 @@ function scripts.context(library)
   function context.print(...)
     local words = context.table.pack(...)
     for index = 1, words.n do words[index] = tostring(words[index]) end
-    library.on_print(table.concat(words, "\t", 1, words.n))
+    local text = table.concat(words, "\t", 1, words.n)
+    if library.steps then trace.record(library, nil, { what = "print", text = text:sub(1, LONGEST_PRINT) }) end
+    library.on_print(text)
   end
 
   function context.heard(name)

@@ -1,5 +1,7 @@
 -- `self`: the node, as its script sees it.
 
+local bare = require("trace").bare
+
 local floor, huge, rawget, rawset = math.floor, math.huge, rawget, rawset
 
 -- Keys that no script can name.
@@ -112,7 +114,9 @@ end
 ---@param update function
 ---@return number|false|nil
 function M.skips_until(me, update)
-  return me and rawget(me, SKIPPED) == update and elapsed(me) < me[UNTIL] and me[SINCE] + me[UNTIL]
+  local skipped = me and rawget(me, SKIPPED)
+  return skipped and (skipped == update or skipped == bare[update]) and elapsed(me) < me[UNTIL]
+    and me[SINCE] + me[UNTIL]
 end
 
 ---Makes `elapsed` count from `since`, in a state that is current but not running. `leave` ends that.

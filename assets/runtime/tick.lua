@@ -1,6 +1,7 @@
 -- A tick: its passes, and the plan by which most ticks need none.
 
 local guard, me, restore, walk = require("guard"), require("self_object"), require("restore"), require("walk")
+local trace = require("trace")
 
 local huge, pcall, type, unpack = math.huge, pcall, type, table.unpack or unpack
 
@@ -68,7 +69,7 @@ local function pass(brain, at)
       return
     end
     slots[tree.top] = false
-  elseif at or type(root) ~= "number" or brain.walks <= root then
+  elseif at or type(root) ~= "number" or brain.ticks <= root then
     return
   end
   root = tree.root
@@ -77,7 +78,7 @@ local function pass(brain, at)
   if status == "running" then
     brain.status, brain.root, slots[tree.top] = status, status, root
   else
-    brain.status, brain.root = status, (tree.loops or status == "skipped") and brain.walks or "ended"
+    brain.status, brain.root = status, (tree.loops or status == "skipped") and brain.ticks or "ended"
   end
 end
 
@@ -117,11 +118,14 @@ end
 ---@param events Queue?
 ---@return string
 local function walk_tree(library, brain, dt, events)
-  brain.walks, library.dt, library.last_old_run = brain.walks + 1, dt, library.runs
+  library.dt, library.last_old_run = dt, library.runs
   if events and events.count > 0 then
     -- What scripts send meanwhile goes into the other queue.
     library.events, brain.events = events, library.spare
-    for at = 1, events.count, 3 do pass(brain, at) end
+    for at = 1, events.count, 3 do
+      if library.steps then trace.heard(library, events[at], events[at + 1]) end
+      pass(brain, at)
+    end
     pass(brain, false)
     for at = 1, events.count do events[at] = false end
     library.events, library.spare, events.count = NO_EVENTS, events, 0
@@ -169,7 +173,7 @@ function M.stage(library)
   local function walk_or_rest(brain, dt)
     local due = brain.must_walk
     if not due or (due ~= true and brain.clock + dt < due) then
-      brain.clock = brain.clock + dt
+      brain.clock, brain.ticks = brain.clock + dt, brain.ticks + 1
       return brain.status
     end
     take(brain)
@@ -179,7 +183,7 @@ function M.stage(library)
       brain.restoring = nil
       restore.enter(brain, saved)
     end
-    brain.clock = brain.clock + dt
+    brain.clock, brain.ticks = brain.clock + dt, brain.ticks + 1
     return walk_tree(library, brain, dt, brain.events)
   end
 
@@ -191,6 +195,7 @@ function M.stage(library)
     -- Only one action has anything to do, unless it finishes. This is most ticks, so it does little else.
     library.brain = brain
     brain.clock = brain.clock + dt
+    brain.ticks = brain.ticks + 1
     agent = brain.agent
     world = brain.world
     bb = brain.bb

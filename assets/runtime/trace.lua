@@ -1,5 +1,5 @@
 -- What brains did, as the events of the Rust runtime's `trace`, each in the shape of its JSON.
--- A library with no `on_event` has no traced nodes, and so never comes here.
+-- Only the traced twin of a tree comes here. While a tick is recorded, `library.steps` gathers its events.
 
 local order = require("order")
 
@@ -7,6 +7,9 @@ local STEPS, PARAMS, CALLS, REASONS = 1, 2, 3, 4
 local MOST_READS, MOST_VALUES, DEEPEST = 20, 1000, 32
 
 local trace = { LEVELS = { off = 0, steps = STEPS, params = PARAMS, calls = CALLS, reasons = REASONS } }
+
+---@type table<function, function> The hook behind each that tells of its calls.
+trace.bare = setmetatable({}, { __mode = "k" })
 
 ---Calls one of the game's listeners. Its own error waits until the tick is over.
 ---@param library Library
@@ -20,13 +23,24 @@ trace.tell = tell
 ---@param node TreeNode
 ---@param level integer
 ---@return boolean # Whether the brain that is being ticked tells that much.
-local function tells(node, level) return (node.library.brain.level or 0) >= level end
+local function tells(node, level) return node.library.steps or (node.library.brain.level or 0) >= level end
+
+---Adds a step to the tick that is being recorded.
+---@param library Library
+---@param node TreeNode?
+---@param step table
+function trace.record(library, node, step)
+  step.node = node and node.info
+  library.steps[#library.steps + 1] = step
+end
 
 ---@param node TreeNode
 ---@param event table
 local function emit(node, event)
   local library = node.library
-  event.brain, event.node = library.brains[library.brain], node.info
+  event.node = node.info
+  if library.steps then return library.recorder:note(event) end
+  event.brain = library.brains[library.brain]
   tell(library, library.options.on_event, event)
 end
 
@@ -60,6 +74,7 @@ local function copy(value, budget, open, depth)
   end
   if kind == "function" or kind == "thread" or kind == "userdata" then return "(" .. kind .. ")" end
   if kind ~= "table" then return value end
+  if order.agents[value] then return tostring(rawget(value, "name") or "(agent)") end
   if open[value] then return "(cycle)" end
   local fields, result, is_list = order.views[value] or value, {}, true
   local keys = order.keys(fields)
@@ -75,6 +90,14 @@ local function copy(value, budget, open, depth)
 end
 
 local function plain(value) return copy(value, { left = MOST_VALUES }, {}, 0) end
+trace.plain = plain
+
+---@param library Library
+---@param event string
+---@param value any
+function trace.heard(library, event, value)
+  trace.record(library, nil, { what = "heard", event = event, data = plain(value) })
+end
 
 ---Tells what the node's expressions gave to its parameters.
 ---@param node TreeNode
@@ -134,6 +157,19 @@ function trace.calls(node, called, call)
     if not ok then error(value, 0) end
     return value
   end
+end
+
+---A script's hook as the node is to call it.
+---@param node TreeNode
+---@param name string
+---@param hook function
+---@return function
+function trace.hook(node, name, hook)
+  hook = trace.bare[hook] or hook
+  if not node.is_traced then return hook end
+  local telling = trace.calls(node, { part = "hook", script = node.script.name, hook = name }, hook)
+  trace.bare[telling] = hook
+  return telling
 end
 
 return trace

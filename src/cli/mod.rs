@@ -10,8 +10,10 @@ mod new;
 mod prove;
 mod run;
 mod schema;
+mod show;
 mod sweep;
 mod test;
+mod timeline;
 mod translate;
 
 use std::io::Write;
@@ -26,8 +28,11 @@ use crate::project::{Checked, Output, Project, Stuck, ensure_within, write_text}
 #[derive(Parser)]
 #[command(name = "pleach", version)]
 struct Cli {
-    /// The project to open in the editor [default: the current folder]
+    /// The project, or a game's recording, to open in the editor [default: the current folder]
     dir: Option<PathBuf>,
+    /// Listen for a game from the start, at this address [default: 127.0.0.1:7532]
+    #[arg(long, value_name = "ADDRESS", num_args = 0..=1, require_equals = true)]
+    listen: Option<Option<std::net::SocketAddr>>,
     #[command(flatten)]
     project: ProjectFolder,
     #[command(subcommand)]
@@ -51,6 +56,8 @@ enum Command {
     Fmt(fmt::Fmt),
     /// Simulate a scene, and print its timeline
     Run(run::Run),
+    /// Print the timeline of a recording that a game has written
+    Show(show::Show),
     /// Run the playtests
     Test(test::Test),
     /// Run a scene over many seeds, and report on them
@@ -154,9 +161,13 @@ fn warn(line: impl std::fmt::Display) {
 }
 
 pub fn main() -> ExitCode {
-    let Cli { dir, project, command } = Cli::parse();
+    let Cli { dir, listen, project, command } = Cli::parse();
     let outcome = match (command, dir) {
-        (None, dir) => edit(dir.unwrap_or(project.root)),
+        (None, Some(file)) if file.is_file() => edit(project.root, Some(file), None),
+        (None, dir) => {
+            let address = listen.map(|address| address.unwrap_or(crate::Link::USUAL_ADDRESS));
+            edit(dir.unwrap_or(project.root), None, address)
+        }
         (Some(_), Some(dir)) => {
             Err(Failure::WrongCall(format!("with a command, write --project {}", dir.display())))
         }
@@ -164,6 +175,7 @@ pub fn main() -> ExitCode {
         (Some(Command::Check), _) => check::run(&project),
         (Some(Command::Fmt(fmt)), _) => fmt.run(&project),
         (Some(Command::Run(run)), _) => run.run(&project),
+        (Some(Command::Show(show)), _) => show.run(),
         (Some(Command::Test(test)), _) => test.run(&project),
         (Some(Command::Sweep(sweep)), _) => sweep.run(&project),
         (Some(Command::Prove(prove)), _) => prove.run(&project),
@@ -185,7 +197,19 @@ pub fn main() -> ExitCode {
     ExitCode::from(code)
 }
 
-fn edit(folder: PathBuf) -> Result<(), Failure> {
+#[cfg_attr(not(feature = "editor"), expect(unused_variables))]
+fn edit(
+    folder: PathBuf,
+    recording: Option<PathBuf>,
+    listen: Option<std::net::SocketAddr>,
+) -> Result<(), Failure> {
+    if let Some(path) = &recording {
+        crate::preview::game::Lines::open(path).map_err(|cause| {
+            Failure::WrongCall(format!(
+                "the editor opens a project's folder or a game's recording; {cause}"
+            ))
+        })?;
+    }
     if !folder.is_dir() {
         let name = folder.to_string_lossy();
         let hint = crate::tree::did_you_mean(
@@ -197,7 +221,7 @@ fn edit(folder: PathBuf) -> Result<(), Failure> {
         )));
     }
     #[cfg(feature = "editor")]
-    return crate::editor::open_window(folder).map_err(|cause| {
+    return crate::editor::open_window(folder, recording, listen).map_err(|cause| {
         Failure::Errors(format!(
             "the editor needs a display, and no window could be opened: {cause}\n\
              Without one, `pleach run SCENE` plays a scene and prints its timeline."

@@ -3,9 +3,10 @@ use std::io::{BufWriter, Stdout, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::timeline::Timeline;
 use super::{Failure, ProjectFolder, warn};
 use crate::nav::Clock;
-use crate::preview::{self, Log, Record, Simulation, Topic};
+use crate::preview::{self, Record, Simulation};
 use crate::project::scene::Stage;
 use crate::project::{self, Project, Stuck, supervise};
 use crate::tree::FileId;
@@ -95,13 +96,8 @@ impl Run {
             Ok(file) => Ok((BufWriter::new(file), path)),
             Err(error) => Err(format!("{}: cannot be written: {error}", path.display())),
         });
-        let timeline = BufWriter::new(std::io::stdout());
-        let output = Arc::new(Mutex::new(Output {
-            log: Log::default(),
-            clock,
-            timeline,
-            trace: trace.transpose()?,
-        }));
+        let timeline = Timeline::new(clock, BufWriter::new(std::io::stdout()));
+        let output = Arc::new(Mutex::new(Output { timeline, trace: trace.transpose()? }));
         let shared = output.clone();
         let ended = supervise(move || simulate(&run, self.save, &shared, &errors).map(|()| errors));
 
@@ -140,21 +136,14 @@ fn simulate(
 }
 
 struct Output {
-    log: Log,
-    clock: Clock,
-    timeline: BufWriter<Stdout>,
+    timeline: Timeline<BufWriter<Stdout>>,
     trace: Option<(BufWriter<File>, PathBuf)>,
 }
 
 impl Output {
     fn write(&mut self, records: &[Record]) -> Result<(), String> {
         for record in records {
-            if let Some(entry) = self.log.add(record).filter(|entry| entry.topic != Topic::Error) {
-                let (when, who) = (self.clock.at(entry.tick), entry.agent.as_deref().unwrap_or(""));
-                let lead = if entry.topic == Topic::Print { "prints: " } else { "" };
-                // Nobody may be reading, as after `| head`; the trace and the exit code still count.
-                let _ = writeln!(self.timeline, "{when}  {who:<10}  {lead}{}", entry.text);
-            }
+            self.timeline.add(record);
             self.with_trace(|trace| writeln!(trace, "{}", record.to_json()))?;
         }
         Ok(())
@@ -168,18 +157,9 @@ impl Output {
         write(trace).map_err(|error| format!("{}: cannot be written: {error}", path.display()))
     }
 
-    /// Lists each error once, with its count. True if there were none.
+    /// True if there were no errors.
     fn finish(&mut self) -> Result<bool, String> {
-        let _ = self.timeline.flush();
-        for entry in self.log.errors() {
-            let times = if entry.count > 1 {
-                format!("{} times, from ", entry.count)
-            } else {
-                String::new()
-            };
-            warn(format_args!("error: {} [{times}{}]", entry.text, self.clock.at(entry.tick)));
-        }
-        self.with_trace(Write::flush)?;
-        Ok(self.log.errors().is_empty())
+        let clean = self.timeline.finish();
+        self.with_trace(Write::flush).map(|()| clean)
     }
 }

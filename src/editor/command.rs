@@ -45,6 +45,9 @@ pub enum Needs {
     Scene,
     Thing,
     Run,
+    /// A run of the preview's, and not a game's.
+    OwnRun,
+    OwnPast,
     /// A run that can go on, or a scene that is being edited.
     Playable,
     EarlierTick,
@@ -174,17 +177,20 @@ commands! {
 
     Play: Run, Playable, "Play or pause", PLAY, NONE F5;
     Step: Run, Playable, "Step one tick", SKIP_FORWARD, NONE F6;
-    Restart: Run, Run, "Start again", ARROW_COUNTER_CLOCKWISE, CTRL R;
+    Restart: Run, OwnRun, "Start again", ARROW_COUNTER_CLOCKWISE, CTRL R;
     CarryOn: Run, Nothing, "After a save, carry on or start trees again", ARROWS_SPLIT;
     Slower: Run, Nothing, "Slower", REWIND, NONE F7;
     Faster: Run, Nothing, "Faster", FAST_FORWARD, NONE F8;
 
     StepBack: Debug, EarlierTick, "Look one tick back", SKIP_BACK, SHIFT F6;
     ToNow: Debug, Past, "Back to the present", ARROW_LINE_RIGHT;
-    GoOnFromHere: Debug, Past, "Save, and replay the run up to here", GIT_BRANCH;
+    GoOnFromHere: Debug, OwnPast, "Save, and replay the run up to here", GIT_BRANCH;
     SaveRun: Debug, Run, "Save this run…", DOWNLOAD_SIMPLE;
-    KeepRun: Debug, Run, "Make a playtest of this run", CHECKS;
-    OpenRun: Debug, Nothing, "Open a run…", FOLDER_OPEN;
+    KeepRun: Debug, OwnRun, "Make a playtest of this run", CHECKS;
+    OpenRun: Debug, Nothing, "Open a run, or a game's recording…", FOLDER_OPEN;
+    Listen: Debug, Nothing, "Listen for a game, or stop", PLUGS_CONNECTED;
+    ShowWhy: Debug, Run, "Show why", DETECTIVE;
+    CopyWhy: Debug, Node, "Copy the reasons for this node", COPY;
     BreakOnEntry: Debug, Node, "Pause when this node is entered", HAND_PALM, NONE F9;
     BreakOnExit: Debug, Node, "Pause when this node ends", HAND_PALM, SHIFT F9;
     StepOver: Debug, Halt, "Step to the next line", ARROW_ARC_RIGHT, NONE F10;

@@ -40,7 +40,7 @@ fn standard(arrangement: Arrangement) -> Dock {
             panes[drawer].set_collapsed(true);
         }
         Arrangement::Play => {
-            let [rest, right] = panes.split_right(root, 0.785, vec![Inspector, Files]);
+            let [rest, right] = panes.split_right(root, 0.785, vec![Inspector, Files, Game]);
             panes.split_below(right, 0.56, vec![Agent]);
             let [top, bottom] = panes.split_below(rest, 0.68, vec![Timeline, Detail]);
             panes.split_right(top, 0.56, vec![Preview]);
@@ -52,7 +52,7 @@ fn standard(arrangement: Arrangement) -> Dock {
             panes.split_right(bottom, 0.55, vec![Why, Agent]);
         }
         Arrangement::All => {
-            let [rest, left] = panes.split_left(root, 0.145, vec![Files, Search]);
+            let [rest, left] = panes.split_left(root, 0.145, vec![Files, Search, Game]);
             panes.split_below(left, 0.45, vec![Palette, Agent]);
             let [centre, right] = panes.split_right(rest, 0.775, vec![Inspector, Reference]);
             panes.split_below(right, 0.62, vec![Why, Profile]);

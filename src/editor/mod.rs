@@ -28,6 +28,7 @@ mod toolbar;
 mod widgets;
 mod workspace;
 
+use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use eframe::egui;
@@ -48,15 +49,25 @@ pub struct Editor {
 }
 
 /// Runs the editor until it is closed. An error says why there can be no window.
-pub fn open_window(folder: PathBuf) -> Result<(), String> {
+pub fn open_window(
+    folder: PathBuf,
+    recording: Option<PathBuf>,
+    listen: Option<SocketAddr>,
+) -> Result<(), String> {
     let viewport = egui::ViewportBuilder::default()
         .with_inner_size([1440.0, 860.0])
         .with_min_inner_size([800.0, 500.0]);
     let options =
         eframe::NativeOptions { viewport: viewport.with_app_id(APP_ID), ..Default::default() };
-    let create = Box::new(|creation: &eframe::CreationContext| {
+    let create = Box::new(move |creation: &eframe::CreationContext| {
         let recovery = eframe::storage_dir(APP_ID).map(|folder| folder.join("recovery"));
-        Ok(Box::new(Editor::new(creation, folder, recovery)) as _)
+        let mut editor = Editor::new(creation, folder, recovery);
+        let studio = &mut editor.window.studio;
+        if let Some(Err(cause)) = recording.map(|path| studio.open_recording(&path)) {
+            studio.tell(Err(cause));
+        }
+        listen.inspect(|_| studio.listen(listen));
+        Ok(Box::new(editor) as _)
     });
     eframe::run_native("Pleach", options, create).map_err(|error| {
         // The window library puts its own source file before the cause.

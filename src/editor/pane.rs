@@ -27,6 +27,7 @@ pub enum Pane {
     Detail,
     Days,
     Agent,
+    Game,
 }
 
 /// The panes as they stand for one job. The manual calls it a workspace.
@@ -74,6 +75,7 @@ impl Pane {
             Self::Problems => icon::WARNING,
             Self::Detail => icon::FLOW_ARROW,
             Self::Days => icon::CALENDAR_DOTS,
+            Self::Game => icon::PLUGS_CONNECTED,
             Self::Agent => icon::PERSON,
         }
     }

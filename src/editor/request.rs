@@ -87,6 +87,10 @@ pub enum Request {
     ReplayWithOwnFiles,
     /// Replays a run to its end, and then selects that agent.
     ShowRun(Run, Option<String>),
+    /// The project's versions of these files are to be shown in place of the game's, and perhaps sent at once.
+    Reclaim(Vec<FileId>, bool),
+    SetLinkAddress(String),
+    LeaveGame,
     ShowBeat(Option<Watched>),
     ShowStackFrame(usize),
     ShowHeat(Option<Arc<Report>>),

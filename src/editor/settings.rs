@@ -27,6 +27,10 @@ pub struct Settings {
     pub hides_minimap: bool,
     /// Running nodes carry on when their files are saved.
     pub carries_on: bool,
+    /// Where to listen for a game, as it was typed; empty for the usual address.
+    pub link_address: String,
+    /// Made when it is first needed.
+    pub link_token: String,
     /// Where unsaved edits are kept against a crash.
     #[serde(skip)]
     pub recovery_folder: Option<PathBuf>,

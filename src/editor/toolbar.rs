@@ -90,16 +90,20 @@ pub fn show(ui: &mut Ui, studio: &Studio, arrangement: Arrangement) {
 
 fn transport(ui: &mut Ui, studio: &Studio) {
     let colors = colors(ui);
-    let shown = studio.player.scene.as_deref().unwrap_or("No scene");
+    let game = studio.player.game.as_ref();
+    let (sign, shown) = match game {
+        Some(game) => (Pane::Game.icon(), &*game.title),
+        None => (icon::MAP_TRIFOLD, studio.player.scene.as_deref().unwrap_or("No scene")),
+    };
     let scenes = egui::ComboBox::from_id_salt("scene")
         .width(110.0)
         .height(400.0)
-        .selected_text(format!("{} {shown}", icon::MAP_TRIFOLD));
+        .selected_text(format!("{sign} {shown}"));
     let list = |ui: &mut Ui| {
         for name in
             studio.workspace.saved.names(FileKind::Scene).map(str::to_owned).collect::<Vec<_>>()
         {
-            if ui.selectable_label(studio.player.scene.as_ref() == Some(&name), &name).clicked() {
+            if ui.selectable_label(game.is_none() && shown == name, &name).clicked() {
                 studio.request(Request::Open(FileId::scene(name)));
             }
         }
@@ -121,26 +125,14 @@ fn transport(ui: &mut Ui, studio: &Studio) {
     controls::icon_button(ui, studio, Command::Restart);
 
     let (player, mut seed) = (&studio.player, studio.player.seed);
-    let speeds = egui::ComboBox::from_id_salt("speed")
-        .width(60.0)
-        .height(400.0)
-        .selected_text(format!("{}×", player.speed));
-    let speeds = speeds.show_ui(ui, |ui| {
-        for speed in SPEEDS {
-            if ui.selectable_label(player.speed == speed, format!("{speed}×")).clicked() {
-                studio.request(Request::SetSpeed(speed));
-            }
-        }
-    });
-    speeds.response.on_hover_text("Speed (F7 and F8)");
+    if !player.is_live() {
+        speeds(ui, studio);
+    }
     if player.runner.is_none() {
         return;
     }
-    if ui
-        .add(egui::DragValue::new(&mut seed).prefix("seed ").speed(0.1))
-        .on_hover_text("Decides every draw")
-        .changed()
-    {
+    let field = egui::DragValue::new(&mut seed).prefix("seed ").speed(0.1);
+    if game.is_none() && ui.add(field).on_hover_text("Decides every draw").changed() {
         studio.request(Request::SetSeed(seed));
     }
     ui.separator();
@@ -149,10 +141,30 @@ fn transport(ui: &mut Ui, studio: &Studio) {
         let words = RichText::new(format!("{} {clock}", icon::CLOCK_COUNTER_CLOCKWISE));
         let button = egui::Button::new(words.monospace().color(colors.running));
         controls::button(ui, studio, Command::ToNow, button);
-    } else {
+    } else if game.is_none() {
         let sky = if (6.0..20.0).contains(&clock.hour()) { icon::SUN } else { icon::MOON };
         ui.label(RichText::new(sky).size(15.0).color(colors.condition));
         ui.monospace(clock.to_string());
+    } else if clock.is_foreign {
+        ui.monospace(clock.to_string());
     }
-    ui.label(RichText::new(format!("tick {}", clock.tick)).small().weak());
+    if game.is_none() {
+        ui.label(RichText::new(format!("tick {}", clock.tick)).small().weak());
+    }
+}
+
+fn speeds(ui: &mut Ui, studio: &Studio) {
+    let now = studio.player.speed;
+    let speeds = egui::ComboBox::from_id_salt("speed")
+        .width(60.0)
+        .height(400.0)
+        .selected_text(format!("{now}×"));
+    let speeds = speeds.show_ui(ui, |ui| {
+        for speed in SPEEDS {
+            if ui.selectable_label(now == speed, format!("{speed}×")).clicked() {
+                studio.request(Request::SetSpeed(speed));
+            }
+        }
+    });
+    speeds.response.on_hover_text("Speed (F7 and F8)");
 }

@@ -3,11 +3,13 @@
 mod calls;
 mod dialect;
 mod lua_file;
+mod patch;
 
 use std::path::{Path, PathBuf};
 
 pub use calls::Calls;
 pub use dialect::Dialect;
+pub use patch::{differs, files_of, patch};
 
 use crate::Bundle;
 use crate::project::{Checked, Output, Project, write_together};

@@ -12,11 +12,20 @@ pub struct Clock {
     pub day_seconds: f64,
     /// A tick is a turn.
     pub turn_based: bool,
+    /// The ticks are a game's, of whose hours nothing is known.
+    pub is_foreign: bool,
 }
 
 impl Default for Clock {
     fn default() -> Self {
-        Self { tick: 0, step: 0.05, start: 8.0, day_seconds: 240.0, turn_based: false }
+        Self {
+            tick: 0,
+            step: 0.05,
+            start: 8.0,
+            day_seconds: 240.0,
+            turn_based: false,
+            is_foreign: false,
+        }
     }
 }
 
@@ -26,6 +35,10 @@ fn tidy(value: f64) -> f64 {
 }
 
 impl Clock {
+    pub fn foreign() -> Self {
+        Self { turn_based: true, is_foreign: true, ..Self::default() }
+    }
+
     pub fn at(self, tick: u64) -> Self {
         Self { tick, ..self }
     }
@@ -64,11 +77,11 @@ impl Clock {
     }
 }
 
-/// `Day 1 08:30`, or `Turn 12`.
+/// `Day 1 08:30`, `Turn 12` or `Tick 12`.
 impl std::fmt::Display for Clock {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         if self.turn_based {
-            return write!(f, "Turn {:>4}", self.tick);
+            return write!(f, "{} {:>4}", if self.is_foreign { "Tick" } else { "Turn" }, self.tick);
         }
         let minutes = (self.hour() * 60.0 + 1e-6) as u32;
         write!(f, "Day {} {:02}:{:02}", self.day(), minutes / 60, minutes % 60)

@@ -1,13 +1,15 @@
 //! What the log and the timeline call a run of a node: "Lunch: move to tavern".
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use crate::nav::BodyId;
-use crate::project::Project;
 use crate::project::words::{data_words, deed, test_words, title};
-use crate::tree::{FileKind, Json, Kind, Meta, Node};
-use crate::{Library, NodeInfo};
+use crate::project::{Infos, Project, built_in_scripts};
+use crate::runtime::probe::probe;
+use crate::tree::{FileKind, Json, Kind, Meta, Node, Tree};
+use crate::{Bundle, Library, NodeInfo};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Caption {
@@ -26,6 +28,8 @@ type Placed = (Arc<Node>, Option<String>);
 pub struct Captions {
     trees: HashMap<String, HashMap<String, Placed>>,
     metas: HashMap<String, Meta>,
+    /// By tree and id, from a game's bundle.
+    labels: BTreeMap<String, BTreeMap<String, String>>,
     /// Of the nodes that have no expressions among their parameters.
     fixed: HashMap<Arc<NodeInfo>, Option<Arc<Caption>>>,
     /// Of each agent's latest run of any other.
@@ -35,10 +39,28 @@ pub struct Captions {
 impl Captions {
     /// Takes up the trees that the library runs now.
     pub fn read(&mut self, project: &Project, library: &Library) {
+        let trees = project.names(FileKind::Tree);
+        self.place(trees.filter_map(|name| Some((name, &**project.tree(name)?))));
+        self.metas = project
+            .names(FileKind::Script)
+            .filter_map(|name| Some((name.to_owned(), library.meta(name)?)))
+            .collect();
+    }
+
+    /// For a game's bundle. Its scripts are never run here, so all that is known of those that are
+    /// not built in is the label that the export gave each node.
+    pub fn of_game(bundle: &Bundle) -> Self {
+        static BUILT_IN: LazyLock<Infos> =
+            LazyLock::new(|| probe(&built_in_scripts().collect(), |_| true).unwrap_or_default());
+        let metas = BUILT_IN.iter().map(|(name, info)| (name.clone(), info.meta.clone())).collect();
+        let mut captions = Self { metas, labels: bundle.digest.labels.clone(), ..Self::default() };
+        captions.place(bundle.trees.iter().map(|(name, tree)| (&**name, &**tree)));
+        captions
+    }
+
+    fn place<'a>(&mut self, trees: impl Iterator<Item = (&'a str, &'a Tree)>) {
         self.fixed.clear();
-        for (name, tree) in
-            project.names(FileKind::Tree).filter_map(|name| Some((name, project.tree(name)?)))
-        {
+        for (name, tree) in trees {
             let below = tree.live_nodes().flat_map(|parent| {
                 parent.children.iter().map(|child| (child.clone(), Some(parent.id.clone())))
             });
@@ -48,10 +70,20 @@ impl Captions {
                 nodes.map(|placed| (placed.0.id.clone(), placed)).collect(),
             );
         }
-        self.metas = project
-            .names(FileKind::Script)
-            .filter_map(|name| Some((name.to_owned(), library.meta(name)?)))
-            .collect();
+    }
+
+    fn meta(&self, tree: &str, node: &Node) -> Option<Cow<'_, Meta>> {
+        self.metas.get(&node.script).map(Cow::Borrowed).or_else(|| {
+            let label = self.labels.get(tree)?.get(&node.id)?.clone();
+            let fits = node.kind == Kind::Action && !label.contains('{');
+            fits.then(|| Cow::Owned(Meta { label, ..Meta::default() }))
+        })
+    }
+
+    /// The node, and its parent in the same tree.
+    pub fn node(&self, tree: &str, id: &str) -> Option<(&Node, Option<&Node>)> {
+        let (node, parent) = self.placed(tree, id)?;
+        Some((node, parent.as_ref().and_then(|id| Some(&*self.placed(tree, id)?.0))))
     }
 
     fn placed(&self, tree: &str, id: &str) -> Option<&Placed> {
@@ -62,7 +94,7 @@ impl Captions {
     pub fn card(&self, info: &NodeInfo) -> String {
         let words = self.placed(&info.tree, &info.id).map_or_else(
             || info.label.clone(),
-            |(node, _)| title(node, self.metas.get(&node.script)),
+            |(node, _)| title(node, self.meta(&info.tree, node).as_deref()),
         );
         // Sentences put a card in quotes, which that of an answer has already.
         let answer = words.strip_prefix('“').and_then(|rest| rest.strip_suffix('”'));
@@ -108,7 +140,7 @@ impl Captions {
         if !(is_part || info.is_activity && is_leaf(node)) {
             return None;
         }
-        let does = deed(node, self.metas.get(&node.script), &|name, value| {
+        let does = deed(node, self.meta(&info.tree, node).as_deref(), &|name, value| {
             params.get(name).map(data_words).or(value.as_expr().map(test_words))
         });
         let own = if node.name.is_empty() { &does } else { &node.name };

@@ -33,7 +33,7 @@ pub use check::{Checked, Stuck, WORLD_EVENTS, check};
 pub use files::{ensure_within, read_text, real_path, write_text, write_together};
 pub use moves::BIN;
 pub use names::validate_name;
-pub use outputs::Output;
+pub use outputs::{Output, head};
 pub use schema::schemas;
 pub use starter::{Contents, built_in_scripts, create, import_script, runtime_modules};
 pub use uses::Uses;

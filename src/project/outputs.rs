@@ -12,6 +12,7 @@ use crate::tree::FileKind;
 pub enum Output {
     Trace,
     Run,
+    Recording,
     Junit,
     Sweep,
     Proof,
@@ -25,6 +26,7 @@ impl Output {
         match self {
             Self::Trace => ("a trace", "{\"tick\":"),
             Self::Run => ("a run", "\"pleach-run\""),
+            Self::Recording => ("a recording", "\"pleach-recording\""),
             Self::Junit => ("a JUnit report", "<testsuite"),
             Self::Sweep => ("a sweep's report", "\"pleach-sweep\""),
             Self::Proof => ("a proof's report", "\"pleach-proof\""),
@@ -35,7 +37,7 @@ impl Output {
 }
 
 /// The first bytes of a plain file; nothing if there is none.
-fn head(path: &Path) -> String {
+pub fn head(path: &Path) -> String {
     let mut bytes = Vec::new();
     if let Some(Ok(file)) = path.is_file().then(|| std::fs::File::open(path)) {
         drop(file.take(1024).read_to_end(&mut bytes));
@@ -70,7 +72,7 @@ impl Project {
             Some(kind) => refuse(format!("would be taken for a {} of the project", kind.word())),
             // Its names are fixed, and a game's build may have reworked the files.
             None if output == Output::Export || !is_other => Ok(()),
-            None if output == Output::Run
+            None if matches!(output, Output::Run | Output::Recording)
                 || real.starts_with(real_path(&self.root))
                 || head.contains("\"pleach-") =>
             {

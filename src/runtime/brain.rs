@@ -136,6 +136,8 @@ impl Brain {
         };
         let state = State {
             clock: 0.0,
+            ticks: 0,
+            attention: 0,
             plan: if spawn.save.is_some() { Plan::Restore } else { Plan::Walk },
             wake: f64::INFINITY,
             context,
@@ -177,11 +179,20 @@ impl Brain {
     /// or how the root last ended.
     #[inline]
     pub fn tick(&mut self, dt: f64) -> Result<Status, Error> {
-        let (state, core) = (&mut self.state, &*self.core);
         if !(0.0..f64::INFINITY).contains(&dt) {
             return Err(Error::BadTimeStep);
         }
-        core.ensure_idle()?;
+        self.core.ensure_idle()?;
+        if self.state.attention != self.core.attention.get() {
+            return self.attended_tick(dt);
+        }
+        self.advance(dt)
+    }
+
+    #[inline]
+    pub(super) fn advance(&mut self, dt: f64) -> Result<Status, Error> {
+        let (state, core) = (&mut self.state, &*self.core);
+        state.ticks += 1;
         if state.plan == Plan::Restore {
             let mut walk = Walk::begin(core, &self.tree, state);
             walk.take_up_save();
@@ -240,7 +251,9 @@ impl Brain {
 
     fn queue(&mut self, event: &str, data: impl IntoLua, run: Option<u64>) -> Result<(), Error> {
         if self.state.cold.events.len() >= EVENTS_A_TICK {
-            return Err(Error::TooManyEvents(EVENTS_A_TICK));
+            // A pause in the editor must not become an error in the game.
+            let is_paused = self.core.recorder.borrow().is_paused();
+            return if is_paused { Ok(()) } else { Err(Error::TooManyEvents(EVENTS_A_TICK)) };
         }
         let sandbox = &self.core.sandbox;
         let data = data.into_lua(&sandbox.lua)?;
@@ -262,6 +275,7 @@ impl Brain {
     pub fn stop(&mut self) -> Result<(), Error> {
         self.core.ensure_idle()?;
         self.abort();
+        self.take_leave();
         self.core.sandbox.surroundings.pass_panic_on();
         Ok(())
     }
@@ -309,6 +323,7 @@ impl Brain {
         (self.state.plan, self.state.status) = (Plan::Restore, saved.status());
         *old = ColdState {
             name: old.name.take(),
+            follower: old.follower.take(),
             events,
             root_args,
             restoring: Some(saved),
@@ -370,6 +385,7 @@ impl Brain {
     #[cfg(feature = "tools")]
     pub(crate) fn rest(&mut self, dt: f64, ticks: u64) {
         let state = &mut self.state;
+        state.ticks += ticks;
         (0..ticks).for_each(|_| state.clock += dt);
         state.link.iter().for_each(|link| link.clock.set(state.clock));
     }
@@ -471,6 +487,7 @@ impl Brain {
 
 impl Drop for Brain {
     fn drop(&mut self) {
+        self.take_leave();
         let store = &self.core.sandbox.store;
         store.release(self.state.context, 3);
 

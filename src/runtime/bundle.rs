@@ -150,6 +150,33 @@ impl Bundle {
         self.trees.keys().map(String::as_str)
     }
 
+    /// Lays the other's trees and scripts over its own. Bytecode is never taken.
+    pub(crate) fn take_up(&mut self, mut other: Self) {
+        for name in other.scripts.keys() {
+            self.bytecode.remove(name);
+            self.digest.defaults.remove(name);
+        }
+        self.trees.append(&mut other.trees);
+        self.scripts.append(&mut other.scripts);
+        self.digest.defaults.append(&mut other.digest.defaults);
+        self.digest.labels.append(&mut other.digest.labels);
+    }
+
+    /// The same, holding the other's copy of each file that is alike in both.
+    pub(crate) fn sharing(mut self, other: &Self) -> Self {
+        fn share<T: PartialEq + Clone>(own: &mut BTreeMap<String, T>, other: &BTreeMap<String, T>) {
+            for (name, file) in own {
+                other
+                    .get(name)
+                    .filter(|alike| *alike == file)
+                    .inspect(|alike| file.clone_from(alike));
+            }
+        }
+        share(&mut self.trees, &other.trees);
+        share(&mut self.scripts, &other.scripts);
+        self
+    }
+
     /// The files that only one of the two has, or that run differently.
     pub(crate) fn differences(&self, other: &Self) -> Vec<FileId> {
         let scripts = differing(&self.scripts, &other.scripts)

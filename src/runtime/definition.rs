@@ -144,9 +144,7 @@ impl Definition {
                 .label(tree, &node.id)
                 .map_or_else(|| label(node, meta), str::to_owned),
             is_action: node.kind == Kind::Action,
-            is_activity: node.kind.spec().acts
-                || node.kind == Kind::Await
-                || parent.is_some_and(|parent| parent.node.has_named_parts()),
+            is_activity: node.is_activity(parent.map(|parent| parent.node)),
             caller: None,
         };
         let needs = script.as_ref().map(|script| script.code.needs).unwrap_or_default();

@@ -33,6 +33,9 @@ pub enum Error {
         /// The limit, in bytes.
         limit: usize,
     },
+    /// A [`Link`](crate::Link) cannot be made so.
+    #[error("{0}")]
+    Link(String),
     /// Lua refused one of the game's own values or functions.
     #[error("{0}")]
     Lua(String),

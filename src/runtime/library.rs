@@ -10,7 +10,7 @@ use super::compile::Compiled;
 use super::definition::Program;
 
 use super::probe::{self, Infos};
-
+use super::recording::Recorder;
 use super::sandbox::{Compilations, Context, LuaFault, Sandbox, Slot};
 use super::script::{self, Code, Script};
 use super::trace::{Event, Level};
@@ -29,6 +29,9 @@ pub(super) struct Core {
     pub runs: Cell<u64>,
     /// Changes when something happens that every brain must look at, whatever its plan.
     pub epoch: Cell<u32>,
+    /// Changes when other brains are to be followed. A brain that is followed never catches up with it.
+    pub attention: Cell<u32>,
+    pub recorder: RefCell<Recorder>,
     /// How many brains there have been.
     pub spawned: Cell<u64>,
     pub ids: RefCell<Option<Rc<dyn ObjectIds>>>,
@@ -123,6 +126,8 @@ impl Library {
         let core = Core {
             runs: Cell::new(0),
             epoch: Cell::new(0),
+            attention: Cell::new(0),
+            recorder: RefCell::default(),
             spawned: Cell::new(0),
             ids: RefCell::new(None),
             level: Cell::default(),
@@ -273,6 +278,7 @@ impl Library {
         }
         self.install(plan)?;
         let resumed = affected.into_iter().try_for_each(|(saved, brain)| self.resume(brain, saved));
+        self.core.with_recorder(|recorder| recorder.take_up(bundle));
         self.core.sandbox.surroundings.pass_panic_on();
         resumed
     }

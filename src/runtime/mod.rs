@@ -12,11 +12,13 @@ mod hooks;
 pub mod host;
 mod kinds;
 mod library;
+pub(crate) mod link;
 mod locals;
 mod missing;
 mod plain_test;
 mod plan;
 pub(crate) mod probe;
+pub(crate) mod recording;
 mod report;
 mod sandbox;
 mod save;
@@ -38,6 +40,8 @@ pub use error::Error;
 #[cfg(feature = "tools")]
 pub(crate) use library::Reusable;
 pub use library::{Library, Reloading};
+pub use link::{Link, Lost, Transport};
+pub use recording::{Brains, Recent};
 pub use report::{Message, NodeInfo, ScriptError, Status, Step};
 pub use save::{ObjectIds, Save};
 #[cfg(feature = "tools")]

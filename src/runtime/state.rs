@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::compile::{Compiled, CompiledNode, Index, NONE};
+use super::recording::Follower;
 use super::self_object::{Link, SelfObject};
 
 use super::sandbox::{Event, Held, Slot, Store};
@@ -87,6 +88,9 @@ pub(super) enum Root {
 /// What every tick reads.
 pub(super) struct State {
     pub clock: f64,
+    pub ticks: u64,
+    /// The library's [`attention`](super::library::Core::attention) when nobody was found to follow this brain.
+    pub attention: u32,
     pub plan: Plan,
     /// The time on the clock at which the plan has to be made anew.
     pub wake: f64,
@@ -140,6 +144,7 @@ pub(super) struct ColdState {
     pub root_args: Box<[(String, Json)]>,
     /// The save whose nodes the next tick enters.
     pub restoring: Option<Save>,
+    pub follower: Option<Box<Follower>>,
 }
 
 impl ColdState {
@@ -158,6 +163,7 @@ impl ColdState {
             name: None,
             root_args: Box::default(),
             restoring: None,
+            follower: None,
         }
     }
 

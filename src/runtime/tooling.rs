@@ -73,6 +73,11 @@ impl Tooling {
         self.with(|sandbox| sandbox.expression(user, expression)).map(Handle)
     }
 
+    /// As [`compile`](Self::compile), for a breakpoint's condition. It sees `params` as `value`.
+    pub fn condition(&self, text: &str) -> Result<Handle, LuaFault> {
+        self.with(|sandbox| sandbox.condition(text)).map(Handle)
+    }
+
     /// Evaluates it with `context` as `agent`, `world` and `bb`. It may be called between two of that
     /// agent's hooks, and leaves the brain's random stream as it was. Errors name it as `user`.
     pub fn evaluate(

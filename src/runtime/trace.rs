@@ -13,8 +13,9 @@ use super::sandbox::{Arg, Context, Reply, Slot};
 pub use super::script::Hook;
 use super::script::{Code, Expression};
 use super::walk::Walk;
-use super::{Brain, Library, NodeInfo, Status, Step, data};
+use super::{Brain, Library, NodeInfo, Status, Step};
 use crate::tree::Json;
+use crate::tree::json::is_default;
 
 /// A brain's place in its library's spawn order, from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -43,9 +44,10 @@ pub struct Event {
     pub what: What,
 }
 
+/// `N` is how it names other nodes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "what", rename_all = "snake_case")]
-pub enum What {
+pub enum What<N = Arc<NodeInfo>> {
     /// What the node's expressions gave to its parameters. It is about to be entered.
     Params {
         params: BTreeMap<String, Json>,
@@ -75,7 +77,7 @@ pub enum What {
     },
     /// The node has won a draw among these siblings, each with its weight.
     Draw {
-        weights: Vec<(Arc<NodeInfo>, f64)>,
+        weights: Vec<(N, f64)>,
     },
     /// An interrupting selector has looked at this child, which is not running.
     Gate {
@@ -89,7 +91,8 @@ pub enum What {
     TimedOut,
     /// A utility selector has worked out its children's scores.
     Scores {
-        scores: Vec<(Arc<NodeInfo>, f64)>,
+        #[serde(default = "Vec::new")]
+        scores: Vec<(N, f64)>,
     },
     /// This child of a utility selector beats the running one, which is about to be aborted.
     Outscores,
@@ -103,7 +106,7 @@ pub enum What {
     Transition {
         from_any: bool,
         number: u32,
-        to: Option<Arc<NodeInfo>>,
+        to: Option<N>,
     },
     /// This state has ended, and stays the current one while its watches are tested.
     Rests,
@@ -119,6 +122,80 @@ pub enum What {
     Ending {
         status: Status,
     },
+    /// This and the rest are found only in a game's recording.
+    Heard {
+        event: String,
+        #[serde(default)]
+        data: Json,
+    },
+    Print {
+        text: String,
+    },
+    Error {
+        message: String,
+        script: Option<String>,
+        line: Option<u32>,
+    },
+    /// A key of the blackboard has changed, in that hook of the node's script or else between ticks.
+    Wrote {
+        key: String,
+        #[serde(default)]
+        value: Json,
+        hook: Option<Hook>,
+    },
+}
+
+impl<N> What<N> {
+    /// For an entry, an exit or a pass: how the number of the node's runs changes, and its result.
+    pub(crate) fn standing(&self) -> Option<(i32, Option<Status>)> {
+        match *self {
+            Self::Enter => Some((1, None)),
+            Self::Exit { status } => Some((-1, Some(status))),
+            Self::Pass { status } => Some((0, Some(status))),
+            _ => None,
+        }
+    }
+
+    /// The same with nodes named in another way, and with only such numbers as JSON can hold.
+    pub(crate) fn renamed<M, E>(
+        self,
+        mut name: impl FnMut(N) -> Result<M, E>,
+    ) -> Result<What<M>, E> {
+        let finite = |number: f64| number.clamp(-1e308, 1e308);
+        let mut list = |list: Vec<(N, f64)>| -> Result<Vec<_>, E> {
+            list.into_iter().map(|(node, number)| Ok((name(node)?, finite(number)))).collect()
+        };
+        Ok(match self {
+            Self::Draw { weights } => What::Draw { weights: list(weights)? },
+            Self::Scores { scores } => What::Scores { scores: list(scores)? },
+            Self::Transition { from_any, number, to } => {
+                What::Transition { from_any, number, to: to.map(name).transpose()? }
+            }
+            Self::Closed { seconds } => What::Closed { seconds: seconds.map(finite) },
+            Self::Chance { chance, drawn } => What::Chance { chance: finite(chance), drawn },
+            Self::Params { params } => What::Params { params },
+            Self::Enter => What::Enter,
+            Self::Exit { status } => What::Exit { status },
+            Self::Pass { status } => What::Pass { status },
+            Self::Call { called } => What::Call { called },
+            Self::Return { called, answer } => What::Return { called, answer },
+            Self::Gate { open, was_open, interrupts } => What::Gate { open, was_open, interrupts },
+            Self::Recheck { holds } => What::Recheck { holds },
+            Self::TimedOut => What::TimedOut,
+            Self::Outscores => What::Outscores,
+            Self::Entry { standing } => What::Entry { standing },
+            Self::HoursOver => What::HoursOver,
+            Self::Rests => What::Rests,
+            Self::Waits => What::Waits,
+            Self::Offered { open } => What::Offered { open },
+            Self::Picked => What::Picked,
+            Self::Ending { status } => What::Ending { status },
+            Self::Heard { event, data } => What::Heard { event, data },
+            Self::Print { text } => What::Print { text },
+            Self::Error { message, script, line } => What::Error { message, script, line },
+            Self::Wrote { key, value, hook } => What::Wrote { key, value, hook },
+        })
+    }
 }
 
 /// What a schedule found when it looked at an entry.
@@ -156,11 +233,15 @@ pub enum Called {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Answer {
+    #[serde(skip_serializing_if = "is_default")]
     pub raised: bool,
+    #[serde(skip_serializing_if = "is_default")]
     pub value: Json,
     /// The event's name for `trigger`, and the status for `exit`.
+    #[serde(skip_serializing_if = "is_default")]
     pub argument: Json,
     /// What a `detect` or an expression read, such as `bb.gold`, in order.
+    #[serde(skip_serializing_if = "is_default")]
     pub reads: Vec<Read>,
 }
 
@@ -244,7 +325,7 @@ impl Walk<'_> {
             let values = computed.filter_map(|input| {
                 Some((
                     input.name.clone(),
-                    data::to_json(&fields.as_ref()?.raw_get(&*input.name).ok()?),
+                    self.core.sandbox.describe(&fields.as_ref()?.raw_get(&*input.name).ok()?),
                 ))
             });
             let params = BTreeMap::from_iter(values.filter(|(_, value)| !value.is_null()));
@@ -273,6 +354,7 @@ impl Walk<'_> {
         for listener in &mut *self.core.listeners.borrow_mut() {
             surroundings.shielded(|| listener(&event));
         }
+        self.record(event);
     }
 
     #[cold]
@@ -304,10 +386,10 @@ impl Walk<'_> {
             sandbox.vm.bind(Context::Shared, sandbox.store.hold(&self.core.shared).slot);
         }
 
-        let json = |slot| data::to_json(&sandbox.store.get(slot).unwrap_or_default());
+        let json = |slot| sandbox.describe(&sandbox.store.get(slot).unwrap_or_default());
         let read = |read: Table| Read {
             name: read.raw_get(1).unwrap_or_default(),
-            value: data::to_json(&read.raw_get(2).unwrap_or_default()),
+            value: sandbox.describe(&read.raw_get(2).unwrap_or_default()),
         };
         let answer = explains.then(|| Answer {
             raised: reply.is_none(),

@@ -102,6 +102,9 @@ impl<'a> Walk<'a> {
             let events = &self.core.sandbox.surroundings.events;
             std::mem::swap(&mut *events.borrow_mut(), &mut self.state.cold.events);
             for (index, event) in events.borrow().iter().enumerate() {
+                if self.level >= Level::Reasons {
+                    self.record_event(event.values.slot);
+                }
                 self.pass(Pass::Event { values: event.values.slot, run: event.run, index });
             }
             self.pass(Pass::Update { dt });

@@ -213,6 +213,13 @@ impl Node {
         self.children.iter().map(Arc::as_ref).filter(|child| !child.disabled)
     }
 
+    /// Whether timelines show its runs: it is an action, an await or a choice, or a part of its parent.
+    pub fn is_activity(&self, parent: Option<&Self>) -> bool {
+        self.kind.spec().acts
+            || self.kind == Kind::Await
+            || parent.is_some_and(Self::has_named_parts)
+    }
+
     /// Its children are the named parts of a day, a quest or a fight, which timelines show.
     pub fn has_named_parts(&self) -> bool {
         matches!(self.kind, Kind::Schedule | Kind::States) || self.reads(Field::Score)

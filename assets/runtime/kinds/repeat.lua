@@ -26,7 +26,7 @@ end
 ---@param node TreeNode
 ---@return string
 local function begin_round(slots, node)
-  slots[node.round_began] = slots.brain.walks
+  slots[node.round_began] = slots.brain.ticks
   local status = try_in(slots, node.child, node[1])
   return status ~= "running" and end_round(slots, node, status) or "running"
 end
@@ -45,7 +45,7 @@ function rounds.start(slots, node) return slots[node.times] > 0 and begin_round(
 function rounds.advance(slots, node, at)
   local status = visit_in(slots, node.child, at)
   if not status then
-    return not at and slots.brain.walks > slots[node.round_began] and begin_round(slots, node) or "running"
+    return not at and slots.brain.ticks > slots[node.round_began] and begin_round(slots, node) or "running"
   end
   return status == "running" and status or end_round(slots, node, status) or begin_round(slots, node)
 end

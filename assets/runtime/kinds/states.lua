@@ -85,7 +85,7 @@ local function run(slots, node, at, way, status)
       local place, brain = way.place, slots.brain
       slots[node.current], slots[node.since], slots[node.due_in] = place, brain.clock, false
       if tried[place] then
-        slots[node.due_in] = brain.walks + 1
+        slots[node.due_in] = brain.ticks + 1
         if node.is_traced then trace.explain(node[place], { what = "waits" }) end
         return "running"
       end
@@ -143,7 +143,7 @@ function states.advance(slots, node, at)
   if way then return run(slots, node, at, way) end
   local status = children.visit_in(slots, node.child, at)
   if status then return status == "running" and status or run(slots, node, at, nil, status) end
-  local is_due = due_in and not at and slots.brain.walks >= due_in
+  local is_due = due_in and not at and slots.brain.ticks >= due_in
   return is_due and run(slots, node, at, { place = slots[node.current] }) or "running"
 end
 

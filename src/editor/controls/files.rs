@@ -63,6 +63,24 @@ pub fn file_tabs(ui: &mut Ui, studio: &Studio, kind: FileKind) {
 /// Says so if the file cannot be read, or was changed elsewhere while it had edits.
 pub fn file_warnings(ui: &mut Ui, studio: &Studio, file: &FileId) {
     let (colors, workspace) = (colors(ui), &studio.workspace);
+    if workspace.is_foreign(file) {
+        let is_own = workspace.saved.files.contains_key(file);
+        return banner(ui, colors.selection, |ui| {
+            ui.label(if is_own {
+                "This is the game's version. The project's differs."
+            } else {
+                "This is the game's. The project has no such file."
+            });
+            if is_own
+                && ui
+                    .button("Show mine")
+                    .on_hover_text("An attached game gets it with the next save.")
+                    .clicked()
+            {
+                studio.request(Request::Reclaim(vec![file.clone()], false));
+            }
+        });
+    }
     let unreadable = workspace.saved.files.get(file).and_then(|file| file.content.clone().err());
     if let Some(document) = workspace.document(file).filter(|document| document.conflicts) {
         banner(ui, colors.running, |ui| {

@@ -6,6 +6,7 @@ use super::Dialog;
 use super::folder::{Answer, PathField};
 use crate::editor::studio::Studio;
 use crate::preview::Run;
+use crate::preview::game::is_recording;
 
 pub struct RunFile {
     field: PathField,
@@ -16,7 +17,12 @@ impl RunFile {
     pub fn new(studio: &Studio, saves: bool) -> Self {
         let name =
             format!("{}-{}", studio.player.scene.as_deref().unwrap_or("trial"), studio.player.seed);
-        let usual = studio.workspace.saved.root.join("runs").join(format!("{name}.run.json"));
+        let name = if studio.player.game.is_some() {
+            "game.jsonl".to_owned()
+        } else {
+            format!("{name}.run.json")
+        };
+        let usual = studio.workspace.saved.root.join("runs").join(name);
         Self { field: PathField::file(&usual, saves), saves }
     }
 }
@@ -28,15 +34,20 @@ impl Dialog for RunFile {
         ui.heading(heading);
         let project = &studio.workspace.saved;
         let about = |ui: &mut Ui| {
-            drop(ui.weak("It holds the seed, the inputs, and the scene's trees and scripts."))
+            ui.weak("A run holds the seed, the inputs, and the scene's trees and scripts.");
+            ui.weak("A game's recording holds its bundle, and all that its brains did.");
         };
         let done = match self.field.show(ui, &project.root, ["The file", verb], about) {
             Answer::Waiting => return false,
             Answer::Cancelled => return true,
             Answer::Chosen(path) if self.saves => {
-                let saved = studio.player.run().map_or(Ok(()), |run| run.save(&path));
+                let saved = studio
+                    .player
+                    .run()
+                    .map_or_else(|| studio.save_recording(&path), |run| run.save(&path));
                 saved.map(|()| studio.tell(Ok(format!("Saved {}.", path.display()))))
             }
+            Answer::Chosen(path) if is_recording(&path) => studio.open_recording(&path),
             Answer::Chosen(path) => Run::open(&path, project).map(|run| studio.show_run(run, None)),
         };
         done.map_err(|cause| self.field.error = cause).is_ok()

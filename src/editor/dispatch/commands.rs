@@ -200,6 +200,10 @@ impl Window {
             }
             Command::SaveRun => self.open(RunFile::new(&self.studio, true)),
             Command::OpenRun => self.open(RunFile::new(&self.studio, false)),
+            Command::Listen if studio.player.is_live() => studio.leave_game(),
+            Command::Listen => studio.listen(None),
+            Command::ShowWhy => self.bring_to_front(Pane::Why),
+            Command::CopyWhy => ctx.copy_text(self.panes.why.words(studio)?),
             Command::BreakOnEntry => studio.toggle_breakpoint_on_node(true),
             Command::BreakOnExit => studio.toggle_breakpoint_on_node(false),
             Command::StepOver => studio.player.step_script(StepMode::Over),

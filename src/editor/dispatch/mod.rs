@@ -146,6 +146,14 @@ impl Window {
             Request::StopReplaying => _ = studio.player.send(Order::StopReplaying),
             Request::ReplayWithOwnFiles => studio.player.replay_with_own_files(),
             Request::ShowRun(run, agent) => studio.show_run(run, agent),
+            Request::Reclaim(files, sends) => {
+                studio.player.reclaim(&files);
+                if sends {
+                    studio.player.send_files();
+                }
+            }
+            Request::LeaveGame => studio.leave_game(),
+            Request::SetLinkAddress(address) => studio.settings.link_address = address,
             Request::ShowBeat(watched) => studio.beat = watched,
             Request::ShowStackFrame(index) => studio.stack_frame = index,
             Request::ShowHeat(report) => studio.heat = report,

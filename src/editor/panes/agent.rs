@@ -28,12 +28,10 @@ fn inside(ui: &mut Ui, studio: &Studio) {
     };
     ui.horizontal(|ui| {
         ui.strong(&*figure.name);
-        ui.weak(format!(
-            "at {:.1}, {:.1} · health {}",
-            figure.at.x,
-            figure.at.y,
-            rounded(figure.health.0)
-        ));
+        if studio.player.game.is_none() {
+            let health = rounded(figure.health.0);
+            ui.weak(format!("at {:.1}, {:.1} · health {health}", figure.at.x, figure.at.y));
+        }
     });
     if let Some(watched) = studio.watched().filter(|watched| watched.id == figure.id).cloned() {
         live(ui, studio, &figure.name, &watched);
@@ -61,6 +59,7 @@ fn inside(ui: &mut Ui, studio: &Studio) {
     }
     ui.add_space(8.0);
     if let Some(index) = studio.scene().and_then(|scene| scene.entry_of(figure.id))
+        && studio.player.game.is_none()
         && ui.button("Change it in the scene").clicked()
     {
         studio.request(Request::Run(Command::EditScene));
@@ -116,6 +115,9 @@ fn live(ui: &mut Ui, studio: &Studio, name: &str, watched: &Watched) {
             .wrap(),
     );
 
+    if studio.player.is_recording() {
+        return;
+    }
     section(ui, "Try an event");
     let id = ui.id().with("event");
     let mut event = ui.data(|data| data.get_temp::<Json>(id)).unwrap_or_default();

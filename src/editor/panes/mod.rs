@@ -7,6 +7,7 @@ mod canvas;
 mod days;
 mod detail;
 mod files;
+mod game;
 mod inspector;
 mod log;
 mod manual;
@@ -40,11 +41,12 @@ pub struct Panes {
     pub playtests: playtests::Playtests,
     /// It has a window of its own, so that it can be read beside any pane.
     pub manual: manual::Manual,
+    pub why: why::Why,
+    game: game::GamePane,
     palette: palette::Palette,
     log: log::Log,
     reference: reference::Reference,
     timeline: timeline::Timeline,
-    why: why::Why,
     detail: detail::Detail,
     days: days::Days,
     sweeps: sweeps::Sweeps,
@@ -55,6 +57,7 @@ impl Panes {
     pub fn show(&mut self, ui: &mut Ui, studio: &Studio, pane: Pane) {
         match pane {
             Pane::Agent => agent::show(ui, studio),
+            Pane::Game => game::show(ui, studio, &mut self.game),
             Pane::Files => files::show(ui, studio),
             Pane::Palette => palette::show(ui, studio, &mut self.palette),
             Pane::Tree => canvas::show(ui, studio, &mut self.tree),

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use eframe::egui::{self, RichText, Ui};
 use egui_phosphor::regular as icon;
 
+use crate::editor::command::Command;
 use crate::editor::controls;
+use crate::editor::job::Job;
 use crate::editor::player::Player;
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
@@ -13,7 +15,7 @@ use crate::editor::theme::colors;
 use crate::editor::widgets::link;
 use crate::editor::widgets::{hint, icon_button, list_row, section};
 use crate::nav::BodyId;
-use crate::preview::debug::{Inquiry, Insight, Reason, ReplayWorker};
+use crate::preview::debug::{Inquiry, Insight, Reason, ReplayWorker, explain};
 use crate::project::words::data_words;
 
 const MOST_KEYS: usize = 200;
@@ -24,6 +26,8 @@ type Moment = (u64, u64, BodyId);
 #[derive(Default)]
 pub struct Why {
     worker: Option<ReplayWorker>,
+    /// A game's recording is read, and not replayed.
+    reading: Job<(Moment, Result<Insight, String>)>,
     asked: Option<Moment>,
     insight: Option<Result<Arc<Insight>, String>>,
     /// The step in view.
@@ -38,7 +42,41 @@ fn moment_of(player: &Player) -> Option<Moment> {
 
 impl Why {
     pub fn is_settled(&self) -> bool {
-        self.worker.as_ref().is_none_or(ReplayWorker::is_settled)
+        self.worker.as_ref().is_none_or(ReplayWorker::is_settled) && !self.reading.is_running()
+    }
+
+    /// The reasons in view, as text.
+    pub fn words(&self, studio: &Studio) -> Option<String> {
+        let (heading, reasons) = reasons_of(studio, self.insight.as_ref()?.as_ref().ok()?)?;
+        let lines = reasons.into_iter().flat_map(|Reason { tick, words, grounds }| {
+            let when = studio.player.latest.clock.at(tick);
+            [format!("{when}  {words}")]
+                .into_iter()
+                .chain(grounds.into_iter().map(|ground| format!("• {ground}")))
+        });
+        Some(Vec::from_iter([heading].into_iter().chain(lines)).join("\n"))
+    }
+
+    /// Only one reading is under way at a time, since none can be called off.
+    fn ask(&mut self, studio: &Studio, moment @ (_, tick, agent): Moment) {
+        let (ctx, player) = (studio.ctx.clone(), &studio.player);
+        if self.reading.is_running() || self.asked.replace(moment) == Some(moment) {
+            return;
+        }
+        if let Some(run) = player.run() {
+            let worker = self
+                .worker
+                .get_or_insert_with(|| ReplayWorker::start(move || ctx.request_repaint()));
+            worker.ask(Inquiry { run, agent });
+        } else if let Some((passage, agent)) = player
+            .runner
+            .as_ref()
+            .and_then(|runner| runner.recording().game.as_ref()?.passage_to_explain(tick, agent))
+        {
+            self.reading = Job::start(&ctx, move || (moment, explain(&passage, agent)));
+        }
+        self.insight = None;
+        self.beat.take().inspect(|_| studio.request(Request::ShowBeat(None)));
     }
 
     pub fn catch_up(&mut self, studio: &Studio) {
@@ -46,6 +84,11 @@ impl Why {
         if let Some(finding) = self.worker.as_mut().and_then(ReplayWorker::take) {
             // After an error the worker's thread may be stuck, so the next question gets a new worker.
             self.worker.take_if(|_| finding.is_err());
+            self.insight = Some(finding.map(Arc::new));
+        }
+        if let Some((_, finding)) =
+            self.reading.take().filter(|(moment, _)| Some(*moment) == self.asked)
+        {
             self.insight = Some(finding.map(Arc::new));
         }
         if self.asked != moment_of(player) {
@@ -63,27 +106,19 @@ pub fn show(ui: &mut Ui, studio: &Studio, why: &mut Why) {
             "A script is waiting in the middle of a tick. The tree and the preview show the tick before.",
         );
     }
-    let Some(moment @ (_, _, agent)) = moment_of(&studio.player) else {
+    let Some(moment) = moment_of(&studio.player) else {
         return hint(
             ui,
             "Play, then pause or drag the timeline. Pick a node to read why it ran, or did not.",
         );
     };
-    if why.asked.replace(moment) != Some(moment)
-        && let Some(run) = studio.player.run()
-    {
-        let ctx = ui.ctx().clone();
-        why.worker
-            .get_or_insert_with(|| ReplayWorker::start(move || ctx.request_repaint()))
-            .ask(Inquiry { run, agent });
-        why.insight = None;
-        why.beat.take().inspect(|_| studio.request(Request::ShowBeat(None)));
-    }
+    why.ask(studio, moment);
     let insight = match why.insight.clone() {
         Some(Ok(insight)) => insight,
         Some(Err(cause)) => {
             return hint(ui, &format!("The run cannot be replayed to here: {cause}"));
         }
+        None if studio.player.game.is_some() => return hint(ui, "Reading the recording…"),
         None => return hint(ui, "Replaying the run to find out…"),
     };
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
@@ -105,16 +140,23 @@ fn when(ui: &mut Ui, studio: &Studio, tick: u64) {
     }
 }
 
+/// The selected node and the agent, and why.
+fn reasons_of(studio: &Studio, insight: &Insight) -> Option<(String, Vec<Reason>)> {
+    let (name, tree, node) = (studio.trees.current.as_ref()?, studio.tree()?, studio.node()?);
+    let agent = studio.watched_figure().map_or("", |figure| &figure.name);
+    let heading = format!("{} · {agent}", studio.title_of(node));
+    Some((heading, insight.why(&studio.use_in_view(name), tree, &node.id)))
+}
+
 fn reasons(ui: &mut Ui, studio: &Studio, insight: &Insight) {
-    let (Some(name), Some(tree), Some(node)) =
-        (&studio.trees.current, studio.tree(), studio.node())
-    else {
+    let Some((heading, reasons)) = reasons_of(studio, insight) else {
         return drop(ui.weak("Pick a node to read why it ran, or did not."));
     };
-    let agent = studio.watched_figure().map_or("", |figure| &figure.name);
-    let label = studio.title_of(node);
-    ui.add(egui::Label::new(RichText::new(format!("{label} · {agent}")).strong()).truncate());
-    for Reason { tick, words, grounds } in insight.why(&studio.use_in_view(name), tree, &node.id) {
+    ui.horizontal(|ui| {
+        controls::icon_button(ui, studio, Command::CopyWhy);
+        ui.add(egui::Label::new(RichText::new(heading).strong()).truncate());
+    });
+    for Reason { tick, words, grounds } in reasons {
         ui.horizontal_wrapped(|ui| {
             ui.label(words);
             when(ui, studio, tick);

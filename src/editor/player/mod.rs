@@ -1,5 +1,6 @@
 //! The window's side of the preview: which scene runs, how fast, and whom it watches.
 
+mod game;
 mod past;
 
 use std::collections::BTreeSet;
@@ -14,6 +15,7 @@ use crate::preview::{Entry, Input, Order, Run, Runner, Snapshot};
 use crate::project::scene::{Agent, Scene};
 use crate::project::{Checked, Content, Project};
 use crate::tree::FileId;
+pub use game::Game;
 
 pub const SPEEDS: [f64; 8] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 64.0];
 /// The scene in which a tree is tried when the project has none.
@@ -60,6 +62,8 @@ pub struct Player {
     /// The first of the run's script errors.
     pub errors: Vec<Entry>,
     pub runner: Option<Runner>,
+    /// A game is shown in place of the scene.
+    pub game: Option<Game>,
     ctx: egui::Context,
 }
 
@@ -91,6 +95,7 @@ impl Player {
             between_ticks: 1.0,
             errors: Vec::new(),
             runner: None,
+            game: None,
             ctx: ctx.clone(),
         }
     }
@@ -104,6 +109,7 @@ impl Player {
         };
         self.watched = scene.as_ref().and_then(|name| project.scene(name)).map(first_with_a_tree);
         (self.scene, self.trial, self.playing) = (scene, None, false);
+        self.game = None;
         self.restart(project);
     }
 
@@ -112,6 +118,7 @@ impl Player {
         let agent = self.snapshot.watched.as_ref().map_or(BodyId(0), |watched| watched.id);
         (self.trial, self.watched, self.playing) =
             (Some((agent, tree.to_owned())), Some(agent), true);
+        self.game = None;
         self.restart(project);
     }
 
@@ -143,6 +150,9 @@ impl Player {
     }
 
     pub fn restart(&mut self, project: &Project) {
+        if self.game.is_some() {
+            return self.reload(project);
+        }
         (self.files, self.foreign) = (self.as_run(project), Vec::new());
         let run = self.scene_name().map(|scene| Run::new(self.files.clone(), scene, self.seed));
         self.start(run, Vec::new());
@@ -156,7 +166,12 @@ impl Player {
 
     fn start(&mut self, run: Option<Run>, earlier: Vec<u32>) {
         let ctx = self.ctx.clone();
-        self.runner = run.map(|run| Runner::start(run, earlier, move || ctx.request_repaint()));
+        self.game = None;
+        self.take_runner(run.map(|run| Runner::start(run, earlier, move || ctx.request_repaint())));
+    }
+
+    fn take_runner(&mut self, runner: Option<Runner>) {
+        self.runner = runner;
         (self.stopped, self.past, self.hit, self.is_outdated) = (None, None, None, false);
         self.generation += 1;
         if self.runner.is_none() {
@@ -170,8 +185,11 @@ impl Player {
 
     /// The saved files have changed.
     pub fn reload(&mut self, project: &Project) {
+        let before = std::mem::take(&mut self.files);
         self.files = self.as_run(project);
-        if self.past.is_some() {
+        if self.game.is_some() {
+            self.follow_save(&before);
+        } else if self.past.is_some() {
             self.is_outdated = true;
         } else if self.send(Order::Reload(self.files.clone())) {
             self.generation += 1;
@@ -216,7 +234,10 @@ impl Player {
 
     pub fn set_playing(&mut self, playing: bool) {
         self.playing = playing;
-        if playing {
+        if playing && self.is_recording() {
+            self.past =
+                self.past.or(self.runner.as_ref().map(|runner| runner.recording().first_tick));
+        } else if playing {
             self.go_on_from_here();
             self.step_script(StepMode::Continue);
         }
@@ -243,11 +264,15 @@ impl Player {
     }
 
     pub fn can_run(&self) -> bool {
+        if let Some(game) = &self.game {
+            return game.is_file() || game.status.peer.is_some();
+        }
         self.runner.is_some() && (self.stopped.is_none() || self.past.is_some())
     }
 
     pub fn is_settled(&self) -> bool {
         self.runner.as_ref().is_none_or(Runner::is_settled)
+            && self.game.as_ref().is_none_or(Game::is_settled)
     }
 
     /// True if a breakpoint has just been hit.
@@ -266,7 +291,7 @@ impl Player {
         self.errors = shown.log.errors().iter().take(100).cloned().collect();
         let since = shown
             .ticked
-            .filter(|_| self.playing && self.stopped.is_none())
+            .filter(|_| self.playing && self.stopped.is_none() && self.game.is_none())
             .map(|ticked| ticked.elapsed().as_secs_f64());
         self.between_ticks = since
             .map_or(1.0, |seconds| (seconds * self.speed / self.snapshot.clock.pace()).min(1.0));

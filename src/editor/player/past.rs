@@ -12,9 +12,9 @@ impl Player {
 
     /// Pauses, and shows the end of that tick.
     pub fn look_at(&mut self, tick: u64) {
-        let Some(last) = self.runner.as_ref().map(|runner| runner.recording().last_tick()) else {
-            return;
-        };
+        let Some(recording) = self.runner.as_ref().map(|runner| runner.recording()) else { return };
+        let (tick, last) = (tick.max(recording.first_tick), recording.last_tick());
+        drop(recording);
         self.set_playing(false);
         self.past = (tick < last).then_some(tick);
         if self.past.is_none() && std::mem::take(&mut self.is_outdated) {
@@ -45,13 +45,17 @@ impl Player {
         }
     }
 
-    /// What would replay the run up to the tick in view.
+    /// What would replay the run up to the tick in view. A game cannot be replayed.
     pub fn run(&self) -> Option<Run> {
-        Some(Run { ticks: self.tick(), ..self.runner.as_ref()?.recording().run.clone() })
+        let runner = self.runner.as_ref().filter(|_| self.game.is_none())?;
+        Some(Run { ticks: self.tick(), ..runner.recording().run.clone() })
     }
 
     /// In the past, replays the run up to the tick in view, with the files as they are saved now.
     pub fn go_on_from_here(&mut self) {
+        if self.is_live() {
+            self.past = None;
+        }
         let (Some(tick), Some(run), Some(runner)) = (self.past, self.run(), &self.runner) else {
             return;
         };

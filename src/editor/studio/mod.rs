@@ -2,6 +2,7 @@
 //! Its methods that change anything are called by `dispatch` and by dialogs.
 
 mod files;
+mod game;
 mod names;
 mod renaming;
 mod run;
@@ -147,6 +148,7 @@ impl Studio {
         if let Err(error) = self.workspace.catch_up() {
             self.tell(Err(error));
         }
+        self.follow_game();
         let is_hit = self.player.catch_up();
         self.follow_run(is_hit);
         self.refresh_scenery();
@@ -216,9 +218,12 @@ impl Studio {
             Needs::Selection => !self.selection().is_empty(),
             Needs::Node => self.node().is_some(),
             Needs::Trail => self.came_from().is_some(),
-            Needs::Scene => self.scene().is_some(),
+            Needs::Scene => self.scene().is_some() && player.game.is_none(),
             Needs::Thing => self.thing().is_some(),
             Needs::Run => player.runner.is_some(),
+            Needs::OwnRun => player.runner.is_some() && player.game.is_none(),
+            Needs::OwnPast => player.past.is_some() && player.game.is_none(),
+            Needs::Playable if player.game.is_some() => player.can_run(),
             Needs::Playable => {
                 player.can_run()
                     || self.edits_scene

@@ -21,7 +21,7 @@ impl Studio {
     pub fn watch(&mut self, figure: &Figure) {
         self.player.watched = Some(figure.id);
         self.player.send_settings();
-        let uses = self.workspace.saved.uses(figure.trees.iter().map(FileId::tree));
+        let uses = self.workspace.as_shown().uses(figure.trees.iter().map(FileId::tree));
         let in_view =
             self.trees.current.as_ref().is_some_and(|name| uses.0.contains(&FileId::tree(name)));
         if let Some(tree) = figure.trees.first().filter(|_| !in_view) {

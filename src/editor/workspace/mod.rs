@@ -33,6 +33,10 @@ pub struct Workspace {
     pub revision: u64,
     pub deleted: Vec<moves::Deleted>,
     documents: BTreeMap<FileId, Document>,
+    /// A game's versions of files. They are shown in place of the project's, and never edited, checked or run.
+    foreign: BTreeMap<FileId, Document>,
+    /// One of those was about to be edited.
+    has_refused: bool,
     needs_check: bool,
     checker: Checker,
     watcher: Watcher,
@@ -57,6 +61,8 @@ impl Workspace {
             deleted: Vec::new(),
             keeper: None,
             documents: BTreeMap::new(),
+            foreign: BTreeMap::new(),
+            has_refused: false,
             needs_check: true,
             saved,
         }
@@ -119,6 +125,11 @@ impl Workspace {
         if let Some(checked) = self.checker.take() {
             self.checked = checked;
         }
+        if std::mem::take(&mut self.has_refused) {
+            return Err(
+                "This is the game's version of the file, which cannot be edited.".to_owned()
+            );
+        }
         if let Some(found) = self.watcher.take().transpose()? {
             self.follow_disk(found);
         }
@@ -165,9 +176,36 @@ impl Workspace {
         project
     }
 
+    /// The saved project with a game's files laid over it.
+    pub fn as_shown(&self) -> Project {
+        let mut project = self.saved.clone();
+        self.foreign
+            .iter()
+            .for_each(|(file, shown)| project.set(file, shown.now().content.clone()));
+        project
+    }
+
+    /// Unsaved edits stay in view.
+    pub fn show_foreign(&mut self, files: Vec<(FileId, Content)>) {
+        let mut before = std::mem::take(&mut self.foreign);
+        for (file, content) in files {
+            let kept = before.remove(&file).filter(|shown| shown.now().content == content);
+            if !self.is_unsaved(&file) {
+                self.foreign.insert(file, kept.unwrap_or_else(|| Document::new(content)));
+            }
+        }
+    }
+
+    pub fn is_foreign(&self, file: &FileId) -> bool {
+        self.foreign.contains_key(file)
+    }
+
+    fn shown(&self, file: &FileId) -> Option<&Document> {
+        self.foreign.get(file).or(self.documents.get(file))
+    }
+
     pub fn content(&self, file: &FileId) -> Option<&Content> {
-        self.documents
-            .get(file)
+        self.shown(file)
             .map(|document| &document.now().content)
             .or_else(|| self.saved.content(file))
     }
@@ -200,7 +238,11 @@ impl Workspace {
 
     /// Edits, undoes or reverts a document.
     pub fn change(&mut self, file: &FileId, change: impl FnOnce(&mut Document)) {
-        self.needs_check |= self.open_document(file).map(change).is_some();
+        if self.is_foreign(file) {
+            self.has_refused = true;
+        } else {
+            self.needs_check |= self.open_document(file).map(change).is_some();
+        }
     }
 
     /// Changes several files in one undo step.
@@ -233,11 +275,13 @@ impl Workspace {
     }
 
     pub fn selection(&self, file: &FileId) -> &[String] {
-        self.documents.get(file).map_or(&[], |document| &document.now().selection)
+        self.shown(file).map_or(&[], |document| &document.now().selection)
     }
 
     pub fn select(&mut self, file: &FileId, selection: Vec<String>) {
-        if let Some(document) = self.open_document(file) {
+        if let Some(document) = self.foreign.get_mut(file) {
+            document.select(selection);
+        } else if let Some(document) = self.open_document(file) {
             document.select(selection);
         }
     }

@@ -109,13 +109,7 @@ impl Debugger {
     }
 
     pub fn arm(&self, breakpoints: &Breakpoints) {
-        let compile = |text: &str| {
-            let tooling = &self.state.tooling;
-            // The text is first compiled alone, so that it cannot close the function round it.
-            tooling.compile("/breakpoint", text)?;
-            tooling
-                .compile("/breakpoint", &format!("(function(value) return ({text}\n) end)(params)"))
-        };
+        let compile = |text| self.state.tooling.condition(text);
         let armed = breakpoints.list.iter().filter(|point| point.enabled).map(|point| Armed {
             trigger: point.trigger.clone(),
             condition: Some(point.condition.trim()).filter(|text| !text.is_empty()).map(compile),

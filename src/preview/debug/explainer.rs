@@ -16,7 +16,7 @@ use crate::trace::{Called, Event, Level, What};
 use crate::tree::{FileId, FileKind};
 use crate::{Error, NodeInfo, Status};
 
-const MOST_BEATS: usize = 1000;
+pub(super) const MOST_BEATS: usize = 1000;
 
 pub struct Explainer {
     state: Rc<SceneState>,

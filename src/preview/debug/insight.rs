@@ -53,6 +53,8 @@ pub struct Insight {
     pub(super) trees: std::collections::HashSet<String>,
     pub(super) running: Vec<Arc<NodeInfo>>,
     pub(super) stories: HashMap<NodePath, Story>,
+    /// For a game's running leaves: the events that have not come.
+    pub(super) lacks: HashMap<NodePath, String>,
 }
 
 impl Insight {
@@ -130,7 +132,9 @@ impl Asker<'_> {
     /// What keeps the node from being tried, if anything does.
     fn held_back(&self, node: &Node) -> Option<Reason> {
         if self.is_running(node) {
-            return self.now("It is running.");
+            let lack = self.insight.lacks.get(&self.used.node(&node.id));
+            let grounds = Vec::from_iter(lack.map(|lack| format!("it waits for {lack}")));
+            return Some(Reason { grounds, ..self.now("It is running.")? });
         } else if node.disabled {
             return self.now("It is disabled.");
         }

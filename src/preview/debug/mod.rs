@@ -6,6 +6,7 @@ mod insight;
 mod lines;
 mod profile;
 mod replay_worker;
+mod teller;
 mod wording;
 
 pub(super) use breakpoints::Debugger;
@@ -16,3 +17,4 @@ pub use lines::StepMode;
 pub(super) use profile::Profiler;
 pub use profile::{Cost, Profile};
 pub use replay_worker::{Inquiry, ReplayWorker};
+pub use teller::{Teller, explain};

@@ -122,6 +122,16 @@ impl Notes {
         }
     }
 
+    /// The node is found to be running, or no longer to be, where a game's recording begins or takes up again.
+    pub fn find_running(&mut self, node: &Node, is_running: bool) {
+        self.insight.running.retain(|running| running != node);
+        if is_running {
+            let reason = self.reason(node, "It was entered earlier, and was found running.");
+            self.tried(node, reason, true);
+            self.insight.running.push(node.clone());
+        }
+    }
+
     fn ground(&mut self, node: &Node, words: String) -> String {
         self.grounds.push((node.clone(), words.clone()));
         words
@@ -387,7 +397,13 @@ impl Notes {
                 self.ending(node, *status);
                 return None;
             }
-            What::Params { .. } | What::Call { .. } | What::Return { answer: None, .. } => {
+            What::Params { .. }
+            | What::Call { .. }
+            | What::Return { answer: None, .. }
+            | What::Heard { .. }
+            | What::Print { .. }
+            | What::Error { .. }
+            | What::Wrote { .. } => {
                 return None;
             }
         })

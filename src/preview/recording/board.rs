@@ -100,6 +100,19 @@ impl Board {
         }
     }
 
+    /// Notes a value that a game has given; null for none.
+    pub fn set(&mut self, name: &str, value: &Json, pen: &mut Pen) {
+        let index = self.index_of(name, &mut pen.detail);
+        let stored = match (value, value.as_i64(), value.as_f64()) {
+            (Json::Null, ..) => Stored::Gone,
+            (_, Some(whole), _) => Stored::Integer(whole),
+            (.., Some(float)) => Stored::Float(float),
+            (data, ..) => Stored::Data(data.clone().into()),
+        };
+        self.keys[index].seen = (!value.is_null()).then_some(Seen::Other(0));
+        self.keys[index].keep(stored, pen);
+    }
+
     fn index_of(&mut self, name: &str, bytes: &mut usize) -> usize {
         self.index.get(name).copied().unwrap_or_else(|| {
             let key = Key { name: name.into(), seen: None, seen_in: 0, values: Track::default() };

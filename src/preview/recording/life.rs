@@ -7,14 +7,16 @@ use std::sync::Arc;
 use super::Pen;
 use super::board::Board;
 use super::track::{Track, Weighed};
-use crate::nav::{Body, Point};
+use crate::nav::{Body, Grid, Point};
+use crate::preview::game::{Cause, Turn};
 use crate::preview::node_path::path;
-use crate::preview::{Caption, Figure, Topic, Watched};
+use crate::preview::{Caption, Figure, Happening, Record, Topic, Watched};
 use crate::world::{Agent, Belongings};
 use crate::{Brain, NodeInfo, Status};
 
 /// Actions that run side by side beyond so many get no bars.
 const MOST_LANES: usize = 6;
+const LONGEST_MARK: usize = 200;
 
 /// Where it stands and faces.
 type Pose = [f32; 3];
@@ -45,6 +47,21 @@ enum Edge {
 pub struct Mark {
     pub topic: Topic,
     pub text: String,
+}
+
+impl Mark {
+    pub(super) fn of(record: &Record) -> Option<Self> {
+        let topic = match record.what {
+            Happening::Event { .. } | Happening::Notify { .. } | Happening::Twist(_) => {
+                Topic::Event
+            }
+            Happening::Print(_) => Topic::Print,
+            Happening::Error(_) | Happening::Broken { .. } => Topic::Error,
+            _ => return None,
+        };
+        let words = record.words()?;
+        Some(Self { topic, text: words[..words.floor_char_boundary(LONGEST_MARK)].to_owned() })
+    }
 }
 
 /// One run of one action, or of one named part.
@@ -95,6 +112,8 @@ impl Weighed for Mark {
 pub struct Life {
     /// The agent as it first appeared.
     pub figure: Figure,
+    /// A game has stopped its last brain.
+    pub has_left: bool,
     pub(super) board: Board,
     poses: Track<Pose>,
     looks: Track<Look>,
@@ -111,7 +130,19 @@ impl Life {
     pub(super) fn new(figure: Figure) -> Self {
         let brains = figure.trees.iter().map(|_| Track::default()).collect();
         let (board, poses, looks, belongings, resting, nodes, lanes, marks) = Default::default();
-        Self { figure, board, poses, looks, belongings, resting, brains, nodes, lanes, marks }
+        Self {
+            figure,
+            has_left: false,
+            board,
+            poses,
+            looks,
+            belongings,
+            resting,
+            brains,
+            nodes,
+            lanes,
+            marks,
+        }
     }
 
     pub(super) fn note_body(
@@ -156,6 +187,46 @@ impl Life {
         }
     }
 
+    /// As [`note_body`](Self::note_body), for a brain of a game's.
+    pub(super) fn note_turn(&mut self, turn: &Turn, pen: &mut Pen) {
+        if self.figure.trees.get(turn.slot).is_none_or(|tree| **tree != *turn.tree) {
+            let mut trees = self.figure.trees.to_vec();
+            trees.resize(trees.len().max(turn.slot + 1), String::new());
+            trees[turn.slot] = turn.tree.to_string();
+            self.brains.resize_with(trees.len(), Track::default);
+            self.figure.trees = trees.into();
+        }
+        self.has_left = !turn.is_present;
+        if !self.is_recorded() && !matches!(turn.cause, Cause::State(_) | Cause::Tick(_)) {
+            return;
+        }
+        let [x, y, heading] = self.poses.last().copied().unwrap_or([
+            self.figure.at.x as f32,
+            self.figure.at.y as f32,
+            0.0,
+        ]);
+        let [to_x, to_y] = turn.at.map_or([x, y], |at| {
+            at.map(|number| number.clamp(-Grid::FARTHEST, Grid::FARTHEST) as f32)
+        });
+        let heading = if [x, y] == [to_x, to_y] { heading } else { (to_y - y).atan2(to_x - x) };
+        self.poses.set(pen.tick, [to_x, to_y, heading], &mut pen.detail);
+        let look = Look {
+            present: turn.is_present,
+            health: self.figure.health.0,
+            bubble: None,
+            animation: None,
+        };
+        self.looks.set(pen.tick, look, &mut pen.detail);
+        self.belongings.set(pen.tick, self.figure.belongings.clone(), &mut pen.detail);
+        self.resting.set(pen.tick, turn.resting.clone(), &mut pen.detail);
+        self.brains[turn.slot].set(pen.tick, turn.status, &mut pen.detail);
+    }
+
+    /// False for an agent that a game has only listed.
+    pub fn is_recorded(&self) -> bool {
+        self.looks.last().is_some()
+    }
+
     /// `runs` is 1 for an entry, -1 for an exit, and 0 for a node that was only tried.
     pub(super) fn note_step(
         &mut self,
@@ -167,8 +238,10 @@ impl Life {
     ) {
         let track = self.nodes.entry(node.clone()).or_default();
         let before = track.last().copied().unwrap_or_default();
-        let is_news =
-            |status: &Status| runs != 0 || before.result.is_none_or(|(last, _)| last != *status);
+        let is_news = |status: &Status| {
+            *status != Status::Running
+                && (runs != 0 || before.result.is_none_or(|(last, _)| last != *status))
+        };
         let standing = Standing {
             runs: before.runs.saturating_add_signed(runs),
             result: result.filter(is_news).map(|status| (status, pen.tick)).or(before.result),

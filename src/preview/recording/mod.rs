@@ -1,6 +1,7 @@
 //! A run's past: enough of every tick to show it again, within a limit of memory.
 
 mod board;
+mod game;
 mod life;
 mod recorder;
 mod track;
@@ -57,7 +58,11 @@ pub struct Recording {
     pub run: Run,
     /// Indexed by body id.
     pub lives: Vec<Life>,
-    /// The first tick that can still be shown.
+    /// Where the rest of it lies, if a game has made it.
+    pub game: Option<super::game::Source>,
+    /// A game's recording may begin at any tick.
+    pub first_tick: u64,
+    /// The first tick whose detail is still held.
     pub detail_from: u64,
     /// The first tick that still has its bars and marks.
     pub outline_from: u64,
@@ -89,7 +94,7 @@ impl Recording {
     }
 
     pub fn last_tick(&self) -> u64 {
-        self.digests.len().saturating_sub(1) as u64
+        self.pen.tick
     }
 
     pub fn bytes(&self) -> usize {
@@ -118,11 +123,12 @@ impl Recording {
         }
     }
 
-    /// The end of that tick. Before [`detail_from`](Self::detail_from) there is only the ground.
+    /// The end of that tick. Before [`detail_from`](Self::detail_from) there is only the ground,
+    /// unless a game's file can be read again.
     pub fn snapshot(&self, tick: u64, watched: Option<BodyId>) -> Snapshot {
         let backdrop = Snapshot { clock: self.backdrop.clock.at(tick), ..self.backdrop.clone() };
         if tick < self.detail_from {
-            return backdrop;
+            return self.reread(tick, watched).unwrap_or(backdrop);
         }
         Snapshot {
             grid: self.grids.value_at(tick).unwrap_or(&backdrop.grid).clone(),

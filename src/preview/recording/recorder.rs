@@ -9,10 +9,8 @@ use crate::nav::BodyId;
 use crate::preview::api::SceneState;
 use crate::preview::{Caption, Figure, Happening, Record, Simulation, Snapshot, Topic};
 use crate::runtime::tooling::Handle;
-use crate::trace::{Event, What};
+use crate::trace::Event;
 use crate::{NodeInfo, Status};
-
-const LONGEST_MARK: usize = 200;
 
 /// An agent, and the arguments of [`Life::note_step`].
 type Noted = (BodyId, Arc<NodeInfo>, i32, Option<Status>, Option<Arc<Caption>>);
@@ -27,12 +25,7 @@ pub struct Recorder {
 
 impl Recorder {
     fn note(&self, Event { node, what, .. }: &Event) {
-        let (runs, result) = match *what {
-            What::Enter => (1, None),
-            What::Exit { status } => (-1, Some(status)),
-            What::Pass { status } => (0, Some(status)),
-            _ => return,
-        };
+        let Some((runs, result)) = what.standing() else { return };
         if let Some(id) = self.state.current.get() {
             let caption = (runs != 0).then(|| self.state.caption(id, node)).flatten();
             self.steps.borrow_mut().push((id, node.clone(), runs, result, caption));
@@ -64,33 +57,19 @@ impl Recorder {
             recording.run.cues = simulation.run.cues.clone();
         }
         for record @ Record { tick, agent, what, .. } in records {
-            let topic = match what {
-                Happening::Event { .. } | Happening::Notify { .. } | Happening::Twist(_) => {
-                    Topic::Event
-                }
-                Happening::Print(_) => Topic::Print,
-                Happening::Error(_) | Happening::Broken { .. } => Topic::Error,
-                Happening::Restored => {
-                    let lives = recording.lives.iter_mut().zip(world.bodies());
-                    let meant = lives
-                        .filter(|(_, body)| agent.as_ref().is_none_or(|name| *name == body.name));
-                    meant.for_each(|(life, _)| life.break_off(pen));
-                    continue;
-                }
-                _ => continue,
-            };
-            let (id, Some(mut text)) =
-                (agent.as_ref().and_then(|name| world.find(name)), record.words())
-            else {
-                continue;
-            };
+            if *what == Happening::Restored {
+                let lives = recording.lives.iter_mut().zip(world.bodies());
+                let meant =
+                    lives.filter(|(_, body)| agent.as_ref().is_none_or(|name| *name == body.name));
+                meant.for_each(|(life, _)| life.break_off(pen));
+            }
+            let Some(mark) = Mark::of(record) else { continue };
+            let id = agent.as_ref().and_then(|name| world.find(name));
             pen.agent = id.map_or(0, |id| id.0);
             // An error's words change when lines are added above it.
-            pen.digest(if topic == Topic::Error { "" } else { &text });
-            text.truncate(text.floor_char_boundary(LONGEST_MARK));
-            text.shrink_to_fit();
+            pen.digest(if mark.topic == Topic::Error { "" } else { &mark.text });
             if let Some(life) = id.and_then(|id| recording.lives.get_mut(id.index())) {
-                life.marks.push(*tick, Mark { topic, text }, &mut pen.outline);
+                life.marks.push(*tick, mark, &mut pen.outline);
             }
         }
     }

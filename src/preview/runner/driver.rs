@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use super::{Order, Shared, lock};
+use super::{BATCH, Order, Shared, lock};
 use crate::nav::BodyId;
 use crate::nav::motion::Overlay;
 use crate::preview::debug::{Breakpoints, Debugger, Hit, LineStepper, Profiler, StepMode};
@@ -16,9 +16,6 @@ use crate::preview::{
 use crate::project::scene::Stage;
 use crate::runtime::watchdog::is_abandoned;
 use crate::trace::Level;
-
-/// The longest that the thread ticks before it shows what it has, and looks for orders.
-const BATCH: Duration = Duration::from_millis(15);
 
 /// A simulation, and what watches it.
 struct Live {
@@ -182,6 +179,7 @@ impl Driver {
             }
             Order::StopReplaying => self.replaying_to = self.replaying_to.map(|_| 0),
             Order::Speed(speed) => (self.speed, self.next_tick) = (speed, Instant::now()),
+            Order::Patch(_) => {}
             Order::Watch(agent) => self.watched = agent,
             Order::Overlays(overlays) => self.overlays = overlays,
             Order::Breakpoints(breakpoints) => {

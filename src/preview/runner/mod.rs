@@ -1,12 +1,14 @@
-//! Runs a simulation on a thread of its own, in step with the wall clock.
+//! Runs a simulation on a thread of its own, in step with the wall clock, or follows a game there.
 //! The window sends it orders and draws its snapshots, and never waits for it.
 
+mod attachment;
 mod driver;
+mod game;
 
 use std::collections::BTreeSet;
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::debug::{Breakpoints, Hit, Profile, StepMode};
 use super::{Input, Log, RECORDING_LIMIT, Recording, Run, Snapshot};
@@ -14,6 +16,7 @@ use crate::nav::BodyId;
 use crate::nav::motion::Overlay;
 use crate::project::{Project, supervise};
 use driver::Driver;
+pub use game::{Feed, GameStatus};
 
 #[derive(Clone, Debug)]
 pub enum Order {
@@ -32,7 +35,12 @@ pub enum Order {
     /// The saved files have changed.
     Reload(Project),
     Input(Input),
+    /// Files that a game is to lay over its own.
+    Patch(crate::Bundle),
 }
+
+/// The longest that the thread works before it shows what it has, and looks for orders.
+const BATCH: Duration = Duration::from_millis(15);
 
 /// What the thread has to show.
 #[derive(Default)]
@@ -49,6 +57,7 @@ pub struct Shown {
     /// A breakpoint has paused the run. The window takes this.
     pub hit: Option<Hit>,
     pub profile: Arc<Profile>,
+    pub game: GameStatus,
     /// A script waits at a line for [`Runner::resume`].
     is_waiting: bool,
     /// Orders that have been carried out. Setting the scene up counts as the first.
@@ -78,17 +87,39 @@ impl Runner {
     /// Sets the scene up, replays the run's ticks, and pauses. `earlier` are the digests of a run to
     /// compare it with. `wake` is called whenever there is something new to show.
     pub fn start(run: Run, earlier: Vec<u32>, wake: impl Fn() + Send + Sync + 'static) -> Self {
+        let shown =
+            Shown { replaying_to: (run.ticks > 0).then_some(run.ticks), ..Shown::default() };
+        let recording = Recording::new(run.clone(), earlier, RECORDING_LIMIT);
+        Self::spawn(shown, recording, wake, |shared, inbox, awaited| {
+            Driver::new(run, shared, awaited).run(&inbox)
+        })
+    }
+
+    /// Reads a game's recording, or waits for a game and follows it.
+    pub fn follow(feed: Feed, wake: impl Fn() + Send + Sync + 'static) -> Self {
+        let recording = Recording::of_game(None);
+        Self::spawn(Shown::default(), recording, wake, |shared, inbox, _| {
+            game::follow(feed, shared, &inbox)
+        })
+    }
+
+    fn spawn(
+        shown: Shown,
+        recording: Recording,
+        wake: impl Fn() + Send + Sync + 'static,
+        work: impl FnOnce(Arc<Shared>, Receiver<Order>, Receiver<(StepMode, Breakpoints)>)
+        + Send
+        + 'static,
+    ) -> Self {
         let ((orders, inbox), (step_modes, awaited)) = (mpsc::channel(), mpsc::channel());
         let shared = Arc::new(Shared {
-            shown: Shown { replaying_to: (run.ticks > 0).then_some(run.ticks), ..Shown::default() }
-                .into(),
-            recording: Recording::new(run.clone(), earlier, RECORDING_LIMIT).into(),
+            shown: shown.into(),
+            recording: recording.into(),
             wake: Box::new(wake),
         });
         let (for_driver, for_watchdog) = (shared.clone(), shared.clone());
         std::thread::spawn(move || {
-            if let Err(lost) = supervise(move || Driver::new(run, for_driver, awaited).run(&inbox))
-            {
+            if let Err(lost) = supervise(move || work(for_driver, inbox, awaited)) {
                 let mut shown = lock(&for_watchdog.shown);
                 (shown.stopped, shown.obeyed, shown.replaying_to) =
                     (Some(lost.to_string()), u64::MAX, None);

@@ -20,11 +20,13 @@ use meter::Meter;
 pub use native::{Event, Surroundings};
 
 #[cfg(feature = "tools")]
-pub use raw::{Halt, Seen, StackFrame, Tracer, quick_index};
+pub use raw::{Halt, StackFrame, Tracer, quick_index};
 pub use store::{Held, Slot, Store};
 
-pub use raw::Plain;
 use raw::Vm;
+pub use raw::{Plain, Seen};
+
+use crate::tree::Json;
 
 /// The names that mean the running brain's own.
 #[derive(Clone, Copy, PartialEq)]
@@ -218,6 +220,13 @@ impl Sandbox {
         Ok(self.store.hold(function))
     }
 
+    /// Compiles a breakpoint's condition, in which `value` is what `evaluate` is given as `params`.
+    pub fn condition(&self, text: &str) -> Result<Held, LuaFault> {
+        // The text is first compiled alone, so that it cannot close the function round it.
+        self.expression("/breakpoint", text)?;
+        self.expression("/breakpoint", &format!("(function(value) return ({text}\n) end)(params)"))
+    }
+
     /// Evaluates a compiled expression with these as `agent`, `world` and `bb`, which stay bound.
     /// It may be called between two of that agent's hooks: the brain's draws are not used up.
     pub fn evaluate(
@@ -352,5 +361,15 @@ impl Sandbox {
             self.agents.raw_set(agent, self.agent_count.replace(self.agent_count.get() + 1))?;
         }
         Ok(())
+    }
+
+    /// `value` as plain data for a trace. An agent goes by its name, even if it is a table.
+    pub fn describe(&self, value: &Value) -> Json {
+        match value {
+            Value::Table(agent) if self.agents.contains_key(agent).unwrap_or(false) => {
+                agent.raw_get::<String>("name").unwrap_or_else(|_| "(agent)".to_owned()).into()
+            }
+            other => super::data::to_json(other),
+        }
     }
 }

@@ -12,6 +12,7 @@ use super::store::{Held, Store};
 use super::{order, raw};
 use crate::chance::{Choice, Random};
 use crate::runtime::Message;
+use crate::runtime::recording::format::Step;
 
 /// What a call into Rust costs of the work budget, and what sorting one key does.
 const CALL_STEPS: i64 = 50;
@@ -49,6 +50,8 @@ pub struct Surroundings {
     /// A brain is being ticked or stopped.
     pub ticking: Cell<bool>,
     pub listener: RefCell<Listener>,
+    /// The steps of this tick so far, if it is being recorded.
+    pub steps: RefCell<Option<Vec<Step>>>,
     /// The first panic of the game's own code since the game last called the library.
     panic: Cell<Option<Box<dyn Any + Send>>>,
 }
@@ -67,6 +70,7 @@ impl Default for Surroundings {
             run: Cell::new(0),
             ticking: Cell::new(false),
             listener: RefCell::new(Box::new(to_stderr)),
+            steps: RefCell::default(),
             panic: Cell::new(None),
         }
     }
@@ -82,8 +86,17 @@ impl Surroundings {
     }
 
     pub fn tell(&self, message: Message<'_>) {
+        self.record(|| Step::of(message));
         if let Ok(mut listener) = self.listener.try_borrow_mut() {
             self.shielded(|| listener(message));
+        }
+    }
+
+    /// Adds steps to the tick's, if it is being recorded.
+    pub fn record<S: IntoIterator<Item = Step>>(&self, steps: impl FnOnce() -> S) {
+        if self.steps.borrow().is_some() {
+            let more = steps();
+            self.steps.borrow_mut().get_or_insert_default().extend(more);
         }
     }
 

@@ -140,7 +140,9 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut TreePane) {
     controls::file_warnings(ui, studio, &file);
     let Some(tree) = studio.workspace.tree(&name).cloned() else { return };
     review::show(ui, studio, &name, &tree, &mut pane.comparison);
-    offer_trial(ui, studio, &file);
+    if studio.player.game.is_none() {
+        offer_trial(ui, studio, &file);
+    }
 
     let canvas = pane.canvases.entry(name.clone()).or_default();
     let checked = &studio.workspace.checked;

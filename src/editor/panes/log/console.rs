@@ -15,7 +15,13 @@ pub struct Console {
 }
 
 pub fn show(ui: &mut Ui, studio: &Studio, console: &mut Console) {
-    let Some(agent) = studio.watched_figure().map(|figure| figure.name.to_string()) else { return };
+    let Some(agent) = studio
+        .watched_figure()
+        .filter(|_| studio.player.game.is_none())
+        .map(|figure| figure.name.to_string())
+    else {
+        return;
+    };
     let can_run = studio.player.can_run() && !studio.player.is_halted();
     let line = egui::TextEdit::singleline(&mut console.line)
         .id_salt("console")

@@ -129,7 +129,9 @@ fn header(ui: &mut Ui, studio: &Studio, file: &FileId) -> Option<Content> {
     });
     controls::file_warnings(ui, studio, file);
     let content = studio.workspace.content(file).cloned()?;
-    if studio.workspace.saved.files.get(file).is_some_and(|file| file.path.is_none()) {
+    if studio.workspace.saved.files.get(file).is_some_and(|file| file.path.is_none())
+        && !studio.workspace.is_foreign(file)
+    {
         banner(ui, colors(ui).selection, |ui| {
             ui.label("This script is built in.");
             if ui.button("Copy it into the project to change it").clicked() {

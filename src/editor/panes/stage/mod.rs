@@ -51,7 +51,18 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut StagePane) {
         });
         return;
     }
-    header(ui, studio);
+    match &studio.player.game {
+        Some(game) if game.status.count == 0 && !game.is_file() => {
+            return hint(ui, "Start the game. Its agents will show here.");
+        }
+        Some(_) => {}
+        None => header(ui, studio),
+    }
+    if let Some(why) = studio.player.stopped.as_ref().filter(|_| !studio.edits_scene) {
+        banner(ui, colors(ui).failure, |ui| {
+            drop(ui.label(why.lines().take(4).collect::<Vec<_>>().join("\n")))
+        });
+    }
     let is_editing = studio.edits_scene;
     if is_editing {
         pane.tools.bar(ui, studio);
@@ -305,11 +316,6 @@ fn header(ui: &mut Ui, studio: &Studio) {
                     "The recording no longer holds this tick. “Go on from here” replays to it.",
                 ),
             )
-        });
-    }
-    if let Some(why) = studio.player.stopped.as_ref().filter(|_| !studio.edits_scene) {
-        banner(ui, colors.failure, |ui| {
-            drop(ui.label(why.lines().take(4).collect::<Vec<_>>().join("\n")))
         });
     }
 }

@@ -11,6 +11,7 @@ use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::{banner, hint, icon_button};
+use crate::nav::Clock;
 use tracks::{NAMES, Ruler};
 
 const RULER_HEIGHT: f32 = 18.0;
@@ -38,7 +39,9 @@ pub fn show(ui: &mut Ui, studio: &Studio, timeline: &mut Timeline) {
         recording.earlier_end(),
         recording.detail_from,
     );
-    let departure = recording.departure;
+    let (departure, origin) = (recording.departure, recording.first_tick.saturating_sub(1));
+    // A game's file is read again for the ticks that are no longer held.
+    let detail_from = if recording.game.is_some() { 0 } else { detail_from };
     drop(recording);
     header(ui, studio, timeline, last, differs_at, earlier_end);
     if let Some(departure) = departure {
@@ -50,9 +53,15 @@ pub fn show(ui: &mut Ui, studio: &Studio, timeline: &mut Timeline) {
         });
     }
     let clock = studio.player.latest.clock;
-    let day = if clock.turn_based { 40 } else { clock.ticks_in(clock.day_seconds).max(1) };
+    let end = last.max(earlier_end.unwrap_or(0)).saturating_sub(origin);
+    let day = match clock {
+        _ if studio.player.is_recording() => end.max(4),
+        Clock { is_foreign: true, .. } => end.max(SHORTEST).next_power_of_two(),
+        Clock { turn_based: true, .. } => 40,
+        _ => clock.ticks_in(clock.day_seconds).max(1),
+    };
     // It grows by doubling up to a day, and then by quarters of one.
-    let (end, quarter) = (last.max(earlier_end.unwrap_or(0)), day.div_ceil(4));
+    let quarter = day.div_ceil(4);
     let halves = std::iter::successors(Some(4 * quarter), |span| Some(span / 2));
     let whole = halves
         .take_while(|span| *span >= end.max(SHORTEST))
@@ -65,7 +74,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, timeline: &mut Timeline) {
         (pane.right() - 12.0).max(pane.left() + NAMES + 1.0),
     );
     let (first, span) = timeline.steer(ui, pane, across, whole);
-    let ruler = Ruler { across, first, span, clock, last };
+    let ruler = Ruler { across, first: first + origin as f64, span, clock, last };
     let painter = ui.painter_at(pane);
     painter.rect_filled(pane, 4, colors(ui).canvas);
 
@@ -96,7 +105,12 @@ pub fn show(ui: &mut Ui, studio: &Studio, timeline: &mut Timeline) {
                     .into_iter()
                     .flat_map(|life| studio.plotted.iter().map(move |key| (life, key)))
             };
-            let lives = || recording.lives.iter().filter(|life| !life.figure.trees.is_empty());
+            let lives = || {
+                recording
+                    .lives
+                    .iter()
+                    .filter(|life| !life.figure.trees.is_empty() && life.is_recorded())
+            };
             let height = plots().count() as f32 * PLOT_HEIGHT
                 + lives()
                     .map(|life| Ruler::height_of(life, timeline.open.contains(&life.figure.id)))
@@ -233,6 +247,22 @@ fn header(
                             .text(format!("Replaying: tick {last} of {goal}")),
                     );
                     return;
+                }
+                if let Some(game) = &studio.player.game {
+                    return match game.status.progress {
+                        Some(share) => drop(
+                            ui.add(egui::ProgressBar::new(share).text("Reading the recording")),
+                        ),
+                        None => drop(
+                            ui.add(
+                                egui::Label::new(
+                                    RichText::new("Drag to look back. Ctrl and the wheel zoom.")
+                                        .weak(),
+                                )
+                                .truncate(),
+                            ),
+                        ),
+                    };
                 }
                 if studio.player.past.is_some() {
                     controls::button(

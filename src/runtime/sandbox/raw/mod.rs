@@ -23,11 +23,11 @@ use mlua::{Function, Lua, Table, Thread};
 
 pub use fields::Plain;
 pub use lines::Tracer;
+pub use scan::Seen;
 #[cfg(feature = "tools")]
 pub use {
     fields::quick_index,
     lines::{Halt, StackFrame},
-    scan::Seen,
 };
 
 use super::meter::{Budget, Meter};

@@ -1,0 +1,270 @@
+//! The game's end of the live link to the editor.
+
+pub(crate) mod orders;
+mod session;
+pub(crate) mod wire;
+
+use std::net::{Ipv4Addr, SocketAddr};
+
+pub(super) use session::Session;
+
+use super::recording::format::{Hello, Line};
+use super::recording::{Audience, Recorder};
+use super::{Brain, Bundle, Error, Library, Reloading, data};
+use orders::{Order, VERSION, halves, objection};
+
+/// Seconds after which a silent editor is taken to be gone. Both sides speak every second.
+const PATIENCE: f64 = 3.0;
+/// Orders that one update obeys.
+const MOST_ORDERS: usize = 100;
+
+/// A way to send lines to the editor and to receive its own. No method may block.
+pub trait Transport {
+    /// The line has no line break. It may be dropped while there is no connection.
+    fn send(&mut self, line: &str);
+    /// The next whole line, if one has come. It is called in every update, so it is the place to
+    /// connect, and to pass on what waits to be sent.
+    fn receive(&mut self) -> Result<Option<String>, Lost>;
+    /// Gives up the connection. A later [`receive`](Self::receive) makes a new one.
+    fn close(&mut self);
+}
+
+/// A [`Transport`]'s connection has broken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lost;
+
+/// Lets the editor watch and pause a library's brains, and **run its own code in the game**.
+/// Leave it out of what you ship. A library has one at a time, and dropping it detaches the editor.
+pub struct Link {
+    library: Library,
+    transport: Box<dyn Transport>,
+    token: String,
+    is_greeted: bool,
+    /// Seconds since the editor was last heard, and since it was last told that the game is there.
+    silence: f64,
+    since_ping: f64,
+    /// The brains up to this one have been listed.
+    listed: u64,
+}
+
+impl Link {
+    /// Where the editor listens unless it is told otherwise.
+    pub const USUAL_ADDRESS: SocketAddr =
+        SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 7532);
+
+    /// Connects over TCP as soon as the editor listens there, and again whenever that is lost.
+    /// Any address but loopback needs the token that the editor shows.
+    pub fn connect(
+        library: &Library,
+        address: SocketAddr,
+        token: Option<&str>,
+    ) -> Result<Self, Error> {
+        objection(address.ip(), token.unwrap_or_default())
+            .map_or(Ok(()), |words| Err(Error::Link(words)))?;
+        Ok(Self::new(library, wire::Dialler::new(address), token))
+    }
+
+    /// As [`connect`](Self::connect), by a way of the game's own. Give a token unless only this machine can use that.
+    pub fn new(
+        library: &Library,
+        transport: impl Transport + 'static,
+        token: Option<&str>,
+    ) -> Self {
+        Self {
+            library: library.clone(),
+            transport: Box::new(transport),
+            token: token.unwrap_or_default().to_owned(),
+            is_greeted: false,
+            silence: 0.0,
+            since_ping: 0.0,
+            listed: 0,
+        }
+    }
+
+    /// Whether an editor is attached.
+    pub fn is_attached(&self) -> bool {
+        self.library.core.recorder.borrow().session.is_some()
+    }
+
+    /// Whether the editor has paused the brains. Their ticks then do nothing, and the game may pause its world too.
+    pub fn is_paused(&self) -> bool {
+        self.library.core.recorder.borrow().is_paused()
+    }
+
+    /// Call it once a frame between ticks, also in a pause, with the real seconds that have passed and all the
+    /// library's brains. It never waits, and goes through the brains only when the editor has business with them.
+    pub fn update<'a>(
+        &mut self,
+        dt: f64,
+        brains: impl IntoIterator<Item = &'a mut Brain>,
+    ) -> Result<(), Error> {
+        let core = self.library.core.clone();
+        core.ensure_idle()?;
+        let mut unseen = Some(brains);
+        let mut gather = |all: &mut Vec<&'a mut Brain>| {
+            let is_ours =
+                |brain: &&mut Brain| std::rc::Rc::ptr_eq(&brain.core, &core) && !brain.is_stopped();
+            all.extend(unseen.take().into_iter().flatten().filter(is_ours));
+        };
+        let mut brains = Vec::new();
+        (self.silence, self.since_ping) =
+            (self.silence + dt.max(0.0), self.since_ping + dt.max(0.0));
+        if self.is_attached() {
+            core.with_recorder(|recorder| recorder.note_shared(&core));
+            if self.since_ping >= 1.0 {
+                self.since_ping = 0.0;
+                self.tell(&Line::Ping(true));
+            }
+        }
+        for _ in 0..MOST_ORDERS {
+            if self.is_attached() && self.listed < core.spawned.get() {
+                gather(&mut brains);
+                self.list(&mut brains);
+            }
+            let line = match self.flush().and_then(|()| self.transport.receive()) {
+                Ok(Some(line)) => line,
+                Ok(None) => break,
+                Err(Lost) => {
+                    self.hang_up();
+                    break;
+                }
+            };
+            match serde_json::from_str(&line) {
+                Ok(Order::Hello(_)) => self.greet(),
+                Ok(Order::Welcome(half)) if self.is_greeted && half == halves(&self.token).1 => {
+                    self.attach()
+                }
+                _ if !self.is_attached() => {
+                    self.hang_up();
+                    break;
+                }
+                Ok(Order::Ping(_)) => {}
+                Ok(order) => {
+                    gather(&mut brains);
+                    if let Err(error) = self.obey(order, &mut brains) {
+                        self.tell(&Line::Refused(error.to_string()));
+                    }
+                }
+                Err(fault) => {
+                    self.tell(&Line::Refused(format!("an order could not be read: {fault}")));
+                    continue;
+                }
+            }
+            self.silence = 0.0;
+        }
+        if self.silence > PATIENCE {
+            self.silence = 0.0;
+            self.hang_up();
+        }
+        core.sandbox.surroundings.pass_panic_on();
+        Ok(())
+    }
+
+    fn tell(&self, line: &Line) {
+        self.library.core.with_recorder(|recorder| recorder.write(Audience::LINK, line));
+    }
+
+    fn flush(&mut self) -> Result<(), Lost> {
+        let lines =
+            self.library.core.recorder.borrow_mut().session.as_mut().map(Session::take_lines);
+        let lines = lines.unwrap_or(Some(Vec::new())).ok_or(Lost)?;
+        lines.iter().for_each(|line| self.transport.send(line));
+        Ok(())
+    }
+
+    /// Changes what the editor has asked for.
+    fn rearrange(&self, change: impl FnOnce(&mut Recorder)) {
+        self.library.core.with_recorder(|recorder| {
+            change(recorder);
+            recorder.start_over(&self.library.core);
+        });
+    }
+
+    fn detach(&mut self) {
+        self.is_greeted = false;
+        if self.is_attached() {
+            self.rearrange(|recorder| recorder.session = None);
+        }
+    }
+
+    fn hang_up(&mut self) {
+        self.detach();
+        self.transport.close();
+    }
+
+    fn greet(&mut self) {
+        self.detach();
+        self.is_greeted = true;
+        let (token, brains) = (halves(&self.token).0.to_owned(), self.library.core.spawned.get());
+        self.transport.send(&Line::Hello(Hello { version: VERSION, token, brains }).to_text());
+    }
+
+    fn attach(&mut self) {
+        self.listed = 0;
+        self.rearrange(|recorder| {
+            let header = recorder.header(&self.library.core).to_string();
+            recorder.session.insert(Session::default()).post(header);
+        });
+    }
+
+    fn list(&mut self, brains: &mut [&mut Brain]) {
+        let known = std::mem::replace(&mut self.listed, self.library.core.spawned.get());
+        let mut new = Vec::from_iter(brains.iter_mut().filter(|brain| brain.id().0 > known));
+        new.sort_by_key(|brain| brain.id().0);
+        new.into_iter().for_each(|brain| self.tell(&Line::Listed(brain.who())));
+    }
+
+    fn obey(&self, order: Order, brains: &mut [&mut Brain]) -> Result<(), Error> {
+        let core = &self.library.core;
+        let change = |change: &mut dyn FnMut(&mut Session)| {
+            core.recorder.borrow_mut().session.as_mut().map(change);
+            core.call_attention();
+        };
+        let lua = self.library.lua();
+        match order {
+            Order::Watch(watch) => {
+                self.rearrange(|recorder| {
+                    recorder.session.iter_mut().for_each(|link| link.watch.clone_from(&watch))
+                });
+                brains.iter_mut().for_each(|brain| brain.tell_state());
+            }
+            Order::Breakpoints(mut points) => {
+                change(&mut |session| session.arm(&core.sandbox, std::mem::take(&mut points)))
+            }
+            Order::Pace(pace) => change(&mut |session| session.set_pace(pace)),
+            Order::Set(set) => {
+                if let Some(brain) = of_agent(brains, set.agent).next() {
+                    brain.bb().raw_set(&*set.key, data::to_lua(lua, &set.value)?)?;
+                    brain.tell_set(set);
+                }
+            }
+            Order::Send { agent, event, data } => {
+                let data = data::to_lua(lua, &data)?;
+                of_agent(brains, agent).try_for_each(|brain| brain.send(&event, &data))?;
+            }
+            Order::Reload(files) => {
+                let mut bundle = core.program.borrow().bundle.clone();
+                bundle.take_up(Bundle::from_json(files.get())?);
+                self.library.reload_with(
+                    &bundle,
+                    brains.iter_mut().map(|brain| &mut **brain),
+                    Reloading::CarryOn,
+                )?;
+            }
+            Order::Hello(_) | Order::Welcome(_) | Order::Ping(_) => {}
+        }
+        Ok(())
+    }
+}
+
+fn of_agent<'a>(brains: &'a mut [&mut Brain], agent: u64) -> impl Iterator<Item = &'a mut Brain> {
+    brains
+        .iter_mut()
+        .filter_map(move |brain| (brain.agent_number() == agent).then_some(&mut **brain))
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        self.hang_up();
+    }
+}
