@@ -6,7 +6,7 @@ use std::path::Path;
 
 use bonsai_bt::{Action, BT, Behavior, Event, Invert, Select, Sequence, Status, UpdateArgs, While};
 use pleach::mlua::{Function, Lua, Table, Value};
-use pleach::{Brain, Bundle, Library, Spawn};
+use pleach::{Brain, Brains, Bundle, Library, Link, Lost, Spawn, Transport};
 use serde_json::json;
 
 use crate::{Crowd, DT, TICKS};
@@ -66,15 +66,19 @@ trait Guard {
     fn tick(&mut self);
 }
 
+type EachFrame<G> = Box<dyn FnMut(&mut [(G, Table)])>;
+
 struct Yard<G> {
     guards: Vec<(G, Table)>,
     order: Vec<usize>,
+    each_frame: EachFrame<G>,
     _lua: Lua,
 }
 
 fn yard<G: Guard + 'static>(
     lua: &Lua,
     agents: usize,
+    each_frame: EachFrame<G>,
     mut make: impl FnMut(&Table, &Table) -> G,
 ) -> Box<dyn Crowd> {
     let (world, new_agent): (Table, Function) = lua.load(HOST).eval().unwrap();
@@ -82,7 +86,7 @@ fn yard<G: Guard + 'static>(
     let guards = Vec::from_iter(agents.map(|agent| (make(&agent, &world), agent)));
     let mut order = Vec::from_iter(0..guards.len());
     fastrand::Rng::with_seed(1).shuffle(&mut order);
-    let mut yard = Yard { guards, order, _lua: lua.clone() };
+    let mut yard = Yard { guards, order, each_frame, _lua: lua.clone() };
     // A first round is not timed: Pleach copies a script at its first use, and the baseline has all its copies by now.
     (0..TICKS).for_each(|tick| yard.tick(tick));
     Box::new(yard)
@@ -90,6 +94,7 @@ fn yard<G: Guard + 'static>(
 
 impl<G: Guard> Crowd for Yard<G> {
     fn tick(&mut self, tick: usize) {
+        (self.each_frame)(&mut self.guards);
         for &index in &self.order {
             let (guard, agent) = &mut self.guards[index];
             match cue(index, tick) {
@@ -120,7 +125,39 @@ impl Guard for Brain {
     }
 }
 
-pub fn pleach(agents: usize) -> Box<dyn Crowd> {
+/// Who looks on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Onlooker {
+    Nobody,
+    /// An attached editor, which watches one guard.
+    Editor,
+    /// A recording of all, whose lines are dropped.
+    Recording,
+}
+
+/// Gives its orders, last first, and then only pings. It counts the ticks that it is sent.
+struct Editor {
+    orders: Vec<&'static str>,
+    is_due: bool,
+    ticks: usize,
+}
+
+impl Transport for Editor {
+    fn send(&mut self, line: &str) {
+        self.ticks += usize::from(line.starts_with("{\"tick"));
+    }
+
+    fn receive(&mut self) -> Result<Option<String>, Lost> {
+        self.is_due = !self.is_due;
+        Ok(self.orders.pop().or(self.is_due.then_some(r#"{"ping":true}"#)).map(Into::into))
+    }
+
+    fn close(&mut self) {
+        assert!((10..=2 * TICKS).contains(&self.ticks), "the editor saw {} ticks", self.ticks);
+    }
+}
+
+pub fn pleach(agents: usize, onlooker: Onlooker) -> Box<dyn Crowd> {
     let [close_in, linger, walk, call, listen, round] = actions()
         .map(|(script, params)| json!({ "kind": "action", "script": script, "params": params }));
     let root = json!({ "kind": "selector", "mode": "priority", "interrupt": true, "children": [
@@ -135,7 +172,18 @@ pub fn pleach(agents: usize) -> Box<dyn Crowd> {
     });
     let library = Library::load(&Bundle::from_json(&bundle.to_string()).unwrap()).unwrap();
     library.on_message(|message| panic!("{message:?}"));
-    yard(library.lua(), agents, |agent, world| {
+    if onlooker == Onlooker::Recording {
+        library.record(Brains::all(), |line| _ = std::hint::black_box(line));
+    }
+    let orders = vec![r#"{"watch":{"agents":[1]}}"#, r#"{"welcome":""}"#, r#"{"hello":1}"#];
+    let mut link = (onlooker == Onlooker::Editor)
+        .then(|| Link::new(&library, Editor { orders, is_due: false, ticks: 0 }, None));
+    let update = move |guards: &mut [(Brain, Table)]| {
+        if let Some(link) = &mut link {
+            link.update(DT, guards.iter_mut().map(|(brain, _)| brain)).unwrap();
+        }
+    };
+    yard(library.lua(), agents, Box::new(update), |agent, world| {
         let spawn =
             Spawn::new().agent(Value::Table(agent.clone())).world(Value::Table(world.clone()));
         library.spawn("guard", spawn).unwrap()
@@ -280,7 +328,7 @@ pub fn baseline(agents: usize) -> Box<dyn Crowd> {
     });
     let sources = HashMap::from(SCRIPTS.map(|script| (script, source(script))));
     let copy: Function = lua.load(COPIES).call((sources, actions, SEES, HEARS)).unwrap();
-    yard(&lua, agents, |agent, world| {
+    yard(&lua, agents, Box::new(|_| {}), |agent, world| {
         let (names, nodes, sees, hears): (_, Vec<Table>, _, _) = copy.call((agent, world)).unwrap();
         let script = |node: &Table| {
             let hooks =

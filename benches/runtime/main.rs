@@ -9,6 +9,8 @@ mod plain_lua;
 
 use std::time::Instant;
 
+use guard::Onlooker;
+
 const TICKS: usize = 200;
 const DT: f64 = 0.05;
 
@@ -65,7 +67,7 @@ fn median(mut values: Vec<f64>) -> f64 {
 type Maker = fn(usize) -> Box<dyn Crowd>;
 
 /// Each workload, and the one that it is compared with.
-const WORKLOADS: [(&str, usize, Maker); 14] = [
+const WORKLOADS: [(&str, usize, Maker); 16] = [
     ("bonsai-bt, Rust leaves", 0, bonsai::rust_leaves),
     ("bonsai-bt, Lua leaves through mlua", 0, bonsai::lua_leaves),
     ("Pleach W1", 0, |agents| ours::w1(agents, false)),
@@ -79,7 +81,9 @@ const WORKLOADS: [(&str, usize, Maker); 14] = [
     ("Pleach, a waiting schedule", 9, |agents| ours::watching(agents, "schedule")),
     ("Pleach, waiting states", 9, |agents| ours::watching(agents, "states")),
     ("bonsai-bt, W2 through mlua", 12, guard::baseline),
-    ("Pleach W2", 12, guard::pleach),
+    ("Pleach W2", 12, |agents| guard::pleach(agents, Onlooker::Nobody)),
+    ("Pleach W2, one watched over the link", 13, |agents| guard::pleach(agents, Onlooker::Editor)),
+    ("Pleach W2, all recorded", 13, |agents| guard::pleach(agents, Onlooker::Recording)),
 ];
 
 fn main() {
@@ -91,7 +95,7 @@ fn main() {
             continue;
         }
         // mlua cannot hold handles to all the functions that W2's baseline has for 100,000 agents.
-        let workloads = &WORKLOADS[..if agents > 10_000 { 12 } else { 14 }];
+        let workloads = &WORKLOADS[..if agents > 10_000 { 12 } else { WORKLOADS.len() }];
         // Every workload runs once in each round, so that drift touches all alike.
         let round = |_| Vec::from_iter(workloads.iter().map(|(_, _, make)| measure(agents, *make)));
         let rounds: Vec<_> = (0..rounds).map(round).collect();

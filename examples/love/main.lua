@@ -5,13 +5,17 @@
 --
 -- With `--check` it plays two days at speed, saving and loading on the way, and exits with 0 only if
 -- the quest was completed exactly once and Tom was paid for his work.
+--
+-- With `--link` or `--link=PORT` it attaches to an editor that listens, and `--speed=10` hurries the days.
+-- R writes the last minute to a recording.
 
 local pleach, Town = require("pleach"), require("town")
 
 local STEP, CELL = 1 / 30, 40
 local TREES = { tom = { "commuter" }, hero = { "quests/elder", "train" } }
 
-local town, saved, checking, faults
+local town, saved, link, faults
+local flags = {}
 local spare, steps = 0, 0
 
 ---@param game table? What `save` returned.
@@ -21,6 +25,9 @@ local function start(game)
     print(tostring(fault))
   end
   town = Town.new(pleach.load(require("bundle"), { on_error = on_error }))
+  town.library:keep_recent({})
+  if link then link:close() end
+  link = flags.link and town.library:link({ socket = require("socket"), port = tonumber(flags.link) })
   town:add("tom", 4, 3, { 0.25, 0.5, 0.9 })
   town:add("hero", 2, 13, { 0.9, 0.5, 0.2 })
   town:add("ann", 18, 10, { 0.9, 0.45, 0.6 })
@@ -60,21 +67,30 @@ local function check()
 end
 
 function love.load(arguments)
-  checking = arguments[1] == "--check"
+  io.stdout:setvbuf("line")
+  for _, argument in ipairs(arguments) do
+    for name, value in argument:gmatch("%-%-(%a+)=?(.*)") do flags[name] = value end
+  end
   start()
 end
 
 function love.update(dt)
-  spare = spare + (checking and 1 or math.min(dt, 0.25))
+  if link then link:update(dt) end
+  spare = spare + (flags.check and 1 or math.min(dt, 0.25) * (tonumber(flags.speed) or 1))
   while spare >= STEP do
     spare, steps = spare - STEP, steps + 1
-    town:update(STEP)
-    if checking then check() end
+    town:update(STEP, link and link:is_paused())
+    if flags.check then check() end
   end
 end
 
 function love.keypressed(key)
   if key == "space" then town.people.hero:send("LevelUp") end
+  if key == "r" then
+    love.filesystem.write("recent.jsonl", "")
+    town.library:write_recent(function(line) love.filesystem.append("recent.jsonl", line .. "\n") end)
+    print("Wrote " .. love.filesystem.getSaveDirectory() .. "/recent.jsonl")
+  end
   if key == "s" then saved = save() end
   if key == "l" and saved then start(saved) end
 end
@@ -96,7 +112,7 @@ function love.draw()
   end
   local lines = {
     ("Day %d, %02d:%02d"):format(town.day, math.floor(town.hour), math.floor(town.hour % 1 * 60)),
-    "Space: the hero gains a level.   S: save.   L: load.",
+    "Space: the hero gains a level.   S: save.   L: load.   R: write the last minute.",
     "The server has heard: " .. table.concat(town.told, ", "),
   }
   for _, person in ipairs(town.people) do

@@ -82,12 +82,13 @@ function Town:path(from, to)
 end
 
 ---@param dt number
-function Town:update(dt)
-  self.hour = self.hour + dt * 24 / DAY_SECONDS
+---@param is_paused boolean? Brains are ticked in a pause too, so that the editor can step them.
+function Town:update(dt, is_paused)
+  if not is_paused then self.hour = self.hour + dt * 24 / DAY_SECONDS end
   if self.hour >= 24 then self.hour, self.day = self.hour - 24, self.day + 1 end
   for _, person in ipairs(self.people) do
     for _, brain in ipairs(person.brains) do brain:tick(dt) end
-    person:update(dt)
+    if not is_paused then person:update(dt) end
   end
 end
 
@@ -108,7 +109,10 @@ function Person:stop()
   if self.walk and self.walk.ticket == self.town.library:ticket() then self.walk, self.moving = nil, false end
 end
 
-function Person:say(text) self.bubble = { text = text, left = 2 } end
+function Person:say(text)
+  self.bubble = { text = text, left = 2 }
+  print(self.name .. ": " .. text)
+end
 
 function Person:play(_, seconds)
   self.waits[#self.waits + 1] = { ticket = self.town.library:ticket(), event = "AnimationFinish", left = seconds }

@@ -43,15 +43,9 @@ pub struct Passage {
 
 impl Source {
     /// `offset` is that of the second line.
-    pub fn new(path: &Path, spool: Option<TempPath>, offset: u64, bundle: Arc<Bundle>) -> Self {
+    pub fn new(path: PathBuf, spool: Option<TempPath>, offset: u64, bundle: Arc<Bundle>) -> Self {
         let keyframes = vec![Keyframe { frame: 0, offset, bundle }];
-        Self {
-            path: path.to_owned(),
-            spool: spool.map(Arc::new),
-            length: offset,
-            keyframes,
-            agents: Vec::new(),
-        }
+        Self { path, spool: spool.map(Arc::new), length: offset, keyframes, agents: Vec::new() }
     }
 
     /// Takes note of the line that ends at `end`.

@@ -164,7 +164,7 @@ impl Attachment {
         let (file, path) =
             spool.map_err(|error| format!("no file could be made for it: {error}"))?.into_parts();
         let length = header.len() as u64 + 1;
-        let source = Source::new(&path.to_path_buf(), Some(path), length, bundle.into());
+        let source = Source::new(path.to_path_buf(), Some(path), length, bundle.into());
         self.follower = Some((Follower::begin(&self.shared, source), BufWriter::new(file), length));
         Ok(())
     }

@@ -119,8 +119,10 @@ impl Desk {
 
     fn read(&mut self, path: &Path, inbox: &Receiver<Order>) -> Result<(), String> {
         let (mut lines, bundle) = Lines::open(path)?;
-        let mut follower =
-            Follower::begin(&self.shared, Source::new(path, None, lines.offset, bundle.into()));
+        let mut follower = Follower::begin(
+            &self.shared,
+            Source::new(path.to_owned(), None, lines.offset, bundle.into()),
+        );
         let (size, mut shown_at) = (path.metadata().map_or(1, |data| data.len()), Instant::now());
         while let Some(line) = lines.next(None)? {
             follower.take(line, lines.offset).map_err(|cause| lines.blame(&cause))?;

@@ -2,12 +2,13 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::rc::Rc;
 
 use fastrand::Rng;
 use pleach::project::lua::literal;
 use pleach::trace::{BrainId, Called, Event, Level, What};
-use pleach::{Library, Message, Save, Spawn, Step, Ticket};
+use pleach::{Brains, Library, Message, Recent, Save, Spawn, Step, Ticket};
 use proptest::strategy::{Strategy, ValueTree};
 use serde_json::{Value, json};
 
@@ -184,6 +185,8 @@ fn mend(node: &mut Value) {
 struct Game {
     library: Library,
     trace: Rc<RefCell<Vec<String>>>,
+    /// The ticks that are recorded, counted from 0, and where their lines go.
+    recorded: Option<(Range<usize>, Lines)>,
 }
 
 impl Game {
@@ -215,7 +218,7 @@ impl Game {
                 _ => unreachable!(),
             });
         });
-        Self { library, trace }
+        Self { library, trace, recorded: None }
     }
 
     fn play(&self, tree: &Value, steps: &[Value], spawn: Spawn) -> (String, Save) {
@@ -241,7 +244,14 @@ impl Game {
             .arg("n", json!(2));
         let mut brain = self.library.spawn(tree.as_str().unwrap(), spawn).unwrap();
         brain.trace(level);
-        for step in steps {
+        for (index, step) in steps.iter().enumerate() {
+            match &self.recorded {
+                Some((ticks, lines)) if index == ticks.start => {
+                    self.library.record(Brains::all(), lines.writer())
+                }
+                Some((ticks, _)) if index == ticks.end => self.library.stop_recording(),
+                _ => {}
+            }
             ["hour", "day"].iter().for_each(|hand| world.set(*hand, step[hand].as_f64()).unwrap());
             let status = brain.tick(step["dt"].as_f64().unwrap()).unwrap();
             let mut running: Vec<_> = brain.running().map(|node| node.id.clone()).collect();
@@ -472,5 +482,33 @@ fn random_trees_run_and_restore_alike_in_both_runtimes() {
             steps > 5000 && restored > 100 && warned > 5,
             "the cases were too dull: {steps}, {restored}, {warned}"
         );
+    }
+}
+
+#[test]
+fn both_runtimes_record_the_same_lines_from_any_moment_and_play_on_unchanged() {
+    let (folder, plain, cases) = random_cases();
+    let mut game = Game::new(&Bundle::from_json(&folder.read("out/bundle.json")).unwrap());
+    game.library.keep_recent(Some(Recent::of(Brains::named([""; 0]))));
+    let (lines, mut expected) = (Lines::default(), Vec::new());
+    for case in &cases {
+        let (before, after, spawn) = halves(case);
+        game.recorded = Some((before.len()..before.len() + 6, lines.clone()));
+        let steps = [before, after].concat();
+        let [played, unrecorded] =
+            [&game, &plain].map(|game| game.play(&case["tree"], &steps, spawn.clone()).0);
+        assert_same(&played, &unrecorded, &format!("{} while it is recorded", case["tree"]));
+        expected.extend(lines.0.take().iter().skip(1).map(|line| comparable(line)));
+        expected.push(json!(
+            Vec::from_iter(played.split('|').filter(|line| !line.starts_with("step "))).join("|")
+        ));
+    }
+    assert!(expected.iter().filter(|line| line["tick"]["steps"].is_array()).count() > 1000);
+    for (lua, result) in drive(&folder, &cases, "recording") {
+        let found = Vec::from_iter(result.lines().map(comparable));
+        found.iter().zip(&expected).for_each(|(found, expected)| {
+            assert!(found == expected, "{lua}:\n{found}\n{expected}")
+        });
+        assert_eq!(found.len(), expected.len());
     }
 }

@@ -30,7 +30,7 @@ local function load(on_step, on_event)
     on_event = on_event,
   })
 end
-local library
+local library, before_tick
 
 local function play(tree, seed, steps, first, last, restore, level)
   local tickets, callbacks, agent, world = {}, {}, {}, {}
@@ -40,6 +40,7 @@ local function play(tree, seed, steps, first, last, restore, level)
   brain:trace(level or "off")
   trace = {}
   for index = first, last do
+    if before_tick then before_tick(index) end
     world.hour, world.day = steps[index].hour, steps[index].day
     local status, running = brain:tick(steps[index].dt), {}
     for place, node in ipairs(brain:running()) do running[place] = node.id end
@@ -63,6 +64,21 @@ if job == "events" then
     play(case.changed, 0, case.steps, case.pause + 1, #case.steps, case.saved, "reasons")
     play(case.tree, case.seed, case.steps, case.pause + 1, case.pause + 1, nil, "off")
     play(case.tree, case.seed, case.steps, case.pause + 1, case.pause + 2, nil, "calls")
+  end
+  return table.concat(lines, "\n")
+end
+if job == "recording" then
+  library = load()
+  -- While anything listens, the first line is made only once.
+  library:keep_recent({ only = {} })
+  for _, case in ipairs(cases) do
+    local function write(line) lines[#lines + 1] = not line:find('^{"format"') and line or nil end
+    function before_tick(index)
+      if index == case.pause + 1 then library:record(write) end
+      if index == case.pause + 7 then library:record(nil) end
+    end
+    local played = play(case.tree, case.seed, case.steps, 1, #case.steps)
+    lines[#lines + 1] = json(played)
   end
   return table.concat(lines, "\n")
 end

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
 use pleach::preview::{Input, Simulation};
-use pleach::{Bundle, Library, Message, ObjectIds, Reloading, Save, Spawn, Status};
+use pleach::{Library, Message, ObjectIds, Reloading, Save, Spawn, Status};
 use serde_json::{Value, json};
 
 use super::*;

@@ -3,6 +3,7 @@
 mod canvas;
 mod debug;
 mod files;
+mod game;
 mod gestures;
 mod main_job;
 mod project;
