@@ -149,7 +149,7 @@ function trace.calls(node, called, call)
     end
     local ok, value = pcall(call, ...)
     library.stage.show(library.brain.bb, library.shared)
-    local answer = explains and { raised = not ok, reads = reads[1] and reads } or nil
+    local answer = explains and { raised = not ok or nil, reads = reads[1] and reads } or nil
     if answer and ok and called.part ~= "top_level" then answer.value = plain(value) end
     if answer and (called.hook == "trigger" or called.hook == "exit") then answer.argument = ... end
     for _, read in ipairs(reads) do read.value = plain(read.value) end

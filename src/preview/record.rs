@@ -168,7 +168,8 @@ const EVENT_WORDS: [(&str, &str); 15] = [
 ];
 
 fn with(data: &Json) -> String {
-    if data.is_null() { String::new() } else { format!(" {}", data_words(data)) }
+    let is_empty = data.is_null() || *data == json!({}) || *data == json!([]);
+    if is_empty { String::new() } else { format!(" {}", data_words(data)) }
 }
 
 fn event_words(name: &str, data: &Json, dropped: bool) -> Option<String> {

@@ -203,7 +203,10 @@ impl Window {
             Command::Listen if studio.player.is_live() => studio.leave_game(),
             Command::Listen => studio.listen(None),
             Command::ShowWhy => self.bring_to_front(Pane::Why),
-            Command::CopyWhy => ctx.copy_text(self.panes.why.words(studio)?),
+            Command::CopyWhy => {
+                self.bring_to_front(Pane::Why);
+                ctx.copy_text(self.panes.why.words(&self.studio)?)
+            }
             Command::BreakOnEntry => studio.toggle_breakpoint_on_node(true),
             Command::BreakOnExit => studio.toggle_breakpoint_on_node(false),
             Command::StepOver => studio.player.step_script(StepMode::Over),

@@ -138,7 +138,7 @@ fn a_breakpoint_on_a_node_an_event_or_a_key_pauses_the_brains() {
         ),
         (json!({ "on": "event", "name": "MoveFinish" }), 1),
         (json!({ "on": "change", "name": "gold", "condition": "value == 4" }), 1),
-        (json!({ "on": "event", "name": "MoveFinish", "condition": "not Lua" }), 1),
+        (json!({ "on": "event", "name": "MoveFinish", "condition": "no Lua" }), 1),
     ] {
         let folder = guard();
         folder.script(
@@ -158,7 +158,7 @@ fn a_breakpoint_on_a_node_an_event_or_a_key_pauses_the_brains() {
                 sent.lines().filter(|line| line.starts_with("{\"hit")).map(comparable),
             );
             assert_eq!((hits.len(), hits[0]["hit"]["brain"].as_f64()), (1, Some(brain.into())));
-            assert_eq!(hits[0]["hit"]["trouble"].is_string(), arm.contains("not Lua"));
+            assert_eq!(hits[0]["hit"]["trouble"].is_string(), arm.contains("no Lua"));
         }
     }
 }

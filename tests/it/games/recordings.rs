@@ -60,7 +60,7 @@ fn why_gives_the_values_that_a_guard_read_and_who_wrote_them() {
         recordings(&guard(), None).iter().map(|(_, text)| show(text, &["--agent", "ann", "--why"])),
     );
     let lines = lines_of(&shown[0]);
-    assert_one(&lines, &["Drink", "bb.gold is 2"]);
+    assert_one(&lines, &["2  ann", "Drink", "was false: gold was 3"]);
     assert_one(&lines, &["gold is 3 (", "Pay"]);
     assert_one(&lines, &["10", "gold is 7 (", "game"]);
     assert!(!shown[0].out.contains("robert"));
@@ -133,13 +133,6 @@ fn the_recent_past_is_kept_within_its_seconds_and_its_bytes() {
 
 #[test]
 fn a_recording_of_version_1_opens() {
-    if std::env::var_os("WRITE_FIXTURE").is_some() {
-        std::fs::write(
-            repository().join("tests/fixtures/v1/recording.jsonl"),
-            &recordings(&guard(), None)[0].1,
-        )
-        .unwrap();
-    }
     let shown = pleach_in(repository(), &["show", "tests/fixtures/v1/recording.jsonl", "--why"]);
-    assert_one(&lines_of(&shown), &["ann", "Drink", "bb.gold is 7"]);
+    assert_one(&lines_of(&shown), &["ann", "Walk (broken off)"]);
 }

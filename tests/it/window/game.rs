@@ -89,7 +89,7 @@ fn an_attached_game_is_paused_asked_changed_and_reloaded() {
         .click("Send the event")
         .sees("Paused: robert entered “Rest”");
     window.click("Why pane").click("Node Drink").sees("gold was 3");
-    window.key(Key::F6).sees("rested is “well”").click("Node Rest").key(Key::F9).key(Key::F5);
+    window.key(Key::F6).sees("rested is well").click("Node Rest").key(Key::F9).key(Key::F5);
 
     folder.script("rest", "function update( end");
     window.sees("The game goes on as it was");
