@@ -17,8 +17,10 @@ files["assets/api.lua"] = { allow_defined_top = true, unused_args = false, ignor
 -- These run on every version of Lua, and in LÖVE.
 files["assets/runtime"] = { std = "max" }
 files["examples/love"] = { std = "luajit+love" }
+-- Its marks are taken off at export, and not every method uses `self`.
+files["assets/hosts/starter.lua"] = { std = "min", self = false, max_line_length = 140 }
 files["tests"] = { std = "max" }
-exclude_files = { "examples/love/bundle.lua", "examples/love/pleach.lua" }
+exclude_files = { "examples/love/bundle.lua", "examples/love/pleach.lua", "examples/love/host.lua" }
 
 local playtest = {
   "walk_to", "click", "steer", "stand_in", "hold_answers", "pick",

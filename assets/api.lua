@@ -75,7 +75,7 @@ function Node:choose(i) end
 ---called again. Events still arrive. It does nothing unless the function given is this node's own `update`.
 ---@param update function
 ---@param seconds? number
----@param unit? "hours" So many hours of the world's clock from now. A game's clock may jump, so only the preview heeds it.
+---@param unit? "hours" So many of the world's hours from now. A game's clock may jump, so only the preview heeds it.
 function Node:skip_updates(update, seconds, unit) end
 
 ---The same as `self:succeed()`, as XLua trees write it.

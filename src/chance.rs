@@ -28,7 +28,7 @@ pub enum Choice<'a> {
 }
 
 /// The fraction in the middle of the stretch of one of `count` equal things.
-#[cfg(feature = "tools")]
+#[cfg(feature = "world")]
 pub fn fraction_of(index: usize, count: usize) -> f64 {
     (index as f64 + 0.5) / count as f64
 }

@@ -20,6 +20,8 @@
 //! # Ok::<(), pleach::Error>(())
 //! ```
 //!
+//! The feature `world` adds `World`, which gives a game the paths, steering and things of the preview.
+//!
 //! Only what is documented here is for games. Hidden modules serve the `pleach` program and its
 //! tests, and may change in any release.
 
@@ -43,18 +45,18 @@ pub mod import;
 #[cfg(feature = "tools")]
 #[doc(hidden)]
 pub mod merge;
-#[cfg(feature = "tools")]
+#[cfg(feature = "world")]
 #[doc(hidden)]
 pub mod nav;
 #[cfg(feature = "tools")]
 #[doc(hidden)]
 pub mod playtest;
-#[cfg(feature = "tools")]
+#[cfg(feature = "world")]
 mod prefetch;
-#[cfg(feature = "tools")]
+#[cfg(feature = "world")]
 #[doc(hidden)]
 pub mod preview;
-#[cfg(feature = "tools")]
+#[cfg(feature = "world")]
 #[doc(hidden)]
 pub mod project;
 #[cfg(feature = "tools")]
@@ -66,15 +68,20 @@ mod runtime;
 pub mod sweep;
 #[doc(hidden)]
 pub mod tree;
-#[cfg(feature = "tools")]
+#[cfg(feature = "world")]
 #[doc(hidden)]
 pub mod world;
 
 /// The Lua binding whose values a game hands to its brains.
 pub use mlua;
+#[doc(hidden)]
+pub use runtime::trace;
 pub use runtime::{
     Brain, Brains, Bundle, Error, Library, Link, Lost, Message, NodeInfo, ObjectIds, Recent,
     Reloading, Save, ScriptError, Spawn, Status, Step, Ticket, Transport,
 };
-#[doc(hidden)]
-pub use runtime::{host, trace};
+#[cfg(feature = "world")]
+pub use {
+    preview::shipped::{AgentId, Body, Control, World},
+    project::scene::Shipped as Scene,
+};

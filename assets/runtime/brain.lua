@@ -2,7 +2,7 @@
 
 local data, order, random = require("data"), require("order"), require("random")
 local restore, save, tick, walk = require("restore"), require("save"), require("tick"), require("walk")
-local LEVELS = require("trace").LEVELS
+local LEVELS, for_lua = require("trace").LEVELS, require("csharp").for_lua
 
 local type = type
 
@@ -114,6 +114,7 @@ end
 function Brain:send(event, value, ticket)
   if type(event) ~= "string" then error("pleach: an event's name must be a string", 2) end
   if ticket and not (self.slots and holds(self.slots, self.slots[self.tree.top], ticket)) then return end
+  if type(value) == "userdata" then value = for_lua(value) end
   local events = self.events or { count = 0 }
   local at = events.count
   if at >= 3 * EVENTS_A_TICK then

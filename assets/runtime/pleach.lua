@@ -3,7 +3,7 @@
 local brains, compile, data, order = require("brain"), require("compile"), require("data"), require("order")
 local random, restore, scripts, tick = require("random"), require("restore"), require("scripts"), require("tick")
 local new_link, new_recorder, new_ring = require("link"), require("recorder"), require("recent")
-local tell = require("trace").tell
+local csharp, tell = require("csharp"), require("trace").tell
 
 ---@class LoadOptions
 ---@field on_error fun(fault: ScriptError)? A script failed; `tostring(fault)` says where. Else it is printed.
@@ -79,6 +79,7 @@ end
 ---@return Brain
 function Library:spawn(tree, options)
   options = options or {}
+  csharp.welcome(self, options)
   local saved = options.restore and restore.read(options.restore)
   local brain = brains.new(self, compiled(self, tree, saved), options, saved)
   self.spawned = self.spawned + 1
@@ -221,7 +222,8 @@ function Library:reload(bundle, options)
   tick.leave_stage(self)
 end
 
-local pleach = {}
+---`json.encode` and `json.decode` turn a save into text and back.
+local pleach = { json = require("json") }
 
 ---Compiles a bundle's scripts. It raises an error if one cannot be loaded by this version of Lua.
 ---@param bundle table What `bundle.lua` returns, or `bundle.json` decoded.

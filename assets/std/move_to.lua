@@ -5,7 +5,7 @@ meta = {
   params = {
     { name = "target", type = "target", required = true, help = "Where to go" },
     { name = "near", type = "number", min = 0, help = "Stop this many cells short" },
-    { name = "closest", type = "boolean", default = false, help = "If there is no way there, walk as close as it can get" },
+    { name = "closest", type = "boolean", default = false, help = "If there is no way, walk as close as it can get" },
   },
 }
 

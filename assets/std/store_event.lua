@@ -16,7 +16,7 @@ local matches = require("std/lib/matches")
 ---@param data any
 function trigger(event, data)
   if event ~= params.event or not matches(data, params.match) then return end
-  if params.field and type(data) == "table" then data = data[params.field] end
+  if params.field and (type(data) == "table" or type(data) == "userdata") then data = data[params.field] end
   bb[params.store] = data
   return SUCCESS
 end

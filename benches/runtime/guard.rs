@@ -157,7 +157,7 @@ impl Transport for Editor {
     }
 }
 
-pub fn pleach(agents: usize, onlooker: Onlooker) -> Box<dyn Crowd> {
+pub fn bundle() -> serde_json::Value {
     let [close_in, linger, walk, call, listen, round] = actions()
         .map(|(script, params)| json!({ "kind": "action", "script": script, "params": params }));
     let root = json!({ "kind": "selector", "mode": "priority", "interrupt": true, "children": [
@@ -165,12 +165,15 @@ pub fn pleach(agents: usize, onlooker: Onlooker) -> Box<dyn Crowd> {
         { "kind": "sequence", "when": HEARS, "children": [walk, call, listen] },
         round,
     ] });
-    let bundle = json!({
+    json!({
         "format": "pleach-bundle", "version": 1,
         "trees": { "guard": { "format": "pleach-tree", "version": 1, "root": root } },
         "scripts": HashMap::from(SCRIPTS.map(|script| (script, source(script)))),
-    });
-    let library = Library::load(&Bundle::from_json(&bundle.to_string()).unwrap()).unwrap();
+    })
+}
+
+pub fn pleach(agents: usize, onlooker: Onlooker) -> Box<dyn Crowd> {
+    let library = Library::load(&Bundle::from_json(&bundle().to_string()).unwrap()).unwrap();
     library.on_message(|message| panic!("{message:?}"));
     if onlooker == Onlooker::Recording {
         library.record(Brains::all(), |line| _ = std::hint::black_box(line));

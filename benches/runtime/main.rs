@@ -2,6 +2,7 @@
 //! `docs/performance.md` describes the method. Give a number of agents to run only that size.
 
 mod bonsai;
+mod csharp;
 mod guard;
 mod heap;
 mod ours;
@@ -67,7 +68,7 @@ fn median(mut values: Vec<f64>) -> f64 {
 type Maker = fn(usize) -> Box<dyn Crowd>;
 
 /// Each workload, and the one that it is compared with.
-const WORKLOADS: [(&str, usize, Maker); 16] = [
+const WORKLOADS: [(&str, usize, Maker); 17] = [
     ("bonsai-bt, Rust leaves", 0, bonsai::rust_leaves),
     ("bonsai-bt, Lua leaves through mlua", 0, bonsai::lua_leaves),
     ("Pleach W1", 0, |agents| ours::w1(agents, false)),
@@ -84,6 +85,7 @@ const WORKLOADS: [(&str, usize, Maker); 16] = [
     ("Pleach W2", 12, |agents| guard::pleach(agents, Onlooker::Nobody)),
     ("Pleach W2, one watched over the link", 13, |agents| guard::pleach(agents, Onlooker::Editor)),
     ("Pleach W2, all recorded", 13, |agents| guard::pleach(agents, Onlooker::Recording)),
+    ("Pleach W2 from C#, on Mono", 13, csharp::guards),
 ];
 
 fn main() {
@@ -95,7 +97,8 @@ fn main() {
             continue;
         }
         // mlua cannot hold handles to all the functions that W2's baseline has for 100,000 agents.
-        let workloads = &WORKLOADS[..if agents > 10_000 { 12 } else { WORKLOADS.len() }];
+        let most = WORKLOADS.len() - usize::from(std::env::var_os(csharp::PROGRAM).is_none());
+ let workloads = &WORKLOADS[..if agents > 10_000 { 12 } else { most }];
         // Every workload runs once in each round, so that drift touches all alike.
         let round = |_| Vec::from_iter(workloads.iter().map(|(_, _, make)| measure(agents, *make)));
         let rounds: Vec<_> = (0..rounds).map(round).collect();

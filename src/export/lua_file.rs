@@ -14,19 +14,20 @@ const DEEPEST: usize = 3;
 const MOST_VALUES: usize = 300;
 const STATEMENTS_A_FUNCTION: usize = 100;
 
-/// The runtime's modules as one file, which needs nothing else.
+/// The runtime's modules as one file, which needs nothing else. Defold takes each call of `require` for a file that
+/// it must find, so the modules reach each other by another name.
 pub fn runtime() -> String {
     let mut text = format!(
         "-- Pleach {}: runs an exported bundle on Lua 5.1 to 5.4 and LuaJIT. MIT OR Apache-2.0.\n\
          -- Written by `pleach export --lua`; an export overwrites it.\n\n\
          local modules, loaded = {{}}, {{}}\n\n\
-         local function require(name)\n  loaded[name] = loaded[name] or modules[name]()\n  return loaded[name]\nend\n",
+         local function module_named(name)\n  loaded[name] = loaded[name] or modules[name]()\n  return loaded[name]\nend\n",
         env!("CARGO_PKG_VERSION")
     );
     for (name, source) in runtime_modules().chain([("kinds".to_owned(), kinds())]) {
         let _ = write!(text, "\n{} = function()\n{source}end\n", field("modules", &name));
     }
-    text + "\nreturn require(\"pleach\")\n"
+    (text + "\nreturn require(\"pleach\")\n").replace("require(\"", "module_named(\"")
 }
 
 /// The module that holds the table of kinds, each with its file of `kinds/`.
@@ -64,7 +65,8 @@ pub fn bundle(data: &Json) -> String {
     for statements in steps.statements.chunks(STATEMENTS_A_FUNCTION) {
         let _ = write!(text, "function build()\n{}\nend\nbuild()\n", statements.join("\n"));
     }
-    text + &format!("return {whole}\n")
+    // The word stands only in strings, where Defold would take it for a call too. 101 is the letter e.
+    (text + &format!("return {whole}\n")).replace("require", "requir\\101")
 }
 
 #[derive(Default)]

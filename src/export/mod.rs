@@ -1,15 +1,19 @@
 //! Writes what a game needs.
 
-mod calls;
 mod dialect;
+mod host_check;
 mod lua_file;
+mod needs;
 mod patch;
+mod starter;
 
 use std::path::{Path, PathBuf};
 
-pub use calls::Calls;
+use crate::project::scene::Shipped;
 pub use dialect::Dialect;
+pub use needs::Needs;
 pub use patch::{differs, files_of, patch};
+pub use starter::Starter;
 
 use crate::Bundle;
 use crate::project::{Checked, Output, Project, write_together};
@@ -22,6 +26,15 @@ pub struct Options {
     /// Export only this tree and what it uses; may be given several times
     #[arg(long = "tree", value_name = "NAME")]
     pub trees: Vec<String>,
+    /// Also write this scene as NAME.world.json, for a game that uses Pleach's world; may be given several times
+    #[arg(long = "scene", value_name = "NAME")]
+    pub scenes: Vec<String>,
+    /// Also write a starter host with just what the trees need, unless one is there
+    #[arg(long, value_name = "LANGUAGE")]
+    pub starter: Option<Starter>,
+    /// Add the tree host_check, which tries in the game what the trees need of it
+    #[arg(long)]
+    pub host_check: bool,
     /// Also write bundle.lua, and the runtime pleach.lua
     #[arg(long)]
     pub lua: bool,
@@ -53,7 +66,7 @@ pub struct Exported {
     pub paths: Vec<PathBuf>,
     pub trees: usize,
     pub scripts: usize,
-    pub calls: Calls,
+    pub needs: Needs,
     pub warnings: Vec<String>,
 }
 
@@ -66,12 +79,12 @@ impl std::fmt::Display for Exported {
             paths.join(", "),
             self.trees,
             self.scripts,
-            self.calls
+            self.needs
         )
     }
 }
 
-/// Writes into `folder` the chosen trees, or with none chosen all, and what they use.
+/// Writes into `folder` the chosen trees and scenes, or with none chosen all trees, and what they use.
 pub fn export(
     project: &Project,
     checked: &Checked,
@@ -89,8 +102,10 @@ pub fn export(
     let translated =
         options.language.as_ref().map(|language| project.in_language(&checked.scripts, language));
     let (translated, missing) = translated.transpose().map_err(ExportError::Failed)?.unzip();
-    let mut bundle = gather(translated.as_ref().unwrap_or(project), checked, &options.trees)?;
-    let (calls, mut warnings) = survey(project, &bundle, options.lua_version);
+    let mut bundle = gather(translated.as_ref().unwrap_or(project), checked, options)?;
+    let needs = Needs::of(project, checked, &bundle);
+    let mut warnings =
+        options.lua_version.map(|dialect| lacks(project, &bundle, dialect)).unwrap_or_default();
     let is_exported = |id: &String| {
         bundle
             .trees
@@ -107,6 +122,9 @@ pub fn export(
     }
     let (trees, scripts) = (bundle.trees.len(), bundle.scripts.len());
     add_digest(&mut bundle, checked);
+    if options.host_check {
+        host_check::add(&mut bundle, &needs).map_err(ExportError::Failed)?;
+    }
     if options.bytecode {
         compile(&mut bundle).map_err(ExportError::Failed)?;
     }
@@ -120,30 +138,47 @@ pub fn export(
             folder.join("bundle.lua").display()
         ));
     }
+    for (name, scene) in options.scenes.iter().filter_map(|name| Some((name, project.scene(name)?)))
+    {
+        let text = Shipped::export(project, scene)
+            .map_err(|problem| ExportError::Refused(vec![problem]))?;
+        files.push((folder.join(format!("{name}.world.json")), text));
+    }
+    if let Some((starter, path)) =
+        options.starter.map(|starter| (starter, folder.join(starter.file_name())))
+    {
+        match path.exists() {
+            true => {
+                warnings.push(format!("{} is there already, and was left as it is", path.display()))
+            }
+            false => files.push((path, starter.write(&needs))),
+        }
+    }
     let room = files.iter().try_for_each(|(path, _)| project.ensure_room_for(Output::Export, path));
     room.and_then(|()| write_together(&files)).map_err(ExportError::Failed)?;
     Ok(Exported {
         paths: files.into_iter().map(|(path, _)| path).collect(),
         trees,
         scripts,
-        calls,
+        needs,
         warnings,
     })
 }
 
-fn gather(project: &Project, checked: &Checked, chosen: &[String]) -> Result<Bundle, ExportError> {
-    let all = || project.names(FileKind::Tree);
-    if let Some(name) = chosen.iter().find(|name| !all().any(|known| known == *name)) {
-        return Err(ExportError::Failed(format!(
-            "there is no tree \"{name}\"{}",
-            did_you_mean(name, all())
-        )));
-    }
-    let uses = project.uses(
-        all()
-            .filter(|name| chosen.is_empty() || chosen.iter().any(|one| one == name))
-            .map(FileId::tree),
+fn gather(project: &Project, checked: &Checked, options: &Options) -> Result<Bundle, ExportError> {
+    let mut chosen = Vec::from_iter(
+        options.trees.iter().map(FileId::tree).chain(options.scenes.iter().map(FileId::scene)),
     );
+    if let Some(FileId { kind, name }) =
+        chosen.iter().find(|file| !project.files.contains_key(file))
+    {
+        let hint = did_you_mean(name, project.names(*kind));
+        return Err(ExportError::Failed(format!("there is no {} \"{name}\"{hint}", kind.word())));
+    }
+    if chosen.is_empty() {
+        chosen.extend(project.names(FileKind::Tree).map(FileId::tree));
+    }
+    let uses = project.uses(chosen);
     if uses.0.is_empty() {
         return Err(ExportError::Failed("the project has no trees to export".to_owned()));
     }
@@ -154,14 +189,11 @@ fn gather(project: &Project, checked: &Checked, chosen: &[String]) -> Result<Bun
     Ok(project.bundle(&uses))
 }
 
-/// What the bundle's Lua asks of the game, and of its version of Lua.
-fn survey(project: &Project, bundle: &Bundle, dialect: Option<Dialect>) -> (Calls, Vec<String>) {
-    let (mut calls, mut warnings) = (Calls::default(), Vec::new());
+/// A warning for each thing in the bundle's Lua that the game's version lacks.
+fn lacks(project: &Project, bundle: &Bundle, dialect: Dialect) -> Vec<String> {
+    let mut warnings = Vec::new();
     let mut read = |place: Problem, source: &str| {
-        calls.add(&place.file.name, source);
-        for (dialect, (line, what)) in dialect.iter().flat_map(|dialect| {
-            dialect.differences(source).into_iter().map(move |lack| (dialect, lack))
-        }) {
+        for (line, what) in dialect.differences(source) {
             let (path, message) =
                 (project.shown_path(&place.file), format!("{} {what}", dialect.title()));
             warnings.push(
@@ -185,7 +217,7 @@ fn survey(project: &Project, bundle: &Bundle, dialect: Option<Dialect>) -> (Call
             });
         }
     }
-    (calls, warnings)
+    warnings
 }
 
 fn add_digest(bundle: &mut Bundle, checked: &Checked) {

@@ -6,7 +6,8 @@ use super::motion::Shape;
 use super::{Cell, Point, centre, direction};
 
 /// An area that raises events when it is entered and left.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Zone {
     Circle { at: Point, radius: f64 },
     Polygon(Vec<Point>),

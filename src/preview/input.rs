@@ -95,7 +95,7 @@ impl Simulation {
         Ok(())
     }
 
-    fn apply(&mut self, input: Input) -> Result<(), Error> {
+    pub(super) fn apply(&mut self, input: Input) -> Result<(), Error> {
         let id = match &input {
             Input::Send { agent, .. }
             | Input::SetKey { agent, .. }

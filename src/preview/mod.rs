@@ -20,11 +20,13 @@ mod run;
 mod runner;
 mod saves;
 mod setup;
+pub(crate) mod shipped;
 mod simulation;
 mod sleep;
 mod snapshot;
 mod stand_in;
 
+#[cfg(feature = "tools")]
 pub(crate) use api::{SceneState, owner_of};
 pub use captions::Caption;
 pub use checkpoints::Departure;

@@ -5,7 +5,7 @@ use super::{Happening, Input, Run, Simulation};
 use crate::nav::BodyId;
 use crate::project::{Project, check};
 use crate::tree::{FileId, FileKind};
-use crate::{Error, Reloading};
+use crate::{Bundle, Error, Reloading};
 
 impl Simulation {
     /// Brains that use a changed tree or script start again at their roots, or carry on. If the scene or its
@@ -98,13 +98,17 @@ impl Simulation {
     }
 
     pub(super) fn swap_code(&mut self, sound: Project) -> Result<(), Error> {
+        let bundle = sound.bundle(&sound.uses([FileId::scene(&self.stage.name)]));
+        self.swap_bundle(sound, &bundle)
+    }
+
+    pub(super) fn swap_bundle(&mut self, sound: Project, bundle: &Bundle) -> Result<(), Error> {
         // An event for one run of a node must be with its brain, which gives it to that node's next run.
         if self.reloading == Reloading::CarryOn {
             self.deliver()?;
         }
-        let bundle = sound.bundle(&sound.uses([FileId::scene(&self.stage.name)]));
         let library = self.library.clone();
-        let plan = library.plan_reload(&bundle)?;
+        let plan = library.plan_reload(bundle)?;
         // Any script may call the host's methods.
         let new_host = plan.changed.contains(&FileId::script(&self.stage.scene.host));
         let how = self.reloading;

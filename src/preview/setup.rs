@@ -2,17 +2,19 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::Error;
 use crate::project::Project;
 use crate::project::mentions::Mentions;
-use crate::project::scene::Stage;
+use crate::project::scene::{Shipped, Stage};
 use crate::runtime::Reusable;
 use crate::tree::FileId;
+use crate::{Bundle, Error};
 
 pub struct Setup {
     pub project: Project,
     pub stage: Stage,
     pub(super) bundle: Reusable,
+    /// A game runs it, and may replace any method or pause the brains.
+    pub(super) is_shipped: bool,
     mentions: OnceLock<Vec<Mentions>>,
 }
 
@@ -32,8 +34,15 @@ impl Setup {
             project: project.clone(),
             stage,
             bundle: project.bundle(&uses).into(),
+            is_shipped: false,
             mentions: OnceLock::new(),
         }))
+    }
+
+    pub(super) fn shipped(bundle: &Bundle, scene: &Shipped) -> Result<Arc<Self>, Error> {
+        let project = scene.project(bundle);
+        let (stage, bundle) = (scene.stage(&project)?, bundle.clone().into());
+        Ok(Arc::new(Self { project, stage, bundle, is_shipped: true, mentions: OnceLock::new() }))
     }
 
     /// One for each of the scene's agents, and then for each of its templates.

@@ -79,11 +79,11 @@ impl Simulation {
         let state = SceneState::new(&library, stage.world(seed), stage.templates.clone())?;
         library.set_object_ids(Names(state.clone()));
         // A host script may replace `world:between`, and in turns a brain may go without a tick.
-        if stage.scene.host.is_empty() {
+        if stage.scene.host.is_empty() && !setup.is_shipped {
             let state = state.clone();
             library.vouch_for_hour(move || state.world.borrow().nav.clock.hour());
         }
-        if !stage.clock.turn_based {
+        if !stage.clock.turn_based && !setup.is_shipped {
             library.vouch_for_pace(stage.clock.day_seconds / 24.0);
         }
         let mut simulation = Self {

@@ -80,7 +80,8 @@ impl Mentions {
             }
             // A script's description of itself names nothing, and nor does a test of a value's type: a scene may have a table.
             let is_idle = (meta_depth > 0 && owner != "default")
-                || (token.unquoted() == Some("table") && matches!(before, "==" | "~="));
+                || (matches!(token.unquoted(), Some("table" | "userdata"))
+                    && matches!(before, "==" | "~="));
             self.words.extend(token.unquoted().filter(|_| !is_idle).map(str::to_owned));
             match (before, token.text) {
                 (":", name) | (".", name @ "bb") => _ = self.methods.insert(name.to_owned()),

@@ -355,7 +355,7 @@ impl Brain {
     }
 
     /// What its next tick is likely to read outside itself, for a host that knows whom it ticks next. Call it between ticks.
-    #[cfg(feature = "tools")]
+    #[cfg(feature = "world")]
     pub(crate) fn hot_addresses(&self) -> [usize; 6] {
         let Plan::Update(shortcut) = self.state.plan else { return [0; 6] };
         let [function, first, second, third, fourth] =
@@ -371,7 +371,7 @@ impl Brain {
     }
 
     /// For how many ticks of `dt` it is sure to have nothing to do, unless it is sent an event.
-    #[cfg(feature = "tools")]
+    #[cfg(feature = "world")]
     pub(crate) fn idle_ticks(&self, dt: f64) -> u64 {
         let state = &self.state;
         let is_idle = state.plan == Plan::Nothing
@@ -382,7 +382,7 @@ impl Brain {
     }
 
     /// Does what so many idle ticks would do. The clock is summed as they would sum it.
-    #[cfg(feature = "tools")]
+    #[cfg(feature = "world")]
     pub(crate) fn rest(&mut self, dt: f64, ticks: u64) {
         let state = &mut self.state;
         state.ticks += ticks;

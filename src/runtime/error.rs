@@ -12,10 +12,6 @@ pub enum Error {
     /// The library holds no tree of this name.
     #[error("there is no tree \"{0}\"")]
     UnknownTree(String),
-    /// No brain has this id, or it has been removed.
-    #[doc(hidden)]
-    #[error("there is no brain {0}")]
-    UnknownBrain(u64),
     /// `dt` was negative, infinite or not a number.
     #[error("a tick's dt must be 0 seconds or more")]
     BadTimeStep,

@@ -278,9 +278,15 @@ impl Library {
         }
         self.install(plan)?;
         let resumed = affected.into_iter().try_for_each(|(saved, brain)| self.resume(brain, saved));
-        self.core.with_recorder(|recorder| recorder.take_up(bundle));
         self.core.sandbox.surroundings.pass_panic_on();
         resumed
+    }
+
+    /// The running bundle, with these files laid over it.
+    pub(crate) fn patched(&self, files: Bundle) -> Bundle {
+        let mut bundle = self.core.program.borrow().bundle.clone();
+        bundle.take_up(files);
+        bundle
     }
 
     /// The first step of a reload.
@@ -316,6 +322,7 @@ impl Library {
         &self,
         Reload { bundle, infos, changed }: Reload<'_>,
     ) -> Result<(), Error> {
+        self.core.with_recorder(|recorder| recorder.take_up(bundle));
         let (sandbox, program) = (&self.core.sandbox, &mut *self.core.program.borrow_mut());
         for file in changed.iter().filter(|file| file.kind == FileKind::Script) {
             sandbox.forget(&file.name)?;
@@ -363,7 +370,7 @@ pub enum Reloading {
 }
 
 /// What the preview needs beyond a game's calls.
-#[cfg(feature = "tools")]
+#[cfg(feature = "world")]
 impl Library {
     /// As [`load`](Self::load). Only the first library that is loaded from it checks and compiles.
     pub(crate) fn load_reusing(reusable: &Reusable) -> Result<Self, Error> {
@@ -389,6 +396,28 @@ impl Library {
     /// Promises that every hour of the world's takes so many seconds of each brain's ticks.
     pub(crate) fn vouch_for_pace(&self, hour_seconds: f64) {
         self.core.hour_seconds.set(hour_seconds);
+    }
+
+    /// A function that gives a table's fields in the order of `pairs`, at a cost to any running script.
+    /// It does not keep the library alive.
+    #[doc(hidden)]
+    pub fn field_lister(&self) -> impl Fn(&Table) -> mlua::Result<Vec<(Value, Value)>> + use<> {
+        let core = Rc::downgrade(&self.core);
+        move |table| {
+            let (Some(core), table) = (core.upgrade(), super::data::unveil(table)) else {
+                return Ok(Vec::new());
+            };
+            let keys = Vec::from_iter(core.sandbox.keys(&table));
+            if core.ensure_idle().is_err() {
+                core.sandbox.meter.bill(keys.len() as i64)?;
+            }
+            keys.into_iter().map(|key| table.raw_get(&key).map(|item| (key, item))).collect()
+        }
+    }
+
+    /// None unless the editor has paused the brains; then the number of the step that it has asked for, or 0.
+    pub(crate) fn pause(&self) -> Option<u64> {
+        self.core.recorder.borrow().session.as_ref()?.pause()
     }
 
     pub(crate) fn forget_object_ids(&self) {
@@ -419,14 +448,14 @@ impl Library {
 }
 
 /// A bundle from which many libraries are loaded, with what the first load has worked out.
-#[cfg(feature = "tools")]
+#[cfg(feature = "world")]
 pub(crate) struct Reusable {
     bundle: Bundle,
     infos: std::sync::OnceLock<Infos>,
     compilations: Compilations,
 }
 
-#[cfg(feature = "tools")]
+#[cfg(feature = "world")]
 impl From<Bundle> for Reusable {
     fn from(bundle: Bundle) -> Self {
         Self { bundle, infos: Default::default(), compilations: Default::default() }

@@ -9,7 +9,6 @@ mod definition;
 mod error;
 mod guard;
 mod hooks;
-pub mod host;
 mod kinds;
 mod library;
 pub(crate) mod link;
@@ -25,7 +24,7 @@ mod save;
 mod script;
 mod self_object;
 mod state;
-#[cfg(feature = "tools")]
+#[cfg(feature = "world")]
 pub(crate) mod tooling;
 pub mod trace;
 pub(crate) mod verify;
@@ -37,12 +36,12 @@ pub(crate) use brain::Wait;
 pub use brain::{Brain, Spawn, Ticket};
 pub use bundle::Bundle;
 pub use error::Error;
-#[cfg(feature = "tools")]
+#[cfg(feature = "world")]
 pub(crate) use library::Reusable;
 pub use library::{Library, Reloading};
 pub use link::{Link, Lost, Transport};
 pub use recording::{Brains, Recent};
 pub use report::{Message, NodeInfo, ScriptError, Status, Step};
 pub use save::{ObjectIds, Save};
-#[cfg(feature = "tools")]
+#[cfg(feature = "world")]
 pub(crate) use script::{Hook, mentions};

@@ -3,8 +3,9 @@
 ---@param wanted table?
 ---@return boolean
 return function(data, wanted)
+  local has_fields = type(data) == "table" or type(data) == "userdata"
   for key, value in pairs(wanted or {}) do
-    if type(data) ~= "table" or data[key] ~= value then return false end
+    if not has_fields or data[key] ~= value then return false end
   end
   return true
 end

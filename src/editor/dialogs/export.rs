@@ -7,7 +7,7 @@ use super::{Dialog, report};
 use crate::editor::form;
 use crate::editor::job::Job;
 use crate::editor::studio::Studio;
-use crate::export::{Dialect, ExportError, Exported, Options, export};
+use crate::export::{Dialect, ExportError, Exported, Options, Starter, export};
 use crate::project::{Project, Stuck};
 use crate::tree::FileKind;
 
@@ -57,19 +57,44 @@ fn choose(ui: &mut Ui, project: &Project, options: &mut Options) {
             form::choice(ui, &mut options.language, &languages)
         });
     }
-    options.trees.retain(|name| project.tree(name).is_some());
-    let title = if options.trees.is_empty() {
-        "All trees".to_owned()
-    } else {
-        format!("Trees: {}", options.trees.len())
-    };
-    egui::CollapsingHeader::new(title).id_salt("trees").show(ui, |ui| {
+    let starters =
+        [(None, "none"), (Some(Starter::Lua), "in Lua"), (Some(Starter::Csharp), "in C#")];
+    form::row(
+        ui,
+        "Starter host",
+        "Code for the game's programmer, with just what the trees need",
+        |ui| form::choice(ui, &mut options.starter, &starters),
+    );
+    form::flag(
+        ui,
+        &mut options.host_check,
+        "With the host check",
+        "A tree that tries in the game what the others need of it",
+    );
+    let unchosen =
+        if options.scenes.is_empty() { "All trees" } else { "The trees of those scenes" };
+    pick(ui, project, FileKind::Tree, &mut options.trees, [unchosen, "Trees", "Only"]);
+    pick(ui, project, FileKind::Scene, &mut options.scenes, ["No scenes", "Scenes", "With"]);
+}
+
+/// The words are the heading while none is chosen, the heading otherwise, and what stands before each name.
+fn pick(
+    ui: &mut Ui,
+    project: &Project,
+    kind: FileKind,
+    chosen: &mut Vec<String>,
+    [none, some, lead]: [&str; 3],
+) {
+    chosen.retain(|name| project.names(kind).any(|known| known == name));
+    let title =
+        if chosen.is_empty() { none.to_owned() } else { format!("{some}: {}", chosen.len()) };
+    egui::CollapsingHeader::new(title).id_salt(some).show(ui, |ui| {
         egui::ScrollArea::vertical().max_height(160.0).show(ui, |ui| {
-            for name in project.names(FileKind::Tree) {
-                let mut chosen = options.trees.iter().any(|own| own == name);
-                if ui.checkbox(&mut chosen, format!("Only {name}")).changed() {
-                    options.trees.retain(|own| own != name);
-                    options.trees.extend(chosen.then(|| name.to_owned()));
+            for name in project.names(kind) {
+                let mut is_chosen = chosen.iter().any(|own| own == name);
+                if ui.checkbox(&mut is_chosen, format!("{lead} {name}")).changed() {
+                    chosen.retain(|own| own != name);
+                    chosen.extend(is_chosen.then(|| name.to_owned()));
                 }
             }
         });

@@ -6,6 +6,7 @@ mod marks;
 mod props;
 mod rules;
 mod schedule;
+mod shipped;
 mod stage;
 mod things;
 
@@ -19,6 +20,7 @@ pub use edit::SceneEdit;
 pub use props::{Item, Usable, kind_in};
 pub use rules::{Demand, Rule, Surprise};
 pub use schedule::{Schedule, Window};
+pub use shipped::Shipped;
 pub use stage::Stage;
 pub use things::{Handle, Thing, USUAL_SIZE};
 

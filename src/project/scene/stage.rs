@@ -84,6 +84,16 @@ impl Stage {
     }
 
     pub fn with_hints(project: &Project, name: &str, hints: &Hints) -> Result<Self, Problem> {
+        Self::on_ground(project, name, hints, None)
+    }
+
+    /// Any `ground` takes the place of the scene's own map.
+    pub(super) fn on_ground(
+        project: &Project,
+        name: &str,
+        hints: &Hints,
+        ground: Option<&Ground>,
+    ) -> Result<Self, Problem> {
         let file = FileId::scene(name);
         let Some(entry) = project.files.get(&file) else {
             let hint = did_you_mean(name, project.names(FileKind::Scene));
@@ -91,7 +101,7 @@ impl Stage {
         };
         entry.content.clone()?;
         let scene = project.scene(name).cloned().unwrap_or_default();
-        let Ground { grid, landmarks, art, .. } = Ground::default();
+        let Ground { grid, landmarks, art, .. } = ground.cloned().unwrap_or_default();
         let mut setter = Setter {
             project,
             hints,
@@ -104,7 +114,9 @@ impl Stage {
         };
 
         setter.unknown(&[], &scene.unknown, &FIELDS);
-        setter.map(&scene);
+        if ground.is_none() {
+            setter.map(&scene);
+        }
         let clock = setter.clock(&scene);
         setter.marks(&scene);
         let props = setter.props(&scene).into();

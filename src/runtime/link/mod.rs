@@ -18,6 +18,8 @@ const PATIENCE: f64 = 3.0;
 /// Orders that one update obeys.
 const MOST_ORDERS: usize = 100;
 
+type Reloader<'a> = &'a mut dyn FnMut(Bundle, &mut [&mut Brain]) -> Result<(), Error>;
+
 /// A way to send lines to the editor and to receive its own. No method may block.
 pub trait Transport {
     /// The line has no line break. It may be dropped while there is no connection.
@@ -98,6 +100,20 @@ impl Link {
         dt: f64,
         brains: impl IntoIterator<Item = &'a mut Brain>,
     ) -> Result<(), Error> {
+        let library = self.library.clone();
+        self.exchange(dt, brains, &mut |files, brains| {
+            let brains = brains.iter_mut().map(|brain| &mut **brain);
+            library.reload_with(&library.patched(files), brains, Reloading::CarryOn)
+        })
+    }
+
+    /// As [`update`](Self::update), with `reload` to take up the files that the editor sends.
+    pub(crate) fn exchange<'a>(
+        &mut self,
+        dt: f64,
+        brains: impl IntoIterator<Item = &'a mut Brain>,
+        reload: Reloader,
+    ) -> Result<(), Error> {
         let core = self.library.core.clone();
         core.ensure_idle()?;
         let mut unseen = Some(brains);
@@ -141,9 +157,8 @@ impl Link {
                 Ok(Order::Ping(_)) => {}
                 Ok(order) => {
                     gather(&mut brains);
-                    if let Err(error) = self.obey(order, &mut brains) {
-                        self.tell(&Line::Refused(error.to_string()));
-                    }
+                    self.obey(order, &mut brains, reload)
+                        .unwrap_or_else(|error| self.refuse(&error));
                 }
                 Err(fault) => {
                     self.tell(&Line::Refused(format!("an order could not be read: {fault}")));
@@ -158,6 +173,10 @@ impl Link {
         }
         core.sandbox.surroundings.pass_panic_on();
         Ok(())
+    }
+
+    pub(crate) fn refuse(&self, error: &Error) {
+        self.tell(&Line::Refused(error.to_string()));
     }
 
     fn tell(&self, line: &Line) {
@@ -214,7 +233,7 @@ impl Link {
         new.into_iter().for_each(|brain| self.tell(&Line::Listed(brain.who())));
     }
 
-    fn obey(&self, order: Order, brains: &mut [&mut Brain]) -> Result<(), Error> {
+    fn obey(&self, order: Order, brains: &mut [&mut Brain], reload: Reloader) -> Result<(), Error> {
         let core = &self.library.core;
         let change = |change: &mut dyn FnMut(&mut Session)| {
             core.recorder.borrow_mut().session.as_mut().map(change);
@@ -242,15 +261,7 @@ impl Link {
                 let data = data::to_lua(lua, &data)?;
                 of_agent(brains, agent).try_for_each(|brain| brain.send(&event, &data))?;
             }
-            Order::Reload(files) => {
-                let mut bundle = core.program.borrow().bundle.clone();
-                bundle.take_up(Bundle::from_json(files.get())?);
-                self.library.reload_with(
-                    &bundle,
-                    brains.iter_mut().map(|brain| &mut **brain),
-                    Reloading::CarryOn,
-                )?;
-            }
+            Order::Reload(files) => reload(Bundle::from_json(files.get())?, brains)?,
             Order::Hello(_) | Order::Welcome(_) | Order::Ping(_) => {}
         }
         Ok(())

@@ -52,6 +52,11 @@ impl Session {
         self.pace != Pace::Run
     }
 
+    /// In a pause, the number of the step that has been asked for, or 0.
+    pub fn pause(&self) -> Option<u64> {
+        self.is_paused().then_some(if self.pace == Pace::Step { self.steps } else { 0 })
+    }
+
     /// Whether a brain may tick in a pause. `stepped` is the last step that it has taken.
     pub fn lets_step(&self, stepped: &mut u64) -> bool {
         self.pace == Pace::Step && std::mem::replace(stepped, self.steps) != self.steps

@@ -19,7 +19,7 @@ pub use fault::LuaFault;
 use meter::Meter;
 pub use native::{Event, Surroundings};
 
-#[cfg(feature = "tools")]
+#[cfg(feature = "world")]
 pub use raw::{Halt, StackFrame, Tracer, quick_index};
 pub use store::{Held, Slot, Store};
 
@@ -337,15 +337,6 @@ impl Sandbox {
         let keys = order::sorted_keys(&self.lua, table, &self.agents).ok();
         keys.into_iter().flat_map(|keys| {
             (1..=keys.count).filter_map(move |index| keys.list.raw_get(index).ok())
-        })
-    }
-
-    /// A function that gives a table's keys as a list, in the order of `pairs`, at a cost to the running script.
-    pub fn keys_function(&self) -> mlua::Result<Function> {
-        let (agents, meter) = (self.agents.clone(), self.meter.clone());
-        self.lua.create_function(move |lua, table: Table| {
-            let keys = order::sorted_keys(lua, &table, &agents)?;
-            meter.bill(keys.count as i64).map(|()| keys.list)
         })
     }
 

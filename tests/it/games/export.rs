@@ -43,20 +43,20 @@ fn the_deepest_tree_and_a_very_wide_one_load_in_every_lua() {
 }
 
 #[test]
-fn the_calls_that_a_game_must_provide_are_listed() {
-    let folder =
-        Folder::with_root(with(action("n", "s", json!({})), json!({ "when": "world.hour > 6" })));
-    let source = "-- agent:no()\nfunction enter() local npc = self.UserData npc:Run2Work() world:find('a'):send(agent.name) bb.agent.x = ('a'):rep(2) end";
-    let said = folder.script("s", source).pleach(&["export", "--out", "out"]).out;
-    let calls: Vec<_> = said
-        .lines()
-        .skip(2)
-        .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
-        .collect();
-    assert_eq!(
-        calls,
-        ["agent.name s", "agent:Run2Work s", "agent:send s", "world.hour t", "world:find s"]
-    );
+fn defold_finds_no_require_in_the_exported_files() {
+    let folder = Folder::with_root(action("n", "s", json!({})));
+    folder.script("s", "local aid = require 'aid' function enter() bb.n = aid + require(\"aid\") end").script("aid", "return 2");
+    export(&folder, &[]);
+    for name in ["out/pleach.lua", "out/bundle.lua"] {
+        // Defold looks for the word, perhaps a bracket, and a whole string.
+        let is_call = |rest: &&str| {
+            let rest = rest.lines().next().unwrap_or_default().trim_start_matches([' ', '(', '\\']);
+            rest.starts_with(['"', '\'']) && rest[1..].contains(&rest[..1])
+        };
+        assert_eq!(folder.read(name).split("require").skip(1).find(is_call), None, "{name}");
+    }
+    let game = "local brain = require('pleach').load(require('bundle')):spawn('t') return brain:tick(0) .. brain.bb.n";
+    assert_in_every_lua(&folder, game, "success4");
 }
 
 #[test]

@@ -15,9 +15,9 @@ const TOKEN: &str = "0123456789abcdef";
 const GREETING: [&str; 2] = [r#"{"hello":1}"#, r#"{"welcome":"89abcdef"}"#];
 
 #[derive(Clone, Default)]
-struct Pipe {
-    orders: Rc<RefCell<VecDeque<String>>>,
-    sent: Lines,
+pub struct Pipe {
+    pub orders: Rc<RefCell<VecDeque<String>>>,
+    pub sent: Lines,
 }
 
 impl Transport for Pipe {

@@ -3,12 +3,15 @@
 //! Lua runs in the built-in 5.4, and in each interpreter that `PLEACH_LUAS` names.
 
 mod agreement;
+mod csharp_objects;
 mod export;
+mod hand_off;
 mod hosts;
 mod links;
 mod lua_runtime;
 mod recordings;
 mod saves;
+mod worlds;
 
 use std::cell::RefCell;
 use std::process::Command;

@@ -6,7 +6,6 @@ mod choice;
 mod choices;
 mod decorators;
 mod guards;
-mod host;
 mod interrupt;
 pub mod invariants;
 mod parallel;

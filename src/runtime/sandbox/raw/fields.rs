@@ -45,7 +45,7 @@ impl Vm {
 /// An `__index` function for a kind of object. `read` is given the object's address and the key, and
 /// must not use Lua. If it gives `Nil`, the key is looked up in `methods`. If it gives nothing,
 /// `fallback` is called in its place.
-#[cfg(feature = "tools")]
+#[cfg(feature = "world")]
 pub fn quick_index<F: Fn(usize, &[u8]) -> Option<Plain> + 'static>(
     lua: &mlua::Lua,
     read: F,

@@ -24,7 +24,7 @@ use mlua::{Function, Lua, Table, Thread};
 pub use fields::Plain;
 pub use lines::Tracer;
 pub use scan::Seen;
-#[cfg(feature = "tools")]
+#[cfg(feature = "world")]
 pub use {
     fields::quick_index,
     lines::{Halt, StackFrame},
@@ -344,7 +344,7 @@ impl Vm {
 
 impl Vm {
     /// Where the function in `slot` and its first four upvalues lie in memory, or 0 for those that it lacks.
-    #[cfg(feature = "tools")]
+    #[cfg(feature = "world")]
     pub fn addresses(&self, slot: Slot) -> [usize; 5] {
         let worker = self.idle_worker();
         // SAFETY: one push, and the stack is put back. `lua_upvalueid` is given only a function,

@@ -1,0 +1,376 @@
+// A starter host, with what the exported trees need. It is yours to change, and no export overwrites it.
+// What needs no engine works as it is. Each place marked ENGINE has a plain stand-in for your game's own.
+//
+//   var host = new Host(new Pleach.Library(bundle));
+//   host.Places["home"] = new Spot { X = 4, Y = 3 };
+//   host.Add(new HostAgent { Name = "tom" }).Think("commuter");
+//   host.Update(dt);   // once a frame
+
+using System;
+using System.Collections.Generic;
+using System.Globalization;
+using System.Linq;
+using Pleach;
+
+public class Spot
+{
+    public string Name = "";
+    public double X, Y;
+
+    /// <summary>"wolf" for "wolf#2", and "herb" for "herb 3".</summary>
+    public string Sort => System.Text.RegularExpressions.Regex.Replace(Name, "[ #][0-9]+$", "");
+    public Value Point => Value.Table("x", X, "y", Y);
+    public bool Is(string word) => word == Name || word == Sort;
+    public double DistanceTo(Spot other) => Math.Sqrt((X - other.X) * (X - other.X) + (Y - other.Y) * (Y - other.Y));
+}
+
+//? agent:claim
+/// <summary>What agents use, such as a bed. Those for whom it has no place queue.</summary>
+public class Thing : Spot
+{
+    public class Claim { public HostAgent Agent; public ulong Ticket; public long Turn = -1, Former; }
+    public int Places = 1;
+    public readonly List<Claim> Claims = new List<Claim>();
+    /// <summary>Tells each claimant whose turn has changed.</summary>
+    public void CallTurns()
+    {
+        for (int index = 0; index < Claims.Count; index++)
+        {
+            long turn = Math.Max(0, index + 1 - Places);
+            var data = Value.Table("thing", Name, "turn", turn, "x", X, "y", Y + turn);
+            if (turn != Claims[index].Turn) Claims[index].Agent.Send(turn == 0 ? "Claimed" : "Queued", data, Claims[index].Ticket);
+            Claims[index].Turn = turn;
+        }
+    }
+}
+
+public class Host
+{
+    class Timer { public double Due; public ulong Ticket; public Action<ulong> Act; }
+
+    public readonly Library Library;
+    public readonly List<HostAgent> Everyone = new List<HostAgent>();
+    public readonly Dictionary<string, Spot> Places = new Dictionary<string, Spot>();
+    public readonly List<Thing> Things = new List<Thing>(); //? agent:claim
+    public readonly List<Spot> Items = new List<Spot>(); //? bag
+    public double Time, Hour = 8, DaySeconds = 240;
+    public long Tick, Day = 1;
+    readonly List<Timer> timers = new List<Timer>();
+    readonly Dictionary<string, HostAgent> named = new Dictionary<string, HostAgent>();
+
+    public Host(Library library)
+    {
+        Library = library;
+        var world = library.Expose<Host>();
+        world.Field("tick", self => self.Tick); //? world.tick
+        world.Field("time", self => self.Time); //? world.time
+        world.Field("hour", self => self.Hour); //? world.hour
+        world.Field("day", self => self.Day); //? world.day
+        world.Field("turn_based", self => false); //? world.turn_based
+        world.Method("between", (self, args) => self.Between(HourOf(args[0]), HourOf(args[1]))); //? world:between
+        world.Method("find", (self, args) => Value.Of(self.Find(args[0].Text))); //? world:find
+        world.Method("place", (self, args) => self.Places.TryGetValue(args[0].Text, out var spot) ? spot.Point : Value.Nil); //? world:place
+        world.Method("agents", (self, args) => Value.List(self.Everyone.Where(one => one.Alive && (args[0].IsNil || one.Is(args[0].Text))).Select(Value.Of).ToArray())); //? world:agents
+        world.Method("is_open", (self, args) => self.IsOpen(Locate(args[0]))); //? world:is_open
+        world.Method("path", (self, args) => self.Path(Locate(args[0]), Locate(args[1]))); //? world:path
+        var agent = library.Expose<HostAgent>();
+        agent.Field("name", self => self.Name); //? agent.name
+        agent.Field("kind", self => self.Sort); //? agent.kind
+        agent.Field("x", self => self.X); //? agent.x
+        agent.Field("y", self => self.Y); //? agent.y
+        agent.Field("speed", self => self.Speed); //? agent.speed
+        agent.Field("moving", self => self.Move != null); //? agent.moving
+        agent.Field("alive", self => self.Alive); //? agent.alive
+        agent.Field("health", self => self.Health); //? agent.health
+        agent.Field("max_health", self => self.MaxHealth); //? agent.max_health
+        agent.Method("send", (self, args) => self.Send(args[0].Text, args[1])); //? agent:send
+        agent.Method("distance_to", (self, args) => self.DistanceTo(Locate(args[0]))); //? agent:distance_to
+        agent.Method("stop", (self, args) => self.Stop()); //? moves
+        agent.Method("halt", (self, args) => self.EndMove("MoveFail", "halted")); //? agent:halt
+        agent.Method("set_speed", (self, args) => { self.Speed = args[0].Number; }); //? agent:set_speed
+        agent.Method("say", (self, args) => self.Say(args[0].ToString())); //? agent:say
+        agent.Method("notify_server", (self, args) => self.NotifyServer(args[0].Text, args[1])); //? agent:notify_server
+        agent.Method("play", (self, args) => self.Play(args[0].Text, args[1].Or(1).Number)); //? agent:play
+        agent.Method("talk_to", (self, args) => self.TalkTo((HostAgent)Locate(args[0]), args[1], args[2].Items)); //? agent:talk_to
+        agent.Method("cancel", (self, args) => { timers.RemoveAll(timer => timer.Ticket == library.Ticket); }); //? agent:cancel
+        agent.Method("carries", (self, args) => self.Carries(args[0].Text)); //? bag
+        agent.Method("add_item", (self, args) => self.AddItem(args[0].Text, args[1].Or(1).Integer)); //? bag
+        agent.Method("remove_item", (self, args) => self.RemoveItem(args[0].Text, args[1].Or(1).Integer)); //? agent:remove_item
+        agent.Method("nearest_item", (self, args) => Items.Where(item => item.Is(args[0].Text)).OrderBy(self.DistanceTo).FirstOrDefault()?.Name); //? agent:nearest_item
+        agent.Method("pick_up", (self, args) => self.PickUp(Items.Find(item => item.Name == args[0].Text))); //? agent:pick_up
+        agent.Method("interact", (self, args) => self.Interact(Locate(args[0]))); //? agent:interact
+        agent.Method("claim", (self, args) => self.Claim(args[0].Text, args[1].Or(long.MaxValue).Integer)); //? agent:claim
+        agent.Method("release", (self, args) => self.Release()); //? agent:claim
+        agent.Method("journal", (self, args) => self.Journal(args[0].Text, args[1].Text, args[2]["title"].Text, args[2]["stage"].Text)); //? agent:journal
+        agent.Method("objective", (self, args) => { self.Quest(args[0].Text).Objectives[args[1].Text] = new[] { args[2].Number, args[3].Number }; }); //? agent:objective
+        agent.Method("quest_status", (self, args) => self.Quest(args[0].Text).Status); //? agent:quest_status
+        agent.Method("damage", (self, args) => self.Damage(args[0].Number, args[1].IsNil ? null : (HostAgent)Locate(args[1]))); //? health
+        agent.Method("heal", (self, args) => { if (self.Alive) self.Health = Math.Min(self.MaxHealth, self.Health + args[0].Number); }); //? health
+        agent.Method("attack", (self, args) => self.Attack((HostAgent)Locate(args[0]), args[1].Number, args[2].Or(1.5).Number)); //? agent:attack
+        agent.Method("kills", (self, args) => self.Killed.Count(sort => args[0].IsNil || sort == args[0].Text)); //? agent:kills
+        //? more
+    }
+
+    public HostAgent Add(HostAgent agent)
+    {
+        named.Add(agent.Name, agent);
+        Everyone.Add(agent);
+        Library.Add(agent, agent.Name);
+        agent.Host = this;
+        return agent;
+    }
+
+    public HostAgent Find(string name) => named.TryGetValue(name, out var agent) ? agent : null;
+
+    /// <summary>Brains are ticked in a pause too, so that an attached editor can step them.</summary>
+    public void Update(double dt, bool isPaused = false)
+    {
+        if (!isPaused)
+        {
+            double hours = Hour + dt * 24 / DaySeconds;
+            Tick++;
+            Time += dt;
+            Day += (long)(hours / 24);
+            Hour = hours % 24;
+        }
+        Library.Tick(dt);
+        if (isPaused) return;
+        for (int index = 0; index < timers.Count; index++)
+        {
+            var timer = timers[index];
+            if (timer.Due > Time) continue;
+            timers.RemoveAt(index--);
+            timer.Act(timer.Ticket);
+        }
+        foreach (var agent in Everyone) agent.GoOn(dt); //? moves
+    }
+
+    /// <summary>Acts after so many seconds, with the ticket of the node that is running now.</summary>
+    public void After(double seconds, Action<ulong> act) => timers.Add(new Timer { Due = Time + seconds, Ticket = Library.Ticket, Act = act });
+
+    /// <summary>What a name, an agent or a point stands for.</summary>
+    public Spot Locate(Value target)
+    {
+        if (target.Kind != Kind.Text) return target.Object as Spot ?? new Spot { X = target["x"].Or(target[0]).Number, Y = target["y"].Or(target[1]).Number };
+        var found = Places.TryGetValue(target.Text, out var place) ? place : Find(target.Text);
+        found = found ?? Things.Find(thing => thing.Name == target.Text); //? agent:claim
+        found = found ?? Items.Find(item => item.Name == target.Text); //? bag
+        return found ?? throw new KeyNotFoundException($"there is no place, agent or thing \"{target}\"");
+    }
+
+    //? world:between
+    public virtual bool Between(double from, double to) => from <= to ? from <= Hour && Hour < to : from <= Hour || Hour < to;
+
+    //? world:between
+    static double HourOf(Value time) => time.Kind != Kind.Text
+        ? time.Number
+        : time.Text.Split(':').Select((part, index) => double.Parse(part, CultureInfo.InvariantCulture) / Math.Pow(60, index)).Sum();
+
+    //? world:is_open
+    /// <summary>ENGINE: whether an agent can stand there.</summary>
+    public virtual bool IsOpen(Spot spot) => true;
+
+    //? world:path
+    /// <summary>ENGINE: the points of a way and its length, or nil if there is none.</summary>
+    public virtual Value Path(Spot from, Spot to) => Value.Several(Value.List(from.Point, to.Point), from.DistanceTo(to));
+
+}
+
+public class HostAgent : Spot
+{
+    public class Motion { public string Method; public Spot Target; public Value Options; public ulong Ticket; } //? moves agent.moving
+    public Motion Move; //? moves agent.moving
+    public double Speed = 3; //? moves agent.speed agent:set_speed
+    public double Health = 100, MaxHealth = 100; //? health agent.health agent.max_health
+    public bool Alive = true;
+    public Host Host;
+    public readonly List<Brain> Brains = new List<Brain>();
+
+    /// <summary>Starts one more brain, with a seed of its own and the blackboard of the others.</summary>
+    public Brain Think(string tree, string args = null, string save = null)
+    {
+        Brains.Add(Host.Library.Spawn(tree, this, Name, Host, args, save));
+        return Brains[Brains.Count - 1];
+    }
+
+    /// <summary>With a ticket, only the node that it came from hears the event.</summary>
+    public virtual void Send(string name, Value data = default(Value), ulong ticket = 0)
+    {
+        foreach (var brain in Brains) brain.Send(name, data, ticket);
+    }
+
+    //? moves
+    /// <summary>ENGINE: moves the body on for one frame. Here it goes straight through anything.</summary>
+    /// <returns>True once it has arrived, false if it never can, and null while it is on its way.</returns>
+    public virtual bool? Advance(Motion move, double dt)
+    {
+        double gap = DistanceTo(move.Target), left = gap - move.Options["near"].Or(0).Number, step = Math.Min(left, Speed * dt);
+        if (move.Method == "face" || left <= 0) return true;
+        X += (move.Target.X - X) / gap * step;
+        Y += (move.Target.Y - Y) / gap * step;
+        return step == left ? true : (bool?)null;
+    }
+
+    //? moves
+    /// <summary>A body has one move at a time, which belongs to the node that began it.</summary>
+    public void BeginMove(string method, Value target, Value options)
+    {
+        var move = new Motion { Method = method, Target = Host.Locate(target), Options = options, Ticket = Host.Library.Ticket };
+        if (Move != null && Move.Ticket != move.Ticket) EndMove("MoveFail", "replaced");
+        Move = move;
+    }
+
+    //? moves
+    /// <summary>A move that the game began has no ticket, and no node is told of its end.</summary>
+    public void EndMove(string name, string reason = null)
+    {
+        if (Move != null && Move.Ticket != 0) Send(name, Value.Table("reason", reason), Move.Ticket);
+        Move = null;
+    }
+
+    //? moves
+    public void GoOn(double dt)
+    {
+        bool? hasArrived = Move == null ? null : Advance(Move, dt);
+        if (hasArrived == true) EndMove("MoveFinish");
+        if (hasArrived == false) EndMove("MoveFail", "no path");
+    }
+
+    //? moves
+    public void Stop()
+    {
+        if (Move?.Ticket == Host.Library.Ticket) Move = null;
+    }
+
+    //? agent:say agent:talk_to
+    /// <summary>ENGINE: shows a speech bubble.</summary>
+    public virtual void Say(string text) => Console.WriteLine($"{Name}: {text}");
+
+    //? agent:notify_server
+    /// <summary>ENGINE: tells the server.</summary>
+    public virtual void NotifyServer(string message, Value data) => Console.WriteLine($"{Name} tells the server {message}");
+
+    //? agent:play
+    /// <summary>ENGINE: plays an animation.</summary>
+    public virtual void Play(string name, double seconds) => Host.After(seconds, ticket => Send("AnimationFinish", Value.Table("name", name), ticket));
+
+    //? agent:talk_to
+    /// <summary>ENGINE: lets the player pick an answer, counted from 0. Here it is always the first.</summary>
+    public virtual void Offer(IReadOnlyList<Value> choices, Action<int> answer) => answer(0);
+
+    //? agent:talk_to
+    /// <summary>ENGINE: holds a dialogue. Here each line is said for a second.</summary>
+    public virtual void TalkTo(HostAgent npc, Value lines, IReadOnlyList<Value> choices)
+    {
+        double seconds = 0;
+        foreach (var line in lines.Kind == Kind.List ? lines.Items : new[] { lines })
+        {
+            var speaker = line["who"].IsNil ? npc : line["who"].Text == "me" ? this : (HostAgent)Host.Locate(line["who"]);
+            Host.After(seconds++, ticket => speaker.Say(line["text"].Or(line).ToString()));
+        }
+        Host.After(seconds, ticket =>
+        {
+            if (choices.Count == 0) Send("DialogFinish", Value.Table("npc", npc.Name), ticket);
+            else Offer(choices, index => Send("DialogFinish", Value.Table("npc", npc.Name, "index", index + 1, "choice", choices[index]), ticket));
+        });
+    }
+
+    //? bag
+    public readonly Dictionary<string, long> Bag = new Dictionary<string, long>();
+    public long Carries(string item) => Bag.TryGetValue(item, out var count) ? count : 0;
+    public void AddItem(string item, long count) => Bag[item] = Carries(item) + count;
+
+    //? agent:remove_item
+    public bool RemoveItem(string item, long count)
+    {
+        bool hasEnough = Carries(item) >= count;
+        if (hasEnough) AddItem(item, -count);
+        return hasEnough;
+    }
+
+    //? agent:pick_up agent:interact Interact
+    public bool PickUp(Spot item)
+    {
+        if (item == null || DistanceTo(item) > 1.6 || !Host.Items.Remove(item)) return false;
+        AddItem(item.Sort, 1);
+        Send("PickedUp", Value.Table("item", item.Sort, "count", 1, "thing", item.Name));
+        return true;
+    }
+
+    //? agent:interact Interact
+    /// <summary>Call it too when the player talks to an agent or uses a thing.</summary>
+    public bool Interact(Spot target)
+    {
+        if (DistanceTo(target) > 1.6) return false;
+        var data = Value.Table("by", Name, "with", target.Name, "kind", target.Sort);
+        Send("Interact", data);
+        (target as HostAgent)?.Send("Interact", data);
+        PickUp(target);
+        return true;
+    }
+
+    //? agent:claim
+    /// <param name="former">Its turn before a restore.</param>
+    public void Claim(string word, long former)
+    {
+        Release();
+        var fitting = Host.Things.Where(one => one.Is(word));
+        var thing = fitting.OrderBy(one => Math.Max(0, one.Claims.Count + 1 - one.Places)).ThenBy(DistanceTo).FirstOrDefault();
+        if (thing == null) throw new KeyNotFoundException($"there is no thing \"{word}\"");
+        var claim = new Thing.Claim { Agent = this, Ticket = Host.Library.Ticket, Former = former };
+        thing.Claims.Insert(thing.Claims.FindLastIndex(other => other.Former <= former) + 1, claim);
+        thing.CallTurns();
+    }
+
+    //? agent:claim
+    public void Release()
+    {
+        foreach (var thing in Host.Things)
+            if (thing.Claims.RemoveAll(claim => claim.Ticket == Host.Library.Ticket) > 0) thing.CallTurns();
+    }
+
+    //? agent:journal agent:objective agent:quest_status
+    public class Entry
+    {
+        public string Status = "waiting", Title, Stage;
+        /// <summary>For the words of each, how many it has and how many it needs.</summary>
+        public readonly Dictionary<string, double[]> Objectives = new Dictionary<string, double[]>();
+    }
+    public readonly Dictionary<string, Entry> Quests = new Dictionary<string, Entry>();
+    public Entry Quest(string name) => Quests.TryGetValue(name, out var entry) ? entry : Quests[name] = new Entry();
+
+    //? agent:journal
+    public void Journal(string quest, string status, string title, string stage)
+    {
+        var entry = Quest(quest);
+        stage = stage ?? (status == entry.Status ? entry.Stage : null);
+        if (status != entry.Status || stage != entry.Stage) entry.Objectives.Clear();
+        entry.Status = status;
+        entry.Title = title ?? entry.Title;
+        entry.Stage = stage;
+    }
+
+    //? health
+    public readonly List<string> Killed = new List<string>();
+    public void Damage(double amount, HostAgent by)
+    {
+        if (!Alive) return;
+        Health = Math.Max(0, Health - amount);
+        Alive = Health > 0;
+        Send("Damaged", Value.Table("amount", amount, "by", by?.Name, "health", Health));
+        if (Alive) return;
+        Send("Died", Value.Table("by", by?.Name));
+        by?.Killed.Add(Sort);
+        by?.Send("Killed", Value.Table("name", Name));
+    }
+
+    //? agent:attack
+    /// <summary>Nil if the victim is out of range.</summary>
+    public Value Attack(HostAgent victim, double damage, double range)
+    {
+        if (DistanceTo(victim) > range) return Value.Nil;
+        victim.Damage(damage, this);
+        return true;
+    }
+
+}

@@ -1,0 +1,136 @@
+//! What a library's handle stands for, and the guard that every call goes through.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::ffi::CString;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use pleach::{Brain, Library, Link, World};
+
+use crate::Outcome;
+use crate::bridge::{Bridge, PleachHost};
+use crate::value::{Arena, words};
+use crate::world::{PleachBody, brain_in};
+
+pub struct Game {
+    pub link: Option<Link>,
+    /// Those that the game has spawned, by their handles.
+    pub brains: BTreeMap<u64, Brain>,
+    pub world: Option<World>,
+    pub bridge: Rc<Bridge>,
+    pub library: Library,
+    /// What the last call has given back.
+    pub given: Arena,
+    pub bodies: Vec<PleachBody>,
+}
+
+thread_local! {
+    /// It is borrowed for the whole of a call, which is how one from inside a callback is known.
+    static GAMES: RefCell<BTreeMap<u64, Game>> = const { RefCell::new(BTreeMap::new()) };
+    pub static ERROR: RefCell<CString> = RefCell::default();
+}
+
+/// No two libraries or spawned brains ever have the same.
+pub fn new_handle() -> u64 {
+    static LAST: AtomicU64 = AtomicU64::new(0);
+    LAST.fetch_add(1, Ordering::Relaxed) + 1
+}
+
+/// Turns an error or a panic into false and a message.
+pub fn guarded(work: impl FnOnce() -> Outcome) -> bool {
+    let outcome = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let cause =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+        Err(format!("Pleach has a fault of its own: {}", cause.unwrap_or("it is not known which"))
+            .into())
+    });
+    outcome.map_err(|error| ERROR.try_with(|last| last.replace(words(&error.to_string())))).is_ok()
+}
+
+pub fn with_games(work: impl FnOnce(&mut BTreeMap<u64, Game>) -> Outcome) -> bool {
+    let refusal =
+        "this cannot be called from inside a callback; do it once the outer call has returned";
+    guarded(|| GAMES.try_with(|games| work(&mut *games.try_borrow_mut().map_err(|_| refusal)?))?)
+}
+
+pub fn no_library(handle: u64) -> String {
+    format!("there is no library {handle}: it has been freed, or belongs to another thread")
+}
+
+pub fn with_game(handle: u64, work: impl FnOnce(&mut Game) -> Outcome) -> bool {
+    with_games(|games| {
+        let game = games.get_mut(&handle).ok_or_else(|| no_library(handle))?;
+        // This call's arguments may point into it.
+        let _given_before = std::mem::take(&mut game.given);
+        work(game)
+    })
+}
+
+pub fn no_brain(handle: u64) -> String {
+    format!("there is no brain {handle} in this library")
+}
+
+impl Game {
+    pub fn new(
+        library: Library,
+        mut world: Option<World>,
+        host: Option<&PleachHost>,
+    ) -> Outcome<Self> {
+        let host = host.copied().unwrap_or_default();
+        match &mut world {
+            Some(world) => world.on_message(host.listener()),
+            None => library.on_message(host.listener()),
+        }
+        let bridge = Bridge::new(&library, host, world.as_ref())?;
+        Ok(Self {
+            link: None,
+            brains: BTreeMap::new(),
+            world,
+            bridge,
+            library,
+            given: Arena::default(),
+            bodies: Vec::new(),
+        })
+    }
+
+    pub fn brain(&self, handle: u64) -> Outcome<&Brain> {
+        let found = self
+            .world
+            .as_ref()
+            .map_or_else(|| self.brains.get(&handle), |world| brain_in(world, handle));
+        Ok(found.ok_or_else(|| no_brain(handle))?)
+    }
+
+    /// One that the game has spawned.
+    pub fn own_brain(&mut self, handle: u64) -> Outcome<&mut Brain> {
+        self.ensure_no_world()?;
+        Ok(self.brains.get_mut(&handle).ok_or_else(|| no_brain(handle))?)
+    }
+
+    pub fn ensure_no_world(&self) -> Outcome {
+        self.world
+            .as_ref()
+            .map_or(Ok(()), |_| Err("a world spawns, ticks and removes its brains itself".into()))
+    }
+
+    pub fn world(&mut self) -> Outcome<&mut World> {
+        Ok(self.world.as_mut().ok_or("this library has no world")?)
+    }
+
+    /// That brain's, or with 0 the shared one.
+    pub fn blackboard(&self, brain: u64) -> Outcome<pleach::mlua::Table> {
+        Ok(if brain == 0 { self.library.shared().clone() } else { self.brain(brain)?.bb() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_panic_becomes_an_error_and_the_next_call_works() {
+        assert!(!super::with_games(|_| panic!("out of {}", "luck".to_owned())));
+        assert_eq!(super::ERROR.take().to_str(), Ok("Pleach has a fault of its own: out of luck"));
+        assert!(super::with_games(|_| Ok(())));
+    }
+}

@@ -1,0 +1,106 @@
+using System.Collections.Generic;
+
+namespace Pleach
+{
+    public enum Status : uint { Running, Success, Failure, Skipped, Aborted }
+
+    public unsafe struct Blackboard
+    {
+        readonly Library library;
+        readonly ulong brain;
+
+        internal Blackboard(Library library, ulong brain)
+        {
+            this.library = library;
+            this.brain = brain;
+        }
+
+        /// <summary>A copy of all of it, as a table.</summary>
+        public Value All => this[null];
+
+        public Value this[string key]
+        {
+            get
+            {
+                Native.Value raw;
+                using (var scratch = Scratch.Open()) library.Check(Native.pleach_get(library.Handle, brain, scratch.Text(key), &raw));
+                return Value.Read(&raw, library);
+            }
+            set
+            {
+                using (var scratch = Scratch.Open())
+                {
+                    var raw = value.Write(scratch, library);
+                    library.Check(Native.pleach_set(library.Handle, brain, scratch.Text(key), &raw));
+                }
+            }
+        }
+    }
+
+    /// <summary>One agent's run of one tree. Inside a method that a script has called, only <see cref="Send"/> may be used.</summary>
+    public sealed unsafe class Brain
+    {
+        internal readonly ulong Handle;
+        readonly Library library;
+        // The agent's brains, this one among them until it is stopped. An agent of a world has no such list.
+        readonly List<Brain> siblings;
+
+        internal Brain(Library library, ulong handle, List<Brain> siblings = null)
+        {
+            this.library = library;
+            this.siblings = siblings;
+            Handle = handle;
+        }
+
+        public Blackboard Blackboard => new Blackboard(library, Handle);
+
+        /// <summary>Running, or how its root last ended.</summary>
+        public Status Status
+        {
+            get
+            {
+                Status status;
+                library.Check(Native.pleach_status(library.Handle, Handle, &status));
+                return status;
+            }
+        }
+
+        public void Tick(double dt) => library.Check(Native.pleach_tick(library.Handle, Handle, dt));
+
+        /// <summary>Queues an event for the next tick. With a ticket, only the node that it came from hears it.</summary>
+        public void Send(string name, Value data = default(Value), ulong ticket = 0)
+        {
+            if (library.IsInCallback)
+            {
+                Postpone(name, data, ticket);
+                return;
+            }
+            using (var scratch = Scratch.Open())
+            {
+                var raw = data.Write(scratch, library);
+                library.Check(Native.pleach_send(library.Handle, Handle, scratch.Text(name), &raw, ticket));
+            }
+        }
+
+        void Postpone(string name, Value data, ulong ticket) =>
+            library.Postponed.Enqueue(() => { if (siblings == null || siblings.Contains(this)) Send(name, data, ticket); });
+
+        /// <summary>The brain and its blackboard as JSON, for a later <see cref="Library.Spawn"/>.</summary>
+        public string Save()
+        {
+            byte* json;
+            byte isDone = Native.pleach_save(library.Handle, Handle, &json);
+            var text = isDone == 0 ? null : Native.Read(json);
+            library.Check(isDone);
+            return text;
+        }
+
+        /// <summary>Aborts its running nodes, and frees it.</summary>
+        public void Stop()
+        {
+            byte isDone = Native.pleach_remove(library.Handle, Handle);
+            if (isDone != 0) siblings.Remove(this);
+            library.Check(isDone);
+        }
+    }
+}

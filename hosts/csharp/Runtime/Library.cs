@@ -1,0 +1,202 @@
+using System;
+using System.Collections.Generic;
+using System.Runtime.CompilerServices;
+using System.Runtime.ExceptionServices;
+using System.Runtime.InteropServices;
+
+namespace Pleach
+{
+    public enum Topic : uint { Print, Warning, Error }
+
+    public enum LinkState : uint { Detached, Attached, Paused }
+
+    /// <summary>A bundle that is ready to run. It belongs to the thread that made it, and must be disposed of.</summary>
+    public unsafe partial class Library : IDisposable
+    {
+        sealed class Identity : IEqualityComparer<object>
+        {
+            public new bool Equals(object a, object b) => ReferenceEquals(a, b);
+            public int GetHashCode(object target) => RuntimeHelpers.GetHashCode(target);
+        }
+
+        sealed class Known
+        {
+            public ulong Id;
+            public string Name;
+            public readonly List<Brain> Brains = new List<Brain>();
+        }
+
+        internal ulong Handle;
+        internal bool IsInCallback;
+        internal readonly Classes Classes = new Classes();
+        /// <summary>Events that were sent from inside a callback.</summary>
+        internal readonly Queue<Action> Postponed = new Queue<Action>();
+        readonly Dictionary<ulong, object> objects = new Dictionary<ulong, object>();
+        readonly Dictionary<object, Known> known = new Dictionary<object, Known>(new Identity());
+        readonly ulong seed;
+        GCHandle pin;
+        Action<string> recorder, recentWriter;
+        ExceptionDispatchInfo thrown;
+
+        /// <summary>Gets what scripts print, and their errors.</summary>
+#if UNITY_5_3_OR_NEWER
+        public Action<Topic, string> OnMessage = (topic, text) =>
+            UnityEngine.Debug.unityLogger.Log(topic == Topic.Print ? UnityEngine.LogType.Log : UnityEngine.LogType.Error, text);
+#else
+        public Action<Topic, string> OnMessage = (topic, text) => Console.Error.WriteLine(text);
+#endif
+
+        /// <summary>Inside a method that a script has called: that run of that node, for <see cref="Brain.Send"/>. Elsewhere 0.</summary>
+        public ulong Ticket { get; private set; }
+
+        /// <summary>The blackboard that all agents share.</summary>
+        public Blackboard Shared => new Blackboard(this, 0);
+
+        internal Library() { pin = GCHandle.Alloc(this); }
+
+        /// <param name="bundle">The text of a bundle.json.</param>
+        /// <param name="seed">With each agent's name, it decides that agent's draws.</param>
+        public Library(string bundle, ulong seed = 0) : this()
+        {
+            this.seed = seed;
+            Load(scratch =>
+            {
+                var host = Host;
+                ulong handle;
+                Check(Native.pleach_load(scratch.Text(bundle), &host, &handle));
+                return handle;
+            });
+        }
+
+        internal void Load(Func<Scratch, ulong> load)
+        {
+            try { using (var scratch = Scratch.Open()) Handle = load(scratch); }
+            finally { if (Handle == 0) pin.Free(); }
+        }
+
+        /// <summary>Ends each call to the native library.</summary>
+        internal void Check(byte isDone)
+        {
+            if (isDone == 0) throw new PleachException(Native.Read(Native.pleach_error()));
+            while (Postponed.Count > 0) Postponed.Dequeue()();
+            var fromListener = thrown;
+            thrown = null;
+            fromListener?.Throw();
+        }
+
+        /// <summary>Says which fields and methods scripts see on the objects of a class.</summary>
+        public Class<T> Expose<T>() where T : class => new Class<T>(Classes);
+
+        internal virtual object ObjectOf(ulong id) => objects.TryGetValue(id, out var target) ? target : null;
+
+        internal virtual ulong IdOf(object target) => known.TryGetValue(target, out var entry)
+            ? entry.Id
+            : throw new PleachException($"the library does not know this {target.GetType().Name}; give it to Add first");
+
+        /// <summary>
+        /// Lets scripts hold the object, until it is removed. Saves know it by its name; of those that share a name,
+        /// by the order in which they were added.
+        /// </summary>
+        public void Add(object target, string name)
+        {
+            if (known.ContainsKey(target)) return;
+            ulong id = 14695981039346656037;
+            foreach (char letter in name) id = unchecked((id ^ letter) * 1099511628211);
+            while (id == 0 || objects.ContainsKey(id)) id++;
+            objects[id] = target;
+            known[target] = new Known { Id = id, Name = name };
+        }
+
+        /// <summary>Stops the object's brains, and lets go of it.</summary>
+        public void Remove(object target)
+        {
+            if (!known.TryGetValue(target, out var entry)) return;
+            while (entry.Brains.Count > 0) entry.Brains[0].Stop();
+            objects.Remove(entry.Id);
+            known.Remove(target);
+        }
+
+        /// <summary>Starts a brain, and adds its agent and its world. An agent's brains share one blackboard.</summary>
+        /// <param name="args">Values for the tree's <c>args</c>, as a JSON object.</param>
+        /// <param name="save">What <see cref="Brain.Save"/> gave. Add the objects that it names first.</param>
+        public Brain Spawn(string tree, object agent, string name, object world = null, string args = null, string save = null)
+        {
+            Add(agent, name);
+            if (world != null) Add(world, "the world");
+            var entry = known[agent];
+            using (var scratch = Scratch.Open())
+            {
+                var spawn = new Native.Spawn
+                {
+                    agent = entry.Id,
+                    world = world == null ? 0 : IdOf(world),
+                    seed = unchecked((entry.Id ^ seed) * 31 + (ulong)entry.Brains.Count),
+                    sibling = entry.Brains.Count > 0 ? entry.Brains[0].Handle : 0,
+                    name = scratch.Text(entry.Name),
+                    args = scratch.Text(args),
+                    save = scratch.Text(save),
+                };
+                ulong handle;
+                Check(Native.pleach_spawn(Handle, scratch.Text(tree), &spawn, &handle));
+                entry.Brains.Add(new Brain(this, handle, entry.Brains));
+                return entry.Brains[entry.Brains.Count - 1];
+            }
+        }
+
+        /// <summary>Ticks every brain, in spawn order and in one call to the native library; or runs a world for so long.</summary>
+        public void Tick(double dt) => Check(Native.pleach_tick(Handle, 0, dt));
+
+        /// <summary>Takes up a changed bundle. Brains that use a changed file start again at their roots, or carry on.</summary>
+        public void Reload(string bundle, bool carryOn = false)
+        {
+            using (var scratch = Scratch.Open()) Check(Native.pleach_reload(Handle, scratch.Text(bundle), Native.Flag(carryOn)));
+        }
+
+        /// <summary>Records the agents of these names, or all, from now on. Null ends the recording.</summary>
+        public void Record(Action<string> writeLine, params string[] names)
+        {
+            using (var scratch = Scratch.Open())
+            {
+                var texts = (byte**)scratch.Take(names.Length * IntPtr.Size + 1);
+                for (int index = 0; index < names.Length; index++) texts[index] = scratch.Text(names[index]);
+                if (recorder != null) Check(Native.pleach_record(Handle, 0, null, UIntPtr.Zero));
+                recorder = writeLine;
+                Check(Native.pleach_record(Handle, Native.Flag(writeLine != null), texts, (UIntPtr)names.Length));
+            }
+        }
+
+        /// <summary>Keeps the last so many seconds of a recording in memory.</summary>
+        public void KeepRecent(double seconds = 60) => Check(Native.pleach_keep_recent(Handle, seconds));
+
+        public void WriteRecent(Action<string> writeLine)
+        {
+            recentWriter = writeLine;
+            try { Check(Native.pleach_write_recent(Handle)); }
+            finally { recentWriter = null; }
+        }
+
+        /// <summary>Lets the editor watch the brains, and RUN ITS OWN CODE IN THE GAME. Leave it out of what you ship. Null ends the link.</summary>
+        public void Link(string address = "127.0.0.1:7532", string token = null)
+        {
+            using (var scratch = Scratch.Open()) Check(Native.pleach_link(Handle, scratch.Text(address), scratch.Text(token)));
+        }
+
+        /// <summary>Call it once a frame, also in a pause, with the real seconds that have passed.</summary>
+        public LinkState UpdateLink(double dt)
+        {
+            LinkState state;
+            Check(Native.pleach_update_link(Handle, dt, &state));
+            return state;
+        }
+
+        /// <summary>Frees it with its brains, whose running nodes get no <c>exit</c>.</summary>
+        public void Dispose()
+        {
+            if (!pin.IsAllocated) return;
+            Check(Native.pleach_free(Handle));
+            pin.Free();
+            objects.Clear();
+            known.Clear();
+        }
+    }
+}

@@ -1,0 +1,239 @@
+// Plays an export on the starter host and in the world. The argument is the export's folder.
+
+using System;
+using System.Collections.Generic;
+using System.IO;
+using System.Linq;
+using System.Net;
+using System.Net.Sockets;
+using System.Reflection;
+using System.Threading;
+using Pleach;
+
+class Person : HostAgent
+{
+    public static readonly List<string> Told = new List<string>();
+    public override void Say(string text) { }
+    public override void NotifyServer(string message, Value data) => Told.Add(message);
+}
+
+class Npc : UnityEngine.MonoBehaviour
+{
+    public double Mood = 1;
+    public void Sulk() => throw new InvalidOperationException("not today");
+}
+
+static class Tests
+{
+    static string folder, bundle;
+    static readonly List<string> Said = new List<string>();
+
+    static void Check(bool holds, object words)
+    {
+        if (!holds) throw new Exception($"{words}\n{string.Join("\n", Said)}");
+    }
+
+    static void Refused(Action act, string words)
+    {
+        try { act(); }
+        catch (PleachException refusal) when (refusal.Message.Contains(words)) { return; }
+        Check(false, "not refused: " + words);
+    }
+
+    static T Listening<T>(T library) where T : Library
+    {
+        Said.Clear();
+        library.OnMessage = (topic, text) => Said.Add($"{topic}: {text}");
+        return library;
+    }
+
+    static Library Script(string source) => Listening(new Library(
+        "{'format':'pleach-bundle','version':1,'trees':{'t':{'format':'pleach-tree','version':1,'loop':false,'root':{'kind':'action','script':'s'}}},'scripts':{'s':'"
+            .Replace('\'', '"') + source + "\"}}"));
+
+    static Host Town()
+    {
+        var host = new Host(Listening(new Library(bundle, seed: 7))) { DaySeconds = 120 };
+        foreach (var name in new[] { "home", "office", "gift shop", "green" }) host.Places[name] = new Spot { X = name.Length, Y = name[1] % 7 };
+        foreach (var name in new[] { "anvil", "bed", "bench", "table", "well" }) host.Things.Add(new Thing { Name = name, X = name.Length });
+        foreach (var name in new[] { "tom", "hero", "smith", "ann", "elder" }) host.Add(new Person { Name = name, Y = name.Length });
+        return host;
+    }
+
+    static void TheStarterPassesTheHostCheck()
+    {
+        var host = Town();
+        using (host.Library)
+        {
+            var brain = host.Find("hero").Think("host_check");
+            while (brain.Status == Status.Running) host.Update(0.1);
+            Check(brain.Status == Status.Success && brain.Blackboard["kept"].Integer > 40, "promises are broken");
+        }
+    }
+
+    static void TheCommuterAndTheQuestsArePlayedAcrossASave()
+    {
+        var cast = new[] { "tom commuter", "hero quests/elder", "hero train", "hero smithy/herbs", "smith smithy/smith" }.Select(role => role.Split(' '));
+        var host = Town();
+        var brains = cast.Select(role => host.Find(role[0]).Think(role[1])).ToList();
+        var board = brains[1].Blackboard;
+        board["level"] = 4;
+        for (int tick = 1; tick <= 3600; tick++)
+        {
+            host.Update(0.1);
+            var hero = host.Find("hero");
+            if (tick == 5) hero.Send("LevelUp");
+            if (tick == 300) hero.AddItem("herb", 3);
+            if (tick % 200 == 0) hero.Send("Interact", Value.Table("with", "smith"));
+            if (tick != 15) continue;
+            var saves = brains.Select(brain => brain.Save()).ToList();
+            host.Library.Dispose();
+            host = Town();
+            brains = cast.Select((role, index) => host.Find(role[0]).Think(role[1], save: saves[index])).ToList();
+        }
+        Check(string.Join(" ", Person.Told) == "QuestDone Reward" && host.Find("hero").Carries("gold") == 10, string.Join(" ", Person.Told));
+        Check(brains[0].Blackboard["dates"].Integer > 0 && brains[4].Blackboard["horseshoes"].Integer > 0, brains[0].Blackboard.All);
+        Check(!Said.Any(line => line.StartsWith("Error")), "a script failed");
+        host.Library.Dispose();
+        Refused(() => brains[0].Tick(0), "has been freed");
+    }
+
+    static void AnExceptionFailsItsNodeAndNamesBothLines()
+    {
+        using (var library = Script("function enter()\\n agent.mood = agent.mood + 1\\n agent:sulk() end"))
+        {
+            library.Expose<Npc>().Field("mood", self => self.Mood, (self, mood) => self.Mood = mood.Number).Method("sulk", (self, args) => self.Sulk());
+            var npc = new Npc();
+            var brain = library.Spawn("t", npc, "npc");
+            brain.Tick(0);
+            Check(brain.Status == Status.Failure && npc.Mood == 2, brain.Status);
+            Check(new[] { "s", ":3", "not today", "Tests.cs:" }.All(Said.Single().Contains), "the error");
+            library.Expose<Npc>().Method("sulk", (self, args) => brain.Tick(0));
+            library.Spawn("t", npc, "npc").Tick(0);
+            Check(Said[1].Contains("inside a callback"), "a tick in a tick");
+            library.OnMessage = (topic, text) => { throw new PleachException("the log is full"); };
+            Refused(() => library.Spawn("t", npc, "npc").Tick(0), "the log is full");
+        }
+    }
+
+    static void ATickThatCallsNoMethodAllocatesNothing()
+    {
+        using (var library = Script("function update() bb.sum = (bb.sum or 0) + agent.mood + #agent.name end"))
+        {
+            library.Expose<Npc>().Field("mood", self => self.Mood).Field("name", self => self.name);
+            var brain = library.Spawn("t", new Npc { name = "é" }, "npc");
+            for (int tick = 0; tick < 10; tick++) library.Tick(0.1);
+            long before = GC.GetAllocatedBytesForCurrentThread();
+            for (int tick = 0; tick < 1000; tick++) library.Tick(0.1);
+            long bytes = GC.GetAllocatedBytesForCurrentThread() - before;
+            Check(bytes == 0 && brain.Blackboard["sum"].Number == 3 * 1009, $"{bytes} bytes");
+            Check(brain.Save() != null && GC.GetAllocatedBytesForCurrentThread() > before, "the count does not count");
+        }
+    }
+
+    static void NothingIsHeldOnceItIsRemovedOrDisposedOf()
+    {
+        WeakReference removed = null, disposed = null;
+        Library kept = Script("function update() bb.me = agent end");
+        // Mono takes whatever is on a stack for a reference, so this is done on a thread that ends.
+        var thread = new Thread(() =>
+        {
+            using (var library = Script("function update() bb.me = agent end"))
+            {
+                var npc = new Npc();
+                library.Spawn("t", npc, "npc").Tick(0);
+                Refused(() => kept.Tick(0), "another thread");
+                kept.Add(npc, "npc");
+                kept.Remove(npc);
+                removed = new WeakReference(npc);
+                disposed = new WeakReference(library);
+            }
+        });
+        thread.Start();
+        thread.Join();
+        GC.Collect();
+        Check(!removed.IsAlive && !disposed.IsAlive, "something is held");
+        kept.Dispose();
+    }
+
+    static void TheComponentGivesEachCloneItsOwnDraws()
+    {
+        using (PleachBrain.Library = Script("function update() bb.draw = math.random() end function exit() print(agent.name) end"))
+        {
+            PleachBrain.Library.Expose<UnityEngine.MonoBehaviour>().Field("name", self => self.name);
+            var clones = new[] { 1, 2 }.Select(number => new PleachBrain { name = "clone", tree = "t", agent = new Npc { name = "n" + number } }).ToList();
+            Action<string> all = name => clones.ForEach(clone => typeof(PleachBrain).GetMethod(name, BindingFlags.NonPublic | BindingFlags.Instance).Invoke(clone, null));
+            foreach (var name in new[] { "Start", "Update", "Update" }) all(name);
+            Check(clones.Select(clone => clone.Brain.Blackboard["draw"].Number).Distinct().Count() == 2, "the draws");
+            all("OnDestroy");
+            Check(string.Join(" ", Said) == "Print: n1 Print: n2", "the exits");
+        }
+    }
+
+    static void ThePlayerOfAWorldTakesTheQuest()
+    {
+        using (var world = Listening(new World(bundle, File.ReadAllText(Path.Combine(folder, "smithy.world.json")))))
+        {
+            var hero = world.Find("hero");
+            string stage = null;
+            world.SetAgentMethod("journal", (self, args) => stage = self == hero ? args[2]["stage"].Text : null);
+            world.WaitForAnswers(true);
+            world.Interact("smith");
+            for (int frame = 0; frame < 1000 && stage == null; frame++)
+            {
+                world.Tick(0.04);
+                world.Look();
+                if (world.Choices.Count > 0) world.Answer(0);
+            }
+            Check(stage == "Find herbs in the meadow." && hero.Blackboard["accepted"].IsTrue, stage);
+            Check(world.Bodies[0].Agent == hero && world.Bodies[0].X < 8 && world.Hour > 8, world.Bodies[0].X);
+            Check(world.Call(hero, "distance_to", Value.Of(world.Find("smith"))).Number < 5, "the distance");
+        }
+    }
+
+    static void AnEditorAttachesPausesAndSets()
+    {
+        var door = new TcpListener(IPAddress.Loopback, 0);
+        door.Start();
+        var host = Town();
+        using (host.Library)
+        {
+            var brain = host.Find("tom").Think("commuter");
+            var lines = new List<string>();
+            host.Library.Record(lines.Add, "tom");
+            host.Library.Link(door.LocalEndpoint.ToString());
+            Action<Func<LinkState, bool>> until = holds =>
+            {
+                for (int frame = 0; !holds(host.Library.UpdateLink(0.001)); frame++, Thread.Sleep(5), host.Update(0.1)) Check(frame < 2000, "the link");
+            };
+            until(state => door.Pending());
+            using (var editor = door.AcceptTcpClient())
+            {
+                var orders = new StreamWriter(editor.GetStream()) { AutoFlush = true };
+                orders.Write("{'hello':1}\n{'welcome':''}\n{'breakpoints':{'list':[{'on':'enter','tree':'commuter','name':'work'}]}}\n".Replace('\'', '"'));
+                until(state => state == LinkState.Paused);
+                orders.Write("{\"set\":{\"agent\":1,\"key\":\"coins\",\"value\":99}}\n");
+                until(state => brain.Blackboard["coins"].Number == 99);
+            }
+            until(state => state == LinkState.Detached);
+            Check(lines[0].Contains("pleach-recording") && lines.Any(line => line.Contains("to_work")), "the recording");
+        }
+        door.Stop();
+    }
+
+    static void Main(string[] arguments)
+    {
+        folder = arguments[0];
+        bundle = File.ReadAllText(Path.Combine(folder, "bundle.json"));
+        foreach (var test in new Action[]
+        {
+            TheStarterPassesTheHostCheck, TheCommuterAndTheQuestsArePlayedAcrossASave, AnExceptionFailsItsNodeAndNamesBothLines,
+            ATickThatCallsNoMethodAllocatesNothing, NothingIsHeldOnceItIsRemovedOrDisposedOf, TheComponentGivesEachCloneItsOwnDraws,
+            ThePlayerOfAWorldTakesTheQuest, AnEditorAttachesPausesAndSets,
+        })
+        {
+            test();
+            Console.WriteLine("ok: " + test.Method.Name);
+        }
+    }
+}

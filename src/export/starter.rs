@@ -1,0 +1,140 @@
+//! A starter host: a template, less the parts that the trees do not need.
+//!
+//! A line of the template that ends in a mark, such as `--? agent:claim bag`, is kept only if one of those uses,
+//! events or [`GROUPS`] is needed. A mark on a line of its own holds up to the next empty line.
+
+use std::collections::BTreeSet;
+
+use super::needs::{Member, Needs, OTHER_MOVES, WALKS, entry, is_among};
+
+/// Parts that several of an agent's methods need.
+const GROUPS: [(&str, &[&str]); 3] = [
+    ("moves", &[WALKS, OTHER_MOVES, "stop halt"]),
+    ("bag", &["carries add_item remove_item nearest_item pick_up interact"]),
+    ("health", &["damage heal attack kills"]),
+];
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize,
+)]
+pub enum Starter {
+    /// host.lua, for pleach.lua
+    Lua,
+    /// Host.cs, for the C# package
+    Csharp,
+}
+
+impl Starter {
+    pub fn file_name(self) -> &'static str {
+        match self {
+            Self::Lua => "host.lua",
+            Self::Csharp => "Host.cs",
+        }
+    }
+
+    pub fn write(self, needs: &Needs) -> String {
+        let (template, comment) = match self {
+            Self::Lua => (include_str!("../../assets/hosts/starter.lua"), "--"),
+            Self::Csharp => (include_str!("../../assets/hosts/Starter.cs"), "//"),
+        };
+        let mut wanted = BTreeSet::from_iter(
+            needs.members.keys().chain(needs.events.keys()).map(String::as_str),
+        );
+        wanted.extend(
+            GROUPS
+                .iter()
+                .filter(|(_, methods)| !needs.methods_among(methods).is_empty())
+                .map(|group| group.0),
+        );
+        // The player's interacting may pick an item up.
+        if wanted.contains("Interact") {
+            wanted.insert("bag");
+        }
+        let (mark, mut text, mut is_skipping, mut gap) =
+            (format!("{comment}? "), String::new(), false, None);
+        for line in template.lines() {
+            let (code, words) =
+                line.split_once(&mark).map_or((line, None), |(code, words)| (code, Some(words)));
+            let is_wanted =
+                words.is_none_or(|words| words.split(' ').any(|word| wanted.contains(word)));
+            match words {
+                _ if is_skipping => is_skipping = !line.is_empty(),
+                Some("more") => gap = Some((text.len(), code)),
+                Some(_) if code.trim().is_empty() => is_skipping = !is_wanted,
+                _ if is_wanted => text.extend([code.trim_end(), "\n"]),
+                _ => {}
+            }
+        }
+        let (at, indent) = gap.unwrap_or_default();
+        let lacking = needs
+            .members
+            .iter()
+            .flat_map(|(usage, member)| self.lacking(&text, comment, usage, member));
+        let more = String::from_iter(
+            lacking.map(|line| format!("{indent}{line}").trim_end().to_owned() + "\n"),
+        );
+        text.insert_str(at, &more);
+        text
+    }
+
+    /// The lines for a member that `text` lacks. One that needs an engine stands in a comment, so that the host
+    /// check misses it until it is written.
+    fn lacking(self, text: &str, comment: &str, usage: &str, member: &Member) -> Vec<String> {
+        let (owner, name) = (&usage[..5], &usage[6..]);
+        let (class, known) = (if owner == "agent" { "Agent" } else { "World" }, entry(owner, name));
+        let parameters = known.and_then(|entry| entry.parameters).unwrap_or("...");
+        let (sign, stub) = match (self, &member.parameters) {
+            (Self::Lua, None) if known.is_some_and(|_| name == "bb") => return Vec::new(),
+            (Self::Lua, None) => (format!(" {name} = "), format!("{class}.{name} = nil")),
+            (Self::Lua, _) => {
+                (format!("{class}:{name}("), format!("function {class}:{name}({parameters}) end"))
+            }
+            (Self::Csharp, None) => (
+                format!("{owner}.Field(\"{name}\""),
+                format!("{owner}.Field(\"{name}\", self => Value.Nil);"),
+            ),
+            (Self::Csharp, _) => (
+                format!("{owner}.Method(\"{name}\""),
+                format!("{owner}.Method(\"{name}\", (self, args) => Value.Nil);"),
+            ),
+        };
+        let help = known.map_or("It is your game's own.", |entry| &entry.help);
+        match self {
+            _ if text.contains(&sign) && known.is_some() => Vec::new(),
+            _ if owner == "world" || !is_among(name, &[WALKS, "face"]) => {
+                let is_move = is_among(name, &[OTHER_MOVES]);
+                let help = format!(
+                    "ENGINE: {}. {help}{}",
+                    member.signature(usage),
+                    if is_move { " It is a move." } else { "" }
+                );
+                wrapped(&help)
+                    .into_iter()
+                    .chain([stub])
+                    .map(|line| format!("{comment} {line}"))
+                    .chain([String::new()])
+                    .collect()
+            }
+            Self::Lua => vec![
+                format!(
+                    "function Agent:{name}(target, options) self:begin_move(\"{name}\", target, options) end"
+                ),
+                String::new(),
+            ],
+            Self::Csharp => vec![format!(
+                "agent.Method(\"{name}\", (self, args) => self.BeginMove(\"{name}\", args[0], args[1]));"
+            )],
+        }
+    }
+}
+
+fn wrapped(text: &str) -> Vec<String> {
+    let mut lines = Vec::<String>::new();
+    for word in text.split_whitespace() {
+        match lines.last_mut().filter(|line| line.len() + word.len() < 100) {
+            Some(line) => line.extend([" ", word]),
+            None => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}

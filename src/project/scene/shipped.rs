@@ -1,0 +1,158 @@
+//! A scene as a game gets it: one file, with its map worked out.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::{Deserialize, Serialize};
+
+use super::{Map, Scene, Stage};
+use crate::nav::{Grid, Landmarks, Point, Zone};
+use crate::project::map::{self, Ground};
+use crate::project::{Content, Project};
+use crate::tree::json::{self, Fault, Format};
+use crate::tree::{FileId, FileKind, Hints, Problem, limits};
+use crate::{Bundle, Error};
+
+const FORMAT: Format = Format { name: "pleach-world", version: 1 };
+/// What messages call the scene.
+const NAME: &str = "world";
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    scene: Scene,
+    /// What the scene's map file held, if it had one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    ground: Option<Surveyed>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Surveyed {
+    width: usize,
+    /// In Base64: a byte for each cell, row after row.
+    costs: String,
+    places: BTreeMap<String, Point>,
+    zones: BTreeMap<String, Zone>,
+    routes: BTreeMap<String, Vec<Point>>,
+}
+
+impl Surveyed {
+    fn of(Ground { grid, landmarks, .. }: Ground) -> Self {
+        let costs = Vec::from_iter((0..grid.size().y).flat_map(|y| grid.row(y)).copied());
+        let Landmarks { places, zones, routes, .. } = landmarks;
+        Self {
+            width: grid.size().x as usize,
+            costs: BASE64_STANDARD.encode(costs),
+            places,
+            zones,
+            routes,
+        }
+    }
+
+    fn read(self) -> Result<Ground, String> {
+        let Self { width, costs, places, zones, routes } = self;
+        let corners = zones.values().flat_map(Zone::bounds);
+        let mut points = places.values().chain(routes.values().flatten()).copied().chain(corners);
+        if points.any(|at| at.abs().max_element() > 4.0 * Grid::FARTHEST) {
+            return Err("a point is far outside the map".to_owned());
+        }
+        if let Some((name, _)) = routes.iter().find(|(_, points)| points.is_empty()) {
+            return Err(format!("route \"{name}\" has no points"));
+        }
+        let costs = BASE64_STANDARD.decode(costs).map_err(|_| "the costs are damaged")?;
+        let landmarks = Landmarks { places, zones, routes, ..Landmarks::default() };
+        Ok(Ground { grid: grid(width, costs)?, landmarks, ..Ground::default() })
+    }
+}
+
+fn grid(width: usize, costs: Vec<u8>) -> Result<Arc<Grid>, String> {
+    if costs.is_empty() || !costs.len().is_multiple_of(width) {
+        Err(format!("{} cells do not make whole rows of {width}", costs.len()))
+    } else if width.max(costs.len() / width) > Grid::LONGEST_SIDE {
+        Err(format!("the map is past the limit of {} cells a side", Grid::LONGEST_SIDE))
+    } else {
+        Ok(Grid::new(width, costs).into())
+    }
+}
+
+/// The map, places, things and agents with which a [`World`](crate::World) begins.
+#[derive(Clone, Default)]
+pub struct Shipped {
+    scene: Arc<Scene>,
+    ground: Option<Ground>,
+}
+
+impl Shipped {
+    /// Reads what `pleach export --scene` has written, or the text of a scene file that names no map file.
+    pub fn from_json(text: &str) -> Result<Self, Error> {
+        let read = || {
+            if text.len() > 2 * limits::FILE_BYTES {
+                return Err(Fault::new(format!(
+                    "it is past the limit of {} MB",
+                    (2 * limits::FILE_BYTES) >> 20
+                )));
+            }
+            let data = json::parse(text)?;
+            if data["format"] == Scene::FORMAT.name {
+                return Ok(Self { scene: Scene::read(text)?.into(), ground: None });
+            }
+            let File { scene, ground } = FORMAT.open(data)?;
+            let ground = ground.map(Surveyed::read).transpose();
+            Ok(Self {
+                scene: scene.into(),
+                ground: ground.map_err(|cause| Fault::new(cause).within(&["ground"]))?,
+            })
+        };
+        read().map_err(|fault| Error::Invalid(vec![fault.located_in(text).in_file(NAME.as_ref())]))
+    }
+
+    /// The same on a grid of the game's own. `costs` holds whole rows of `width` cells: 0 for a wall, 1 for plain
+    /// ground, and more for ground that is so many times as slow.
+    pub fn with_grid(mut self, width: usize, costs: &[u8]) -> Result<Self, Error> {
+        let grid = grid(width, costs.to_vec())
+            .map_err(|cause| Error::Invalid(vec![format!("grid: {cause}")]))?;
+        self.ground.get_or_insert_default().grid = grid;
+        Arc::make_mut(&mut self.scene).map = Map::default();
+        Ok(self)
+    }
+
+    /// The text of a game's file for this scene, which has no errors.
+    pub(crate) fn export(project: &Project, scene: &Scene) -> Result<String, Problem> {
+        let (mut scene, file) = (scene.clone(), FileId::new(FileKind::Map, &scene.map.file));
+        let ground = project
+            .files
+            .contains_key(&file)
+            .then(|| map::read(project, &file, &scene.map))
+            .transpose()?;
+        if ground.is_some() {
+            scene.map = Map::default();
+        }
+        Ok(json::write(&FORMAT.wrap(&File { scene, ground: ground.map(Surveyed::of) })))
+    }
+
+    /// A project of the scene and the bundle's files.
+    pub(crate) fn project(&self, bundle: &Bundle) -> Project {
+        let mut project = Project::default();
+        project.set(&FileId::scene(NAME), Content::Scene(self.scene.clone()));
+        for (name, tree) in &bundle.trees {
+            project.set(&FileId::tree(name), Content::Tree(tree.clone()));
+        }
+        for name in bundle.scripts.keys().chain(bundle.bytecode.keys()) {
+            let source = bundle.scripts.get(name).cloned().unwrap_or_default();
+            project.set(&FileId::script(name), Content::Script(source));
+        }
+        project
+    }
+
+    pub(crate) fn stage(&self, project: &Project) -> Result<Stage, Error> {
+        let stage = Stage::on_ground(project, NAME, &Hints::default(), self.ground.as_ref());
+        let problems = stage.as_ref().map_or_else(std::slice::from_ref, |stage| &stage.problems);
+        let errors = problems.iter().filter(|problem| problem.is_error());
+        match Vec::from_iter(errors.map(|error| format!("{NAME}: {}", error.message))) {
+            errors if errors.is_empty() => stage.map_err(|problem| Error::invalid([problem])),
+            errors => Err(Error::Invalid(errors)),
+        }
+    }
+}
