@@ -113,7 +113,9 @@ end
 ---@param ticket integer? From `library:ticket()`: it goes to that run alone, and is dropped if that has ended.
 function Brain:send(event, value, ticket)
   if type(event) ~= "string" then error("pleach: an event's name must be a string", 2) end
-  if ticket and not (self.slots and holds(self.slots, self.slots[self.tree.top], ticket)) then return end
+  -- In its own tick, the node that is being entered is not yet among those that run.
+  local is_ticking = self.tree.root.library.brain == self
+  if ticket and not (is_ticking or self.slots and holds(self.slots, self.slots[self.tree.top], ticket)) then return end
   if type(value) == "userdata" then value = for_lua(value) end
   local events = self.events or { count = 0 }
   local at = events.count

@@ -13,7 +13,9 @@ struct Mono(Child, BufReader<ChildStdout>);
 impl Mono {
     fn ask(&mut self, line: &str) -> String {
         let mut answer = String::new();
-        writeln!(self.0.stdin.as_ref().unwrap(), "{line}").and_then(|()| self.1.read_line(&mut answer)).unwrap();
+        writeln!(self.0.stdin.as_ref().unwrap(), "{line}")
+            .and_then(|()| self.1.read_line(&mut answer))
+            .unwrap();
         answer.trim().to_owned()
     }
 }

@@ -98,7 +98,7 @@ fn main() {
         }
         // mlua cannot hold handles to all the functions that W2's baseline has for 100,000 agents.
         let most = WORKLOADS.len() - usize::from(std::env::var_os(csharp::PROGRAM).is_none());
- let workloads = &WORKLOADS[..if agents > 10_000 { 12 } else { most }];
+        let workloads = &WORKLOADS[..if agents > 10_000 { 12 } else { most }];
         // Every workload runs once in each round, so that drift touches all alike.
         let round = |_| Vec::from_iter(workloads.iter().map(|(_, _, make)| measure(agents, *make)));
         let rounds: Vec<_> = (0..rounds).map(round).collect();

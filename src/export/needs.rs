@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::ops::Range;
 
 use crate::Bundle;
 use crate::project::lua::{Class, Token, tokens};
@@ -118,20 +119,46 @@ impl<'a> Code<'a> {
             || (self.text(at, -1), self.text(at, 0)) == ("or", "agent")
     }
 
-    /// Whose members the variable before the `=` or `in` at `at` has from here on.
-    fn owner_given(
-        &self,
-        at: usize,
-        owners: &BTreeMap<&str, &'static str>,
-    ) -> Option<&'static str> {
-        let end = at + if (self.text(at, 1), self.text(at, 2)) == ("self", ".") { 3 } else { 1 };
-        let is_whole =
-            self.0.get(end + 1).is_none_or(|next| next.class != Class::Symbol || next.text == ";");
-        let mut line = (at + 1..self.0.len())
+    /// The variables before the `=` or `in` at `at`, each with the tokens of its value on that line.
+    fn assignments(&self, at: usize) -> Vec<(&'a str, Range<usize>)> {
+        let count = 1 + (1..8).take_while(|back| self.text(at, -2 * back) == ",").count() as isize;
+        if matches!(self.text(at, -2 * count), "." | "{") {
+            return Vec::new();
+        }
+        let line = (at + 1..self.0.len())
             .take(40)
             .take_while(|next| self.0[*next].line == self.0[at].line);
+        let (mut values, mut depth) = (vec![Range { start: at + 1, end: at + 1 }], 0);
+        for next in line {
+            depth += i32::from(matches!(self.0[next].text, "(" | "{"))
+                - i32::from(matches!(self.0[next].text, ")" | "}"));
+            match values.last_mut() {
+                Some(value) if depth > 0 || self.0[next].text != "," => value.end = next + 1,
+                _ => values.push(next + 1..next + 1),
+            }
+        }
+        // A loop gives its values to its last variable.
+        let first = if self.text(at, 0) == "in" { 1 } else { count };
+        (1..=first).rev().map(|back| self.text(at, 1 - 2 * back)).zip(values).collect()
+    }
+
+    /// Whose members a variable has once it is given this value.
+    fn owner_of(
+        &self,
+        mut value: Range<usize>,
+        owners: &BTreeMap<&str, &'static str>,
+    ) -> Option<&'static str> {
+        let end = value.start
+            + if (self.text(value.start, 0), self.text(value.start, 1)) == ("self", ".") {
+                2
+            } else {
+                0
+            };
+        let is_whole = end + 1 >= value.end
+            || self.0[end + 1].class != Class::Symbol
+            || self.text(end, 1) == ";";
         let same = owners.get(self.text(end, 0)).copied().filter(|_| is_whole);
-        same.or_else(|| line.any(|next| self.finds_agents(next)).then_some("other"))
+        same.or_else(|| value.any(|at| self.finds_agents(at)).then_some("other"))
     }
 
     /// Whose member follows the dot or colon at `at`. One of an unknown value counts as another agent's if the
@@ -188,11 +215,14 @@ impl Survey {
         for (at, token) in code.0.iter().enumerate() {
             match (code.text(at, -1), token.text) {
                 ("heard", "(") | ("event", "==" | "~=") => self.hear(code.unquoted(at + 1), file),
-                (variable, "=" | "in")
-                    if !matches!(code.text(at, -2), "." | "{")
-                        && !is_among(variable, &["agent world"]) =>
-                {
-                    owners.extend(code.owner_given(at, &owners).map(|owner| (variable, owner)))
+                (_, "=" | "in") => {
+                    for (variable, value) in code
+                        .assignments(at)
+                        .into_iter()
+                        .filter(|(name, _)| !is_among(name, &["agent world"]))
+                    {
+                        owners.extend(code.owner_of(value, &owners).map(|owner| (variable, owner)));
+                    }
                 }
                 (_, "." | ":") => {
                     code.owner_at(at, &owners)

@@ -41,16 +41,28 @@ const XLUA: &str = "
 fn overloads_lists_params_event_data_and_exceptions_work_as_in_the_preview() {
     let nodes = [
         action("a", "std/move_to", json!({ "target": "mill" })),
-        action("b", "std/store_event", json!({ "event": "Gift", "match": { "kind": "rose" }, "field": "count", "store": "gift" })),
+        action(
+            "b",
+            "std/store_event",
+            json!({ "event": "Gift", "match": { "kind": "rose" }, "field": "count", "store": "gift" }),
+        ),
         action("c", "std/find_all", json!({ "range": 5, "store": "near" })),
         action("d", "s", json!({})),
     ];
-    let folder = Folder::with_root(parent("sequence", nodes));
-    export(folder.script("s", "function enter()\n bb.seen = bb.near[1].name\n agent:sulk()\n end"), &[]);
+    let folder = Folder::new();
+    folder.tree("t", parent("sequence", nodes));
+    export(
+        folder.script("s", "function enter()\n bb.seen = bb.near[1].name\n agent:sulk()\n end"),
+        &[],
+    );
     // SAFETY: The chunks that it runs are the test's and the export's, and use `debug` only to make userdata.
     #[expect(unsafe_code)]
     let lua = unsafe { mlua::Lua::unsafe_new() };
-    lua.globals().get::<mlua::Table>("package").unwrap().set("path", folder.path("out/?.lua").to_str()).unwrap();
+    lua.globals()
+        .get::<mlua::Table>("package")
+        .unwrap()
+        .set("path", folder.path("out/?.lua").to_str())
+        .unwrap();
     let result: String = lua.load(XLUA).eval().unwrap_or_else(|error| panic!("{error}"));
     assert_eq!(result, "mill|near|3c# exception:not today,stack: at Npc.Sulk ()|ann3nil");
 }

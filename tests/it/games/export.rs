@@ -45,7 +45,9 @@ fn the_deepest_tree_and_a_very_wide_one_load_in_every_lua() {
 #[test]
 fn defold_finds_no_require_in_the_exported_files() {
     let folder = Folder::with_root(action("n", "s", json!({})));
-    folder.script("s", "local aid = require 'aid' function enter() bb.n = aid + require(\"aid\") end").script("aid", "return 2");
+    folder
+        .script("s", "local aid = require 'aid' function enter() bb.n = aid + require(\"aid\") end")
+        .script("aid", "return 2");
     export(&folder, &[]);
     for name in ["out/pleach.lua", "out/bundle.lua"] {
         // Defold looks for the word, perhaps a bracket, and a whole string.

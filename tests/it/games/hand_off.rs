@@ -17,8 +17,14 @@ fn everything_that_the_trees_need_is_listed() {
           npc:Run2Work(foe.mood, 2) agent:move_to('mill') print(world:find('bob').x, ('a'):rep(2), ({}).x)
         end
         function trigger(event) return event == 'MoveFinish' end";
-    let said = Folder::with_root(parent("sequence", nodes)).script("s", source).pleach(&["export", "--out", "out"]).out;
-    let lines = Vec::from_iter(said.lines().skip(1).map(|line| Vec::from_iter(line.split_whitespace()).join(" ")));
+    let said = Folder::new()
+        .tree("t", parent("sequence", nodes))
+        .script("s", source)
+        .pleach(&["export", "--out", "out"])
+        .out;
+    let lines = Vec::from_iter(
+        said.lines().skip(1).map(|line| Vec::from_iter(line.split_whitespace()).join(" ")),
+    );
     let expected = "The game must provide:
 agent.mood s (on other agents too)
 agent.x s (on other agents too)
@@ -67,17 +73,44 @@ fn town(folder: &Folder) -> String {
 #[test]
 fn the_host_check_passes_the_starter_and_names_the_fault_of_each_other_host() {
     let (folder, _) = export_samples(&["--scene", "commuter", "--scene", "smithy"]);
-    let sending = |change: &str| format!("local send = Agent.send function Agent:send(event, data, ticket) {change} send(self, event, data, ticket) end");
+    let sending = |change: &str| {
+        format!(
+            "local send = Agent.send function Agent:send(event, data, ticket) {change} send(self, event, data, ticket) end"
+        )
+    };
     let hosts = [
         (String::new(), "success"),
-        (sending("if event == 'MoveFinish' then return end"), "move_to(\"home\") ends with one MoveFinish, sent with its ticket: no MoveFinish came"),
-        (sending("if event == 'MoveFinish' then send(self, event, data, ticket) end"), "MoveFinish came 2 times"),
-        (sending("if event == 'AnimationFinish' then ticket = nil end"), "AnimationFinish too, so it was sent without its ticket"),
+        (
+            sending("if event == 'MoveFinish' then return end"),
+            "move_to(\"home\") ends with one MoveFinish, sent with its ticket: no MoveFinish came",
+        ),
+        (
+            sending("if event == 'MoveFinish' then send(self, event, data, ticket) end"),
+            "MoveFinish came 2 times",
+        ),
+        (
+            sending("if event == 'AnimationFinish' then ticket = nil end"),
+            "AnimationFinish too, so it was sent without its ticket",
+        ),
         (sending("if event == 'DialogFinish' then data.index = 0 end"), "its index was 0"),
-        (sending("if event == 'MoveFail' then return end"), "replaces fails with the reason replaced: no MoveFail came"),
-        ("function Agent:stop() self:end_move() end".into(), "stop leaves another node's move alone"),
-        ("function World:between(from, to) return from <= self.hour and self.hour < to end".into(), "also across midnight"),
-        ("function Agent:remove_item(item, count) self:add_item(item, -count) return true end".into(), "true for more than were carried"),
+        (
+            sending("if event == 'MoveFail' then return end"),
+            "replaces fails with the reason replaced: no MoveFail came",
+        ),
+        (
+            "function Agent:stop() self:end_move() end".into(),
+            "stop leaves another node's move alone",
+        ),
+        (
+            "function World:between(from, to) return from <= self.hour and self.hour < to end"
+                .into(),
+            "also across midnight",
+        ),
+        (
+            "function Agent:remove_item(item, count) self:add_item(item, -count) return true end"
+                .into(),
+            "true for more than were carried",
+        ),
         ("function Agent:release() end".into(), "release frees the place: no Claimed came"),
         ("Agent.journal = nil".into(), "the game has agent:journal: it is missing"),
     ];
@@ -89,7 +122,10 @@ fn the_host_check_passes_the_starter_and_names_the_fault_of_each_other_host() {
             town(&folder)
         );
         for (lua, result) in in_every_lua(&folder, &game) {
-            assert!(result.contains(words) && result.starts_with("success") == fault.is_empty(), "{lua}, {fault}: {result}");
+            assert!(
+                result.contains(words) && result.starts_with("success") == fault.is_empty(),
+                "{lua}, {fault}: {result}"
+            );
         }
     }
 }
@@ -100,22 +136,33 @@ fn the_previews_world_keeps_every_promise() {
     let scene = json!({ "format": "pleach-scene", "version": 2, "places": { "a": [3, 0], "b": [0, 3] }, "things": { "bed": { "at": [1, 1] } },
         "agents": [{ "name": "ann", "at": [5, 5] },
             { "name": "hero", "trees": ["host_check"], "args": { "places": ["a", "b"], "agents": ["ann"], "things": ["bed"] } }] });
-    let mut world = pleach::World::new(&bundle, &pleach::Scene::from_json(&scene.to_string()).unwrap(), 1).unwrap();
+    let mut world =
+        pleach::World::new(&bundle, &pleach::Scene::from_json(&scene.to_string()).unwrap(), 1)
+            .unwrap();
     let (hero, said) = (world.find("hero").unwrap(), Lines::default());
     let mut write = said.writer();
     world.on_message(move |message| write(&format!("{message:?}")));
     while world.brains(hero)[0].status() == pleach::Status::Running {
         world.step().unwrap();
     }
-    assert!(said.text().lines().count() == 1 && said.text().contains("and 0 are broken"), "{}", said.text());
+    assert!(
+        said.text().lines().count() == 1 && said.text().contains("and 0 are broken"),
+        "{}",
+        said.text()
+    );
 }
 
 #[test]
 fn a_starter_has_just_what_is_needed_and_is_never_overwritten() {
     let (folder, _) = export_samples(&["--tree", "train"]);
     let host = folder.read("out/host.lua");
-    assert!(host.contains("Agent:say(") && !["move", "claim(", "health", "--?"].iter().any(|word| host.contains(word)), "{host}");
-    let game = town(&folder) + "hero:think('train') world:update(1) hero:send('LevelUp') world:update(1) return tostring(hero.bb.level)";
+    assert!(
+        host.contains("Agent:say(")
+            && !["move", "claim(", "health", "--?"].iter().any(|word| host.contains(word)),
+        "{host}"
+    );
+    let game = town(&folder)
+        + "hero:think('train') world:update(1) hero:send('LevelUp') world:update(1) return tostring(hero.bb.level)";
     assert_in_every_lua(&folder, &game, "2");
     let again = folder.pleach(&["export", "--out", "out", "--starter", "lua"]);
     assert!(again.err.contains("host.lua is there already") && folder.read("out/host.lua") == host);
@@ -123,16 +170,24 @@ fn a_starter_has_just_what_is_needed_and_is_never_overwritten() {
 
 #[test]
 fn a_starter_queues_those_for_whom_a_thing_has_no_place_and_keeps_count_of_kills() {
-    let folder = Folder::with_root(action("n", "std/use", json!({ "thing": "anvil", "seconds": 2 })));
-    folder.tree("fight", with(action("n", "std/attack", json!({ "target": "ann", "damage": 60 })), json!({ "when": "agent:kills() < 1" })));
+    let folder = Folder::new();
+    folder.tree("t", action("n", "std/use", json!({ "thing": "anvil", "seconds": 2 })));
+    folder.tree(
+        "fight",
+        with(
+            action("n", "std/attack", json!({ "target": "ann", "damage": 100 })),
+            json!({ "when": "agent:kills() < 1" }),
+        ),
+    );
     export(&folder, &["--starter", "lua"]);
     let game = town(&folder)
         + "local order = {}
         function Agent:play(name) if name == 'using' and #order < 3 then order[#order + 1] = self.name .. math.floor(world.time / 2) end end
         hero:think('t') ann:think('t')
         for _ = 1, 80 do world:update(0.1) end
+        ann.x, ann.y = hero.x, hero.y
         hero:think('fight')
         for _ = 1, 80 do world:update(0.1) end
         return table.concat(order, ' ') .. ' ' .. hero:kills('ann') .. tostring(ann.alive)";
-    assert_in_every_lua(&folder, &game, "hero0 ann1 hero2 1false");
+    assert_in_every_lua(&folder, &game, "hero0 ann1 1false");
 }

@@ -6,17 +6,32 @@ use super::*;
 
 fn shipped(project: &std::path::Path, scene: &str) -> (Bundle, Scene) {
     let out = Folder::new();
-    let done = pleach_in(project, &["export", "--scene", scene, "--out", out.root().to_str().unwrap()]);
+    let done =
+        pleach_in(project, &["export", "--scene", scene, "--out", out.root().to_str().unwrap()]);
     assert_eq!(done.code, 0, "{}", done.err);
-    (Bundle::from_json(&out.read("bundle.json")).unwrap(), Scene::from_json(&out.read(&format!("{scene}.world.json"))).unwrap())
+    (
+        Bundle::from_json(&out.read("bundle.json")).unwrap(),
+        Scene::from_json(&out.read(&format!("{scene}.world.json"))).unwrap(),
+    )
 }
 
 #[test]
 fn every_sample_scene_gives_the_trace_of_pleach_run() {
     let project = pleach::project::Project::open(repository()).unwrap();
     for name in project.names(pleach::tree::FileKind::Scene) {
-        let (out, ticks) = (Folder::new(), if ["village", "flock"].contains(&name) { 150 } else { 1000 });
-        let run = ["run", name, "--seed", "5", "--ticks", &ticks.to_string(), "--trace", &out.path("trace").to_string_lossy()].map(String::from);
+        let (out, ticks) =
+            (Folder::new(), if ["village", "flock"].contains(&name) { 150 } else { 1000 });
+        let run = [
+            "run",
+            name,
+            "--seed",
+            "5",
+            "--ticks",
+            &ticks.to_string(),
+            "--trace",
+            &out.path("trace").to_string_lossy(),
+        ]
+        .map(String::from);
         pleach_in(repository(), &run.each_ref().map(String::as_str));
         let ((bundle, scene), lines) = (shipped(repository(), name), Lines::default());
         let mut world = World::new(&bundle, &scene, 5).unwrap();
@@ -26,10 +41,18 @@ fn every_sample_scene_gives_the_trace_of_pleach_run() {
         (0..ticks).for_each(|_| world.step().unwrap());
 
         let trace = out.read("trace");
-        let (finals, steps): (Vec<_>, Vec<_>) = trace.lines().partition(|line| line.contains(r#""type":"final""#));
+        let (finals, steps): (Vec<_>, Vec<_>) =
+            trace.lines().partition(|line| line.contains(r#""type":"final""#));
         assert!(!steps.is_empty() && lines.text().lines().eq(steps), "{name}");
-        let place = |line: &&str| ["x", "y"].map(|key| serde_json::from_str::<Value>(line).unwrap()[key].as_f64().unwrap());
-        assert_eq!(Vec::from_iter(world.bodies().iter().map(|body| body.at)), Vec::from_iter(finals.iter().map(place)), "{name}");
+        let place = |line: &&str| {
+            ["x", "y"]
+                .map(|key| serde_json::from_str::<Value>(line).unwrap()[key].as_f64().unwrap())
+        };
+        assert_eq!(
+            Vec::from_iter(world.bodies().iter().map(|body| body.at)),
+            Vec::from_iter(finals.iter().map(place)),
+            "{name}"
+        );
     }
 }
 
@@ -38,7 +61,8 @@ fn on_grid(source: &str) -> (Folder, World) {
     let folder = Folder::with_root(action("n", "s", json!({})));
     let scene = json!({ "format": "pleach-scene", "version": 2, "places": { "well": [2.5, 0.5] },
         "agents": [{ "name": "me", "player": true, "trees": ["t"], "at": [0.5, 0.5] }], "templates": [{ "name": "rat" }] });
-    let scene = Scene::from_json(&scene.to_string()).unwrap().with_grid(3, &[1, 0, 1, 1, 1, 1]).unwrap();
+    let scene =
+        Scene::from_json(&scene.to_string()).unwrap().with_grid(3, &[1, 0, 1, 1, 1, 1]).unwrap();
     let world = World::new(&export(folder.script("s", source), &[]), &scene, 1).unwrap();
     (folder, world)
 }
@@ -47,9 +71,15 @@ fn on_grid(source: &str) -> (Folder, World) {
 fn the_game_moves_its_player_evenly_round_its_own_walls() {
     let (_, mut world) = on_grid("function update() end");
     world.control(Control::GoTo([2.5, 0.5])).unwrap();
-    let way = Vec::from_iter((0..200).map(|_| world.update(1.0 / 60.0).map(|()| world.bodies()[0].at).unwrap()));
-    let strides = way.windows(2).map(|pair| (pair[1][0] - pair[0][0]).hypot(pair[1][1] - pair[0][1]));
-    assert!(strides.fold(0.0, f64::max) < 0.07 && way.iter().any(|at| at[1] > 1.0) && way[199][0] > 2.3, "{way:?}");
+    let way = Vec::from_iter(
+        (0..200).map(|_| world.update(1.0 / 60.0).map(|()| world.bodies()[0].at).unwrap()),
+    );
+    let strides =
+        way.windows(2).map(|pair| (pair[1][0] - pair[0][0]).hypot(pair[1][1] - pair[0][1]));
+    assert!(
+        strides.fold(0.0, f64::max) < 0.07 && way.iter().any(|at| at[1] > 1.0) && way[199][0] > 2.3,
+        "{way:?}"
+    );
     let rat = world.call(None, "spawn", ("rat", "well")).unwrap();
     assert_eq!(World::agent_of(&rat), Some(world.bodies()[1].id));
     assert_one(&[world.call(None, "spawn", "cat").unwrap_err().to_string()], &["cat"]);
@@ -60,9 +90,15 @@ fn the_game_moves_its_player_evenly_round_its_own_walls() {
 fn the_game_replaces_any_method_for_good() {
     let source = "function enter() agent:move_to('well') end function trigger(event) bb.heard = event return true end";
     let (folder, mut world) = on_grid(source);
-    let (lua, me, taken) = (world.library().lua().clone(), world.find("me").unwrap(), Rc::new(RefCell::new(Vec::new())));
+    let (lua, me, taken) = (
+        world.library().lua().clone(),
+        world.find("me").unwrap(),
+        Rc::new(RefCell::new(Vec::new())),
+    );
     let tickets = taken.clone();
-    let walk = lua.create_function(move |lua, ()| Ok(tickets.borrow_mut().extend(Ticket::current(lua)))).unwrap();
+    let walk = lua
+        .create_function(move |lua, ()| Ok(tickets.borrow_mut().extend(Ticket::current(lua))))
+        .unwrap();
     assert!(world.set_agent_method("move_to", walk).unwrap().is_some());
     // A plain test of the hour would be answered with no call, were it not the game's to answer.
     world.set_world_method("between", lua.create_function(|_, ()| Ok(true)).unwrap()).unwrap();
@@ -72,7 +108,10 @@ fn the_game_replaces_any_method_for_good() {
     world.send(me, "Beamed", mlua::Nil, taken.borrow_mut().pop()).unwrap();
     world.step().unwrap();
     let brain = &world.brains(me)[0];
-    assert_eq!((brain.status(), brain.bb().get("heard").ok(), world.bodies()[0].at), (Status::Success, Some("Beamed".to_owned()), [0.5, 0.5]));
+    assert_eq!(
+        (brain.status(), brain.bb().get("heard").ok(), world.bodies()[0].at),
+        (Status::Success, Some("Beamed".to_owned()), [0.5, 0.5])
+    );
 }
 
 #[test]
@@ -80,16 +119,25 @@ fn an_editor_pauses_steps_and_reloads_a_world() {
     let (_, mut world) = on_grid("function update() bb.n = world.tick end");
     let (pipe, me) = (links::Pipe::default(), world.find("me").unwrap());
     let mut link = Link::new(world.library(), pipe.clone(), None);
-    let reload = |source| json!({ "reload": { "format": "pleach-bundle", "version": 1, "trees": {}, "scripts": { "s": source } } }).to_string();
+    let reload = |source| {
+        json!({ "reload": { "format": "pleach-bundle", "version": 1, "trees": {}, "scripts": { "s": source } } }).to_string()
+    };
     let frames = [
         vec![r#"{"hello":1}"#.to_owned(), r#"{"welcome":""}"#.to_owned()],
         vec![r#"{"pace":"pause"}"#.to_owned()],
         vec![r#"{"pace":"step"}"#.to_owned()],
-        vec![reload("function update() bb.n = -world.tick end"), reload("function ("), r#"{"pace":"run"}"#.to_owned()],
+        vec![
+            reload("function update() bb.n = -world.tick end"),
+            reload("function ("),
+            r#"{"pace":"run"}"#.to_owned(),
+        ],
     ];
     let seen = frames.map(|orders| {
         pipe.orders.borrow_mut().extend(orders);
-        world.update_link(&mut link, 0.1).and_then(|()| (0..3).try_for_each(|_| world.step())).unwrap();
+        world
+            .update_link(&mut link, 0.1)
+            .and_then(|()| (0..3).try_for_each(|_| world.step()))
+            .unwrap();
         world.brains(me)[0].bb().get::<i64>("n").unwrap()
     });
     world.update_link(&mut link, 0.1).unwrap();
@@ -98,7 +146,8 @@ fn an_editor_pauses_steps_and_reloads_a_world() {
 
 #[test]
 fn a_world_of_version_1_opens_and_damage_is_named() {
-    let text = std::fs::read_to_string(repository().join("tests/fixtures/v1/patrol.world.json")).unwrap();
+    let text =
+        std::fs::read_to_string(repository().join("tests/fixtures/v1/patrol.world.json")).unwrap();
     let (bundle, _) = shipped(repository(), "patrol");
     let start = |text: &str, bundle: &Bundle| World::new(bundle, &Scene::from_json(text)?, 1);
     let world = start(&format!("\u{feff}{}", text.replace('\n', "\r\n")), &bundle).unwrap();
@@ -111,5 +160,8 @@ fn a_world_of_version_1_opens_and_damage_is_named() {
     ] {
         assert_one(&[start(&damaged, &bundle).err().unwrap().to_string()], &["world:", words]);
     }
-    assert_one(&[start(&text, &Bundle::default()).err().unwrap().to_string()], &["no tree \"patrol/cat\""]);
+    assert_one(
+        &[start(&text, &Bundle::default()).err().unwrap().to_string()],
+        &["no tree \"patrol/cat\""],
+    );
 }
