@@ -18,7 +18,7 @@ const TOWN: &str = "
     function tom:move_to() finish('MoveFinish') end
     function tom:play() finish('AnimationFinish') end
     function tom:stop() end
-    function tom:say(text) print('tom: ' .. text) io.stdout:flush() end
+    function tom:say(text) print('tom: ' .. text) end
     function town:between(from, to) return (self.hour - from) % 24 < (to - from) % 24 end
     return tom, town, function()
       town.hour, town.day = (town.hour + 0.25) % 24, town.day + (town.hour + 0.25) // 24
