@@ -21,6 +21,7 @@ public class Spot
     public string Sort => System.Text.RegularExpressions.Regex.Replace(Name, "[ #][0-9]+$", "");
     public Value Point => Value.Table("x", X, "y", Y);
     public bool Is(string word) => word == Name || word == Sort;
+    public long CellsTo(Spot other) => (long)Math.Max(Math.Abs(Math.Floor(X) - Math.Floor(other.X)), Math.Abs(Math.Floor(Y) - Math.Floor(other.Y))); //? agent:cells_to
     public double DistanceTo(Spot other) => Math.Sqrt((X - other.X) * (X - other.X) + (Y - other.Y) * (Y - other.Y));
 }
 
@@ -79,6 +80,10 @@ public class Host
         agent.Field("x", self => self.X); //? agent.x
         agent.Field("y", self => self.Y); //? agent.y
         agent.Field("speed", self => self.Speed); //? agent.speed
+        agent.Method("is", (self, args) => self.Is(args[0].Text) || self.Tags.Contains(args[0].Text)); //? agent:is
+        agent.Method("cells_to", (self, args) => self.CellsTo(Locate(args[0]))); //? agent:cells_to
+        agent.Method("teleport", (self, args) => { var spot = Locate(args[0]); self.X = spot.X; self.Y = spot.Y; }); //? agent:teleport
+        agent.Method("remove", (self, args) => { self.Alive = false; After(0, ticket => Remove(self)); }); //? agent:remove
         agent.Field("moving", self => self.Move != null); //? agent.moving
         agent.Field("alive", self => self.Alive); //? agent.alive
         agent.Field("health", self => self.Health); //? agent.health
@@ -118,6 +123,13 @@ public class Host
         Library.Add(agent, agent.Name);
         agent.Host = this;
         return agent;
+    }
+
+    /// <summary>Stops its brains, and takes it out of the world.</summary>
+    public void Remove(HostAgent agent)
+    {
+        Library.Remove(agent);
+        if (Everyone.Remove(agent)) named.Remove(agent.Name);
     }
 
     public HostAgent Find(string name) => named.TryGetValue(name, out var agent) ? agent : null;
@@ -182,6 +194,7 @@ public class HostAgent : Spot
     public Motion Move; //? moves agent.moving
     public double Speed = 3; //? moves agent.speed agent:set_speed
     public double Health = 100, MaxHealth = 100; //? health agent.health agent.max_health
+    public readonly List<string> Tags = new List<string>(); //? agent:is
     public bool Alive = true;
     public Host Host;
     public readonly List<Brain> Brains = new List<Brain>();
@@ -189,6 +202,7 @@ public class HostAgent : Spot
     /// <summary>Starts one more brain, with a seed of its own and the blackboard of the others.</summary>
     public Brain Think(string tree, string args = null, string save = null)
     {
+        Brains.RemoveAll(brain => brain.IsStopped);
         Brains.Add(Host.Library.Spawn(tree, this, Name, Host, args, save));
         return Brains[Brains.Count - 1];
     }

@@ -93,6 +93,14 @@ local function promise_moves()
     expect(was_moving, "it was false just after move_to")
     expect(not agent.moving, "it was still true after MoveFinish")
   end))
+  promise("agent:move_to", "move_to with near = 1000 ends where the agent stands", with_places(function()
+    if not start then return "it takes agent.x and agent.y" end
+    local x, y = agent.x, agent.y
+    agent:move_to(elsewhere(), { near = 1000 })
+    turn = turn - 1
+    ends_with("MoveFinish")
+    expect(math.abs(agent.x - x) + math.abs(agent.y - y) < 1, "it walked on")
+  end))
   promise("agent:move_to agent:stop", "stop ends the node's own move, with no event", with_places(function()
     agent:move_to(elsewhere())
     agent:stop()
@@ -123,12 +131,25 @@ local function promise_acts()
     agent:play(animation, 0.5)
     ends_with("AnimationFinish")
   end)
-  promise("agent:play agent:cancel", "cancel ends the node's own animation, with no event", function()
-    if not agent.cancel then return "the game has no cancel" end
-    agent:play(animation, 0.5)
-    agent:cancel()
-    wait(0.5 + AFTERMATH)
-    expect(not events.AnimationFinish, "AnimationFinish still came")
+  for method, act in pairs({
+    play = { "AnimationFinish", function() agent:play(animation, 1) end },
+    talk_to = { "DialogFinish", npc and function() agent:talk_to(npc, { "This is a check." }) end },
+  }) do
+    promise("agent:cancel agent:" .. method, "cancel ends the node's own " .. method .. ", and no other's", function()
+      if not (agent.cancel and act[2]) then return "it takes a cancel, and for a dialogue somebody to talk to" end
+      act[2]()
+      agent:cancel()
+      wait(3 * AFTERMATH)
+      expect(not events[act[1]], "%s still came", act[1])
+      act[2]()
+      bb.errand = { "cancel" }
+      ends_with(act[1])
+    end)
+  end
+  promise("agent:talk_to", "talk_to with no choices ends with one DialogFinish", function()
+    if not npc then return "it takes somebody to talk to, whom the argument `agents` can give" end
+    agent:talk_to(npc, { "This is a check.", { who = "me", text = "So it is." } })
+    ends_with("DialogFinish")
   end)
   promise("agent:talk_to", "talk_to ends with one DialogFinish, with the choice and its index from 1", function()
     if not npc then return "it takes somebody to talk to, whom the argument `agents` can give" end
@@ -146,6 +167,18 @@ local function promise_acts()
       agent:release()
       expect(data.thing and data.x and data.y and data.turn == 0, "it lacked thing, x, y or a turn of 0")
     end
+  end)
+  promise("agent:claim agent:release", "claim is answered with Queued while another node has the place", function()
+    if not thing then return "it takes a thing, which the argument `things` can give" end
+    bb.errand = { "claim", thing }
+    wait(AFTERMATH)
+    agent:claim(thing)
+    wait(args.patience, function() return events.Queued or events.Claimed end)
+    local answer, overheard = events.Queued or events.Claimed, bb.overheard.Claimed
+    agent:release()
+    bb.errand = { "release" }
+    wait(AFTERMATH)
+    expect(not overheard or answer, "neither Queued nor Claimed came")
   end)
   promise("agent:send", "send reaches every node of the agent", function()
     agent:send("HostCheck", { number = 7 })
@@ -215,7 +248,7 @@ end
 
 function enter()
   if params.bystander then
-    bb.overheard, bb.broken, bb.kept = {}, {}, 0
+    bb.overheard, bb.broken, bb.kept, bb.is_checked, bb.errand = {}, {}, 0, nil, nil
     return
   end
   promises, made = {}, 0

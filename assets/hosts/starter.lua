@@ -56,6 +56,7 @@ function World:add(name, x, y)
   local agent = setmetatable({
     world = self, name = name, kind = kind_of(name), x = x, y = y, brains = {}, alive = true,
     speed = 3, moving = false, vx = 0, vy = 0, heading = 0, --? moves agent.speed agent.moving agent.vx agent.vy agent.heading
+    tags = {}, --? agent:is
     bag = {}, --? bag
     quests = {}, --? agent:journal agent:objective agent:quest_status
     health = 100, max_health = 100, --? health agent.health agent.max_health
@@ -158,6 +159,36 @@ end
 ---@param target string|table
 ---@return number
 function Agent:distance_to(target) return distance(self, self.world:locate(target)) end
+
+--? agent:cells_to
+---@param target string|table
+---@return integer
+function Agent:cells_to(target)
+  local floor, spot = math.floor, self.world:locate(target)
+  return math.max(math.abs(floor(spot.x) - floor(self.x)), math.abs(floor(spot.y) - floor(self.y)))
+end
+
+--? agent:teleport
+---@param target string|table
+function Agent:teleport(target) self.x, self.y = self.world:locate(target).x, self.world:locate(target).y end
+
+--? agent:is
+---@param word string Its name, its kind, or a key of its `tags`.
+---@return boolean
+function Agent:is(word) return word == self.name or word == self.kind or self.tags[word] ~= nil end
+
+--? agent:remove
+---Its brains are stopped once all have ticked.
+function Agent:remove()
+  local world = self.world
+  self.alive, world.named[self.name] = false, nil
+  world:after(0, function()
+    for _, brain in ipairs(self.brains) do brain:stop() end
+    for index = #world.everyone, 1, -1 do
+      if world.everyone[index] == self then table.remove(world.everyone, index) end
+    end
+  end)
+end
 
 --? world:is_open
 ---ENGINE: whether an agent can stand there.

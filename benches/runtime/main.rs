@@ -99,8 +99,12 @@ fn main() {
         // mlua cannot hold handles to all the functions that W2's baseline has for 100,000 agents.
         let most = WORKLOADS.len() - usize::from(std::env::var_os(csharp::PROGRAM).is_none());
         let workloads = &WORKLOADS[..if agents > 10_000 { 12 } else { most }];
-        // Every workload runs once in each round, so that drift touches all alike.
-        let round = |_| Vec::from_iter(workloads.iter().map(|(_, _, make)| measure(agents, *make)));
+        // The workloads take turns, so that drift touches all alike.
+        let round = |number: usize| {
+            // The last two take far longer than all the others, so only every seventh round has them.
+            let own = workloads.iter().take(if number.is_multiple_of(7) { 17 } else { 15 });
+            Vec::from_iter(own.map(|(_, _, make)| measure(agents, *make)))
+        };
         let rounds: Vec<_> = (0..rounds).map(round).collect();
         println!("\n{agents} agents, {TICKS} ticks, median of {} rounds", rounds.len());
         println!(
@@ -108,6 +112,7 @@ fn main() {
             "", "ns/agent-tick", "ratio", "bytes/agent"
         );
         for (index, &(name, base, _)) in workloads.iter().enumerate() {
+            let rounds = Vec::from_iter(rounds.iter().filter(|round| index < round.len()));
             let nanos = median(rounds.iter().map(|round| round[index].nanos).collect());
             let ratio =
                 median(rounds.iter().map(|round| round[index].nanos / round[base].nanos).collect());

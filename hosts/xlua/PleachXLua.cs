@@ -11,7 +11,7 @@ namespace Pleach.ForXLua
         const string Glue = @"
             local seed, report = ...
             local pleach = require('pleach')
-            local glue, names, objects, kin, link = {}, {}, {}, {}, nil
+            local glue, names, namesakes, objects, kin, link = {}, {}, {}, {}, {}, nil
             local library = pleach.load(require('bundle'), {
               globals = { CS = CS },
               on_error = function(fault) report:Report(true, tostring(fault)) end,
@@ -21,9 +21,10 @@ namespace Pleach.ForXLua
               object_of = function(name) return objects[name] end,
             })
             function glue.add(object, name)
-              local own, count = name, 1
-              while not names[object] and objects[own] do count = count + 1 own = name .. '#' .. count end
-              if not names[object] then names[object], objects[own], kin[object] = own, object, {} end
+              if names[object] then return end
+              namesakes[name] = (namesakes[name] or 0) + 1
+              local own = namesakes[name] == 1 and name or name .. '/' .. namesakes[name]
+              names[object], objects[own], kin[object] = own, object, {}
             end
             function glue.remove(object)
               for _, brain in ipairs(kin[object] or {}) do brain:stop() end
@@ -87,7 +88,7 @@ namespace Pleach.ForXLua
         /// <summary>Inside a method that a script has called: that run of that node, for <see cref="Brain.Send"/>. Elsewhere 0.</summary>
         public double Ticket => ticket.Func<int, double>(0);
 
-        /// <summary>Lets saves name the object. Of those that share a name, the second is "name#2".</summary>
+        /// <summary>Lets saves name the object. Of those that share a name, the second is "name/2".</summary>
         public void Add(object target, string name) => Call("add", target, name);
 
         /// <summary>Stops the object's brains, and lets go of it.</summary>

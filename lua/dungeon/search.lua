@@ -12,7 +12,7 @@ end
 function detect() return unsearched() ~= nil end
 
 function enter()
-  local trap = unsearched()
+  local trap = assert(unsearched())
   trap.bb.searched = true
   if math.random(20) <= bb.skill then
     agent:say("A trap! Disarmed.")

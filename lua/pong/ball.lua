@@ -18,7 +18,7 @@ end
 function update()
   if agent.y < 0.5 then vy = math.abs(vy) end
   if agent.y > world.height - 0.5 then vy = -math.abs(vy) end
-  local paddle, other = world:find("follower"), world:find("predictor")
+  local paddle, other = assert(world:find("follower")), assert(world:find("predictor"))
   if vx > 0 then paddle, other = other, paddle end
   if (agent.x - paddle.x) * vx >= 0 then
     if math.abs(agent.y - paddle.y) > PADDLE_REACH then

@@ -7,6 +7,7 @@ mod fmt;
 mod import;
 mod merge;
 mod new;
+mod progress;
 mod prove;
 mod run;
 mod schema;

@@ -55,9 +55,11 @@ impl Prove {
                 let (project, is_sound) = folder.open_scene(&scene)?;
                 let ticks = self.length.ticks(Stage::new(&project, &scene)?.clock);
                 let Self { stories, seed, threads, part, .. } = self;
+                let proof = Proof { project, scene, seed, ticks, stories, part, threads };
                 (
-                    Proof { project, scene, seed, ticks, stories, part, threads }
-                        .run(&Default::default())?,
+                    super::progress::showing(format!("at most {stories} stories"), |progress| {
+                        proof.run(progress)
+                    })?,
                     is_sound,
                 )
             }

@@ -49,11 +49,9 @@ impl Sweep {
             Some((scene, seeds)) => {
                 let (project, is_sound) = folder.open_scene(&scene)?;
                 let ticks = self.length.ticks(Stage::new(&project, &scene)?.clock);
-                (
-                    sweep::Sweep { project, scene, seeds, ticks, threads: self.threads }
-                        .run(&Default::default())?,
-                    is_sound,
-                )
+                let total = format!("{} seeds", seeds.end() - seeds.start() + 1);
+                let sweep = sweep::Sweep { project, scene, seeds, ticks, threads: self.threads };
+                (super::progress::showing(total, |progress| sweep.run(progress))?, is_sound)
             }
             None => (add_up(&self.add, Report::open, Report::add)?, true),
         };

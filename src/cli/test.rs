@@ -1,4 +1,5 @@
 use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Failure, ProjectFolder, say};
 use crate::playtest;
@@ -46,9 +47,21 @@ impl Test {
         }
         let outcomes: Vec<_> = names
             .iter()
-            .map(|name| match self.seeds.clone() {
-                Some(seeds) => playtest::run_with_seeds(&project, name, seeds),
-                None => playtest::run(&project, name),
+            .map(|name| {
+                let runs = self.seeds.as_ref().map_or(1, |seeds| seeds.end() - seeds.start() + 1);
+                super::progress::showing(format!("{runs} runs of {name}"), |progress| {
+                    match self.seeds.clone() {
+                        Some(seeds) => playtest::run_with_seeds(
+                            &project,
+                            name,
+                            seeds.zip(0..).map(|(seed, done)| {
+                                progress.done.store(done, Relaxed);
+                                seed
+                            }),
+                        ),
+                        None => playtest::run(&project, name),
+                    }
+                })
             })
             .inspect(|outcome| say(outcome))
             .collect();

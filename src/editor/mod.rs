@@ -5,6 +5,7 @@
 
 mod command;
 mod controls;
+mod crash;
 mod dialogs;
 mod dispatch;
 mod dock;
@@ -46,6 +47,7 @@ pub struct Editor {
     window: Window,
     dock: dock::Docks,
     title: String,
+    crash_report: Option<PathBuf>,
 }
 
 /// Runs the editor until it is closed. An error says why there can be no window.
@@ -59,9 +61,14 @@ pub fn open_window(
         .with_min_inner_size([800.0, 500.0]);
     let options =
         eframe::NativeOptions { viewport: viewport.with_app_id(APP_ID), ..Default::default() };
+    let crashes = eframe::storage_dir(APP_ID).map(|folder| folder.join("crashes"));
+    if let Some(folder) = &crashes {
+        crash::keep_reports_in(folder.clone());
+    }
     let create = Box::new(move |creation: &eframe::CreationContext| {
         let recovery = eframe::storage_dir(APP_ID).map(|folder| folder.join("recovery"));
         let mut editor = Editor::new(creation, folder, recovery);
+        editor.crash_report = crashes.as_deref().and_then(crash::take_report);
         let studio = &mut editor.window.studio;
         if let Some(Err(cause)) = recording.map(|path| studio.open_recording(&path)) {
             studio.tell(Err(cause));
@@ -95,7 +102,12 @@ impl Editor {
             .filter(dock::Docks::is_whole);
         let studio =
             Studio::new(&creation.egui_ctx, &folder, Settings { recovery_folder, ..settings });
-        Self { window: Window::new(studio), dock: dock.unwrap_or_default(), title: String::new() }
+        Self {
+            window: Window::new(studio),
+            dock: dock.unwrap_or_default(),
+            title: String::new(),
+            crash_report: None,
+        }
     }
 
     /// Whether the checks and the preview have caught up with everything that was asked of them.
@@ -150,6 +162,7 @@ impl eframe::App for Editor {
         window.serve();
         dock::show(ui, &mut self.dock, window);
         window.panes.manual.show(&ctx);
+        crash::show(&ctx, &mut self.crash_report);
         dialogs::show(&ctx, &mut window.studio, &mut window.dialog);
         window.serve();
         notice::show(&mut window.studio);

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use crate::Bundle;
 use crate::project::lua::{Class, Token, tokens};
-use crate::project::{Checked, Project, api};
+use crate::project::{Checked, Project, WORLD_EVENTS, api};
 use crate::tree::{FileKind, Json, Type};
 
 /// The moves that end at a target.
@@ -66,6 +66,7 @@ pub struct Member {
     /// A method's parameters, or else the arguments of its longest call.
     pub parameters: Option<String>,
     pub is_on_others: bool,
+    pub is_written: bool,
     /// Some script asks whether the game has this method.
     pub is_optional: bool,
 }
@@ -112,11 +113,12 @@ impl<'a> Code<'a> {
     }
 
     fn finds_agents(&self, at: usize) -> bool {
-        let is_search = self.text(at, -1) == ":"
-            && is_among(self.text(at, 0), &["find nearest spawn all_within agents"]);
-        is_search
-            || self.unquoted(at) == Some("std/lib/agent_of")
-            || (self.text(at, -1), self.text(at, 0)) == ("or", "agent")
+        let (before, word) = (self.text(at, -1), self.text(at, 0));
+        // A text has a `find` too.
+        let is_search = is_among(word, &["nearest spawn all_within agents"])
+            || (word == "find" && self.text(at, -2) == "world");
+        let is_itself = (before, word) == ("or", "agent") && !matches!(self.text(at, 1), "." | ":");
+        (before == ":" && is_search) || is_itself || self.unquoted(at) == Some("std/lib/agent_of")
     }
 
     /// The variables before the `=` or `in` at `at`, each with the tokens of its value on that line.
@@ -158,7 +160,9 @@ impl<'a> Code<'a> {
             || self.0[end + 1].class != Class::Symbol
             || self.text(end, 1) == ";";
         let same = owners.get(self.text(end, 0)).copied().filter(|_| is_whole);
-        same.or_else(|| value.any(|at| self.finds_agents(at)).then_some("other"))
+        // In `world:find("ann").name` the value is a name.
+        let is_field = self.text(value.end, -2) == ".";
+        same.or_else(|| (!is_field && value.any(|at| self.finds_agents(at))).then_some("other"))
     }
 
     /// Whose member follows the dot or colon at `at`. One of an unknown value counts as another agent's if the
@@ -212,9 +216,14 @@ impl Survey {
         );
         let mut owners =
             BTreeMap::from([("agent", "agent"), ("world", "world"), ("UserData", "agent")]);
+        let mut event = "event";
         for (at, token) in code.0.iter().enumerate() {
             match (code.text(at, -1), token.text) {
-                ("heard", "(") | ("event", "==" | "~=") => self.hear(code.unquoted(at + 1), file),
+                ("trigger", "(") => event = code.text(at, 1),
+                ("heard", "(") => self.hear(code.unquoted(at + 1), file),
+                (name, "==" | "~=") if name == event || name == "event" => {
+                    self.hear(code.unquoted(at + 1), file)
+                }
                 (_, "=" | "in") => {
                     for (variable, value) in code
                         .assignments(at)
@@ -242,6 +251,7 @@ impl Survey {
         member.files.insert(file.to_owned());
         member.is_on_others |= whose == "other";
         member.is_optional |= known.is_some() && sign == ".";
+        member.is_written |= code.text(at, 2) == "=";
         member.parameters = known.map(str::to_owned).or(member.parameters.take());
         if sign == "." {
             return;
@@ -254,7 +264,10 @@ impl Survey {
             member.parameters =
                 member.parameters.take().into_iter().chain([written]).max_by_key(String::len);
         }
-        let first = code.unquoted(at + 3).filter(|_| matches!(code.text(at, 4), "," | ")"));
+        let first = code
+            .unquoted(at + 3)
+            .filter(|_| matches!(code.text(at, 4), "," | ")"))
+            .or(code.unquoted(at + 2));
         self.sent.extend(first.filter(|_| name == "send").map(str::to_owned));
         let Some((kind, _)) = NAMED.iter().find(|(_, methods)| is_among(name, methods)) else {
             return;
@@ -308,7 +321,17 @@ impl Needs {
         bundle.scripts.iter().for_each(|(name, source)| survey.read(name, source));
         survey.read_trees(bundle, checked);
         let Survey { mut needs, sent, .. } = survey;
-        needs.events.retain(|event, _| !sent.contains(event));
+        needs
+            .events
+            .retain(|event, _| !sent.contains(event) || WORLD_EVENTS.contains(&event.as_str()));
+        // A method of the game's own that is also read as a field is one that a script asks for first.
+        for usage in
+            Vec::from_iter(needs.members.keys().filter(|usage| &usage[5..6] == ":").cloned())
+        {
+            if needs.members.remove(&usage.replacen(':', ".", 1)).is_some() {
+                needs.members.entry(usage).or_default().is_optional = true;
+            }
+        }
         // A target may be anything that has a name, and the scenes know what.
         let scenes =
             Vec::from_iter(project.names(FileKind::Scene).filter_map(|name| project.scene(name)));
@@ -377,6 +400,7 @@ impl fmt::Display for Needs {
             let notes = [
                 (member.is_on_others, " (on other agents too)"),
                 (member.is_optional, " (optional)"),
+                (member.is_written, " (written)"),
             ];
             let notes = String::from_iter(notes.iter().filter(|note| note.0).map(|note| note.1));
             (member.signature(usage), listed(&member.files) + &notes)

@@ -83,6 +83,7 @@ impl Starter {
         let (owner, name) = (&usage[..5], &usage[6..]);
         let (class, known) = (if owner == "agent" { "Agent" } else { "World" }, entry(owner, name));
         let parameters = known.and_then(|entry| entry.parameters).unwrap_or("...");
+        let setter = if member.is_written { ", (self, value) => { }" } else { "" };
         let (sign, stub) = match (self, &member.parameters) {
             (Self::Lua, None) if known.is_some_and(|_| name == "bb") => return Vec::new(),
             (Self::Lua, None) => (format!(" {name} = "), format!("{class}.{name} = nil")),
@@ -91,7 +92,7 @@ impl Starter {
             }
             (Self::Csharp, None) => (
                 format!("{owner}.Field(\"{name}\""),
-                format!("{owner}.Field(\"{name}\", self => Value.Nil);"),
+                format!("{owner}.Field(\"{name}\", self => Value.Nil{setter});"),
             ),
             (Self::Csharp, _) => (
                 format!("{owner}.Method(\"{name}\""),
@@ -100,7 +101,12 @@ impl Starter {
         };
         let help = known.map_or("It is your game's own.", |entry| &entry.help);
         match self {
-            _ if text.contains(&sign) && known.is_some() => Vec::new(),
+            _ if text.contains(&sign)
+                && known.is_some()
+                && (self == Self::Lua || !member.is_written) =>
+            {
+                Vec::new()
+            }
             _ if owner == "world" || !is_among(name, &[WALKS, "face"]) => {
                 let is_move = is_among(name, &[OTHER_MOVES]);
                 let help = format!(

@@ -81,11 +81,7 @@ pub fn run(project: &Project, name: &str) -> Outcome {
 }
 
 /// Plays it once with each seed in place of its own. The outcome is that of the first failure, if there is any.
-pub fn run_with_seeds(
-    project: &Project,
-    name: &str,
-    seeds: std::ops::RangeInclusive<u64>,
-) -> Outcome {
+pub fn run_with_seeds(project: &Project, name: &str, seeds: impl Iterator<Item = u64>) -> Outcome {
     let mut all = Outcome::default();
     for seed in seeds {
         let one = run_with(project, name, Some(seed));

@@ -40,6 +40,27 @@ pub fn entries() -> &'static [Entry] {
 /// What a playtest sees. It is written in Lua, and describes itself as the stub does.
 pub const PLAYTEST_PRELUDE: &str = include_str!("../../assets/playtest.lua");
 
+/// Where a project keeps [`playtest_stub`].
+pub const PLAYTEST_STUB_PATH: &str = "types/playtest.lua";
+
+/// The prelude without its functions' bodies, for LuaLS.
+pub fn playtest_stub() -> String {
+    let lines = PLAYTEST_PRELUDE.lines().skip_while(|line| !line.starts_with("---@class"));
+    let (mut stub, mut notes) =
+        ("---@meta\n-- What a Pleach playtest can use.\n".to_owned(), String::new());
+    for line in lines {
+        match line.split_once(')').filter(|_| line.starts_with("function ")) {
+            _ if line.starts_with("---") => notes.extend([line, "\n"]),
+            Some((head, _)) => stub.extend(["\n", &std::mem::take(&mut notes), head, ") end\n"]),
+            None if line.is_empty() && !notes.is_empty() => {
+                stub.extend(["\n", &std::mem::take(&mut notes)])
+            }
+            None => notes.clear(),
+        }
+    }
+    stub
+}
+
 pub fn playtest_entries() -> &'static [Entry] {
     static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| read(PLAYTEST_PRELUDE));
     &ENTRIES

@@ -83,6 +83,7 @@ pub fn create(folder: &Path, contents: Contents) -> Result<(), String> {
     let settings = Some(folder.join(".vscode").join("settings.json")).filter(|path| !path.exists());
     made.extend(settings.map(|path| (path, schema::editor_settings())));
     made.push((folder.join(api::STUB_PATH), api::STUB.to_owned()));
+    made.push((folder.join(api::PLAYTEST_STUB_PATH), api::playtest_stub()));
     made.retain(|(path, _)| !(matches!(contents, Contents::Template(_)) && path.exists()));
     let all: Vec<_> =
         own.chain(made.iter().map(|(path, text)| (path.clone(), text.as_bytes()))).collect();

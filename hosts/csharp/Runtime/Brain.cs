@@ -4,7 +4,7 @@ namespace Pleach
 {
     public enum Status : uint { Running, Success, Failure, Skipped, Aborted }
 
-    public unsafe struct Blackboard
+    public sealed unsafe class Blackboard
     {
         readonly Library library;
         readonly ulong brain;
@@ -50,9 +50,12 @@ namespace Pleach
             this.library = library;
             this.siblings = siblings;
             Handle = handle;
+            Blackboard = new Blackboard(library, handle);
         }
 
-        public Blackboard Blackboard => new Blackboard(library, Handle);
+        public Blackboard Blackboard { get; }
+        /// <summary>Once it is, it takes no more events.</summary>
+        public bool IsStopped { get; private set; }
 
         /// <summary>Running, or how its root last ended.</summary>
         public Status Status
@@ -70,6 +73,7 @@ namespace Pleach
         /// <summary>Queues an event for the next tick. With a ticket, only the node that it came from hears it.</summary>
         public void Send(string name, Value data = default(Value), ulong ticket = 0)
         {
+            if (IsStopped) return;
             if (library.IsInCallback)
             {
                 Postpone(name, data, ticket);
@@ -82,8 +86,8 @@ namespace Pleach
             }
         }
 
-        void Postpone(string name, Value data, ulong ticket) =>
-            library.Postponed.Enqueue(() => { if (siblings == null || siblings.Contains(this)) Send(name, data, ticket); });
+        // It is a method of its own so that only this case makes a closure.
+        void Postpone(string name, Value data, ulong ticket) => library.Postponed.Enqueue(() => Send(name, data, ticket));
 
         /// <summary>The brain and its blackboard as JSON, for a later <see cref="Library.Spawn"/>.</summary>
         public string Save()
@@ -98,8 +102,10 @@ namespace Pleach
         /// <summary>Aborts its running nodes, and frees it.</summary>
         public void Stop()
         {
+            if (IsStopped) return;
             byte isDone = Native.pleach_remove(library.Handle, Handle);
-            if (isDone != 0) siblings.Remove(this);
+            IsStopped = isDone != 0;
+            if (IsStopped) siblings.Remove(this);
             library.Check(isDone);
         }
     }

@@ -54,6 +54,11 @@ namespace Pleach
             var library = Enter(user);
             try
             {
+                if (library.ObjectOf(id) == null && Native.Read(name) == "alive")
+                {
+                    ((Value)false).Answer(library);
+                    return 0;
+                }
                 var target = library.Needed(id);
                 var member = library.Classes.Find(target.GetType(), name);
                 if (member?.Get != null) member.Get(target).Answer(library);

@@ -33,6 +33,8 @@ namespace Pleach
         internal readonly Queue<Action> Postponed = new Queue<Action>();
         readonly Dictionary<ulong, object> objects = new Dictionary<ulong, object>();
         readonly Dictionary<object, Known> known = new Dictionary<object, Known>(new Identity());
+        // How often each name has been added. So an id is never given again, and no script takes a newcomer for one who has gone.
+        readonly Dictionary<string, int> namesakes = new Dictionary<string, int>();
         readonly ulong seed;
         GCHandle pin;
         Action<string> recorder, recentWriter;
@@ -50,9 +52,13 @@ namespace Pleach
         public ulong Ticket { get; private set; }
 
         /// <summary>The blackboard that all agents share.</summary>
-        public Blackboard Shared => new Blackboard(this, 0);
+        public Blackboard Shared { get; }
 
-        internal Library() { pin = GCHandle.Alloc(this); }
+        internal Library()
+        {
+            pin = GCHandle.Alloc(this);
+            Shared = new Blackboard(this, 0);
+        }
 
         /// <param name="bundle">The text of a bundle.json.</param>
         /// <param name="seed">With each agent's name, it decides that agent's draws.</param>
@@ -101,13 +107,14 @@ namespace Pleach
         {
             if (known.ContainsKey(target)) return;
             ulong id = 14695981039346656037;
-            foreach (char letter in name) id = unchecked((id ^ letter) * 1099511628211);
-            while (id == 0 || objects.ContainsKey(id)) id++;
-            objects[id] = target;
+            namesakes.TryGetValue(name, out int earlier);
+            namesakes[name] = earlier + 1;
+            foreach (char letter in $"{name}/{earlier}") id = unchecked((id ^ letter) * 1099511628211);
+            objects.Add(id, target);
             known[target] = new Known { Id = id, Name = name };
         }
 
-        /// <summary>Stops the object's brains, and lets go of it.</summary>
+        /// <summary>Stops the object's brains, and lets go of it. To scripts that still hold it, its <c>alive</c> is false.</summary>
         public void Remove(object target)
         {
             if (!known.TryGetValue(target, out var entry)) return;

@@ -76,8 +76,9 @@ static class Tests
         var cast = new[] { "tom commuter", "hero quests/elder", "hero train", "hero smithy/herbs", "smith smithy/smith" }.Select(role => role.Split(' '));
         var host = Town();
         var brains = cast.Select(role => host.Find(role[0]).Think(role[1])).ToList();
-        var board = brains[1].Blackboard;
-        board["level"] = 4;
+        brains[1].Blackboard["level"] = 4;
+        host.Library.Shared["rain"] = false;
+        host.Find("hero").Think("train").Stop();
         for (int tick = 1; tick <= 3600; tick++)
         {
             host.Update(0.1);
@@ -156,6 +157,22 @@ static class Tests
         kept.Dispose();
     }
 
+    static void ANewcomerIsNotTakenForARemovedNamesake()
+    {
+        using (var library = Script("function update() print(bb.foe.alive) end"))
+        {
+            library.Expose<Npc>().Field("alive", self => true);
+            var wolf = new Npc();
+            library.Add(wolf, "wolf");
+            library.Spawn("t", new Npc(), "hero").Blackboard["foe"] = Value.Of(wolf);
+            library.Tick(0);
+            library.Remove(wolf);
+            library.Add(new Npc(), "wolf");
+            library.Tick(0);
+            Check(Said.Last() == "Print: false", "the wolf");
+        }
+    }
+
     static void TheComponentGivesEachCloneItsOwnDraws()
     {
         using (PleachBrain.Library = Script("function update() bb.draw = math.random() end function exit() print(agent.name) end"))
@@ -229,7 +246,7 @@ static class Tests
         {
             TheStarterPassesTheHostCheck, TheCommuterAndTheQuestsArePlayedAcrossASave, AnExceptionFailsItsNodeAndNamesBothLines,
             ATickThatCallsNoMethodAllocatesNothing, NothingIsHeldOnceItIsRemovedOrDisposedOf, TheComponentGivesEachCloneItsOwnDraws,
-            ThePlayerOfAWorldTakesTheQuest, AnEditorAttachesPausesAndSets,
+            ANewcomerIsNotTakenForARemovedNamesake, ThePlayerOfAWorldTakesTheQuest, AnEditorAttachesPausesAndSets,
         })
         {
             test();

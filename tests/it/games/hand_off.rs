@@ -14,9 +14,12 @@ fn everything_that_the_trees_need_is_listed() {
     let source = "-- agent:no()
         function enter()
           local npc, foe = self.UserData, agent:nearest('enemy')
-          npc:Run2Work(foe.mood, 2) agent:move_to('mill') print(world:find('bob').x, ('a'):rep(2), ({}).x)
+          npc:Run2Work(foe.mood, 2) agent:move_to 'mill'
+          local line, who = bb.line or agent.name, world:find('bob').name
+          if agent.taunt then agent:taunt(line:upper(), who:len(), line:find('a')) end
+          agent.rage = 1 print(world:find('bob').x, ('a'):rep(2), ({}).x)
         end
-        function trigger(event) return event == 'MoveFinish' end";
+        function trigger(what) return what == 'MoveFinish' end";
     let said = Folder::new()
         .tree("t", parent("sequence", nodes))
         .script("s", source)
@@ -27,6 +30,8 @@ fn everything_that_the_trees_need_is_listed() {
     );
     let expected = "The game must provide:
 agent.mood s (on other agents too)
+agent.name s (on other agents too)
+agent.rage s (written)
 agent.x s (on other agents too)
 agent:Run2Work(foe.mood, 2) s
 agent:cancel() std/play (optional)
@@ -35,6 +40,7 @@ agent:move_to(target, options) s
 agent:nearest(options) s
 agent:play(name, seconds) std/play
 agent:send(event, data) std/send (on other agents too)
+agent:taunt(line:upper(), who:len(), line:find('a')) s (optional)
 world.hour t
 world:find(name) s, std/lib/agent_of
 It must raise these events:
@@ -112,7 +118,12 @@ fn the_host_check_passes_the_starter_and_names_the_fault_of_each_other_host() {
             "true for more than were carried",
         ),
         ("function Agent:release() end".into(), "release frees the place: no Claimed came"),
-        ("Agent.journal = nil".into(), "the game has agent:journal: it is missing"),
+        (sending("if event == 'Queued' then return end"), "neither Queued nor Claimed came"),
+(sending("if event == 'DialogFinish' and not data.index then return end"), "with no choices ends with one DialogFinish: no DialogFinish"),
+("function Agent:cancel() self.world.timers = {} end".into(), "and no other's: no AnimationFinish"),
+("function Agent:move_to(target) self:begin_move('move_to', target) end".into(), "it walked on"),
+("hero:think('host_check') while hero.brains[1].status == 'running' do world:update(1) end".into(), "success"),
+("Agent.journal = nil".into(), "the game has agent:journal: it is missing"),
     ];
     for (fault, words) in hosts {
         let game = format!(
@@ -123,7 +134,7 @@ fn the_host_check_passes_the_starter_and_names_the_fault_of_each_other_host() {
         );
         for (lua, result) in in_every_lua(&folder, &game) {
             assert!(
-                result.contains(words) && result.starts_with("success") == fault.is_empty(),
+                result.contains(words) && result.starts_with("success") == (words == "success"),
                 "{lua}, {fault}: {result}"
             );
         }
