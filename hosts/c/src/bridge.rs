@@ -99,7 +99,12 @@ pub fn reply(make: impl FnOnce(&Bridge) -> Outcome<Value>) -> Outcome<Outcome> {
         let Reply { bridge, values } =
             reply.as_mut().ok_or("no get, set or call is running that could be answered")?;
         Ok(match make(bridge) {
-            Ok(value) => Ok(values.iter_mut().for_each(|values| values.push_back(value.clone()))),
+            Ok(value) => {
+                if let Ok(values) = values {
+                    values.push_back(value);
+                }
+                Ok(())
+            }
             Err(error) => {
                 *values = Err(error.to_string());
                 Err(error)

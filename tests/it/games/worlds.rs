@@ -97,7 +97,10 @@ fn the_game_replaces_any_method_for_good() {
     );
     let tickets = taken.clone();
     let walk = lua
-        .create_function(move |lua, ()| Ok(tickets.borrow_mut().extend(Ticket::current(lua))))
+        .create_function(move |lua, ()| {
+            tickets.borrow_mut().extend(Ticket::current(lua));
+            Ok(())
+        })
         .unwrap();
     assert!(world.set_agent_method("move_to", walk).unwrap().is_some());
     // A plain test of the hour would be answered with no call, were it not the game's to answer.
