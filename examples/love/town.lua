@@ -51,10 +51,11 @@ local go_straight = Person.advance
 
 ---Goes from cell to cell, and straight for the last stretch. It stops a cell short of another person.
 function Person:advance(move, dt)
-  move.options = move.target.brains and { near = 1 } or move.options
+  local near = move.options.near or move.target.brains and 1 or 0
+  move.options = { near = near }
   local cells = move.kind ~= "face" and self.world:path(self, move.target)
   if cells == nil then return false end
-  if not cells or #cells <= 2 then return go_straight(self, move, dt) end
+  if not cells or #cells <= 2 + near / 2 then return go_straight(self, move, dt) end
   go_straight(self, { target = cells[2], options = {} }, dt)
   return nil
 end
