@@ -11,12 +11,13 @@ use pleach::{Bundle, Library, Link, Spawn};
 
 const FRAME: Duration = Duration::from_millis(20);
 
-/// A town so small that every walk and animation ends at once. `finish` names the event that says so.
+/// A town so small that every walk, animation and dialogue ends at once. `finish` names the event that says so.
 const TOWN: &str = "
     local finish = ...
     local tom, town = { moving = true }, { hour = 8, day = 1 }
     function tom:move_to() finish('MoveFinish') end
     function tom:play() finish('AnimationFinish') end
+    function tom:talk_to() finish('DialogFinish') end
     function tom:stop() end
     function tom:say(text) print('tom: ' .. text) end
     function town:between(from, to) return (self.hour - from) % 24 < (to - from) % 24 end
