@@ -89,9 +89,10 @@ pub struct Node {
     pub children: Vec<Arc<Node>>,
 }
 
-/// Reading a node takes much of the stack, so a deep tree is given more.
+/// Reading a node takes much of the stack, so a deep tree is given more. What is kept in hand is
+/// room for the deepest data in an unoptimised build.
 fn with_room<'de, D: serde::Deserializer<'de>>(children: D) -> Result<Vec<Arc<Node>>, D::Error> {
-    stacker::maybe_grow(256 << 10, 2 << 20, || Vec::deserialize(children))
+    stacker::maybe_grow(640 << 10, 4 << 20, || Vec::deserialize(children))
 }
 
 impl Node {
