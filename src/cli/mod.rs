@@ -2,6 +2,7 @@
 
 mod check;
 mod diff;
+mod edit;
 mod export;
 mod fmt;
 mod import;
@@ -164,11 +165,7 @@ fn warn(line: impl std::fmt::Display) {
 pub fn main() -> ExitCode {
     let Cli { dir, listen, project, command } = Cli::parse();
     let outcome = match (command, dir) {
-        (None, Some(file)) if file.is_file() => edit(project.root, Some(file), None),
-        (None, dir) => {
-            let address = listen.map(|address| address.unwrap_or(crate::Link::USUAL_ADDRESS));
-            edit(dir.unwrap_or(project.root), None, address)
-        }
+        (None, dir) => edit::run(dir, project.root, listen),
         (Some(_), Some(dir)) => {
             Err(Failure::WrongCall(format!("with a command, write --project {}", dir.display())))
         }
@@ -196,40 +193,4 @@ pub fn main() -> ExitCode {
         warn(format_args!("error: {words}"));
     }
     ExitCode::from(code)
-}
-
-#[cfg_attr(not(feature = "editor"), expect(unused_variables))]
-fn edit(
-    folder: PathBuf,
-    recording: Option<PathBuf>,
-    listen: Option<std::net::SocketAddr>,
-) -> Result<(), Failure> {
-    if let Some(path) = &recording {
-        crate::preview::game::Lines::open(path).map_err(|cause| {
-            Failure::WrongCall(format!(
-                "the editor opens a project's folder or a game's recording; {cause}"
-            ))
-        })?;
-    }
-    if !folder.is_dir() {
-        let name = folder.to_string_lossy();
-        let hint = crate::tree::did_you_mean(
-            &name,
-            <Cli as clap::CommandFactory>::command().get_subcommands().map(clap::Command::get_name),
-        );
-        return Err(Failure::WrongCall(format!(
-            "\"{name}\" is neither a folder nor a command (see `pleach --help`){hint}"
-        )));
-    }
-    #[cfg(feature = "editor")]
-    return crate::editor::open_window(folder, recording, listen).map_err(|cause| {
-        Failure::Errors(format!(
-            "the editor needs a display, and no window could be opened: {cause}\n\
-             Without one, `pleach run SCENE` plays a scene and prints its timeline."
-        ))
-    });
-    #[cfg(not(feature = "editor"))]
-    Err(Failure::WrongCall(
-        "this build has no editor; `pleach --help` lists its commands".to_owned(),
-    ))
 }

@@ -19,7 +19,7 @@ impl New {
             if self.samples { Contents::Samples } else { Contents::Starter },
         )?;
         say(format_args!(
-            "Made a project in {}. Open that folder with `pleach`, and press Play.",
+            "Made a project in {0}. Open it with `pleach \"{0}\"`, and press Play.",
             self.dir.display()
         ));
         Ok(())

@@ -56,7 +56,9 @@ pub fn open_window(
     recording: Option<PathBuf>,
     listen: Option<SocketAddr>,
 ) -> Result<(), String> {
+    let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/desktop/icon.png"));
     let viewport = egui::ViewportBuilder::default()
+        .with_icon(icon.unwrap_or_default())
         .with_inner_size([1440.0, 860.0])
         .with_min_inner_size([800.0, 500.0]);
     let options =

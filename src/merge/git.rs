@@ -8,7 +8,11 @@ use super::Version;
 use crate::tree::Tree;
 
 fn git(folder: &Path, args: &[&std::ffi::OsStr]) -> Result<Output, String> {
-    let output = Command::new("git").arg("-C").arg(folder).args(args).stdin(Stdio::null()).output();
+    let mut command = Command::new("git");
+    // This is CREATE_NO_WINDOW. Without it, git would open a console beside the editor.
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0000);
+    let output = command.arg("-C").arg(folder).args(args).stdin(Stdio::null()).output();
     output.map_err(|error| format!("git could not be started: {error}"))
 }
 

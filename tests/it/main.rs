@@ -4,6 +4,7 @@
 
 mod cli;
 mod debug;
+mod depth;
 mod games;
 mod import;
 mod import_behaviour;

@@ -24,26 +24,20 @@ pub fn start_page(ui: &mut Ui, studio: &Studio) {
             ui.set_max_width(ui.available_width().min(520.0));
             ui.label(RichText::new("Pleach").size(24.0));
             ui.weak("Draw what someone does, press Play, and ask why.");
+            let folder = studio.workspace.saved.root.display();
+            ui.add(
+                egui::Label::new(RichText::new(format!("Your files go into {folder}")).weak())
+                    .truncate(),
+            );
+            let is_empty = studio.workspace.saved.is_empty();
+            if is_empty {
+                section(ui, "Look around");
+                let help = "Days, quests, chases and a whole village, ready to play.";
+                offer(ui, studio, Contents::Samples, [icon::PLAY, "The samples", help]);
+            }
             section(ui, "Start from a template");
             for (name, glyph, title, help) in TEMPLATES {
-                let words = (
-                    RichText::new(glyph).size(22.0).color(colors(ui).composite),
-                    RichText::new(title).strong(),
-                    RichText::new(help).weak(),
-                    egui::Atom::grow(),
-                );
-                if labelled(
-                    ui.add(
-                        egui::Button::new(words)
-                            .truncate()
-                            .min_size([ui.available_width(), 36.0].into()),
-                    ),
-                    title,
-                )
-                .clicked()
-                {
-                    studio.request(Request::CreateProject(Contents::Template(name)));
-                }
+                offer(ui, studio, Contents::Template(name), [glyph, title, help]);
             }
             section(ui, "Or");
             ui.horizontal_wrapped(|ui| {
@@ -57,16 +51,9 @@ pub fn start_page(ui: &mut Ui, studio: &Studio) {
                         egui::Button::new((command.icon(), command.words())),
                     );
                 }
-                let offers = [
-                    ("Make a starter project here", Contents::Starter),
-                    ("Put all the samples here", Contents::Samples),
-                ];
-                for (words, contents) in
-                    offers.into_iter().filter(|_| studio.workspace.saved.is_empty())
-                {
-                    if labelled(ui.button((icon::PLANT, words)), words).clicked() {
-                        studio.request(Request::CreateProject(contents));
-                    }
+                let words = "Make a starter project here";
+                if is_empty && labelled(ui.button((icon::PLANT, words)), words).clicked() {
+                    studio.request(Request::CreateProject(Contents::Starter));
                 }
             });
             if studio.settings.places.len() > 1 {
@@ -75,4 +62,17 @@ pub fn start_page(ui: &mut Ui, studio: &Studio) {
             }
         });
     });
+}
+
+fn offer(ui: &mut Ui, studio: &Studio, contents: Contents, [glyph, title, help]: [&str; 3]) {
+    let words = (
+        RichText::new(glyph).size(22.0).color(colors(ui).composite),
+        RichText::new(title).strong(),
+        RichText::new(help).weak(),
+        egui::Atom::grow(),
+    );
+    let button = egui::Button::new(words).truncate().min_size([ui.available_width(), 36.0].into());
+    if labelled(ui.add(button), title).clicked() {
+        studio.request(Request::CreateProject(contents));
+    }
 }

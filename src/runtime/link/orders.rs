@@ -1,4 +1,4 @@
-//! What the editor sends to a game. `docs/link.md` describes it.
+//! What the editor sends to a game. `docs/formats.md` describes it.
 
 use std::collections::BTreeSet;
 

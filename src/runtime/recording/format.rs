@@ -1,4 +1,4 @@
-//! The lines of a recording, which are also what a game sends over the link. `docs/link.md` describes them.
+//! The lines of a recording, which are also what a game sends over the link. `docs/formats.md` describes them.
 
 use std::sync::Arc;
 

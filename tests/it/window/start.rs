@@ -25,6 +25,13 @@ fn each_template_opens_and_can_join_the_others() {
 }
 
 #[test]
+fn the_samples_are_one_click_from_an_empty_folder() {
+    let folder = Folder::new();
+    Window::of_size(folder.root(), [1280.0, 720.0]).click("The samples").sees("Tree canvas");
+    assert!(folder.path("assets/scenes/village.json").exists());
+}
+
+#[test]
 fn the_help_menu_opens_the_manual_whose_links_lead_on() {
     let folder = Folder::new();
     let mut window = Window::open(folder.root());
