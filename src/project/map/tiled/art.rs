@@ -1,10 +1,11 @@
 //! Draws any part of a map as Tiled does, at any scale. Only the window asks for this.
 
 use std::collections::{BTreeMap, HashMap};
+use std::io::Cursor;
 use std::sync::Arc;
 
 use glam::{DAffine2, Vec3, Vec4};
-use image::{ImageReader, RgbaImage};
+use image::{DynamicImage, ImageFormat, ImageReader, RgbaImage};
 use rustc_hash::FxHashMap;
 
 use super::model::{Content, Layer, Map, Picture, Shape, Source, Tile};
@@ -39,14 +40,18 @@ fn key(picture: &Picture) -> PictureKey {
 }
 
 fn decode((source, transparent): &PictureKey) -> Option<Arc<RgbaImage>> {
-    let mut picture = match source {
-        Source::File(path) => {
-            ImageReader::open(path).ok()?.with_guessed_format().ok()?.decode().ok()?
-        }
-        Source::Embedded(bytes) => image::load_from_memory(bytes).ok()?,
+    let (bytes, named) = match source {
+        Source::File(path) => (&std::fs::read(path).ok()?[..], ImageFormat::from_path(path).ok()),
+        Source::Embedded(bytes) => (&bytes[..], None),
         Source::Missing => return None,
-    }
-    .into_rgba8();
+    };
+    // The `image` crate is built unoptimised. These two calls are generic, so they are compiled here, and are fast.
+    let reader =
+        ImageReader::with_format(Cursor::new(bytes), image::guess_format(bytes).ok().or(named)?);
+    let mut picture = match reader.decode().ok()? {
+        DynamicImage::ImageRgba8(picture) => picture,
+        other => other.to(),
+    };
     let clear =
         picture.pixels_mut().filter(|pixel| transparent.is_some_and(|own| pixel.0[..3] == own));
     clear.for_each(|pixel| pixel.0 = [0; 4]);
