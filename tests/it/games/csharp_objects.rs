@@ -58,11 +58,6 @@ fn overloads_lists_params_event_data_and_exceptions_work_as_in_the_preview() {
     // SAFETY: The chunks that it runs are the test's and the export's, and use `debug` only to make userdata.
     #[expect(unsafe_code)]
     let lua = unsafe { mlua::Lua::unsafe_new() };
-    lua.globals()
-        .get::<mlua::Table>("package")
-        .unwrap()
-        .set("path", folder.path("out/?.lua").to_str())
-        .unwrap();
-    let result: String = lua.load(XLUA).eval().unwrap_or_else(|error| panic!("{error}"));
+    let result = in_built_in_lua(&lua, &folder, XLUA);
     assert_eq!(result, "mill|near|3c# exception:not today,stack: at Npc.Sulk ()|ann3nil");
 }

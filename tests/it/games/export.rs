@@ -104,7 +104,7 @@ fn bytecode_hides_the_source_and_loads_only_if_the_game_allows_it() {
     let game = "local _, refusal = pcall(require('pleach').load, require('bundle'))
         local brain = require('pleach').load(require('bundle'), { bytecode = true }):spawn('t')
         return brain:tick(0) .. brain.bb.said .. refusal:match(' bytecode = true')";
-    assert_eq!(in_built_in_lua(&folder, game), "successPay 44 bytecode = true");
+    assert_eq!(in_built_in_lua(&mlua::Lua::new(), &folder, game), "successPay 44 bytecode = true");
     assert_eq!(
         folder.pleach(&["export", "--out", "out", "--bytecode", "--lua-version", "luajit"]).code,
         1

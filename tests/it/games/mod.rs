@@ -30,9 +30,8 @@ pub fn export(folder: &Folder, more: &[&str]) -> pleach::Bundle {
     pleach::Bundle::from_json(&folder.read("out/bundle.json")).unwrap()
 }
 
-/// Runs `source` in the built-in Lua, where it can require what was exported. Returns its result.
-fn in_built_in_lua(folder: &Folder, source: &str) -> String {
-    let lua = mlua::Lua::new();
+/// Runs `source` in a state of the built-in Lua, where it can require what was exported. Returns its result.
+fn in_built_in_lua(lua: &mlua::Lua, folder: &Folder, source: &str) -> String {
     let preload: mlua::Table = lua.load("package.preload").eval().unwrap();
     for name in ["pleach", "bundle"] {
         preload
@@ -61,7 +60,7 @@ fn in_every_lua(folder: &Folder, source: &str) -> Vec<(String, String)> {
         (program.to_owned(), String::from_utf8(done.stdout).unwrap().replace("\r\n", "\n"))
     };
     let programs = std::env::var("PLEACH_LUAS").unwrap_or_default();
-    [("built in".to_owned(), in_built_in_lua(folder, source))]
+    [("built in".to_owned(), in_built_in_lua(&mlua::Lua::new(), folder, source))]
         .into_iter()
         .chain(programs.split_whitespace().map(outside))
         .collect()
