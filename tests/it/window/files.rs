@@ -40,7 +40,7 @@ fn a_file_that_cannot_be_read_is_explained_and_never_overwritten() {
 
 #[test]
 fn leaving_a_project_asks_about_unsaved_edits() {
-    let ((folder, mut window), other) = (edited(), Folder::new());
+    let (other, (folder, mut window)) = (Folder::new(), edited());
     let path = other.root().to_str().unwrap();
     window.press(CTRL, Key::O).enter(path).click("Cancel").sees("Node Mine");
     window.press(CTRL, Key::O).enter(path).click("Save").sees("Make a starter project here");

@@ -31,6 +31,8 @@ use crate::support::Folder;
 
 const CTRL: Modifiers = Modifiers::COMMAND;
 
+/// A test declares its folders before its window, so that the window is dropped first. Where a deleted
+/// folder stays listed while it is watched, as under Wine, `remove_dir_all` tries it again without end.
 pub struct Window(Harness<'static, Editor>);
 
 impl Window {

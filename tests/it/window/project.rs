@@ -129,7 +129,7 @@ fn words_and_uses_are_found_and_lead_to_their_place() {
 
 #[test]
 fn an_empty_folder_offers_a_starter_and_the_recent_projects() {
-    let ((folder, mut window), empty) = (linked(), Folder::new());
+    let (empty, (folder, mut window)) = (Folder::new(), linked());
     window
         .press(CTRL, Key::O)
         .enter(empty.root().to_str().unwrap())
