@@ -1,7 +1,7 @@
 //! Reading and writing one text file.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use tempfile::TempPath;
 
@@ -33,12 +33,15 @@ pub(super) fn normalised(text: &str) -> String {
 pub fn real_path(path: &Path) -> PathBuf {
     const MOST_LINKS: usize = 40;
     let (mut real, mut links) = (PathBuf::new(), 0);
-    for part in std::path::absolute(path).as_deref().unwrap_or(path) {
-        if part == ".." {
-            real.pop();
+    for part in std::path::absolute(path).as_deref().unwrap_or(path).components() {
+        match part {
+            Component::ParentDir => _ = real.pop(),
+            _ => real.push(part),
+        }
+        // Alone, `C:` means the current folder of that drive, which a link may put on another.
+        if matches!(part, Component::Prefix(_)) {
             continue;
         }
-        real.push(part);
         // The system does not resolve a link to a file that is yet to be made.
         while let Ok(target) = real.read_link()
             && links < MOST_LINKS
