@@ -77,7 +77,7 @@ pub use mlua;
 #[doc(hidden)]
 pub use runtime::trace;
 pub use runtime::{
-    Brain, Brains, Bundle, Error, Library, Link, Lost, Message, NodeInfo, ObjectIds, Recent,
+    Brain, Brains, Bundle, Error, Library, Life, Link, Lost, Message, NodeInfo, ObjectIds, Recent,
     Reloading, Save, ScriptError, Spawn, Status, Step, Ticket, Transport,
 };
 #[cfg(feature = "world")]

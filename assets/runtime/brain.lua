@@ -29,6 +29,8 @@ local EVENTS_A_TICK, NONE = 10000, {}
 ---@field given table? The arguments that the game gave.
 ---@field args Input[]? Those and the tree's own.
 ---@field restoring Save?
+---@field fate "dead"|"left"|nil What has become of its agent.
+---@field first_run_after_death integer? This run and later ones were set off by its agent's death.
 ---@field level integer? How much it tells `on_event`.
 local Brain = {}
 
@@ -98,7 +100,7 @@ end
 ---@param ticket integer
 ---@return boolean
 local function holds(slots, node, ticket)
-  if not node then return false end
+  if not node or node.is_due then return false end
   -- A parent that is nothing but its kind's rule has no run of its own.
   if slots[node.run] == ticket and node.try ~= node.start then return true end
   for slot = node.first_child, node.last_child do
@@ -128,6 +130,19 @@ function Brain:send(event, value, ticket)
   self.events, self.update, self.must_walk = events, false, true
 end
 
+---@param brain Brain
+---@param fate "dead"|"left"
+local function restrain(brain, fate)
+  brain.fate = brain.fate == "left" and "left" or fate
+  if brain.slots then brain.slots.is_restrained = true end
+end
+
+---Says that its agent has died. From now on it starts only what the event `Died` sets off. A script may be running.
+function Brain:die() restrain(self, "dead") end
+
+---Says that its agent has left the world. From now on it starts no node. A script may be running.
+function Brain:leave() restrain(self, "left") end
+
 ---Plain data, fit for a save file. Its `left_out` lists what was not plain data.
 ---@return Save
 function Brain:save()
@@ -139,7 +154,7 @@ end
 function Brain:running()
   local found, slots = {}, tick.slots_of(self)
   local function add(node)
-    if not node then return end
+    if not node or node.is_due then return end
     found[#found + 1] = node.info
     for slot = node.first_child, node.last_child do add(slots[slot]) end
   end

@@ -1,12 +1,11 @@
 -- What a kind says of itself, and the steps that kinds with children have in common.
 -- A kind decides results; it never calls `enter` or `exit` itself.
 
-local data, guard = require("data"), require("guard")
+local data, guard, restraint = require("data"), require("guard"), require("restraint")
 
 ---@alias RestoreChild fun(child: TreeNode): TreeNode|false Enters a child that was running when it was saved.
 
 ---@class Kind Each file of `kinds/` returns one. It does what the Rust file of the same name does.
----@field version integer? The first version of the file formats that has it, if that is not 1.
 ---@field read? fun(node: TreeNode, source: table, builder: Builder) Takes its own fields; may override the kind's.
 ---@field read_child? fun(child: TreeNode, source: table, builder: Builder, node: TreeNode) Takes a child's role.
 ---@field acts boolean? Its script runs as an action's does.
@@ -29,11 +28,13 @@ local data, guard = require("data"), require("guard")
 ---@field plan? fun(slots: Slots, node: TreeNode, plan: Plan, plan_below: function): Plan If it is not its child's.
 ---@field prepare? fun(slots: Slots, node: TreeNode): any Works out its values, in its guard. Nil if that failed.
 ---@field admits? fun(slots: Slots, node: TreeNode): boolean The last part of its guard.
+---@field would_stop? fun(slots: Slots, node: TreeNode): TreeNode? If an update pass would now stop its branch: the
+---child that would take over, or else the one that would be stopped. It must note nothing.
 ---@field finish? fun(slots: Slots, node: TreeNode, status: string, aborted: TreeNode|false) As a run ends.
 ---@field save? fun(slots: Slots, node: TreeNode, saved: SavedNode, packer: Packer) Whether or not it is running.
 ---@field restore? fun(slots: Slots, node: TreeNode, saved: SavedNode?): any In place of `prepare`, for a saved run.
 ---@field restore_lasting? fun(slots: Slots, node: TreeNode, saved: SavedNode) Takes up what outlasts a run.
----@field resume? fun(slots: Slots, node: TreeNode, saved: SavedNode, restore_child: RestoreChild): string
+---@field resume? fun(slots: Slots, node: TreeNode, saved: SavedNode, restore: RestoreChild, matches: Matches): string
 ---@field count_saved_run? fun(saved: SavedNode, clock: number): number Its `spent`, once the saved run has counted.
 
 local children = {}
@@ -44,11 +45,22 @@ local children = {}
 ---@param child TreeNode
 ---@return string
 local function try_in(slots, slot, child)
-  local status = child.try(slots, child)
-  if status == "running" then slots[slot] = child end
+  local status, stand_in = (slots.is_restrained and restraint.try or child.try)(slots, child)
+  if status == "running" then slots[slot] = stand_in or child end
   return status
 end
 children.try_in = try_in
+
+---As `try_in`, for a child of a parallel. Later passes leave out one that could not start.
+---@param slots Slots
+---@param slot integer
+---@param child TreeNode
+---@return string
+function children.try_beside(slots, slot, child)
+  local status = try_in(slots, slot, child)
+  if slots[slot] and slots[slot].is_due then slots[slot] = false end
+  return status
+end
 
 ---Takes a pass to the child that `slot` holds.
 ---@param slots Slots
@@ -126,7 +138,7 @@ function children.resume_or_try(saved, restore_child)
   local done = children.done(saved)
   return function(slots, slot, child)
     slots[slot] = restore_child(child)
-    return slots[slot] and "running" or not done[child.info.id] and try_in(slots, slot, child) or nil
+    return slots[slot] and "running" or not done[child.info.id] and children.try_beside(slots, slot, child) or nil
   end
 end
 

@@ -50,6 +50,8 @@ local DISABLED, SOME, UTILITY = require("kinds/disabled"), require("kinds/some")
 ---@field tells_steps boolean That, or an `on_step`.
 ---@field leading integer A sequence's leading conditions.
 ---@field recheck boolean
+---@field may_stop boolean An update pass may stop its branch.
+---@field is_due boolean? It only stands in for a node that could not start.
 ---@field if_closed string Its result when its guard is closed.
 ---@field if_idle string Its result when it was entered, and had nothing to do.
 
@@ -73,7 +75,7 @@ local NO_HOOK = 1
 -- These are copied from a kind to each of its nodes. False is quicker to read than nil.
 local COPIED = {
   "state", "has_marks", "is_stateless", "only_leads", "is_restless", "acts_on_update", "is_parallel",
-  "start", "advance", "gate", "plan", "prepare", "admits", "finish", "acts", "offers",
+  "start", "advance", "gate", "plan", "prepare", "admits", "finish", "acts", "offers", "would_stop",
 }
 
 ---@param tree string
@@ -339,6 +341,7 @@ function Builder:link(node, frames)
   node.first_child = node.is_parallel and node.marks + 1 or node.child
   node.last_child = node.first_child - 1 + (node.is_parallel and node.count or math.min(node.count, 1))
   node.is_restless, node.only_leads = node.is_restless or node.recheck, node.only_leads and not node.recheck
+  node.may_stop = node.recheck or node.would_stop ~= false
   local has_own = node.me or node.own_params or node.exit ~= NO_HOOK or (node.uses_args and node.is_root)
   node.is_bare = node.is_stateless and not (has_own or node.if_idle ~= "skipped" or node.tells_steps)
   walk.link(node)

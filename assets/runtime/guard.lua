@@ -198,6 +198,18 @@ local function copy_script(slots, node)
 end
 guard.copy_script = copy_script
 
+---Evaluates the node's `when`, in which each event is heard only until it has opened that guard.
+---@param slots Slots
+---@param node TreeNode
+---@return boolean ok, any value
+local function evaluate_when(slots, node)
+  local library = node.library
+  library.used_up = library.openings[node] or 0
+  local ok, value = evaluate(slots, node, node.when)
+  library.used_up = 0
+  return ok, value
+end
+
 ---@param slots Slots
 ---@param node TreeNode
 ---@param run integer? If the node is running.
@@ -207,7 +219,10 @@ local function detect(slots, node, run)
   if not copy_script(slots, node) then return nil end
   if not slots[node.detect] then return true end
   focus(slots, node, run or 0)
+  local library = node.library
+  if library.openings then library.used_up = library.openings[node] or 0 end
   local ok, value = pcall(slots[node.detect])
+  library.used_up = 0
   if not ok then return report(slots, node, value) end
   return value and true or false
 end
@@ -218,7 +233,12 @@ end
 ---@return boolean?
 local function is_open(slots, node)
   if node.when then
-    local ok, value = evaluate(slots, node, node.when)
+    local ok, value
+    if node.library.openings then
+      ok, value = evaluate_when(slots, node)
+    else
+      ok, value = evaluate(slots, node, node.when)
+    end
     if not ok then return nil end
     if not value then return false end
   end
@@ -297,15 +317,26 @@ function guard.leading_conditions_hold(slots, node)
   return true
 end
 
----Whether a running node with `recheck` may go on.
+---Whether the tests of a running node with `recheck` are true.
 ---@param slots Slots
 ---@param node TreeNode
 ---@param run integer
 ---@return boolean
-function guard.still_holds(slots, node, run)
+local function recheck_holds(slots, node, run)
   local ok, value = true, true
   if node.when then ok, value = evaluate(slots, node, node.when, nil, run) end
-  local holds = ok and value and detect(slots, node, run) and guard.leading_conditions_hold(slots, node) or false
+  return ok and value and detect(slots, node, run) and guard.leading_conditions_hold(slots, node) or false
+end
+guard.recheck_holds = recheck_holds
+
+---Whether a running node with `recheck` may go on.
+---@param slots Slots
+---@param node TreeNode
+---@param run integer
+---@param has_failed boolean An event pass has found that it may not.
+---@return boolean
+function guard.passes_recheck(slots, node, run, has_failed)
+  local holds = recheck_holds(slots, node, run) and not has_failed
   if node.is_traced then trace.explain(node, { what = "recheck", holds = holds }) end
   return holds
 end

@@ -19,7 +19,7 @@ local ALL, LINK = { file = true, ring = true, link = true }, { link = true }
 ---@field frame integer? The last in which it was followed, as `ticks` is its own count then.
 ---@field ticks integer?
 ---@field keyframe integer? The last after which it gave its state.
----@field quiet string? The end of its last line, if nothing happened in that.
+---@field quiet string? The gist of its last line, if nothing happened in that.
 ---@field stepped integer? The last of the editor's steps that it has taken.
 
 ---@class Recorder
@@ -175,6 +175,18 @@ local function name_by_path(step)
   if step.scores and not step.scores[1] then step.scores = nil end
 end
 
+---Steps as text that stays the same while only a little time passes.
+---@param steps table[]
+---@return string
+local function gist_of(steps)
+  local kept = {}
+  for index, step in ipairs(steps) do
+    local reads_clock = step.called and step.called.field == "the clock"
+    kept[index] = reads_clock and { step.node } or step.seconds and { step.node, math.ceil(step.seconds) } or step
+  end
+  return encode(kept)
+end
+
 ---@param brain Brain
 ---@return string
 function Recorder:state(brain)
@@ -240,12 +252,14 @@ function Recorder:followed_tick(brain, audience, dt)
       name_by_path(step)
       is_quiet = is_quiet and not NEWS[step.what]
     end
-    local ending = standing(brain) .. (steps[1] and ',"steps":' .. encode(steps) .. "}" or "}")
+    local stands = standing(brain)
+    local gist = is_quiet and stands .. gist_of(steps) or nil
     if state and (needs_state or hit) then self:write(audience, "state", state) end
-    if needs_state or hit or ending ~= follower.quiet then
-      self:write(audience, "tick", self:numbers(brain) .. ',"tick":' .. encode(brain.ticks) .. ending)
+    if needs_state or hit or not gist or gist ~= follower.quiet then
+      local ending = steps[1] and ',"steps":' .. encode(steps) .. "}" or "}"
+      self:write(audience, "tick", self:numbers(brain) .. ',"tick":' .. encode(brain.ticks) .. stands .. ending)
     end
-    follower.quiet = is_quiet and ending or nil
+    follower.quiet = gist
     if hit then self:write(LINK, "hit", encode(hit)) end
   end
   if not ok then error(status, 0) end

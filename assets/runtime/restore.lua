@@ -15,8 +15,8 @@ local SHAPE = {
   events = { { event = "string", to = "number" } },
   nodes = { {
     id = "string", within = { "string" }, kind = "string", script = "string", spent = "number", elapsed = "number",
-    amount = "number", params = ENTRIES, args = ENTRIES, marks = MARKS, stretches = MARKS, held = "table",
-    done = { "string" }, memory = "table", verdict = STATUS,
+    amount = "number", params = ENTRIES, args = ENTRIES, marks = MARKS, stretches = MARKS, failures = MARKS,
+    held = "table", done = { "string" }, memory = "table", verdict = STATUS,
   } },
 }
 local NEEDED = { tree = true, clock = true, random = true, status = true, root = true, id = true, kind = true }
@@ -70,12 +70,13 @@ end
 ---@field found table<TreeNode, SavedNode>
 ---@field wanted table<TreeNode, boolean> It, or a node below it, was running.
 ---@field runs table<SavedNode, integer> The run that each saved node has become.
+---@field gone_states table<string, true> The ids of saved states whose machines have said what became of them.
 
 ---@param tree Tree
 ---@param save Save
 ---@return Matches
 local function match_nodes(tree, save)
-  local saved, matches = {}, { found = {}, wanted = {}, runs = {} }
+  local saved, matches = {}, { found = {}, wanted = {}, runs = {}, gone_states = {} }
   for _, kept in ipairs(save.nodes or {}) do saved[identity(kept.within, kept.id, kept.kind, kept.script)] = kept end
   local function match(node)
     local kept = saved[identity(node.within, node.info.id, node.kind, node.script and node.script.name)]
@@ -174,7 +175,7 @@ local function resume(slots, node, matches)
   slots[node.flag] = kept[node.rule.saved_flag] == true
   local status = walk.call_enter(slots, node, run, kept)
   local function restore_child(child) return resume(slots, child, matches) end
-  status = status or node.rule.resume(slots, node, kept, restore_child)
+  status = status or node.rule.resume(slots, node, kept, restore_child, matches)
   if node.kind ~= "action" then return status == "running" and node or walk.settled(node, status) end
   slots[node.flag] = status ~= "running" and status
   return node
@@ -213,8 +214,12 @@ function restore.enter(brain, save)
   if save.tree ~= tree.name then
     warn('a save of tree "' .. save.tree .. '" is restored on tree "' .. tree.name .. '"')
   end
+  -- The nodes below a state follow it in the save.
+  local is_in_gone_state = false
   for _, kept in ipairs(nodes) do
-    if kept.running and not matches.runs[kept] then
+    local is_lost = kept.running and not matches.runs[kept]
+    if kept.running then is_in_gone_state = is_lost and (is_in_gone_state or matches.gone_states[kept.id]) end
+    if is_lost and not is_in_gone_state then
       warn('the saved node "' .. kept.id .. '" has no match in tree "' .. tree.name .. '", so that part starts again')
     end
   end

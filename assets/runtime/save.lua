@@ -26,6 +26,7 @@ local ENDLESS = 1e300
 ---@field done string[]?
 ---@field marks Entry[]?
 ---@field stretches Entry[]? For each entry of a schedule that has been done, the stretch in which it was.
+---@field failures Entry[]? For each entry of a schedule that waits to be tried again, the hour at which it failed.
 ---@field held table? The options of a choice, or the `memory` of a machine's resting state.
 ---@field succeeded boolean?
 ---@field failed boolean?
@@ -55,7 +56,7 @@ local function finite(number) return number and math.max(-ENDLESS, math.min(numb
 ---@param packer Packer
 local function keep_run(slots, node, kept, packer)
   local path, child = "node " .. kept.id .. ": ", slots[node.child]
-  kept.child = child and child.info.id or nil
+  kept.child = child and not child.is_due and child.info.id or nil
   if node.rule.saved_flag then kept[node.rule.saved_flag] = slots[node.flag] or nil end
   if node.own_params then
     kept.params = packer:pack_entries(slots[node.own_params].fields, node.params, path .. "params")
@@ -81,7 +82,6 @@ local function keep_branch(slots, node, save, packer, places, running)
   if node.rule.save then node.rule.save(slots, node, kept, packer) end
   kept.spent, kept.amount = finite(kept.spent), finite(kept.amount)
   if running or kept.spent or kept.resume or kept.stretches then
-    save.version = math.max(save.version, node.rule.version or 1)
     kept.within, save.nodes = node.within[1] and data.copy(node.within), append(save.nodes, kept)
     if running then
       keep_run(slots, node, kept, packer)
@@ -105,7 +105,7 @@ return function(slots, bb, events)
   -- Nothing has happened to its nodes since it was restored.
   local save = brain.restoring and data.clone(brain.restoring)
   if not save then
-    save = { format = "pleach-save", version = 1, tree = tree.name, clock = brain.clock, status = brain.status }
+    save = { format = "pleach-save", tree = tree.name, clock = brain.clock, status = brain.status }
     save.random, save.root = { brain.first, brain.second }, type(brain.root) == "number" and "due" or brain.root
     save.given = brain.given and packer:pack_entries(brain.given, {}, "args")
     if brain.root == "running" and tree.uses_args then
@@ -113,6 +113,7 @@ return function(slots, bb, events)
     end
     keep_branch(slots, tree.root, save, packer, places, brain.root == "running")
   end
+  save.version = 2
   save.bb = packer:pack_table(bb, "bb")
   for at = 1, events and events.count or 0, 3 do
     local name, run = events[at], events[at + 2]

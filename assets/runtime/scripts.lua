@@ -113,9 +113,14 @@ function scripts.context(library)
 
   function context.heard(name)
     local events, only = library.events, library.audible
+    local count, latest = 0, nil
     for at = only or events.count - 2, only and math.max(only, 1) or 1, -3 do
       if events[at] == name and (not events[at + 2] or events[at + 2] == library.run) then
-        return events[at + 1] or true
+        count, latest = count + 1, latest or at
+        if count > library.used_up then
+          if name == "Died" then library.follows_death = true end
+          return events[latest + 1] or true
+        end
       end
     end
     return nil

@@ -13,6 +13,13 @@ local spent = {}
 ---@param is_open boolean
 function spent.add(slots, node, place, is_open) slots[node.marks + place] = is_open and SEEN_OPEN or SEEN_CLOSED end
 
+---Whether the child could be tried if its gate were now found open.
+---@param slots Slots
+---@param node TreeNode
+---@param place integer
+---@return boolean
+function spent.could_be_freed(slots, node, place) return slots[node.marks + place] ~= SEEN_OPEN end
+
 ---Notes a spent child's gate, and frees the child if that has just opened.
 ---@param slots Slots
 ---@param node TreeNode

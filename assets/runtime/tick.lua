@@ -1,7 +1,7 @@
 -- A tick: its passes, and the plan by which most ticks need none.
 
 local guard, me, restore, walk = require("guard"), require("self_object"), require("restore"), require("walk")
-local trace = require("trace")
+local restraint, trace = require("restraint"), require("trace")
 
 local huge, pcall, type, unpack = math.huge, pcall, type, table.unpack or unpack
 
@@ -23,6 +23,7 @@ local M = { NO_EVENTS = NO_EVENTS }
 ---@class Slots A brain's state, under the numbers that its tree's nodes name.
 ---@field [integer] any
 ---@field brain Brain
+---@field is_restrained boolean A node that is due may have to be kept from starting.
 
 ---Made at first use: most ticks read only the brain itself, and brains that are spawned together then
 ---lie together in memory.
@@ -31,7 +32,8 @@ local M = { NO_EVENTS = NO_EVENTS }
 local function slots_of(brain)
   if not brain.slots then
     local count = brain.tree.slots
-    local slots = { brain = brain, unpack(NO_EVENTS, 1, math.min(count, MOST_RESERVED)) }
+    local reserved = math.min(count, MOST_RESERVED)
+    local slots = { brain = brain, is_restrained = brain.fate ~= nil, unpack(NO_EVENTS, 1, reserved) }
     for slot = 1, count do slots[slot] = false end
     brain.slots = slots
   end
@@ -60,6 +62,7 @@ M.leave_stage = leave_stage
 ---@param at integer|false
 local function pass(brain, at)
   local tree, root, slots = brain.tree, brain.root, brain.slots
+  tree.root.library.follows_death = false
   if root == "running" then
     root = slots[tree.top]
     local status = root.visit(slots, root, at)
@@ -74,8 +77,11 @@ local function pass(brain, at)
   end
   root = tree.root
   if root.uses_args then guard.fill_args(slots, root, root, brain.args or tree.args) end
-  local status = root.try(slots, root)
-  if status == "running" then
+  root.library.follows_death = false
+  local status, stand_in = (slots.is_restrained and restraint.try or root.try)(slots, root)
+  if stand_in then
+    brain.status, brain.root = status, brain.ticks
+  elseif status == "running" then
     brain.status, brain.root, slots[tree.top] = status, status, root
   else
     brain.status, brain.root = status, (tree.loops or status == "skipped") and brain.ticks or "ended"
@@ -121,7 +127,7 @@ local function walk_tree(library, brain, dt, events)
   library.dt, library.last_old_run = dt, library.runs
   if events and events.count > 0 then
     -- What scripts send meanwhile goes into the other queue.
-    library.events, brain.events = events, library.spare
+    library.events, brain.events, library.openings = events, library.spare, {}
     for at = 1, events.count, 3 do
       if library.steps then trace.heard(library, events[at], events[at + 1]) end
       pass(brain, at)
@@ -129,6 +135,8 @@ local function walk_tree(library, brain, dt, events)
     pass(brain, false)
     for at = 1, events.count do events[at] = false end
     library.events, library.spare, events.count = NO_EVENTS, events, 0
+    library.openings = false
+    if next(library.stopped_by) then library.stopped_by = {} end
   else
     pass(brain, false)
   end

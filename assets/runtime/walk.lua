@@ -5,6 +5,7 @@
 -- A pass is `at`: the index of its event among the tick's, or false for the update pass.
 
 local guard, me, trace = require("guard"), require("self_object"), require("trace")
+local restraint = require("restraint")
 
 local pcall = pcall
 local focus, is_open, report = guard.focus, guard.is_open, guard.report
@@ -39,7 +40,7 @@ local finish
 local function abort(slots, slot)
   local child = slots[slot]
   if child then
-    finish(slots, child, "aborted")
+    if not child.is_due then finish(slots, child, "aborted") end
     slots[slot] = false
   end
   return child
@@ -118,6 +119,8 @@ local function try(slots, node)
     open = node.kind ~= "disabled" and is_open(slots, node)
     if open and node.chance then open = guard.draw_chance(slots, node) end
   end
+  local openings = node.library.openings
+  if openings and node.is_guarded and open == not node.negate then openings[node] = (openings[node] or 0) + 1 end
   local status
   if open and node.kind ~= "condition" then
     local run = open_frame(slots, node)
@@ -140,7 +143,9 @@ end
 ---@param node TreeNode
 ---@return string
 local function try_when(slots, node)
-  node.library.run = 0
+  local library = node.library
+  if library.openings then return try(slots, node) end
+  library.run = 0
   local ok, value = pcall(node.when.call)
   if ok then return (not value) == node.negate and "success" or "failure" end
   return report(slots, node, value, node.when.field) or "failure"
@@ -183,15 +188,24 @@ walk.act = act
 ---@param at integer|false
 ---@return string
 local function visit(slots, node, at)
+  local library, run = node.library, slots[node.run]
+  local is_old = run <= library.last_old_run
+  local status
   if not at then
-    local run = slots[node.run]
-    if run > node.library.last_old_run then return "running" end
-    if node.recheck and not guard.still_holds(slots, node, run) then
+    if not is_old then return "running" end
+    if slots.is_restrained then restraint.trace_cause(slots, node, at) end
+    if node.recheck and not guard.passes_recheck(slots, node, run, library.stopped_by[node] == true) then
       finish(slots, node, "aborted")
       return "failure"
     end
+    status = (node.advance or act)(slots, node, at)
+  else
+    local holds = node.may_stop and is_old and not library.is_held and restraint.is_to_stop(slots, node)
+    if holds then library.is_held, slots.is_restrained = true, true end
+    if slots.is_restrained then restraint.trace_cause(slots, node, at) end
+    status = (node.advance or act)(slots, node, at)
+    if holds then library.is_held, slots.is_restrained = false, slots.brain.fate ~= nil end
   end
-  local status = (node.advance or act)(slots, node, at)
   return (status == "running" or node.is_bare) and status or finish(slots, node, status)
 end
 
@@ -216,7 +230,8 @@ end
 ---@param status string
 ---@return TreeNode
 function walk.settled(node, status)
-  local own = { visit = visit, advance = function() return status end, is_bare = false, only_leads = false }
+  local own = { visit = visit, is_bare = false, only_leads = false, may_stop = false }
+  function own.advance() return status end
   return setmetatable(own, { __index = node })
 end
 

@@ -13,8 +13,9 @@ local TRIES = 40
 ---@return Point?
 local function draw_point()
   local middle = params.around or agent
+  -- This raises an error for a name that the scene never had.
+  if type(middle) == "string" and not world:place(middle) and agent:distance_to(middle) == math.huge then return nil end
   if type(middle) == "string" then middle = world:place(middle) or world:find(middle) end
-  if not middle then error('there is no place or agent "' .. params.around .. '"') end
   for _ = 1, TRIES do
     local x, y = 2 * math.random() - 1, 2 * math.random() - 1
     local point = { x = (middle.x or middle[1]) + x * params.range, y = (middle.y or middle[2]) + y * params.range }

@@ -27,8 +27,8 @@ end
 
 function enter()
   hour = hour_of(params.hour)
-  -- In hours from a midnight long ago.
-  self.memory.due = self.memory.due or (world.day + math.ceil((world.hour - hour) / 24)) * 24 + hour
+  -- In hours from a midnight long ago. An hour that the clock shows already next comes tomorrow.
+  self.memory.due = self.memory.due or (world.day + math.floor((world.hour - hour) / 24) + 1) * 24 + hour
   day = math.floor((self.memory.due - hour) / 24 + 0.5)
   self:skip_updates(update, (day - world.day) * 24 + hour - world.hour, "hours")
   return update()

@@ -8,10 +8,20 @@ pub struct Fmt {
     check: bool,
 }
 
+/// What stands before and after the number of the file's version.
+fn around_version(text: &str) -> Option<(&str, &str)> {
+    let (before, rest) = text.split_at(text.find("\"version\":")?);
+    let number = rest.find(|letter: char| letter.is_ascii_digit())?;
+    let after = rest[number..].trim_start_matches(|letter: char| letter.is_ascii_digit());
+    Some((&text[..before.len() + number], after))
+}
+
 impl Fmt {
     pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), Failure> {
-        let (project, mut fine) = (folder.open()?, true);
-        let mut saved = project.clone();
+        let project = folder.open()?;
+        let mut fine = true;
+        let mut saving = project.saving();
+        let mut changed = Vec::new();
         for (id, file) in project
             .files
             .iter()
@@ -21,7 +31,9 @@ impl Fmt {
             let outcome = match file.content.as_ref().map(|content| (content, content.to_text())) {
                 Err(problem) => Err(problem.to_string()),
                 // Git may have changed the line ends, which is no reason to refuse a commit.
-                Ok((_, text)) if self.check && *file.text != text => {
+                Ok((_, text))
+                    if self.check && around_version(&file.text) != around_version(&text) =>
+                {
                     Err(format!("{shown} is not in canonical form"))
                 }
                 Ok((_, text))
@@ -30,12 +42,16 @@ impl Fmt {
                 {
                     Ok(())
                 }
-                Ok((content, _)) => saved.save(id, content.clone()).map(|()| say(shown)),
+                Ok((content, _)) => saving.add(id, content.clone()).map(|()| changed.push(shown)),
             };
             if let Err(words) = outcome {
                 warn(format_args!("error: {words}"));
                 fine = false;
             }
+        }
+        saving.commit("the formatting")?;
+        for path in changed {
+            say(path);
         }
         Failure::unless(fine)
     }

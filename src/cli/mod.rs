@@ -1,6 +1,7 @@
 //! The command line: one file a command, each of which parses, calls and prints.
 
 mod check;
+mod console;
 mod diff;
 mod edit;
 mod export;
@@ -18,13 +19,15 @@ mod test;
 mod timeline;
 mod translate;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::project::{Checked, Output, Project, Stuck, ensure_within, write_text};
+use crate::project::{
+    Checked, Output, OutputFile, Project, Stuck, ensure_within, finish_interrupted,
+};
+use console::{say, warn};
 
 /// A behaviour-tree editor with a living preview. With no command, it opens the editor.
 #[derive(Parser)]
@@ -94,6 +97,18 @@ impl<E: std::fmt::Display> From<E> for Failure {
 }
 
 impl Failure {
+    /// Shows its words, and gives the exit code.
+    fn report(self) -> u8 {
+        let (code, words) = match self {
+            Self::Errors(words) => (1, words),
+            Self::WrongCall(words) => (2, words),
+        };
+        if !words.is_empty() {
+            warn(format_args!("error: {words}"));
+        }
+        code
+    }
+
     /// The errors have been shown already.
     fn unless(fine: bool) -> Result<(), Self> {
         if fine { Ok(()) } else { Err(Self::Errors(String::new())) }
@@ -113,9 +128,8 @@ impl ProjectFolder {
     }
 
     /// Refuses, before any work is done, a path whose file must not be replaced.
-    fn ensure_room_for(&self, output: Output, path: Option<&PathBuf>) -> Result<(), Failure> {
-        let project = || Project::open(&self.root).unwrap_or_default();
-        Ok(path.map_or(Ok(()), |path| project().ensure_room_for(output, path))?)
+    fn output(&self, kind: Output, path: Option<&PathBuf>) -> Result<Option<OutputFile>, String> {
+        path.map(|path| OutputFile::new(&self.root, path, kind)).transpose()
     }
 
     fn open_checked(&self) -> Result<(Project, Checked), Failure> {
@@ -147,24 +161,37 @@ fn add_up<R>(
     })
 }
 
-fn write_report(path: Option<PathBuf>, text: impl FnOnce() -> String) -> Result<(), String> {
-    let Some((path, text)) = path.map(|path| (path, text())) else { return Ok(()) };
-    ensure_within(&path, &text, crate::tree::limits::FILE_BYTES)?;
-    write_text(&path, &text)
-}
-
-/// Prints a line. A reader that has gone away, as `head` does, is no error.
-fn say(line: impl std::fmt::Display) {
-    let _ = writeln!(std::io::stdout(), "{line}");
-}
-
-fn warn(line: impl std::fmt::Display) {
-    let _ = writeln!(std::io::stderr(), "{line}");
+fn write_report(file: Option<OutputFile>, text: impl FnOnce() -> String) -> Result<(), String> {
+    let Some(file) = file else { return Ok(()) };
+    let text = text();
+    ensure_within(file.path(), &text, crate::tree::limits::FILE_BYTES)?;
+    file.write(text.as_bytes())
 }
 
 pub fn main() -> ExitCode {
-    let Cli { dir, listen, project, command } = Cli::parse();
-    let outcome = match (command, dir) {
+    let code = match Cli::try_parse().map(run) {
+        Ok(Ok(())) => 0,
+        Ok(Err(failure)) => failure.report(),
+        Err(usage) => {
+            console::note_failure(usage.print());
+            if usage.use_stderr() { 2 } else { 0 }
+        }
+    };
+    match console::finish() {
+        Ok(()) => code.into(),
+        Err(cause) => Failure::from(cause).report().max(code).into(),
+    }
+}
+
+fn run(Cli { dir, listen, project, command }: Cli) -> Result<(), Failure> {
+    // The window does this itself, and shows the news.
+    if command.is_some() {
+        for news in finish_interrupted(&project.root) {
+            let (Ok(words) | Err(words)) = news;
+            warn(format_args!("warning: {words}"));
+        }
+    }
+    match (command, dir) {
         (None, dir) => edit::run(dir, project.root, listen),
         (Some(_), Some(dir)) => {
             Err(Failure::WrongCall(format!("with a command, write --project {}", dir.display())))
@@ -183,14 +210,5 @@ pub fn main() -> ExitCode {
         (Some(Command::Diff(diff)), _) => diff.run(),
         (Some(Command::Merge(merge)), _) => merge.run(),
         (Some(Command::Schema(schema)), _) => schema.run(&project),
-    };
-    let (code, words) = match outcome {
-        Ok(()) => return ExitCode::SUCCESS,
-        Err(Failure::Errors(words)) => (1, words),
-        Err(Failure::WrongCall(words)) => (2, words),
-    };
-    if !words.is_empty() {
-        warn(format_args!("error: {words}"));
     }
-    ExitCode::from(code)
 }

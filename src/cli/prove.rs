@@ -48,8 +48,8 @@ fn part(text: &str) -> Result<[u32; 2], &'static str> {
 
 impl Prove {
     pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), Failure> {
-        folder.ensure_room_for(Output::Proof, self.json.as_ref())?;
-        folder.ensure_room_for(Output::Run, self.save.as_ref())?;
+        let json = folder.output(Output::Proof, self.json.as_ref())?;
+        let save = folder.output(Output::Run, self.save.as_ref())?;
         let (report, is_sound) = match self.scene {
             Some(scene) => {
                 let (project, is_sound) = folder.open_scene(&scene)?;
@@ -66,9 +66,11 @@ impl Prove {
             None => (add_up(&self.add, Report::open, Report::add)?, true),
         };
         say(&report);
-        write_report(self.json, || report.write())?;
+        write_report(json, || report.write())?;
         let run = report.findings.first().and_then(|finding| finding.run.as_ref());
-        self.save.zip(run).into_iter().try_for_each(|(path, run)| run.save(&path))?;
+        if let (Some(file), Some(run)) = (save, run) {
+            run.save(file.path())?;
+        }
         Failure::unless(is_sound && report.findings.is_empty())
     }
 }

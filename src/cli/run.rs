@@ -1,14 +1,15 @@
 use std::fs::File;
-use std::io::{BufWriter, Stdout, Write};
+use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::console::Console;
 use super::timeline::Timeline;
 use super::{Failure, ProjectFolder, warn};
 use crate::nav::Clock;
 use crate::preview::{self, Record, Simulation};
 use crate::project::scene::Stage;
-use crate::project::{self, Project, Stuck, supervise};
+use crate::project::{self, OutputFile, Project, Stuck, supervise};
 use crate::tree::FileId;
 
 #[derive(clap::Args)]
@@ -64,8 +65,8 @@ fn days(text: &str) -> Result<f64, &'static str> {
 
 impl Run {
     pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), Failure> {
-        folder.ensure_room_for(project::Output::Trace, self.trace.as_ref())?;
-        folder.ensure_room_for(project::Output::Run, self.save.as_ref())?;
+        let trace = folder.output(project::Output::Trace, self.trace.as_ref())?;
+        folder.output(project::Output::Run, self.save.as_ref())?;
         let mut run = match &self.replay {
             Some(path) => {
                 preview::Run::open(path, &Project::open(&folder.root).map_err(Failure::WrongCall)?)?
@@ -92,12 +93,12 @@ impl Run {
         let errors: Vec<String> = checked.errors_in(&uses).map(ToString::to_string).collect();
         errors.iter().for_each(|error| warn(format_args!("error: {error}")));
 
-        let trace = self.trace.map(|path| match File::create(&path) {
-            Ok(file) => Ok((BufWriter::new(file), path)),
-            Err(error) => Err(format!("{}: cannot be written: {error}", path.display())),
-        });
-        let timeline = Timeline::new(clock, BufWriter::new(std::io::stdout()));
-        let output = Arc::new(Mutex::new(Output { timeline, trace: trace.transpose()? }));
+        let trace = match trace {
+            Some(file) => Some((BufWriter::new(file.stream()?), file)),
+            None => None,
+        };
+        let timeline = Timeline::new(clock, BufWriter::new(Console));
+        let output = Arc::new(Mutex::new(Output { timeline, trace }));
         let shared = output.clone();
         let ended = supervise(move || simulate(&run, self.save, &shared, &errors).map(|()| errors));
 
@@ -136,8 +137,8 @@ fn simulate(
 }
 
 struct Output {
-    timeline: Timeline<BufWriter<Stdout>>,
-    trace: Option<(BufWriter<File>, PathBuf)>,
+    timeline: Timeline<BufWriter<Console>>,
+    trace: Option<(BufWriter<File>, OutputFile)>,
 }
 
 impl Output {
@@ -153,8 +154,8 @@ impl Output {
         &mut self,
         write: impl FnOnce(&mut BufWriter<File>) -> std::io::Result<()>,
     ) -> Result<(), String> {
-        let Some((trace, path)) = &mut self.trace else { return Ok(()) };
-        write(trace).map_err(|error| format!("{}: cannot be written: {error}", path.display()))
+        let Some((trace, file)) = &mut self.trace else { return Ok(()) };
+        write(trace).map_err(|error| file.unwritable(error))
     }
 
     /// True if there were no errors.

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use super::{Failure, ProjectFolder, say};
-use crate::project::{Output, schemas, write_together};
+use crate::project::{Batch, Output, Replaces, schemas};
 
 #[derive(clap::Args)]
 pub struct Schema {
@@ -12,12 +12,16 @@ pub struct Schema {
 
 impl Schema {
     pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), Failure> {
-        let files = schemas(&self.out.unwrap_or_else(|| folder.root.join("types")));
-        files
-            .iter()
-            .try_for_each(|(path, _)| folder.ensure_room_for(Output::Schema, Some(path)))?;
-        write_together(&files)?;
-        files.iter().for_each(|(path, _)| say(path.display()));
+        let out = self.out.unwrap_or_else(|| folder.root.join("types"));
+        let files = schemas(&out);
+        let mut batch = Batch::into_folder(&folder.root, &out);
+        for (path, text) in &files {
+            batch.write(path, text.as_str(), Replaces::Output(Output::Schema))?;
+        }
+        batch.commit("the writing of the schemas")?;
+        for (path, _) in &files {
+            say(path.display());
+        }
         Ok(())
     }
 }

@@ -2,6 +2,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
+use super::console::Console;
 use super::timeline::Timeline;
 use super::{Failure, warn};
 use crate::nav::{BodyId, Clock};
@@ -118,10 +119,11 @@ impl Show {
     pub(super) fn run(self) -> Result<(), Failure> {
         let (mut lines, bundle) = Lines::open(&self.file)?;
         let mut cast = Cast::new(bundle.into(), 0);
-        let timeline = Timeline::new(Clock::foreign(), BufWriter::new(std::io::stdout()));
+        let timeline = Timeline::new(Clock::foreign(), BufWriter::new(Console));
         let mut printer =
             Printer { show: self, timeline, brains: HashMap::new(), tellers: HashMap::new() };
         let read = printer.read(&mut lines, &mut cast);
+        printer.timeline.count_repeats(u64::MAX);
         for wait in cast.waits() {
             if printer.is_wanted(&cast, wait.body) {
                 let since =

@@ -44,7 +44,7 @@ pub fn seeds(text: &str) -> Result<RangeInclusive<u64>, String> {
 
 impl Sweep {
     pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), Failure> {
-        folder.ensure_room_for(Output::Sweep, self.json.as_ref())?;
+        let json = folder.output(Output::Sweep, self.json.as_ref())?;
         let (report, is_sound) = match self.scene.zip(self.seeds) {
             Some((scene, seeds)) => {
                 let (project, is_sound) = folder.open_scene(&scene)?;
@@ -56,7 +56,7 @@ impl Sweep {
             None => (add_up(&self.add, Report::open, Report::add)?, true),
         };
         say(&report);
-        write_report(self.json, || report.write())?;
+        write_report(json, || report.write())?;
         Failure::unless(is_sound && report.is_clean())
     }
 }

@@ -3,8 +3,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Failure, ProjectFolder, say};
 use crate::playtest;
-use crate::project::{Output, write_together};
-use crate::tree::{FileKind, did_you_mean};
+use crate::project::{Batch, Output, Replaces};
+use crate::tree::{FileKind, composed, did_you_mean};
 
 #[derive(clap::Args)]
 pub struct Test {
@@ -24,9 +24,10 @@ pub struct Test {
 impl Test {
     pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), Failure> {
         let project = folder.open()?;
-        self.junit.iter().try_for_each(|path| project.ensure_room_for(Output::Junit, path))?;
+        let junit = folder.output(Output::Junit, self.junit.as_ref())?;
+        let name = self.name.as_deref().map(composed);
         let wanted =
-            self.name.as_deref().map(|name| name.trim_end_matches(".lua").trim_end_matches('/'));
+            name.as_deref().map(|name| name.trim_end_matches(".lua").trim_end_matches('/'));
         let is_wanted = |name: &&str| {
             wanted.is_none_or(|wanted| {
                 name.strip_prefix(wanted)
@@ -67,15 +68,17 @@ impl Test {
             .collect();
         let failed = outcomes.iter().filter(|outcome| outcome.failure.is_some()).count();
         say(format_args!("{} passed, {failed} failed", outcomes.len() - failed));
-        if let Some(path) = &self.junit {
-            write_together(&[(path, playtest::junit(&outcomes)?)])?;
+        if let Some(file) = junit {
+            file.write(playtest::junit(&outcomes)?.as_slice())?;
         }
-        for outcome in &outcomes {
-            if let (Some(folder), Some(run)) = (
-                &self.save_failures,
-                outcome.failure.as_ref().and_then(|failure| failure.run.as_ref()),
-            ) {
-                run.save(&folder.join(format!("{}.run.json", outcome.name)))?;
+        if let Some(out) = &self.save_failures {
+            for outcome in &outcomes {
+                let failure = outcome.failure.as_ref();
+                let Some(run) = failure.and_then(|failure| failure.run.as_ref()) else { continue };
+                let path = out.join(format!("{}.run.json", outcome.name));
+                let mut batch = Batch::into_folder(&project.root, out);
+                batch.write(&path, run.to_text(&path)?, Replaces::Output(Output::Run))?;
+                batch.commit("the saving of a run")?;
             }
         }
         Failure::unless(failed == 0)

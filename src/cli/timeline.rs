@@ -1,40 +1,73 @@
 //! A timeline as `run` and `show` print it.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::Write;
+use std::sync::Arc;
 
 use super::warn;
 use crate::nav::Clock;
-use crate::preview::{Log, Record, Topic};
+use crate::preview::{Added, Happening, Log, Record, Topic};
 
 pub struct Timeline<W> {
     log: Log,
     clock: Clock,
     out: W,
+    /// The tick of the last record.
+    tick: u64,
+    /// For each agent and line that still comes round in every tick: the last of those, and how often it was left out.
+    repeats: BTreeMap<(Option<Arc<str>>, String), (u64, u64)>,
 }
 
 impl<W: Write> Timeline<W> {
     pub fn new(clock: Clock, out: W) -> Self {
-        Self { log: Log::default(), clock, out }
+        Self { log: Log::default(), clock, out, tick: 0, repeats: BTreeMap::new() }
     }
 
     pub fn line(&mut self, when: impl Display, who: &str, words: &str) {
-        // Nobody may be reading, as after `| head`; a trace and the exit code still count.
+        // The console keeps its failures for the exit code.
         let _ = writeln!(self.out, "{}", printable(&format!("{when}  {who:<10}  {words}")));
     }
 
     pub fn add(&mut self, record: &Record) {
-        if let Some(entry) =
-            self.log.add(record).filter(|entry| entry.topic != Topic::Error).cloned()
-        {
-            let lead = if entry.topic == Topic::Print { "prints: " } else { "" };
-            let (when, who) = (self.clock.at(entry.tick), entry.agent.as_deref().unwrap_or(""));
-            self.line(when, who, &format!("{lead}{}", entry.text));
+        if matches!(record.what, Happening::Final { .. }) {
+            self.count_repeats(u64::MAX);
+        } else if std::mem::replace(&mut self.tick, record.tick) != record.tick {
+            self.count_repeats(record.tick.saturating_sub(1));
+        }
+        match self.log.add(record) {
+            Added::Line(entry) if entry.topic != Topic::Error => {
+                let lead = if entry.topic == Topic::Print { "prints: " } else { "" };
+                let words = format!("{lead}{}", entry.text);
+                self.line(
+                    self.clock.at(record.tick),
+                    record.agent.as_deref().unwrap_or(""),
+                    &words,
+                );
+            }
+            Added::Repeat(words) => {
+                let (last, count) = self.repeats.entry((record.agent.clone(), words)).or_default();
+                *last = record.tick;
+                *count += 1;
+            }
+            Added::Line(_) | Added::Nothing => {}
+        }
+    }
+
+    /// Says how often each line was left out that last came before this tick.
+    pub fn count_repeats(&mut self, tick: u64) {
+        let ended = Vec::from_iter(self.repeats.extract_if(.., |_, (last, _)| *last < tick));
+        for ((agent, words), (last, count)) in ended {
+            let times =
+                if count == 1 { "once more".to_owned() } else { format!("{count} more times") };
+            let words = format!("{words} ({times}, once in each tick up to this one)");
+            self.line(self.clock.at(last), agent.as_deref().unwrap_or(""), &words);
         }
     }
 
     /// Lists each error once, with its count. True if there were none.
     pub fn finish(&mut self) -> bool {
+        self.count_repeats(u64::MAX);
         let _ = self.out.flush();
         for entry in self.log.errors() {
             let times = if entry.count > 1 {

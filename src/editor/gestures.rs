@@ -3,11 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use crate::project::lua;
-use crate::runtime::mentions;
 use crate::tree::json::{self, Fault};
 use crate::tree::{
-    Arity, Comment, Direction, Edit, Json, Kind, Layout, Node, Spot, Transition, Tree, Value,
+    Arity, Comment, Direction, Edit, Json, Kind, Layout, Node, Spot, Transition, Tree,
 };
 
 pub struct Change {
@@ -71,6 +69,8 @@ fn with_new_ids(tree: &Tree, mut nodes: Vec<Node>) -> Vec<Node> {
             let id = std::iter::repeat_with(random_id)
                 .find(|id| taken.insert(id.clone()))
                 .unwrap_or_default();
+            // A copy does not take over the saved games of its original.
+            node.was.clear();
             renamed.insert(std::mem::replace(&mut node.id, id.clone()), id);
         });
     }
@@ -160,36 +160,6 @@ pub fn recast(mut old: Node, mut new: Node) -> Node {
         children,
         ..new
     }
-}
-
-/// A tree that holds this node's branch, and the change that puts a subtree node in its place.
-/// The outer tree's arguments are handed on, and the blackboard keys that it names are declared.
-pub fn extract(tree: &Tree, id: &str, name: &str) -> Option<(Tree, Change)> {
-    let mut root = tree.node(id)?.clone();
-    let handed_on = tree.args.keys().map(|arg| (arg.clone(), Value::Expr(lua::field("args", arg))));
-    let mut stand_in = Node {
-        id: id.to_owned(),
-        kind: Kind::Subtree,
-        tree: name.to_owned(),
-        args: handed_on.collect(),
-
-        disabled: std::mem::take(&mut root.disabled),
-        ..Node::default()
-    };
-    stand_in.swap_role(&mut root);
-    let (text, mut blackboard) = (serde_json::json!(root).to_string(), tree.blackboard.clone());
-    blackboard.retain(|key, _| mentions(&text, key) > 0);
-    let layout = Layout { direction: tree.layout.direction, ..Layout::default() };
-    let ids = root.children.iter().map(|child| child.id.clone()).collect();
-    let inner = Tree {
-        root: Some(root.into()),
-        args: tree.args.clone(),
-        blackboard,
-        layout: layout.into(),
-        ..Tree::default()
-    };
-    let edits = vec![Edit::Remove { ids }, Edit::Set { node: stand_in.into() }];
-    Some((inner, Change { edits, selection: Some(vec![id.to_owned()]) }))
 }
 
 /// A comment round the selected branches, or with none by itself.

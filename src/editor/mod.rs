@@ -3,6 +3,7 @@
 //! Panes read the [`Studio`] and put requests on its queue, which `dispatch` serves. None keeps a
 //! copy of a document.
 
+mod accepted;
 mod command;
 mod controls;
 mod crash;

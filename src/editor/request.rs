@@ -19,7 +19,7 @@ use crate::project::Contents;
 use crate::project::renaming::Renaming;
 use crate::project::scene::{SceneEdit, Thing};
 use crate::sweep::Report;
-use crate::tree::{Edit, FileId, FileKind, Node, Spot};
+use crate::tree::{Edit, FileId, FileKind, Node, Orphan, Spot};
 
 /// The widget that is being typed in or dragged. The edits of one gesture make one undo step.
 pub type Gesture = Option<u64>;
@@ -90,6 +90,7 @@ pub enum Request {
     /// The project's versions of these files are to be shown in place of the game's, and perhaps sent at once.
     Reclaim(Vec<FileId>, bool),
     SetLinkAddress(String),
+    AcceptGame,
     LeaveGame,
     ShowBeat(Option<Watched>),
     ShowStackFrame(usize),
@@ -144,6 +145,10 @@ pub enum Question {
     Unsaved(AfterSaving),
     Export,
     Recover(Leftover),
+    /// For each file that was changed elsewhere while it had edits.
+    WhichVersion,
+    /// For each state that has just been deleted.
+    Heirs(Vec<Orphan>),
 }
 
 /// What a new file is for.

@@ -15,6 +15,7 @@ pub struct Place {
     pub tree: Option<String>,
     pub export_to: Option<PathBuf>,
     pub export: crate::export::Options,
+    pub accepted_games: super::accepted::AcceptedGames,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -25,8 +26,8 @@ pub struct Settings {
     /// The program behind "Open in my editor"; empty for the system's choice.
     pub text_editor: String,
     pub hides_minimap: bool,
-    /// Running nodes carry on when their files are saved.
-    pub carries_on: bool,
+    /// Trees start again when their files are saved, and do not carry on.
+    pub starts_again: bool,
     /// Where to listen for a game, as it was typed; empty for the usual address.
     pub link_address: String,
     /// Made when it is first needed.

@@ -1,12 +1,14 @@
 //! Writes what a game needs.
 
 mod dialect;
+mod earlier;
 mod host_check;
 mod lua_file;
 mod needs;
 mod patch;
 mod starter;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::project::scene::Shipped;
@@ -16,7 +18,7 @@ pub use patch::{differs, files_of, patch};
 pub use starter::Starter;
 
 use crate::Bundle;
-use crate::project::{Checked, Output, Project, write_together};
+use crate::project::{Batch, Checked, Output, Project, Replaces, Uses};
 use crate::runtime::tooling::bytecode_compiler;
 use crate::tree::{FileId, FileKind, Problem, did_you_mean, label};
 
@@ -102,7 +104,9 @@ pub fn export(
     let translated =
         options.language.as_ref().map(|language| project.in_language(&checked.scripts, language));
     let (translated, missing) = translated.transpose().map_err(ExportError::Failed)?.unzip();
-    let mut bundle = gather(translated.as_ref().unwrap_or(project), checked, options)?;
+    let earlier = earlier::worlds(project, folder);
+    let (uses, scenes) = gather(project, checked, options, &earlier)?;
+    let mut bundle = translated.as_ref().unwrap_or(project).bundle(&uses);
     let needs = Needs::of(project, checked, &bundle);
     let mut warnings =
         options.lua_version.map(|dialect| lacks(project, &bundle, dialect)).unwrap_or_default();
@@ -128,44 +132,55 @@ pub fn export(
     if options.bytecode {
         compile(&mut bundle).map_err(ExportError::Failed)?;
     }
-    let mut files = vec![(folder.join("bundle.json"), bundle.to_json())];
-    if options.lua {
-        files.push((folder.join("bundle.lua"), lua_file::bundle(&bundle.to_data())));
-        files.push((folder.join("pleach.lua"), lua_file::runtime()));
-    } else if folder.join("bundle.lua").exists() {
-        warnings.push(format!(
-            "{} is from an earlier export, and was left as it is",
-            folder.join("bundle.lua").display()
-        ));
-    }
-    for (name, scene) in options.scenes.iter().filter_map(|name| Some((name, project.scene(name)?)))
-    {
-        let text = Shipped::export(project, scene)
-            .map_err(|problem| ExportError::Refused(vec![problem]))?;
-        files.push((folder.join(format!("{name}.world.json")), text));
-    }
-    if let Some((starter, path)) =
-        options.starter.map(|starter| (starter, folder.join(starter.file_name())))
-    {
-        match path.exists() {
-            true => {
-                warnings.push(format!("{} is there already, and was left as it is", path.display()))
-            }
-            false => files.push((path, starter.write(&needs))),
+    let mut files =
+        vec![(folder.join("bundle.json"), bundle.to_json(), Replaces::Output(Output::Bundle))];
+    // What an earlier export has left in the folder would no longer fit the new bundle.
+    if options.lua || Output::Lua.is_at(&folder.join("bundle.lua")) {
+        let replaces = Replaces::Output(Output::Lua);
+        files.push((folder.join("bundle.lua"), lua_file::bundle(&bundle.to_data()), replaces));
+        if options.lua || Output::Lua.is_at(&folder.join("pleach.lua")) {
+            files.push((folder.join("pleach.lua"), lua_file::runtime(), replaces));
         }
     }
-    let room = files.iter().try_for_each(|(path, _)| project.ensure_room_for(Output::Export, path));
-    room.and_then(|()| write_together(&files)).map_err(ExportError::Failed)?;
-    Ok(Exported {
-        paths: files.into_iter().map(|(path, _)| path).collect(),
-        trees,
-        scripts,
-        needs,
-        warnings,
-    })
+    for name in &scenes {
+        let Some(scene) = project.scene(name) else { continue };
+        let text = Shipped::export(project, scene)
+            .map_err(|problem| ExportError::Refused(vec![problem]))?;
+        files.push((earlier::world_path(folder, name), text, Replaces::Output(Output::World)));
+    }
+    for name in earlier.difference(&scenes) {
+        warnings.push(format!(
+            "{} is from an earlier export, and may not fit this one, which lacks its scene or that scene's files; \
+             export the scene too, or delete the file",
+            earlier::world_path(folder, name).display()
+        ));
+    }
+    if let Some(starter) = options.starter {
+        let path = folder.join(starter.file_name());
+        if path.exists() {
+            warnings.push(format!("{} is there already, and was left as it is", path.display()));
+        } else {
+            files.push((path, starter.write(&needs), Replaces::Nothing));
+        }
+    }
+    let mut batch = Batch::into_folder(&project.root, folder);
+    let mut paths = Vec::new();
+    for (path, text, replaces) in files {
+        batch.write(&path, text, replaces).map_err(ExportError::Failed)?;
+        paths.push(path);
+    }
+    batch.commit(&format!("the export to {}", folder.display())).map_err(ExportError::Failed)?;
+    Ok(Exported { paths, trees, scripts, needs, warnings })
 }
 
-fn gather(project: &Project, checked: &Checked, options: &Options) -> Result<Bundle, ExportError> {
+/// The files to ship, and the scenes among them. These are the chosen scenes, and those `earlier`
+/// ones that need no file beyond what was chosen.
+fn gather(
+    project: &Project,
+    checked: &Checked,
+    options: &Options,
+    earlier: &BTreeSet<String>,
+) -> Result<(Uses, BTreeSet<String>), ExportError> {
     let mut chosen = Vec::from_iter(
         options.trees.iter().map(FileId::tree).chain(options.scenes.iter().map(FileId::scene)),
     );
@@ -175,18 +190,35 @@ fn gather(project: &Project, checked: &Checked, options: &Options) -> Result<Bun
         let hint = did_you_mean(name, project.names(*kind));
         return Err(ExportError::Failed(format!("there is no {} \"{name}\"{hint}", kind.word())));
     }
-    if chosen.is_empty() {
+    let is_everything = chosen.is_empty();
+    if is_everything {
         chosen.extend(project.names(FileKind::Tree).map(FileId::tree));
     }
-    let uses = project.uses(chosen);
+    let mut uses = project.uses(chosen);
     if uses.0.is_empty() {
         return Err(ExportError::Failed("the project has no trees to export".to_owned()));
     }
-    let errors: Vec<Problem> = checked.errors_in(&uses).cloned().collect();
+    for scene in earlier.iter().filter(|name| project.scene(name).is_some()) {
+        let needed = project.uses([FileId::scene(scene)]);
+        let is_shipped = |file: &FileId| {
+            uses.0.contains(file) || !matches!(file.kind, FileKind::Tree | FileKind::Script)
+        };
+        if is_everything || needed.0.iter().all(is_shipped) {
+            uses.0.extend(needed.0);
+        }
+    }
+    // One such require makes every script count as used, whose errors would only hide the cause.
+    let mut errors =
+        Vec::from_iter(uses.0.iter().flat_map(|file| project.unbounded_requires(file)));
+    if errors.is_empty() {
+        errors.extend(checked.errors_in(&uses).cloned());
+    }
     if !errors.is_empty() {
         return Err(ExportError::Refused(errors));
     }
-    Ok(project.bundle(&uses))
+    let scenes = uses.0.iter().filter(|file| file.kind == FileKind::Scene);
+    let scenes = scenes.map(|file| file.name.clone()).collect();
+    Ok((uses, scenes))
 }
 
 /// A warning for each thing in the bundle's Lua that the game's version lacks.

@@ -86,7 +86,7 @@ impl Navigation {
     pub fn locate(&self, target: Target) -> Option<Point> {
         match target {
             Target::Point(point) => Some(point),
-            Target::Body(id) => self.get(id).map(|body| body.at),
+            Target::Body(id) => self.get(id).filter(|body| body.is_alive()).map(|body| body.at),
         }
     }
 

@@ -16,6 +16,11 @@ pub fn count(ticks: u64) -> usize {
     (ticks.min(DENSE_TICKS) + ticks.saturating_sub(DENSE_TICKS) / SPARSE_STEP) as usize
 }
 
+/// The checkpoint, with nothing known of what agents do.
+pub fn movement_only(checkpoint: u32) -> u32 {
+    checkpoint & 0xffff
+}
+
 /// The first tick in which a replay was not as recorded.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Departure {
@@ -52,11 +57,11 @@ pub struct Checkpoints {
 }
 
 impl Checkpoints {
-    /// Pleach's own wording is left out, as is the data of the world's events, which may grow.
+    /// Nodes that are no actions are left out, as are Pleach's own wording and the data of the world's events, which may grow.
     pub fn note(&mut self, Record { agent, what, .. }: &Record) {
         let (first, second) = match what {
-            Happening::Enter(node) => (node.id.as_str(), "enter"),
-            Happening::Exit(node, status) => (node.id.as_str(), status.as_str()),
+            Happening::Enter(node) if node.is_action => (node.id.as_str(), "enter"),
+            Happening::Exit(node, status) if node.is_action => (node.id.as_str(), status.as_str()),
             Happening::Event { name, .. } => (name.as_str(), "event"),
             Happening::Print(text) => (text.as_str(), "print"),
             Happening::Notify { message, data } => (message.as_str(), &*data.to_string()),
@@ -77,8 +82,11 @@ impl Checkpoints {
         }
         let [deeds, movement] =
             [self.deeds, self.movement].map(|hash| (mix(hash, hash >> 32) >> 32) as u32 & 0xffff);
-        let difference =
-            recorded.get(self.all.len()).map_or(0, |old| old ^ (deeds << 16 | movement));
+        let difference = match recorded.get(self.all.len()) {
+            Some(old) if *old == movement_only(*old) => old ^ movement,
+            Some(old) => old ^ (deeds << 16 | movement),
+            None => 0,
+        };
         self.all.push(deeds << 16 | movement);
         if difference != 0 {
             self.departure.get_or_insert(Departure {

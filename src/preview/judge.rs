@@ -217,7 +217,8 @@ impl Simulation {
             );
             grounds.push(match brain.status() {
                 _ if !waits.is_empty() => format!("{name} is still in {}", waits.join(" and ")),
-                Status::Running => format!("{} goes round and round", brain.tree()),
+                Status::Skipped => format!("{} is still waiting to begin", brain.tree()),
+                _ if !brain.has_ended() => format!("{} goes round and round", brain.tree()),
                 status => format!("{} has ended: {status}", brain.tree()),
             });
         }

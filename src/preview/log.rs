@@ -41,20 +41,30 @@ fn origin(error: &ScriptError) -> Origin {
     )
 }
 
+/// What a record came to.
+pub enum Added<'a> {
+    Line(&'a Entry),
+    /// It repeats what happened in the tick before, in these words, and has added to the count of that line.
+    Repeat(String),
+    Nothing,
+}
+
 #[derive(Default)]
 pub struct Log {
     /// Errors are kept apart, so that chatter never pushes one out.
     errors: Vec<Entry>,
     origins: HashMap<Origin, usize>,
     others: VecDeque<Entry>,
-    /// The last tick in which each agent began or broke off each action, or heard each bare event.
-    recent: HashMap<(Option<Arc<str>>, String), u64>,
+    /// How many of the oldest lines have been dropped.
+    dropped: usize,
+    /// For each action that an agent began or broke off, and each bare event that he heard: the last tick in which
+    /// that happened, and the number of its line.
+    recent: HashMap<(Option<Arc<str>>, String), (u64, usize)>,
 }
 
 impl Log {
-    /// Returns the line, if the record makes a new one. An action or a bare event that comes round in every tick
-    /// gets a line only the first time.
-    pub fn add(&mut self, record: &Record) -> Option<&Entry> {
+    /// An action or a bare event that comes round in every tick gets a line only the first time.
+    pub fn add(&mut self, record: &Record) -> Added<'_> {
         let entry = |topic, text| Entry {
             tick: record.tick,
             agent: record.agent.clone(),
@@ -68,17 +78,17 @@ impl Log {
                 let index = *self.origins.entry(origin(error)).or_insert(self.errors.len());
                 if let Some(known) = self.errors.get_mut(index) {
                     known.count += 1;
-                    return None;
+                    return Added::Nothing;
                 }
                 self.errors.push(Entry {
                     error: Some(error.clone()),
                     ..entry(Topic::Error, error.to_string())
                 });
-                return self.errors.last();
+                return self.errors.last().map_or(Added::Nothing, Added::Line);
             }
             Happening::Broken { words, .. } => {
                 self.errors.push(entry(Topic::Error, words.clone()));
-                return self.errors.last();
+                return self.errors.last().map_or(Added::Nothing, Added::Line);
             }
             Happening::Enter(_) | Happening::Exit(..) => Topic::Action,
             Happening::Event { .. } | Happening::Notify { .. } => Topic::Event,
@@ -94,20 +104,29 @@ impl Log {
             | Happening::LeftOut(_)
             | Happening::Console { .. } => Topic::Note,
         };
-        let text = record.words()?;
+        let Some(text) = record.words() else { return Added::Nothing };
         if topic == Topic::Action
             || matches!(record.what, Happening::Event { data: Json::Null, .. })
         {
-            let last = self.recent.insert((record.agent.clone(), text.clone()), record.tick);
-            if last.is_some_and(|last| last + 1 == record.tick) {
-                return None;
+            let key = (record.agent.clone(), text.clone());
+            if let Some((last, number)) = self.recent.get_mut(&key)
+                && *last + 1 == record.tick
+            {
+                *last = record.tick;
+                let place = number.checked_sub(self.dropped);
+                if let Some(line) = place.and_then(|place| self.others.get_mut(place)) {
+                    line.count += 1;
+                }
+                return Added::Repeat(text);
             }
+            self.recent.insert(key, (record.tick, self.dropped + self.others.len()));
         }
         if self.others.len() == MOST_LINES {
             self.others.pop_front();
+            self.dropped += 1;
         }
         self.others.push_back(entry(topic, text));
-        self.others.back()
+        self.others.back().map_or(Added::Nothing, Added::Line)
     }
 
     /// The lines and nodes of a changed file are no longer what its errors name.

@@ -5,7 +5,7 @@ use super::{Happening, Input, Run, Simulation};
 use crate::nav::BodyId;
 use crate::project::{Project, check};
 use crate::tree::{FileId, FileKind};
-use crate::{Bundle, Error, Reloading};
+use crate::{Brain, Bundle, Error, Reloading};
 
 impl Simulation {
     /// Brains that use a changed tree or script start again at their roots, or carry on. If the scene or its
@@ -143,9 +143,12 @@ impl Simulation {
         );
         for (saves, id) in aside.into_iter().zip((0..).map(BodyId)) {
             let mut saves = saves.into_iter();
+            let nodes_of = |brains: &[Brain]| brains.iter().map(Brain::node_count).sum();
+            let before = nodes_of(&self.brains[id.index()]);
             self.with_brains(id, |brain| {
                 saves.next().flatten().map_or(Ok(()), |saved| library.resume(brain, saved))
             })?;
+            self.count_nodes(before, nodes_of(&self.brains[id.index()]))?;
             if carries_on[id.index()] {
                 self.state.record(Some(id), Happening::Restored);
             }

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Decision, Input, checkpoints};
-use crate::project::{Content, Output, Project, ensure_within, read_text, write_text};
+use crate::project::{Content, Output, OutputFile, Project, ensure_within, read_text};
 use crate::tree::json::{self, Fault, Format};
 use crate::tree::{FileId, FileKind, Problem, limits};
 
-const FORMAT: Format = Format { name: "pleach-run", version: 2 };
+const FORMAT: Format = Format { name: "pleach-run", version: 3 };
 
 /// An input, given after so many ticks had run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -132,7 +132,12 @@ impl Run {
 
     /// It replaces no file but another run.
     pub fn save(&self, path: &Path) -> Result<(), String> {
-        self.project.ensure_room_for(Output::Run, path)?;
+        OutputFile::new(&self.project.root, path, Output::Run)?
+            .write(self.to_text(path)?.as_bytes())
+    }
+
+    /// The text of its file. It refuses one that could not be read back from `path`.
+    pub fn to_text(&self, path: &Path) -> Result<String, String> {
         let Self { scene, seed, ticks, .. } = self.clone();
         let checkpoints = self.checkpoints.iter().take(checkpoints::count(ticks));
         let checkpoints = checkpoints.map(|one| format!("{one:08x}")).collect();
@@ -154,7 +159,7 @@ impl Run {
                 fault.message
             )
         })?;
-        write_text(path, &text)
+        Ok(text)
     }
 
     /// Only maps are taken from `project`.
@@ -165,9 +170,14 @@ impl Run {
     }
 
     fn read(text: &str, project: &Project) -> Result<Self, Fault> {
+        let data = json::parse(text)?;
+        // Version 2 counted every node among what agents do, so that part of its checkpoints cannot be compared.
+        let migrate =
+            if data["version"] == 2 { checkpoints::movement_only } else { std::convert::identity };
         let RunFile { scene, seed, ticks, inputs, decisions, files, checkpoints } =
-            FORMAT.open(json::parse(text)?)?;
-        let checkpoint = |at| u32::from_str_radix(checkpoints.get(at..at + 8)?, 16).ok();
+            FORMAT.open(data)?;
+        let checkpoint =
+            |at| u32::from_str_radix(checkpoints.get(at..at + 8)?, 16).ok().map(migrate);
         let checkpoints: Option<Vec<_>> =
             (0..checkpoints.len()).step_by(8).map(checkpoint).collect();
         let checkpoints = checkpoints.ok_or_else(|| {

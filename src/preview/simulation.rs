@@ -22,6 +22,7 @@ use crate::project::Project;
 use crate::project::scene::{Agent, Schedule, Stage};
 use crate::runtime::data;
 use crate::trace::{Level, What};
+use crate::tree::limits::SCENE_NODES;
 use crate::tree::{Json, Meta, Type};
 use crate::world::World;
 use crate::{Brain, Error, Library, Message, Reloading, Spawn};
@@ -52,6 +53,8 @@ pub struct Simulation {
     pub(super) observer: Option<Observer>,
     pub(super) judge: Judge,
     lookahead: Lookahead,
+    /// The nodes of all brains together.
+    brain_nodes: usize,
     pub(super) stand_ins: Vec<StandIn>,
     /// The bodies that each entry of the scene's agents became, while they are there.
     groups: HashMap<String, BTreeSet<BodyId>>,
@@ -92,6 +95,7 @@ impl Simulation {
             observer,
             judge: Judge::default(),
             lookahead: Lookahead::default(),
+            brain_nodes: 0,
             stand_ins: Vec::new(),
             schedule: Schedule::new(&stage.scene.events, stage.clock, seed),
             results: Rc::default(),
@@ -232,7 +236,9 @@ impl Simulation {
             }
             let Some(id) = self.state.world.borrow_mut().removed.pop() else { break };
             self.with_brains(id, Brain::stop)?;
-            (self.brains[id.index()], has_any_left) = (Vec::new(), true);
+            let brains = std::mem::take(&mut self.brains[id.index()]);
+            self.brain_nodes -= brains.iter().map(Brain::node_count).sum::<usize>();
+            has_any_left = true;
             if let Some(group) = self.groups.get_mut(self.state.world.borrow()[id].kind()) {
                 group.remove(&id);
             }
@@ -245,12 +251,12 @@ impl Simulation {
     }
 
     pub(super) fn spawn_for(&self, id: BodyId) -> Spawn {
-        let (object, bb) =
-            (self.state.object(id), self.state.actors.borrow()[id.index()].bb.clone());
+        let actor = &self.state.actors.borrow()[id.index()];
         Spawn::new()
-            .agent(Value::UserData(object))
+            .agent(Value::UserData(actor.object.clone()))
             .world(self.state.world_object())
-            .bb(bb)
+            .bb(actor.bb.clone())
+            .life(actor.life.clone())
             .name(&*self.world()[id].name)
     }
 
@@ -274,7 +280,9 @@ impl Simulation {
                 .iter()
                 .filter(declared)
                 .fold(spawn, |spawn, (arg, value)| spawn.arg(arg, value.clone()));
-            brains.push(self.library.spawn(tree, spawn)?);
+            let brain = self.library.spawn(tree, spawn)?;
+            self.count_nodes(0, brain.node_count())?;
+            brains.push(brain);
         }
         if !self.quests.contains_key(&agent.name) {
             self.quests.insert(agent.name.clone(), self.quests_in(&agent.trees));
@@ -284,6 +292,17 @@ impl Simulation {
         }
         self.brains.push(brains);
         self.tree_names.push(agent.trees.as_slice().into());
+        Ok(())
+    }
+
+    /// Notes that a brain of `old` nodes now has `new` ones.
+    pub(super) fn count_nodes(&mut self, old: usize, new: usize) -> Result<(), Error> {
+        self.brain_nodes = self.brain_nodes - old + new;
+        if self.brain_nodes > SCENE_NODES {
+            let words =
+                format!("the agents' trees have more nodes in all than the limit of {SCENE_NODES}");
+            return Err(mlua::Error::runtime(words).into());
+        }
         Ok(())
     }
 
@@ -422,6 +441,7 @@ impl Simulation {
         work: impl FnMut(&mut Brain) -> Result<(), Error>,
     ) -> Result<(), Error> {
         self.state.current.set(Some(id));
+        self.state.tell_fate(id);
         if self.explained == Some(id) {
             self.brains[id.index()].iter_mut().for_each(|brain| brain.trace(Level::Reasons));
         }

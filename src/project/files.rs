@@ -1,9 +1,6 @@
-//! Reading and writing one text file.
+//! Reading one text file, and finding where a path leads.
 
-use std::io::Write;
 use std::path::{Component, Path, PathBuf};
-
-use tempfile::TempPath;
 
 use crate::tree::json::Fault;
 
@@ -67,43 +64,15 @@ pub fn ensure_within(path: &Path, text: &str, most_bytes: usize) -> Result<(), S
     ))
 }
 
-/// Replaces the file in one step, making its folder if need be. A link is followed, and stays.
-/// An error names the file.
 pub fn write_text(path: &Path, text: &str) -> Result<(), String> {
     write_together(&[(path, text)])
 }
 
-/// As [`write_text`]. No file is replaced until all are ready to be.
 pub fn write_together(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<(), String> {
-    let failed = |path: &Path, error| format!("{}: cannot be written: {error}", path.display());
-    let mut ready = Vec::new();
+    let mut batch = super::Batch::new(Path::new("."));
     for (path, bytes) in files {
-        let (path, real) = (path.as_ref(), real_path(path.as_ref()));
-        let draft = prepare(&real, bytes.as_ref()).map_err(|error| failed(path, error))?;
-        ready.push((path, real, draft));
+        let old = read_text(path.as_ref(), usize::MAX).unwrap_or_default();
+        batch.write(path.as_ref(), bytes.as_ref(), super::Replaces::Texts(&[&old]))?;
     }
-    ready.into_iter().try_for_each(|(path, real, draft)| {
-        draft.persist(real).map_err(|refusal| failed(path, refusal.error))
-    })
-}
-
-/// Writes a hidden file beside `path`, and closes it.
-fn prepare(path: &Path, bytes: &[u8]) -> std::io::Result<TempPath> {
-    let (folder, old) = (path.parent().unwrap_or(path), path.metadata().ok());
-    match &old {
-        Some(old) if old.is_dir() => return Err(std::io::Error::other("it is a folder")),
-        Some(old) if !old.is_file() => return Err(std::io::Error::other("it is not a plain file")),
-        Some(old) if old.permissions().readonly() => {
-            return Err(std::io::Error::other("the file is read-only"));
-        }
-        _ => std::fs::create_dir_all(folder)?,
-    }
-    let mut draft =
-        tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-    draft.write_all(bytes)?;
-    if let Some(old) = old {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    draft.as_file().sync_all()?;
-    Ok(draft.into_temp_path())
+    batch.commit("the import")
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use full_moon::LuaVersion;
 use full_moon::tokenizer::{Lexer, LexerResult, TokenKind};
 
+use super::requires::Requires;
 use crate::tree::Json;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,10 +128,7 @@ pub type Mention = (String, u32);
 pub struct Facts {
     pub bb_reads: Vec<Mention>,
     pub bb_writes: Vec<Mention>,
-    /// The modules that it requires by name.
-    pub requires: Vec<Mention>,
-    /// It requires something whose name is worked out while it runs.
-    pub requires_anything: bool,
+    pub requires: Requires,
     /// The methods that it calls on anything.
     pub methods: Vec<Mention>,
     pub local_functions: Vec<Mention>,
@@ -143,11 +141,9 @@ pub fn facts(source: &str) -> Facts {
     code.retain(|token| token.class != Class::Comment);
     let text = |index: usize| code.get(index).map_or("", |token| token.text);
     let quoted = |index: usize| code.get(index).and_then(Token::unquoted);
-    let mut facts = Facts::default();
+    let mut facts = Facts { requires: Requires::of(source), ..Facts::default() };
     for (at, token) in code.iter().enumerate() {
         let mention = |name: &str| (name.to_owned(), token.line);
-        let is_field =
-            at > 1 && matches!(text(at - 1), "." | ":") && !matches!(text(at - 2), "_G" | "_ENV");
         if token.class == Class::Name {
             *facts.names.entry(token.text.to_owned()).or_default() += 1;
         }
@@ -162,16 +158,6 @@ pub fn facts(source: &str) -> Facts {
                 let list =
                     if is_assigned(after) { &mut facts.bb_writes } else { &mut facts.bb_reads };
                 list.extend(key.map(mention));
-            }
-            ("require", next) if !is_field => {
-                let bracketed = quoted(at + 2).filter(|_| next == "(" && text(at + 3) == ")");
-                match bracketed.or(quoted(at + 1)) {
-                    Some(name) => facts.requires.push(mention(name)),
-                    None => facts.requires_anything = true,
-                }
-            }
-            ("load", _) if !is_field && source.contains("require") => {
-                facts.requires_anything = true
             }
             (":", name) => facts.methods.push(mention(name)),
             ("local", "function") => facts.local_functions.push(mention(text(at + 2))),
@@ -212,13 +198,6 @@ mod tests {
         );
         assert_eq!(names(&facts.bb_reads), ["b", "e", "f"]);
         assert_eq!(names(&facts.bb_writes), ["a", "c", "d", "h"]);
-    }
-
-    #[test]
-    fn a_module_named_at_run_time_is_noticed() {
-        let plain = facts("require 'a' require(\"b.c\") x.require(y)");
-        assert_eq!((names(&plain.requires), plain.requires_anything), (vec!["a", "b.c"], false));
-        assert!(facts("require('a' .. b)").requires_anything);
     }
 
     #[test]

@@ -1,9 +1,12 @@
 //! A project folder: its files and their names, scenes, the Lua API's description, and the checks.
 
+mod accents;
 pub mod api;
 mod arguments;
 mod check;
 pub mod curve;
+mod disk;
+pub mod extraction;
 mod files;
 pub mod language;
 pub mod lua;
@@ -11,10 +14,11 @@ pub mod map;
 pub mod mentions;
 mod moves;
 mod names;
-mod outputs;
 mod references;
 pub mod renaming;
+pub mod requires;
 pub mod rows;
+mod saving;
 mod scan;
 pub mod scene;
 mod schema;
@@ -30,10 +34,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use check::{Checked, Stuck, WORLD_EVENTS, check};
+pub use disk::{Batch, Output, OutputFile, Replaces, finish_interrupted};
 pub use files::{ensure_within, read_text, real_path, write_text, write_together};
-pub use moves::BIN;
+pub use moves::{BIN, Binned};
 pub use names::validate_name;
-pub use outputs::{Output, head};
+pub use saving::Saving;
 pub use schema::schemas;
 pub use starter::{Contents, built_in_scripts, create, import_script, runtime_modules};
 pub use uses::Uses;
@@ -57,9 +62,13 @@ pub enum Content {
 impl Content {
     pub fn parse(file: &FileId, text: &Arc<str>) -> Result<Self, Problem> {
         let parsed = match file.kind {
-            FileKind::Tree => Tree::read(text).map(|tree| Self::Tree(tree.into())),
-            FileKind::Scene => Scene::read(text).map(|scene| Self::Scene(scene.into())),
-            FileKind::Script | FileKind::Playtest => Ok(Self::Script(text.clone())),
+            FileKind::Tree => {
+                Tree::read(text).map(|tree| Self::Tree(accents::in_tree(tree).into()))
+            }
+            FileKind::Scene => {
+                Scene::read(text).map(|scene| Self::Scene(accents::in_scene(scene).into()))
+            }
+            FileKind::Script | FileKind::Playtest => Ok(Self::Script(accents::in_script(text))),
             FileKind::Map => Ok(Self::Map),
             FileKind::Language => {
                 language::Sheet::read(text).map(|sheet| Self::Language(sheet.into()))
@@ -186,28 +195,22 @@ impl Project {
     /// Whether the disk holds a text for this file other than the one that was read.
     pub fn has_changed_on_disk(&self, file: &FileId) -> bool {
         let known = self.files.get(file).filter(|known| known.path.is_some());
-        self.disk_path(file).exists() && !known.is_some_and(|known| self.holds(file, &known.text))
-    }
-
-    fn holds(&self, file: &FileId, text: &str) -> bool {
-        read_text(&self.disk_path(file), file.kind.most_bytes()).is_ok_and(|found| found == text)
+        let path = self.disk_path(file);
+        let is_as_read = |known: &File| {
+            read_text(&path, file.kind.most_bytes()).is_ok_and(|found| *found == *known.text)
+        };
+        path.exists() && !known.is_some_and(is_as_read)
     }
 
     /// Writes the file, whole or not at all. It refuses to replace changes that it has not read.
     pub fn save(&mut self, file: &FileId, content: Content) -> Result<(), String> {
-        let (path, text) = (self.disk_path(file), Arc::from(content.to_text()));
-        Content::ensure_readable(file, &path, &text)?;
-        if self.has_changed_on_disk(file) && !self.holds(file, &text) {
-            let shown = self.shown_path(file);
-            return Err(format!("{shown} was changed elsewhere just now, and is left as it is"));
-        }
-        write_text(&path, &text)?;
-        self.set(file, content);
-        if let Some(saved) = self.files.get_mut(file) {
-            // As a reading gives it: a pasted script may have other line ends.
-            saved.text = files::normalised(&text).into();
-            saved.modified = path.metadata().and_then(|data| data.modified()).ok();
-        }
+        let mut saving = self.saving();
+        saving.add(file, content)?;
+        *self = saving.commit("a save")?;
         Ok(())
+    }
+
+    pub fn saving(&self) -> Saving<'_> {
+        Saving::new(self)
     }
 }

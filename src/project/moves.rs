@@ -3,20 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use super::names::folded;
-use super::{File, Project, validate_name, write_text};
+use super::{Batch, Content, File, Project, Replaces, validate_name};
 use crate::tree::FileId;
 
 /// Holds deleted files, below the project's root.
 pub const BIN: &str = ".pleach/deleted";
 
-fn move_file(from: &Path, to: &Path) -> Result<(), String> {
-    let moved = to
-        .parent()
-        .map_or(Ok(()), std::fs::create_dir_all)
-        .and_then(|()| std::fs::rename(from, to));
-    moved.map_err(|error| {
-        format!("{}: cannot be moved to {}: {error}", from.display(), to.display())
-    })
+/// Where a deleted file was, and where it is in the bin.
+pub struct Binned {
+    was: PathBuf,
+    is: PathBuf,
 }
 
 impl Project {
@@ -33,7 +29,7 @@ impl Project {
     }
 
     /// Moves a file, and rewrites every file that names it. Returns how many those are.
-    /// If any step fails, the others are taken back.
+    /// Either all of them change, or none.
     pub fn rename(&mut self, from: &FileId, name: &str) -> Result<usize, String> {
         let to = FileId::new(from.kind, name);
         self.ensure_free(&to, Some(from))?;
@@ -46,67 +42,84 @@ impl Project {
                 self.shown_path(id)
             ));
         }
-        let changes = own.filter_map(|(id, file)| {
-            Some((id, self.retarget(file.content.as_ref().ok()?, from, Some(name))?))
-        });
-
-        let (mut next, mut written) = (self.clone(), Vec::new());
-        let saved = changes
-            .into_iter()
-            .try_for_each(|(id, content)| next.save(id, content).map(|()| written.push(id)));
-        if let Err(cause) = saved.and_then(|()| next.move_entry(from, &to)) {
-            let failures = written
-                .iter()
-                .filter_map(|id| write_text(&self.disk_path(id), &self.files[*id].text).err());
-            return Err([cause].into_iter().chain(failures).collect::<Vec<_>>().join("\n"));
+        let mut saving = self.saving();
+        let mut count = 0;
+        for (id, file) in own {
+            let content = file.content.as_ref().ok();
+            if let Some(new) = content.and_then(|content| self.retarget(content, from, Some(name)))
+            {
+                saving.add(id, new)?;
+                count += 1;
+            }
         }
-        let count = written.len();
-        *self = next;
-        Ok(count)
-    }
-
-    /// The file keeps its ending.
-    fn move_entry(&mut self, from: &FileId, to: &FileId) -> Result<(), String> {
-        let (old, folder) = (self.disk_path(from), from.kind.folder());
-        let Some(file @ File { path: Some(_), .. }) = self.files.remove(from) else {
-            return Err(format!("\"{}\" is not a file of the project", from.name));
-        };
-        if old.is_symlink() && old.parent() != self.disk_path(to).parent() {
+        let old = self.disk_path(from);
+        let new = self.root.join(self.path_after_rename(from, &to)?);
+        if old.is_symlink() && old.parent() != new.parent() {
             return Err(format!(
                 "{} is a link, which would break in another folder",
                 old.display()
             ));
         }
-        let ending =
-            file.path.as_deref().and_then(|path| path.get(folder.len() + 1 + from.name.len()..));
-        let path = format!("{folder}/{}{}", to.name, ending.unwrap_or_default());
-        let content = file.content.map_err(|problem| crate::tree::Problem {
-            file: to.clone(),
-            path: path.clone(),
-            ..problem
-        });
-        self.files.insert(to.clone(), File { path: Some(path), content, ..file });
-        move_file(&old, &self.disk_path(to))
+        saving.batch.rename(&old, &new)?;
+        *self = saving.commit(&format!("the renaming of {} to {name}", from.name))?.reread()?;
+        Ok(count)
     }
 
-    /// Moves a file into the project's bin, which git ignores. Returns where it was, and is.
-    pub fn put_away(&mut self, file: &FileId) -> Result<(PathBuf, PathBuf), String> {
-        let (was, shown) = (self.disk_path(file), self.shown_path(file));
-        write_text(&self.root.join(".pleach").join(".gitignore"), "*\n")?;
+    /// From the project's root. The file keeps its ending.
+    fn path_after_rename(&self, from: &FileId, to: &FileId) -> Result<String, String> {
+        let Some(File { path: Some(path), .. }) = self.files.get(from) else {
+            return Err(format!("\"{}\" is not a file of the project", from.name));
+        };
+        let stem = super::scan::name_of(from.kind, path).unwrap_or(path);
+        Ok(format!("{}/{}{}", to.kind.folder(), to.name, &path[stem.len()..]))
+    }
+
+    /// Moves a file into the project's bin, which git ignores, and in the same step saves `users`.
+    pub fn put_away(
+        &mut self,
+        file: &FileId,
+        users: Vec<(FileId, Content)>,
+    ) -> Result<Binned, String> {
+        let ignore = self.root.join(".pleach").join(".gitignore");
+        if ignore.symlink_metadata().is_err() {
+            let mut batch = Batch::new(&self.root);
+            batch.write(&ignore, "*\n", Replaces::Nothing)?;
+            batch.commit("the making of the bin")?;
+        }
+        let shown = self.shown_path(file);
         let mut spots =
             (1..).map(|number| self.root.join(BIN).join(number.to_string()).join(&shown));
-        let spot = spots.find(|spot| !spot.exists()).unwrap_or_default();
-        move_file(&was, &spot)?;
-        *self = self.reread()?;
-        Ok((was, spot))
+        let is = spots.find(|spot| spot.symlink_metadata().is_err()).unwrap_or_default();
+        let was = self.disk_path(file);
+        self.move_with(&was, &is, users, &format!("the deleting of {}", file.name))?;
+        Ok(Binned { was, is })
     }
 
-    pub fn bring_back(&mut self, (was, spot): &(PathBuf, PathBuf)) -> Result<(), String> {
+    /// Takes a file out of the bin, and in the same step saves `users`.
+    pub fn bring_back(
+        &mut self,
+        Binned { was, is }: &Binned,
+        users: Vec<(FileId, Content)>,
+    ) -> Result<(), String> {
         if was.exists() {
             return Err(format!("{} is there again; rename it first", was.display()));
         }
-        move_file(spot, was)?;
-        *self = self.reread()?;
+        self.move_with(is, was, users, "the return of a deleted file")
+    }
+
+    fn move_with(
+        &mut self,
+        from: &Path,
+        to: &Path,
+        users: Vec<(FileId, Content)>,
+        title: &str,
+    ) -> Result<(), String> {
+        let mut saving = self.saving();
+        for (user, content) in users {
+            saving.add(&user, content)?;
+        }
+        saving.batch.rename(from, to)?;
+        *self = saving.commit(title)?.reread()?;
         Ok(())
     }
 }

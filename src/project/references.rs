@@ -70,13 +70,13 @@ impl Project {
     /// The strings in `source` that name the file.
     pub fn mentions<'a>(&self, source: &'a str, file: &FileId) -> Vec<lua::Token<'a>> {
         let mut found = match file.kind {
-            FileKind::Script => lua::first_arguments(source, "require"),
+            FileKind::Script => super::requires::name_tokens(source),
             FileKind::Scene => lua::first_arguments(source, "load_scene"),
             _ => Vec::new(),
         };
         let names_it = |name: &str| {
             if file.kind == FileKind::Scene {
-                name == file.name
+                FileId::scene(name) == *file
             } else {
                 self.module(name) == *file
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
 
-use super::{api, schema, write_together};
+use super::{Batch, Replaces, api, schema};
 
 static STD: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/std");
 static RUNTIME: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/runtime");
@@ -93,5 +93,9 @@ pub fn create(folder: &Path, contents: Contents) -> Result<(), String> {
             path.display()
         ));
     }
-    all.chunks(1).try_for_each(write_together)
+    let mut batch = Batch::new(folder);
+    for (path, bytes) in all {
+        batch.write(&path, bytes, Replaces::Nothing)?;
+    }
+    batch.commit("the making of the project")
 }

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{Content, Project, lua};
+use super::requires::{Required, Requires};
+use super::{Content, Project};
 use crate::Bundle;
 use crate::runtime::verify::subtree_of;
-use crate::tree::{FileId, FileKind};
+use crate::tree::{FileId, FileKind, Problem, composed};
 
 /// Files, with everything that they use. Some may be missing or unreadable.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -49,15 +50,63 @@ impl Project {
         if self.files.contains_key(&exact) { exact } else { FileId::script(name.replace('.', "/")) }
     }
 
+    /// Where nothing bounds a computed name, these are all the scripts.
     fn modules_of(&self, source: &str) -> Vec<FileId> {
-        if !source.contains("require") {
-            return Vec::new();
-        }
-        let facts = lua::facts(source);
-        if facts.requires_anything {
+        let requires = Requires::of(source);
+        if requires.unbounded().is_some() {
             return self.names(FileKind::Script).map(FileId::script).collect();
         }
-        facts.requires.iter().map(|(name, _)| self.module(name)).collect()
+        let mut found = Vec::from_iter(requires.names().map(|(name, _)| self.module(name)));
+        for (required, _) in &requires.calls {
+            match required {
+                Required::Optional(name) => {
+                    found.extend(
+                        Some(self.module(name)).filter(|file| self.files.contains_key(file)),
+                    );
+                }
+                Required::Beginning(beginning) => {
+                    let beginnings = [composed(beginning), composed(&beginning.replace('.', "/"))];
+                    let fits = |name: &&str| beginnings.iter().any(|start| name.starts_with(start));
+                    found.extend(self.names(FileKind::Script).filter(fits).map(FileId::script));
+                }
+                Required::Name(_) | Required::Anything => {}
+            }
+        }
+        found
+    }
+
+    /// A problem for each `require` in this file that may load any script. The preview can run it,
+    /// but an export would have to give players every script of the project.
+    pub fn unbounded_requires(&self, file: &FileId) -> Vec<Problem> {
+        const CAUSE: &str = "this require may load any script, so no export can tell which the game needs; \
+             begin its name with a fixed folder, as in require(\"loot/\" .. kind)";
+        let mut problems = Vec::new();
+        match self.content(file) {
+            Some(Content::Script(source)) if file.kind == FileKind::Script => {
+                if let Some(line) = Requires::of(source).unbounded() {
+                    let message = format!(
+                        "{CAUSE}, or list the scripts in meta: requires = {{ \"loot/wolf\", \"loot/bear\" }}"
+                    );
+                    problems.push(Problem::error(file, message).at_line(line));
+                }
+            }
+            Some(Content::Tree(tree)) => {
+                for node in tree.live_nodes() {
+                    let is_unbounded =
+                        |(_, text): &(_, &str)| Requires::of(text).unbounded().is_some();
+                    if node.expressions().iter().any(is_unbounded) {
+                        let message =
+                            format!("{CAUSE}, or move it into a script that has meta.requires");
+                        problems.push(Problem::error(file, message).at_node(node));
+                    }
+                }
+            }
+            _ => {}
+        }
+        for problem in &mut problems {
+            problem.path = self.shown_path(file);
+        }
+        problems
     }
 
     /// Those of the files that are readable trees and scripts, without what only the editor needs.

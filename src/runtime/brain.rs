@@ -14,7 +14,7 @@ use super::script::Hook;
 use super::state::{ColdState, Plan, Root, State};
 use super::trace::{BrainId, Level};
 use super::walk::Walk;
-use super::{Error, NodeInfo, Reloading, Save, Status, data, save};
+use super::{Error, Life, NodeInfo, Reloading, Save, Status, data, save};
 use crate::chance::Random;
 use crate::tree::Json;
 
@@ -30,6 +30,7 @@ pub struct Spawn {
     seed: u64,
     name: Option<String>,
     args: Vec<(String, Json)>,
+    life: Option<Life>,
     pub(super) save: Option<Save>,
 }
 
@@ -62,6 +63,11 @@ impl Spawn {
     /// The agent's name in error reports.
     pub fn name(self, name: impl Into<String>) -> Self {
         Self { name: Some(name.into()), ..self }
+    }
+
+    /// Tells the brain when its agent has died or left.
+    pub fn life(self, life: Life) -> Self {
+        Self { life: Some(life), ..self }
     }
 
     /// Goes on from a save, in place of the seed. A blackboard that is given wins over the saved
@@ -132,6 +138,7 @@ impl Brain {
         let cold = ColdState {
             name: spawn.name.map(Into::into),
             root_args: spawn.args.into(),
+            life: spawn.life,
             ..ColdState::new(BrainId(core.spawned.get()), &tree)
         };
         let state = State {
@@ -324,6 +331,7 @@ impl Brain {
         *old = ColdState {
             name: old.name.take(),
             follower: old.follower.take(),
+            life: old.life.take(),
             events,
             root_args,
             restoring: Some(saved),
@@ -388,6 +396,11 @@ impl Brain {
         state.ticks += ticks;
         (0..ticks).for_each(|_| state.clock += dt);
         state.link.iter().for_each(|link| link.clock.set(state.clock));
+    }
+
+    #[cfg(feature = "world")]
+    pub(crate) fn node_count(&self) -> usize {
+        self.tree.nodes.len()
     }
 
     /// Whether its tree starts again once it has ended.

@@ -1,6 +1,6 @@
 //! Everything a game needs to run trees: the trees, and the source of their scripts.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -136,8 +136,7 @@ impl Bundle {
         let trees = self.trees.iter().map(|(name, tree)| (name.clone(), tree.to_json())).collect();
         let bytecode =
             self.bytecode.iter().map(|(name, code)| (name.clone(), to_hex(code))).collect();
-        let version = self.trees.values().map(|tree| tree.version()).max().unwrap_or(1);
-        FORMAT.at(version).wrap(&File {
+        FORMAT.wrap(&File {
             trees,
             scripts: self.scripts.clone(),
             bytecode,
@@ -181,10 +180,10 @@ impl Bundle {
     pub(crate) fn differences(&self, other: &Self) -> Vec<FileId> {
         let scripts = differing(&self.scripts, &other.scripts)
             .chain(differing(&self.bytecode, &other.bytecode));
-        differing(&self.trees, &other.trees)
-            .map(FileId::tree)
-            .chain(scripts.map(FileId::script))
-            .collect()
+        let trees = differing(&self.trees, &other.trees).map(FileId::tree);
+        // A script may have changed from source to bytecode.
+        let distinct = BTreeSet::from_iter(trees.chain(scripts.map(FileId::script)));
+        distinct.into_iter().collect()
     }
 }
 

@@ -18,6 +18,7 @@ pub(super) const NONE: u32 = u32::MAX;
 
 /// One node in its place. The numbers say where a brain keeps its state.
 pub(super) struct CompiledNode {
+    pub index: Index,
     pub rule: Rule,
     pub recheck: bool,
     /// Its result when its guard is closed.
@@ -190,7 +191,7 @@ impl<'a> Builder<'a> {
         // A state or an answer is never skipped.
         let (if_closed, if_idle) = match definition.role {
             _ if node.required => (Status::Failure, Status::Failure),
-            Role::State(_) | Role::Answer(_) => (Status::Failure, Status::Success),
+            Role::State { .. } | Role::Answer(_) => (Status::Failure, Status::Success),
             _ => (Status::Skipped, Status::Skipped),
         };
         let mut below = Place { frame: place.frame + 1, ..place };
@@ -221,6 +222,7 @@ impl<'a> Builder<'a> {
         let has_extra =
             definition.needs.self_object || matches!(definition.params, Params::PerRun(_));
         self.nodes[index as usize] = Some(CompiledNode {
+            index,
             rule,
             recheck: node.recheck,
             if_closed,

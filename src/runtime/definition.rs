@@ -76,7 +76,11 @@ pub(super) enum Role {
     /// Its weight or its score.
     Number(Number),
     Entry(Hours),
-    State(Vec<Way>),
+    State {
+        next: Vec<Way>,
+        /// The ids of the states whose saved games it takes over.
+        was: Vec<String>,
+    },
     Answer(Input),
 }
 
@@ -280,7 +284,9 @@ impl Fields<'_> {
                     once: node.once,
                 })
             }
-            Kind::States => Role::State(self.ways("next", &node.next, places)?),
+            Kind::States => {
+                Role::State { next: self.ways("next", &node.next, places)?, was: node.was.clone() }
+            }
             Kind::Choice => {
                 let text = node.option.as_ref().and_then(Value::as_expr);
                 Role::Answer(Input {

@@ -35,7 +35,10 @@ impl<'a> Walk<'a> {
     #[inline(always)]
     fn when(&mut self, node: &'a CompiledNode) -> Result<bool, Failed> {
         match &node.definition.when {
-            Some(when) => Ok(self.evaluate(node, when, Slot::NIL, false)?.is_true()),
+            Some(when) => {
+                let reply = self.as_guard(node, |walk| walk.evaluate(node, when, Slot::NIL, false));
+                Ok(reply?.is_true())
+            }
             None => Ok(true),
         }
     }
@@ -43,9 +46,35 @@ impl<'a> Walk<'a> {
     fn detect(&mut self, node: &'a CompiledNode) -> Result<bool, Failed> {
         match self.copy_script(node)?.get(Hook::Detect) {
             Some(hook) => {
-                Ok(self.call_hook(node, Hook::Detect, hook, self.run_of(node), &[])?.is_true())
+                let run = self.run_of(node);
+                let call = |walk: &mut Self| walk.call_hook(node, Hook::Detect, hook, run, &[]);
+                Ok(self.as_guard(node, call)?.is_true())
             }
             None => Ok(true),
+        }
+    }
+
+    /// Runs a node's `when` or `detect()`, in which each event is heard only until it has opened that guard.
+    #[inline(always)]
+    fn as_guard<T>(&mut self, node: &CompiledNode, test: impl FnOnce(&mut Self) -> T) -> T {
+        let used_up = &self.core.sandbox.surroundings.used_up;
+        if self.has_events {
+            used_up.set(self.core.openings.borrow().get(&node.index).copied().unwrap_or(0));
+        }
+        let result = test(self);
+        if self.has_events {
+            used_up.set(0);
+        }
+        result
+    }
+
+    /// The node is about to be entered, or as a condition has succeeded.
+    #[inline]
+    pub(super) fn count_opening(&self, node: &CompiledNode) {
+        if self.has_events
+            && (node.definition.when.is_some() || self.hooks(node).get(Hook::Detect).is_some())
+        {
+            *self.core.openings.borrow_mut().entry(node.index).or_default() += 1;
         }
     }
 
@@ -101,14 +130,19 @@ impl<'a> Walk<'a> {
         Ok(reply?.is_true())
     }
 
-    /// Whether a running node with `recheck` may go on.
-    pub(super) fn still_holds(&mut self, node: &'a CompiledNode) -> bool {
-        let holds = self.when(node) == Ok(true)
+    /// Whether the tests of a running node with `recheck` are true.
+    pub(super) fn recheck_holds(&mut self, node: &'a CompiledNode) -> bool {
+        self.when(node) == Ok(true)
             && self.detect(node) == Ok(true)
             && match node.rule {
                 Rule::Sequence(sequence) => sequence.leading_conditions_hold(self, node),
                 _ => true,
-            };
+            }
+    }
+
+    /// Whether a running node with `recheck` may go on. `has_failed` says that an event pass has found that it may not.
+    pub(super) fn passes_recheck(&mut self, node: &'a CompiledNode, has_failed: bool) -> bool {
+        let holds = self.recheck_holds(node) && !has_failed;
         self.explain(node, || What::Recheck { holds });
         holds
     }

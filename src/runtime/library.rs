@@ -1,12 +1,12 @@
 //! A loaded bundle: the Lua state, and the compiled trees that brains are spawned from.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
 use mlua::{Function, IntoLuaMulti, Lua, Table, Value};
 
-use super::compile::Compiled;
+use super::compile::{Compiled, Index};
 use super::definition::Program;
 
 use super::probe::{self, Infos};
@@ -27,6 +27,8 @@ type EventListener = Box<dyn FnMut(&Event)>;
 pub(super) struct Core {
     /// How many nodes have been entered.
     pub runs: Cell<u64>,
+    /// In a tick with events: how often the guard of each of the brain's nodes has opened.
+    pub openings: RefCell<BTreeMap<Index, usize>>,
     /// Changes when something happens that every brain must look at, whatever its plan.
     pub epoch: Cell<u32>,
     /// Changes when other brains are to be followed. A brain that is followed never catches up with it.
@@ -125,6 +127,7 @@ impl Library {
         sandbox.vm.bind(Context::Shared, sandbox.store.hold(&shared).slot);
         let core = Core {
             runs: Cell::new(0),
+            openings: RefCell::default(),
             epoch: Cell::new(0),
             attention: Cell::new(0),
             recorder: RefCell::default(),

@@ -19,6 +19,7 @@ mod plan;
 pub(crate) mod probe;
 pub(crate) mod recording;
 mod report;
+mod restraint;
 mod sandbox;
 mod save;
 mod script;
@@ -42,6 +43,7 @@ pub use library::{Library, Reloading};
 pub use link::{Link, Lost, Transport};
 pub use recording::{Brains, Recent};
 pub use report::{Message, NodeInfo, ScriptError, Status, Step};
+pub use restraint::Life;
 pub use save::{ObjectIds, Save};
 #[cfg(feature = "world")]
 pub(crate) use script::{Hook, mentions};

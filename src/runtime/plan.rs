@@ -56,7 +56,8 @@ impl Walk<'_> {
     /// `plan`, with what this running branch adds to it.
     pub(super) fn plan_below(&self, index: Index, plan: Plan) -> Plan {
         let node = self.tree.node(index);
-        match node.recheck || self.state.frame(node).settled.is_some() {
+        let frame = self.state.frame(node);
+        match node.recheck || frame.node != index || frame.settled.is_some() {
             true => Plan::Walk,
             false => dispatch!(node.rule, plan(self, node, plan)),
         }

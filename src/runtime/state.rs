@@ -9,7 +9,7 @@ use super::self_object::{Link, SelfObject};
 use super::sandbox::{Event, Held, Slot, Store};
 use super::script::{Hooks, Owner};
 use super::trace::{BrainId, Level};
-use super::{Save, Status};
+use super::{Life, Save, Status};
 use crate::chance::Random;
 use crate::tree::Json;
 
@@ -22,6 +22,9 @@ pub(super) struct Frame {
     pub child: Index,
     /// Counts entries across the library, so it names this run of this node, and says how new it is.
     pub run: u64,
+    /// Why this tick's update pass is to stop its branch, if an event pass has found a reason: the node itself for
+    /// its recheck, or else the child that its kind has named. Otherwise [`NONE`].
+    pub stopped_by: Index,
     pub succeeded: bool,
     pub failed: bool,
     /// An action below it was entered.
@@ -35,6 +38,7 @@ impl Frame {
         node: NONE,
         child: NONE,
         run: 0,
+        stopped_by: NONE,
         succeeded: false,
         failed: false,
         acted: false,
@@ -96,7 +100,7 @@ pub(super) struct State {
     pub wake: f64,
     /// `agent`, `world` and `bb`, in a row.
     pub context: Slot,
-    /// Theirs, so that what the last brain has left bound is not bound again.
+    /// The addresses of `agent`, `world` and `bb`. Binding is skipped when the previous brain had the same ones.
     pub identities: [usize; 3],
     pub level: Level,
     /// The library's epoch when this brain last walked.
@@ -145,6 +149,9 @@ pub(super) struct ColdState {
     /// The save whose nodes the next tick enters.
     pub restoring: Option<Save>,
     pub follower: Option<Box<Follower>>,
+    pub life: Option<Life>,
+    /// This run and later ones were set off by the agent's death.
+    pub first_run_after_death: u64,
 }
 
 impl ColdState {
@@ -164,6 +171,8 @@ impl ColdState {
             root_args: Box::default(),
             restoring: None,
             follower: None,
+            life: None,
+            first_run_after_death: u64::MAX,
         }
     }
 

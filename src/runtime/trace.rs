@@ -108,7 +108,7 @@ pub enum What<N = Arc<NodeInfo>> {
         number: u32,
         to: Option<N>,
     },
-    /// This state has ended, and stays the current one while its watches are tested.
+    /// This state has ended, and stays the current one while its transitions are tested.
     Rests,
     /// This state was already tried in this pass, and waits for the next tick.
     Waits,
@@ -203,7 +203,7 @@ impl<N> What<N> {
 #[serde(rename_all = "snake_case")]
 pub enum Standing {
     OutOfHours,
-    /// It has failed or was skipped, and its gate has not closed and opened since.
+    /// It has failed or was skipped, and is not yet to be tried again.
     Spent,
     /// It has `once`, and has been done in this stretch.
     Done,

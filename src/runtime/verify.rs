@@ -24,7 +24,7 @@ pub fn verify(
 
     let sandbox = Sandbox::new()?;
     let (scripts, trees) = (Names::of(&bundle.scripts), Names::of(&bundle.trees));
-    let mut sizes = Sizes { bundle, known: HashMap::new(), open: Vec::new(), found: Vec::new() };
+    let mut sizes = Sizes::new(|name| bundle.trees.get(name).map(AsRef::as_ref));
     for (name, tree) in &bundle.trees {
         let file = FileId::tree(name);
         if tree.root.is_none() {
@@ -174,14 +174,28 @@ struct Size {
 }
 
 /// Measures trees with their subtrees in place, without building them, and finds cycles.
-struct Sizes<'a> {
-    bundle: &'a Bundle,
+pub struct Sizes<'a, F> {
+    /// Finds a tree by its name.
+    tree_named: F,
     known: HashMap<&'a str, Size>,
     open: Vec<&'a str>,
     found: Vec<Problem>,
 }
 
-impl<'a> Sizes<'a> {
+impl<'a, F: Fn(&str) -> Option<&'a Tree>> Sizes<'a, F> {
+    pub fn new(tree_named: F) -> Self {
+        Self { tree_named, known: HashMap::new(), open: Vec::new(), found: Vec::new() }
+    }
+
+    /// How many nodes a brain of this tree has. It is 0 for a tree that cannot run.
+    #[cfg(feature = "world")]
+    pub fn nodes(&mut self, name: &'a str) -> usize {
+        self.of_tree(name, 0)
+            .map(|size| size.nodes)
+            .filter(|nodes| *nodes <= limits::EXPANDED_NODES)
+            .unwrap_or(0)
+    }
+
     fn check(&mut self, name: &'a str) {
         let size = self.of_tree(name, 0);
         let excess = match size {
@@ -197,7 +211,7 @@ impl<'a> Sizes<'a> {
 
     /// None if, standing below `above` levels, it would be too deep.
     fn of_tree(&mut self, name: &'a str, above: usize) -> Option<Size> {
-        let Some(root) = self.bundle.trees.get(name).and_then(|tree| tree.root.as_ref()) else {
+        let Some(root) = (self.tree_named)(name).and_then(|tree| tree.root.as_ref()) else {
             return Some(Size::default());
         };
         if !self.known.contains_key(name) {

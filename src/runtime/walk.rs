@@ -46,6 +46,10 @@ pub(super) struct Walk<'a> {
     pub settled: Option<(u64, Status)>,
     /// A selector's frame and the child that interrupts, when its gates were tested ahead of the walk.
     pub tested: Option<(u32, Option<Index>)>,
+    /// This tick has events.
+    pub has_events: bool,
+    /// An event pass is below a node that is to stop its branch, so no node is tried.
+    pub is_held: bool,
     /// A node was entered or has ended, so the plan may be out of date.
     pub changed: bool,
     /// What a plain test has read since Lua or the game last ran.
@@ -80,6 +84,8 @@ impl<'a> Walk<'a> {
             bound_scope: NONE,
             settled: None,
             tested: None,
+            has_events: false,
+            is_held: false,
             changed: false,
             last_read: Cell::new(None),
             wake: Cell::new(f64::INFINITY),
@@ -99,6 +105,7 @@ impl<'a> Walk<'a> {
     pub fn tick(&mut self, dt: f64) {
         self.state.cold.walks += 1;
         if std::mem::take(&mut self.state.has_events) {
+            self.has_events = true;
             let events = &self.core.sandbox.surroundings.events;
             std::mem::swap(&mut *events.borrow_mut(), &mut self.state.cold.events);
             for (index, event) in events.borrow().iter().enumerate() {
@@ -109,6 +116,7 @@ impl<'a> Walk<'a> {
             }
             self.pass(Pass::Update { dt });
             events.borrow_mut().clear();
+            self.core.openings.borrow_mut().clear();
         } else {
             self.pass(Pass::Update { dt });
         }
@@ -142,6 +150,7 @@ impl<'a> Walk<'a> {
     }
 
     fn pass(&mut self, pass: Pass) {
+        self.core.sandbox.surroundings.follows_death.set(false);
         match (self.state.cold.root, pass) {
             (Root::Running, _) => {
                 let status = self.visit(ROOT, pass);
@@ -161,6 +170,7 @@ impl<'a> Walk<'a> {
 
     fn try_root(&mut self) {
         self.make_root_args(&[]);
+        self.core.sandbox.surroundings.follows_death.set(false);
         let status = self.try_node(ROOT);
         self.note_root(status);
     }
@@ -169,7 +179,8 @@ impl<'a> Walk<'a> {
         self.changed = true;
         self.state.status = status;
         self.state.cold.root = match status {
-            Status::Running => Root::Running,
+            Status::Running if self.is_running(ROOT) => Root::Running,
+            Status::Running => Root::Due(self.state.cold.walks),
             _ if self.tree.loops || status == Status::Skipped => Root::Due(self.state.cold.walks),
             _ => Root::Ended,
         };
@@ -187,13 +198,24 @@ impl<'a> Walk<'a> {
 
     pub fn try_node(&mut self, index: Index) -> Status {
         let node = self.tree.node(index);
+        if self.is_restrained()
+            && let Some(status) = self.restrain(index, node)
+        {
+            return status;
+        }
         if let Rule::Disabled(_) = node.rule {
             return self.passed(node, Status::Skipped);
         }
         let open = self.guard(node).and_then(|open| Ok(open && self.draw_chance(node)?));
         match (node.rule, open) {
             (_, Err(Failed)) => self.passed(node, Status::Failure),
-            (Rule::Condition(test), Ok(open)) => self.passed(node, Status::of(open != test.negate)),
+            (Rule::Condition(test), Ok(open)) if open == test.negate => {
+                self.passed(node, Status::Failure)
+            }
+            (Rule::Condition(_), Ok(_)) => {
+                self.count_opening(node);
+                self.passed(node, Status::Success)
+            }
             (_, Ok(false)) => self.passed(node, node.if_closed),
             (_, Ok(true)) => match self.enter(index, node) {
                 Status::Running => Status::Running,
@@ -203,12 +225,13 @@ impl<'a> Walk<'a> {
     }
 
     #[inline]
-    fn passed(&self, node: &CompiledNode, status: Status) -> Status {
+    pub fn passed(&self, node: &CompiledNode, status: Status) -> Status {
         self.note_step(node, || What::Pass { status });
         status
     }
 
     fn enter(&mut self, index: Index, node: &'a CompiledNode) -> Status {
+        self.count_opening(node);
         let run = self.open_frame(index, node);
         self.start_self(node);
         self.call_enter(node, run, None).unwrap_or_else(|| dispatch!(node.rule, start(self, node)))
@@ -272,28 +295,42 @@ impl<'a> Walk<'a> {
     /// Takes a pass to a running node, and returns how it stands afterwards.
     pub fn visit(&mut self, index: Index, pass: Pass) -> Status {
         let node = self.tree.node(index);
-        let Frame { run, settled, .. } = *self.frame(node);
-        if let Pass::Update { .. } = pass {
-            if run > self.last_old_run {
-                return Status::Running;
-            }
-            if self.settled.is_none() && self.is_switched_off(node) {
-                return self.finish(index, Status::Failure);
-            }
-            if node.recheck && !self.still_holds(node) {
-                self.finish(index, Status::Aborted);
-                return Status::Failure;
-            }
+        let frame = *self.frame(node);
+        // It was due while the walk was restrained.
+        if frame.node != index {
+            return Status::Running;
         }
-        let is_for_another = matches!(pass, Pass::Event { run: Some(only), .. } if only != run);
-        let status = match node.rule {
-            Rule::Action(_) if is_for_another => Status::Running,
-            Rule::Choice(_)
-                if is_for_another && settled.is_none() && self.frame(node).child == NONE =>
-            {
-                Status::Running
+        let is_old = frame.run <= self.last_old_run;
+        let status = match pass {
+            Pass::Update { .. } if !is_old => return Status::Running,
+            Pass::Update { .. } => {
+                if self.settled.is_none() && self.is_switched_off(node) {
+                    return self.finish(index, Status::Failure);
+                }
+                self.trace_cause(node, Some(pass));
+                if node.recheck && !self.passes_recheck(node, frame.stopped_by == index) {
+                    self.finish(index, Status::Aborted);
+                    return Status::Failure;
+                }
+                frame.settled.unwrap_or_else(|| dispatch!(node.rule, advance(self, node, pass)))
             }
-            rule => settled.unwrap_or_else(|| dispatch!(rule, advance(self, node, pass))),
+            Pass::Event { run: only, .. } => {
+                let was_held = self.is_held;
+                self.is_held =
+                    was_held || (is_old && frame.settled.is_none() && self.is_to_stop(index, node));
+                self.trace_cause(node, Some(pass));
+                let is_for_another = only.is_some_and(|only| only != frame.run);
+                let status = match (node.rule, frame.settled) {
+                    (Rule::Action(_), _) if is_for_another => Status::Running,
+                    (_, Some(status)) => status,
+                    (Rule::Choice(_), _) if is_for_another && frame.child == NONE => {
+                        Status::Running
+                    }
+                    (rule, _) => dispatch!(rule, advance(self, node, pass)),
+                };
+                self.is_held = was_held;
+                status
+            }
         };
         if status == Status::Running { status } else { self.finish(index, status) }
     }

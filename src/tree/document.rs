@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::json::{self, Fault, Format, PathPart};
-use super::{Conflict, Declarations, Json, Node, Param, Unknown, field, limits};
+use super::{Conflict, Declarations, Json, Node, Param, Unknown, limits, migrate};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "world", derive(schemars::JsonSchema))]
@@ -129,10 +129,9 @@ impl Tree {
     }
 
     pub fn from_json(data: Json) -> Result<Self, Fault> {
-        let is_old = data["version"] == 1;
         let mut tree: Self = match Self::FORMAT.open(data.clone()) {
-            Err(fault) if is_old => Self::with_foreign_fields(data).ok_or(fault)?,
-            opened => opened?,
+            Ok(tree) => tree,
+            Err(fault) => Self::FORMAT.open(migrate::tree(data)).map_err(|_| fault)?,
         };
         if let Some(excess) = tree.excess() {
             return Err(Fault::new(excess));
@@ -141,28 +140,8 @@ impl Tree {
         Ok(tree)
     }
 
-    /// Reads a file of version 1 that has none of the newer kinds, but data of its own under their fields' names.
-    fn with_foreign_fields(mut data: Json) -> Option<Self> {
-        data.get_mut("root").into_iter().for_each(field::set_newer_fields_aside);
-        data.get_mut("drafts")
-            .and_then(Json::as_array_mut)
-            .into_iter()
-            .flatten()
-            .for_each(field::set_newer_fields_aside);
-        let mut tree = Self::FORMAT.open::<Self>(data).ok().filter(|tree| tree.version() == 1)?;
-        for top in tree.root.iter_mut().chain(&mut tree.drafts) {
-            Arc::make_mut(top).for_each_mut(&mut field::take_fields_back);
-        }
-        Some(tree)
-    }
-
-    /// The oldest version that can hold it, which is the one that it is written as.
-    pub fn version(&self) -> u64 {
-        self.nodes().map(Node::version).max().unwrap_or(1)
-    }
-
     pub fn to_json(&self) -> Json {
-        Self::FORMAT.at(self.version()).wrap(self)
+        Self::FORMAT.wrap(self)
     }
 
     /// The canonical text of the file.
@@ -231,6 +210,9 @@ impl Tree {
                 node.clear_idle_fields();
                 node.note.clear();
                 node.unknown.clear();
+                for transition in node.transitions_mut() {
+                    transition.unknown.clear();
+                }
             });
         }
         tree

@@ -1,6 +1,6 @@
 //! The fields that only some nodes have: those of a kind, and those that a kind reads from its children.
 
-use super::{Json, Mode, Node, Until};
+use super::{Mode, Node, Until};
 
 macro_rules! fields {
     ($($name:ident $field:ident,)*) => {
@@ -31,16 +31,24 @@ macro_rules! fields {
 fields! {
     Negate negate, Test test, Tree tree, Args args, Resume resume, Mode mode, Interrupt interrupt, Margin margin,
     Until until, Need need, Result result, Times times, Seconds seconds, FromAny from_any,
-    Weight weight, Score score, Hours hours, Days days, Once once, Next next, Option option,
+    Weight weight, Score score, Hours hours, Days days, Once once, Next next, Was was, Option option,
 }
 
 impl Field {
     /// A node's role: the fields that its parent reads, rather than its own kind.
-    pub const ROLE: [Self; 7] =
-        [Self::Weight, Self::Score, Self::Hours, Self::Days, Self::Once, Self::Next, Self::Option];
+    pub const ROLE: [Self; 8] = [
+        Self::Weight,
+        Self::Score,
+        Self::Hours,
+        Self::Days,
+        Self::Once,
+        Self::Next,
+        Self::Was,
+        Self::Option,
+    ];
 
     /// Those that came with version 2. Before that, their names were free for anyone's own use.
-    const NEWER: [Self; 10] = [
+    pub(super) const OF_VERSION_2: [Self; 10] = [
         Self::Test,
         Self::Margin,
         Self::Need,
@@ -72,11 +80,10 @@ impl Node {
         Field::ROLE.into_iter().for_each(|field| self.swap(other, field));
     }
 
-    /// Clears the newer fields that have no effect, in this node and in its children.
+    /// Clears the fields that have no effect, in this node and in its children.
     pub(super) fn clear_idle_fields(&mut self) {
-        for field in
-            Field::NEWER.into_iter().filter(|field| !self.reads(*field)).collect::<Vec<_>>()
-        {
+        let idle = Vec::from_iter(Field::ALL.iter().copied().filter(|field| !self.reads(*field)));
+        for field in idle {
             if !Field::ROLE.contains(&field) && self.has(field) {
                 self.swap(&mut Self::default(), field);
             }
@@ -89,29 +96,4 @@ impl Node {
             }
         }
     }
-}
-
-/// Marks a key that is to be read as an unknown field, whatever its name.
-const SET_ASIDE: char = '\0';
-
-/// Lets a node of version 1 keep data of its own under a name that version 2 has given a meaning.
-pub(super) fn set_newer_fields_aside(node: &mut Json) {
-    let Some(fields) = node.as_object_mut() else { return };
-    for word in Field::NEWER.map(Field::word) {
-        if let Some(value) = fields.shift_remove(word) {
-            fields.insert(format!("{SET_ASIDE}{word}"), value);
-        }
-    }
-    fields
-        .get_mut("children")
-        .and_then(Json::as_array_mut)
-        .into_iter()
-        .flatten()
-        .for_each(set_newer_fields_aside);
-}
-
-pub(super) fn take_fields_back(node: &mut Node) {
-    let fields = std::mem::take(&mut node.unknown).into_iter();
-    node.unknown =
-        fields.map(|(key, value)| (key.trim_start_matches(SET_ASIDE).to_owned(), value)).collect();
 }

@@ -111,7 +111,7 @@ kinds! {
         ["Parallel", ROWS] "Runs its children side by side.";
     Schedule "schedule", Composite { child_fields: &[Field::Hours, Field::Days, Field::Once], version: 2 }
         ["Schedule", CALENDAR_DOTS] "A day. Each child has its hours, and the first that fits the hour runs.";
-    States "states", Composite { fields: &[Field::FromAny], child_fields: &[Field::Next], version: 2 }
+    States "states", Composite { fields: &[Field::FromAny], child_fields: &[Field::Next, Field::Was], version: 2 }
         ["States", FLOW_ARROW] "Stages or phases. One child runs at a time, and transitions lead from one to the next.";
     Choice "choice", Composite { child_fields: &[Field::Option], acts: true, version: 2, label: label::of_action }
         ["Dialogue choice", CHATS] "Asks a question. Each child is an answer, and the one that is picked runs.";

@@ -12,5 +12,7 @@ pub const DEPTH: usize = 128;
 pub const EXPANDED_NODES: usize = 200_000;
 /// Levels of nodes once every subtree is put in its place.
 pub const EXPANDED_DEPTH: usize = 256;
+/// Nodes in all the brains of a scene together, with every subtree in its place.
+pub const SCENE_NODES: usize = 10_000_000;
 /// Levels of plain data: a parameter, a blackboard value, an event's data.
 pub const DATA_DEPTH: usize = 64;

@@ -1,6 +1,7 @@
 //! The tree document: nodes and their kinds, edits, layout hints and the JSON form.
 //! Nothing here runs a tree or touches a file.
 
+mod accents;
 mod conflict;
 mod declaration;
 mod document;
@@ -14,12 +15,14 @@ mod kind;
 mod label;
 pub mod limits;
 mod lines;
+pub mod migrate;
 mod node;
 mod problem;
 mod shape;
 mod transition;
 mod value;
 
+pub use accents::{composed, in_either_form};
 pub use conflict::{Conflict, Move, Parent, Side, field_words, value_words};
 pub use declaration::{Declaration, Declarations, Meta, Param, Type};
 pub use document::{Comment, Direction, Layout, Spot, Tree};
@@ -34,7 +37,7 @@ pub use lines::{Line, placeholders};
 pub use node::Node;
 pub use problem::{FileId, FileKind, Problem, Severity};
 pub use shape::shape_problems;
-pub use transition::{On, Transition};
+pub use transition::{On, Orphan, Transition};
 pub use value::Value;
 
 /// Plain JSON data.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Field, Hour, Json, Kind, Mode, Outcome, Transition, Unknown, Until, Value, label};
+use super::{Field, Hour, Kind, Mode, Outcome, Transition, Unknown, Until, Value, label};
 
 /// A node may be unfinished (a selector with no mode, an action with no script) and still be
 /// edited and saved; [`shape_problems`](super::shape_problems) says whether it can run.
@@ -76,6 +76,9 @@ pub struct Node {
     pub once: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub next: Vec<Transition>,
+    /// The ids of states that are gone. A saved game that stands in one of them goes on in this state.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub was: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub option: Option<Value>,
     #[serde(default, skip_serializing_if = "Not::not")]
@@ -224,22 +227,6 @@ impl Node {
     /// Its children are the named parts of a day, a quest or a fight, which timelines show.
     pub fn has_named_parts(&self) -> bool {
         matches!(self.kind, Kind::Schedule | Kind::States) || self.reads(Field::Score)
-    }
-
-    /// The first version of the file formats that can hold this node, its children aside.
-    pub fn version(&self) -> u64 {
-        let has_clock_time = |(_, text): &(String, &str)| {
-            let mut calls = text.split(":between(").skip(1);
-            calls
-                .any(|rest| rest.split(')').next().is_some_and(|times| times.contains(['"', '\''])))
-        };
-        let waits_for_clock_time = self.script == "std/wait_until"
-            && matches!(self.params.get("hour"), Some(Value::Plain(Json::String(_))));
-        let is_newer = self.mode == Some(Mode::Utility)
-            || self.until == Some(Until::Some)
-            || waits_for_clock_time
-            || self.expressions().iter().any(has_clock_time);
-        self.kind.spec().version.max(1 + u64::from(is_newer))
     }
 
     /// How a message names this node.

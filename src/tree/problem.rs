@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Node, limits};
+use super::{Node, composed, limits};
 
 /// The kinds of file that a project holds.
 #[derive(
@@ -76,7 +76,7 @@ pub struct FileId {
 impl FileId {
     pub fn new(kind: FileKind, name: impl Into<String>) -> Self {
         let name = name.into();
-        Self { kind, name }
+        Self { kind, name: if name.is_ascii() { name } else { composed(&name) } }
     }
 
     pub fn tree(name: impl Into<String>) -> Self {

@@ -64,7 +64,41 @@ impl Node {
     }
 }
 
+/// A state that an edit has taken from a machine which is still there.
+pub struct Orphan {
+    /// The machine's id.
+    pub machine: String,
+    pub state: Arc<Node>,
+}
+
+impl Orphan {
+    /// The ids under which a saved game may stand in it.
+    pub fn ids(&self) -> impl Iterator<Item = &String> {
+        [&self.state.id].into_iter().chain(&self.state.was)
+    }
+}
+
 impl Tree {
+    /// The states of this tree whose saved games no state of the `edited` one would take over.
+    pub fn orphans(&self, edited: &Self) -> Vec<Orphan> {
+        let is_machine = |node: &&Node| node.kind == Kind::States;
+        let machines: HashMap<&String, &Node> =
+            edited.live_nodes().filter(is_machine).map(|node| (&node.id, node)).collect();
+        let mut orphans = Vec::new();
+        for before in self.live_nodes().filter(is_machine) {
+            let Some(after) = machines.get(&before.id) else { continue };
+            if std::ptr::eq(before, *after) || after.enabled_children().next().is_none() {
+                continue;
+            }
+            let former = after.children.iter().flat_map(|state| &state.was);
+            let known: HashSet<&String> = after.walk().map(|node| &node.id).chain(former).collect();
+            for state in before.children.iter().filter(|state| !known.contains(&state.id)) {
+                orphans.push(Orphan { machine: before.id.clone(), state: state.clone() });
+            }
+        }
+        orphans
+    }
+
     /// A transition whose state has been wrapped now leads to the wrapper. One whose state is in
     /// none of the tree's nodes, and `was_there`, is removed.
     pub fn mend_transitions(&mut self, was_there: impl Fn(&str) -> bool) {

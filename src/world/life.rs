@@ -24,8 +24,9 @@ impl World {
         if health > 0.0 {
             return;
         }
-        self.nav.kill(id);
+        // Its running nodes hear of this before its move fails.
         self.raise(id, "Died", json!({ "by": culprit }), None);
+        self.nav.kill(id);
         // It stays for one more tick, so that its brains can hear of it.
         self.leaving.push((id, self.nav.clock.tick + 1));
         if let Some(by) = by {
@@ -49,7 +50,6 @@ impl World {
     /// Takes a body out of the world at once.
     pub fn remove(&mut self, id: BodyId) {
         if let Some(body) = self.nav.remove(id) {
-            self.names.remove(&body.name);
             self.release_where(id, |_| true);
             self.agents[id.index()].remains = Some(body.into());
             self.removed.push(id);

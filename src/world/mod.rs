@@ -23,6 +23,7 @@ pub use speech::{Answers, Dialogue, Line};
 
 use crate::chance::{Random, derive_seed};
 use crate::nav::{Body, BodyId, BodySpec, Glimpse, Navigation, Point, Target};
+use crate::tree::in_either_form;
 
 /// Indexing it gives an agent's body, or that body as it was when the agent left, since scripts may still hold it.
 pub struct World {
@@ -45,6 +46,7 @@ pub struct World {
     /// Players' agents that are walking up to something.
     errands: Vec<(BodyId, Subject)>,
     raised: Vec<Raised>,
+    /// Everyone who has been spawned, whether or not he is still there.
     names: HashMap<Arc<str>, BodyId>,
     /// The dead, each with its last tick.
     leaving: Vec<(BodyId, u64)>,
@@ -117,14 +119,24 @@ impl World {
         (0..self.agents.len() as u32).map(|id| &self[BodyId(id)])
     }
 
+    /// The agent of this name, unless he has left.
     pub fn find(&self, name: &str) -> Option<BodyId> {
-        self.names.get(name).copied()
+        self.ever_named(name).filter(|id| self.nav.get(*id).is_some())
     }
 
-    /// A place or an agent by name. A place wins.
+    pub fn ever_named(&self, name: &str) -> Option<BodyId> {
+        in_either_form(name, |name| self.names.get(name).copied())
+    }
+
+    /// Whether the target is an agent who has died or left.
+    pub fn is_gone(&self, target: Target) -> bool {
+        matches!(target, Target::Body(id) if !self[id].is_alive())
+    }
+
+    /// A place, or an agent who is or was there, by name. A place wins.
     pub fn target_named(&self, name: &str) -> Option<Target> {
-        let place = self.nav.landmarks.spot(name).map(Target::Point);
-        place.or_else(|| self.find(name).map(Target::Body))
+        let place = in_either_form(name, |name| self.nav.landmarks.spot(name)).map(Target::Point);
+        place.or_else(|| self.ever_named(name).map(Target::Body))
     }
 
     /// Where the target is, or last was.

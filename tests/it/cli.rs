@@ -109,11 +109,46 @@ fn a_script_that_fails_in_every_tick_for_a_thousand_agents_gives_one_line() {
 }
 
 #[test]
-fn a_pathological_pattern_ends_the_run_with_the_scripts_name() {
-    let folder = running("function update() string.find(('a'):rep(3000), '.-.-.-.-.-x') end");
+fn a_call_that_outlasts_the_watchdog_ends_the_run_with_the_scripts_name() {
+    let folder = running(&format!("function update() {SLOW_CALL} end"));
     let output = folder.pleach(&["run", "s", "--trace", "trace.jsonl"]);
     assert!(output.code == 1 && output.err.contains("script \"s\" was stuck"), "{}", output.err);
     assert_eq!(Trace::parse(&folder.read("trace.jsonl")).texts("enter", "node"), ["n"]);
+}
+
+#[test]
+fn the_timeline_counts_the_repeats_that_it_leaves_out() {
+    let round = [
+        action("w", "std/wait", json!({ "seconds": 0.05 })),
+        action("a", "std/add", json!({ "key": "n" })),
+    ];
+    let root = with(parent("repeat", [parent("sequence", round)]), json!({ "times": 3 }));
+    let out = Folder::with_root(root).pleach(&["run", "s", "--ticks", "20"]).out;
+    assert_one(&Vec::from_iter(out.lines()), &["Add 1 to n (2 more times"]);
+}
+
+#[test]
+fn more_agents_times_nodes_than_the_limit_are_refused_at_the_start_and_when_spawned() {
+    let folder = Folder::new();
+    for level in 0..4 {
+        let below = json!({ "kind": "subtree", "tree": format!("t{}", level + 1) });
+        folder.tree(&format!("t{level}"), parent("sequence", vec![below; 10]));
+    }
+    folder.tree("t4", action("n", "std/wait", json!({})));
+    folder.scene(
+        json!({ "agents": [{ "name": "a", "trees": ["t0"], "count": 20_000, "solid": false }] }),
+    );
+    assert_one(
+        &folder.problems(),
+        &["Error", "assets/scenes/s.json", "past the limit of 10000000"],
+    );
+    folder.script("s", "function enter() for _ = 1, 500 do world:spawn('b') end end");
+    folder.tree("t", action("n", "s", json!({})));
+    folder.scene(json!({ "templates": [{ "name": "b", "trees": ["t0"], "solid": false }] }));
+    assert_one(
+        &[folder.pleach(&["run", "s", "--ticks", "2"]).err],
+        &["than the limit of 10000000"],
+    );
 }
 
 #[test]

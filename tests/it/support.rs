@@ -16,6 +16,10 @@ pub fn repository() -> &'static Path {
     &ROOT
 }
 
+/// Lua whose few steps each take long, so that only the watchdog can end it.
+pub const SLOW_CALL: &str =
+    "local a, b = ('a'):rep(1000):rep(5000), ('a'):rep(1000):rep(5000) while not (a < b) do end";
+
 /// The same cases in every run.
 pub fn seeded(cases: u32) -> TestRunner {
     let config = Config { cases, failure_persistence: None, ..Config::default() };

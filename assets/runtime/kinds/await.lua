@@ -3,7 +3,7 @@
 local guard = require("guard")
 
 ---@type Kind
-local await = { version = 2, is_activity = true, is_restless = true, gate = guard.holds }
+local await = { is_activity = true, is_restless = true, gate = guard.holds }
 
 function await.read(node, source, builder)
   node.test = builder:test(node, "test", source.test) or builder.refuse(node, "needs a test")

@@ -6,7 +6,7 @@ local me, trace, walk = require("self_object"), require("trace"), require("walk"
 
 ---@type Kind
 local choice = {
-  state = { "picked" }, version = 2, acts = true, is_activity = true, never_skips_children = true, gate = guard.holds,
+  state = { "picked" }, acts = true, is_activity = true, never_skips_children = true, gate = guard.holds,
 }
 
 ---The list for `self.options`. Of a saved list, only the answers that are still there are kept.

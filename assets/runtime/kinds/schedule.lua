@@ -1,15 +1,18 @@
--- A day: in each update pass, the first entry that fits the hour runs. Its marks say which entries are spent, and
--- then the stretch in which each was last done.
+-- A day: in each update pass, the first entry that fits the hour runs. Its marks say which entries are spent, then
+-- the stretch in which each was last done, and then the hour at which each failed, with midnight as 24.
 
 local children, guard, spent = require("children"), require("guard"), require("spent")
-local trace, walk = require("trace"), require("walk")
+local restraint, trace, walk = require("restraint"), require("trace"), require("walk")
+
+-- Hours after which an entry that has failed is tried again.
+local RETRY_AFTER = 0.5
 
 ---@type Kind
 local schedule = {
   -- `tried_in` is the stretch in which the running entry was tried. `hour` and `day` are read at most once in a
   -- pass, and only if they are needed. Once that has failed, `is_lost` is set, and the pass does no more.
   state = { "tried_in", "hour", "day", "is_lost" },
-  version = 2, has_marks = true, marks_each = 2, has_named_parts = true, is_restless = true, gate = guard.holds,
+  has_marks = true, marks_each = 3, has_named_parts = true, is_restless = true, gate = guard.holds,
 }
 
 ---@param slots Slots
@@ -46,6 +49,27 @@ end
 ---@return boolean
 local function gate(slots, node, entry) return stretch(slots, node, entry) and entry.gate(slots, entry) end
 
+---@param node TreeNode
+---@return integer # The slot before those of the entries' failures.
+local function failures(node) return node.marks + 2 * node.count end
+
+---@param slots Slots
+---@param node TreeNode
+local function free_all(slots, node)
+  spent.clear(slots, node)
+  for place = 1, node.count do slots[failures(node) + place] = false end
+end
+
+---Whether the entry has failed, and that is long enough ago.
+---@param slots Slots
+---@param node TreeNode
+---@param place integer
+---@return boolean
+local function is_retried(slots, node, place)
+  local failed_at, hour = slots[failures(node) + place], slots[node.hour]
+  return failed_at and hour and (hour - failed_at) % 24 + guard.SLACK >= RETRY_AFTER
+end
+
 ---Notes how the entry that was tried or visited stands now.
 ---@param slots Slots
 ---@param node TreeNode
@@ -56,8 +80,9 @@ local function note(slots, node, entry, status)
   if entry.once and status ~= "failure" then
     slots[node.marks + node.count + entry.place] = slots[node.tried_in] ~= 0 and slots[node.tried_in]
   end
-  if status == "success" then return spent.clear(slots, node) end
+  if status == "success" then return free_all(slots, node) end
   spent.add(slots, node, entry.place, gate(slots, node, entry))
+  if status == "failure" then slots[failures(node) + entry.place] = slots[node.hour] == 0 and 24 or slots[node.hour] end
 end
 
 ---Ends an entry whose hours are over, and starts the first one that may run, if that is before the running one.
@@ -72,10 +97,16 @@ local function look(slots, node)
   for place = 1, count do
     if slots[marks + place] and not slots[node.is_lost] then
       spent.note(slots, node, place, gate(slots, node, node[place]))
+      if not slots[marks + place] or is_retried(slots, node, place) then
+        slots[marks + place], slots[failures(node) + place] = false, false
+      end
     end
   end
   for place = 1, count do
-    if slots[node.child] and slots[node.child].place == place then return end
+    if slots[node.child] and slots[node.child].place == place then
+      if slots[node.is_lost] or not node.library.stopped_by[node] then return end
+      walk.abort(slots, node.child)
+    end
     local entry = node[place]
     local now = stretch(slots, node, entry)
     if slots[node.is_lost] then return end
@@ -86,11 +117,13 @@ local function look(slots, node)
     if standing == "open" then
       walk.abort(slots, node.child)
       slots[node.tried_in] = now
+      if slots.is_restrained then restraint.trace_cause(slots, node, false) end
       note(slots, node, entry, children.try_in(slots, node.child, entry))
       if slots[node.child] then return end
     end
   end
-  spent.clear(slots, node)
+  -- Nothing runs, so those that were skipped get another chance in the next tick.
+  for place = 1, count do slots[marks + place] = slots[failures(node) + place] and slots[marks + place] end
 end
 
 ---@param time string|number `"08:30"` or `8.5`.
@@ -119,9 +152,26 @@ end
 
 function schedule.start(slots, node)
   slots[node.hour], slots[node.day], slots[node.is_lost] = false, false, false
-  spent.clear(slots, node)
+  free_all(slots, node)
   look(slots, node)
   return slots[node.is_lost] and "failure" or "running"
+end
+
+function schedule.would_stop(slots, node)
+  local running = slots[node.child] and node[slots[node.child].place]
+  if not running then return nil end
+  slots[node.hour], slots[node.day], slots[node.is_lost] = false, false, false
+  if not stretch(slots, node, running) then return running end
+  for place = 1, running.place - 1 do
+    local entry = node[place]
+    local now = stretch(slots, node, entry)
+    -- A clock that cannot be read fails the schedule.
+    if slots[node.is_lost] then return running end
+    local is_due = now and not (entry.once and slots[node.marks + node.count + place] == now)
+      and (spent.could_be_freed(slots, node, place) or is_retried(slots, node, place))
+    if is_due and entry.gate(slots, entry) then return entry end
+  end
+  return nil
 end
 
 function schedule.advance(slots, node, at)
@@ -136,10 +186,12 @@ function schedule.save(slots, node, saved)
   spent.save(slots, node, saved)
   saved.stretches = children.save_marks(slots, node, node.marks + node.count)
   saved.amount = saved.running and slots[node.tried_in]
+  saved.failures = saved.running and children.save_marks(slots, node, failures(node))
 end
 
 function schedule.restore(slots, node, saved)
   slots[node.tried_in] = saved and saved.amount or 0
+  children.restore_marks(slots, node, failures(node), saved and saved.failures)
   return spent.restore(slots, node, saved)
 end
 

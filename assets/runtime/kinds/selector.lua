@@ -3,6 +3,7 @@
 
 local children, guard = require("children"), require("guard")
 local random, trace, walk = require("random"), require("trace"), require("walk")
+local try_restrained = require("restraint").try
 
 -- Weights are capped, so that the sum of any number of them is still a number.
 local HEAVIEST = 1e300
@@ -30,10 +31,10 @@ end
 local function run_from(slots, node, first, failed)
   for place = first or 1, node.count do
     local child = node[place]
-    local status = child.try(slots, child)
+    local status, stand_in = (slots.is_restrained and try_restrained or child.try)(slots, child)
     if status == "success" then return status end
     if status == "running" then
-      slots[node.child], slots[node.flag] = child, failed or false
+      slots[node.child], slots[node.flag] = stand_in or child, failed or false
       return status
     end
     failed = failed or status == "failure"
@@ -73,8 +74,8 @@ local function draw_children(slots, node, _, failed)
     end
     if node.is_traced then explain_draw(slots, node, node[place]) end
     slots[marks + place] = false
-    local status = node[place].try(slots, node[place])
-    if status == "running" then slots[node.child], slots[node.flag] = node[place], failed or false end
+    local status = children.try_in(slots, node.child, node[place])
+    if status == "running" then slots[node.flag] = failed or false end
     if status == "running" or status == "success" then return status end
     failed = failed or status == "failure"
   end
@@ -94,12 +95,20 @@ local function plan_with_gates(slots, node, plan, plan_below)
   return child.place > 1 or plan_below(slots, child, plan)
 end
 
+local function first_to_interrupt(slots, node)
+  for place = 1, slots[node.child].place - 1 do
+    if not slots[node.marks + place] and node[place].gate(slots, node[place]) then return node[place] end
+  end
+  return nil
+end
+
 function selector.read(node, source)
   node.kind, node.interrupt, node.go_on = source.mode, source.mode == "priority" and source.interrupt or false, run_from
   if source.mode == "weighted" then
     node.has_marks, node.start, node.go_on = true, weigh_children, draw_children
   elseif node.interrupt then
     node.has_marks, node.acts_on_update, node.only_leads, node.plan = true, true, false, plan_with_gates
+    node.would_stop = first_to_interrupt
   end
 end
 
@@ -111,7 +120,7 @@ function selector.advance(slots, node, at)
   local child = slots[node.child]
   if node.interrupt and not at then
     for place = 1, child.place - 1 do
-      if note_gate(slots, node, place, true) then
+      if note_gate(slots, node, place, true) or node.library.stopped_by[node] == node[place] then
         walk.abort(slots, node.child)
         return run_from(slots, node, place, false)
       end

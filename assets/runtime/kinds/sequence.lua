@@ -1,6 +1,7 @@
 -- Children in order, until one fails. Its flag says that one that is no condition has succeeded.
 
 local children, data, guard = require("children"), require("data"), require("guard")
+local try_restrained = require("restraint").try
 
 ---@type Kind
 local sequence = { saved_flag = "succeeded", is_stateless = true, only_leads = true }
@@ -8,10 +9,10 @@ local sequence = { saved_flag = "succeeded", is_stateless = true, only_leads = t
 local function run_from(slots, node, first, succeeded)
   for place = first or 1, node.count do
     local child = node[place]
-    local status = child.try(slots, child)
+    local status, stand_in = (slots.is_restrained and try_restrained or child.try)(slots, child)
     if status == "failure" then return status end
     if status == "running" then
-      slots[node.child], slots[node.flag] = child, succeeded or false
+      slots[node.child], slots[node.flag] = stand_in or child, succeeded or false
       return status
     end
     if status == "success" and child.kind ~= "condition" then succeeded = true end
@@ -25,7 +26,8 @@ local function resume_from(slots, node, first, succeeded)
   first = first or 1
   if first <= node.leading + 1 and node.leading < node.count then
     for place = first, node.leading do
-      if node[place].try(slots, node[place]) == "failure" then return "failure" end
+      local status = children.try_in(slots, node.child, node[place])
+      if status == "failure" or status == "running" then return status end
     end
     first, slots[node.resume_at] = math.max(node.leading + 1, slots[node.resume_at] or 0), false
   end

@@ -6,7 +6,7 @@ local children, parallel = require("children"), require("kinds/parallel")
 local some = {
   -- `losses` are the children that have failed or were skipped.
   state = { "successes", "losses" },
-  version = 2, has_marks = true, is_parallel = true, gate = children.any_could_start, plan = parallel.plan,
+  has_marks = true, is_parallel = true, gate = children.any_could_start, plan = parallel.plan,
 }
 
 ---@param slots Slots
@@ -39,7 +39,7 @@ end
 
 function some.start(slots, node)
   slots[node.successes], slots[node.losses] = 0, 0
-  return step_children(slots, node, children.try_in)
+  return step_children(slots, node, children.try_beside)
 end
 
 function some.advance(slots, node, at) return step_children(slots, node, children.visit_in, at) end

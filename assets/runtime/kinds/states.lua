@@ -8,23 +8,31 @@ local me, trace, walk = require("self_object"), require("trace"), require("walk"
 ---@type Kind
 local states = {
   -- `current` is a place, and `since` the time at which that state became the current one. While it waits, `due_in`
-  -- is the first walk whose update pass may try it.
-  state = { "current", "since", "due_in" },
-  version = 2, has_named_parts = true, never_skips_children = true, gate = guard.holds,
+  -- is the first walk whose update pass may try it. While it rests, `ending` is its result. `any_count` is how many
+  -- transitions from any state come before the first that has been true in this pass.
+  state = { "current", "since", "due_in", "ending", "any_count" },
+  has_named_parts = true, never_skips_children = true, gate = guard.holds,
 }
 
----The first of these transitions of the current state that fits. `self.elapsed` counts on while the state rests.
+---Whether the transition is for a state that has ended so.
+---@param way Way
+---@param ending string|false
+---@return boolean
+local function fits(way, ending) return ending and (way.on == ending or way.on == "end") end
+
+---The first true one of the current state's transitions. `self.elapsed` counts on while the state rests.
 ---@param slots Slots
 ---@param node TreeNode
----@param ways Way[]
 ---@param at integer|false
----@param status string? How the state has ended, if the ways are endings.
+---@param ending string|false How the state has ended, if it has.
+---@param with_watches boolean Those that have only a test count too.
 ---@return Way?
-local function first_own(slots, node, ways, at, status)
-  local current, is_running = node[slots[node.current]], slots[node.child]
+local function first_own(slots, node, at, ending, with_watches)
+  local current, is_running = node[slots[node.current]], slots[node.child] and not slots[node.child].is_due
+  local ways = current.next
   for index = 1, #ways do
     local way = ways[index]
-    if way.on == status or way.on == "end" then
+    if (with_watches and not way.on) or fits(way, ending) then
       if not way.when then return way end
       local lingering = not is_running and way.when.needs.me and me.of(slots, current)
       if lingering then
@@ -55,19 +63,30 @@ local function take(slots, node, way, from_any)
   return way
 end
 
+---Takes the first true transition from any state, unless that leads to the current one.
 ---@param slots Slots
 ---@param node TreeNode
 ---@param at integer|false
----@return Way? # The watch that has been taken.
-local function watch(slots, node, at)
-  for index = 1, #node.from_any do
+---@return Way?
+local function leave_any_state(slots, node, at)
+  for index = 1, slots[node.any_count] do
     local way = node.from_any[index]
     if way.when and guard.test(slots, node, way.when, at, slots[node.run]) then
-      if way.place ~= slots[node.current] then return take(slots, node, way, true) end
-      break
+      slots[node.any_count] = index - 1
+      return way.place ~= slots[node.current] and take(slots, node, way, true) or nil
     end
   end
-  return take(slots, node, first_own(slots, node, node[slots[node.current]].watches, at), false)
+  return nil
+end
+
+---@param state TreeNode
+---@param ending string
+---@return boolean # Whether one of its transitions may still be taken.
+local function can_rest(state, ending)
+  for _, way in ipairs(state.next) do
+    if not way.on or fits(way, ending) then return true end
+  end
+  return false
 end
 
 ---Goes from state to state, until one runs, rests or has to wait, or the machine ends.
@@ -84,6 +103,7 @@ local function run(slots, node, at, way, status)
       if way.ends then return way.ends end
       local place, brain = way.place, slots.brain
       slots[node.current], slots[node.since], slots[node.due_in] = place, brain.clock, false
+      slots[node.ending] = false
       if tried[place] then
         slots[node.due_in] = brain.ticks + 1
         if node.is_traced then trace.explain(node[place], { what = "waits" }) end
@@ -93,9 +113,10 @@ local function run(slots, node, at, way, status)
       if status == "running" then return status end
     end
     local current = node[slots[node.current]]
-    way = take(slots, node, first_own(slots, node, current.endings, at, status), false)
+    way = leave_any_state(slots, node, at) or take(slots, node, first_own(slots, node, at, status, false), false)
     if not way then
-      if not current.watches[1] then return status end
+      if not can_rest(current, status) then return status end
+      slots[node.ending] = status
       if node.is_traced then trace.explain(current, { what = "rests" }) end
       return "running"
     end
@@ -108,17 +129,17 @@ end
 ---@param transitions table[]?
 ---@param builder Builder
 ---@param places table<string, integer>
----@return Way[] watches, Way[] endings
+---@return Way[]
 local function read_ways(node, word, transitions, builder, places)
-  local watches, endings = {}, {}
+  local ways = {}
   for number, given in ipairs(transitions or {}) do
     local way = { place = places[given.to or false], ends = given["end"], on = given.on, number = number }
     if way.place or way.ends then
       way.when = builder:test(node, word .. " " .. number, given.when)
-      table.insert(way.on and endings or watches, way)
+      ways[#ways + 1] = way
     end
   end
-  return watches, endings
+  return ways
 end
 
 function states.read(node, source, builder)
@@ -131,15 +152,20 @@ function states.read(node, source, builder)
 end
 
 function states.read_child(state, source, builder, node)
-  state.watches, state.endings = read_ways(state, "next", source.next, builder, node.places)
+  state.next, state.was = read_ways(state, "next", source.next, builder, node.places), source.was or {}
+  for _, way in ipairs(state.next) do state.has_watches = state.has_watches or not way.on end
 end
 
 function states.start(slots, node, place)
+  slots[node.any_count] = #node.from_any
   return node.count == 0 and "skipped" or run(slots, node, false, { place = place or 1 })
 end
 
 function states.advance(slots, node, at)
-  local way, due_in = watch(slots, node, at), slots[node.due_in]
+  slots[node.any_count] = #node.from_any
+  local due_in = slots[node.due_in]
+  local way = leave_any_state(slots, node, at)
+    or take(slots, node, first_own(slots, node, at, slots[node.ending], true), false)
   if way then return run(slots, node, at, way) end
   local status = children.visit_in(slots, node.child, at)
   if status then return status == "running" and status or run(slots, node, at, nil, status) end
@@ -149,13 +175,14 @@ end
 
 function states.plan(slots, node, plan, plan_below)
   local running = slots[node.child]
-  return not running or node.from_any[1] ~= nil or running.watches[1] ~= nil or plan_below(slots, running, plan)
+  return not running or node.from_any[1] ~= nil or running.has_watches or plan_below(slots, running, plan)
 end
 
 function states.save(slots, node, saved, packer)
   local current = saved.running and node[slots[node.current]]
   if not current then return end
   saved.resume, saved.amount, saved.spent = current.info.id, slots[node.since], slots[node.due_in] and 1
+  saved.succeeded, saved.failed = slots[node.ending] == "success" or nil, slots[node.ending] == "failure" or nil
   local memory = not slots[node.child] and current.me and slots[current.me] and rawget(slots[current.me], "memory")
   saved.held = type(memory) == "table" and packer:pack_table(memory, "node " .. current.info.id .. ": memory") or nil
 end
@@ -163,16 +190,51 @@ end
 function states.restore(slots, node, saved)
   slots[node.since] = saved and (saved.amount or 0) or slots.brain.clock
   slots[node.due_in] = saved and (saved.spent or 0) > 0 and 1 or false
+  slots[node.ending] = saved and (saved.succeeded and "success" or saved.failed and "failure") or false
   return true
 end
 
-function states.resume(slots, node, saved, restore_child)
+---Whether a node has this id, or has been put round one that has.
+---@param node TreeNode
+---@param id string
+---@return boolean
+local function holds_id(node, id)
+  for _, child in ipairs(node.kind ~= "subtree" and node or {}) do
+    if holds_id(child, id) then return true end
+  end
+  return node.info.id == id
+end
+
+---Goes on from a save that stands in a state which is gone.
+---@param slots Slots
+---@param node TreeNode
+---@param id string
+---@return string
+local function start_heir(slots, node, id)
+  for place, state in ipairs(node) do
+    for _, former in ipairs(state.was) do
+      if former == id then return states.start(slots, node, place) end
+    end
+  end
+  local words = 'the save stands in state "' .. id .. '", which tree "' .. node.info.tree .. '" no longer has, '
+    .. 'so node "' .. node.info.id .. '" fails; list that id in the "was" of the state that takes over'
+  trace.tell(node.library, node.library.on_warning, words)
+  return "failure"
+end
+
+function states.resume(slots, node, saved, restore_child, matches)
   if children.resume_one(slots, node, restore_child) then
     slots[node.current] = slots[node.child].place
     return "running"
   end
-  local place = children.place_of(node, saved.resume)
-  if not place or saved.child then return states.start(slots, node, place) end
+  if not saved.resume then return states.start(slots, node) end
+  local place
+  for _, state in ipairs(node) do place = place or holds_id(state, saved.resume) and state.place end
+  if not place then
+    matches.gone_states[saved.resume] = true
+    return start_heir(slots, node, saved.resume)
+  end
+  if saved.child then return states.start(slots, node, place) end
   slots[node.current] = place
   local own = me.of(slots, node[place])
   if own then

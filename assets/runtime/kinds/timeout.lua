@@ -10,10 +10,12 @@ function timeout.prepare(slots, node)
   return seconds
 end
 
+function timeout.would_stop(slots, node)
+  return slots.brain.clock + guard.SLACK >= slots[node.deadline] and node[1] or nil
+end
+
 function timeout.advance(slots, node, at)
-  if at or slots.brain.clock + guard.SLACK < slots[node.deadline] then
-    return children.visit_in(slots, node.child, at)
-  end
+  if at or not timeout.would_stop(slots, node) then return children.visit_in(slots, node.child, at) end
   if node.is_traced then trace.explain(node, { what = "timed_out" }) end
   return "failure"
 end

@@ -6,7 +6,7 @@ local trace, walk = require("trace"), require("walk")
 
 ---@type Kind
 local utility = {
-  version = 2, has_marks = true, marks_each = 2, has_named_parts = true, saved_flag = "failed",
+  has_marks = true, marks_each = 2, has_named_parts = true, saved_flag = "failed",
   save = spent.save, restore = spent.restore,
 }
 
@@ -16,7 +16,7 @@ local utility = {
 local function evaluate_scores(slots, node)
   local scores, running = node.marks + node.count, slots[node.child]
   for place = 1, node.count do
-    local score = guard.weight(slots, node[place], running and running.place == place)
+    local score = guard.weight(slots, node[place], running and running.place == place and not running.is_due)
     if not score then return nil end
     slots[scores + place] = score
   end
@@ -78,9 +78,29 @@ local function challenger(slots, node, scores)
   return nil
 end
 
+---@param slots Slots
+---@param node TreeNode
+---@return TreeNode?
+local function would_stop(slots, node)
+  local noted = slots[node.child]
+  local running = node[noted.place]
+  local own = guard.weight(slots, running, not noted.is_due)
+  -- A score that cannot be worked out fails the selector.
+  if not own then return running end
+  local bar = math.max(own + node.margin, 0)
+  for place, child in ipairs(node) do
+    if child ~= running then
+      local score = guard.weight(slots, child)
+      if not score then return running end
+      if score > bar and spent.could_be_freed(slots, node, place) and child.gate(slots, child) then return child end
+    end
+  end
+  return nil
+end
+
 function utility.read(node, source)
   node.kind, node.margin = "utility", source.interrupt and (source.margin or 0)
-  node.is_restless = source.interrupt or false
+  node.is_restless, node.would_stop = source.interrupt or false, source.interrupt and would_stop or false
 end
 
 function utility.read_child(child, source, builder) child.weight = builder:amount(child, "score", source.score) end
@@ -95,7 +115,7 @@ function utility.advance(slots, node, at)
   if node.margin and not at then
     local scores = evaluate_scores(slots, node)
     if not scores then return "failure" end
-    local better = challenger(slots, node, scores)
+    local better = challenger(slots, node, scores) or node.library.stopped_by[node]
     if better then
       if node.is_traced then trace.explain(better, { what = "outscores" }) end
       walk.abort(slots, node.child)

@@ -82,7 +82,7 @@ pub fn file_warnings(ui: &mut Ui, studio: &Studio, file: &FileId) {
         });
     }
     let unreadable = workspace.saved.files.get(file).and_then(|file| file.content.clone().err());
-    if let Some(document) = workspace.document(file).filter(|document| document.conflicts) {
+    if let Some(document) = workspace.document(file).filter(|document| document.conflicts()) {
         banner(ui, colors.running, |ui| {
             let path = workspace.saved.shown_path(file);
             ui.label(format!("{path} was changed elsewhere while you edited it."));

@@ -3,9 +3,11 @@
 use eframe::egui::{self, Ui};
 
 use super::{Dialog, buttons};
+use crate::editor::controls::file_warnings;
 use crate::editor::request::AfterSaving;
 use crate::editor::studio::Studio;
 use crate::editor::workspace::Leftover;
+use crate::tree::FileKind;
 
 fn list(ui: &mut Ui, paths: impl Iterator<Item = String>) {
     egui::ScrollArea::vertical()
@@ -33,6 +35,23 @@ impl Dialog for Unsaved {
     }
 }
 
+/// It closes once no file is left to choose for.
+pub struct WhichVersion;
+
+impl Dialog for WhichVersion {
+    fn show(&mut self, ui: &mut Ui, studio: &mut Studio) -> bool {
+        let workspace = &studio.workspace;
+        let files = Vec::from_iter(workspace.unsaved().filter(|file| workspace.conflicts(file)));
+        ui.heading("Which version do you want to keep?");
+        egui::ScrollArea::vertical().max_height(320.0).show(ui, |ui| {
+            for file in &files {
+                file_warnings(ui, studio, file);
+            }
+        });
+        buttons(ui, "", &["Decide later"]).is_some() || files.is_empty()
+    }
+}
+
 /// Closed without an answer, it asks again at the next start.
 pub struct Recover(pub Option<Leftover>);
 
@@ -53,7 +72,10 @@ impl Dialog for Recover {
             ("Recover them", Some(leftover)) => {
                 let files: Vec<_> = leftover.edits.iter().map(|kept| kept.file.clone()).collect();
                 studio.workspace.recover(leftover).unwrap_or_else(|cause| studio.tell(Err(cause)));
-                files.iter().rev().for_each(|file| studio.reveal(file, None, None));
+                // A sheet would be saved, and opened in another program.
+                for file in files.iter().rev().filter(|file| file.kind != FileKind::Language) {
+                    studio.reveal(file, None, None);
+                }
             }
             ("Discard them", Some(leftover)) => leftover.discard(),
             _ => {}

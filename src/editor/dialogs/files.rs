@@ -4,10 +4,11 @@ use eframe::egui::Ui;
 
 use super::{Dialog, buttons, main_field};
 use crate::editor::form;
-use crate::editor::gestures;
+use crate::editor::gestures::Change;
 use crate::editor::request::{Purpose, Request};
 use crate::editor::studio::Studio;
 use crate::nav::Point;
+use crate::project::extraction::extract;
 use crate::project::lua::quote;
 use crate::project::scene::{Scene, SceneEdit, USUAL_SIZE};
 use crate::project::{BIN, Content};
@@ -41,10 +42,9 @@ impl NewFile {
         studio.workspace.saved.ensure_free(&file, None)?;
         let user = match (&self.purpose, studio.tree()) {
             (Purpose::Extract(id), Some(tree)) => {
-                let (inner, change) =
-                    gestures::extract(tree, id, &file.name).ok_or("the node is gone")?;
+                let (inner, edits) = extract(&studio.workspace.saved, tree, id, &file.name)?;
                 studio.workspace.write(&file, Content::Tree(inner.into()))?;
-                studio.apply(change);
+                studio.apply(Change { edits, selection: Some(vec![id.clone()]) });
                 return Ok(());
             }
             (Purpose::For(id), Some(tree)) => tree.node(id).cloned(),

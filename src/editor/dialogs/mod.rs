@@ -5,6 +5,7 @@ mod edits;
 mod export;
 mod files;
 mod folder;
+mod heirs;
 mod import;
 mod pickers;
 mod picture;
@@ -52,6 +53,8 @@ pub fn of(question: Question, studio: &Studio) -> Box<dyn Dialog> {
         }
         Question::Rename(renaming, in_scene) => Box::new(RenameAnything::of(renaming, in_scene)),
         Question::Unsaved(next) => Box::new(edits::Unsaved(next)),
+        Question::WhichVersion => Box::new(edits::WhichVersion),
+        Question::Heirs(orphans) => Box::new(heirs::ChooseHeirs(orphans)),
         Question::Export => Box::new(export::ExportTo::new(studio)),
         Question::Recover(leftover) => Box::new(edits::Recover(Some(leftover))),
     }

@@ -5,7 +5,7 @@ use eframe::egui::Ui;
 use super::Dialog;
 use super::folder::{Answer, PathField};
 use crate::editor::studio::Studio;
-use crate::project::write_text;
+use crate::project::{Output, OutputFile};
 
 pub struct SavePicture {
     field: PathField,
@@ -38,11 +38,11 @@ impl Dialog for SavePicture {
             Answer::Cancelled => return true,
             Answer::Chosen(path) => path,
         };
-        // With this ending it can replace only another picture.
         if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg")) {
             path.as_mut_os_string().push(".svg");
         }
-        let saved = write_text(&path, &self.svg)
+        let saved = OutputFile::new(&studio.workspace.saved.root, &path, Output::Picture)
+            .and_then(|file| file.write(self.svg.as_bytes()))
             .map(|()| studio.tell(Ok(format!("Saved {}.", path.display()))));
         saved.map_err(|cause| self.field.error = cause).is_ok()
     }

@@ -23,6 +23,7 @@ pub struct GamePane {
 pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut GamePane) {
     let Some(game) = &studio.player.game else { return offer(ui, studio) };
     standing(ui, studio, game);
+    acceptance(ui, studio, game);
     differences(ui, studio, game);
     agents(ui, studio, &mut pane.query);
 }
@@ -77,6 +78,18 @@ fn standing(ui: &mut Ui, studio: &Studio, game: &Game) {
     }
 }
 
+fn acceptance(ui: &mut Ui, studio: &Studio, game: &Game) {
+    if game.is_accepted || game.status.peer.is_none() || game.status.count == 0 {
+        return;
+    }
+    banner(ui, colors(ui).running, |ui| {
+        ui.label("Is this your game? It gets the trees and scripts that you save only once you accept it.");
+        if ui.button("Accept this game").clicked() {
+            studio.request(Request::AcceptGame);
+        }
+    });
+}
+
 fn differences(ui: &mut Ui, studio: &Studio, game: &Game) {
     let files =
         || game.foreign.iter().filter(|file| studio.workspace.saved.files.contains_key(file));
@@ -92,7 +105,8 @@ fn differences(ui: &mut Ui, studio: &Studio, game: &Game) {
                 studio.request(Request::Open(file.clone()));
             }
         }
-        if game.status.peer.is_some() && ui.button("Send mine to the game").clicked() {
+        let can_send = game.is_accepted && game.status.peer.is_some();
+        if can_send && ui.button("Send mine to the game").clicked() {
             studio.request(Request::Reclaim(files().cloned().collect(), true));
         }
     });

@@ -24,8 +24,10 @@ pub struct Game {
     /// That file's name.
     pub title: String,
     pub status: GameStatus,
+    /// The designer has let it have the project's files.
+    pub is_accepted: bool,
     /// What it runs at the tick in view.
-    bundle: Arc<Bundle>,
+    pub bundle: Arc<Bundle>,
     /// The files that it has otherwise than the project, and that the designer has not touched since.
     /// They are shown as the game has them, and are not sent.
     pub foreign: BTreeSet<FileId>,
@@ -41,6 +43,8 @@ pub struct Game {
 #[derive(Default)]
 pub struct GameNews {
     pub has_begun: bool,
+    /// Files were not sent, since the game has not been accepted.
+    pub is_refused: bool,
     pub notice: Option<Result<String, String>>,
     /// The files to show in place of the project's from now on.
     pub files: Option<Vec<(FileId, Content)>>,
@@ -116,19 +120,19 @@ impl Player {
         }
     }
 
-    /// Sends an attached game what it lacks of the saved files.
+    /// What the game runs now. The tick in view may be one from before a reload.
+    fn latest_bundle(&self) -> Option<Arc<Bundle>> {
+        let recording = self.runner.as_ref()?.recording();
+        Some(recording.game.as_ref()?.bundle_at(u64::MAX).clone())
+    }
+
+    /// Sends an attached game what it lacks of the saved files, if it has been accepted.
     pub fn send_files(&mut self) {
+        let Some(bundle) = self.latest_bundle() else { return };
         let Some(game) = self.game.as_mut().filter(|game| game.status.peer.is_some()) else {
             return;
         };
         let (project, kept) = (self.files.clone(), game.foreign.clone());
-        // The tick in view may be one from before a reload.
-        let recording = self.runner.as_ref().map(Runner::recording);
-        let Some(bundle) = recording
-            .and_then(|recording| Some(recording.game.as_ref()?.bundle_at(u64::MAX).clone()))
-        else {
-            return;
-        };
         game.patching = Job::start(&self.ctx, move || {
             patch(&project, || Stuck::default().check_around(project.clone()), &bundle, &kept)
         });
@@ -147,6 +151,8 @@ impl Player {
         if has_begun {
             (self.watched, self.past, self.hit, self.playing) = (None, None, None, !game.is_file());
             (game.bundle, game.sent, game.foreign, self.breakpoints.only) = Default::default();
+            game.is_accepted = false;
+            game.patching = Job::default();
         }
         self.playing &= game.is_file() || game.status.peer.is_some();
         if has_begun || (self.past.is_none() && before.length != game.status.length) {
@@ -167,10 +173,17 @@ impl Player {
         if let Some(bundle) = bundle.filter(|bundle| !Arc::ptr_eq(bundle, &game.bundle)) {
             game.take_up(bundle, &self.files);
         }
+        let mut is_refused = false;
         match game.patching.take() {
-            Some(Ok(Some(files))) => {
+            Some(Ok(Some(files))) if game.is_accepted => {
                 game.sent.take_up(files.clone());
-                runner.send(Order::Patch(files));
+                runner.send(Order::Patch { game: game.status.count, files });
+            }
+            Some(Ok(Some(_))) => {
+                let words =
+                    "The game gets none of your files until you accept it in the Game pane.";
+                notice = Some(Err(words.to_owned()));
+                is_refused = true;
             }
             Some(Err(problem)) => {
                 notice = Some(Err(format!(
@@ -182,6 +195,6 @@ impl Player {
         let files = std::mem::take(&mut game.has_other_files).then(|| {
             files_of(&game.bundle).filter(|(file, _)| game.foreign.contains(file)).collect()
         });
-        GameNews { has_begun, notice, files }
+        GameNews { has_begun, is_refused, notice, files }
     }
 }

@@ -77,7 +77,7 @@ impl Player {
             watched: None,
             overlays: Overlay::USUAL.into(),
             asks: false,
-            carries_on: false,
+            carries_on: true,
             trial: None,
             language: None,
             snapshot: Arc::default(),

@@ -102,10 +102,15 @@ impl Studio {
     }
 
     pub fn keep(&mut self, version: Version, file: &FileId) {
+        // It may be the notice of the save that this file has held up.
+        self.notice = None;
         match version {
-            Version::Mine => self.workspace.change(file, |document| document.conflicts = false),
+            Version::Mine => self.workspace.change(file, Document::keep_mine),
             Version::Theirs => self.workspace.change(file, Document::revert),
             Version::Both => match self.workspace.save_as_copy(file) {
+                Ok(copy) if copy.kind == FileKind::Language => {
+                    self.tell(Ok(format!("Saved {}.", copy.usual_path())))
+                }
                 Ok(copy) => self.open(&copy),
                 Err(cause) => self.tell(Err(cause)),
             },
@@ -135,12 +140,22 @@ impl Studio {
     /// True if every file was saved.
     pub fn save_all(&mut self) -> bool {
         let unsaved: Vec<FileId> = self.workspace.unsaved().cloned().collect();
-        let failures: Vec<String> =
-            unsaved.iter().filter_map(|file| self.workspace.save(file).err()).collect();
-        if !failures.is_empty() {
-            self.tell(Err(format!("Not saved; your edits are kept.\n{}", failures.join("\n"))));
+        let saved = self.save(&unsaved);
+        if let Err(causes) = &saved {
+            self.tell(Err(format!("Not saved; your edits are kept.\n{causes}")));
         }
-        failures.is_empty()
+        saved.is_ok()
+    }
+
+    /// A file that was changed elsewhere too, and is not in view to ask which version to keep, asks in a dialog.
+    fn save(&mut self, files: &[FileId]) -> Result<(), String> {
+        let saved = self.workspace.save(files);
+        let is_hidden_conflict =
+            |file: &FileId| self.workspace.conflicts(file) && !self.is_in_view(file);
+        if files.iter().any(is_hidden_conflict) {
+            self.ask(Question::WhichVersion);
+        }
+        saved
     }
 
     pub fn after_saving(&mut self, next: AfterSaving) {
@@ -167,7 +182,7 @@ impl Studio {
     /// The other editor sees what is on disk, so the file is saved first.
     pub fn open_outside(&mut self, file: &FileId) -> Result<(), String> {
         if self.workspace.is_unsaved(file) && self.workspace.saved.content(file).is_some() {
-            self.workspace.save(file)?;
+            self.save(std::slice::from_ref(file))?;
         }
         let path = self.workspace.saved.disk_path(file);
         let opened = match self.settings.text_editor.as_str() {

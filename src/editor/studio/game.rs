@@ -8,7 +8,7 @@ use crate::Link;
 use crate::editor::pane::Pane;
 use crate::editor::request::Request;
 use crate::preview::game::{Lines, Listener, new_token};
-use crate::project::Output;
+use crate::project::{Output, OutputFile};
 
 impl Studio {
     pub fn open_recording(&mut self, path: &Path) -> Result<(), String> {
@@ -55,6 +55,15 @@ impl Studio {
         }
     }
 
+    /// Lets the attached game have the project's files, from now on and when it connects again.
+    pub fn accept_game(&mut self) {
+        let Some(game) = self.player.game.as_mut() else { return };
+        game.is_accepted = true;
+        self.settings.places[0].accepted_games.add(&game.status.first_bundle);
+        self.notice = None;
+        self.player.send_files();
+    }
+
     /// Goes back to the scene.
     pub fn leave_game(&mut self) {
         self.player.load(&self.workspace.saved, self.player.scene.clone());
@@ -63,18 +72,34 @@ impl Studio {
 
     /// Copies all that the game has sent so far.
     pub fn save_recording(&self, path: &Path) -> Result<(), String> {
-        self.workspace.saved.ensure_room_for(Output::Recording, path)?;
+        let copy = OutputFile::new(&self.workspace.saved.root, path, Output::Recording)?;
         let recording = self.player.runner.as_ref().map(|runner| runner.recording());
         let whole = recording
             .and_then(|recording| Some(recording.game.as_ref()?.passage_to_show(u64::MAX)));
-        whole.ok_or("No game has been recorded yet.")?.save_all_before(path)
+        whole.ok_or("No game has been recorded yet.")?.save_all_before(&copy)
     }
 
     pub(super) fn follow_game(&mut self) {
         let news = self.player.catch_up_with_game();
-        news.notice.into_iter().for_each(|notice| self.tell(notice));
+        let has_other_files = news.files.is_some();
+        if let Some(notice) = news.notice {
+            self.tell(notice);
+        }
         if let Some(files) = news.files.or_else(|| self.player.game.is_none().then(Vec::new)) {
             self.workspace.show_foreign(files);
+        }
+        if news.is_refused {
+            self.request(Request::BringToFront(Pane::Game));
+        }
+        if let Some(game) = self.player.game.as_mut().filter(|game| !game.is_file()) {
+            let accepted = &mut self.settings.places[0].accepted_games;
+            if news.has_begun {
+                game.is_accepted = accepted.holds(&game.status.first_bundle, &self.workspace.saved);
+            }
+            // It shows the files that it has been sent when it connects again.
+            if game.is_accepted && (news.has_begun || has_other_files) {
+                accepted.add(&game.bundle);
+            }
         }
         if news.has_begun {
             self.awaited_agent = Some(None);

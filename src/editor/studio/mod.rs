@@ -99,8 +99,14 @@ impl Studio {
             notice: None,
             played_revision: 0,
         };
-        studio.player.carries_on = studio.settings.carries_on;
+        studio.player.carries_on = !studio.settings.starts_again;
         studio.return_to(place);
+        // It is shown as bad news, which stays until it has been read.
+        let interrupted = std::mem::take(&mut studio.workspace.interrupted);
+        let news = Vec::from_iter(interrupted.into_iter().map(|(Ok(words) | Err(words))| words));
+        if !news.is_empty() {
+            studio.tell(Err(news.join("\n")));
+        }
         leftover.into_iter().for_each(|leftover| studio.ask(Question::Recover(leftover)));
         studio
     }

@@ -94,7 +94,8 @@ impl Studio {
 
     pub fn toggle_carrying_on(&mut self) {
         let carries_on = !self.player.carries_on;
-        (self.settings.carries_on, self.player.carries_on) = (carries_on, carries_on);
+        self.player.carries_on = carries_on;
+        self.settings.starts_again = !carries_on;
         self.player.input(Input::CarryOn(carries_on));
         let words =
             if carries_on { "running nodes now carry on" } else { "changed trees now start again" };

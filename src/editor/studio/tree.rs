@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Studio;
 use crate::NodeInfo;
 use crate::editor::gestures::Change;
-use crate::editor::request::{Gesture, Request};
+use crate::editor::request::{Gesture, Question, Request};
 use crate::preview::TreeUse;
 use crate::project::Content;
 use crate::tree::{Edit, FileId, FileKind, Kind, Node, Tree};
@@ -56,9 +56,20 @@ impl Studio {
         let Some(name) = self.trees.current.clone() else { return };
         let Some(tree) = self.workspace.tree(&name) else { return };
         match tree.edited(edits) {
-            Ok(tree) => self.workspace.change(&FileId::tree(&name), |document| {
-                document.edit(Content::Tree(tree.into()), selection, gesture)
-            }),
+            Ok(edited) => {
+                let mut orphans = tree.orphans(&edited);
+                // No game can have been saved in a state that the file never had.
+                let saved = self.workspace.saved.tree(&name);
+                orphans.retain(|orphan| {
+                    saved.is_some_and(|saved| orphan.ids().any(|id| saved.node(id).is_some()))
+                });
+                self.workspace.change(&FileId::tree(&name), |document| {
+                    document.edit(Content::Tree(edited.into()), selection, gesture)
+                });
+                if !orphans.is_empty() {
+                    self.ask(Question::Heirs(orphans));
+                }
+            }
             Err(refusal) => self.tell(Ok(format!("That cannot be done: {refusal}."))),
         }
         self.active = FileKind::Tree;

@@ -21,8 +21,8 @@ pub struct Document {
     /// What is on disk; none if that is gone or unreadable.
     on_disk: Option<Content>,
     unsaved: bool,
-    /// The file was changed elsewhere while it had unsaved edits, and the designer has yet to choose.
-    pub conflicts: bool,
+    /// The version that the unsaved edits were made to. With no such edits, it is what is on disk.
+    base: Option<Content>,
 }
 
 impl Document {
@@ -33,7 +33,31 @@ impl Document {
             made_with: Vec::new(),
             together: None,
         });
-        Self { history, on_disk: Some(content), unsaved: false, conflicts: false }
+        Self { history, base: Some(content.clone()), on_disk: Some(content), unsaved: false }
+    }
+
+    /// Edits that an earlier editor made to `base`.
+    pub fn recovered(content: Content, base: Option<Content>, on_disk: Option<&Content>) -> Self {
+        let mut document = Self::new(on_disk.unwrap_or(&content).clone());
+        document.edit(content, None, None);
+        document.on_disk = on_disk.cloned();
+        document.base = base;
+        document.compare();
+        document
+    }
+
+    pub fn base(&self) -> Option<&Content> {
+        self.base.as_ref()
+    }
+
+    /// The file was changed elsewhere while it had unsaved edits, and the designer has yet to choose.
+    pub fn conflicts(&self) -> bool {
+        self.base != self.on_disk
+    }
+
+    /// Lets the next save replace what is on disk now.
+    pub fn keep_mine(&mut self) {
+        self.base.clone_from(&self.on_disk);
     }
 
     pub fn now(&self) -> &Draft {
@@ -54,7 +78,9 @@ impl Document {
 
     fn compare(&mut self) {
         self.unsaved = self.on_disk.as_ref() != Some(&self.history.now().content);
-        self.conflicts &= self.unsaved;
+        if !self.unsaved {
+            self.keep_mine();
+        }
     }
 
     /// Edits of one `gesture` make one undo step. With no `selection`, it stays as it is.
@@ -108,9 +134,8 @@ impl Document {
 
     /// Changes every version alike, as when a file that it names has been renamed on disk.
     pub fn rewrite(&mut self, change: impl Fn(&Content) -> Option<Content>) {
-        for content in
-            self.history.states_mut().map(|draft| &mut draft.content).chain(&mut self.on_disk)
-        {
+        let drafts = self.history.states_mut().map(|draft| &mut draft.content);
+        for content in drafts.chain(&mut self.on_disk).chain(&mut self.base) {
             if let Some(new) = change(content) {
                 *content = new;
             }
@@ -145,7 +170,6 @@ impl Document {
         if !had_edits {
             self.revert();
         }
-        self.conflicts = had_edits;
         self.compare();
         had_edits || on_disk.is_some()
     }

@@ -16,10 +16,10 @@ pub use document::Document;
 pub use recovery::Leftover;
 
 use crate::project::scene::Scene;
-use crate::project::{Checked, Content, Project};
+use crate::project::{Checked, Content, Project, finish_interrupted};
 use crate::tree::{FileId, Tree};
 use checker::Checker;
-use recovery::Keeper;
+use recovery::{Keeper, Unsaved};
 use watcher::Watcher;
 
 pub struct Workspace {
@@ -32,6 +32,8 @@ pub struct Workspace {
     /// Changes with every edit too.
     pub revision: u64,
     pub deleted: Vec<moves::Deleted>,
+    /// What became of changes that were cut short before the project was opened.
+    pub interrupted: Vec<Result<String, String>>,
     documents: BTreeMap<FileId, Document>,
     /// A game's versions of files. They are shown in place of the project's, and never edited, checked or run.
     foreign: BTreeMap<FileId, Document>,
@@ -45,10 +47,9 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn open(ctx: &egui::Context, folder: &Path) -> Result<Self, String> {
-        Ok(Self::of(
-            ctx,
-            Project::open(&std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned()))?,
-        ))
+        let interrupted = finish_interrupted(folder);
+        let root = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
+        Ok(Self { interrupted, ..Self::of(ctx, Project::open(&root)?) })
     }
 
     pub fn of(ctx: &egui::Context, saved: Project) -> Self {
@@ -59,6 +60,7 @@ impl Workspace {
             saved_revision: 0,
             revision: 0,
             deleted: Vec::new(),
+            interrupted: Vec::new(),
             keeper: None,
             documents: BTreeMap::new(),
             foreign: BTreeMap::new(),
@@ -71,34 +73,39 @@ impl Workspace {
     /// From now on, keeps unsaved edits in `folder`. Returns those that a crash left there.
     pub fn keep_edits_in(&mut self, folder: &Path) -> Option<Leftover> {
         self.keeper = Some(Keeper::start(folder, &self.saved.root));
-        Leftover::find(folder, &self.saved.root)
+        let mut leftover = Leftover::find(folder, &self.saved.root)?;
+        // A save may have been finished after the edits were last kept.
+        let is_saved = |file: &FileId, text: &str| {
+            self.saved.content(file).is_some_and(|saved| saved.to_text() == text)
+        };
+        leftover.edits.retain(|kept| !is_saved(&kept.file, &kept.text));
+        if leftover.edits.is_empty() {
+            leftover.discard();
+            return None;
+        }
+        Some(leftover)
     }
 
     fn keep_edits(&self, taken_over: Option<Leftover>) {
-        let base =
-            |file| self.saved.files.get(file).map(|file| file.text.clone()).unwrap_or_default();
-        let edits = self
-            .unsaved()
-            .map(|file| (file.clone(), self.documents[file].now().content.clone(), base(file)));
-        self.keeper.as_ref().inspect(|keeper| keeper.keep(edits.collect(), taken_over));
+        let Some(keeper) = &self.keeper else { return };
+        let unsaved = self.documents.iter().filter(|(_, document)| document.is_unsaved());
+        let edits = unsaved.map(|(file, document)| Unsaved {
+            file: file.clone(),
+            content: document.now().content.clone(),
+            base: document.base().cloned(),
+        });
+        keeper.keep(edits.collect(), taken_over);
     }
 
-    /// Takes the edits up as unsaved ones. A file that has changed since asks which to keep.
+    /// Takes the edits up as unsaved ones. A file that has changed since they were begun asks which to keep.
     pub fn recover(&mut self, leftover: Leftover) -> Result<(), String> {
         for kept in &leftover.edits {
-            let content = Content::parse(&kept.file, &kept.text.as_str().into())
-                .map_err(|problem| problem.to_string())?;
+            let parse = |text: &str| Content::parse(&kept.file, &text.into());
+            let content = parse(&kept.text).map_err(|problem| problem.to_string())?;
             let on_disk = self.saved.content(&kept.file);
-            let mut document = Document::new(on_disk.unwrap_or(&content).clone());
-            document.edit(content, None, None);
-            document.follow_disk(on_disk);
-            let has_changed = self
-                .saved
-                .files
-                .get(&kept.file)
-                .is_some_and(|file| *file.text != kept.base || on_disk.is_none());
-            document.conflicts = has_changed && document.is_unsaved();
-            self.documents.insert(kept.file.clone(), document);
+            let base =
+                parse(&kept.base).ok().filter(|_| on_disk.is_some() || !kept.base.is_empty());
+            self.documents.insert(kept.file.clone(), Document::recovered(content, base, on_disk));
         }
         self.needs_check = true;
         self.keep_edits(Some(leftover));
@@ -298,31 +305,63 @@ impl Workspace {
         self.documents.get(file).is_some_and(Document::is_unsaved)
     }
 
-    /// Saves whatever problems the document has. If that fails, the edits stay.
-    pub fn save(&mut self, file: &FileId) -> Result<(), String> {
+    pub fn conflicts(&self, file: &FileId) -> bool {
+        self.documents.get(file).is_some_and(Document::conflicts)
+    }
+
+    /// Saves these documents in one step, whatever problems they have, and says why each of the others
+    /// was not saved. Their edits stay.
+    pub fn save(&mut self, files: &[FileId]) -> Result<(), String> {
         // The watcher may be late, or blind, as it is on some network drives.
-        if self.saved.has_changed_on_disk(file) {
+        if files.iter().any(|file| self.saved.has_changed_on_disk(file)) {
             self.watcher.discard_older();
             self.follow_disk(self.saved.reread()?);
         }
-        let Some(document) = self.documents.get(file) else { return Ok(()) };
-        if document.conflicts {
-            return Err(format!(
-                "{} was changed elsewhere too; first choose which version to keep",
-                self.saved.shown_path(file)
-            ));
+        let mut saving = self.saved.saving();
+        let mut taken = Vec::new();
+        let mut failures = Vec::new();
+        for file in files {
+            let Some(document) = self.documents.get(file) else { continue };
+            let added = if document.conflicts() {
+                let shown = self.saved.shown_path(file);
+                Err(format!(
+                    "{shown} was changed elsewhere too; first choose which version to keep"
+                ))
+            } else {
+                saving.add(file, document.now().content.clone())
+            };
+            match added {
+                Ok(()) => taken.push(file),
+                Err(cause) => failures.push(cause),
+            }
         }
-        self.write(file, document.now().content.clone())?;
-        self.change(file, Document::mark_saved);
-        Ok(())
+        if !taken.is_empty() {
+            self.watcher.discard_older();
+            self.saved = saving.commit("a save")?;
+            self.saved_revision += 1;
+        }
+        for file in taken {
+            self.change(file, Document::mark_saved);
+        }
+        if failures.is_empty() { Ok(()) } else { Err(failures.join("\n")) }
     }
 
     pub fn write(&mut self, file: &FileId, content: Content) -> Result<(), String> {
         self.on_disk(|saved| saved.save(file, content))
     }
 
-    /// Changes the folder.
+    /// Changes the folder. The documents follow it, as they do a change that was made elsewhere.
     pub fn on_disk<T>(
+        &mut self,
+        change: impl FnOnce(&mut Project) -> Result<T, String>,
+    ) -> Result<T, String> {
+        let done = self.on_disk_alone(change)?;
+        self.documents.retain(|file, document| document.follow_disk(self.saved.content(file)));
+        Ok(done)
+    }
+
+    /// As [`on_disk`](Self::on_disk), for a caller that brings the documents up to date itself.
+    fn on_disk_alone<T>(
         &mut self,
         change: impl FnOnce(&mut Project) -> Result<T, String>,
     ) -> Result<T, String> {

@@ -1,15 +1,13 @@
 //! Renames and deletes files, with the documents that are open on them and on their users.
 
-use std::path::PathBuf;
-
-use super::{Document, Workspace};
-use crate::project::Content;
+use super::Workspace;
+use crate::project::{Binned, Content, Project};
 use crate::tree::FileId;
 
 /// What it takes to bring a deleted file back.
 pub struct Deleted {
     pub file: FileId,
-    paths: (PathBuf, PathBuf),
+    binned: Binned,
     /// Each file that named it, before and after.
     users: Vec<(FileId, Content, Content)>,
 }
@@ -19,59 +17,76 @@ impl Workspace {
     /// files named it.
     pub fn rename(&mut self, from: &FileId, name: &str) -> Result<usize, String> {
         let before = self.saved.clone();
-        let users = self.on_disk(|saved| saved.rename(from, name))?;
+        let users = self.on_disk_alone(|saved| saved.rename(from, name))?;
         if let Some(document) = self.documents.remove(from) {
             self.documents.insert(FileId::new(from.kind, name), document);
         }
         for document in self.documents.values_mut() {
             document.rewrite(|content| before.retarget(content, from, Some(name)));
         }
+        self.documents.retain(|file, document| document.follow_disk(self.saved.content(file)));
         Ok(users)
     }
 
     /// Whatever named the file names `replacement` instead, or nothing.
     pub fn delete(&mut self, file: &FileId, replacement: Option<&str>) -> Result<(), String> {
         if self.is_unsaved(file) {
-            self.save(file)?;
+            self.save(std::slice::from_ref(file))?;
         }
         let project = self.edited();
-        let paths = self.on_disk(|saved| saved.put_away(file))?;
-        self.documents.remove(file);
+        let is_built_in =
+            crate::project::built_in_scripts().any(|(name, _)| FileId::script(name) == *file);
+        let mut users = Vec::new();
         // A built-in script of the same name takes over.
-        let is_gone = replacement.is_some() || !self.saved.files.contains_key(file);
-        let others = project
-            .files
-            .iter()
-            .filter(|(id, other)| is_gone && *id != file && other.path.is_some());
-        let change = |id: &FileId| {
-            let before = project.content(id)?;
-            Some((id.clone(), before.clone(), project.retarget(before, file, replacement)?))
-        };
-        let users: Vec<_> = others.filter_map(|(id, _)| change(id)).collect();
-        let results: Vec<_> = users.iter().map(|(id, _, after)| self.replace(id, after)).collect();
-        self.deleted.push(Deleted { file: file.clone(), paths, users });
-        results.into_iter().collect()
+        if replacement.is_some() || !is_built_in {
+            for (id, other) in &project.files {
+                if let Ok(before) = &other.content
+                    && id != file
+                    && other.path.is_some()
+                    && let Some(after) = project.retarget(before, file, replacement)
+                {
+                    users.push((id.clone(), before.clone(), after));
+                }
+            }
+        }
+        let changes = users.iter().map(|(id, _, after)| (id.clone(), after.clone()));
+        let binned =
+            self.change_users(changes.collect(), |saved, users| saved.put_away(file, users))?;
+        self.documents.remove(file);
+        self.deleted.push(Deleted { file: file.clone(), binned, users });
+        Ok(())
     }
 
     /// The file that was deleted last, and its uses in files that have not changed since.
     pub fn bring_back(&mut self) -> Result<Option<FileId>, String> {
         let Some(deleted) = self.deleted.pop() else { return Ok(None) };
-        if let Err(cause) = self.on_disk(|saved| saved.bring_back(&deleted.paths)) {
-            self.deleted.push(deleted);
-            return Err(cause);
-        }
-        for (id, before, after) in &deleted.users {
-            if self.content(id) == Some(after) {
-                self.replace(id, before)?;
+        let unchanged =
+            deleted.users.iter().filter(|(id, _, after)| self.content(id) == Some(after));
+        let changes = unchanged.map(|(id, before, _)| (id.clone(), before.clone())).collect();
+        match self.change_users(changes, |saved, users| saved.bring_back(&deleted.binned, users)) {
+            Ok(()) => Ok(Some(deleted.file)),
+            Err(cause) => {
+                self.deleted.push(deleted);
+                Err(cause)
             }
         }
-        Ok(Some(deleted.file))
     }
 
-    /// As an edit that can be undone. It is saved unless the file has other edits.
-    fn replace(&mut self, file: &FileId, content: &Content) -> Result<(), String> {
-        let had_edits = self.is_unsaved(file);
-        self.change(file, |document: &mut Document| document.edit(content.clone(), None, None));
-        if had_edits { Ok(()) } else { self.save(file) }
+    /// Makes each change as an edit that can be undone. `save` gets those of files that had no other edits.
+    fn change_users<T>(
+        &mut self,
+        changes: Vec<(FileId, Content)>,
+        save: impl FnOnce(&mut Project, Vec<(FileId, Content)>) -> Result<T, String>,
+    ) -> Result<T, String> {
+        let (edited, clean): (Vec<_>, Vec<_>) =
+            changes.into_iter().partition(|(file, _)| self.is_unsaved(file));
+        for (file, _) in &clean {
+            self.open_document(file);
+        }
+        let done = self.on_disk(|saved| save(saved, clean))?;
+        for (file, content) in edited {
+            self.change(&file, |document| document.edit(content, None, None));
+        }
+        Ok(done)
     }
 }

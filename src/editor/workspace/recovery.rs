@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use crate::project::{Content, read_text, write_text};
+use crate::project::{Content, Output, OutputFile, read_text};
 use crate::tree::FileId;
 use crate::tree::json::{self, Format};
 
@@ -19,14 +19,18 @@ use crate::tree::json::{self, Format};
 const DELAY: Duration = Duration::from_millis(200);
 const FORMAT: Format = Format { name: "pleach-recovery", version: 1 };
 
-/// A file, its edited content, and its text on disk.
-pub type Unsaved = (FileId, Content, std::sync::Arc<str>);
+pub struct Unsaved {
+    pub file: FileId,
+    pub content: Content,
+    /// The version that the edits were made to; none if there was no such file.
+    pub base: Option<Content>,
+}
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Kept {
     pub file: FileId,
     pub text: String,
-    /// What was on disk when the edits were made.
+    /// The version that the edits were made to; empty if there was no such file.
     pub base: String,
 }
 
@@ -151,11 +155,12 @@ fn write(
     if lock.is_none() {
         *lock = Some(lock_beside(path).map_err(|error| format!("{}: {error}", path.display()))?);
     }
-    let kept = |(file, content, base): Unsaved| Kept {
+    let kept = |Unsaved { file, content, base }| Kept {
         file,
         text: content.to_text(),
-        base: base.to_string(),
+        base: base.as_ref().map(Content::to_text).unwrap_or_default(),
     };
     let record = Record { root: root.to_owned(), edits: edits.into_iter().map(kept).collect() };
-    write_text(path, &FORMAT.wrap(&record).to_string())
+    let text = FORMAT.wrap(&record).to_string();
+    OutputFile::new(path.parent().unwrap_or(root), path, Output::Recovery)?.write(text.as_bytes())
 }

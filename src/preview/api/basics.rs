@@ -31,7 +31,7 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
         Ok(())
     })?;
     bind.agent("distance_to", |call, id, target: Value| {
-        Ok(call.point(&target)?.distance(call.world()[id].at))
+        Ok(call.points_of(id, &target)?.map_or(f64::INFINITY, |[here, there]| there.distance(here)))
     })?;
     bind.agent("play", |call, id, (name, seconds): (Value, Value)| {
         let seconds =
@@ -60,7 +60,7 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
 
     bind.world("find", |call, name: Value| {
         let found = name.as_string().and_then(|name| call.world().find(&name.to_str().ok()?));
-        Ok(found.map(|id| call.state.object(id)))
+        Ok(found.filter(|id| call.world()[*id].is_alive()).map(|id| call.state.object(id)))
     })?;
     bind.world("place", |call, name: Value| {
         let name = call.text("the place's name", &name)?;

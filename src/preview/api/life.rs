@@ -130,7 +130,7 @@ fn spawn(call: &Call, (template, at): (Value, Value)) -> mlua::Result<mlua::AnyU
     let number = world.nav.ever_of_kind(&name);
     let free = (number + 1..)
         .map(|number| format!("{name}#{number}"))
-        .find(|name| world.find(name).is_none());
+        .find(|name| world.ever_named(name).is_none());
     world.spawn([(free.unwrap_or_default(), at, cast.spec.clone())]);
     call.state.newcomers.borrow_mut().push(index);
     call.state.add_actor(call.lua, &cast.agent.bb)

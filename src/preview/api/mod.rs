@@ -25,7 +25,7 @@ use crate::runtime::data;
 use crate::runtime::tooling::{Handle, LuaFault, Tooling};
 use crate::tree::Json;
 use crate::world::World;
-use crate::{Library, Ticket};
+use crate::{Library, Life, Ticket};
 
 /// What one call into the preview costs of a script's work budget, and one cell of a path search.
 const CALL_STEPS: i64 = 50;
@@ -78,6 +78,7 @@ pub struct Actor {
     pub object: AnyUserData,
     pub bb: Table,
     pub held_bb: Handle,
+    pub life: Life,
 }
 
 /// What the simulation shares with the functions that scripts call.
@@ -173,8 +174,24 @@ impl SceneState {
         let id = BodyId(actors.len() as u32);
         let object = lua.create_any_userdata(objects::AgentObject(id))?;
         self.agents_by_address.borrow_mut().insert(object.to_pointer().addr(), id);
-        actors.push(Actor { object: object.clone(), held_bb: self.tooling.hold(&bb), bb });
+        actors.push(Actor {
+            object: object.clone(),
+            held_bb: self.tooling.hold(&bb),
+            bb,
+            life: Life::new(),
+        });
         Ok(object)
+    }
+
+    /// Tells the agent's brains if he has died or left.
+    #[inline]
+    pub fn tell_fate(&self, id: BodyId) {
+        let world = self.world.borrow();
+        if !world[id].present {
+            self.actors.borrow()[id.index()].life.leave();
+        } else if !world[id].is_alive() {
+            self.actors.borrow()[id.index()].life.die();
+        }
     }
 
     fn agent_at(&self, address: usize) -> Option<BodyId> {
@@ -283,6 +300,9 @@ impl Call<'_> {
         }
         self.state.world.borrow().nav.finder.borrow_mut().take_effort();
         let result = body(self);
+        if let Some(id) = self.state.current.get() {
+            self.state.tell_fate(id);
+        }
         let effort = self.state.world.borrow().nav.finder.borrow_mut().take_effort();
         // A refusal looks through every name for one that was meant.
         let names = || {

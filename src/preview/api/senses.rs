@@ -8,9 +8,9 @@ use crate::nav::{BodyId, Grid, SLOWEST_REACTION, Target, cell_of};
 
 pub fn bind(bind: &Binder) -> mlua::Result<()> {
     bind.agent("can_see", |call, id, target: Value| {
-        let (target, world) = (call.target(&target)?, call.state.world.borrow());
-        let is_there = !matches!(target, Target::Body(other) if !world[other].is_alive());
-        Ok(is_there && world.nav.can_see(&world[id], world.locate(target)))
+        let points = call.points_of(id, &target)?;
+        let world = call.state.world.borrow();
+        Ok(points.is_some_and(|[_, there]| world.nav.can_see(&world[id], there)))
     })?;
     bind.agent("nearest", |call, id, options: Value| {
         let (query, mut searched) = (Query::read(call, &options)?, -1.0);
@@ -71,11 +71,17 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
         Ok(())
     })?;
     bind.agent("cells_to", |call, id, target: Value| {
-        Ok((cell_of(call.point(&target)?) - cell_of(call.world()[id].at)).abs().max_element())
+        Ok(match call.points_of(id, &target)? {
+            Some([here, there]) => {
+                Value::Integer((cell_of(there) - cell_of(here)).abs().max_element().into())
+            }
+            None => Value::Number(f64::INFINITY),
+        })
     })?;
     bind.agent("in_zone", |call, id, zone: Value| {
         let world = call.state.world.borrow();
-        Ok(call.named("zone", &world.nav.landmarks.zones, &zone)?.contains(world[id].at))
+        let zone = call.named("zone", &world.nav.landmarks.zones, &zone)?;
+        Ok(world[id].is_alive() && zone.contains(world[id].at))
     })?;
     bind.agent("is", |call, id, word: Value| {
         Ok(call.world()[id].is_a(&call.text("a tag", &word)?))

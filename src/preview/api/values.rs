@@ -8,7 +8,7 @@ use mlua::{Table, Value};
 use super::{Call, objects};
 use crate::nav::{BodyId, Grid, Point, Target};
 use crate::runtime::data;
-use crate::tree::{Hour, Json, did_you_mean};
+use crate::tree::{Hour, Json, did_you_mean, in_either_form};
 
 /// Letters kept of a name or a line of speech.
 const LONGEST_TEXT: usize = 2000;
@@ -133,7 +133,7 @@ impl Call<'_> {
         name: &Value,
     ) -> mlua::Result<&'a T> {
         let name = self.text(&format!("the {what}"), name)?;
-        things.get(&name).map_or_else(
+        in_either_form(&name, |name| things.get(name)).map_or_else(
             || {
                 self.fail(format_args!(
                     "there is no {what} \"{name}\"{}",
@@ -194,9 +194,18 @@ impl Call<'_> {
         Ok(self.world().locate(target))
     }
 
+    /// Where an agent and a target are, unless either has died or left.
+    pub fn points_of(&self, id: BodyId, target: &Value) -> mlua::Result<Option<[Point; 2]>> {
+        let target = self.target(target)?;
+        let world = self.world();
+        let are_there = world[id].is_alive() && !world.is_gone(target);
+        Ok(are_there.then(|| [world[id].at, world.locate(target)]))
+    }
+
     /// An agent, or an agent's name.
     pub fn body(&self, value: &Value) -> mlua::Result<BodyId> {
-        let named = value.as_string().and_then(|name| self.world().find(&name.to_str().ok()?));
+        let named =
+            value.as_string().and_then(|name| self.world().ever_named(&name.to_str().ok()?));
         match named.map_or_else(|| self.target(value), |id| Ok(Target::Body(id)))? {
             Target::Body(id) => Ok(id),
             Target::Point(_) => self.fail(format_args!("{} is not an agent", shown(value))),

@@ -361,7 +361,7 @@ impl Notes {
                 let words = match standing {
                     Standing::OutOfHours => "It is outside its hours.",
                     Standing::Spent => {
-                        "It failed or was skipped, and waits until it could not run and then can again."
+                        "It failed or was skipped, and is not yet tried again. After a failure, that takes half an hour at most."
                     }
                     Standing::Done => "It runs once, and has been done for today.",
                     Standing::Closed => "It is within its hours, but cannot run.",

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::Wait;
-use super::waits::awaited_events;
+use super::waits::{alternative_to, awaited_events};
 use crate::nav::BodyId;
 use crate::preview::captions::Captions;
 use crate::preview::{Caption, Happening, Record};
@@ -437,18 +437,19 @@ impl Cast {
                 let events = known
                     .entry((&node.tree, &node.id))
                     .or_insert_with(|| awaited_events(&self.bundle, own));
-                let has_not_come = |event: &&String| {
-                    member
-                        .heard
-                        .get(*event)
-                        .is_none_or(|frame| since.is_some_and(|(entered, _)| *frame <= entered))
+                let has_come = |event: &str| {
+                    let last = member.heard.get(event);
+                    last.is_some_and(|frame| since.is_none_or(|(entered, _)| *frame > entered))
+                };
+                let is_owed = |event: &&String| {
+                    !has_come(event) && !alternative_to(event).is_some_and(has_come)
                 };
                 waits.push(Wait {
                     body: member.body,
                     node: node.clone(),
                     title: caption.as_ref().map_or(&node.label, |caption| &caption.title).clone(),
                     since: since.map(|(_, tick)| tick),
-                    events: events.iter().filter(has_not_come).cloned().collect(),
+                    events: events.iter().filter(is_owed).cloned().collect(),
                 });
             }
         }

@@ -13,7 +13,7 @@ use crate::tree::Json;
 
 /// Whether the file says that it is a game's recording.
 pub fn is_recording(path: &Path) -> bool {
-    crate::project::head(path).contains(FORMAT.name)
+    crate::project::Output::Recording.is_at(path)
 }
 
 /// serde_json counts lines within the one that it is given.

@@ -1,7 +1,7 @@
 //! Where a game's recording lies on disk, and the places in it from which it can be read again.
 
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use tempfile::TempPath;
@@ -9,6 +9,7 @@ use tempfile::TempPath;
 use super::{Cast, Lines, News};
 use crate::Bundle;
 use crate::nav::BodyId;
+use crate::project::OutputFile;
 
 /// For each agent in the recording, so many bytes are read again to explain one, up to the second number.
 const MEMORY: [u64; 2] = [16 << 20, 512 << 20];
@@ -104,15 +105,9 @@ impl Source {
 
 impl Passage {
     /// Copies the recording from its first line up to all that had been taken in, whole or not at all.
-    pub fn save_all_before(&self, path: &Path) -> Result<(), String> {
-        let copy = || {
-            let folder = path.parent().unwrap_or(Path::new("."));
-            std::fs::create_dir_all(folder)?;
-            let mut file = tempfile::NamedTempFile::new_in(folder)?;
-            std::io::copy(&mut std::fs::File::open(&self.path)?.take(self.length), &mut file)?;
-            Ok::<_, std::io::Error>(file.persist(path).map(drop)?)
-        };
-        copy().map_err(|error| format!("{}: cannot be written: {error}", path.display()))
+    pub fn save_all_before(&self, copy: &OutputFile) -> Result<(), String> {
+        let source = std::fs::File::open(&self.path).map_err(|error| copy.unwritable(error))?;
+        copy.write(source.take(self.length))
     }
 
     /// Shows `visit` all its news, or with an agent perhaps none of the others' ticks.

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::nav::BodyId;
-use crate::project::lua::{Class, facts, first_arguments, tokens};
+use crate::project::lua::{Class, first_arguments, tokens};
+use crate::project::requires::Requires;
 use crate::tree::Node;
 use crate::{Bundle, NodeInfo};
 
@@ -28,6 +29,15 @@ impl Wait {
     }
 }
 
+/// The event that the game sends in place of this one when all goes well. Once that has come, this one is not owed.
+pub(super) fn alternative_to(event: &str) -> Option<&'static str> {
+    match event {
+        "MoveFail" => Some("MoveFinish"),
+        "Queued" => Some("Claimed"),
+        _ => None,
+    }
+}
+
 /// The events that the node's test hears, and those that its script or a module of that compares `trigger`'s with.
 pub(super) fn awaited_events(bundle: &Bundle, node: &Node) -> Vec<String> {
     let heard = first_arguments(node.awaited().unwrap_or_default(), "heard");
@@ -47,7 +57,7 @@ pub(super) fn awaited_events(bundle: &Bundle, node: &Node) -> Vec<String> {
             events.extend(three[2].unquoted().filter(|_| is_event(0)));
             events.extend(three[0].unquoted().filter(|_| is_event(2)));
         }
-        waiting.extend(facts(source).requires.into_iter().map(|(name, _)| name));
+        waiting.extend(Requires::of(source).names().map(|(name, _)| name.to_owned()));
     }
     let mut distinct = HashSet::new();
     events.into_iter().filter(|event| distinct.insert(*event)).map(str::to_owned).collect()

@@ -250,7 +250,9 @@ impl Life {
         if runs == 0 {
             return;
         }
-        pen.digest((&node.tree, &node.id, result));
+        if node.is_action {
+            pen.digest((&node.tree, &node.id, result));
+        }
         let Some(caption) = caption else { return };
         let lanes = &mut self.lanes[usize::from(!caption.within.is_empty())];
         let holds = |lane: &Track<Edge>| match lane.last() {

@@ -81,6 +81,10 @@ impl Attachment {
         self.wire.send(&order.to_text());
     }
 
+    fn is_game(&self, count: u64) -> bool {
+        self.follower.as_ref().is_some_and(|(follower, ..)| follower.count == count)
+    }
+
     fn number_of(&self, is_meant: impl Fn(BodyId, &str) -> bool) -> Option<u64> {
         self.follower.as_ref()?.0.cast.number_of(is_meant)
     }
@@ -104,7 +108,7 @@ impl Attachment {
             Order::Input(Input::SetKey { agent, key, value }) => {
                 named(&agent).map(|agent| orders::Order::Set(Set { agent, key, value }))
             }
-            Order::Patch(files) => {
+            Order::Patch { game, files } if self.is_game(game) => {
                 serde_json::value::to_raw_value(&files.to_data()).ok().map(orders::Order::Reload)
             }
             _ => None,

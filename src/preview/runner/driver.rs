@@ -179,7 +179,7 @@ impl Driver {
             }
             Order::StopReplaying => self.replaying_to = self.replaying_to.map(|_| 0),
             Order::Speed(speed) => (self.speed, self.next_tick) = (speed, Instant::now()),
-            Order::Patch(_) => {}
+            Order::Patch { .. } => {}
             Order::Watch(agent) => self.watched = agent,
             Order::Overlays(overlays) => self.overlays = overlays,
             Order::Breakpoints(breakpoints) => {

@@ -22,6 +22,8 @@ pub enum Feed {
 pub struct GameStatus {
     /// How many recordings there have been. Each game that attaches begins one.
     pub count: u64,
+    /// What the last began with.
+    pub first_bundle: Arc<crate::Bundle>,
     /// Bytes of the last that have been taken in.
     pub length: u64,
     /// The share of a file that has been read, until that is done.
@@ -37,17 +39,21 @@ pub struct GameStatus {
 /// Feeds one game's lines into the recording and the log.
 pub(super) struct Follower {
     pub cast: Cast,
+    /// Which of the recordings that [`GameStatus::count`] counts this is.
+    pub count: u64,
     shared: Arc<Shared>,
 }
 
 impl Follower {
     pub fn begin(shared: &Arc<Shared>, source: Source) -> Self {
         let cast = Cast::new(source.bundle_at(0).clone(), 0);
+        let first_bundle = source.bundle_at(0).clone();
         *lock(&shared.recording) = Recording::of_game(Some(source));
         let mut shown = lock(&shared.shown);
+        shown.game.first_bundle = first_bundle;
         (shown.log, shown.stopped, shown.hit, shown.snapshot) = (Log::default(), None, None, None);
         shown.game.count += 1;
-        Self { cast, shared: shared.clone() }
+        Self { cast, count: shown.game.count, shared: shared.clone() }
     }
 
     /// The line ends at `end` in the source's file.

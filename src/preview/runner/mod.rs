@@ -35,8 +35,11 @@ pub enum Order {
     /// The saved files have changed.
     Reload(Project),
     Input(Input),
-    /// Files that a game is to lay over its own.
-    Patch(crate::Bundle),
+    /// Files that a game is to lay over its own. No game gets them but the one with this [`GameStatus::count`].
+    Patch {
+        game: u64,
+        files: crate::Bundle,
+    },
 }
 
 /// The longest that the thread works before it shows what it has, and looks for orders.

@@ -42,7 +42,8 @@ impl Checked {
     }
 
     pub fn errors_in<'a>(&'a self, uses: &'a Uses) -> impl Iterator<Item = &'a Problem> {
-        self.errors().filter(|problem| uses.0.contains(&problem.file))
+        // A problem of "*" has kept the check from looking at any file.
+        self.errors().filter(|problem| uses.0.contains(&problem.file) || problem.file.name == "*")
     }
 
     pub fn meta(&self, script: &str) -> Option<&Meta> {

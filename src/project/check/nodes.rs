@@ -37,10 +37,10 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
             hooks(subject, node, &mut warnings);
             for (_, text) in node.expressions().iter().filter(|(_, text)| text.contains("require"))
             {
-                let modules = crate::project::lua::facts(text).requires;
+                let modules = crate::project::requires::Requires::of(text);
                 errors.extend(
                     modules
-                        .iter()
+                        .names()
                         .filter_map(|(name, _)| super::scripts::missing_module(subject, name)),
                 );
             }

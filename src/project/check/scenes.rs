@@ -8,7 +8,9 @@ use crate::project::mentions::Mentions;
 use crate::project::scene::{Agent, Stage};
 use crate::runtime::tooling::syntax_fault;
 use crate::runtime::verify::{declarations, reachable, subtree_of};
-use crate::tree::{FileId, FileKind, Hints, Json, Node, Problem, Type, Value, did_you_mean};
+use crate::tree::{
+    FileId, FileKind, Hints, Json, Node, Problem, Type, Value, did_you_mean, in_either_form,
+};
 use crate::world::Purpose;
 
 pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
@@ -198,6 +200,18 @@ impl<'a> Names<'a> {
 
     /// A message, if a value of this type names something that the scene lacks.
     fn lacks(&self, of: &Type, name: &str, hints: &Hints) -> Option<String> {
+        let mut message = None;
+        let found = in_either_form(name, |name| match self.lacks_exactly(of, name, hints) {
+            Some(lack) => {
+                message.get_or_insert(lack);
+                None
+            }
+            None => Some(()),
+        });
+        message.filter(|_| found.is_none())
+    }
+
+    fn lacks_exactly(&self, of: &Type, name: &str, hints: &Hints) -> Option<String> {
         let marks = &self.stage.landmarks;
         let is_spot = marks.spot(name).is_some();
         let is_spawned = || {

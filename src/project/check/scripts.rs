@@ -15,17 +15,21 @@ pub fn missing_module(subject: &Subject, module: &str) -> Option<String> {
 }
 
 pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
+    for file in subject.project.files.keys() {
+        let unbounded = subject.project.unbounded_requires(file);
+        problems.extend(unbounded.into_iter().map(Problem::as_warning));
+    }
     let on_nodes = verify::node_scripts(&subject.bundle);
-    let required = subject.facts.values().flat_map(|facts| &facts.requires);
+    let required = subject.facts.values().flat_map(|facts| facts.requires.names());
     let modules: BTreeSet<FileId> =
         required.map(|(name, _)| subject.project.module(name)).collect();
     for (name, info) in subject.infos {
         let (file, source, facts) =
             (FileId::script(name), &subject.bundle.scripts[name], &subject.facts[name]);
-        for (module, line) in &facts.requires {
+        for (module, line) in facts.requires.names() {
             problems.extend(
                 missing_module(subject, module)
-                    .map(|message| Problem::error(&file, message).at_line(*line)),
+                    .map(|message| Problem::error(&file, message).at_line(line)),
             );
         }
         if let Some(fault) = info

@@ -11,6 +11,9 @@ use crate::tree::{FileId, FileKind, Problem};
 #[derive(Default)]
 pub struct Stuck(Vec<(Arc<str>, Problem)>);
 
+/// Each takes seconds to find, so the check gives up after so many.
+const MOST_STUCK: usize = 2;
+
 impl Stuck {
     pub fn check_around(&mut self, mut project: Project) -> Checked {
         self.0.retain(|(source, problem)| project.script(&problem.file.name) == Some(source));
@@ -19,6 +22,15 @@ impl Stuck {
                 if let Some(file) = project.files.get_mut(&problem.file) {
                     file.content = Err(problem.clone());
                 }
+            }
+            if self.0.len() >= MOST_STUCK {
+                let mut problems =
+                    Vec::from_iter(self.0.iter().map(|(_, problem)| problem.clone()));
+                problems.push(Problem::error(
+                    &FileId::script("*"),
+                    format!("nothing else was checked, since the limit of {MOST_STUCK} stuck scripts was reached"),
+                ));
+                return Checked { problems, ..Checked::default() };
             }
             let copy = project.clone();
             let lost = match supervise(move || check(&copy)) {

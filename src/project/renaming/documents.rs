@@ -149,6 +149,9 @@ impl Renamer<'_> {
 
     fn scene(&self, file: &FileId, before: &Scene) -> Result<Scene, String> {
         let mut scene = before.clone();
+        let is_meant = |sort: Sort| {
+            sort == self.sort || (sort.is_in_the_world() && self.sort.is_in_the_world())
+        };
         let things = before
             .handles(&Default::default())
             .into_iter()
@@ -156,7 +159,7 @@ impl Renamer<'_> {
             .map(|handle| handle.thing);
         for thing in things
             .chain((0..before.templates.len()).map(Thing::Template))
-            .filter(|thing| thing.sort() == Some(self.sort))
+            .filter(|thing| thing.sort().is_some_and(is_meant))
         {
             if let Some(new) = before.name_of(&thing).and_then(|name| self.word(name)) {
                 let renamed =
@@ -187,7 +190,11 @@ impl Renamer<'_> {
                 agent.trees.iter().any(|tree| self.scope.contains(&FileId::tree(tree))),
             );
             self.keys(&mut agent.bb, self.sort == Sort::Key);
-            self.keys(&mut agent.items, self.sort == Sort::Item);
+            self.keys(&mut agent.items, self.sort.is_in_the_world());
+            self.keys(&mut agent.relations, self.sort.is_in_the_world());
+            for tag in &mut agent.tags {
+                self.name(tag, &Type::Agent);
+            }
         }
         for event in &mut scene.events {
             self.name(&mut event.event, &Type::Event);
@@ -206,6 +213,9 @@ impl Renamer<'_> {
             surprise.event.iter_mut().for_each(|event| self.name(event, &Type::Event));
             surprise.set.iter_mut().for_each(|values| self.keys(values, self.sort == owner));
             self.data(file, "", None, &mut surprise.data);
+        }
+        for quest in scene.quests.values_mut() {
+            self.name(&mut quest.kill, &Type::Agent);
         }
         self.keys(&mut scene.shared, self.sort == Sort::SharedKey);
         self.keys(&mut scene.quests, self.sort == Sort::Quest);

@@ -56,20 +56,27 @@ impl Sort {
         ][self as usize]
     }
 
+    /// One word may stand for any of these, as a target does, or as a tag that is also an agent's name.
+    /// So whatever has the old name among them gets the new one.
+    const IN_THE_WORLD: [Self; 4] = [Self::Place, Self::Agent, Self::Thing, Self::Item];
+
+    fn is_in_the_world(self) -> bool {
+        Self::IN_THE_WORLD.contains(&self)
+    }
+
     /// Whether a value of this type can name one.
     fn is_named_by(self, of: &Type) -> bool {
-        matches!(
-            (self, of),
-            (Self::Key, Type::Key)
-                | (Self::SharedKey, Type::Shared)
-                | (Self::Route, Type::Route)
-                | (Self::Event, Type::Event)
-                | (Self::Quest, Type::Quest)
-                | (Self::Agent, Type::Agent | Type::Target)
-                | (Self::Place, Type::Place | Type::Target)
-                | (Self::Item, Type::Item | Type::Place | Type::Target)
-                | (Self::Thing, Type::Thing | Type::Place | Type::Target)
-        )
+        match of {
+            Type::Key => self == Self::Key,
+            Type::Shared => self == Self::SharedKey,
+            Type::Route => self == Self::Route,
+            Type::Event => self == Self::Event,
+            Type::Quest => self == Self::Quest,
+            Type::Agent | Type::Place | Type::Target | Type::Item | Type::Thing => {
+                self.is_in_the_world()
+            }
+            _ => false,
+        }
     }
 
     /// The table that holds it in Lua.
@@ -175,6 +182,8 @@ struct Renamer<'a> {
     new: &'a str,
     project: &'a Project,
     types: Types<'a>,
+    /// The old name is a kind of item or thing, so `bed 2` is one of its copies.
+    is_kind: bool,
     /// The trees and scripts in which an argument is renamed.
     scope: BTreeSet<FileId>,
     /// Playtests name nodes by the words on their cards. These are the words that change, and what they become.
@@ -190,11 +199,15 @@ impl Renaming {
                 .iter()
                 .filter_map(|file| project.tree(&file.name))
                 .any(|tree| tree.args.contains_key(new)),
-            // A target may be any of these, so they cannot share a name.
-            Sort::Place | Sort::Agent | Sort::Thing | Sort::Item => {
-                [Sort::Place, Sort::Agent, Sort::Thing, Sort::Item]
-                    .iter()
-                    .any(|sort| sort.names(project, checked).contains(new))
+            _ if sort.is_in_the_world() => {
+                let scenes = project.names(FileKind::Scene).filter_map(|name| project.scene(name));
+                let is_tag = scenes
+                    .flat_map(|scene| scene.all_agents())
+                    .any(|agent| agent.tags.contains(new));
+                is_tag
+                    || Sort::IN_THE_WORLD
+                        .iter()
+                        .any(|sort| sort.names(project, checked).contains(new))
             }
             _ => sort.names(project, checked).contains(new),
         };
@@ -207,8 +220,17 @@ impl Renaming {
                 "“{old}” is one of the world's own events, which keep their names."
             ));
         }
-        let (types, cards) = (Types::new(project, &checked.scripts), BTreeMap::new());
-        let mut renamer = Renamer { sort: *sort, old, new, project, types, scope, cards };
+        let is_kind_of = |kind: Sort| *sort == kind || kind.names(project, checked).contains(old);
+        let mut renamer = Renamer {
+            sort: *sort,
+            old,
+            new,
+            project,
+            types: Types::new(project, &checked.scripts),
+            is_kind: sort.is_in_the_world() && (is_kind_of(Sort::Item) || is_kind_of(Sort::Thing)),
+            scope,
+            cards: BTreeMap::new(),
+        };
         let mut plan = Plan::default();
         let mut files =
             Vec::from_iter(project.files.iter().filter(|(_, file)| file.path.is_some()));
@@ -292,11 +314,8 @@ impl Renamer<'_> {
     /// The new name, if this word is the old one or a numbered copy of it.
     fn word(&self, word: &str) -> Option<String> {
         let number = word.strip_prefix(self.old)?;
-        let is_copy = match self.sort {
-            Sort::Agent => number.starts_with('#'),
-            Sort::Item | Sort::Thing => kind_in(word, "") == self.old,
-            _ => false,
-        };
+        let is_copy = (self.sort.is_in_the_world() && number.starts_with('#'))
+            || (self.is_kind && kind_in(word, "") == self.old);
         (number.is_empty() || is_copy).then(|| format!("{}{number}", self.new))
     }
 

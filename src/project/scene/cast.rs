@@ -5,8 +5,10 @@ use std::collections::HashSet;
 use super::stage::{Setter, steps};
 use super::{Agent, Scene};
 use crate::nav::{BodySpec, Cell, Point, SLOWEST_REACTION, cell_of, centre};
+use crate::runtime::verify::Sizes;
 use crate::tree::FileId;
 use crate::tree::json::PathPart;
+use crate::tree::limits::SCENE_NODES;
 use crate::world::{AgentSpec, Belongings};
 
 /// Agents in a run, counting every copy and everyone who is spawned.
@@ -48,6 +50,22 @@ impl Setter<'_> {
                 format!("the scene has {total} agents, past the limit of {MOST_AGENTS}"),
             );
             return Default::default();
+        }
+        let project = self.project;
+        let mut sizes = Sizes::new(|name| project.tree(name).map(AsRef::as_ref));
+        let mut nodes = 0;
+        for agent in &scene.agents {
+            let each: usize = agent.trees.iter().map(|tree| sizes.nodes(tree)).sum();
+            nodes = each.saturating_mul(agent.count.unwrap_or(1) as usize).saturating_add(nodes);
+        }
+        if nodes > SCENE_NODES {
+            self.error(
+                steps!["agents"],
+                format!(
+                    "the agents' trees have {nodes} nodes in all, past the limit of {SCENE_NODES}; \
+                     use fewer agents or smaller trees"
+                ),
+            );
         }
         (self.entries("agents", &scene.agents), self.entries("templates", &scene.templates))
     }

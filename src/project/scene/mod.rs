@@ -3,6 +3,7 @@
 mod cast;
 mod edit;
 mod marks;
+mod migrate;
 mod props;
 mod rules;
 mod schedule;
@@ -308,68 +309,14 @@ impl Scene {
 
     pub fn read(text: &str) -> Result<Self, Fault> {
         let data = json::parse(text)?;
-        let with_foreign_fields = |fault| Self::with_foreign_fields(data.clone()).ok_or(fault);
-        Self::FORMAT
-            .open(data.clone())
-            .or_else(with_foreign_fields)
-            .map_err(|fault: Fault| fault.located_in(text))
-    }
-
-    /// Reads a file of version 1 that has data of its own under names that version 2 has given a meaning.
-    fn with_foreign_fields(mut data: Json) -> Option<Self> {
-        // A rule or a surprise with a slip in it is to be reported, and not set aside.
-        let entries =
-            ["rules", "surprises"].into_iter().flat_map(|list| data[list].as_array()).flatten();
-        let words =
-            ["always", "eventually", "succeeds", "notifies", "event", "set", "remove", "save"];
-        if entries.flat_map(|entry| words.map(|word| entry.get(word))).any(|field| field.is_some())
-        {
-            return None;
-        }
-        let take = |owner: &mut Json, words: &[&str]| -> Unknown {
-            words
-                .iter()
-                .filter_map(|word| {
-                    Some(((*word).to_owned(), owner.as_object_mut()?.shift_remove(*word)?))
-                })
-                .collect()
-        };
-        let mut of_each = |list: &str, words: &[&str]| -> Vec<Unknown> {
-            data.get_mut(list)
-                .and_then(Json::as_array_mut)
-                .into_iter()
-                .flatten()
-                .map(|owner| take(owner, words))
-                .collect()
-        };
-        let aside = [
-            of_each("agents", &["items", "stand_in"]),
-            of_each("templates", &["items", "stand_in"]),
-            of_each("events", &["set"]),
-        ]
-        .concat();
-        let own = take(&mut data, &["items", "things", "rules", "surprises"]);
-        let mut scene: Self = Self::FORMAT.at(1).open(data).ok()?;
-        let agents =
-            scene.agents.iter_mut().chain(&mut scene.templates).map(|agent| &mut agent.unknown);
-        let owners = agents
-            .chain(scene.events.iter_mut().map(|event| &mut event.unknown))
-            .chain([&mut scene.unknown]);
-        owners
-            .zip(aside.into_iter().chain([own]))
-            .for_each(|(unknown, fields)| unknown.extend(fields));
-        Some(scene)
+        let read = Self::FORMAT.open(data.clone());
+        let read = read.or_else(|fault| Self::FORMAT.open(migrate::scene(data)).map_err(|_| fault));
+        read.map_err(|fault| fault.located_in(text))
     }
 
     /// The canonical text of the file.
     pub fn write(&self) -> String {
-        let is_newer = !self.items.is_empty()
-            || !self.things.is_empty()
-            || !self.rules.is_empty()
-            || !self.surprises.is_empty()
-            || self.all_agents().any(|agent| !agent.items.is_empty() || !agent.stand_in.is_empty())
-            || self.events.iter().any(|event| !event.set.is_empty());
-        json::write(&Self::FORMAT.at(1 + u64::from(is_newer)).wrap(self))
+        json::write(&Self::FORMAT.wrap(self))
     }
 
     /// Its agents, then its templates.

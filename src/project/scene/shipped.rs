@@ -77,6 +77,33 @@ fn grid(width: usize, costs: Vec<u8>) -> Result<Arc<Grid>, String> {
     }
 }
 
+impl Scene {
+    /// The scene without what only its designer needs: notes, rules, surprises and unknown fields.
+    fn stripped(&self) -> Self {
+        let mut scene = self.clone();
+        scene.note.clear();
+        scene.open_first = false;
+        scene.rules.clear();
+        scene.surprises.clear();
+        let mut unknown =
+            vec![&mut scene.unknown, &mut scene.map.unknown, &mut scene.clock.unknown];
+        unknown.extend(scene.turns.iter_mut().map(|turns| &mut turns.unknown));
+        unknown.extend(scene.zones.values_mut().map(|zone| &mut zone.unknown));
+        unknown.extend(scene.doors.values_mut().map(|door| &mut door.unknown));
+        unknown.extend(scene.waypoints.values_mut().map(|waypoint| &mut waypoint.unknown));
+        unknown.extend(scene.items.values_mut().map(|item| &mut item.unknown));
+        unknown.extend(scene.things.values_mut().map(|thing| &mut thing.unknown));
+        unknown.extend(scene.quests.values_mut().map(|quest| &mut quest.unknown));
+        unknown.extend(scene.agents.iter_mut().map(|agent| &mut agent.unknown));
+        unknown.extend(scene.templates.iter_mut().map(|agent| &mut agent.unknown));
+        unknown.extend(scene.events.iter_mut().map(|event| &mut event.unknown));
+        for fields in unknown {
+            fields.clear();
+        }
+        scene
+    }
+}
+
 /// The map, places, things and agents with which a [`World`](crate::World) begins.
 #[derive(Clone, Default)]
 pub struct Shipped {
@@ -120,7 +147,8 @@ impl Shipped {
 
     /// The text of a game's file for this scene, which has no errors.
     pub(crate) fn export(project: &Project, scene: &Scene) -> Result<String, Problem> {
-        let (mut scene, file) = (scene.clone(), FileId::new(FileKind::Map, &scene.map.file));
+        let mut scene = scene.stripped();
+        let file = FileId::new(FileKind::Map, &scene.map.file);
         let ground = project
             .files
             .contains_key(&file)

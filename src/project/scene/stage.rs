@@ -161,7 +161,7 @@ impl Stage {
 }
 
 pub(super) struct Setter<'a> {
-    project: &'a Project,
+    pub project: &'a Project,
     file: FileId,
     text: &'a str,
     hints: &'a Hints,

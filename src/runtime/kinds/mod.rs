@@ -102,6 +102,12 @@ pub(super) trait Behaviour: Copy {
         true
     }
 
+    /// If an update pass would now stop the running node's branch: the child that would take over, or else the one
+    /// that would be stopped. It must note nothing.
+    fn would_stop<'a>(self, _: &mut Walk<'a>, _: &'a CompiledNode) -> Option<Index> {
+        None
+    }
+
     /// Notes, as a run ends, what later runs need to know.
     fn end(self, _: &mut State, _: &CompiledNode, _: Frame, _: Status) {}
 

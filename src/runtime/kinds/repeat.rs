@@ -20,6 +20,7 @@ impl Repeat {
     /// A round that ends in the pass in which it began makes the next one wait for the next tick.
     fn begin_round(self, walk: &mut Walk, node: &CompiledNode) -> Status {
         *state_mut(walk.state, node).round_began = walk.state.cold.walks as f64;
+        walk.trace_cause(node, None);
         match walk.try_only_child(node) {
             Status::Running => Status::Running,
             status => self.end_round(walk, node, status).unwrap_or(Status::Running),

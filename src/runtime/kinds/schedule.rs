@@ -1,5 +1,5 @@
 //! A day: in each update pass, the first entry that fits the hour runs. After its named state it keeps each
-//! entry's [`Spent`] mark, and then the stretch in which each was last done.
+//! entry's [`Spent`] mark, then the stretch in which each was last done, and then the hour at which each failed.
 
 use super::spent::Spent;
 use super::*;
@@ -10,6 +10,9 @@ named_state! {
     /// The stretch in which the running entry was tried.
     tried_in,
 }
+
+/// Hours after which an entry that has failed is tried again.
+const RETRY_AFTER: f64 = 0.5;
 
 #[derive(Clone, Copy)]
 pub struct Schedule;
@@ -24,6 +27,20 @@ fn first_done(node: &CompiledNode) -> usize {
 
 fn done_in<'s>(brain: &'s mut State, node: &CompiledNode, entry: Index) -> &'s mut f64 {
     &mut brain.numbers_mut(node)[first_done(node) + (entry - node.children.start) as usize]
+}
+
+fn first_failure(node: &CompiledNode) -> usize {
+    first_done(node) + node.children.len()
+}
+
+/// The hour at which a spent entry failed, with midnight as 24. It is 0 for any other entry.
+fn failed_at<'s>(brain: &'s mut State, node: &CompiledNode, entry: Index) -> &'s mut f64 {
+    &mut brain.numbers_mut(node)[first_failure(node) + (entry - node.children.start) as usize]
+}
+
+fn free_all(brain: &mut State, node: &CompiledNode) {
+    spent(node).clear(brain);
+    brain.numbers_mut(node)[first_failure(node)..][..node.children.len()].fill(0.0);
 }
 
 /// A schedule for the length of one pass. It reads the world's hour and day at most once, and only if it needs them.
@@ -87,16 +104,40 @@ impl<'w, 'a> Day<'w, 'a> {
     }
 
     #[inline]
+    fn is_done(&mut self, entry: Index, stretch: f64) -> bool {
+        self.hours(entry).once && *done_in(self.walk.state, self.node, entry) == stretch
+    }
+
+    /// Whether the entry has failed, and that is long enough ago.
+    fn is_retried(&mut self, entry: Index) -> Result<bool, Failed> {
+        let then = *failed_at(self.walk.state, self.node, entry);
+        Ok(then != 0.0 && (self.read(HOUR)? - then).rem_euclid(24.0) + SLACK >= RETRY_AFTER)
+    }
+
+    /// The running entry if its hours are over, or else the first before it that could take over.
+    fn would_stop(&mut self, running: Index) -> Result<Option<Index>, Failed> {
+        if self.stretch(running)?.is_none() {
+            return Ok(Some(running));
+        }
+        for entry in self.node.children.start..running {
+            if let Some(stretch) = self.stretch(entry)?
+                && !self.is_done(entry, stretch)
+                && (spent(self.node).could_be_freed(self.walk.state, entry)
+                    || self.is_retried(entry)?)
+                && self.walk.gate(entry)
+            {
+                return Ok(Some(entry));
+            }
+        }
+        Ok(None)
+    }
+
+    #[inline]
     fn standing(&mut self, entry: Index) -> Result<Standing, Failed> {
         Ok(match self.stretch(entry)? {
             None => Standing::OutOfHours,
             Some(_) if spent(self.node).holds(self.walk.state, entry) => Standing::Spent,
-            Some(stretch)
-                if self.hours(entry).once
-                    && *done_in(self.walk.state, self.node, entry) == stretch =>
-            {
-                Standing::Done
-            }
+            Some(stretch) if self.is_done(entry, stretch) => Standing::Done,
             Some(_) if self.walk.gate(entry) => Standing::Open,
             Some(_) => Standing::Closed,
         })
@@ -113,10 +154,14 @@ impl<'w, 'a> Day<'w, 'a> {
                 state(self.walk.state, self.node).tried_in;
         }
         if status == Status::Success {
-            spent(self.node).clear(self.walk.state);
-        } else {
-            let is_open = self.gate(entry)?;
-            spent(self.node).add(self.walk.state, entry, is_open);
+            free_all(self.walk.state, self.node);
+            return Ok(());
+        }
+        let is_open = self.gate(entry)?;
+        spent(self.node).add(self.walk.state, entry, is_open);
+        if status == Status::Failure {
+            let hour = self.read(HOUR)?;
+            *failed_at(self.walk.state, self.node, entry) = if hour == 0.0 { 24.0 } else { hour };
         }
         Ok(())
     }
@@ -139,24 +184,38 @@ impl<'w, 'a> Day<'w, 'a> {
             if spent(node).holds(self.walk.state, entry) {
                 let is_open = self.gate(entry)?;
                 spent(node).note(self.walk.state, entry, is_open);
+                if !spent(node).holds(self.walk.state, entry) || self.is_retried(entry)? {
+                    spent(node).free(self.walk.state, entry);
+                    *failed_at(self.walk.state, node, entry) = 0.0;
+                }
             }
         }
+        let must_stop = std::mem::replace(&mut self.walk.frame(node).stopped_by, NONE) != NONE;
         for entry in node.children.clone() {
             if entry == self.walk.frame(node).child {
-                return Ok(());
+                if !must_stop {
+                    return Ok(());
+                }
+                self.abort_running();
             }
             let standing = self.standing(entry)?;
             self.walk.explain(self.walk.tree.node(entry), || What::Entry { standing });
             if standing == Standing::Open {
                 self.abort_running();
                 *state_mut(self.walk.state, node).tried_in = self.stretch(entry)?.unwrap_or(0.0);
+                self.walk.trace_cause(node, None);
                 match self.walk.try_child(node, entry) {
                     Status::Running => return Ok(()),
                     status => self.note(entry, status)?,
                 }
             }
         }
-        spent(node).clear(self.walk.state);
+        // Nothing runs, so those that were skipped get another chance in the next tick.
+        for entry in node.children.clone() {
+            if *failed_at(self.walk.state, node, entry) == 0.0 {
+                spent(node).free(self.walk.state, entry);
+            }
+        }
         Ok(())
     }
 
@@ -173,11 +232,11 @@ impl Behaviour for Schedule {
     }
 
     fn state_size(self, children: u32) -> u32 {
-        STATE_SIZE + 2 * children
+        STATE_SIZE + 3 * children
     }
 
     fn start<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> Status {
-        spent(node).clear(walk.state);
+        free_all(walk.state, node);
         Day::run(walk, node, Day::look)
     }
 
@@ -194,6 +253,12 @@ impl Behaviour for Schedule {
         walk.guard(node) == Ok(true)
     }
 
+    fn would_stop<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> Option<Index> {
+        let running = Some(walk.frame(node).child).filter(|child| *child != NONE)?;
+        // A clock that cannot be read fails the schedule.
+        Day { walk, node, clock: [None; 2] }.would_stop(running).unwrap_or(Some(running))
+    }
+
     fn plan(self, _: &Walk, _: &CompiledNode, _: Plan) -> Plan {
         Plan::Walk
     }
@@ -203,6 +268,7 @@ impl Behaviour for Schedule {
         saved.stretches = writer.marks(node, &writer.state.numbers(node)[first_done(node)..]);
         if saved.running {
             saved.amount = state(writer.state, node).tried_in;
+            saved.failures = writer.marks(node, &writer.state.numbers(node)[first_failure(node)..]);
         }
     }
 
@@ -213,6 +279,7 @@ impl Behaviour for Schedule {
         saved: Option<&SavedNode>,
     ) -> Result<(), Failed> {
         spent(node).restore(walk, saved);
+        walk.restore_marks(node, first_failure(node), saved.map_or(&[], |saved| &saved.failures));
         *state_mut(walk.state, node).tried_in = saved.map_or(0.0, |saved| saved.amount);
         Ok(())
     }

@@ -102,8 +102,9 @@ impl Walk<'_> {
     /// Tests the gates to the left of the selector's running child, up to the first that interrupts.
     #[inline]
     pub(in crate::runtime) fn interrupter(&mut self, node: &CompiledNode) -> Option<Index> {
-        (node.children.start..self.frame(node).child)
-            .find(|higher| note_gate(self, node, *higher, true))
+        let Frame { child, stopped_by, .. } = *self.frame(node);
+        (node.children.start..child)
+            .find(|higher| note_gate(self, node, *higher, true) || *higher == stopped_by)
     }
 }
 
@@ -141,6 +142,7 @@ impl Behaviour for Selector {
         {
             walk.abort(child);
             walk.frame(node).failed = false;
+            walk.frame(node).stopped_by = NONE;
             return self.run_from(walk, node, higher);
         }
         let status = walk.visit(child, pass);
@@ -153,6 +155,16 @@ impl Behaviour for Selector {
 
     fn gate<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> bool {
         walk.any_child_could_start(node)
+    }
+
+    fn would_stop<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> Option<Index> {
+        if self != Self::Interrupting {
+            return None;
+        }
+        (node.children.start..walk.frame(node).child).find(|higher| {
+            marks(walk.state, node)[(higher - node.children.start) as usize] == 0.0
+                && walk.gate(*higher)
+        })
     }
 
     fn plan(self, walk: &Walk, node: &CompiledNode, plan: Plan) -> Plan {

@@ -23,6 +23,15 @@ impl Spent<'_> {
         brain.numbers(self.node)[self.place(child)] != FRESH
     }
 
+    /// Whether the child could be tried if its gate were now found open.
+    pub fn could_be_freed(self, brain: &State, child: Index) -> bool {
+        brain.numbers(self.node)[self.place(child)] != SEEN_OPEN
+    }
+
+    pub fn free(self, brain: &mut State, child: Index) {
+        brain.numbers_mut(self.node)[self.place(child)] = FRESH;
+    }
+
     pub fn add(self, brain: &mut State, child: Index, is_open: bool) {
         brain.numbers_mut(self.node)[self.place(child)] =
             if is_open { SEEN_OPEN } else { SEEN_CLOSED };

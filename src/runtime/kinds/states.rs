@@ -1,8 +1,10 @@
-//! A state machine. Its frame's child is the current state, which is running, resting or waiting.
+//! A state machine. Its frame's child is the current state, which is running, resting or waiting. While the state
+//! rests, the frame says whether it has succeeded or failed.
 
 use std::collections::BTreeSet;
 
 use super::*;
+use crate::runtime::Message;
 use crate::runtime::definition::{Own, Role, Target, Way};
 use crate::tree::On;
 
@@ -21,11 +23,16 @@ fn from_any(machine: &CompiledNode) -> &[Way] {
 }
 
 fn next(state: &CompiledNode) -> &[Way] {
-    if let Role::State(ways) = &state.definition.role { ways } else { &[] }
+    if let Role::State { next, .. } = &state.definition.role { next } else { &[] }
 }
 
 fn watches(state: &CompiledNode) -> impl Iterator<Item = &Way> {
     next(state).iter().filter(|way| way.on.is_none())
+}
+
+/// Whether the transition is for a state that has ended so.
+fn fits(way: &Way, ending: On) -> bool {
+    way.on == Some(ending) || way.on == Some(On::End)
 }
 
 /// A machine for the length of one pass.
@@ -34,6 +41,8 @@ struct Machine<'w, 'a> {
     node: &'a CompiledNode,
     /// None in the pass in which it was entered, whose event it must not hear.
     pass: Option<Pass>,
+    /// The transitions from any state, up to the first that has been true in this pass.
+    from_any: &'a [Way],
 }
 
 /// What a machine does next within a pass.
@@ -43,7 +52,11 @@ enum Move {
     Follow(Status),
 }
 
-impl<'a> Machine<'_, 'a> {
+impl<'w, 'a> Machine<'w, 'a> {
+    fn new(walk: &'w mut Walk<'a>, node: &'a CompiledNode, pass: Option<Pass>) -> Self {
+        Self { walk, node, pass, from_any: from_any(node) }
+    }
+
     fn current(&mut self) -> (Index, &'a CompiledNode) {
         let index = self.walk.frame(self.node).child;
         (index, self.walk.tree.node(index))
@@ -84,18 +97,32 @@ impl<'a> Machine<'_, 'a> {
         Move::GoTo(way.target)
     }
 
+    /// Takes the first true transition from any state, unless that leads to the current one.
+    #[inline]
+    fn leave_any_state(&mut self) -> Option<Move> {
+        let ways = self.from_any;
+        let first = ways.iter().position(|way| {
+            let when = way.when.as_ref();
+            when.is_some_and(|when| self.walk.test(self.node, when, self.pass) == Ok(true))
+        })?;
+        self.from_any = &ways[..first];
+        let here = Target::State(self.current().0 - self.node.children.start);
+        (ways[first].target != here).then(|| self.take(&ways[first], true))
+    }
+
+    /// Tests the transitions that may be taken at any time. A resting state's endings are among them.
     #[inline]
     fn watch(&mut self) -> Option<Move> {
-        let (node, (index, current)) = (self.node, self.current());
-        let holds = |way: &&Way| {
-            way.when.as_ref().is_some_and(|when| self.walk.test(node, when, self.pass) == Ok(true))
-        };
-        match from_any(node).iter().find(holds) {
-            Some(way) if way.target != Target::State(index - node.children.start) => {
-                Some(self.take(way, true))
-            }
-            _ => self.first_own(watches(current)).map(|way| self.take(way, false)),
+        if let Some(step) = self.leave_any_state() {
+            return Some(step);
         }
+        let Frame { succeeded, failed, .. } = *self.walk.frame(self.node);
+        let ways = next(self.current().1).iter().filter(|way| {
+            way.on.is_none()
+                || (succeeded && fits(way, On::Success))
+                || (failed && fits(way, On::Failure))
+        });
+        self.first_own(ways).map(|way| self.take(way, false))
     }
 
     /// Goes from state to state, until one runs, rests or has to wait, or the machine ends.
@@ -111,7 +138,10 @@ impl<'a> Machine<'_, 'a> {
                     let (clock, walks) = (self.walk.state.clock, self.walk.state.cold.walks as f64);
                     let own = state_mut(self.walk.state, node);
                     (*own.since, *own.due_in) = (clock, if waits { walks + 1.0 } else { 0.0 });
-                    self.walk.frame(node).child = index;
+                    let frame = self.walk.frame(node);
+                    frame.child = index;
+                    frame.succeeded = false;
+                    frame.failed = false;
                     if waits {
                         self.walk.explain(self.walk.tree.node(index), || What::Waits);
                         return Status::Running;
@@ -119,23 +149,55 @@ impl<'a> Machine<'_, 'a> {
                     Move::Follow(self.walk.try_node(index))
                 }
                 Move::Follow(status) => {
-                    let current = self.current().1;
-                    let how = if status == Status::Success { On::Success } else { On::Failure };
-                    let endings = next(current)
-                        .iter()
-                        .filter(|way| way.on == Some(how) || way.on == Some(On::End));
-                    match self.first_own(endings) {
-                        Some(way) => self.take(way, false),
-                        None if watches(current).next().is_none() => return status,
-                        None => {
-                            self.walk.explain(current, || What::Rests);
-                            return Status::Running;
-                        }
+                    if let Some(away) = self.leave_any_state() {
+                        step = away;
+                        continue;
                     }
+                    let current = self.current().1;
+                    let ending = if status == Status::Success { On::Success } else { On::Failure };
+                    let ways = next(current);
+                    if let Some(way) = self.first_own(ways.iter().filter(|way| fits(way, ending))) {
+                        step = self.take(way, false);
+                        continue;
+                    }
+                    if !ways.iter().any(|way| way.on.is_none() || fits(way, ending)) {
+                        return status;
+                    }
+                    let frame = self.walk.frame(node);
+                    frame.succeeded = ending == On::Success;
+                    frame.failed = ending == On::Failure;
+                    self.walk.explain(current, || What::Rests);
+                    return Status::Running;
                 }
             };
         }
     }
+}
+
+/// Whether a node has this id, or has been put round one that has.
+fn holds_id(walk: &Walk, index: Index, id: &str) -> bool {
+    let node = walk.tree.node(index);
+    node.info.id == id
+        || (!matches!(node.rule, Rule::Subtree(_))
+            && node.children.clone().any(|child| holds_id(walk, child, id)))
+}
+
+/// Goes on from a save that stands in a state which is gone.
+fn start_heir<'a>(walk: &mut Walk<'a>, node: &'a CompiledNode, id: &String) -> Status {
+    let heir = node.children.clone().find(|state| {
+        let role = &walk.tree.node(*state).definition.role;
+        matches!(role, Role::State { was, .. } if was.contains(id))
+    });
+    if let Some(heir) = heir {
+        return start_at(walk, node, heir - node.children.start);
+    }
+    let words = format!(
+        "the save stands in state \"{id}\", which tree \"{}\" no longer has, so node \"{}\" fails; \
+         list that id in the \"was\" of the state that takes over",
+        node.info.tree, node.info.id
+    );
+    walk.core.sandbox.surroundings.tell(Message::Warning(&words));
+    Status::Failure
 }
 
 /// Starts at this place among the states, as a machine that has just been entered.
@@ -143,7 +205,7 @@ fn start_at<'a>(walk: &mut Walk<'a>, node: &'a CompiledNode, place: u32) -> Stat
     if node.children.is_empty() {
         return Status::Skipped;
     }
-    Machine { walk, node, pass: None }.run(Move::GoTo(Target::State(place)))
+    Machine::new(walk, node, None).run(Move::GoTo(Target::State(place)))
 }
 
 impl Behaviour for States {
@@ -160,7 +222,7 @@ impl Behaviour for States {
     }
 
     fn advance<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode, pass: Pass) -> Status {
-        let mut machine = Machine { walk, node, pass: Some(pass) };
+        let mut machine = Machine::new(walk, node, Some(pass));
         let (current, due_in) = (machine.current().0, state(machine.walk.state, node).due_in);
         let step = match machine.watch() {
             Some(step) => step,
@@ -227,20 +289,21 @@ impl Behaviour for States {
         if walk.resume_child(node, matches) {
             return Status::Running;
         }
-        match walk.tree.child_named(node, saved.resume.as_ref()) {
-            Some(current) if saved.child.is_none() => {
-                walk.frame(node).child = current;
-                let current = walk.tree.node(current);
-                if let Ok(memory) = walk.saved_value(current, &saved.held) {
-                    // An error here has been reported, and leaves the state with an empty memory.
-                    let _ = walk.resume_self(current, Some((0.0, memory)));
-                    walk.end_self(current);
-                }
-                Status::Running
-            }
-            current => {
-                start_at(walk, node, current.map_or(0, |current| current - node.children.start))
-            }
+        let Some(id) = &saved.resume else { return start_at(walk, node, 0) };
+        let Some(index) = node.children.clone().find(|state| holds_id(walk, *state, id)) else {
+            matches.gone_states.push(id.clone());
+            return start_heir(walk, node, id);
+        };
+        if saved.child.is_some() {
+            return start_at(walk, node, index - node.children.start);
         }
+        walk.frame(node).child = index;
+        let current = walk.tree.node(index);
+        if let Ok(memory) = walk.saved_value(current, &saved.held) {
+            // An error here has been reported, and leaves the state with an empty memory.
+            let _ = walk.resume_self(current, Some((0.0, memory)));
+            walk.end_self(current);
+        }
+        Status::Running
     }
 }

@@ -10,6 +10,10 @@ named_state! {
 #[derive(Clone, Copy)]
 pub struct Timeout;
 
+fn is_over(brain: &State, node: &CompiledNode) -> bool {
+    brain.clock + SLACK >= state(brain, node).deadline
+}
+
 impl Behaviour for Timeout {
     fn new(_: &Node) -> Self {
         Self
@@ -24,8 +28,7 @@ impl Behaviour for Timeout {
     }
 
     fn advance<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode, pass: Pass) -> Status {
-        let is_due = walk.state.clock + SLACK >= state(walk.state, node).deadline;
-        if is_due && matches!(pass, Pass::Update { .. }) {
+        if is_over(walk.state, node) && matches!(pass, Pass::Update { .. }) {
             walk.explain(node, || What::TimedOut);
             return Status::Failure;
         }
@@ -71,6 +74,10 @@ impl Behaviour for Timeout {
     fn prepare<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> Result<(), Failed> {
         *state_mut(walk.state, node).deadline = walk.amount(node)? + walk.state.clock;
         Ok(())
+    }
+
+    fn would_stop<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> Option<Index> {
+        is_over(walk.state, node).then_some(node.children.start)
     }
 
     fn remaining(self, brain: &State, node: &CompiledNode, is_running: bool) -> Option<String> {

@@ -103,7 +103,9 @@ impl Behaviour for Utility {
             if evaluate_scores(walk, node).is_err() {
                 return Status::Failure;
             }
-            if let Some(better) = challenger(walk, node, running, margin) {
+            let found_earlier = std::mem::replace(&mut walk.frame(node).stopped_by, NONE);
+            let better = challenger(walk, node, running, margin).unwrap_or(found_earlier);
+            if better != NONE {
                 walk.explain(walk.tree.node(better), || What::Outscores);
                 walk.abort(running);
                 return self.start(walk, node);
@@ -118,6 +120,21 @@ impl Behaviour for Utility {
             walk.weight(walk.tree.node(child)).is_ok_and(|score| score > 0.0) && walk.gate(child)
         };
         walk.guard(node) == Ok(true) && node.children.clone().any(|child| could_start(walk, child))
+    }
+
+    fn would_stop<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> Option<Index> {
+        let margin = self.margin?;
+        let running = walk.frame(node).child;
+        // A score that cannot be worked out fails the selector.
+        let Ok(own) = walk.weight(walk.tree.node(running)) else { return Some(running) };
+        let bar = (own + margin).max(0.0);
+        for child in node.children.clone().filter(|child| *child != running) {
+            let Ok(score) = walk.weight(walk.tree.node(child)) else { return Some(running) };
+            if score > bar && spent(node).could_be_freed(walk.state, child) && walk.gate(child) {
+                return Some(child);
+            }
+        }
+        None
     }
 
     fn plan(self, walk: &Walk, node: &CompiledNode, plan: Plan) -> Plan {

@@ -240,8 +240,10 @@ impl Brain {
         let (follower, is_quiet) = (self.follower(), !steps.iter().any(Step::is_news));
         let steps = steps.into_iter().map(Step::by_path).collect();
         let tick = Tick { agent: follower.agent.number, brain, tick: ticks, status, at, steps };
-        let is_alike =
-            |last: &Tick| (last.status, last.at, &last.steps) == (status, at, &tick.steps);
+        let is_alike = |last: &Tick| {
+            (last.status, last.at, last.steps.len()) == (status, at, tick.steps.len())
+                && last.steps.iter().zip(&tick.steps).all(|(old, new)| old.is_like(new))
+        };
         if audience != Audience::default()
             && (needs_state || hit.is_some() || !follower.quiet.as_ref().is_some_and(is_alike))
         {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::runtime::trace::What;
+use crate::runtime::trace::{Called, What};
 use crate::runtime::{Message, NodeInfo, Status};
 use crate::tree::Json;
 use crate::tree::json::Format;
@@ -108,6 +108,21 @@ impl<N> Step<N> {
             self.what,
             Enter | Exit { .. } | Heard { .. } | Print { .. } | Error { .. } | Wrote { .. }
         )
+    }
+
+    /// Whether the two differ at most in that a little time has passed.
+    pub fn is_like(&self, other: &Self) -> bool
+    where
+        N: PartialEq,
+    {
+        let reads_clock = |what: &What<N>| matches!(what, What::Return { called: Called::Expression { field, .. }, .. } if field == "the clock");
+        self.node == other.node
+            && match (&self.what, &other.what) {
+                (What::Closed { seconds: one }, What::Closed { seconds: two }) => {
+                    one.map(f64::ceil) == two.map(f64::ceil)
+                }
+                (one, two) => one == two || (reads_clock(one) && reads_clock(two)),
+            }
     }
 }
 

@@ -99,6 +99,11 @@ impl Meter {
         self.calls.get()
     }
 
+    /// The steps that the present call may still take.
+    pub fn fuel(&self) -> i64 {
+        if self.in_call() { self.fuel.get().max(0) } else { WORK }
+    }
+
     /// Counts work. True once any budget of the call is spent.
     pub fn charge(&self, steps: i64) -> bool {
         if !self.in_call() {

@@ -5,6 +5,7 @@ mod fault;
 mod meter;
 mod native;
 mod order;
+mod pattern;
 mod raw;
 mod store;
 
@@ -17,7 +18,7 @@ use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, ObjectLike, StdLib, Table, V
 pub use chunk::Compilations;
 pub use fault::LuaFault;
 use meter::Meter;
-pub use native::{Event, Surroundings};
+pub use native::{DIED, Event, Surroundings};
 
 #[cfg(feature = "world")]
 pub use raw::{Halt, StackFrame, Tracer, quick_index};

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use mlua::{Lua, LuaString, Table, Value};
 
 use super::meter::{ALLOCATION, Meter};
+use super::pattern::{self, Search};
 use super::store::{Held, Store};
 use super::{order, raw};
 use crate::chance::{Choice, Random};
@@ -17,7 +18,12 @@ use crate::runtime::recording::format::Step;
 /// What a call into Rust costs of the work budget, and what sorting one key does.
 const CALL_STEPS: i64 = 50;
 const KEY_STEPS: i64 = 10;
+/// So many steps of matching a pattern count as one.
+const MATCH_STEPS: usize = 4;
 const LONGEST_PRINT: usize = 10_000;
+
+/// The event that tells an agent of his own death.
+pub const DIED: &str = "Died";
 
 /// An event that waits for a brain's tick.
 pub struct Event {
@@ -36,6 +42,9 @@ impl Event {
     }
 }
 
+/// Which function searches, in what and for what, and its `init` or for `gsub` its `n`.
+type SearchArguments = (LuaString, LuaString, LuaString, Option<i64>);
+
 type Listener = Box<dyn FnMut(Message<'_>)>;
 
 /// What scripts reach of the brain now running, and of the game's log.
@@ -45,6 +54,10 @@ pub struct Surroundings {
     pub events: RefCell<Vec<Event>>,
     /// The range of `events` that `heard` knows.
     pub audible: Cell<(usize, usize)>,
+    /// While a guard is tested: how often it has opened in this tick. `heard` needs more events of a name than that.
+    pub used_up: Cell<usize>,
+    /// What the walk does now follows from [`DIED`].
+    pub follows_death: Cell<bool>,
     /// The run of the node whose script is being called; 0 if that node is not running.
     pub run: Cell<u64>,
     /// A brain is being ticked or stopped.
@@ -67,6 +80,8 @@ impl Default for Surroundings {
             random: Cell::new(Random::new(0)),
             events: RefCell::default(),
             audible: Cell::new((0, usize::MAX)),
+            used_up: Cell::new(0),
+            follows_death: Cell::new(false),
             run: Cell::new(0),
             ticking: Cell::new(false),
             listener: RefCell::new(Box::new(to_stderr)),
@@ -149,6 +164,23 @@ pub fn functions(
         }
         meter.bill(0)
     });
+    offer!("charge_search", [meter], move |_, (how, text, pattern, number): SearchArguments| {
+        let text = text.as_bytes();
+        let start = match number {
+            Some(from_end @ ..=-1) => text.len().saturating_sub(from_end.unsigned_abs() as usize),
+            Some(place @ 1..) => place as usize - 1,
+            _ => 0,
+        };
+        let (search, start) = match &*how.as_bytes() {
+            b"plain" => (Search::Plain, start),
+            b"gmatch" => (Search::Each, start),
+            b"gsub" => (Search::Replace(number.unwrap_or(i64::MAX).max(0) as usize), 0),
+            _ => (Search::First, start),
+        };
+        let limit = (meter.fuel() as usize + 1) * MATCH_STEPS;
+        let steps = pattern::steps(search, &text, &pattern.as_bytes(), start, limit);
+        meter.bill((steps / MATCH_STEPS) as i64 - CALL_STEPS)
+    });
     offer!("call_number", [meter], move |_, ()| Ok(meter.call_number()));
     offer!("choose", [surroundings, meter], move |_, count: Option<f64>| {
         meter.bill(0).map(|()| surroundings.choose(count.map_or(Choice::Fraction, Choice::OneOf)))
@@ -165,19 +197,22 @@ pub fn functions(
         let (all, (first, end)) = (surroundings.events.borrow(), surroundings.audible.get());
         let events = &all[first..end.min(all.len())];
         meter.bill(events.len() as i64 * KEY_STEPS)?;
-        for event in events
-            .iter()
-            .rev()
-            .filter(|event| event.run.is_none_or(|run| run == surroundings.run.get()))
-        {
-            if store.get::<LuaString>(event.values.slot)? == name {
-                return Ok(match store.get(event.values.slot.plus(1))? {
-                    Value::Nil | Value::Boolean(false) => Value::Boolean(true),
-                    data => data,
-                });
-            }
+        let mut named = events.iter().rev().filter(|event| {
+            event.run.is_none_or(|run| run == surroundings.run.get())
+                && store.get::<LuaString>(event.values.slot).is_ok_and(|own| own == name)
+        });
+        let Some(latest) = named.next() else { return Ok(Value::Nil) };
+        let used_up = surroundings.used_up.get();
+        if named.take(used_up).count() < used_up {
+            return Ok(Value::Nil);
         }
-        Ok(Value::Nil)
+        if name == DIED {
+            surroundings.follows_death.set(true);
+        }
+        Ok(match store.get(latest.values.slot.plus(1))? {
+            Value::Nil | Value::Boolean(false) => Value::Boolean(true),
+            data => data,
+        })
     });
     offer!("first_key", [meter, agents], move |_, table: Table| {
         let (key, count) = order::first_key(&table, &agents)?;

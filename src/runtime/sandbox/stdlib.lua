@@ -2,6 +2,7 @@
 
 ---@class Native
 ---@field charge fun(steps: number) Counts work done in C; raises an error once the budget is spent.
+---@field charge_search fun(how: string, text: string, pattern: string, number: integer?) As `charge`, for matching.
 ---@field allocate fun(bytes: number) Raises an error if the call's budget has no room for so much.
 ---@field sorted_keys fun(t: table): any[]
 ---@field first_key fun(t: table): any
@@ -196,42 +197,43 @@ end
 -- Shorter strings and lists cost no more than a few instructions do.
 local LONG = 256
 
----@param text string
+local IS_TEXT = { string = true, number = true }
+
+---Arguments that Lua will refuse cost nothing.
+---@param how string
+---@param text any
 ---@param pattern any
----@param init any
----@param plain any
-local function charged_find(text, pattern, init, plain)
-  local found = pack(find(text, pattern, init, plain))
-  local start = tointeger(init) or 1
-  local anchored = not plain and sub(pattern, 1, 1) == "^"
-  local stop = found[2] or (anchored and start or #text)
-  charge((stop - (start < 0 and #text + start or start)) // (plain and 32 or 4))
-  return found
-end
-
-function lib.string.find(text, ...)
-  if type(text) ~= "string" or #text <= LONG then return find(text, ...) end
-  local found = charged_find(text, ...)
-  return unpack(found, 1, found.n)
-end
-
-local match = string.match
-
-function lib.string.match(text, pattern, init)
-  if type(text) ~= "string" or #text <= LONG then return match(text, pattern, init) end
-  local found = charged_find(text, pattern, init)
-  if found.n > 2 then return unpack(found, 3, found.n) end
-  return found[1] and sub(text, found[1], found[2])
-end
-
-for library, names in raw_pairs({ string = { "gmatch", "gsub" }, utf8 = { "len" } }) do
-  for _, name in ipairs(names) do
-    local reads_all = lib[library][name]
-    lib[library][name] = function(text, ...)
-      if type(text) == "string" and #text > LONG then charge(#text // 4) end
-      return reads_all(text, ...)
-    end
+---@param number any
+local function charge_search(how, text, pattern, number)
+  if IS_TEXT[type(text)] and IS_TEXT[type(pattern)] then
+    native.charge_search(how, text, pattern, number and tointeger(number) or nil)
   end
+end
+
+function lib.string.find(text, pattern, init, plain)
+  local is_plain = plain or type(pattern) == "string" and not find(pattern, "[%^$*+?.(%[%%-]")
+  charge_search(is_plain and "plain" or "find", text, pattern, init)
+  return find(text, pattern, init, plain)
+end
+
+for _, name in ipairs({ "match", "gmatch" }) do
+  local search = string[name]
+  lib.string[name] = function(text, pattern, init)
+    charge_search(name, text, pattern, init)
+    return search(text, pattern, init)
+  end
+end
+
+function lib.string.gsub(text, pattern, replacement, most)
+  charge_search("gsub", text, pattern, most)
+  return gsub(text, pattern, replacement, most)
+end
+
+local length = utf8.len
+
+function lib.utf8.len(text, ...)
+  if type(text) == "string" and #text > LONG then charge(#text // 4) end
+  return length(text, ...)
 end
 
 for name, first_bound in raw_pairs({ concat = 2, unpack = 1 }) do

@@ -14,8 +14,8 @@ use super::compile::{Compiled, CompiledNode, Index};
 use super::kinds::dispatch;
 use super::{Error, Status};
 use crate::chance::Random;
+use crate::tree::Json;
 use crate::tree::json::{Fault, Format, is_default};
-use crate::tree::{Json, Kind};
 
 const FORMAT: Format = Format { name: "pleach-save", version: 2 };
 
@@ -42,15 +42,7 @@ impl Save {
 
     /// One line of JSON.
     pub fn to_json(&self) -> String {
-        let version_of = |word: &str| match word {
-            "utility" | "some" => 2,
-            _ => Kind::ALL
-                .iter()
-                .find(|kind| kind.word() == word)
-                .map_or(1, |kind| kind.spec().version),
-        };
-        let version = self.0.nodes.iter().map(|node| version_of(&node.kind)).max().unwrap_or(1);
-        FORMAT.at(version).wrap(&self.0).to_string()
+        FORMAT.wrap(&self.0).to_string()
     }
 
     /// The name of the tree that the brain ran.
@@ -188,6 +180,9 @@ pub(super) struct SavedNode {
     /// For each entry of a schedule that has been done, the stretch in which it was.
     #[serde(skip_serializing_if = "is_default")]
     pub stretches: Vec<Entry>,
+    /// For each entry of a schedule that waits to be tried again, the hour at which it failed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub failures: Vec<Entry>,
     /// The options of a choice that has yet to choose, or the `memory` of a machine's resting state.
     #[serde(skip_serializing_if = "is_default")]
     pub held: Json,

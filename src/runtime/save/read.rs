@@ -95,6 +95,8 @@ pub struct Matches<'f> {
     wanted: Vec<bool>,
     /// By the saved nodes: the run that it has become, or 0.
     runs: Vec<u64>,
+    /// The ids of saved states that are gone. Their machines have said what became of them.
+    pub(in crate::runtime) gone_states: Vec<String>,
 }
 
 impl<'a> Walk<'a> {
@@ -110,7 +112,13 @@ impl<'a> Walk<'a> {
                 dispatch!(node.rule, restore_lasting(self, node, kept));
             }
         }
-        let mut matches = Matches { file, found, wanted, runs: vec![0; file.nodes.len()] };
+        let mut matches = Matches {
+            file,
+            found,
+            wanted,
+            runs: vec![0; file.nodes.len()],
+            gone_states: Vec::new(),
+        };
         self.state.cold.root = match file.root {
             Stand::Ended => Root::Ended,
             Stand::Stopped => Root::Stopped,
@@ -127,13 +135,17 @@ impl<'a> Walk<'a> {
         if file.tree != tree.name {
             tell(format!("a save of tree \"{}\" is restored on tree \"{}\"", file.tree, tree.name));
         }
-        for (kept, _) in
-            file.nodes.iter().zip(&matches.runs).filter(|(kept, run)| kept.running && **run == 0)
-        {
-            tell(format!(
-                "the saved node \"{}\" has no match in tree \"{}\", so that part starts again",
-                kept.id, tree.name
-            ));
+        // The nodes below a state follow it in the save.
+        let mut is_in_gone_state = false;
+        for (kept, run) in file.nodes.iter().zip(&matches.runs).filter(|(kept, _)| kept.running) {
+            is_in_gone_state =
+                *run == 0 && (is_in_gone_state || matches.gone_states.contains(&kept.id));
+            if *run == 0 && !is_in_gone_state {
+                tell(format!(
+                    "the saved node \"{}\" has no match in tree \"{}\", so that part starts again",
+                    kept.id, tree.name
+                ));
+            }
         }
     }
 

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use fastrand::Rng;
 use pleach::project::lua::literal;
 use pleach::trace::{BrainId, Called, Event, Level, What};
-use pleach::{Brains, Library, Message, Recent, Save, Spawn, Step, Ticket};
+use pleach::{Brains, Library, Life, Message, Recent, Save, Spawn, Step, Ticket};
 use proptest::strategy::{Strategy, ValueTree};
 use serde_json::{Value, json};
 
@@ -18,7 +18,7 @@ use crate::runtime::invariants::{branch, cast};
 const CASES: usize = 300;
 
 /// Scripts are made of these. Each keeps its state only where a save holds it.
-const DEEDS: [&str; 16] = [
+const DEEDS: [&str; 17] = [
     "if math.random(12) == 1 then error('slip') end",
     "if math.random() < 0.3 then return math.random(3) > 1 end",
     "if math.random(-3, 3) == 0 then return SUCCESS elseif math.random(9) == 1 then return FAILURE end",
@@ -35,6 +35,7 @@ const DEEDS: [&str; 16] = [
     "if math.random(9) == 1 then agent:keep(function() self:succeed() end) end",
     "local event = heard('E') print(event and event.count)",
     "if math.random(15) == 1 then return 7 end",
+    "if world.fate then agent:meet(world.fate) end",
 ];
 const SCRIPTS: usize = 24;
 
@@ -138,11 +139,15 @@ fn liveliness(node: &Value) -> usize {
 /// As a designer might, between a save and its restore.
 fn change(node: &mut Value, random: &mut Rng) {
     let may_lose_one = node["until"] != "some";
+    let is_machine = node["kind"] == "states";
     if let Some(children) = node.get_mut("children").and_then(Value::as_array_mut) {
         children.iter_mut().for_each(|child| change(child, random));
         match random.u8(..6) {
             0 if children.len() > 1 && may_lose_one => {
-                drop(children.remove(random.usize(..children.len())))
+                let gone = children.remove(random.usize(..children.len()));
+                if is_machine && random.bool() {
+                    children[0]["was"] = json!([gone["id"]]);
+                }
             }
             1 => children.reverse(),
             _ => {}
@@ -237,8 +242,20 @@ impl Game {
             Ok(())
         });
         agent.set("later", later.unwrap()).unwrap();
+        let life = Life::new();
+        let own = life.clone();
+        let meet = lua.create_function(move |_, (_, fate): (mlua::Value, String)| {
+            if fate == "die" {
+                own.die()
+            } else {
+                own.leave()
+            }
+            Ok(())
+        });
+        agent.set("meet", meet.unwrap()).unwrap();
         let world = lua.create_table().unwrap();
         let spawn = spawn
+            .life(life.clone())
             .world(mlua::Value::Table(world.clone()))
             .agent(mlua::Value::Table(agent.clone()))
             .arg("n", json!(2));
@@ -253,6 +270,11 @@ impl Game {
                 _ => {}
             }
             ["hour", "day"].iter().for_each(|hand| world.set(*hand, step[hand].as_f64()).unwrap());
+            world.set("fate", step["fate"].as_str()).unwrap();
+            if step["dies"] == true {
+                life.die();
+                brain.send("Died", mlua::Nil).unwrap();
+            }
             let status = brain.tick(step["dt"].as_f64().unwrap()).unwrap();
             let mut running: Vec<_> = brain.running().map(|node| node.id.clone()).collect();
             running.sort();
@@ -318,9 +340,12 @@ fn random_cases() -> (Folder, Game, Vec<Value>) {
         }
         let steps: Vec<_> = (0..30).map(|step| {
    // Now and then the game's clock has no day.
-   let (hours, has_day) = (f64::from(step) * 2.5, random.u8(..40) > 0);
+   let (hours, has_day) = (f64::from(step / 3) * 7.5 + f64::from(step % 3) * 0.3, random.u8(..40) > 0);
    json!({
                 "dt": f64::from(random.u8(..4)) * 0.25, "events": random.u8(..6).saturating_sub(3),
+                // These come after any save, since a save does not say that its agent is gone.
+                "dies": step == 25 && number % 2 == 0,
+                "fate": (step == 24 && number % 3 == 0).then_some(if number % 2 == 0 { "die" } else { "leave" }),
                 "hour": hours % 24.0, "day": has_day.then_some(hours as u32 / 24 + 1),
             })
  }).collect();

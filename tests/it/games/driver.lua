@@ -37,11 +37,16 @@ local function play(tree, seed, steps, first, last, restore, level)
   function agent.later() tickets[#tickets + 1] = library:ticket() end
   function agent.keep(_, callback) callbacks[#callbacks + 1] = callback end
   local brain = library:spawn(tree, { agent = agent, world = world, seed = seed, restore = restore, args = { n = 2 } })
+  function agent.meet(_, fate) brain[fate](brain) end
   brain:trace(level or "off")
   trace = {}
   for index = first, last do
     if before_tick then before_tick(index) end
-    world.hour, world.day = steps[index].hour, steps[index].day
+    world.hour, world.day, world.fate = steps[index].hour, steps[index].day, steps[index].fate
+    if steps[index].dies then
+      brain:die()
+      brain:send("Died")
+    end
     local status, running = brain:tick(steps[index].dt), {}
     for place, node in ipairs(brain:running()) do running[place] = node.id end
     table.sort(running)

@@ -11,6 +11,7 @@ mod links;
 mod lua_runtime;
 mod recordings;
 mod saves;
+mod tick_rules;
 mod worlds;
 
 use std::cell::RefCell;

@@ -190,3 +190,61 @@ fn no_way_of_moving_takes_a_bad_number() {
         assert_eq!(trace.position("a"), (0.5, 0.5));
     }
 }
+
+#[test]
+fn an_agent_who_has_died_or_left_is_no_error_but_a_name_that_never_was_is() {
+    for deed in ["damage(1000)", "remove()"] {
+        let watcher = format!(
+            "local function look()
+               print(agent:can_see('b'), agent:distance_to('b'), agent:cells_to('b'), bb.b:in_zone('all'), world:find('b'))
+             end
+             function enter() bb.b = world:find('b') bb.b:{deed} look() agent:move_to('b') end
+             function trigger(event, data) if event == 'MoveFail' then print(data.reason) end end
+             function update()
+               if self.elapsed < 0.5 then return end
+               look()
+               print((pcall(agent.can_see, agent, 'c')))
+               return true
+             end"
+        );
+        let agents = json!([{ "name": "a", "at": [0.5, 0.5], "lua": watcher }, { "name": "b", "at": [3.5, 0.5] }]);
+        let mut yard = Yard::new(agents, json!({ "zones": { "all": { "rect": [0, 0, 9, 9] } } }));
+        let gone = "false\tinf\tinf\tfalse\tnil";
+        assert_eq!(yard.run(20).prints(), [gone, "gone", gone, "false"], "{deed}");
+    }
+}
+
+#[test]
+fn the_dead_and_the_removed_start_nothing_but_what_their_death_sets_off() {
+    let note = |id: &str| action(id, "std/notify_server", json!({ "message": id }));
+    let loot = with(note("loot"), json!({ "when": "heard('Died')" }));
+    let walk = action("walk", "std/move_to", json!({ "target": [20, 0.5] }));
+    let orc = with(parent("selector", [loot, walk, note("gloat")]), json!({ "mode": "priority" }));
+    let wait = action("wait", "std/wait", json!({ "seconds": 0.2 }));
+    let hit = action(
+        "hit",
+        "std/attack",
+        json!({ "target": "orc", "damage": 500, "range": 30, "seconds": 0 }),
+    );
+    let killer = parent(
+        "sequence",
+        [note("war"), wait, hit, action("go", "std/remove", json!({})), note("more")],
+    );
+    let folder = Folder::new();
+    for (name, root) in [("orc", orc), ("killer", killer)] {
+        folder.json(&format!("trees/{name}.json"), &with(tree_file(root), json!({ "loop": true })));
+    }
+    folder.scene(json!({ "agents": [{ "name": "a", "trees": ["killer"] }, { "name": "orc", "trees": ["orc"], "at": [3.5, 0.5] }] }));
+    assert_eq!(folder.run(20).texts("notify", "message"), ["war", "loot"]);
+}
+
+#[test]
+fn noon_comes_once_a_day() {
+    let round = [
+        action("noon", "std/wait_until", json!({ "hour": "12:00" })),
+        action("wage", "std/add", json!({ "key": "wages" })),
+    ];
+    let folder = Folder::with_root(parent("repeat", [parent("sequence", round)]));
+    folder.scene(json!({ "clock": { "day_seconds": 24 } }));
+    assert_eq!(folder.run(3 * 480).exits("wage"), [80, 560, 1040].map(|tick| (tick, "success")));
+}

@@ -1,5 +1,7 @@
+mod accents;
 mod checks;
 mod edits;
+mod extraction;
 mod files;
 mod languages;
 mod mutations;

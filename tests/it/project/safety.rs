@@ -1,6 +1,6 @@
 //! Nothing that Pleach writes costs anyone their work.
 
-use pleach::project::{Content, Output};
+use pleach::project::{Content, Output, OutputFile};
 use pleach::tree::FileId;
 use serde_json::json;
 
@@ -40,12 +40,35 @@ fn no_output_replaces_a_projects_file_or_becomes_one() {
     assert_eq!([export(), export()], [0, 0]);
     folder.script("bundle", "-- mine");
     assert_eq!((export(), folder.read("lua/bundle.lua")), (1, "-- mine".into()));
-    assert!(
-        Folder::new()
-            .project()
-            .ensure_room_for(Output::Trace, &folder.path("trees/t.json"))
-            .is_err()
-    );
+}
+
+#[test]
+fn no_output_replaces_a_file_outside_the_project_unless_it_is_of_its_own_kind() {
+    let folder = small();
+    let outside = Folder::new();
+    for name in ["thesis.txt", "bundle.json", "tree.schema.json"] {
+        outside.write(name, "mine");
+    }
+    let thesis = outside.path("thesis.txt");
+    let (thesis, out) = (thesis.to_str().unwrap(), outside.root().to_str().unwrap());
+    for command in [
+        &["run", "s", "--ticks", "1", "--trace", thesis][..],
+        &["run", "s", "--ticks", "1", "--save", thesis],
+        &["test", "--junit", thesis],
+        &["sweep", "s", "--seeds", "1..1", "--ticks", "1", "--json", thesis],
+        &["export", "--out", out],
+        &["schema", "--out", out],
+    ] {
+        assert_eq!(folder.pleach(command).code, 1, "{command:?}");
+    }
+    for entry in outside.root().read_dir().unwrap() {
+        assert_eq!(std::fs::read_to_string(entry.unwrap().path()).unwrap(), "mine");
+    }
+    let run = outside.path("a.run");
+    let run = run.to_str().unwrap();
+    assert_eq!(folder.pleach(&["run", "s", "--ticks", "1", "--save", run]).code, 0);
+    assert_eq!(folder.pleach(&["run", "s", "--ticks", "2", "--save", run]).code, 0);
+    assert_eq!(folder.pleach(&["run", "s", "--ticks", "1", "--trace", run]).code, 1);
 }
 
 #[test]
@@ -56,7 +79,7 @@ fn a_save_replaces_only_what_was_read_and_writes_only_what_can_be_read() {
     folder.script("a", "-- theirs");
     assert_one(
         &[project.save(&file, script("-- mine")).unwrap_err()],
-        &["lua/a.lua was changed elsewhere"],
+        &["a.lua was changed elsewhere"],
     );
     project = project.reread().unwrap();
     assert_one(
@@ -115,11 +138,41 @@ mod on_linux {
                 && folder.read("common/t.json").contains("\"id\"")
         );
         assert!(
-            folder
-                .project()
-                .ensure_room_for(Output::Export, &folder.path("common/t.json"))
-                .is_err()
+            OutputFile::new(folder.root(), &folder.path("common/t.json"), Output::Bundle).is_err()
         );
+    }
+
+    #[test]
+    fn nothing_is_written_through_a_link_that_leads_out() {
+        let (folder, outside) = (small(), Folder::new());
+        symlink(outside.root(), folder.path("export")).unwrap();
+        symlink(outside.root(), folder.path("lua")).unwrap();
+        symlink(outside.path("new.jsonl"), folder.path("trace.jsonl")).unwrap();
+        folder.write("t.xml", "<root><BehaviorTree ID='other'><Do/></BehaviorTree></root>");
+        for command in
+            ["export --out export", "run s --ticks 1 --trace trace.jsonl", "import t.xml"]
+        {
+            let done = folder.pleach(&Vec::from_iter(command.split(' ')));
+            assert_one(&[done.err], &["is a link that leads out"]);
+            assert_eq!(
+                (done.code, outside.root().read_dir().unwrap().count()),
+                (1, 0),
+                "{command}"
+            );
+        }
+    }
+
+    #[test]
+    fn output_that_cannot_be_written_is_an_error() {
+        let folder = small();
+        for command in
+            ["check", "run s --ticks 1", "test", "sweep s --seeds 1..1 --ticks 1", "--help"]
+        {
+            let mut pleach = std::process::Command::new(env!("CARGO_BIN_EXE_pleach"));
+            pleach.args(command.split(' ')).current_dir(folder.root());
+            let done = pleach.stdout(std::fs::File::create("/dev/full").unwrap()).output().unwrap();
+            assert_eq!(done.status.code(), Some(1), "{command}");
+        }
     }
 
     #[test]

@@ -87,6 +87,7 @@ fn common_fields() -> impl Strategy<Value = Value> {
         "bb.flag",
         "not bb.flag",
         "heard('E')",
+        "heard('E') or heard('Died')",
         "bb.flag or bb.no.x",
     ]);
     let rarely = || proptest::bool::weighted(0.12);
@@ -118,6 +119,7 @@ fn kinds(arity: Arity) -> Vec<Value> {
         | Field::Days
         | Field::Once
         | Field::Next
+        | Field::Was
         | Field::Option => {
             unreachable!("a role is no kind's own field")
         }
@@ -173,7 +175,7 @@ pub fn branch(subtrees: bool) -> impl Strategy<Value = Value> {
 }
 
 /// Gives every node that can be entered the wild script, and its path as its id.
-fn label(node: &mut Value, id: String, kinds: &mut HashMap<String, String>) {
+pub fn label(node: &mut Value, id: String, kinds: &mut HashMap<String, String>) {
     if node["kind"] != "condition" {
         node["script"] = json!("wild");
         node["params"] =
@@ -190,7 +192,12 @@ fn label(node: &mut Value, id: String, kinds: &mut HashMap<String, String>) {
 }
 
 fn play(root: &Value, inner: &Value, events: &[u8], seed: u64) -> Vec<String> {
-    let trees = json!({ "t": with(tree_file(root.clone()), json!({ "loop": true })), "inner": tree_file(inner.clone()) });
+    let outer = with(tree_file(root.clone()), json!({ "loop": true }));
+    play_trees(json!({ "t": outer, "inner": tree_file(inner.clone()) }), events, seed)
+}
+
+/// What tree `t` prints in a tick for each of `events`, which gets that many events beyond three.
+pub fn play_trees(trees: Value, events: &[u8], seed: u64) -> Vec<String> {
     let mut rig = Rig::load(&bundle(trees, json!({ "wild": WILD, "empty": "" })));
     let world = rig.library.lua().create_table().unwrap();
     rig.brain = rig

@@ -29,7 +29,7 @@ use serde_json::{Value, json};
 pub use crate::support::{action, assert_one, parent, tree_file, with};
 
 /// Prints `+name` and `-name:status`. It ends as `ends` after `ticks` updates, or on the event `on`.
-const JOB: &str = "
+pub const JOB: &str = "
     local left
     function enter()
       print('+' .. self.name)

@@ -198,3 +198,27 @@ fn meta_is_read_even_below_a_line_that_needs_a_brain() {
     let source = "local most = math.floor(bb.most or 1)\nmeta = {\nparams = { { name = 'n', default = 4 } },\n}\nfunction enter() print(params.n) end";
     assert_eq!(Rig::of_script(source).tick(), "4");
 }
+
+#[test]
+fn a_search_that_would_take_for_ever_spends_the_work_budget() {
+    let text = "('a'):rep(3000)";
+    for search in [
+        format!("{text}:find('.-.-.-x')"),
+        format!("string.match({text}, '(a*)(a*)(a*)x')"),
+        format!("for _ in {text}:gmatch('a-a-a-x') do end"),
+        format!("{text}:gsub('[ab]*[ab]*x', '')"),
+        "('a'):rep(40):find(('a?'):rep(40) .. ('a'):rep(41))".to_owned(),
+        format!("{text}:rep(300):find({text}:rep(100) .. 'b', 1, true)"),
+    ] {
+        // The loop leaves little of the budget, which keeps the test quick.
+        let mut rig = Rig::of_script(&format!(
+            "function enter() for _ = 1, 4800000 do end local _ = 0; {search} end"
+        ));
+        rig.tick();
+        assert_one(&rig.errors(), &["work budget"]);
+    }
+    let mut rig = Rig::of_script(&format!(
+        "function enter() print(#{text}:rep(100):gsub('a', 'b'), ('a1'):match('%d', -1)) end"
+    ));
+    assert_eq!(rig.tick(), "300000\t1");
+}

@@ -123,7 +123,7 @@ function trigger(event) return bb.none.x end";
 #[test]
 fn a_stuck_script_ends_the_run_and_leaves_the_editor_working() {
     let folder = Folder::with_root(action("n", "s", json!({})));
-    folder.script("s", "function enter() string.find(('a'):rep(900), '.-.-.-x') end");
+    folder.script("s", &format!("function enter() {} end", crate::support::SLOW_CALL));
     let mut window = Window::open(folder.root());
     window.key(Key::F5).sees("script \"s\" was stuck");
     folder.script("s", "function enter() print('free again') end");

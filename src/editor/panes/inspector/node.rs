@@ -178,6 +178,7 @@ fn field_row(ui: &mut Ui, studio: &Studio, node: &mut Node, reader: &Node, field
         ),
         Field::FromAny => role::transitions(ui, studio, reader, &mut node.from_any, false),
         Field::Next => role::transitions(ui, studio, reader, &mut node.next, true),
+        Field::Was => role::former_states(ui, &mut node.was),
         Field::Weight => values::value(
             ui,
             studio,

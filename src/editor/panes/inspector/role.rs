@@ -49,6 +49,14 @@ pub fn days(ui: &mut Ui, days: &mut Option<Vec<u8>>) {
     });
 }
 
+/// Most states take over from none, and show nothing here.
+pub fn former_states(ui: &mut Ui, ids: &mut Vec<String>) {
+    if !ids.is_empty() {
+        section(ui, "Takes over saved games from");
+        ids.retain(|id| form::kept(ui, &format!("the state that had the id {id}")));
+    }
+}
+
 /// `has_endings` is true for a state's own transitions.
 pub fn transitions(
     ui: &mut Ui,

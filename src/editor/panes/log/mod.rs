@@ -142,6 +142,9 @@ pub fn show(ui: &mut Ui, studio: &Studio, log: &mut Log) {
                     if let Some(agent) = &entry.agent {
                         ui.label(RichText::new(&**agent).weak());
                     }
+                    if entry.count > 1 {
+                        ui.label(RichText::new(format!("{} times:", entry.count)).weak());
+                    }
                     ui.add(egui::Label::new(entry.text.replace(['\n', '\t'], "  ")).truncate());
                 });
             }

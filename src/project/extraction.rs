@@ -1,0 +1,116 @@
+//! Moves a branch into a tree of its own, so that the tree which had it behaves as before.
+
+use super::Project;
+use super::lua::{self, Class};
+use crate::runtime::mentions;
+use crate::tree::{Edit, FileId, Kind, Layout, Node, Tree, Value};
+
+/// A tree that holds this node's branch, and the edits that put a subtree node in its place. The outer tree's
+/// arguments are handed on, and the blackboard keys that the branch names are declared. An error says why no such
+/// edit would keep the tree's behaviour.
+pub fn extract(
+    project: &Project,
+    tree: &Tree,
+    id: &str,
+    name: &str,
+) -> Result<(Tree, Vec<Edit>), String> {
+    let mut root = tree.node(id).ok_or("the node is gone")?.clone();
+    let parent = tree.parent(id).map(|parent| parent.kind);
+    let handed_on = tree.args.keys().map(|arg| (arg.clone(), Value::Expr(lua::field("args", arg))));
+    let mut stand_in = Node {
+        id: id.to_owned(),
+        kind: Kind::Subtree,
+        tree: name.to_owned(),
+        args: handed_on.collect(),
+        disabled: std::mem::take(&mut root.disabled),
+        ..Node::default()
+    };
+    stand_in.swap_role(&mut root);
+    if root.kind == Kind::Condition && parent == Some(Kind::Sequence) {
+        return Err("a sequence treats its conditions differently from its other children, so this one has to stay; \
+                    extract the sequence instead"
+            .to_owned());
+    }
+    if !root.script.is_empty()
+        && stand_in.expressions().iter().any(|(_, text)| reads_own_values(text))
+    {
+        return Err(
+            "its parent reads its `params` or its `self`, which a subtree would hide".to_owned()
+        );
+    }
+    if let Some(script) = script_that_sets_args(project, tree) {
+        return Err(format!(
+            "script \"{script}\" changes `args`, and a subtree has arguments of its own"
+        ));
+    }
+    if matches!(parent, Some(Kind::States | Kind::Choice)) {
+        keep_failing_when_closed(&mut root, &mut stand_in)?;
+    }
+    let text = serde_json::json!(root).to_string();
+    let mut blackboard = tree.blackboard.clone();
+    blackboard.retain(|key, _| mentions(&text, key) > 0);
+    let layout = Layout { direction: tree.layout.direction, ..Layout::default() };
+    let ids = root.children.iter().map(|child| child.id.clone()).collect();
+    let inner = Tree {
+        root: Some(root.into()),
+        args: tree.args.clone(),
+        blackboard,
+        layout: layout.into(),
+        ..Tree::default()
+    };
+    Ok((inner, vec![Edit::Remove { ids }, Edit::Set { node: stand_in.into() }]))
+}
+
+/// A state or an answer fails if its guard is closed, and succeeds if it has nothing to do. The root of a subtree is
+/// skipped either way.
+fn keep_failing_when_closed(root: &mut Node, stand_in: &mut Node) -> Result<(), String> {
+    let is_guarded = root.guard().is_some() || root.chance.is_some() || !root.script.is_empty();
+    match root.kind {
+        _ if root.required => {}
+        Kind::Condition => {}
+        // These always have something to do.
+        Kind::Action | Kind::Await | Kind::Choice | Kind::Schedule => root.required = is_guarded,
+        _ if root.kind.spec().closes || !root.script.is_empty() => {
+            return Err(
+                "it fails here when it may not run, and in a subtree it would count as a success; \
+                        switch its Required on, or extract what is below it"
+                    .to_owned(),
+            );
+        }
+        _ if root.guard().is_some() || root.chance.is_some() => {
+            stand_in.recheck = root.recheck && root.guard().is_some();
+            stand_in.when = std::mem::take(&mut root.when);
+            stand_in.chance = root.chance.take();
+            root.recheck &=
+                root.kind == Kind::Sequence && root.leading_conditions().next().is_some();
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn words(source: &str) -> Vec<&str> {
+    let tokens = lua::tokens(source).into_iter().filter(|token| token.class != Class::Comment);
+    tokens.map(|token| token.text).collect()
+}
+
+/// A subtree node has the same `self.elapsed` as the node in whose place it stands.
+fn reads_own_values(expression: &str) -> bool {
+    let words = words(expression);
+    (0..words.len()).any(|at| match words[at..] {
+        ["self", ".", "elapsed", ..] => false,
+        [word, ..] => word == "self" || word == "params",
+        [] => false,
+    })
+}
+
+fn script_that_sets_args(project: &Project, tree: &Tree) -> Option<String> {
+    let scripts = tree.live_nodes().filter(|node| !node.script.is_empty());
+    let uses = project.uses(scripts.map(|node| FileId::script(&node.script)));
+    let sets_args = |file: &FileId| {
+        let words = words(project.script(&file.name).map_or("", |source| source));
+        words.windows(4).any(|four| matches!(four, ["args", ".", _, "="]))
+            || words.windows(5).any(|five| matches!(five, ["args", "[", _, "]", "="]))
+    };
+    uses.0.into_iter().find(sets_args).map(|file| file.name)
+}

@@ -1,0 +1,48 @@
+//! Saves several of a project's files in one step.
+
+use std::sync::Arc;
+
+use super::files::normalised;
+use super::{Batch, Content, Project, Replaces};
+use crate::tree::FileId;
+
+pub struct Saving<'a> {
+    project: &'a Project,
+    pub(super) batch: Batch<'static>,
+    /// Each file with its text as a reading would give it. A pasted script may have other line ends.
+    files: Vec<(FileId, Content, Arc<str>)>,
+}
+
+impl<'a> Saving<'a> {
+    pub(super) fn new(project: &'a Project) -> Self {
+        Self { project, batch: Batch::new(&project.root), files: Vec::new() }
+    }
+
+    /// Refuses a file that could not be read back, or that has changed on disk since it was read.
+    pub fn add(&mut self, file: &FileId, content: Content) -> Result<(), String> {
+        let path = self.project.disk_path(file);
+        let text = Arc::from(content.to_text());
+        Content::ensure_readable(file, &path, &text)?;
+        let new = normalised(&text);
+        let known = self.project.files.get(file).filter(|known| known.path.is_some());
+        let old = known.map_or(new.as_str(), |known| &known.text);
+        self.batch.write(&path, text.as_bytes(), Replaces::Texts(&[old, &new]))?;
+        self.files.push((file.clone(), content, new.into()));
+        Ok(())
+    }
+
+    /// Writes all the files or none, and gives the project as it then is.
+    pub fn commit(self, title: &str) -> Result<Project, String> {
+        self.batch.commit(title)?;
+        let mut project = self.project.clone();
+        for (file, content, text) in self.files {
+            project.set(&file, content);
+            let modified = project.disk_path(&file).metadata().and_then(|data| data.modified());
+            if let Some(saved) = project.files.get_mut(&file) {
+                saved.text = text;
+                saved.modified = modified.ok();
+            }
+        }
+        Ok(project)
+    }
+}

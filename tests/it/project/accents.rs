@@ -1,0 +1,31 @@
+//! Names match whether their accents are composed or not.
+
+use serde_json::json;
+
+use crate::support::*;
+
+const FORMS: [&str; 2] = ["caf\u{e9}", "cafe\u{301}"];
+
+#[test]
+fn files_places_and_agents_are_found_under_either_form_of_their_names() {
+    for (defined, used) in [(FORMS[0], FORMS[1]), (FORMS[1], FORMS[0])] {
+        let folder = Folder::new();
+        let steps = [
+            action("go", "std/move_to", json!({ "target": used })),
+            action("greet", "std/send", json!({ "to": format!("{used} owner"), "event": "Hello" })),
+            action("own", used, json!({})),
+        ];
+        folder.tree(defined, parent("sequence", steps));
+        folder.script(defined, &format!("function enter() print(require('lib/{used}')) end"));
+        folder.script(&format!("lib/{defined}"), "return 'found'");
+        let scene = json!({
+            "format": "pleach-scene", "version": 2, "places": { defined: [2.5, 0.5] },
+            "agents": [{ "name": "a", "trees": [used] }, { "name": format!("{defined} owner"), "at": used, "solid": false }],
+        });
+        folder.json(&format!("assets/scenes/{defined}.json"), &scene);
+        assert_eq!(folder.problems(), [""; 0]);
+        assert_eq!(Trace::of(&folder.project(), used, 1, 60).prints(), ["found"]);
+        assert_one(&[folder.pleach(&["run", used, "--ticks", "60"]).out], &["prints: found"]);
+        assert_eq!(folder.pleach(&["export", "--out", "out", "--tree", used]).err, "");
+    }
+}

@@ -1,0 +1,78 @@
+//! Extracting a branch to a subtree changes nothing that a tree does.
+
+use std::collections::HashMap;
+
+use pleach::project::extraction::extract;
+use pleach::tree::Tree;
+use proptest::strategy::{Strategy, ValueTree};
+use serde_json::{Value, json};
+
+use crate::runtime::invariants::{branch, label, play_trees};
+use crate::support::*;
+
+/// Most parents have no script.
+fn unscript(node: &mut Value, random: &mut fastrand::Rng) {
+    if !matches!(node["kind"].as_str(), Some("action" | "choice")) && random.u8(..5) > 0 {
+        node.as_object_mut().unwrap().retain(|field, _| field != "script" && field != "params");
+    }
+    for child in node.get_mut("children").and_then(Value::as_array_mut).into_iter().flatten() {
+        unscript(child, random);
+    }
+    if node["kind"] == "condition" && node["when"] == "" {
+        node["when"] = json!("bb.flag");
+    }
+}
+
+#[test]
+fn a_random_tree_gives_the_same_trace_with_any_of_its_branches_extracted() {
+    let project = Folder::new().project();
+    let mut runner = seeded(1);
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut kept = HashMap::<String, usize>::new();
+    let mut refused = 0;
+    for seed in 0..220 {
+        let mut root = branch(false).new_tree(&mut runner).unwrap().current();
+        label(&mut root, "t".to_owned(), &mut HashMap::new());
+        unscript(&mut root, &mut random);
+        let file = with(tree_file(root), json!({ "version": 2, "loop": true }));
+        let tree = Tree::read(&file.to_string()).unwrap();
+        let events = Vec::from_iter((0..25).map(|_| random.u8(..6)));
+        let before = play_trees(json!({ "t": file }), &events, seed);
+        for node in tree.live_nodes().take(6) {
+            let Ok((part, edits)) = extract(&project, &tree, &node.id, "part") else {
+                refused += 1;
+                continue;
+            };
+            let trees =
+                json!({ "t": tree.edited(edits).unwrap().to_json(), "part": part.to_json() });
+            assert_eq!(play_trees(trees, &events, seed), before, "{} of {file}", node.id);
+            let parent = tree.parent(&node.id).map_or("none", |parent| parent.kind.word());
+            *kept.entry(parent.to_owned()).or_default() += usize::from(before.len() > events.len());
+        }
+    }
+    assert!(kept["states"] >= 10 && kept["choice"] >= 10, "{kept:?}");
+    assert!(refused * 20 < kept.values().sum::<usize>(), "{refused} were refused, of {kept:?}");
+}
+
+#[test]
+fn an_extraction_that_would_change_the_tree_is_refused_with_its_cause() {
+    let wait = action("n", "std/wait", json!({}));
+    let cooldown = json!({ "id": "n", "kind": "cooldown", "seconds": 1, "children": [action("m", "std/wait", json!({}))] });
+    let watches_memory =
+        with(wait, json!({ "next": [{ "end": "success", "when": "self.memory.done" }] }));
+    for (root, cause) in [
+        (
+            parent("sequence", [json!({ "id": "n", "kind": "condition", "when": "true" })]),
+            "its conditions",
+        ),
+        (parent("states", [cooldown]), "switch its Required on"),
+        (parent("states", [watches_memory]), "its `self`"),
+        (parent("sequence", [action("n", "counts", json!({}))]), "changes `args`"),
+    ] {
+        let folder = Folder::new();
+        folder.json("trees/t.json", &with(tree_file(root), json!({ "version": 2 })));
+        let project = folder.script("counts", "function enter() args.n = 1 end").project();
+        let refusal = extract(&project, project.tree("t").unwrap(), "n", "part").unwrap_err();
+        assert_one(&[refusal], &[cause]);
+    }
+}
