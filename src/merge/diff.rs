@@ -1,8 +1,9 @@
 //! What changed between two versions, in a designer's words. Layout is passed over.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
-use super::fields::{differences, keyed_items};
+use super::fields::differences;
+use super::items::{Identity, origins};
 use super::node_table::NodeTable;
 use crate::project::words::transition_words;
 use crate::tree::{Json, Node, Parent, Transition, Tree, field_words, label, value_words};
@@ -82,10 +83,17 @@ fn item_edits(
     field: &[String],
     values: &[Option<Json>; 2],
 ) -> Option<Vec<String>> {
-    let lists = [keyed_items(field, values[0].as_ref())?, keyed_items(field, values[1].as_ref())?];
+    let identity = Identity::of(field);
+    let is_told_apart =
+        |item: &Json| identity == Identity::Transition || item.get("text").is_some();
+    let [old, new] = values.each_ref().map(|list| match list {
+        None => Some(&[][..]),
+        Some(list) => Some(&list.as_array().filter(|items| items.iter().all(is_told_apart))?[..]),
+    });
+    let (old, new) = (old?, new?);
     let words = |item: &Json| match serde_json::from_value::<Transition>(item.clone())
         .ok()
-        .filter(|_| field.len() == 1)
+        .filter(|_| identity == Identity::Transition)
     {
         Some(way) => {
             let state = sides
@@ -106,18 +114,15 @@ fn item_edits(
         }
         None => format!("line {}", item["text"]),
     };
-    let [old, new] = lists.each_ref().map(|list| {
-        HashMap::<&String, &Json>::from_iter(list.iter().map(|(key, item)| (key, *item)))
-    });
-    let gone = lists[0]
-        .iter()
-        .filter(|(key, _)| !new.contains_key(key))
-        .map(|(_, item)| format!("no longer has the {}", words(item)));
-    let others = lists[1].iter().filter_map(|(key, item)| match old.get(key) {
+    let origins = origins(identity, old, new);
+    let kept = HashSet::<usize>::from_iter(origins.iter().flatten().copied());
+    let gone = (0..old.len())
+        .filter(|index| !kept.contains(index))
+        .map(|index| format!("no longer has the {}", words(&old[index])));
+    let others = new.iter().zip(&origins).filter_map(|(item, origin)| match *origin {
         None => Some(format!("has a new {}", words(item))),
-        Some(was) => {
-            (was != item).then(|| format!("the {} is now the {}", words(was), words(item)))
-        }
+        Some(was) if old[was] == *item => None,
+        Some(was) => Some(format!("the {} is now the {}", words(&old[was]), words(item))),
     });
     Some(Vec::from_iter(gone.chain(others))).filter(|edits| !edits.is_empty())
 }

@@ -1,14 +1,16 @@
 //! Which parts of a node, or of a tree's header, count as fields of their own.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use serde_json::Map;
 
-use super::order;
-use crate::tree::{Conflict, Json};
+use super::items::{self, Aligned, Identity, is_line};
+use crate::tree::{Conflict, Json, Side};
 
 /// Stands for a value of the ancestor that is not known, and for every part of that value.
 pub const UNKNOWN: &str = "\0unknown";
+/// Ends a list of the ancestor whose order is not known.
+pub const UNKNOWN_ORDER: &str = "\0unknown order";
 
 /// The keys below `path`, if the values there are to be taken apart.
 fn parts<'a>(
@@ -19,16 +21,28 @@ fn parts<'a>(
     let splits = match Vec::from_iter(path.iter().map(String::as_str))[..] {
         [] => true,
         [field] if of_node => ["params", "args"].contains(&field),
+        ["params" | "args", ..] if of_node => are_tables(values),
         _ if of_node => false,
         ["blackboard" | "args" | "layout"] | ["layout", "offsets" | "boxes" | "comments"] => true,
         ["blackboard" | "args", _] | ["layout", "comments", _] => {
             values.iter().rev().take(2).all(Option::is_some)
         }
+        ["blackboard" | "args", _, "default", ..] => are_tables(values),
         _ => false,
     };
     splits.then(|| {
         values.iter().flatten().filter_map(|value| value.as_object()).flat_map(Map::keys).collect()
     })
+}
+
+/// Whether each holds fields that can change apart. Those of an expression or a point cannot.
+fn are_tables(values: &[Option<&Json>]) -> bool {
+    let is_table = |value: &Json| {
+        value.is_object()
+            && value.get("expr").is_none()
+            && value.get("x").and(value.get("y")).is_none()
+    };
+    values.iter().all(|value| value.is_some_and(is_table))
 }
 
 /// Each field that differs, with its old and its new value.
@@ -53,6 +67,19 @@ pub fn differences(
     keys.into_iter().flat_map(below).collect()
 }
 
+/// The value of the side that has changed it. None if both have, each in its own way.
+fn uncontested([base, ours, theirs]: [Option<&Json>; 3]) -> Option<Option<Json>> {
+    if ours == base {
+        Some(theirs.cloned())
+    } else {
+        (theirs == base || theirs == ours).then(|| ours.cloned())
+    }
+}
+
+fn parts_at<'a>(values: [Option<&'a Json>; 3], key: &str) -> [Option<&'a Json>; 3] {
+    values.map(|value| value?.get(key).or(value.filter(|it| *it == UNKNOWN)))
+}
+
 /// Merges base, ours and theirs. Where both changed one field, ours stands.
 pub fn merge(
     node: Option<&str>,
@@ -60,77 +87,137 @@ pub fn merge(
     values: [Option<&Json>; 3],
     conflicts: &mut Vec<Conflict>,
 ) -> Option<Json> {
-    let [base, ours, theirs] = values;
-    if ours == base {
-        return theirs.cloned();
-    } else if theirs == base || theirs == ours {
-        return ours.cloned();
+    if let Some(value) = uncontested(values) {
+        return value;
     }
     if let Some(keys) = parts(node.is_some(), &path, &values) {
         let below = |key: &String| {
             let path = [&path[..], std::slice::from_ref(key)].concat();
-            let parts = values.map(|value| value?.get(key).or(value.filter(|it| *it == UNKNOWN)));
-            Some((key.clone(), merge(node, path, parts, conflicts)?))
+            Some((key.clone(), merge(node, path, parts_at(values, key), conflicts)?))
         };
         return Some(Json::Object(keys.into_iter().filter_map(below).collect()));
     }
-    if let Some(merged) = node.and_then(|_| merge_items(&path, values)) {
-        return Some(merged)
-            .filter(|merged| merged.as_array().is_some_and(|items| !items.is_empty()));
-    }
     let is_words = path.get(1).is_some_and(|part| part == "comments")
         && path.get(3).is_none_or(|part| part == "text");
-    if node.is_some() || path[0] != "layout" || is_words {
-        let [ours, theirs] = [ours, theirs].map(|value| value.cloned().unwrap_or_default());
+    if node.is_none() && path[0] == "layout" && !is_words {
+        return values[1].cloned();
+    }
+    if let Some(lists) = lists(&path, values) {
+        let merged = merge_list(node, path, lists, conflicts);
+        let is_set = !merged.is_empty() || values[1..].iter().all(Option::is_some);
+        return is_set.then(|| merged.into());
+    }
+    let [ours, theirs] = [Side::Ours, Side::Theirs].map(|side| favouring(side, values));
+    if ours != theirs {
         conflicts.push(Conflict::Field {
             node: node.map(str::to_owned),
             field: path,
-            ours,
-            theirs,
+            ours: ours.clone().unwrap_or_default(),
+            theirs: theirs.unwrap_or_default(),
         });
     }
-    ours.cloned()
+    ours
 }
 
-/// A list of transitions or of a dialogue's lines, with a key for each item: where a transition leads, or a
-/// line's id. None for any other value.
-pub fn keyed_items<'a>(path: &[String], list: Option<&'a Json>) -> Option<Vec<(String, &'a Json)>> {
-    let are_transitions = matches!(path, [field] if field == "next" || field == "from_any");
-    let mut counts = HashMap::<String, usize>::new();
-    let keyed = |item: &'a Json| {
-        let name = if are_transitions {
-            format!("{}{}", item["to"], item["end"])
-        } else {
-            item.get("text").and(item["id"].as_str())?.to_owned()
-        };
-        let count = counts.entry(name.clone()).or_default();
-        *count += 1;
-        Some((format!("{name} {count}"), item))
-    };
-    list.map_or(Some(&[][..]), |list| list.as_array().map(Vec::as_slice))?
-        .iter()
-        .map(keyed)
-        .collect()
-}
-
-/// Merges such lists item by item. None if the sides disagree on an item or on the order.
-fn merge_items(path: &[String], values: [Option<&Json>; 3]) -> Option<Json> {
-    let [base, ours, theirs] = values.map(|list| keyed_items(path, list));
-    let lists = [base?, ours?, theirs?];
-    let sides = lists.each_ref().map(|list| {
-        HashMap::<&str, &Json>::from_iter(list.iter().map(|(key, item)| (key.as_str(), *item)))
-    });
-    let mut kept = HashMap::new();
-    for key in sides.iter().flat_map(HashMap::keys) {
-        let item = match sides.each_ref().map(|side| side.get(key)) {
-            [base, ours, theirs] if ours == base => theirs,
-            [base, ours, theirs] => (theirs == base || theirs == ours).then_some(ours)?,
-        };
-        kept.extend(item.map(|item| (*key, *item)));
+/// The values as lists whose items can change apart. A list of numbers, such as a point, is one value.
+fn lists<'a>(path: &[String], values: [Option<&'a Json>; 3]) -> Option<[&'a [Json]; 3]> {
+    if path[0] == "hours" || !values.iter().flatten().any(|value| value.is_array()) {
+        return None;
     }
-    let keys = lists.each_ref().map(|list| {
-        list.iter().map(|(key, _)| key.as_str()).filter(|key| kept.contains_key(key)).collect()
+    let [base, ours, theirs] = values.map(|value| match value {
+        None => Some(&[][..]),
+        Some(Json::Array(items)) => Some(&items[..]),
+        Some(one) => (is_line(one) && one != UNKNOWN).then(|| std::slice::from_ref(one)),
     });
-    let (keys, agree) = order::merge(keys);
-    agree.then(|| keys.iter().map(|key| kept[key].clone()).collect())
+    let lists = [base?, ours?, theirs?];
+    let mut items = lists.into_iter().flatten();
+    // Two lists that have nothing to go by but their places are not joined into one.
+    let can_be_matched = Identity::of(path) == Identity::Transition
+        || values[0].is_some()
+        || items.clone().all(|item| item.get("id").is_some());
+    (can_be_matched && !items.any(Json::is_number)).then_some(lists)
+}
+
+/// Each item that the sides disagree on is a conflict of its own, and so is their order.
+fn merge_list(
+    node: Option<&str>,
+    field: Vec<String>,
+    [base, ours, theirs]: [&[Json]; 3],
+    conflicts: &mut Vec<Conflict>,
+) -> Vec<Json> {
+    let without_mark = base.strip_suffix(&[Json::from(UNKNOWN_ORDER)]);
+    let lists = [without_mark.unwrap_or(base), ours, theirs];
+    let Aligned { items, their_order } =
+        items::align(Identity::of(&field), lists, without_mark.is_none());
+    let node = node.map(str::to_owned);
+    let first_conflict = conflicts.len();
+    let mut merged = Vec::new();
+    for (index, versions) in items.into_iter().enumerate() {
+        let [ours, theirs] = [Side::Ours, Side::Theirs].map(|side| item_favouring(side, versions));
+        merged.push(if ours.is_null() { theirs.clone() } else { ours.clone() });
+        if ours != theirs {
+            let (node, field) = (node.clone(), field.clone());
+            conflicts.push(Conflict::Item { node, field, index, ours, theirs });
+        }
+    }
+    if let Some(order) = their_order {
+        let theirs = order.into_iter().map(|index| merged[index].clone()).collect();
+        conflicts.insert(first_conflict, Conflict::Items { node, field, theirs });
+    }
+    merged
+}
+
+/// One item with the changes of both sides, and those of `side` where they collide. Null if it is gone.
+fn item_favouring(side: Side, versions: [Option<&Json>; 3]) -> Json {
+    if let Some(item) = uncontested(versions) {
+        return item.unwrap_or_default();
+    }
+    // The editor writes a line that was typed as bare words back as a table.
+    let has_table = versions.iter().flatten().any(|item| item.is_object());
+    let tables = versions.map(|item| match item? {
+        Json::String(text) if has_table => Some(serde_json::json!({ "text": text })),
+        other => Some(other.clone()),
+    });
+    let mut values = tables.each_ref().map(Option::as_ref);
+    let nothing = Json::Object(Map::new());
+    if values[0].is_none() {
+        values[0] = Some(&nothing);
+    }
+    if !are_tables(&values) {
+        return favouring(side, versions).unwrap_or_default();
+    }
+    let mut fields = Map::new();
+    for key in values[1..].iter().flatten().filter_map(|item| item.as_object()).flat_map(Map::keys)
+    {
+        if let Some(value) = favouring(side, parts_at(values, key)) {
+            fields.insert(key.clone(), value);
+        }
+    }
+    // A transition leads to a state or ends its machine, so the two fields are one.
+    if fields.contains_key("to") && fields.contains_key("end") {
+        return favouring(side, versions).unwrap_or_default();
+    }
+    fields.into()
+}
+
+/// The value of `side`, unless only the other has changed it. A text of several lines gets the changes of both.
+fn favouring(side: Side, values: [Option<&Json>; 3]) -> Option<Json> {
+    if let Some(value) = uncontested(values) {
+        return value;
+    }
+    let own = if side == Side::Ours { values[1] } else { values[2] };
+    let [Some(base), Some(ours), Some(theirs)] = values.map(|value| value?.as_str()) else {
+        return own.cloned();
+    };
+    let lines = [base, ours, theirs].map(|text| Vec::from_iter(text.split('\n').map(Json::from)));
+    if base == UNKNOWN || lines.iter().all(|lines| lines.len() == 1) {
+        return own.cloned();
+    }
+    let Aligned { items, their_order } =
+        items::align(Identity::Id, lines.each_ref().map(Vec::as_slice), true);
+    let order = their_order.filter(|_| side == Side::Theirs);
+    let order = order.unwrap_or_else(|| (0..items.len()).collect());
+    let merged =
+        Vec::from_iter(order.into_iter().filter_map(|index| favouring(side, items[index])));
+    Some(Vec::from_iter(merged.iter().filter_map(Json::as_str)).join("\n").into())
 }

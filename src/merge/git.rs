@@ -1,4 +1,4 @@
-//! A tree as git has it.
+//! What is asked of git: a tree as it was committed, and a merge of texts.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -33,4 +33,15 @@ pub fn last_committed(path: &Path) -> Result<Tree, String> {
     version
         .map(|version| version.tree)
         .map_err(|fault| format!("the committed version cannot be read: {}", fault.in_file(path)))
+}
+
+/// Base, ours and theirs merged line by line, with git's markers round each conflict. None if git cannot do that.
+pub fn merge_as_text([base, ours, theirs]: [&Path; 3]) -> Option<String> {
+    let words = ["merge-file", "--stdout", "-L", "ours", "-L", "base", "-L", "theirs", "--"];
+    let mut args = Vec::from_iter(words.map(std::ffi::OsStr::new));
+    args.extend([ours, base, theirs].map(Path::as_os_str));
+    let output = git(Path::new("."), &args).ok()?;
+    // Its exit code counts the conflicts, up to 127.
+    output.status.code().filter(|code| (0..=127).contains(code))?;
+    String::from_utf8(output.stdout).ok()
 }

@@ -3,6 +3,7 @@
 mod diff;
 mod fields;
 mod git;
+mod items;
 mod node_table;
 mod order;
 mod three_way;
@@ -10,7 +11,7 @@ mod three_way;
 use std::path::Path;
 
 pub use diff::{Change, ChangeKind, diff};
-pub use git::last_committed;
+pub use git::{last_committed, merge_as_text};
 pub use three_way::merge;
 
 use crate::project::read_text;

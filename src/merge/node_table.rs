@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::fields::UNKNOWN;
+use super::fields::{UNKNOWN, UNKNOWN_ORDER};
 use crate::tree::{Conflict, Json, Move, Node, Parent, Tree};
 
 pub struct Entry<'a> {
@@ -56,13 +56,26 @@ impl<'a> NodeTable<'a> {
         for conflict in self.doubts.get(&node).into_iter().flatten() {
             // Any other doubt adds a field, so that a side which keeps the node has changed it.
             let path = match conflict {
-                Conflict::Field { field, .. } => field.as_slice(),
+                Conflict::Field { field, .. }
+                | Conflict::Item { field, .. }
+                | Conflict::Items { field, .. } => field.as_slice(),
                 _ => &[UNKNOWN.to_owned()],
             };
             let place = path.iter().try_fold(&mut fields, |data, key| {
                 Some(data.as_object_mut()?.entry(key).or_insert_with(|| serde_json::json!({})))
             });
-            place.into_iter().for_each(|place| *place = UNKNOWN.into());
+            match (conflict, place) {
+                (Conflict::Item { index, ours, theirs, .. }, Some(Json::Array(items))) => {
+                    if let Some(item) = items.get_mut(*index) {
+                        *item = in_doubt(ours, theirs);
+                    }
+                }
+                (Conflict::Items { .. }, Some(Json::Array(items))) => {
+                    items.push(UNKNOWN_ORDER.into());
+                }
+                (_, Some(place)) => *place = UNKNOWN.into(),
+                (_, None) => {}
+            }
         }
         fields
     }
@@ -115,4 +128,17 @@ impl<'a> NodeTable<'a> {
         header["loop"] = self.tree.loops.into();
         self.with_doubts(None, header)
     }
+}
+
+/// An item of a list, with whatever its two versions disagree on unknown.
+fn in_doubt(ours: &Json, theirs: &Json) -> Json {
+    let mut item = if ours.is_null() { theirs.clone() } else { ours.clone() };
+    let Some(fields) = item.as_object_mut() else { return UNKNOWN.into() };
+    fields.insert(UNKNOWN.to_owned(), UNKNOWN.into());
+    if let (Some(own), Some(other)) = (ours.as_object(), theirs.as_object()) {
+        for key in own.keys().chain(other.keys()).filter(|key| own.get(*key) != other.get(*key)) {
+            fields.insert(key.clone(), UNKNOWN.into());
+        }
+    }
+    item
 }

@@ -1,6 +1,6 @@
 //! What a merge could not decide. The tree itself holds our side, and each conflict holds theirs.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +39,11 @@ pub struct Move {
 pub enum Conflict {
     /// With no node, a field of the tree itself. Null stands for a field that is not set.
     Field { node: Option<String>, field: Vec<String>, ours: Json, theirs: Json },
+    /// One item of a list, such as a dialogue's line, which stands at `index`. Null stands for an item that was deleted;
+    /// the list then holds the other side's.
+    Item { node: Option<String>, field: Vec<String>, index: usize, ours: Json, theirs: Json },
+    /// The items of a list were reordered in both. `theirs` has them in their order.
+    Items { node: Option<String>, field: Vec<String>, theirs: Vec<Json> },
     /// The branch is kept. Before it goes, `moves` take out the nodes that the deleting side has elsewhere.
     Deleted { node: String, by: Side, moves: Vec<Move> },
     /// `moves` put it where they have it. `wrappers` were put round it, and go if they are left empty.
@@ -59,6 +64,9 @@ pub fn field_words(field: &[String]) -> String {
         ["args", name] => format!("argument \"{name}\""),
         ["blackboard", name] => format!("blackboard key \"{name}\""),
         ["args" | "blackboard", _, part] => format!("the {part} of {}", field_words(&field[..2])),
+        ["params" | "args", _, .., part] | ["blackboard", _, _, .., part] => {
+            format!("\"{part}\" in {}", field_words(&field[..field.len() - 1]))
+        }
         ["layout", "comments", ..] => "a comment".to_owned(),
         _ => field.join(" "),
     }
@@ -72,10 +80,22 @@ pub fn value_words(value: &Json) -> String {
     }
 }
 
+/// A line as its words, and any other item as its data.
+fn item_words(item: &Json) -> String {
+    match (item["who"].as_str(), item.get("text")) {
+        (Some(who), Some(text)) => format!("{text} (said by {who})"),
+        (None, Some(text)) => text.to_string(),
+        _ if item.is_null() => "deleted".to_owned(),
+        _ => value_words(item),
+    }
+}
+
 impl Conflict {
     pub fn node(&self) -> Option<&str> {
         match self {
-            Self::Field { node, .. } => node.as_deref(),
+            Self::Field { node, .. } | Self::Item { node, .. } | Self::Items { node, .. } => {
+                node.as_deref()
+            }
             Self::Deleted { node, .. } | Self::Place { node, .. } | Self::Order { node, .. } => {
                 Some(node)
             }
@@ -94,6 +114,17 @@ impl Conflict {
                     value_words(ours),
                     value_words(theirs)
                 )
+            }
+            Self::Item { field, index, ours, theirs, .. } => format!(
+                "item {} of {} is {} in ours, and {} in theirs",
+                index + 1,
+                field_words(field),
+                item_words(ours),
+                item_words(theirs)
+            ),
+            Self::Items { field, theirs, .. } => {
+                let order = Vec::from_iter(theirs.iter().take(12).map(item_words)).join(", then ");
+                format!("{} was reordered in both; theirs has {order}", field_words(field))
             }
             Self::Deleted { by: Side::Ours, .. } => {
                 "this branch was deleted in ours, and changed in theirs".to_owned()
@@ -121,7 +152,7 @@ impl Conflict {
 fn with_field<T: Serialize + serde::de::DeserializeOwned>(
     owner: &T,
     field: &[String],
-    value: Json,
+    change: impl FnOnce(&Json) -> Json,
 ) -> Result<T, EditError> {
     let unfit = || EditError::Unfit(field_words(field));
     let mut data = serde_json::to_value(owner).map_err(|_| unfit())?;
@@ -133,11 +164,56 @@ fn with_field<T: Serialize + serde::de::DeserializeOwned>(
         .and_then(Json::as_object_mut)
         .filter(|_| !["id", "children", "root", "drafts", "conflicts"].contains(&field[0].as_str()))
         .ok_or_else(unfit)?;
-    match value {
+    match change(fields.get(last).unwrap_or(&Json::Null)) {
         Json::Null => fields.shift_remove(last),
         value => fields.insert(last.clone(), value),
     };
     json::from_json(data).map_err(|_| unfit())
+}
+
+/// What an item is found by after its list has been edited: its id, or else all of it.
+fn item_key(item: &Json) -> &Json {
+    item.get("id").unwrap_or(item)
+}
+
+fn items_of(list: &Json) -> Vec<Json> {
+    match list {
+        Json::Null => Vec::new(),
+        Json::Array(items) => items.clone(),
+        one => vec![one.clone()],
+    }
+}
+
+/// The list with `wanted` in place of `held`, which stood at `index` when it was merged.
+fn with_item(list: &Json, index: usize, held: &Json, wanted: &Json) -> Json {
+    let mut items = items_of(list);
+    let places = (0..items.len()).filter(|&place| item_key(&items[place]) == item_key(held));
+    let found = places.min_by_key(|place| place.abs_diff(index));
+    if let Some(place) = found {
+        items.remove(place);
+    }
+    if !wanted.is_null() {
+        items.insert(found.unwrap_or(index).min(items.len()), wanted.clone());
+    }
+    items.into()
+}
+
+/// The list with its items as `order` has them. One that is not in `order` keeps its place.
+fn in_order(list: &Json, order: &[Json]) -> Json {
+    let items = items_of(list);
+    let mut places = HashMap::<&Json, VecDeque<usize>>::new();
+    for (place, item) in items.iter().enumerate() {
+        places.entry(item_key(item)).or_default().push_back(place);
+    }
+    let sources =
+        Vec::from_iter(order.iter().filter_map(|item| places.get_mut(item_key(item))?.pop_front()));
+    let mut targets = sources.clone();
+    targets.sort_unstable();
+    let mut sorted = items.clone();
+    for (source, target) in sources.into_iter().zip(targets) {
+        sorted[target] = items[source].clone();
+    }
+    sorted.into()
 }
 
 impl Tree {
@@ -151,13 +227,19 @@ impl Tree {
                 self.make_moves(moves)?;
                 self.apply(Edit::Remove { ids: HashSet::from([node]) })
             }
-            (Conflict::Field { node: None, field, theirs, .. }, Side::Theirs) => {
-                *self = with_field(self, &field, theirs)?;
-                Ok(())
+            (Conflict::Field { node, field, theirs, .. }, Side::Theirs) => {
+                self.change_field(node, &field, |_| theirs)
             }
-            (Conflict::Field { node: Some(id), field, theirs, .. }, Side::Theirs) => {
-                let Some(node) = self.node(&id) else { return Ok(()) };
-                self.apply(Edit::Set { node: with_field(node, &field, theirs)?.into() })
+            (Conflict::Item { node, field, index, ours, theirs }, side) => {
+                let held = if ours.is_null() { &theirs } else { &ours };
+                let wanted = if side == Side::Ours { &ours } else { &theirs };
+                if held == wanted {
+                    return Ok(());
+                }
+                self.change_field(node, &field, |list| with_item(list, index, held, wanted))
+            }
+            (Conflict::Items { node, field, theirs }, Side::Theirs) => {
+                self.change_field(node, &field, |list| in_order(list, &theirs))
             }
             (Conflict::Order { moves, .. }, Side::Theirs) => self.make_moves(moves),
             (Conflict::Place { moves, wrappers, .. }, side) => {
@@ -171,6 +253,20 @@ impl Tree {
             }
             _ => Ok(()),
         }
+    }
+
+    fn change_field(
+        &mut self,
+        node: Option<String>,
+        field: &[String],
+        change: impl FnOnce(&Json) -> Json,
+    ) -> Result<(), EditError> {
+        let Some(id) = node else {
+            *self = with_field(self, field, change)?;
+            return Ok(());
+        };
+        let Some(node) = self.node(&id) else { return Ok(()) };
+        self.apply(Edit::Set { node: with_field(node, field, change)?.into() })
     }
 
     /// All are taken out before any is put back, so that they are not in each other's way.

@@ -265,6 +265,8 @@ fn nodes_without_ids_that_have_changed_places_are_not_guessed_at() {
         .json("ours", &typed(&[("b", 1), ("a", 1)]))
         .pleach(&["merge", "base", "ours", "theirs"]);
     assert!(refusal.code == 1 && refusal.err.contains("have no ids"), "{}", refusal.err);
+    assert!(folder.read("ours").contains(folder.read("theirs").trim()));
+    assert!(Tree::read(&folder.read("ours")).is_err());
 }
 
 pub fn git(folder: &Folder, args: &[&str]) -> bool {
@@ -340,6 +342,10 @@ fn a_conflict_that_each_side_settled_its_own_way_is_a_conflict_again() {
         [row("ab"), row("b"), tree(vec![leaf("a", 2), leaf("b", 1)])],
         ["abc", "bac", "acb"].map(row),
         [0, 1, 2].map(under),
+        ["a:1 b:2", "a:O b:2", "a:T b:2"].map(dialogue),
+        ["a:1 b:2", "b:2", "a:T b:2"].map(dialogue),
+        ["one two", "ours two", "theirs two"].map(dialogue),
+        ["a:1 b:2 c:3", "b:2 a:1 c:3", "a:1 c:3 b:2"].map(dialogue),
     ] {
         // What git takes for the ancestor after a criss-cross.
         let made_up = pleach::merge::merge(&base, &ours, &theirs).unwrap();
@@ -360,4 +366,169 @@ fn a_conflict_that_each_side_settled_its_own_way_is_a_conflict_again() {
             made_up.conflicts
         );
     }
+}
+
+/// A tree of one node, which has these fields.
+fn node_with(fields: serde_json::Value) -> Tree {
+    Tree::from_json(tree_file(with(action("t", "std/talk_to", json!({})), fields))).unwrap()
+}
+
+/// `a:Hello b:Bye`, as lines with ids. A line without a colon is bare words.
+fn dialogue(lines: &str) -> Tree {
+    let line = |words: &str| match words.split_once(':') {
+        Some((id, text)) => json!({ "id": id, "text": text }),
+        None => json!(words),
+    };
+    node_with(json!({ "params": { "lines": Vec::from_iter(lines.split(' ').map(line)) } }))
+}
+
+fn settled(merged: &Tree, side: Side) -> Tree {
+    let edits = vec![Edit::Settle { index: 0, side }; merged.conflicts.len()];
+    Tree::read(&merged.write()).unwrap().edited(edits).unwrap()
+}
+
+#[test]
+fn every_line_that_is_not_in_conflict_survives_either_choice() {
+    for (base, ours, theirs, conflicts, kept, taken) in [
+        ("a:1 b:2 c:3", "a:O b:2 c:O", "a:1 b:T c:T", 1, "a:O b:T c:O", "a:O b:T c:T"),
+        ("a:1 b:2 c:3", "a:O c:3", "a:1 b:T c:3 d:T", 1, "a:O c:3 d:T", "a:O b:T c:3 d:T"),
+        ("a:1 b:2 c:3", "a:1 b:O c:O", "a:T c:3", 1, "a:T b:O c:O", "a:T c:O"),
+        ("a:1 b:2 c:3", "b:2 a:O c:3", "a:1 c:T b:2", 1, "b:2 a:O c:T", "a:O c:T b:2"),
+        ("a:1 b:2 c:3", "b:O a:1 c:3", "a:1 c:3 b:T", 2, "b:O a:1 c:3", "a:1 c:3 b:T"),
+        ("one two three", "ONE two ours", "one TWO theirs", 1, "ONE TWO ours", "ONE TWO theirs"),
+        ("one two", "new one! two", "one two!", 0, "new one! two!", "new one! two!"),
+        ("x y x", "y x", "x y z", 0, "y z", "y z"),
+    ] {
+        let merged = merge(&dialogue(base), &dialogue(ours), &dialogue(theirs)).unwrap();
+        assert_eq!(merged.conflicts.len(), conflicts, "{ours} against {theirs}");
+        assert_eq!(settled(&merged, Side::Ours).write(), dialogue(kept).write());
+        assert_eq!(settled(&merged, Side::Theirs).write(), dialogue(taken).write());
+    }
+}
+
+#[test]
+fn each_line_in_conflict_is_settled_by_itself_and_later_edits_stay() {
+    let [base, ours, theirs] = ["a:1 b:2", "a:O b:O", "a:T b:T"].map(dialogue);
+    let merged = merge(&base, &ours, &theirs).unwrap();
+    assert_eq!(
+        merged.conflicts[1].words(&merged),
+        "item 2 of parameter \"lines\" is \"O\" in ours, and \"T\" in theirs"
+    );
+    let edited = Tree { conflicts: merged.conflicts, ..dialogue("n:new a:O b:O") };
+    let choices = [Side::Ours, Side::Theirs].map(|side| Edit::Settle { index: 0, side });
+    assert_eq!(edited.edited(choices).unwrap(), dialogue("n:new a:O b:T"));
+}
+
+#[test]
+fn the_parts_of_a_line_a_transition_a_table_and_a_note_merge_apart() {
+    let lines = |lines| json!({ "params": { "lines": lines } });
+    let written_back = pleach::tree::Line::list(pleach::tree::Line::all_in(&json!("Hi")));
+    let id = &written_back[0]["id"];
+    for versions in [
+        [
+            json!([{ "id": "a", "text": "Hi" }]),
+            json!([{ "id": "a", "text": "Hello" }]),
+            json!([{ "id": "a", "text": "Hi", "who": "me" }]),
+            json!([{ "id": "a", "text": "Hello", "who": "me" }]),
+        ]
+        .map(lines),
+        [
+            json!("Hi"),
+            json!([{ "id": id, "text": "Hi" }, { "id": "b", "text": "Bye" }]),
+            json!("Hello"),
+            json!([{ "id": id, "text": "Hello" }, { "id": "b", "text": "Bye" }]),
+        ]
+        .map(lines),
+        [
+            json!([{ "to": "a", "when": "p" }, { "to": "a", "when": "q" }]),
+            json!([{ "to": "b", "when": "q" }]),
+            json!([{ "to": "a", "when": "p" }, { "to": "a", "when": "r" }]),
+            json!([{ "to": "b", "when": "r" }]),
+        ]
+        .map(|ways| json!({ "next": ways })),
+        [[1, 1], [2, 1], [1, 3], [2, 3]]
+            .map(|[a, b]| json!({ "params": { "data": { "a": a, "b": b } } })),
+        ["a\nb\nc", "A\nb\nc", "a\nb\nC\nd", "A\nb\nC\nd"].map(|note| json!({ "note": note })),
+    ] {
+        let [base, ours, theirs, both] = versions.map(node_with);
+        assert_eq!(merge(&base, &ours, &theirs).unwrap(), both);
+    }
+}
+
+#[test]
+fn what_cannot_be_joined_is_a_conflict() {
+    let target = |at| json!({ "params": { "target": at } });
+    for versions in [
+        [json!([1, 1]), json!([2, 1]), json!([1, 3])].map(target),
+        [[1, 1], [2, 1], [1, 3]].map(|[x, y]| target(json!({ "x": x, "y": y }))),
+        [json!({}), target(json!(["inn"])), target(json!(["home"]))],
+        ["a", "b", "c"].map(|to| json!({ "next": [{ "to": to, "on": "success" }] })),
+        ["a\nb", "a\nB", "a\nb!"].map(|note| json!({ "note": note })),
+    ] {
+        let [base, ours, theirs] = versions.map(node_with);
+        let merged = merge(&base, &ours, &theirs).unwrap();
+        assert_eq!([Side::Ours, Side::Theirs].map(|side| settled(&merged, side)), [ours, theirs]);
+    }
+}
+
+#[test]
+fn random_rewordings_all_survive_unless_both_touch_one_line() {
+    let mut dice = fastrand::Rng::with_seed(1);
+    for round in 0..400 {
+        // Each side keeps a line, rewords it, or deletes it. The first is never deleted.
+        let fates =
+            Vec::from_iter((0..6).map(|line| [(); 2].map(|()| dice.usize(..2 + line.min(1)))));
+        let version = |choose: &dyn Fn([usize; 2]) -> Option<usize>| {
+            let lines = fates.iter().enumerate().filter_map(|(line, fate)| {
+                let text = match choose(*fate).map(|side| (side, fate[side])) {
+                    Some((_, 2)) => return None,
+                    Some((side, 1)) => ["!", "?"][side],
+                    _ => "",
+                };
+                let words = ["apple", "brick", "cloud", "dunes", "elfin", "frost"][line];
+                Some(if round % 2 == 0 {
+                    format!("{line}:{words}{text}")
+                } else {
+                    format!("{words}{text}")
+                })
+            });
+            dialogue(&Vec::from_iter(lines).join(" "))
+        };
+        let [base, ours, theirs] = [None, Some(0), Some(1)].map(|side| version(&|_| side));
+        let merged = merge(&base, &ours, &theirs).unwrap();
+        for (index, side) in [Side::Ours, Side::Theirs].into_iter().enumerate() {
+            let wanted = version(&|fate| Some(if fate[index] == 0 { 1 - index } else { index }));
+            assert_eq!(settled(&merged, side).write(), wanted.write(), "{fates:?}");
+        }
+    }
+}
+
+#[test]
+fn a_side_that_cannot_be_read_shows_in_the_file() {
+    let theirs = after("name b THEIRS").write();
+    for (theirs, words) in [
+        (theirs.replace("\"version\": 1", "\"version\": 9"), "update Pleach"),
+        (theirs.replace("\"THEIRS\"", "THEIRS"), "not valid JSON"),
+        (format!("{}", after("name b THEIRS").to_json()).replace("}]}", "}]"), "merge conflict"),
+    ] {
+        let folder = Folder::new();
+        folder.write("base", base().write()).write("theirs", theirs);
+        folder.write("trees/t.json", after("name e OURS").write());
+        assert_eq!(folder.pleach(&["merge", "base", "trees/t.json", "theirs"]).code, 1);
+        let text = folder.read("trees/t.json");
+        assert!(text.contains("OURS") && text.contains("THEIRS"), "{text}");
+        assert_one(&folder.problems(), &["Error", words]);
+    }
+}
+
+#[test]
+fn a_merge_that_fails_leaves_a_file_that_is_no_tree_alone() {
+    let folder = Folder::new();
+    folder.write("base", base().write()).write("notes.txt", "mine").write("ours", base().write());
+    assert_eq!(folder.pleach(&["merge", "base", "notes.txt", "base"]).code, 1);
+    assert_eq!(folder.pleach(&["merge", "base", "ours", "mistyped"]).code, 1);
+    assert_eq!(
+        [folder.read("notes.txt"), folder.read("ours")],
+        ["mine".to_owned(), base().write()]
+    );
 }
