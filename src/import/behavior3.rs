@@ -23,7 +23,8 @@ struct Source {
     properties: Option<BTreeMap<String, Json>>,
     /// What the oldest editors wrote in place of `properties`.
     parameters: Option<BTreeMap<String, Json>>,
-    children: Option<Vec<String>>,
+    /// A slot that was never wired is null.
+    children: Vec<Option<String>>,
     child: Option<String>,
 }
 
@@ -59,7 +60,7 @@ struct Reader<'a, 'b> {
 
 impl Source {
     fn child_ids(&self) -> impl Iterator<Item = &String> {
-        self.children.iter().flatten().chain(&self.child)
+        self.children.iter().chain([&self.child]).flatten().filter(|id| !id.is_empty())
     }
 
     fn role(&self) -> Option<Role> {
@@ -74,11 +75,31 @@ impl Source {
 pub fn read(builder: &mut Builder, path: &Path) -> Result<(), String> {
     with_text(path, |text| {
         let mut data = json::parse(text)?;
+        drop_null_fields(&mut data);
         match data.get_mut("data").filter(|inner| inner.is_object()).map(Json::take) {
             Some(inner) => project(builder, inner).map_err(|fault| fault.within(&["data"])),
             None => project(builder, data),
         }
     })
+}
+
+/// A field that is null was never filled in. A property's own data is left as it is.
+fn drop_null_fields(data: &mut Json) {
+    let mut waiting = vec![data];
+    while let Some(value) = waiting.pop() {
+        match value {
+            Json::Array(items) => waiting.extend(items),
+            Json::Object(fields) => {
+                fields.retain(|_, field| !field.is_null());
+                for (key, field) in fields {
+                    if key != "properties" && key != "parameters" {
+                        waiting.push(field);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
 }
 
 fn project(builder: &mut Builder, data: Json) -> Result<(), Fault> {

@@ -19,9 +19,12 @@ use builder::Builder;
 use foreign::Foreign;
 pub use report::Report;
 
+use crate::project::map::tool_of;
 use crate::project::{Content, Project, read_text, supervise, write_together};
 use crate::tree::json::{self, Fault};
 use crate::tree::{FileKind, Json, limits};
+
+const FORMATS: &str = "BehaviorTree.CPP or Groot XML, or the JSON of behavior3, behavior3editor or an XLua node editor";
 
 /// Writes only files that are not there yet, and none if the import fails.
 pub fn import(project: &Project, path: &Path) -> Result<Report, String> {
@@ -49,6 +52,11 @@ fn with_text<T>(path: &Path, read: impl FnOnce(&str) -> Result<T, Fault>) -> Res
 
 fn read(builder: &mut Builder, path: &Path) -> Result<&'static str, String> {
     type Reader = fn(&mut Builder, &Path) -> Result<(), String>;
+    if let Some(tool) = tool_of(path) {
+        let words =
+            format!("this is a file of {tool}, which Pleach cannot import; it imports {FORMATS}");
+        return Err(Fault::new(words).in_file(path));
+    }
     let (format, reader) = with_text(path, |text| -> Result<(&str, Reader), Fault> {
         if text.trim_start().starts_with('<') {
             return Ok(("BehaviorTree.CPP XML", btcpp::read));
@@ -70,9 +78,7 @@ fn read(builder: &mut Builder, path: &Path) -> Result<&'static str, String> {
         } else if data["root"].is_object() || data[0]["type"].is_string() {
             Ok(("behavior3editor JSON", behavior3_editor::read))
         } else {
-            Err(Fault::new(
-                "it is in none of the formats that can be imported: BehaviorTree.CPP or Groot XML, or the JSON of behavior3, behavior3editor or an XLua node editor",
-            ))
+            Err(Fault::new(format!("it is in none of the formats that can be imported: {FORMATS}")))
         }
     })?;
     reader(builder, path).map(|()| format)

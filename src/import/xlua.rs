@@ -22,7 +22,8 @@ struct Source {
     kind: u8,
     script_name: Option<String>,
     weight: Option<f64>,
-    children: Option<Vec<Source>>,
+    /// A slot that was never wired is null.
+    children: Option<Vec<Option<Source>>>,
     #[serde(flatten)]
     rest: BTreeMap<String, Json>,
 }
@@ -62,7 +63,7 @@ impl Reader<'_, '_> {
             return Err(Fault::new(format!("type {kind} is not known; 0 is an action, 1 a sequence, 2 a weighted selector and 3 a parallel")).at(at("type")));
         };
         // The editor takes any node with no children for an action.
-        let kind = if children.as_ref().is_none_or(Vec::is_empty) { 0 } else { kind };
+        let kind = if children.iter().flatten().all(Option::is_none) { 0 } else { kind };
         let params = rest
             .into_iter()
             .filter(|(key, value)| key != "x" && key != "y" && !value.is_null())
@@ -74,6 +75,7 @@ impl Reader<'_, '_> {
             ..Foreign::default()
         };
         for (index, child) in children.into_iter().flatten().enumerate() {
+            let Some(child) = child else { continue };
             foreign.children.push(self.node(
                 child,
                 [at("children"), vec![index.into()]].concat(),

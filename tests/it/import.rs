@@ -302,3 +302,75 @@ fn every_file_of_a_folder_imports_and_passes_check() {
         .filter(|entry| entry.file_type().is_file());
     assert!(files.inspect(|file| drop(imported(file.path()))).count() > 0);
 }
+
+#[test]
+fn an_empty_slot_among_the_children_is_left_out() {
+    let behavior3 = json!({ "title": null, "root": "1", "custom_nodes": null, "nodes": {
+        "1": { "name": "MemSequence", "children": ["2", null, "", "3"], "child": null },
+        "2": { "name": "Look" }, "3": { "name": "Shout" }, "4": null,
+    } });
+    let editor = json!({ "root": { "name": "Sequence", "children": [
+        { "name": "Look", "input": [null, "foe"] }, null, { "name": "Shout" },
+    ] } });
+    let xlua = json!({ "type": 1, "children": [
+        { "type": 0, "name": "Look" }, null, { "type": 1, "name": "Shout", "children": [null] },
+    ] });
+    for file in [behavior3, editor, xlua] {
+        let (folder, _) = imported(&Folder::new().json("n.json", &file).path("n.json"));
+        assert_eq!(
+            folder.run(3).prints()[..2],
+            ["Look is still to be written", "Shout is still to be written"]
+        );
+    }
+}
+
+#[test]
+fn a_subtree_is_looked_for_in_the_files_beside() {
+    let tree = |id: &str, inside: &str| format!("<BehaviorTree ID='{id}'>{inside}</BehaviorTree>");
+    let file = |trees: &[String]| format!("<root BTCPP_format='4'>{}</root>", trees.concat());
+    let source = Folder::new();
+    source
+        .write("main.xml", file(&[tree("Main", "<SubTree ID='Open'/>")]))
+        .write(
+            "open.xml",
+            file(&[tree("Spare", "<SubTree ID='Gone'/>"), tree("Open", "<SubTree ID='Grip'/>")]),
+        )
+        .write("grip.XML", file(&[tree("Grip", "<Squeeze/>"), tree("Main", "<Other/>")]))
+        .write("package.xml", "<package/>")
+        .write("broken.xml", "<root");
+    let (folder, report) = imported(&source.path("main.xml"));
+    assert_eq!(folder.run(1).prints(), ["Squeeze is still to be written"]);
+    assert_eq!(report.files.iter().filter(|file| file.kind == FileKind::Tree).count(), 3);
+
+    source.write("old.xml", file(&[tree("Grip", "<Drop/>")]));
+    let refusal = import(&Folder::new().project(), &source.path("main.xml")).unwrap_err();
+    assert_one(&[refusal], &["old.xml:1:", "\"Grip\" is also in", "grip.XML"]);
+}
+
+#[test]
+fn a_file_of_a_tool_that_cannot_be_imported_is_refused_by_that_name_as_a_tree_and_as_a_map() {
+    for (name, bytes, tool) in [
+        ("a.tres", &b"[gd_resource type=\"BehaviorTree\" format=3]\n"[..], "LimboAI"),
+        ("a.res", b"RSRC\0\0\xff\xfeBehaviorTree\0root_task\0", "LimboAI"),
+        ("a.tscn", b"[gd_scene format=3]\n", "Godot"),
+        (
+            "a.xml",
+            b"<?xml version='1.0'?>\n<!-- -->\n<Behavior Version='5'><Node/></Behavior>",
+            "behaviac",
+        ),
+        (
+            "a.xml",
+            b"\xef\xbb\xbf<behavior agenttype='A'><node class='Sequence'/></behavior>",
+            "behaviac",
+        ),
+        ("a.bson.bytes", b"\x80\0\0\0", "behaviac"),
+        ("a.ldtk", b"{}", "LDtk"),
+        ("a.json", br#"{"jsonVersion":"1.5.3","defaultGridSize":16,"levels":[]}"#, "LDtk"),
+    ] {
+        let (folder, path) = (Folder::new(), format!("assets/maps/{name}"));
+        folder.write(&path, bytes).scene(json!({ "agents": [], "map": { "file": name } }));
+        let words = format!("a file of {tool}, which Pleach cannot");
+        assert_one(&[import(&folder.project(), &folder.path(&path)).unwrap_err()], &[name, &words]);
+        assert_one(&folder.problems(), &["Error", name, &words]);
+    }
+}

@@ -24,9 +24,10 @@ struct Source {
     name: String,
     desc: Option<String>,
     args: Option<BTreeMap<String, Json>>,
-    input: Option<Vec<String>>,
-    output: Option<Vec<String>>,
-    children: Option<Vec<Source>>,
+    /// In these three lists, a slot that was never filled is null.
+    input: Option<Vec<Option<String>>>,
+    output: Option<Vec<Option<String>>>,
+    children: Option<Vec<Option<Source>>>,
     path: Option<String>,
     disabled: Option<bool>,
 }
@@ -198,6 +199,7 @@ impl Reader<'_, '_> {
     fn node(&mut self, mut source: Source, place: Vec<PathPart>) -> Result<Node, Fault> {
         let mut children = Vec::new();
         for (index, child) in source.children.take().into_iter().flatten().enumerate() {
+            let Some(child) = child else { continue };
             children
                 .push(self.node(child, [&place[..], &["children".into(), index.into()]].concat())?);
         }
@@ -223,10 +225,11 @@ impl Reader<'_, '_> {
     }
 
     fn convert(&mut self, source: Source, children: Vec<Node>) -> Result<Node, Fault> {
-        let ports = |word, names: Option<Vec<String>>, value: fn(String) -> Value| {
+        let ports = |word, names: Option<Vec<Option<String>>>, value: fn(String) -> Value| {
             names
                 .into_iter()
                 .flatten()
+                .map(Option::unwrap_or_default)
                 .enumerate()
                 .filter(|(_, name)| !name.is_empty())
                 .map(move |(index, name)| (port(word, index), value(name)))

@@ -1,26 +1,20 @@
 //! BehaviorTree.CPP and Groot XML, versions 3 and 4.
 
+mod documents;
 mod kinds;
 mod language;
 mod scopes;
 mod scripts;
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::stub::{Role, Stub};
-use super::{Builder, Foreign, nodes, with_text};
-use crate::project::xml::{self, Element};
+use super::{Builder, Foreign, nodes};
+use crate::project::xml::Element;
 use crate::tree::json::{Fault, number};
 use crate::tree::{Declaration, FileKind, Json, Node, Tree, Type, Value};
 use scopes::{Call, Scopes, Tie};
-
-const MOST_FILES: usize = 1000;
-
-struct Document {
-    path: PathBuf,
-    root: Element,
-}
 
 struct Reader<'a, 'b> {
     builder: Builder<'b>,
@@ -69,54 +63,6 @@ impl Context {
             may_be_repeated: self.may_be_repeated || !(is_plain || kind == "Timeout"),
         }
     }
-}
-
-impl Document {
-    fn is_v4(&self) -> bool {
-        self.root.get("BTCPP_format").is_some_and(|version| version != "3")
-    }
-
-    fn trees(&self) -> impl Iterator<Item = (&str, &Element)> {
-        let trees = self.root.children.iter().filter(|element| element.tag == "BehaviorTree");
-        trees.map(|tree| (tree.get("ID").unwrap_or("BehaviorTree"), tree))
-    }
-}
-
-/// The file, and then all that it includes.
-fn documents(path: &Path) -> Result<Vec<Document>, String> {
-    let (mut documents, mut waiting, mut seen) =
-        (Vec::new(), vec![path.to_owned()], HashSet::new());
-    while let Some(path) = waiting.pop() {
-        if !seen.insert(path.canonicalize().unwrap_or(path.clone())) {
-            continue;
-        }
-        let root = with_text(&path, |text| {
-            let root = xml::parse(text)?;
-            if root.tag != "root" {
-                return Err(root.fault(format!(
-                    "a BehaviorTree.CPP file starts with <root>, not <{}>",
-                    root.tag
-                )));
-            }
-            for include in root.children.iter().filter(|element| element.tag == "include") {
-                let name = include.need("path")?;
-                let found = path.with_file_name(name.replace('\\', "/"));
-                if !found.is_file() {
-                    return Err(include.fault(format!(
-                        "the included file \"{name}\" is not at {}",
-                        found.display()
-                    )));
-                } else if seen.len() + waiting.len() > MOST_FILES {
-                    return Err(include
-                        .fault(format!("more files are included than the limit of {MOST_FILES}")));
-                }
-                waiting.push(found);
-            }
-            Ok(root)
-        })?;
-        documents.push(Document { path, root });
-    }
-    Ok(documents)
 }
 
 fn role_of(tag: &str) -> Option<Role> {
@@ -227,7 +173,7 @@ fn ports<'a>(element: &'a Element, model: Option<&'a Element>, is_v4: bool) -> V
 }
 
 pub fn read(builder: &mut Builder, path: &Path) -> Result<(), String> {
-    let documents = documents(path)?;
+    let documents = documents::read(path)?;
     let trees = || {
         documents
             .iter()
@@ -393,7 +339,7 @@ impl<'a> Reader<'a, '_> {
         let Some(name) = self.names.get(id).cloned() else {
             let hint = crate::tree::did_you_mean(id, self.names.keys());
             return Err(element.fault(format!(
-                "there is no tree with the ID \"{id}\"; import the file that includes both{hint}"
+                "there is no tree with the ID \"{id}\", here or in a readable XML file in this folder{hint}"
             )));
         };
         let count = self.calls_read.entry(id).or_default();

@@ -1,6 +1,7 @@
 //! Map files: Tiled's, and those of the Moving AI benchmarks.
 
 mod moving_ai;
+mod other_tools;
 mod tiled;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use moving_ai::read as read_moving_ai;
+pub use other_tools::tool_of;
 #[cfg(feature = "editor")]
 pub use tiled::art::Art;
 
