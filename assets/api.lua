@@ -234,6 +234,7 @@ function Agent:chase_line(target, options) end
 function Agent:intercept(target, options) end
 
 ---Widens the gap on each axis. Like `flee` and `evade`, it raises `MoveFinish` at `far` cells (default 8).
+---Cornered, it raises `MoveFail` as `blocked`.
 ---@param threat Target
 ---@param options? { far: number }
 function Agent:back_away(threat, options) end

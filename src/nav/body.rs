@@ -97,6 +97,10 @@ pub struct Body {
     pub(super) progress: Progress,
     /// False once it has been removed.
     pub present: bool,
+    /// It stands still, and its move waits, as while it is in a dialogue.
+    pub held: bool,
+    /// It is within reach of its place at a thing.
+    pub at_thing: bool,
     pub(super) random: Random,
     pub spec: BodySpec,
     pub mover: Option<Owner>,
@@ -104,8 +108,8 @@ pub struct Body {
     pub(super) settled_for: Option<Point>,
     pub name: Arc<str>,
     pub(super) dead: bool,
-    /// It stands still, and its move waits, as while it is in a dialogue.
-    pub held: bool,
+    /// How many of its moves have failed, or been stopped while getting nowhere, since one last arrived.
+    pub setbacks: u32,
     /// Action points left in this turn.
     pub points: u32,
     pub traces: Option<Box<Traces>>,
@@ -138,6 +142,8 @@ impl Body {
             present: true,
             dead: false,
             held: false,
+            at_thing: false,
+            setbacks: 0,
             motion: None,
             mover: None,
             rest: at,
@@ -166,7 +172,27 @@ impl Body {
     /// In turns, whether others must go round it. One that stands where a walk ended steps aside.
     pub(super) fn stands_ground(&self, clock: &Clock) -> bool {
         let is_placed = self.motion.is_none() && self.settled_for.is_none();
-        clock.turn_based && (is_placed || self.held || self.spec.played)
+        clock.turn_based && (is_placed || self.is_planted() || self.spec.played)
+    }
+
+    /// Where it stands; or, if it has been nudged aside, where it will go back to.
+    pub fn post(&self) -> Point {
+        if self.motion.is_some() { self.at } else { self.rest }
+    }
+
+    /// Whether it has a move that is meant to take it somewhere.
+    pub fn is_travelling(&self) -> bool {
+        self.motion.as_ref().is_some_and(|motion| motion.travels())
+    }
+
+    /// Whether it talks or uses a thing, so that nobody can push it.
+    #[inline]
+    pub(super) fn is_planted(&self) -> bool {
+        self.held
+            || self.at_thing
+                && self.at == self.post()
+                && self.traffic.aside.is_none()
+                && !self.is_travelling()
     }
 
     /// Whether it stands where it ended a walk to this goal.

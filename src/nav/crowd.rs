@@ -1,6 +1,7 @@
 //! Keeps solid bodies apart, by position-based dynamics (Müller and others, 2007; for crowds,
 //! Weiss and others, 2017). Each moves as it wants to; those who then overlap are pushed apart,
 //! the one without the right of way by most; and a move that is still not sound is taken back.
+//! Nobody pushes one who talks or uses a thing.
 
 use std::cmp::Reverse;
 
@@ -25,6 +26,7 @@ const MOST_IN_REACH: usize = 512;
 struct Disc {
     at: Point,
     radius: f64,
+    is_planted: bool,
     /// One that is pushed takes on the pusher's rank, a step down, to clear its own way back.
     rank: (Rank, Reverse<u32>),
     /// Where it stood when the step began, and where it would be if nobody were in its way.
@@ -86,6 +88,7 @@ impl Crowd {
         self.discs.extend(bodies.iter().enumerate().map(|(slot, body)| Disc {
             at: body.at,
             radius: body.spec.radius,
+            is_planted: body.is_planted(),
             rank: body.traffic.aside.map_or((body.traffic.rank, Reverse(0)), |aside| {
                 (aside.rank, Reverse(aside.depth))
             }),
@@ -176,15 +179,19 @@ fn passes_through(from: Point, to: Point, touching: f64) -> bool {
 /// True if they overlapped.
 fn push_apart(discs: &mut [Disc], grid: &Grid, (a, b): (usize, usize), evenly: bool) -> bool {
     let (offset, touching) = (discs[b].at - discs[a].at, discs[a].radius + discs[b].radius);
-    if offset.length_squared() >= touching * touching {
+    if offset.length_squared() >= touching * touching || discs[a].is_planted && discs[b].is_planted
+    {
         return false;
     }
     let apart = offset.try_normalize().unwrap_or_else(|| direction((a + 7 * b) as f64));
     let needed = touching * (1.0 + GAP) - offset.length();
+    let strength = |slot: usize| (discs[slot].is_planted, discs[slot].rank);
     let (strong, weak, apart) =
-        if discs[a].rank >= discs[b].rank { (a, b, apart) } else { (b, a, -apart) };
-    let (rank, Reverse(steps_down)) = discs[strong].rank;
-    discs[weak].rank = (rank, Reverse(steps_down + 1));
+        if strength(a) >= strength(b) { (a, b, apart) } else { (b, a, -apart) };
+    let Disc { is_planted, rank: (rank, Reverse(steps_down)), .. } = discs[strong];
+    if !is_planted {
+        discs[weak].rank = (rank, Reverse(steps_down + 1));
+    }
 
     let mut push = |index: usize, shift: Point| {
         let disc = &mut discs[index];
@@ -197,12 +204,19 @@ fn push_apart(discs: &mut [Disc], grid: &Grid, (a, b): (usize, usize), evenly: b
         (disc.at - from).dot(apart)
     };
     // The weaker slides along a wall. What it still cannot give, the stronger must.
-    let (share, mut given) = (needed * if evenly { 0.5 } else { 0.9 }, 0.0);
+    let share = match (is_planted, evenly) {
+        (true, _) => needed,
+        (false, true) => 0.5 * needed,
+        (false, false) => 0.9 * needed,
+    };
+    let mut given = 0.0;
     for _ in 0..3 {
         if given < 0.99 * share {
             given += push(weak, apart * (share - given));
         }
     }
-    push(strong, -apart * (needed - given));
+    if !is_planted {
+        push(strong, -apart * (needed - given));
+    }
     true
 }

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Point;
+use super::maths::gap_to_segment;
+use super::{Fence, Fences, Point};
 
 pub type Cell = glam::IVec2;
 
@@ -23,6 +24,7 @@ pub struct Grid {
     size: Cell,
     /// 0 is a wall; plain ground is 1. Copies of a grid share every row in which no door has changed.
     rows: Vec<Arc<[u8]>>,
+    fences: Fences,
     /// How many cells cost more than plain ground.
     rough: usize,
     /// Changes whenever a door does.
@@ -59,6 +61,15 @@ impl Grid {
         };
         let costs = rows.iter().flat_map(|row| row.as_ref().chars().map(cost)).collect();
         Self::new(rows.first().map_or(0, |row| row.as_ref().chars().count()), costs)
+    }
+
+    /// `sides` is as [`Fences::new`] takes it.
+    pub fn with_fences(self, sides: Vec<u8>) -> Self {
+        Self { fences: Fences::new(self.size.x as usize, sides), ..self }
+    }
+
+    pub fn fences(&self) -> &Fences {
+        &self.fences
     }
 
     pub fn size(&self) -> Cell {
@@ -123,37 +134,35 @@ impl Grid {
         let beside = || {
             self.is_open(from + Cell::new(step.x, 0)) && self.is_open(from + Cell::new(0, step.y))
         };
-        self.is_open(from + step) && (step.x == 0 || step.y == 0 || beside())
+        self.is_open(from + step)
+            && (step.x == 0 || step.y == 0 || beside())
+            && !self.fences.bar(from, step)
     }
 
-    /// Whether no wall is within so many cells of this one, on either axis.
+    /// Whether no wall or fence is within so many cells of this one, on either axis.
     pub fn is_open_around(&self, cell: Cell, cells: i32) -> bool {
         let is_open = |y| {
             let row = self.row(y).get((cell.x - cells) as usize..=(cell.x + cells) as usize);
             row.is_some_and(|row| row.iter().fold(true, |open, cost| open & (*cost != 0)))
         };
-        self.is_endless() || (cell.y - cells..=cell.y + cells).all(is_open)
+        let has_fence = |y| (-cells..=cells).any(|x| self.fences.touch(Cell::new(cell.x + x, y)));
+        let rows = || cell.y - cells..=cell.y + cells;
+        self.is_endless()
+            || rows().all(is_open) && (self.fences.is_empty() || !rows().any(has_fence))
     }
 
     /// Whether a disc of `radius` can go straight from `from` to `to`.
     pub fn is_clear(&self, from: Point, to: Point, radius: f64) -> bool {
-        self.is_endless() || self.sweep(from, to, radius, |cost| cost != 0)
+        let is_unfenced = |cell| !self.fences.of(cell).any(|fence| fence.touches(from, to, radius));
+        self.is_endless()
+            || self.sweep(from, to, radius, |cost| cost != 0)
+                && (self.fences.is_empty() || all_along(from, to, radius + 1e-6, is_unfenced))
     }
 
     /// Whether `fits` holds for the cost of every cell that such a disc touches.
     pub fn sweep(&self, from: Point, to: Point, radius: f64, fits: impl Fn(u8) -> bool) -> bool {
-        let (low, high, along) = (from.min(to), from.max(to), to - from);
-        let span =
-            |low: f64, high: f64| (low - radius).floor() as i32..=(high + radius).floor() as i32;
-        span(low.y, high.y).all(|y| {
-            let x_at = |y: f64| from.x + along.x * ((y - from.y) / along.y).clamp(0.0, 1.0);
-            let (a, b) = match along.y.abs() < 1e-12 {
-                true => (low.x, high.x),
-                false => (x_at(f64::from(y) - radius), x_at(f64::from(y + 1) + radius)),
-            };
-            span(a.min(b), a.max(b))
-                .map(|x| Cell::new(x, y))
-                .all(|cell| fits(self.cost(cell)) || !touches(from, to, cell, radius))
+        all_along(from, to, radius, |cell| {
+            fits(self.cost(cell)) || !touches(from, to, cell, radius)
         })
     }
 
@@ -167,10 +176,11 @@ impl Grid {
             if next[axis] >= most || self.is_endless() {
                 return most;
             }
-            cell[axis] += sign[axis] as i32;
-            if !self.is_open(cell) {
+            let step = Cell::AXES[axis] * sign[axis] as i32;
+            if !self.can_step(cell, step) {
                 return next[axis];
             }
+            cell += step;
             next[axis] += 1.0 / way[axis].abs();
         }
     }
@@ -186,15 +196,25 @@ impl Grid {
             if at.x < centre(cell).x { -1 } else { 1 },
             if at.y < centre(cell).y { -1 } else { 1 },
         );
-        for wall in [Cell::new(side.x, 0), Cell::new(0, side.y), side].map(|step| cell + step) {
-            if !self.is_open(wall) {
-                let nearest = nearest_in(wall, at);
-                let away = at - nearest;
-                if away.length_squared() < radius * radius {
-                    at = nearest
-                        + away.try_normalize().unwrap_or((cell - wall).as_dvec2().normalize())
-                            * radius;
-                }
+        let (across, down) = (side.with_y(0), side.with_x(0));
+        let keep_off = |at: Point, nearest: Point, step: Cell| match at - nearest {
+            away if away.length_squared() < radius * radius => {
+                nearest + away.try_normalize().unwrap_or(-step.as_dvec2().normalize()) * radius
+            }
+            _ => at,
+        };
+        for step in [across, down, side] {
+            // The cell's own sides come before its corner, so that a disc slides straight along them.
+            let fences: &[Fence] = match step {
+                _ if self.fences.is_empty() => &[],
+                _ if step != side => &[Fence::across(cell, step)],
+                _ => &[Fence::across(cell + down, across), Fence::across(cell + across, down)],
+            };
+            if !self.is_open(cell + step) {
+                at = keep_off(at, nearest_in(cell + step, at), step);
+            }
+            for fence in fences.iter().filter(|fence| self.fences.has(**fence)) {
+                at = keep_off(at, fence.nearest_to(at), step);
             }
         }
         at
@@ -218,6 +238,21 @@ impl Grid {
     }
 }
 
+/// Whether `fits` holds for every cell that a disc may touch as it goes from `from` to `to`.
+#[inline]
+fn all_along(from: Point, to: Point, radius: f64, fits: impl Fn(Cell) -> bool) -> bool {
+    let (low, high, along) = (from.min(to), from.max(to), to - from);
+    let span = |low: f64, high: f64| (low - radius).floor() as i32..=(high + radius).floor() as i32;
+    span(low.y, high.y).all(|y| {
+        let x_at = |y: f64| from.x + along.x * ((y - from.y) / along.y).clamp(0.0, 1.0);
+        let (a, b) = match along.y.abs() < 1e-12 {
+            true => (low.x, high.x),
+            false => (x_at(f64::from(y) - radius), x_at(f64::from(y + 1) + radius)),
+        };
+        span(a.min(b), a.max(b)).all(|x| fits(Cell::new(x, y)))
+    })
+}
+
 fn nearest_in(cell: Cell, point: Point) -> Point {
     point.clamp(cell.as_dvec2(), cell.as_dvec2() + 1.0)
 }
@@ -233,10 +268,6 @@ pub fn touches(from: Point, to: Point, cell: Cell, radius: f64) -> bool {
         return true;
     }
     let near = |a: Point, b: Point| a.distance(b) < radius - 1e-9;
-    let on_segment = |point: Point| {
-        from + along
-            * ((point - from).dot(along) / along.length_squared().max(1e-18)).clamp(0.0, 1.0)
-    };
     [from, to].iter().any(|end| near(*end, nearest_in(cell, *end)))
-        || corners.iter().any(|corner| near(*corner, on_segment(*corner)))
+        || corners.iter().any(|corner| gap_to_segment(*corner, from, to) < radius - 1e-9)
 }

@@ -18,3 +18,10 @@ pub fn direction(angle: f64) -> Point {
 pub fn turn_between(from: f64, to: f64) -> f64 {
     (to - from + PI).rem_euclid(TAU) - PI
 }
+
+/// How far a point is from the segment between two others.
+pub fn gap_to_segment(point: Point, from: Point, to: Point) -> f64 {
+    let along = to - from;
+    let share = (point - from).dot(along) / along.length_squared().max(1e-18);
+    point.distance(from + along * share.clamp(0.0, 1.0))
+}

@@ -5,7 +5,9 @@ mod bodies;
 mod body;
 mod clock;
 mod crowd;
+mod doorways;
 mod event;
+mod fences;
 mod grid;
 mod landmarks;
 mod maths;
@@ -30,6 +32,7 @@ use rustc_hash::FxHashMap;
 pub use body::{Body, BodyId, BodySpec, kind_of};
 pub use clock::Clock;
 pub use event::{Event, Failure, Notice, Owner};
+pub use fences::{Fence, Fences};
 pub use grid::{Cell, Grid, cell_of, centre};
 pub use landmarks::{Landmarks, Waypoint, Zone};
 pub use maths::{Point, angle_of, direction, turn_between};
@@ -40,6 +43,7 @@ pub use turns::step_towards;
 
 use motion::Motion;
 use path::Finder;
+use progress::Stall;
 
 /// Somewhere to go or look.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -111,6 +115,9 @@ impl Navigation {
         if body.motion.is_none() {
             (body.traffic.rank, body.progress) = (rank, Progress::default());
         }
+        if body.motion.as_ref().is_some_and(|old| old.target() != motion.target()) {
+            body.progress.stall = Stall::default();
+        }
         body.progress.aim_anew();
         (body.motion, body.mover, body.settled_for) = (Some(motion), owner, None);
     }
@@ -118,6 +125,7 @@ impl Navigation {
     /// Ends the body's move if `owner` began it.
     pub fn stop(&mut self, id: BodyId, owner: Option<Owner>) {
         if let Some(body) = self.get_mut(id).filter(|body| body.mover == owner) {
+            body.setbacks = body.setbacks.saturating_add(body.progress.is_stalled().into());
             body.come_to_rest();
         }
     }

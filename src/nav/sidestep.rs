@@ -24,6 +24,14 @@ pub fn sidestep(nav: &Navigation, me: &Body, wanted: Point, motion: &dyn Motion)
         let closing = speed - near.velocity.dot(ahead) > 0.1 * speed;
         let is_quarry = motion.target() == Some(Target::Body(near.id));
         if forward > 0.0 && aside.abs() < room && closing && near.radius > 0.0 && !is_quarry {
+            // One who stands clear beyond the next corner is not in the way. A swerve for him could
+            // keep the walker from ever reaching that corner.
+            if let [.., _, corner] = *motion.way()
+                && forward > corner.distance(me.at)
+                && corner.distance(near.at) >= me.spec.radius + near.radius
+            {
+                return true;
+            }
             heeded += 1;
             let other = &nav.bodies[near.slot as usize];
             let is_queue = me.progress.in_vain.max(other.progress.in_vain) > HELD_UP;
@@ -34,6 +42,10 @@ pub fn sidestep(nav: &Navigation, me: &Body, wanted: Point, motion: &dyn Motion)
                     let gap = (offset.length() / touching - 1.1).max(0.0);
                     pace = pace.min(near.velocity.dot(ahead).max(0.0) + 2.0 * gap * speed);
                 }
+                return heeded < MOST_HEEDED;
+            }
+            // A swerve may be what keeps a walker from getting on, so in the end it tries pushing.
+            if me.progress.strain > 0.25 && !other.is_planted() && other.motion.is_none() {
                 return heeded < MOST_HEEDED;
             }
             // Head on, both keep right.

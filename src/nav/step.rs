@@ -5,7 +5,9 @@ use super::crowd::{STRIDE, WIDEST};
 use super::motion::{Intent, Turn};
 use super::sidestep::sidestep;
 use super::traffic::Rank;
-use super::{Body, BodyId, Event, Navigation, Notice, Point, angle_of, direction, turn_between};
+use super::{
+    Body, BodyId, Event, Failure, Navigation, Notice, Point, angle_of, direction, turn_between,
+};
 use crate::prefetch::prefetch;
 
 /// In a large crowd a tick mostly waits for memory, so bodies are prefetched this many ahead.
@@ -93,6 +95,10 @@ impl Navigation {
             }
             let (to, body) =
                 (self.grid.slide(body.at, shift, body.spec.radius), &mut self.bodies[slot]);
+            // A wall may have stopped its last step.
+            if matches!(intent, Intent::Land(_)) && !self.grid.is_clear(to, body.at + shift, 0.0) {
+                *intent = Intent::Shift(shift);
+            }
             body.velocity = if body.motion.is_some() { (to - body.at) / dt } else { Point::ZERO };
             body.at =
                 if body.motion.is_none() && to.distance(body.rest) < 1e-9 { body.rest } else { to };
@@ -120,11 +126,16 @@ impl Navigation {
 
     /// Ends a move whose intent is final.
     pub(super) fn conclude(&mut self, id: BodyId, intent: Intent) {
+        let body = &mut self[id];
         if let Intent::Fail(reason) = intent {
+            body.setbacks = body.setbacks.saturating_add(u32::from(reason != Failure::Gone));
             return self.end_move(id, Event::MoveFail(reason));
         }
-        if let Some(motion) = &self[id].motion {
-            self[id].settled_for = motion.goal();
+        if body.is_travelling() {
+            body.setbacks = 0;
+        }
+        if let Some(motion) = &body.motion {
+            body.settled_for = motion.goal();
         }
         self.end_move(id, Event::MoveFinish);
     }
@@ -142,7 +153,7 @@ impl Navigation {
         let (at, aside, stride) = (body.at, body.traffic.aside, body.spec.speed.max(1.0) * dt);
         let own = match body.motion {
             _ if !body.is_astir() => return None,
-            Some(_) if body.held => Intent::Shift(Point::ZERO),
+            _ if body.held => Intent::Shift(Point::ZERO),
             Some(_) => self.ask(body.id, dt),
             None => Intent::Shift((body.rest - at).clamp_length_max(stride / 2.0)),
         };
@@ -192,12 +203,12 @@ impl Body {
             || self.traffic.aside.is_some()
     }
 
-    /// One with no move, who cannot get back to where it stood, stays where it is.
+    /// One with no move, who cannot get back to where it stood, stays where it is, unless it uses a thing there.
     fn note_return(&mut self, before: Point, shift: Point) {
         if self.motion.is_none() && self.traffic.aside.is_none() {
             let made = (self.at - before).dot(shift.normalize_or_zero());
             self.progress.in_vain += (shift.length() - made).max(0.0);
-            if self.progress.in_vain > RESIGNED || self.at == self.rest {
+            if self.progress.in_vain > RESIGNED && !self.at_thing || self.at == self.rest {
                 if self.at.distance(self.rest) > 1.0 {
                     self.settled_for = None;
                 }

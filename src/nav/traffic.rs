@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::motion::legs_of;
+use super::motion::cells_of;
 use super::path::STEPS;
 use super::{Body, BodyId, Cell, Navigation, Point, Target, cell_of, centre, direction};
 
@@ -126,25 +126,7 @@ impl Navigation {
 
     /// The cells that a body will pass through, beginning with its own.
     fn lane(&self, body: &Body) -> impl Iterator<Item = Cell> {
-        let in_turns = self.clock.turn_based;
-        let onward = legs_of(body.at, body.way()).flat_map(move |(from, to)| {
-            let (mut cell, end) = (cell_of(from), cell_of(to));
-            std::iter::from_fn(move || {
-                let left = (cell != end).then(|| (end - cell).signum())?;
-                // Of the cell's two far sides, the line leaves by the one that it meets first.
-                let exits = (centre(cell) + left.as_dvec2() / 2.0 - from) / (to - from);
-                let across = left.y == 0 || left.x != 0 && exits.x <= exits.y;
-                cell += if in_turns {
-                    left
-                } else if across {
-                    left.with_y(0)
-                } else {
-                    left.with_x(0)
-                };
-                Some(cell)
-            })
-        });
-        [cell_of(body.at)].into_iter().chain(onward).take(FARTHEST)
+        cells_of(body.at, body.way(), self.clock.turn_based).take(FARTHEST)
     }
 
     /// The part of its lane that a walker claims: through any corridor, and a little way beyond.
@@ -197,8 +179,9 @@ impl Navigation {
                 if body.traffic.aside.is_some() || body.precedence() > me.precedence() {
                     (headway, is_queueing) = (headway.max(body.progress.headway), true);
                 } else if quarry == Some(Target::Body(body.id))
-                    || goal.is_some_and(|goal| body.is_gathered_at(goal))
-                    || !self.makes_way(body)
+                    || !me.progress.is_shut_out
+                        && goal.is_some_and(|goal| body.is_gathered_at(goal))
+                    || !self.makes_way(body, me)
                 {
                     continue;
                 } else if body.way().is_empty() || self.is_against(body, &lane, course) {
@@ -283,8 +266,9 @@ impl Navigation {
         let (rank, attempt) = (me.traffic.rank, me.traffic.excused);
         self.neighbours.near(me.at, 1.8, |near| {
             let body = &self.bodies[near.slot as usize];
-            jammed
-                .extend((near.radius > 0.0 && self.makes_way(body)).then_some(near.slot as usize));
+            jammed.extend(
+                (near.radius > 0.0 && self.makes_way(body, me)).then_some(near.slot as usize),
+            );
             true
         });
         let middle = me.at + me.course() / 2.0;
@@ -296,8 +280,10 @@ impl Navigation {
         }
     }
 
-    fn makes_way(&self, body: &Body) -> bool {
+    /// One who uses a thing leaves it only for a walker who has no way round, and one who talks never moves.
+    fn makes_way(&self, body: &Body, walker: &Body) -> bool {
         !body.stands_ground(&self.clock)
+            && (!body.is_planted() || !body.held && walker.progress.is_hemmed_in)
             && body.motion.as_ref().is_none_or(|motion| motion.sidesteps())
     }
 
@@ -331,6 +317,8 @@ impl Navigation {
         steps.sort_by(|a, b| lean(a).total_cmp(&lean(b)));
         let (mut parents, mut waiting) = (FxHashMap::default(), VecDeque::from([from]));
         parents.insert(from, from);
+        // Nobody is sent out of the doorway by which the walker is to come in.
+        let doorway = self.grid.doorway_on(self.lane(me).take_while(|_| me.progress.is_shut_out));
         while let Some(cell) = waiting.pop_front().filter(|_| parents.len() < MOST_SEARCHED) {
             let mut there = self.bodies_in(cell);
             there.retain(|one| *one != other);
@@ -342,7 +330,7 @@ impl Navigation {
             }
             let yields = |one: &usize| {
                 let body = &self.bodies[*one];
-                body.precedence() < me.precedence() && self.makes_way(body)
+                body.precedence() < me.precedence() && self.makes_way(body, me)
             };
             if cell != from && !there.iter().all(yields) {
                 continue;
@@ -351,8 +339,11 @@ impl Navigation {
                 // From a cell that the two share, the way out is not the one behind the walker.
                 let is_behind =
                     cell == cell_of(me.at) && (centre(next) - me.at).dot(at - me.at) < 0.0;
-                if self.grid.is_open(next)
+                if self.grid.can_step(cell, next - cell)
                     && !is_behind
+                    && !doorway.is_some_and(|(outside, step)| {
+                        cell - next == step && next.dot(step) == outside.dot(step)
+                    })
                     && !claims.contains_key(&next)
                     && !parents.contains_key(&next)
                 {
@@ -392,7 +383,7 @@ impl Navigation {
                 if near.radius > 0.0
                     && body.traffic.aside.is_none()
                     && body.precedence() < me.precedence()
-                    && self.makes_way(body)
+                    && self.makes_way(body, me)
                     && enters()
                     && !needed.contains(&cell_of(body.at))
                 {
@@ -410,8 +401,14 @@ impl Navigation {
         let me = &mut self.bodies[slot];
         me.traffic.is_let_through = true;
         let (rank, headway) = (me.traffic.rank, me.progress.headway);
+        let goal =
+            me.motion.as_ref().filter(|_| me.progress.is_shut_out).and_then(|own| own.goal());
         let body = &mut self.bodies[other];
         body.traffic.aside.get_or_insert(Aside { to, rank, depth });
+        // A crowd that moves up to let one more in does not drift back.
+        if !body.at_thing && goal.is_some_and(|goal| body.is_gathered_at(goal)) {
+            body.rest = body.at;
+        }
         body.progress.headway = body.progress.headway.max(headway);
     }
 }

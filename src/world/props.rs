@@ -63,6 +63,13 @@ pub struct Prop {
     line: Vec<Point>,
 }
 
+impl Prop {
+    fn seat_of(&self, agent: BodyId) -> Option<Point> {
+        let mut users = self.claims.iter().take_while(|claim| claim.has_a_place());
+        Some(self.seats[users.find(|claim| claim.agent == agent)?.seat?])
+    }
+}
+
 impl Claim {
     pub fn has_a_place(&self) -> bool {
         self.seat.is_some()
@@ -85,8 +92,9 @@ fn seats(grid: &Grid, at: Point, way: Cell, places: usize, on: bool) -> Vec<Poin
 
 /// The way in which there is the most room for a queue.
 fn queue_way(grid: &Grid, at: Point) -> Cell {
-    let room =
-        |way: &Cell| (1..=8).take_while(|cells| grid.is_open(cell_of(at) + *way * *cells)).count();
+    let room = |way: &Cell| {
+        (0..8).take_while(|cells| grid.can_step(cell_of(at) + *way * *cells, *way)).count()
+    };
     WAYS.into_iter().rev().max_by_key(room).unwrap_or(Cell::Y)
 }
 
@@ -224,6 +232,9 @@ impl World {
             claims.retain(|claim| claim.agent != agent || !is_meant(claim));
             claims.iter().any(|claim| claim.agent == agent)
         });
+        if let Some(body) = self.nav.get_mut(agent) {
+            body.at_thing &= !self.agents[agent.index()].claims.is_empty();
+        }
     }
 
     /// Gives free places away, and tells everyone whose turn has changed.
@@ -233,6 +244,13 @@ impl World {
             self.move_queue_up(&self.prop_specs.clone()[prop], &mut state);
             self.claimed.extend((!state.claims.is_empty()).then_some(prop));
             self.props[prop] = state;
+        }
+        for claim in self.claimed.iter().flat_map(|prop| &self.props[*prop].claims) {
+            let Some(body) = self.nav.get_mut(claim.agent) else { continue };
+            let props = self.agents[claim.agent.index()].claims.iter();
+            body.at_thing = props
+                .filter_map(|prop| self.props[*prop].seat_of(claim.agent))
+                .any(|seat| seat.distance(body.post()) <= REACH);
         }
     }
 

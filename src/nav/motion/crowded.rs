@@ -1,12 +1,23 @@
 //! When a walker has come as near as the crowd round its goal lets it.
 
-use super::Turn;
-use crate::nav::{Body, Point};
+use super::{Turn, cells_of, length_of};
+use crate::nav::path::{Reached, STEPS};
+use crate::nav::{Body, Cell, Point, cell_of, centre};
+
+/// Cells inside a doorway from which a jostle cannot put a walker out again in one step.
+const THRESHOLD: f64 = 0.45;
+/// Cells by which a way must be longer than the straight line, for it to lead round a wall.
+const ROUNDABOUT: f64 = 1.5;
+/// Cells that are looked through for a place in a crowd.
+const MOST_SEARCHED: usize = 4096;
+/// Cells by which a walker will go farther from the goal, to get round the crowd.
+const BACKING: f64 = 2.0;
 
 /// Whether the body is a part of the crowd that stands on a goal and round it.
 pub fn stands_round(body: &Body, goal: Point, walker: &Body) -> bool {
     body.is_gathered_at(goal)
-        || body.motion.is_none() && body.at.distance(goal) < body.spec.radius + walker.spec.radius
+        || (body.held || body.motion.is_none())
+            && body.at.distance(goal) < body.spec.radius + walker.spec.radius
 }
 
 /// Whether the walker touches one of that crowd.
@@ -38,4 +49,49 @@ pub fn is_packed(turn: &Turn, goal: Point) -> bool {
         true
     });
     covered >= 0.4 * open * open
+}
+
+/// Whether a wall parts the walker from the goal at the end of its way, so that it may not stop here.
+/// A crowd that has filled all the room there is reaches round a corner, but never out of a doorway.
+pub fn is_shut_out(turn: &Turn, way: &[Point], goal: Point) -> bool {
+    let (grid, at) = (&turn.nav.grid, turn.me.at);
+    let is_on_threshold = |step: &Cell| {
+        let (inward, from) = (step.as_dvec2(), cell_of(at) - *step);
+        cell_of(at - inward * THRESHOLD) == from
+            && (goal - at).dot(inward) > 0.0
+            && grid.can_step(from, *step)
+            && grid.is_doorway(from, *step)
+    };
+    turn.progress.strain < 0.5 && length_of(at, way) > at.distance(goal) + ROUNDABOUT
+        || STEPS[..4].iter().any(is_on_threshold)
+        || grid.doorway_on(cells_of(at, way, turn.nav.clock.turn_based)).is_some()
+}
+
+/// The middles of the cells that lead round the crowd to the free one that is nearest to the goal,
+/// last first, if that is more than `gain` cells nearer than the walker is. Nearness is as one walks.
+pub fn way_to_seat(
+    turn: &Turn,
+    goal: Point,
+    gain: f64,
+    is_free: impl Fn(Cell) -> bool,
+) -> Option<Vec<Point>> {
+    let (grid, from) = (&turn.nav.grid, cell_of(turn.me.at));
+    let mut own = f64::INFINITY;
+    let is_beyond = |cell, distance| {
+        if cell == from {
+            own = distance;
+        }
+        distance > own + BACKING
+    };
+    let (around, _) =
+        Reached::search(grid, cell_of(goal), None, MOST_SEARCHED, |_, _| true, is_beyond);
+    let mut best = (around.distance(from)? - gain, None);
+    let allowed = |_, to| around.distance(to).is_some() && is_free(to);
+    let (reached, _) = Reached::search(grid, from, None, MOST_SEARCHED, allowed, |cell, _| {
+        if let Some(distance) = around.distance(cell).filter(|distance| *distance < best.0) {
+            best = (distance, Some(cell));
+        }
+        false
+    });
+    Some(reached.way_to(best.1?).map(centre).collect())
 }

@@ -28,4 +28,8 @@ impl Motion for Drive {
     fn sidesteps(&self) -> bool {
         false
     }
+
+    fn travels(&self) -> bool {
+        self.velocity != Point::ZERO
+    }
 }

@@ -7,6 +7,7 @@ mod flocking;
 mod move_to;
 mod pathing;
 mod pattern;
+mod skirting;
 mod steering;
 
 pub use chase::{AxisChase, Evade, Flee, Intercept, LineChase, meeting_point};
@@ -18,7 +19,9 @@ pub use pattern::{Instruction, Pattern};
 pub use steering::{Arrive, AvoidWalls, Blend, Face, Seek, Wander};
 
 use super::grid::touches;
-use super::{Body, Event, Failure, Glimpse, Navigation, Point, Progress, Target, cell_of, centre};
+use super::{
+    Body, Cell, Event, Failure, Glimpse, Navigation, Point, Progress, Target, cell_of, centre,
+};
 use crate::chance::Random;
 
 /// What a move wants of its body in this tick.
@@ -73,29 +76,51 @@ impl Turn<'_> {
         (self.me.spec.force() * distance).sqrt().min(distance / self.dt).min(self.me.spec.speed)
     }
 
-    /// The target as the body perceives it; or the move's end, if it is gone or has been reached.
-    pub fn pursue(&self, Aim { target, near }: Aim) -> Result<Glimpse, Intent> {
+    /// The target as the body perceives it; or the move's end, if it is gone, has been reached or
+    /// cannot be.
+    pub fn pursue(&mut self, Aim { target, near }: Aim) -> Result<Glimpse, Intent> {
         let spot = self.nav.locate(target).ok_or(Intent::Fail(Failure::Gone))?;
         let reach = self.reach(target, near).max(0.2).max(0.6 * self.stride());
         if self.has_reached(target, spot, near, reach) {
-            Err(Intent::Done)
-        } else {
-            Ok(self.nav.perceive(self.me, target))
+            return Err(Intent::Done);
         }
+        self.press_on()?;
+        Ok(self.nav.perceive(self.me, target))
     }
 
-    /// The threat as the body perceives it; or the move's end, if it is gone or `far` cells off.
-    pub fn shun(&self, threat: Target, far: f64) -> Result<Glimpse, Intent> {
+    /// The error is the end of a move that has got nowhere for too long.
+    pub fn press_on(&mut self) -> Result<(), Intent> {
+        let (nav, me) = (self.nav, self.me);
+        self.progress.note_pursuit(self.dt, me, &nav.clock, || {
+            let mut latest = 0;
+            nav.neighbours.near(me.at, 1.5, |near| {
+                latest = latest.max(nav.bodies[near.slot as usize].progress.headway);
+                true
+            });
+            latest
+        })
+    }
+
+    /// The threat as the body perceives it; or the move's end, if it is gone or `far` cells off, or
+    /// if the body is cornered.
+    pub fn shun(&mut self, threat: Target, far: f64) -> Result<Glimpse, Intent> {
         let spot = self.nav.locate(threat).filter(|spot| spot.distance(self.me.at) < far);
-        spot.map(|_| self.nav.perceive(self.me, threat)).ok_or(Intent::Done)
+        self.progress.note_flight(spot.ok_or(Intent::Done)?, self.dt, self.me, &self.nav.clock)?;
+        Ok(self.nav.perceive(self.me, threat))
     }
 
-    /// In turns, cells count and diagonal ones are adjacent; otherwise `reach` does.
+    /// In turns, cells count and diagonal ones are adjacent; otherwise `reach` does. No wall may be between.
     pub fn has_reached(&self, target: Target, spot: Point, near: Option<f64>, reach: f64) -> bool {
         if self.nav.clock.turn_based {
             let least = if matches!(target, Target::Body(_)) { 1.0 } else { 0.0 };
-            return f64::from((cell_of(spot) - cell_of(self.me.at)).abs().max_element())
-                <= near.unwrap_or(0.0).max(least);
+            let cells = f64::from((cell_of(spot) - cell_of(self.me.at)).abs().max_element());
+            // The line may graze a corner, but not pass between two that meet.
+            let [from, to] = [self.me.at, spot].map(|point| centre(cell_of(point)));
+            let is_clear = |side: f64| {
+                let shift = (to - from).normalize_or_zero().perp() * side;
+                self.nav.grid.is_clear(from + shift, to + shift, 0.0)
+            };
+            return cells <= near.unwrap_or(0.0).max(least) && (is_clear(0.01) || is_clear(-0.01));
         }
         self.me.at.distance(spot) <= reach && self.nav.grid.is_clear(self.me.at, spot, 0.0)
     }
@@ -122,7 +147,8 @@ impl Turn<'_> {
     /// Heads for a point that is only to be passed. None once it is close.
     pub fn pass(&self, point: Point) -> Option<Intent> {
         let distance = point.distance(self.me.at);
-        (distance > 0.25).then(|| Intent::Go(self.seek(point).clamp_length_max(distance / self.dt)))
+        let is_close = distance <= 0.25 || skirting::is_taken(self, point);
+        (!is_close).then(|| Intent::Go(self.seek(point).clamp_length_max(distance / self.dt)))
     }
 
     /// Heads for a point, slows down, and stops exactly on it.
@@ -156,6 +182,28 @@ impl Turn<'_> {
 /// The straight legs from `at` along a way that is given last point first.
 pub fn legs_of(mut at: Point, way: &[Point]) -> impl Iterator<Item = (Point, Point)> {
     way.iter().rev().map(move |next| (std::mem::replace(&mut at, *next), *next))
+}
+
+/// The cells that such a way passes through, beginning with that of `at`. Only in turns are steps diagonal.
+pub fn cells_of(at: Point, way: &[Point], in_turns: bool) -> impl Iterator<Item = Cell> {
+    let onward = legs_of(at, way).flat_map(move |(from, to)| {
+        let (mut cell, end) = (cell_of(from), cell_of(to));
+        std::iter::from_fn(move || {
+            let left = (cell != end).then(|| (end - cell).signum())?;
+            // Of the cell's two far sides, the line leaves by the one that it meets first.
+            let exits = (centre(cell) + left.as_dvec2() / 2.0 - from) / (to - from);
+            let across = left.y == 0 || left.x != 0 && exits.x <= exits.y;
+            cell += if in_turns {
+                left
+            } else if across {
+                left.with_y(0)
+            } else {
+                left.with_x(0)
+            };
+            Some(cell)
+        })
+    });
+    [cell_of(at)].into_iter().chain(onward)
 }
 
 fn length_of(at: Point, way: &[Point]) -> f64 {
@@ -230,6 +278,11 @@ pub trait Motion {
     /// Whom or where it is after. It does not step round that body.
     fn target(&self) -> Option<Target> {
         None
+    }
+
+    /// Whether it is meant to take the body somewhere, and not only to turn it or keep it standing.
+    fn travels(&self) -> bool {
+        true
     }
 
     /// Whether it leaves its course to pass other bodies, or to let them pass.

@@ -1,8 +1,10 @@
 //! Walks the shortest path to a target, and plans again when the target moves or a door touches the path.
 
-use super::crowded::{is_crowded_out, is_packed, stands_round};
+use super::crowded::{is_crowded_out, is_packed, is_shut_out, stands_round, way_to_seat};
+use super::skirting::{is_barred, is_barred_ahead, steps_round, way_round};
 use super::{Aim, Intent, Motion, Overlay, Shape, Turn, length_of};
-use crate::nav::path::{STEPS, smooth, towards};
+use crate::nav::path::{STEPS, smooth};
+use crate::nav::traffic::HELD_UP;
 use crate::nav::{Body, Cell, Failure, Navigation, Point, Target, cell_of, centre, direction};
 
 /// Extra room that a leg keeps from walls, for rounding corners at speed.
@@ -12,9 +14,10 @@ const SWING: f64 = 0.2;
 const DRIFT: f64 = 1.5;
 /// Cells' worth of walking in vain, at the edge of a crowd round the goal, after which a walker stays there.
 const JOSTLING: f64 = 2.0;
-/// Cells that a walker in turns looks through for a place in such a crowd, and for a way round one who stands.
-const GATHERING: usize = 400;
-const SKIRTING: usize = 100_000;
+/// Cells by which a place elsewhere in such a crowd must be nearer, for a walker to go there. Each try adds one.
+const WORTH_GOING: f64 = 2.0;
+/// Cells that a walker goes on for, past those who have had to leave a thing for it.
+const LET_BY: f64 = 3.0;
 
 pub struct MoveTo {
     aim: Aim,
@@ -25,8 +28,15 @@ pub struct MoveTo {
     plan: Option<Plan>,
     /// Where the leg that it is on began.
     anchor: Point,
-    /// In turns, the legs end at a free cell in the crowd round the goal.
+    /// The legs end at a free cell in the crowd round the goal; and how many such it has made for.
     has_seat: bool,
+    seats_tried: u32,
+    /// The legs lead round those who talk or use a thing.
+    is_skirting: bool,
+    /// The walking in vain at which it last looked for such a way.
+    looked_at: f64,
+    /// Where it stood when it found none.
+    hemmed_in_at: Option<Point>,
 }
 
 #[derive(Clone, Copy)]
@@ -50,6 +60,10 @@ impl MoveTo {
             plan: None,
             anchor: Point::ZERO,
             has_seat: false,
+            seats_tried: 0,
+            is_skirting: false,
+            looked_at: 0.0,
+            hemmed_in_at: None,
         }
     }
 
@@ -95,6 +109,10 @@ impl MoveTo {
                 Self::legs_to(turn, plan.goal)?
             }
         };
+        if self.is_skirting {
+            let way = way_round(turn, plan.goal, turn.reach(self.aim.target, self.aim.near));
+            self.is_skirting = way.map(|legs| self.legs = legs).is_some();
+        }
         (self.anchor, self.has_seat) = (turn.me.at, false);
         if self.plan.is_none_or(|old| old.spot != spot || old.version != plan.version) {
             turn.progress.aim_anew();
@@ -122,7 +140,7 @@ impl MoveTo {
     }
 
     /// Passes the corners that have been reached, or that need not be.
-    fn pass_corners(&mut self, turn: &Turn) {
+    fn pass_corners(&mut self, turn: &Turn, goal: Point) {
         let (grid, me) = (&turn.nav.grid, turn.me);
         while let [.., after, next] = self.legs[..] {
             let distance = me.at.distance(next);
@@ -130,7 +148,11 @@ impl MoveTo {
             let is_close =
                 distance < 1.0 || (next - me.at).dot(after - next) < 0.0 && distance < 4.0;
             let glimpse = || next + (after - next).clamp_length_max(2.0);
-            if !(is_close && grid.is_clear(me.at, glimpse(), me.spec.radius) || distance < 1e-3) {
+            let is_clear = || {
+                grid.is_clear(me.at, glimpse(), me.spec.radius)
+                    && !(self.is_skirting && is_barred(turn, me.at, glimpse(), goal))
+            };
+            if !(is_close && is_clear() || distance < 1e-3) {
                 break;
             }
             self.legs.pop();
@@ -138,13 +160,73 @@ impl MoveTo {
         }
     }
 
+    /// Takes another way, on which earlier distances say nothing.
+    fn divert(&mut self, turn: &mut Turn, legs: Vec<Point>) {
+        (self.legs, self.anchor) = (legs, turn.me.at);
+        turn.progress.aim_anew();
+        turn.progress.in_vain = 0.0;
+    }
+
+    /// At the edge of the crowd round the goal it stays, goes round to a nearer place, or presses on
+    /// until no wall parts it from the goal. The error is that it stays.
+    fn join_crowd(&mut self, turn: &mut Turn, goal: Point) -> Result<(), Intent> {
+        let (nav, is_jostled) = (turn.nav, turn.progress.in_vain > JOSTLING);
+        if self.has_seat {
+            if is_jostled || self.legs[0].distance(turn.me.at) < 0.5 {
+                self.has_seat = false;
+                let legs = Self::legs_to(turn, goal).ok_or(Intent::Fail(Failure::NoPath))?;
+                self.divert(turn, legs);
+            }
+            return Ok(());
+        }
+        let is_at_edge = is_crowded_out(turn, goal);
+        if is_at_edge || turn.progress.is_shut_out {
+            turn.progress.is_shut_out = is_shut_out(turn, &self.legs, goal);
+        }
+        if !is_at_edge || turn.progress.is_shut_out {
+            return Ok(());
+        } else if is_packed(turn, goal) {
+            return Err(Intent::Done);
+        } else if is_jostled {
+            let is_free =
+                |cell| nav.bodies_in(cell).into_iter().all(|slot| nav.bodies[slot].is_travelling());
+            let gain = WORTH_GOING + f64::from(self.seats_tried);
+            let legs = way_to_seat(turn, goal, gain, is_free).ok_or(Intent::Done)?;
+            self.divert(turn, legs);
+            (self.has_seat, self.seats_tried) = (true, self.seats_tried + 1);
+        }
+        Ok(())
+    }
+
+    /// Held up by one who talks or uses a thing, it looks for a way round, ever more seldom.
+    fn skirt(&mut self, turn: &mut Turn, goal: Point, reach: f64) {
+        let (at, in_vain) = (turn.me.at, turn.progress.in_vain);
+        if in_vain < self.looked_at {
+            self.looked_at = 0.0;
+        }
+        if in_vain > HELD_UP + 2.0 * self.looked_at && !self.has_seat {
+            self.looked_at = in_vain;
+            if is_barred_ahead(turn, &self.legs, goal) {
+                match way_round(turn, goal, reach) {
+                    Some(legs) if self.is_skirting => (self.legs, self.anchor) = (legs, at),
+                    Some(legs) => {
+                        self.divert(turn, legs);
+                        self.is_skirting = true;
+                    }
+                    None if in_vain > JOSTLING => self.hemmed_in_at = Some(at),
+                    None => {}
+                }
+            }
+        }
+        self.hemmed_in_at.take_if(|spot| spot.distance(at) > LET_BY);
+        turn.progress.is_hemmed_in = self.hemmed_in_at.is_some();
+    }
+
     fn stride_on(&mut self, turn: &mut Turn, goal: Point, reach: f64) -> Result<Intent, Intent> {
         let (grid, me, dt) = (&turn.nav.grid, turn.me, turn.dt);
-        if is_crowded_out(turn, goal) && (turn.progress.in_vain > JOSTLING || is_packed(turn, goal))
-        {
-            return Ok(Intent::Done);
-        }
-        self.pass_corners(turn);
+        self.join_crowd(turn, goal)?;
+        self.skirt(turn, goal, reach);
+        self.pass_corners(turn, goal);
 
         let left = length_of(me.at, &self.legs);
         let pace = me.spec.speed / f64::from(grid.cost(cell_of(me.at)).max(1));
@@ -194,21 +276,26 @@ impl MoveTo {
                 return Ok(Intent::Go((cell - from).as_dvec2()));
             }
         }
-        if is_gathered || other.stands_ground(&nav.clock) && turn.progress.in_vain % 8.0 < 2.0 {
+        turn.progress.is_shut_out =
+            (is_gathered || turn.progress.is_shut_out) && is_shut_out(turn, &self.legs, goal);
+        let joins_crowd = is_gathered && !turn.progress.is_shut_out;
+        if joins_crowd || other.stands_ground(&nav.clock) && turn.progress.in_vain % 8.0 < 2.0 {
             let is_free = |cell| {
                 holder(cell).is_none_or(|other| {
-                    !stands_round(other, goal, me) && !other.stands_ground(&nav.clock)
+                    !(other.stands_ground(&nav.clock)
+                        || joins_crowd && stands_round(other, goal, me))
                 })
             };
-            let most = if is_gathered { GATHERING } else { SKIRTING };
-            let cells = towards(&nav.grid, from, cell_of(goal), most, is_free);
-            let end = cells.last().copied().unwrap_or(from);
-            if is_gathered && end == from {
-                return Ok(Intent::Done);
-            } else if is_gathered || end != from && (end - cell_of(goal)).abs().max_element() <= 1 {
-                self.legs = cells[1..].iter().rev().copied().map(centre).collect();
-                self.has_seat = is_gathered || end != cell_of(goal);
-                return Ok(Intent::Go((cells[1] - from).as_dvec2()));
+            let legs = match joins_crowd {
+                true => Some(way_to_seat(turn, goal, 0.0, is_free).ok_or(Intent::Done)?),
+                false => steps_round(turn, cell_of(goal), is_free),
+            };
+            if let Some(legs) = legs
+                && let Some(&next) = legs.last()
+            {
+                self.has_seat = joins_crowd || cell_of(legs[0]) != cell_of(goal);
+                self.legs = legs;
+                return Ok(Intent::Go(next - me.at));
             }
         }
         Ok(Intent::Go(Point::ZERO))
@@ -241,11 +328,18 @@ impl Motion for MoveTo {
             None => self.plan(turn, spot, goal).ok_or(Intent::Fail(Failure::NoPath))?,
         };
         self.plan = Some(plan);
+        // No clear line leads to what is in a wall or a pen, so the distance counts, on the last stretch.
+        let is_near = |short: Point| match nav.clock.turn_based {
+            true => {
+                near.is_some_and(|near| (goal - me.at).abs().max_element() <= near)
+                    && nav.grid.is_clear(me.at, short, 0.0)
+            }
+            false => self.legs.len() == 1 && me.at.distance(spot) <= reach,
+        };
         match plan.short {
+            Some(short) if is_near(short) => Ok(Intent::Done),
             _ if nav.clock.turn_based => self.step_on(turn, plan.short.unwrap_or(goal)),
             None => self.stride_on(turn, goal, reach),
-            // No clear line leads to what is in a wall or a pen, so the distance alone counts.
-            Some(_) if self.legs.len() == 1 && me.at.distance(spot) <= reach => Ok(Intent::Done),
             Some(short) => self.stride_on(turn, short, 0.0),
         }
     }

@@ -74,8 +74,12 @@ impl Motion for Pattern {
             let instruction = *self.instructions.get(self.next).ok_or(Intent::Done)?;
             let goal = instruction.after(*self.pose.get_or_insert((turn.me.at, turn.me.heading)));
             if let Some(intent) = self.carry_out(turn, instruction, goal) {
+                if matches!(instruction, Instruction::Step(_)) {
+                    turn.press_on()?;
+                }
                 return Ok(intent);
             }
+            turn.progress.stall = Default::default();
             (self.pose, self.next, self.waited) = (Some(goal), self.next + 1, 0.0);
         }
         Ok(Intent::Go(Point::ZERO))
@@ -89,5 +93,9 @@ impl Motion for Pattern {
             pose.0
         });
         (Overlay::Patterns, vec![Shape::Trail([me.at].into_iter().chain(corners).collect())])
+    }
+
+    fn travels(&self) -> bool {
+        self.instructions.iter().any(|one| matches!(one, Instruction::Step(_)))
     }
 }

@@ -17,7 +17,7 @@ pub fn find(search: &mut Search, grid: &Grid, from: Cell, to: Cell) -> Option<Ve
         let [[up_left, up, up_right], [left, _, right], [down_left, down, down_right]] =
             [-1, 0, 1].map(|y| three(cell.y + y));
         let mut go = |x, y, length: u64, cost: u8| {
-            if cost != 0 {
+            if cost != 0 && !grid.fences().bar(cell, Cell::new(x, y)) {
                 search.offer(cell + Cell::new(x, y), cell, distance + length * u64::from(cost));
             }
         };

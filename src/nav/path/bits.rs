@@ -40,7 +40,8 @@ impl Lines {
     }
 }
 
-/// Each pair is by rows, and by columns. A border is an open cell with a neighbour of another cost.
+/// Each pair is by rows, and by columns. A border is an open cell with a neighbour of another cost,
+/// or one that a fence touches.
 pub struct Bits {
     walls: [Lines; 2],
     borders: [Lines; 2],
@@ -70,7 +71,7 @@ impl Bits {
                 (0..).zip(row).zip(&differs).filter(|((_, cost), _)| **cost != 0)
             {
                 set(&mut bits.walls, Cell::new(x, y), false);
-                if *is_border {
+                if *is_border || grid.fences().touch(Cell::new(x, y)) {
                     set(&mut bits.borders, Cell::new(x, y), true);
                     bits.patchiness += 1.0;
                 }
@@ -85,7 +86,8 @@ impl Bits {
         set(&mut self.walls, door, !grid.is_open(door));
         for cell in STEPS.into_iter().chain([Cell::ZERO]).map(|step| door + step) {
             let differs = |step: &Cell| ![0, grid.cost(cell)].contains(&grid.cost(cell + *step));
-            set(&mut self.borders, cell, grid.is_open(cell) && STEPS.iter().any(differs));
+            let is_border = STEPS.iter().any(differs) || grid.fences().touch(cell);
+            set(&mut self.borders, cell, grid.is_open(cell) && is_border);
         }
     }
 

@@ -1,6 +1,6 @@
 //! Jump point search (Harabor and Grastien, 2011). It passes over the turning points of diagonals
-//! without queueing them, stops wherever the cost of the ground changes, and remembers where each
-//! jump point leads.
+//! without queueing them, stops wherever the cost of the ground changes or a fence stands, and
+//! remembers where each jump point leads.
 
 use std::ops::Range;
 
@@ -52,7 +52,10 @@ fn fan_out(
             }
         };
         if step.x == 0 || step.y == 0 {
-            return straight(cell, step, &mut land);
+            if !grid.fences().bar(cell, step) {
+                straight(cell, step, &mut land);
+            }
+            return;
         }
         let mut at = cell;
         while grid.can_step(at, step) {
@@ -94,12 +97,12 @@ impl Jumps {
         search.begin(grid, from, to);
         // A jump crosses ground of one cost, which is that of its end.
         let cost = |end: Cell| if grid.is_even() { 1 } else { u64::from(grid.cost(end)) };
+        let has_borders = !grid.is_even() || !grid.fences().is_empty();
         while let Some((cell, parent, distance)) = search.take() {
             if cell == to {
                 return Some(search.trail(cell));
             }
-            let gap =
-                if !grid.is_even() && bits.is_border(cell) { Cell::ZERO } else { cell - parent };
+            let gap = if has_borders && bits.is_border(cell) { Cell::ZERO } else { cell - parent };
             let onward =
                 if gap.x.abs() > gap.y.abs() { gap.with_y(0) } else { gap.with_x(0) }.signum();
             match (cell != from).then(|| self.fan(grid, bits, cell, onward, to)).flatten() {

@@ -10,7 +10,7 @@ mod regions;
 mod search;
 mod smooth;
 
-pub use detour::towards;
+pub use detour::Reached;
 pub use line::line;
 pub use smooth::smooth;
 

@@ -12,6 +12,12 @@ pub struct Regions {
     doors: usize,
 }
 
+/// The four neighbours of a cell, but for those beyond a fence.
+fn beside(grid: &Grid, cell: Cell) -> impl Iterator<Item = Cell> {
+    let steps = STEPS[..4].iter().filter(move |step| !grid.fences().bar(cell, **step));
+    steps.map(move |step| cell + *step)
+}
+
 impl Regions {
     pub fn new(grid: &Grid) -> Self {
         let (size, mut count) = (grid.size(), 0);
@@ -30,7 +36,7 @@ impl Regions {
                 {
                     (rooms[index], count) = (room, room);
                     // With no corner cut, a diagonal step joins nothing that straight ones do not.
-                    waiting.extend(STEPS[..4].iter().map(|step| cell + *step));
+                    waiting.extend(beside(grid, cell));
                 }
             }
         }
@@ -42,8 +48,7 @@ impl Regions {
     /// Takes in the doors as they are now. False if the grid has a door that it did not have.
     pub fn join(&mut self, grid: &Grid) -> bool {
         let sides = || {
-            let beside = |door| STEPS[..4].iter().map(move |step| [door, door + *step]);
-            grid.doors_since(0).flat_map(beside)
+            grid.doors_since(0).flat_map(|door| beside(grid, door).map(move |next| [door, next]))
         };
         for index in sides().flatten().filter_map(|cell| grid.index(cell)) {
             self.joined[self.rooms[index] as usize] = self.rooms[index];

@@ -93,12 +93,7 @@ impl Throng {
         let (mut nav, mut ended) = (self.start(), 0);
         while ended < self.walkers.len() {
             let before: Vec<Point> = nav.bodies().map(|body| body.at).collect();
-            nav.clock.tick += 1;
-            for id in (0..before.len() as u32).map(BodyId).filter(|_| self.clock.turn_based) {
-                nav.begin_turn(id);
-                nav.end_turn(id);
-            }
-            nav.step();
+            tick(&mut nav);
             watch(&nav);
             let tick = nav.clock.tick;
             are_apart(&nav, &before).map_err(|fault| format!("in tick {tick}, {fault}"))?;
@@ -120,6 +115,17 @@ impl Throng {
         }
         Ok(nav.clock.tick)
     }
+}
+
+pub fn tick(nav: &mut Navigation) {
+    nav.clock.tick += 1;
+    if nav.clock.turn_based {
+        for id in Vec::from_iter(nav.bodies().map(|body| body.id)) {
+            nav.begin_turn(id);
+            nav.end_turn(id);
+        }
+    }
+    nav.step();
 }
 
 fn are_apart(nav: &Navigation, before: &[Point]) -> Result<(), String> {

@@ -17,7 +17,8 @@ fn feared_spot(me: &Body, threat: Glimpse) -> Point {
 
 impl Motion for Evade {
     fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
-        Ok(run_from(turn, feared_spot(turn.me, turn.shun(self.threat, self.far)?)))
+        let threat = turn.shun(self.threat, self.far)?;
+        Ok(run_from(turn, feared_spot(turn.me, threat)))
     }
 
     fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<Shape>) {

@@ -17,7 +17,8 @@ pub(super) fn run_from(turn: &Turn, danger: Point) -> Intent {
 
 impl Motion for Flee {
     fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
-        Ok(run_from(turn, turn.shun(self.threat, self.far)?.at))
+        let threat = turn.shun(self.threat, self.far)?;
+        Ok(run_from(turn, threat.at))
     }
 
     fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<Shape>) {

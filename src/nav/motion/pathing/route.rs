@@ -43,7 +43,8 @@ impl Motion for Route {
             let is_last = self.mode == RouteMode::Once && index + 1 == self.points.len();
             let aim =
                 Aim { target: Target::Point(self.points[index]), near: (!is_last).then_some(0.3) };
-            match self.walk.get_or_insert_with(|| MoveTo::new(aim)).steer(turn)? {
+            let walk = self.walk.get_or_insert_with(|| MoveTo::new(aim));
+            match walk.steer(turn).unwrap_or_else(|end| end) {
                 Intent::Done if !is_last && may_pass => {
                     (self.passed, self.walk) = (self.passed + 1, None);
                     *turn.news = Some(Event::RoutePoint { index, passed: self.passed });

@@ -37,7 +37,7 @@ impl Trace {
         let mut nearer = [gap.with_y(0), gap.with_x(0)];
         nearer.sort_by_key(|part| -part.abs().element_sum());
         let free =
-            nearer.iter().find(|part| **part != Cell::ZERO && grid.is_open(here + part.signum()));
+            nearer.iter().find(|part| **part != Cell::ZERO && grid.can_step(here, part.signum()));
         if let Some(part) = free.filter(|_| self.tracing.is_none()) {
             return Some(here + part.signum());
         }
@@ -49,7 +49,7 @@ impl Trace {
         let ahead = tracing.facing;
         tracing.facing = [ahead.perp(), ahead, -ahead.perp(), -ahead]
             .into_iter()
-            .find(|step| grid.is_open(here + *step))?;
+            .find(|step| grid.can_step(here, *step))?;
         let step = (here, tracing.facing);
         (tracing.first != Some(step)).then(|| {
             tracing.first.get_or_insert(step);

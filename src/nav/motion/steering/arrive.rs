@@ -16,6 +16,7 @@ impl Motion for Arrive {
         let spot = if reach > 0.0 {
             turn.pursue(self.aim)?.at
         } else {
+            turn.press_on()?;
             turn.nav.locate(target).ok_or(Intent::Fail(Failure::Gone))?
         };
         let share = ((spot.distance(turn.me.at) - reach) / self.slow.max(1e-9)).clamp(0.1, 1.0);

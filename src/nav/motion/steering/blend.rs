@@ -10,7 +10,13 @@ impl Motion for Blend {
     fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
         let mut sum = Point::ZERO;
         for (index, (weight, part)) in self.0.iter_mut().enumerate() {
-            match part.steer(turn).unwrap_or_else(|end| end) {
+            // Only the first part judges whether the body is getting anywhere.
+            let progress = *turn.progress;
+            let intent = part.steer(turn).unwrap_or_else(|end| end);
+            if index > 0 {
+                *turn.progress = progress;
+            }
+            match intent {
                 Intent::Go(wish) => sum += wish * *weight,
                 other if index == 0 => return Ok(other),
                 _ => {}

@@ -17,4 +17,8 @@ impl Motion for Face {
     fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<Shape>) {
         (Overlay::Steering, vec![Shape::Trail(vec![me.at, nav.locate(self.0).unwrap_or(me.at)])])
     }
+
+    fn travels(&self) -> bool {
+        false
+    }
 }

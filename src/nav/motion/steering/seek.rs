@@ -7,7 +7,8 @@ pub struct Seek(pub Aim);
 
 impl Motion for Seek {
     fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
-        Ok(Intent::Go(turn.seek(turn.pursue(self.0)?.at)))
+        let goal = turn.pursue(self.0)?.at;
+        Ok(Intent::Go(turn.seek(goal)))
     }
 
     fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<Shape>) {
