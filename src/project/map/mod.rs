@@ -4,7 +4,7 @@ mod moving_ai;
 mod other_tools;
 mod tiled;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -18,6 +18,8 @@ use super::{Project, read_text, scene};
 use crate::nav::{Cell, Grid, Landmarks};
 use crate::tree::json::Fault;
 use crate::tree::{FileId, Problem, limits};
+
+const FORMATS: &str = "a map is a Tiled .tmx or .tmj file, or a Moving AI .map file";
 
 /// What the window needs in order to read a map's art for itself.
 #[derive(Debug, PartialEq)]
@@ -36,12 +38,14 @@ pub struct Ground {
 }
 
 /// The files that a map was made from. None may lie outside the project.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 struct Sources {
     root: PathBuf,
     /// A hash of each text or of each picture's date; none for a file that could not be read.
     texts: BTreeMap<PathBuf, Option<u64>>,
     pictures: BTreeMap<PathBuf, Option<u64>>,
+    /// For a Tiled map, the files of classes that were found for it.
+    classes: BTreeMap<PathBuf, Vec<PathBuf>>,
 }
 
 fn hash(value: impl std::hash::Hash) -> u64 {
@@ -50,7 +54,7 @@ fn hash(value: impl std::hash::Hash) -> u64 {
 
 impl Sources {
     fn new(root: &Path) -> Self {
-        Self { root: super::real_path(root), texts: BTreeMap::new(), pictures: BTreeMap::new() }
+        Self { root: super::real_path(root), ..Self::default() }
     }
 
     fn inside(&self, path: &Path) -> Result<PathBuf, Fault> {
@@ -79,10 +83,25 @@ impl Sources {
         }
     }
 
+    /// Those in the map's folder and in each above it within the project, the nearest first.
+    fn class_files(&mut self, map: &Path) -> Vec<PathBuf> {
+        let real = super::real_path(map);
+        let mut found = Vec::new();
+        for folder in real.ancestors().skip(1).take_while(|folder| folder.starts_with(&self.root)) {
+            let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+            found.extend(BTreeSet::from_iter(paths.filter(|path| tiled::defines_classes(path))));
+        }
+        self.classes.insert(map.to_owned(), found.clone());
+        found
+    }
+
     fn are_unchanged(&self) -> bool {
         let mut now = Self::new(&self.root);
         self.texts.keys().for_each(|path| drop(now.text(path)));
         self.pictures.keys().for_each(|path| drop(now.picture(path)));
+        for map in self.classes.keys() {
+            now.class_files(map);
+        }
         now == *self
     }
 }
@@ -120,8 +139,14 @@ pub fn read(project: &Project, file: &FileId, settings: &scene::Map) -> Result<G
             "tmx" | "tmj" | "json" | "xml" => tiled::read(&mut sources, &path, settings),
             "map" => (sources.text(&path).and_then(|text| read_moving_ai(&text)))
                 .map(|grid| Ground { grid: grid.into(), ..Ground::default() }),
-            _ => Err(Fault::new("a map is a Tiled .tmx or .tmj file, or a Moving AI .map file")),
+            _ => Err(Fault::new(FORMATS)),
         };
+        let ground = ground.map_err(|fault| match tool_of(&path) {
+            Some(tool) => {
+                Fault::new(format!("this is a file of {tool}, which Pleach cannot read; {FORMATS}"))
+            }
+            None => fault,
+        });
         let (reading, mut recent) = (Arc::new((settings.clone(), sources, ground)), recent());
         recent.push_front(reading.clone());
         recent.truncate(MOST_KEPT);

@@ -33,6 +33,9 @@ struct Surveyed {
     width: usize,
     /// In Base64: a byte for each cell, row after row.
     costs: String,
+    /// Likewise, if there are any: 1 for a fence on a cell's west side, plus 2 for one on its north.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    fences: String,
     places: BTreeMap<String, Point>,
     zones: BTreeMap<String, Zone>,
     routes: BTreeMap<String, Vec<Point>>,
@@ -45,6 +48,7 @@ impl Surveyed {
         Self {
             width: grid.size().x as usize,
             costs: BASE64_STANDARD.encode(costs),
+            fences: BASE64_STANDARD.encode(grid.fences().sides()),
             places,
             zones,
             routes,
@@ -52,7 +56,7 @@ impl Surveyed {
     }
 
     fn read(self) -> Result<Ground, String> {
-        let Self { width, costs, places, zones, routes } = self;
+        let Self { width, costs, fences, places, zones, routes } = self;
         let corners = zones.values().flat_map(Zone::bounds);
         let mut points = places.values().chain(routes.values().flatten()).copied().chain(corners);
         if points.any(|at| at.abs().max_element() > 4.0 * Grid::FARTHEST) {
@@ -62,18 +66,22 @@ impl Surveyed {
             return Err(format!("route \"{name}\" has no points"));
         }
         let costs = BASE64_STANDARD.decode(costs).map_err(|_| "the costs are damaged")?;
+        let fits = |fences: &Vec<u8>| fences.is_empty() || fences.len() == costs.len();
+        let fences =
+            BASE64_STANDARD.decode(fences).ok().filter(fits).ok_or("the fences are damaged")?;
+        let grid = grid(width, costs)?.with_fences(fences).into();
         let landmarks = Landmarks { places, zones, routes, ..Landmarks::default() };
-        Ok(Ground { grid: grid(width, costs)?, landmarks, ..Ground::default() })
+        Ok(Ground { grid, landmarks, ..Ground::default() })
     }
 }
 
-fn grid(width: usize, costs: Vec<u8>) -> Result<Arc<Grid>, String> {
+fn grid(width: usize, costs: Vec<u8>) -> Result<Grid, String> {
     if costs.is_empty() || !costs.len().is_multiple_of(width) {
         Err(format!("{} cells do not make whole rows of {width}", costs.len()))
     } else if width.max(costs.len() / width) > Grid::LONGEST_SIDE {
         Err(format!("the map is past the limit of {} cells a side", Grid::LONGEST_SIDE))
     } else {
-        Ok(Grid::new(width, costs).into())
+        Ok(Grid::new(width, costs))
     }
 }
 
@@ -140,7 +148,7 @@ impl Shipped {
     pub fn with_grid(mut self, width: usize, costs: &[u8]) -> Result<Self, Error> {
         let grid = grid(width, costs.to_vec())
             .map_err(|cause| Error::Invalid(vec![format!("grid: {cause}")]))?;
-        self.ground.get_or_insert_default().grid = grid;
+        self.ground.get_or_insert_default().grid = grid.into();
         Arc::make_mut(&mut self.scene).map = Map::default();
         Ok(self)
     }

@@ -56,6 +56,22 @@ fn every_sample_scene_gives_the_trace_of_pleach_run() {
     }
 }
 
+#[test]
+fn a_fence_of_a_tiled_map_is_shipped() {
+    let folder = Folder::with_root(action("go", "std/move_to", json!({ "target": [1.5, 0.5] })));
+    let map = "<map width='2' height='3' tilewidth='8' tileheight='8'><objectgroup name='walls'>
+        <object x='8'><polyline points='0,0 0,16'/></object></objectgroup></map>";
+    folder.write("assets/maps/m.tmx", map).scene(json!({ "map": { "file": "m.tmx" } }));
+    let (bundle, scene) = shipped(folder.root(), "s");
+    let mut world = World::new(&bundle, &scene, 1).unwrap();
+    let mut farthest = 0.0;
+    for _ in 0..100 {
+        world.step().unwrap();
+        farthest = world.bodies()[0].at[1].max(farthest);
+    }
+    assert!(farthest > 2.0 && world.bodies()[0].at == [1.5, 0.5]);
+}
+
 /// A player on a grid of the game's own, with a tree of one action.
 fn on_grid(source: &str) -> (Folder, World) {
     let folder = Folder::with_root(action("n", "s", json!({})));

@@ -1,4 +1,6 @@
+mod bodies;
 mod crowds;
+mod fences;
 mod life;
 mod maps;
 mod motions;

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use super::*;
 
 /// By another crate's Dijkstra search, in millionths of a cell.
-fn true_length(grid: &Grid, from: Cell, to: Cell) -> Option<f64> {
+pub fn true_length(grid: &Grid, from: Cell, to: Cell) -> Option<f64> {
     let cost = |cell: Cell, step: Cell| {
         (step.as_dvec2().length() * 1e6).round() as u64 * u64::from(grid.cost(cell + step))
     };

@@ -223,3 +223,74 @@ fn art_is_flipped_tinted_and_stacked_as_in_tiled() {
         assert_eq!(drawn(inside.clone()), wanted, "{inside}");
     }
 }
+
+#[test]
+fn walls_are_known_by_the_usual_names_of_layers_and_classes() {
+    let block =
+        |class: &str, x: u32| format!("<object type='{class}' x='{x}' width='10' height='10'/>");
+    let group =
+        |fields: &str, inside: String| format!("<objectgroup {fields}>{inside}</objectgroup>");
+    let collides = "<properties><property name='Collides' value='true'/></properties>";
+    for (inside, wanted) in [
+        (group("name='Collisions'", block("", 0)), "#..."),
+        (group("name='Collision Layer 2'", block("", 0)), "#..."),
+        (group("name='Rocks' class='Collider'", block("", 0)), "#..."),
+        (group("name='Things'", block("collision", 10) + &block("event", 20)), ".#.."),
+        // A name that may only mean art counts where there are no other walls.
+        (
+            format!("<tileset firstgid='1'><tile id='0'>{collides}</tile></tileset>")
+                + &layer("", &format!("1,{}", "0,".repeat(11))),
+            "#...",
+        ),
+        (group("name='Obstacles'", block("", 0)), "#..."),
+        (group("name='Wall'", block("", 0)) + &group("name='collision'", block("", 30)), "...#"),
+    ] {
+        let folder = with_map("m.tmx", &tmx(&inside), json!({}));
+        assert_eq!((&walls(&folder)[..4], folder.problems()), (wanted, vec![]), "{inside}");
+    }
+}
+
+#[test]
+fn a_map_with_no_walls_says_so_unless_it_is_meant_to_be_open() {
+    let floor = layer("name='Wallpaper'", &"1,".repeat(12));
+    let problems = with_map("m.tmx", &tmx(&floor), json!({})).problems();
+    assert_one(&problems, &["Warning: assets/maps/m.tmx", "has no walls", "\"Wallpaper\""]);
+    let open = "<objectgroup name='walls'/>";
+    assert_eq!(with_map("m.tmx", &tmx(&(floor + open)), json!({})).problems(), [""; 0]);
+}
+
+#[test]
+fn a_class_gives_its_members_to_objects_tiles_templates_and_layers() {
+    let project = |is_wall: bool| {
+        json!({ "propertyTypes": [
+            { "name": "Rock", "type": "class", "useAs": ["object", "tile", "layer"],
+              "members": [{ "name": "wall", "type": "bool", "value": is_wall }] },
+            { "name": "Mud", "type": "class", "useAs": ["tile"], "members": [{ "name": "cost", "value": 4 }] },
+        ] })
+    };
+    let inside = format!(
+        "<tileset firstgid='1' tilewidth='10' tileheight='10'><tile id='0' class='Rock'/><tile id='1' type='Mud'/></tileset>
+        {}{}<objectgroup><object type='Rock' y='20' width='10' height='10'/><object template='r.tx' x='10' y='20'/>
+        <object gid='1' x='20' y='30'/><object type='Rock' x='30' y='20' width='10' height='10'>
+        <properties><property name='wall' value='false'/></properties></object></objectgroup>",
+        layer("", "1,2,0,0, 0,0,0,0, 0,0,0,0"),
+        layer("class='Rock'", "0,0,0,0, 0,0,0,2, 0,0,0,0"),
+    );
+    let folder = with_map("m.tmx", &tmx(&inside), json!({}));
+    folder.write(
+        "assets/maps/r.tx",
+        "<template><object type='Rock' width='10' height='10'/></template>",
+    );
+    assert_eq!(walls(&folder), ".... .... ....");
+    assert_eq!(walls(folder.json("game.tiled-project", &project(true))), "#... ...# ###.");
+    assert_eq!(stage(&folder).grid.cost(Cell::new(1, 0)), 4);
+    assert_eq!(walls(folder.json("game.tiled-project", &project(false))), ".... .... ....");
+
+    let older = "<objecttypes><objecttype name='Rock'><property name='wall' default='true'/></objecttype></objecttypes>";
+    folder
+        .write("kinds.xml", older)
+        .json("game.tiled-project", &json!({ "objectTypesFile": "kinds.xml" }));
+    assert_eq!(walls(&folder), "#... .... ###.");
+    let problems = folder.write("game.tiled-project", "{").problems();
+    assert_one(&problems, &["without the classes of game.tiled-project"]);
+}

@@ -41,11 +41,16 @@ pub fn paint(ui: &Ui, painter: &Painter, camera: Camera, snapshot: &Snapshot, ma
     } else if !grid.is_endless() {
         paint_picture(Color32::WHITE);
     }
+    let shows_fences = marks_walls || !art.as_ref().is_some_and(Pictures::show_everything);
     if let Some(art) = art {
         art.paint(painter, camera);
         if marks_walls {
             paint_picture(Color32::WHITE.gamma_multiply(0.55));
         }
+    }
+
+    if shows_fences && camera.zoom >= DETAILED && !grid.fences().is_empty() {
+        paint_fences(painter, camera, grid, map.intersect(camera.view()), colors);
     }
 
     for cell in snapshot.landmarks.doors.values() {
@@ -137,6 +142,18 @@ fn color_of(cost: u8, colors: &Colors) -> Color32 {
         0 => colors.wall,
         1 => colors.ground,
         _ => colors.ground.lerp_to_gamma(colors.rough, (0.35 + 0.08 * f32::from(cost)).min(1.0)),
+    }
+}
+
+fn paint_fences(painter: &Painter, camera: Camera, grid: &Grid, view: Rect, colors: &Colors) {
+    for y in view.min.y as i32..=view.max.y as i32 {
+        for x in view.min.x as i32..=view.max.x as i32 {
+            for fence in grid.fences().of(Cell::new(x, y)) {
+                let [from, to] = fence.ends().map(pos);
+                let strip = camera.rect_to_screen(Rect::from_min_max(from, to).expand(0.06));
+                painter.rect_filled(strip, 0, color_of(0, colors));
+            }
+        }
     }
 }
 

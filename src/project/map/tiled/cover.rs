@@ -1,40 +1,59 @@
 //! Which cells a shape stands for.
 
-use crate::nav::{Cell, Grid, Point, cell_of};
+use crate::nav::{Cell, Fence, Grid, Point, cell_of};
 
-/// The first cell of a stretch of one row, and its length.
-pub type Run = (Cell, i32);
+/// Cells by which a line may miss the edge between two cells and still lie on it: a pixel in sixteen.
+const SNAP: f64 = 0.07;
+/// The thickness of the thickest shape that counts as a line, in cells.
+const THIN: f64 = 0.25;
+
+/// What a shape does to the map.
+#[derive(Clone, Copy)]
+pub enum Mark {
+    /// A stretch of one row gets a cost, or with 0 becomes a wall.
+    Run {
+        first: Cell,
+        length: i32,
+        cost: u8,
+    },
+    Fence(Fence),
+}
 
 /// The cells whose centres the shape covers. Where it passes between two neighbouring centres
-/// without covering either, as a fence does, the cell that it passes through counts too, so nobody
-/// walks through it. A shape that is smaller still has the cell of its middle.
+/// without covering either, the cell that it passes through counts too, so nobody walks through it.
+/// A wall that runs along the edge between the two is a fence instead, and takes neither.
+/// A shape that is smaller still has the cell of its middle.
 ///
 /// The corners are in cells. `work` is increased by the steps that it took.
-pub fn cover(corners: &[Point], is_closed: bool, work: &mut u64) -> Vec<Run> {
+pub fn cover(corners: &[Point], is_closed: bool, cost: u8, work: &mut u64) -> Vec<Mark> {
     if corners.len() < 2 || !corners.iter().all(|corner| corner.is_finite()) {
         return Vec::new();
     }
-    let mut runs = Vec::new();
+    let mut marks = Vec::new();
     for (across, along) in [(0, 1), (1, 0)] {
         let mut crossings = crossings(corners, is_closed, across, along, work);
         crossings.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
         for ends in crossings.chunks(if is_closed { 2 } else { 1 }) {
             let ((line, from), (_, to)) = (ends[0], ends[ends.len() - 1]);
             let (first, end) = (first_centre(from), first_centre(to));
+            let middle = within_reach(from.midpoint(to));
             let mut cell = Cell::splat(line);
-            if first == end {
-                cell[across] = within_reach((from + to) / 2.0).floor() as i32;
-                runs.push((cell, 1));
+            if cost == 0 && to - from <= THIN && (middle - middle.round()).abs() <= SNAP {
+                cell[across] = middle.round() as i32;
+                marks.push(Mark::Fence(Fence { cell, axis: across }));
+            } else if first == end {
+                cell[across] = middle.floor() as i32;
+                marks.push(Mark::Run { first: cell, length: 1, cost });
             } else if across == 0 {
-                runs.push((cell.with_x(first), end - first));
+                marks.push(Mark::Run { first: cell.with_x(first), length: end - first, cost });
             }
         }
     }
-    if runs.is_empty() {
+    if marks.is_empty() {
         let middle = corners.iter().sum::<Point>() / corners.len() as f64;
-        runs.push((cell_of(middle.map(within_reach)), 1));
+        marks.push(Mark::Run { first: cell_of(middle.map(within_reach)), length: 1, cost });
     }
-    runs
+    marks
 }
 
 /// Nothing farther out can come to lie on a map.

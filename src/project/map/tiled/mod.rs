@@ -2,12 +2,14 @@
 
 #[cfg(feature = "editor")]
 pub mod art;
+mod classes;
 mod cover;
 mod json;
 // Without the window, nothing reads what a map says of its looks.
 #[cfg_attr(not(feature = "editor"), allow(dead_code))]
 mod model;
 mod reader;
+mod wall_names;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
@@ -16,16 +18,17 @@ use glam::DAffine2;
 use rustc_hash::FxHashMap;
 
 use super::{ArtSource, Ground, Sources, too_large};
-use crate::nav::{Cell, Grid, Landmarks, Point, Zone};
+use crate::nav::{Cell, Fence, Grid, Landmarks, Point, Zone};
 use crate::project::scene;
 use crate::tree::did_you_mean;
 use crate::tree::json::Fault;
-use cover::{Run, cover};
+pub use classes::defines_classes;
+use cover::{Mark, cover};
 use model::{Chunk, Content, Layer, Map, Object, Shape, Tile, rectangle};
 use reader::Reader;
+use wall_names::WallNames;
 
-/// Used where the scene names no layer, or no property.
-const WALL_LAYERS: [&str; 2] = ["walls", "collision"];
+/// Used where the scene names no property.
 const WALL_PROPERTY: &str = "wall";
 /// Steps in which a map's shapes must be laid on its cells; painting one cell is a step.
 const MOST_WORK: u64 = 2_000_000_000;
@@ -43,40 +46,50 @@ pub fn read(sources: &mut Sources, path: &Path, settings: &scene::Map) -> Result
     }
     let (origin, size) = extent(&map, settings.origin.map(Cell::from), &mut warnings)?;
     let property = Some(settings.wall_property.as_str()).filter(|name| !name.is_empty());
-    let mut survey = Survey {
+    let blank = |wall_names| Survey {
         map: &map,
         origin,
         size,
+        wall_names,
         wall_property: property.unwrap_or(WALL_PROPERTY),
         uses_shapes: settings.collision_shapes != Some(false),
         costs: vec![1; size.element_product() as usize],
+        fences: Vec::new(),
+        has_walls: false,
         work: 0,
         landmarks: Landmarks::default(),
         repeats: HashMap::new(),
     };
-    let (mut is_named, mut has_walls) = (Vec::new(), false);
-    for layer in &map.layers {
-        let has_name = match settings.walls.as_str() {
-            "" => WALL_LAYERS.contains(&layer.name.to_lowercase().as_str()),
-            name => layer.name == name,
-        };
-        let is_marked = is_set(layer.properties.get(survey.wall_property));
-        let (named, marked) = layer.group.map_or((false, false), |group| is_named[group]);
-        let (named, marked) = (named || has_name, marked || is_marked);
-        is_named.push((named, marked));
-        has_walls |= survey.add(layer, named || marked)? && named;
+    let mut survey = blank(match settings.walls.as_str() {
+        "" => WallNames::Usual,
+        layer => WallNames::Given(layer),
+    });
+    let has_named_walls = survey.add_layers()?;
+    let has_wall_layer = !settings.walls.is_empty()
+        || map.layers.iter().any(|layer| WallNames::Usual.has_layer(&layer.name, &layer.class));
+    let known = property_names(&map);
+    if !survey.has_walls && !has_wall_layer && property.is_none() {
+        let wall_property = WallNames::property_among(&known).unwrap_or(WALL_PROPERTY);
+        survey = Survey { wall_property, ..blank(WallNames::Possible) };
+        survey.add_layers()?;
     }
-    if !settings.walls.is_empty() && !has_walls {
+    if !settings.walls.is_empty() && !has_named_walls {
         warnings
             .push(format!("layer \"{}\" has nothing on the map that makes a wall", settings.walls));
     }
-    let known = property_names(&map);
     if let Some(name) = property.filter(|name| !known.contains(name)) {
         let hint = did_you_mean(name, known);
         warnings.push(format!("no tile, object or layer has the wall property \"{name}\"{hint}"));
+    } else if !survey.has_walls && !has_wall_layer {
+        let layers = Vec::from_iter(names().take(12).map(|name| format!("\"{name}\"")));
+        warnings.push(format!(
+            "the map has no walls, so agents walk through everything; name a layer in the scene's \"walls\" ({}), \
+             or if it is open ground give it an empty layer called \"walls\"",
+            if layers.is_empty() { "it has none".to_owned() } else { layers.join(", ") }
+        ));
     }
     Ok(Ground {
-        grid: Grid::new(size.x as usize, survey.costs).into(),
+        grid: Grid::new(size.x as usize, survey.costs).with_fences(survey.fences).into(),
         landmarks: survey.landmarks,
         art: Some(ArtSource { path: path.to_owned(), origin, sources: sources.clone() }.into()),
         warnings,
@@ -95,7 +108,11 @@ fn property_names(map: &Map) -> BTreeSet<&str> {
     let tiles = map.tilesets.0.values().flat_map(|set| set.tiles.values());
     let all =
         tiles.map(|tile| &tile.properties).chain(map.layers.iter().map(|layer| &layer.properties));
-    all.chain(of_objects).flat_map(BTreeMap::keys).map(String::as_str).collect()
+    all.chain(of_objects)
+        .chain(map.classes.all())
+        .flat_map(BTreeMap::keys)
+        .map(String::as_str)
+        .collect()
 }
 
 /// The cell of Tiled's that becomes (0, 0), and the size from there.
@@ -141,17 +158,21 @@ fn cost_in(value: Option<&String>) -> Option<u8> {
     Some((value?.trim().parse::<f64>().ok()?.round() as u8).max(1))
 }
 
-/// What one thing does to the cells: stretches of them, each with its cost, or 0 for a wall.
-type Stamp = Vec<(Run, u8)>;
+/// What one thing does to the cells.
+type Stamp = Vec<Mark>;
 
 /// Lays the layers on the cells, one over the other.
 struct Survey<'a> {
     map: &'a Map,
     origin: Cell,
     size: Cell,
+    wall_names: WallNames<'a>,
     wall_property: &'a str,
     uses_shapes: bool,
     costs: Vec<u8>,
+    /// As [`Grid::with_fences`] takes them.
+    fences: Vec<u8>,
+    has_walls: bool,
     work: u64,
     landmarks: Landmarks,
     /// The last number that a repeated name was given.
@@ -159,6 +180,37 @@ struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
+    /// True if a layer that is taken for walls by its name has put one on the map.
+    fn add_layers(&mut self) -> Result<bool, Fault> {
+        let mut groups = Vec::new();
+        let mut has_named_walls = false;
+        for layer in &self.map.layers {
+            let property = (layer.properties.get(self.wall_property))
+                .or_else(|| self.map.classes.member("layer", &layer.class, self.wall_property));
+            let (is_named, is_marked) = layer.group.map_or((false, false), |group| groups[group]);
+            let is_named = is_named || self.wall_names.has_layer(&layer.name, &layer.class);
+            let is_marked = is_marked || is_set(property);
+            groups.push((is_named, is_marked));
+            let has_walls = self.add(layer, is_named || is_marked)?;
+            self.has_walls |= has_walls;
+            has_named_walls |= has_walls && is_named;
+        }
+        Ok(has_named_walls)
+    }
+
+    /// What a tile or an object of this class costs, with 0 for a wall, if it says anything of that.
+    fn cost_of<'b>(
+        &self,
+        class: &str,
+        property: impl Fn(&str) -> Option<&'b String>,
+    ) -> Option<u8> {
+        let is_wall = match property(self.wall_property) {
+            None => self.wall_names.has_class(class),
+            given => is_set(given),
+        };
+        if is_wall { Some(0) } else { cost_in(property("cost")) }
+    }
+
     /// True if the layer has put a wall on the map.
     fn add(&mut self, layer: &'a Layer, is_wall: bool) -> Result<bool, Fault> {
         let to_cells = DAffine2::from_scale(self.map.tile_size.recip())
@@ -174,8 +226,9 @@ impl<'a> Survey<'a> {
             Content::Objects { objects, .. } => {
                 let to_cells = DAffine2::from_translation(-self.origin.as_dvec2()) * to_cells;
                 for object in objects {
-                    let is_wall = is_wall || is_set(object.property(self.wall_property));
-                    let cost = if is_wall { Some(0) } else { cost_in(object.property("cost")) };
+                    let property = |name: &str| object.property(name, &self.map.classes);
+                    let cost =
+                        if is_wall { Some(0) } else { self.cost_of(object.class(), property) };
                     let stamp = match &object.shape {
                         Shape::Tile(tile) => {
                             let placement =
@@ -210,8 +263,8 @@ impl<'a> Survey<'a> {
             for alike in row.chunk_by(PartialEq::eq) {
                 let stamp = stamps.entry(alike[0]).or_insert_with(|| {
                     let Some(tile) = self.map.tilesets.tile(alike[0]) else { return Vec::new() };
-                    let is_wall = is_wall || is_set(tile.property(self.wall_property));
-                    let cost = if is_wall { Some(0) } else { cost_in(tile.property("cost")) };
+                    let property = |name: &str| tile.property(name, &self.map.classes);
+                    let cost = if is_wall { Some(0) } else { self.cost_of(tile.class(), property) };
                     let placement = tile.in_cell(tile.size(self.map.tile_size), self.map.tile_size);
                     self.tile_stamp(&tile, to_cells * placement, cost)
                 });
@@ -247,13 +300,20 @@ impl<'a> Survey<'a> {
         cost: u8,
     ) -> Stamp {
         let corners = Vec::from_iter(corners.into_iter().map(|at| to_cells.transform_point2(at)));
-        cover(&corners, is_closed, &mut self.work).into_iter().map(|run| (run, cost)).collect()
+        cover(&corners, is_closed, cost, &mut self.work)
     }
 
     /// A wall stays one, whatever lies over it. True if it has put one on the map.
     fn press(&mut self, stamp: &Stamp, shift: Cell) -> Result<bool, Fault> {
         let mut has_walls = false;
-        for &((first, length), cost) in stamp {
+        for mark in stamp {
+            let (first, length, cost) = match *mark {
+                Mark::Run { first, length, cost } => (first, length, cost),
+                Mark::Fence(Fence { cell, axis }) => {
+                    has_walls |= self.put_up(Fence { cell: cell.saturating_add(shift), axis });
+                    continue;
+                }
+            };
             let first = first.saturating_add(shift);
             let [from, to] =
                 [first.x, first.x.saturating_add(length)].map(|x| x.clamp(0, self.size.x));
@@ -273,6 +333,17 @@ impl<'a> Survey<'a> {
             ))),
             false => Ok(has_walls),
         }
+    }
+
+    /// False if the fence does not stand between two of the map's cells.
+    fn put_up(&mut self, Fence { cell, axis }: Fence) -> bool {
+        self.work += 1;
+        let is_inside = cell.cmpge(Cell::AXES[axis]).all() && cell.cmplt(self.size).all();
+        if is_inside {
+            self.fences.resize(self.costs.len(), 0);
+            self.fences[(cell.y * self.size.x + cell.x) as usize] |= 1 << axis;
+        }
+        is_inside
     }
 
     /// A point or a tile is a place, a polyline a route, and any closed shape a zone.

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use base64::Engine;
 use glam::{DAffine2, DMat2, Vec4};
 
+use super::classes::Classes;
 use crate::nav::{Cell, Point, direction};
 use crate::tree::json::Fault;
 
@@ -22,6 +23,7 @@ pub struct Map {
     pub tile_size: Point,
     pub render_order: String,
     pub background: Option<Vec4>,
+    pub classes: Classes,
     pub tilesets: Tilesets,
     /// From the bottom up. A group comes before its layers.
     pub layers: Vec<Layer>,
@@ -48,6 +50,7 @@ pub struct Tileset {
 
 #[derive(Default)]
 pub struct TileInfo {
+    pub class: String,
     pub properties: Properties,
     pub picture: Option<Picture>,
     /// The corner and the size of its part of its own picture.
@@ -74,6 +77,7 @@ pub enum Source {
 /// Its offset and tint include those of its groups.
 pub struct Layer {
     pub name: String,
+    pub class: String,
     /// An index into the map's layers.
     pub group: Option<usize>,
     pub offset: Point,
@@ -104,6 +108,8 @@ pub struct Chunk {
 #[derive(Clone, Default)]
 pub struct Object {
     pub name: Arc<str>,
+    /// Its own, or else its template's.
+    pub class: Arc<str>,
     pub at: Point,
     pub size: Point,
     /// Degrees, clockwise about `at`.
@@ -171,8 +177,12 @@ impl Tile {
         self.set.tiles.get(&self.id)
     }
 
-    pub fn property(&self, name: &str) -> Option<&String> {
-        self.info()?.properties.get(name)
+    pub fn class(&self) -> &str {
+        self.info().map_or("", |info| &info.class)
+    }
+
+    pub fn property<'a>(&'a self, name: &str, classes: &'a Classes) -> Option<&'a String> {
+        self.info()?.properties.get(name).or_else(|| classes.member("tile", self.class(), name))
     }
 
     /// As the files say it, or else `otherwise`.
@@ -224,9 +234,23 @@ impl Object {
             * tile.fitted(own, size)
     }
 
-    pub fn property(&self, name: &str) -> Option<&String> {
+    fn tile(&self) -> Option<&Tile> {
+        if let Shape::Tile(tile) = &self.shape { Some(tile) } else { None }
+    }
+
+    /// One with no class of its own has its tile's.
+    pub fn class(&self) -> &str {
+        self.tile().filter(|_| self.class.is_empty()).map_or(&self.class, Tile::class)
+    }
+
+    /// As in Tiled: its own, its template's, its tile's, and then its class's.
+    pub fn property<'a>(&'a self, name: &str, classes: &'a Classes) -> Option<&'a String> {
         let own = self.properties.iter().find_map(|properties| properties.get(name));
-        own.or_else(|| if let Shape::Tile(tile) = &self.shape { tile.property(name) } else { None })
+        own.or_else(|| self.tile()?.info()?.properties.get(name))
+            .or_else(|| classes.member("object", self.class(), name))
+            .or_else(|| {
+                classes.member("tile", self.tile().filter(|_| self.class.is_empty())?.class(), name)
+            })
     }
 
     /// Its corners on its layer, and whether they enclose an area. A point has one, and text none.

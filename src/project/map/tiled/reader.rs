@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use glam::Vec4;
 
+use super::classes::Classes;
 use super::json;
 use super::model::*;
 use crate::nav::{Cell, Point};
@@ -75,6 +76,11 @@ fn properties(element: &Element) -> Properties {
     .collect()
 }
 
+/// Of an object or a tile. Only Tiled 1.9 called it `class`.
+fn class(element: &Element) -> Option<&str> {
+    element.get("type").into_iter().chain(element.get("class")).find(|name| !name.is_empty())
+}
+
 fn points(element: &Element) -> Result<Arc<[Point]>, Fault> {
     let point = |text: &str| {
         let (x, y) = text.split_once(',')?;
@@ -142,6 +148,7 @@ impl<'a> Reader<'a> {
             tile_size,
             render_order: root.get("renderorder").unwrap_or_default().to_owned(),
             background: color(&root, "backgroundcolor"),
+            classes: Classes::read(self.sources, path, &mut self.warnings),
             tilesets: self.tilesets(&root, path)?,
             layers: Vec::new(),
         };
@@ -185,6 +192,9 @@ impl<'a> Reader<'a> {
         for tile in element.all("tile") {
             let info = set.tiles.entry(whole(tile, "id")?.unwrap_or(0)).or_default();
             info.properties.extend(properties(tile));
+            if let Some(class) = class(tile) {
+                class.clone_into(&mut info.class);
+            }
             if let Some(picture) = self.picture(tile, file)? {
                 let size = pair(tile, ["width", "height"], Point::ZERO)?;
                 info.part = Some((pair(tile, ["x", "y"], Point::ZERO)?, size))
@@ -260,6 +270,7 @@ impl<'a> Reader<'a> {
             let is_group = matches!(content, Content::Group);
             map.layers.push(Layer {
                 name: element.get("name").unwrap_or_default().to_owned(),
+                class: element.get("class").unwrap_or_default().to_owned(),
                 group,
                 offset: offset + pair(&element, ["offsetx", "offsety"], usual_offset)?,
                 tint: tint * own_tint * Vec4::ONE.with_w(opacity.clamp(0.0, 1.0) as f32),
@@ -351,6 +362,7 @@ fn object(element: &Element, template: Object, tilesets: &Tilesets) -> Result<Ob
     let [inherited, _] = template.properties;
     Ok(Object {
         name: element.get("name").filter(|name| !name.is_empty()).map_or(template.name, Arc::from),
+        class: class(element).map_or(template.class, Arc::from),
         at: pair(element, ["x", "y"], Point::ZERO)?,
         size: pair(element, ["width", "height"], template.size)?,
         rotation: number(element, "rotation", template.rotation as f32)?,
