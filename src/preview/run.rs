@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Decision, Input, checkpoints};
+use crate::project::scene::Shipped;
 use crate::project::{Content, Output, OutputFile, Project, ensure_within, read_text};
 use crate::tree::json::{self, Fault, Format};
 use crate::tree::{FileId, FileKind, Problem, limits};
@@ -106,9 +107,13 @@ impl Run {
         Self { cues: cues.into(), ..Self::new(project, scene, seed) }
     }
 
-    /// Stands for the texts of the scene, its trees and its scripts.
+    /// Stands for the texts of the scene, its trees and its scripts, and for the ground that its map file makes.
     pub fn fingerprint(&self) -> String {
-        let texts = serde_json::to_value(self.texts()).unwrap_or_default();
+        let mut texts = serde_json::to_value(self.texts()).unwrap_or_default();
+        if let Some(scene) = self.project.scene(&self.scene).filter(|own| !own.map.file.is_empty())
+        {
+            texts["ground"] = Shipped::export(&self.project, scene).ok().into();
+        }
         format!("{:013x}", crate::chance::derive_seed(0, &texts.to_string()))
     }
 

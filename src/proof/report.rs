@@ -94,7 +94,7 @@ impl Report {
 
     pub fn add(&mut self, other: Self) -> Result<(), String> {
         if (&self.scene, &self.files) != (&other.scene, &other.files) {
-            return Err("they were made from different scenes, trees or scripts".to_owned());
+            return Err("they were made from different scenes, maps, trees or scripts".to_owned());
         } else if (self.seed, self.seconds, self.of_parts)
             != (other.seed, other.seconds, other.of_parts)
         {

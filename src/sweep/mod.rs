@@ -3,6 +3,7 @@
 mod report;
 mod stuck;
 mod tally;
+mod thwarted;
 mod unfinished;
 mod words;
 

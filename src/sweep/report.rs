@@ -16,7 +16,7 @@ const FORMAT: Format = Format { name: "pleach-sweep", version: 2 };
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Report {
     pub scene: String,
-    /// Stands for the texts of the scene, its trees and its scripts.
+    /// Stands for the texts of the scene, its trees and its scripts, and for its map.
     pub files: String,
     /// The length of each run.
     pub ticks: u64,
@@ -196,7 +196,7 @@ impl Report {
             || !self.nodes.iter().zip(&other.nodes).all(is_same_node)
         {
             return Err(
-                "they were made from different versions of the scene, its trees or its scripts"
+                "they were made from different versions of the scene, its map, its trees or its scripts"
                     .to_owned(),
             );
         }

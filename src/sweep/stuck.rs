@@ -1,9 +1,11 @@
 //! Finds the brains that have come to a standstill, by running on after the time is up.
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::Finding;
 use super::tally::Entries;
+use super::thwarted::Thwarted;
 use crate::nav::{BodyId, Point};
 use crate::preview::{Simulation, owner_of};
 use crate::project::Project;
@@ -13,6 +15,8 @@ use crate::{Brain, Ticket};
 
 /// Ticks between two looks at the suspects.
 const LOOK_EVERY: u64 = 10;
+/// Cells that a move must take a body, for it to count as moving.
+const MOVED: f64 = 0.5;
 
 struct Suspect {
     agent: BodyId,
@@ -21,6 +25,8 @@ struct Suspect {
     waits: Vec<Wait>,
     /// Where the agent was and what it knew, if a change in that would be this brain's doing.
     before: Option<(Point, Json)>,
+    /// Where each body that its actions move stood when it was first seen to be moved.
+    starts: HashMap<BodyId, Point>,
 }
 
 impl Suspect {
@@ -28,15 +34,20 @@ impl Suspect {
         simulation.brains[self.agent.index()].get(self.brain)
     }
 
-    fn stands_still(&self, simulation: &Simulation) -> bool {
+    fn stands_still(&mut self, simulation: &Simulation) -> bool {
         let (Some(brain), world) = (self.brain(simulation), simulation.world()) else {
             return false;
         };
         let body = &world[self.agent];
-        let owns = |ticket: Ticket| {
-            world.nav.bodies().any(|body| {
-                body.motion.is_some() && body.mover == Some(owner_of(self.agent, ticket))
-            })
+        // A move that is not meant to go anywhere, such as a sentry's turning, is at work where it stands.
+        let mut moves = |ticket: Ticket| {
+            let owner = Some(owner_of(self.agent, ticket));
+            world.nav.bodies().filter(|body| body.motion.is_some() && body.mover == owner).any(
+                |body| {
+                    let start = self.starts.entry(body.id).or_insert(body.at);
+                    !body.is_travelling() || start.distance(body.at) >= MOVED
+                },
+            )
         };
         body.is_alive()
             && brain
@@ -44,7 +55,7 @@ impl Suspect {
                 .iter()
                 .map(|wait| wait.ticket)
                 .eq(self.waits.iter().map(|wait| wait.ticket))
-            && !self.waits.iter().any(|wait| owns(wait.ticket))
+            && !self.waits.iter().any(|wait| moves(wait.ticket))
             && self.before.as_ref().is_none_or(|(at, bb)| {
                 at.distance(body.at) < 1.0 && *bb == simulation.blackboard(self.agent)
             })
@@ -93,17 +104,27 @@ pub fn find(
                 let works_alone = brains.len() == 1 && waits.iter().any(|wait| wait.has_update);
                 let before = works_alone
                     .then(|| (simulation.world()[agent].at, simulation.blackboard(agent)));
-                suspects.push(Suspect { agent, brain: index, clock: brain.clock(), waits, before });
+                let starts = HashMap::new();
+                suspects.push(Suspect {
+                    agent,
+                    brain: index,
+                    clock: brain.clock(),
+                    waits,
+                    before,
+                    starts,
+                });
             }
         }
     }
     let end = clock.tick.saturating_add(clock.tick.max(clock.ticks_in(clock.day_seconds)));
+    let mut thwarted = Thwarted::all_in(simulation);
     loop {
         let tick = simulation.clock().tick;
+        thwarted.retain_mut(|one| one.gets_nowhere(simulation));
         if (tick - clock.tick).is_multiple_of(LOOK_EVERY) || tick == end {
-            suspects.retain(|suspect| suspect.stands_still(simulation));
+            suspects.retain_mut(|suspect| suspect.stands_still(simulation));
         }
-        if suspects.is_empty() || tick == end {
+        if suspects.is_empty() && thwarted.is_empty() || tick == end {
             break;
         } else if cancelled.load(Relaxed) || simulation.step().is_err() {
             return Vec::new();
@@ -143,6 +164,9 @@ pub fn find(
                 });
             }
         }
+    }
+    for finding in thwarted.iter().filter_map(|one| one.finding(simulation, clock.tick)) {
+        finding.add_to(&mut findings);
     }
     findings
 }

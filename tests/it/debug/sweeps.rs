@@ -152,3 +152,40 @@ fn a_day_that_ends_with_the_last_tick_counts_once() {
     let report = sweep(samples(), "commuter", 1..=2, 2400).run(&Arc::default()).unwrap();
     assert!(report.to_string().contains("commuter ran 2×: success 100.0%"), "{report}");
 }
+
+#[test]
+fn reports_on_different_ground_are_not_added_up() {
+    let folder = Folder::with_root(action("rest", "std/wait", json!({ "seconds": 1 })));
+    folder.scene(json!({ "map": { "file": "m.map" } }));
+    let report = |row: &str, seed| {
+        folder.write("assets/maps/m.map", format!("type octile\nheight 1\nwidth 3\nmap\n{row}\n"));
+        swept(&folder, seed..=seed, 1)
+    };
+    let mut all = report("...", 1);
+    assert!(all.add(report(".@.", 2)).unwrap_err().contains("its map"));
+    assert_eq!(all.add(report("..G", 3)), Ok(()));
+}
+
+#[test]
+fn whoever_gets_nowhere_is_stuck_and_a_sentry_who_only_turns_is_not() {
+    let stuck = |script: &str, params| {
+        let folder = Folder::new();
+        let looping = with(tree_file(action("go", script, params)), json!({ "loop": true }));
+        folder.json("trees/t.json", &looping);
+        folder.script("push", "function enter() agent:drive(-1, 0) end function trigger() end");
+        folder.scene(json!({
+            "map": { "rows": ["..#.."] },
+            "clock": { "day_seconds": 80 },
+            "agents": [{ "name": "a", "trees": ["t"], "at": [0.5, 0.5] }],
+        }));
+        let report = sweep(folder.project(), "s", 1..=1, 700).run(&Arc::default()).unwrap();
+        Vec::from_iter(report.stuck.into_iter().map(|finding| finding.words))
+    };
+    assert_one(&stuck("push", json!({})), &["a is stuck in"]);
+    assert_one(&stuck("std/flee", json!({ "target": [1.5, 0.5] })), &["a gets nowhere in"]);
+    let briefly = json!({ "seek": [4.5, 0.5], "avoid_walls": 0, "seconds": 5 });
+    assert_one(&stuck("std/steer", briefly), &["a gets nowhere in"]);
+    assert_one(&stuck("std/move_to", json!({ "target": [4.5, 0.5] })), &["a gets nowhere in"]);
+    assert_eq!(stuck("std/move_to", json!({ "target": [1.5, 0.5] })), [""; 0]);
+    assert_eq!(stuck("std/pattern", json!({ "steps": "turn 90, wait 1", "loop": true })), [""; 0]);
+}
