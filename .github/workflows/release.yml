@@ -10,16 +10,18 @@ defaults:
     shell: bash
 env:
   RUSTUP_TOOLCHAIN: 1.95.0
+  # Without it, the C in the build would need the runner's own version of macOS.
+  MACOSX_DEPLOYMENT_TARGET: "11.0"
 
 jobs:
   test:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-22.04, windows-latest, macos-latest]
+        os: [ubuntu-24.04, windows-latest, macos-latest]
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: cargo test --locked
 
@@ -27,22 +29,26 @@ jobs:
     strategy:
       matrix:
         include:
-          # The Linux download needs a C library at least as new as that of the system it is built on.
-          - { system: linux, os: ubuntu-22.04 }
-          - { system: windows, os: ubuntu-22.04 }
-          - { system: macos, os: macos-latest }
+          # Both are built on Debian 12. The Linux download needs a C library as new as that of the system it is
+          # built on, and mimalloc needs MinGW 10 or later.
+          - { system: linux, os: ubuntu-24.04, container: "rust:1.95.0-bookworm" }
+          - { system: windows, os: ubuntu-24.04, container: "rust:1.95.0-bookworm" }
+          - { system: macos, os: macos-latest, container: "" }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
+      # In a container the checkout belongs to another user, and git would refuse to list its files.
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - if: matrix.system == 'macos'
         run: brew install pandoc
       - if: matrix.system != 'macos'
-        run: bash .ci/debian pandoc
+        run: bash .ci/debian pandoc python3
       - if: matrix.system == 'windows'
-        uses: mamba-org/setup-micromamba@v2
+        uses: mamba-org/setup-micromamba@v3
       - run: python3 .ci/archives ${{ matrix.system }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.system }}
           path: |
@@ -55,12 +61,12 @@ jobs:
     strategy:
       matrix:
         include:
-          - { system: linux, os: ubuntu-22.04, unpack: tar -xzf *.tar.gz }
+          - { system: linux, os: ubuntu-24.04, unpack: tar -xzf *.tar.gz }
           - { system: windows, os: windows-latest, unpack: 7z x *.zip }
           - { system: macos, os: macos-latest, unpack: tar -xzf *.tar.gz }
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: ${{ matrix.system }}
       - run: ${{ matrix.unpack }}
@@ -68,11 +74,11 @@ jobs:
 
   publish:
     needs: [test, try]
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --title "Pleach $GITHUB_REF_NAME" pleach-*
