@@ -1,13 +1,15 @@
 -- A way to the editor over LuaSocket, which the game hands in. It never blocks, and connects again and again.
 
-local LONGEST_LINE, MOST_UNSENT, CHUNK, RETRY = 32 * 2 ^ 20, 64 * 2 ^ 20, 65536, 0.5
+local LONGEST_LINE, MOST_UNSENT, CHUNK = 32 * 2 ^ 20, 64 * 2 ^ 20, 65536
+-- Seconds between attempts, and seconds that a handshake may take.
+local RETRY, LONGEST_HANDSHAKE = 0.5, 2
 
 ---@param socket table LuaSocket's module.
 ---@param host string An IP address: looking a name up would block.
 ---@param port integer
 ---@return Transport
 return function(socket, host, port)
-  local transport, next_attempt = {}, 0
+  local transport, dialled = {}, -math.huge
   local tcp, is_up, pieces, received, queued, unsent, chunk, sent
 
   function transport.close()
@@ -22,12 +24,25 @@ return function(socket, host, port)
   end
 
   local function dial()
-    if socket.gettime() < next_attempt then return end
+    if socket.gettime() < dialled + (tcp and LONGEST_HANDSHAKE or RETRY) then return end
     transport.close()
-    tcp, next_attempt = host:find(":") and socket.tcp6() or socket.tcp(), socket.gettime() + RETRY
+    tcp, dialled = host:find(":") and socket.tcp6() or socket.tcp(), socket.gettime()
     if not tcp then return end
     tcp:settimeout(0)
     tcp:connect(host, port)
+  end
+
+  -- A socket becomes writable when its handshake has ended, well or badly. On Windows it has a peer before that.
+  local function finish_handshake()
+    local can_ask, _, writable = pcall(socket.select, nil, { tcp }, 0)
+    if can_ask and not writable[1] then return end
+    -- Elsewhere `select` refuses a descriptor of 1024 or more, but there the peer alone tells.
+    if tcp:getpeername() then
+      is_up = true
+      tcp:setoption("tcp-nodelay", true)
+    elseif can_ask then
+      transport.close()
+    end
   end
 
   local function flush()
@@ -58,10 +73,7 @@ return function(socket, host, port)
   end
 
   function transport.receive()
-    if tcp and not is_up and tcp:getpeername() then
-      is_up = true
-      tcp:setoption("tcp-nodelay", true)
-    end
+    if tcp and not is_up then finish_handshake() end
     if not is_up then return dial() end
     if unsent > MOST_UNSENT then return false end
     flush()

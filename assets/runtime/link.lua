@@ -1,11 +1,13 @@
 -- The game's end of the live link to the editor.
 
 local data, dialler, json, new_session = require("data"), require("dialler"), require("json"), require("session")
-local tick = require("tick")
+local locale, tick = require("locale"), require("tick")
 
 local VERSION, USUAL_PORT, SHORTEST_TOKEN = 1, 7532, 16
 -- Seconds after which a silent editor is taken to be gone, and the orders that one update obeys.
 local PATIENCE, MOST_ORDERS = 3, 100
+-- A longer frame counts as so many seconds of silence: the game was not listening while it loaded a level.
+local LONGEST_FRAME = 1
 -- Bytes in a line from someone who has not shown the token yet.
 local LONGEST_GREETING = 1024
 local PACES = { run = true, pause = true, step = true }
@@ -179,7 +181,7 @@ function Link:update(dt)
   local recorder = self.library.recorder
   tick.ensure_idle(self.library)
   if self.is_closed then return end
-  self.silence, self.since_ping = self.silence + dt, self.since_ping + dt
+  self.silence, self.since_ping = self.silence + math.min(dt, LONGEST_FRAME), self.since_ping + dt
   if recorder.session then recorder:note_shared() end
   if recorder.session and self.since_ping >= 1 then
     self.since_ping = 0
@@ -191,6 +193,7 @@ function Link:update(dt)
     hang_up(self)
   end
 end
+Link.update = locale.fixed(Link.update)
 
 ---@return boolean # Whether an editor is attached.
 function Link:is_attached() return not self.is_closed and self.library.recorder.session ~= nil end

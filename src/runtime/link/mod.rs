@@ -15,6 +15,8 @@ use orders::{Order, VERSION, halves, objection};
 
 /// Seconds after which a silent editor is taken to be gone. Both sides speak every second.
 const PATIENCE: f64 = 3.0;
+/// A longer frame counts as so many seconds of silence: the game was not listening while it loaded a level.
+const LONGEST_FRAME: f64 = 1.0;
 /// Orders that one update obeys.
 const MOST_ORDERS: usize = 100;
 
@@ -123,8 +125,9 @@ impl Link {
             all.extend(unseen.take().into_iter().flatten().filter(is_ours));
         };
         let mut brains = Vec::new();
-        (self.silence, self.since_ping) =
-            (self.silence + dt.max(0.0), self.since_ping + dt.max(0.0));
+        let dt = dt.max(0.0);
+        self.silence += dt.min(LONGEST_FRAME);
+        self.since_ping += dt;
         if self.is_attached() {
             core.with_recorder(|recorder| recorder.note_shared(&core));
             if self.since_ping >= 1.0 {

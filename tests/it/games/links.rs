@@ -312,3 +312,59 @@ fn a_game_connects_again_whatever_the_editor_does() {
         thread.join().unwrap();
     }
 }
+
+#[test]
+fn a_long_frame_is_not_taken_for_the_editors_silence() {
+    let folder = guard();
+    let library = Library::load(&export(&folder, &[])).unwrap();
+    let pipe = Pipe::default();
+    pipe.orders.borrow_mut().extend(GREETING.map(str::to_owned));
+    let mut link = Link::new(&library, pipe, Some(TOKEN));
+    let mut brains = spawn_guards(&library, ["ann"]);
+    let states = [0.0, 30.0, 1.0, 1.0, 1.0].map(|dt| {
+        link.update(dt, &mut brains).unwrap();
+        link.is_attached().to_string()
+    });
+    let expected = "true true true true false";
+    assert_eq!(states.join(" "), expected);
+
+    let game = format!(
+        "local orders, states = {}, {{}}
+        local options = {{ token = '{TOKEN}', send = function() end, receive = function() return table.remove(orders, 1) end }}
+        local link = require('pleach').load(require('bundle')):link(options)
+        for index, dt in ipairs({{ 0, 30, 1, 1, 1 }}) do
+          link:update(dt)
+          states[index] = tostring(link:is_attached())
+        end
+        return table.concat(states, ' ')",
+        literal(&json!(GREETING))
+    );
+    assert_in_every_lua(&folder, &game, expected);
+}
+
+/// As on Windows, the socket has a peer from the start, and only `select` tells that the handshake has ended.
+#[test]
+fn a_handshake_may_take_many_frames_and_one_that_never_ends_is_begun_again() {
+    let folder = guard();
+    export(&folder, &[]);
+    let game = r#"local now, dialled, socket = 0, 0, {}
+        function socket.gettime() return now end
+        function socket.select(_, writers) return {}, { now >= writers[1].up_at and writers[1] or nil } end
+        function socket.tcp()
+          local tcp = { settimeout = type, setoption = type, close = type, getpeername = type }
+          local inbox = '{"hello":1}\n{"welcome":""}\n'
+          function tcp:connect() dialled = dialled + 1 self.up_at = dialled == 1 and math.huge or now + 0.8 end
+          function tcp:send(text) if now >= self.up_at then return #text end return nil, 'not connected', 0 end
+          function tcp:receive()
+            if now < self.up_at then return nil, 'not connected', '' end
+            local some = inbox
+            inbox = ''
+            return nil, 'timeout', some
+          end
+          return tcp
+        end
+        local link = require('pleach').load(require('bundle')):link({ socket = socket })
+        while now < 30 and not link:is_attached() do link:update(0.02) now = now + 0.02 end
+        return tostring(link:is_attached()) .. ' ' .. dialled"#;
+    assert_in_every_lua(&folder, game, "true 2");
+}
