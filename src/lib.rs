@@ -42,6 +42,8 @@ pub mod export;
 #[cfg(feature = "tools")]
 #[doc(hidden)]
 pub mod import;
+#[doc(hidden)]
+pub mod locale;
 #[cfg(feature = "tools")]
 #[doc(hidden)]
 pub mod merge;

@@ -2,6 +2,7 @@
 
 local data, order, random = require("data"), require("order"), require("random")
 local restore, save, tick, walk = require("restore"), require("save"), require("tick"), require("walk")
+local locale = require("locale")
 local LEVELS, for_lua = require("trace").LEVELS, require("csharp").for_lua
 
 local type = type
@@ -203,8 +204,8 @@ end
 ---@param tick_of fun(brain: Brain, dt: number): string
 ---@return table
 local function class(tick_of)
-  local methods = { tick = tick_of }
-  for name, method in pairs(Brain) do methods[name] = method end
+  local methods = { tick = locale.fixed(tick_of), stop = locale.fixed(Brain.stop) }
+  for name, method in pairs(Brain) do methods[name] = methods[name] or method end
   return { __index = methods }
 end
 

@@ -22,8 +22,8 @@ local function encode(value)
     if math.type and math.type(value) == "integer" then return tostring(value) end
     if not (value > -huge and value < huge) then return value < 0 and "-1e308" or "1e308" end
     local text = ("%.14g"):format(value)
-    -- A game may have set a locale with a decimal comma.
-    return ((tonumber(text) == value and text or ("%.17g"):format(value)):gsub(",", "."))
+    -- A game may have set a locale with another decimal point.
+    return ((tonumber(text) == value and text or ("%.17g"):format(value)):gsub("[^0-9e+-]+", "."))
   end
   if kind ~= "table" then return value == nil and "null" or tostring(value) end
   local parts, last = {}, 0
@@ -72,6 +72,13 @@ local function read_string(text, at)
   end
 end
 
+---Lua 5.1 reads only the decimal point of the game's locale.
+---@param word string
+---@return number?
+local function read_number(word)
+  return tonumber(word) or tonumber((word:gsub("%.", ("%.1f"):format(0):sub(2, -2))))
+end
+
 ---@param text string
 ---@param at integer
 ---@return string sign, integer after
@@ -87,7 +94,7 @@ local function read(text, at, depth)
   if sign ~= "[" and sign ~= "{" then
     local word, stop = text:match("^%s*([%w.+-]*)()", at)
     if word == "null" or WORDS[word] ~= nil then return WORDS[word], stop end
-    return word:find("^%-?%d") and tonumber(word) or refuse(at), stop
+    return word:find("^%-?%d") and read_number(word) or refuse(at), stop
   end
   if depth > DEEPEST then error("it is nested too deeply", 0) end
   local result, closing, key = {}, sign == "[" and "]" or "}", 0

@@ -3,7 +3,7 @@
 local brains, compile, data, order = require("brain"), require("compile"), require("data"), require("order")
 local random, restore, scripts, tick = require("random"), require("restore"), require("scripts"), require("tick")
 local new_link, new_recorder, new_ring = require("link"), require("recorder"), require("recent")
-local csharp, tell = require("csharp"), require("trace").tell
+local csharp, locale, tell = require("csharp"), require("locale"), require("trace").tell
 
 ---@class LoadOptions
 ---@field on_error fun(fault: ScriptError)? A script failed; `tostring(fault)` says where. Else it is printed.
@@ -226,6 +226,9 @@ function Library:reload(bundle, options)
   self.recorder:take_up()
   tick.leave_stage(self)
 end
+
+Library.spawn = locale.fixed(Library.spawn)
+Library.reload = locale.fixed(Library.reload)
 
 ---`json.encode` and `json.decode` turn a save into text and back.
 local pleach = { json = require("json") }

@@ -86,6 +86,14 @@ function scripts.context(library)
       local given = context.table.pack(...)
       return xpcall(function() return body(unpack(given, 1, given.n)) end, handler)
     end
+    -- The preview's give integers, of which none is -0. Adding 0 turns -0 into 0.
+    local ceil, modf = math.ceil, math.modf
+    function context.math.ceil(number) return ceil(number) + 0 end
+    function context.math.floor(number) return floor(number) + 0 end
+    function context.math.modf(number)
+      local whole, part = modf(number)
+      return whole + 0, part
+    end
   end
 
   function context.rawset(t, key, value)

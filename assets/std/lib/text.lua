@@ -7,10 +7,20 @@ local function look_up(path)
   return bb[board == "bb" and key or path]
 end
 
+---At most two decimals. `%.2f` would write "-0", and rounds a half otherwise in LuaJIT.
+---@param number number
+---@return string
+local function rounded(number)
+  if number ~= number then return "nan" end
+  local size, pattern = math.abs(number), "%.20g"
+  if size % 1 > 0 then size, pattern = math.floor(size * 100 + 0.5) / 100, "%.15g" end
+  return (number < 0 and size > 0 and "-" or "") .. pattern:format(size)
+end
+
 ---@param value any
 ---@return string? # Nil leaves the braces as they are.
 local function words(value)
-  if type(value) == "number" then return (("%.2f"):format(value):gsub("%.?0+$", "")) end
+  if type(value) == "number" then return rounded(value) end
   if type(value) == "table" or type(value) == "userdata" then return value.name and tostring(value.name) end
   return value ~= nil and tostring(value) or nil
 end

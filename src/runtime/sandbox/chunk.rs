@@ -12,6 +12,7 @@ use mlua::{Function, Lua};
 
 use super::LuaFault;
 use super::fault::EXPRESSION;
+use crate::locale::CLocale;
 use crate::runtime::script::mentions;
 
 const SHARED_NAMES: &str = "local SUCCESS <const> = 'success'; local FAILURE <const> = 'failure'; \
@@ -39,6 +40,8 @@ pub fn load(lua: &Lua, chunk_name: &str, text: &str) -> mlua::Result<Function> {
     if let Some(code) = compiled_before(lua, chunk_name, text) {
         return lua.load(&*code).set_name(chunk_name).set_mode(ChunkMode::Binary).into_function();
     }
+    // Lua reads the numbers of a text by the locale.
+    let _locale = CLocale::enter();
     let function = lua.load(text).set_name(chunk_name).set_mode(ChunkMode::Text).into_function()?;
     if let Some(all) = lua.app_data_ref::<Compilations>() {
         all.lock().insert([chunk_name, text].map(str::to_owned), function.dump(false).into());

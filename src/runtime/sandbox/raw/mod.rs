@@ -33,6 +33,7 @@ pub use {
 use super::meter::{Budget, Meter};
 use super::store::{Slot, Store};
 use super::{Arg, Context, Reply};
+use crate::locale::CLocale;
 use crate::runtime::Status;
 
 const STORE: c_int = 1;
@@ -201,7 +202,9 @@ impl Vm {
             }
             watch.meter.begin(source);
             watch.is_busy.set(true);
+            let locale = CLocale::enter();
             let status = ffi::lua_pcall(worker, args.len() as c_int, 1, HANDLER);
+            locale.leave();
             watch.is_busy.set(false);
             if !watch.meter.end() || status != ffi::LUA_OK {
                 ffi::lua_rawseti(worker, STORE, Slot::RESULT.0.into());
