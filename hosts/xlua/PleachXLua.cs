@@ -11,29 +11,37 @@ namespace Pleach.ForXLua
         const string Glue = @"
             local seed, report = ...
             local pleach = require('pleach')
-            local glue, names, namesakes, objects, kin, link = {}, {}, {}, {}, {}, nil
+            local glue, names, objects, kin, link = {}, {}, {}, {}, nil
+            -- How many of each name there have ever been, and the name that each object's seeds come from.
+            local added, seed_names = {}, {}
             local library = pleach.load(require('bundle'), {
               globals = { CS = CS },
               on_error = function(fault) report:Report(true, tostring(fault)) end,
               on_warning = function(text) report:Report(true, text) end,
               on_print = function(text) report:Report(false, text) end,
               id_of = function(object) return names[object] end,
-              object_of = function(name) return objects[name] end,
+              object_of = function(name) return objects[name] and not report:IsDestroyed(objects[name]) and objects[name] or nil end,
             })
+            local function numbered(name, number) return number == 1 and name or name .. '/' .. number end
             function glue.add(object, name)
               if names[object] then return end
-              namesakes[name] = (namesakes[name] or 0) + 1
-              local own = namesakes[name] == 1 and name or name .. '/' .. namesakes[name]
-              names[object], objects[own], kin[object] = own, object, {}
+              local number, own = 1, name
+              while objects[own] and (library.brain or not report:IsDestroyed(objects[own])) do
+                number = number + 1
+                own = numbered(name, number)
+              end
+              if objects[own] then glue.remove(objects[own]) end
+              added[name] = (added[name] or 0) + 1
+              names[object], objects[own], kin[object], seed_names[object] = own, object, {}, numbered(name, added[name])
             end
             function glue.remove(object)
               for _, brain in ipairs(kin[object] or {}) do brain:stop() end
-              if names[object] then objects[names[object]], names[object], kin[object] = nil, nil, nil end
+              if names[object] then objects[names[object]], names[object], kin[object], seed_names[object] = nil, nil, nil, nil end
             end
             function glue.spawn(tree, agent, name, world, save)
               glue.add(agent, name)
               if world then glue.add(world, 'the world') end
-              local brains, own, words = kin[agent], seed, names[agent] .. '/' .. #kin[agent]
+              local brains, own, words = kin[agent], seed, seed_names[agent] .. '/' .. #kin[agent]
               for index = 1, #words do own = (own * 131 + words:byte(index)) % 2147483647 end
               brains[#brains + 1] = library:spawn(tree, {
                 agent = agent, world = world, name = names[agent], seed = own, bb = brains[1] and brains[1].bb,
@@ -61,7 +69,18 @@ namespace Pleach.ForXLua
         /// <summary>The Lua library itself, for <c>shared</c>, <c>record</c> and <c>reload</c>.</summary>
         public readonly LuaTable Lua;
         /// <summary>Gets what scripts print, and with true their errors.</summary>
+#if UNITY_5_3_OR_NEWER
+        public Action<bool, string> OnMessage = (isError, text) =>
+            UnityEngine.Debug.unityLogger.Log(isError ? UnityEngine.LogType.Error : UnityEngine.LogType.Log, text);
+
+        /// <summary>The glue calls it.</summary>
+        public bool IsDestroyed(object target) => target is UnityEngine.Object && (UnityEngine.Object)target == null;
+#else
         public Action<bool, string> OnMessage = (isError, text) => Console.Error.WriteLine(text);
+
+        /// <summary>The glue calls it.</summary>
+        public bool IsDestroyed(object target) => false;
+#endif
 
         /// <param name="seed">With each agent's name, it decides that agent's draws.</param>
         public Library(LuaEnv env, int seed = 0)
@@ -88,7 +107,7 @@ namespace Pleach.ForXLua
         /// <summary>Inside a method that a script has called: that run of that node, for <see cref="Brain.Send"/>. Elsewhere 0.</summary>
         public double Ticket => ticket.Func<int, double>(0);
 
-        /// <summary>Lets saves name the object. Of those that share a name, the second is "name/2".</summary>
+        /// <summary>Lets saves name the object. Of those that share a name, each takes the first free one of "name", "name/2" and so on.</summary>
         public void Add(object target, string name) => Call("add", target, name);
 
         /// <summary>Stops the object's brains, and lets go of it.</summary>
