@@ -6,7 +6,9 @@ mod host_check;
 mod lua_file;
 mod needs;
 mod patch;
+mod sources;
 mod starter;
+mod syntax;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -40,7 +42,7 @@ pub struct Options {
     /// Also write bundle.lua, and the runtime pleach.lua
     #[arg(long)]
     pub lua: bool,
-    /// Warn of what the scripts use that this version of Lua lacks, or does otherwise
+    /// The game's version of Lua. Without it, --lua warns of what any version lacks or does otherwise
     #[arg(long, value_name = "VERSION")]
     pub lua_version: Option<Dialect>,
     /// Ship scripts as stripped Lua 5.4 bytecode, in place of their source
@@ -108,8 +110,7 @@ pub fn export(
     let (uses, scenes) = gather(project, checked, options, &earlier)?;
     let mut bundle = translated.as_ref().unwrap_or(project).bundle(&uses);
     let needs = Needs::of(project, checked, &bundle);
-    let mut warnings =
-        options.lua_version.map(|dialect| lacks(project, &bundle, dialect)).unwrap_or_default();
+    let mut warnings = dialect::warnings(project, checked, &bundle, options);
     let is_exported = |id: &String| {
         bundle
             .trees
@@ -219,37 +220,6 @@ fn gather(
     let scenes = uses.0.iter().filter(|file| file.kind == FileKind::Scene);
     let scenes = scenes.map(|file| file.name.clone()).collect();
     Ok((uses, scenes))
-}
-
-/// A warning for each thing in the bundle's Lua that the game's version lacks.
-fn lacks(project: &Project, bundle: &Bundle, dialect: Dialect) -> Vec<String> {
-    let mut warnings = Vec::new();
-    let mut read = |place: Problem, source: &str| {
-        for (line, what) in dialect.differences(source) {
-            let (path, message) =
-                (project.shown_path(&place.file), format!("{} {what}", dialect.title()));
-            warnings.push(
-                Problem {
-                    path,
-                    message,
-                    line: place.node.is_none().then_some(line),
-                    ..place.clone()
-                }
-                .to_string(),
-            );
-        }
-    };
-    for (name, source) in &bundle.scripts {
-        read(Problem::warning(&FileId::script(name), ""), source);
-    }
-    for (name, tree) in &bundle.trees {
-        for node in tree.live_nodes() {
-            node.expressions().into_iter().for_each(|(_, text)| {
-                read(Problem::warning(&FileId::tree(name), "").at_node(node), text)
-            });
-        }
-    }
-    warnings
 }
 
 fn add_digest(bundle: &mut Bundle, checked: &Checked) {

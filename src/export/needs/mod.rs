@@ -1,11 +1,13 @@
 //! What exported trees and scripts need of a game, as far as reading them tells.
 
-mod code;
+mod members;
+mod names;
 mod survey;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use super::syntax::UNKNOWN_PART;
 use crate::project::api;
 
 /// The moves that end at a target.
@@ -29,18 +31,21 @@ const RAISED: [(&str, &str, &[&str], bool); 12] = [
     ("Killed", "name", &["damage attack"], false),
 ];
 
-/// Each kind of name, with the methods that take one first.
-const NAMED: [(&str, &[&str]); 10] = [
-    ("places", &[WALKS, "back_away flee evade face can_see distance_to place teleport"]),
-    ("agents", &["find talk_to attack"]),
-    ("things", &["claim"]),
-    ("items", &["carries add_item remove_item nearest_item"]),
-    ("animations", &["play"]),
-    ("routes", &["follow_route"]),
-    ("zones", &["in_zone"]),
-    ("doors", &["set_door"]),
-    ("templates", &["spawn"]),
-    ("messages", &["notify_server"]),
+/// The kinds of name that a game must know, in the order in which they are listed.
+const NAME_KINDS: [&str; 13] = [
+    "places",
+    "agents",
+    "tags",
+    "relations",
+    "things",
+    "items",
+    "quests",
+    "animations",
+    "routes",
+    "zones",
+    "doors",
+    "templates",
+    "messages",
 ];
 
 pub fn is_among(name: &str, lists: &[&str]) -> bool {
@@ -63,10 +68,12 @@ pub struct Member {
 pub struct Needs {
     /// By their use, such as `agent:move_to` or `world.hour`.
     pub members: BTreeMap<String, Member>,
-    /// The events that are listened for and that no script sends, with the files that listen.
+    /// The events that are listened for and that no script sends or that also come from outside, with the files that listen.
     pub events: BTreeMap<String, BTreeSet<String>>,
-    /// By their kind, which is one of [`NAMED`].
+    /// By their kind, which is one of [`NAME_KINDS`]. A name may have a part that is computed.
     pub names: BTreeMap<&'static str, BTreeSet<String>>,
+    /// What scripts read and the game must set: `shared`, `bb` or `args`, and the key.
+    pub values: BTreeSet<(&'static str, String)>,
 }
 
 pub fn entry(owner: &str, name: &str) -> Option<&'static api::Entry> {
@@ -74,8 +81,14 @@ pub fn entry(owner: &str, name: &str) -> Option<&'static api::Entry> {
 }
 
 impl Needs {
+    /// The names of this kind that have no computed part.
     pub fn named(&self, kind: &str) -> Vec<&String> {
-        self.names.get(kind).into_iter().flatten().collect()
+        self.names
+            .get(kind)
+            .into_iter()
+            .flatten()
+            .filter(|name| !name.contains(UNKNOWN_PART))
+            .collect()
     }
 
     /// Those of these methods of an agent's that are needed.
@@ -124,13 +137,20 @@ impl fmt::Display for Needs {
             (member.signature(usage), listed(&member.files) + &notes)
         });
         let events = self.events.iter().map(|(event, files)| self.duty(event, files));
-        let names = NAMED
+        let names = NAME_KINDS
             .iter()
-            .filter_map(|(kind, _)| Some(((*kind).to_owned(), listed(self.names.get(kind)?))));
-        let parts: [(_, Vec<_>); 3] = [
+            .filter_map(|kind| Some(((*kind).to_owned(), listed(self.names.get(kind)?))));
+        let values = ["shared", "bb", "args"].into_iter().filter_map(|board| {
+            let keys =
+                self.values.iter().filter(|(own, _)| *own == board).map(|(_, key)| key.clone());
+            let keys = BTreeSet::from_iter(keys);
+            (!keys.is_empty()).then(|| (board.to_owned(), listed(&keys)))
+        });
+        let parts: [(_, Vec<_>); 4] = [
             ("The game must provide:", members.collect()),
             ("It must raise these events:", events.collect()),
             ("It must know these names:", names.collect()),
+            ("It must set these values:", values.collect()),
         ];
         let part = |(heading, rows): &(&str, Vec<(String, String)>)| {
             let rows = rows.iter().map(|(what, words)| format!("\n  {what:<38} {words}"));

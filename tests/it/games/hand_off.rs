@@ -50,6 +50,7 @@ MoveFinish by move_to, with the caller's ticket
 It must know these names:
 places mill
 agents ann, bob
+tags enemy
 items key
 animations wave";
     assert_eq!(lines.join("\n"), expected);

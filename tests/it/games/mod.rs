@@ -4,11 +4,14 @@
 
 mod agreement;
 mod csharp_objects;
+mod dialects;
 mod export;
 mod hand_off;
 mod hosts;
 mod links;
+mod locales;
 mod lua_runtime;
+mod needs;
 mod recordings;
 mod saves;
 mod tick_rules;
@@ -46,6 +49,15 @@ fn in_built_in_lua(lua: &mlua::Lua, folder: &Folder, source: &str) -> String {
             .unwrap();
     }
     lua.load(source).set_name("game").eval().unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// A state of the built-in Lua that has the `debug` library too.
+fn lua_with_debug() -> mlua::Lua {
+    // SAFETY: The chunks that it runs are the tests' and the export's, and use `debug` only to make userdata and to look.
+    #[expect(unsafe_code)]
+    unsafe {
+        mlua::Lua::unsafe_new()
+    }
 }
 
 /// As [`in_built_in_lua`], in every Lua, each with its name.
