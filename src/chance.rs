@@ -2,6 +2,7 @@
 //! which explores a scene can answer each one itself.
 
 use std::cell::RefCell;
+use std::mem::ManuallyDrop;
 
 const FIRST_MODULUS: u64 = 2_147_483_563;
 const SECOND_MODULUS: u64 = 2_147_483_399;
@@ -35,14 +36,16 @@ pub fn fraction_of(index: usize, count: usize) -> f64 {
 
 /// The fraction that decides a choice which comes to `usual` unless it is being answered.
 pub fn decide(choice: Choice<'_>, usual: f64) -> f64 {
-    CHOOSER.with_borrow_mut(|chooser| chooser.as_mut().map_or(usual, |ask| ask(choice, usual)))
+    CHOOSER.with(|chooser| chooser.borrow_mut().as_mut().map_or(usual, |ask| ask(choice, usual)))
 }
 
 /// It is given a choice and the fraction that was drawn, and returns the fraction to use.
 type Chooser = Box<dyn FnMut(Choice<'_>, f64) -> f64>;
 
 thread_local! {
-    static CHOOSER: RefCell<Option<Chooser>> = const { RefCell::new(None) };
+    /// It has no destructor, so that a game's own exit handlers can still stop brains.
+    static CHOOSER: ManuallyDrop<RefCell<Option<Chooser>>> =
+        const { ManuallyDrop::new(RefCell::new(None)) };
 }
 
 /// Runs `work` with every draw on this thread answered by `chooser`. One thread owns a whole scene,
@@ -54,10 +57,10 @@ pub fn answering<T>(
     struct Restore(Option<Chooser>);
     impl Drop for Restore {
         fn drop(&mut self) {
-            CHOOSER.set(self.0.take());
+            CHOOSER.with(|chooser| chooser.replace(self.0.take()));
         }
     }
-    let _restore = Restore(CHOOSER.replace(Some(Box::new(chooser))));
+    let _restore = Restore(CHOOSER.with(|own| own.replace(Some(Box::new(chooser)))));
     work()
 }
 

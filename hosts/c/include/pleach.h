@@ -5,6 +5,7 @@
 // next call, and what it gives to a callback lasts until that returns.
 // A pointer may be null only where that is said. A library belongs to the thread that loaded it.
 // A callback may call only pleach_answer, pleach_fail and pleach_error. It must not throw or jump out.
+// Scripts run in the "C" locale, and callbacks in the game's own.
 
 #pragma once
 
@@ -172,7 +173,8 @@ const char *pleach_error(void);
 // Loads the text of a bundle.json. `host` may be null.
 bool pleach_load(const char *bundle, const struct PleachHost *host, uint64_t *library);
 
-// Frees a library with its brains, whose running nodes get no `exit`.
+// Frees a library with its brains, whose running nodes get no `exit`. One that is never freed is left as it is when its
+// thread or the program ends, and calls no callback then.
 bool pleach_free(uint64_t library);
 
 // Starts a brain on a tree. `spawn` may be null.
@@ -180,6 +182,10 @@ bool pleach_spawn(uint64_t library, const char *tree, const struct PleachSpawn *
 
 // Aborts a brain's running nodes, and frees it.
 bool pleach_remove(uint64_t library, uint64_t brain);
+
+// Says that one of the game's objects is gone, so that its number can be given to another. To scripts that still hold
+// it, it has only `alive`, which is false. It is left out of saves, and comes to the game as nil.
+bool pleach_forget(uint64_t library, uint64_t object);
 
 // Ticks a brain by so many seconds. With brain 0 it ticks all, in spawn order, or runs the world for so long.
 bool pleach_tick(uint64_t library, uint64_t brain, double dt);

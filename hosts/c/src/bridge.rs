@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ffi::{CString, c_char, c_void};
+use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 use pleach::mlua::{
@@ -12,6 +13,7 @@ use pleach::mlua::{
 use pleach::{AgentId, Library, Message, ObjectIds, Ticket, World};
 
 use crate::Outcome;
+use crate::game::call_back;
 use crate::value::*;
 use crate::world::{PLEACH_WORLD, agent_of, object_of};
 
@@ -68,7 +70,7 @@ impl PleachHost {
     pub(crate) fn writer(self, topic: u32) -> impl Fn(&str) {
         move |text| match self.tell {
             // SAFETY: The game has given this function for this, and the text outlives the call.
-            Some(tell) => unsafe { tell(self.user, topic, words(text).as_ptr()) },
+            Some(tell) => call_back(|| unsafe { tell(self.user, topic, words(text).as_ptr()) }),
             None => eprintln!("{text}"),
         }
     }
@@ -90,12 +92,14 @@ struct Reply {
 }
 
 thread_local! {
-    static REPLY: RefCell<Option<Reply>> = const { RefCell::new(None) };
+    /// It has no destructor, so that a game's own exit handlers can still stop brains.
+    static REPLY: ManuallyDrop<RefCell<Option<Reply>>> = const { ManuallyDrop::new(RefCell::new(None)) };
 }
 
 /// Adds a value to the running callback's answer, or with an error fails it.
 pub fn reply(make: impl FnOnce(&Bridge) -> Outcome<Value>) -> Outcome<Outcome> {
-    REPLY.with_borrow_mut(|reply| {
+    REPLY.with(|reply| {
+        let mut reply = reply.borrow_mut();
         let Reply { bridge, values } =
             reply.as_mut().ok_or("no get, set or call is running that could be answered")?;
         Ok(match make(bridge) {
@@ -113,7 +117,10 @@ pub fn reply(make: impl FnOnce(&Bridge) -> Outcome<Value>) -> Outcome<Outcome> {
     })
 }
 
-struct Object(u64);
+/// One of the game's objects as scripts hold it. Its id is none once the game has had it forgotten.
+struct Object(Option<u64>);
+
+const FORGOTTEN: &str = "the object has been removed from the game";
 
 struct Name {
     text: CString,
@@ -155,14 +162,21 @@ impl Bridge {
         });
         let (getter, setter) = (bridge.clone(), bridge.clone());
         lua.register_userdata_type::<Object>(|class| {
-            class.add_meta_method(MetaMethod::Index, move |_, object, name| {
-                getter.get(object.0, name).map_err(for_script)
+            class.add_meta_method(MetaMethod::Index, move |_, object, name: Value| {
+                match object.0 {
+                    Some(id) => getter.get(id, name).map_err(for_script),
+                    None if name.as_string().is_some_and(|name| *name == "alive") => {
+                        Ok(Value::Boolean(false))
+                    }
+                    None => Err(mlua::Error::runtime(FORGOTTEN)),
+                }
             });
             class.add_meta_method(MetaMethod::NewIndex, move |_, object, (name, value)| {
-                setter.set(object.0, name, value).map_err(for_script)
+                let id = object.0.ok_or_else(|| mlua::Error::runtime(FORGOTTEN))?;
+                setter.set(id, name, value).map_err(for_script)
             });
             class.add_meta_method(MetaMethod::ToString, |_, object, ()| {
-                Ok(format!("object {}", object.0))
+                Ok(object.0.map_or("a removed object".to_owned(), |id| format!("object {id}")))
             });
         })?;
         if world.is_none() {
@@ -190,9 +204,11 @@ impl Bridge {
 
     /// Runs one of the game's callbacks, and returns what it has answered.
     fn ask<T>(self: &Rc<Self>, callback: impl FnOnce() -> T) -> Outcome<(T, MultiValue)> {
-        REPLY.set(Some(Reply { bridge: self.clone(), values: Ok(MultiValue::new()) }));
-        let result = callback();
-        Ok((result, REPLY.take().map_or(Ok(MultiValue::new()), |reply| reply.values)?))
+        let empty = Reply { bridge: self.clone(), values: Ok(MultiValue::new()) };
+        REPLY.with(|reply| reply.replace(Some(empty)));
+        let result = call_back(callback);
+        let reply = REPLY.with(|reply| reply.take());
+        Ok((result, reply.map_or(Ok(MultiValue::new()), |reply| reply.values)?))
     }
 
     fn get(self: &Rc<Self>, object: u64, key: Value) -> Outcome<Value> {
@@ -258,7 +274,7 @@ impl Bridge {
             Some(objects) => World::agent_of(value)
                 .map(object_of)
                 .or_else(|| (*value == objects(None)).then_some(PLEACH_WORLD)),
-            None => value.as_userdata()?.borrow::<Object>().ok().map(|object| object.0),
+            None => value.as_userdata()?.borrow::<Object>().ok()?.0,
         }
     }
 
@@ -271,9 +287,18 @@ impl Bridge {
         }
         let known: Option<AnyUserData> = self.objects.raw_get(id as i64)?;
         let object =
-            known.map_or_else(|| self.lua.upgrade().create_any_userdata(Object(id)), Ok)?;
+            known.map_or_else(|| self.lua.upgrade().create_any_userdata(Object(Some(id))), Ok)?;
         self.objects.raw_set(id as i64, &object)?;
         Ok(Value::UserData(object))
+    }
+
+    /// Parts the id from what scripts hold, so that it can be given to another object.
+    pub fn forget(&self, id: u64) -> Outcome {
+        if let Some(object) = self.objects.raw_get::<Option<AnyUserData>>(id as i64)? {
+            object.borrow_mut::<Object>()?.0 = None;
+            self.objects.raw_set(id as i64, Value::Nil)?;
+        }
+        Ok(())
     }
 
     /// Null is nil.
@@ -360,6 +385,11 @@ impl Bridge {
                     .collect::<Outcome<_>>()?;
                 arena.list(if is_list { PLEACH_LIST } else { PLEACH_TABLE }, items)
             }
+            Value::UserData(ref object)
+                if object.borrow::<Object>().is_ok_and(|object| object.0.is_none()) =>
+            {
+                nil
+            }
             _ => {
                 let id = self.id_of(value).ok_or_else(|| {
                     format!("a {} cannot be handed to the game", value.type_name())
@@ -389,13 +419,9 @@ impl ObjectIds for Ids {
 
     fn object_of(&self, id: &str) -> Option<Value> {
         let PleachHost { exists, user, .. } = self.0.host;
+        let id = id.parse().ok()?;
         // SAFETY: The game has given this function for this.
-        self.0
-            .object(
-                id.parse()
-                    .ok()
-                    .filter(|id| exists.is_none_or(|exists| unsafe { exists(user, *id) }))?,
-            )
-            .ok()
+        let is_there = exists.is_none_or(|exists| call_back(|| unsafe { exists(user, id) }));
+        if is_there { self.0.object(id).ok() } else { None }
     }
 }

@@ -1,12 +1,14 @@
 //! What a library's handle stands for, and the guard that every call goes through.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ffi::CString;
+use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use pleach::locale::CLocale;
 use pleach::{Brain, Library, Link, World};
 
 use crate::Outcome;
@@ -28,7 +30,11 @@ pub struct Game {
 
 thread_local! {
     /// It is borrowed for the whole of a call, which is how one from inside a callback is known.
-    static GAMES: RefCell<BTreeMap<u64, Game>> = const { RefCell::new(BTreeMap::new()) };
+    /// It is never dropped: that would call the game's callbacks after `main` has returned.
+    static GAMES: ManuallyDrop<RefCell<BTreeMap<u64, Game>>> =
+        const { ManuallyDrop::new(RefCell::new(BTreeMap::new())) };
+    /// The thread is in the "C" locale while the library's own code runs.
+    static LOCALE: ManuallyDrop<Cell<Option<CLocale>>> = const { ManuallyDrop::new(Cell::new(None)) };
     pub static ERROR: RefCell<CString> = RefCell::default();
 }
 
@@ -52,7 +58,29 @@ pub fn guarded(work: impl FnOnce() -> Outcome) -> bool {
 pub fn with_games(work: impl FnOnce(&mut BTreeMap<u64, Game>) -> Outcome) -> bool {
     let refusal =
         "this cannot be called from inside a callback; do it once the outer call has returned";
-    guarded(|| GAMES.try_with(|games| work(&mut *games.try_borrow_mut().map_err(|_| refusal)?))?)
+    GAMES.with(|games| {
+        let Ok(mut games) = games.try_borrow_mut() else { return guarded(|| Err(refusal.into())) };
+        enter_c_locale();
+        let is_done = guarded(|| work(&mut games));
+        leave_c_locale();
+        is_done
+    })
+}
+
+fn enter_c_locale() {
+    LOCALE.with(|locale| locale.set(Some(CLocale::enter())));
+}
+
+fn leave_c_locale() {
+    LOCALE.with(|locale| locale.set(None));
+}
+
+/// Runs one of the game's callbacks in the game's own locale.
+pub fn call_back<T>(callback: impl FnOnce() -> T) -> T {
+    leave_c_locale();
+    let result = callback();
+    enter_c_locale();
+    result
 }
 
 pub fn no_library(handle: u64) -> String {

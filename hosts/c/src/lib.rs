@@ -70,10 +70,18 @@ pub unsafe extern "C" fn pleach_load(
     })
 }
 
-/// Frees a library with its brains, whose running nodes get no `exit`.
+/// Frees a library with its brains, whose running nodes get no `exit`. One that is never freed is left as it is when its
+/// thread or the program ends, and calls no callback then.
 #[unsafe(no_mangle)]
 pub extern "C" fn pleach_free(library: u64) -> bool {
-    with_games(|games| Ok(games.remove(&library).map(drop).ok_or_else(|| no_library(library))?))
+    with_games(|games| {
+        games.remove(&library).ok_or_else(|| no_library(library))?;
+        // An emptied map keeps some memory, and nothing frees that when the thread ends.
+        if games.is_empty() {
+            games.clear();
+        }
+        Ok(())
+    })
 }
 
 /// Starts a brain on a tree. `spawn` may be null.
@@ -122,6 +130,13 @@ pub extern "C" fn pleach_remove(library: u64, brain: u64) -> bool {
         game.brains.remove(&brain);
         Ok(())
     })
+}
+
+/// Says that one of the game's objects is gone, so that its number can be given to another. To scripts that still hold
+/// it, it has only `alive`, which is false. It is left out of saves, and comes to the game as nil.
+#[unsafe(no_mangle)]
+pub extern "C" fn pleach_forget(library: u64, object: u64) -> bool {
+    with_game(library, |game| game.bridge.forget(object))
 }
 
 /// Ticks a brain by so many seconds. With brain 0 it ticks all, in spawn order, or runs the world for so long.

@@ -1,5 +1,6 @@
 // What crosses the C API, and every kind of call that it must refuse.
 
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +18,7 @@ static const char *const bundle = BUNDLE("function enter() load(bb.code)() end "
                                          "function trigger(event, data) bb.heard = data return true end");
 static uint64_t library, last_ticket;
 static char told[2000];
+static char half[8];
 static int lines[PLEACH_RECENT + 1];
 
 static bool get(void *user, uint64_t object, const char *name) {
@@ -28,6 +30,7 @@ static bool get(void *user, uint64_t object, const char *name) {
 static void call(void *user, uint64_t object, const char *name, const PleachValue *args, size_t count, uint64_t ticket) {
   (void)user, (void)object;
   last_ticket = ticket;
+  snprintf(half, sizeof half, "%.1f", 0.5);
   if (!strcmp(name, "mutiny")) {
     REFUSED(pleach_tick(library, 0, 0), "inside a callback");
     REFUSED(pleach_free(library), "inside a callback");
@@ -97,6 +100,25 @@ static void brains_are_saved_recorded_and_reloaded(void) {
   CHECK(pleach_tick(library, brain, 0) && !strcmp(told, "new\ttrue"));
 }
 
+static void a_forgotten_object_is_not_taken_for_the_next_of_its_number(void) {
+  PleachValue value;
+  run("shared.old = world");
+  CHECK(pleach_forget(library, 9) && says("print(shared.old.alive, shared.old == world, world.id)", "false\tfalse\t9"));
+  CHECK(says("print(shared.old.id)", "has been removed"));
+  CHECK(pleach_get(library, 0, "old", &value) && value.kind == PLEACH_NIL);
+}
+
+// The locale is the environment's, and is set after the library has been loaded.
+static void scripts_run_in_the_c_locale_and_callbacks_in_the_games(void) {
+  char own[8];
+  CHECK(setlocale(LC_ALL, ""));
+  snprintf(own, sizeof own, "%.1f", 0.5);
+  CHECK(says("agent:mirror() print(1.5 .. '', ('%.1f'):format(2.5), 'a' < 'B', tonumber('1,5'))", "1.5\t2.5\tfalse\tnil"));
+  CHECK(!strcmp(half, own));
+  snprintf(half, sizeof half, "%.1f", 0.5);
+  CHECK(!strcmp(half, own) && setlocale(LC_ALL, "C"));
+}
+
 static void misuse_is_refused(void) {
   uint64_t handle, brain = run("");
   PleachValue ring = {.kind = PLEACH_LIST, .count = 1};
@@ -144,7 +166,9 @@ static void a_world_runs_on_the_games_grid(void) {
 }
 
 int main(void) {
-  void (*const tests[])(void) = {values_cross, brains_are_saved_recorded_and_reloaded, misuse_is_refused};
+  void (*const tests[])(void) = {
+      values_cross, brains_are_saved_recorded_and_reloaded, a_forgotten_object_is_not_taken_for_the_next_of_its_number,
+      scripts_run_in_the_c_locale_and_callbacks_in_the_games, misuse_is_refused};
   for (size_t index = 0; index < sizeof tests / sizeof *tests; index++) {
     CHECK(pleach_load(bundle, &host, &library));
     tests[index]();
