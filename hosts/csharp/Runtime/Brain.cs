@@ -37,7 +37,7 @@ namespace Pleach
         }
     }
 
-    /// <summary>One agent's run of one tree. Inside a method that a script has called, only <see cref="Send"/> may be used.</summary>
+    /// <summary>One agent's run of one tree. Inside a method that a script has called, only <see cref="Send"/> and <see cref="Stop"/> may be used.</summary>
     public sealed unsafe class Brain
     {
         internal readonly ulong Handle;
@@ -55,7 +55,7 @@ namespace Pleach
 
         public Blackboard Blackboard { get; }
         /// <summary>Once it is, it takes no more events.</summary>
-        public bool IsStopped { get; private set; }
+        public bool IsStopped { get; internal set; }
 
         /// <summary>Running, or how its root last ended.</summary>
         public Status Status
@@ -99,10 +99,15 @@ namespace Pleach
             return text;
         }
 
-        /// <summary>Aborts its running nodes, and frees it.</summary>
+        /// <summary>Aborts its running nodes, and frees it. Inside a method that a script has called, that happens after the tick.</summary>
         public void Stop()
         {
             if (IsStopped) return;
+            if (library.IsInCallback)
+            {
+                library.Postponed.Enqueue(Stop);
+                return;
+            }
             byte isDone = Native.pleach_remove(library.Handle, Handle);
             IsStopped = isDone != 0;
             if (IsStopped) siblings.Remove(this);

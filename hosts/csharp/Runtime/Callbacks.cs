@@ -54,12 +54,12 @@ namespace Pleach
             var library = Enter(user);
             try
             {
-                if (library.ObjectOf(id) == null && Native.Read(name) == "alive")
+                var target = library.Needed(id);
+                if (IsDestroyed(target) && Native.Read(name) == "alive")
                 {
                     ((Value)false).Answer(library);
                     return 0;
                 }
-                var target = library.Needed(id);
                 var member = library.Classes.Find(target.GetType(), name);
                 if (member?.Get != null) member.Get(target).Answer(library);
                 return Native.Flag(member?.Call != null);
@@ -100,7 +100,11 @@ namespace Pleach
         }
 
         [MonoPInvokeCallback(typeof(Native.Exists))]
-        static byte Exists(IntPtr user, ulong id) => Native.Flag(((Library)GCHandle.FromIntPtr(user).Target).ObjectOf(id) != null);
+        static byte Exists(IntPtr user, ulong id)
+        {
+            var target = ((Library)GCHandle.FromIntPtr(user).Target).ObjectOf(id);
+            return Native.Flag(target != null && !IsDestroyed(target));
+        }
 
         [MonoPInvokeCallback(typeof(Native.Tell))]
         static void Tell(IntPtr user, uint topic, byte* text)

@@ -21,20 +21,35 @@ namespace Pleach
 
         sealed class Known
         {
-            public ulong Id;
+            public object Target;
+            public ulong Id, Seed;
             public string Name;
+            /// <summary>Its index in <see cref="Namesakes.Present"/>.</summary>
+            public int Slot;
             public readonly List<Brain> Brains = new List<Brain>();
+        }
+
+        /// <summary>The objects that share a name. An id comes from the name and a slot, so a scene that is loaded again has the same ids.</summary>
+        sealed class Namesakes
+        {
+            /// <summary>Null where the slot is free.</summary>
+            public readonly List<Known> Present = new List<Known>();
+            /// <summary>The search for a free slot begins here.</summary>
+            public int FirstFree;
+            /// <summary>How many there have ever been. Seeds come from this, so a newcomer does not repeat the draws of one who has gone.</summary>
+            public int Added;
         }
 
         internal ulong Handle;
         internal bool IsInCallback;
         internal readonly Classes Classes = new Classes();
-        /// <summary>Events that were sent from inside a callback.</summary>
+        /// <summary>What was asked for inside a callback, and is done when the native library has returned.</summary>
         internal readonly Queue<Action> Postponed = new Queue<Action>();
         readonly Dictionary<ulong, object> objects = new Dictionary<ulong, object>();
         readonly Dictionary<object, Known> known = new Dictionary<object, Known>(new Identity());
-        // How often each name has been added. So an id is never given again, and no script takes a newcomer for one who has gone.
-        readonly Dictionary<string, int> namesakes = new Dictionary<string, int>();
+        readonly Dictionary<string, Namesakes> namesakes = new Dictionary<string, Namesakes>();
+        // A weak set of the objects that have been removed.
+        readonly ConditionalWeakTable<object, object> removed = new ConditionalWeakTable<object, object>();
         readonly ulong seed;
         GCHandle pin;
         Action<string> recorder, recentWriter;
@@ -42,10 +57,15 @@ namespace Pleach
 
         /// <summary>Gets what scripts print, and their errors.</summary>
 #if UNITY_5_3_OR_NEWER
-        public Action<Topic, string> OnMessage = (topic, text) =>
-            UnityEngine.Debug.unityLogger.Log(topic == Topic.Print ? UnityEngine.LogType.Log : UnityEngine.LogType.Error, text);
+        public Action<Topic, string> OnMessage = (topic, text) => UnityEngine.Debug.unityLogger.Log(
+            topic == Topic.Print ? UnityEngine.LogType.Log : topic == Topic.Warning ? UnityEngine.LogType.Warning : UnityEngine.LogType.Error, text);
+
+        // A destroyed object equals null only when it is compared as a UnityEngine.Object.
+        internal static bool IsDestroyed(object target) => target is UnityEngine.Object && (UnityEngine.Object)target == null;
 #else
         public Action<Topic, string> OnMessage = (topic, text) => Console.Error.WriteLine(text);
+
+        internal static bool IsDestroyed(object target) => false;
 #endif
 
         /// <summary>Inside a method that a script has called: that run of that node, for <see cref="Brain.Send"/>. Elsewhere 0.</summary>
@@ -95,32 +115,73 @@ namespace Pleach
 
         internal virtual object ObjectOf(ulong id) => objects.TryGetValue(id, out var target) ? target : null;
 
-        internal virtual ulong IdOf(object target) => known.TryGetValue(target, out var entry)
-            ? entry.Id
-            : throw new PleachException($"the library does not know this {target.GetType().Name}; give it to Add first");
+        /// <summary>0, which stands for nil, if the object is gone.</summary>
+        internal virtual ulong IdOf(object target)
+        {
+            if (known.TryGetValue(target, out var entry)) return entry.Id;
+            if (IsDestroyed(target) || removed.TryGetValue(target, out var unused)) return 0;
+            throw new PleachException($"the library does not know this {target.GetType().Name}; give it to Add first");
+        }
+
+        internal bool HasBrains(object target) => known.TryGetValue(target, out var entry) && entry.Brains.Count > 0;
+
+        /// <summary>The FNV-1a hash of both.</summary>
+        static ulong Hash(string name, int number)
+        {
+            ulong hash = 14695981039346656037;
+            foreach (char letter in $"{name}/{number}") hash = unchecked((hash ^ letter) * 1099511628211);
+            return hash;
+        }
 
         /// <summary>
-        /// Lets scripts hold the object, until it is removed. Saves know it by its name; of those that share a name,
-        /// by the order in which they were added.
+        /// Lets scripts hold the object, until it is removed. Saves know it by its name. Those that share a name are
+        /// numbered, and each takes the lowest number that is free.
         /// </summary>
         public void Add(object target, string name)
         {
             if (known.ContainsKey(target)) return;
-            ulong id = 14695981039346656037;
-            namesakes.TryGetValue(name, out int earlier);
-            namesakes[name] = earlier + 1;
-            foreach (char letter in $"{name}/{earlier}") id = unchecked((id ^ letter) * 1099511628211);
-            objects.Add(id, target);
-            known[target] = new Known { Id = id, Name = name };
+            if (!namesakes.TryGetValue(name, out var others)) namesakes[name] = others = new Namesakes();
+            // An object with no Pleach Brain is destroyed without a word. When a scene is unloaded, the first is among them.
+            if (others.FirstFree > 0 && IsFree(others.Present[0])) others.FirstFree = 0;
+            int slot = others.FirstFree;
+            while (slot < others.Present.Count && !IsFree(others.Present[slot])) slot++;
+            if (slot == others.Present.Count) others.Present.Add(null);
+            if (others.Present[slot] != null) Remove(others.Present[slot].Target);
+            var entry = new Known { Target = target, Id = Hash(name, slot), Seed = Hash(name, others.Added++), Name = name, Slot = slot };
+            objects.Add(entry.Id, target);
+            known[target] = others.Present[slot] = entry;
+            others.FirstFree = slot + 1;
         }
 
-        /// <summary>Stops the object's brains, and lets go of it. To scripts that still hold it, its <c>alive</c> is false.</summary>
+        // Inside a callback nothing can be removed, so there a destroyed object keeps its slot.
+        bool IsFree(Known holder) => holder == null || (!IsInCallback && IsDestroyed(holder.Target));
+
+        /// <summary>
+        /// Stops the object's brains, and lets go of it. To scripts that still hold it, its <c>alive</c> is false. Inside a
+        /// method that a script has called, that happens after the tick.
+        /// </summary>
         public void Remove(object target)
         {
             if (!known.TryGetValue(target, out var entry)) return;
+            if (IsInCallback)
+            {
+                Postponed.Enqueue(() => Remove(target));
+                return;
+            }
             while (entry.Brains.Count > 0) entry.Brains[0].Stop();
-            objects.Remove(entry.Id);
-            known.Remove(target);
+            // A node's exit may have removed it already.
+            if (!known.ContainsKey(target)) return;
+            byte isDone = Native.pleach_forget(Handle, entry.Id);
+            if (isDone != 0)
+            {
+                var others = namesakes[entry.Name];
+                others.Present[entry.Slot] = null;
+                others.FirstFree = Math.Min(others.FirstFree, entry.Slot);
+                objects.Remove(entry.Id);
+                known.Remove(target);
+                removed.GetValue(target, key => string.Empty);
+            }
+            Check(isDone);
         }
 
         /// <summary>Starts a brain, and adds its agent and its world. An agent's brains share one blackboard.</summary>
@@ -137,7 +198,7 @@ namespace Pleach
                 {
                     agent = entry.Id,
                     world = world == null ? 0 : IdOf(world),
-                    seed = unchecked((entry.Id ^ seed) * 31 + (ulong)entry.Brains.Count),
+                    seed = unchecked((entry.Seed ^ seed) * 31 + (ulong)entry.Brains.Count),
                     sibling = entry.Brains.Count > 0 ? entry.Brains[0].Handle : 0,
                     name = scratch.Text(entry.Name),
                     args = scratch.Text(args),
@@ -202,7 +263,10 @@ namespace Pleach
             if (!pin.IsAllocated) return;
             Check(Native.pleach_free(Handle));
             pin.Free();
+            foreach (var entry in known.Values)
+                foreach (var brain in entry.Brains) brain.IsStopped = true;
             objects.Clear();
+            namesakes.Clear();
             known.Clear();
         }
     }

@@ -23,7 +23,8 @@ namespace Pleach
     // C's bool is a byte here, so that nothing needs marshalling.
     static unsafe class Native
     {
-#if UNITY_IOS && !UNITY_EDITOR
+        // On these platforms Unity links plug-ins into the game itself.
+#if (UNITY_IOS || UNITY_TVOS || UNITY_VISIONOS || UNITY_WEBGL || UNITY_SWITCH) && !UNITY_EDITOR
         const string Name = "__Internal";
 #else
         const string Name = "pleach_c";
@@ -49,6 +50,7 @@ namespace Pleach
         [DllImport(Name, CallingConvention = C)] public static extern byte pleach_free(ulong library);
         [DllImport(Name, CallingConvention = C)] public static extern byte pleach_spawn(ulong library, byte* tree, Spawn* spawn, ulong* brain);
         [DllImport(Name, CallingConvention = C)] public static extern byte pleach_remove(ulong library, ulong brain);
+        [DllImport(Name, CallingConvention = C)] public static extern byte pleach_forget(ulong library, ulong id);
         [DllImport(Name, CallingConvention = C)] public static extern byte pleach_tick(ulong library, ulong brain, double dt);
         [DllImport(Name, CallingConvention = C)] public static extern byte pleach_status(ulong library, ulong brain, Status* status);
         [DllImport(Name, CallingConvention = C)] public static extern byte pleach_send(ulong library, ulong brain, byte* name, Value* data, ulong ticket);

@@ -1,4 +1,5 @@
 #if UNITY_5_3_OR_NEWER
+using System.Collections.Generic;
 using UnityEngine;
 
 namespace Pleach
@@ -9,6 +10,9 @@ namespace Pleach
         public static Library Library;
         /// <summary>What scripts see as <c>world</c>.</summary>
         public static object World;
+
+        // Those that are awake, and whose agents the library does not know yet.
+        static readonly List<PleachBrain> Waiting = new List<PleachBrain>();
 
         [Tooltip("The name of an exported tree")]
         public string tree;
@@ -22,17 +26,46 @@ namespace Pleach
         Library owner;
         object self;
 
+        // The library may not be set yet, nor the fields of a component that a script has just added.
+        void Awake() => Waiting.Add(this);
+
         void Start()
         {
-            owner = Library ?? throw new PleachException("set PleachBrain.Library before any brain starts");
-            self = agent != null ? agent : this;
+            if (Library == null) throw new PleachException("set PleachBrain.Library before any brain starts");
+            // Unity starts components in any order, and a save may name any of their agents.
+            foreach (var component in Waiting)
+                if (component != null) component.AddAgent();
+            Waiting.Clear();
+            AddAgent();
             Brain = owner.Spawn(tree, self, name, World, save: SaveToRestore);
         }
 
-        void Update() => Brain?.Tick(Time.deltaTime);
+        void AddAgent()
+        {
+            object current = agent != null ? agent : this;
+            if (owner != Library || self != current) RemoveAgent();
+            owner = Library;
+            self = current;
+            owner.Add(self, name);
+        }
 
-        // It ends the agent's other brains too. Once the library is disposed of, nothing is left to do.
-        void OnDestroy() => owner?.Remove(self);
+        // An agent stays for as long as another of its brains runs.
+        void RemoveAgent()
+        {
+            if (owner != null && !owner.HasBrains(self)) owner.Remove(self);
+        }
+
+        void Update()
+        {
+            if (Brain != null && !Brain.IsStopped) Brain.Tick(Time.deltaTime);
+        }
+
+        void OnDestroy()
+        {
+            Waiting.Remove(this);
+            Brain?.Stop();
+            RemoveAgent();
+        }
     }
 }
 #endif

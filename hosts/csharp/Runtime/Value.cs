@@ -27,8 +27,8 @@ namespace Pleach
 
         static Value Holding(Kind kind, object reference) => reference == null ? Nil : new Value { Kind = kind, reference = reference };
 
-        /// <summary>An object that the library knows, or nil for null.</summary>
-        public static Value Of(object target) => Holding(Kind.Object, target);
+        /// <summary>An object that the library knows, or nil for null and for a Unity object that has been destroyed.</summary>
+        public static Value Of(object target) => Library.IsDestroyed(target) ? Nil : Holding(Kind.Object, target);
         public static Value List(params Value[] items) => Holding(Kind.List, items);
         /// <summary>Keys and values in turns: <c>Value.Table("x", 1, "y", 2)</c>.</summary>
         public static Value Table(params Value[] keysAndValues) => Holding(Kind.Table, keysAndValues);

@@ -6,9 +6,9 @@ using System.IO;
 using System.Linq;
 using System.Net;
 using System.Net.Sockets;
-using System.Reflection;
 using System.Threading;
 using Pleach;
+using Engine = UnityEngine.Engine;
 
 class Person : HostAgent
 {
@@ -20,6 +20,7 @@ class Person : HostAgent
 class Npc : UnityEngine.MonoBehaviour
 {
     public double Mood = 1;
+    public Npc Target;
     public void Sulk() => throw new InvalidOperationException("not today");
 }
 
@@ -47,9 +48,11 @@ static class Tests
         return library;
     }
 
-    static Library Script(string source) => Listening(new Library(
+    static Library Script(string source) => Listening(new Library(Bundle(source)));
+
+    static string Bundle(string source) =>
         "{'format':'pleach-bundle','version':1,'trees':{'t':{'format':'pleach-tree','version':1,'loop':false,'root':{'kind':'action','script':'s'}}},'scripts':{'s':'"
-            .Replace('\'', '"') + source + "\"}}"));
+            .Replace('\'', '"') + source + "\"}}";
 
     static Host Town()
     {
@@ -136,6 +139,7 @@ static class Tests
     {
         WeakReference removed = null, disposed = null;
         Library kept = Script("function update() bb.me = agent end");
+        Library stillOpen = null;
         // Mono takes whatever is on a stack for a reference, so this is done on a thread that ends.
         var thread = new Thread(() =>
         {
@@ -144,16 +148,19 @@ static class Tests
                 var npc = new Npc();
                 library.Spawn("t", npc, "npc").Tick(0);
                 Refused(() => kept.Tick(0), "another thread");
-                kept.Add(npc, "npc");
-                kept.Remove(npc);
-                removed = new WeakReference(npc);
                 disposed = new WeakReference(library);
             }
+            stillOpen = Script("function update() bb.me = agent end");
+            var leaver = new Npc();
+            stillOpen.Spawn("t", leaver, "npc").Tick(0);
+            stillOpen.Remove(leaver);
+            removed = new WeakReference(leaver);
         });
         thread.Start();
         thread.Join();
         GC.Collect();
         Check(!removed.IsAlive && !disposed.IsAlive, "something is held");
+        GC.KeepAlive(stillOpen);
         kept.Dispose();
     }
 
@@ -179,11 +186,113 @@ static class Tests
         {
             PleachBrain.Library.Expose<UnityEngine.MonoBehaviour>().Field("name", self => self.name);
             var clones = new[] { 1, 2 }.Select(number => new PleachBrain { name = "clone", tree = "t", agent = new Npc { name = "n" + number } }).ToList();
-            Action<string> all = name => clones.ForEach(clone => typeof(PleachBrain).GetMethod(name, BindingFlags.NonPublic | BindingFlags.Instance).Invoke(clone, null));
-            foreach (var name in new[] { "Start", "Update", "Update" }) all(name);
+            Engine.Play(clones.ToArray());
             Check(clones.Select(clone => clone.Brain.Blackboard["draw"].Number).Distinct().Count() == 2, "the draws");
-            all("OnDestroy");
+            Engine.Destroy(clones.ToArray());
             Check(string.Join(" ", Said) == "Print: n1 Print: n2", "the exits");
+        }
+    }
+
+    /// <summary>A library for components, whose script notes what it sees of <c>bb.foe</c> and of the agent's target.</summary>
+    static Library Watchers()
+    {
+        var library = PleachBrain.Library = Script(
+            "local function see(other) return other and (other.alive and other.name or 'dead') or 'nobody' end " +
+            "function update() bb.saw = see(bb.foe) .. ' ' .. see(agent.target) end");
+        library.Expose<Npc>().Field("name", self => self.name).Field("alive", self => true).Field("target", self => Value.Of(self.Target));
+        return library;
+    }
+
+    static PleachBrain Component(string name, string save = null) =>
+        new PleachBrain { name = name, tree = "t", agent = new Npc { name = name }, SaveToRestore = save };
+
+    static string Saw(PleachBrain component)
+    {
+        Engine.Send("Update", component);
+        return component.Brain.Blackboard["saw"].Text + string.Concat(Said);
+    }
+
+    static void ADestroyedOrRemovedObjectIsNilInAFieldAndDeadToThoseWhoHoldIt()
+    {
+        using (var library = Watchers())
+        {
+            PleachBrain guard = Component("guard"), wolf = Component("wolf");
+            Npc chest = new Npc { name = "chest" }, pooled = new Npc { name = "pooled" };
+            library.Add(chest, "chest");
+            library.Add(pooled, "pooled");
+            Engine.Play(guard, wolf);
+            Action<Npc, Action> loses = (foe, end) =>
+            {
+                guard.Brain.Blackboard["foe"] = Value.Of(((Npc)guard.agent).Target = foe);
+                Check(Saw(guard) == $"{foe.name} {foe.name}", Saw(guard));
+                end();
+                Check(Saw(guard) == "dead nobody", Saw(guard));
+            };
+            loses((Npc)wolf.agent, () => Engine.Destroy(wolf, wolf.agent));
+            loses(chest, () => Engine.Destroy(chest));
+            loses(pooled, () => library.Remove(pooled));
+        }
+    }
+
+    static void ASaveFindsItsObjectsInAnyOrderOfStartAndHoweverOftenTheSceneIsLoaded()
+    {
+        string save = null;
+        for (int session = 0; session < 2; session++)
+            using (Watchers())
+                for (int load = 0; load < 3; load++)
+                {
+                    PleachBrain guard = Component("guard", save), wolf = Component("wolf");
+                    if (load == 1) Engine.Play(wolf, guard); else Engine.Play(guard, wolf);
+                    if (save == null) guard.Brain.Blackboard["foe"] = Value.Of(wolf.agent);
+                    Check(Saw(guard) == "wolf nobody" && guard.Brain.Blackboard["foe"].Object == (object)wolf.agent, Saw(guard));
+                    save = guard.Brain.Save();
+                    // In the second session the wolf's component is never told, as with an object that has none.
+                    if (session == 0) Engine.Destroy(wolf);
+                    Engine.Destroy(guard, guard.agent, wolf.agent);
+                }
+    }
+
+    static void AComponentEndsOnlyItsOwnBrainAndOutlivesItsLibrary()
+    {
+        PleachBrain life = Component("hero"), quest = Component("hero"), stopped = Component("ann");
+        quest.agent = life.agent;
+        using (Watchers())
+        {
+            Engine.Play(life, quest, stopped);
+            Engine.Destroy(quest);
+            stopped.Brain.Stop();
+            Engine.Send("Update", stopped);
+            Check(quest.Brain.IsStopped && !life.Brain.IsStopped && Saw(life) == "nobody nobody", "the hero");
+        }
+        Engine.Send("Update", life);
+        Engine.Destroy(life, stopped);
+        Check(life.Brain.IsStopped, "the disposal");
+    }
+
+    static void AMethodMayRemoveItsOwnAgent()
+    {
+        using (var library = Script("function update() agent:remove() end function exit(status) agent:remove() print(status) end"))
+        {
+            library.Expose<Npc>().Method("remove", (self, args) => library.Remove(self));
+            var brain = library.Spawn("t", new Npc(), "npc");
+            library.Tick(0);
+            library.Tick(0);
+            Check(brain.IsStopped && Said.Single() == "Print: aborted", "the removal");
+        }
+    }
+
+    static void MessagesReachUnitysConsoleAndScriptsIgnoreThePlayersLocale()
+    {
+        using (var library = new Library(Bundle("function enter() print(1.5 .. '', 'a' < 'B') bb.me = agent end function update() end")))
+        {
+            var npc = new Npc();
+            var brain = library.Spawn("t", npc, "npc");
+            brain.Tick(0);
+            string save = brain.Save();
+            library.Remove(npc);
+            library.Spawn("t", new Npc(), "other", save: save);
+            var lines = UnityEngine.Debug.unityLogger.Lines;
+            Check(lines.Count == 2 && lines[0] == "Log: 1.5\tfalse" && lines[1].StartsWith("Warning: "), string.Join("|", lines));
         }
     }
 
@@ -247,6 +356,9 @@ static class Tests
             TheStarterPassesTheHostCheck, TheCommuterAndTheQuestsArePlayedAcrossASave, AnExceptionFailsItsNodeAndNamesBothLines,
             ATickThatCallsNoMethodAllocatesNothing, NothingIsHeldOnceItIsRemovedOrDisposedOf, TheComponentGivesEachCloneItsOwnDraws,
             ANewcomerIsNotTakenForARemovedNamesake, ThePlayerOfAWorldTakesTheQuest, AnEditorAttachesPausesAndSets,
+            ADestroyedOrRemovedObjectIsNilInAFieldAndDeadToThoseWhoHoldIt, AComponentEndsOnlyItsOwnBrainAndOutlivesItsLibrary,
+            ASaveFindsItsObjectsInAnyOrderOfStartAndHoweverOftenTheSceneIsLoaded, AMethodMayRemoveItsOwnAgent,
+            MessagesReachUnitysConsoleAndScriptsIgnoreThePlayersLocale,
         })
         {
             test();
