@@ -17,6 +17,9 @@ const LACKING: [(&str, &[Dialect]); 3] = [
 const DEPRECATED: &str =
     "math.pow math.atan2 math.log10 math.cosh math.sinh math.tanh math.frexp math.ldexp";
 
+/// In the preview each script has its own copy of these, and in `pleach.lua` all share one.
+const LIBRARIES: [&str; 5] = ["coroutine", "math", "string", "table", "utf8"];
+
 const METAMETHODS: [(&str, &[Dialect], &str); 6] = [
     ("__len", BEFORE_53, "ignores __len on a table"),
     ("__close", BEFORE_54, "ignores __close"),
@@ -40,6 +43,16 @@ pub fn check(syntax: &Syntax, found: &mut Findings) {
                 yields |= name == "coroutine.yield";
                 check_name(&name, node.line, found);
             }
+        }
+        if let Expr::Field(table, _) = node.expr
+            && let Expr::Global(name) = syntax.expr(table)
+            && node.is_target
+            && LIBRARIES.contains(&name.as_str())
+        {
+            let words = format!(
+                "shows this change of {name} to all scripts, and the preview to this one alone"
+            );
+            found.add(node.line, &Dialect::ALL, words);
         }
         let Some((names, arguments)) = syntax.call(id) else { continue };
         for name in names {

@@ -138,6 +138,17 @@ fn an_export_for_lua_with_no_version_warns_for_them_all() {
 }
 
 #[test]
+fn a_change_to_a_standard_library_is_named_in_every_version() {
+    let folder = Folder::with_root(action("n", "s", json!({})));
+    folder.script("s", "local table = {} table.n = 1\nfunction math.round() end");
+    let said = folder.pleach(&["export", "--out", "out", "--lua", "--lua-version", "5.4"]).err;
+    assert_eq!(
+        said,
+        "warning: lua/s.lua:2: Lua 5.4 shows this change of math to all scripts, and the preview to this one alone\n"
+    );
+}
+
+#[test]
 fn the_samples_and_the_built_in_scripts_draw_no_warning() {
     let out = Folder::new();
     let done = pleach_in(repository(), &["export", "--lua", "--out", out.root().to_str().unwrap()]);
