@@ -116,7 +116,8 @@ fn median(mut values: Vec<f64>) -> f64 {
 fn main() {
     let folder = tempfile::tempdir().unwrap();
     let tree = json!({ "format": "pleach-tree", "version": 1, "root": branch(5000), "layout": { "offsets": { "root.1": [0, -9] } } });
-    pleach::project::write_text(&folder.path().join("trees/big.json"), &tree.to_string()).unwrap();
+    std::fs::create_dir_all(folder.path().join("trees")).unwrap();
+    std::fs::write(folder.path().join("trees/big.json"), tree.to_string()).unwrap();
 
     let (began, ctx) = (Instant::now(), egui::Context::default());
     let creation = eframe::CreationContext::_new_kittest(ctx.clone());

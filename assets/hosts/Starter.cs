@@ -16,13 +16,15 @@ public class Spot
 {
     public string Name = "";
     public double X, Y;
+    /// <summary>False for an agent who has died or left.</summary>
+    public bool Alive = true;
 
     /// <summary>"wolf" for "wolf#2", and "herb" for "herb 3".</summary>
     public string Sort => System.Text.RegularExpressions.Regex.Replace(Name, "[ #][0-9]+$", "");
     public Value Point => Value.Table("x", X, "y", Y);
     public bool Is(string word) => word == Name || word == Sort;
-    public long CellsTo(Spot other) => (long)Math.Max(Math.Abs(Math.Floor(X) - Math.Floor(other.X)), Math.Abs(Math.Floor(Y) - Math.Floor(other.Y))); //? agent:cells_to
-    public double DistanceTo(Spot other) => Math.Sqrt((X - other.X) * (X - other.X) + (Y - other.Y) * (Y - other.Y));
+    public Value CellsTo(Spot other) => !other.Alive ? double.PositiveInfinity : (Value)(long)Math.Max(Math.Abs(Math.Floor(X) - Math.Floor(other.X)), Math.Abs(Math.Floor(Y) - Math.Floor(other.Y))); //? agent:cells_to
+    public double DistanceTo(Spot other) => !other.Alive ? double.PositiveInfinity : Math.Sqrt((X - other.X) * (X - other.X) + (Y - other.Y) * (Y - other.Y));
 }
 
 //? agent:claim
@@ -57,6 +59,7 @@ public class Host
     public double Time, Hour = 8, DaySeconds = 240;
     public long Tick, Day = 1;
     readonly List<Timer> timers = new List<Timer>();
+    // Also those who have died or left, until another takes the name.
     readonly Dictionary<string, HostAgent> named = new Dictionary<string, HostAgent>();
 
     public Host(Library library)
@@ -83,7 +86,7 @@ public class Host
         agent.Method("is", (self, args) => self.Is(args[0].Text) || self.Tags.Contains(args[0].Text)); //? agent:is
         agent.Method("cells_to", (self, args) => self.CellsTo(Locate(args[0]))); //? agent:cells_to
         agent.Method("teleport", (self, args) => { var spot = Locate(args[0]); self.X = spot.X; self.Y = spot.Y; }); //? agent:teleport
-        agent.Method("remove", (self, args) => { self.Alive = false; After(0, ticket => Remove(self)); }); //? agent:remove
+        agent.Method("remove", (self, args) => { self.Alive = false; self.Brains.ForEach(brain => brain.Leave()); After(0, ticket => Remove(self)); }); //? agent:remove
         agent.Field("moving", self => self.Move != null); //? agent.moving
         agent.Field("alive", self => self.Alive); //? agent.alive
         agent.Field("health", self => self.Health); //? agent.health
@@ -118,7 +121,8 @@ public class Host
 
     public HostAgent Add(HostAgent agent)
     {
-        named.Add(agent.Name, agent);
+        if (Find(agent.Name) != null) throw new ArgumentException("two agents have one name");
+        named[agent.Name] = agent;
         Everyone.Add(agent);
         Library.Add(agent, agent.Name);
         agent.Host = this;
@@ -128,11 +132,12 @@ public class Host
     /// <summary>Stops its brains, and takes it out of the world.</summary>
     public void Remove(HostAgent agent)
     {
+        agent.Alive = false;
         Library.Remove(agent);
-        if (Everyone.Remove(agent)) named.Remove(agent.Name);
+        Everyone.Remove(agent);
     }
 
-    public HostAgent Find(string name) => named.TryGetValue(name, out var agent) ? agent : null;
+    public HostAgent Find(string name) => named.TryGetValue(name, out var agent) && agent.Alive ? agent : null;
 
     /// <summary>Brains are ticked in a pause too, so that an attached editor can step them.</summary>
     public void Update(double dt, bool isPaused = false)
@@ -164,7 +169,7 @@ public class Host
     public Spot Locate(Value target)
     {
         if (target.Kind != Kind.Text) return target.Object as Spot ?? new Spot { X = target["x"].Or(target[0]).Number, Y = target["y"].Or(target[1]).Number };
-        var found = Places.TryGetValue(target.Text, out var place) ? place : Find(target.Text);
+        var found = Places.TryGetValue(target.Text, out var place) ? place : named.TryGetValue(target.Text, out var agent) ? agent : null;
         found = found ?? Things.Find(thing => thing.Name == target.Text); //? agent:claim
         found = found ?? Items.Find(item => item.Name == target.Text); //? bag
         return found ?? throw new KeyNotFoundException($"there is no place, agent or thing \"{target}\"");
@@ -195,7 +200,6 @@ public class HostAgent : Spot
     public double Speed = 3; //? moves agent.speed agent:set_speed
     public double Health = 100, MaxHealth = 100; //? health agent.health agent.max_health
     public readonly List<string> Tags = new List<string>(); //? agent:is
-    public bool Alive = true;
     public Host Host;
     public readonly List<Brain> Brains = new List<Brain>();
 
@@ -245,6 +249,7 @@ public class HostAgent : Spot
     //? moves
     public void GoOn(double dt)
     {
+        if (Move != null && !Move.Target.Alive) EndMove("MoveFail", "gone");
         bool? hasArrived = Move == null ? null : Advance(Move, dt);
         if (hasArrived == true) EndMove("MoveFinish");
         if (hasArrived == false) EndMove("MoveFail", "no path");
@@ -373,6 +378,8 @@ public class HostAgent : Spot
         Alive = Health > 0;
         Send("Damaged", Value.Table("amount", amount, "by", by?.Name, "health", Health));
         if (Alive) return;
+        Move = null; //? moves
+        foreach (var brain in Brains) brain.Die();
         Send("Died", Value.Table("by", by?.Name));
         by?.Killed.Add(Sort);
         by?.Send("Killed", Value.Table("name", Name));

@@ -6,11 +6,12 @@
 --   world:add("tom", 1, 1):think("commuter")
 --   world:update(dt)   -- once a frame
 
----@alias Spot { x: number, y: number }
+---@alias Spot { x: number, y: number, alive: boolean? }
 
 ---@class HostAgent: Spot
 ---@field name string
 ---@field world HostWorld
+---@field alive boolean False once it has died or left.
 ---@field brains Brain[]
 local Agent = {}
 Agent.__index = Agent
@@ -19,7 +20,7 @@ Agent.__index = Agent
 ---@field library Library
 ---@field places table<string, Spot>
 ---@field everyone HostAgent[] In the order in which they were added.
----@field named table<string, HostAgent>
+---@field named table<string, HostAgent> Also those who have died or left, until another takes the name.
 ---@field chores fun(world: HostWorld, dt: number)[] What happens in each update, after the brains have ticked.
 local World = { Agent = Agent, chores = {} }
 World.__index = World
@@ -31,8 +32,11 @@ local function kind_of(name) return (name:gsub("[ #]%d+$", "")) end
 --? moves agent:distance_to agent:attack agent:claim agent:interact Interact agent:nearest_item agent:pick_up world:path
 ---@param a Spot
 ---@param b Spot
----@return number
-local function distance(a, b) return math.sqrt((a.x - b.x) ^ 2 + (a.y - b.y) ^ 2) end
+---@return number # Infinity if `b` is an agent who has died or left.
+local function distance(a, b)
+  if b.alive == false then return math.huge end
+  return math.sqrt((a.x - b.x) ^ 2 + (a.y - b.y) ^ 2)
+end
 
 ---@param library Library
 ---@param options { hour: number?, day_seconds: number?, seed: integer? }?
@@ -47,12 +51,12 @@ function World.new(library, options)
   }, World)
 end
 
----@param name string No other agent may have it.
+---@param name string No living agent may have it.
 ---@param x number
 ---@param y number
 ---@return HostAgent
 function World:add(name, x, y)
-  assert(not self.named[name], "two agents have one name")
+  assert(not (self.named[name] and self.named[name].alive), "two agents have one name")
   local agent = setmetatable({
     world = self, name = name, kind = kind_of(name), x = x, y = y, brains = {}, alive = true,
     speed = 3, moving = false, vx = 0, vy = 0, heading = 0, --? moves agent.speed agent.moving agent.vx agent.vy agent.heading
@@ -126,7 +130,10 @@ end
 --? world:find
 ---@param name string
 ---@return HostAgent?
-function World:find(name) return self.named[name] end
+function World:find(name)
+  local agent = self.named[name]
+  return agent and agent.alive and agent or nil
+end
 
 --? world:place
 ---@param name string
@@ -162,9 +169,10 @@ function Agent:distance_to(target) return distance(self, self.world:locate(targe
 
 --? agent:cells_to
 ---@param target string|table
----@return integer
+---@return number
 function Agent:cells_to(target)
   local floor, spot = math.floor, self.world:locate(target)
+  if spot.alive == false then return math.huge end
   return math.max(math.abs(floor(spot.x) - floor(self.x)), math.abs(floor(spot.y) - floor(self.y)))
 end
 
@@ -181,7 +189,8 @@ function Agent:is(word) return word == self.name or word == self.kind or self.ta
 ---Its brains are stopped once all have ticked.
 function Agent:remove()
   local world = self.world
-  self.alive, world.named[self.name] = false, nil
+  self.alive = false
+  for _, brain in ipairs(self.brains) do brain:leave() end
   world:after(0, function()
     for _, brain in ipairs(self.brains) do brain:stop() end
     for index = #world.everyone, 1, -1 do
@@ -244,6 +253,7 @@ end
 --? moves
 table.insert(World.chores, function(world, dt)
   for _, agent in ipairs(world.everyone) do
+    if agent.move and agent.move.target.alive == false then agent:end_move(agent.move.ticket and "MoveFail", "gone") end
     local arrived = agent.move and agent:advance(agent.move, dt)
     -- A move that the game began has no ticket, and no node is told of its end.
     if arrived ~= nil then agent:end_move(agent.move.ticket and (arrived and "MoveFinish" or "MoveFail"), "no path") end
@@ -472,7 +482,8 @@ function Agent:damage(amount, by)
   by, self.health = by and self.world:locate(by), math.max(0, self.health - amount)
   self:send("Damaged", { amount = amount, by = by and by.name, health = self.health })
   if self.health > 0 then return end
-  self.alive = false
+  self.alive, self.move, self.moving = false, nil, false
+  for _, brain in ipairs(self.brains) do brain:die() end
   self:send("Died", { by = by and by.name })
   if not by then return end
   table.insert(by.killed, self.kind)

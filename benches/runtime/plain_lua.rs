@@ -1,7 +1,7 @@
 //! Workload W1 on the exported Lua runtime, under Lua 5.4, as a game in Lua would run it.
 
 use pleach::mlua::{Function, Lua, Table};
-use pleach::project::{Project, check, write_text};
+use pleach::project::{Project, check};
 
 use crate::{Crowd, ours, totals};
 
@@ -39,7 +39,9 @@ pub fn w1(agents: usize, debug: bool) -> Box<dyn Crowd> {
         ("lua/mark.lua", ours::MARK),
         ("lua/count.lua", ours::COUNT),
     ] {
-        write_text(&folder.path().join(path), text).unwrap();
+        let path = folder.path().join(path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
     }
     let (project, options) = (
         Project::open(folder.path()).unwrap(),

@@ -1,9 +1,9 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Failure, warn};
 use crate::merge::{Version, merge, merge_as_text};
-use crate::project::{Content, read_text, supervise, write_text};
+use crate::project::{Batch, Content, Replaces, read_text, supervise};
 use crate::tree::{FileId, Tree, limits};
 
 #[derive(clap::Args)]
@@ -18,18 +18,19 @@ pub struct Merge {
 
 impl Merge {
     pub(super) fn run(self) -> Result<(), Failure> {
+        let before = read_text(&self.ours, limits::FILE_BYTES).map_err(|fault| fault.in_file(&self.ours))?;
         let paths = [&self.base, &self.ours, &self.theirs].map(PathBuf::as_path);
         let [base, ours, theirs] = match paths.map(Version::open) {
             [Ok(base), Ok(ours), Ok(theirs)] => [base, ours, theirs],
             [_, _, Err(cause)] | [_, Err(cause), _] | [Err(cause), _, _] => {
-                return self.leave_as_text(cause, merge_as_text(paths));
+                return self.leave_as_text(&before, cause, merge_as_text(paths));
             }
         };
         let (merged, text) = match self.merge_trees(base.tree, ours, theirs) {
             Ok(result) => result,
-            Err(cause) => return self.leave_as_text(cause, None),
+            Err(cause) => return self.leave_as_text(&before, cause, None),
         };
-        write_text(&self.ours, &text)?;
+        self.replace_ours(&before, &text)?;
         for conflict in &merged.conflicts {
             let node = conflict.node().and_then(|id| merged.node(id));
             warn(format_args!(
@@ -44,6 +45,12 @@ impl Merge {
                 "both sides are kept in the file; open the tree in the editor to choose".to_owned(),
             )),
         }
+    }
+
+    fn replace_ours(&self, before: &str, text: &str) -> Result<(), String> {
+        let mut batch = Batch::beside(Path::new("."), &self.ours);
+        batch.write(&self.ours, text, Replaces::Texts(&[before]))?;
+        batch.commit("the merge")
     }
 
     fn merge_trees(
@@ -70,19 +77,18 @@ impl Merge {
 
     /// Git takes whatever our file holds for the result, so a merge that fails must show there.
     /// The file gets `by_lines`, or else both sides whole between git's markers.
-    fn leave_as_text(&self, cause: String, by_lines: Option<String>) -> Result<(), Failure> {
-        let is_tree = |text: &String| text.trim().is_empty() || text.contains(Tree::FORMAT.name);
-        let ours = read_text(&self.ours, limits::FILE_BYTES).ok().filter(is_tree);
-        let Some(ours) = ours.filter(|_| self.base.is_file() && self.theirs.is_file()) else {
+    fn leave_as_text(&self, ours: &str, cause: String, by_lines: Option<String>) -> Result<(), Failure> {
+        let is_tree = ours.trim().is_empty() || ours.contains(Tree::FORMAT.name);
+        if !is_tree || !self.base.is_file() || !self.theirs.is_file() {
             return Err(Failure::Errors(cause));
-        };
+        }
         let text = by_lines.unwrap_or_else(|| {
             let theirs = read_text(&self.theirs, limits::FILE_BYTES)
                 .unwrap_or_else(|fault| format!("Their side is not shown: {}", fault.message));
-            let [ours, theirs] = [&ours, &theirs].map(|text| text.trim_end());
+            let [ours, theirs] = [ours, &theirs].map(str::trim_end);
             format!("<<<<<<< ours\n{ours}\n=======\n{theirs}\n>>>>>>> theirs\n")
         });
-        write_text(&self.ours, &text)?;
+        self.replace_ours(ours, &text)?;
         if Version::read(&text).is_ok() {
             warn(format_args!("warning: {cause}; the file was merged as text"));
             return Ok(());

@@ -20,7 +20,7 @@ use foreign::Foreign;
 pub use report::Report;
 
 use crate::project::map::tool_of;
-use crate::project::{Content, Project, read_text, supervise, write_together};
+use crate::project::{Batch, Content, Project, Replaces, read_text, supervise};
 use crate::tree::json::{self, Fault};
 use crate::tree::{FileKind, Json, limits};
 
@@ -35,12 +35,13 @@ pub fn import(project: &Project, path: &Path) -> Result<Report, String> {
         builder.finish(format).map_err(|fault| fault.in_file(&path))
     })
     .map_err(|lost| lost.to_string())??;
-    let paths = report.files.iter().map(|file| project.disk_path(file));
-    let files = Vec::from_iter(paths.zip(texts));
-    for (file, (path, text)) in report.files.iter().zip(&files) {
-        Content::ensure_readable(file, path, &text.as_str().into())?;
+    let mut batch = Batch::new(&project.root);
+    for (file, text) in report.files.iter().zip(texts) {
+        let path = project.disk_path(file);
+        Content::ensure_readable(file, &path, &text.as_str().into())?;
+        batch.write(&path, text, Replaces::Nothing)?;
     }
-    write_together(&files)?;
+    batch.commit("the import")?;
     Ok(report)
 }
 

@@ -63,16 +63,3 @@ pub fn ensure_within(path: &Path, text: &str, most_bytes: usize) -> Result<(), S
         most_bytes >> 20
     ))
 }
-
-pub fn write_text(path: &Path, text: &str) -> Result<(), String> {
-    write_together(&[(path, text)])
-}
-
-pub fn write_together(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<(), String> {
-    let mut batch = super::Batch::new(Path::new("."));
-    for (path, bytes) in files {
-        let old = read_text(path.as_ref(), usize::MAX).unwrap_or_default();
-        batch.write(path.as_ref(), bytes.as_ref(), super::Replaces::Texts(&[&old]))?;
-    }
-    batch.commit("the import")
-}

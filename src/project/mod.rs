@@ -35,7 +35,7 @@ use std::sync::Arc;
 
 pub use check::{Checked, Stuck, WORLD_EVENTS, check};
 pub use disk::{Batch, Output, OutputFile, Replaces, finish_interrupted};
-pub use files::{ensure_within, read_text, real_path, write_text, write_together};
+pub use files::{ensure_within, read_text, real_path};
 pub use moves::{BIN, Binned};
 pub use names::validate_name;
 pub use saving::Saving;

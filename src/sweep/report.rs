@@ -230,11 +230,7 @@ impl Report {
     }
 
     pub fn write(&self) -> String {
-        json::write(
-            &FORMAT
-                .at(self.nodes.iter().map(|node| node.kind.spec().version).fold(1, u64::max))
-                .wrap(self),
-        )
+        json::write(&FORMAT.wrap(self))
     }
 
     pub fn read(text: &str) -> Result<Self, Fault> {

@@ -17,8 +17,6 @@ pub struct Spec {
     pub child_fields: &'static [Field],
     /// Its script runs as an action's does: it must have one, which gets `update` and `trigger`.
     pub acts: bool,
-    /// The first version of the file formats that has it.
-    pub version: u64,
     /// The values that its `until` may take, with the inspector's words. The first says what having none means.
     pub untils: &'static [(Option<Until>, &'static str)],
     /// Whether the kind's own rule can keep a node from being entered, as a cooldown's does.
@@ -36,7 +34,6 @@ const USUAL: Spec = Spec {
     needs: &[],
     child_fields: &[],
     acts: false,
-    version: 1,
     untils: &[],
     closes: false,
     label: |_, _| None,
@@ -84,7 +81,7 @@ kinds! {
         ["Action", LIGHTNING] "Runs a Lua script until the script finishes it.";
     Condition "condition", Condition { fields: &[Field::Negate], label: label::of_condition }
         ["Condition", QUESTION] "Succeeds if its test is true, and fails if not.";
-    Await "await", Wait { fields: &[Field::Test], needs: &[Field::Test], version: 2, label: label::of_await }
+    Await "await", Wait { fields: &[Field::Test], needs: &[Field::Test], label: label::of_await }
         ["Await", HOURGLASS_MEDIUM] "Waits until its test is true.";
     Subtree "subtree", Subtree { fields: &[Field::Tree, Field::Args], needs: &[Field::Tree], label: label::of_subtree }
         ["Subtree", TREE_STRUCTURE] "Runs another tree in this place.";
@@ -109,11 +106,11 @@ kinds! {
         label: label::of_parallel
     }
         ["Parallel", ROWS] "Runs its children side by side.";
-    Schedule "schedule", Composite { child_fields: &[Field::Hours, Field::Days, Field::Once], version: 2 }
+    Schedule "schedule", Composite { child_fields: &[Field::Hours, Field::Days, Field::Once] }
         ["Schedule", CALENDAR_DOTS] "A day. Each child has its hours, and the first that fits the hour runs.";
-    States "states", Composite { fields: &[Field::FromAny], child_fields: &[Field::Next, Field::Was], version: 2 }
+    States "states", Composite { fields: &[Field::FromAny], child_fields: &[Field::Next, Field::Was] }
         ["States", FLOW_ARROW] "Stages or phases. One child runs at a time, and transitions lead from one to the next.";
-    Choice "choice", Composite { child_fields: &[Field::Option], acts: true, version: 2, label: label::of_action }
+    Choice "choice", Composite { child_fields: &[Field::Option], acts: true, label: label::of_action }
         ["Dialogue choice", CHATS] "Asks a question. Each child is an answer, and the one that is picked runs.";
     Invert "invert", Decorator {}
         ["Invert", SWAP] "Swaps its child's success and failure.";

@@ -183,6 +183,13 @@ bool pleach_spawn(uint64_t library, const char *tree, const struct PleachSpawn *
 // Aborts a brain's running nodes, and frees it.
 bool pleach_remove(uint64_t library, uint64_t brain);
 
+// Says that a spawned brain's agent has died. From now on it starts only what the event `Died` sets off. A callback
+// may call this.
+bool pleach_die(uint64_t library, uint64_t brain);
+
+// Says that a spawned brain's agent has left the game. From now on it starts no node. A callback may call this.
+bool pleach_leave(uint64_t library, uint64_t brain);
+
 // Says that one of the game's objects is gone, so that its number can be given to another. To scripts that still hold
 // it, it has only `alive`, which is false. It is left out of saves, and comes to the game as nil.
 bool pleach_forget(uint64_t library, uint64_t object);

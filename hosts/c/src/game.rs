@@ -9,7 +9,7 @@ use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use pleach::locale::CLocale;
-use pleach::{Brain, Library, Link, World};
+use pleach::{Brain, Library, Life, Link, World};
 
 use crate::Outcome;
 use crate::bridge::{Bridge, PleachHost};
@@ -35,6 +35,10 @@ thread_local! {
         const { ManuallyDrop::new(RefCell::new(BTreeMap::new())) };
     /// The thread is in the "C" locale while the library's own code runs.
     static LOCALE: ManuallyDrop<Cell<Option<CLocale>>> = const { ManuallyDrop::new(Cell::new(None)) };
+    /// The life of each spawned brain, by the handles of its library and itself. It is kept apart
+    /// from the games, so that a callback can reach it.
+    pub static LIVES: ManuallyDrop<RefCell<BTreeMap<(u64, u64), Life>>> =
+        const { ManuallyDrop::new(RefCell::new(BTreeMap::new())) };
     pub static ERROR: RefCell<CString> = RefCell::default();
 }
 
@@ -98,6 +102,15 @@ pub fn with_game(handle: u64, work: impl FnOnce(&mut Game) -> Outcome) -> bool {
 
 pub fn no_brain(handle: u64) -> String {
     format!("there is no brain {handle} in this library")
+}
+
+/// Unlike [`with_game`], it works inside a callback.
+pub fn with_life(library: u64, brain: u64, change: fn(&Life)) -> bool {
+    guarded(|| {
+        let life = LIVES.with(|lives| lives.borrow().get(&(library, brain)).cloned());
+        change(&life.ok_or_else(|| no_brain(brain))?);
+        Ok(())
+    })
 }
 
 impl Game {

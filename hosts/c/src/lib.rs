@@ -7,10 +7,10 @@ mod world;
 
 use std::ffi::c_char;
 
-use pleach::{Brains, Bundle, Library, Link, Recent, Reloading, Save, Spawn, Status, Ticket};
+use pleach::{Brains, Bundle, Library, Life, Link, Recent, Reloading, Save, Spawn, Status, Ticket};
 
 use bridge::{PLEACH_RECENT, PLEACH_RECORDING, PleachHost};
-use game::{Game, guarded, new_handle, no_library, with_game, with_games};
+use game::{LIVES, with_life, Game, guarded, new_handle, no_library, with_game, with_games};
 use value::{PleachValue, optional_text, out, slice, text};
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
@@ -76,9 +76,11 @@ pub unsafe extern "C" fn pleach_load(
 pub extern "C" fn pleach_free(library: u64) -> bool {
     with_games(|games| {
         games.remove(&library).ok_or_else(|| no_library(library))?;
+        LIVES.with(|lives| lives.borrow_mut().retain(|(owner, _), _| *owner != library));
         // An emptied map keeps some memory, and nothing frees that when the thread ends.
         if games.is_empty() {
             games.clear();
+            LIVES.with(|lives| lives.borrow_mut().clear());
         }
         Ok(())
     })
@@ -106,7 +108,9 @@ pub unsafe extern "C" fn pleach_spawn(
         };
         let args: serde_json::Map<_, _> = serde_json::from_str(args.unwrap_or("{}"))
             .map_err(|error| format!("the args are no JSON object: {error}"))?;
+        let life = Life::new();
         let spawn = Spawn::new()
+            .life(life.clone())
             .agent(game.bridge.object(given.agent)?)
             .world(game.bridge.object(given.world)?)
             .seed(given.seed);
@@ -118,6 +122,7 @@ pub unsafe extern "C" fn pleach_spawn(
         let brain = game.library.spawn(tree, spawn)?;
         *handle = new_handle();
         game.brains.insert(*handle, brain);
+        LIVES.with(|lives| lives.borrow_mut().insert((library, *handle), life));
         Ok(())
     })
 }
@@ -128,8 +133,22 @@ pub extern "C" fn pleach_remove(library: u64, brain: u64) -> bool {
     with_game(library, |game| {
         game.own_brain(brain)?.stop()?;
         game.brains.remove(&brain);
+        LIVES.with(|lives| lives.borrow_mut().remove(&(library, brain)));
         Ok(())
     })
+}
+
+/// Says that a spawned brain's agent has died. From now on it starts only what the event `Died` sets off. A callback
+/// may call this.
+#[unsafe(no_mangle)]
+pub extern "C" fn pleach_die(library: u64, brain: u64) -> bool {
+    with_life(library, brain, Life::die)
+}
+
+/// Says that a spawned brain's agent has left the game. From now on it starts no node. A callback may call this.
+#[unsafe(no_mangle)]
+pub extern "C" fn pleach_leave(library: u64, brain: u64) -> bool {
+    with_life(library, brain, Life::leave)
 }
 
 /// Says that one of the game's objects is gone, so that its number can be given to another. To scripts that still hold

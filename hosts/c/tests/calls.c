@@ -16,7 +16,7 @@
 
 static const char *const bundle = BUNDLE("function enter() load(bb.code)() end "
                                          "function trigger(event, data) bb.heard = data return true end");
-static uint64_t library, last_ticket;
+static uint64_t library, last_ticket, mover;
 static char told[2000];
 static char half[8];
 static int lines[PLEACH_RECENT + 1];
@@ -36,6 +36,7 @@ static void call(void *user, uint64_t object, const char *name, const PleachValu
     REFUSED(pleach_free(library), "inside a callback");
     pleach_fail("no, thank you");
   }
+  if (!strcmp(name, "move_out")) CHECK(pleach_leave(library, mover));
   if (!strcmp(name, "mangle")) REFUSED(pleach_answer(TEXT("\xff")), "not UTF-8");
   for (size_t index = 0; index < count; index++) CHECK(pleach_answer(&args[index]));
 }
@@ -98,6 +99,17 @@ static void brains_are_saved_recorded_and_reloaded(void) {
   REFUSED(pleach_reload(library, BUNDLE("function ("), false), "s");
   CHECK(pleach_reload(library, BUNDLE("function enter() print('new', self.restored) end"), true));
   CHECK(pleach_tick(library, brain, 0) && !strcmp(told, "new\ttrue"));
+}
+
+static void the_dead_and_the_gone_start_nothing(void) {
+  uint64_t dead;
+  CHECK(pleach_spawn(library, "t", NULL, &dead) && pleach_spawn(library, "t", NULL, &mover));
+  CHECK(pleach_set(library, dead, "code", TEXT("print('on')")) && pleach_set(library, mover, "code", TEXT("print('on')")));
+  CHECK(pleach_die(library, dead));
+  run("agent:move_out()");
+  CHECK(pleach_tick(library, dead, 0) && pleach_tick(library, mover, 0) && !told[0]);
+  CHECK(pleach_remove(library, dead));
+  REFUSED(pleach_die(library, dead), "no brain");
 }
 
 static void a_forgotten_object_is_not_taken_for_the_next_of_its_number(void) {
@@ -168,7 +180,7 @@ static void a_world_runs_on_the_games_grid(void) {
 int main(void) {
   void (*const tests[])(void) = {
       values_cross, brains_are_saved_recorded_and_reloaded, a_forgotten_object_is_not_taken_for_the_next_of_its_number,
-      scripts_run_in_the_c_locale_and_callbacks_in_the_games, misuse_is_refused};
+      the_dead_and_the_gone_start_nothing, scripts_run_in_the_c_locale_and_callbacks_in_the_games, misuse_is_refused};
   for (size_t index = 0; index < sizeof tests / sizeof *tests; index++) {
     CHECK(pleach_load(bundle, &host, &library));
     tests[index]();

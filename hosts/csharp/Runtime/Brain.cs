@@ -37,7 +37,7 @@ namespace Pleach
         }
     }
 
-    /// <summary>One agent's run of one tree. Inside a method that a script has called, only <see cref="Send"/> and <see cref="Stop"/> may be used.</summary>
+    /// <summary>One agent's run of one tree. Inside a method that a script has called, only <see cref="Send"/>, <see cref="Die"/>, <see cref="Leave"/> and <see cref="Stop"/> may be used.</summary>
     public sealed unsafe class Brain
     {
         internal readonly ulong Handle;
@@ -89,6 +89,18 @@ namespace Pleach
         // It is a method of its own so that only this case makes a closure.
         void Postpone(string name, Value data, ulong ticket) => library.Postponed.Enqueue(() => Send(name, data, ticket));
 
+        /// <summary>Says that its agent has died. From now on it starts only what the event Died sets off.</summary>
+        public void Die()
+        {
+            if (!IsStopped && Native.pleach_die(library.Handle, Handle) == 0) library.Check(0);
+        }
+
+        /// <summary>Says that its agent has left the game. From now on it starts no node.</summary>
+        public void Leave()
+        {
+            if (!IsStopped && Native.pleach_leave(library.Handle, Handle) == 0) library.Check(0);
+        }
+
         /// <summary>The brain and its blackboard as JSON, for a later <see cref="Library.Spawn"/>.</summary>
         public string Save()
         {
@@ -105,6 +117,7 @@ namespace Pleach
             if (IsStopped) return;
             if (library.IsInCallback)
             {
+                Leave();
                 library.Postponed.Enqueue(Stop);
                 return;
             }

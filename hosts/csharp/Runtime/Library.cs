@@ -165,6 +165,7 @@ namespace Pleach
             if (!known.TryGetValue(target, out var entry)) return;
             if (IsInCallback)
             {
+                foreach (var brain in entry.Brains) brain.Leave();
                 Postponed.Enqueue(() => Remove(target));
                 return;
             }

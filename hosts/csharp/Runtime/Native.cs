@@ -50,6 +50,8 @@ namespace Pleach
         [DllImport(Name, CallingConvention = C)] public static extern byte pleach_free(ulong library);
         [DllImport(Name, CallingConvention = C)] public static extern byte pleach_spawn(ulong library, byte* tree, Spawn* spawn, ulong* brain);
         [DllImport(Name, CallingConvention = C)] public static extern byte pleach_remove(ulong library, ulong brain);
+        [DllImport(Name, CallingConvention = C)] public static extern byte pleach_die(ulong library, ulong brain);
+        [DllImport(Name, CallingConvention = C)] public static extern byte pleach_leave(ulong library, ulong brain);
         [DllImport(Name, CallingConvention = C)] public static extern byte pleach_forget(ulong library, ulong id);
         [DllImport(Name, CallingConvention = C)] public static extern byte pleach_tick(ulong library, ulong brain, double dt);
         [DllImport(Name, CallingConvention = C)] public static extern byte pleach_status(ulong library, ulong brain, Status* status);

@@ -65,7 +65,7 @@ impl<'a> Batch<'a> {
     }
 
     /// For one output, at a path of the user's choice.
-    fn beside(root: &Path, path: &Path) -> Self {
+    pub fn beside(root: &Path, path: &Path) -> Self {
         Self::into_folder(root, path.parent().unwrap_or(path))
     }
 

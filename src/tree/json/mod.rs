@@ -96,11 +96,6 @@ impl Format {
         }
     }
 
-    /// The same format at an older version, for writing a file that needs no more.
-    pub fn at(&self, version: u64) -> Self {
-        Self { version, ..*self }
-    }
-
     /// The document's fields, after the header.
     pub fn wrap(&self, document: &impl Serialize) -> Json {
         let mut file = serde_json::json!({ "format": self.name, "version": self.version });
