@@ -45,7 +45,7 @@ FAILURE = "failure"
 ---Return it to go on. Returning nothing does the same.
 RUNNING = "running"
 
----If the event is among this tick's: the newest one's data, or `true`. Otherwise nil.
+---If the event is among this tick's: the newest one's data, or `true`. Otherwise nil. In a guard it is also nil once the node has started for each time that the event came.
 ---@param event string
 ---@return any
 function heard(event) end
@@ -120,7 +120,7 @@ function Agent:cancel() end
 ---@param speed number
 function Agent:set_speed(speed) end
 
----Cells to the target, as the crow flies.
+---Cells to the target, as the crow flies. Infinity for an agent who has died or left.
 ---@param target Target
 ---@return number
 function Agent:distance_to(target) end
@@ -334,7 +334,7 @@ function Agent:navigate_to(target, options) end
 
 -- # Senses
 
----Whether the target is within its sight and its cone, and behind no wall.
+---Whether the target is within its sight and its cone, and behind no wall. False for an agent who has died or left.
 ---@param target Target
 ---@return boolean
 function Agent:can_see(target) end
@@ -421,16 +421,16 @@ function Agent:step(dx, dy) end
 ---@return boolean
 function Agent:spend(points) end
 
----Steps to the target on open ground. A diagonal neighbour is 1 away.
+---Steps to the target on open ground. A diagonal neighbour is 1 away, and an agent who has died or left infinitely far.
 ---@param target Target
----@return integer
+---@return number
 function Agent:cells_to(target) end
 
 ---Puts it there at once.
 ---@param target Target
 function Agent:teleport(target) end
 
----Takes it out of the world. Its brains are aborted at the end of the tick.
+---Takes it out of the world. Its brains start no further node, and are aborted at the end of the tick.
 function Agent:remove() end
 
 -- # The world
@@ -445,7 +445,7 @@ function Agent:remove() end
 ---@field height integer Cells down the map; 0 on open ground.
 World = {}
 
----The agent of that name, or nil.
+---The agent of that name. Nil if there is none, or if he has died or left.
 ---@param name string
 ---@return Agent?
 function World:find(name) end

@@ -1,6 +1,8 @@
 //! Where one file names another, the name is read with its accents composed, as a `FileId` has it.
-//! So a game's runtime, which compares bytes, finds the file too. Other text stays as it was typed.
+//! So a game's runtime, which compares bytes, finds the file too. Where a scene names one of its own
+//! agents or waypoints, the name is read as that one spells it. Other text stays as it was typed.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::requires;
@@ -53,5 +55,30 @@ pub fn in_scene(mut scene: Scene) -> Scene {
     for name in names {
         compose(name);
     }
+    let agents = spellings(scene.agents.iter().chain(&scene.templates).map(|agent| &agent.name));
+    for name in scene.agent_references_mut() {
+        respell(name, &agents);
+    }
+    let waypoints = spellings(scene.waypoints.keys());
+    for link in scene.waypoints.values_mut().flat_map(|waypoint| &mut waypoint.links) {
+        respell(link, &waypoints);
+    }
     scene
+}
+
+/// The names that have accents, by their composed forms.
+fn spellings<'a>(names: impl Iterator<Item = &'a String>) -> HashMap<String, Vec<String>> {
+    let mut spellings = HashMap::<_, Vec<_>>::new();
+    for name in names.filter(|name| !name.is_ascii()) {
+        spellings.entry(composed(name)).or_default().push(name.clone());
+    }
+    spellings
+}
+
+/// The name may end in a number, as `wolf#2` does. It stays as it is if it could mean two.
+fn respell(name: &mut String, spellings: &HashMap<String, Vec<String>>) {
+    let (stem, number) = name.split_at(name.rfind('#').unwrap_or(name.len()));
+    if let Some([spelling]) = spellings.get(&composed(stem)).map(Vec::as_slice) {
+        *name = format!("{spelling}{number}");
+    }
 }

@@ -17,7 +17,7 @@ pub use tiled::art::Art;
 use super::{Project, read_text, scene};
 use crate::nav::{Cell, Grid, Landmarks};
 use crate::tree::json::Fault;
-use crate::tree::{FileId, Problem, limits};
+use crate::tree::{FileId, Problem, in_either_form, limits};
 
 const FORMATS: &str = "a map is a Tiled .tmx or .tmj file, or a Moving AI .map file";
 
@@ -58,7 +58,9 @@ impl Sources {
     }
 
     fn inside(&self, path: &Path) -> Result<PathBuf, Fault> {
-        match super::real_path(path) {
+        let existing = |name: &str| Some(PathBuf::from(name)).filter(|path| path.exists());
+        let spelled = path.to_str().and_then(|name| in_either_form(name, existing));
+        match super::real_path(spelled.as_deref().unwrap_or(path)) {
             real if !real.starts_with(&self.root) => Err(Fault::new("it is outside the project")),
             real if !real.is_file() => Err(Fault::new("there is no such file")),
             real => Ok(real),

@@ -9,7 +9,7 @@ use crate::nav::{Clock, Grid, Landmarks, Navigation, Point, cell_of};
 use crate::project::Project;
 use crate::project::map::{self, ArtSource, Ground};
 use crate::tree::json::{PathPart, line_of};
-use crate::tree::{FileId, FileKind, Hints, Problem, Unknown, did_you_mean};
+use crate::tree::{in_either_form, FileId, FileKind, Hints, Problem, Unknown, did_you_mean};
 use crate::world::{AgentSpec, PropSpec, World};
 
 /// Each problem's line takes a pass over the file to find.
@@ -318,7 +318,7 @@ impl Setter<'_> {
         match location {
             Location::Point(at) => Some(self.point(path, what, *at)),
             Location::Place(name) => {
-                let at = self.landmarks.spot(name);
+                let at = in_either_form(name, |name| self.landmarks.spot(name));
                 if at.is_none() {
                     let hint = self.hints.near(name, self.landmarks.spots());
                     self.error(path, format!("{what}: there is no place \"{name}\"{hint}"));

@@ -360,6 +360,20 @@ impl Scene {
             .for_each(|location| location.clone_from(new));
     }
 
+    /// Each field that names an agent, with or without its number.
+    pub fn agent_references_mut(&mut self) -> Vec<&mut String> {
+        let mut names = Vec::new();
+        names.extend(self.events.iter_mut().map(|event| &mut event.to));
+        names.extend(self.quests.values_mut().map(|quest| &mut quest.kill));
+        names.extend(self.rules.iter_mut().map(|rule| &mut rule.agent));
+        names.extend(self.turns.iter_mut().map(|turns| &mut turns.hero));
+        for surprise in &mut self.surprises {
+            names.push(&mut surprise.to);
+            names.extend(&mut surprise.remove);
+        }
+        names
+    }
+
     /// What stood on a removed place stays where it was.
     pub(super) fn remove(&mut self, thing: &Thing, map: &Landmarks) {
         let at = self
@@ -440,18 +454,9 @@ impl Scene {
                     .iter_mut()
                     .chain(&mut self.templates)
                     .for_each(|agent| rekey(&mut agent.relations, &old, new));
-                let events = self.events.iter_mut().map(|event| &mut event.to);
-                let quests = self.quests.values_mut().map(|quest| &mut quest.kill);
-                events
-                    .chain(quests)
-                    .chain(self.rules.iter_mut().map(|rule| &mut rule.agent))
-                    .chain(
-                        self.surprises
-                            .iter_mut()
-                            .flat_map(|one| [&mut one.to].into_iter().chain(&mut one.remove)),
-                    )
-                    .chain(self.turns.iter_mut().map(|turns| &mut turns.hero))
-                    .for_each(follow);
+                for name in self.agent_references_mut() {
+                    follow(name);
+                }
             }
         }
         let mut renamed = thing.clone();

@@ -21,6 +21,9 @@ fn files_places_and_agents_are_found_under_either_form_of_their_names() {
         let scene = json!({
             "format": "pleach-scene", "version": 2, "places": { defined: [2.5, 0.5] },
             "agents": [{ "name": "a", "trees": [used] }, { "name": format!("{defined} owner"), "at": used, "solid": false }],
+            "events": [{ "tick": 1, "to": format!("{used} owner"), "event": "Hello" }],
+            "rules": [{ "agent": format!("{used} owner"), "always": "agent.alive" }],
+            "waypoints": { defined: { "at": used }, "gate": { "at": [0.5, 0.5], "links": [used] } },
         });
         folder.json(&format!("assets/scenes/{defined}.json"), &scene);
         assert_eq!(folder.problems(), [""; 0]);
