@@ -127,7 +127,7 @@ local function walk_tree(library, brain, dt, events)
   library.dt, library.last_old_run = dt, library.runs
   if events and events.count > 0 then
     -- What scripts send meanwhile goes into the other queue.
-    library.events, brain.events, library.openings = events, library.spare, {}
+    library.events, brain.events, library.openings = events, library.spare, library.spare_openings
     for at = 1, events.count, 3 do
       if library.steps then trace.heard(library, events[at], events[at + 1]) end
       pass(brain, at)
@@ -135,6 +135,7 @@ local function walk_tree(library, brain, dt, events)
     pass(brain, false)
     for at = 1, events.count do events[at] = false end
     library.events, library.spare, events.count = NO_EVENTS, events, 0
+    for node in next, library.openings do library.openings[node] = nil end
     library.openings = false
     if next(library.stopped_by) then library.stopped_by = {} end
   else

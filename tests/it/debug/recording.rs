@@ -160,7 +160,7 @@ fn a_damaged_run_is_refused_with_its_line() {
     for (from, to, cause) in [
         ("\"tick\": 6", "\"tick\": 60", "not in the order"),
         ("\"seed\": 9", "\"seed\": \"9\"", "number"),
-        ("\"version\": 1", "\"version\": 3", "newer"),
+        ("\"version\": 1", "\"version\": 4", "newer"),
     ] {
         let refusal = folder
             .write("r.json", good.replacen(from, to, 1))
@@ -186,12 +186,14 @@ fn a_replay_says_where_it_departs_from_what_was_recorded() {
 }
 
 #[test]
-fn a_run_of_version_2_replays_as_it_was_recorded() {
-    let run = repository().join("tests/fixtures/v2/run.json");
+fn runs_of_versions_2_and_3_replay_as_they_were_recorded() {
     let folder = Folder::new();
-    let replay = folder.pleach(&["run", "--replay", run.to_str().unwrap()]);
-    assert_eq!((replay.code, replay.err.as_str(), replay.out.contains("Bell")), (0, "", true));
-    folder.write("r.json", std::fs::read_to_string(run).unwrap().replacen("Bell", "Horn", 1));
+    for version in ["v2", "v3"] {
+        let run = repository().join("tests/fixtures").join(version).join("run.json");
+        let replay = folder.pleach(&["run", "--replay", run.to_str().unwrap()]);
+        assert_eq!((replay.code, replay.err.as_str(), replay.out.contains("Bell")), (0, "", true));
+    }
+    folder.write("r.json", include_str!("../../fixtures/v3/run.json").replacen("Bell", "Horn", 1));
     assert_one(
         &[folder.pleach(&["run", "--replay", "r.json"]).err],
         &["at tick 2 ", "what agents do"],

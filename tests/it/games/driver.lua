@@ -52,7 +52,7 @@ local function play(tree, seed, steps, first, last, restore, level)
     table.sort(running)
     note("tick", status, table.concat(running, ","))
     for _, ticket in ipairs(tickets) do brain:send("Done", nil, ticket) end
-    for _, callback in ipairs(callbacks) do callback() end
+    for place = #callbacks, 1, -1 do callbacks[place]() end
     tickets, callbacks = {}, {}
     for count = 1, steps[index].events do brain:send("E", { count = count }) end
   end

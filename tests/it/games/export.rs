@@ -114,9 +114,10 @@ fn bytecode_hides_the_source_and_loads_only_if_the_game_allows_it() {
 #[test]
 fn an_export_that_cannot_write_one_file_replaces_none_and_a_broken_tree_can_be_left_out() {
     let folder = Folder::with_root(action("n", "std/wait", json!({})));
+    let old = r#"{"format": "pleach-bundle", "version": 1}"#;
     folder
         .tree("broken", action("n", "gone", json!({})))
-        .write("out/bundle.json", "old")
+        .write("out/bundle.json", old)
         .write("out/pleach.lua/x", "");
     assert!(folder.pleach(&["export", "--out", "out"]).err.contains("trees/broken.json"));
     let failed = folder.pleach(&["export", "--out", "out", "--tree", "t", "--lua"]);
@@ -126,7 +127,7 @@ fn an_export_that_cannot_write_one_file_replaces_none_and_a_broken_tree_can_be_l
             folder.read("out/bundle.json").as_str(),
             folder.path("out").read_dir().unwrap().count()
         ),
-        (1, "old", 2)
+        (1, old, 2)
     );
     assert_eq!(folder.pleach(&["export", "--out", "out", "--tree", "t"]).code, 0);
 }

@@ -103,7 +103,7 @@ fn a_damaged_or_newer_save_is_refused_by_name() {
     let text = Rig::new(busy("a")).brain.save().unwrap().to_json();
     let refusal =
         |from: &str, to: &str| Save::from_json(&text.replace(from, to)).unwrap_err().to_string();
-    assert!(refusal("\"version\":1", "\"version\":3").contains("version 3, newer"));
+    assert!(refusal("\"version\":2", "\"version\":3").contains("version 3, newer"));
     assert!(refusal("\"due\"", "3").contains("\"root\""));
     assert!(refusal("\"random\":[", "\"random\":[-").contains("out of range"));
     assert!(refusal("}", "").contains("not valid JSON"));

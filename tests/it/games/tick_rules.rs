@@ -34,6 +34,7 @@ fn in_rust(bundle: &Bundle, steps: &[&str]) -> String {
     let printed = Rc::<RefCell<Vec<String>>>::default();
     let lines = printed.clone();
     library.on_message(move |message| match message {
+        Message::Warning(text) if text.contains("is restored on tree") => {}
         Message::Print(text) | Message::Warning(text) => lines.borrow_mut().push(text.to_owned()),
         other => panic!("{other:?}"),
     });

@@ -69,7 +69,7 @@ fn a_missing_id_derives_from_the_position_and_is_saved() {
 #[test]
 fn unknown_fields_and_drafts_survive_a_save() {
     let file = json!({
-        "format": "pleach-tree", "version": 1, "owner": { "team": "quests" },
+        "format": "pleach-tree", "version": 2, "owner": { "team": "quests" },
         "blackboard": { "gold": { "type": "coins", "unit": "g" } },
         "root": { "id": "a", "kind": "sequence", "tint": [1, 2.5, null], "name": "\"]]\n中" },
         "drafts": [{ "id": "b", "kind": "selector" }],
@@ -79,7 +79,7 @@ fn unknown_fields_and_drafts_survive_a_save() {
         serde_json::from_str(&Tree::read(&file.to_string()).unwrap().write()).unwrap();
     assert_eq!(saved, file);
 
-    let file = json!({ "format": "pleach-scene", "version": 1, "x": 1, "map": { "y": 2 }, "clock": { "z": 3 }, "agents": [{ "name": "a", "w": 4 }] });
+    let file = json!({ "format": "pleach-scene", "version": 2, "x": 1, "map": { "y": 2 }, "clock": { "z": 3 }, "agents": [{ "name": "a", "w": 4 }] });
     assert_eq!(
         serde_json::from_str::<serde_json::Value>(&Scene::read(&file.to_string()).unwrap().write())
             .unwrap(),
@@ -140,8 +140,9 @@ fn files_of_format_version_1_still_open_whole_and_run() {
     let (tree, scene) =
         (include_str!("../../fixtures/v1/tree.json"), include_str!("../../fixtures/v1/scene.json"));
     let data = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
-    assert_eq!(data(&Tree::read(tree).unwrap().write()), data(tree));
-    assert_eq!(data(&Scene::read(scene).unwrap().write()), data(scene));
+    let upgraded = |text: &str| with(data(text), json!({ "version": 2 }));
+    assert_eq!(data(&Tree::read(tree).unwrap().write()), upgraded(tree));
+    assert_eq!(data(&Scene::read(scene).unwrap().write()), upgraded(scene));
 
     let library =
         Library::load(&Bundle::from_json(include_str!("../../fixtures/v1/bundle.json")).unwrap())

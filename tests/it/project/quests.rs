@@ -91,25 +91,15 @@ fn what_the_new_kinds_cannot_run_is_an_error() {
 }
 
 #[test]
-fn only_a_file_that_uses_something_new_is_written_as_version_2() {
-    let version = |text: String| serde_json::from_str::<Value>(&text).unwrap()["version"].clone();
-    for (root, expected) in [
-        (leaf("a", json!({ "when": "world:between(8, 9)" })), 1),
-        (leaf("a", json!({ "when": "world:between('08:30', 9)" })), 2),
-        (parent("schedule", []), 2),
-        (with(parent("selector", []), json!({ "mode": "utility" })), 2),
-    ] {
-        assert_eq!(
-            version(Tree::from_json(tree_file(root.clone())).unwrap().write()),
-            expected,
-            "{root}"
-        );
-    }
-    let scene = |fields| {
-        Scene::read(&with(json!({ "format": "pleach-scene", "version": 1 }), fields).to_string())
-            .unwrap()
-    };
-    assert_eq!(version(scene(json!({ "things": { "bed": { "at": [1, 1] } } })).write()), 2);
+fn a_file_is_written_at_the_newest_version_which_alone_is_no_fault_of_form() {
+    let folder = Folder::with_root(leaf("a", json!({})));
+    assert_eq!(folder.pleach(&["fmt"]).code, 0);
+    let newest = folder.read("trees/t.json");
+    assert!(newest.contains("\"version\": 2"));
+    folder.write("trees/t.json", newest.replace("\"version\": 2", "\"version\": 1"));
+    assert_eq!(folder.pleach(&["fmt", "--check"]).code, 0);
+    assert_eq!(folder.pleach(&["fmt"]).code, 0);
+    assert_eq!(folder.read("trees/t.json"), newest);
 }
 
 #[test]
@@ -117,8 +107,8 @@ fn a_file_of_version_1_keeps_its_own_data_under_names_that_are_now_taken() {
     let tree = tree_file(leaf("a", json!({ "next": "ask Ann", "days": 3 })));
     let scene = json!({ "format": "pleach-scene", "version": 1, "items": ["sword"] });
     let data = |text: String| serde_json::from_str::<Value>(&text).unwrap();
-    assert_eq!(data(Tree::read(&tree.to_string()).unwrap().write())["root"]["next"], "ask Ann");
-    assert_eq!(data(Scene::read(&scene.to_string()).unwrap().write()), scene);
+    assert_eq!(data(Tree::read(&tree.to_string()).unwrap().write())["root"]["old_next"], "ask Ann");
+    assert_eq!(data(Scene::read(&scene.to_string()).unwrap().write())["old_items"], scene["items"]);
 }
 
 /// States `a`, `b` and `c`, of which `a` leads to the other two.

@@ -199,10 +199,10 @@ mod on_linux {
             "':'",
             "lua/town and lua/Town",
             "\"dot.\"",
-            "lua/caf\u{e9}.lua and",
         ] {
             assert_one(&problems, &["Warning", words]);
         }
+        assert_one(&problems, &["Error", "lua/caf\u{e9}.lua", "has the same name"]);
         assert_eq!(problems.len(), 6);
     }
 

@@ -46,11 +46,11 @@ fn an_entry_with_once_is_done_for_its_stretch() {
 }
 
 #[test]
-fn an_entry_that_fails_is_left_alone_until_its_hours_come_again() {
+fn an_entry_that_fails_is_left_alone_for_half_an_hour_and_outside_its_hours() {
     assert_eq!(
         play(
             [during(bad("fish"), json!([9, 10])), busy("idle")],
-            &[(1, 9.0), (1, 9.5), (1, 11.0), (2, 9.0)]
+            &[(1, 9.0), (1, 9.4), (1, 11.0), (2, 9.0)]
         ),
         "+fish -fish:failure +idle|||-idle:aborted +fish -fish:failure +idle"
     );

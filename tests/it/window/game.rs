@@ -91,6 +91,7 @@ fn an_attached_game_is_paused_asked_changed_and_reloaded() {
     window.click("Why pane").click("Node Drink").sees("gold was 3");
     window.key(Key::F6).sees("rested is well").click("Node Rest").key(Key::F9).key(Key::F5);
 
+    window.click("Game pane").click("Accept this game");
     folder.script("rest", "function update( end");
     window.sees("The game goes on as it was");
     folder.script("rest", "function update() bb.rested = 'badly' end");
@@ -112,7 +113,26 @@ fn a_game_with_other_files_shows_its_own_until_it_is_sent_the_projects() {
     }
     let _game = start_game(bundle, address);
     window.sees("1 file differs from the project").sees("Node Drink");
-    window.click("Send mine to the game").sees("Node Feast");
+    assert!(!window.shows("Send mine to the game"));
+    window.click("Accept this game").click("Send mine to the game").sees("Node Feast");
     window.until("the game take it up", |window| !window.shows("file differs"));
     assert!(folder.read("trees/t.json").contains("Feast"));
+}
+
+#[test]
+fn a_caller_gets_no_file_until_it_is_accepted_and_is_known_again_after_that() {
+    let folder = guard();
+    let bundle = export(&folder, &[]);
+    let mut window = Window::open(folder.root());
+    let address = window.listen();
+    let game = start_game(bundle.clone(), address);
+    window.sees("Accept this game");
+    folder.write("trees/t.json", folder.read("trees/t.json").replace("Drink", "Feast"));
+    window.sees("1 file differs from the project").sees("Node Drink");
+    window.click("Accept this game").sees("Node Feast");
+    drop(game);
+    window.sees("The game has gone");
+    let _game = start_game(bundle, address);
+    window.sees("Send mine to the game");
+    assert!(!window.shows("Accept this game"));
 }
