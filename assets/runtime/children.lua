@@ -51,12 +51,12 @@ local function try_in(slots, slot, child)
 end
 children.try_in = try_in
 
----As `try_in`, for a child of a parallel. Later passes leave out one that could not start.
+---As `try_in`, but `slot` stays empty for a child that was kept from starting.
 ---@param slots Slots
 ---@param slot integer
 ---@param child TreeNode
 ---@return string
-function children.try_beside(slots, slot, child)
+function children.try_or_leave(slots, slot, child)
   local status = try_in(slots, slot, child)
   if slots[slot] and slots[slot].is_due then slots[slot] = false end
   return status
@@ -138,7 +138,7 @@ function children.resume_or_try(saved, restore_child)
   local done = children.done(saved)
   return function(slots, slot, child)
     slots[slot] = restore_child(child)
-    return slots[slot] and "running" or not done[child.info.id] and children.try_beside(slots, slot, child) or nil
+    return slots[slot] and "running" or not done[child.info.id] and children.try_or_leave(slots, slot, child) or nil
   end
 end
 

@@ -101,7 +101,7 @@ function guard.amount(slots, node) return number(slots, node, node.amount or mat
 ---@class Holder Parameters or arguments. Until a run has had them, a guard's next test reuses their tables.
 ---@field fields table
 ---@field view table?
----@field copies table<Input, table>
+---@field copies table<string, table> By name, since a brain changes its nodes when it is recorded.
 ---@field is_used boolean
 
 ---@param holder Holder
@@ -112,8 +112,8 @@ local function fill_plain(holder, inputs)
     local input = inputs[index]
     local value = input.plain
     if type(value) == "table" then
-      if holder.is_used or not copies[input] then copies[input] = data.copy(value) end
-      value = copies[input]
+      if holder.is_used or not copies[input.name] then copies[input.name] = data.copy(value) end
+      value = copies[input.name]
     end
     -- Writing nil where there is none may make Lua rebuild the table.
     if value ~= nil or fields[input.name] ~= nil then fields[input.name] = value end

@@ -18,7 +18,8 @@ pub struct Merge {
 
 impl Merge {
     pub(super) fn run(self) -> Result<(), Failure> {
-        let before = read_text(&self.ours, limits::FILE_BYTES).map_err(|fault| fault.in_file(&self.ours))?;
+        let before =
+            read_text(&self.ours, limits::FILE_BYTES).map_err(|fault| fault.in_file(&self.ours))?;
         let paths = [&self.base, &self.ours, &self.theirs].map(PathBuf::as_path);
         let [base, ours, theirs] = match paths.map(Version::open) {
             [Ok(base), Ok(ours), Ok(theirs)] => [base, ours, theirs],
@@ -77,7 +78,12 @@ impl Merge {
 
     /// Git takes whatever our file holds for the result, so a merge that fails must show there.
     /// The file gets `by_lines`, or else both sides whole between git's markers.
-    fn leave_as_text(&self, ours: &str, cause: String, by_lines: Option<String>) -> Result<(), Failure> {
+    fn leave_as_text(
+        &self,
+        ours: &str,
+        cause: String,
+        by_lines: Option<String>,
+    ) -> Result<(), Failure> {
         let is_tree = ours.trim().is_empty() || ours.contains(Tree::FORMAT.name);
         if !is_tree || !self.base.is_file() || !self.theirs.is_file() {
             return Err(Failure::Errors(cause));

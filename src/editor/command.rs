@@ -35,6 +35,8 @@ pub enum Needs {
     File,
     FileOnDisk,
     DeletedFile,
+    /// An attached game that has yet to be accepted.
+    NewGame,
     Script,
     Tree,
     /// A node or a comment.
@@ -189,6 +191,7 @@ commands! {
     KeepRun: Debug, OwnRun, "Make a playtest of this run", CHECKS;
     OpenRun: Debug, Nothing, "Open a run, or a game's recording…", FOLDER_OPEN;
     Listen: Debug, Nothing, "Listen for a game, or stop", PLUGS_CONNECTED;
+    AcceptGame: Debug, NewGame, "Accept the attached game", CHECK;
     ShowWhy: Debug, Run, "Show why", DETECTIVE;
     CopyWhy: Debug, Node, "Copy the reasons for this node", COPY;
     BreakOnEntry: Debug, Node, "Pause when this node is entered", HAND_PALM, NONE F9;

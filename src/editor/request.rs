@@ -90,7 +90,6 @@ pub enum Request {
     /// The project's versions of these files are to be shown in place of the game's, and perhaps sent at once.
     Reclaim(Vec<FileId>, bool),
     SetLinkAddress(String),
-    AcceptGame,
     LeaveGame,
     ShowBeat(Option<Watched>),
     ShowStackFrame(usize),

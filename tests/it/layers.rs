@@ -104,3 +104,24 @@ fn the_editor_has_no_ring_and_no_pane_imports_another() {
     }
     assert_eq!(rings(parts), [""; 0]);
 }
+
+#[test]
+fn only_the_disk_module_writes_to_a_users_folders() {
+    let ways = [
+        "fs::write",
+        "fs::rename",
+        "fs::copy",
+        "fs::remove_",
+        "File::create",
+        "File::options",
+        "OpenOptions",
+        ".persist",
+    ];
+    let writes = |code: &String| ways.iter().any(|way| code.contains(way));
+    let writers = sources().into_iter().filter(|(_, code)| writes(code));
+    // The editor's two keep locks and crash reports in Pleach's own data folder.
+    assert_eq!(
+        Vec::from_iter(BTreeSet::from_iter(writers.map(|(module, _)| module.join("/")))),
+        ["editor/crash", "editor/workspace/recovery", "project/disk", "project/disk/journal"]
+    );
+}

@@ -2,7 +2,7 @@
 
 local children = require("children")
 
-local try_beside, visit_in = children.try_beside, children.visit_in
+local try_or_leave, visit_in = children.try_or_leave, children.visit_in
 
 ---@type Kind
 local parallel = {
@@ -35,7 +35,7 @@ function parallel.read(node, source) node.ends = source["until"] or "all" end
 
 function parallel.start(slots, node)
   slots[node.failed] = false
-  return step_children(slots, node, try_beside)
+  return step_children(slots, node, try_or_leave)
 end
 
 function parallel.advance(slots, node, at) return step_children(slots, node, visit_in, at) end

@@ -2,7 +2,7 @@
 
 local children, guard, restraint = require("children"), require("guard"), require("restraint")
 
-local try_in, visit_in = children.try_in, children.visit_in
+local try_or_leave, visit_in = children.try_or_leave, children.visit_in
 
 ---@type Kind
 local rounds = {
@@ -28,7 +28,7 @@ end
 local function begin_round(slots, node)
   slots[node.round_began] = slots.brain.ticks
   if slots.is_restrained then restraint.trace_cause(slots, node, false) end
-  local status = try_in(slots, node.child, node[1])
+  local status = try_or_leave(slots, node.child, node[1])
   return status ~= "running" and end_round(slots, node, status) or "running"
 end
 

@@ -39,7 +39,7 @@ end
 
 function some.start(slots, node)
   slots[node.successes], slots[node.losses] = 0, 0
-  return step_children(slots, node, children.try_beside)
+  return step_children(slots, node, children.try_or_leave)
 end
 
 function some.advance(slots, node, at) return step_children(slots, node, children.visit_in, at) end

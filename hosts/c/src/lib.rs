@@ -10,7 +10,7 @@ use std::ffi::c_char;
 use pleach::{Brains, Bundle, Library, Life, Link, Recent, Reloading, Save, Spawn, Status, Ticket};
 
 use bridge::{PLEACH_RECENT, PLEACH_RECORDING, PleachHost};
-use game::{LIVES, with_life, Game, guarded, new_handle, no_library, with_game, with_games};
+use game::{Game, LIVES, guarded, new_handle, no_library, with_game, with_games, with_life};
 use value::{PleachValue, optional_text, out, slice, text};
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;

@@ -28,7 +28,9 @@ const GROUPS: [&str; 16] = [
 
 fn group_of(kind: Kind) -> &'static str {
     match kind.spec().category {
-        Category::Composite if matches!(kind, Kind::Schedule | Kind::States | Kind::Choice) => "Days and stages",
+        Category::Composite if matches!(kind, Kind::Schedule | Kind::States | Kind::Choice) => {
+            "Days and stages"
+        }
         Category::Composite | Category::Condition => "Branching",
         Category::Wait => "Waiting",
         Category::Decorator => "Changing a branch",

@@ -202,6 +202,7 @@ impl Window {
             Command::OpenRun => self.open(RunFile::new(&self.studio, false)),
             Command::Listen if studio.player.is_live() => studio.leave_game(),
             Command::Listen => studio.listen(None),
+            Command::AcceptGame => studio.accept_game(),
             Command::ShowWhy => self.bring_to_front(Pane::Why),
             Command::CopyWhy => {
                 self.bring_to_front(Pane::Why);

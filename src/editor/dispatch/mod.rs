@@ -152,7 +152,6 @@ impl Window {
                     studio.player.send_files();
                 }
             }
-            Request::AcceptGame => studio.accept_game(),
             Request::LeaveGame => studio.leave_game(),
             Request::SetLinkAddress(address) => studio.settings.link_address = address,
             Request::ShowBeat(watched) => studio.beat = watched,

@@ -79,13 +79,13 @@ fn standing(ui: &mut Ui, studio: &Studio, game: &Game) {
 }
 
 fn acceptance(ui: &mut Ui, studio: &Studio, game: &Game) {
-    if game.is_accepted || game.status.peer.is_none() || game.status.count == 0 {
+    if !game.awaits_acceptance() {
         return;
     }
     banner(ui, colors(ui).running, |ui| {
         ui.label("Is this your game? It gets the trees and scripts that you save only once you accept it.");
         if ui.button("Accept this game").clicked() {
-            studio.request(Request::AcceptGame);
+            studio.request(Request::Run(Command::AcceptGame));
         }
     });
 }

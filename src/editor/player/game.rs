@@ -51,6 +51,10 @@ pub struct GameNews {
 }
 
 impl Game {
+    pub fn awaits_acceptance(&self) -> bool {
+        !self.is_accepted && self.status.peer.is_some() && self.status.count > 0
+    }
+
     pub fn is_file(&self) -> bool {
         self.address.is_none()
     }

@@ -219,6 +219,9 @@ impl Studio {
             Needs::File => self.active_file().is_some(),
             Needs::FileOnDisk => self.active_file().is_some_and(|file| self.is_on_disk(&file)),
             Needs::DeletedFile => !self.workspace.deleted.is_empty(),
+            Needs::NewGame => {
+                self.player.game.as_ref().is_some_and(|game| game.awaits_acceptance())
+            }
             Needs::Script => self.scripts.current.is_some(),
             Needs::Tree => self.tree().is_some(),
             Needs::Selection => !self.selection().is_empty(),

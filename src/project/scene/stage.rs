@@ -9,7 +9,7 @@ use crate::nav::{Clock, Grid, Landmarks, Navigation, Point, cell_of};
 use crate::project::Project;
 use crate::project::map::{self, ArtSource, Ground};
 use crate::tree::json::{PathPart, line_of};
-use crate::tree::{in_either_form, FileId, FileKind, Hints, Problem, Unknown, did_you_mean};
+use crate::tree::{FileId, FileKind, Hints, Problem, Unknown, did_you_mean, in_either_form};
 use crate::world::{AgentSpec, PropSpec, World};
 
 /// Each problem's line takes a pass over the file to find.

@@ -207,3 +207,17 @@ fn a_proofs_story_of_version_2_replays_with_its_surprise_and_its_draw() {
     assert_one(&[replay.out], &["hero's cursed becomes true", "a draw goes another way"]);
     assert_one(&[replay.err], &["“hero: t succeeds within 5 s” is broken"]);
 }
+
+#[test]
+fn a_wrapper_that_changes_no_action_is_no_departure() {
+    let wait = action("n", "std/wait", json!({ "seconds": 0.2 }));
+    let folder = Folder::with_root(wait.clone());
+    assert_eq!(folder.pleach(&["run", "s", "--ticks", "20", "--save", "r.json"]).code, 0);
+    let replay_with = |root| {
+        let mut run: serde_json::Value = serde_json::from_str(&folder.read("r.json")).unwrap();
+        run["files"]["trees"]["t"] = json!(tree_file(root).to_string());
+        folder.json("edited.json", &run).pleach(&["run", "--replay", "edited.json"]).err
+    };
+    assert_eq!(replay_with(with(parent("force", [wait]), json!({ "result": "success" }))), "");
+    assert_one(&[replay_with(action("n", "std/wait", json!({})))], &["departs"]);
+}

@@ -249,3 +249,12 @@ fn a_sweep_rounds_nothing_away_and_heads_its_report_with_unfinished_trees() {
         &["luck ran", "failure 0.01% after 0.0 s (2×, first with seed 4)", "success 99.99%"],
     );
 }
+
+#[test]
+fn a_quest_whose_guard_never_opens_is_said_to_be_waiting() {
+    let quest = with(action("n", "std/wait", json!({})), json!({ "when": "false" }));
+    let folder = Folder::with_root(quest);
+    folder.scene(json!({ "rules": [{ "agent": "a", "succeeds": "t", "within": 1 }] }));
+    let run = folder.pleach(&["run", "s", "--ticks", "40"]);
+    assert!((run.out + &run.err).contains("t is still waiting to begin"));
+}

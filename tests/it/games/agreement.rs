@@ -531,9 +531,11 @@ fn both_runtimes_record_the_same_lines_from_any_moment_and_play_on_unchanged() {
     assert!(expected.iter().filter(|line| line["tick"]["steps"].is_array()).count() > 1000);
     for (lua, result) in drive(&folder, &cases, "recording") {
         let found = Vec::from_iter(result.lines().map(comparable));
-        found.iter().zip(&expected).for_each(|(found, expected)| {
-            assert!(found == expected, "{lua}:\n{found}\n{expected}")
-        });
+        for (index, (found, expected_line)) in found.iter().zip(&expected).enumerate() {
+            let case = &cases[expected[..index].iter().filter(|line| line.is_string()).count()];
+            let tree = || folder.read(&format!("trees/{}.json", case["tree"].as_str().unwrap()));
+            assert!(found == expected_line, "{lua}:\n{found}\n{expected_line}\n{}", tree());
+        }
         assert_eq!(found.len(), expected.len());
     }
 }

@@ -143,3 +143,38 @@ fn a_project_of_all_the_samples_is_made_anywhere() {
     );
     assert_eq!(folder.pleach(&["run", "patrol", "--ticks", "20"]).code, 0);
 }
+
+fn shipped_scripts(folder: &Folder) -> Vec<String> {
+    let bundle: Value = serde_json::from_str(&folder.read("out/bundle.json")).unwrap();
+    bundle["scripts"].as_object().unwrap().keys().cloned().collect()
+}
+
+#[test]
+fn a_computed_require_ships_only_what_it_can_load() {
+    let folder = Folder::with_root(action("n", "drop", json!({})));
+    for name in ["loot/wolf", "loot/bear", "secret_ending"] {
+        folder.script(name, "return {}");
+    }
+    folder.script("drop", "function enter() require('loot/' .. agent.kind) end");
+    export(&folder, &[]);
+    assert_eq!(shipped_scripts(&folder), ["drop", "loot/bear", "loot/wolf"]);
+
+    let unbounded = "function enter() require(agent.kind) end";
+    folder.script("drop", &format!("meta = {{ requires = {{ 'loot/wolf' }} }}\n{unbounded}"));
+    export(&folder, &[]);
+    assert_eq!(shipped_scripts(&folder), ["drop", "loot/wolf"]);
+
+    let refusal = folder.script("drop", unbounded).pleach(&["export", "--out", "out"]);
+    assert_eq!(refusal.code, 1);
+    assert_one(&[refusal.err], &["lua/drop.lua:1", "requires = {"]);
+}
+
+#[test]
+fn a_world_holds_nothing_for_designers_and_is_kept_up_with_its_bundle() {
+    let folder = Folder::with_root(action("n", "std/wait", json!({})));
+    let private = json!({ "note": "SECRET", "owner": "SECRET", "rules": [{ "name": "SECRET", "always": "true" }] });
+    export(folder.scene(private), &["--scene", "s"]);
+    assert!(!folder.read("out/s.world.json").contains("SECRET"));
+    export(folder.scene(json!({ "places": { "well": [1, 1] } })), &[]);
+    assert!(folder.read("out/s.world.json").contains("well"));
+}

@@ -136,3 +136,48 @@ fn a_recording_of_version_1_opens() {
     let shown = pleach_in(repository(), &["show", "tests/fixtures/v1/recording.jsonl", "--why"]);
     assert_one(&lines_of(&shown), &["ann", "Walk (broken off)"]);
 }
+
+/// Ann's recording in each runtime. The clock runs, and her walk ends in the second tick.
+fn night_of(root: Value) -> Vec<(String, String)> {
+    let folder = Folder::with_root(root);
+    folder.script("rest", "function enter() agent:move_to('bed') end function trigger(event) if event == 'MoveFail' then return false end bb.is_there = event == 'MoveFinish' end");
+    let library = Library::load(&export(&folder, &[])).unwrap();
+    let lines = Lines::default();
+    let objects = format!("{GUARD_HOST} return person(1), {{ hour = 22, day = 1 }}");
+    let (agent, world): (mlua::Value, mlua::Table) = library.lua().load(&objects).eval().unwrap();
+    let spawn = pleach::Spawn::new().agent(agent).world(mlua::Value::Table(world.clone()));
+    let mut ann = library.spawn("t", spawn.name("ann")).unwrap();
+    library.record(Brains::all(), lines.writer());
+    for tick in 1..=100 {
+        world.set("hour", 22.0 + f64::from(tick) / 100.0).unwrap();
+        ann.tick(0.05).unwrap();
+        if tick == 1 {
+            ann.send("MoveFinish", mlua::Nil).unwrap();
+        }
+    }
+    let game = format!(
+        "local agent, world = (function() {objects} end)()
+        local library, lines = require('pleach').load(require('bundle')), {{}}
+        local ann = library:spawn('t', {{ agent = agent, world = world, name = 'ann' }})
+        library:record(function(line) lines[#lines + 1] = line .. '\\n' end)
+        for tick = 1, 100 do
+          world.hour = 22 + tick / 100
+          ann:tick(0.05)
+          if tick == 1 then ann:send('MoveFinish') end
+        end
+        return table.concat(lines)"
+    );
+    [vec![("Rust".to_owned(), lines.text())], in_every_lua(&folder, &game)].concat()
+}
+
+#[test]
+fn a_sleeper_under_a_schedule_fills_no_recording_and_is_owed_no_event() {
+    let sleep = with(action("sleep", "rest", json!({})), json!({ "hours": [21, 6] }));
+    for (runtime, text) in night_of(parent("schedule", [sleep])) {
+        let ticks = text.lines().filter(|line| line.starts_with("{\"tick\""));
+        assert_eq!(ticks.count(), 3, "{runtime}");
+        let shown = show(text, &[]);
+        assert_one(&lines_of(&shown), &["ann", "still at"]);
+        assert!(!shown.out.contains("has not sent"), "{runtime}: {}", shown.out);
+    }
+}

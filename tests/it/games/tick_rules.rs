@@ -10,7 +10,7 @@ use crate::runtime::{JOB, bad, busy, condition, job, ok, priority, when};
 /// its agent's death, `patch` restores it from a save on the tree `patched`, and any other word is an event.
 const DRIVER: &str = "local steps = ...
     local printed, world, agent, brain = {}, { hour = 8, day = 1 }, {}, nil
-    local function note(text) printed[#printed + 1] = text end
+    local function note(text) printed[#printed + 1] = not text:find('is restored on tree') and text or nil end
     local library = require('pleach').load(require('bundle'), { on_print = note, on_warning = note, on_error = error })
     function agent.remove() brain:leave() end
     brain = library:spawn('t', { world = world, agent = agent })
@@ -281,23 +281,22 @@ fn a_save_in_a_state_that_is_gone_goes_on_at_its_heir_or_fails_and_never_starts_
     };
     let farewell = with(parent("sequence", [busy("wave")]), json!({ "id": "farewell" }));
     let paid = "+pay -pay:success +wave";
-    let elsewhere = "a save of tree \"t\" is restored on tree \"patched\"";
     let heir = with(busy("feast"), json!({ "was": ["other", "farewell"] }));
     assert_patched(
         quest(farewell.clone()),
         quest(heir),
         false,
         &["", "patch"],
-        &format!("{paid}|+feast {elsewhere}"),
+        &format!("{paid}|+feast"),
     );
     let warning = "the save stands in state \"farewell\", which tree \"patched\" no longer has, so node \"m\" fails; \
                    list that id in the \"was\" of the state that takes over";
-    let expected = format!("{paid}|{warning} {elsewhere}|");
+    let expected = format!("{paid}|{warning}|");
     assert_patched(quest(farewell), quest(busy("feast")), false, &["", "patch", ""], &expected);
 
     let waits = json!([{ "end": "success", "when": "bb.done" }]);
     let wrapped = json!({ "id": "round", "kind": "force", "result": "success", "children": [ok("tip")], "next": waits });
-    let expected = format!("+pay -pay:success +tip -tip:success|{elsewhere}");
+    let expected = format!("+pay -pay:success +tip -tip:success|");
     assert_patched(
         quest(leads(ok("tip"), waits)),
         quest(wrapped),

@@ -219,7 +219,10 @@ fn the_dead_and_the_removed_start_nothing_but_what_their_death_sets_off() {
     let note = |id: &str| action(id, "std/notify_server", json!({ "message": id }));
     let loot = with(note("loot"), json!({ "when": "heard('Died')" }));
     let walk = action("walk", "std/move_to", json!({ "target": [20, 0.5] }));
-    let orc = with(parent("selector", [loot, walk, note("gloat")]), json!({ "mode": "priority", "interrupt": true }));
+    let orc = with(
+        parent("selector", [loot, walk, note("gloat")]),
+        json!({ "mode": "priority", "interrupt": true }),
+    );
     let wait = action("wait", "std/wait", json!({ "seconds": 0.2 }));
     let hit = action(
         "hit",

@@ -101,3 +101,53 @@ fn a_renaming_that_would_do_harm_is_refused() {
     folder.write("trees/broken.json", "{ well");
     assert!(refusal(Sort::Place, "well", "spring").contains("trees/broken.json may use it"));
 }
+
+/// The trace without what a renaming is meant to change.
+fn course_of(folder: &Folder, scene: &str, seed: u64) -> Vec<serde_json::Value> {
+    let mut records = Trace::of(&folder.project(), scene, seed, 500).0;
+    for record in &mut records {
+        let kept = ["tick", "type", "tree", "node", "status", "x", "y"];
+        record.as_object_mut().unwrap().retain(|field, _| kept.contains(&field.as_str()));
+    }
+    records
+}
+
+#[test]
+fn a_scene_plays_the_same_after_any_few_renamings() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let mut renamed = 0;
+    for scene in ["guard", "shop", "smithy", "boss"].repeat(2) {
+        let folder = Folder::new();
+        create(folder.root(), Contents::Template(scene)).unwrap();
+        let seed = random.u64(..1000);
+        let before = course_of(&folder, scene, seed);
+        let project = folder.project();
+        let checked = check(&project);
+        let mut names = Vec::new();
+        for sort in Sort::ALL {
+            names.extend(sort.names(&project, &checked).into_iter().map(|name| (sort, name)));
+        }
+        random.shuffle(&mut names);
+        for (sort, old) in names.into_iter().take(5) {
+            let new = format!("{}{old}", random.alphabetic());
+            if plan(&folder, sort, &old, &new).is_ok() {
+                renamed += rename(&folder, sort, &old, &new).changes.len();
+                assert!(course_of(&folder, scene, seed) == before, "{scene}: {old} to {new}");
+            }
+        }
+    }
+    assert!(renamed > 40, "{renamed}");
+}
+
+#[test]
+fn a_tag_is_renamed_with_the_agent_whose_name_it_shares() {
+    let find = action("n", "std/find_nearest", json!({ "tag": "wolf", "store": "foe" }));
+    let folder = Folder::with_root(find);
+    folder.scene(json!({ "agents": [
+        { "name": "a", "trees": ["t"], "at": [0.5, 0.5] },
+        { "name": "fang", "tags": ["wolf"], "at": [2.5, 0.5] },
+        { "name": "wolf", "at": [5.5, 0.5] },
+    ] }));
+    rename(&folder, Sort::Agent, "wolf", "hound");
+    assert_eq!(folder.run(2).last("a")["bb"]["foe"], "fang");
+}

@@ -97,3 +97,21 @@ fn closing_a_hidden_window_asks_about_edits() {
     );
     window.sees("Save your edits first?");
 }
+
+#[test]
+fn a_sheet_that_changed_elsewhere_while_it_had_edits_asks_which_to_keep() {
+    let folder = Folder::with_root(action("n", "std/say", json!({ "text": "{gold} coins" })));
+    folder.scene(json!({ "agents": [{ "name": "a", "trees": ["t"], "bb": { "gold": 1 } }] }));
+    let sheet = |words: &str| {
+        format!("id,where,speaker,source,translation\nt:n:text,,,{{gold}} coins,{{gold}} {words}\n")
+    };
+    let path = "assets/languages/fr.csv";
+    let mut window = Window::open(folder.write(path, sheet("sous")).root());
+    window.press(Modifiers::SHIFT, Key::F2).write("gold").click("Its new name").write("purse");
+    window.sees("WILL CHANGE").key(Key::Enter);
+    folder.write(path, sheet("francs"));
+    window.press(CTRL, Key::S).sees("Which version do you want to keep?");
+    assert_eq!(folder.read(path), sheet("francs"));
+    window.click("Keep mine").press(CTRL, Key::S);
+    assert!(folder.read(path).contains("{purse} sous"));
+}

@@ -128,8 +128,8 @@ fn a_caller_gets_no_file_until_it_is_accepted_and_is_known_again_after_that() {
     let game = start_game(bundle.clone(), address);
     window.sees("Accept this game");
     folder.write("trees/t.json", folder.read("trees/t.json").replace("Drink", "Feast"));
-    window.sees("1 file differs from the project").sees("Node Drink");
-    window.click("Accept this game").sees("Node Feast");
+    window.sees("The game gets none of your files");
+    window.click("Accept this game").sees("taken up");
     drop(game);
     window.sees("The game has gone");
     let _game = start_game(bundle, address);

@@ -114,3 +114,14 @@ fn a_click_picks_an_item_up_and_the_journal_counts_it() {
         .click("Thing herb")
         .sees("Herbs 1/2");
 }
+
+#[test]
+fn deleting_a_state_asks_which_takes_over_its_saved_games() {
+    let next = |to: &str| json!({ "next": [{ "to": to, "on": "success" }] });
+    let states =
+        [leaf("Offer", next("Gather")), leaf("Gather", next("Pay")), leaf("Pay", json!({}))];
+    let (folder, mut window) = viewing(parent("states", states));
+    window.click("Node Gather").key(Key::Delete).sees("Which state takes over from “Gather”?");
+    window.click("Go on at “Pay”");
+    assert_eq!(window.saved_json(&folder, TREE)["root"]["children"][1]["was"], json!(["Gather"]));
+}

@@ -66,3 +66,16 @@ fn a_file_that_has_changed_since_the_crash_is_not_overwritten() {
         ("std/say".into(), "sequence(Mine B C)".into())
     );
 }
+
+#[test]
+fn recovered_edits_remember_that_the_file_had_changed_before_the_crash() {
+    let (folder, mut window) = three();
+    window.click("Node A").fill("Name", "Mine");
+    folder.tree("t", action("n", "std/say", json!({ "text": "theirs" })));
+    window.sees("was changed elsewhere");
+    drop(window);
+    let mut window = restart(&folder);
+    window.click("Recover them").sees("was changed elsewhere");
+    assert_eq!(window.saved(&folder, "t"), "std/say");
+    assert_eq!(window.click("Keep mine").saved(&folder, "t"), "sequence(Mine B C)");
+}
