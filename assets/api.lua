@@ -45,7 +45,8 @@ FAILURE = "failure"
 ---Return it to go on. Returning nothing does the same.
 RUNNING = "running"
 
----If the event is among this tick's: the newest one's data, or `true`. Otherwise nil. In a guard it is also nil once the node has started for each time that the event came.
+---If the event is among this tick's: the newest one's data, or `true`. Otherwise nil.
+---In a guard it is also nil once the node has started for each time that the event came.
 ---@param event string
 ---@return any
 function heard(event) end
