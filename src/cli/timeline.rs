@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::Write;
-use std::sync::Arc;
 
 use super::warn;
 use crate::nav::Clock;
-use crate::preview::{Added, Happening, Log, Record, Topic};
+use crate::preview::{Added, AgentLine, Happening, Log, Record, Topic};
 
 pub struct Timeline<W> {
     log: Log,
@@ -16,7 +15,7 @@ pub struct Timeline<W> {
     /// The tick of the last record.
     tick: u64,
     /// For each agent and line that still comes round in every tick: the last of those, and how often it was left out.
-    repeats: BTreeMap<(Option<Arc<str>>, String), (u64, u64)>,
+    repeats: BTreeMap<AgentLine, (u64, u64)>,
 }
 
 impl<W: Write> Timeline<W> {

@@ -41,6 +41,9 @@ fn origin(error: &ScriptError) -> Origin {
     )
 }
 
+/// An agent's name, and the words of a line about him.
+pub type AgentLine = (Option<Arc<str>>, String);
+
 /// What a record came to.
 pub enum Added<'a> {
     Line(&'a Entry),
@@ -59,7 +62,7 @@ pub struct Log {
     dropped: usize,
     /// For each action that an agent began or broke off, and each bare event that he heard: the last tick in which
     /// that happened, and the number of its line.
-    recent: HashMap<(Option<Arc<str>>, String), (u64, usize)>,
+    recent: HashMap<AgentLine, (u64, usize)>,
 }
 
 impl Log {

@@ -32,7 +32,7 @@ pub use captions::Caption;
 pub use checkpoints::Departure;
 pub use decisions::{Decision, Drawn, Observer};
 pub use input::Input;
-pub use log::{Added, Entry, Log, Topic};
+pub use log::{Added, AgentLine, Entry, Log, Topic};
 pub use node_path::{NodeKey, NodePath, TreeUse};
 pub use record::{Happening, Record, shown};
 pub use recording::{Bar, Life, Mark, RECORDING_LIMIT, Recorder, Recording};
