@@ -17,7 +17,8 @@ fn branch(count: usize) -> Value {
     if count == 1 {
         return json!({ "kind": "action", "script": "std/wait", "params": { "seconds": 2 }, "when": "world.hour > 6" });
     }
-    let (below, children) = (count - 1, (count - 1).min(5));
+    let below = count - 1;
+    let children = (count - 1).min(5);
     let children: Vec<_> = (0..children).map(|index| branch((below + index) / children)).collect();
     json!({ "kind": "sequence", "children": children })
 }
@@ -119,7 +120,8 @@ fn main() {
     std::fs::create_dir_all(folder.path().join("trees")).unwrap();
     std::fs::write(folder.path().join("trees/big.json"), tree.to_string()).unwrap();
 
-    let (began, ctx) = (Instant::now(), egui::Context::default());
+    let began = Instant::now();
+    let ctx = egui::Context::default();
     let creation = eframe::CreationContext::_new_kittest(ctx.clone());
     let editor =
         Editor::new(&creation, folder.path().to_owned(), Some(folder.path().join(".recovery")));
@@ -131,7 +133,9 @@ fn main() {
 
     window.report_frames("all in view");
     window.act(vec![Event::Zoom(400.0)]);
-    (0..7).for_each(|_| _ = window.press(Modifiers::NONE, Key::ArrowRight));
+    for _ in 0..7 {
+        window.press(Modifiers::NONE, Key::ArrowRight);
+    }
     window.report_frames("a screenful in view");
 
     window.report_edit("duplicate a leaf", |window| window.press(CTRL, Key::D));

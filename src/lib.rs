@@ -38,6 +38,9 @@ pub mod cli;
 pub mod editor;
 #[cfg(feature = "tools")]
 #[doc(hidden)]
+pub mod explore;
+#[cfg(feature = "tools")]
+#[doc(hidden)]
 pub mod export;
 #[cfg(feature = "tools")]
 #[doc(hidden)]
@@ -50,9 +53,6 @@ pub mod merge;
 #[cfg(feature = "world")]
 #[doc(hidden)]
 pub mod nav;
-#[cfg(feature = "tools")]
-#[doc(hidden)]
-pub mod playtest;
 #[cfg(feature = "world")]
 mod prefetch;
 #[cfg(feature = "world")]
@@ -61,13 +61,10 @@ pub mod preview;
 #[cfg(feature = "world")]
 #[doc(hidden)]
 pub mod project;
-#[cfg(feature = "tools")]
-#[doc(hidden)]
-pub mod proof;
 mod runtime;
-#[cfg(feature = "tools")]
+#[cfg(feature = "world")]
 #[doc(hidden)]
-pub mod sweep;
+pub mod scene;
 #[doc(hidden)]
 pub mod tree;
 #[cfg(feature = "world")]
@@ -85,5 +82,5 @@ pub use runtime::{
 #[cfg(feature = "world")]
 pub use {
     preview::shipped::{AgentId, Body, Control, World},
-    project::scene::Shipped as Scene,
+    scene::Shipped as Scene,
 };

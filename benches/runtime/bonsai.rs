@@ -85,7 +85,8 @@ impl Leaves for RustLeaves {
             Leaf::Mark(k) => self.marks += k as i64 + 1,
             Leaf::Count(_) if self.calls == 10 => self.calls = 0,
             Leaf::Count(_) => {
-                (self.calls, self.count) = (self.calls + 1, self.count + 1);
+                self.calls += 1;
+                self.count += 1;
                 return Status::Running;
             }
         }

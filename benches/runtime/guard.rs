@@ -88,7 +88,9 @@ fn yard<G: Guard + 'static>(
     fastrand::Rng::with_seed(1).shuffle(&mut order);
     let mut yard = Yard { guards, order, each_frame, _lua: lua.clone() };
     // A first round is not timed: Pleach copies a script at its first use, and the baseline has all its copies by now.
-    (0..TICKS).for_each(|tick| yard.tick(tick));
+    for tick in 0..TICKS {
+        yard.tick(tick);
+    }
     Box::new(yard)
 }
 

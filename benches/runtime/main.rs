@@ -31,11 +31,13 @@ trait Crowd {
 fn totals(agents: usize, interrupt: bool) -> (i64, i64) {
     let mut marks = 0;
     for agent in 0..agents {
-        let (mut branch, mut age) = (0, 10);
+        let mut branch = 0;
+        let mut age = 10;
         for tick in 0..TICKS {
             let wanted = need(agent, tick).0;
             if age == 10 || (interrupt && wanted < branch) {
-                (branch, age) = (wanted, 0);
+                branch = wanted;
+                age = 0;
                 marks += wanted + 1;
             }
             age += 1;
@@ -53,7 +55,9 @@ fn measure(agents: usize, make: Maker) -> Sample {
     let before = heap::start_peak();
     let mut crowd = make(agents);
     let began = Instant::now();
-    (0..TICKS).for_each(|tick| crowd.tick(tick));
+    for tick in 0..TICKS {
+        crowd.tick(tick);
+    }
     let nanos = began.elapsed().as_nanos() as f64 / (agents * TICKS) as f64;
     let bytes = (heap::peak() - before) as f64 / agents as f64;
     crowd.verify();

@@ -43,10 +43,8 @@ pub fn w1(agents: usize, debug: bool) -> Box<dyn Crowd> {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, text).unwrap();
     }
-    let (project, options) = (
-        Project::open(folder.path()).unwrap(),
-        pleach::export::Options { lua: true, ..Default::default() },
-    );
+    let project = Project::open(folder.path()).unwrap();
+    let options = pleach::export::Options { lua: true, ..Default::default() };
     pleach::export::export(&project, &check(&project), &options, folder.path()).unwrap();
     #[allow(unsafe_code)]
     // SAFETY: only Pleach's runtime and W1 run in it, and they load no bytecode or C module.

@@ -11,8 +11,8 @@ use std::path::Path;
 use std::time::Instant;
 
 use pleach::preview::Simulation;
-use pleach::project::scene::Scene;
 use pleach::project::{Content, Project};
+use pleach::scene::Scene;
 use pleach::tree::{FileId, Tree};
 use serde_json::json;
 
@@ -38,8 +38,9 @@ fn time_ticks(simulation: &mut Simulation, ticks: u32) -> f64 {
 
 /// Solid birds on `std/flock`, one for every four cells of a square map, in a scattered order.
 fn flock(project: &Project, birds: usize) -> Simulation {
-    let (mut project, side, mut random) =
-        (project.clone(), (4.0 * birds as f64).sqrt().round(), fastrand::Rng::with_seed(1));
+    let mut project = project.clone();
+    let side = (4.0 * birds as f64).sqrt().round();
+    let mut random = fastrand::Rng::with_seed(1);
     let bird = |number| {
         let at = [0; 2].map(|_| 1.0 + random.f64() * (side - 2.0));
         json!({ "name": format!("bird#{number}"), "trees": ["bird"], "at": at, "facing": random.i32(-180..180), "radius": 0.2 })

@@ -4,11 +4,11 @@ use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Instant;
 
+use pleach::explore::proof::Proof;
+use pleach::explore::sweep::Sweep;
 use pleach::nav::BodyId;
 use pleach::preview::{RECORDING_LIMIT, Recorder, Recording, Simulation};
 use pleach::project::Project;
-use pleach::proof::Proof;
-use pleach::sweep::Sweep;
 
 use super::median;
 
@@ -19,7 +19,8 @@ fn record_village(project: &Project, seed: u64) -> (f64, Recording) {
         [0; 2].map(|_| Simulation::new(project, "village", seed).unwrap());
     let mut recording = Recording::new(recorded.run(), Vec::new(), RECORDING_LIMIT);
     let recorder = Recorder::start(&recorded, &mut recording);
-    let (mut without, mut with) = (0.0, 0.0);
+    let mut without = 0.0;
+    let mut with = 0.0;
     for _ in 0..12 {
         without += super::time_ticks(&mut plain, 400) * 400.0;
         let began = Instant::now();
@@ -52,10 +53,10 @@ fn sweep_seconds(project: &Project, threads: usize) -> f64 {
 /// Proves `smithy` with ever more stories, until that has covered two departures.
 fn prove_smithy(project: &Project) {
     for stories in (1..).map(|step| 250 * step) {
-        let (proof, began) =
-            (Proof { stories, ..Proof::new(project.clone(), "smithy", 4800) }, Instant::now());
-        let (report, seconds) =
-            (proof.run(&Default::default()).unwrap(), began.elapsed().as_secs_f64());
+        let proof = Proof { stories, ..Proof::new(project.clone(), "smithy", 4800) };
+        let began = Instant::now();
+        let report = proof.run(&Default::default()).unwrap();
+        let seconds = began.elapsed().as_secs_f64();
         assert!(report.findings.is_empty());
         if report.covered >= Some(2) {
             let pace = stories as f64 / seconds;

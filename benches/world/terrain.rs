@@ -20,7 +20,8 @@ fn speck(cell: Cell, layer: u64) -> f64 {
 
 /// Value noise: specks so many cells apart, blended.
 fn hills(cell: Cell, apart: i32, layer: u64) -> f64 {
-    let (corner, Point { x, y }) = (cell / apart, (cell % apart).as_dvec2() / f64::from(apart));
+    let corner = cell / apart;
+    let Point { x, y } = (cell % apart).as_dvec2() / f64::from(apart);
     let row = |dy| {
         let [left, right] = [0, 1].map(|dx| speck(corner + Cell::new(dx, dy), layer));
         left + (right - left) * x
@@ -57,7 +58,8 @@ pub fn run() {
     {
         let cells = (0..SIDE).flat_map(|y| (0..SIDE).map(move |x| Cell::new(x, y)));
         let grid = Grid::new(SIDE as usize, cells.map(cost).collect());
-        let (mut dice, mut scout) = (fastrand::Rng::with_seed(1), Finder::default());
+        let mut dice = fastrand::Rng::with_seed(1);
+        let mut scout = Finder::default();
         let mut any = || Cell::new(dice.i32(0..SIDE), dice.i32(0..SIDE));
         let pairs = std::iter::repeat_with(|| (any(), any()));
         let pairs: Vec<_> = pairs

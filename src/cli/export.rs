@@ -17,7 +17,9 @@ impl Export {
         let (project, checked) = folder.open_checked()?;
         let exported = export(&project, &checked, &self.options, &self.out)?;
         say(&exported);
-        exported.warnings.iter().for_each(|warning| warn(format_args!("warning: {warning}")));
+        for warning in &exported.warnings {
+            warn(format_args!("warning: {warning}"));
+        }
         Ok(())
     }
 }

@@ -27,7 +27,8 @@ impl Fmt {
             .iter()
             .filter(|(id, _)| matches!(id.kind, FileKind::Tree | FileKind::Scene))
         {
-            let (path, shown) = (project.disk_path(id), project.shown_path(id));
+            let path = project.disk_path(id);
+            let shown = project.shown_path(id);
             let outcome = match file.content.as_ref().map(|content| (content, content.to_text())) {
                 Err(problem) => Err(problem.to_string()),
                 // Git may have changed the line ends, which is no reason to refuse a commit.

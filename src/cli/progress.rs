@@ -6,11 +6,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
-use crate::sweep::Progress;
+use crate::explore::sweep::Progress;
 
 /// Shows "3 of {total}" while `work` runs, and takes it away again. A pipe or a file gets nothing.
 pub fn showing<T>(total: String, work: impl FnOnce(&Arc<Progress>) -> T) -> T {
-    let (progress, (working, ended)) = (Arc::<Progress>::default(), channel::<()>());
+    let progress = Arc::<Progress>::default();
+    let (working, ended) = channel::<()>();
     let done = &progress.done;
     std::thread::scope(|scope| {
         scope.spawn(move || {

@@ -3,9 +3,9 @@ use std::path::PathBuf;
 
 use super::run::Length;
 use super::{Failure, ProjectFolder, add_up, say, write_report};
+use crate::explore::proof::{Proof, Report, USUAL_STORIES};
 use crate::project::Output;
-use crate::project::scene::Stage;
-use crate::proof::{Proof, Report, USUAL_STORIES};
+use crate::scene::Stage;
 
 #[derive(clap::Args)]
 pub struct Prove {

@@ -8,8 +8,8 @@ use super::timeline::Timeline;
 use super::{Failure, ProjectFolder, warn};
 use crate::nav::Clock;
 use crate::preview::{self, Record, Simulation};
-use crate::project::scene::Stage;
 use crate::project::{self, OutputFile, Project, Stuck, supervise};
+use crate::scene::Stage;
 use crate::tree::FileId;
 
 #[derive(clap::Args)]
@@ -87,11 +87,15 @@ impl Run {
             None => self.length.ticks(clock),
         };
         // It is saved again once it has been played, if it ever comes to an end.
-        self.save.iter().try_for_each(|path| run.save(path))?;
+        if let Some(path) = &self.save {
+            run.save(path)?;
+        }
         let checked = Stuck::default().check_around(run.project.clone());
         let uses = run.project.uses([FileId::scene(&run.scene)]);
         let errors: Vec<String> = checked.errors_in(&uses).map(ToString::to_string).collect();
-        errors.iter().for_each(|error| warn(format_args!("error: {error}")));
+        for error in &errors {
+            warn(format_args!("error: {error}"));
+        }
 
         let trace = match trace {
             Some(file) => Some((BufWriter::new(file.stream()?), file)),
@@ -132,7 +136,9 @@ fn simulate(
     simulation.record_finals();
     lock(output).write(&simulation.take_records())?;
     simulation.departure().inspect(|departure| warn(format_args!("warning: {departure}")));
-    save.iter().try_for_each(|path| simulation.run().save(path))?;
+    if let Some(path) = &save {
+        simulation.run().save(path)?;
+    }
     ended.map_err(|fatal| format!("the run was ended in tick {}: {fatal}", simulation.clock().tick))
 }
 

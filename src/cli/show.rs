@@ -93,8 +93,11 @@ impl<W: Write> Printer<W> {
             Cause::Gone => {}
             _ => return shown.held.extend((!turn.steps.is_empty()).then_some(turn)),
         }
-        let (tick, held) = (shown.tick, std::mem::take(&mut shown.held));
-        held.iter().chain([&turn]).for_each(|turn| self.print(tick, turn));
+        let tick = shown.tick;
+        let held = std::mem::take(&mut shown.held);
+        for turn in held.iter().chain([&turn]) {
+            self.print(tick, turn);
+        }
     }
 
     fn is_wanted(&self, cast: &Cast, body: BodyId) -> bool {

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use super::run::Length;
 use super::{Failure, ProjectFolder, add_up, say, write_report};
+use crate::explore::sweep::{self, MOST_SEEDS, Report};
 use crate::project::Output;
-use crate::project::scene::Stage;
-use crate::sweep::{self, MOST_SEEDS, Report};
+use crate::scene::Stage;
 
 #[derive(clap::Args)]
 pub struct Sweep {

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Failure, ProjectFolder, say};
-use crate::playtest;
+use crate::explore::playtest;
 use crate::project::{Batch, Output, Replaces};
 use crate::tree::{FileKind, composed, did_you_mean};
 

@@ -14,9 +14,12 @@ const UNSEEN: &str = "unseen.txt";
 pub fn keep_reports_in(folder: PathBuf) {
     let usual = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        let (os, arch) = (std::env::consts::OS, std::env::consts::ARCH);
-        let (version, thread) = (env!("CARGO_PKG_VERSION"), std::thread::current());
-        let (thread, trace) = (thread.name().unwrap_or("unnamed"), Backtrace::force_capture());
+        let os = std::env::consts::OS;
+        let arch = std::env::consts::ARCH;
+        let version = env!("CARGO_PKG_VERSION");
+        let thread = std::thread::current();
+        let thread = thread.name().unwrap_or("unnamed");
+        let trace = Backtrace::force_capture();
         let file = || std::fs::File::options().create(true).append(true).open(folder.join(UNSEEN));
         // If it cannot be written, standard error still gets it.
         let _ = std::fs::create_dir_all(&folder).and_then(|()| file()).and_then(|mut file| {

@@ -29,7 +29,8 @@ fn standard(arrangement: Arrangement) -> Dock {
         Arrangement::Test => vec![Tree, Script, Preview, Inspector],
         Arrangement::All => vec![Tree, Days],
     };
-    let (mut dock, root) = (DockState::new(first), NodeIndex::root());
+    let mut dock = DockState::new(first);
+    let root = NodeIndex::root();
     let panes = dock.main_surface_mut();
     match arrangement {
         Arrangement::Draw => {

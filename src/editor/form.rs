@@ -7,8 +7,8 @@ use egui_phosphor::regular as icon;
 
 use crate::editor::theme::colors;
 use crate::editor::widgets::{described, focus_next, icon_button, take_focus};
-use crate::project::scene::TimeOfDay;
 use crate::runtime::tooling::syntax_fault;
+use crate::scene::TimeOfDay;
 
 /// A label with its help as a tooltip, then `field`, laid out from the right so that small buttons
 /// come first and the main widget takes what is left.
@@ -21,7 +21,8 @@ pub fn row(
     let builder = egui::UiBuilder::new()
         .id_salt(label)
         .layout(egui::Layout::left_to_right(egui::Align::Center));
-    let (name, size) = (label, egui::vec2(ui.available_width(), 20.0));
+    let name = label;
+    let size = egui::vec2(ui.available_width(), 20.0);
     ui.allocate_ui(size, |ui| {
         ui.scope_builder(builder, |ui| {
             let font = egui::TextStyle::Body.resolve(ui.style());
@@ -91,9 +92,9 @@ pub fn choice<T: PartialEq + Clone>(ui: &mut Ui, value: &mut T, options: &[(T, &
             .selected_text(shown);
         combo
             .show_ui(ui, |ui| {
-                options.iter().for_each(|(option, words)| {
-                    drop(ui.selectable_value(value, option.clone(), *words))
-                })
+                for (option, words) in options {
+                    ui.selectable_value(value, option.clone(), *words);
+                }
             })
             .response
     })

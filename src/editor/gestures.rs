@@ -77,9 +77,9 @@ fn with_new_ids(tree: &Tree, mut nodes: Vec<Node>) -> Vec<Node> {
     let follow = |way: &mut Transition| {
         _ = renamed.get(&way.to).filter(|_| !way.to.is_empty()).inspect(|id| way.to.clone_from(id))
     };
-    nodes
-        .iter_mut()
-        .for_each(|node| node.for_each_mut(&mut |node| node.transitions_mut().for_each(follow)));
+    for node in &mut nodes {
+        node.for_each_mut(&mut |node| node.transitions_mut().for_each(follow));
+    }
     nodes
 }
 
@@ -101,7 +101,8 @@ pub fn add(tree: &Tree, nodes: Vec<Node>, spot: Spot, free: [i32; 2]) -> Change 
 
 /// Puts a new parent between a node and whatever it hangs from.
 pub fn wrap(tree: &Tree, id: &str, wrapper: Node) -> Option<Change> {
-    let (nodes, to) = (with_new_ids(tree, vec![wrapper]), Spot::Draft([0, 0]));
+    let nodes = with_new_ids(tree, vec![wrapper]);
+    let to = Spot::Draft([0, 0]);
     let mut change = insert_above(tree, id, nodes.first()?)?;
     change.edits.insert(0, Edit::Add { nodes, to });
     Some(change)
@@ -165,7 +166,8 @@ pub fn recast(mut old: Node, mut new: Node) -> Node {
 /// A comment round the selected branches, or with none by itself.
 pub fn comment(tree: &Tree, selection: &[String], at: [i32; 2]) -> Change {
     let nodes = selected_branches(tree, selection).iter().map(|node| node.id.clone()).collect();
-    let (id, mut layout) = (format!("note-{}", random_id()), Layout::clone(&tree.layout));
+    let id = format!("note-{}", random_id());
+    let mut layout = Layout::clone(&tree.layout);
     layout.comments.insert(
         id.clone(),
         Comment { text: "Comment".to_owned(), nodes, at, ..Comment::default() },
@@ -176,7 +178,8 @@ pub fn comment(tree: &Tree, selection: &[String], at: [i32; 2]) -> Change {
 /// The selected nodes that are not below another selected node, in the tree's order.
 fn selected_branches<'a>(tree: &'a Tree, selection: &[String]) -> Vec<&'a Node> {
     let selected: HashSet<&String> = selection.iter().collect();
-    let (mut found, mut waiting) = (Vec::new(), tree.tops().collect::<Vec<_>>());
+    let mut found = Vec::new();
+    let mut waiting = tree.tops().collect::<Vec<_>>();
     waiting.reverse();
     while let Some(node) = waiting.pop() {
         match selected.contains(&node.id) {

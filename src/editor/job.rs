@@ -14,7 +14,8 @@ impl<T> Default for Job<T> {
 
 impl<T: Send + 'static> Job<T> {
     pub fn start(ctx: &egui::Context, work: impl FnOnce() -> T + Send + 'static) -> Self {
-        let ((outbox, result), ctx) = (mpsc::channel(), ctx.clone());
+        let (outbox, result) = mpsc::channel();
+        let ctx = ctx.clone();
         std::thread::spawn(move || {
             drop(outbox.send(work()));
             ctx.request_repaint();

@@ -152,7 +152,8 @@ impl eframe::App for Editor {
     }
 
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
-        let (ctx, window) = (ui.ctx().clone(), &mut self.window);
+        let ctx = ui.ctx().clone();
+        let window = &mut self.window;
         window.serve();
         window.studio.catch_up();
         window.panes.catch_up(&window.studio);

@@ -50,8 +50,9 @@ pub struct Picker {
 impl Picker {
     pub fn show<T>(&mut self, ui: &mut Ui, prompt: &str, choices: Vec<Choice<T>>) -> Option<T> {
         let pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
-        let (up, down, enter) =
-            (pressed(Key::ArrowUp), pressed(Key::ArrowDown), pressed(Key::Enter));
+        let up = pressed(Key::ArrowUp);
+        let down = pressed(Key::ArrowDown);
+        let enter = pressed(Key::Enter);
         let field = ui.add(
             egui::TextEdit::singleline(&mut self.query)
                 .hint_text(prompt.to_owned())
@@ -76,10 +77,8 @@ impl Picker {
             .show(ui, |ui| {
                 for (index, choice) in choices.iter().enumerate() {
                     let response = list_row(ui, index == self.row, choice.icon, &choice.title);
-                    let (at, font) = (
-                        response.rect.right_center() - egui::vec2(6.0, 0.0),
-                        egui::FontId::proportional(12.0),
-                    );
+                    let at = response.rect.right_center() - egui::vec2(6.0, 0.0);
+                    let font = egui::FontId::proportional(12.0);
                     ui.painter().text(
                         at,
                         egui::Align2::RIGHT_CENTER,

@@ -12,13 +12,13 @@ use super::gestures::Change;
 use super::pane::Pane;
 use super::workspace::Leftover;
 use crate::NodeInfo;
+use crate::explore::sweep::Report;
 use crate::nav::motion::Overlay;
 use crate::preview::debug::{Breakpoints, Trigger};
 use crate::preview::{Figure, Input, Run, Watched};
 use crate::project::Contents;
 use crate::project::renaming::Renaming;
-use crate::project::scene::{SceneEdit, Thing};
-use crate::sweep::Report;
+use crate::scene::{SceneEdit, Thing};
 use crate::tree::{Edit, FileId, FileKind, Node, Orphan, Spot};
 
 /// The widget that is being typed in or dragged. The edits of one gesture make one undo step.

@@ -22,7 +22,9 @@ impl<T: Clone + PartialEq> Tabs<T> {
     pub fn rename(&mut self, old: &T, new: Option<T>) {
         let Some(new) = new else { return self.close(old) };
         let files = self.open.iter_mut().chain(&mut self.current);
-        files.filter(|file| *file == old).for_each(|file| file.clone_from(&new));
+        for file in files.filter(|file| *file == old) {
+            file.clone_from(&new);
+        }
     }
 
     pub fn close(&mut self, file: &T) {

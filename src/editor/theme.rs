@@ -180,16 +180,18 @@ pub fn install(ctx: &egui::Context) {
     for (theme, mut visuals, colors) in
         [(Theme::Dark, Visuals::dark(), &DARK), (Theme::Light, Visuals::light(), &LIGHT)]
     {
-        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) =
-            (colors.panel, colors.panel, colors.field);
+        visuals.panel_fill = colors.panel;
+        visuals.window_fill = colors.panel;
+        visuals.extreme_bg_color = colors.field;
         visuals.weak_text_color = Some(colors.faint);
-        (visuals.error_fg_color, visuals.warn_fg_color, visuals.hyperlink_color) =
-            (colors.failure, colors.condition, colors.selection);
+        visuals.error_fg_color = colors.failure;
+        visuals.warn_fg_color = colors.condition;
+        visuals.hyperlink_color = colors.selection;
         visuals.selection.bg_fill = colors.panel.lerp_to_gamma(colors.selection, 0.3);
         visuals.selection.stroke = Stroke::new(1.0, colors.text);
         let widgets = &mut visuals.widgets;
-        (widgets.noninteractive.fg_stroke.color, widgets.inactive.fg_stroke.color) =
-            (colors.text, colors.text);
+        widgets.noninteractive.fg_stroke.color = colors.text;
+        widgets.inactive.fg_stroke.color = colors.text;
         widgets.noninteractive.bg_stroke.color = colors.panel.lerp_to_gamma(colors.edge, 0.7);
         widgets.inactive.weak_bg_fill = colors.panel.lerp_to_gamma(colors.edge, 0.45);
         widgets.inactive.bg_fill = colors.panel.lerp_to_gamma(colors.edge, 0.8);

@@ -35,9 +35,9 @@ pub fn show(ui: &mut Ui, studio: &Studio, arrangement: Arrangement) {
         }
         ui.spacing_mut().item_spacing.x = 4.0;
         ui.separator();
-        [Command::Save, Command::Undo, Command::Redo]
-            .into_iter()
-            .for_each(|command| controls::icon_button(ui, studio, command));
+        for command in [Command::Save, Command::Undo, Command::Redo] {
+            controls::icon_button(ui, studio, command);
+        }
         ui.separator();
         if !is_narrow {
             transport(ui, studio);
@@ -124,7 +124,8 @@ fn transport(ui: &mut Ui, studio: &Studio) {
     controls::icon_button(ui, studio, Command::Step);
     controls::icon_button(ui, studio, Command::Restart);
 
-    let (player, mut seed) = (&studio.player, studio.player.seed);
+    let player = &studio.player;
+    let mut seed = studio.player.seed;
     if !player.is_live() {
         speeds(ui, studio);
     }

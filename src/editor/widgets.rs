@@ -219,7 +219,8 @@ impl Camera {
         zooms: egui::Rangef,
     ) {
         self.pane = response.rect;
-        let (mut shift, mut factor) = (egui::Vec2::ZERO, 1.0);
+        let mut shift = egui::Vec2::ZERO;
+        let mut factor = 1.0;
         if response.dragged_by(egui::PointerButton::Middle)
             || response.dragged_by(egui::PointerButton::Secondary)
         {

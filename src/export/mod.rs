@@ -13,7 +13,7 @@ mod syntax;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::project::scene::Shipped;
+use crate::scene::Shipped;
 pub use dialect::Dialect;
 pub use needs::Needs;
 pub use patch::{differs, files_of, patch};
@@ -125,7 +125,8 @@ pub fn export(
             1 + rest.len()
         ));
     }
-    let (trees, scripts) = (bundle.trees.len(), bundle.scripts.len());
+    let trees = bundle.trees.len();
+    let scripts = bundle.scripts.len();
     add_digest(&mut bundle, checked);
     if options.host_check {
         host_check::add(&mut bundle, &needs).map_err(ExportError::Failed)?;

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::Bundle;
 use crate::export::syntax::{Expr, Id, Syntax};
-use crate::project::scene::Scene;
 use crate::project::{Checked, Project};
+use crate::scene::Scene;
 use crate::tree::{FileKind, Json, Node, Type, Value};
 
 /// A script, or an expression of a tree.

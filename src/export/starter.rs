@@ -50,8 +50,10 @@ impl Starter {
         if wanted.contains("Interact") {
             wanted.insert("bag");
         }
-        let (mark, mut text, mut is_skipping, mut gap) =
-            (format!("{comment}? "), String::new(), false, None);
+        let mark = format!("{comment}? ");
+        let mut text = String::new();
+        let mut is_skipping = false;
+        let mut gap = None;
         for line in template.lines() {
             let (code, words) =
                 line.split_once(&mark).map_or((line, None), |(code, words)| (code, Some(words)));
@@ -80,8 +82,10 @@ impl Starter {
     /// The lines for a member that `text` lacks. One that needs an engine stands in a comment, so that the host
     /// check misses it until it is written.
     fn lacking(self, text: &str, comment: &str, usage: &str, member: &Member) -> Vec<String> {
-        let (owner, name) = (&usage[..5], &usage[6..]);
-        let (class, known) = (if owner == "agent" { "Agent" } else { "World" }, entry(owner, name));
+        let owner = &usage[..5];
+        let name = &usage[6..];
+        let class = if owner == "agent" { "Agent" } else { "World" };
+        let known = entry(owner, name);
         let parameters = known.and_then(|entry| entry.parameters).unwrap_or("...");
         let setter = if member.is_written { ", (self, value) => { }" } else { "" };
         let (sign, stub) = match (self, &member.parameters) {

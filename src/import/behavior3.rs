@@ -112,13 +112,11 @@ fn project(builder: &mut Builder, data: Json) -> Result<(), Fault> {
         project.custom_nodes.iter().chain(project.trees.iter().flat_map(|tree| &tree.custom_nodes))
     {
         let model = builder.models.entry(custom.name.clone()).or_default();
-        (model.role, model.help) =
-            (custom.role().unwrap_or_default(), custom.description.clone().unwrap_or_default());
-        custom
-            .properties
-            .iter()
-            .flatten()
-            .for_each(|(name, usual)| model.note_use(name, &Value::Plain(usual.clone())));
+        model.role = custom.role().unwrap_or_default();
+        model.help = custom.description.clone().unwrap_or_default();
+        for (name, usual) in custom.properties.iter().flatten() {
+            model.note_use(name, &Value::Plain(usual.clone()));
+        }
     }
     let main = project
         .trees

@@ -51,7 +51,8 @@ impl<'a> Builder<'a> {
     pub fn new(project: &'a Project, path: &Path) -> Self {
         let stem = plain(&path.file_stem().unwrap_or_default().to_string_lossy());
         let is_free = |home: &String| {
-            let (lower, folder) = (home.to_lowercase(), format!("{}/", home.to_lowercase()));
+            let lower = home.to_lowercase();
+            let folder = format!("{}/", home.to_lowercase());
             let is_there = |kind: FileKind| project.root.join(kind.folder()).join(home).exists();
             project.ensure_free(&FileId::tree(home), None).is_ok()
                 && ![FileKind::Tree, FileKind::Script].into_iter().any(is_there)
@@ -151,12 +152,15 @@ impl<'a> Builder<'a> {
         let guess = if foreign.children.is_empty() { Role::Action } else { Role::Parent };
         let role = role.or(self.models.get(&foreign.kind).map(|model| model.role)).unwrap_or(guess);
         let (script, stub) = self.stub(&foreign.kind, role);
-        foreign.params.iter().for_each(|(name, value)| stub.note_use(name, value));
+        for (name, value) in &foreign.params {
+            stub.note_use(name, value);
+        }
         let node = match role {
             Role::Action => Node::default(),
             Role::Condition => nodes::condition(""),
             Role::Parent => {
-                let (lower, children) = (foreign.kind.to_lowercase(), foreign.take_children());
+                let lower = foreign.kind.to_lowercase();
+                let children = foreign.take_children();
                 let node = match ["select", "fallback", "priority", "roundrobin"]
                     .iter()
                     .any(|word| lower.contains(word))
@@ -228,19 +232,20 @@ impl<'a> Builder<'a> {
                 .collect();
             let reads =
                 Vec::from_iter(sources.into_iter().flat_map(|text| lua::facts(text).bb_reads));
-            reads.into_iter().for_each(|(key, _)| _ = tree.blackboard.entry(key).or_default());
-            given
-                .remove(name)
-                .into_iter()
-                .flatten()
-                .for_each(|arg| _ = tree.args.entry(arg).or_default());
+            for (key, _) in reads {
+                tree.blackboard.entry(key).or_default();
+            }
+            for arg in given.remove(name).into_iter().flatten() {
+                tree.args.entry(arg).or_default();
+            }
         }
     }
 
     /// The report, and the text of each of its files.
     pub fn finish(mut self, format: &'static str) -> Result<(Report, Vec<String>), Fault> {
         self.declare();
-        let (mut files, mut notes) = (Vec::new(), self.notes);
+        let mut files = Vec::new();
+        let mut notes = self.notes;
         let mut caveats = Caveats::default();
         for (name, mut tree) in self.trees {
             let mut count = 0;

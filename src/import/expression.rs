@@ -7,7 +7,8 @@ pub fn split(code: &str) -> Option<Vec<&str>> {
     const SIGNS: [&str; 15] = [
         "===", "!==", ":=", "==", "!=", "~=", "<=", ">=", "&&", "||", "+=", "-=", "*=", "/=", "..",
     ];
-    let (mut rest, mut tokens) = (code.trim_start(), Vec::new());
+    let mut rest = code.trim_start();
+    let mut tokens = Vec::new();
     while let Some(first) = rest.chars().next() {
         let run = |goes_on: &dyn Fn(char) -> bool| {
             rest[first.len_utf8()..]

@@ -28,7 +28,8 @@ const FORMATS: &str = "BehaviorTree.CPP or Groot XML, or the JSON of behavior3, 
 
 /// Writes only files that are not there yet, and none if the import fails.
 pub fn import(project: &Project, path: &Path) -> Result<Report, String> {
-    let (own, path) = (project.clone(), path.to_owned());
+    let own = project.clone();
+    let path = path.to_owned();
     let (report, texts) = supervise(move || {
         let mut builder = Builder::new(&own, &path);
         let format = read(&mut builder, &path)?;

@@ -191,7 +191,8 @@ impl Builder<'_> {
         if_none: bool,
     ) -> Node {
         let child = foreign.take_child();
-        let (traits, is_single) = (self.traits(&child), times == Some(Value::plain(1)));
+        let traits = self.traits(&child);
+        let is_single = times == Some(Value::plain(1));
         if traits.may_be_instant && !is_single {
             foreign
                 .caveat("rounds that end at once were timed in its own way; now each takes a tick");

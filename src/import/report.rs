@@ -27,7 +27,9 @@ impl fmt::Display for Report {
         ];
         for (heading, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
             write!(f, "\n\n{heading}:")?;
-            lines.iter().try_for_each(|line| write!(f, "\n  {line}"))?;
+            for line in lines {
+                write!(f, "\n  {line}")?;
+            }
         }
         Ok(())
     }

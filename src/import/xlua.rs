@@ -95,7 +95,9 @@ impl Reader<'_, '_> {
                 let (script, caveats) = self
                     .script(&wanted, kind == 0)
                     .map_err(|cause| Fault::new(cause).at(at("scriptName")))?;
-                caveats.into_iter().for_each(|words| foreign.caveat(words));
+                for words in caveats {
+                    foreign.caveat(words);
+                }
                 node.script = script;
             }
             None if kind == 0 => {
@@ -129,7 +131,8 @@ impl Reader<'_, '_> {
         wanted: &str,
         is_action: bool,
     ) -> Result<(String, Vec<&'static str>), String> {
-        let (project, endings) = (self.builder.project, FileKind::Script.endings());
+        let project = self.builder.project;
+        let endings = FileKind::Script.endings();
         let name = endings
             .iter()
             .find_map(|ending| wanted.strip_suffix(ending))
@@ -211,7 +214,8 @@ fn returning_hooks(source: &str) -> BTreeSet<&str> {
     code.retain(|token| token.class != lua::Class::Comment);
     let text = |at: usize| code.get(at).map_or("", |token| token.text);
     // For each open block: the function's name, if it is a function's.
-    let (mut open, mut found) = (Vec::new(), BTreeSet::new());
+    let mut open = Vec::new();
+    let mut found = BTreeSet::new();
     for at in 0..code.len() {
         match text(at) {
             "function" if text(at + 1) == "(" => open.push(Some(text(at.wrapping_sub(2)))),

@@ -162,7 +162,8 @@ pub fn diff(old: &Tree, new: &Tree) -> Vec<Change> {
         tell(ChangeKind::Removed, old.parent_node(&nodes[0].id).as_slice(), words);
     }
     for node in new.tree.nodes().filter(|node| old.has(&node.id)) {
-        let (id, here) = (node.id.as_str(), Parent::Under(node.id.clone()));
+        let id = node.id.as_str();
+        let here = Parent::Under(node.id.clone());
         if old.parent(id) != new.parent(id) {
             tell(
                 ChangeKind::Moved,

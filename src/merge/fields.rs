@@ -156,7 +156,8 @@ fn merge_list(
         let [ours, theirs] = [Side::Ours, Side::Theirs].map(|side| item_favouring(side, versions));
         merged.push(if ours.is_null() { theirs.clone() } else { ours.clone() });
         if ours != theirs {
-            let (node, field) = (node.clone(), field.clone());
+            let node = node.clone();
+            let field = field.clone();
             conflicts.push(Conflict::Item { node, field, index, ours, theirs });
         }
     }

@@ -22,12 +22,15 @@ pub fn merge(lists: [Vec<&str>; 3]) -> (Vec<&str>, bool) {
     };
     let merged = Option::<Vec<_>>::from_iter((0..ours.len()).map(pick))
         .filter(|merged| HashSet::<&&str>::from_iter(merged).len() == merged.len());
-    let (agree, merged) = (merged.is_some(), merged.unwrap_or(ours));
+    let agree = merged.is_some();
+    let merged = merged.unwrap_or(ours);
 
-    let (mut after, mut placed) = (HashMap::<Option<&str>, Vec<&str>>::new(), HashSet::new());
+    let mut after = HashMap::<Option<&str>, Vec<&str>>::new();
+    let mut placed = HashSet::new();
     for list in &lists[1..] {
         // What was added at the end stays at the end.
-        let (mut anchor, last) = (None, list.iter().copied().rfind(|id| is_shared(id)));
+        let mut anchor = None;
+        let last = list.iter().copied().rfind(|id| is_shared(id));
         for &id in list {
             if is_shared(id) {
                 anchor = if Some(id) == last { merged.last().copied() } else { Some(id) };

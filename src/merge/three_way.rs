@@ -106,7 +106,9 @@ impl<'a> Merger<'a> {
     fn break_cycles(&mut self) {
         let mut grounded = HashSet::new();
         for start in self.ids.clone() {
-            let (mut path, mut seen, mut next) = (Vec::new(), HashMap::new(), Some(start));
+            let mut path = Vec::new();
+            let mut seen = HashMap::new();
+            let mut next = Some(start);
             while let Some(id) = next.filter(|id| !grounded.contains(id)) {
                 let Some(first) = seen.insert(id, path.len()) else {
                     path.push(id);
@@ -124,7 +126,9 @@ impl<'a> Merger<'a> {
                     .copied()
                     .filter(|id| *id == culprit || self.theirs.parent(id) != self.parents.get(id));
                 self.misplaced(culprit, &Vec::from_iter(moved));
-                (path, seen, next) = (Vec::new(), HashMap::new(), Some(start));
+                path = Vec::new();
+                seen = HashMap::new();
+                next = Some(start);
             }
             grounded.extend(path);
         }
@@ -139,7 +143,7 @@ impl<'a> Merger<'a> {
                     .map(|top| (id, top)),
             );
         }
-        for &id in self.ids.iter() {
+        for &id in &self.ids {
             let Some(&wrapper) = self.wrappers.get(id) else { continue };
             let has_no_role = |side: &&NodeTable| {
                 side.has(wrapper)

@@ -16,7 +16,8 @@ impl Navigation {
         for (name, at, spec, random) in bodies {
             let id = BodyId(self.spawned);
             self.spawned += 1;
-            let (at, crumbs) = (self.seat(id, at, spec.radius, spec.solid), spec.crumbs);
+            let at = self.seat(id, at, spec.radius, spec.solid);
+            let crumbs = spec.crumbs;
             let known = self.families.len() as u32;
             let (family, count) =
                 self.families.entry(kind_of(&name).to_owned()).or_insert((known, 0));
@@ -119,7 +120,8 @@ impl Navigation {
         let Some(slot) = self.slot(id) else { return };
         let body = &mut self.bodies[slot];
         self.neighbours.remove(id, body.at);
-        (body.at, body.rest) = (at, at);
+        body.at = at;
+        body.rest = at;
         self.neighbours.insert(Neighbour::of(body, slot));
     }
 }
@@ -153,8 +155,10 @@ mod tests {
     #[test]
     fn slots_are_reused_and_an_old_id_never_names_a_new_body() {
         let mut nav = Navigation::new(Arc::default(), Arc::default(), Clock::default());
-        let (first, hunter) = (add(&mut nav, 20.5), add(&mut nav, 0.5));
-        let (owner, aim) = (Some(Owner(1, 2)), Aim { target: Target::Body(first), near: None });
+        let first = add(&mut nav, 20.5);
+        let hunter = add(&mut nav, 0.5);
+        let owner = Some(Owner(1, 2));
+        let aim = Aim { target: Target::Body(first), near: None };
         nav.begin_move(hunter, owner, Box::new(MoveTo::new(aim)));
         let mut passer = first;
         for _ in 0..1000 {

@@ -158,14 +158,17 @@ impl Body {
     /// Prefetches the fields that moving reads. The pointer may be past the last body.
     pub(super) fn prefetch(body: *const Self) {
         const READ: usize = std::mem::offset_of!(Body, spec.facing);
-        (0..READ).step_by(64).for_each(|offset| prefetch(body.addr() + offset));
+        for offset in (0..READ).step_by(64) {
+            prefetch(body.addr() + offset);
+        }
     }
 
     /// Ends its move, and tells nobody.
     pub fn come_to_rest(&mut self) {
         if self.motion.take().is_some() {
-            (self.rest, self.progress, self.traffic.rank) =
-                (self.at, Progress::default(), Rank::IDLE);
+            self.rest = self.at;
+            self.progress = Progress::default();
+            self.traffic.rank = Rank::IDLE;
         }
     }
 

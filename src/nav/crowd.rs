@@ -96,7 +96,8 @@ impl Crowd {
             before: before(slot),
             free: body.at,
         }));
-        let (discs, pairs) = (&mut self.discs, &self.pairs);
+        let discs = &mut self.discs;
+        let pairs = &self.pairs;
         for round in 0..ROUNDS {
             let evenly = round >= ROUNDS / 2;
             if pairs.iter().fold(true, |calm, pair| calm & !push_apart(discs, grid, *pair, evenly))
@@ -109,18 +110,21 @@ impl Crowd {
         for (body, disc) in
             bodies.iter_mut().zip(&self.discs).filter(|(_, disc)| disc.at != disc.free)
         {
-            let (wanted, made) = (disc.free - disc.before, disc.at - disc.before);
+            let wanted = disc.free - disc.before;
+            let made = disc.at - disc.before;
             if wanted != Point::ZERO {
                 body.velocity *= (made.dot(wanted) / wanted.length_squared()).clamp(0.0, 1.0);
             }
-            (body.at, is_changed) = (disc.at, true);
+            body.at = disc.at;
+            is_changed = true;
         }
         is_changed
     }
 
     /// The pairs of solid bodies that may come to touch in this step.
     fn find_pairs(&mut self, neighbours: &Neighbours) {
-        let (pairs, reach) = (&mut self.pairs, 1.0 + STRIDE.max(SHOVE));
+        let pairs = &mut self.pairs;
+        let reach = 1.0 + STRIDE.max(SHOVE);
         pairs.clear();
         for me in neighbours.all().iter().filter(|me| me.radius > 0.0) {
             let most = pairs.len() + MOST_PAIRS;
@@ -141,14 +145,15 @@ impl Crowd {
     /// Puts bodies back where they stood until no two have gone into or through each other. Ticks are
     /// all that scripts and the window see, so the straight line over a whole tick is held to that too.
     fn take_back(&mut self) {
-        let (discs, mut is_sound) = (&mut self.discs, false);
+        let discs = &mut self.discs;
+        let mut is_sound = false;
         let offset = |discs: &[Disc], a: usize, b: usize| {
             (discs[b].at - discs[a].at, discs[a].radius + discs[b].radius)
         };
         while !std::mem::replace(&mut is_sound, true) {
             for &(a, b) in &self.pairs {
-                let ((now, touching), before) =
-                    (offset(discs, a, b), discs[b].before - discs[a].before);
+                let (now, touching) = offset(discs, a, b);
+                let before = discs[b].before - discs[a].before;
                 let least = (touching * (1.0 - SLACK)).powi(2).min(before.length_squared());
                 if now.length_squared() < least || passes_through(before, now, touching) {
                     is_sound &= !put_back(discs, a, b);
@@ -178,7 +183,8 @@ fn passes_through(from: Point, to: Point, touching: f64) -> bool {
 
 /// True if they overlapped.
 fn push_apart(discs: &mut [Disc], grid: &Grid, (a, b): (usize, usize), evenly: bool) -> bool {
-    let (offset, touching) = (discs[b].at - discs[a].at, discs[a].radius + discs[b].radius);
+    let offset = discs[b].at - discs[a].at;
+    let touching = discs[a].radius + discs[b].radius;
     if offset.length_squared() >= touching * touching || discs[a].is_planted && discs[b].is_planted
     {
         return false;
@@ -195,7 +201,8 @@ fn push_apart(discs: &mut [Disc], grid: &Grid, (a, b): (usize, usize), evenly: b
 
     let mut push = |index: usize, shift: Point| {
         let disc = &mut discs[index];
-        let (from, most) = (disc.at, SHOVE * disc.radius);
+        let from = disc.at;
+        let most = SHOVE * disc.radius;
         let to = disc.free + (from + shift - disc.free).clamp_length_max(0.9 * most);
         let to = grid.slide(from, to - from, disc.radius);
         if to.distance_squared(disc.free) <= most * most {

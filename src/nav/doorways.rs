@@ -25,11 +25,13 @@ impl Grid {
     pub fn is_doorway(&self, from: Cell, step: Cell) -> bool {
         let inside = from + step;
         let is_gap = |cell: Cell| self.can_step(cell, -step);
-        let (mut width, mut wall) = (1, 0);
+        let mut width = 1;
+        let mut wall = 0;
         for side in [step.perp(), -step.perp()] {
             let mut cell = inside;
             while width <= WIDEST && self.can_step(cell, side) && is_gap(cell + side) {
-                (cell, width) = (cell + side, width + 1);
+                cell += side;
+                width += 1;
             }
             for _ in 0..WALL {
                 if !self.can_step(cell, side) {
@@ -37,7 +39,8 @@ impl Grid {
                 } else if is_gap(cell + side) {
                     return false;
                 }
-                (cell, wall) = (cell + side, wall + 1);
+                cell += side;
+                wall += 1;
             }
         }
         let is_floor = |middle: Cell| STEPS.iter().all(|next| self.can_step(middle, *next));

@@ -117,7 +117,8 @@ impl Grid {
         if self.index(cell).is_some() {
             let own = &mut Arc::make_mut(&mut self.rows[cell.y as usize])[cell.x as usize];
             self.rough = self.rough + usize::from(cost > 1) - usize::from(*own > 1);
-            (*own, self.version) = (cost, self.version + 1);
+            *own = cost;
+            self.version += 1;
             self.doors.retain(|(door, _)| *door != cell);
             self.doors.push((cell, self.version));
         }
@@ -168,7 +169,8 @@ impl Grid {
 
     /// How far a ray goes, up to `most`, before it meets a wall. `way` has length 1.
     pub fn reach(&self, from: Point, way: Point, most: f64) -> f64 {
-        let (mut cell, sign) = (cell_of(from), way.signum());
+        let mut cell = cell_of(from);
+        let sign = way.signum();
         let mut next = ((centre(cell) + sign / 2.0 - from) / way)
             .map(|distance| if distance.is_nan() { f64::INFINITY } else { distance.abs() });
         loop {
@@ -196,7 +198,8 @@ impl Grid {
             if at.x < centre(cell).x { -1 } else { 1 },
             if at.y < centre(cell).y { -1 } else { 1 },
         );
-        let (across, down) = (side.with_y(0), side.with_x(0));
+        let across = side.with_y(0);
+        let down = side.with_x(0);
         let keep_off = |at: Point, nearest: Point, step: Cell| match at - nearest {
             away if away.length_squared() < radius * radius => {
                 nearest + away.try_normalize().unwrap_or(-step.as_dvec2().normalize()) * radius
@@ -241,7 +244,9 @@ impl Grid {
 /// Whether `fits` holds for every cell that a disc may touch as it goes from `from` to `to`.
 #[inline]
 fn all_along(from: Point, to: Point, radius: f64, fits: impl Fn(Cell) -> bool) -> bool {
-    let (low, high, along) = (from.min(to), from.max(to), to - from);
+    let low = from.min(to);
+    let high = from.max(to);
+    let along = to - from;
     let span = |low: f64, high: f64| (low - radius).floor() as i32..=(high + radius).floor() as i32;
     span(low.y, high.y).all(|y| {
         let x_at = |y: f64| from.x + along.x * ((y - from.y) / along.y).clamp(0.0, 1.0);
@@ -259,7 +264,8 @@ fn nearest_in(cell: Cell, point: Point) -> Point {
 
 /// Whether the segment crosses the cell, or passes closer to it than `radius`.
 pub fn touches(from: Point, to: Point, cell: Cell, radius: f64) -> bool {
-    let (along, low) = (to - from, cell.as_dvec2());
+    let along = to - from;
+    let low = cell.as_dvec2();
     let corners = [low, low + Point::X, low + Point::Y, low + 1.0];
     let sides = corners.map(|corner| along.perp_dot(corner - from));
     let boxes_meet = from.min(to).cmple(low + 1.0).all() && from.max(to).cmpge(low).all();

@@ -113,13 +113,16 @@ impl Navigation {
         let rank = traffic::Rank::new(self.clock.tick, id);
         let body = &mut self[id];
         if body.motion.is_none() {
-            (body.traffic.rank, body.progress) = (rank, Progress::default());
+            body.traffic.rank = rank;
+            body.progress = Progress::default();
         }
         if body.motion.as_ref().is_some_and(|old| old.target() != motion.target()) {
             body.progress.stall = Stall::default();
         }
         body.progress.aim_anew();
-        (body.motion, body.mover, body.settled_for) = (Some(motion), owner, None);
+        body.motion = Some(motion);
+        body.mover = owner;
+        body.settled_for = None;
     }
 
     /// Ends the body's move if `owner` began it.
@@ -139,7 +142,9 @@ impl Navigation {
     /// The body can no longer move or be found, but takes up room until it is removed.
     pub fn kill(&mut self, id: BodyId) {
         self.end_move(id, Event::MoveFail(Failure::Died));
-        self.get_mut(id).into_iter().for_each(|body| body.dead = true);
+        if let Some(body) = self.get_mut(id) {
+            body.dead = true;
+        }
     }
 
     fn end_move(&mut self, id: BodyId, event: Event) {

@@ -98,7 +98,9 @@ impl Neighbours {
             let bodies =
                 &mut self.sorted[self.starts[slot] as usize..self.starts[slot + 1] as usize];
             // No distance from this is within any range.
-            bodies.iter_mut().filter(|body| body.id == id).for_each(|body| body.at = Point::NAN);
+            for body in bodies.iter_mut().filter(|body| body.id == id) {
+                body.at = Point::NAN;
+            }
         }
     }
 
@@ -113,7 +115,9 @@ impl Neighbours {
             let first =
                 self.starts.get(self.slot(corner + Cell::new(0, row))).copied().unwrap_or(0);
             let address = self.sorted.as_ptr().wrapping_add(first as usize).addr();
-            (0..5).for_each(|line| prefetch(address + 64 * line));
+            for line in 0..5 {
+                prefetch(address + 64 * line);
+            }
         }
     }
 
@@ -161,8 +165,8 @@ impl Neighbours {
             let mut x = low.x;
             // A row's buckets follow each other in `sorted`, until they wrap round.
             while x <= high.x {
-                let (first, last) =
-                    (Cell::new(x, y), Cell::new(high.x.min(x | (self.side - 1)), y));
+                let first = Cell::new(x, y);
+                let last = Cell::new(high.x.min(x | (self.side - 1)), y);
                 let [from, to] =
                     [self.slot(first), self.slot(last) + 1].map(|slot| self.starts[slot] as usize);
                 if !sift(&self.sorted[from..to], first, last) {

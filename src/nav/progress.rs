@@ -73,7 +73,9 @@ impl Default for Progress {
 impl Progress {
     /// The goal or the ground has changed, so earlier distances say nothing.
     pub fn aim_anew(&mut self) {
-        (self.best, self.is_shut_out, self.is_hemmed_in) = (f64::INFINITY, false, false);
+        self.best = f64::INFINITY;
+        self.is_shut_out = false;
+        self.is_hemmed_in = false;
     }
 
     pub fn is_stalled(&self) -> bool {
@@ -90,13 +92,17 @@ impl Progress {
         clock: &Clock,
     ) -> Result<(), Intent> {
         if left < self.best - GAIN {
-            (self.best, self.headway, self.queued) = (left, clock.tick, 0.0);
+            self.best = left;
+            self.headway = clock.tick;
+            self.queued = 0.0;
         }
         if self.waited.0 != self.headway {
-            (self.waited, self.strain) = ((self.headway, 0.0), 0.0);
+            self.waited = (self.headway, 0.0);
+            self.strain = 0.0;
         }
         if left < self.mark - GAIN {
-            (self.mark, self.in_vain) = (left, 0.0);
+            self.mark = left;
+            self.in_vain = 0.0;
             return Ok(());
         }
         self.mark = self.mark.max(left - JOSTLE);
@@ -104,7 +110,8 @@ impl Progress {
         let start = pace.min(me.spec.turn_rate / 4.0).min(me.spec.force().sqrt());
         self.in_vain +=
             if clock.turn_based { 1.0 } else { (start * dt).min(STRIDE * me.spec.radius) };
-        (self.waited.1, self.queued) = (self.waited.1 + dt, self.queued + dt);
+        self.waited.1 += dt;
+        self.queued += dt;
         self.strain = self.waited.1.max(self.queued / QUEUEING) / patience(pace, me, clock);
         blocked_if(self.strain > 1.0)
     }
@@ -120,9 +127,11 @@ impl Progress {
     ) -> Result<(), Intent> {
         if self.stall.at.is_none_or(|at| at.distance(me.at) >= STIR) {
             self.stall = Stall { at: Some(me.at), ..Stall::default() };
-            (self.headway, self.queued) = (clock.tick, 0.0);
+            self.headway = clock.tick;
+            self.queued = 0.0;
         }
-        (self.stall.seconds, self.queued) = (self.stall.seconds + dt, self.queued + dt);
+        self.stall.seconds += dt;
+        self.queued += dt;
         let patience = patience(me.spec.speed, me, clock);
         if self.stall.seconds > patience {
             self.headway = self.headway.max(headway_around());
@@ -144,7 +153,8 @@ impl Progress {
         stall.gained += threat.distance(me.at) - threat.distance(before);
         stall.seconds += dt;
         if stall.gained >= ESCAPE {
-            (stall.gained, stall.seconds) = (0.0, 0.0);
+            stall.gained = 0.0;
+            stall.seconds = 0.0;
         }
         blocked_if(stall.seconds > patience(me.spec.speed, me, clock))
     }

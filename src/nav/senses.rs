@@ -84,7 +84,8 @@ impl Navigation {
 
     /// Whether a blow or shot that was aimed at this point lands on the other.
     pub fn strikes(&self, me: &Body, aimed: Point, other: &Body) -> bool {
-        let (line, offset) = ((aimed - me.at).normalize_or_zero(), other.at - me.at);
+        let line = (aimed - me.at).normalize_or_zero();
+        let offset = other.at - me.at;
         line.dot(offset) >= 0.0
             && line.perp_dot(offset).abs() <= other.spec.radius
             && self.grid.is_clear(me.at, other.at, 0.0)
@@ -119,7 +120,9 @@ impl Navigation {
         let named = || words.into_iter().flatten().filter_map(|word| self.by_word.get(word));
         // Whichever is likely to be shorter is gone through: those so named, or those in range.
         if words.is_some() && named().map(BTreeSet::len).sum::<usize>() as f64 <= range * range {
-            named().flatten().for_each(|id| note(&self[*id]));
+            for id in named().flatten() {
+                note(&self[*id]);
+            }
         } else {
             self.neighbours.near(at, range, |near| {
                 let body = &self.bodies[near.slot as usize];

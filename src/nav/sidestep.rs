@@ -16,10 +16,13 @@ pub fn sidestep(nav: &Navigation, me: &Body, wanted: Point, motion: &dyn Motion)
     let ahead = wanted.normalize();
     let to_goal = motion.goal().map_or(f64::INFINITY, |goal| goal.distance(me.at));
     let range = (1.0 + speed * 0.3).min(3.0).min(to_goal);
-    let (mut swerve, mut heeded, mut pace) = (0.0, 0, speed);
+    let mut swerve = 0.0;
+    let mut heeded = 0;
+    let mut pace = speed;
     nav.neighbours.near(me.at, range, |near| {
         let offset = near.at - me.at;
-        let (forward, aside) = (offset.dot(ahead), ahead.perp_dot(offset));
+        let forward = offset.dot(ahead);
+        let aside = ahead.perp_dot(offset);
         let room = me.spec.radius + near.radius + 0.15;
         let closing = speed - near.velocity.dot(ahead) > 0.1 * speed;
         let is_quarry = motion.target() == Some(Target::Body(near.id));

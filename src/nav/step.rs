@@ -93,8 +93,8 @@ impl Navigation {
                 shift = shift.clamp_length_max(STRIDE * body.spec.radius);
                 *intent = Intent::Shift(shift);
             }
-            let (to, body) =
-                (self.grid.slide(body.at, shift, body.spec.radius), &mut self.bodies[slot]);
+            let to = self.grid.slide(body.at, shift, body.spec.radius);
+            let body = &mut self.bodies[slot];
             // A wall may have stopped its last step.
             if matches!(intent, Intent::Land(_)) && !self.grid.is_clear(to, body.at + shift, 0.0) {
                 *intent = Intent::Shift(shift);
@@ -150,7 +150,9 @@ impl Navigation {
             self.neighbours.prefetch(next.at);
         }
         let body = &self.bodies[slot];
-        let (at, aside, stride) = (body.at, body.traffic.aside, body.spec.speed.max(1.0) * dt);
+        let at = body.at;
+        let aside = body.traffic.aside;
+        let stride = body.spec.speed.max(1.0) * dt;
         let own = match body.motion {
             _ if !body.is_astir() => return None,
             _ if body.held => Intent::Shift(Point::ZERO),
@@ -168,7 +170,9 @@ impl Navigation {
         let Some(slot) = self.slot(id) else { return Intent::Done };
         let Some(mut motion) = self.bodies[slot].motion.take() else { return Intent::Done };
         let me = &self.bodies[slot];
-        let (mut random, mut progress, mut news) = (me.random, me.progress, None);
+        let mut random = me.random;
+        let mut progress = me.progress;
+        let mut news = None;
         let mut turn = Turn {
             nav: self,
             me,
@@ -190,7 +194,9 @@ impl Navigation {
             self.notices.push(Notice { body: id, event, owner: me.mover });
         }
         me.traffic.rank.has_way = !motion.way().is_empty();
-        (me.motion, me.random, me.progress) = (Some(motion), random, progress);
+        me.motion = Some(motion);
+        me.random = random;
+        me.progress = progress;
         intent
     }
 }
@@ -212,7 +218,8 @@ impl Body {
                 if self.at.distance(self.rest) > 1.0 {
                     self.settled_for = None;
                 }
-                (self.rest, self.progress.in_vain) = (self.at, 0.0);
+                self.rest = self.at;
+                self.progress.in_vain = 0.0;
             }
         }
     }
@@ -238,7 +245,8 @@ fn follow(body: &mut Body, intent: Intent, dt: f64) -> Point {
 
 /// Turns towards `angle` as far as the turn rate allows. Returns how far is still to go.
 fn turn(body: &mut Body, angle: f64, dt: f64) -> f64 {
-    let (needed, most) = (turn_between(body.heading, angle), body.spec.turn_rate * dt);
+    let needed = turn_between(body.heading, angle);
+    let most = body.spec.turn_rate * dt;
     let turned = needed.clamp(-most, most);
     body.heading = turn_between(0.0, body.heading + turned);
     needed - turned

@@ -158,8 +158,10 @@ impl Navigation {
 
     fn clear_lane(&mut self, slot: usize, claims: &mut Claims) {
         let me = &self.bodies[slot];
-        let (mut lane, course) = (self.claim(me, claims), me.course());
-        let (mut headway, mut is_alone) = (me.progress.headway, true);
+        let mut lane = self.claim(me, claims);
+        let course = me.course();
+        let mut headway = me.progress.headway;
+        let mut is_alone = true;
         self.neighbours.near(me.at, 1.5, |near| {
             headway = headway.max(self.bodies[near.slot as usize].progress.headway);
             is_alone &= near.id == me.id;
@@ -170,14 +172,17 @@ impl Navigation {
         }
         let (goal, quarry) =
             me.motion.as_ref().map_or((None, None), |motion| (motion.goal(), motion.target()));
-        let (mut against, mut along, mut is_queueing) = (Vec::new(), Vec::new(), false);
+        let mut against = Vec::new();
+        let mut along = Vec::new();
+        let mut is_queueing = false;
         for (index, cell) in lane.iter().enumerate() {
             let found =
                 if index == 0 { self.touching_ahead(me, course) } else { self.bodies_in(*cell) };
             for other in found.into_iter().filter(|other| *other != slot) {
                 let body = &self.bodies[other];
                 if body.traffic.aside.is_some() || body.precedence() > me.precedence() {
-                    (headway, is_queueing) = (headway.max(body.progress.headway), true);
+                    headway = headway.max(body.progress.headway);
+                    is_queueing = true;
                 } else if quarry == Some(Target::Body(body.id))
                     || !me.progress.is_shut_out
                         && goal.is_some_and(|goal| body.is_gathered_at(goal))
@@ -195,7 +200,8 @@ impl Navigation {
                 break;
             }
         }
-        let (in_vain, at) = (me.progress.in_vain, me.at);
+        let in_vain = me.progress.in_vain;
+        let at = me.at;
         let is_excused = is_queueing || is_alone;
         let tried = if is_excused { 0.0 } else { in_vain - me.traffic.excused };
         let is_stuck = tried > STUCK;
@@ -237,7 +243,8 @@ impl Navigation {
                         .all(|cell| !self.bodies_in(cell).is_empty()) =>
                     {
                         let body = &mut self.bodies[other];
-                        (body.settled_for, body.rest) = (goal, body.at);
+                        body.settled_for = goal;
+                        body.rest = body.at;
                     }
                     None => {}
                 }
@@ -262,8 +269,10 @@ impl Navigation {
 
     /// The walker and those round it each edge some way, which is another in each attempt.
     fn shuffle(&mut self, slot: usize) {
-        let (me, mut jammed) = (&self.bodies[slot], Vec::new());
-        let (rank, attempt) = (me.traffic.rank, me.traffic.excused);
+        let me = &self.bodies[slot];
+        let mut jammed = Vec::new();
+        let rank = me.traffic.rank;
+        let attempt = me.traffic.excused;
         self.neighbours.near(me.at, 1.8, |near| {
             let body = &self.bodies[near.slot as usize];
             jammed.extend(
@@ -290,7 +299,8 @@ impl Navigation {
     fn touching_ahead(&self, me: &Body, course: Point) -> Vec<usize> {
         let mut slots = Vec::new();
         self.neighbours.near(me.at, me.spec.radius + 0.55, |near| {
-            let (offset, touching) = (near.at - me.at, 1.1 * (me.spec.radius + near.radius));
+            let offset = near.at - me.at;
+            let touching = 1.1 * (me.spec.radius + near.radius);
             let is_ahead = offset.dot(course) > 0.2 * offset.length();
             if near.radius > 0.0 && is_ahead && offset.length() < touching && !self.clock.turn_based
             {
@@ -311,11 +321,14 @@ impl Navigation {
         taken: &[Cell],
         fits: &dyn Fn(Cell) -> bool,
     ) -> Option<Vec<Cell>> {
-        let (me, at) = (&self.bodies[slot], self.bodies[other].at);
-        let (from, mut steps) = (cell_of(at), [STEPS[0], STEPS[1], STEPS[2], STEPS[3]]);
+        let me = &self.bodies[slot];
+        let at = self.bodies[other].at;
+        let from = cell_of(at);
+        let mut steps = [STEPS[0], STEPS[1], STEPS[2], STEPS[3]];
         let lean = |step: &Cell| (centre(from) - at).dot(step.as_dvec2());
         steps.sort_by(|a, b| lean(a).total_cmp(&lean(b)));
-        let (mut parents, mut waiting) = (FxHashMap::default(), VecDeque::from([from]));
+        let mut parents = FxHashMap::default();
+        let mut waiting = VecDeque::from([from]);
         parents.insert(from, from);
         // Nobody is sent out of the doorway by which the walker is to come in.
         let doorway = self.grid.doorway_on(self.lane(me).take_while(|_| me.progress.is_shut_out));
@@ -367,7 +380,8 @@ impl Navigation {
 
     /// Those who are about to step into the walker's way wait where they are.
     fn keep_out(&mut self, slot: usize, lane: &[Cell], needed: &[Cell], is_stuck: bool) {
-        let (me, mut waiting) = (&self.bodies[slot], Vec::new());
+        let me = &self.bodies[slot];
+        let mut waiting = Vec::new();
         for (index, cell) in needed.iter().enumerate() {
             self.neighbours.near(centre(*cell), 1.6, |near| {
                 let body = &self.bodies[near.slot as usize];
@@ -400,7 +414,8 @@ impl Navigation {
     fn send(&mut self, slot: usize, other: usize, to: Point, depth: u32) {
         let me = &mut self.bodies[slot];
         me.traffic.is_let_through = true;
-        let (rank, headway) = (me.traffic.rank, me.progress.headway);
+        let rank = me.traffic.rank;
+        let headway = me.progress.headway;
         let goal =
             me.motion.as_ref().filter(|_| me.progress.is_shut_out).and_then(|own| own.goal());
         let body = &mut self.bodies[other];

@@ -22,7 +22,8 @@ impl Navigation {
 
     pub fn begin_turn(&mut self, id: BodyId) {
         if let Some(body) = self.get_mut(id) {
-            (body.points, body.velocity) = (body.spec.action_points, Point::ZERO);
+            body.points = body.spec.action_points;
+            body.velocity = Point::ZERO;
         }
     }
 
@@ -46,7 +47,8 @@ impl Navigation {
         if step == Cell::ZERO || !is_free || !self.spend(id, 1) {
             return false;
         }
-        (self[id].heading, self[id].settled_for) = (angle_of(step.as_dvec2()), None);
+        self[id].heading = angle_of(step.as_dvec2());
+        self[id].settled_for = None;
         if self.clock.turn_based {
             self[id].velocity += step.as_dvec2();
             self.place(id, centre(from + step));

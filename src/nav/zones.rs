@@ -59,7 +59,8 @@ impl Navigation {
         for body in self.bodies.iter_mut().filter(|body| body.zoned_at != Some(body.at)) {
             body.zoned_at = Some(body.at);
             let before = std::mem::replace(&mut body.zones, self.zones.at(body.at));
-            let (left, entered) = (Event::ZoneExit as fn(_) -> _, Event::ZoneEnter as fn(_) -> _);
+            let left = Event::ZoneExit as fn(_) -> _;
+            let entered = Event::ZoneEnter as fn(_) -> _;
             for (these, not, event) in
                 [(&before, &body.zones, left), (&body.zones, &before, entered)]
             {

@@ -59,19 +59,23 @@ impl Simulation {
             return work(self);
         }
         let due = Vec::from_iter(due().copied());
-        let (state, observer, mut draw) = (self.state.clone(), self.observer.clone(), 0);
+        let state = self.state.clone();
+        let observer = self.observer.clone();
+        let mut draw = 0;
         let chooser = move |choice: Choice, fraction: f64| {
             if choice == Choice::Noise || state.is_judging.get() {
                 return fraction;
             }
             draw += 1;
-            let (decided, agent) =
-                (due.iter().find(|decision| decision.draw == draw), state.current.get());
+            let decided = due.iter().find(|decision| decision.draw == draw);
+            let agent = state.current.get();
             if let Some(words) = decided.and_then(|decided| words(choice, decided.fraction)) {
                 state.record(agent, Happening::Twist(words));
             }
             let outcome = decided.copied().unwrap_or(Decision { tick, draw, fraction });
-            observer.iter().for_each(|observe| observe(Drawn { choice, outcome, agent }));
+            if let Some(observe) = &observer {
+                observe(Drawn { choice, outcome, agent });
+            }
             outcome.fraction
         };
         answering(chooser, || work(self))

@@ -9,8 +9,8 @@ use super::run::{Cue, Texts};
 use super::{Happening, Simulation};
 use crate::nav::motion::{Aim, Drive, MoveTo};
 use crate::nav::{BodyId, Point, Target};
-use crate::project::scene::Surprise;
 use crate::runtime::data;
+use crate::scene::Surprise;
 use crate::tree::Json;
 use crate::world::Answers;
 use crate::{Error, Reloading, ScriptError};
@@ -77,7 +77,8 @@ impl Simulation {
     }
 
     pub(super) fn note_cue(&mut self, input: Input) {
-        let (tick, cues) = (self.clock().tick, &mut self.run.cues);
+        let tick = self.clock().tick;
+        let cues = &mut self.run.cues;
         Arc::make_mut(cues).splice(self.cues_played.., [Cue { tick, input }]);
         self.cues_played += 1;
         Arc::make_mut(&mut self.run.decisions).retain(|decision| decision.tick <= tick);
@@ -169,11 +170,12 @@ impl Simulation {
             })?;
         }
         for id in whom {
-            surprise
-                .event
-                .iter()
-                .try_for_each(|event| self.announce(id, event, &surprise.data, None))?;
-            surprise.remove.iter().for_each(|_| self.state.world.borrow_mut().remove(id));
+            if let Some(event) = &surprise.event {
+                self.announce(id, event, &surprise.data, None)?;
+            }
+            if surprise.remove.is_some() {
+                self.state.world.borrow_mut().remove(id);
+            }
         }
         if surprise.save { self.save_and_restore(true) } else { Ok(()) }
     }
@@ -207,7 +209,8 @@ impl Simulation {
                 self.announce(id, "Key", &serde_json::json!({ "key": key }), None)?;
             }
             let mut world = self.state.world.borrow_mut();
-            let (speed, turn_based) = (world[id].spec.speed, world.nav.clock.turn_based);
+            let speed = world[id].spec.speed;
+            let turn_based = world.nav.clock.turn_based;
             if matches!(input, Input::Steer(_) | Input::GoTo(_)) {
                 world.call_off_errand(id);
             }
@@ -218,7 +221,9 @@ impl Simulation {
                     } else {
                         world.subject_called(id, name)
                     };
-                    subject.into_iter().for_each(|subject| world.approach(id, subject));
+                    if let Some(subject) = subject {
+                        world.approach(id, subject);
+                    }
                 }
                 // In turns a tap is a step, even if the key is up again before the turn.
                 Input::Steer(Point::ZERO) if !turn_based => world.nav.stop(id, None),

@@ -9,8 +9,8 @@ use mlua::{Table, Value};
 use super::{Happening, Simulation};
 use crate::Status;
 use crate::nav::{BodyId, kind_of};
-use crate::project::scene::{Demand, Rule};
 use crate::runtime::tooling::{Handle, LuaFault};
+use crate::scene::{Demand, Rule};
 use crate::trace::What;
 
 /// Only an expression with one of these words can write to a table.
@@ -53,7 +53,9 @@ type Contents = Vec<(Table, Vec<(Value, Value)>)>;
 
 /// What these tables hold, and the tables in them.
 fn contents(mut waiting: Vec<Table>) -> Contents {
-    let (mut found, mut seen, mut room) = (Vec::new(), HashSet::new(), MOST_FIELDS);
+    let mut found = Vec::new();
+    let mut seen = HashSet::new();
+    let mut room = MOST_FIELDS;
     while let Some(table) = waiting.pop() {
         let fields = Vec::from_iter(table.pairs::<Value, Value>().flatten().take(room + 1));
         if seen.insert(table.to_pointer()) && fields.len() <= room {
@@ -77,7 +79,9 @@ fn restore(before: Contents) -> mlua::Result<bool> {
         if table.pairs::<Value, Value>().count() != fields.len() || !fields.iter().all(is_same) {
             was_untouched = false;
             table.clear()?;
-            fields.into_iter().try_for_each(|(key, value)| table.raw_set(key, value))?;
+            for (key, value) in fields {
+                table.raw_set(key, value)?;
+            }
         }
     }
     Ok(was_untouched)
@@ -98,7 +102,8 @@ impl Simulation {
             let tree = rule.succeeds.clone()?;
             Some((index, self.project.tree(&tree)?.root.as_ref()?.id.clone(), tree))
         }));
-        let (state, successes) = (self.state.clone(), self.judge.successes.clone());
+        let state = self.state.clone();
+        let successes = self.judge.successes.clone();
         if !roots.is_empty() {
             self.library.on_event(move |event| {
                 if let What::Exit { status: Status::Success }
@@ -119,8 +124,8 @@ impl Simulation {
 
     /// An agent that is spawned later has its whole time from then.
     fn cases_for(&self, agent: Option<BodyId>) -> Vec<Case> {
-        let (clock, name) =
-            (self.clock(), agent.map(|id| self.world()[id].name.clone()).unwrap_or_default());
+        let clock = self.clock();
+        let name = agent.map(|id| self.world()[id].name.clone()).unwrap_or_default();
         let rules = self
             .stage
             .scene
@@ -192,7 +197,8 @@ impl Simulation {
             format!("{message} was told {}×", self.times_told(message, case.agent))
         }));
         let Some(id) = case.agent else { return grounds.join("; ") };
-        let (bb, name) = (self.blackboard(id), self.world()[id].name.clone());
+        let bb = self.blackboard(id);
+        let name = self.world()[id].name.clone();
         let keys = rule
             .lua()
             .into_iter()
@@ -248,10 +254,8 @@ impl Simulation {
                     || self.grounds(case),
                     |fault| format!("it has an error: {}", fault.message),
                 );
-                let (rule, colon) = (
-                    self.stage.scene.rules[case.rule].words(),
-                    if grounds.is_empty() { "" } else { ": " },
-                );
+                let rule = self.stage.scene.rules[case.rule].words();
+                let colon = if grounds.is_empty() { "" } else { ": " };
                 let words = format!("the rule “{rule}” is broken{colon}{grounds}");
                 self.state.record(
                     case.agent,

@@ -24,12 +24,14 @@ impl Lookahead {
             self.0[agent] = first.hot_addresses();
         }
         if let Some((later, hot)) = brains.get(agent + AHEAD).zip(self.0.get(agent + AHEAD)) {
-            [0, 64, size_of::<Brain>() - 1]
-                .into_iter()
-                .for_each(|offset| prefetch(later.as_ptr().addr() + offset));
-            hot.iter().filter(|address| **address != 0).for_each(|address| {
-                [0, 39].into_iter().for_each(|offset| prefetch(address + offset))
-            });
+            for offset in [0, 64, size_of::<Brain>() - 1] {
+                prefetch(later.as_ptr().addr() + offset);
+            }
+            for address in hot.iter().filter(|address| **address != 0) {
+                for offset in [0, 39] {
+                    prefetch(address + offset);
+                }
+            }
         }
     }
 }

@@ -76,7 +76,8 @@ impl Simulation {
                 return sound;
             }
             // Another scene's script could get stuck, and end this run.
-            let (mut needed, uses) = (sound.clone(), sound.uses([FileId::scene(&self.stage.name)]));
+            let mut needed = sound.clone();
+            let uses = sound.uses([FileId::scene(&self.stage.name)]);
             needed.files.retain(|file, _| file.kind != FileKind::Script || uses.0.contains(file));
             let checked = check(&needed);
             let broken = changed
@@ -126,11 +127,9 @@ impl Simulation {
             aside.push(saves);
         }
         library.install(plan)?;
-        self.state
-            .captions
-            .borrow_mut()
-            .iter_mut()
-            .for_each(|captions| captions.read(&sound, &library));
+        for captions in self.state.captions.borrow_mut().iter_mut() {
+            captions.read(&sound, &library);
+        }
         self.project = sound;
         if new_host {
             self.state.bind_methods(library.lua())?;

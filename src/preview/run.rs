@@ -7,8 +7,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Decision, Input, checkpoints};
-use crate::project::scene::Shipped;
 use crate::project::{Content, Output, OutputFile, Project, ensure_within, read_text};
+use crate::scene::Shipped;
 use crate::tree::json::{self, Fault, Format};
 use crate::tree::{FileId, FileKind, Problem, limits};
 

@@ -40,13 +40,14 @@ impl Simulation {
         self.library.forget_object_ids();
         let plain = self.saves();
         self.library.set_object_ids(Names(self.state.clone()));
-        let (plain, with_ids) = (plain?, self.saves()?);
+        let plain = plain?;
+        let with_ids = self.saves()?;
         self.state.tooling.unload_modules()?;
         for ((plain, with_ids), id) in plain.into_iter().zip(with_ids).zip((0..).map(BodyId)) {
             let saves = if gives_ids { with_ids } else { plain.clone() };
             self.tell_losses(id, &plain, &saves);
-            let (spawn, bb) =
-                (self.spawn_for(id), self.state.actors.borrow()[id.index()].bb.clone());
+            let spawn = self.spawn_for(id);
+            let bb = self.state.actors.borrow()[id.index()].bb.clone();
             self.state.current.set(Some(id));
             if let Some(first) = saves.first() {
                 let restored =
@@ -60,7 +61,9 @@ impl Simulation {
             self.state.current.set(None);
         }
         let tick = self.clock().tick;
-        self.stand_ins.iter_mut().for_each(|stand_in| stand_in.start_afresh(tick));
+        for stand_in in &mut self.stand_ins {
+            stand_in.start_afresh(tick);
+        }
         self.state.record(None, Happening::Restored);
         Ok(())
     }

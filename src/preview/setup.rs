@@ -4,8 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use crate::project::Project;
 use crate::project::mentions::Mentions;
-use crate::project::scene::{Shipped, Stage};
 use crate::runtime::Reusable;
+use crate::scene::{Shipped, Stage};
 use crate::tree::FileId;
 use crate::{Bundle, Error};
 
@@ -41,7 +41,8 @@ impl Setup {
 
     pub(super) fn shipped(bundle: &Bundle, scene: &Shipped) -> Result<Arc<Self>, Error> {
         let project = scene.project(bundle);
-        let (stage, bundle) = (scene.stage(&project)?, bundle.clone().into());
+        let stage = scene.stage(&project)?;
+        let bundle = bundle.clone().into();
         Ok(Arc::new(Self { project, stage, bundle, is_shipped: true, mentions: OnceLock::new() }))
     }
 

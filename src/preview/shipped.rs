@@ -7,7 +7,7 @@ use mlua::{Function, IntoLua, IntoLuaMulti, Table, Value};
 use super::api::agent_id;
 use super::{Figure, Happening, Input, Run, Setup, Simulation};
 use crate::nav::{BodyId, Grid, Point};
-use crate::project::scene::Shipped;
+use crate::scene::Shipped;
 use crate::{Brain, Bundle, Error, Library, Link, Message, Reloading, Ticket};
 
 /// Ticks that one update runs.
@@ -99,7 +99,8 @@ impl World {
             Message::Error(error) => eprintln!("{error}"),
             Message::Print(text) | Message::Warning(text) => eprintln!("{text}"),
         });
-        let (simulation, scene) = (Simulation::start(&setup, run, None)?, scene.clone());
+        let simulation = Simulation::start(&setup, run, None)?;
+        let scene = scene.clone();
         Ok(Self {
             simulation,
             scene,
@@ -131,9 +132,12 @@ impl World {
         if !(0.0..f64::INFINITY).contains(&dt) {
             return Err(Error::BadTimeStep);
         }
-        let (step, owed) = (self.simulation.clock().step, dt - self.lead);
+        let step = self.simulation.clock().step;
+        let owed = dt - self.lead;
         let ticks = (owed / step - 1e-9).ceil().clamp(0.0, MOST_TICKS);
-        (0..ticks as u32).try_for_each(|_| self.step())?;
+        for _ in 0..ticks as u32 {
+            self.step()?;
+        }
         self.lead = (ticks * step - owed).max(0.0);
         Ok(())
     }
@@ -154,7 +158,9 @@ impl World {
     ) -> Result<(), Error> {
         let result = work(&mut self.simulation);
         for record in self.simulation.take_records() {
-            self.trace.iter_mut().for_each(|write| write(&record.to_json().to_string()));
+            if let Some(write) = &mut self.trace {
+                write(&record.to_json().to_string());
+            }
             (self.listener)(match &record.what {
                 Happening::Print(text) => Message::Print(text),
                 Happening::Error(error) => Message::Error(error),
@@ -167,14 +173,14 @@ impl World {
 
     /// Every agent that is in the world, in spawn order.
     pub fn bodies(&self) -> Vec<Body> {
-        let (world, lead) = (
-            self.simulation.world(),
-            if self.library().pause().is_some() { 0.0 } else { self.lead },
-        );
+        let world = self.simulation.world();
+        let lead = if self.library().pause().is_some() { 0.0 } else { self.lead };
         let body = |body: &crate::nav::Body| {
             let Figure { name, was, heading, health, bubble, animation, .. } =
                 Figure::of(&world, body, lead);
-            let (id, at, velocity) = (AgentId(body.id.0), was.into(), body.velocity.into());
+            let id = AgentId(body.id.0);
+            let at = was.into();
+            let velocity = body.velocity.into();
             Body {
                 id,
                 name,
@@ -201,7 +207,8 @@ impl World {
 
     /// The answers for which a dialogue of the player's is waiting, if one is.
     pub fn choices(&self) -> Vec<String> {
-        let (player, world) = (self.player(), self.simulation.world());
+        let player = self.player();
+        let world = self.simulation.world();
         let own = world
             .dialogues
             .iter()

@@ -19,8 +19,8 @@ use super::{Departure, Happening, Observer, Record, Run, Setup};
 use crate::chance::derive_seed;
 use crate::nav::{BodyId, Clock};
 use crate::project::Project;
-use crate::project::scene::{Agent, Schedule, Stage};
 use crate::runtime::data;
+use crate::scene::{Agent, Schedule, Stage};
 use crate::trace::{Level, What};
 use crate::tree::limits::SCENE_NODES;
 use crate::tree::{Json, Meta, Type};
@@ -72,7 +72,8 @@ impl Simulation {
 
     /// Sets up a run of the scene that `setup` was made for. Its cues are played as their ticks come.
     pub fn start(setup: &Arc<Setup>, run: Run, observer: Option<Observer>) -> Result<Self, Error> {
-        let (stage, seed) = (setup.stage.clone(), run.seed);
+        let stage = setup.stage.clone();
+        let seed = run.seed;
         let library = Library::load_reusing(&setup.bundle)?;
         library.set_memory_limit(MEMORY);
         library.seed_callbacks(derive_seed(seed, "host"));
@@ -158,7 +159,8 @@ impl Simulation {
     pub fn nodes(&self) -> Result<Vec<Arc<crate::NodeInfo>>, Error> {
         let trees: BTreeSet<&String> =
             self.stage.scene.all_agents().flat_map(|agent| &agent.trees).collect();
-        let (mut nodes, mut seen) = (Vec::new(), HashSet::new());
+        let mut nodes = Vec::new();
+        let mut seen = HashSet::new();
         for tree in trees {
             nodes.extend(
                 self.library.nodes(tree)?.into_iter().filter(|node| seen.insert(key(node))),
@@ -169,9 +171,12 @@ impl Simulation {
 
     /// As [`nodes`](Self::nodes), with the words on their cards as their labels.
     pub fn cards(&self) -> Result<Vec<Arc<crate::NodeInfo>>, Error> {
-        let (mut captions, mut nodes) = (super::captions::Captions::default(), self.nodes()?);
+        let mut captions = super::captions::Captions::default();
+        let mut nodes = self.nodes()?;
         captions.read(&self.project, &self.library);
-        nodes.iter_mut().for_each(|node| Arc::make_mut(node).label = captions.card(node));
+        for node in &mut nodes {
+            Arc::make_mut(node).label = captions.card(node);
+        }
         Ok(nodes)
     }
 
@@ -194,11 +199,13 @@ impl Simulation {
             };
             state.record(state.current.get(), what);
         });
-        let (state, results) = (self.state.clone(), self.results.clone());
+        let state = self.state.clone();
+        let results = self.results.clone();
         self.library.trace(Level::Steps);
         let mut params = Default::default();
         self.library.on_event(move |event| {
-            let (agent, node) = (state.current.get(), &event.node);
+            let agent = state.current.get();
+            let node = &event.node;
             match event.what {
                 What::Params { params: ref given } => params = given.clone(),
                 What::Enter => {
@@ -308,8 +315,9 @@ impl Simulation {
 
     /// The quests that these trees name. A journal lists them as waiting from the start.
     fn quests_in(&self, trees: &[String]) -> BTreeSet<String> {
-        let (mut waiting, mut seen, mut quests) =
-            (Vec::from_iter(trees), HashSet::new(), BTreeSet::new());
+        let mut waiting = Vec::from_iter(trees);
+        let mut seen = HashSet::new();
+        let mut quests = BTreeSet::new();
         while let Some(name) = waiting.pop() {
             for node in self
                 .project
@@ -405,7 +413,8 @@ impl Simulation {
 
     /// Whether an event is on its way, or somebody has come or gone. In most ticks none is and nobody has.
     pub(super) fn has_news(&self) -> bool {
-        let (state, world) = (&self.state, self.world());
+        let state = &self.state;
+        let world = self.world();
         world.has_raised()
             || !world.removed.is_empty()
             || !state.newcomers.borrow().is_empty()
@@ -420,7 +429,8 @@ impl Simulation {
 
     /// Ticks an agent's brains. True if it has spent an action point, or is dead.
     fn take_turn(&mut self, id: BodyId) -> Result<bool, Error> {
-        let (clock, present) = (self.clock(), self.world()[id].present);
+        let clock = self.clock();
+        let present = self.world()[id].present;
         if clock.turn_based {
             self.state.world.borrow_mut().nav.begin_turn(id);
         }
@@ -443,7 +453,9 @@ impl Simulation {
         self.state.current.set(Some(id));
         self.state.tell_fate(id);
         if self.explained == Some(id) {
-            self.brains[id.index()].iter_mut().for_each(|brain| brain.trace(Level::Reasons));
+            for brain in &mut self.brains[id.index()] {
+                brain.trace(Level::Reasons);
+            }
         }
         let result = self.brains[id.index()].iter_mut().try_for_each(work);
         self.state.current.set(None);
@@ -464,9 +476,9 @@ impl Simulation {
             if event.event.is_empty() {
                 continue;
             }
-            self.bodies_called(&event.to)
-                .into_iter()
-                .try_for_each(|id| self.announce(id, &event.event, &event.data, None))?;
+            for id in self.bodies_called(&event.to) {
+                self.announce(id, &event.event, &event.data, None)?;
+            }
         }
         Ok(())
     }

@@ -28,7 +28,9 @@ impl Simulation {
         let due = cue.min(self.schedule.next_due()).min(self.world().next_due());
         ticks = ticks.min(due.saturating_sub(clock.tick + 1));
         for id in &self.present {
-            self.brains[id.index()].iter_mut().for_each(|brain| brain.rest(clock.step, ticks));
+            for brain in &mut self.brains[id.index()] {
+                brain.rest(clock.step, ticks);
+            }
         }
         self.state.world.borrow_mut().nav.clock.tick += ticks;
     }

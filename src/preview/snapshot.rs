@@ -9,7 +9,7 @@ use super::{NodeKey, NodePath, Simulation, TreeUse};
 use crate::nav::motion::{Overlay, Shape};
 use crate::nav::{Body, BodyId, Clock, Grid, Landmarks, Point, Zone};
 use crate::project::map::ArtSource;
-use crate::project::scene::Stage;
+use crate::scene::Stage;
 use crate::tree::{Json, Node, Tree};
 use crate::world::{Belongings, PropLook, PropSpec, World};
 use crate::{NodeInfo, Status};

@@ -8,7 +8,7 @@ use crate::chance::{Choice, decide, derive_seed, fraction_of};
 use crate::nav::motion::{Aim, MoveTo};
 use crate::nav::{BodyId, Point, Target};
 use crate::project::mentions::Mentions;
-use crate::project::scene::Agent;
+use crate::scene::Agent;
 use crate::world::{Purpose, Subject, World};
 use crate::{Brain, Error, NodeInfo};
 
@@ -81,7 +81,8 @@ impl StandIn {
 
     /// His usual pick first, and then the nearest of each other kind that matters. None while he is to wait.
     fn options(&self, world: &World) -> Vec<usize> {
-        let (clock, here) = (world.nav.clock, world[self.id].at);
+        let clock = world.nav.clock;
+        let here = world[self.id].at;
         let mut open = Vec::from_iter(self.goals.iter().enumerate().filter_map(|(index, goal)| {
             Some((goal.spot(world)?.distance(here).to_bits(), index, goal))
         }));
@@ -140,9 +141,13 @@ impl Simulation {
     }
 
     fn stand_in_for(&self, id: BodyId, entry: usize, player: &Agent) -> StandIn {
-        let (scene, mentions, world) = (&self.stage.scene, self.setup.mentions(), self.world());
+        let scene = &self.stage.scene;
+        let mentions = self.setup.mentions();
+        let world = self.world();
         let mut interests = (mentions[entry].clone(), Vec::new());
-        scene.rules.iter().filter_map(|rule| rule.lua()).for_each(|lua| interests.0.add_lua(lua));
+        for lua in scene.rules.iter().filter_map(|rule| rule.lua()) {
+            interests.0.add_lua(lua);
+        }
         for (agent, own) in scene.all_agents().zip(mentions) {
             let is_met = own.words.contains("Interact")
                 || (own.names(player) && own.calls_any(&["talk_to", "add_item", "carries"]));
@@ -166,7 +171,8 @@ impl Simulation {
             errands: 0,
         };
         let hears = |event| stand_in.interests.0.words.contains(event);
-        let (hears_zones, hears_items) = (hears("ZoneEnter"), hears("PickedUp"));
+        let hears_zones = hears("ZoneEnter");
+        let hears_items = hears("PickedUp");
         let marks = &world.nav.landmarks;
         let zones = marks.zones.iter().map(|(name, zone)| (name, zone.middle(), hears_zones));
         for (name, at, is_noticed) in
@@ -208,16 +214,21 @@ impl Simulation {
             stand_in.wanted = Mentions::default();
             let nodes =
                 waits.iter().filter_map(|info| self.project.tree(&info.tree)?.node(&info.id));
-            nodes.for_each(|node| stand_in.wanted.add_node(node));
-            (stand_in.waits, stand_in.waits_since) = (waits, world.nav.clock.tick);
+            for node in nodes {
+                stand_in.wanted.add_node(node);
+            }
+            stand_in.waits = waits;
+            stand_in.waits_since = world.nav.clock.tick;
         }
     }
 
     pub(super) fn move_stand_ins(&mut self) {
         let mut stand_ins = std::mem::take(&mut self.stand_ins);
         for stand_in in &mut stand_ins {
-            let (mut world, id) = (self.state.world.borrow_mut(), stand_in.id);
-            let (clock, body) = (world.nav.clock, &world[id]);
+            let mut world = self.state.world.borrow_mut();
+            let id = stand_in.id;
+            let clock = world.nav.clock;
+            let body = &world[id];
             let is_lost = body.mover.is_none()
                 && stand_in
                     .set_out
@@ -235,8 +246,9 @@ impl Simulation {
             }
             let fraction = decide(Choice::Errand(options.len()), fraction_of(0, options.len()));
             let goal = &mut stand_in.goals[options[(fraction * options.len() as f64) as usize]];
-            (goal.tried, stand_in.busy, stand_in.set_out) =
-                (clock.tick, clock.tick, Some(clock.tick));
+            goal.tried = clock.tick;
+            stand_in.busy = clock.tick;
+            stand_in.set_out = Some(clock.tick);
             stand_in.errands += 1;
             world.call_off_errand(id);
             world.nav.stop(id, None);

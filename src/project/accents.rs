@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::requires;
-use super::scene::Scene;
+use crate::scene::Scene;
 use crate::tree::{Tree, composed};
 
 fn compose(name: &mut String) {

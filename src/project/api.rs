@@ -46,8 +46,8 @@ pub const PLAYTEST_STUB_PATH: &str = "types/playtest.lua";
 /// The prelude without its functions' bodies, for LuaLS.
 pub fn playtest_stub() -> String {
     let lines = PLAYTEST_PRELUDE.lines().skip_while(|line| !line.starts_with("---@class"));
-    let (mut stub, mut notes) =
-        ("---@meta\n-- What a Pleach playtest can use.\n".to_owned(), String::new());
+    let mut stub = "---@meta\n-- What a Pleach playtest can use.\n".to_owned();
+    let mut notes = String::new();
     for line in lines {
         match line.split_once(')').filter(|_| line.starts_with("function ")) {
             _ if line.starts_with("---") => notes.extend([line, "\n"]),
@@ -74,7 +74,10 @@ fn owner_of(class: &str) -> Option<&'static str> {
 }
 
 fn read(stub: &'static str) -> Vec<Entry> {
-    let (mut entries, mut section, mut class, mut help) = (Vec::new(), "", None, String::new());
+    let mut entries = Vec::new();
+    let mut section = "";
+    let mut class = None;
+    let mut help = String::new();
     for line in stub.lines() {
         let mut add = |owner, name, parameters, help: &str| {
             entries.push(Entry { section, owner, name, parameters, help: help.trim().to_owned() });

@@ -26,7 +26,8 @@ impl<'a> Types<'a> {
         });
         let mut types = Self { infos, arguments: declared.collect() };
         // For each argument of a subtree, the arguments that are handed on to it.
-        let (mut givers, mut typed) = (HashMap::<_, Vec<_>>::new(), Vec::new());
+        let mut givers = HashMap::<_, Vec<_>>::new();
+        let mut typed = Vec::new();
         for (name, tree) in
             trees().filter(|(_, tree)| tree.args.values().any(|arg| is_loose(&arg.of)))
         {

@@ -29,7 +29,8 @@ pub(super) fn normalised(text: &str) -> String {
 /// Where a path leads once links are followed, whether or not a file is there yet.
 pub fn real_path(path: &Path) -> PathBuf {
     const MOST_LINKS: usize = 40;
-    let (mut real, mut links) = (PathBuf::new(), 0);
+    let mut real = PathBuf::new();
+    let mut links = 0;
     for part in std::path::absolute(path).as_deref().unwrap_or(path).components() {
         match part {
             Component::ParentDir => _ = real.pop(),

@@ -169,7 +169,9 @@ pub fn facts(source: &str) -> Facts {
 
 /// Whether what stands before these tokens is assigned to: `= 1`, or `, bb.other = 1, 2`.
 fn is_assigned(after: &[Token]) -> bool {
-    let (mut wants_name, mut in_list, mut in_brackets) = (false, false, false);
+    let mut wants_name = false;
+    let mut in_list = false;
+    let mut in_brackets = false;
     for token in after.iter().take(40) {
         match (token.class, token.text) {
             (_, text) if in_brackets => in_brackets = text != "]",

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::lua::{Class, tokens};
-use super::scene::Agent;
 use super::{Content, Project};
 use crate::nav::kind_of;
+use crate::scene::Agent;
 use crate::tree::{FileId, Json, Node};
 
 #[derive(Clone, Debug, Default)]
@@ -28,18 +28,21 @@ pub struct SharedKeys {
 impl Mentions {
     pub fn of_agent(project: &Project, agent: &Agent) -> Self {
         let mut all = Self::default();
-        agent.args.values().chain(agent.bb.values()).for_each(|data| all.add_data(data));
+        for data in agent.args.values().chain(agent.bb.values()) {
+            all.add_data(data);
+        }
         for file in project.uses(agent.all_trees().map(FileId::tree)).0 {
             match project.content(&file) {
                 // This one only fills keys into texts.
                 Some(Content::Script(_)) if file.name == "std/lib/text" => {}
                 Some(Content::Script(source)) => all.add_lua(source),
                 Some(Content::Tree(tree)) => {
-                    tree.args
-                        .values()
-                        .chain(tree.blackboard.values())
-                        .for_each(|declared| all.add_data(&declared.default));
-                    tree.live_nodes().for_each(|node| all.add_node(node));
+                    for declared in tree.args.values().chain(tree.blackboard.values()) {
+                        all.add_data(&declared.default);
+                    }
+                    for node in tree.live_nodes() {
+                        all.add_node(node);
+                    }
                 }
                 _ => {}
             }
@@ -49,12 +52,14 @@ impl Mentions {
 
     /// Leaves its script and its children out.
     pub fn add_node(&mut self, node: &Node) {
-        node.params
-            .values()
-            .chain(node.args.values())
-            .filter_map(|value| value.as_plain())
-            .for_each(|data| self.add_data(data));
-        node.expressions().into_iter().for_each(|(_, lua)| self.add_lua(lua));
+        for data in
+            node.params.values().chain(node.args.values()).filter_map(|value| value.as_plain())
+        {
+            self.add_data(data);
+        }
+        for (_, lua) in node.expressions() {
+            self.add_lua(lua);
+        }
     }
 
     fn add_data(&mut self, data: &Json) {
@@ -72,7 +77,8 @@ impl Mentions {
         let text = |at: usize| code.get(at).map_or("", |token| token.text);
         let mut meta_depth = 0;
         for (at, token) in code.iter().enumerate() {
-            let (before, owner) = (text(at.wrapping_sub(1)), text(at.wrapping_sub(2)));
+            let before = text(at.wrapping_sub(1));
+            let owner = text(at.wrapping_sub(2));
             match token.text {
                 "{" if meta_depth > 0 || owner == "meta" => meta_depth += 1,
                 "}" if meta_depth > 0 => meta_depth -= 1,
@@ -105,7 +111,8 @@ impl Mentions {
 
     /// Whether it may write a shared key that the other reads.
     pub fn writes_for(&self, reader: &Self) -> bool {
-        let (writes, reads) = (&self.shared_writes, &reader.shared_reads);
+        let writes = &self.shared_writes;
+        let reads = &reader.shared_reads;
         let mut written =
             writes.named.iter().chain(self.words.iter().filter(|_| writes.has_others));
         written.any(|key| {

@@ -20,7 +20,6 @@ pub mod requires;
 pub mod rows;
 mod saving;
 mod scan;
-pub mod scene;
 mod schema;
 pub mod search;
 mod starter;
@@ -45,8 +44,8 @@ pub use uses::Uses;
 
 pub use crate::runtime::probe::{Infos, ScriptInfo};
 pub use crate::runtime::watchdog::{Lost, supervise};
+use crate::scene::Scene;
 use crate::tree::{FileId, FileKind, Problem, Tree};
-use scene::Scene;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Content {

@@ -59,12 +59,14 @@ pub(super) fn folded(name: &str) -> String {
 impl Project {
     /// A warning for each file or folder that cannot be checked out on Windows or macOS.
     pub(super) fn unportable_names(&self) -> Vec<Problem> {
-        let (mut seen, mut problems) = (HashMap::<String, Vec<&str>>::new(), Vec::new());
+        let mut seen = HashMap::<String, Vec<&str>>::new();
+        let mut problems = Vec::new();
         for (id, path) in self.files.iter().filter_map(|(id, file)| Some((id, file.path.as_ref()?)))
         {
             let mut warn = |why| problems.push(Problem::warning(id, format!("{why}; rename it")));
             for end in path.match_indices('/').map(|(end, _)| end).chain([path.len()]) {
-                let (start, alike) = (&path[..end], seen.entry(folded(&path[..end])).or_default());
+                let start = &path[..end];
+                let alike = seen.entry(folded(&path[..end])).or_default();
                 if alike.contains(&start) {
                     continue;
                 }

@@ -62,7 +62,9 @@ impl Project {
             to,
         );
         if let Some(to) = to {
-            node.expressions_mut().for_each(|text| *text = self.retarget_lua(text, from, to));
+            for text in node.expressions_mut() {
+                *text = self.retarget_lua(text, from, to);
+            }
         }
         node
     }

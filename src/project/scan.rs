@@ -16,7 +16,9 @@ const MOST_LINKED_FOLDERS: usize = 1000;
 pub fn scan(known: &Project) -> Result<Project, String> {
     let root = known.root.canonicalize().ok().filter(|root| root.is_dir());
     let root = root.ok_or_else(|| format!("{}: there is no such folder", known.root.display()))?;
-    let (mut files, mut unfollowed, mut linked) = (BTreeMap::new(), Vec::new(), 0);
+    let mut files = BTreeMap::new();
+    let mut unfollowed = Vec::new();
+    let mut linked = 0;
     for kind in FileKind::ALL {
         let folder = root.join(kind.folder());
         let visible =
@@ -44,7 +46,9 @@ pub fn scan(known: &Project) -> Result<Project, String> {
                     let message = format!("this link was not followed, since {why}");
                     let problem = Problem::warning(&FileId::new(kind, &inner), message);
                     unfollowed.push(Problem { path, ..problem });
-                    entry.iter().for_each(|_| entries.skip_current_dir());
+                    if entry.is_ok() {
+                        entries.skip_current_dir();
+                    }
                 }
                 continue;
             }

@@ -7,7 +7,7 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::json;
 
-use super::scene::Scene;
+use crate::scene::Scene;
 use crate::tree::json::{self, Format};
 use crate::tree::{Hour, Tree, Type, Value};
 

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::scene::{Scene, Thing};
 use super::{Content, Project};
+use crate::scene::{Scene, Thing};
 use crate::tree::{FileId, Node};
 
 /// A search stops at this many.

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::lua::{self, quote};
-use super::scene::{Agent, Rule, Scene, Surprise};
 use super::{Checked, Project, WORLD_EVENTS};
+use crate::scene::{Agent, Rule, Scene, Surprise};
 use crate::tree::{FileId, FileKind, Node, Type};
 
 fn text<'a>(node: &'a Node, param: &str) -> Option<&'a str> {
@@ -33,9 +33,9 @@ impl Project {
         let once = self.nodes_under(quests);
         let using = |script: &'static str| once.iter().filter(move |node| node.script == script);
         let mut messages = BTreeMap::<_, u32>::new();
-        using("std/notify_server")
-            .filter_map(|node| text(node, "message"))
-            .for_each(|message| *messages.entry(message).or_default() += 1);
+        for message in using("std/notify_server").filter_map(|node| text(node, "message")) {
+            *messages.entry(message).or_default() += 1;
+        }
         rules.extend(messages.into_iter().map(|(message, count)| Rule {
             notifies: Some(message.to_owned()),
             at_most: Some(count),

@@ -15,7 +15,8 @@ pub struct Uses(pub BTreeSet<FileId>);
 
 impl Project {
     pub fn uses(&self, roots: impl IntoIterator<Item = FileId>) -> Uses {
-        let (mut found, mut waiting) = (BTreeSet::new(), Vec::from_iter(roots));
+        let mut found = BTreeSet::new();
+        let mut waiting = Vec::from_iter(roots);
         while let Some(file) = waiting.pop() {
             if !found.contains(&file) {
                 waiting.extend(self.direct_uses(&file));

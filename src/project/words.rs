@@ -118,10 +118,9 @@ pub fn deed(
     {
         let Node { name, times, seconds, option, .. } = worded.to_mut();
         name.clear();
-        [times, seconds, option]
-            .into_iter()
-            .flatten()
-            .for_each(|value| *value = Value::plain(value_words(value)));
+        for value in [times, seconds, option].into_iter().flatten() {
+            *value = Value::plain(value_words(value));
+        }
     }
     label(&worded, meta)
 }

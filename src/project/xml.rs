@@ -83,8 +83,10 @@ pub fn too_deep() -> Fault {
 
 /// `adopt` gives a finished element to its parent.
 pub fn parse_with(text: &str, adopt: impl Fn(&mut Element, Element)) -> Result<Element, Fault> {
-    let (mut reader, mut open, mut line, mut counted) =
-        (quick_xml::Reader::from_str(text), vec![Element::default()], 1, 0);
+    let mut reader = quick_xml::Reader::from_str(text);
+    let mut open = vec![Element::default()];
+    let mut line = 1;
+    let mut counted = 0;
     reader.config_mut().allow_dangling_amp = true;
     let lines = |from: usize, to: u64| {
         text.as_bytes()
@@ -121,10 +123,9 @@ pub fn parse_with(text: &str, adopt: impl Fn(&mut Element, Element)) -> Result<E
                 };
                 let is_wanted =
                     |inner: &&mut Element| !(inner.text.is_empty() && words.trim().is_empty());
-                open.last_mut()
-                    .filter(is_wanted)
-                    .into_iter()
-                    .for_each(|inner| inner.text += &words);
+                if let Some(inner) = open.last_mut().filter(is_wanted) {
+                    inner.text += &words;
+                }
                 None
             }
         };

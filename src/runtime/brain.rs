@@ -198,7 +198,8 @@ impl Brain {
 
     #[inline]
     pub(super) fn advance(&mut self, dt: f64) -> Result<Status, Error> {
-        let (state, core) = (&mut self.state, &*self.core);
+        let state = &mut self.state;
+        let core = &*self.core;
         state.ticks += 1;
         if state.plan == Plan::Restore {
             let mut walk = Walk::begin(core, &self.tree, state);
@@ -325,9 +326,10 @@ impl Brain {
         walk.end();
         let old = &mut *self.state.cold;
         old.release_copies(&self.core.sandbox.store);
-        let (events, root_args) =
-            (std::mem::take(&mut old.events), std::mem::take(&mut old.root_args));
-        (self.state.plan, self.state.status) = (Plan::Restore, saved.status());
+        let events = std::mem::take(&mut old.events);
+        let root_args = std::mem::take(&mut old.root_args);
+        self.state.plan = Plan::Restore;
+        self.state.status = saved.status();
         *old = ColdState {
             name: old.name.take(),
             follower: old.follower.take(),
@@ -394,8 +396,12 @@ impl Brain {
     pub(crate) fn rest(&mut self, dt: f64, ticks: u64) {
         let state = &mut self.state;
         state.ticks += ticks;
-        (0..ticks).for_each(|_| state.clock += dt);
-        state.link.iter().for_each(|link| link.clock.set(state.clock));
+        for _ in 0..ticks {
+            state.clock += dt;
+        }
+        if let Some(link) = &state.link {
+            link.clock.set(state.clock);
+        }
     }
 
     #[cfg(feature = "world")]
@@ -420,8 +426,9 @@ impl Brain {
     }
 
     pub(crate) fn waits(&self) -> Vec<Wait> {
-        let (cold, mut waits, mut waiting) =
-            (&self.state.cold, Vec::new(), vec![(ROOT, Vec::new(), false)]);
+        let cold = &self.state.cold;
+        let mut waits = Vec::new();
+        let mut waiting = vec![(ROOT, Vec::new(), false)];
         while let Some((index, mut path, is_timed)) = waiting.pop() {
             let node = self.tree.node(index);
             let frame = &cold.frames[node.frame as usize];

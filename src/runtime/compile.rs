@@ -187,7 +187,8 @@ impl<'a> Builder<'a> {
         place: Place<'a>,
         parent: Option<Parent>,
     ) -> Result<u32, LuaFault> {
-        let (rule, definition) = (Rule::of(node), self.definition(place.tree, node, parent)?);
+        let rule = Rule::of(node);
+        let definition = self.definition(place.tree, node, parent)?;
         // A state or an answer is never skipped.
         let (if_closed, if_idle) = match definition.role {
             _ if node.required => (Status::Failure, Status::Failure),
@@ -199,8 +200,9 @@ impl<'a> Builder<'a> {
         let children: Vec<&Node> = match rule {
             Rule::Disabled(_) => Vec::new(),
             Rule::Subtree(_) => {
-                (below.tree, below.scope, below.caller) =
-                    (&node.tree, take(&mut self.counts.scopes, 1), index);
+                below.tree = &node.tree;
+                below.scope = take(&mut self.counts.scopes, 1);
+                below.caller = index;
                 vec![self.root_of(&node.tree)?]
             }
             _ => children
@@ -217,7 +219,8 @@ impl<'a> Builder<'a> {
             }
             None => definition.info.clone(),
         };
-        let (first, count) = (self.nodes.len() as Index, children.len() as u32);
+        let first = self.nodes.len() as Index;
+        let count = children.len() as u32;
         self.nodes.resize_with(self.nodes.len() + children.len(), || None);
         let has_extra =
             definition.needs.self_object || matches!(definition.params, Params::PerRun(_));
@@ -244,7 +247,8 @@ impl<'a> Builder<'a> {
         });
         self.counts.numbers += dispatch!(rule, state_size(count));
 
-        let (mut end, places) = (below.frame, state_places(node));
+        let mut end = below.frame;
+        let places = state_places(node);
         let parent = Some(Parent { node, places: &places });
         for (child, index) in children.into_iter().zip(first..) {
             end = end.max(self.place(child, index, below, parent)?);

@@ -174,8 +174,8 @@ impl Definition {
         let when =
             node.guard().map(|text| fields.expression("when".to_owned(), text)).transpose()?;
         let chance = fields.number("chance", &node.chance)?;
-        let (role, own) =
-            (parent.map_or(Ok(Role::None), |parent| fields.role(node, parent))?, fields.own(node)?);
+        let role = parent.map_or(Ok(Role::None), |parent| fields.role(node, parent))?;
+        let own = fields.own(node)?;
         // A choice's options and its pick live in its `self`.
         let needs = Needs {
             self_object: fields.needs.self_object || node.kind == Kind::Choice,

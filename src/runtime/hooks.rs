@@ -61,10 +61,13 @@ impl<'a> Walk<'a> {
     }
 
     fn run_top_level(&mut self, node: &'a CompiledNode) -> Result<Hooks, Failed> {
-        let (sandbox, definition) = (&self.core.sandbox, &node.definition);
+        let sandbox = &self.core.sandbox;
+        let definition = &node.definition;
         let Some(script) = &definition.script else { return Ok(Hooks::default()) };
-        let (me, params) = (self.self_slot(node)?, self.params_slot(node));
-        let (code, args) = (&script.code, [Arg::Slot(me), Arg::Slot(params)]);
+        let me = self.self_slot(node)?;
+        let params = self.params_slot(node);
+        let code = &script.code;
+        let args = [Arg::Slot(me), Arg::Slot(params)];
         self.call(node, Part::TopLevel, (code, code.function.slot), 0, &args, true)
             .ok_or_else(|| self.hook_failed(node, Hook::Detect))?;
         let bits = sandbox.vm.number(Slot::RESULT).unwrap_or(0.0) as u8;

@@ -172,7 +172,8 @@ impl Library {
     }
 
     fn compiled(&self, name: &str, own_params: bool) -> Result<Rc<Compiled>, Error> {
-        let (program, mut trees) = (self.core.program.borrow(), self.core.trees.borrow_mut());
+        let program = self.core.program.borrow();
+        let mut trees = self.core.trees.borrow_mut();
         let key = (name.to_owned(), own_params);
         if let Some(tree) = trees.get(&key) {
             return Ok(tree.clone());
@@ -229,7 +230,8 @@ impl Library {
         world: Slot,
         work: impl FnOnce(&Sandbox, u32) -> Result<T, LuaFault>,
     ) -> Result<T, ScriptError> {
-        let (core, sandbox) = (&self.core, &self.core.sandbox);
+        let core = &self.core;
+        let sandbox = &self.core.sandbox;
         core.ensure_idle().map_err(|busy| LuaFault::new(busy.to_string()))?;
         if !core.has_memory() {
             core.ensure_alive().map_err(|fatal| LuaFault::new(fatal.to_string()))?;
@@ -326,7 +328,8 @@ impl Library {
         Reload { bundle, infos, changed }: Reload<'_>,
     ) -> Result<(), Error> {
         self.core.with_recorder(|recorder| recorder.take_up(bundle));
-        let (sandbox, program) = (&self.core.sandbox, &mut *self.core.program.borrow_mut());
+        let sandbox = &self.core.sandbox;
+        let program = &mut *self.core.program.borrow_mut();
         for file in changed.iter().filter(|file| file.kind == FileKind::Script) {
             sandbox.forget(&file.name)?;
             program.scripts.remove(&file.name);

@@ -32,7 +32,8 @@ impl Walk<'_> {
     /// Tests the selector's gates. Their scripts may also end an action, or be switched off.
     #[inline]
     fn is_undisturbed(&mut self, selector: Index) -> bool {
-        let (selector, epoch) = (self.tree.node(selector), self.core.epoch.get());
+        let selector = self.tree.node(selector);
+        let epoch = self.core.epoch.get();
         let higher = self.interrupter(selector);
         self.tested = Some((selector.frame, higher));
         let was_told = self.state.link.as_ref().is_some_and(|link| link.woken.get());

@@ -75,7 +75,8 @@ pub fn probe(scripts: &Sources, wanted: impl Fn(&str) -> bool) -> Result<Infos, 
 }
 
 fn run_top_level(sandbox: &Sandbox, name: &str, source: &str) -> mlua::Result<ScriptInfo> {
-    let (globals, seen) = (sandbox.lua.create_table()?, sandbox.lua.create_table()?);
+    let globals = sandbox.lua.create_table()?;
+    let seen = sandbox.lua.create_table()?;
     let fault = sandbox.probe(name, source, &globals, &seen).err();
     let (reads, needs_brain): (bool, bool) = (seen.get("reads")?, seen.get("brain")?);
 
@@ -123,7 +124,8 @@ fn read_meta_alone<'a>(
     for line in lines {
         statement = format!("{statement}{line}\n");
         let run = || {
-            let (globals, seen) = (sandbox.lua.create_table()?, sandbox.lua.create_table()?);
+            let globals = sandbox.lua.create_table()?;
+            let seen = sandbox.lua.create_table()?;
             sandbox.probe(name, &statement, &globals, &seen)?;
             Ok::<_, LuaFault>(data::to_json(&globals.raw_get("meta")?))
         };

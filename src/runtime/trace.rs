@@ -318,10 +318,8 @@ impl Walk<'_> {
         if let (true, Params::PerRun(inputs)) =
             (self.level >= Level::Params, &node.definition.params)
         {
-            let (fields, computed) = (
-                self.computed_params(node),
-                inputs.iter().filter(|input| input.expression.is_some()),
-            );
+            let fields = self.computed_params(node);
+            let computed = inputs.iter().filter(|input| input.expression.is_some());
             let values = computed.filter_map(|input| {
                 Some((
                     input.name.clone(),
@@ -366,7 +364,8 @@ impl Walk<'_> {
         args: &[Arg],
         keep: bool,
     ) -> Option<Reply> {
-        let (sandbox, explains) = (&self.core.sandbox, self.level >= Level::Reasons);
+        let sandbox = &self.core.sandbox;
+        let explains = self.level >= Level::Reasons;
         let script = || {
             node.definition.script.as_ref().map(|script| script.name.clone()).unwrap_or_default()
         };

@@ -23,7 +23,8 @@ pub fn verify(
     }
 
     let sandbox = Sandbox::new()?;
-    let (scripts, trees) = (Names::of(&bundle.scripts), Names::of(&bundle.trees));
+    let scripts = Names::of(&bundle.scripts);
+    let trees = Names::of(&bundle.trees);
     let mut sizes = Sizes::new(|name| bundle.trees.get(name).map(AsRef::as_ref));
     for (name, tree) in &bundle.trees {
         let file = FileId::tree(name);
@@ -127,7 +128,8 @@ pub fn reachable<'a>(
     bundle: &'a Bundle,
     roots: impl IntoIterator<Item = &'a str>,
 ) -> BTreeMap<&'a str, &'a Tree> {
-    let (mut found, mut waiting) = (BTreeMap::new(), Vec::from_iter(roots));
+    let mut found = BTreeMap::new();
+    let mut waiting = Vec::from_iter(roots);
     while let Some(name) = waiting.pop() {
         if let Some(tree) = bundle.trees.get(name)
             && found.insert(name, tree.as_ref()).is_none()

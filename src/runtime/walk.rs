@@ -61,8 +61,9 @@ pub(super) struct Walk<'a> {
 impl<'a> Walk<'a> {
     #[inline(always)]
     pub fn begin(core: &'a Core, tree: &'a Compiled, state: &'a mut State) -> Self {
-        let (sandbox, context, [agent, world, bb]) =
-            (&core.sandbox, state.context, state.identities);
+        let sandbox = &core.sandbox;
+        let context = state.context;
+        let [agent, world, bb] = state.identities;
         sandbox.vm.bind_all([
             (Context::Agent, context, agent),
             (Context::World, context.plus(1), world),
@@ -135,18 +136,19 @@ impl<'a> Walk<'a> {
         if self.state.cold.root == Root::Running {
             self.state.status = self.finish(ROOT, Status::Aborted);
         }
-        (self.state.cold.root, self.state.cold.restoring) = (Root::Stopped, None);
+        self.state.cold.root = Root::Stopped;
+        self.state.cold.restoring = None;
         self.changed = true;
     }
 
     /// Aborts each running node for which `is_gone` holds. Its parent cannot go on afterwards.
     pub fn abort_where(&mut self, is_gone: impl Fn(Index) -> bool) {
         let running = Vec::from_iter(self.state.cold.frames.iter().map(|frame| frame.node));
-        running
-            .into_iter()
-            .filter(|node| *node != NONE && is_gone(*node))
-            .for_each(|node| self.abort(node));
-        (self.changed, self.state.cold.root) = (true, Root::Stopped);
+        for node in running.into_iter().filter(|node| *node != NONE && is_gone(*node)) {
+            self.abort(node);
+        }
+        self.changed = true;
+        self.state.cold.root = Root::Stopped;
     }
 
     fn pass(&mut self, pass: Pass) {
@@ -342,7 +344,9 @@ impl<'a> Walk<'a> {
         self.explain(node, || What::Ending { status });
         let frame = *self.frame(node);
         if dispatch!(node.rule, is_parallel()) {
-            node.children.clone().for_each(|child| self.abort(child));
+            for child in node.children.clone() {
+                self.abort(child);
+            }
         } else if frame.child != NONE {
             self.abort(frame.child);
         }

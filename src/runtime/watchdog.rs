@@ -83,7 +83,8 @@ pub fn supervise<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) ->
     });
     let thread = thread.map_err(|error| Lost::Crashed(error.to_string()))?;
 
-    let (mut seen, mut looks) = (0, 0);
+    let mut seen = 0;
+    let mut looks = 0;
     loop {
         match result.recv_timeout(LOOK_EVERY) {
             Ok(value) => return Ok(value),

@@ -273,24 +273,24 @@ impl Tree {
     fn make_moves(&mut self, mut moves: Vec<Move>) -> Result<(), EditError> {
         moves.retain(|step| self.node(&step.id).is_some());
         let aside = |id: &String| Edit::Move { id: id.clone(), to: Spot::Draft([0, 200]) };
-        moves.iter().try_for_each(|step| self.apply(aside(&step.id)))?;
+        for step in &moves {
+            self.apply(aside(&step.id))?;
+        }
         for Move { id, to, before } in moves {
             let to = match to {
                 Parent::Root => {
-                    self.root
-                        .clone()
-                        .into_iter()
-                        .try_for_each(|root| self.apply(aside(&root.id)))?;
+                    if let Some(root) = self.root.clone() {
+                        self.apply(aside(&root.id))?;
+                    }
                     Spot::Root
                 }
                 Parent::Drafts => continue,
                 Parent::Under(parent) => {
                     let Some(holder) = self.node(&parent).cloned() else { continue };
                     if holder.kind.arity() == super::Arity::One {
-                        holder
-                            .children
-                            .iter()
-                            .try_for_each(|child| self.apply(aside(&child.id)))?;
+                        for child in &holder.children {
+                            self.apply(aside(&child.id))?;
+                        }
                     }
                     let index =
                         holder.children.iter().position(|child| Some(&child.id) == before.as_ref());

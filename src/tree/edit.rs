@@ -136,8 +136,10 @@ impl Tree {
                 Ok(())
             }
             Edit::SetHeader { note, loops, blackboard, args } => {
-                (self.note, self.loops, self.blackboard, self.args) =
-                    (note, loops, blackboard, args);
+                self.note = note;
+                self.loops = loops;
+                self.blackboard = blackboard;
+                self.args = args;
                 Ok(())
             }
             Edit::Settle { index, side } => self.settle(index, side),

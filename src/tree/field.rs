@@ -77,7 +77,9 @@ impl Node {
 
     /// For a node that takes another's place under its parent.
     pub fn swap_role(&mut self, other: &mut Self) {
-        Field::ROLE.into_iter().for_each(|field| self.swap(other, field));
+        for field in Field::ROLE {
+            self.swap(other, field);
+        }
     }
 
     /// Clears the fields that have no effect, in this node and in its children.

@@ -46,7 +46,8 @@ mod tests {
 
     #[test]
     fn thousands_of_missing_names_do_not_each_look_at_thousands() {
-        let (hints, known) = (Hints::default(), vec!["target"; 2000]);
+        let hints = Hints::default();
+        let known = vec!["target"; 2000];
         let found = Vec::from_iter((0..2000).map(|_| hints.near("targte", &known)));
         assert_eq!((found[0].as_str(), found[1999].as_str()), ("; did you mean \"target\"?", ""));
         assert!(hints.looked_at.get() <= Hints::MOST_LOOKS + 2000);

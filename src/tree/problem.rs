@@ -101,7 +101,8 @@ impl FileId {
 
     /// Where a new file of this name goes, from the project's root.
     pub fn usual_path(&self) -> String {
-        let (folder, ending) = (self.kind.folder(), self.kind.endings()[0]);
+        let folder = self.kind.folder();
+        let ending = self.kind.endings()[0];
         format!("{folder}/{}{ending}", self.name)
     }
 }

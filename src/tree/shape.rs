@@ -7,7 +7,8 @@ use super::{Arity, Category, Field, Hour, Node, did_you_mean, label};
 /// The faults of this one node, in a designer's words.
 pub fn shape_problems(node: &Node) -> Vec<String> {
     let mut found = Vec::new();
-    let (kind, count) = (node.kind.word(), node.children.len());
+    let kind = node.kind.word();
+    let count = node.children.len();
     match node.kind.arity() {
         Arity::None if count > 0 => found.push(format!(
             "{kind} nodes take no children, but this one has {count}; put them under a sequence"

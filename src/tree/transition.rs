@@ -127,7 +127,9 @@ impl Tree {
                 };
                 let mut mended = machine.clone();
                 mend(&mut mended.from_any);
-                mended.children.iter_mut().for_each(|state| mend(&mut Arc::make_mut(state).next));
+                for state in &mut mended.children {
+                    mend(&mut Arc::make_mut(state).next);
+                }
                 mended
             })
         });

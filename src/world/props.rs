@@ -79,8 +79,9 @@ impl Claim {
 /// The open cells nearest to a thing, as steps from it. Those on the queue's side come last, to leave its way free.
 fn seats(grid: &Grid, at: Point, way: Cell, places: usize, on: bool) -> Vec<Point> {
     let ways = [way.perp(), -way.perp(), -way, way];
-    let (mut waiting, mut seen, mut found) =
-        (VecDeque::from([Cell::ZERO]), HashSet::from([Cell::ZERO]), Vec::new());
+    let mut waiting = VecDeque::from([Cell::ZERO]);
+    let mut seen = HashSet::from([Cell::ZERO]);
+    let mut found = Vec::new();
     while let Some(step) = waiting.pop_front().filter(|_| found.len() < places) {
         found.extend((on || step != Cell::ZERO).then(|| at + step.as_dvec2()));
         let open = ways.into_iter().filter(|next| grid.can_step(cell_of(at) + step, *next));
@@ -100,13 +101,16 @@ fn queue_way(grid: &Grid, at: Point) -> Cell {
 
 /// So many spots of a queue, which starts two cells from the thing, and turns where it meets a wall.
 fn line(grid: &Grid, at: Point, seats: &[Point], length: usize) -> Vec<Point> {
-    let (mut way, mut cell, mut spots) = (queue_way(grid, at), cell_of(at), Vec::new());
-    let (seats, mut passed) =
-        (HashSet::<Cell>::from_iter(seats.iter().copied().map(cell_of)), HashSet::from([cell]));
+    let mut way = queue_way(grid, at);
+    let mut cell = cell_of(at);
+    let mut spots = Vec::new();
+    let seats = HashSet::<Cell>::from_iter(seats.iter().copied().map(cell_of));
+    let mut passed = HashSet::from([cell]);
     while spots.len() < length {
         let is_free = |way: &Cell| grid.can_step(cell, *way) && !passed.contains(&(cell + *way));
         let Some(next) = [way, way.perp(), -way.perp()].into_iter().find(is_free) else { break };
-        (way, cell) = (next, cell + next);
+        way = next;
+        cell += next;
         passed.insert(cell);
         spots.extend(
             (passed.len() > 2 && !seats.contains(&cell))
@@ -122,9 +126,9 @@ impl World {
         self.props = specs.iter().map(|_| Prop::default()).collect();
         for (index, spec) in specs.iter().enumerate() {
             let words = HashSet::from([&spec.name, &spec.kind]);
-            words
-                .into_iter()
-                .for_each(|word| self.props_by_word.entry(word.clone()).or_default().push(index));
+            for word in words {
+                self.props_by_word.entry(word.clone()).or_default().push(index);
+            }
         }
         self.prop_specs = specs;
     }
@@ -170,7 +174,8 @@ impl World {
 
     /// False if it is no item, is not there, or is out of reach. The agent hears `PickedUp`.
     pub fn pick_up(&mut self, id: BodyId, prop: usize) -> bool {
-        let (spec, clock) = (&self.prop_specs.clone()[prop], self.nav.clock);
+        let spec = &self.prop_specs.clone()[prop];
+        let clock = self.nav.clock;
         let Purpose::Item { count, regrow } = spec.purpose else { return false };
         let can = self.is_there(prop) && self.can_reach(id, spec.at);
         if can {
@@ -279,8 +284,8 @@ impl World {
             )
         });
         for index in 0..prop.claims.len() {
-            let (agent, turn) =
-                (prop.claims[index].agent, (index + 1).saturating_sub(places) as u32);
+            let agent = prop.claims[index].agent;
+            let turn = (index + 1).saturating_sub(places) as u32;
             if prop.claims[index].is_told && prop.claims[index].turn == turn {
                 continue;
             }
@@ -289,7 +294,9 @@ impl World {
             let seat = (0..places).take_while(|_| turn == 0).filter(is_free).min_by_key(distance);
             let spot = seat.map_or_else(|| prop.line[turn as usize - 1], |seat| prop.seats[seat]);
             let claim = &mut prop.claims[index];
-            (claim.turn, claim.seat, claim.is_told) = (turn, seat, true);
+            claim.turn = turn;
+            claim.seat = seat;
+            claim.is_told = true;
             let data = json!({ "thing": spec.name, "turn": turn, "x": spot.x, "y": spot.y });
             self.raise(agent, if turn == 0 { "Claimed" } else { "Queued" }, data, claim.owner);
         }

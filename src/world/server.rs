@@ -64,6 +64,8 @@ impl World {
                 );
             }
         }
-        news.into_iter().for_each(|(event, data)| self.raise(killer, event, data, None));
+        for (event, data) in news {
+            self.raise(killer, event, data, None);
+        }
     }
 }

@@ -120,7 +120,9 @@ impl World {
     }
 
     fn hold(&mut self, dialogue: &Dialogue, held: bool) {
-        dialogue.talkers().filter(|_| dialogue.has_begun).for_each(|id| self[id].held = held);
+        for id in dialogue.talkers().filter(|_| dialogue.has_begun) {
+            self[id].held = held;
+        }
     }
 
     /// Picks a choice, counted from 0, in the agent's open dialogue.
@@ -186,7 +188,9 @@ impl World {
             }
         };
         let index = (fraction * options.len() as f64) as usize;
-        given.iter_mut().for_each(|given| *given.entry(options[index].clone()).or_default() += 1);
+        if let Some(given) = &mut given {
+            *given.entry(options[index].clone()).or_default() += 1;
+        }
         Some(index)
     }
 
@@ -203,8 +207,8 @@ impl World {
         }
         if !std::mem::replace(&mut dialogue.has_begun, true) && dialogue.agent != dialogue.npc {
             let between = self[dialogue.npc].at - self[dialogue.agent].at;
-            (self[dialogue.agent].heading, self[dialogue.npc].heading) =
-                (angle_of(between), angle_of(-between));
+            self[dialogue.agent].heading = angle_of(between);
+            self[dialogue.npc].heading = angle_of(-between);
         }
         if let Some(line) = dialogue.lines.get(dialogue.shown) {
             self.say(line.speaker, line.text.clone(), LINE_SECONDS);

@@ -149,7 +149,8 @@ fn for_script(error: Box<dyn std::error::Error>) -> mlua::Error {
 impl Bridge {
     pub fn new(library: &Library, host: PleachHost, world: Option<&World>) -> Outcome<Rc<Self>> {
         let lua = library.lua();
-        let (objects, fields) = (lua.create_table()?, Box::new(library.field_lister()));
+        let objects = lua.create_table()?;
+        let fields = Box::new(library.field_lister());
         objects.set_metatable(Some(lua.create_table_from([("__mode", "v")])?))?;
         let of_world = world.map(|world| Box::new(world.objects()) as WorldObjects);
         let bridge = Rc::new(Self {
@@ -160,7 +161,8 @@ impl Bridge {
             fields,
             names: RefCell::default(),
         });
-        let (getter, setter) = (bridge.clone(), bridge.clone());
+        let getter = bridge.clone();
+        let setter = bridge.clone();
         lua.register_userdata_type::<Object>(|class| {
             class.add_meta_method(MetaMethod::Index, move |_, object, name: Value| {
                 match object.0 {
@@ -222,11 +224,10 @@ impl Bridge {
     }
 
     fn set(self: &Rc<Self>, object: u64, key: LuaString, value: Value) -> Outcome {
-        let (name, mut arena) = (self.name(&key.as_bytes())?, Arena::default());
-        let (set, value) = (
-            self.host.set.ok_or("the game's fields are for reading only")?,
-            self.to_c(&value, &mut arena)?,
-        );
+        let name = self.name(&key.as_bytes())?;
+        let mut arena = Arena::default();
+        let set = self.host.set.ok_or("the game's fields are for reading only")?;
+        let value = self.to_c(&value, &mut arena)?;
         // SAFETY: As in `get`; the arena holds what the value points to.
         self.ask(|| unsafe { set(self.host.user, object, name.text.as_ptr(), &value) }).map(drop)
     }
@@ -240,7 +241,8 @@ impl Bridge {
         if let Some(made) = name.method.get() {
             return Ok(made.clone());
         }
-        let (bridge, own) = (self.clone(), name.clone());
+        let bridge = self.clone();
+        let own = name.clone();
         let method = self.lua.upgrade().create_function(move |lua, (this, args)| {
             bridge.call(lua, &own, this, args).map_err(for_script)
         })?;
@@ -257,11 +259,12 @@ impl Bridge {
         let object = self.id_of(&this).ok_or_else(|| {
             format!("write object:{}(...), with a colon", name.text.to_string_lossy())
         })?;
-        let (call, mut arena, mut room) =
-            (self.host.call.ok_or("the game has given no `call`")?, Arena::default(), MOST_VALUES);
+        let call = self.host.call.ok_or("the game has given no `call`")?;
+        let mut arena = Arena::default();
+        let mut room = MOST_VALUES;
         let args = args.iter().map(|arg| self.to_c_within(arg, &mut arena, MOST_LEVELS, &mut room));
-        let (args, ticket) =
-            (args.collect::<Outcome<Vec<_>>>()?, Ticket::current(lua).map_or(0, Ticket::id));
+        let args = args.collect::<Outcome<Vec<_>>>()?;
+        let ticket = Ticket::current(lua).map_or(0, Ticket::id);
         // SAFETY: As in `set`.
         let call = || unsafe {
             call(self.host.user, object, name.text.as_ptr(), args.as_ptr(), args.len(), ticket)
@@ -358,7 +361,8 @@ impl Bridge {
         levels: usize,
         room: &mut usize,
     ) -> Outcome<PleachValue> {
-        let (levels, nil) = (spend(levels, room)?, PleachValue::default());
+        let levels = spend(levels, room)?;
+        let nil = PleachValue::default();
         Ok(match *value {
             Value::Nil => nil,
             Value::Boolean(flag) => {

@@ -61,8 +61,8 @@ pub unsafe extern "C" fn pleach_load(
 ) -> bool {
     with_games(|games| {
         // SAFETY: The header says what the pointer must be. So it does for each one below.
-        let (bundle, handle) =
-            (Bundle::from_json(unsafe { text(bundle, "the bundle") }?)?, out(library)?);
+        let bundle = Bundle::from_json(unsafe { text(bundle, "the bundle") }?)?;
+        let handle = out(library)?;
         let game = Game::new(Library::load(&bundle)?, None, host)?;
         *handle = new_handle();
         games.insert(*handle, game);
@@ -96,7 +96,8 @@ pub unsafe extern "C" fn pleach_spawn(
 ) -> bool {
     with_game(library, |game| {
         game.ensure_no_world()?;
-        let (given, handle) = (spawn.copied().unwrap_or_default(), out(brain)?);
+        let given = spawn.copied().unwrap_or_default();
+        let handle = out(brain)?;
         // SAFETY: See `pleach_load`.
         let (tree, name, args, save) = unsafe {
             (
@@ -224,7 +225,8 @@ pub unsafe extern "C" fn pleach_get(
 ) -> bool {
     with_game(library, |game| {
         // SAFETY: See `pleach_load`.
-        let (key, board) = (unsafe { optional_text(key, "the key") }?, game.blackboard(brain)?);
+        let key = unsafe { optional_text(key, "the key") }?;
+        let board = game.blackboard(brain)?;
         let found = key.map_or_else(
             || Ok(pleach::mlua::Value::Table(board.clone())),
             |key| board.raw_get(key),

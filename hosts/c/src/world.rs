@@ -104,7 +104,8 @@ pub unsafe extern "C" fn pleach_load_world(
                 slice(costs, width.saturating_mul(height), "the grid")?,
             )
         };
-        let (scene, handle) = (Scene::from_json(scene)?, out(library)?);
+        let scene = Scene::from_json(scene)?;
+        let handle = out(library)?;
         let scene = if height == 0 { scene } else { scene.with_grid(width, costs)? };
         let world = World::new(&Bundle::from_json(bundle)?, &scene, seed)?;
         let game = Game::new(world.library().clone(), Some(world), host)?;
@@ -119,15 +120,21 @@ pub unsafe extern "C" fn pleach_load_world(
 pub extern "C" fn pleach_world_view(library: u64, view: Option<&mut PleachView>) -> bool {
     with_game(library, |game| {
         let world = game.world()?;
-        let ((day, hour), bodies, choices) = (world.time(), world.bodies(), world.choices());
+        let (day, hour) = world.time();
+        let bodies = world.bodies();
+        let choices = world.choices();
         game.bodies.clear();
         for body in bodies {
-            let ([x, y], [vx, vy], heading, health) =
-                (body.at, body.velocity, body.heading, body.health);
+            let [x, y] = body.at;
+            let [vx, vy] = body.velocity;
+            let heading = body.heading;
+            let health = body.health;
             let [name, speech, animation] = [Some(body.name), body.speech, body.animation]
                 .map(|text| game.given.text(&text.unwrap_or_default().replace('\0', "")));
-            let (object, name, speech, animation) =
-                (object_of(body.id), name?, speech?, animation?);
+            let object = object_of(body.id);
+            let name = name?;
+            let speech = speech?;
+            let animation = animation?;
             game.bodies.push(PleachBody {
                 object,
                 name,
@@ -219,10 +226,8 @@ pub unsafe extern "C" fn pleach_world_replace(
     with_game(library, |game| {
         // SAFETY: See `pleach_load_world`.
         let name = unsafe { text(method, "the method's name") }?;
-        let (method, set) = (
-            game.bridge.method(name)?,
-            if of_agents { World::set_agent_method } else { World::set_world_method },
-        );
+        let method = game.bridge.method(name)?;
+        let set = if of_agents { World::set_agent_method } else { World::set_world_method };
         Ok(set(game.world()?, name, method).map(drop)?)
     })
 }

@@ -4,7 +4,8 @@
 fn the_header_is_that_of_the_source() {
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
     let config = cbindgen::Config::from_file(root.join("cbindgen.toml")).unwrap();
-    let (path, mut made) = (root.join("include/pleach.h"), Vec::new());
+    let path = root.join("include/pleach.h");
+    let mut made = Vec::new();
     cbindgen::Builder::new()
         .with_config(config)
         .with_src(root.join("src/lib.rs"))

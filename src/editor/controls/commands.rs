@@ -11,7 +11,8 @@ use crate::tree::FileId;
 
 /// The tooltip gives the command's words and shortcut.
 fn is_clicked(ui: &mut Ui, command: Command, enabled: bool, button: egui::Button) -> bool {
-    let (words, keys) = (command.words(), command.keys(ui.ctx()));
+    let words = command.words();
+    let keys = command.keys(ui.ctx());
     let words = if keys.is_empty() { words.to_owned() } else { format!("{words} ({keys})") };
     described(ui.add_enabled(enabled, button), &words).on_disabled_hover_text(&words).clicked()
 }

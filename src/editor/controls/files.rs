@@ -28,7 +28,8 @@ pub fn file_tabs(ui: &mut Ui, studio: &Studio, kind: FileKind) {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 1.0;
             for file in files {
-                let (name, is_current) = (file.name.clone(), studio.is_in_view(&file));
+                let name = file.name.clone();
+                let is_current = studio.is_in_view(&file);
                 let tab = ui.selectable_label(is_current, file_title(studio, &file));
                 tab.widget_info(|| {
                     egui::WidgetInfo::labeled(egui::WidgetType::Button, true, format!("{name} tab"))
@@ -62,7 +63,8 @@ pub fn file_tabs(ui: &mut Ui, studio: &Studio, kind: FileKind) {
 
 /// Says so if the file cannot be read, or was changed elsewhere while it had edits.
 pub fn file_warnings(ui: &mut Ui, studio: &Studio, file: &FileId) {
-    let (colors, workspace) = (colors(ui), &studio.workspace);
+    let colors = colors(ui);
+    let workspace = &studio.workspace;
     if workspace.is_foreign(file) {
         let is_own = workspace.saved.files.contains_key(file);
         return banner(ui, colors.selection, |ui| {

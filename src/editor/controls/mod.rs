@@ -21,7 +21,8 @@ use super::studio::Studio;
 use super::widgets::described;
 
 pub fn plot_button(ui: &mut Ui, studio: &Studio, key: &str, is_number: bool) {
-    let (is_plotted, words) = (studio.plotted.contains(key), format!("Plot {key} on the timeline"));
+    let is_plotted = studio.plotted.contains(key);
+    let words = format!("Plot {key} on the timeline");
     if (is_number || is_plotted)
         && described(ui.selectable_label(is_plotted, icon::CHART_LINE), &words).clicked()
     {

@@ -107,13 +107,15 @@ impl Dialog for ExportTo {
         if let Some(words) = &self.done {
             return report(ui, words);
         }
-        let (project, place) = (&studio.workspace.saved, &mut studio.settings.places[0]);
+        let project = &studio.workspace.saved;
+        let place = &mut studio.settings.places[0];
         match self.field.show(ui, &project.root, ["The folder", "Write the files"], |ui| {
             choose(ui, project, &mut place.export)
         }) {
             Answer::Chosen(folder) => {
                 place.export_to = Some(folder.clone());
-                let (project, options) = (project.clone(), place.export.clone());
+                let project = project.clone();
+                let options = place.export.clone();
                 self.exporting = Job::start(ui.ctx(), move || {
                     export(
                         &project,

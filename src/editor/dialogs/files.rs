@@ -10,8 +10,8 @@ use crate::editor::studio::Studio;
 use crate::nav::Point;
 use crate::project::extraction::extract;
 use crate::project::lua::quote;
-use crate::project::scene::{Scene, SceneEdit, USUAL_SIZE};
 use crate::project::{BIN, Content};
+use crate::scene::{Scene, SceneEdit, USUAL_SIZE};
 use crate::tree::{Edit, FileId, FileKind, Kind, Node, Tree};
 
 const ACTION_TEMPLATE: &str = include_str!("../../../assets/templates/action.lua");
@@ -87,8 +87,8 @@ impl NewFile {
                     .figures
                     .iter()
                     .find(|figure| Some(figure.id) == studio.player.watched);
-                let (scene, agent) =
-                    (studio.player.scene.as_deref(), figure.map(|figure| &*figure.name));
+                let scene = studio.player.scene.as_deref();
+                let agent = figure.map(|figure| &*figure.name);
                 let [scene, agent] = [scene, agent].map(|name| quote(name.unwrap_or_default()));
                 Content::Script(
                     format!("load_scene({scene}, 1)\nlocal who = {agent}\n{PLAYTEST_TEMPLATE}")

@@ -62,8 +62,8 @@ impl PathField {
             None => Answer::Waiting,
             Some("Cancel") => Answer::Cancelled,
             Some("Browse…") => {
-                let (dialog, browse) =
-                    (rfd::FileDialog::new().set_title(label).set_directory(root), self.browse);
+                let dialog = rfd::FileDialog::new().set_title(label).set_directory(root);
+                let browse = self.browse;
                 self.browsing = Job::start(ui.ctx(), move || browse(dialog));
                 Answer::Waiting
             }

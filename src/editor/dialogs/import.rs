@@ -26,11 +26,9 @@ impl Dialog for ImportFile {
         ui.heading("Import");
         match self.job.take() {
             Some(Ok(done)) => {
-                done.files
-                    .iter()
-                    .filter(|file| file.kind == FileKind::Tree)
-                    .take(1)
-                    .for_each(|tree| studio.open(tree));
+                for tree in done.files.iter().filter(|file| file.kind == FileKind::Tree).take(1) {
+                    studio.open(tree);
+                }
                 self.report = Some(done.to_string());
             }
             Some(Err(cause)) => self.field.error = cause,

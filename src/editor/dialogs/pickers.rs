@@ -43,7 +43,9 @@ impl Dialog for NodePicker {
                 studio.request(Request::AddNodes(vec![node], Some(spot.clone())))
             }
             Placement::Round(id) => {
-                gestures::wrap(&tree, id, node).into_iter().for_each(|change| studio.apply(change))
+                if let Some(change) = gestures::wrap(&tree, id, node) {
+                    studio.apply(change);
+                }
             }
             Placement::Instead(id) => {
                 let set = tree

@@ -8,8 +8,8 @@ use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::section;
 use crate::project::renaming::{Plan, Renaming, Sort};
-use crate::project::scene::SceneEdit;
 use crate::project::search::Hit;
+use crate::scene::SceneEdit;
 
 pub struct RenameAnything {
     renaming: Renaming,
@@ -60,7 +60,8 @@ fn list(ui: &mut Ui, studio: &Studio, heading: &str, hits: &[Hit]) {
 impl Dialog for RenameAnything {
     fn show(&mut self, ui: &mut Ui, studio: &mut Studio) -> bool {
         ui.heading("Rename");
-        let (Renaming { sort, old, new, .. }, workspace) = (&mut self.renaming, &studio.workspace);
+        let Renaming { sort, old, new, .. } = &mut self.renaming;
+        let workspace = &studio.workspace;
         form::row(ui, "What", "", |ui| {
             form::choice(ui, sort, &Sort::ALL.map(|sort| (sort, sort.word())))
         });

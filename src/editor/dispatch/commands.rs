@@ -13,14 +13,16 @@ use crate::editor::pane::{Arrangement, Pane};
 use crate::editor::panes::picture_of;
 use crate::editor::request::{AfterSaving, Placement, Purpose, Question};
 use crate::preview::debug::StepMode;
-use crate::project::scene::SceneEdit;
+use crate::scene::SceneEdit;
 use crate::tree::{FileId, FileKind, Spot};
 
 impl Window {
     /// It returns none, and does nothing, if the command has nothing to act on.
     pub(super) fn run(&mut self, command: Command) -> Option<()> {
-        let (tree, selection) = (self.studio.tree().cloned(), self.studio.selection().to_vec());
-        let (tree, ctx) = (tree.as_deref(), self.studio.ctx.clone());
+        let tree = self.studio.tree().cloned();
+        let selection = self.studio.selection().to_vec();
+        let tree = tree.as_deref();
+        let ctx = self.studio.ctx.clone();
         let node = tree.zip(selection.last()).and_then(|(tree, id)| tree.node(id));
         let (free, focus) = self
             .canvas()
@@ -231,8 +233,8 @@ impl Window {
 
     fn select_towards(&mut self, way: Vec2) -> Option<()> {
         self.studio.ctx.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
-        let (tree, from) =
-            (self.studio.trees.current.clone()?, self.studio.node().map(|node| node.id.clone()));
+        let tree = self.studio.trees.current.clone()?;
+        let from = self.studio.node().map(|node| node.id.clone());
         let next = self.canvas()?.neighbour(from.as_deref(), way)?;
         self.studio.reveal(&FileId::tree(tree), None, Some(&next));
         Some(())

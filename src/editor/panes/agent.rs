@@ -12,7 +12,7 @@ use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::{hint, icon_button, list_row, rounded, section};
 use crate::preview::{Input, Watched};
-use crate::project::scene::Thing;
+use crate::scene::Thing;
 use crate::tree::{FileId, FileKind, Json, Param, Type};
 
 pub fn show(ui: &mut Ui, studio: &Studio) {
@@ -38,12 +38,9 @@ fn inside(ui: &mut Ui, studio: &Studio) {
     }
     if !figure.belongings.items.is_empty() {
         section(ui, "Carries");
-        figure
-            .belongings
-            .items
-            .iter()
-            .take(MOST_KEYS)
-            .for_each(|(item, count)| drop(ui.label(format!("{count} × {item}"))));
+        for (item, count) in figure.belongings.items.iter().take(MOST_KEYS) {
+            ui.label(format!("{count} × {item}"));
+        }
     }
     if let Some(shared) = snapshot.shared.as_object().filter(|shared| !shared.is_empty()) {
         section(ui, "Shared");

@@ -52,9 +52,9 @@ pub fn show(ui: &mut Ui, studio: &Studio) {
 fn paused(ui: &mut Ui, studio: &Studio, hit: &Hit) {
     banner(ui, colors(ui).running, |ui| {
         if !hit.stack.is_empty() {
-            [Command::StepOver, Command::StepInto, Command::StepOut]
-                .into_iter()
-                .for_each(|command| controls::icon_button(ui, studio, command));
+            for command in [Command::StepOver, Command::StepInto, Command::StepOut] {
+                controls::icon_button(ui, studio, command);
+            }
         }
         ui.label(format!("Paused: {}.", hit.words));
     });

@@ -45,7 +45,8 @@ pub fn show(ui: &mut Ui, studio: &Studio, days: &mut Days) {
             agent.trees.iter().find_map(|tree| schedule_in(studio, tree, &mut Vec::new()))?,
         ))
     });
-    let (rows, clock) = (Vec::from_iter(rows), studio.player.snapshot.clock);
+    let rows = Vec::from_iter(rows);
+    let clock = studio.player.snapshot.clock;
     if rows.is_empty() {
         return hint(
             ui,
@@ -111,9 +112,11 @@ fn paint_day<'a>(
     (agent, schedule): (&str, &'a Node),
     day: u8,
 ) -> Vec<(Rect, &'a Node)> {
-    let (painter, colors) = (ui.painter(), colors(ui));
+    let painter = ui.painter();
+    let colors = colors(ui);
     strip.paint_ground(painter, colors, row.y_range());
-    let (mut owners, mut bars) = (vec![[None::<&Node>; 2]; DAY_MINUTES as usize], Vec::new());
+    let mut owners = vec![[None::<&Node>; 2]; DAY_MINUTES as usize];
+    let mut bars = Vec::new();
     for entry in schedule.enabled_children() {
         let is_guarded = entry.guard().is_some()
             || entry.chance.is_some()
@@ -142,10 +145,8 @@ fn paint_day<'a>(
             let rect =
                 Rect::from_x_y_ranges(strip.x(minute)..=strip.x(minute + run.len() as u32), down);
             if let Some(entry) = run[0][layer] {
-                let (title, span) = (
-                    studio.title_of(entry),
-                    [minute, minute + run.len() as u32].map(crate::tree::Hour::at_minute),
-                );
+                let title = studio.title_of(entry);
+                let span = [minute, minute + run.len() as u32].map(crate::tree::Hour::at_minute);
                 paint_bar(
                     painter,
                     colors,

@@ -81,19 +81,18 @@ fn folder(
     glyph: &dyn Fn(&FileId) -> Glyph,
 ) {
     let mut folders = BTreeMap::<_, Vec<_>>::new();
-    files.iter().for_each(|file| {
+    for file in files {
         folders
             .entry(file.name[depth..].split_once('/').map(|(folder, _)| folder))
             .or_default()
-            .push(*file)
-    });
+            .push(*file);
+    }
     let own = folders.remove(&None).unwrap_or_default();
     for (name, within) in folders.into_iter().filter_map(|(name, within)| Some((name?, within))) {
         // A folder opens when one of its files comes into view, and takes the colour of a problem in it.
-        let (id, in_view) = (
-            ui.id().with(name),
-            within.iter().find(|file| studio.is_in_view(file)).map(|file| file.name.clone()),
-        );
+        let id = ui.id().with(name);
+        let in_view =
+            within.iter().find(|file| studio.is_in_view(file)).map(|file| file.name.clone());
         let was_in_view = ui.data_mut(|data| {
             std::mem::replace(data.get_temp_mut_or_default::<Option<String>>(id), in_view.clone())
         });
@@ -111,7 +110,9 @@ fn folder(
             .show(ui, |ui| folder(ui, studio, &within, depth + name.len() + 1, glyph));
         labelled(shown.header_response, &format!("Folder {name}"));
     }
-    own.into_iter().for_each(|file| row(ui, studio, file, depth, glyph(file)));
+    for file in own {
+        row(ui, studio, file, depth, glyph(file));
+    }
 }
 
 fn row(ui: &mut Ui, studio: &Studio, file: &FileId, depth: usize, glyph: Glyph) {

@@ -134,7 +134,8 @@ fn agents(ui: &mut Ui, studio: &Studio, query: &mut String) {
         lives.len(),
         |ui, rows| {
             for life in &lives[rows] {
-                let (figure, colors) = (&life.figure, colors(ui));
+                let figure = &life.figure;
+                let colors = colors(ui);
                 let glyph =
                     (if life.has_left { colors.faint } else { colors.running }, icon::PERSON);
                 let words = format!("{}: {}", figure.name, figure.trees.join(", "));

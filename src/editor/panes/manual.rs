@@ -38,9 +38,12 @@ fn text_of(page: &str) -> Option<&'static str> {
 }
 
 fn blocks(markdown: &str) -> Vec<Block> {
-    let (mut blocks, mut spans, mut cells, mut style) =
-        (Vec::new(), Vec::<Span>::new(), Vec::new(), Span::default());
-    let (mut number, mut mark) = (None, None);
+    let mut blocks = Vec::new();
+    let mut spans = Vec::<Span>::new();
+    let mut cells = Vec::new();
+    let mut style = Span::default();
+    let mut number = None;
+    let mut mark = None;
     for event in Parser::new_ext(markdown, Options::ENABLE_TABLES) {
         let text = |spans: &mut Vec<Span>| String::from_iter(spans.drain(..).map(|span| span.text));
         match event {
@@ -110,7 +113,9 @@ impl Manual {
 
     pub fn show(&mut self, ctx: &egui::Context) {
         let Some((name, blocks)) = &self.page else { return };
-        let (mut is_open, mut next, anchor) = (true, None, self.anchor.take());
+        let mut is_open = true;
+        let mut next = None;
+        let anchor = self.anchor.take();
         let window = egui::Window::new("Manual")
             .open(&mut is_open)
             .default_size([520.0, 520.0])

@@ -15,7 +15,7 @@ use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::link;
 use crate::editor::widgets::{hint, icon_button, list_row};
-use crate::playtest::{self, Failure, Outcome};
+use crate::explore::playtest::{self, Failure, Outcome};
 use crate::tree::{FileId, FileKind};
 
 #[derive(Default)]
@@ -35,7 +35,8 @@ impl Playtests {
 
     /// With no name, it runs all of them.
     pub fn run(&mut self, studio: &Studio, only: Option<&str>) {
-        let (saved, revision) = (&studio.workspace.saved, studio.workspace.revision);
+        let saved = &studio.workspace.saved;
+        let revision = studio.workspace.revision;
         let names =
             saved.names(FileKind::Playtest).filter(|name| only.is_none_or(|only| only == *name));
         let mut outcomes = std::mem::take(&mut self.outcomes);
@@ -118,12 +119,15 @@ pub fn show(ui: &mut Ui, studio: &Studio, playtests: &mut Playtests) {
             });
             if let Some(outcome) = playtests.outcomes.get(&name) {
                 ui.indent(&name, |ui| {
-                    outcome.failure.iter().for_each(|failure| explain(ui, studio, &name, failure));
-                    outcome
-                        .printed
-                        .iter()
-                        .for_each(|line| drop(ui.weak(format!("printed: {line}"))));
-                    outcome.losses.iter().for_each(|line| drop(ui.weak(line)));
+                    if let Some(failure) = &outcome.failure {
+                        explain(ui, studio, &name, failure);
+                    }
+                    for line in &outcome.printed {
+                        ui.weak(format!("printed: {line}"));
+                    }
+                    for line in &outcome.losses {
+                        ui.weak(line);
+                    }
                 });
             }
         }
@@ -144,8 +148,7 @@ fn explain(ui: &mut Ui, studio: &Studio, name: &str, failure: &Failure) {
     {
         studio.request(Request::ShowRun(run.clone(), failure.agent.clone()));
     }
-    failure
-        .circumstances
-        .iter()
-        .for_each(|line| drop(ui.add(egui::Label::new(RichText::new(line).weak()).wrap())));
+    for line in &failure.circumstances {
+        ui.add(egui::Label::new(RichText::new(line).weak()).wrap());
+    }
 }

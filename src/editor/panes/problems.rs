@@ -12,7 +12,8 @@ const MOST_SHOWN: usize = 200;
 
 /// With its node as the card names it.
 fn words_of(studio: &Studio, problem: &Problem) -> String {
-    let (tree, mut problem) = (studio.workspace.tree(&problem.file.name), problem.clone());
+    let tree = studio.workspace.tree(&problem.file.name);
+    let mut problem = problem.clone();
     if let Some((id, mention)) = &mut problem.node
         && let Some(node) = tree.and_then(|tree| tree.node(id))
     {

@@ -12,7 +12,8 @@ use crate::tree::FileId;
 const MOST_ROWS: usize = 100;
 
 pub fn show(ui: &mut Ui, studio: &Studio) {
-    let (player, mut profiling) = (&studio.player, studio.player.profiling);
+    let player = &studio.player;
+    let mut profiling = studio.player.profiling;
     if ui.checkbox(&mut profiling, "Measure while the scene plays").changed() {
         studio.request(Request::SetProfiling(profiling));
     }

@@ -13,8 +13,8 @@ use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::{described, hint, icon_button, labelled, link, section};
-use crate::proof::{Finding, Proof, Report, USUAL_STORIES};
-use crate::sweep::Progress;
+use crate::explore::proof::{Finding, Proof, Report, USUAL_STORIES};
+use crate::explore::sweep::Progress;
 
 const MOST_LINES: usize = 100;
 
@@ -81,7 +81,8 @@ fn settings(ui: &mut Ui, studio: &Studio, proofs: &mut Proofs, scene: &str) {
         if labelled(ui.button((icon::STOP, "Cancel")), "Cancel the proof").clicked() {
             proofs.progress.cancelled.store(true, Relaxed);
         }
-        let (done, most) = (proofs.progress.done.load(Relaxed), proofs.stories);
+        let done = proofs.progress.done.load(Relaxed);
+        let most = proofs.stories;
         ui.add(
             egui::ProgressBar::new(done as f32 / most as f32)
                 .text(format!("{done} of at most {most} stories")),
@@ -109,11 +110,13 @@ fn settings(ui: &mut Ui, studio: &Studio, proofs: &mut Proofs, scene: &str) {
         ui.ctx().copy_text(report.to_string());
     }
     if starts {
-        let (clock, progress) = (studio.player.latest.clock, Arc::<Progress>::default());
+        let clock = studio.player.latest.clock;
+        let progress = Arc::<Progress>::default();
         let usual = Proof::new(studio.workspace.edited(), scene, clock.ticks_in(clock.day_seconds));
         let proof = Proof { stories: proofs.stories, seed: studio.player.seed, ..usual };
-        (proofs.progress, proofs.done, proofs.revision) =
-            (progress.clone(), None, studio.workspace.revision);
+        proofs.progress = progress.clone();
+        proofs.done = None;
+        proofs.revision = studio.workspace.revision;
         proofs.job = Job::start(ui.ctx(), move || proof.run(&progress));
     }
 }
@@ -126,9 +129,13 @@ fn outcome(ui: &mut Ui, studio: &Studio, report: &Report) {
         true => (colors.text, icon::CIRCLE_HALF),
     };
     ui.colored_label(color, format!("{glyph} {}", report.headline()));
-    report.findings.iter().take(MOST_LINES).for_each(|finding| story(ui, studio, finding));
+    for finding in report.findings.iter().take(MOST_LINES) {
+        story(ui, studio, finding);
+    }
     section(ui, "What was played");
-    report.terms().into_iter().for_each(|line| drop(ui.weak(line)));
+    for line in report.terms() {
+        ui.weak(line);
+    }
     for (index, node) in report.outermost_unreached().take(MOST_LINES).enumerate() {
         (index == 0).then(|| section(ui, "No story reached"));
         if link(ui, format!("“{}” in {}", node.label, node.tree)).clicked() {
@@ -145,6 +152,8 @@ fn story(ui: &mut Ui, studio: &Studio, finding: &Finding) {
     ui.label(RichText::new(&finding.words).color(colors(ui).failure));
     if let Some(run) = finding.run.as_ref().filter(|_| ui.button("Open this story").clicked()) {
         studio.request(Request::ShowRun(run.clone(), finding.agent.clone()));
-        finding.node.iter().for_each(|(tree, id)| studio.request(Request::reveal_node(tree, id)));
+        if let Some((tree, id)) = &finding.node {
+            studio.request(Request::reveal_node(tree, id));
+        }
     }
 }

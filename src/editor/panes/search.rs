@@ -51,7 +51,8 @@ pub fn show(ui: &mut Ui, studio: &Studio, search: &mut Search) {
         focus(ui.ctx(), field.id, 0..search.query.chars().count());
     }
     if field.changed() {
-        (search.uses_of, search.searched) = (None, None);
+        search.uses_of = None;
+        search.searched = None;
     }
     if search.uses_of.is_none() && search.query.trim().is_empty() {
         return hint(
@@ -62,8 +63,9 @@ pub fn show(ui: &mut Ui, studio: &Studio, search: &mut Search) {
     if search.is_settled()
         && search.searched.replace(workspace.revision) != Some(workspace.revision)
     {
-        let (project, query, used) =
-            (workspace.edited(), search.query.clone(), search.uses_of.clone());
+        let project = workspace.edited();
+        let query = search.query.clone();
+        let used = search.uses_of.clone();
         search.job = Job::start(ui.ctx(), move || {
             used.map_or_else(|| project.search(&query), |file| project.users(&file))
         });

@@ -12,7 +12,7 @@ use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::link;
 use crate::editor::widgets::{described, hint, icon_button, section};
-use crate::sweep::{MOST_SEEDS, Progress, Report, Sweep};
+use crate::explore::sweep::{MOST_SEEDS, Progress, Report, Sweep};
 
 /// The most lines that one section of a report shows.
 const MOST_LINES: usize = 100;
@@ -82,7 +82,8 @@ fn settings(ui: &mut Ui, studio: &Studio, sweeps: &mut Sweeps, scene: String) {
         if ui.button((icon::STOP, "Cancel")).clicked() {
             sweeps.progress.cancelled.store(true, Relaxed);
         }
-        let (done, all) = (sweeps.progress.done.load(Relaxed), *last - *first + 1);
+        let done = sweeps.progress.done.load(Relaxed);
+        let all = *last - *first + 1;
         ui.add(
             egui::ProgressBar::new(done as f32 / all as f32).text(format!("{done} of {all} seeds")),
         );
@@ -112,7 +113,8 @@ fn settings(ui: &mut Ui, studio: &Studio, sweeps: &mut Sweeps, scene: String) {
         }
     }
     if starts {
-        let (clock, progress) = (studio.player.latest.clock, Arc::<Progress>::default());
+        let clock = studio.player.latest.clock;
+        let progress = Arc::<Progress>::default();
         let ticks = clock.ticks_in(sweeps.days * clock.day_seconds);
         let sweep = Sweep {
             project: studio.workspace.edited(),
@@ -148,10 +150,9 @@ fn findings(ui: &mut Ui, studio: &Studio, sweep: &Sweep, report: &Report) {
                         sweep.replay(finding.seed, ticks),
                         finding.agent.clone(),
                     ));
-                    finding
-                        .node
-                        .iter()
-                        .for_each(|(tree, id)| studio.request(Request::reveal_node(tree, id)));
+                    if let Some((tree, id)) = &finding.node {
+                        studio.request(Request::reveal_node(tree, id));
+                    }
                 }
                 ui.add(
                     egui::Label::new(

@@ -59,7 +59,8 @@ impl Why {
 
     /// Only one reading is under way at a time, since none can be called off.
     fn ask(&mut self, studio: &Studio, moment @ (_, tick, agent): Moment) {
-        let (ctx, player) = (studio.ctx.clone(), &studio.player);
+        let ctx = studio.ctx.clone();
+        let player = &studio.player;
         if self.reading.is_running() || self.asked.replace(moment) == Some(moment) {
             return;
         }
@@ -142,7 +143,9 @@ fn when(ui: &mut Ui, studio: &Studio, tick: u64) {
 
 /// The selected node and the agent, and why.
 fn reasons_of(studio: &Studio, insight: &Insight) -> Option<(String, Vec<Reason>)> {
-    let (name, tree, node) = (studio.trees.current.as_ref()?, studio.tree()?, studio.node()?);
+    let name = studio.trees.current.as_ref()?;
+    let tree = studio.tree()?;
+    let node = studio.node()?;
     let agent = studio.watched_figure().map_or("", |figure| &figure.name);
     let heading = format!("{} · {agent}", studio.title_of(node));
     Some((heading, insight.why(&studio.use_in_view(name), tree, &node.id)))
@@ -168,7 +171,8 @@ fn reasons(ui: &mut Ui, studio: &Studio, insight: &Insight) {
 }
 
 fn beats(ui: &mut Ui, studio: &Studio, insight: &Insight, beat: &mut Option<usize>) {
-    let (now, count) = (*beat, insight.beats.len());
+    let now = *beat;
+    let count = insight.beats.len();
     let mut next = now;
     ui.horizontal(|ui| {
         section(ui, "This tick, step by step");

@@ -65,12 +65,13 @@ impl Game {
 
     /// A file that the game has changed by itself is foreign, until the project has the same.
     fn take_up(&mut self, bundle: Arc<Bundle>, project: &Project) {
-        let (changed, not_sent) =
-            (self.bundle.differences(&bundle), self.sent.differences(&bundle));
+        let changed = self.bundle.differences(&bundle);
+        let not_sent = self.sent.differences(&bundle);
         self.foreign.extend(changed.into_iter().filter(|file| not_sent.contains(file)));
         let own = BTreeSet::from_iter(files_of(&bundle).map(|(file, _)| file));
         self.foreign.retain(|file| own.contains(file) && differs(project, &bundle, file));
-        (self.bundle, self.has_other_files) = (bundle, true);
+        self.bundle = bundle;
+        self.has_other_files = true;
     }
 }
 
@@ -85,9 +86,13 @@ impl Player {
 
     fn follow(&mut self, project: &Project, feed: Feed, game: Game) {
         let ctx = self.ctx.clone();
-        (self.trial, self.watched, self.playing, self.foreign) = (None, None, false, Vec::new());
-        (self.files, self.snapshot, self.latest) =
-            (self.as_run(project), Arc::default(), Arc::default());
+        self.trial = None;
+        self.watched = None;
+        self.playing = false;
+        self.foreign = Vec::new();
+        self.files = self.as_run(project);
+        self.snapshot = Arc::default();
+        self.latest = Arc::default();
         self.game = Some(game);
         self.take_runner(Some(Runner::follow(feed, move || ctx.request_repaint())));
     }
@@ -136,7 +141,8 @@ impl Player {
         let Some(game) = self.game.as_mut().filter(|game| game.status.peer.is_some()) else {
             return;
         };
-        let (project, kept) = (self.files.clone(), game.foreign.clone());
+        let project = self.files.clone();
+        let kept = game.foreign.clone();
         game.patching = Job::start(&self.ctx, move || {
             patch(&project, || Stuck::default().check_around(project.clone()), &bundle, &kept)
         });
@@ -153,7 +159,10 @@ impl Player {
         drop(shown);
         let has_begun = before.count != game.status.count;
         if has_begun {
-            (self.watched, self.past, self.hit, self.playing) = (None, None, None, !game.is_file());
+            self.watched = None;
+            self.past = None;
+            self.hit = None;
+            self.playing = !game.is_file();
             (game.bundle, game.sent, game.foreign, self.breakpoints.only) = Default::default();
             game.is_accepted = false;
             game.patching = Job::default();
@@ -166,7 +175,8 @@ impl Player {
         if let Some(tick) = self.past.filter(|_| self.playing) {
             game.owed += f64::from(self.ctx.input(|input| input.stable_dt)) * PLAYBACK * self.speed;
             self.past = Some(tick + game.owed as u64).filter(|tick| *tick < recording.last_tick());
-            (game.owed, self.playing) = (game.owed.fract(), self.past.is_some());
+            game.owed = game.owed.fract();
+            self.playing = self.past.is_some();
             self.ctx.request_repaint();
         }
         let bundle = recording

@@ -12,8 +12,8 @@ use crate::nav::BodyId;
 use crate::nav::motion::Overlay;
 use crate::preview::debug::{Breakpoints, Hit, StepMode};
 use crate::preview::{Entry, Input, Order, Run, Runner, Snapshot};
-use crate::project::scene::{Agent, Scene};
 use crate::project::{Checked, Content, Project};
+use crate::scene::{Agent, Scene};
 use crate::tree::FileId;
 pub use game::Game;
 
@@ -108,7 +108,9 @@ impl Player {
             )
         };
         self.watched = scene.as_ref().and_then(|name| project.scene(name)).map(first_with_a_tree);
-        (self.scene, self.trial, self.playing) = (scene, None, false);
+        self.scene = scene;
+        self.trial = None;
+        self.playing = false;
         self.game = None;
         self.restart(project);
     }
@@ -116,8 +118,9 @@ impl Player {
     /// Gives `tree` to the watched agent, or to the first, and plays.
     pub fn try_tree(&mut self, project: &Project, tree: &str) {
         let agent = self.snapshot.watched.as_ref().map_or(BodyId(0), |watched| watched.id);
-        (self.trial, self.watched, self.playing) =
-            (Some((agent, tree.to_owned())), Some(agent), true);
+        self.trial = Some((agent, tree.to_owned()));
+        self.watched = Some(agent);
+        self.playing = true;
         self.game = None;
         self.restart(project);
     }
@@ -153,7 +156,8 @@ impl Player {
         if self.game.is_some() {
             return self.reload(project);
         }
-        (self.files, self.foreign) = (self.as_run(project), Vec::new());
+        self.files = self.as_run(project);
+        self.foreign = Vec::new();
         let run = self.scene_name().map(|scene| Run::new(self.files.clone(), scene, self.seed));
         self.start(run, Vec::new());
         if self.asks {
@@ -172,7 +176,10 @@ impl Player {
 
     fn take_runner(&mut self, runner: Option<Runner>) {
         self.runner = runner;
-        (self.stopped, self.past, self.hit, self.is_outdated) = (None, None, None, false);
+        self.stopped = None;
+        self.past = None;
+        self.hit = None;
+        self.is_outdated = false;
         self.generation += 1;
         if self.runner.is_none() {
             (self.snapshot, self.latest, self.errors) = Default::default();
@@ -285,7 +292,8 @@ impl Player {
         self.replaying_to = shown.replaying_to;
         let is_hit = shown.hit.is_some();
         if is_hit {
-            (self.hit, self.playing) = (shown.hit.take(), false);
+            self.hit = shown.hit.take();
+            self.playing = false;
         }
         self.stopped.clone_from(&shown.stopped);
         self.errors = shown.log.errors().iter().take(100).cloned().collect();

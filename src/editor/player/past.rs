@@ -13,7 +13,8 @@ impl Player {
     /// Pauses, and shows the end of that tick.
     pub fn look_at(&mut self, tick: u64) {
         let Some(recording) = self.runner.as_ref().map(|runner| runner.recording()) else { return };
-        let (tick, last) = (tick.max(recording.first_tick), recording.last_tick());
+        let tick = tick.max(recording.first_tick);
+        let last = recording.last_tick();
         drop(recording);
         self.set_playing(false);
         self.past = (tick < last).then_some(tick);
@@ -72,14 +73,17 @@ impl Player {
     }
 
     pub fn replay_with_own_files(&mut self) {
-        (self.past, self.is_outdated) = (Some(self.tick()), true);
+        self.past = Some(self.tick());
+        self.is_outdated = true;
         self.go_on_from_here();
     }
 
     /// Replays a run that was made elsewhere, and pauses at its end.
     pub fn open_run(&mut self, project: &Project, run: Run) {
-        (self.scene, self.seed, self.trial, self.playing) =
-            (Some(run.scene.clone()), run.seed, None, false);
+        self.scene = Some(run.scene.clone());
+        self.seed = run.seed;
+        self.trial = None;
+        self.playing = false;
         let differs = |file: &FileId| match (run.project.tree(&file.name), project.tree(&file.name))
         {
             (Some(theirs), Some(ours)) if file.kind == crate::tree::FileKind::Tree => {
@@ -89,8 +93,9 @@ impl Player {
         };
         self.foreign =
             run.project.uses([FileId::scene(&run.scene)]).0.into_iter().filter(differs).collect();
-        (self.files, self.snapshot, self.latest) =
-            (project.clone(), Default::default(), Default::default());
+        self.files = project.clone();
+        self.snapshot = Default::default();
+        self.latest = Default::default();
         self.start(Some(run), Vec::new());
     }
 }

@@ -19,7 +19,8 @@ impl Studio {
     }
 
     fn turn_to_game(&mut self, pane: Pane) {
-        (self.edits_scene, self.heat) = (false, None);
+        self.edits_scene = false;
+        self.heat = None;
         self.workspace.show_foreign(Vec::new());
         self.request(Request::BeginPlaying);
         self.request(Request::BringToFront(pane));
@@ -27,7 +28,8 @@ impl Studio {
 
     /// The address that was typed, which may lack a port, or else the usual one.
     fn address(&self) -> Result<SocketAddr, String> {
-        let (text, usual) = (self.settings.link_address.trim(), Link::USUAL_ADDRESS);
+        let text = self.settings.link_address.trim();
+        let usual = Link::USUAL_ADDRESS;
         let alone = || text.parse::<IpAddr>().map(|address| (address, usual.port()).into());
         let typed = if text.is_empty() { Ok(usual) } else { text.parse().or_else(|_| alone()) };
         typed.map_err(|_| format!("“{text}” is not an address such as {usual}."))

@@ -22,9 +22,9 @@ use super::request::{Gesture, Question, Request};
 use super::settings::{Place, Settings};
 use super::tabs::Tabs;
 use super::workspace::{Document, Workspace};
+use crate::explore::sweep::Report;
 use crate::preview::{NodeKey, Watched};
 use crate::project::Project;
-use crate::sweep::Report;
 use crate::tree::{FileId, FileKind};
 
 pub struct Studio {
@@ -69,7 +69,9 @@ impl Studio {
         let empty =
             |_| Workspace::of(ctx, Project { root: folder.to_owned(), ..Project::default() });
         let mut studio = Self::of(ctx, opened.unwrap_or_else(empty), settings);
-        error.into_iter().for_each(|error| studio.tell(Err(error)));
+        if let Some(error) = error {
+            studio.tell(Err(error));
+        }
         studio
     }
 
@@ -107,7 +109,9 @@ impl Studio {
         if !news.is_empty() {
             studio.tell(Err(news.join("\n")));
         }
-        leftover.into_iter().for_each(|leftover| studio.ask(Question::Recover(leftover)));
+        if let Some(leftover) = leftover {
+            studio.ask(Question::Recover(leftover));
+        }
         studio
     }
 
@@ -138,7 +142,8 @@ impl Studio {
 
     pub fn remember_place(&mut self) -> &Settings {
         let place = &mut self.settings.places[0];
-        (place.scene, place.tree) = (self.player.scene.clone(), self.trees.current.clone());
+        place.scene = self.player.scene.clone();
+        place.tree = self.trees.current.clone();
         &self.settings
     }
 
@@ -175,10 +180,9 @@ impl Studio {
         if std::mem::replace(&mut self.played_revision, self.workspace.saved_revision)
             != self.workspace.saved_revision
         {
-            self.player
-                .language
-                .iter_mut()
-                .for_each(|(_, checked)| checked.clone_from(&self.workspace.checked));
+            if let Some((_, checked)) = &mut self.player.language {
+                checked.clone_from(&self.workspace.checked);
+            }
             self.player.reload(&self.workspace.saved);
         }
     }
@@ -211,7 +215,8 @@ impl Studio {
     }
 
     pub fn can(&self, command: Command) -> bool {
-        let (document, player) = (|| self.workspace.document(&self.active_file()?), &self.player);
+        let document = || self.workspace.document(&self.active_file()?);
+        let player = &self.player;
         match command.needs() {
             Needs::Nothing => true,
             Needs::UndoStep => document().is_some_and(Document::can_undo),

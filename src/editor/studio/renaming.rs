@@ -4,7 +4,7 @@ use super::Studio;
 use crate::editor::request::Question;
 use crate::project::Content;
 use crate::project::renaming::{Plan, Renaming};
-use crate::project::scene::{SceneEdit, Thing};
+use crate::scene::{SceneEdit, Thing};
 use crate::tree::FileKind;
 
 impl Studio {

@@ -34,7 +34,9 @@ impl Studio {
     /// Replays a run up to its end, and then selects that agent, or else the first that has a tree.
     pub fn show_run(&mut self, run: Run, agent: Option<String>) {
         self.player.open_run(&self.workspace.saved, run);
-        (self.edits_scene, self.heat, self.awaited_agent) = (false, None, Some(agent));
+        self.edits_scene = false;
+        self.heat = None;
+        self.awaited_agent = Some(agent);
         self.request(Request::FitStage);
         self.request(Request::BringToFront(Pane::Timeline));
     }
@@ -81,7 +83,7 @@ impl Studio {
     /// Writes a playtest of the run up to the tick in view, under the first free name, and opens it.
     pub fn keep_run_as_playtest(&mut self) -> Result<(), String> {
         let Some(run) = self.player.run() else { return Ok(()) };
-        let source = crate::playtest::from_run(&run, &self.workspace.saved)?;
+        let source = crate::explore::playtest::from_run(&run, &self.workspace.saved)?;
         let mut files =
             (1..=1000).map(|number| FileId::playtest(format!("{} played {number}", run.scene)));
         let file = files

@@ -8,7 +8,7 @@ use crate::editor::pane::Pane;
 use crate::editor::request::{Gesture, Request};
 use crate::preview::Snapshot;
 use crate::project::Content;
-use crate::project::scene::{Scene, SceneEdit, Stage, Thing};
+use crate::scene::{Scene, SceneEdit, Stage, Thing};
 use crate::tree::{FileId, FileKind};
 
 /// How a scene with unsaved edits would start.
@@ -22,7 +22,8 @@ pub struct Scenery {
 impl Studio {
     pub(super) fn refresh_scenery(&mut self) {
         let (Some(name), Some(scene)) = (&self.player.scene, self.scene().cloned()) else {
-            (self.edits_scene, self.edited_scenery) = (false, None);
+            self.edits_scene = false;
+            self.edited_scenery = None;
             return;
         };
         let revision = self.workspace.saved_revision;
@@ -65,8 +66,8 @@ impl Studio {
         let (Some(name), Some(before)) = (&self.player.scene, self.scene()) else { return };
         match before.edited(edit, self.thing(), &self.scenery().landmarks) {
             Ok((scene, selected)) if scene != **before => {
-                let (content, selection) =
-                    (Content::Scene(scene.into()), Some(selection_of(selected)));
+                let content = Content::Scene(scene.into());
+                let selection = Some(selection_of(selected));
                 self.workspace.change(&FileId::scene(name), |document| {
                     document.edit(content, selection, gesture)
                 });
@@ -79,7 +80,8 @@ impl Studio {
 
     /// Pauses the run, and shows the scene for editing.
     pub fn start_editing_scene(&mut self, in_front: Pane) {
-        (self.edits_scene, self.active) = (true, FileKind::Scene);
+        self.edits_scene = true;
+        self.active = FileKind::Scene;
         self.request(Request::BringToFront(in_front));
         self.player.set_playing(false);
     }
@@ -101,7 +103,8 @@ impl Studio {
             self.tell(Ok("Saved your edits, to play them.".to_owned()));
             self.player.restart(&self.workspace.saved);
         }
-        let (scene, selected) = (self.scene().cloned().unwrap_or_default(), self.thing());
+        let scene = self.scene().cloned().unwrap_or_default();
+        let selected = self.thing();
         let selected = selected
             .and_then(|thing| if let Thing::Agent(index) = thing { Some(index) } else { None });
         let watched = self.player.watched.and_then(|body| scene.entry_of(body));

@@ -16,9 +16,11 @@ pub struct Checker {
 
 impl Checker {
     pub fn start(ctx: egui::Context) -> Self {
-        let ((requests, inbox), (outbox, results)) = (mpsc::channel(), mpsc::channel());
+        let (requests, inbox) = mpsc::channel();
+        let (outbox, results) = mpsc::channel();
         std::thread::spawn(move || {
-            let (mut stuck, mut last) = (Stuck::default(), Arc::<Checked>::default());
+            let mut stuck = Stuck::default();
+            let mut last = Arc::<Checked>::default();
             while let Ok(first) = inbox.recv() {
                 let (number, project) = inbox.try_iter().last().unwrap_or(first);
                 let mut checked = stuck.check_around(project);

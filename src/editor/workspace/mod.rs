@@ -15,8 +15,8 @@ use eframe::egui;
 pub use document::Document;
 pub use recovery::Leftover;
 
-use crate::project::scene::Scene;
 use crate::project::{Checked, Content, Project, finish_interrupted};
+use crate::scene::Scene;
 use crate::tree::{FileId, Tree};
 use checker::Checker;
 use recovery::{Keeper, Unsaved};
@@ -149,7 +149,8 @@ impl Workspace {
     fn follow_disk(&mut self, found: Project) {
         if found != self.saved {
             self.documents.retain(|file, document| document.follow_disk(found.content(file)));
-            (self.saved, self.needs_check) = (found, true);
+            self.saved = found;
+            self.needs_check = true;
             self.saved_revision += 1;
         }
     }
@@ -186,9 +187,9 @@ impl Workspace {
     /// The saved project with a game's files laid over it.
     pub fn as_shown(&self) -> Project {
         let mut project = self.saved.clone();
-        self.foreign
-            .iter()
-            .for_each(|(file, shown)| project.set(file, shown.now().content.clone()));
+        for (file, shown) in &self.foreign {
+            project.set(file, shown.now().content.clone());
+        }
         project
     }
 
@@ -255,9 +256,9 @@ impl Workspace {
     /// Changes several files in one undo step.
     pub fn edit_together(&mut self, edits: Vec<(FileId, Content)>) {
         let files: Arc<[FileId]> = edits.iter().map(|(file, _)| file.clone()).collect();
-        edits.into_iter().for_each(|(file, content)| {
-            self.change(&file, |document| document.edit_with(content, files.clone()))
-        });
+        for (file, content) in edits {
+            self.change(&file, |document| document.edit_with(content, files.clone()));
+        }
     }
 
     /// A step that changed several files is taken in all of them, or in none.
@@ -275,9 +276,9 @@ impl Workspace {
                 self.saved.shown_path(other)
             ));
         }
-        files
-            .iter()
-            .for_each(|file| self.change(file, if undo { Document::undo } else { Document::redo }));
+        for file in files.iter() {
+            self.change(file, if undo { Document::undo } else { Document::redo });
+        }
         Ok(())
     }
 

@@ -96,10 +96,13 @@ pub struct Keeper {
 
 impl Keeper {
     pub fn start(folder: &Path, root: &Path) -> Self {
-        let ((updates, inbox), (outbox, failures)) = (mpsc::channel(), mpsc::channel());
-        let (path, root) = (folder.join(format!("{:016x}.json", fastrand::u64(..))), real(root));
+        let (updates, inbox) = mpsc::channel();
+        let (outbox, failures) = mpsc::channel();
+        let path = folder.join(format!("{:016x}.json", fastrand::u64(..)));
+        let root = real(root);
         let thread = std::thread::spawn(move || {
-            let (mut lock, mut has_failed) = (None, false);
+            let mut lock = None;
+            let mut has_failed = false;
             while let Some((edits, leftovers)) = gather(&inbox) {
                 match write(&path, &root, edits, &mut lock) {
                     Ok(()) => leftovers.into_iter().for_each(Leftover::discard),
@@ -128,7 +131,8 @@ impl Drop for Keeper {
 /// Waits for an update, and then for any that follow it closely. None once the editor has gone.
 fn gather(inbox: &Receiver<Update>) -> Option<(Vec<Unsaved>, Vec<Leftover>)> {
     let (mut edits, first) = inbox.recv().ok()?;
-    let (mut leftovers, due) = (Vec::from_iter(first), Instant::now() + DELAY);
+    let mut leftovers = Vec::from_iter(first);
+    let due = Instant::now() + DELAY;
     while let Some(left) = due.checked_duration_since(Instant::now()).filter(|_| !edits.is_empty())
     {
         match inbox.recv_timeout(left) {
@@ -149,7 +153,9 @@ fn write(
     lock: &mut Option<File>,
 ) -> Result<(), String> {
     if edits.is_empty() {
-        lock.take().into_iter().for_each(|lock| remove(path, lock));
+        if let Some(lock) = lock.take() {
+            remove(path, lock);
+        }
         return Ok(());
     }
     if lock.is_none() {

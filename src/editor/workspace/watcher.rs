@@ -34,9 +34,11 @@ pub struct Watcher {
 
 impl Watcher {
     pub fn start(ctx: egui::Context, project: Project) -> Self {
-        let ((signals, inbox), (outbox, found)) = (mpsc::channel(), mpsc::channel());
+        let (signals, inbox) = mpsc::channel();
+        let (outbox, found) = mpsc::channel();
         let writes = Arc::new(AtomicU64::new(0));
-        let (changes, counted) = (signals.clone(), writes.clone());
+        let changes = signals.clone();
+        let counted = writes.clone();
         std::thread::spawn(move || {
             let tell = |found| {
                 drop(outbox.send(found));
@@ -98,7 +100,8 @@ fn watch(
     let mut was_missing = false;
     loop {
         // A watch ends with its folder, even if another takes its name. So each look sets them anew.
-        let (changes, watched) = (changes.clone(), folders(&project));
+        let changes = changes.clone();
+        let watched = folders(&project);
         let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
             // Reading the files is itself reported, as access.
             if !event.is_ok_and(|event| event.kind.is_access()) {

@@ -8,8 +8,8 @@ use super::{NAME_KINDS, Needs};
 use crate::Bundle;
 use crate::export::sources::{Given, Slot, Sources, scenes_of};
 use crate::export::syntax::{Expr, Syntax};
-use crate::project::scene::Scene;
 use crate::project::{Checked, Project, WORLD_EVENTS};
+use crate::scene::Scene;
 use crate::tree::{Json, Type};
 
 impl Needs {

@@ -180,10 +180,8 @@ impl Reader<'_, '_> {
     }
 
     fn for_each(&mut self, foreign: &mut Foreign) -> Node {
-        let (list, arg) = (
-            take_lua(foreign, "input").unwrap_or("{}".into()),
-            format!("{}_place", self.builder.new_arg()),
-        );
+        let list = take_lua(foreign, "input").unwrap_or("{}".into());
+        let arg = format!("{}_place", self.builder.new_arg());
         let next = self.builder.remembering(&arg, format!("args.{arg} + 1"), Node::default());
         let mut steps = vec![Node { name: "Next item".to_owned(), ..next }];
         for (port, lua) in

@@ -80,8 +80,8 @@ impl Reader<'_, '_> {
 
     /// Lets every child finish, and counts the failures.
     fn parallel_all(&mut self, foreign: &mut Foreign) -> Node {
-        let (most, arg) =
-            (take_threshold(foreign, &["max_failures"]).unwrap_or(1.0), self.builder.new_arg());
+        let most = take_threshold(foreign, &["max_failures"]).unwrap_or(1.0);
+        let arg = self.builder.new_arg();
         let children = foreign.take_children();
         if self.builder.any_may_skip(&children) {
             foreign.caveat(NOT_TRIED_AGAIN);
@@ -103,7 +103,8 @@ impl Reader<'_, '_> {
         if self.builder.any_may_run(&foreign.children) {
             foreign.caveat("it changed to another case while one was running; now it chooses once");
         }
-        let (variable, children) = (lua_of(foreign.take(&["variable"])), foreign.take_children());
+        let variable = lua_of(foreign.take(&["variable"]));
+        let children = foreign.take_children();
         let tests = (1..children.len()).map(|case| {
             let value = lua_of(foreign.take(&[&format!("case_{case}")]));
             format!("{}.matches({variable}, {value}) and {case} or ", self.values())
@@ -150,7 +151,8 @@ impl Reader<'_, '_> {
     }
 
     fn run_once(&mut self, foreign: &mut Foreign) -> Node {
-        let (keeps_result, child) = (is_false(foreign.take(&["then_skip"])), foreign.take_child());
+        let keeps_result = is_false(foreign.take(&["then_skip"]));
+        let child = foreign.take_child();
         let traits = self.builder.traits(&child);
         if keeps_result {
             foreign
@@ -166,7 +168,8 @@ impl Reader<'_, '_> {
 
     /// Runs the child if `when` holds, and else ends with the status that the port `otherwise` names.
     fn precondition(&mut self, when: String, otherwise: &str, foreign: &mut Foreign) -> Node {
-        let (otherwise, child) = (foreign.take_text(otherwise), foreign.take_child());
+        let otherwise = foreign.take_text(otherwise);
+        let child = foreign.take_child();
         let traits = self.builder.traits(&child);
         if self.context.may_be_repeated
             && (traits.may_skip || traits.may_run && self.context.may_be_halted)
@@ -190,7 +193,8 @@ impl Reader<'_, '_> {
 impl Reader<'_, '_> {
     /// None for a kind that is the game's own.
     pub(super) fn map(&mut self, foreign: &mut Foreign) -> Option<Node> {
-        let (kind, count) = (foreign.kind.clone(), foreign.children.len());
+        let kind = foreign.kind.clone();
+        let count = foreign.children.len();
         Some(match kind.as_str() {
             "Sequence" => self.builder.counting_conditions(foreign.take_children()),
             "Fallback" => priority(foreign.take_children()),
@@ -215,8 +219,8 @@ impl Reader<'_, '_> {
             "Switch2" | "Switch3" | "Switch4" | "Switch5" | "Switch6" => self.switch(foreign),
             "TryCatch" if count > 1 => {
                 let mut children = foreign.take_children();
-                let (catch, tried) =
-                    (force(false, children.pop()?), self.builder.counting_conditions(children));
+                let catch = force(false, children.pop()?);
+                let tried = self.builder.counting_conditions(children);
                 if self.builder.traits(&tried).may_skip {
                     foreign.caveat(
                         "it was skipped when all that it tried was; now it runs its last child",

@@ -239,7 +239,8 @@ impl<S: Surroundings> Parser<'_, S> {
 
     /// `a < b < c` holds if each pair does.
     fn comparisons(&mut self, mut left: Term, first: &str) -> Option<Term> {
-        let (mut sign, mut all) = (Some(first), None::<Term>);
+        let mut sign = Some(first);
+        let mut all = None::<Term>;
         while let Some(own) = sign {
             let right = self.expression(COMPARISON + 1)?;
             let pair = self.compare(std::mem::replace(&mut left, right.clone()), own, right);
@@ -252,7 +253,8 @@ impl<S: Surroundings> Parser<'_, S> {
     }
 
     fn compare(&mut self, left: Term, sign: &str, right: Term) -> Term {
-        let (both, is_order) = (left.of.or(right.of), !["==", "!="].contains(&sign));
+        let both = left.of.or(right.of);
+        let is_order = !["==", "!="].contains(&sign);
         let plainly = |left: Term, right| {
             let left = Term::new(left.beside(BITS), both, ATOM);
             left.joined(&sign.replace('!', "~"), right, Type::Boolean, COMPARISON)
@@ -276,7 +278,8 @@ impl<S: Surroundings> Parser<'_, S> {
     }
 
     fn binary(&mut self, left: Term, sign: &str, right: Term) -> Option<Term> {
-        let (binds, types) = (binding(sign)?, [left.of, right.of]);
+        let binds = binding(sign)?;
+        let types = [left.of, right.of];
         Some(match sign {
             "&&" | "||" => {
                 let [left, right] = [left, right].map(|term| self.truth(term));

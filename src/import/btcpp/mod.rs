@@ -210,7 +210,8 @@ pub fn read(builder: &mut Builder, path: &Path) -> Result<(), String> {
         }
     }
     // A tree is read after those that it calls, so that it knows what they may do.
-    let (mut order, mut seen) = (Vec::new(), HashSet::new());
+    let mut order = Vec::new();
+    let mut seen = HashSet::new();
     let by_id: HashMap<_, _> =
         trees().map(|(document, id, tree)| (id, (document, id, tree))).collect();
     let mut waiting = Vec::from_iter(ids().map(|id| (id, false)));
@@ -259,9 +260,11 @@ pub fn read(builder: &mut Builder, path: &Path) -> Result<(), String> {
     };
     // The first reading only finds out how keys are used.
     for is_first in [true, false] {
-        (reader.builder, reader.calls_read) = (builder.clone(), HashMap::new());
+        reader.builder = builder.clone();
+        reader.calls_read = HashMap::new();
         for &(document, id, tree) in &order {
-            (reader.tree, reader.is_v4) = (id, document.is_v4());
+            reader.tree = id;
+            reader.is_v4 = document.is_v4();
             reader.add_tree(tree).map_err(|fault| fault.in_file(&document.path))?;
         }
         if is_first {
@@ -352,10 +355,8 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn read_ports(&mut self, element: &'a Element, foreign: &mut Foreign) {
-        let (model, is_setter) = (
-            self.models.get(foreign.kind.as_str()).copied(),
-            ["SetBlackboard", "UnsetBlackboard"].contains(&foreign.kind.as_str()),
-        );
+        let model = self.models.get(foreign.kind.as_str()).copied();
+        let is_setter = ["SetBlackboard", "UnsetBlackboard"].contains(&foreign.kind.as_str());
         self.has_changing_port = false;
         for Port { name, text, key, declared } in ports(element, model, self.is_v4) {
             let is_written = declared.is_some_and(is_output) || is_setter && name != "value";

@@ -101,7 +101,8 @@ impl<'a> Scopes<'a> {
     pub fn settle(&mut self) {
         let uses =
             self.groups.iter().flat_map(|(tree, keys)| keys.keys().map(|key| (*tree, key.clone())));
-        let (mut waiting, mut seen) = (Vec::from_iter(uses), BTreeMap::new());
+        let mut waiting = Vec::from_iter(uses);
+        let mut seen = BTreeMap::new();
         let mut links = HashMap::<Name, Vec<Name>>::new();
         while let Some(name) = waiting.pop() {
             if seen.contains_key(&name) {
@@ -132,7 +133,9 @@ impl<'a> Scopes<'a> {
         }
         let mut done = HashSet::new();
         for start in seen.keys() {
-            let (mut waiting, mut members, mut whole) = (vec![start], Vec::new(), Group::default());
+            let mut waiting = vec![start];
+            let mut members = Vec::new();
+            let mut whole = Group::default();
             while let Some(name) = waiting.pop() {
                 if done.insert(name) {
                     whole.add(seen[name]);
@@ -144,7 +147,9 @@ impl<'a> Scopes<'a> {
                 self.groups.entry(tree).or_default().insert(key.clone(), whole);
             }
         }
-        (self.is_settled, self.fixed, self.defaults) = (true, HashMap::new(), BTreeMap::new());
+        self.is_settled = true;
+        self.fixed = HashMap::new();
+        self.defaults = BTreeMap::new();
     }
 
     /// The blackboard key that one call ties a key to, unless that is for the caller's caller to say.
@@ -196,7 +201,8 @@ impl<'a> Scopes<'a> {
     pub fn args(&mut self, tree: &'a str, call: usize) -> BTreeMap<String, Value> {
         let keys = self.groups.get(tree).filter(|_| self.is_settled && tree != self.main).cloned();
         let arg = |(key, group): (String, Group)| {
-            let (given, name) = (&self.calls[tree][call], (tree, key.clone()));
+            let given = &self.calls[tree][call];
+            let name = (tree, key.clone());
             let value = match (given.caller, given.tie(&key)) {
                 (_, Tie::Constant(data)) if !group.is_stored => Value::Plain(data),
                 (caller, Tie::Key(own)) if !group.is_stored => {
@@ -213,7 +219,8 @@ impl<'a> Scopes<'a> {
 
     /// The keys that each use of the tree had for itself at this call, and that uses now share.
     pub fn shared_keys(&self, tree: &str, call: usize) -> Vec<&str> {
-        let (calls, mut above) = (self.calls_of(tree), Vec::new());
+        let calls = self.calls_of(tree);
+        let mut above = Vec::new();
         let Some(given) = calls.get(call) else { return above };
         let callers = std::iter::successors(Some(given.caller), |caller| {
             Some(self.calls_of(caller).first()?.caller)

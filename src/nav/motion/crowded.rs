@@ -22,7 +22,8 @@ pub fn stands_round(body: &Body, goal: Point, walker: &Body) -> bool {
 
 /// Whether the walker touches one of that crowd.
 pub fn is_crowded_out(turn: &Turn, goal: Point) -> bool {
-    let (me, mut crowded) = (turn.me, false);
+    let me = turn.me;
+    let mut crowded = false;
     // After a long struggle, it is enough that only a body or so is between them.
     let between = if turn.progress.in_vain > 20.0 { 1.5 } else { 0.05 };
     let reach = me.spec.radius + between + turn.stride().min(me.spec.radius);
@@ -40,7 +41,8 @@ pub fn is_crowded_out(turn: &Turn, goal: Point) -> bool {
 
 /// Whether those who stand nearer to the goal leave no room worth pushing on for.
 pub fn is_packed(turn: &Turn, goal: Point) -> bool {
-    let (distance, mut covered) = (turn.me.at.distance(goal), 0.0);
+    let distance = turn.me.at.distance(goal);
+    let mut covered = 0.0;
     let open = (distance - 2.0 * turn.me.spec.radius - turn.stride().min(1.0)).max(0.0);
     turn.nav.neighbours.near(goal, distance, |near| {
         if turn.nav.bodies[near.slot as usize].motion.is_none() {
@@ -54,9 +56,11 @@ pub fn is_packed(turn: &Turn, goal: Point) -> bool {
 /// Whether a wall parts the walker from the goal at the end of its way, so that it may not stop here.
 /// A crowd that has filled all the room there is reaches round a corner, but never out of a doorway.
 pub fn is_shut_out(turn: &Turn, way: &[Point], goal: Point) -> bool {
-    let (grid, at) = (&turn.nav.grid, turn.me.at);
+    let grid = &turn.nav.grid;
+    let at = turn.me.at;
     let is_on_threshold = |step: &Cell| {
-        let (inward, from) = (step.as_dvec2(), cell_of(at) - *step);
+        let inward = step.as_dvec2();
+        let from = cell_of(at) - *step;
         cell_of(at - inward * THRESHOLD) == from
             && (goal - at).dot(inward) > 0.0
             && grid.can_step(from, *step)
@@ -75,7 +79,8 @@ pub fn way_to_seat(
     gain: f64,
     is_free: impl Fn(Cell) -> bool,
 ) -> Option<Vec<Point>> {
-    let (grid, from) = (&turn.nav.grid, cell_of(turn.me.at));
+    let grid = &turn.nav.grid;
+    let from = cell_of(turn.me.at);
     let mut own = f64::INFINITY;
     let is_beyond = |cell, distance| {
         if cell == from {

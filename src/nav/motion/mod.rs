@@ -90,7 +90,8 @@ impl Turn<'_> {
 
     /// The error is the end of a move that has got nowhere for too long.
     pub fn press_on(&mut self) -> Result<(), Intent> {
-        let (nav, me) = (self.nav, self.me);
+        let nav = self.nav;
+        let me = self.me;
         self.progress.note_pursuit(self.dt, me, &nav.clock, || {
             let mut latest = 0;
             nav.neighbours.near(me.at, 1.5, |near| {
@@ -133,7 +134,8 @@ impl Turn<'_> {
     /// Whether a door that has changed since `version` is shut across a way, which is given last
     /// point first, or is open and near enough to shorten it.
     pub fn is_touched_by_door(&self, version: u32, way: &[Point]) -> bool {
-        let (grid, at) = (&self.nav.grid, self.me.at);
+        let grid = &self.nav.grid;
+        let at = self.me.at;
         grid.doors_since(version).any(|door| {
             if grid.is_open(door) {
                 let through = |end: &Point| at.distance(centre(door)) + end.distance(centre(door));
@@ -153,7 +155,9 @@ impl Turn<'_> {
 
     /// Heads for a point, slows down, and stops exactly on it.
     pub fn stop_at(&self, point: Point) -> Intent {
-        let (me, dt, distance) = (self.me, self.dt, point.distance(self.me.at));
+        let me = self.me;
+        let dt = self.dt;
+        let distance = point.distance(self.me.at);
         match self.nav.clock.turn_based {
             true if cell_of(point) == cell_of(me.at) => Intent::Done,
             false
@@ -187,7 +191,8 @@ pub fn legs_of(mut at: Point, way: &[Point]) -> impl Iterator<Item = (Point, Poi
 /// The cells that such a way passes through, beginning with that of `at`. Only in turns are steps diagonal.
 pub fn cells_of(at: Point, way: &[Point], in_turns: bool) -> impl Iterator<Item = Cell> {
     let onward = legs_of(at, way).flat_map(move |(from, to)| {
-        let (mut cell, end) = (cell_of(from), cell_of(to));
+        let mut cell = cell_of(from);
+        let end = cell_of(to);
         std::iter::from_fn(move || {
             let left = (cell != end).then(|| (end - cell).signum())?;
             // Of the cell's two far sides, the line leaves by the one that it meets first.

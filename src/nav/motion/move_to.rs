@@ -72,7 +72,8 @@ impl MoveTo {
     }
 
     fn legs_to(turn: &Turn, goal: Point) -> Option<Vec<Point>> {
-        let (nav, me) = (turn.nav, turn.me);
+        let nav = turn.nav;
+        let me = turn.me;
         let in_turns = nav.clock.turn_based;
         if !in_turns && nav.grid.is_even() && nav.grid.is_clear(me.at, goal, me.spec.radius) {
             return Some(vec![goal]);
@@ -88,7 +89,8 @@ impl MoveTo {
 
     /// Where the body can stand closest to a spot that it cannot reach, if that is close enough.
     fn short_of(&self, turn: &Turn, spot: Point) -> Option<Point> {
-        let (nav, me) = (turn.nav, turn.me);
+        let nav = turn.nav;
+        let me = turn.me;
         let near = if self.closest { f64::INFINITY } else { self.aim.near? };
         let cell = nav.finder.borrow_mut().closest(&nav.grid, cell_of(me.at), spot, near + 1.0)?;
         if nav.clock.turn_based {
@@ -113,7 +115,8 @@ impl MoveTo {
             let way = way_round(turn, plan.goal, turn.reach(self.aim.target, self.aim.near));
             self.is_skirting = way.map(|legs| self.legs = legs).is_some();
         }
-        (self.anchor, self.has_seat) = (turn.me.at, false);
+        self.anchor = turn.me.at;
+        self.has_seat = false;
         if self.plan.is_none_or(|old| old.spot != spot || old.version != plan.version) {
             turn.progress.aim_anew();
         }
@@ -121,7 +124,8 @@ impl MoveTo {
     }
 
     fn is_stale(&self, turn: &Turn, plan: Plan, spot: Point) -> bool {
-        let (grid, me) = (&turn.nav.grid, turn.me);
+        let grid = &turn.nav.grid;
+        let me = turn.me;
         let Some(next) = self.legs.last() else { return true };
         let is_astray = if turn.nav.clock.turn_based {
             (*next - me.at).abs().max_element() > 1.0
@@ -141,7 +145,8 @@ impl MoveTo {
 
     /// Passes the corners that have been reached, or that need not be.
     fn pass_corners(&mut self, turn: &Turn, goal: Point) {
-        let (grid, me) = (&turn.nav.grid, turn.me);
+        let grid = &turn.nav.grid;
+        let me = turn.me;
         while let [.., after, next] = self.legs[..] {
             let distance = me.at.distance(next);
             // A crowd may have carried it past the corner.
@@ -162,7 +167,8 @@ impl MoveTo {
 
     /// Takes another way, on which earlier distances say nothing.
     fn divert(&mut self, turn: &mut Turn, legs: Vec<Point>) {
-        (self.legs, self.anchor) = (legs, turn.me.at);
+        self.legs = legs;
+        self.anchor = turn.me.at;
         turn.progress.aim_anew();
         turn.progress.in_vain = 0.0;
     }
@@ -170,7 +176,8 @@ impl MoveTo {
     /// At the edge of the crowd round the goal it stays, goes round to a nearer place, or presses on
     /// until no wall parts it from the goal. The error is that it stays.
     fn join_crowd(&mut self, turn: &mut Turn, goal: Point) -> Result<(), Intent> {
-        let (nav, is_jostled) = (turn.nav, turn.progress.in_vain > JOSTLING);
+        let nav = turn.nav;
+        let is_jostled = turn.progress.in_vain > JOSTLING;
         if self.has_seat {
             if is_jostled || self.legs[0].distance(turn.me.at) < 0.5 {
                 self.has_seat = false;
@@ -193,14 +200,16 @@ impl MoveTo {
             let gain = WORTH_GOING + f64::from(self.seats_tried);
             let legs = way_to_seat(turn, goal, gain, is_free).ok_or(Intent::Done)?;
             self.divert(turn, legs);
-            (self.has_seat, self.seats_tried) = (true, self.seats_tried + 1);
+            self.has_seat = true;
+            self.seats_tried += 1;
         }
         Ok(())
     }
 
     /// Held up by one who talks or uses a thing, it looks for a way round, ever more seldom.
     fn skirt(&mut self, turn: &mut Turn, goal: Point, reach: f64) {
-        let (at, in_vain) = (turn.me.at, turn.progress.in_vain);
+        let at = turn.me.at;
+        let in_vain = turn.progress.in_vain;
         if in_vain < self.looked_at {
             self.looked_at = 0.0;
         }
@@ -223,7 +232,9 @@ impl MoveTo {
     }
 
     fn stride_on(&mut self, turn: &mut Turn, goal: Point, reach: f64) -> Result<Intent, Intent> {
-        let (grid, me, dt) = (&turn.nav.grid, turn.me, turn.dt);
+        let grid = &turn.nav.grid;
+        let me = turn.me;
+        let dt = turn.dt;
         self.join_crowd(turn, goal)?;
         self.skirt(turn, goal, reach);
         self.pass_corners(turn, goal);
@@ -254,7 +265,9 @@ impl MoveTo {
 
     /// In turns: one cell along the path, round others where it can.
     fn step_on(&mut self, turn: &mut Turn, goal: Point) -> Result<Intent, Intent> {
-        let (nav, me, from) = (turn.nav, turn.me, cell_of(turn.me.at));
+        let nav = turn.nav;
+        let me = turn.me;
+        let from = cell_of(turn.me.at);
         let holder = |cell: Cell| nav.occupant(cell).filter(|_| me.spec.solid);
         let next = cell_of(*self.legs.last().ok_or(Intent::Done)?);
         turn.progress.note(self.legs.len() as f64, 1.0 / turn.dt, turn.dt, me, &nav.clock)?;
@@ -304,9 +317,12 @@ impl MoveTo {
 
 impl Motion for MoveTo {
     fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
-        let (nav, me, Aim { target, near }) = (turn.nav, turn.me, self.aim);
+        let nav = turn.nav;
+        let me = turn.me;
+        let Aim { target, near } = self.aim;
         let spot = nav.locate(target).ok_or(Intent::Fail(Failure::Gone))?;
-        let (kept, reach) = (self.plan.filter(|plan| plan.spot == spot), turn.reach(target, near));
+        let kept = self.plan.filter(|plan| plan.spot == spot);
+        let reach = turn.reach(target, near);
         let goal = match kept {
             _ if nav.clock.turn_based => centre(cell_of(spot)),
             Some(plan) if plan.short.is_none() && plan.version == nav.grid.version() => plan.goal,

@@ -80,7 +80,9 @@ impl Motion for Pattern {
                 return Ok(intent);
             }
             turn.progress.stall = Default::default();
-            (self.pose, self.next, self.waited) = (Some(goal), self.next + 1, 0.0);
+            self.pose = Some(goal);
+            self.next += 1;
+            self.waited = 0.0;
         }
         Ok(Intent::Go(Point::ZERO))
     }

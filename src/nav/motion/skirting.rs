@@ -77,7 +77,8 @@ fn passing_point(turn: &Turn, cell: Cell) -> Point {
 
 /// The points of a way to within `reach` of the goal that passes no planted body, last first.
 pub fn way_round(turn: &Turn, goal: Point, reach: f64) -> Option<Vec<Point>> {
-    let (grid, point) = (&turn.nav.grid, |cell| passing_point(turn, cell));
+    let grid = &turn.nav.grid;
+    let point = |cell| passing_point(turn, cell);
     let allowed = |from, to| !is_barred(turn, point(from), point(to), goal);
     let is_end = |cell, _| {
         let at = point(cell);

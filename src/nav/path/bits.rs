@@ -59,7 +59,8 @@ impl Bits {
             let row = grid.row(y);
             differs.fill(false);
             for step in STEPS.into_iter().filter(|_| !grid.is_even()) {
-                let (own, theirs) = (usize::from(step.x < 0), usize::from(step.x > 0));
+                let own = usize::from(step.x < 0);
+                let theirs = usize::from(step.x > 0);
                 let beside = grid.row(y + step.y).get(theirs..).unwrap_or_default();
                 for ((differs, own), other) in
                     differs[own..].iter_mut().zip(&row[own..]).zip(beside)
@@ -101,7 +102,9 @@ impl Bits {
     #[inline(always)]
     pub fn scan(&self, cell: Cell, step: Cell) -> (Cell, bool) {
         let axis = usize::from(step.x == 0);
-        let (mut from, line, forward) = (cell[axis], cell[1 - axis], step[axis] > 0);
+        let mut from = cell[axis];
+        let line = cell[1 - axis];
+        let forward = step[axis] > 0;
         loop {
             // The cell `from` is bit 0 going forward, and bit 56 going back.
             let start = if forward { from } else { from - WINDOW };

@@ -130,7 +130,8 @@ impl Jumps {
         if self.jumps.len() > MOST_JUMPS {
             *self = Self::default();
         }
-        let (jumps, version) = (&mut self.jumps, grid.version());
+        let jumps = &mut self.jumps;
+        let version = grid.version();
         let mut work_out = || {
             let first = jumps.len() as u32;
             let seen = fan_out(grid, bits, (cell, onward), None, |end| {

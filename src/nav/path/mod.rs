@@ -77,7 +77,9 @@ impl Finder {
     fn catch_up(&mut self, grid: &Grid) {
         if self.version != grid.version() {
             for door in grid.doors_since(std::mem::replace(&mut self.version, grid.version())) {
-                self.bits.iter_mut().for_each(|bits| bits.update(grid, door));
+                if let Some(bits) = &mut self.bits {
+                    bits.update(grid, door);
+                }
             }
             self.regions.take_if(|regions| !regions.join(grid));
         }

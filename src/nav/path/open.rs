@@ -24,7 +24,8 @@ impl Open {
     pub fn clear(&mut self) {
         self.next.clear();
         self.later.iter_mut().for_each(Vec::clear);
-        (self.filled, self.least) = (0, 0);
+        self.filled = 0;
+        self.least = 0;
     }
 
     /// False if the entry belongs with the next ones.

@@ -20,8 +20,10 @@ fn beside(grid: &Grid, cell: Cell) -> impl Iterator<Item = Cell> {
 
 impl Regions {
     pub fn new(grid: &Grid) -> Self {
-        let (size, mut count) = (grid.size(), 0);
-        let (mut rooms, mut waiting) = (vec![0; size.element_product() as usize], Vec::new());
+        let size = grid.size();
+        let mut count = 0;
+        let mut rooms = vec![0; size.element_product() as usize];
+        let mut waiting = Vec::new();
         for index in grid.doors_since(0).filter_map(|door| grid.index(door)) {
             count += 1;
             rooms[index] = count;
@@ -34,7 +36,8 @@ impl Regions {
                 if let Some(index) =
                     grid.index(cell).filter(|index| rooms[*index] == 0 && grid.is_open(cell))
                 {
-                    (rooms[index], count) = (room, room);
+                    rooms[index] = room;
+                    count = room;
                     // With no corner cut, a diagonal step joins nothing that straight ones do not.
                     waiting.extend(beside(grid, cell));
                 }

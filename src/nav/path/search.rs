@@ -54,9 +54,13 @@ impl Search {
     pub fn begin(&mut self, grid: &Grid, from: Cell, to: Cell) {
         let cells = grid.size().element_product() as usize;
         if self.leads.len() != cells || self.ceiling.checked_add(BEYOND).is_none() {
-            (self.leads, self.parents, self.ceiling) = (vec![0; cells], vec![0; cells], 0);
+            self.leads = vec![0; cells];
+            self.parents = vec![0; cells];
+            self.ceiling = 0;
         }
-        (self.ceiling, self.width, self.goal) = (self.ceiling + BEYOND, grid.size().x as usize, to);
+        self.ceiling += BEYOND;
+        self.width = grid.size().x as usize;
+        self.goal = to;
         self.open.clear();
         self.offer(from, from, 0);
     }
@@ -69,9 +73,11 @@ impl Search {
     /// Notes that `cell` can be reached from `parent` at this distance from the start.
     #[inline(always)]
     pub fn offer(&mut self, cell: Cell, parent: Cell, distance: u64) {
-        let (index, lead) = (self.index(cell), self.ceiling - distance);
+        let index = self.index(cell);
+        let lead = self.ceiling - distance;
         if lead > self.leads[index] {
-            (self.leads[index], self.parents[index]) = (lead, Spot::from(parent).0);
+            self.leads[index] = lead;
+            self.parents[index] = Spot::from(parent).0;
             let left = octile(cell, self.goal);
             let ties = left << 32 | u64::from(Spot::from(cell).0);
             self.open.push(u128::from(distance + left) << 64 | u128::from(ties));
@@ -83,8 +89,10 @@ impl Search {
     pub fn take(&mut self) -> Option<(Cell, Cell, u64)> {
         loop {
             let entry = self.open.pop()?;
-            let (cell, left) = (Cell::from(Spot(entry as u32)), entry as u64 >> 32);
-            let (index, distance) = (self.index(cell), (entry >> 64) as u64 - left);
+            let cell = Cell::from(Spot(entry as u32));
+            let left = entry as u64 >> 32;
+            let index = self.index(cell);
+            let distance = (entry >> 64) as u64 - left;
             if self.leads[index] == self.ceiling - distance {
                 self.effort += 1;
                 return Some((cell, Spot(self.parents[index]).into(), distance));

@@ -48,7 +48,8 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
     })?;
     bind.agent("talk_to", talk_to)?;
     bind.agent("notify_server", |call, id, (message, data): (Value, Value)| {
-        let (message, data) = (call.text("the message", &message)?, call.json(&data)?);
+        let message = call.text("the message", &message)?;
+        let data = call.json(&data)?;
         call.world().notify_server(id, &message, &data);
         call.state.record(Some(id), Happening::Notify { message, data });
         Ok(())
@@ -93,7 +94,8 @@ fn talk_to(
     let npc = call.body(&npc)?;
     let mut spoken = Vec::new();
     for line in call.list(&lines)? {
-        let (mut speaker, mut text) = (npc, line.clone());
+        let mut speaker = npc;
+        let mut text = line.clone();
         if line.is_table() {
             text = call.option(&line, "text")?;
             let who = call.option(&line, "who")?;

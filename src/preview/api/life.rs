@@ -6,7 +6,7 @@ use super::senses::watched;
 use super::values::ANY_SIZE;
 use super::{Binder, Call};
 use crate::nav::{Cell, Point, Target, angle_of, cell_of};
-use crate::project::scene::MOST_AGENTS;
+use crate::scene::MOST_AGENTS;
 use crate::tree::did_you_mean;
 
 /// Cells between two bodies' middles within which a blow reaches, unless the script says.
@@ -14,10 +14,8 @@ const MELEE: f64 = 1.5;
 
 pub fn bind(bind: &Binder) -> mlua::Result<()> {
     bind.agent("damage", |call, id, (amount, by): (Value, Value)| {
-        let (amount, by) = (
-            call.number("the damage", &amount, ANY_SIZE)?,
-            (!by.is_nil()).then(|| call.body(&by)).transpose()?,
-        );
+        let amount = call.number("the damage", &amount, ANY_SIZE)?;
+        let by = (!by.is_nil()).then(|| call.body(&by)).transpose()?;
         call.state.bill(200)?;
         call.world().damage(id, amount, by);
         Ok(())
@@ -28,9 +26,10 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
     })?;
     bind.agent("attack", |call, id, (target, damage, range): (Value, Value, Value)| {
         watched(call, &target)?;
-        let (victim, damage) = (call.body(&target)?, call.number("the damage", &damage, ANY_SIZE)?);
-        let (range, mut world) =
-            (call.maybe_number("the range", &range, ANY_SIZE)?.unwrap_or(MELEE), call.world());
+        let victim = call.body(&target)?;
+        let damage = call.number("the damage", &damage, ANY_SIZE)?;
+        let range = call.maybe_number("the range", &range, ANY_SIZE)?.unwrap_or(MELEE);
+        let mut world = call.world();
         let offset = world[victim].at - world[id].at;
         if !world[id].is_alive()
             || !world[victim].is_alive()
@@ -48,10 +47,8 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
         Ok(Some(hit))
     })?;
     bind.agent("kills", |call, id, tag: Value| {
-        let (tag, world) = (
-            (!tag.is_nil()).then(|| call.text("a tag", &tag)).transpose()?,
-            call.state.world.borrow(),
-        );
+        let tag = (!tag.is_nil()).then(|| call.text("a tag", &tag)).transpose()?;
+        let world = call.state.world.borrow();
         call.state.bill(world.victims(id).len())?;
         Ok(world
             .victims(id)
@@ -82,10 +79,8 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
 
     bind.world("spawn", spawn)?;
     bind.world("agents", |call, tag: Value| {
-        let (tag, world) = (
-            (!tag.is_nil()).then(|| call.text("a tag", &tag)).transpose()?,
-            call.state.world.borrow(),
-        );
+        let tag = (!tag.is_nil()).then(|| call.text("a tag", &tag)).transpose()?;
+        let world = call.state.world.borrow();
         let all = || world.nav.bodies().map(|body| body.id).collect();
         let found: Vec<_> = tag.map_or_else(all, |tag| world.nav.called(&tag).collect());
         call.state.bill(5 * found.len())?;
@@ -114,7 +109,8 @@ fn open_point(call: &Call, target: &Value) -> mlua::Result<Point> {
 
 /// The body is there at once. Its brains start in the next tick.
 fn spawn(call: &Call, (template, at): (Value, Value)) -> mlua::Result<mlua::AnyUserData> {
-    let (name, templates) = (call.text("the template's name", &template)?, &call.state.templates);
+    let name = call.text("the template's name", &template)?;
+    let templates = &call.state.templates;
     let Some((index, cast)) =
         templates.iter().enumerate().find(|(_, cast)| cast.agent.name == name)
     else {

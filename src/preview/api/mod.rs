@@ -20,9 +20,9 @@ pub(super) use objects::agent_id;
 use super::checkpoints::Checkpoints;
 use super::{Happening, Record};
 use crate::nav::{BodyId, Owner};
-use crate::project::scene::Cast;
 use crate::runtime::data;
 use crate::runtime::tooling::{Handle, LuaFault, Tooling};
+use crate::scene::Cast;
 use crate::tree::Json;
 use crate::world::World;
 use crate::{Library, Life, Ticket};
@@ -230,7 +230,9 @@ impl SceneState {
             agent: agent.map(|id| world[id].name.clone()),
             what,
         };
-        self.checkpoints.borrow_mut().iter_mut().for_each(|all| all.note(&record));
+        for all in self.checkpoints.borrow_mut().iter_mut() {
+            all.note(&record);
+        }
         self.records.borrow_mut().push(record);
     }
 

@@ -91,7 +91,8 @@ fn build(
         }
         "steer" if !in_blend => Box::new(blend(call, id, subject)?),
         "wander" => {
-            let (around, here) = (call.option(options, "around")?, call.world()[id].at);
+            let around = call.option(options, "around")?;
+            let here = call.world()[id].at;
             let home = if around.is_nil() { here } else { call.point(&around)? };
             let range = call
                 .number_option(options, "range", 0.1..=1e9)?

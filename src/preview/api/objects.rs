@@ -20,7 +20,8 @@ pub fn agent_id(value: &Value) -> Option<BodyId> {
 
 /// `Nil` if there is no such field, and nothing for one that [`agent_object`] gives.
 fn agent_field(world: &World, id: BodyId, field: &[u8]) -> Option<Plain> {
-    let (body, agent) = (&world[id], &world.agents[id.index()]);
+    let body = &world[id];
+    let agent = &world.agents[id.index()];
     let tidy = |amount| number(amount).as_i64().map_or(Plain::Number(amount), Plain::Integer);
     Some(match field {
         b"x" => Plain::Number(body.at.x),
@@ -102,7 +103,8 @@ pub fn register(lua: &Lua, state: &Rc<SceneState>) -> mlua::Result<()> {
         (field != Plain::Nil || !state.with_own_fields.borrow().contains(&address)).then_some(field)
     };
 
-    let (quick, slow) = (state.clone(), state.clone());
+    let quick = state.clone();
+    let slow = state.clone();
     let read = move |address, key: &[u8]| {
         let id = quick.agent_at(address)?;
         settle(&quick, address, agent_field(&quick.world.borrow(), id, key)?)
@@ -125,7 +127,8 @@ pub fn register(lua: &Lua, state: &Rc<SceneState>) -> mlua::Result<()> {
         });
     })?;
 
-    let (quick, slow) = (state.clone(), state.clone());
+    let quick = state.clone();
+    let slow = state.clone();
     let read =
         move |address, key: &[u8]| settle(&quick, address, world_field(&quick.world.borrow(), key));
     let fallback = lua.create_function(move |_, (object, key): (AnyUserData, Value)| {

@@ -13,7 +13,8 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
         Ok(points.is_some_and(|[_, there]| world.nav.can_see(&world[id], there)))
     })?;
     bind.agent("nearest", |call, id, options: Value| {
-        let (query, mut searched) = (Query::read(call, &options)?, -1.0);
+        let query = Query::read(call, &options)?;
+        let mut searched = -1.0;
         let range = if options.is_table() {
             call.number_option(&options, "range", ANY_SIZE)?
         } else {
@@ -37,7 +38,8 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
         Ok(None)
     })?;
     bind.agent("all_within", |call, id, (range, options): (Value, Value)| {
-        let (query, found) = (Query::read(call, &options)?, call.lua.create_table()?);
+        let query = Query::read(call, &options)?;
+        let found = call.lua.create_table()?;
         for (_, other) in query.around(
             call,
             id,
@@ -66,8 +68,8 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
         let reaction = call.number("the reaction time", &reaction, 0.0..=SLOWEST_REACTION)?;
         let aim_error = call.maybe_number("the aim error", &aim_error, 0.0..=180.0)?;
         let spec = &mut call.world()[id].spec;
-        (spec.reaction, spec.aim_error) =
-            (reaction, aim_error.map_or(spec.aim_error, f64::to_radians));
+        spec.reaction = reaction;
+        spec.aim_error = aim_error.map_or(spec.aim_error, f64::to_radians);
         Ok(())
     })?;
     bind.agent("cells_to", |call, id, target: Value| {
@@ -87,7 +89,8 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
         Ok(call.world()[id].is_a(&call.text("a tag", &word)?))
     })?;
     bind.agent("relation", |call, id, other: Value| {
-        let (other, world) = (call.body(&other)?, call.state.world.borrow());
+        let other = call.body(&other)?;
+        let world = call.state.world.borrow();
         Ok(world.agents[id.index()].relation(&world[other]).map(str::to_owned))
     })?;
     bind.agent("set_relation", |call, id, (other, word): (Value, Value)| {

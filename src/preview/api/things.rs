@@ -17,8 +17,8 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
     })?;
     for (name, sign) in [("add_item", 1), ("remove_item", -1)] {
         bind.agent(name, move |call, id, (item, count): (Value, Value)| {
-            let (item, count) =
-                (call.text("the item", &item)?, call.maybe_number("the count", &count, 0.0..=1e9)?);
+            let item = call.text("the item", &item)?;
+            let count = call.maybe_number("the count", &count, 0.0..=1e9)?;
             ensure_room(
                 call,
                 "kinds of item",
@@ -28,16 +28,18 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
         })?;
     }
     bind.agent("nearest_item", |call, id, item: Value| {
-        let (word, world) = (prop_word(call, &item)?, call.world());
+        let word = prop_word(call, &item)?;
+        let world = call.world();
         Ok(world.nearest_item(id, &word).map(|prop| world.prop_specs[prop].name.clone()))
     })?;
     bind.agent("pick_up", |call, id, item: Value| {
-        let (word, mut world) = (prop_word(call, &item)?, call.world());
+        let word = prop_word(call, &item)?;
+        let mut world = call.world();
         Ok(world.nearest_item(id, &word).is_some_and(|prop| world.pick_up(id, prop)))
     })?;
     bind.agent("claim", |call, id, (thing, turn): (Value, Value)| {
-        let (word, turn) =
-            (prop_word(call, &thing)?, call.maybe_number("the turn", &turn, 0.0..=1e9)?);
+        let word = prop_word(call, &thing)?;
+        let turn = call.maybe_number("the turn", &turn, 0.0..=1e9)?;
         let is_claimed = call.world().claim(id, call.owner(), &word, turn.map(|turn| turn as u32));
         if is_claimed {
             Ok(())
@@ -63,7 +65,8 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
     bind.agent("journal", journal)?;
     bind.agent("objective", objective)?;
     bind.agent("quest_status", |call, id, quest: Value| {
-        let (quest, world) = (call.text("the quest", &quest)?, call.world());
+        let quest = call.text("the quest", &quest)?;
+        let world = call.world();
         let entry =
             world.agents[id.index()].belongings.journal.iter().find(|entry| entry.quest == quest);
         Ok(entry.map(|entry| entry.status).unwrap_or_default().word())
@@ -81,7 +84,8 @@ fn ensure_room(call: &Call, what: &str, count: usize) -> mlua::Result<()> {
 
 /// The name or the kind of one of the scene's items or things.
 fn prop_word(call: &Call, value: &Value) -> mlua::Result<String> {
-    let (word, world) = (call.text("a thing's name or kind", value)?, call.state.world.borrow());
+    let word = call.text("a thing's name or kind", value)?;
+    let world = call.state.world.borrow();
     call.state.bill(5 * world.props_called(&word).len())?;
     if !world.props_called(&word).is_empty() {
         return Ok(word);
@@ -103,23 +107,26 @@ fn journal(
     id: BodyId,
     (quest, status, options): (Value, Value, Value),
 ) -> mlua::Result<()> {
-    let (quest, word) = (quest_named(call, id, &quest)?, call.text("the status", &status)?);
+    let quest = quest_named(call, id, &quest)?;
+    let word = call.text("the status", &status)?;
     let Some(status) = QuestStatus::ALL.into_iter().find(|status| status.word() == word) else {
         return call.fail(format_args!(
             "the status is one of {}, not \"{word}\"",
             QuestStatus::ALL.map(QuestStatus::word).join(", ")
         ));
     };
-    let (title, stage) = (
-        call.text_option(&options, "title")?,
-        call.text_option(&options, "stage")?.unwrap_or_default(),
-    );
+    let title = call.text_option(&options, "title")?;
+    let stage = call.text_option(&options, "stage")?.unwrap_or_default();
     let mut world = call.world();
     let entry = world.journal_entry(id, &quest);
-    title.into_iter().for_each(|title| entry.title = title);
+    if let Some(title) = title {
+        entry.title = title;
+    }
     if (entry.status, &entry.stage) != (status, &stage) {
         let words = if stage.is_empty() { word } else { format!("{word}: {stage}") };
-        (entry.status, entry.stage, entry.objectives) = (status, stage, Vec::new());
+        entry.status = status;
+        entry.stage = stage;
+        entry.objectives = Vec::new();
         drop(world);
         call.state.record(Some(id), Happening::Note(format!("quest {quest} is {words}")));
     }
@@ -131,7 +138,8 @@ fn objective(
     id: BodyId,
     (quest, text, have, need): (Value, Value, Value, Value),
 ) -> mlua::Result<()> {
-    let (quest, text) = (quest_named(call, id, &quest)?, call.text("the objective", &text)?);
+    let quest = quest_named(call, id, &quest)?;
+    let text = call.text("the objective", &text)?;
     let need = call.number("the count needed", &need, 0.0..=1e9)?.ceil() as u64;
     let have = (call.number("the count so far", &have, f64::MIN..=f64::MAX)? as u64).min(need);
     let mut world = call.world();

@@ -157,7 +157,8 @@ impl Call<'_> {
         }
         match value {
             Value::String(_) => {
-                let (name, world) = (self.text("a target", value)?, self.world());
+                let name = self.text("a target", value)?;
+                let world = self.world();
                 world.target_named(&name).map_or_else(
                     || {
                         let agents = world.bodies().take(1000).map(|body| &*body.name);

@@ -78,7 +78,8 @@ pub struct Debugger {
 impl Debugger {
     /// It listens to the simulation's brains from now on.
     pub fn attach(simulation: &Simulation) -> Rc<Self> {
-        let (state, lua) = (simulation.state.clone(), simulation.library.lua().weak());
+        let state = simulation.state.clone();
+        let lua = simulation.library.lua().weak();
         let debugger =
             Rc::new(Self { state, lua, armed: RefCell::default(), hit: RefCell::default() });
         let listener = debugger.clone();

@@ -48,7 +48,8 @@ impl Explainer {
 
     /// The event with each node labelled as its card is.
     fn worded(&self, event: &Event) -> Event {
-        let (mut event, captions) = (event.clone(), self.state.captions.borrow());
+        let mut event = event.clone();
+        let captions = self.state.captions.borrow();
         let mut nodes = vec![&mut event.node];
         match &mut event.what {
             What::Draw { weights: list } | What::Scores { scores: list } => {
@@ -66,7 +67,8 @@ impl Explainer {
     fn note(&self, event: &Event) {
         let is_own = self.state.current.get() == Some(self.agent);
         let event = if is_own { &self.worded(event) } else { event };
-        let (node, current) = (&event.node, self.state.current.get());
+        let node = &event.node;
+        let current = self.state.current.get();
         match &event.what {
             What::Call { .. } => self.note_writes(None, || "the host script".to_owned()),
             What::Return { called, .. } => self.note_writes(Some(node), || {
@@ -85,7 +87,9 @@ impl Explainer {
             What::Exit { status } | What::Pass { status } => Some(status),
             _ => None,
         };
-        words.flatten().into_iter().for_each(|words| self.beat(node, words, result));
+        if let Some(words) = words.flatten() {
+            self.beat(node, words, result);
+        }
     }
 
     /// Runs one tick on the way to `last_tick`.
@@ -96,7 +100,8 @@ impl Explainer {
             let is_reload = matches!(simulation.run.cues[played].input, Input::Reload(_));
             self.note_writes(None, || if is_reload { "a reload" } else { "you" }.to_owned());
         }
-        let (records, mut notes) = (simulation.take_records(), self.notes.borrow_mut());
+        let records = simulation.take_records();
+        let mut notes = self.notes.borrow_mut();
         let is_mine = |name: &str| simulation.world().find(name) == Some(self.agent);
         if records.iter().any(|record| {
             record.what == Happening::Restored && record.agent.as_deref().is_none_or(is_mine)
@@ -147,10 +152,13 @@ impl Explainer {
 
     /// Whatever has changed on the blackboard since the last look was changed by `writer`.
     fn note_writes(&self, node: Option<&Arc<NodeInfo>>, writer: impl Fn() -> String) {
-        let (actors, tooling) = (self.state.actors.borrow(), &self.state.tooling);
+        let actors = self.state.actors.borrow();
+        let tooling = &self.state.tooling;
         let Some(bb) = actors.get(self.agent.index()).map(|actor| &actor.held_bb) else { return };
-        let (insight, seen) = (&mut self.notes.borrow_mut().insight, &mut *self.seen.borrow_mut());
-        let (mut changed, mut count) = (Vec::new(), 0);
+        let insight = &mut self.notes.borrow_mut().insight;
+        let seen = &mut *self.seen.borrow_mut();
+        let mut changed = Vec::new();
+        let mut count = 0;
         tooling.scan(bb, |name, now| {
             count += 1;
             if seen.get(name) != Some(&now) {

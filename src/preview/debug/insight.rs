@@ -60,7 +60,8 @@ pub struct Insight {
 impl Insight {
     /// The agent after one of the beats, given how it stands at the end of the tick.
     pub fn watched_at(&self, beat: usize, mut at_end: Watched) -> Watched {
-        let (so_far, beat) = (&self.beats[..=beat], &self.beats[beat]);
+        let so_far = &self.beats[..=beat];
+        let beat = &self.beats[beat];
         at_end.results.retain(|_, (_, tick)| *tick < self.tick);
         at_end.results.extend(
             so_far.iter().filter_map(|beat| Some((path(&beat.node), (beat.result?, self.tick)))),
@@ -93,8 +94,8 @@ impl Insight {
             let is_news = |look: &&Reason| {
                 story.tried.as_ref().is_none_or(|tried| look.tick + u64::from(is_part) > tried.tick)
             };
-            let (looked_at, watches) =
-                (story.looked_at.as_ref().filter(is_news), story.watches.as_ref().filter(is_news));
+            let looked_at = story.looked_at.as_ref().filter(is_news);
+            let watches = story.watches.as_ref().filter(is_news);
             reasons.extend(
                 [looked_at, watches, ended, story.tried.as_ref()].into_iter().flatten().cloned(),
             );
@@ -150,8 +151,8 @@ impl Asker<'_> {
                 Some(_) => None,
             };
         };
-        let (tried_as, above) =
-            (self.story(node).map_or(0, |story| story.tried_as), self.story(parent));
+        let tried_as = self.story(node).map_or(0, |story| story.tried_as);
+        let above = self.story(parent);
         if above.is_none_or(|above| above.entered_as == 0 || above.tried_as > above.entered_as) {
             let story = above.and_then(|above| {
                 above.looked_at.iter().chain(&above.tried).max_by_key(|reason| reason.tick)

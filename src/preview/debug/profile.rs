@@ -22,7 +22,8 @@ pub struct Cost {
 
 impl std::ops::AddAssign for Cost {
     fn add_assign(&mut self, other: Self) {
-        (self.calls, self.time) = (self.calls + other.calls, self.time + other.time);
+        self.calls = self.calls + other.calls;
+        self.time = self.time + other.time;
     }
 }
 

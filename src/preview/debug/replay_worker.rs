@@ -26,7 +26,8 @@ struct Replay {
 
 impl Replay {
     fn leads_to(&self, Inquiry { run, agent }: &Inquiry) -> bool {
-        let (own, tick) = (&self.simulation.run, self.simulation.clock().tick);
+        let own = &self.simulation.run;
+        let tick = self.simulation.clock().tick;
         let due = run.cues.iter().take_while(|cue| cue.tick < tick);
         self.agent == *agent
             && tick < run.ticks
@@ -80,7 +81,8 @@ pub struct ReplayWorker {
 
 impl ReplayWorker {
     pub fn start(wake: impl Fn() + Clone + Send + 'static) -> Self {
-        let ((inquiries, inbox), (outbox, findings)) = (mpsc::channel(), mpsc::channel());
+        let (inquiries, inbox) = mpsc::channel();
+        let (outbox, findings) = mpsc::channel();
         std::thread::spawn(move || {
             let tell = move |finding| {
                 drop(outbox.send(finding));
@@ -113,7 +115,8 @@ impl ReplayWorker {
 }
 
 fn serve(inbox: &Receiver<(u64, Inquiry)>, tell: impl Fn(Finding)) {
-    let (mut kept, mut next) = (None, None);
+    let mut kept = None;
+    let mut next = None;
     while let Some(first) = next.take().or_else(|| inbox.recv().ok()) {
         let (number, inquiry) = inbox.try_iter().last().unwrap_or(first);
         let is_outdated = || match inbox.try_recv() {

@@ -66,7 +66,8 @@ impl Teller {
                 words.zip(step.node.as_ref()).filter(|_| insight.beats.len() < MOST_BEATS)
             {
                 let result = step.what.standing().and_then(|(_, result)| result);
-                let (running, bb) = (insight.running.clone(), Json::Object(self.bb.clone()));
+                let running = insight.running.clone();
+                let bb = Json::Object(self.bb.clone());
                 insight.beats.push(Beat { node: Arc::clone(node), words, result, running, bb });
             }
         }
@@ -75,8 +76,11 @@ impl Teller {
 
 /// What is known of the agent with this number at the end of the passage.
 pub fn explain(passage: &Passage, agent: u64) -> Result<Insight, String> {
-    let (mut teller, last, mut body) = (Teller::default(), passage.last_frame, None);
-    let (mut quiet, mut trees) = (BTreeMap::new(), BTreeMap::new());
+    let mut teller = Teller::default();
+    let last = passage.last_frame;
+    let mut body = None;
+    let mut quiet = BTreeMap::new();
+    let mut trees = BTreeMap::new();
     let cast = passage.read(Some(agent), |news, cast| {
         let News::Turn(turn) = news else { return };
         if turn.agent == agent {
@@ -91,7 +95,9 @@ pub fn explain(passage: &Passage, agent: u64) -> Result<Insight, String> {
         }
     })?;
     // The ticks that followed a quiet one were left out because they were like it.
-    quiet.values().flatten().for_each(|turn| teller.take(last, turn, true));
+    for turn in quiet.values().flatten() {
+        teller.take(last, turn, true);
+    }
     let waits = cast.waits().into_iter().filter(|wait| Some(wait.body) == body);
     Ok(Insight {
         tick: last,

@@ -114,7 +114,8 @@ impl Notes {
         self.decisions += 1;
         let place = self.decisions;
         let story = self.story(node);
-        (story.tried, story.tried_as) = (Some(reason), place);
+        story.tried = Some(reason);
+        story.tried_as = place;
         if entered {
             story.entered_as = place;
         } else {
@@ -220,7 +221,8 @@ impl Notes {
             .iter()
             .map(|(node, weight)| format!("“{}” {}", node.label, percent(weight / total)))
             .collect();
-        let (odds, grounds) = (format!("the odds were {}", odds.join(", ")), self.grounds.clone());
+        let odds = format!("the odds were {}", odds.join(", "));
+        let grounds = self.grounds.clone();
         for (node, _) in weights.iter().filter(|(node, _)| node != picked) {
             self.grounds = grounds
                 .iter()
@@ -267,7 +269,8 @@ impl Notes {
         let answers = self.answers.entry(path(node)).or_default();
         answers.insert(field.to_owned(), words.to_owned());
         let grounds = answers.values().cloned().collect();
-        let (tick, story) = (self.insight.tick, self.story(node));
+        let tick = self.insight.tick;
+        let story = self.story(node);
         story.watches =
             Some(Reason { tick, words: "Its transitions were tested.".to_owned(), grounds });
     }
@@ -325,7 +328,8 @@ impl Notes {
             What::Closed { seconds: None } => self.ground(node, "its limit was used up".to_owned()),
             &What::Chance { chance, drawn } => {
                 let luck = if chance > drawn { "won" } else { "lost" };
-                let (chance, drawn) = (percent(chance), percent(drawn));
+                let chance = percent(chance);
+                let drawn = percent(drawn);
                 self.ground(node, format!("{luck} its chance of {chance}, with a draw of {drawn}"))
             }
             What::Draw { weights } => self.draw(weights, node),
@@ -353,7 +357,8 @@ impl Notes {
             }
             What::Scores { scores } => self.scores(scores),
             What::Outscores => {
-                let (cut, scores) = (format!("“{}” outscored it", node.label), self.scores.clone());
+                let cut = format!("“{}” outscored it", node.label);
+                let scores = self.scores.clone();
                 self.ground(node, scores);
                 self.look(node, "It outscored the running child, so it interrupted.", Some(cut))
             }

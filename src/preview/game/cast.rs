@@ -138,7 +138,8 @@ impl Cast {
 
     /// The tree, and every subtree below it.
     pub fn trees_of(&self, tree: &str) -> HashSet<String> {
-        let (mut found, mut waiting) = (HashSet::new(), vec![tree]);
+        let mut found = HashSet::new();
+        let mut waiting = vec![tree];
         while let Some(name) = waiting.pop() {
             let tree = self.bundle.trees.get(name).filter(|_| found.insert(name.to_owned()));
             waiting.extend(tree.iter().flat_map(|tree| tree.live_nodes()).filter_map(subtree_of));
@@ -167,7 +168,8 @@ impl Cast {
             caller,
         };
         info.label = self.captions.card(&info);
-        let (info, known) = (Arc::new(info), self.nodes.entry(tree.clone()).or_default());
+        let info = Arc::new(info);
+        let known = self.nodes.entry(tree.clone()).or_default();
         if known.len() >= limits::EXPANDED_NODES {
             return Err(format!("tree \"{tree}\" has more than {} nodes", limits::EXPANDED_NODES));
         }
@@ -237,7 +239,9 @@ impl Cast {
         at: Option<[f64; 2]>,
         steps: Vec<Step<Path>>,
     ) -> Result<Turn, String> {
-        let (mut told, mut params, frame) = (Vec::new(), BTreeMap::new(), self.frame);
+        let mut told = Vec::new();
+        let mut params = BTreeMap::new();
+        let frame = self.frame;
         for step in steps {
             let path =
                 step.node.clone().filter(|_| matches!(step.what, What::Enter | What::Exit { .. }));
@@ -305,14 +309,16 @@ impl Cast {
             told.push((step, caption));
         }
         let Member { body, slot, ref tree, status, .. } = *self.member(brain)?;
-        let (tree, agent) = (tree.clone(), &mut self.agents[body.index()]);
+        let tree = tree.clone();
+        let agent = &mut self.agents[body.index()];
         if cause == Cause::Gone {
             self.members.remove(&brain);
             agent.brains[slot] = None;
         }
         let members = agent.brains.iter().flatten().filter_map(|brain| self.members.get(brain));
         let resting = members.flat_map(|member| member.resting.iter().cloned()).collect();
-        let (name, is_present) = (agent.name.clone(), agent.brains.iter().any(Option::is_some));
+        let name = agent.name.clone();
+        let is_present = agent.brains.iter().any(Option::is_some);
         Ok(Turn {
             cause,
             body,
@@ -358,7 +364,8 @@ impl Cast {
         let mut steps = self.exits(brain, &running, Status::Running)?;
         steps.extend(running.into_iter().map(|path| Step { node: Some(path), what: What::Enter }));
         let known = &mut self.agents[body.index()].bb;
-        let (is_first, known) = (known.is_none(), known.get_or_insert_default());
+        let is_first = known.is_none();
+        let known = known.get_or_insert_default();
         let gone = known.keys().filter(|key| !bb.contains_key(*key)).map(|key| (key, &Json::Null));
         let changed = gone.chain(bb.iter().filter(|(key, value)| known.get(*key) != Some(value)));
         steps.extend(changed.map(|(key, value)| write_of(key.clone(), value.clone())));
@@ -382,7 +389,8 @@ impl Cast {
                 let changed = self.bundle.differences(&bundle);
                 // The versions that are kept share the files that have not changed.
                 let bundle = bundle.sharing(&self.bundle);
-                (self.captions, self.bundle) = (Captions::of_game(&bundle), bundle.into());
+                self.captions = Captions::of_game(&bundle);
+                self.bundle = bundle.into();
                 self.nodes.clear();
                 return Ok(Some(News::Reloaded(changed)));
             }
@@ -426,7 +434,8 @@ impl Cast {
 
     /// The running leaves, each with the events that it listens for and has not had.
     pub fn waits(&self) -> Vec<Wait> {
-        let (mut waits, mut known) = (Vec::new(), HashMap::new());
+        let mut waits = Vec::new();
+        let mut known = HashMap::new();
         for member in self.members.values() {
             for Running { node, caption, since, .. } in &member.running {
                 let is_leaf = |(node, _): &(&Node, _)| node.is_activity(None);
@@ -476,8 +485,9 @@ impl Turn {
             }
             (What::Print { text }, _) => Happening::Print(text.clone()),
             (What::Error { message, script, line }, node) => {
-                let (message, script, agent) =
-                    (message.clone(), script.clone(), Some(self.name.to_string()));
+                let message = message.clone();
+                let script = script.clone();
+                let agent = Some(self.name.to_string());
                 Happening::Error(ScriptError { message, script, line: *line, node, agent }.into())
             }
             _ => return None,

@@ -87,7 +87,8 @@ impl Source {
         let latest = self.keyframes[self.keyframe_before(frame)].offset.saturating_sub(bytes);
         let first =
             self.keyframes.partition_point(|keyframe| keyframe.offset <= latest).saturating_sub(1);
-        let (path, start) = (self.path.clone(), self.keyframes[first].clone());
+        let path = self.path.clone();
+        let start = self.keyframes[first].clone();
         Passage { path, _spool: self.spool.clone(), start, length: self.length, last_frame: frame }
     }
 

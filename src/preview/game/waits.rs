@@ -42,7 +42,8 @@ pub(super) fn alternative_to(event: &str) -> Option<&'static str> {
 pub(super) fn awaited_events(bundle: &Bundle, node: &Node) -> Vec<String> {
     let heard = first_arguments(node.awaited().unwrap_or_default(), "heard");
     let mut events = Vec::from_iter(heard.iter().filter_map(|token| token.unquoted()));
-    let (mut seen, mut waiting) = (HashSet::new(), vec![node.script.clone()]);
+    let mut seen = HashSet::new();
+    let mut waiting = vec![node.script.clone()];
     while let Some(name) = waiting.pop() {
         let source =
             bundle.scripts.get(&name).or_else(|| bundle.scripts.get(&name.replace('.', "/")));

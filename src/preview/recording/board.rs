@@ -65,7 +65,9 @@ pub struct Board {
 impl Board {
     /// `handle` holds `table`.
     pub fn note(&mut self, tooling: &Tooling, handle: &Handle, table: &Table, pen: &mut Pen) {
-        let (mut place, mut displaced, mut to_read) = (0, Vec::new(), Vec::new());
+        let mut place = 0;
+        let mut displaced = Vec::new();
+        let mut to_read = Vec::new();
         tooling.scan(handle, |name, seen| {
             if self.order.get(place).is_none_or(|index| self.keys[*index].name.as_bytes() != name) {
                 displaced.extend(self.order.drain(place..));

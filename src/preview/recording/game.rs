@@ -38,7 +38,9 @@ impl Recording {
                 let changes = gone
                     .map(|(key, _)| (key, &Json::Null))
                     .chain(shared.as_object().into_iter().flatten());
-                changes.for_each(|(key, value)| self.shared.set(key, value, &mut self.pen));
+                for (key, value) in changes {
+                    self.shared.set(key, value, &mut self.pen);
+                }
             }
             News::Turn(turn) => records = self.take_turn(turn),
         }
@@ -49,7 +51,8 @@ impl Recording {
         if turn.body.index() == self.lives.len() {
             self.lives.push(Life::new(Figure::of_game(turn.body, turn.name.clone())));
         }
-        let (life, pen) = (&mut self.lives[turn.body.index()], &mut self.pen);
+        let life = &mut self.lives[turn.body.index()];
+        let pen = &mut self.pen;
         life.note_turn(turn, pen);
         for (step, caption) in &turn.steps {
             let (runs, result) = match step.what {
@@ -62,9 +65,9 @@ impl Recording {
                     None => continue,
                 },
             };
-            step.node
-                .iter()
-                .for_each(|node| life.note_step(node.clone(), runs, result, caption.clone(), pen));
+            if let Some(node) = &step.node {
+                life.note_step(node.clone(), runs, result, caption.clone(), pen);
+            }
         }
         let records =
             Vec::from_iter(turn.steps.iter().filter_map(|step| turn.record(pen.tick, step)));
@@ -79,7 +82,8 @@ impl Recording {
         let source = self.game.as_ref()?;
         let bodies: std::collections::HashMap<_, _> =
             source.agents.iter().zip(&self.lives).collect();
-        let (mut part, mut known) = (Self { limit: usize::MAX, ..Self::of_game(None) }, Vec::new());
+        let mut part = Self { limit: usize::MAX, ..Self::of_game(None) };
+        let mut known = Vec::new();
         let read = source.passage_to_show(tick).read(None, |news, cast| {
             if let News::Turn(turn) = &news
                 && turn.body.index() == known.len()
@@ -103,7 +107,11 @@ impl Figure {
     fn of_game(id: BodyId, name: Arc<str>) -> Self {
         let at = crate::nav::Point::new(f64::from(id.0 % 8) * 2.0, f64::from(id.0 / 8) * 2.0);
         let (color, bubble, animation, trees, belongings) = Default::default();
-        let (heading, radius, family, health, player) = (0.0, 0.3, id.0, (1.0, 1.0), false);
+        let heading = 0.0;
+        let radius = 0.3;
+        let family = id.0;
+        let health = (1.0, 1.0);
+        let player = false;
         Self {
             id,
             name,

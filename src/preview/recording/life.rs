@@ -156,10 +156,8 @@ impl Life {
         if self.poses.set(pen.tick, pose, &mut pen.detail) {
             pen.digest(pose.map(f32::to_bits));
         }
-        let (bubble, animation) = (
-            agent.bubble.as_ref().map(|(text, _)| text),
-            agent.animations.last().map(|(name, ..)| name),
-        );
+        let bubble = agent.bubble.as_ref().map(|(text, _)| text);
+        let animation = agent.animations.last().map(|(name, ..)| name);
         let now = (body.present, agent.health, bubble, animation);
         if self.looks.last().is_none_or(|look| {
             (look.present, look.health, look.bubble.as_ref(), look.animation.as_ref()) != now
@@ -296,13 +294,19 @@ impl Life {
         self.looks.forget_before(tick, bytes);
         self.belongings.forget_before(tick, bytes);
         self.resting.forget_before(tick, bytes);
-        self.brains.iter_mut().for_each(|track| track.forget_before(tick, bytes));
-        self.nodes.values_mut().for_each(|track| track.forget_before(tick, bytes));
+        for track in &mut self.brains {
+            track.forget_before(tick, bytes);
+        }
+        for track in self.nodes.values_mut() {
+            track.forget_before(tick, bytes);
+        }
     }
 
     pub(super) fn forget_outline(&mut self, tick: u64, bytes: &mut usize) {
         self.marks.forget_before(tick, bytes);
-        self.lanes.iter_mut().flatten().for_each(|track| track.forget_before(tick, bytes));
+        for track in self.lanes.iter_mut().flatten() {
+            track.forget_before(tick, bytes);
+        }
     }
 
     pub(super) fn figure_at(&self, tick: u64) -> Option<Figure> {

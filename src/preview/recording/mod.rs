@@ -111,14 +111,21 @@ impl Recording {
                 return;
             }
             *from += (now - *from).div_ceil(4);
-            let (from, pen) = (*from, &mut self.pen);
+            let from = *from;
+            let pen = &mut self.pen;
             if is_outline {
-                self.lives.iter_mut().for_each(|life| life.forget_outline(from, &mut pen.outline));
+                for life in &mut self.lives {
+                    life.forget_outline(from, &mut pen.outline);
+                }
             } else {
-                self.lives.iter_mut().for_each(|life| life.forget_detail(from, &mut pen.detail));
+                for life in &mut self.lives {
+                    life.forget_detail(from, &mut pen.detail);
+                }
                 self.shared.forget_before(from, &mut pen.detail);
                 self.grids.forget_before(from, &mut pen.detail);
-                self.props.iter_mut().for_each(|track| track.forget_before(from, &mut pen.detail));
+                for track in &mut self.props {
+                    track.forget_before(from, &mut pen.detail);
+                }
             }
         }
     }

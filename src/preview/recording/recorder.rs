@@ -52,7 +52,8 @@ impl Recorder {
 
     /// Call it with every record. Those made between ticks count towards the next one.
     pub fn hear(&self, simulation: &Simulation, records: &[Record], recording: &mut Recording) {
-        let (world, pen) = (simulation.world(), &mut recording.pen);
+        let world = simulation.world();
+        let pen = &mut recording.pen;
         if !Arc::ptr_eq(&recording.run.cues, &simulation.run.cues) {
             recording.run.cues = simulation.run.cues.clone();
         }
@@ -61,7 +62,9 @@ impl Recorder {
                 let lives = recording.lives.iter_mut().zip(world.bodies());
                 let meant =
                     lives.filter(|(_, body)| agent.as_ref().is_none_or(|name| *name == body.name));
-                meant.for_each(|(life, _)| life.break_off(pen));
+                for (life, _) in meant {
+                    life.break_off(pen);
+                }
             }
             let Some(mark) = Mark::of(record) else { continue };
             let id = agent.as_ref().and_then(|name| world.find(name));
@@ -76,7 +79,8 @@ impl Recorder {
 
     /// Call it after each tick, once that tick's records have been heard.
     pub fn end_tick(&self, simulation: &Simulation, recording: &mut Recording) {
-        let (world, tooling) = (simulation.world(), &self.state.tooling);
+        let world = simulation.world();
+        let tooling = &self.state.tooling;
         let Recording { lives, pen, .. } = recording;
         pen.tick = world.nav.clock.tick;
         let mut present = self.present.borrow_mut();
@@ -93,7 +97,8 @@ impl Recorder {
         }
         let actors = self.state.actors.borrow();
         present.retain(|&id| {
-            let (life, actor) = (&mut lives[id.index()], &actors[id.index()]);
+            let life = &mut lives[id.index()];
+            let actor = &actors[id.index()];
             pen.agent = id.0;
             life.note_body(
                 &world[id],
@@ -121,7 +126,8 @@ impl Recorder {
         }
         recording.digests.push(digest);
         recording.run.ticks = pen.tick;
-        let (own, all) = (Arc::make_mut(&mut recording.run.checkpoints), simulation.checkpoints());
+        let own = Arc::make_mut(&mut recording.run.checkpoints);
+        let all = simulation.checkpoints();
         own.truncate(all.len().saturating_sub(1));
         own.extend(&all[own.len()..]);
         recording.departure = simulation.departure();

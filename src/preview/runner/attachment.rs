@@ -53,7 +53,9 @@ impl Attachment {
         wishes: &Wishes,
     ) -> Self {
         let (follower, watch, is_behind, hit, notice) = Default::default();
-        let (shared, heard_at, second) = (shared.clone(), Instant::now(), (Instant::now(), 0));
+        let shared = shared.clone();
+        let heard_at = Instant::now();
+        let second = (Instant::now(), 0);
         let mut game = Self {
             wire,
             address,
@@ -134,7 +136,8 @@ impl Attachment {
             self.second = (Instant::now(), 0);
             self.send(&orders::Order::Ping(true));
         }
-        let (began, mut has_news) = (Instant::now(), false);
+        let began = Instant::now();
+        let mut has_news = false;
         let let_go = |cause: &dyn std::fmt::Display| Err(format!("The game was let go: {cause}."));
         self.is_behind = false;
         // Past the limit nothing is read, so the game finds that the editor does not keep up.
@@ -147,7 +150,8 @@ impl Attachment {
                     return Err(Ok("The game has gone. What it did is still shown.".to_owned()));
                 }
             };
-            (self.heard_at, self.second.1) = (Instant::now(), self.second.1 + text.len());
+            self.heard_at = Instant::now();
+            self.second.1 += text.len();
             has_news |= self.take(&text).map_err(|cause| let_go(&cause))?;
             self.is_behind = began.elapsed() > BATCH;
         }

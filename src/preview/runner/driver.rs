@@ -13,8 +13,8 @@ use crate::preview::debug::{Breakpoints, Debugger, Hit, LineStepper, Profiler, S
 use crate::preview::{
     Happening, Log, RECORDING_LIMIT, Record, Recorder, Recording, Run, Simulation, Snapshot,
 };
-use crate::project::scene::Stage;
 use crate::runtime::watchdog::is_abandoned;
+use crate::scene::Stage;
 use crate::trace::Level;
 
 /// A simulation, and what watches it.
@@ -85,7 +85,8 @@ impl Driver {
                 let still = Stage::new(&self.run.project, &self.run.scene)
                     .map(|stage| Snapshot::of_stage(&stage));
                 let mut shown = lock(&self.shared.shown);
-                (shown.log, shown.stopped) = (Log::default(), Some(error.to_string()));
+                shown.log = Log::default();
+                shown.stopped = Some(error.to_string());
                 shown.snapshot = Some(Arc::new(still.unwrap_or_default()));
                 self.replaying_to = None;
             }
@@ -106,7 +107,8 @@ impl Driver {
         self.live = Some(Live { simulation, recorder, stepper: None });
         self.arm();
         let mut shown = lock(&self.shared.shown);
-        (shown.log, shown.stopped) = (Log::default(), None);
+        shown.log = Log::default();
+        shown.stopped = None;
     }
 
     /// A replay passes every breakpoint.
@@ -114,17 +116,16 @@ impl Driver {
         let Some(Live { simulation, stepper, .. }) = &mut self.live else { return };
         let breakpoints =
             if self.replaying_to.is_some() { &Breakpoints::default() } else { &self.breakpoints };
-        let (shared, step_modes, playing, profiler) = (
-            self.shared.clone(),
-            self.step_modes.clone(),
-            self.playing.clone(),
-            self.profiler.clone(),
-        );
+        let shared = self.shared.clone();
+        let step_modes = self.step_modes.clone();
+        let playing = self.playing.clone();
+        let profiler = self.profiler.clone();
         let wait = move |hit: Hit| {
             playing.set(false);
             profiler.discount_call();
             let mut shown = lock(&shared.shown);
-            (shown.hit, shown.is_waiting) = (Some(hit), true);
+            shown.hit = Some(hit);
+            shown.is_waiting = true;
             drop(shown);
             (shared.wake)();
             step_modes.recv().unwrap_or((StepMode::Continue, Breakpoints::default()))
@@ -137,7 +138,8 @@ impl Driver {
     }
 
     pub fn run(mut self, inbox: &Receiver<Order>) {
-        let (mut obeyed, mut waiting) = (1, VecDeque::new());
+        let mut obeyed = 1;
+        let mut waiting = VecDeque::new();
         while !is_abandoned() {
             self.publish(obeyed);
             (self.shared.wake)();
@@ -217,7 +219,8 @@ impl Driver {
         let done = work(simulation);
         if let Err(fatal) = &done {
             self.hand_over_records();
-            (self.live, self.replaying_to) = (None, None);
+            self.live = None;
+            self.replaying_to = None;
             lock(&self.shared.shown).stopped = Some(format!("The run was ended: {fatal}"));
         }
         done.ok()
@@ -235,7 +238,8 @@ impl Driver {
             let agent = record.agent.as_ref().and_then(|name| simulation.world().find(name));
             Some(Hit { agent, words: words.clone(), node: None, stack: Vec::new() })
         });
-        let (hit, mut shown) = (broken.or(hit), lock(&self.shared.shown));
+        let hit = broken.or(hit);
+        let mut shown = lock(&self.shared.shown);
         shown.ticked = Some(Instant::now());
         if hit.is_some() {
             self.playing.set(false);
@@ -255,7 +259,8 @@ impl Driver {
                 return;
             }
         }
-        (self.replaying_to, self.next_tick) = (None, Instant::now());
+        self.replaying_to = None;
+        self.next_tick = Instant::now();
         self.arm();
     }
 
@@ -295,7 +300,8 @@ impl Driver {
         });
         let profile = self.profiling.then(|| Arc::new(self.profiler.profile()));
         let mut shown = lock(&self.shared.shown);
-        (shown.obeyed, shown.replaying_to) = (shown.obeyed.max(obeyed), self.replaying_to);
+        shown.obeyed = shown.obeyed.max(obeyed);
+        shown.replaying_to = self.replaying_to;
         shown.snapshot = snapshot.or(shown.snapshot.take());
         shown.profile = profile.unwrap_or_else(|| shown.profile.clone());
     }

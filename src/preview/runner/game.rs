@@ -51,7 +51,10 @@ impl Follower {
         *lock(&shared.recording) = Recording::of_game(Some(source));
         let mut shown = lock(&shared.shown);
         shown.game.first_bundle = first_bundle;
-        (shown.log, shown.stopped, shown.hit, shown.snapshot) = (Log::default(), None, None, None);
+        shown.log = Log::default();
+        shown.stopped = None;
+        shown.hit = None;
+        shown.snapshot = None;
         shown.game.count += 1;
         Self { cast, count: shown.game.count, shared: shared.clone() }
     }
@@ -60,12 +63,16 @@ impl Follower {
     pub fn take(&mut self, line: Line, end: u64) -> Result<Option<News>, String> {
         let Some(news) = self.cast.take(line)? else { return Ok(None) };
         let mut recording = lock(&self.shared.recording);
-        recording.game.iter_mut().for_each(|source| source.note(&news, &self.cast, end));
+        if let Some(source) = &mut recording.game {
+            source.note(&news, &self.cast, end);
+        }
         let records = recording.take_news(&news, &self.cast);
         drop(recording);
         if !records.is_empty() {
             let log = &mut lock(&self.shared.shown).log;
-            records.iter().for_each(|record| _ = log.add(record));
+            for record in &records {
+                log.add(record);
+            }
         }
         Ok(Some(news))
     }
@@ -88,7 +95,8 @@ struct Desk {
 impl Desk {
     /// Waits so long for orders, and obeys them. None once the window has let go, and else whether there were any.
     fn take_orders(&mut self, inbox: &Receiver<Order>, patience: Duration) -> Option<bool> {
-        let (first, before) = (inbox.recv_timeout(patience), self.obeyed);
+        let first = inbox.recv_timeout(patience);
+        let before = self.obeyed;
         if matches!(first, Err(RecvTimeoutError::Disconnected)) {
             return None;
         }
@@ -98,7 +106,9 @@ impl Desk {
                 Order::Breakpoints(points) => self.wishes.breakpoints = points.clone(),
                 _ => {}
             }
-            self.game.iter_mut().for_each(|game| game.obey(order.clone()));
+            if let Some(game) = &mut self.game {
+                game.obey(order.clone());
+            }
             self.obeyed += 1;
         }
         Some(self.obeyed > before)
@@ -110,9 +120,11 @@ impl Desk {
         let length = recording.game.as_ref().map_or(0, |source| source.length);
         drop(recording);
         let mut shown = lock(&self.shared.shown);
-        (shown.snapshot, shown.hit) = (Some(snapshot.into()), hit.or(shown.hit.take()));
+        shown.snapshot = Some(snapshot.into());
+        shown.hit = hit.or(shown.hit.take());
         shown.obeyed = if progress.is_some() { 0 } else { self.obeyed };
-        (shown.game.length, shown.game.progress) = (length, progress);
+        shown.game.length = length;
+        shown.game.progress = progress;
         shown.game.peer = self.game.as_ref().map(|game| game.address);
         shown.game.is_silent = self.game.as_ref().is_some_and(Attachment::is_silent);
         drop(shown);
@@ -129,7 +141,8 @@ impl Desk {
             &self.shared,
             Source::new(path.to_owned(), None, lines.offset, bundle.into()),
         );
-        let (size, mut shown_at) = (path.metadata().map_or(1, |data| data.len()), Instant::now());
+        let size = path.metadata().map_or(1, |data| data.len());
+        let mut shown_at = Instant::now();
         while let Some(line) = lines.next(None)? {
             follower.take(line, lines.offset).map_err(|cause| lines.blame(&cause))?;
             if shown_at.elapsed() > 10 * BATCH {
@@ -152,7 +165,8 @@ impl Desk {
     fn answer_door(&mut self, listener: &mut Listener) -> bool {
         match listener.next_caller() {
             Some(Ok(caller)) if self.game.as_ref().is_none_or(Attachment::is_silent) => {
-                (self.wishes.watched, self.wishes.breakpoints.only) = (None, None);
+                self.wishes.watched = None;
+                self.wishes.breakpoints.only = None;
                 self.game = Some(Attachment::new(caller, listener, &self.shared, &self.wishes));
             }
             Some(Err(cause)) => self.tell(Err(cause)),
@@ -162,7 +176,9 @@ impl Desk {
     }
 
     fn listen(&mut self, mut listener: Listener, inbox: &Receiver<Order>) {
-        let (mut is_due, mut was_silent, mut shown_at) = (true, false, Instant::now());
+        let mut is_due = true;
+        let mut was_silent = false;
+        let mut shown_at = Instant::now();
         loop {
             let patience = match &self.game {
                 Some(game) if game.is_behind => Duration::ZERO,
@@ -184,7 +200,8 @@ impl Desk {
             }
             if hit.is_some() || (is_due && shown_at.elapsed() > BATCH) {
                 self.publish(None, hit);
-                (is_due, shown_at) = (false, Instant::now());
+                is_due = false;
+                shown_at = Instant::now();
             }
         }
     }

@@ -114,18 +114,21 @@ impl Runner {
         + Send
         + 'static,
     ) -> Self {
-        let ((orders, inbox), (step_modes, awaited)) = (mpsc::channel(), mpsc::channel());
+        let (orders, inbox) = mpsc::channel();
+        let (step_modes, awaited) = mpsc::channel();
         let shared = Arc::new(Shared {
             shown: shown.into(),
             recording: recording.into(),
             wake: Box::new(wake),
         });
-        let (for_driver, for_watchdog) = (shared.clone(), shared.clone());
+        let for_driver = shared.clone();
+        let for_watchdog = shared.clone();
         std::thread::spawn(move || {
             if let Err(lost) = supervise(move || work(for_driver, inbox, awaited)) {
                 let mut shown = lock(&for_watchdog.shown);
-                (shown.stopped, shown.obeyed, shown.replaying_to) =
-                    (Some(lost.to_string()), u64::MAX, None);
+                shown.stopped = Some(lost.to_string());
+                shown.obeyed = u64::MAX;
+                shown.replaying_to = None;
                 drop(shown);
                 (for_watchdog.wake)();
             }

@@ -22,8 +22,8 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) -> Vec<String> {
     // The keys that are given a value which is worked out from their own, each with where that happens.
     let mut grown = BTreeMap::new();
     for (name, facts) in &subject.facts {
-        let (reads, lines) =
-            (BTreeSet::from_iter(&facts.bb_reads), Vec::from_iter(bundle.scripts[name].lines()));
+        let reads = BTreeSet::from_iter(&facts.bb_reads);
+        let lines = Vec::from_iter(bundle.scripts[name].lines());
         for write @ (key, line) in &facts.bb_writes {
             if reads.contains(write)
                 && lines.get(*line as usize - 1).is_some_and(|text| adds_to(text, key))

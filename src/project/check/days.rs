@@ -22,9 +22,8 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
             let mut week: Vec<[Option<&Node>; 2]> = vec![[None; 2]; 7 * DAY_MINUTES as usize];
             let mut told = Vec::new();
             for entry in schedule.enabled_children() {
-                let (is_instant, open) = (instants.of(entry, 0), || {
-                    entry.week_minutes().filter(|minute| week[*minute][0].is_none())
-                });
+                let is_instant = instants.of(entry, 0);
+                let open = || entry.week_minutes().filter(|minute| week[*minute][0].is_none());
                 let restarter = open()
                     .find_map(|minute| week[minute][1])
                     .filter(|above| !is_instant && !told.contains(&&above.id));
@@ -67,9 +66,9 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
                 let is_steady = !entry.once && entry.chance.is_none() && !gates.of(entry, 0);
                 let is_counted = entry.kind.spec().closes;
                 if is_steady || (is_instant && lasting.is_some() && !is_counted) {
-                    entry.week_minutes().for_each(|minute| {
-                        _ = week[minute][usize::from(is_instant)].get_or_insert(entry)
-                    });
+                    for minute in entry.week_minutes() {
+                        week[minute][usize::from(is_instant)].get_or_insert(entry);
+                    }
                 }
             }
         }

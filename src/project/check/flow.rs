@@ -72,7 +72,8 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
             .chain(watched)
             .filter_map(|(watcher, node)| Some((watcher, leading_invert(subject, node, 0)?)))
         {
-            let (tree, invert) = (invert.0.unwrap_or(name), invert.1);
+            let tree = invert.0.unwrap_or(name);
+            let invert = invert.1;
             let message = format!(
                 "{watcher} cannot see the condition under this invert; remove the invert, and switch \"negate\" on in the condition"
             );

@@ -30,7 +30,8 @@ const LUA_NAMES: &str = "_ENV _VERSION assert coroutine error getmetatable ipair
 
 /// Returns the events that scenes send, that nodes name, and that the world raises.
 pub fn check(subject: &Subject, problems: &mut Vec<Problem>) -> Vec<String> {
-    let (project, trees) = (subject.project, &subject.bundle.trees);
+    let project = subject.project;
+    let trees = &subject.bundle.trees;
     let scenes = project.names(FileKind::Scene).filter_map(|name| project.scene(name));
     let mut events: BTreeSet<&str> = scenes
         .flat_map(|scene| {

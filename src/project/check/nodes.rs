@@ -31,7 +31,8 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
             );
         }
         for node in tree.live_nodes() {
-            let (mut errors, mut warnings) = (Vec::new(), Vec::new());
+            let mut errors = Vec::new();
+            let mut warnings = Vec::new();
             fields(node, &mut errors, &mut warnings);
             inputs(subject, node, &mut errors);
             hooks(subject, node, &mut warnings);

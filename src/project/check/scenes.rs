@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Subject;
 use crate::nav::kind_of;
 use crate::project::mentions::Mentions;
-use crate::project::scene::{Agent, Stage};
 use crate::runtime::tooling::syntax_fault;
 use crate::runtime::verify::{declarations, reachable, subtree_of};
+use crate::scene::{Agent, Stage};
 use crate::tree::{
     FileId, FileKind, Hints, Json, Node, Problem, Type, Value, did_you_mean, in_either_form,
 };

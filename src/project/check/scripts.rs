@@ -24,8 +24,9 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
     let modules: BTreeSet<FileId> =
         required.map(|(name, _)| subject.project.module(name)).collect();
     for (name, info) in subject.infos {
-        let (file, source, facts) =
-            (FileId::script(name), &subject.bundle.scripts[name], &subject.facts[name]);
+        let file = FileId::script(name);
+        let source = &subject.bundle.scripts[name];
+        let facts = &subject.facts[name];
         for (module, line) in facts.requires.names() {
             problems.extend(
                 missing_module(subject, module)

@@ -61,8 +61,8 @@ fn reachable(machine: &Node) -> HashSet<&String> {
     let states: HashMap<&String, &Node> =
         machine.enabled_children().map(|state| (&state.id, state)).collect();
     let first = machine.enabled_children().next().map(|state| &state.id);
-    let (mut waiting, mut reached) =
-        (Vec::from_iter(machine.from_any.iter().map(|way| &way.to).chain(first)), HashSet::new());
+    let mut waiting = Vec::from_iter(machine.from_any.iter().map(|way| &way.to).chain(first));
+    let mut reached = HashSet::new();
     while let Some(id) = waiting.pop() {
         if let Some(state) = states.get(id).filter(|_| reached.insert(id)) {
             waiting.extend(

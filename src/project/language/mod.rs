@@ -69,9 +69,11 @@ impl Project {
         node: &Node,
         translate: &mut impl FnMut(Row) -> Option<String>,
     ) -> Node {
-        let (meta, mut changed) = (infos.get(&node.script).map(|info| &info.meta), node.clone());
+        let meta = infos.get(&node.script).map(|info| &info.meta);
+        let mut changed = node.clone();
         let mut offer = |part: &str, speaker: &str, source: &str| {
-            let (id, place) = (format!("{tree}:{}:{part}", node.id), label(node, meta));
+            let id = format!("{tree}:{}:{part}", node.id);
+            let place = label(node, meta);
             let row = Row {
                 id,
                 place,
@@ -93,12 +95,13 @@ impl Project {
         for (name, of, value) in option.chain(params).chain(args) {
             match (of, value) {
                 (Some(Type::Text), Value::Plain(Json::String(text))) => {
-                    offer(name, if name == "option" { "me" } else { "" }, text)
-                        .into_iter()
-                        .for_each(|new| *text = new);
+                    if let Some(new) = offer(name, if name == "option" { "me" } else { "" }, text) {
+                        *text = new;
+                    }
                 }
                 (Some(Type::Lines), Value::Plain(data)) => {
-                    let (mut lines, mut has_changed) = (Line::all_in(data), false);
+                    let mut lines = Line::all_in(data);
+                    let mut has_changed = false;
                     for line in &mut lines {
                         let usual = if name == "choices" { "me" } else { npc };
                         if let Some(new) = offer(
@@ -163,8 +166,9 @@ impl Project {
         infos: &Infos,
         language: &str,
     ) -> Result<(Self, Vec<String>), String> {
-        let (dictionary, mut project, mut missing) =
-            (Dictionary::of(self.sheet(language)?), self.clone(), Vec::new());
+        let dictionary = Dictionary::of(self.sheet(language)?);
+        let mut project = self.clone();
+        let mut missing = Vec::new();
         for (name, tree) in
             self.names(FileKind::Tree).filter_map(|name| Some((name, self.tree(name)?)))
         {
@@ -176,8 +180,8 @@ impl Project {
             let translated = tree
                 .live_nodes()
                 .map(|node| (&node.id, self.with_texts(infos, name, node, &mut translate)));
-            let (translated, mut tree) =
-                (HashMap::<_, _>::from_iter(translated), Tree::clone(tree));
+            let translated = HashMap::<_, _>::from_iter(translated);
+            let mut tree = Tree::clone(tree);
             tree.change_nodes(|node| translated.get(&node.id).cloned());
             project.set(&FileId::tree(name), Content::Tree(tree.into()));
         }
@@ -202,8 +206,9 @@ impl Project {
             let sheet = read_text(path, limits::FILE_BYTES).and_then(|text| Sheet::read(&text));
             known.take_in(sheet.map_err(|fault| fault.in_file(path))?);
         }
-        let (dictionary, mut rows, mut used) =
-            (Dictionary::of(&known), self.texts(infos), HashSet::new());
+        let dictionary = Dictionary::of(&known);
+        let mut rows = self.texts(infos);
+        let mut used = HashSet::new();
         for row in &mut rows {
             if let Some(old) = dictionary.find(row) {
                 row.source_was = reworded_from(old, &row.source).cloned().unwrap_or_default();
@@ -213,8 +218,9 @@ impl Project {
         }
         let count =
             |field: fn(&Row) -> &String| rows.iter().filter(|row| !field(row).is_empty()).count();
-        let (texts, translated, reworded) =
-            (rows.len(), count(|row| &row.translation), count(|row| &row.source_was));
+        let texts = rows.len();
+        let translated = count(|row| &row.translation);
+        let reworded = count(|row| &row.source_was);
         let left = known
             .rows
             .iter()
@@ -226,7 +232,8 @@ impl Project {
 
     /// Translations that are out of date, or that show other values than their source does.
     pub(super) fn language_problems(&self, infos: &Infos) -> Vec<Problem> {
-        let (mut found, mut texts) = (Vec::new(), None);
+        let mut found = Vec::new();
+        let mut texts = None;
         for (name, sheet) in
             self.names(FileKind::Language).filter_map(|name| Some((name, self.sheet(name).ok()?)))
         {

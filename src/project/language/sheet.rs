@@ -58,14 +58,13 @@ impl Sheet {
         let (mut reader, places, width) = opened.ok_or_else(|| {
             Fault::new("its first row must have the headings \"id\" and \"translation\"").on_line(1)
         })?;
-        let (mut rows, mut seen) = (Vec::<Row>::new(), HashMap::new());
+        let mut rows = Vec::<Row>::new();
+        let mut seen = HashMap::new();
         let mut start = reader.position().byte() as usize;
         let mut record = csv::StringRecord::new();
         while reader.read_record(&mut record).map_err(|error| Fault::new(error.to_string()))? {
-            let (line, end) = (
-                record.position().map_or(1, |position| position.line() as u32),
-                reader.position().byte() as usize,
-            );
+            let line = record.position().map_or(1, |position| position.line() as u32);
+            let end = reader.position().byte() as usize;
             let refuse = |words: &str| Err(Fault::new(words).on_line(line));
             let written = &text[std::mem::replace(&mut start, end)..end];
             if written.matches('"').count() % 2 == 1

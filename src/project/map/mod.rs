@@ -14,8 +14,9 @@ pub use other_tools::tool_of;
 #[cfg(feature = "editor")]
 pub use tiled::art::Art;
 
-use super::{Project, read_text, scene};
+use super::{Project, read_text};
 use crate::nav::{Cell, Grid, Landmarks};
+use crate::scene;
 use crate::tree::json::Fault;
 use crate::tree::{FileId, Problem, in_either_form, limits};
 
@@ -99,8 +100,12 @@ impl Sources {
 
     fn are_unchanged(&self) -> bool {
         let mut now = Self::new(&self.root);
-        self.texts.keys().for_each(|path| drop(now.text(path)));
-        self.pictures.keys().for_each(|path| drop(now.picture(path)));
+        for path in self.texts.keys() {
+            _ = now.text(path);
+        }
+        for path in self.pictures.keys() {
+            _ = now.picture(path);
+        }
         for map in self.classes.keys() {
             now.class_files(map);
         }
@@ -132,7 +137,8 @@ pub fn read(project: &Project, file: &FileId, settings: &scene::Map) -> Result<G
     let recent = || RECENT.lock().unwrap_or_else(PoisonError::into_inner);
 
     project.files[file].content.clone()?;
-    let (path, mut sources) = (project.disk_path(file), Sources::new(&project.root));
+    let path = project.disk_path(file);
+    let mut sources = Sources::new(&project.root);
     let known =
         recent().iter().find(|kept| kept.0 == *settings && kept.1.root == sources.root).cloned();
     let reading = known.filter(|kept| kept.1.texts.contains_key(&path) && kept.1.are_unchanged());
@@ -149,7 +155,8 @@ pub fn read(project: &Project, file: &FileId, settings: &scene::Map) -> Result<G
             }
             None => fault,
         });
-        let (reading, mut recent) = (Arc::new((settings.clone(), sources, ground)), recent());
+        let reading = Arc::new((settings.clone(), sources, ground));
+        let mut recent = recent();
         recent.push_front(reading.clone());
         recent.truncate(MOST_KEPT);
         reading

@@ -7,7 +7,8 @@ use crate::tree::{FileId, FileKind, Type};
 
 /// The function whose argument stands at this token, whether it is a method, and which argument that is.
 fn call_round<'a>(code: &[Token<'a>], at: usize) -> Option<(&'a str, bool, usize)> {
-    let (mut depth, mut commas) = (0, 0);
+    let mut depth = 0;
+    let mut commas = 0;
     let opening = (at.saturating_sub(200)..at).rev().find(|index| {
         match code[*index].text {
             ")" | "}" | "]" => depth += 1,
@@ -55,7 +56,9 @@ impl Renamer<'_> {
     pub(super) fn code(&self, file: &FileId, source: &str) -> (String, Vec<u32>) {
         let mut code = if source.contains(self.old) { tokens(source) } else { Vec::new() };
         code.retain(|token| token.class != Class::Comment);
-        let (mut renamed, mut doubts, owner) = (source.to_owned(), Vec::new(), self.owner_in(file));
+        let mut renamed = source.to_owned();
+        let mut doubts = Vec::new();
+        let owner = self.owner_in(file);
         let text = |at: usize| code.get(at).map_or("", |token| token.text);
         // In a playtest, `blackboard("tom")` is an agent's and `blackboard()` the shared one.
         let is_owner = |at: usize| match text(at) {
@@ -64,7 +67,8 @@ impl Renamer<'_> {
             name => Some(name) == owner,
         };
         for (at, token) in code.iter().enumerate().rev() {
-            let (before, held) = (text(at.wrapping_sub(1)), is_owner(at.wrapping_sub(2)));
+            let before = text(at.wrapping_sub(1));
+            let held = is_owner(at.wrapping_sub(2));
             if token.class == Class::Name && token.text == self.old && self.sort.owner().is_some() {
                 match before {
                     "." if held => renamed.replace_range(
@@ -113,9 +117,9 @@ impl Renamer<'_> {
             .map(|owner| format!("{owner}."))
             .into_iter()
             .chain((self.sort == Sort::Key).then(String::new));
-        leads.for_each(|lead| {
-            *text =
-                text.replace(&format!("{{{lead}{}}}", self.old), &format!("{{{lead}{}}}", self.new))
-        });
+        for lead in leads {
+            *text = text
+                .replace(&format!("{{{lead}{}}}", self.old), &format!("{{{lead}{}}}", self.new));
+        }
     }
 }

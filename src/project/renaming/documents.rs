@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::{Plan, Renamer, Sort, type_by_name};
 use crate::project::Content;
-use crate::project::scene::{Scene, SceneEdit, Thing};
 use crate::project::search::Hit;
+use crate::scene::{Scene, SceneEdit, Thing};
 use crate::tree::{FileId, Json, Node, Tree, Type, Value};
 
 impl Renamer<'_> {
@@ -43,9 +43,9 @@ impl Renamer<'_> {
                 let mut sheet = Arc::unwrap_or_clone(sheet.clone());
                 for row in &mut sheet.rows {
                     let tree = FileId::tree(row.id.split(':').next().unwrap_or_default());
-                    [&mut row.source, &mut row.translation, &mut row.source_was]
-                        .into_iter()
-                        .for_each(|text| self.text(&tree, text));
+                    for text in [&mut row.source, &mut row.translation, &mut row.source_was] {
+                        self.text(&tree, text);
+                    }
                 }
                 (Content::Language(sheet.into()), Some("the translations"))
             }
@@ -78,7 +78,9 @@ impl Renamer<'_> {
             Json::String(word) => self.name(word, &of),
             Json::Array(items) => {
                 let of = if of == Type::Route { Type::Target } else { of };
-                items.iter_mut().for_each(|item| self.data(file, name, Some(&of), item));
+                for item in items.iter_mut() {
+                    self.data(file, name, Some(&of), item);
+                }
             }
             Json::Object(fields) => {
                 for (name, item) in fields {
@@ -111,7 +113,9 @@ impl Renamer<'_> {
             }
         }
         self.keys(&mut node.args, self.scope.contains(&FileId::tree(&node.tree)));
-        node.expressions_mut().for_each(|lua| *lua = self.code(file, lua).0);
+        for lua in node.expressions_mut() {
+            *lua = self.code(file, lua).0;
+        }
         node
     }
 
@@ -120,9 +124,9 @@ impl Renamer<'_> {
         for (name, declared) in &mut tree.args {
             self.data(file, name, self.types.of_argument(&file.name, name), &mut declared.default);
         }
-        tree.blackboard.iter_mut().for_each(|(name, declared)| {
-            self.data(file, name, Some(&declared.of), &mut declared.default)
-        });
+        for (name, declared) in &mut tree.blackboard {
+            self.data(file, name, Some(&declared.of), &mut declared.default);
+        }
         self.keys(&mut tree.blackboard, self.sort == Sort::Key);
         self.keys(&mut tree.args, self.scope.contains(file));
         plan.changes.extend((tree != *before).then(|| Hit::new(file, "its declaration")));
@@ -167,8 +171,12 @@ impl Renamer<'_> {
                 scene = renamed.map_err(|cause| format!("In the scene {}, {cause}.", file.name))?.0;
             }
         }
-        scene.items.values_mut().for_each(|item| self.name(&mut item.kind, &Type::Item));
-        scene.things.values_mut().for_each(|thing| self.name(&mut thing.kind, &Type::Thing));
+        for item in scene.items.values_mut() {
+            self.name(&mut item.kind, &Type::Item);
+        }
+        for thing in scene.things.values_mut() {
+            self.name(&mut thing.kind, &Type::Thing);
+        }
         for agent in scene.agents.iter_mut().chain(&mut scene.templates) {
             for (name, data) in &mut agent.args {
                 self.data(
@@ -210,8 +218,12 @@ impl Renamer<'_> {
         }
         for surprise in &mut scene.surprises {
             let owner = if surprise.to.is_empty() { Sort::SharedKey } else { Sort::Key };
-            surprise.event.iter_mut().for_each(|event| self.name(event, &Type::Event));
-            surprise.set.iter_mut().for_each(|values| self.keys(values, self.sort == owner));
+            if let Some(event) = &mut surprise.event {
+                self.name(event, &Type::Event);
+            }
+            if let Some(values) = &mut surprise.set {
+                self.keys(values, self.sort == owner);
+            }
             self.data(file, "", None, &mut surprise.data);
         }
         for quest in scene.quests.values_mut() {

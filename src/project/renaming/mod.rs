@@ -6,10 +6,10 @@ mod documents;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::arguments::Types;
-use super::scene::kind_in;
 use super::search::Hit;
 use super::words::title;
 use super::{Checked, Content, Project, lua};
+use crate::scene::kind_in;
 use crate::tree::{FileId, FileKind, Tree, Type, label};
 
 /// What is renamed.

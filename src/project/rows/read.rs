@@ -85,7 +85,9 @@ fn sum(expression: &Expression) -> Option<Sum> {
     let Expression::BinaryOperator { lhs, binop, rhs } = expression else {
         return term(expression).map(Sum::from);
     };
-    let (sign, mut left, right) = (Sign::from_lua(&text_of(binop))?, sum(lhs)?, sum(rhs)?);
+    let sign = Sign::from_lua(&text_of(binop))?;
+    let mut left = sum(lhs)?;
+    let right = sum(rhs)?;
     left.rest.extend([(sign, right.first)].into_iter().chain(right.rest));
     Some(left)
 }
@@ -143,8 +145,8 @@ fn fact(lua: &str, inputs: Vec<Term>) -> Option<Term> {
 
 /// The text of a string in quotes, if it has no escapes but those that [`quote`](crate::project::lua::quote) writes.
 fn unquoted(literal: &str) -> Option<String> {
-    let (mut letters, mut text) =
-        (literal.strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])?.chars(), String::new());
+    let mut letters = literal.strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])?.chars();
+    let mut text = String::new();
     while let Some(letter) = letters.next() {
         text.push(match (letter == '\\').then(|| letters.next()).flatten() {
             None => letter,

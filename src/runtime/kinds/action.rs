@@ -62,8 +62,8 @@ impl Behaviour for Action {
         match (walk.hooks(node).get(Hook::Update), plan) {
             (None, _) => plan,
             (Some(hook), Plan::Nothing) => {
-                let (args, Frame { node, run, .. }) =
-                    (walk.args_slot(node), *walk.state.frame(node));
+                let args = walk.args_slot(node);
+                let Frame { node, run, .. } = *walk.state.frame(node);
                 Plan::Update(Shortcut { node, hook, args, run, watcher: NONE })
             }
             (Some(_), _) => Plan::Walk,

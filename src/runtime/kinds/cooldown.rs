@@ -72,7 +72,8 @@ impl Behaviour for Cooldown {
     }
 
     fn admits(self, walk: &mut Walk, node: &CompiledNode) -> bool {
-        let (opens_at, clock) = (state(walk.state, node).opens_at, walk.state.clock);
+        let opens_at = state(walk.state, node).opens_at;
+        let clock = walk.state.clock;
         let is_open = clock + SLACK >= opens_at;
         if !is_open {
             walk.explain(node, || What::Closed { seconds: Some(opens_at - clock) });

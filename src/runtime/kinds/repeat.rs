@@ -86,7 +86,8 @@ impl Behaviour for Repeat {
     fn save(self, writer: &mut Writer, node: &CompiledNode, saved: &mut SavedNode) {
         if saved.running {
             let own = state(writer.state, node);
-            (saved.amount, saved.spent) = (own.times, own.rounds_done);
+            saved.amount = own.times;
+            saved.spent = own.rounds_done;
         }
     }
 
@@ -98,8 +99,9 @@ impl Behaviour for Repeat {
     ) -> Result<(), Failed> {
         let times = saved.map_or_else(|| walk.amount(node), |saved| Ok(saved.amount))?;
         let own = state_mut(walk.state, node);
-        (*own.times, *own.rounds_done, *own.round_began) =
-            (times, saved.map_or(0.0, |saved| saved.spent), 0.0);
+        *own.times = times;
+        *own.rounds_done = saved.map_or(0.0, |saved| saved.spent);
+        *own.round_began = 0.0;
         Ok(())
     }
 

@@ -86,7 +86,8 @@ impl<'w, 'a> Day<'w, 'a> {
     /// begins, which is never 0. Where the day cannot matter, every stretch is known as 0.
     #[inline]
     fn stretch(&mut self, entry: Index) -> Result<Option<f64>, Failed> {
-        let (&Hours { from, to, days, once }, hour) = (self.hours(entry), self.read(HOUR)?);
+        let &Hours { from, to, days, once } = self.hours(entry);
+        let hour = self.read(HOUR)?;
         let began_yesterday = from > to && hour < to;
         if !(began_yesterday || (from <= hour && (hour < to || from > to))) {
             return Ok(None);
@@ -175,7 +176,8 @@ impl<'w, 'a> Day<'w, 'a> {
 
     /// Ends an entry whose hours are over, and starts the first one that may run, if that is before the running one.
     fn look(&mut self) -> Result<(), Failed> {
-        let (node, running) = (self.node, self.walk.frame(self.node).child);
+        let node = self.node;
+        let running = self.walk.frame(self.node).child;
         if running != NONE && self.stretch(running)?.is_none() {
             self.walk.explain(self.walk.tree.node(running), || What::HoursOver);
             self.abort_running();

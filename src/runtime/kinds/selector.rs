@@ -92,8 +92,8 @@ fn note_gate(walk: &mut Walk, node: &CompiledNode, child: Index, may_interrupt: 
         &mut marks(walk.state, node)[(child - node.children.start) as usize],
         open.into(),
     );
-    let (was_open, interrupts) =
-        (may_interrupt && noted != 0.0, may_interrupt && open && noted == 0.0);
+    let was_open = may_interrupt && noted != 0.0;
+    let interrupts = may_interrupt && open && noted == 0.0;
     walk.explain(walk.tree.node(child), || What::Gate { open, was_open, interrupts });
     interrupts
 }
@@ -195,7 +195,9 @@ impl Behaviour for Selector {
     ) -> Result<(), Failed> {
         if self != Self::Priority {
             walk.restore_marks(node, 0, saved.map_or(&[], |saved| &saved.marks));
-            marks(walk.state, node).iter_mut().for_each(|mark| *mark = mark.clamp(0.0, HEAVIEST));
+            for mark in marks(walk.state, node).iter_mut() {
+                *mark = mark.clamp(0.0, HEAVIEST);
+            }
         }
         Ok(())
     }

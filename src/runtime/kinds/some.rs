@@ -17,7 +17,8 @@ pub struct SomeOf {
 
 impl SomeOf {
     fn result(self, brain: &State, node: &CompiledNode) -> Option<Status> {
-        let (own, need) = (state(brain, node), f64::from(self.need));
+        let own = state(brain, node);
+        let need = f64::from(self.need);
         let too_few_left = node.children.len() as f64 - own.losses < need;
         (own.successes >= need || too_few_left).then(|| Status::of(own.successes >= need))
     }
@@ -55,7 +56,8 @@ impl Behaviour for SomeOf {
 
     fn start<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> Status {
         let own = state_mut(walk.state, node);
-        (*own.successes, *own.losses) = (0.0, 0.0);
+        *own.successes = 0.0;
+        *own.losses = 0.0;
         self.step_children(walk, node, |walk, child| Some(walk.try_node(child)))
     }
 
@@ -97,9 +99,10 @@ impl Behaviour for SomeOf {
         matches: &mut Matches,
     ) -> Status {
         let is_done = saved.is_done_with(walk.tree);
-        let (own, ended) =
-            (state_mut(walk.state, node), node.children.clone().filter(&is_done).count());
-        (*own.successes, *own.losses) = (saved.spent, ended as f64 - saved.spent);
+        let own = state_mut(walk.state, node);
+        let ended = node.children.clone().filter(&is_done).count();
+        *own.successes = saved.spent;
+        *own.losses = ended as f64 - saved.spent;
         self.step_children(walk, node, |walk, child| match walk.resume(child, matches) {
             true => Some(Status::Running),
             false => (!is_done(&child)).then(|| walk.try_node(child)),

@@ -127,17 +127,21 @@ impl<'w, 'a> Machine<'w, 'a> {
 
     /// Goes from state to state, until one runs, rests or has to wait, or the machine ends.
     fn run(&mut self, mut step: Move) -> Status {
-        let (node, mut tried) = (self.node, BTreeSet::new());
+        let node = self.node;
+        let mut tried = BTreeSet::new();
         loop {
             step = match step {
                 Move::GoTo(Target::End(status)) | Move::Follow(status @ Status::Running) => {
                     return status;
                 }
                 Move::GoTo(Target::State(place)) => {
-                    let (index, waits) = (node.children.start + place, !tried.insert(place));
-                    let (clock, walks) = (self.walk.state.clock, self.walk.state.cold.walks as f64);
+                    let index = node.children.start + place;
+                    let waits = !tried.insert(place);
+                    let clock = self.walk.state.clock;
+                    let walks = self.walk.state.cold.walks as f64;
                     let own = state_mut(self.walk.state, node);
-                    (*own.since, *own.due_in) = (clock, if waits { walks + 1.0 } else { 0.0 });
+                    *own.since = clock;
+                    *own.due_in = if waits { walks + 1.0 } else { 0.0 };
                     let frame = self.walk.frame(node);
                     frame.child = index;
                     frame.succeeded = false;
@@ -223,7 +227,8 @@ impl Behaviour for States {
 
     fn advance<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode, pass: Pass) -> Status {
         let mut machine = Machine::new(walk, node, Some(pass));
-        let (current, due_in) = (machine.current().0, state(machine.walk.state, node).due_in);
+        let current = machine.current().0;
+        let due_in = state(machine.walk.state, node).due_in;
         let step = match machine.watch() {
             Some(step) => step,
             None if machine.walk.is_running(current) => match machine.walk.visit(current, pass) {
@@ -257,10 +262,12 @@ impl Behaviour for States {
     }
 
     fn save(self, writer: &mut Writer, node: &CompiledNode, saved: &mut SavedNode) {
-        let (own, current) = (state(writer.state, node), writer.state.frame(node).child);
+        let own = state(writer.state, node);
+        let current = writer.state.frame(node).child;
         if saved.running && node.children.contains(&current) {
-            (saved.resume, saved.amount, saved.spent) =
-                (Some(writer.id(current)), own.since, own.due_in.min(1.0));
+            saved.resume = Some(writer.id(current));
+            saved.amount = own.since;
+            saved.spent = own.due_in.min(1.0);
             if !writer.is_running(current) {
                 saved.held = writer.memory(writer.tree.node(current));
             }
@@ -275,7 +282,8 @@ impl Behaviour for States {
     ) -> Result<(), Failed> {
         let since = saved.map_or(walk.state.clock, |saved| saved.amount);
         let own = state_mut(walk.state, node);
-        (*own.since, *own.due_in) = (since, saved.map_or(0.0, |saved| saved.spent.min(1.0)));
+        *own.since = since;
+        *own.due_in = saved.map_or(0.0, |saved| saved.spent.min(1.0));
         Ok(())
     }
 

@@ -32,10 +32,8 @@ impl Behaviour for Subtree {
 
     fn save(self, writer: &mut Writer, node: &CompiledNode, saved: &mut SavedNode) {
         if saved.running {
-            let (scope, names) = (
-                writer.tree.node(node.children.start).scope,
-                node.definition.args.iter().map(|arg| &arg.name),
-            );
+            let scope = writer.tree.node(node.children.start).scope;
+            let names = node.definition.args.iter().map(|arg| &arg.name);
             saved.args = writer.args(scope, names, &format!("node {}: args", saved.id));
         }
     }

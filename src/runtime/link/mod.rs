@@ -190,7 +190,9 @@ impl Link {
         let lines =
             self.library.core.recorder.borrow_mut().session.as_mut().map(Session::take_lines);
         let lines = lines.unwrap_or(Some(Vec::new())).ok_or(Lost)?;
-        lines.iter().for_each(|line| self.transport.send(line));
+        for line in &lines {
+            self.transport.send(line);
+        }
         Ok(())
     }
 
@@ -217,7 +219,8 @@ impl Link {
     fn greet(&mut self) {
         self.detach();
         self.is_greeted = true;
-        let (token, brains) = (halves(&self.token).0.to_owned(), self.library.core.spawned.get());
+        let token = halves(&self.token).0.to_owned();
+        let brains = self.library.core.spawned.get();
         self.transport.send(&Line::Hello(Hello { version: VERSION, token, brains }).to_text());
     }
 
@@ -233,7 +236,9 @@ impl Link {
         let known = std::mem::replace(&mut self.listed, self.library.core.spawned.get());
         let mut new = Vec::from_iter(brains.iter_mut().filter(|brain| brain.id().0 > known));
         new.sort_by_key(|brain| brain.id().0);
-        new.into_iter().for_each(|brain| self.tell(&Line::Listed(brain.who())));
+        for brain in new {
+            self.tell(&Line::Listed(brain.who()));
+        }
     }
 
     fn obey(&self, order: Order, brains: &mut [&mut Brain], reload: Reloader) -> Result<(), Error> {
@@ -246,9 +251,13 @@ impl Link {
         match order {
             Order::Watch(watch) => {
                 self.rearrange(|recorder| {
-                    recorder.session.iter_mut().for_each(|link| link.watch.clone_from(&watch))
+                    if let Some(link) = &mut recorder.session {
+                        link.watch.clone_from(&watch);
+                    }
                 });
-                brains.iter_mut().for_each(|brain| brain.tell_state());
+                for brain in brains.iter_mut() {
+                    brain.tell_state();
+                }
             }
             Order::Breakpoints(mut points) => {
                 change(&mut |session| session.arm(&core.sandbox, std::mem::take(&mut points)))
@@ -262,7 +271,9 @@ impl Link {
             }
             Order::Send { agent, event, data } => {
                 let data = data::to_lua(lua, &data)?;
-                of_agent(brains, agent).try_for_each(|brain| brain.send(&event, &data))?;
+                for brain in of_agent(brains, agent) {
+                    brain.send(&event, &data)?;
+                }
             }
             Order::Reload(files) => reload(Bundle::from_json(files.get())?, brains)?,
             Order::Hello(_) | Order::Welcome(_) | Order::Ping(_) => {}

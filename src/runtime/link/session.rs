@@ -45,7 +45,8 @@ impl Session {
     }
 
     pub(super) fn set_pace(&mut self, pace: Pace) {
-        (self.pace, self.steps) = (pace, self.steps + 1);
+        self.pace = pace;
+        self.steps += 1;
     }
 
     pub fn is_paused(&self) -> bool {
@@ -68,7 +69,8 @@ impl Session {
             let condition = text.map(|text| sandbox.condition(text));
             (point, condition)
         };
-        (self.armed, self.only) = (points.list.into_iter().map(arm).collect(), points.agent);
+        self.armed = points.list.into_iter().map(arm).collect();
+        self.only = points.agent;
     }
 
     pub fn is_armed(&self) -> bool {
@@ -109,8 +111,10 @@ impl Brain {
     /// Tests the breakpoints against the tick that has just ended. At a hit the game pauses, and the
     /// agent is watched from then on.
     pub(in crate::runtime) fn hit_in(&mut self, steps: &[Step]) -> Option<Line> {
-        let (agent, core) = (self.agent_number(), self.core.clone());
-        let (recorder, sandbox) = (&core.recorder, &core.sandbox);
+        let agent = self.agent_number();
+        let core = self.core.clone();
+        let recorder = &core.recorder;
+        let sandbox = &core.sandbox;
         let armed = recorder
             .borrow()
             .session
@@ -124,10 +128,8 @@ impl Brain {
                 let context = [0, 1, 2].map(|offset| {
                     sandbox.store.get(self.state.context.plus(offset)).unwrap_or_default()
                 });
-                let (condition, value) = (
-                    condition.as_ref().map_err(Clone::clone)?,
-                    data::to_lua(&sandbox.lua, &value)?,
-                );
+                let condition = condition.as_ref().map_err(Clone::clone)?;
+                let value = data::to_lua(&sandbox.lua, &value)?;
                 sandbox.evaluate("a breakpoint's condition", condition, context, value)
             });
             let trouble = match verdict {

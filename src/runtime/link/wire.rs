@@ -102,7 +102,9 @@ impl Dialler {
 
 impl Transport for Dialler {
     fn send(&mut self, line: &str) {
-        self.wire.iter_mut().for_each(|wire| wire.send(line));
+        if let Some(wire) = &mut self.wire {
+            wire.send(line);
+        }
     }
 
     fn receive(&mut self) -> Result<Option<String>, Lost> {

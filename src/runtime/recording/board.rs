@@ -15,7 +15,8 @@ pub(super) struct Board {
 impl Board {
     /// The keys that differ, in order, each with its new value. `slot` holds the blackboard.
     pub fn changes(&mut self, sandbox: &Sandbox, slot: Slot) -> Vec<(String, Json)> {
-        let (mut stale, mut kept) = (Vec::new(), 0);
+        let mut stale = Vec::new();
+        let mut kept = 0;
         sandbox.vm.scan(slot, |name, seen| {
             let known = self.keys.get(name);
             kept += usize::from(known.is_some());

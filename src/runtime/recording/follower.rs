@@ -74,7 +74,8 @@ impl Walk<'_> {
 
 impl Brain {
     fn follower(&mut self) -> &mut Follower {
-        let (cold, bb) = (&mut *self.state.cold, self.state.identities[2]);
+        let cold = &mut *self.state.cold;
+        let bb = self.state.identities[2];
         cold.follower.get_or_insert_with(|| {
             let agents = &mut self.core.recorder.borrow_mut().agents;
             let known = agents.entry((bb, cold.name.clone())).or_default();
@@ -91,14 +92,16 @@ impl Brain {
     }
 
     pub(in crate::runtime) fn who(&mut self) -> Who {
-        let (agent, name) = (self.agent_number(), self.state.cold.name.as_deref().map(Into::into));
+        let agent = self.agent_number();
+        let name = self.state.cold.name.as_deref().map(Into::into);
         Who { agent, brain: self.id().0, name, tree: self.tree.name.clone() }
     }
 
     fn audience(&mut self) -> Audience {
         let is_linked = self.core.recorder.borrow().session.is_some();
         let agent = is_linked.then(|| self.agent_number());
-        let (recorder, name) = (self.core.recorder.borrow(), self.state.cold.name.as_deref());
+        let recorder = self.core.recorder.borrow();
+        let name = self.state.cold.name.as_deref();
         Audience {
             file: recorder.file.as_ref().is_some_and(|(brains, _)| brains.include(name)),
             ring: recorder.ring.as_ref().is_some_and(|ring| ring.limits.brains.include(name)),
@@ -209,7 +212,8 @@ impl Brain {
     }
 
     fn followed_tick(&mut self, mut audience: Audience, dt: f64) -> Result<Status, Error> {
-        let (core, ticks) = (self.core.clone(), self.state.ticks + 1);
+        let core = self.core.clone();
+        let ticks = self.state.ticks + 1;
         let follower = self.follower();
         let (frame, keyframe) = core.with_recorder(|recorder| {
             if !recorder.is_frame_open || follower.frame == recorder.frame {
@@ -221,11 +225,14 @@ impl Brain {
         let needs_state = follower.keyframe != keyframe;
         // A brain that only a breakpoint follows may have to give its state after any tick.
         let is_armed = core.recorder.borrow().session.as_ref().is_some_and(Session::is_armed);
-        (follower.frame, follower.ticks, follower.keyframe) = (frame, ticks, keyframe);
+        follower.frame = frame;
+        follower.ticks = ticks;
+        follower.keyframe = keyframe;
         let writes = Some(self.outside_writes()).filter(|_| was_followed).unwrap_or_default();
         let state = (needs_state || (is_armed && !audience.link)).then(|| self.state_line());
 
-        let (level, steps) = (self.state.level, &core.sandbox.surroundings.steps);
+        let level = self.state.level;
+        let steps = &core.sandbox.surroundings.steps;
         self.state.level = Level::Reasons;
         steps.replace(Some(writes));
         let ticked = core.sandbox.surroundings.shielded(|| self.advance(dt));
@@ -236,8 +243,11 @@ impl Brain {
         let hit = self.hit_in(&steps);
         let state = state.filter(|_| needs_state || hit.is_some());
         audience.link |= hit.is_some();
-        let (brain, status, at) = (self.id().0, self.status(), self.position());
-        let (follower, is_quiet) = (self.follower(), !steps.iter().any(Step::is_news));
+        let brain = self.id().0;
+        let status = self.status();
+        let at = self.position();
+        let follower = self.follower();
+        let is_quiet = !steps.iter().any(Step::is_news);
         let steps = steps.into_iter().map(Step::by_path).collect();
         let tick = Tick { agent: follower.agent.number, brain, tick: ticks, status, at, steps };
         let is_alike = |last: &Tick| {
@@ -249,10 +259,9 @@ impl Brain {
         {
             follower.quiet = is_quiet.then(|| tick.clone());
             core.with_recorder(|recorder| {
-                state
-                    .iter()
-                    .chain([&Line::Tick(tick)])
-                    .for_each(|line| recorder.write(audience, line));
+                for line in state.iter().chain([&Line::Tick(tick)]) {
+                    recorder.write(audience, line);
+                }
                 hit.inspect(|hit| recorder.write(Audience::LINK, hit));
             });
         }

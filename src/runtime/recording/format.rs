@@ -133,7 +133,8 @@ impl Step {
                 Some(Self { node: None, what: What::Print { text: text.to_owned() } })
             }
             Message::Error(error) => {
-                let (message, script) = (error.message.clone(), error.script.clone());
+                let message = error.message.clone();
+                let script = error.script.clone();
                 let what = What::Error { message, script, line: error.line };
                 Some(Self { node: error.node.clone(), what })
             }

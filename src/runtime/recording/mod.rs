@@ -117,7 +117,8 @@ impl Recorder {
     }
 
     fn keyframe(&mut self) {
-        (self.keyframes, self.segment) = (self.keyframes + 1, (self.seconds, 0, 0));
+        self.keyframes += 1;
+        self.segment = (self.seconds, 0, 0);
         self.is_shared_told = false;
         if let Some((ring, header)) = self.ring.as_mut().zip(self.header.clone()) {
             ring.begin_segment(self.seconds, header);
@@ -132,7 +133,8 @@ impl Recorder {
             self.header(core);
             self.keyframe();
         } else {
-            (self.header, self.is_frame_open) = (None, false);
+            self.header = None;
+            self.is_frame_open = false;
         }
     }
 
@@ -165,7 +167,8 @@ impl Recorder {
         {
             self.keyframe();
         }
-        (self.frame, self.is_frame_open) = (ticks.max(self.frame + 1), true);
+        self.frame = ticks.max(self.frame + 1);
+        self.is_frame_open = true;
         self.seconds += dt;
         self.write(Audience::ALL, &Line::Frame(self.frame));
     }

@@ -50,7 +50,9 @@ impl Ring {
     }
 
     pub fn begin_segment(&mut self, now: f64, header: Rc<str>) {
-        self.segments.back_mut().into_iter().for_each(|last| last.lines.shrink_to_fit());
+        if let Some(last) = self.segments.back_mut() {
+            last.lines.shrink_to_fit();
+        }
         self.segments.push_back(Segment { began: now, header, lines: String::new() });
         while self.segments.get(1).is_some_and(|next| next.began <= now - self.limits.seconds) {
             self.drop_oldest();

@@ -47,7 +47,8 @@ impl LuaFault {
             Value::String(text) => text.to_string_lossy(),
             other => format!("error({})", data::to_json(other)),
         };
-        let (mut place, mut message) = (unwound.place, text.as_str());
+        let mut place = unwound.place;
+        let mut message = text.as_str();
         // An error that passed through a coroutine or a module says where it began. Lua shortens
         // a long name to its end.
         while let Some((name, line, rest)) = split(message) {

@@ -242,7 +242,8 @@ impl Sandbox {
         {
             self.vm.bind(name, self.store.hold(value).slot);
         }
-        let (random, params) = (self.surroundings.random.get(), self.store.hold(params));
+        let random = self.surroundings.random.get();
+        let params = self.store.hold(params);
         let reply = self.vm.call(
             self.enrol_script(user),
             expression.slot,
@@ -306,7 +307,8 @@ impl Sandbox {
         names: impl IntoIterator<Item = String>,
     ) -> mlua::Result<BTreeSet<String>> {
         let users: Table = self.loader.get("users")?;
-        let (mut found, mut waiting) = (BTreeSet::new(), Vec::from_iter(names));
+        let mut found = BTreeSet::new();
+        let mut waiting = Vec::from_iter(names);
         while let Some(name) = waiting.pop() {
             if !found.contains(&name)
                 && let Some(direct) = users.get::<Option<Table>>(name.as_str())?

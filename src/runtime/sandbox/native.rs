@@ -194,7 +194,8 @@ pub fn functions(
         Ok(())
     });
     offer!("heard", [surroundings, store, meter], move |_, name: LuaString| {
-        let (all, (first, end)) = (surroundings.events.borrow(), surroundings.audible.get());
+        let all = surroundings.events.borrow();
+        let (first, end) = surroundings.audible.get();
         let events = &all[first..end.min(all.len())];
         meter.bill(events.len() as i64 * KEY_STEPS)?;
         let mut named = events.iter().rev().filter(|event| {

@@ -51,7 +51,8 @@ pub fn sorted_keys(lua: &Lua, table: &Table, agents: &Table) -> mlua::Result<Key
 
 /// The first key in order, without sorting the rest, and how many keys were looked at.
 pub fn first_key(table: &Table, agents: &Table) -> mlua::Result<(Value, usize)> {
-    let (mut first, mut count) = (None::<(Rank, Value)>, 0);
+    let mut first = None::<(Rank, Value)>;
+    let mut count = 0;
     table.for_each(|key: Value, _: Value| {
         let rank = rank(&key, agents);
         if first.as_ref().is_none_or(|(best, _)| rank < *best) {

@@ -43,8 +43,12 @@ impl Store {
     pub(super) fn new(table: Table, meter: Rc<Meter>) -> Self {
         let store =
             Self { table, meter, end: Cell::new(Slot::FIRST_FREE), released: RefCell::default() };
-        (1..Slot::FIRST_FREE).for_each(|index| store.set(Slot(index), false));
-        Status::ALL.into_iter().for_each(|status| store.set(Slot::status(status), status.as_str()));
+        for index in 1..Slot::FIRST_FREE {
+            store.set(Slot(index), false);
+        }
+        for status in Status::ALL {
+            store.set(Slot::status(status), status.as_str());
+        }
         store
     }
 

@@ -78,7 +78,8 @@ impl Save {
         file.nodes = counts.collect();
         file.events.retain(|waiting| waiting.to.is_none());
         if matches!(file.root, Stand::Running | Stand::Due) {
-            (file.root, file.status) = (Stand::Due, Status::Running);
+            file.root = Stand::Due;
+            file.status = Status::Running;
         }
         self
     }

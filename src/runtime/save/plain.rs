@@ -53,7 +53,8 @@ fn path_to(path: &str, key: &Value) -> String {
 
 impl<'a> Packer<'a> {
     pub fn new(core: &'a Core) -> Self {
-        let (sandbox, ids) = (&core.sandbox, core.ids.borrow().clone());
+        let sandbox = &core.sandbox;
+        let ids = core.ids.borrow().clone();
         Self { sandbox, ids, open: Vec::new(), used: 0, left_out: Vec::new() }
     }
 
@@ -109,7 +110,8 @@ impl<'a> Packer<'a> {
         self.open.push(table.to_pointer());
         let mut pairs = Vec::new();
         for key in self.sandbox.keys(table) {
-            let (path, value) = (path_to(path, &key), table.raw_get(&key).unwrap_or_default());
+            let path = path_to(path, &key);
+            let value = table.raw_get(&key).unwrap_or_default();
             if key.is_table() && self.reference(&key).is_none() {
                 self.left_out.push(path);
             } else if let key @ (Json::Bool(_)
@@ -173,7 +175,8 @@ impl<'a> Unpacker<'a> {
     }
 
     fn object(&mut self, id: &Json) -> Value {
-        let (surroundings, ids) = (&self.core.sandbox.surroundings, self.core.ids.borrow().clone());
+        let surroundings = &self.core.sandbox.surroundings;
+        let ids = self.core.ids.borrow().clone();
         let id = id.as_str().map_or_else(|| id.to_string(), str::to_owned);
         let found = ids.and_then(|ids| surroundings.shielded(|| ids.object_of(&id))?);
         found.filter(|object| !object.is_nil()).unwrap_or_else(|| {

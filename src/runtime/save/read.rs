@@ -66,7 +66,8 @@ pub fn keeps_params(core: &Core, tree: &Compiled, Save(file): &Save) -> bool {
 /// Restores the parts that run no script; the nodes wait for the first tick. Returns the saved blackboard.
 pub fn start(core: &Core, state: &mut State, save: Save) -> mlua::Result<Option<Table>> {
     let file = &save.0;
-    (state.clock, state.status) = (file.clock, file.status);
+    state.clock = file.clock;
+    state.status = file.status;
     state.random = Random::from_state(file.random).unwrap_or(state.random);
     let given = values(core, &file.given)?
         .into_iter()
@@ -102,7 +103,8 @@ pub struct Matches<'f> {
 impl<'a> Walk<'a> {
     /// Enters every node that was running, parents first.
     pub(in crate::runtime) fn restore(&mut self, Save(file): &Save) {
-        let (tree, found) = (self.tree, match_nodes(self.tree, file));
+        let tree = self.tree;
+        let found = match_nodes(self.tree, file);
         let mut wanted = vec![false; tree.nodes.len()];
         for (index, node) in tree.nodes.iter().enumerate().rev() {
             let kept = found[index].map(|found| &file.nodes[found]);
@@ -208,7 +210,8 @@ impl<'a> Walk<'a> {
     /// False if the node is not to be entered, or cannot be. A node that was not running is
     /// entered too if one below it was: it has been put round that one since.
     pub(in crate::runtime) fn resume(&mut self, index: Index, matches: &mut Matches) -> bool {
-        let (node, file) = (self.tree.node(index), matches.file);
+        let node = self.tree.node(index);
+        let file = matches.file;
         let found = matches.found[index as usize].filter(|found| file.nodes[*found].running);
         let kept = found.map(|found| &file.nodes[found]);
         if !matches.wanted[index as usize]
@@ -225,7 +228,9 @@ impl<'a> Walk<'a> {
         let run = self.open_frame(index, node);
         found.inspect(|found| matches.runs[*found] = run);
         let frame = self.frame(node);
-        (frame.succeeded, frame.failed, frame.acted) = (kept.succeeded, kept.failed, kept.acted);
+        frame.succeeded = kept.succeeded;
+        frame.failed = kept.failed;
+        frame.acted = kept.acted;
 
         let status = self
             .call_enter(node, run, Some(kept))

@@ -29,7 +29,9 @@ pub struct Writer<'a> {
 }
 
 pub fn save(core: &Core, tree: &Compiled, state: &State, bb: &Table) -> mlua::Result<Save> {
-    let (sandbox, cold, packer) = (&core.sandbox, &*state.cold, Packer::new(core));
+    let sandbox = &core.sandbox;
+    let cold = &*state.cold;
+    let packer = Packer::new(core);
     let mut writer = Writer { sandbox, tree, state, packer, nodes: Vec::new(), runs: Vec::new() };
     let bb = writer.packer.pack_table(bb, "bb");
     let mut file = match &cold.restoring {
@@ -95,7 +97,8 @@ impl Writer<'_> {
     }
 
     fn branch(&mut self, index: Index) -> mlua::Result<()> {
-        let (node, running) = (self.tree.node(index), self.is_running(index));
+        let node = self.tree.node(index);
+        let running = self.is_running(index);
         let mut kept = SavedNode { running, ..SavedNode::blank(node) };
         dispatch!(node.rule, save(self, node, &mut kept));
         [kept.spent, kept.amount] =
@@ -112,9 +115,12 @@ impl Writer<'_> {
 
     /// What a run of any kind holds.
     fn run(&mut self, node: &CompiledNode, kept: &mut SavedNode) -> mlua::Result<()> {
-        let (frame, store) = (self.state.frame(node), &self.sandbox.store);
+        let frame = self.state.frame(node);
+        let store = &self.sandbox.store;
         let extra = self.state.cold.extras.get(node.extra as usize);
-        (kept.succeeded, kept.failed, kept.acted) = (frame.succeeded, frame.failed, frame.acted);
+        kept.succeeded = frame.succeeded;
+        kept.failed = frame.failed;
+        kept.acted = frame.acted;
         let is_running = |child: &Index| node.children.contains(child) && self.is_running(*child);
         kept.child = Some(frame.child).filter(is_running).map(|child| self.id(child));
         let path = format!("node {}: params", kept.id);

@@ -51,7 +51,8 @@ struct Strict {
 impl Strict {
     fn deeper<E: Error>(self) -> Result<Self, E> {
         if self.depth == NESTING {
-            let (nodes, data) = (limits::DEPTH, limits::DATA_DEPTH);
+            let nodes = limits::DEPTH;
+            let data = limits::DATA_DEPTH;
             return Err(E::custom(format!(
                 "nested too deep; the limit is {nodes} levels of nodes and {data} of data"
             )));

@@ -11,7 +11,7 @@ mod words;
 
 use pleach::project::Project;
 
-use pleach::proof::{Proof, Report};
+use pleach::explore::proof::{Proof, Report};
 
 use crate::support::{Folder, repository};
 

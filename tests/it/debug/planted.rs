@@ -1,6 +1,6 @@
 //! Faults that are planted in small quests, each beside a sound twin. A proof must tell them apart.
 
-use pleach::proof::Report;
+use pleach::explore::proof::Report;
 use serde_json::{Value, json};
 
 use super::prove;

@@ -1,4 +1,4 @@
-use pleach::playtest::{self, Outcome};
+use pleach::explore::playtest::{self, Outcome};
 use pleach::tree::FileKind;
 use serde_json::json;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use pleach::proof::Proof;
+use pleach::explore::proof::Proof;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 

@@ -127,11 +127,8 @@ fn rules_and_surprises_that_make_no_sense_are_named() {
 fn the_obvious_rules_and_surprises_are_suggested() {
     let project = samples();
     let (checked, scene) = (check(&project), project.scene("smithy").unwrap());
-    let bare = pleach::project::scene::Scene {
-        rules: Vec::new(),
-        surprises: Vec::new(),
-        ..(**scene).clone()
-    };
+    let bare =
+        pleach::scene::Scene { rules: Vec::new(), surprises: Vec::new(), ..(**scene).clone() };
     let (rules, surprises) = project.suggestions(&checked, &bare);
     let words = Vec::from_iter(
         rules.iter().map(|rule| rule.words()).chain(surprises.iter().map(|one| one.words())),
@@ -203,7 +200,7 @@ fn a_run_played_by_hand_becomes_a_playtest_that_passes_until_the_quest_changes()
         simulation.input(input).unwrap();
         Trace::more(&mut simulation, ticks);
     }
-    let source = pleach::playtest::from_run(&simulation.run(), &folder.project()).unwrap();
+    let source = pleach::explore::playtest::from_run(&simulation.run(), &folder.project()).unwrap();
     for line in [
         "run(0.35)\nclick(\"smith\")",
         "expect(journal(\"hero\", \"herbs\", \"active\"))",

@@ -3,9 +3,9 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use pleach::explore::sweep::{Progress, Report, Sweep};
 use pleach::preview::Simulation;
 use pleach::project::Project;
-use pleach::sweep::{Progress, Report, Sweep};
 use pleach::tree::FileKind;
 use serde_json::json;
 

@@ -241,7 +241,7 @@ fn the_herb_quest_saved_at_any_tick_is_paid_once() {
     let mut project = Project::open(repository()).unwrap();
     let uses = project.uses([pleach::tree::FileId::scene("smithy")]);
     project.files.retain(|file, _| uses.0.contains(file));
-    let mut scene = pleach::project::scene::Scene::clone(project.scene("smithy").unwrap());
+    let mut scene = pleach::scene::Scene::clone(project.scene("smithy").unwrap());
     scene.agents[0].items.insert("herb".into(), 9);
     let meeting = json!({ "tick": 2, "repeat": 1, "to": "hero", "event": "Interact", "data": { "with": "smith" } });
     scene.events = vec![serde_json::from_value(meeting).unwrap()];

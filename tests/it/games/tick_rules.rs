@@ -296,7 +296,7 @@ fn a_save_in_a_state_that_is_gone_goes_on_at_its_heir_or_fails_and_never_starts_
 
     let waits = json!([{ "end": "success", "when": "bb.done" }]);
     let wrapped = json!({ "id": "round", "kind": "force", "result": "success", "children": [ok("tip")], "next": waits });
-    let expected = format!("+pay -pay:success +tip -tip:success|");
+    let expected = "+pay -pay:success +tip -tip:success|".to_string();
     assert_patched(
         quest(leads(ok("tip"), waits)),
         quest(wrapped),

@@ -6,7 +6,7 @@ use pleach::chance::Random;
 use pleach::nav::motion::{Aim, Drive, MoveTo};
 use pleach::nav::path::Finder;
 use pleach::nav::*;
-use pleach::project::scene::Stage;
+use pleach::scene::Stage;
 
 use super::maps::with_map;
 use super::paths::true_length;

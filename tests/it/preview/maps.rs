@@ -1,7 +1,7 @@
 //! Map files.
 
 use pleach::nav::Cell;
-use pleach::project::scene::Stage;
+use pleach::scene::Stage;
 
 use super::*;
 

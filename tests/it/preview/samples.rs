@@ -47,7 +47,7 @@ fn the_commuter_works_then_goes_home_or_buys_a_gift_and_has_a_date() {
 #[test]
 fn with_a_gift_in_the_bag_the_commuter_skips_the_shop() {
     let mut project = Project::open(repository()).unwrap();
-    let mut scene = pleach::project::scene::Scene::clone(project.scene("commuter").unwrap());
+    let mut scene = pleach::scene::Scene::clone(project.scene("commuter").unwrap());
     scene.agents[0].bb.insert("gifts".into(), json!(99));
     project.set(
         &pleach::tree::FileId::scene("commuter"),

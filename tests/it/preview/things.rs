@@ -7,7 +7,7 @@ use super::*;
 fn play(root: Value, scene: Value, lines: &str) {
     let folder = Folder::with_root(root);
     folder.scene(scene).write("assets/playtests/p.lua", format!("load_scene('s')\n{lines}"));
-    let outcome = pleach::playtest::run(&folder.project(), "p");
+    let outcome = pleach::explore::playtest::run(&folder.project(), "p");
     assert!(outcome.failure.is_none(), "{outcome}");
 }
 

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use base64::Engine;
 use pleach::nav::Cell;
-use pleach::project::scene::Stage;
+use pleach::scene::Stage;
 
 use super::maps::with_map;
 use super::*;

@@ -1,8 +1,8 @@
 //! Edits to trees and scenes, and undo.
 
 use pleach::nav::{Cell, Landmarks, centre};
-use pleach::project::scene::{Scene, SceneEdit, Stage, Thing};
 use pleach::project::{Content, Project};
+use pleach::scene::{Scene, SceneEdit, Stage, Thing};
 use pleach::tree::{Edit, EditError, FileId, History, Node, Preset, Spot, Tree};
 use proptest::collection::vec;
 use proptest::prelude::*;

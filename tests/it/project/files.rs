@@ -1,6 +1,6 @@
 //! Reading and saving trees, scenes and scripts.
 
-use pleach::project::scene::Scene;
+use pleach::scene::Scene;
 use pleach::tree::Tree;
 use pleach::{Bundle, Library, Spawn, Status};
 use serde_json::json;

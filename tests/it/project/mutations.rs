@@ -167,8 +167,13 @@ fn bundles_saves_runs_and_reports() {
         play(Simulation::replay(&Run::open(path, &project)?))
     });
     damage(&folder, "f", &fixture("sweep"), 400, |path| {
-        let mut report = pleach::sweep::Report::open(path)?;
-        drop(report.add(pleach::sweep::Report { seeds: vec![[5000, 5001]], ..report.clone() }));
+        let mut report = pleach::explore::sweep::Report::open(path)?;
+        drop(
+            report.add(pleach::explore::sweep::Report {
+                seeds: vec![[5000, 5001]],
+                ..report.clone()
+            }),
+        );
         (!report.to_string().is_empty()).then_some(()).ok_or(String::new())
     });
 }

@@ -2,7 +2,7 @@
 
 use pleach::merge::{diff, merge};
 use pleach::project::curve::Curve;
-use pleach::project::scene::Scene;
+use pleach::scene::Scene;
 use pleach::tree::{Edit, Node, Tree};
 use serde_json::{Value, json};
 

@@ -99,7 +99,8 @@ pub fn complete(
                 if list_row(ui, index == offer.row, (colors(ui).action, icon::CODE), &word.usage)
                     .clicked()
                 {
-                    (offer.row, offer.clicked) = (index, true);
+                    offer.row = index;
+                    offer.clicked = true;
                 }
             }
             ui.add_space(4.0);

@@ -12,10 +12,8 @@ use crate::tree::FileId;
 
 /// A field for an expression of the tree in view, with whatever is wrong with it below.
 pub fn expression(ui: &mut Ui, studio: &Studio, name: &str, lua: &mut String) -> Response {
-    let (id, tree) = (
-        ui.id().with((name, "lua")),
-        FileId::tree(studio.trees.current.clone().unwrap_or_default()),
-    );
+    let id = ui.id().with((name, "lua"));
+    let tree = FileId::tree(studio.trees.current.clone().unwrap_or_default());
     let asked = completion::read_keys(ui, id);
     let field = TextEdit::multiline(lua)
         .id(id)

@@ -68,9 +68,11 @@ pub fn test(
     Purpose { label, help, unset, scope }: Purpose,
     lua: &mut String,
 ) {
-    let (before, lists) = (Test::from_lua(lua), Lists { studio, scope });
+    let before = Test::from_lua(lua);
+    let lists = Lists { studio, scope };
     let is_code = shows_lua(ui, label) || (before.is_none() && !lua.trim().is_empty());
-    let (mut after, mut toggles) = (before.clone(), false);
+    let mut after = before.clone();
+    let mut toggles = false;
     form::row(ui, label, help, |ui| {
         toggles = lua_button(ui, label, is_code);
         if !is_code
@@ -140,13 +142,15 @@ pub fn value(ui: &mut Ui, studio: &Studio, label: &str, param: &Param, lua: &mut
         show_lua(ui, label, true);
     }
     let before = Sum::from_lua(lua).filter(|_| !shows_lua(ui, label));
-    let (mut toggles, mut stays) = (false, true);
+    let mut toggles = false;
+    let mut stays = true;
     form::row(ui, label, &param.help, |ui| {
         let button = described(
             ui.selectable_label(true, icon::FUNCTION),
             &format!("Make {label} a plain value"),
         );
-        (stays, toggles) = (!button.clicked(), lua_button(ui, label, before.is_none()));
+        stays = !button.clicked();
+        toggles = lua_button(ui, label, before.is_none());
         ui.response()
     });
     match before.clone() {
@@ -187,7 +191,10 @@ struct Editor<'a> {
 impl Editor<'_> {
     /// Returns the test as it is afterwards, unless it was removed. `name` names it for screen readers.
     fn test(&mut self, ui: &mut Ui, mut test: Test, name: &str) -> Option<Test> {
-        let (lists, mut is_kept, mut added, lua) = (self.lists, true, None, test.to_lua());
+        let lists = self.lists;
+        let mut is_kept = true;
+        let mut added = None;
+        let lua = test.to_lua();
         plate(ui, |ui| {
             if test.is_negated {
                 ui.colored_label(colors(ui).failure, "not");
@@ -197,9 +204,10 @@ impl Editor<'_> {
             menu(ui, icon::DOTS_THREE, &format!("More for {name}"), |ui| {
                 let words =
                     if test.is_negated { "Take the “not” away" } else { "Not: the opposite" };
-                let (negates, removes) =
-                    (ui.button(words).clicked(), ui.button("Remove this test").clicked());
-                (test.is_negated, is_kept) = (test.is_negated ^ negates, !removes);
+                let negates = ui.button(words).clicked();
+                let removes = ui.button("Remove this test").clicked();
+                test.is_negated ^= negates;
+                is_kept = !removes;
                 for (join, words) in [(Join::All, "And also…"), (Join::Any, "Or else…")] {
                     added = ui
                         .menu_button(words, |ui| lists.tests(ui))

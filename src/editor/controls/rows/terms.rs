@@ -69,7 +69,8 @@ pub struct Lists<'a> {
 impl Lists<'_> {
     /// As it is declared, or else as its value in the scene or the run is.
     pub fn type_of(self, term: &Term) -> Type {
-        let (tree, scene) = (self.studio.tree(), self.studio.scene());
+        let tree = self.studio.tree();
+        let scene = self.studio.scene();
         let (declared, value) = match term {
             Term::Fact(fact, _) if fact.lua == "agent:quest_status" => {
                 return Type::Unknown("status".to_owned());
@@ -146,11 +147,12 @@ impl Lists<'_> {
                     .map(|fact| (fact.title.to_owned(), Self::fact(fact))),
             ),
         );
-        let (wanted, mut lists) = (query.trim(), Vec::from(keys));
+        let wanted = query.trim();
+        let mut lists = Vec::from(keys);
         lists.insert(if *of == Type::Boolean { 0 } else { lists.len() }, facts);
-        lists.iter_mut().for_each(|(_, list)| {
-            list.retain(|(words, _)| words.to_lowercase().contains(&wanted.to_lowercase()))
-        });
+        for (_, list) in &mut lists {
+            list.retain(|(words, _)| words.to_lowercase().contains(&wanted.to_lowercase()));
+        }
         let exact = lists
             .iter()
             .flat_map(|(_, list)| list)
@@ -246,7 +248,8 @@ impl Lists<'_> {
 
     /// Returns its first field, if it has any.
     pub fn term(self, ui: &mut Ui, term: &mut Term, of: &Type, name: &str) -> Option<Response> {
-        let (mut field, before) = (None, term.clone());
+        let mut field = None;
+        let before = term.clone();
         let title = match term {
             Term::Brackets(sum) => {
                 ui.label("(");
@@ -277,7 +280,8 @@ impl Lists<'_> {
                     });
                 ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(name));
                 crate::editor::widgets::take_focus(&response, name.to_owned());
-                (*term, field) = (parsed.unwrap_or(before.clone()), Some(response));
+                *term = parsed.unwrap_or(before.clone());
+                field = Some(response);
                 RichText::new(icon::CARET_DOWN).small()
             }
             Term::Fact(fact, inputs) if !inputs.is_empty() => {

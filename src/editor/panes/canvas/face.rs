@@ -61,8 +61,11 @@ impl Ruler {
 
     /// Breaks the text into lines, between words where it can. Returns the width of the widest.
     fn wrap(&self, text: &str, role: Role, room: f32, lines: &mut Vec<(Role, String)>) -> f32 {
-        let (mut start, mut width, mut widest, mut space, most) =
-            (0, 0.0, 0.0f32, None, lines.len() + MOST_LINES);
+        let mut start = 0;
+        let mut width = 0.0;
+        let mut widest = 0.0f32;
+        let mut space = None;
+        let most = lines.len() + MOST_LINES;
         for (at, letter) in text.char_indices() {
             let own =
                 self.ascii.get(letter as usize).copied().unwrap_or_else(|| self.look_up(letter))
@@ -70,7 +73,9 @@ impl Ruler {
             if width + own > room && at > start {
                 let (end, used) = space.take().unwrap_or((at, width));
                 lines.push((role, text[start..end].trim_end().to_owned()));
-                (start, width, widest) = (end, width - used, widest.max(used));
+                start = end;
+                width -= used;
+                widest = widest.max(used);
                 if lines.len() == most {
                     lines.push((role, "…".to_owned()));
                     return widest;
@@ -100,7 +105,8 @@ impl Face {
         widest: f32,
         ruler: &Ruler,
     ) -> Self {
-        let (title, mut lines) = (title(node, checked.meta(&node.script)), Vec::new());
+        let title = title(node, checked.meta(&node.script));
+        let mut lines = Vec::new();
         let texts = [
             (Role::Title, &title),
             (Role::Guard, &guard(node, parent, checked)),
@@ -122,7 +128,8 @@ impl Face {
 
 /// All that decides whether the node runs, unless its title says that.
 fn guard(node: &Node, parent: Option<&Node>, checked: &Checked) -> String {
-    let (is_condition, is_named) = (node.kind == Kind::Condition, !node.name.is_empty());
+    let is_condition = node.kind == Kind::Condition;
+    let is_named = !node.name.is_empty();
     let is_entry = parent.is_some_and(|parent| parent.reads(Field::Hours))
         && [Field::Hours, Field::Days, Field::Once].into_iter().any(|field| node.has(field));
     let lead = if node.recheck {

@@ -56,7 +56,8 @@ pub fn glows(
     if let Some(comparison) = comparison {
         for change in comparison.changes(tree) {
             for index in change.nodes.iter().filter_map(|id| sheet.index.get(id)) {
-                let (glow, word) = (&mut glows[*index], change.kind.word());
+                let glow = &mut glows[*index];
+                let word = change.kind.word();
                 let word = if change.kind == ChangeKind::Removed { "lost a child" } else { &word };
                 glow.change.get_or_insert(change.kind);
                 glow.counter = match glow.counter.take() {
@@ -79,8 +80,8 @@ pub fn glows(
             } else {
                 format!("{} of {}", node.runs, report.runs())
             };
-            (glows[index].heat, glows[index].counter) =
-                (Some(node.runs as f32 / report.runs() as f32), Some(words));
+            glows[index].heat = Some(node.runs as f32 / report.runs() as f32);
+            glows[index].counter = Some(words);
         }
         return glows;
     }
@@ -92,22 +93,25 @@ pub fn glows(
         watched.results.iter().filter_map(|(key, result)| Some((index_of(key)?, result)))
     {
         let age = snapshot.clock.tick.saturating_sub(*tick) as f64 * snapshot.clock.step;
-        (glows[index].status, glows[index].strength) =
-            (Some(*status), (0.75 - 0.5 * (age / FADE).min(1.0)) as f32);
+        glows[index].status = Some(*status);
+        glows[index].strength = (0.75 - 0.5 * (age / FADE).min(1.0)) as f32;
     }
     for index in watched.running.iter().filter_map(index_of) {
-        (glows[index].status, glows[index].strength) = (Some(Status::Running), 1.0);
+        glows[index].status = Some(Status::Running);
+        glows[index].strength = 1.0;
     }
     for index in watched.resting.iter().filter_map(index_of) {
-        (glows[index].status, glows[index].strength, glows[index].counter) =
-            (Some(Status::Running), 0.6, Some("waiting to go on".to_owned()));
+        glows[index].status = Some(Status::Running);
+        glows[index].strength = 0.6;
+        glows[index].counter = Some("waiting to go on".to_owned());
     }
     if watched.is_waiting(tree, &sheet.tree) {
-        glows
-            .iter_mut()
-            .filter(|glow| glow.status == Some(Status::Failure))
-            .for_each(|glow| glow.status = Some(Status::Skipped));
-        glows.iter_mut().take(1).for_each(|root| root.counter = Some("waiting".to_owned()));
+        for glow in glows.iter_mut().filter(|glow| glow.status == Some(Status::Failure)) {
+            glow.status = Some(Status::Skipped);
+        }
+        for root in glows.iter_mut().take(1) {
+            root.counter = Some("waiting".to_owned());
+        }
     }
     let scores = Vec::from_iter(
         watched.scores.iter().filter_map(|(key, score)| Some((index_of(key)?, *score))),

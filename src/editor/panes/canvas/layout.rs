@@ -88,7 +88,8 @@ impl Sheet {
         let faces = Faces { ruler: Ruler::new(ctx), earlier };
         let direction = tree.layout.direction;
         let count = tree.nodes().count();
-        let (cards, index) = (Vec::with_capacity(count), HashMap::with_capacity(count));
+        let cards = Vec::with_capacity(count);
+        let index = HashMap::with_capacity(count);
         let bounds = Rect::NOTHING;
         let mut margins = HashMap::<String, [f32; 2]>::new();
         for comment in tree.layout.comments.values() {
@@ -115,7 +116,8 @@ impl Sheet {
         };
         let mut next_lane = 0.0;
         for (number, top) in tree.root.iter().chain(&tree.drafts).enumerate() {
-            let (first, is_draft) = (sheet.cards.len(), number > 0 || tree.root.is_none());
+            let first = sheet.cards.len();
+            let is_draft = number > 0 || tree.root.is_none();
             let pinned = tree.layout.offsets.get(&top.id).filter(|_| is_draft);
             let mut lane = next_lane;
             sheet.place(top, None, (0, 0.0), is_draft, &mut lane, &faces);
@@ -254,7 +256,8 @@ impl Sheet {
         faces: &Faces,
     ) -> f32 {
         let face = self.face(node, parent, faces);
-        let (index, idle) = (self.cards.len(), idle || node.disabled);
+        let index = self.cards.len();
+        let idle = idle || node.disabled;
         let folded = self.is_folded(node);
         self.index.insert(node.id.clone(), index);
         self.cards.push(Card {
@@ -282,7 +285,8 @@ impl Sheet {
         let next_depth = depth + if top_down { size.y + 52.0 } else { size.x + gap };
         let [before, after] = self.margins.get(&node.id).copied().unwrap_or_default();
         *lane += before;
-        let (mut span, start) = (None, *lane);
+        let mut span = None;
+        let start = *lane;
         let mut odds = odds(node).into_iter();
         for (place, child) in node.children.iter().enumerate().filter(|_| !folded) {
             let child_index = self.cards.len();
@@ -294,8 +298,8 @@ impl Sheet {
         let across = span.map_or(start, |(first, last)| start.max((first + last - breadth) / 2.0));
         *lane = lane.max(across + breadth + between) + after;
         let corner = if top_down { Pos2::new(across, depth) } else { Pos2::new(depth, across) };
-        (self.cards[index].rect, self.cards[index].end) =
-            (Rect::from_min_size(corner, size), self.cards.len());
+        self.cards[index].rect = Rect::from_min_size(corner, size);
+        self.cards[index].end = self.cards.len();
         across + breadth / 2.0
     }
 

@@ -23,10 +23,12 @@ pub fn show(ui: &Ui, sheet: &Sheet, camera: &mut Camera) {
     );
     response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Other, true, "Minimap"));
     if let Some(pointer) = response.interact_pointer_pos() {
-        (camera.centre, camera.fitting) = (to_map.inverse().transform_pos_clamped(pointer), false);
+        camera.centre = to_map.inverse().transform_pos_clamped(pointer);
+        camera.fitting = false;
     }
 
-    let (colors, painter) = (colors(ui), ui.painter_at(map.expand(5.0)));
+    let colors = colors(ui);
+    let painter = ui.painter_at(map.expand(5.0));
     painter.rect(map.expand(4.0), 4, colors.panel, (1.0, colors.edge), StrokeKind::Inside);
     let mut mesh = egui::Mesh::default();
     for card in &sheet.cards {

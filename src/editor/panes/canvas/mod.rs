@@ -124,9 +124,9 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut TreePane) {
     let Some(name) = studio.trees.current.clone() else { return controls::start_page(ui, studio) };
     ui.horizontal(|ui| {
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            [Command::Fit, Command::Tidy, Command::AddNode]
-                .into_iter()
-                .for_each(|command| controls::icon_button(ui, studio, command));
+            for command in [Command::Fit, Command::Tidy, Command::AddNode] {
+                controls::icon_button(ui, studio, command);
+            }
             ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
                 if let Some((tree, _)) = studio.came_from() {
                     let button = egui::Button::new((Command::Back.icon(), tree.clone()));
@@ -170,7 +170,8 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut TreePane) {
     if std::mem::take(&mut canvas.follows_selection)
         && let Some(index) = studio.selection().last().and_then(|id| sheet.index.get(id))
     {
-        let (card, view) = (sheet.cards[*index].rect.expand(10.0), canvas.camera.view());
+        let card = sheet.cards[*index].rect.expand(10.0);
+        let view = canvas.camera.view();
         canvas.camera.centre +=
             (card.max - view.max).max(Vec2::ZERO) + (card.min - view.min).min(Vec2::ZERO);
     }
@@ -186,7 +187,8 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut TreePane) {
 
 /// A tree that nobody in the scene runs can be lent to an agent.
 fn offer_trial(ui: &mut Ui, studio: &Studio, file: &FileId) {
-    let (workspace, player) = (&studio.workspace, &studio.player);
+    let workspace = &studio.workspace;
+    let player = &studio.player;
     let roots = player
         .scene
         .iter()

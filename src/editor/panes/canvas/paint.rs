@@ -45,7 +45,8 @@ pub fn paint(
             sheet.cards[index].rect.translate(drag.map_or(Vec2::ZERO, |drag| drag.shift_of(index))),
         )
     };
-    let (zoom, legible) = (camera.zoom, camera.zoom >= LEGIBLE);
+    let zoom = camera.zoom;
+    let legible = camera.zoom >= LEGIBLE;
 
     for note in &sheet.notes {
         let shift = drag.map_or(Vec2::ZERO, |drag| drag.shift_of_note(&note.id));
@@ -109,7 +110,8 @@ pub fn paint(
         }
     }
     for (index, card) in sheet.cards.iter().enumerate() {
-        let (rect, glow) = (rect_of(index), &glows[index]);
+        let rect = rect_of(index);
+        let glow = &glows[index];
         if !rect.expand(120.0).intersects(camera.pane) {
             continue;
         }
@@ -198,7 +200,9 @@ impl Brush<'_> {
     }
 
     fn card(&self, card: &Card, rect: Rect, glow: &Glow) {
-        let (colors, zoom, node) = (self.colors, self.zoom, &card.node);
+        let colors = self.colors;
+        let zoom = self.zoom;
+        let node = &card.node;
         let dim = |color: Color32| {
             if card.idle { color.lerp_to_gamma(colors.canvas, 0.5) } else { color }
         };
@@ -230,7 +234,8 @@ impl Brush<'_> {
             f32::INFINITY,
         );
         for (role, line) in &card.face.lines {
-            let (height, ink) = (role.height() * zoom, dim(role.ink(colors)));
+            let height = role.height() * zoom;
+            let ink = dim(role.ink(colors));
             self.words(
                 at + vec2(0.0, height / 2.0),
                 Align2::LEFT_CENTER,

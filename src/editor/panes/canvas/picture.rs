@@ -16,7 +16,8 @@ fn hex(color: Color32) -> String {
 }
 
 fn rect(rect: Rect, fill: Color32, edge: Color32) -> String {
-    let (Pos2 { x, y }, Vec2 { x: width, y: height }) = (rect.min, rect.size());
+    let Pos2 { x, y } = rect.min;
+    let Vec2 { x: width, y: height } = rect.size();
     format!(
         r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" rx="6" fill="{}" stroke="{}"/>"#,
         hex(fill),
@@ -30,7 +31,9 @@ fn text(at: Pos2, anchor: &str, size: f32, ink: Color32, words: &str) -> String 
         |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'),
         " ",
     );
-    let (x, y, words) = (at.x, at.y + 0.35 * size, quick_xml::escape::escape(&words));
+    let x = at.x;
+    let y = at.y + 0.35 * size;
+    let words = quick_xml::escape::escape(&words);
     format!(
         r#"<text x="{x:.1}" y="{y:.1}" text-anchor="{anchor}" font-size="{size}" fill="{}">{words}</text>"#,
         hex(ink)
@@ -44,8 +47,9 @@ pub fn picture_of(
     tree: &Arc<Tree>,
     checked: &Arc<Checked>,
 ) -> String {
-    let (sheet, colors, mut parts) =
-        (Sheet::new(ctx, name, tree, checked, None), &LIGHT, Vec::new());
+    let sheet = Sheet::new(ctx, name, tree, checked, None);
+    let colors = &LIGHT;
+    let mut parts = Vec::new();
     let whole = Some(sheet.bounds).filter(Rect::is_positive).unwrap_or(Rect::ZERO).expand(20.0);
     parts.push(rect(whole, colors.card, colors.card));
     for note in &sheet.notes {
@@ -106,7 +110,8 @@ pub fn picture_of(
             at.y += role.height();
         }
     }
-    let (Pos2 { x, y }, Vec2 { x: width, y: height }) = (whole.min, whole.size());
+    let Pos2 { x, y } = whole.min;
+    let Vec2 { x: width, y: height } = whole.size();
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"{x:.0} {y:.0} {width:.0} {height:.0}\" width=\"{width:.0}\" height=\"{height:.0}\" font-family=\"Ubuntu, Arial, sans-serif\">\n{}\n</svg>\n",
         parts.join("\n")

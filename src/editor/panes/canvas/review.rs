@@ -41,7 +41,8 @@ impl Comparison {
 
     pub fn catch_up(&mut self) {
         if let Some(committed) = self.job.take() {
-            (self.committed, self.compared) = (Some(committed.map(Arc::new)), None);
+            self.committed = Some(committed.map(Arc::new));
+            self.compared = None;
         }
         self.changes = self.comparing.take().or(self.changes.take());
     }

@@ -114,7 +114,10 @@ fn lines(ui: &mut Ui, subject: &Subject, node: &Node, param: &str) {
         given => Line::all_in(given.and_then(Value::as_plain).unwrap_or(&Json::Null)),
     };
     let npc = node.params.get("npc").map_or("the other".to_owned(), value_words);
-    let (mut lines, mut added, mut removed, base) = (before.clone(), None, None, ui.id());
+    let mut lines = before.clone();
+    let mut added = None;
+    let mut removed = None;
+    let base = ui.id();
     for (index, line) in lines.iter_mut().enumerate() {
         ui.horizontal_top(|ui| {
             let speaker = if line.who.is_empty() { npc.clone() } else { line.who.clone() };

@@ -54,11 +54,9 @@ impl Subject<'_> {
 
     fn select(&self, node: &Node) {
         self.studio.request(Request::Select(vec![node.id.clone()]));
-        self.studio
-            .trees
-            .current
-            .iter()
-            .for_each(|tree| self.studio.request(Request::FollowSelection(tree.clone())));
+        if let Some(tree) = &self.studio.trees.current {
+            self.studio.request(Request::FollowSelection(tree.clone()));
+        }
         self.studio.ask_to_activate(crate::tree::FileKind::Tree);
     }
 
@@ -130,8 +128,8 @@ pub fn show(ui: &mut Ui, studio: &Studio, detail: &mut Detail) {
             }
         }
     });
-    (detail.subject, detail.is_in_use) =
-        (Some(node.id.clone()), ui.rect_contains_pointer(ui.max_rect()));
+    detail.subject = Some(node.id.clone());
+    detail.is_in_use = ui.rect_contains_pointer(ui.max_rect());
     let subject = Subject { studio, tree, node, in_view: studio.use_in_view(name) };
     ui.push_id((name, &node.id), |ui| match node.kind {
         Kind::Schedule => detail.schedule.show(ui, &subject),

@@ -31,7 +31,8 @@ pub struct ScheduleView {
 
 /// The hours of a span that has been dragged by so many minutes. None stands for the whole day.
 fn dragged((from, length): (u32, u32), grip: Grip, by: f32, step: f32) -> Option<[Hour; 2]> {
-    let (day, least) = (DAY_MINUTES as i32, step as i32);
+    let day = DAY_MINUTES as i32;
+    let least = step as i32;
     let moved = |minute: u32| ((minute as f32 + by) / step).round() as i32 * least;
     let (start, end) = (from as i32, (from + length) as i32);
     let (start, end) = match grip {
@@ -51,7 +52,9 @@ impl ScheduleView {
         strip.scale(ui);
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
-            subject.node.children.iter().for_each(|entry| self.row(ui, subject, strip, entry));
+            for entry in &subject.node.children {
+                self.row(ui, subject, strip, entry);
+            }
             ui.add_space(4.0);
             ui.horizontal(|ui| {
                 if labelled(ui.button((icon::PLUS, "Add an entry")), "Add an entry").clicked() {
@@ -90,7 +93,9 @@ impl ScheduleView {
             return;
         }
         let response = ui.interact(row, ui.id().with(&entry.id), Sense::CLICK | Sense::DRAG);
-        let (painter, colors, title) = (ui.painter(), colors(ui), subject.studio.title_of(entry));
+        let painter = ui.painter();
+        let colors = colors(ui);
+        let title = subject.studio.title_of(entry);
         strip.paint_ground(painter, colors, row.y_range());
         if subject.is_selected(entry) {
             painter.rect_filled(row, 0, colors.selection.gamma_multiply(0.15));

@@ -30,7 +30,9 @@ impl ScoresView {
             egui::ScrollArea::vertical()
                 .auto_shrink(false)
                 .show(&mut halves[0], |ui| bars(ui, subject, chosen.map(AsRef::as_ref)));
-            chosen.into_iter().for_each(|child| self.score(&mut halves[1], subject, child));
+            if let Some(child) = chosen {
+                self.score(&mut halves[1], subject, child);
+            }
         });
     }
 
@@ -64,7 +66,8 @@ impl ScoresView {
 
     /// A drag moves a point, a click adds one, and a right click removes one. A drag past an edge widens the plot.
     fn plot(&mut self, ui: &mut Ui, subject: &Subject, child: &Node, before: Curve) {
-        let (mut curve, colors) = (before.clone(), colors(ui));
+        let mut curve = before.clone();
+        let colors = colors(ui);
         let (area, response) = ui.allocate_exact_size(
             ui.available_size().max(vec2(80.0, 60.0)),
             Sense::CLICK | Sense::DRAG,
@@ -180,11 +183,11 @@ fn bars(ui: &mut Ui, subject: &Subject, chosen: Option<&Node>) {
     for child in &subject.node.children {
         let (row, response) =
             ui.allocate_exact_size(vec2(ui.available_width(), 20.0), Sense::CLICK);
-        let (painter, colors, title) = (ui.painter(), colors(ui), subject.studio.title_of(child));
-        let (score, hue) = (
-            score(child),
-            if subject.is_current(child) { colors.running } else { colors.composite },
-        );
+        let painter = ui.painter();
+        let colors = colors(ui);
+        let title = subject.studio.title_of(child);
+        let score = score(child);
+        let hue = if subject.is_current(child) { colors.running } else { colors.composite };
         painter.rect_filled(row, 3, colors.canvas);
         let filled = row.with_max_x(
             row.left() + row.width() * (score.unwrap_or(0.0) / highest).clamp(0.0, 1.0) as f32,

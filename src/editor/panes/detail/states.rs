@@ -78,12 +78,16 @@ impl StatesView {
         if response.double_clicked() {
             self.camera.fitting = true;
         }
-        let (diagram, painter) =
-            (Diagram { subject, camera: self.camera, boxes }, ui.painter_at(response.rect));
+        let diagram = Diagram { subject, camera: self.camera, boxes };
+        let painter = ui.painter_at(response.rect);
         painter.rect_filled(response.rect, 4, colors(ui).canvas);
         let labels = diagram.paint_arrows(ui, &painter);
-        diagram.boxes.keys().for_each(|stop| diagram.show_box(ui, &painter, *stop));
-        labels.into_iter().for_each(|label| diagram.show_label(ui, &painter, label));
+        for stop in diagram.boxes.keys() {
+            diagram.show_box(ui, &painter, *stop);
+        }
+        for label in labels {
+            diagram.show_label(ui, &painter, label);
+        }
         let corner = Rect::from_min_size(response.rect.min + vec2(4.0, 4.0), vec2(90.0, 20.0));
         if labelled(ui.put(corner, egui::Button::new((icon::PLUS, "Add a state"))), "Add a state")
             .clicked()
@@ -129,7 +133,9 @@ impl Diagram<'_> {
             }
         }
         let paint = |((from, to), words): (&(Stop, Stop), &Vec<String>)| {
-            let (start, end, zoom) = (self.rect(*from), self.rect(*to), self.camera.zoom);
+            let start = self.rect(*from);
+            let end = self.rect(*to);
+            let zoom = self.camera.zoom;
             let points = if from == to {
                 [
                     start.center_top() - vec2(18.0, 0.0) * zoom,
@@ -162,14 +168,16 @@ impl Diagram<'_> {
     }
 
     fn show_label(&self, ui: &Ui, painter: &Painter, (at, from, words): Label) {
-        let (colors, size) = (colors(ui), (11.0 * self.camera.zoom.min(1.1) * 2.0).round() / 2.0);
+        let colors = colors(ui);
+        let size = (11.0 * self.camera.zoom.min(1.1) * 2.0).round() / 2.0;
         let mut job = egui::text::LayoutJob::simple(
             words.clone(),
             FontId::proportional(size),
             colors.text,
             112.0 * self.camera.zoom,
         );
-        (job.halign, job.wrap.max_rows) = (egui::Align::Center, 3);
+        job.halign = egui::Align::Center;
+        job.wrap.max_rows = 3;
         let galley = painter.layout_job(job);
         let rect = Rect::from_center_size(at, galley.size() + vec2(4.0, 0.0));
         painter.rect_filled(rect, 3, colors.canvas.gamma_multiply(0.88));
@@ -188,7 +196,9 @@ impl Diagram<'_> {
     }
 
     fn show_box(&self, ui: &Ui, painter: &Painter, stop: Stop) {
-        let (rect, colors, zoom) = (self.rect(stop), colors(ui), self.camera.zoom);
+        let rect = self.rect(stop);
+        let colors = colors(ui);
+        let zoom = self.camera.zoom;
         let state = self.owner(stop).filter(|_| stop != Stop::Any);
         let (title, ink) = match (stop, state) {
             (_, Some(state)) => (
@@ -249,10 +259,8 @@ impl Diagram<'_> {
         } else if let Some(at) =
             body.interact_pointer_pos().filter(|_| body.dragged() && state.is_some())
         {
-            let (mut layout, at) = (
-                Layout::clone(&self.subject.tree.layout),
-                self.camera.to_plane(self.camera.pane.clamp(at)),
-            );
+            let mut layout = Layout::clone(&self.subject.tree.layout);
+            let at = self.camera.to_plane(self.camera.pane.clamp(at));
             layout.boxes.insert(owner.id.clone(), [at.x as i32, at.y as i32]);
             self.subject.studio.request(Request::EditTree(
                 vec![Edit::SetLayout(layout)],
@@ -314,7 +322,8 @@ fn paint_arrow(painter: &Painter, points: [Pos2; 3], color: Color32) -> Pos2 {
         Color32::TRANSPARENT,
         Stroke::new(1.5, color),
     );
-    let (middle, back) = (curve.sample(0.5), (points[1] - points[2]).normalized() * 9.0);
+    let middle = curve.sample(0.5);
+    let back = (points[1] - points[2]).normalized() * 9.0;
     painter.add(curve);
     let head = vec![
         points[2],

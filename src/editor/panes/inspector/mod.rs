@@ -26,7 +26,8 @@ impl Inspector {
 pub fn show(ui: &mut Ui, studio: &Studio, inspector: &mut Inspector) {
     let renames = std::mem::take(&mut inspector.renames);
     let shows_scene = studio.active == FileKind::Scene && studio.edits_scene;
-    let (tree, selected) = (studio.tree().cloned(), studio.node().cloned());
+    let tree = studio.tree().cloned();
+    let selected = studio.node().cloned();
     let file = if shows_scene {
         studio.active_file()
     } else {

@@ -25,7 +25,8 @@ use crate::tree::{
 
 pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree, before: &Node, renames: bool) {
     let mut node = before.clone();
-    let (checked, preset) = (studio.workspace.checked.clone(), Preset::of(before));
+    let checked = studio.workspace.checked.clone();
+    let preset = Preset::of(before);
     let meta = checked.meta(&before.script);
     ui.horizontal(|ui| {
         ui.label(RichText::new(icon_of(before)).size(18.0).color(colors(ui).of_kind(before.kind)));
@@ -291,7 +292,8 @@ fn field_row(ui: &mut Ui, studio: &Studio, node: &mut Node, reader: &Node, field
 
 /// The name of a script or a tree: typed, picked, or made new.
 fn reference(ui: &mut Ui, studio: &Studio, kind: FileKind, node: &str, name: &mut String) {
-    let (word, file) = (kind.word(), FileId::new(kind, &*name));
+    let word = kind.word();
+    let file = FileId::new(kind, &*name);
     form::row(ui, &format!("{kind:?}"), "", |ui| {
         if studio.workspace.saved.files.contains_key(&file) {
             if icon_button(ui, icon::ARROW_SQUARE_IN, &format!("Open this {word}")).clicked() {

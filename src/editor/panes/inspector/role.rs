@@ -76,10 +76,12 @@ pub fn transitions(
     let ends = [(Outcome::Success, "the end, well"), (Outcome::Failure, "the end, badly")];
     let targets =
         Vec::from_iter(states.chain(ends.map(|(end, words)| ((String::new(), Some(end)), words))));
-    let (mut index, mut raised) = (0, None);
+    let mut index = 0;
+    let mut raised = None;
     ways.retain_mut(|way| {
         index += 1;
-        let (mut kept, mut target) = (true, (way.to.clone(), way.end));
+        let mut kept = true;
+        let mut target = (way.to.clone(), way.end);
         ui.push_id((heading, index), |ui| {
             form::row(ui, "Go to", "The first transition that fits is taken", |ui| {
                 kept = !icon_button(ui, icon::X, &format!("Remove transition {index}")).clicked();

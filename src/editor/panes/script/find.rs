@@ -38,8 +38,11 @@ impl Finder {
                 })
                 .collect()
         };
-        let (text, wanted) = (fold(text), fold(&self.wanted));
-        let (mut byte, mut letter, length) = (0, 0, wanted.chars().count());
+        let text = fold(text);
+        let wanted = fold(&self.wanted);
+        let mut byte = 0;
+        let mut letter = 0;
+        let length = wanted.chars().count();
         let found = text.match_indices(&wanted).take_while(|_| length > 0).map(|(at, _)| {
             letter += text[std::mem::replace(&mut byte, at)..at].chars().count();
             letter..letter + length
@@ -48,11 +51,14 @@ impl Finder {
     }
 
     fn replace(&self, text: &str, matches: &[Range<usize>]) -> String {
-        let (mut new, mut rest, mut done) = (String::new(), text, 0);
+        let mut new = String::new();
+        let mut rest = text;
+        let mut done = 0;
         for range in matches {
             new += &rest[..byte_of(rest, range.start - done)];
             new += &self.replacement;
-            (rest, done) = (&rest[byte_of(rest, range.end - done)..], range.end);
+            rest = &rest[byte_of(rest, range.end - done)..];
+            done = range.end;
         }
         new + rest
     }

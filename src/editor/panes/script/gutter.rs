@@ -11,8 +11,9 @@ use crate::preview::debug::Trigger;
 use crate::tree::{FileId, FileKind, Problem};
 
 pub fn show(ui: &Ui, studio: &Studio, file: &FileId, output: &TextEditOutput, own: &[&Problem]) {
-    let (colors, is_script, left) =
-        (colors(ui), file.kind == FileKind::Script, ui.clip_rect().left());
+    let colors = colors(ui);
+    let is_script = file.kind == FileKind::Script;
+    let left = ui.clip_rect().left();
     // The numbers stay where they are, and the text scrolls under them.
     ui.painter().rect_filled(ui.clip_rect().with_max_x(left + GUTTER), 0, colors.field);
     let frame = studio.player.hit.as_ref().and_then(|hit| hit.stack.get(studio.stack_frame));

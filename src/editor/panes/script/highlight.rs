@@ -12,7 +12,8 @@ use crate::runtime::Hook;
 
 /// The coloured text. Its tokens are read again only when it, or the theme, changes.
 pub fn layout(ui: &Ui, source: &str) -> Arc<Galley> {
-    let (id, dark) = (ui.id().with("highlight"), ui.visuals().dark_mode);
+    let id = ui.id().with("highlight");
+    let dark = ui.visuals().dark_mode;
     let kept = ui
         .data(|data| data.get_temp::<(bool, Arc<LayoutJob>)>(id))
         .filter(|(was, job)| *was == dark && job.text == source);

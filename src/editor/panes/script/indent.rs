@@ -69,8 +69,10 @@ pub fn keep_indent(ui: &Ui, id: egui::Id, text: &str) {
 pub fn shift_of_last_line(typed: &str) -> isize {
     let mut lines = typed.rsplit('\n');
     let line = lines.next().unwrap_or_default();
-    let (word, above) = (line.trim_start_matches(' '), lines.find(|line| !line.trim().is_empty()));
-    let (indent, usual) = (line.len() - word.len(), indent_after(above.unwrap_or_default()).len());
+    let word = line.trim_start_matches(' ');
+    let above = lines.find(|line| !line.trim().is_empty());
+    let indent = line.len() - word.len();
+    let usual = indent_after(above.unwrap_or_default()).len();
     let mut letters = word.chars();
     let grew = letters.next_back().is_some_and(|last| last.is_alphanumeric() || last == '_')
         && CLOSERS.contains(&letters.as_str());

@@ -55,14 +55,17 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut ScriptPane) {
     };
     let Some(Content::Script(source)) = header(ui, studio, &file) else { return };
     let can_change = studio.is_on_disk(&file) || studio.workspace.is_unsaved(&file);
-    let (id, checked) = (egui::Id::new(&file), studio.workspace.checked.clone());
+    let id = egui::Id::new(&file);
+    let checked = studio.workspace.checked.clone();
     let own: Vec<_> = checked.problems.iter().filter(|problem| problem.file == file).collect();
     first_problem(ui, studio, &own);
 
     let found = pane.finder.show(ui, id, &source, can_change);
     let mut text = found.replaced.clone().unwrap_or_else(|| source.to_string());
     let wanted_line = pane.wanted_line.take().map(|line| letters_of_line(&text, line));
-    wanted_line.clone().into_iter().for_each(|letters| focus(ui.ctx(), id, letters));
+    if let Some(letters) = wanted_line.clone() {
+        focus(ui.ctx(), id, letters);
+    }
     let asked = can_change && completion::read_keys(ui, id);
     indent::keep_indent(ui, id, &text);
 
@@ -103,8 +106,8 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut ScriptPane) {
     if *text != *source {
         let now = ui.input(|input| input.time);
         let after_pause = now - std::mem::replace(&mut pane.typed_at, now) > PAUSE;
-        let (text, gesture) =
-            (text.replace("\r\n", "\n"), found.replaced.is_none().then_some(id.value()));
+        let text = text.replace("\r\n", "\n");
+        let gesture = found.replaced.is_none().then_some(id.value());
         studio.request(Request::EditScript { file, text, gesture, after_pause });
     }
 }
@@ -162,8 +165,8 @@ fn first_problem(ui: &mut Ui, studio: &Studio, own: &[&Problem]) {
 fn shift_line(ui: &Ui, id: egui::Id, text: &mut String) {
     let Some(cursor) = cursor_of(ui.ctx(), id).filter(Range::is_empty) else { return };
     let typed = &text[..byte_of(text, cursor.end)];
-    let (shift, start) =
-        (indent::shift_of_last_line(typed), typed.rfind('\n').map_or(0, |end| end + 1));
+    let shift = indent::shift_of_last_line(typed);
+    let start = typed.rfind('\n').map_or(0, |end| end + 1);
     if shift != 0 {
         text.replace_range(
             start..start + if shift < 0 { 2 } else { 0 },

@@ -46,8 +46,8 @@ impl Shared {
         let image = ColorImage::from_rgba_premultiplied(pixels.map(|side| side as usize), &drawn);
         let options =
             TextureOptions { magnification: TextureFilter::Nearest, ..TextureOptions::LINEAR };
-        let (texture, mut pictures) =
-            (ctx.load_texture("map art", image, options), self.pictures());
+        let texture = ctx.load_texture("map art", image, options);
+        let mut pictures = self.pictures();
         pictures.truncate(1);
         pictures.push((part, texture));
     }
@@ -86,7 +86,8 @@ impl Pictures {
         };
         // A third holder is the thread that draws.
         if let Some(part) = wanted.filter(|_| Arc::strong_count(&shared) <= 2) {
-            let (shared, ctx) = (shared.clone(), ui.ctx().clone());
+            let shared = shared.clone();
+            let ctx = ui.ctx().clone();
             std::thread::spawn(move || {
                 shared.draw(&ctx, part);
                 drop(shared);

@@ -42,11 +42,12 @@ pub fn paint_shapes(painter: &Painter, camera: Camera, snapshot: &Snapshot) {
             }
             Shape::Fan { at: centre, edge } => {
                 let mut mesh = egui::Mesh::default();
-                [centre]
-                    .into_iter()
-                    .chain(edge)
-                    .for_each(|point| mesh.colored_vertex(at(*point), LAMP.gamma_multiply(0.2)));
-                (1..edge.len() as u32).for_each(|index| mesh.add_triangle(0, index, index + 1));
+                for point in [centre].into_iter().chain(edge) {
+                    mesh.colored_vertex(at(*point), LAMP.gamma_multiply(0.2));
+                }
+                for index in 1..edge.len() as u32 {
+                    mesh.add_triangle(0, index, index + 1);
+                }
                 painter.add(mesh);
             }
         }
@@ -70,7 +71,8 @@ pub fn paint(
         .filter(|figure| camera.pane.expand(20.0).contains(place(figure)))
         .collect();
     for figure in &in_view {
-        let (centre, radius) = (place(figure), size(figure));
+        let centre = place(figure);
+        let radius = size(figure);
         // Copies of one agent share a colour.
         let usual = AGENTS[figure.family as usize % AGENTS.len()];
         let color = figure.color.map_or(usual, |[r, g, b]| Color32::from_rgb(r, g, b));
@@ -114,10 +116,8 @@ pub fn paint(
             .animation
             .as_ref()
             .map_or(figure.name.to_string(), |animation| format!("{} · {animation}", figure.name));
-        let (around, plate) = (
-            body(figure).expand(if Some(figure.id) == watched { 7.0 } else { 2.0 }),
-            tag_size(painter, &words),
-        );
+        let around = body(figure).expand(if Some(figure.id) == watched { 7.0 } else { 2.0 });
+        let plate = tag_size(painter, &words);
         let spots = [
             Align2::CENTER_TOP.anchor_size(around.center_bottom(), plate),
             Align2::LEFT_CENTER.anchor_size(around.right_center(), plate),

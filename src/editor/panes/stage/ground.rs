@@ -21,7 +21,8 @@ const MOST_NAMED_ZONES: usize = 12;
 
 /// With `marks_walls`, the cells show through a map's own art.
 pub fn paint(ui: &Ui, painter: &Painter, camera: Camera, snapshot: &Snapshot, marks_walls: bool) {
-    let (colors, grid) = (colors(ui), &snapshot.grid);
+    let colors = colors(ui);
+    let grid = &snapshot.grid;
     let map = if grid.is_endless() {
         camera.view()
     } else {
@@ -162,13 +163,11 @@ fn paint_cells(painter: &Painter, camera: Camera, grid: &Grid, view: Rect, color
     let mut mesh = egui::Mesh::default();
     for y in view.top().floor() as i32..view.bottom().ceil() as i32 {
         for x in view.left().floor() as i32..view.right().ceil() as i32 {
-            let (cell, rect) = (
-                Cell::new(x, y),
-                camera.rect_to_screen(Rect::from_min_size(
-                    Pos2::new(x as f32, y as f32),
-                    Vec2::splat(1.0),
-                )),
-            );
+            let cell = Cell::new(x, y);
+            let rect = camera.rect_to_screen(Rect::from_min_size(
+                Pos2::new(x as f32, y as f32),
+                Vec2::splat(1.0),
+            ));
             let speckle =
                 (x.wrapping_mul(7919) ^ y.wrapping_mul(104_729)).rem_euclid(5) as f32 * 0.012;
             mesh.add_colored_rect(
@@ -195,7 +194,8 @@ fn paint_cells(painter: &Painter, camera: Camera, grid: &Grid, view: Rect, color
 
 /// The map at one pixel a cell, or fewer if it is larger than a texture may be.
 fn picture(ui: &Ui, grid: &Arc<Grid>) -> TextureHandle {
-    let (id, dark) = (ui.id().with("map"), ui.visuals().dark_mode);
+    let id = ui.id().with("map");
+    let dark = ui.visuals().dark_mode;
     let kept = ui.data(|data| data.get_temp::<(Arc<Grid>, bool, TextureHandle)>(id));
     if let Some((.., texture)) =
         kept.filter(|(drawn, was, _)| Arc::ptr_eq(drawn, grid) && *was == dark)

@@ -46,7 +46,8 @@ pub fn paint(ui: &Ui, painter: &Painter, pane: Rect, belongings: &Belongings) {
         return;
     }
     let mut job = LayoutJob::default();
-    (job.wrap.max_width, job.wrap.max_rows) = ((pane.width() * 0.6).min(240.0), MOST_LINES);
+    job.wrap.max_width = (pane.width() * 0.6).min(240.0);
+    job.wrap.max_rows = MOST_LINES;
     for (index, (color, words)) in lines.iter().enumerate().take(MOST_LINES) {
         job.append(
             &format!("{}{words}", if index > 0 { "\n" } else { "" }),

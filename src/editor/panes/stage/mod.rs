@@ -77,8 +77,8 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut StagePane) {
         .widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Other, true, "Preview stage"));
     let camera = &mut pane.camera;
     if response.dragged_by(egui::PointerButton::Primary) && !is_editing {
-        (camera.centre, camera.fitting) =
-            (camera.centre - response.drag_delta() / camera.zoom, false);
+        camera.centre -= response.drag_delta() / camera.zoom;
+        camera.fitting = false;
     }
     camera.update(ui, &response, extent(&snapshot), 64.0, (0.05..=160.0).into());
     let camera = *camera;
@@ -235,7 +235,8 @@ fn header(ui: &mut Ui, studio: &Studio) {
             let (button, _) = egui::containers::menu::MenuButton::from_button(button)
                 .config(config)
                 .ui(ui, |ui| {
-                    let (mut overlays, mut asks) = (player.overlays.clone(), player.latest.asks);
+                    let mut overlays = player.overlays.clone();
+                    let mut asks = player.latest.asks;
                     for overlay in Overlay::ALL {
                         let mut shown = overlays.remove(&overlay);
                         ui.checkbox(&mut shown, format!("{overlay:?}"));

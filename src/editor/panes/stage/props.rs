@@ -43,7 +43,8 @@ pub fn paint(ui: &Ui, painter: &Painter, camera: Camera, snapshot: &Snapshot) {
         Vec::from_iter(props.filter(|(spec, _)| camera.pane.intersects(rect_of(camera, spec))));
     let pointer = ui.ctx().pointer_hover_pos();
     for (spec, look) in &in_view {
-        let (rect, strength) = (rect_of(camera, spec), if look.is_gone { 0.18 } else { 1.0 });
+        let rect = rect_of(camera, spec);
+        let strength = if look.is_gone { 0.18 } else { 1.0 };
         let edge = Stroke::new(1.0, INK.gamma_multiply(0.7 * strength));
         let ink = match spec.purpose {
             Purpose::Item { .. } => {
@@ -73,8 +74,8 @@ pub fn paint(ui: &Ui, painter: &Painter, camera: Camera, snapshot: &Snapshot) {
         }
     }
     for (spec, look) in &in_view {
-        let (rect, is_usable) =
-            (rect_of(camera, spec), matches!(spec.purpose, Purpose::Use { .. }));
+        let rect = rect_of(camera, spec);
+        let is_usable = matches!(spec.purpose, Purpose::Use { .. });
         if look.queue > 0
             || pointer.is_some_and(|at| rect.contains(at))
             || (is_usable && in_view.len() <= MOST_NAMED && camera.zoom >= 14.0)

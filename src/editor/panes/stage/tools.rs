@@ -13,7 +13,7 @@ use crate::editor::studio::Studio;
 use crate::editor::theme::{INK, LAMP, PAPER, colors};
 use crate::editor::widgets::{Camera, announce};
 use crate::nav::{Point, cell_of, centre};
-use crate::project::scene::{Handle, Scene, SceneEdit, Thing};
+use crate::scene::{Handle, Scene, SceneEdit, Thing};
 use crate::tree::FileKind;
 
 /// Each tool, the command that picks it, and how it is used.
@@ -145,16 +145,18 @@ impl Tools {
     pub fn handle(&mut self, ui: &Ui, response: &Response, studio: &Studio, camera: &mut Camera) {
         let Some(scene) = studio.scene() else { return };
         self.last_click.take_if(|_| studio.active != FileKind::Scene);
-        let (view, selected) = (*camera, studio.thing());
-        let (handles, painter) =
-            (scene.handles(&studio.scenery().landmarks), ui.painter_at(view.pane));
+        let view = *camera;
+        let selected = studio.thing();
+        let handles = scene.handles(&studio.scenery().landmarks);
+        let painter = ui.painter_at(view.pane);
         paint_handles(ui, &painter, view, scene, &handles, selected.as_ref());
         let Some(on_screen) = response.interact_pointer_pos().or(response.hover_pos()) else {
             return;
         };
         let on_ground =
             |at: Pos2| Point::new(view.to_plane(at).x.into(), view.to_plane(at).y.into());
-        let (at, reach) = (on_ground(on_screen), f64::from((REACH / view.zoom).max(0.45)));
+        let at = on_ground(on_screen);
+        let reach = f64::from((REACH / view.zoom).max(0.45));
         let pointer = Pointer { studio, scene, handles: &handles, selected, at, reach };
 
         if response.is_pointer_button_down_on() || response.clicked() {
@@ -211,7 +213,9 @@ impl Tools {
         pointer: &Pointer,
         camera: &mut Camera,
     ) -> Option<SceneEdit> {
-        let (brush, (from, held), to) = (self.brush(), self.drag.as_mut()?, pointer.at);
+        let brush = self.brush();
+        let (from, held) = self.drag.as_mut()?;
+        let to = pointer.at;
         if let Some(cost) = brush {
             Some(SceneEdit::Paint {
                 from: cell_of(std::mem::replace(from, to)),
@@ -222,10 +226,8 @@ impl Tools {
             let is_held =
                 |handle: &&Handle| (&handle.thing, handle.part) == (&held.thing, held.part);
             let handle = pointer.handles.iter().find(is_held)?.clone();
-            let (snaps, may_go) = (
-                !ui.input(|input| input.modifiers.alt),
-                pointer.is_on_map() || matches!(held.thing, Thing::Zone(_)),
-            );
+            let snaps = !ui.input(|input| input.modifiers.alt);
+            let may_go = pointer.is_on_map() || matches!(held.thing, Thing::Zone(_));
             may_go.then_some(SceneEdit::Drag { handle, to, snaps })
         } else if self.tool == Tool::Zone {
             let grid = &pointer.studio.scenery().grid;
@@ -238,14 +240,15 @@ impl Tools {
             };
             response.drag_stopped().then(|| SceneEdit::AddZone(within(*from), within(to)))
         } else {
-            (camera.centre, camera.fitting) =
-                (camera.centre - response.drag_delta() / camera.zoom, false);
+            camera.centre -= response.drag_delta() / camera.zoom;
+            camera.fitting = false;
             None
         }
     }
 
     fn click(&mut self, pointer: &Pointer) -> Option<SceneEdit> {
-        let (cell, at) = (cell_of(pointer.at), centre(cell_of(pointer.at)));
+        let cell = cell_of(pointer.at);
+        let at = centre(cell_of(pointer.at));
         let name_for_tool = |thing: Option<&Thing>| match (self.tool, thing?) {
             (Tool::Route, Thing::Route(name)) | (Tool::Waypoint, Thing::Waypoint(name)) => {
                 Some(name.clone())
@@ -291,7 +294,8 @@ impl Tools {
 
     /// Of things on one spot, each click selects the next.
     fn select_at(&mut self, pointer: &Pointer) {
-        let (under, spot) = (pointer.handles_at(pointer.at), centre(cell_of(pointer.at)));
+        let under = pointer.handles_at(pointer.at);
+        let spot = centre(cell_of(pointer.at));
         let is_again = self.last_click.replace(spot) == Some(spot);
         let selected =
             under.iter().position(|handle| pointer.is_selected(handle)).filter(|_| is_again);
@@ -318,8 +322,8 @@ fn paint_handles(
     let in_view =
         handles.iter().filter(|handle| camera.pane.contains(camera.to_screen(pos(handle.at))));
     for (number, Handle { thing, part, at }) in in_view.enumerate() {
-        let (at, name) =
-            (camera.to_screen(pos(*at)), scene.name_of(thing).map_or("", String::as_str));
+        let at = camera.to_screen(pos(*at));
+        let name = scene.name_of(thing).map_or("", String::as_str);
         let square = Rect::from_center_size(at, Vec2::splat((camera.zoom * 0.3).clamp(4.0, 8.0)));
         match thing {
             Thing::Route(_) | Thing::Waypoint(_) | Thing::Zone(_) => {

@@ -33,13 +33,12 @@ pub fn show(ui: &mut Ui, studio: &Studio, timeline: &mut Timeline) {
     let Some(recording) = studio.player.runner.as_ref().map(|runner| runner.recording()) else {
         return hint(ui, "Open a scene and press Play. Its past shows here.");
     };
-    let (last, differs_at, earlier_end, detail_from) = (
-        recording.last_tick(),
-        recording.differs_at,
-        recording.earlier_end(),
-        recording.detail_from,
-    );
-    let (departure, origin) = (recording.departure, recording.first_tick.saturating_sub(1));
+    let last = recording.last_tick();
+    let differs_at = recording.differs_at;
+    let earlier_end = recording.earlier_end();
+    let detail_from = recording.detail_from;
+    let departure = recording.departure;
+    let origin = recording.first_tick.saturating_sub(1);
     // A game's file is read again for the ticks that are no longer held.
     let detail_from = if recording.game.is_some() { 0 } else { detail_from };
     drop(recording);
@@ -206,7 +205,8 @@ impl Timeline {
         let (mut first, mut span) = self.view.unwrap_or((0.0, whole));
         if let Some(at) = ui.ctx().pointer_hover_pos().filter(|_| ui.rect_contains_pointer(pane)) {
             let (zoom, shift) = ui.input(|input| (input.zoom_delta(), input.smooth_scroll_delta.x));
-            let (share, before) = (f64::from((at.x - across.min) / across.span()), span);
+            let share = f64::from((at.x - across.min) / across.span());
+            let before = span;
             span = (span / f64::from(zoom)).max(NARROWEST);
             first += share * (before - span) - f64::from(shift / across.span()) * span;
         }
@@ -225,13 +225,13 @@ fn header(
 ) {
     let colors = colors(ui);
     ui.horizontal(|ui| {
-        [Command::StepBack, Command::Step, Command::ToNow]
-            .into_iter()
-            .for_each(|command| controls::icon_button(ui, studio, command));
+        for command in [Command::StepBack, Command::Step, Command::ToNow] {
+            controls::icon_button(ui, studio, command);
+        }
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            [Command::OpenRun, Command::SaveRun, Command::KeepRun]
-                .into_iter()
-                .for_each(|command| controls::icon_button(ui, studio, command));
+            for command in [Command::OpenRun, Command::SaveRun, Command::KeepRun] {
+                controls::icon_button(ui, studio, command);
+            }
             if timeline.view.is_some()
                 && icon_button(ui, icon::ARROWS_OUT_LINE_HORIZONTAL, "Show the whole run").clicked()
             {
@@ -294,7 +294,8 @@ fn header(
         });
     });
     if let Some(file) = studio.player.foreign.first() {
-        let (path, more) = (file.usual_path(), studio.player.foreign.len() - 1);
+        let path = file.usual_path();
+        let more = studio.player.foreign.len() - 1;
         let more = if more > 0 { format!(" and {more} more") } else { String::new() };
         banner(ui, colors.selection, |ui| {
             ui.label(format!("This run has its own version of {path}{more}."));

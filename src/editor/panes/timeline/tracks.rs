@@ -57,9 +57,10 @@ impl Ruler {
     }
 
     pub fn paint_scale(&self, ui: &Ui, rect: Rect, bottom: f32) {
-        let (colors, painter) = (colors(ui), ui.painter_at(rect.with_max_y(bottom)));
-        let (hour, least) =
-            (self.clock.day_seconds / 24.0 / self.clock.step, self.grain(84.0).max(1) as f64);
+        let colors = colors(ui);
+        let painter = ui.painter_at(rect.with_max_y(bottom));
+        let hour = self.clock.day_seconds / 24.0 / self.clock.step;
+        let least = self.grain(84.0).max(1) as f64;
         let by_hours = !self.clock.turn_based && least > hour / 12.0;
         let round =
             (0..18).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * 10f64.powi(power)));
@@ -138,10 +139,8 @@ impl Ruler {
         }
         for bar in bars {
             let (to, status) = bar.end.unwrap_or((self.last, Status::Running));
-            let (left, top) = (
-                self.x(bar.from).max(self.across.min - 4.0),
-                row.top() + 2.0 + bar.lane as f32 * LANE,
-            );
+            let left = self.x(bar.from).max(self.across.min - 4.0);
+            let top = row.top() + 2.0 + bar.lane as f32 * LANE;
             let right = (self.x(to) - 1.0).max(left + 1.5).min(self.across.max + 4.0);
             let rect = Rect::from_min_max(pos2(left, top), pos2(right, top + LANE - 2.0));
             let hue = hue_of(&bar.caption.title);

@@ -23,8 +23,8 @@ impl Motion for AxisChase {
         let way = match *self {
             Self::Close(aim) => {
                 // An axis that is level to within half a stride is left alone, or it would tremble.
-                let (gap, level) =
-                    (turn.pursue(aim)?.at - turn.me.at, (turn.stride() / 2.0).clamp(0.1, 0.5));
+                let gap = turn.pursue(aim)?.at - turn.me.at;
+                let level = (turn.stride() / 2.0).clamp(0.1, 0.5);
                 Point::select(gap.abs().cmpgt(Point::splat(level)), gap.signum(), Point::ZERO)
             }
             Self::Widen(threat, far) => (turn.me.at - turn.shun(threat, far)?.at).signum(),

@@ -22,7 +22,8 @@ pub struct Intercept(pub Aim);
 
 impl Motion for Intercept {
     fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
-        let (me, prey) = (turn.me, turn.pursue(self.0)?);
+        let me = turn.me;
+        let prey = turn.pursue(self.0)?;
         let guess = predict(me, prey);
         // A guess behind the hunter means that the prey is coming straight at it.
         Ok(Intent::Go(turn.seek(if (guess - me.at).dot(prey.at - me.at) > 0.0 {

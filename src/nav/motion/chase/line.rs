@@ -23,7 +23,8 @@ impl LineChase {
 
 impl Motion for LineChase {
     fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
-        let (prey, here) = (turn.pursue(self.aim)?.at, cell_of(turn.me.at));
+        let prey = turn.pursue(self.aim)?.at;
+        let here = cell_of(turn.me.at);
         self.cells.pop_if(|next| *next == here);
         if self.prey != cell_of(prey)
             || self.cells.last().is_none_or(|next| (*next - here).abs().max_element() > 1)

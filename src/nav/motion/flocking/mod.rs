@@ -48,7 +48,9 @@ impl Default for Flock {
 
 impl Flock {
     fn mates(&self, nav: &Navigation, me: &Body, found: &mut [Mate; MOST_MATES]) -> usize {
-        let (ahead, edge, mut count) = (direction(me.heading), libm::cos(self.fov / 2.0), 0);
+        let ahead = direction(me.heading);
+        let edge = libm::cos(self.fov / 2.0);
+        let mut count = 0;
         nav.neighbours.near(me.at, self.radius, |near| {
             let offset = near.at - me.at;
             let is_mate = self.tag.as_ref().map_or(near.family == me.family, |tag| {
@@ -65,7 +67,8 @@ impl Flock {
 
 impl Motion for Flock {
     fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
-        let (me, mut mates) = (turn.me, [Mate::default(); MOST_MATES]);
+        let me = turn.me;
+        let mut mates = [Mate::default(); MOST_MATES];
         let count = self.mates(turn.nav, me, &mut mates);
         let mut wish = separation::wish(&mates[..count], self.radius) * self.separation
             + alignment::wish(&mates[..count]) * self.alignment

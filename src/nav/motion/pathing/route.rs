@@ -46,7 +46,8 @@ impl Motion for Route {
             let walk = self.walk.get_or_insert_with(|| MoveTo::new(aim));
             match walk.steer(turn).unwrap_or_else(|end| end) {
                 Intent::Done if !is_last && may_pass => {
-                    (self.passed, self.walk) = (self.passed + 1, None);
+                    self.passed += 1;
+                    self.walk = None;
                     *turn.news = Some(Event::RoutePoint { index, passed: self.passed });
                 }
                 Intent::Done if !is_last => break,

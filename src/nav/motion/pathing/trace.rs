@@ -65,7 +65,8 @@ impl Motion for Trace {
             self.tracing = None;
         }
         if turn.is_in_sight(goal) || cell_of(turn.me.at) == self.goal {
-            (self.way, self.tracing) = (Vec::new(), None);
+            self.way = Vec::new();
+            self.tracing = None;
             return Ok(Intent::Go(turn.seek(goal)));
         }
         if let Some(intent) = self.way.last().and_then(|next| turn.pass(centre(*next))) {

@@ -36,7 +36,8 @@ fn shortest_chain(nav: &Navigation, from: usize, to: usize) -> Option<Vec<Point>
         let Reverse((distance, index, parent)) = open.pop()?;
         if parents[index].is_none() {
             parents[index] = Some(parent);
-            let (at, so_far) = (graph[index].at, f64::from_bits(distance));
+            let at = graph[index].at;
+            let so_far = f64::from_bits(distance);
             let links = graph[index]
                 .links
                 .iter()
@@ -61,8 +62,9 @@ impl Navigate {
 
 impl Motion for Navigate {
     fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
-        let (nav, goal, no_path) =
-            (turn.nav, turn.pursue(self.aim)?.at, Intent::Fail(Failure::NoPath));
+        let nav = turn.nav;
+        let goal = turn.pursue(self.aim)?.at;
+        let no_path = Intent::Fail(Failure::NoPath);
         let exit = nearest_in_sight(nav, goal).ok_or(no_path)?;
         let is_astray =
             !nav.grid.is_clear(turn.me.at, self.chain.last().copied().unwrap_or(goal), 0.0);

@@ -12,7 +12,8 @@ fn feeler_length(me: &Body) -> f64 {
 
 /// A push, of length 0 to about 1, away from the walls that lie along `way`.
 fn repulsion(turn: &Turn, way: Point) -> Point {
-    let (me, length) = (turn.me, feeler_length(turn.me));
+    let me = turn.me;
+    let length = feeler_length(turn.me);
     if turn.nav.grid.is_open_around(cell_of(me.at), length as i32 + 1) {
         return Point::ZERO;
     }

@@ -31,7 +31,8 @@ impl Wander {
 
 impl Motion for Wander {
     fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
-        let (me, dt) = (turn.me, turn.dt);
+        let me = turn.me;
+        let dt = turn.dt;
         self.angle += (2.0 * turn.random.choose(Choice::Noise) - 1.0) * DRIFT * dt.sqrt();
         let mut way = (self.lure(me) - me.at).normalize();
         if turn.nav.clock.turn_based {

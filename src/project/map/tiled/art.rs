@@ -54,7 +54,9 @@ fn decode((source, transparent): &PictureKey) -> Option<Arc<RgbaImage>> {
     };
     let clear =
         picture.pixels_mut().filter(|pixel| transparent.is_some_and(|own| pixel.0[..3] == own));
-    clear.for_each(|pixel| pixel.0 = [0; 4]);
+    for pixel in clear {
+        pixel.0 = [0; 4];
+    }
     Some(picture.into())
 }
 
@@ -81,7 +83,8 @@ impl Art {
             }
             _ => Vec::new(),
         };
-        let (mut sets, mut wanted) = (BTreeMap::new(), Vec::new());
+        let mut sets = BTreeMap::new();
+        let mut wanted = Vec::new();
         sets.extend(map.tilesets.0.values().map(|set| (Arc::as_ptr(set), set)));
         for layer in &map.layers {
             match &layer.content {
@@ -142,8 +145,8 @@ impl Art {
 
     /// `place` is given the tile's size. An animated tile shows its first frame.
     fn sprite(&self, tile: &Tile, place: impl Fn(Point) -> DAffine2) -> Option<Sprite> {
-        let (set, id) =
-            (&tile.set, tile.info().and_then(|info| info.first_frame).unwrap_or(tile.id));
+        let set = &tile.set;
+        let id = tile.info().and_then(|info| info.first_frame).unwrap_or(tile.id);
         let own = set.tiles.get(&id).and_then(|info| Some((info.picture.as_ref()?, info.part)));
         let picture = self.picture(own.map(|(picture, _)| picture).or(set.picture.as_ref())?)?;
         let (corner, size) = match own {
@@ -200,7 +203,8 @@ impl Art {
                     if let Some(picture) =
                         picture.as_ref().and_then(|picture| self.picture(picture))
                     {
-                        let (corner, size) = (Point::ZERO, size_of(&picture));
+                        let corner = Point::ZERO;
+                        let size = size_of(&picture);
                         brush.paint(
                             &Sprite { picture, corner, size, placement: DAffine2::IDENTITY },
                             corner,
@@ -224,8 +228,8 @@ impl Art {
             .map(|set| (set.tile_size + set.offset.abs()).max_element());
         let reach = reach.fold(cell.max_element(), f64::max);
         let (low, high) = bounds(brush.to_image.inverse(), size_of(brush.image));
-        let (low, high) =
-            (((low - reach) / cell).floor().as_ivec2(), ((high + reach) / cell).ceil().as_ivec2());
+        let low = ((low - reach) / cell).floor().as_ivec2();
+        let high = ((high + reach) / cell).ceil().as_ivec2();
         // Rows are drawn whole and in order, whatever chunks they are made of.
         let mut rows = Vec::new();
         for (chunk, numbers) in chunks.iter().zip(numbers) {
@@ -295,15 +299,16 @@ impl Brush<'_> {
     /// Gives each pixel of the image the colour that the sprite has at its centre.
     fn paint(&mut self, sprite: &Sprite, shift: Point, repeats: [bool; 2]) {
         let placement = self.to_image * DAffine2::from_translation(shift) * sprite.placement;
-        let ((low, high), repeats, whole) =
-            (bounds(placement, sprite.size), repeats.into(), size_of(self.image));
+        let (low, high) = bounds(placement, sprite.size);
+        let repeats = repeats.into();
+        let whole = size_of(self.image);
         let low = Point::select(repeats, Point::ZERO, (low - 0.5).ceil()).as_uvec2();
         let high = Point::select(repeats, whole, (high - 0.5).ceil().min(whole)).as_uvec2();
         if low.cmpge(high).any() {
             return;
         }
-        let (back, is_plain) =
-            (placement.inverse(), self.tint == Vec4::ONE && self.blend.is_none());
+        let back = placement.inverse();
+        let is_plain = self.tint == Vec4::ONE && self.blend.is_none();
         for y in low.y..high.y {
             for x in low.x..high.x {
                 let mut at = back.transform_point2(Point::new(x.into(), y.into()) + 0.5) + 1e-7;
@@ -330,7 +335,8 @@ impl Brush<'_> {
     fn mix(&mut self, x: u32, y: u32, above: [u8; 4]) {
         let color = |bytes: [u8; 4]| Vec4::from(bytes.map(f32::from)) / 255.0;
         let pixel = self.image.get_pixel_mut(x, y);
-        let (below, above) = (color(pixel.0), color(above) * self.tint);
+        let below = color(pixel.0);
+        let above = color(above) * self.tint;
         let mut own = above.truncate();
         if let Some(blend) = self.blend.filter(|_| below.w > 0.0) {
             own = own.lerp(

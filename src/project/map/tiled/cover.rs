@@ -34,8 +34,10 @@ pub fn cover(corners: &[Point], is_closed: bool, cost: u8, work: &mut u64) -> Ve
         let mut crossings = crossings(corners, is_closed, across, along, work);
         crossings.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
         for ends in crossings.chunks(if is_closed { 2 } else { 1 }) {
-            let ((line, from), (_, to)) = (ends[0], ends[ends.len() - 1]);
-            let (first, end) = (first_centre(from), first_centre(to));
+            let (line, from) = ends[0];
+            let (_, to) = ends[ends.len() - 1];
+            let first = first_centre(from);
+            let end = first_centre(to);
             let middle = within_reach(from.midpoint(to));
             let mut cell = Cell::splat(line);
             if cost == 0 && to - from <= THIN && (middle - middle.round()).abs() <= SNAP {

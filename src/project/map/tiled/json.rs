@@ -76,7 +76,8 @@ impl Converter<'_> {
     }
 
     fn element(&self, tag: &str, raw: &RawValue, depth: usize) -> Result<Element, Fault> {
-        let (mut element, fields) = (self.bare(tag, raw, []), read::<Fields>(raw));
+        let mut element = self.bare(tag, raw, []);
+        let fields = read::<Fields>(raw);
         if depth > limits::DEPTH {
             return Err(too_deep().on_line(element.line));
         }

@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 
 use super::{ArtSource, Ground, Sources, too_large};
 use crate::nav::{Cell, Fence, Grid, Landmarks, Point, Zone};
-use crate::project::scene;
+use crate::scene;
 use crate::tree::did_you_mean;
 use crate::tree::json::Fault;
 pub use classes::defines_classes;
@@ -257,7 +257,8 @@ impl<'a> Survey<'a> {
         to_cells: DAffine2,
         stamps: &mut FxHashMap<u32, Stamp>,
     ) -> Result<bool, Fault> {
-        let (numbers, mut has_walls) = (chunk.unpack(&layer.name)?, false);
+        let numbers = chunk.unpack(&layer.name)?;
+        let mut has_walls = false;
         for (row, y) in numbers.chunks(chunk.size.x as usize).zip(0..) {
             let mut first = (chunk.corner + Cell::new(0, y)).saturating_sub(self.origin);
             for alike in row.chunk_by(PartialEq::eq) {
@@ -320,10 +321,9 @@ impl<'a> Survey<'a> {
             self.work += 1 + (to - from) as u64;
             if (0..self.size.y).contains(&first.y) {
                 let row = &mut self.costs[(first.y * self.size.x) as usize..];
-                row[from as usize..to as usize]
-                    .iter_mut()
-                    .filter(|old| **old != 0)
-                    .for_each(|old| *old = cost);
+                for old in row[from as usize..to as usize].iter_mut().filter(|old| **old != 0) {
+                    *old = cost;
+                }
                 has_walls |= cost == 0 && from < to;
             }
         }
@@ -351,15 +351,19 @@ impl<'a> Survey<'a> {
         if object.name.is_empty() {
             return Ok(());
         }
-        let ((mut corners, is_closed), cell) = (object.outline(), self.map.tile_size);
+        let (mut corners, is_closed) = object.outline();
+        let cell = self.map.tile_size;
         self.work += 100 * (corners.len() + object.name.len()) as u64;
-        corners.iter_mut().for_each(|at| *at = *at / cell + offset / cell - self.origin.as_dvec2());
+        for at in &mut corners {
+            *at = *at / cell + offset / cell - self.origin.as_dvec2();
+        }
         if !corners.iter().all(|at| at.is_finite() && at.abs().max_element() <= Grid::FARTHEST) {
             let words = format!("object \"{}\" has no real position", object.name);
             return Err(Fault::new(words).on_line(object.line));
         }
         let Landmarks { places, routes, zones, .. } = &mut self.landmarks;
-        let (name, count) = (&*object.name, self.repeats.entry(&object.name).or_insert(1));
+        let name = &*object.name;
+        let count = self.repeats.entry(&object.name).or_insert(1);
         match (&object.shape, &corners[..]) {
             (_, []) => {}
             (Shape::Polyline(_), _) => insert(routes, name, count, corners),

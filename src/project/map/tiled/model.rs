@@ -198,13 +198,15 @@ impl Tile {
 
     /// From its own pixels, of which it has `own`, to a rectangle at the origin that it is to fill.
     fn fitted(&self, own: Point, size: Point) -> DAffine2 {
-        let (mut scale, [across, upside, diagonal]) = (size / own, self.flips);
+        let mut scale = size / own;
+        let [across, upside, diagonal] = self.flips;
         if self.set.keeps_aspect {
             scale = Point::splat(scale.min_element());
         }
         let sign = |is_flipped| if is_flipped { -1.0 } else { 1.0 };
         let mut middle = size / 2.0 + self.set.offset * scale;
-        let (mut x_axis, mut y_axis) = (Point::X * sign(across), Point::Y * sign(upside));
+        let mut x_axis = Point::X * sign(across);
+        let mut y_axis = Point::Y * sign(upside);
         if diagonal {
             (x_axis, y_axis) = (y_axis, x_axis);
             middle += (size.y - size.x) / 2.0;
@@ -273,7 +275,8 @@ impl Object {
             Shape::Rectangle => (rectangle(self.size), true),
             Shape::Ellipse => (rim().map(|way| (way + 1.0) / 2.0 * self.size).collect(), true),
             Shape::Capsule => {
-                let (half, radius) = (self.size / 2.0, self.size.abs().min_element() / 2.0);
+                let half = self.size / 2.0;
+                let radius = self.size.abs().min_element() / 2.0;
                 (
                     rim()
                         .map(|way| half + way * radius + way.signum() * (half.abs() - radius))

@@ -307,7 +307,8 @@ impl<'a> Reader<'a> {
                 let corner = (corner + pair(&part, ["x", "y"], Point::ZERO)?)
                     .clamp_length_max(1e9)
                     .as_ivec2();
-                let (size, compression) = (size.as_ivec2(), compression.clone());
+                let size = size.as_ivec2();
+                let compression = compression.clone();
                 chunks.push(Chunk {
                     corner,
                     size,

@@ -188,7 +188,8 @@ impl Vm {
     /// If it does not return, [`take_unwound`](Self::take_unwound) says why.
     #[inline(always)]
     pub fn call(&self, source: u32, function: Slot, args: &[Arg], keep: bool) -> Option<Reply> {
-        let (worker, watch) = (self.idle_worker(), &*self.watch);
+        let worker = self.idle_worker();
+        let watch = &*self.watch;
         assert!(args.len() <= MOST_ARGUMENTS && source != 0);
         // SAFETY: the stack has room for the function and its arguments, no push allocates, and
         // every error is caught by `lua_pcall`. The stack is put back on each way out.

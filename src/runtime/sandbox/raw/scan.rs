@@ -23,7 +23,8 @@ pub enum Seen {
 impl Vm {
     /// Shows `visit` each named field of the table in `slot`. It must not use Lua.
     pub fn scan(&self, slot: Slot, mut visit: impl FnMut(&[u8], Seen)) {
-        let (worker, mut room) = (self.idle_worker(), MOST_VALUES);
+        let worker = self.idle_worker();
+        let mut room = MOST_VALUES;
         // SAFETY: the worker has room for two values at each depth, nothing allocates or raises,
         // the table does not change meanwhile, and the stack is put back.
         unsafe {
@@ -81,7 +82,8 @@ unsafe fn hash(state: *mut lua_State, index: c_int, depth: u32, room: &mut u32) 
                 long => mix(long.len() as u64, long.as_ptr().addr() as u64),
             },
             ffi::LUA_TTABLE if depth > 0 => {
-                let (top, mut sum) = (ffi::lua_gettop(state), 0u64);
+                let top = ffi::lua_gettop(state);
+                let mut sum = 0u64;
                 ffi::lua_pushnil(state);
                 while *room > 0 && ffi::lua_next(state, index - 1) != 0 {
                     *room -= 1;

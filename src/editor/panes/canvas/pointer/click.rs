@@ -15,10 +15,10 @@ fn comment(Pointer { view, at, .. }: &Pointer) -> Option<String> {
 
 /// What is selected after a click.
 pub(super) fn selection(pointer: &Pointer) -> Vec<String> {
-    let (mut selection, node) =
-        (pointer.studio.selection().to_vec(), pointer.under.map(|card| pointer.id_of(card)));
-    let (was_selected, adding) =
-        (node.as_ref().is_some_and(|id| selection.contains(id)), pointer.adds_to_selection());
+    let mut selection = pointer.studio.selection().to_vec();
+    let node = pointer.under.map(|card| pointer.id_of(card));
+    let was_selected = node.as_ref().is_some_and(|id| selection.contains(id));
+    let adding = pointer.adds_to_selection();
     match node.or_else(|| comment(pointer)) {
         _ if pointer.response.secondary_clicked() && was_selected => {}
         Some(id) if adding && was_selected => selection.retain(|other| *other != id),

@@ -52,17 +52,20 @@ pub(super) fn handle(pointer: &Pointer, camera: &mut Camera, drag: &mut Option<D
         pointer.view.card_at(pointer.at, &going.branch).filter(|_| going.held != Hit::Nothing);
     paint(pointer, going, target);
     if let Some(ended) = drag.take_if(|_| !pointer.response.dragged()) {
-        release(pointer, ended, target, camera)
-            .into_iter()
-            .for_each(|change| pointer.studio.request(Request::Change(change)));
+        if let Some(change) = release(pointer, ended, target, camera) {
+            pointer.studio.request(Request::Change(change));
+        }
         pointer.ui.ctx().request_repaint();
     }
 }
 
 fn begin(pointer: &Pointer) -> Drag {
-    let (view, origin) = (&pointer.view, pointer.ui.input(|input| input.pointer.press_origin()));
+    let view = &pointer.view;
+    let origin = pointer.ui.input(|input| input.pointer.press_origin());
     let from = origin.map_or(pointer.at, |origin| view.camera.to_plane(origin));
-    let (held, mut branch, mut note) = (view.hit(from, &(0..0)), 0..0, None);
+    let held = view.hit(from, &(0..0));
+    let mut branch = 0..0;
+    let mut note = None;
     match held {
         Hit::Card(index) => {
             branch = index..view.sheet.cards[index].end;
@@ -78,10 +81,14 @@ fn begin(pointer: &Pointer) -> Drag {
 
 /// `target` is the card that it is over.
 fn paint(pointer: &Pointer, drag: &Drag, target: Option<usize>) {
-    let (View { sheet, camera }, ui) = (pointer.view, pointer.ui);
-    let (painter, stroke) = (ui.painter_at(camera.pane), Stroke::new(2.0, colors(ui).selection));
+    let View { sheet, camera } = pointer.view;
+    let ui = pointer.ui;
+    let painter = ui.painter_at(camera.pane);
+    let stroke = Stroke::new(2.0, colors(ui).selection);
     let sockets = |index: usize| sheet.sockets(camera.rect_to_screen(sheet.cards[index].rect));
-    target.into_iter().for_each(|card| pointer.outline(card));
+    if let Some(card) = target {
+        pointer.outline(card);
+    }
     match drag.held {
         Hit::Out(index) => {
             _ = painter.add(wire(sockets(index).0, pointer.on_screen, sheet.onward(), stroke))
@@ -100,7 +107,9 @@ fn paint(pointer: &Pointer, drag: &Drag, target: Option<usize>) {
             );
         }
         Hit::Card(index) if target.is_none() => {
-            wire_for(&pointer.view, index, drag).into_iter().for_each(|card| pointer.outline(card))
+            if let Some(card) = wire_for(&pointer.view, index, drag) {
+                pointer.outline(card);
+            }
         }
         Hit::Card(_) | Hit::Note(_) => {}
     }
@@ -112,7 +121,9 @@ fn release(
     target: Option<usize>,
     camera: &mut Camera,
 ) -> Option<Change> {
-    let (view, sheet, tree) = (&pointer.view, pointer.view.sheet, &pointer.view.sheet.tree);
+    let view = &pointer.view;
+    let sheet = pointer.view.sheet;
+    let tree = &pointer.view.sheet.tree;
     match (drag.held, target) {
         (Hit::Out(from) | Hit::In(from), Some(to)) if from == to => None,
         (Hit::Out(parent), Some(child)) | (Hit::In(child), Some(parent)) => {
@@ -133,13 +144,14 @@ fn release(
         (Hit::Card(index), _) => {
             if index == 0 && tree.root.is_some() && target.is_none() {
                 // The root cannot move, so dragging it moves the view.
-                (camera.centre, camera.fitting) = (camera.centre - (drag.to - drag.from), false);
+                camera.centre -= drag.to - drag.from;
+                camera.fitting = false;
             }
             drop_card(view, index, &drag)
         }
         (Hit::Note(index), _) => drag.note.map(|id| {
-            let (mut layout, corner) =
-                (Layout::clone(&tree.layout), sheet.notes[index].rect.min + (drag.to - drag.from));
+            let mut layout = Layout::clone(&tree.layout);
+            let corner = sheet.notes[index].rect.min + (drag.to - drag.from);
             layout.comments.entry(id.clone()).or_default().at = [corner.x as i32, corner.y as i32];
             Change { edits: vec![Edit::SetLayout(layout)], selection: Some(vec![id]) }
         }),
@@ -168,7 +180,9 @@ fn wire_for(view: &View, index: usize, drag: &Drag) -> Option<usize> {
 
 /// A card let go: on another, on a wire, past a sibling, or just a little way off.
 fn drop_card(view: &View, index: usize, drag: &Drag) -> Option<Change> {
-    let (card, tree, shift) = (&view.sheet.cards[index], &view.sheet.tree, drag.to - drag.from);
+    let card = &view.sheet.cards[index];
+    let tree = &view.sheet.tree;
+    let shift = drag.to - drag.from;
     let id = &card.node.id;
     let onto = view.card_at(drag.to, &drag.branch).filter(|other| {
         card.parent.is_none()
@@ -192,7 +206,8 @@ fn drop_card(view: &View, index: usize, drag: &Drag) -> Option<Change> {
                 return Some(Change::moving(id, spot));
             }
             let [x, y] = layout.offsets.entry(id.clone()).or_default();
-            (*x, *y) = (x.saturating_add(shift.x as i32), y.saturating_add(shift.y as i32));
+            *x = x.saturating_add(shift.x as i32);
+            *y = y.saturating_add(shift.y as i32);
         }
         (_, Spot::Root) => return None,
         _ => drop(layout.offsets.insert(

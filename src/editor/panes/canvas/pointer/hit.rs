@@ -66,10 +66,8 @@ impl View<'_> {
     pub fn wire_at(&self, point: Pos2, except: &Range<usize>) -> Option<usize> {
         let distance = |child: usize| {
             let card = &self.sheet.cards[child];
-            let (from, to) = (
-                self.sheet.sockets(self.sheet.cards[card.parent?].rect).0,
-                self.sheet.sockets(card.rect).1,
-            );
+            let from = self.sheet.sockets(self.sheet.cards[card.parent?].rect).0;
+            let to = self.sheet.sockets(card.rect).1;
             let curve = Rect::from_two_pos(from, to)
                 .expand(REACH)
                 .contains(point)

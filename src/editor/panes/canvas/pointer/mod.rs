@@ -44,7 +44,8 @@ impl Pointer<'_> {
 
     /// Marks a card as the one that a drop would go to.
     fn outline(&self, card: usize) {
-        let (camera, stroke) = (self.view.camera, (1.5, colors(self.ui).text));
+        let camera = self.view.camera;
+        let stroke = (1.5, colors(self.ui).text);
         let rect = camera.rect_to_screen(self.view.sheet.cards[card].rect).expand(3.0);
         self.ui.painter_at(camera.pane).rect_stroke(rect, 8, stroke, StrokeKind::Middle);
     }
@@ -60,7 +61,8 @@ pub fn handle(
 ) {
     drag.take_if(|drag| drag.is_called_off(ui, sheet));
     let Some(on_screen) = ui.ctx().pointer_latest_pos() else { return };
-    let (view, at) = (View { sheet, camera: *camera }, camera.to_plane(on_screen));
+    let view = View { sheet, camera: *camera };
+    let at = camera.to_plane(on_screen);
     let pointer =
         Pointer { ui, response, studio, under: view.card_at(at, &(0..0)), view, on_screen, at };
     if response.is_pointer_button_down_on() || response.clicked() {

@@ -7,9 +7,12 @@ use crate::tree::Node;
 
 /// Let go on a card, it goes under or beside that. On a wire, it goes in between if it takes children.
 pub(super) fn carry(pointer: &Pointer, node: &Node) {
-    let (Pointer { view, at, under, .. }, tree) = (pointer, &pointer.view.sheet.tree);
+    let Pointer { view, at, under, .. } = pointer;
+    let tree = &pointer.view.sheet.tree;
     let on_wire = view.wire_at(*at, &(0..0)).filter(|_| under.is_none());
-    under.or(on_wire).into_iter().for_each(|card| pointer.outline(card));
+    if let Some(card) = under.or(on_wire) {
+        pointer.outline(card);
+    }
     if pointer.response.dnd_release_payload::<Node>().is_none() {
         return;
     }

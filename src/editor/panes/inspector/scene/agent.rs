@@ -9,7 +9,7 @@ use crate::editor::form;
 use crate::editor::studio::Studio;
 use crate::editor::widgets::{icon_button, section};
 use crate::nav::BodySpec;
-use crate::project::scene::Agent;
+use crate::scene::Agent;
 use crate::tree::{Declarations, FileKind, Param, Tree};
 use crate::world::AgentSpec;
 
@@ -40,7 +40,8 @@ pub fn show(ui: &mut Ui, studio: &Studio, agent: &mut Agent, whom: &BTreeSet<Str
         let all: BTreeMap<_, _> = trees.flat_map(|tree| of(tree)).collect();
         all.into_iter().map(|(name, declaration)| declaration.as_param(name)).collect()
     };
-    let (args, keys) = (declared(|tree| &tree.args), declared(|tree| &tree.blackboard));
+    let args = declared(|tree| &tree.args);
+    let keys = declared(|tree| &tree.blackboard);
     if !(args.is_empty() && agent.args.is_empty()) {
         section(ui, "Its trees' arguments");
         ui.push_id("args", |ui| values::named(ui, studio, &args, &mut agent.args, None));

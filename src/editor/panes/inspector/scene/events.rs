@@ -7,7 +7,7 @@ use crate::editor::controls::values;
 use crate::editor::form;
 use crate::editor::studio::Studio;
 use crate::editor::widgets::{focus_next, icon_button, labelled, take_focus};
-use crate::project::scene::{Event, Repeat, Scene, TimeOfDay};
+use crate::scene::{Event, Repeat, Scene, TimeOfDay};
 use crate::tree::{Param, Type};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -18,9 +18,10 @@ enum Timing {
 }
 
 pub fn show(ui: &mut Ui, studio: &Studio, scene: &mut Scene) {
-    let (agents, mut index) =
-        (scene.all_agents().map(|agent| agent.name.clone()).collect::<Vec<_>>(), 0);
-    let (opened, newest) = (ui.id().with("opened"), scene.events.len());
+    let agents = scene.all_agents().map(|agent| agent.name.clone()).collect::<Vec<_>>();
+    let mut index = 0;
+    let opened = ui.id().with("opened");
+    let newest = scene.events.len();
     let just_added = ui.data_mut(|data| data.remove_temp::<bool>(opened)).is_some();
     scene.events.retain_mut(|event| {
         index += 1;
@@ -67,8 +68,8 @@ fn fields(
     timing(ui, event);
 
     let mut repeat = event.repeat.clone().filter(|repeat| *repeat != Repeat::Daily(false));
-    let (before, seconds) =
-        (repeat.clone(), if let Some(Repeat::Seconds(seconds)) = repeat { seconds } else { 30.0 });
+    let before = repeat.clone();
+    let seconds = if let Some(Repeat::Seconds(seconds)) = repeat { seconds } else { 30.0 };
     let options = [
         (None, "never"),
         (Some(Repeat::Daily(true)), "every day"),
@@ -100,14 +101,12 @@ fn timing(ui: &mut Ui, event: &mut Event) {
         Event { between: Some(_), .. } => Timing::Between,
         _ => Timing::Tick,
     };
-    let (mut timing, options) = (
-        before,
-        [
-            (Timing::Time, "at a time of day"),
-            (Timing::Between, "sometime between"),
-            (Timing::Tick, "in a tick"),
-        ],
-    );
+    let mut timing = before;
+    let options = [
+        (Timing::Time, "at a time of day"),
+        (Timing::Between, "sometime between"),
+        (Timing::Tick, "in a tick"),
+    ];
     form::row(ui, "Falls", "", |ui| form::choice(ui, &mut timing, &options));
     if timing != before {
         let start = event

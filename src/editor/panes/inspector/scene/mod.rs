@@ -16,7 +16,7 @@ use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::widgets::section;
 use crate::project::renaming::Renaming;
-use crate::project::scene::{Location, Scene, SceneEdit, Thing};
+use crate::scene::{Location, Scene, SceneEdit, Thing};
 
 pub fn show(ui: &mut Ui, studio: &Studio) {
     match (studio.scene(), studio.thing()) {
@@ -42,9 +42,9 @@ fn fields(ui: &mut Ui, studio: &Studio, scene: &Scene, thing: Thing) {
     ui.horizontal(|ui| {
         ui.heading(format!("{glyph} {title}"));
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            [Command::SceneSettings, Command::RemoveThing]
-                .into_iter()
-                .for_each(|command| controls::icon_button(ui, studio, command));
+            for command in [Command::SceneSettings, Command::RemoveThing] {
+                controls::icon_button(ui, studio, command);
+            }
         });
     });
     let name = scene.name_of(&thing).cloned().unwrap_or_default();

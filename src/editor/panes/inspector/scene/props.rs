@@ -6,7 +6,7 @@ use eframe::egui::Ui;
 
 use crate::editor::form;
 use crate::editor::theme::PROP_ICONS;
-use crate::project::scene::{Item, SceneEdit, Usable, kind_in};
+use crate::scene::{Item, SceneEdit, Usable, kind_in};
 
 fn looks(ui: &mut Ui, name: &str, kind: &mut String, icon: &mut String) {
     form::row(ui, "Kind", "Nodes ask for a kind to get the nearest one", |ui| {

@@ -8,7 +8,7 @@ use crate::editor::form;
 use crate::editor::studio::Studio;
 use crate::editor::widgets::{focus_next, icon_button, labelled, section, take_focus};
 use crate::nav::Clock;
-use crate::project::scene::{Rule, Scene, Surprise};
+use crate::scene::{Rule, Scene, Surprise};
 use crate::tree::{FileKind, Param, Type};
 
 const MOST_SUGGESTED: usize = 30;
@@ -23,7 +23,8 @@ fn list<T: Clone>(
     (suggested, kinds): (impl FnOnce() -> Vec<T>, &[(&str, T)]),
     mut fields: impl FnMut(&mut Ui, &mut T) -> Option<Response>,
 ) {
-    let (opened, mut number) = (ui.id().with((noun, "opened")), 0);
+    let opened = ui.id().with((noun, "opened"));
+    let mut number = 0;
     let newest = ui.data_mut(|data| data.remove_temp::<usize>(opened));
     all.retain_mut(|one| {
         number += 1;
@@ -69,8 +70,8 @@ pub fn show(ui: &mut Ui, studio: &Studio, scene: &mut Scene) {
     let suggestions = || studio.workspace.edited().suggestions(&studio.workspace.checked, &before);
     let agents = || Vec::from_iter(before.all_agents().map(|agent| agent.name.clone()));
     let hero = before.agents.iter().max_by_key(|agent| (agent.player, !agent.trees.is_empty()));
-    let (agent, blank) =
-        (hero.map(|hero| hero.name.clone()).unwrap_or_default(), || Some(String::new()));
+    let agent = hero.map(|hero| hero.name.clone()).unwrap_or_default();
+    let blank = || Some(String::new());
 
     section(ui, "Rules");
     let rule = Rule { agent: agent.clone(), ..Rule::default() };
@@ -152,7 +153,9 @@ fn rule_fields(ui: &mut Ui, studio: &Studio, rule: &mut Rule, day: f64) -> Optio
             unset: "what must be true",
             scope: rows::Scope::Rule,
         };
-        lua.iter_mut().for_each(|lua| rows::test(ui, studio, purpose, lua));
+        if let Some(lua) = lua {
+            rows::test(ui, studio, purpose, lua);
+        }
     }
     if let Some(tree) = &mut rule.succeeds {
         let trees = || studio.workspace.saved.names(FileKind::Tree).map(str::to_owned).collect();

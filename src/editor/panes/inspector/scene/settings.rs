@@ -11,7 +11,7 @@ use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::{icon_button, labelled, list_row, section};
 use crate::nav::Clock;
-use crate::project::scene::{Scene, SceneEdit, Thing, Turns, USUAL_SIZE};
+use crate::scene::{Scene, SceneEdit, Thing, Turns, USUAL_SIZE};
 use crate::tree::FileKind;
 use crate::world::{Answers, Quest};
 
@@ -142,7 +142,8 @@ fn time(ui: &mut Ui, scene: &mut Scene) {
     form::number(ui, "A day", "Seconds", usual.day_seconds, &mut scene.clock.day_seconds);
     let mut in_turns = scene.turns.is_some();
     if ui.checkbox(&mut in_turns, "Turn-based").changed() {
-        (scene.turns, scene.tick) = (in_turns.then(Turns::default), None);
+        scene.turns = in_turns.then(Turns::default);
+        scene.tick = None;
     }
     match &mut scene.turns {
         Some(turns) => {

@@ -32,8 +32,9 @@ pub fn junit(outcomes: &[Outcome]) -> Result<Vec<u8>> {
 }
 
 fn case(xml: &mut Writer<Vec<u8>>, outcome: &Outcome) -> Result<()> {
-    let (name, file, time) =
-        (legal(&outcome.name), legal(&outcome.path), format!("{:.3}", outcome.took.as_secs_f64()));
+    let name = legal(&outcome.name);
+    let file = legal(&outcome.path);
+    let time = format!("{:.3}", outcome.took.as_secs_f64());
     let case = xml.create_element("testcase").with_attributes([
         ("name", &*name),
         ("classname", "playtests"),

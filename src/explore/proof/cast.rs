@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::nav::kind_of;
 use crate::preview::Setup;
 use crate::project::mentions::Mentions;
-use crate::project::scene::{Agent, Demand};
+use crate::scene::{Agent, Demand};
 
 /// The methods and fields by which one agent changes another, or the world.
 const DEEDS: [&str; 17] = [
@@ -45,10 +45,13 @@ pub struct Cast(pub BTreeMap<String, Role>);
 
 impl Cast {
     pub fn of(setup: &Setup) -> Self {
-        let (scene, props) = (&setup.stage.scene, &setup.stage.props);
+        let scene = &setup.stage.scene;
+        let props = &setup.stage.props;
         let everyone: Vec<(&Agent, &Mentions)> = scene.all_agents().zip(setup.mentions()).collect();
         let mut ruled = Mentions::default();
-        scene.rules.iter().filter_map(|rule| rule.lua()).for_each(|lua| ruled.add_lua(lua));
+        for lua in scene.rules.iter().filter_map(|rule| rule.lua()) {
+            ruled.add_lua(lua);
+        }
         ruled.words.extend(scene.rules.iter().map(|rule| rule.agent.clone()));
         let is_about_all = scene.rules.is_empty()
             || ruled.calls_any(&SEARCHES)

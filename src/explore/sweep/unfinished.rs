@@ -9,10 +9,13 @@ use crate::trace::BrainId;
 
 /// `under_way` are the brains in which some action or await has come to an end.
 pub fn find(simulation: &Simulation, under_way: &FxHashSet<BrainId>, seed: u64) -> Vec<Finding> {
-    let (world, mut findings) = (simulation.world(), Vec::new());
+    let world = simulation.world();
+    let mut findings = Vec::new();
     for (body, brains) in world.bodies().zip(&simulation.brains) {
         for brain in brains.iter().filter(|brain| brain.clock() > 0.0) {
-            let (waits, tree, name) = (brain.waits(), brain.tree(), &body.name);
+            let waits = brain.waits();
+            let tree = brain.tree();
+            let name = &body.name;
             let is_at_work = waits
                 .iter()
                 .any(|wait| wait.has_update || body.mover == Some(owner_of(body.id, wait.ticket)));

@@ -37,13 +37,16 @@ impl Schedule {
             .map(|(index, event)| (event.clone(), stream(index)))
             .collect();
         let mut schedule = Self { windows: Vec::new(), events, due: BinaryHeap::new(), clock };
-        (0..schedule.events.len()).for_each(|index| schedule.plan(index, 0, 0));
+        for index in 0..schedule.events.len() {
+            schedule.plan(index, 0, 0);
+        }
         schedule
     }
 
     /// Plans an event's next turn, which comes after the tick `now`.
     fn plan(&mut self, index: usize, turns: u32, now: u64) {
-        let (clock, (event, random)) = (self.clock, &mut self.events[index]);
+        let clock = self.clock;
+        let (event, random) = &mut self.events[index];
         let period = match event.repeat {
             Some(Repeat::Seconds(seconds)) => seconds,
             Some(Repeat::Daily(true)) => clock.day_seconds,

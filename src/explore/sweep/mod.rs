@@ -61,8 +61,10 @@ impl Sweep {
             while let Some(offset) = Some(taken.fetch_add(1, Relaxed))
                 .filter(|offset| *offset <= more && !progress.cancelled.load(Relaxed))
             {
-                let (seed, sweep, blank, own) =
-                    (first + offset, sweep.clone(), blank.clone(), progress.clone());
+                let seed = first + offset;
+                let sweep = sweep.clone();
+                let blank = blank.clone();
+                let own = progress.clone();
                 let setup = setup.clone();
                 let played = supervise(move || sweep.play(&setup, seed, &blank, &own));
                 match played.map_err(|lost| lost.to_string()).flatten() {
@@ -91,8 +93,8 @@ impl Sweep {
     }
 
     fn set_up(&self) -> Result<(Arc<Setup>, Report), crate::Error> {
-        let (setup, run) =
-            (Setup::new(&self.project, &self.scene)?, self.replay(*self.seeds.start(), 0));
+        let setup = Setup::new(&self.project, &self.scene)?;
+        let run = self.replay(*self.seeds.start(), 0);
         let report = Report {
             scene: self.scene.clone(),
             files: run.fingerprint(),

@@ -29,8 +29,7 @@ fn call_for(input: &Input) -> Option<String> {
         Input::Interact(name) => format!("click({})", quote(name)),
         Input::AskDesigner(waits) => format!("hold_answers({waits})"),
         Input::StandIn(plays) => format!("stand_in({plays})"),
-        Input::SaveAndRestore
-        | Input::Surprise(crate::project::scene::Surprise { save: true, .. }) => {
+        Input::SaveAndRestore | Input::Surprise(crate::scene::Surprise { save: true, .. }) => {
             "save_and_restore()".to_owned()
         }
         Input::SaveAndRestoreWithoutIds => "save_and_restore({ ids = false })".to_owned(),
@@ -44,7 +43,8 @@ fn call_for(input: &Input) -> Option<String> {
 
 /// What the players' agents have come to, or in a scene with none, what its first agents have.
 fn expectations(run: &Run) -> Result<Vec<String>, crate::Error> {
-    let (mut simulation, mut told) = (Simulation::replay(run)?, BTreeMap::<_, u32>::new());
+    let mut simulation = Simulation::replay(run)?;
+    let mut told = BTreeMap::<_, u32>::new();
     while simulation.clock().tick < run.ticks {
         simulation.step()?;
         for record in simulation.take_records() {
@@ -53,7 +53,8 @@ fn expectations(run: &Run) -> Result<Vec<String>, crate::Error> {
             }
         }
     }
-    let (world, mut lines) = (simulation.world(), Vec::new());
+    let world = simulation.world();
+    let mut lines = Vec::new();
     let has_player = world.agents.iter().any(|agent| agent.player);
     for body in world
         .nav
@@ -61,11 +62,9 @@ fn expectations(run: &Run) -> Result<Vec<String>, crate::Error> {
         .filter(|body| world.agents[body.id.index()].player == has_player)
         .take(MOST_EXPECTED)
     {
-        let (who, belongings, bb) = (
-            quote(&body.name),
-            &world.agents[body.id.index()].belongings,
-            simulation.blackboard(body.id),
-        );
+        let who = quote(&body.name);
+        let belongings = &world.agents[body.id.index()].belongings;
+        let bb = simulation.blackboard(body.id);
         let quests = belongings.journal.iter().map(|entry| {
             format!("journal({who}, {}, {})", quote(&entry.quest), quote(entry.status.word()))
         });
@@ -105,11 +104,10 @@ pub fn from_run(run: &Run, project: &Project) -> Result<String, String> {
         cues: Arc::new(cues),
         ..Run::new(project.clone(), &run.scene, run.seed)
     };
-    let clock = crate::project::scene::Stage::new(project, &run.scene)
-        .map_err(|problem| problem.to_string())?
-        .clock;
-    let (mut lines, mut now) =
-        (vec![format!("load_scene({}, {})", quote(&run.scene), run.seed)], 0);
+    let clock =
+        crate::scene::Stage::new(project, &run.scene).map_err(|problem| problem.to_string())?.clock;
+    let mut lines = vec![format!("load_scene({}, {})", quote(&run.scene), run.seed)];
+    let mut now = 0;
     for (tick, call) in
         run.cues.iter().map(|cue| (cue.tick, call_for(&cue.input))).chain([(run.ticks, None)])
     {

@@ -160,7 +160,8 @@ impl Report {
             ran().filter(|node| node.kind == Kind::Action || node.kind == Kind::Await).collect();
         actions.sort_by_key(|node| std::cmp::Reverse(node.total().ticks));
         let time = |node: &NodeReport| {
-            let (total, failed) = (node.total(), node.endings.get("failure"));
+            let total = node.total();
+            let failed = node.endings.get("failure");
             let failed = failed
                 .map(|failed| {
                     format!(", failing {} {}", percent(failed.count, total.count), tally(*failed))
@@ -220,14 +221,20 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.title())?;
-        self.headline().iter().try_for_each(|line| writeln!(f, "{line}"))?;
+        if let Some(line) = &self.headline() {
+            writeln!(f, "{line}")?;
+        }
         for (heading, lines) in self.sections() {
             writeln!(f, "\n{heading}")?;
-            lines.iter().try_for_each(|(_, line)| writeln!(f, "  {line}"))?;
+            for (_, line) in &lines {
+                writeln!(f, "  {line}")?;
+            }
         }
         for (heading, findings) in self.findings() {
             write!(f, "\n{heading}{}", if findings.is_empty() { ": none" } else { "" })?;
-            findings.iter().try_for_each(|finding| write!(f, "\n  {}", self.words_of(finding)))?;
+            for finding in findings {
+                write!(f, "\n  {}", self.words_of(finding))?;
+            }
         }
         Ok(())
     }

@@ -61,8 +61,12 @@ impl fmt::Display for Outcome {
             None => write!(f, "ok    {} ({} ticks){seeds}", self.name, self.ticks)?,
             Some(failure) => {
                 write!(f, "FAIL  {}{seeds}\n  {}", self.name, self.headline(failure))?;
-                failure.circumstances.iter().try_for_each(|line| write!(f, "\n  {line}"))?;
-                self.printed.iter().try_for_each(|line| write!(f, "\n  printed: {line}"))?;
+                for line in &failure.circumstances {
+                    write!(f, "\n  {line}")?;
+                }
+                for line in &self.printed {
+                    write!(f, "\n  printed: {line}")?;
+                }
             }
         }
         self.losses.iter().try_for_each(|line| write!(f, "\n  {line}"))
@@ -86,18 +90,18 @@ pub fn run_with_seeds(project: &Project, name: &str, seeds: impl Iterator<Item =
     for seed in seeds {
         let one = run_with(project, name, Some(seed));
         let [failed, played] = all.seeds.unwrap_or_default();
-        let (seeds, ticks, took) = (
-            Some([failed + u64::from(one.failure.is_some()), played + 1]),
-            all.ticks + one.ticks,
-            all.took + one.took,
-        );
+        let seeds = Some([failed + u64::from(one.failure.is_some()), played + 1]);
+        let ticks = all.ticks + one.ticks;
+        let took = all.took + one.took;
         all = Outcome { seeds, ticks, took, ..if all.failure.is_some() { all } else { one } };
     }
     all
 }
 
 fn run_with(project: &Project, name: &str, seed: Option<u64>) -> Outcome {
-    let (began, own, file) = (Instant::now(), project.clone(), FileId::playtest(name));
+    let began = Instant::now();
+    let own = project.clone();
+    let file = FileId::playtest(name);
     let path = project.shown_path(&file);
     let outcome = supervise(move || play(own, &file, seed)).unwrap_or_else(|lost| Outcome {
         failure: Some(Failure { words: lost.to_string(), ..Failure::default() }),

@@ -105,12 +105,14 @@ impl Tally {
 
     pub fn close(&self) -> (Vec<NodeReport>, Entries, FxHashSet<BrainId>) {
         let Some(mut counts) = self.counts.take() else { return Default::default() };
-        let (entries, now) =
-            (std::mem::take(&mut counts.entries), self.state.world.borrow().nav.clock.tick);
+        let entries = std::mem::take(&mut counts.entries);
+        let now = self.state.world.borrow().nav.clock.tick;
         for ((_, node), entry) in &entries {
             // A loop that has only just come round again is not a run that failed to end.
             let unfinished = entry.since.iter().filter(|since| **since < now || !entry.has_ended);
-            unfinished.for_each(|since| counts.count(node, Status::Running, Some(now - since)));
+            for since in unfinished {
+                counts.count(node, Status::Running, Some(now - since));
+            }
         }
         (counts.nodes, entries, counts.under_way)
     }

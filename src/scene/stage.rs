@@ -64,7 +64,8 @@ impl Stage {
             Navigation::new(self.grid.clone(), self.landmarks.clone(), self.clock),
             seed,
         );
-        (world.answers, world.server.quests) = (self.scene.answers, self.scene.quests.clone());
+        world.answers = self.scene.answers;
+        world.server.quests = self.scene.quests.clone();
         let counted = self.scene.rules.iter().filter_map(|rule| rule.notifies.clone());
         world.server.counted = counted.map(|message| (message, Default::default())).collect();
         world.set_props(self.props.clone());
@@ -126,11 +127,9 @@ impl Stage {
         let names: HashSet<String> = everyone
             .flat_map(|agent| agent.names().into_iter().chain([agent.name.clone()]))
             .collect();
-        scene
-            .events
-            .iter()
-            .enumerate()
-            .for_each(|(index, event)| setter.event(index, event, &names));
+        for (index, event) in scene.events.iter().enumerate() {
+            setter.event(index, event, &names);
+        }
 
         setter.rules(&scene, &names);
         if let Some(turns) = &scene.turns {
@@ -225,7 +224,8 @@ impl Setter<'_> {
     }
 
     fn map(&mut self, scene: &Scene) {
-        let (rows, file) = (&scene.map.rows, FileId::new(FileKind::Map, &scene.map.file));
+        let rows = &scene.map.rows;
+        let file = FileId::new(FileKind::Map, &scene.map.file);
         self.unknown(
             steps!["map"],
             &scene.map.unknown,
@@ -329,7 +329,8 @@ impl Setter<'_> {
     }
 
     fn event(&mut self, index: usize, event: &Event, names: &HashSet<String>) {
-        let (here, what) = (steps!["events", index], format!("event \"{}\"", event.event));
+        let here = steps!["events", index];
+        let what = format!("event \"{}\"", event.event);
         self.unknown(
             here,
             &event.unknown,

@@ -105,10 +105,14 @@ impl fmt::Display for Report {
         writeln!(f, "{}", self.headline())?;
         for finding in &self.findings {
             writeln!(f, "\n{}:", finding.setting())?;
-            finding.story.iter().try_for_each(|beat| writeln!(f, "  {beat};"))?;
+            for beat in &finding.story {
+                writeln!(f, "  {beat};")?;
+            }
             writeln!(f, "  {}.", finding.words)?;
         }
-        self.terms().iter().try_for_each(|line| write!(f, "\n{line}"))?;
+        for line in &self.terms() {
+            write!(f, "\n{line}")?;
+        }
         for (index, node) in self.outermost_unreached().enumerate() {
             let heading = if index == 0 { "\n\nNo story reached" } else { "" };
             write!(f, "{heading}\n  “{}” in {}", node.label, node.tree)?;

@@ -155,10 +155,8 @@ impl Scene {
         } else {
             None
         };
-        let (name, at) = (
-            self.new_name(like.map_or("item", |(name, _)| kind_in(name, "")), Thing::Item),
-            Location::Point(at.to_array()),
-        );
+        let name = self.new_name(like.map_or("item", |(name, _)| kind_in(name, "")), Thing::Item);
+        let at = Location::Point(at.to_array());
         self.items.insert(
             name.clone(),
             like.map_or(Item::new(at.clone()), |(_, item)| Item { at, ..item.clone() }),
@@ -173,10 +171,9 @@ impl Scene {
         } else {
             None
         };
-        let (name, at) = (
-            self.new_name(like.map_or("thing", |(name, _)| kind_in(name, "")), Thing::Usable),
-            Location::Point(at.to_array()),
-        );
+        let name =
+            self.new_name(like.map_or("thing", |(name, _)| kind_in(name, "")), Thing::Usable);
+        let at = Location::Point(at.to_array());
         self.things.insert(
             name.clone(),
             like.map_or(Usable::new(at.clone()), |(_, thing)| Usable { at, ..thing.clone() }),
@@ -186,7 +183,8 @@ impl Scene {
 
     /// Over the cells of two opposite corners.
     pub(super) fn add_zone(&mut self, from: Point, to: Point) -> Thing {
-        let (name, corner) = (self.new_name("zone", Thing::Zone), from.min(to).floor());
+        let name = self.new_name("zone", Thing::Zone);
+        let corner = from.min(to).floor();
         let size = from.max(to).floor() + 1.0 - corner;
         let rect = Some([corner.x, corner.y, size.x, size.y]);
         self.zones.insert(name.clone(), Zone { rect, ..Zone::default() });
@@ -195,8 +193,8 @@ impl Scene {
 
     /// Adds to `route`, or starts a new one.
     pub(super) fn add_stop(&mut self, route: Option<String>, at: Point) -> Thing {
-        let (name, stop) =
-            (route.unwrap_or_else(|| self.new_name("route", Thing::Route)), self.location(at));
+        let name = route.unwrap_or_else(|| self.new_name("route", Thing::Route));
+        let stop = self.location(at);
         self.routes.entry(name.clone()).or_default().push(stop);
         Thing::Route(name)
     }
@@ -248,26 +246,25 @@ impl Scene {
                 agent.at.as_ref().and_then(spot).or(Some(Point::splat(0.5))),
             );
         }
-        self.items
-            .iter()
-            .for_each(|(name, item)| add(Thing::Item(name.clone()), 0, spot(&item.at)));
-        self.things
-            .iter()
-            .for_each(|(name, thing)| add(Thing::Usable(name.clone()), 0, spot(&thing.at)));
-        self.places
-            .iter()
-            .for_each(|(name, at)| add(Thing::Place(name.clone()), 0, Some(Point::from(*at))));
-        self.doors
-            .iter()
-            .for_each(|(name, door)| add(Thing::Door(name.clone()), 0, spot(&door.at)));
-        self.waypoints
-            .iter()
-            .for_each(|(name, way)| add(Thing::Waypoint(name.clone()), 0, spot(&way.at)));
+        for (name, item) in &self.items {
+            add(Thing::Item(name.clone()), 0, spot(&item.at));
+        }
+        for (name, thing) in &self.things {
+            add(Thing::Usable(name.clone()), 0, spot(&thing.at));
+        }
+        for (name, at) in &self.places {
+            add(Thing::Place(name.clone()), 0, Some(Point::from(*at)));
+        }
+        for (name, door) in &self.doors {
+            add(Thing::Door(name.clone()), 0, spot(&door.at));
+        }
+        for (name, way) in &self.waypoints {
+            add(Thing::Waypoint(name.clone()), 0, spot(&way.at));
+        }
         for (name, stops) in &self.routes {
-            stops
-                .iter()
-                .enumerate()
-                .for_each(|(part, stop)| add(Thing::Route(name.clone()), part, spot(stop)));
+            for (part, stop) in stops.iter().enumerate() {
+                add(Thing::Route(name.clone()), part, spot(stop));
+            }
         }
         for (name, zone) in &self.zones {
             let middle = zone.at.as_ref().and_then(spot);
@@ -356,8 +353,11 @@ impl Scene {
             .chain(self.items.values_mut().map(|item| &mut item.at))
             .chain(self.things.values_mut().map(|thing| &mut thing.at))
             .chain(self.routes.values_mut().flatten());
-        all.filter(|location| matches!(location, Location::Place(own) if own == name))
-            .for_each(|location| location.clone_from(new));
+        for location in
+            all.filter(|location| matches!(location, Location::Place(own) if own == name))
+        {
+            location.clone_from(new);
+        }
     }
 
     /// Each field that names an agent, with or without its number.
@@ -390,9 +390,9 @@ impl Scene {
             Thing::Route(name) => drop(self.routes.remove(name)),
             Thing::Waypoint(name) => {
                 self.waypoints.remove(name);
-                self.waypoints
-                    .values_mut()
-                    .for_each(|other| other.links.retain(|link| link != name));
+                for other in self.waypoints.values_mut() {
+                    other.links.retain(|link| link != name);
+                }
             }
             Thing::Place(name) => _ = self.places.remove(name),
             Thing::Zone(name) => drop(self.zones.remove(name)),
@@ -415,7 +415,8 @@ impl Scene {
 
     /// Renames a thing wherever the scene names it, and returns what it is now.
     pub(super) fn rename(&mut self, thing: &Thing, new: &str) -> Result<Thing, String> {
-        let (old, name) = (self.name_of(thing).cloned().unwrap_or_default(), new.to_owned());
+        let old = self.name_of(thing).cloned().unwrap_or_default();
+        let name = new.to_owned();
         if new.is_empty() || (old != new && self.is_taken(thing, &name)) {
             return Err(format!("the name \"{new}\" is empty or already in use"));
         }
@@ -449,11 +450,12 @@ impl Scene {
                     .for_each(follow);
             }
             Thing::Agent(_) | Thing::Template(_) => {
-                self.agent_mut(thing).into_iter().for_each(|agent| agent.name.clone_from(&name));
-                self.agents
-                    .iter_mut()
-                    .chain(&mut self.templates)
-                    .for_each(|agent| rekey(&mut agent.relations, &old, new));
+                if let Some(agent) = self.agent_mut(thing) {
+                    agent.name.clone_from(&name);
+                }
+                for agent in self.agents.iter_mut().chain(&mut self.templates) {
+                    rekey(&mut agent.relations, &old, new);
+                }
                 for name in self.agent_references_mut() {
                     follow(name);
                 }

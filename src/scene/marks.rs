@@ -18,13 +18,16 @@ impl Setter<'_> {
         }
         self.zones(scene);
         for (name, stops) in &scene.routes {
-            let (here, what) = (steps!["routes", name.as_str()], format!("route \"{name}\""));
+            let here = steps!["routes", name.as_str()];
+            let what = format!("route \"{name}\"");
             let points: Vec<Point> =
                 stops.iter().filter_map(|stop| self.locate(here, &what, stop)).collect();
             if stops.is_empty() {
                 self.error(here, format!("{what} has no points"));
             }
-            points.iter().for_each(|at| self.not_in_a_wall(here, &what, *at));
+            for at in &points {
+                self.not_in_a_wall(here, &what, *at);
+            }
             self.landmarks.routes.insert(name.clone(), points);
         }
         self.doors(scene, |_| 1);
@@ -50,7 +53,8 @@ impl Setter<'_> {
 
     fn zones(&mut self, scene: &Scene) {
         for (name, zone) in &scene.zones {
-            let (here, what) = (steps!["zones", name.as_str()], format!("zone \"{name}\""));
+            let here = steps!["zones", name.as_str()];
+            let what = format!("zone \"{name}\"");
             self.unknown(here, &zone.unknown, &["rect", "at", "radius"]);
             let is_size = |size: f64| size > 0.0 && size <= Grid::FARTHEST;
             let area = match (zone.rect, &zone.at, zone.radius) {
@@ -75,7 +79,8 @@ impl Setter<'_> {
     /// Gives each door's cell the cost that `cost` says, from whether it is shut.
     fn doors(&mut self, scene: &Scene, cost: impl Fn(bool) -> u8) {
         for (name, door) in &scene.doors {
-            let (here, what) = (steps!["doors", name.as_str()], format!("door \"{name}\""));
+            let here = steps!["doors", name.as_str()];
+            let what = format!("door \"{name}\"");
             self.unknown(here, &door.unknown, &["at", "shut"]);
             if self.grid.is_endless() {
                 self.error(here, format!("{what} needs a map"));
@@ -90,7 +95,8 @@ impl Setter<'_> {
     fn waypoints(&mut self, scene: &Scene) {
         let indexes: HashMap<&String, usize> = scene.waypoints.keys().zip(0..).collect();
         for (name, waypoint) in &scene.waypoints {
-            let (here, what) = (steps!["waypoints", name.as_str()], format!("waypoint \"{name}\""));
+            let here = steps!["waypoints", name.as_str()];
+            let what = format!("waypoint \"{name}\"");
             self.unknown(here, &waypoint.unknown, &["at", "links"]);
             let at = self.locate(here, &what, &waypoint.at).unwrap_or_default();
             self.not_in_a_wall(here, &what, at);

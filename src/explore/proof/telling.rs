@@ -63,7 +63,8 @@ fn words_of(record: &Record) -> Option<String> {
 pub fn tell(player: &Player, fault: Fault, story: &Story) -> Result<Finding, String> {
     let run = Run { ticks: fault.tick, ..story.run(&player.own, &player.setup.stage.scene) };
     let mut simulation = Simulation::replay(&run).map_err(|error| error.to_string())?;
-    let (mut beats, mut words) = (Vec::<Beat>::new(), fault.words);
+    let mut beats = Vec::<Beat>::new();
+    let mut words = fault.words;
     while simulation.clock().tick < run.ticks && simulation.step().is_ok() {
         let records = simulation.take_records();
         for (index, record) in records.iter().enumerate() {
@@ -113,7 +114,8 @@ pub fn tell(player: &Player, fault: Fault, story: &Story) -> Result<Finding, Str
         }
     }
     let beats = without_rounds(&beats);
-    let ([first, last], count) = (FIRST_AND_LAST, beats.len());
+    let [first, last] = FIRST_AND_LAST;
+    let count = beats.len();
     let shown = beats.into_iter().enumerate().map(|(index, beat)| match beat.times {
         _ if !beat.is_twist && index >= first && index + last < count => "…".to_owned(),
         1 => beat.words,

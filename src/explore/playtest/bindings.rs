@@ -62,7 +62,8 @@ impl Binder<'_> {
         name: &str,
         work: impl Fn(&Lua, &mut Session, A) -> Result<R, String> + 'static,
     ) -> mlua::Result<()> {
-        let (session, tooling) = (self.session.clone(), self.library.tooling());
+        let session = self.session.clone();
+        let tooling = self.library.tooling();
         let function = move |lua: &Lua, args: A| {
             let mut session = session.try_borrow_mut().map_err(mlua::Error::runtime)?;
             tooling.bill(CALL_STEPS + session.history_len() as i64 / 100)?;
@@ -98,7 +99,8 @@ fn doing(binder: &Binder) -> mlua::Result<()> {
         read(&load).and_then(|Load { scene, seed }| session.load(&scene, seed.unwrap_or(1)))
     })?;
     binder.offer("ticks_in", |_, session, span: Value| {
-        let (Span { seconds, days }, clock) = (read(&span)?, session.simulation()?.clock());
+        let Span { seconds, days } = read(&span)?;
+        let clock = session.simulation()?.clock();
         match seconds.unwrap_or(days.unwrap_or(1.0) * clock.day_seconds) {
             seconds if seconds < 0.0 => Err("a time cannot be less than 0".to_owned()),
             seconds => Ok(clock.ticks_in(seconds).min(u32::MAX.into())),

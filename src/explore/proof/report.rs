@@ -69,8 +69,8 @@ pub struct Unreached {
 
 impl Report {
     pub(super) fn blank(proof: &Proof, player: &Player) -> Self {
-        let (stage, matters) =
-            (&player.setup.stage, |name: &str| player.cast.role_of(name) > Role::Extra);
+        let stage = &player.setup.stage;
+        let matters = |name: &str| player.cast.role_of(name) > Role::Extra;
         let others = stage.scene.agents.iter().filter(|agent| !matters(&agent.name));
         Self {
             scene: proof.scene.clone(),

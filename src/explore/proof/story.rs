@@ -1,7 +1,7 @@
 //! A story, as the list of the ways in which it departs from the seed's own.
 
 use crate::preview::{Cue, Decision, Input, Run};
-use crate::project::scene::Scene;
+use crate::scene::Scene;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Departure {
@@ -68,7 +68,8 @@ impl Story {
 
     /// `own` is the run of the seed's own story.
     pub fn run(&self, own: &Run, scene: &Scene) -> Run {
-        let (mut cues, mut decisions) = (own.cues.to_vec(), Vec::new());
+        let mut cues = own.cues.to_vec();
+        let mut decisions = Vec::new();
         for departure in &self.0 {
             match *departure {
                 Departure::Draw { decision, .. } => decisions.push(decision),

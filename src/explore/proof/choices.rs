@@ -32,7 +32,8 @@ fn other_ways(choice: Choice, fraction: f64) -> Vec<f64> {
         Choice::Answer { options, .. } => equal(options.len()),
         Choice::Errand(count) => equal(count),
         Choice::Weighted(weights) => {
-            let (total, mut start) = (weights.iter().sum::<f64>(), 0.0);
+            let total = weights.iter().sum::<f64>();
+            let mut start = 0.0;
             let stretches = weights.iter().map(|weight| {
                 start += weight / total;
                 start - weight / total..start
@@ -119,8 +120,9 @@ impl Choices {
                 let count = options.len();
                 let question = self.questions.entry((whose[0], options)).or_default();
                 question.given.resize(count, false);
-                (question.times, question.last_asked, question.given[given]) =
-                    (question.times + 1, tick, true);
+                question.times += 1;
+                question.last_asked = tick;
+                question.given[given] = true;
             }
         }
     }

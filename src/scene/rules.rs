@@ -151,7 +151,8 @@ impl Setter<'_> {
             }
         }
         for (index, rule) in scene.rules.iter().enumerate() {
-            let (here, what) = (steps!["rules", index], format!("rule {}", index + 1));
+            let here = steps!["rules", index];
+            let what = format!("rule {}", index + 1);
             let fields = [
                 "name",
                 "agent",
@@ -183,13 +184,18 @@ impl Setter<'_> {
             if !fault.is_empty() {
                 self.error(here, format!("{what} {fault}"));
             }
-            rule.succeeds.iter().for_each(|tree| self.reference(here, &FileId::tree(tree)));
+            if let Some(tree) = &rule.succeeds {
+                self.reference(here, &FileId::tree(tree));
+            }
         }
         for (index, surprise) in scene.surprises.iter().enumerate() {
-            let (here, what) = (steps!["surprises", index], format!("surprise {}", index + 1));
+            let here = steps!["surprises", index];
+            let what = format!("surprise {}", index + 1);
             let Surprise { to, event, set, remove, save, unknown, .. } = surprise;
             self.unknown(here, unknown, &["to", "event", "data", "set", "remove", "save"]);
-            [to].into_iter().chain(remove).for_each(|name| self.agent(here, &what, name, names));
+            for name in [to].into_iter().chain(remove) {
+                self.agent(here, &what, name, names);
+            }
             let fault = match (event.as_deref(), set, remove.as_deref(), save) {
                 (Some(""), None, None, false) => "needs an event",
                 (None, Some(values), None, false) if values.is_empty() => "needs a key",

@@ -17,9 +17,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 pub use report::{Finding, Report};
 
+use crate::explore::sweep::Progress;
 use crate::preview::Run;
 use crate::project::{Project, supervise};
-use crate::sweep::Progress;
 use play::{Fault, Played, Player};
 use story::Story;
 
@@ -78,7 +78,8 @@ impl Proof {
         let own = self.clone();
         let player =
             Arc::new(supervise(move || Player::new(&own)).map_err(|lost| lost.to_string())??);
-        let (report, reached) = (Report::blank(self, &player), vec![false; player.nodes.len()]);
+        let report = Report::blank(self, &player);
+        let reached = vec![false; player.nodes.len()];
         let mut round = Round {
             proof: self,
             player,
@@ -155,14 +156,18 @@ impl Round<'_> {
             self.report.put_off += u64::from(played.is_put_off);
             self.progress.done.store(self.report.stories, Relaxed);
         }
-        self.reached.iter_mut().zip(&played.reached).for_each(|(any, now)| *any |= now);
+        for (any, now) in self.reached.iter_mut().zip(&played.reached) {
+            *any |= now;
+        }
         let later = played
             .next
             .extract_if(.., |departure| departure.counts())
             .map(|departure| story.with(departure));
         let later = Vec::from_iter(later);
         self.next = self.next.take().filter(|next| next.len() + later.len() <= MOST_KEPT);
-        self.next.iter_mut().for_each(|next| next.extend_from_slice(&later));
+        if let Some(next) = &mut self.next {
+            next.extend_from_slice(&later);
+        }
         for fault in played.faults.drain(..) {
             self.limit = self.limit.min(self.report.stories + MORE_AFTER_A_FINDING);
             match self.faults.iter_mut().find(|(known, _)| known.place == fault.place) {
@@ -182,12 +187,10 @@ impl Round<'_> {
             .map_or(1, NonZero::get);
         let taken = Arc::new(AtomicUsize::new(0));
         let work = || {
-            let (batch, taken, player, cancelled) = (
-                batch.clone(),
-                taken.clone(),
-                self.player.clone(),
-                self.progress.cancelled.clone(),
-            );
+            let batch = batch.clone();
+            let taken = taken.clone();
+            let player = self.player.clone();
+            let cancelled = self.progress.cancelled.clone();
             let places = std::iter::repeat_with(move || taken.fetch_add(1, Relaxed));
             let play = move |place| Some((place, player.play(batch.get(place)?, &cancelled)));
             supervise(move || Vec::from_iter(places.map_while(play)))

@@ -92,12 +92,12 @@ impl Session {
         let mut verdict = work(simulation).map_err(|fatal| format!("the run was ended: {fatal}"));
         for record in simulation.take_records() {
             if let (Happening::Error(error), Ok(())) = (&record.what, &verdict) {
-                (verdict, self.subject) =
-                    (Err(format!("a script had an error: {error}")), error.agent.clone());
+                verdict = Err(format!("a script had an error: {error}"));
+                self.subject = error.agent.clone();
             }
             if let (Happening::Broken { words, .. }, Ok(())) = (&record.what, &verdict) {
-                (verdict, self.subject) =
-                    (Err(words.clone()), record.agent.as_deref().map(str::to_owned));
+                verdict = Err(words.clone());
+                self.subject = record.agent.as_deref().map(str::to_owned);
             }
             if let (Happening::LeftOut(words), Some(agent)) = (&record.what, &record.agent) {
                 self.losses.insert(format!("{}: {words}", crate::nav::kind_of(agent)));
@@ -121,7 +121,9 @@ impl Session {
     }
 
     pub fn run(&mut self, ticks: u64) -> Verdict {
-        (0..ticks).try_for_each(|_| self.step())?;
+        for _ in 0..ticks {
+            self.step()?;
+        }
         self.cursor = self.history.len();
         Ok(())
     }
@@ -172,7 +174,8 @@ impl Session {
         let mut is_sent = false;
         for _ in 0..ticks {
             if !is_sent && !self.simulation()?.world()[id].held {
-                (self.cursor, is_sent) = (self.history.len(), true);
+                self.cursor = self.history.len();
+                is_sent = true;
                 self.give(Input::GoTo(goal))?;
             }
             self.step()?;
@@ -207,11 +210,13 @@ impl Session {
         drop(world);
         self.subject = Some(player.to_string());
         let is_done = |record: &Record| matches!(&record.what, Happening::Event { name, data, .. } if name == "Interact" && data["by"] == *player);
-        let (mut from, mut is_sent) = (self.history.len(), false);
+        let mut from = self.history.len();
+        let mut is_sent = false;
         for _ in 0..ticks {
             // A player in a dialogue can do nothing else until it is over.
             if !is_sent && !self.simulation()?.world()[id].held {
-                (self.cursor, is_sent) = (self.history.len(), true);
+                self.cursor = self.history.len();
+                is_sent = true;
                 self.give(Input::Interact(name.to_owned()))?;
             }
             self.step()?;
@@ -269,7 +274,8 @@ impl Session {
 
     fn note_subject(&mut self, name: &str) -> Verdict {
         let simulation = self.simulation()?;
-        let (world, scene) = (simulation.world(), &simulation.stage.scene);
+        let world = simulation.world();
+        let scene = &simulation.stage.scene;
         let names = || {
             scene
                 .all_agents()
@@ -332,7 +338,8 @@ impl Session {
     }
 
     pub fn expect_order(&mut self, signs: &[Sign]) -> Verdict {
-        let (mut from, mut before) = (0, String::new());
+        let mut from = 0;
+        let mut before = String::new();
         for sign in signs {
             if sign.is_state() {
                 return Err(
@@ -357,7 +364,8 @@ impl Session {
     pub fn failure(&self, fault: LuaFault) -> Failure {
         let mut failure = Failure { line: fault.line, words: fault.message, ..Failure::default() };
         let Some(simulation) = &self.simulation else { return failure };
-        let (run, world) = (simulation.run(), simulation.world());
+        let run = simulation.run();
+        let world = simulation.world();
         failure.circumstances.push(format!(
             "in scene {}, seed {}, tick {} ({})",
             run.scene, run.seed, run.ticks, world.nav.clock
@@ -372,7 +380,8 @@ impl Session {
             let doing: Vec<_> =
                 actions.map(|node| format!("“{}” in {}", node.label, node.tree)).collect();
             let doing = if doing.is_empty() { "nothing".to_owned() } else { doing.join(" and ") };
-            let (name, at) = (&body.name, body.at);
+            let name = &body.name;
+            let at = body.at;
             failure.circumstances.push(format!(
                 "{name} was at ({:.1}, {:.1}), doing {doing}, with {}",
                 at.x,

@@ -89,7 +89,8 @@ pub fn find(
     entries: &Entries,
     cancelled: &AtomicBool,
 ) -> Vec<Finding> {
-    let (clock, seed) = (simulation.clock(), simulation.run().seed);
+    let clock = simulation.clock();
+    let seed = simulation.run().seed;
     let mut suspects = Vec::new();
     for (brains, agent) in simulation.brains.iter().zip((0..).map(BodyId)) {
         for (index, brain) in brains.iter().enumerate() {
@@ -140,10 +141,8 @@ pub fn find(
         for Wait { node, .. } in
             suspect.waits.iter().filter(|wait| !is_idle(project, entries, suspect.agent, wait))
         {
-            let (name, place) = (
-                simulation.world()[suspect.agent].name.clone(),
-                format!("{}, node {}", node.tree, node.id),
-            );
+            let name = simulation.world()[suspect.agent].name.clone();
+            let place = format!("{}, node {}", node.tree, node.id);
             let since = entries
                 .get(&(suspect.agent, node.clone()))
                 .and_then(|entry| entry.since.first())

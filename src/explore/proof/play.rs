@@ -14,10 +14,10 @@ use super::cast::{Cast, Role};
 use super::choices::Choices;
 use super::report::Unreached;
 use super::story::{Departure, Story};
+use crate::explore::sweep::{NodeReport, place_of};
 use crate::nav::BodyId;
 use crate::preview::{Happening, NodeKey, Record, Run, Setup, Simulation};
-use crate::project::scene::Window;
-use crate::sweep::{NodeReport, place_of};
+use crate::scene::Window;
 use crate::trace::What;
 use crate::{Error, Status};
 
@@ -97,8 +97,9 @@ impl Moments {
 impl Player {
     pub fn new(proof: &Proof) -> Result<Self, String> {
         let setup = Setup::new(&proof.project, &proof.scene).map_err(|error| error.to_string())?;
-        let (own, cast, scene) =
-            (proof.own_story(), Arc::new(Cast::of(&setup)), setup.stage.scene.clone());
+        let own = proof.own_story();
+        let cast = Arc::new(Cast::of(&setup));
+        let scene = setup.stage.scene.clone();
         let cards = Simulation::start(&setup, own.clone(), None)
             .and_then(|simulation| simulation.cards())
             .map_err(|error| error.to_string())?;
@@ -154,7 +155,8 @@ impl Player {
 
     pub fn play(&self, story: &Story, cancelled: &AtomicBool) -> Result<Played, Error> {
         let choices = Rc::new(RefCell::new(Choices::new(story, self.most_next)));
-        let (observed, run) = (choices.clone(), story.run(&self.own, &self.setup.stage.scene));
+        let observed = choices.clone();
+        let run = story.run(&self.own, &self.setup.stage.scene);
         let mut simulation = Simulation::start(
             &self.setup,
             run,
@@ -174,13 +176,17 @@ impl Player {
             }
         });
         let clock = simulation.clock();
-        let (hour, grace) = (clock.ticks_in(clock.day_seconds / 24.0), clock.ticks_in(GRACE));
-        let (mut played, mut moments, mut windows) =
-            (Played::default(), Moments::default(), Vec::new());
+        let hour = clock.ticks_in(clock.day_seconds / 24.0);
+        let grace = clock.ticks_in(GRACE);
+        let mut played = Played::default();
+        let mut moments = Moments::default();
+        let mut windows = Vec::new();
         // The rules that have missed their deadlines, and the tick after which no story departs from this one.
-        let (mut late, mut closed) = (Vec::<(usize, Fault)>::new(), None);
+        let mut late = Vec::<(usize, Fault)>::new();
+        let mut closed = None;
         while !cancelled.load(Relaxed) {
-            let (tick, records) = (simulation.clock().tick, simulation.take_records());
+            let tick = simulation.clock().tick;
+            let records = simulation.take_records();
             choices
                 .borrow_mut()
                 .take_in(|id| self.cast.role_of(&simulation.world()[id].name), closed.is_none());

@@ -86,7 +86,8 @@ impl Setter<'_> {
     pub fn props(&mut self, scene: &Scene) -> Vec<PropSpec> {
         let mut props = Vec::new();
         for (name, item) in &scene.items {
-            let (here, what) = (steps!["items", name.as_str()], format!("item \"{name}\""));
+            let here = steps!["items", name.as_str()];
+            let what = format!("item \"{name}\"");
             self.unknown(here, &item.unknown, &["at", "kind", "count", "regrow", "icon"]);
             let count = self.number(
                 here,
@@ -99,7 +100,8 @@ impl Setter<'_> {
             props.extend(self.prop(here, &what, [name, &item.kind, &item.icon], &item.at, purpose));
         }
         for (name, thing) in &scene.things {
-            let (here, what) = (steps!["things", name.as_str()], format!("thing \"{name}\""));
+            let here = steps!["things", name.as_str()];
+            let what = format!("thing \"{name}\"");
             self.unknown(here, &thing.unknown, &["at", "kind", "places", "on", "icon"]);
             let places = self.number(
                 here,

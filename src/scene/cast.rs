@@ -74,9 +74,11 @@ impl Setter<'_> {
         let size = self.grid.size();
         let mut cells = (0..size.y).flat_map(|y| (0..size.x).map(move |x| Cell::new(x, y)));
         let usual_spot = centre(cells.find(|cell| self.grid.is_open(*cell)).unwrap_or_default());
-        let (mut names, mut cast) = (HashSet::new(), Vec::new());
+        let mut names = HashSet::new();
+        let mut cast = Vec::new();
         for (index, agent) in agents.iter().enumerate() {
-            let (here, who) = (steps![list, index], format!("agent \"{}\"", agent.name));
+            let here = steps![list, index];
+            let who = format!("agent \"{}\"", agent.name);
             if agent.name.is_empty() {
                 self.error(here, format!("agent {} needs a \"name\"", index + 1));
             } else if let Some(twice) =
