@@ -1,5 +1,42 @@
 ---@meta
 -- What a Pleach script can use. LuaLS reads this file for completion and help.
+--
+-- Pleach's checks, exports and proofs read it too, with these tags, which LuaLS ignores:
+--
+--   @changes nothing   The method only looks, so a rule may call it.
+--   @changes self      It changes only what the agent that it is called on is doing.
+--   @changes agents    It changes that agent's state, or another agent. With no @changes, it may change anything.
+--   @raises EVENT...   The events that it causes.
+--   @group WORD...     The parts of a starter host that it needs. "walks" are the moves that end at a target.
+--   @names KIND        After a parameter: the kind of name that it takes. A Target names places. An event's name is
+--                      "sent" or "heard"; "options" is a table of NamingOptions, and a "query" is that or a tag.
+--   @event NAME        An event of the world's. "data" lists the fields that a game must give it, "ticket" means that
+--                      it goes to the node that caused it, and "unless" names the event that makes it needless.
+
+---@event MoveFinish ticket
+---@event MoveFail data=reason ticket unless=MoveFinish
+---@event AnimationFinish data=name ticket
+---@event DialogFinish data=npc,choice,index ticket
+---@event RoutePoint data=passed ticket
+---@event ZoneEnter
+---@event ZoneExit
+---@event Damaged data=amount,by,health
+---@event Died data=by
+---@event Killed data=name
+---@event QuestProgress
+---@event QuestComplete
+---@event Interact data=by,with,kind
+---@event PickedUp data=item,count,thing
+---@event Queued data=thing,turn,x,y ticket unless=Claimed
+---@event Claimed data=thing,turn,x,y ticket
+
+---The options that hold a name, in whichever table of options they stand.
+---@class NamingOptions
+---@field tag? string @names tags
+---@field relation? string @names relations
+---@field target? Target
+---@field around? Target
+---@field leader? Target
 
 ---A place's name, an agent, an agent's name, or a point.
 ---@alias Target string|Agent|Point
@@ -47,8 +84,9 @@ RUNNING = "running"
 
 ---If the event is among this tick's: the newest one's data, or `true`. Otherwise nil.
 ---In a guard it is also nil once the node has started for each time that the event came.
----@param event string
+---@param event string @names heard
 ---@return any
+---@changes nothing
 function heard(event) end
 
 -- # The node
@@ -63,13 +101,16 @@ function heard(event) end
 local Node = {}
 
 ---Finishes this action well. It also works from a callback.
+---@changes self
 function Node:succeed() end
 
 ---Fails this action. It also works from a callback.
+---@changes self
 function Node:fail() end
 
 ---In a choice: goes on with the answer of `self.options[i]`. It also works from a callback.
 ---@param i integer
+---@changes self
 function Node:choose(i) end
 
 ---Saves time: `update` is not called until `self.elapsed` reaches `seconds`, or with none, until this is
@@ -77,9 +118,11 @@ function Node:choose(i) end
 ---@param update function
 ---@param seconds? number
 ---@param unit? "hours" So many of the world's hours from now. A game's clock may jump, so only the preview heeds it.
+---@changes self
 function Node:skip_updates(update, seconds, unit) end
 
 ---The same as `self:succeed()`, as XLua trees write it.
+---@changes self
 function Node:Break() end
 
 -- # The agent
@@ -106,114 +149,151 @@ Agent = {}
 ---With `closest`, if there is no way, it walks as close as it can get and finishes there.
 ---@param target Target
 ---@param options? { near: number?, closest: boolean? }
+---@changes self
+---@raises MoveFinish MoveFail
+---@group moves walks
 function Agent:move_to(target, options) end
 
 ---Ends this node's own move.
+---@changes self
+---@group moves
 function Agent:stop() end
 
 ---Ends any move. Its owner hears `MoveFail` with the reason `halted`.
+---@changes self
+---@group moves
 function Agent:halt() end
 
 ---Ends this node's own animation and dialogue.
+---@changes self
 function Agent:cancel() end
 
 ---Changes its top speed, in cells a second.
 ---@param speed number
+---@changes agents
 function Agent:set_speed(speed) end
 
 ---Cells to the target, as the crow flies. Infinity for an agent who has died or left.
 ---@param target Target
 ---@return number
+---@changes nothing
 function Agent:distance_to(target) end
 
 ---Plays an animation, for 1 second unless told. Raises `AnimationFinish`.
----@param name string
+---@param name string @names animations
 ---@param seconds? number
+---@changes self
+---@raises AnimationFinish
 function Agent:play(name, seconds) end
 
 ---Shows a speech bubble, for 2.5 seconds unless told.
 ---@param text string
 ---@param seconds? number
+---@changes self
 function Agent:say(text, seconds) end
 
 ---Holds a dialogue. A line is the other's words, or `{ who = "me", text = "..." }`.
 ---It begins once none of those who talk is in another, and they stand still until it ends. Raises `DialogFinish` with
 ---`npc` and, if there were choices, the `choice` made and its `index`; or with `broken_off` if one of them is gone.
----@param npc Agent|string
+---@param npc Agent|string @names agents
 ---@param lines string|(string|{ who: string?, text: string })[]
 ---@param choices? string[]
+---@changes agents
+---@raises DialogFinish
 function Agent:talk_to(npc, lines, choices) end
 
 ---What the game would tell its server. It shows in the log.
----@param message string
+---@param message string @names messages
 ---@param data? any
+---@changes self
 function Agent:notify_server(message, data) end
 
 ---Sends an event to that agent's brains. They hear it in the next tick.
----@param event string
+---@param event string @names sent
 ---@param data? any
+---@changes agents
 function Agent:send(event, data) end
 
 -- # Items, things and quests
 
 ---How many of that kind of item it carries.
----@param item string
+---@param item string @names items
 ---@return integer
+---@changes nothing
+---@group bag
 function Agent:carries(item) end
 
 ---Gives it items out of nowhere, 1 unless told.
----@param item string
+---@param item string @names items
 ---@param count? integer
+---@changes agents
+---@group bag
 function Agent:add_item(item, count) end
 
 ---Takes items from it, 1 unless told. False, and none is taken, if it has too few.
----@param item string
+---@param item string @names items
 ---@param count? integer
 ---@return boolean
+---@changes agents
+---@group bag
 function Agent:remove_item(item, count) end
 
 ---The name of the nearest item of that name or kind that is there now, or nil. It serves as a target.
----@param item string
+---@param item string @names items
 ---@return string?
+---@changes nothing
+---@group bag
 function Agent:nearest_item(item) end
 
 ---Picks that item up, and hears `PickedUp`. False if it is not there, or is more than 1.6 cells away.
----@param item string
+---@param item string @names items
 ---@return boolean
+---@changes agents
+---@raises PickedUp
+---@group bag
 function Agent:pick_up(item) end
 
 ---Claims a place at a thing of that name or kind. Raises `Queued` whenever its `turn` in the queue changes, and then
 ---`Claimed`, each with the `thing` and the `x` and `y` to stand at. After a restore, give the last `turn` back.
----@param thing string
+---@param thing string @names things
 ---@param turn? integer
+---@changes self
+---@raises Queued Claimed
 function Agent:claim(thing, turn) end
 
 ---Lets go of what this node has claimed, or leaves its queue.
+---@changes self
 function Agent:release() end
 
 ---Interacts with an agent or a thing, as the player does: both hear `Interact`, and an item is picked up. False if it
 ---is more than 1.6 cells away.
----@param target Agent|string
+---@param target Agent|string @names places
 ---@return boolean
+---@changes agents
+---@raises Interact PickedUp
+---@group bag
 function Agent:interact(target) end
 
 ---Sets a quest in its journal to `"waiting"`, `"active"`, `"done"`, `"failed"` or `"abandoned"`. A new status or
 ---`stage` clears the quest's objectives.
----@param quest string
+---@param quest string @names quests
 ---@param status string
 ---@param options? { title: string, stage: string }
+---@changes agents
 function Agent:journal(quest, status, options) end
 
 ---Adds an objective to a quest in its journal, or changes the count of the one with these words.
----@param quest string
+---@param quest string @names quests
 ---@param text string
 ---@param have integer
 ---@param need integer
+---@changes agents
 function Agent:objective(quest, text, have, need) end
 
 ---The status of a quest in its journal. One that is not there is `"waiting"`.
----@param quest string
+---@param quest string @names quests
 ---@return string
+---@changes nothing
 function Agent:quest_status(quest) end
 
 -- # Chasing and evading
@@ -222,32 +302,50 @@ function Agent:quest_status(quest) end
 ---`near` cells.
 ---@param target Target
 ---@param options? { near: number }
+---@changes self
+---@raises MoveFinish MoveFail
+---@group moves walks
 function Agent:chase(target, options) end
 
 ---Chases along a Bresenham line of cells. Fails if a wall is on the line.
 ---@param target Target
 ---@param options? { near: number }
+---@changes self
+---@raises MoveFinish MoveFail
+---@group moves walks
 function Agent:chase_line(target, options) end
 
 ---Heads for where the target will be.
 ---@param target Target
 ---@param options? { near: number }
+---@changes self
+---@raises MoveFinish MoveFail
+---@group moves walks
 function Agent:intercept(target, options) end
 
 ---Widens the gap on each axis. Like `flee` and `evade`, it raises `MoveFinish` at `far` cells (default 8).
 ---Cornered, it raises `MoveFail` as `blocked`.
 ---@param threat Target
 ---@param options? { far: number }
+---@changes self
+---@raises MoveFinish MoveFail
+---@group moves
 function Agent:back_away(threat, options) end
 
 ---Runs straight away, and along walls.
 ---@param threat Target
 ---@param options? { far: number }
+---@changes self
+---@raises MoveFinish MoveFail
+---@group moves
 function Agent:flee(threat, options) end
 
 ---Runs from where the threat will be.
 ---@param threat Target
 ---@param options? { far: number }
+---@changes self
+---@raises MoveFinish MoveFail
+---@group moves
 function Agent:evade(threat, options) end
 
 -- # Steering and flocking
@@ -255,49 +353,82 @@ function Agent:evade(threat, options) end
 ---Full speed straight at the target.
 ---@param target Target
 ---@param options? { near: number }
+---@changes self
+---@raises MoveFinish MoveFail
+---@group moves walks
 function Agent:seek(target, options) end
 
 ---Straight at the target, slowing within `slow` cells (default 2) to stop there.
 ---@param target Target
 ---@param options? { near: number, slow: number }
+---@changes self
+---@raises MoveFinish MoveFail
+---@group moves walks
 function Agent:arrive(target, options) end
 
 ---Turns on the spot to look at the target.
 ---@param target Target
+---@changes self
+---@raises MoveFinish MoveFail
+---@group moves
 function Agent:face(target) end
 
 ---Strolls until stopped, at `pace` (default 0.5) of its speed, within `range` cells of `around` if given.
----@param options? { pace: number, around: Target, range: number }
+---@param options? { pace: number, around: Target, range: number } @names options
+---@changes self
+---@raises MoveFail
+---@group moves
 function Agent:wander(options) end
 
 ---Goes on ahead until stopped, turning away from walls.
+---@changes self
+---@raises MoveFail
+---@group moves
 function Agent:avoid_walls() end
 
 ---Keeps this velocity, in cells a second, until stopped.
 ---@param vx number
 ---@param vy number
+---@changes self
+---@raises MoveFail
+---@group moves
 function Agent:drive(vx, vy) end
 
 ---Blends moves by weight: `{ { "seek", target = "home" }, { "avoid_walls", weight = 2 } }`. Each part takes its
 ---own options. It ends when the first part does.
----@param parts table[]
+---@param parts table[] @names options
+---@changes self
+---@raises MoveFinish MoveFail
+---@group moves
 function Agent:steer(parts) end
 
 ---Flocks until stopped, with the other copies of the same agent or with those of a `tag`. Options: `radius` (3),
 ---`fov` (270), the weights `separation` (1.5), `alignment` (1) and `cohesion` (1), and a `leader`.
----@param options? table
+---@param options? table @names options
+---@changes self
+---@raises MoveFail
+---@group moves
 function Agent:flock(options) end
 
 ---Only the flocking rule that keeps away from mates.
----@param options? { radius: number, fov: number, tag: string }
+---@param options? { radius: number, fov: number, tag: string } @names options
+---@changes self
+---@raises MoveFail
+---@group moves
 function Agent:separate(options) end
 
 ---Only the flocking rule that goes the way that mates go.
----@param options? { radius: number, fov: number, tag: string }
+---@param options? { radius: number, fov: number, tag: string } @names options
+---@changes self
+---@raises MoveFail
+---@group moves
 function Agent:align(options) end
 
 ---Only the flocking rule that heads for the middle of the mates.
----@param options? { radius: number, fov: number, tag: string }
+---@param options? { radius: number, fov: number, tag: string } @names options
+---@changes self
+---@raises MoveFail
+---@group moves
 function Agent:cohere(options) end
 
 -- # Patterns and simple pathing
@@ -305,32 +436,50 @@ function Agent:cohere(options) end
 ---Plays instructions such as `"step 3, turn 90, wait 1"`, once or with `loop`. A turn is in degrees to the right.
 ---@param instructions string|string[]
 ---@param options? { loop: boolean }
+---@changes self
+---@raises MoveFinish MoveFail
+---@group moves
 function Agent:pattern(instructions, options) end
 
 ---Goes straight if the target is in sight, and otherwise takes a random step.
 ---@param target Target
 ---@param options? { near: number }
+---@changes self
+---@raises MoveFinish MoveFail
+---@group moves walks
 function Agent:stumble_to(target, options) end
 
 ---Traces round obstacles until the target is in sight.
 ---@param target Target
 ---@param options? { near: number }
+---@changes self
+---@raises MoveFinish MoveFail
+---@group moves walks
 function Agent:trace_to(target, options) end
 
 ---Follows the trail that another agent leaves.
----@param quarry Agent|string
+---@param quarry Agent|string @names places
 ---@param options? { near: number }
+---@changes self
+---@raises MoveFinish MoveFail
+---@group moves walks
 function Agent:follow_crumbs(quarry, options) end
 
 ---Walks a route of the scene, or a list of targets. `mode` is `"once"`, `"loop"` or `"back and forth"`. Each point
 ---passed raises `RoutePoint`; give its `passed` as an option to go on from there.
----@param route string|Target[]
+---@param route string|Target[] @names routes
 ---@param options? { mode: string, passed: integer }
+---@changes self
+---@raises MoveFinish MoveFail RoutePoint
+---@group moves
 function Agent:follow_route(route, options) end
 
 ---Goes by the scene's waypoint graph.
 ---@param target Target
 ---@param options? { near: number }
+---@changes self
+---@raises MoveFinish MoveFail
+---@group moves walks
 function Agent:navigate_to(target, options) end
 
 -- # Senses
@@ -338,100 +487,125 @@ function Agent:navigate_to(target, options) end
 ---Whether the target is within its sight and its cone, and behind no wall. False for an agent who has died or left.
 ---@param target Target
 ---@return boolean
+---@changes nothing
 function Agent:can_see(target) end
 
 ---The nearest other living agent, or nil. Give a tag, a filter function, or a table with any of `tag`, `relation`,
 ---`range`, `visible` and `filter`.
----@param options? string|function|Query
+---@param options? string|function|Query @names query
 ---@return Agent?
+---@changes nothing
 function Agent:nearest(options) end
 
 ---The other living agents within so many cells, nearest first. The options are those of `nearest`.
 ---@param range number
----@param options? string|function|Query
+---@param options? string|function|Query @names query
 ---@return Agent[]
+---@changes nothing
 function Agent:all_within(range, options) end
 
 ---Where the target was, and how it moved, one reaction time ago.
 ---@param target Target
 ---@return { x: number, y: number, vx: number, vy: number }
+---@changes nothing
 function Agent:perceive(target) end
 
 ---The point that it would aim at: what it perceives, off by up to its aim error.
 ---@param target Target
 ---@return Point
+---@changes self
 function Agent:aim(target) end
 
 ---Changes its reaction time, in seconds, and its aim error, in degrees.
 ---@param reaction number
 ---@param aim_error? number
+---@changes self
 function Agent:set_skill(reaction, aim_error) end
 
 ---Whether it is in that zone.
----@param zone string
+---@param zone string @names zones
 ---@return boolean
+---@changes nothing
 function Agent:in_zone(zone) end
 
 ---Whether the word is its name, its kind or one of its tags.
----@param word string
+---@param word string @names tags
 ---@return boolean
+---@changes nothing
 function Agent:is(word) end
 
 ---Its word for the other agent, such as `"enemy"`, or nil.
----@param other Agent|string
+---@param other Agent|string @names agents
 ---@return string?
+---@changes nothing
 function Agent:relation(other) end
 
 ---Sets, or with nil clears, its word for an agent, a kind or a tag.
----@param whom Agent|string
----@param word? string
+---@param whom Agent|string @names tags
+---@param word? string @names relations
+---@changes agents
 function Agent:set_relation(whom, word) end
 
 -- # Health, turns and coming and going
 
 ---Aims at an agent, and deals the damage if it hits. True for a hit, false for a miss, and nil if the other is
 ---beyond `range` (default 1.5) or no action point is left.
----@param victim Agent|string
+---@param victim Agent|string @names agents
 ---@param damage number
 ---@param range? number
 ---@return boolean?
+---@changes agents
+---@raises Damaged Died Killed
+---@group health
 function Agent:attack(victim, damage, range) end
 
 ---Takes health from this agent, which hears `Damaged`, and at 0 `Died`. Then `by` hears `Killed`.
 ---@param amount number
----@param by? Agent|string
+---@param by? Agent|string @names agents
+---@changes agents
+---@raises Damaged Died Killed
+---@group health
 function Agent:damage(amount, by) end
 
 ---Gives health back, up to its full health.
 ---@param amount number
+---@changes agents
+---@group health
 function Agent:heal(amount) end
 
 ---How many it has killed, of that tag if one is given.
----@param tag? string
+---@param tag? string @names tags
 ---@return integer
+---@changes nothing
+---@group health
 function Agent:kills(tag) end
 
 ---Steps at once into a neighbouring cell, for one action point. False if it cannot.
 ---@param dx integer
 ---@param dy integer
 ---@return boolean
+---@changes self
 function Agent:step(dx, dy) end
 
 ---Spends action points, 1 unless told. False if it has too few. In real time all is free.
 ---@param points? integer
 ---@return boolean
+---@changes self
 function Agent:spend(points) end
 
 ---Steps to the target on open ground. A diagonal neighbour is 1 away, and an agent who has died or left infinitely far.
 ---@param target Target
 ---@return number
+---@changes nothing
 function Agent:cells_to(target) end
 
 ---Puts it there at once.
 ---@param target Target
+---@changes agents
 function Agent:teleport(target) end
 
 ---Takes it out of the world. Its brains start no further node, and are aborted at the end of the tick.
+---@changes agents
 function Agent:remove() end
 
 -- # The world
@@ -447,13 +621,15 @@ function Agent:remove() end
 World = {}
 
 ---The agent of that name. Nil if there is none, or if he has died or left.
----@param name string
+---@param name string @names agents
 ---@return Agent?
+---@changes nothing
 function World:find(name) end
 
 ---Where the place of that name is, or nil.
----@param name string
+---@param name string @names places
 ---@return Point?
+---@changes nothing
 function World:place(name) end
 
 ---Whether the hour is in this span, which may cross midnight. `from` is in it and `to` is not. Each is a number
@@ -461,21 +637,24 @@ function World:place(name) end
 ---@param from number|string
 ---@param to number|string
 ---@return boolean
+---@changes nothing
 function World:between(from, to) end
 
 ---The shortest eight-way path between two cells, as points and its length; nil if there is none.
 ---@param from Target
 ---@param to Target
 ---@return Point[]?, number?
+---@changes nothing
 function World:path(from, to) end
 
 ---Every living agent, or those of a tag, in spawn order.
----@param tag? string
+---@param tag? string @names tags
 ---@return Agent[]
+---@changes nothing
 function World:agents(tag) end
 
 ---Makes an agent from one of the scene's templates. Its brains start in the next tick.
----@param template string
+---@param template string @names templates
 ---@param at? Target
 ---@return Agent
 function World:spawn(template, at) end
@@ -483,10 +662,11 @@ function World:spawn(template, at) end
 ---Whether that cell is not a wall.
 ---@param target Target
 ---@return boolean
+---@changes nothing
 function World:is_open(target) end
 
 ---Opens or shuts a door. False if somebody stands in it.
----@param name string
+---@param name string @names doors
 ---@param open boolean
 ---@return boolean
 function World:set_door(name, open) end

@@ -160,7 +160,7 @@ function at(agent, place, near) return { is = "at", agent = agent, place = place
 function has(agent, key, value) return { is = "has", agent = agent, key = key, value = value } end
 
 ---The blackboard that all share now has this value under the key.
----@param key string
+---@param key string @names shared
 ---@param value any
 ---@return Sign
 function shares(key, value) return { is = "shares", key = key, value = value } end

@@ -28,6 +28,12 @@
 // Without the tools, parts of the document and the checks have no caller.
 #![cfg_attr(not(feature = "tools"), allow(dead_code))]
 
+#[cfg(feature = "world")]
+#[doc(hidden)]
+pub mod analysis;
+#[cfg(feature = "world")]
+#[doc(hidden)]
+pub mod api;
 #[doc(hidden)]
 pub mod chance;
 #[cfg(feature = "tools")]

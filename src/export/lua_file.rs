@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde_json::{Map, json};
 
-use crate::project::lua::{field, literal, quote};
+use crate::analysis::write::{field, literal, quote};
 use crate::project::runtime_modules;
 use crate::tree::{Field, Json, Kind};
 

@@ -8,7 +8,6 @@ mod needs;
 mod patch;
 mod sources;
 mod starter;
-mod syntax;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

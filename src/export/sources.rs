@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::Bundle;
-use crate::export::syntax::{Expr, Id, Syntax};
+use crate::analysis::syntax::{Expr, Id, Syntax};
 use crate::project::{Checked, Project};
 use crate::scene::Scene;
 use crate::tree::{FileKind, Json, Node, Type, Value};

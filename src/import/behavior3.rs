@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::nodes::*;
 use super::stub::Role;
 use super::{Builder, Foreign, with_text};
-use crate::project::lua;
+use crate::analysis::write;
 use crate::tree::json::{self, Fault, PathPart};
 use crate::tree::{Declaration, FileKind, Json, Node, Tree, Until, Value, limits};
 
@@ -210,7 +210,7 @@ impl<'a> Reader<'a, '_> {
             |name: &&str| self.tree.properties.as_ref().is_some_and(|own| own.contains_key(*name));
         name.filter(is_declared).map_or_else(
             || Value::Plain(data.clone()),
-            |name| Value::Expr(lua::field("args", name)),
+            |name| Value::Expr(write::field("args", name)),
         )
     }
 

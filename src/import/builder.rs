@@ -8,7 +8,8 @@ use super::report::Caveats;
 use super::stub::{Role, Stub};
 use super::traits::Traits;
 use super::{Foreign, Report, nodes};
-use crate::project::{Project, import_script, lua, validate_name};
+use crate::analysis;
+use crate::project::{Project, import_script, validate_name};
 use crate::tree::json::Fault;
 use crate::tree::{FileId, FileKind, Kind, Node, Tree, Until, brief, limits};
 
@@ -231,7 +232,7 @@ impl<'a> Builder<'a> {
                 .chain(tree.nodes().filter_map(|node| scripts.get(&node.script).copied()))
                 .collect();
             let reads =
-                Vec::from_iter(sources.into_iter().flat_map(|text| lua::facts(text).bb_reads));
+                Vec::from_iter(sources.into_iter().flat_map(|text| analysis::facts(text).bb_reads));
             for (key, _) in reads {
                 tree.blackboard.entry(key).or_default();
             }

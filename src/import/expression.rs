@@ -1,6 +1,6 @@
 //! The C-like expressions of other tools: their words, and those of behavior3editor as Lua.
 
-use crate::project::lua::quote;
+use crate::analysis::write::quote;
 use crate::runtime::tooling::file_fault;
 
 pub fn split(code: &str) -> Option<Vec<&str>> {

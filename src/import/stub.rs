@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::project::lua::quote;
+use crate::analysis::write::quote;
 use crate::tree::{Json, Type, Value};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -9,7 +9,9 @@ use serde::Deserialize;
 use super::stub::{Role, Stub};
 use super::traits::Traits;
 use super::{Builder, Foreign, nodes, with_text};
-use crate::project::{lua, read_text, real_path, validate_name};
+use crate::analysis;
+use crate::analysis::lexer;
+use crate::project::{read_text, real_path, validate_name};
 use crate::runtime::tooling::file_fault;
 use crate::tree::json::{self, Fault, PathPart};
 use crate::tree::{FileId, FileKind, Json, Node, Tree, Until, Value, limits};
@@ -167,7 +169,7 @@ impl Reader<'_, '_> {
                 .source(&name)
             }
         };
-        let names = lua::facts(&source).names;
+        let names = analysis::facts(&source).names;
         if names.contains_key("CS") {
             caveats.push("its script uses CS, which only Unity has; call a method of agent or world, and give the scene a host script");
         }
@@ -210,8 +212,8 @@ impl Reader<'_, '_> {
 
 /// Those of `enter`, `update` and `trigger` that may return a value.
 fn returning_hooks(source: &str) -> BTreeSet<&str> {
-    let mut code = lua::tokens(source);
-    code.retain(|token| token.class != lua::Class::Comment);
+    let mut code = lexer::tokens(source);
+    code.retain(|token| token.class != lexer::Class::Comment);
     let text = |at: usize| code.get(at).map_or("", |token| token.text);
     // For each open block: the function's name, if it is a function's.
     let mut open = Vec::new();

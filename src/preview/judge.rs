@@ -202,7 +202,7 @@ impl Simulation {
         let keys = rule
             .lua()
             .into_iter()
-            .flat_map(|lua| crate::project::lua::facts(lua).bb_reads)
+            .flat_map(|lua| crate::analysis::facts(lua).bb_reads)
             .map(|(key, _)| key);
         grounds.extend(
             std::collections::BTreeSet::from_iter(keys)

@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::requires;
+use crate::analysis::requires;
 use crate::scene::Scene;
 use crate::tree::{Tree, composed};
 

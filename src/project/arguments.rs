@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::rows::{Board, Sum, Term};
 use super::{Infos, Project};
+use crate::analysis::rows::{Board, Sum, Term};
 use crate::tree::{FileKind, Meta, Node, Type, Value};
 
 pub struct Types<'a> {

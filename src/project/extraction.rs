@@ -1,7 +1,9 @@
 //! Moves a branch into a tree of its own, so that the tree which had it behaves as before.
 
 use super::Project;
-use super::lua::{self, Class};
+use crate::analysis::lexer;
+use crate::analysis::lexer::Class;
+use crate::analysis::write;
 use crate::runtime::mentions;
 use crate::tree::{Edit, FileId, Kind, Layout, Node, Tree, Value};
 
@@ -16,7 +18,8 @@ pub fn extract(
 ) -> Result<(Tree, Vec<Edit>), String> {
     let mut root = tree.node(id).ok_or("the node is gone")?.clone();
     let parent = tree.parent(id).map(|parent| parent.kind);
-    let handed_on = tree.args.keys().map(|arg| (arg.clone(), Value::Expr(lua::field("args", arg))));
+    let handed_on =
+        tree.args.keys().map(|arg| (arg.clone(), Value::Expr(write::field("args", arg))));
     let mut stand_in = Node {
         id: id.to_owned(),
         kind: Kind::Subtree,
@@ -90,7 +93,7 @@ fn keep_failing_when_closed(root: &mut Node, stand_in: &mut Node) -> Result<(), 
 }
 
 fn words(source: &str) -> Vec<&str> {
-    let tokens = lua::tokens(source).into_iter().filter(|token| token.class != Class::Comment);
+    let tokens = lexer::tokens(source).into_iter().filter(|token| token.class != Class::Comment);
     tokens.map(|token| token.text).collect()
 }
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::lua::{Class, tokens};
 use super::{Content, Project};
+use crate::analysis::lexer::{Class, tokens};
 use crate::nav::kind_of;
 use crate::scene::Agent;
 use crate::tree::{FileId, Json, Node};

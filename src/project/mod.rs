@@ -1,23 +1,18 @@
-//! A project folder: its files and their names, scenes, the Lua API's description, and the checks.
+//! A project folder: its files and their names, and the checks.
 
 mod accents;
-pub mod api;
 mod arguments;
 mod check;
-pub mod curve;
 mod disk;
 pub mod extraction;
 mod files;
 pub mod language;
-pub mod lua;
 pub mod map;
 pub mod mentions;
 mod moves;
 mod names;
 mod references;
 pub mod renaming;
-pub mod requires;
-pub mod rows;
 mod saving;
 mod scan;
 mod schema;
@@ -32,7 +27,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use check::{Checked, Stuck, WORLD_EVENTS, check};
+pub use check::{Checked, Stuck, check};
 pub use disk::{Batch, Output, OutputFile, Replaces, finish_interrupted};
 pub use files::{ensure_within, read_text, real_path};
 pub use moves::{BIN, Binned};

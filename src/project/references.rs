@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Content, Project, lua};
+use super::{Content, Project};
+use crate::analysis;
+use crate::analysis::lexer;
+use crate::analysis::write;
 use crate::tree::{FileId, FileKind, Node, Tree};
 
 impl Project {
@@ -70,10 +73,10 @@ impl Project {
     }
 
     /// The strings in `source` that name the file.
-    pub fn mentions<'a>(&self, source: &'a str, file: &FileId) -> Vec<lua::Token<'a>> {
+    pub fn mentions<'a>(&self, source: &'a str, file: &FileId) -> Vec<lexer::Token<'a>> {
         let mut found = match file.kind {
-            FileKind::Script => super::requires::name_tokens(source),
-            FileKind::Scene => lua::first_arguments(source, "load_scene"),
+            FileKind::Script => crate::analysis::requires::name_tokens(source),
+            FileKind::Scene => analysis::first_arguments(source, "load_scene"),
             _ => Vec::new(),
         };
         let names_it = |name: &str| {
@@ -90,7 +93,7 @@ impl Project {
     fn retarget_lua(&self, source: &str, from: &FileId, to: &str) -> String {
         let mut text = source.to_owned();
         for token in self.mentions(source, from).into_iter().rev() {
-            text.replace_range(token.range, &lua::quote(to));
+            text.replace_range(token.range, &write::quote(to));
         }
         text
     }

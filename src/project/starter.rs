@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
 
-use super::{Batch, Replaces, api, schema};
+use super::{Batch, Replaces, schema};
+use crate::api;
 
 static STD: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/std");
 static RUNTIME: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/runtime");
@@ -82,8 +83,8 @@ pub fn create(folder: &Path, contents: Contents) -> Result<(), String> {
     // A game's folder may have settings of its own.
     let settings = Some(folder.join(".vscode").join("settings.json")).filter(|path| !path.exists());
     made.extend(settings.map(|path| (path, schema::editor_settings())));
-    made.push((folder.join(api::STUB_PATH), api::STUB.to_owned()));
-    made.push((folder.join(api::PLAYTEST_STUB_PATH), api::playtest_stub()));
+    made.push((folder.join("types/pleach.lua"), api::STUB.to_owned()));
+    made.push((folder.join("types/playtest.lua"), playtest_stub()));
     made.retain(|(path, _)| !(matches!(contents, Contents::Template(_)) && path.exists()));
     let all: Vec<_> =
         own.chain(made.iter().map(|(path, text)| (path.clone(), text.as_bytes()))).collect();
@@ -98,4 +99,26 @@ pub fn create(folder: &Path, contents: Contents) -> Result<(), String> {
         batch.write(&path, bytes, Replaces::Nothing)?;
     }
     batch.commit("the making of the project")
+}
+
+/// The playtests' prelude without its functions' bodies, for LuaLS.
+fn playtest_stub() -> String {
+    let lines = api::PLAYTEST_PRELUDE.lines().skip_while(|line| !line.starts_with("---@class"));
+    let mut stub = "---@meta\n-- What a Pleach playtest can use.\n".to_owned();
+    let mut notes = String::new();
+    for line in lines {
+        if line.starts_with("---") {
+            notes.extend([line, "\n"]);
+            continue;
+        }
+        if line.starts_with("function ")
+            && let Some((heading, _)) = line.split_once(')')
+        {
+            stub.extend(["\n", &notes, heading, ") end\n"]);
+        } else if line.is_empty() && !notes.is_empty() {
+            stub.extend(["\n", &notes]);
+        }
+        notes.clear();
+    }
+    stub
 }

@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::lua::{self, quote};
-use super::{Checked, Project, WORLD_EVENTS};
+use super::{Checked, Project};
+use crate::analysis;
+use crate::analysis::lexer;
+use crate::analysis::write::quote;
 use crate::scene::{Agent, Rule, Scene, Surprise};
 use crate::tree::{FileId, FileKind, Node, Type};
 
@@ -80,13 +82,15 @@ impl Project {
             );
             for (_, source) in node.expressions() {
                 events.extend(
-                    lua::first_arguments(source, "heard").iter().filter_map(lua::Token::unquoted),
+                    analysis::first_arguments(source, "heard")
+                        .iter()
+                        .filter_map(lexer::Token::unquoted),
                 );
             }
         }
         events
             .into_iter()
-            .filter(|event| !WORLD_EVENTS.contains(event))
+            .filter(|event| crate::api::event(event).is_none())
             .map(str::to_owned)
             .collect()
     }

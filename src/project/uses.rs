@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::requires::{Required, Requires};
 use super::{Content, Project};
 use crate::Bundle;
+use crate::analysis::requires::{Required, Requires};
 use crate::runtime::verify::subtree_of;
 use crate::tree::{FileId, FileKind, Problem, composed};
 

@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use super::curve::Curve;
-use super::rows::{Sum, Test};
+use crate::analysis::curve::Curve;
+use crate::analysis::rows::{Sum, Test};
 use crate::tree::{Json, Kind, Meta, Node, On, Transition, Value, brief, label};
 
 pub fn test_words(lua: &str) -> String {

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use eframe::egui::{self, Response, Ui};
 use egui_phosphor::regular as icon;
 
+use crate::analysis::write::literal;
 use crate::editor::command::Command;
 use crate::editor::controls::rows;
 use crate::editor::form::{adder, choice, complain, pick, row, typed};
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::widgets::{described, focus_next, icon_button};
-use crate::project::lua::literal;
 use crate::tree::{Json, Line, Param, Type, Value, json};
 
 /// Rows shown for one list or table.

@@ -3,13 +3,13 @@
 use eframe::egui::Ui;
 
 use super::{Dialog, buttons, main_field};
+use crate::analysis::write::quote;
 use crate::editor::form;
 use crate::editor::gestures::Change;
 use crate::editor::request::{Purpose, Request};
 use crate::editor::studio::Studio;
 use crate::nav::Point;
 use crate::project::extraction::extract;
-use crate::project::lua::quote;
 use crate::project::{BIN, Content};
 use crate::scene::{Scene, SceneEdit, USUAL_SIZE};
 use crate::tree::{Edit, FileId, FileKind, Kind, Node, Tree};

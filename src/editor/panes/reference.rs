@@ -2,11 +2,11 @@
 
 use eframe::egui::{self, RichText, Ui};
 
+use crate::api;
 use crate::editor::picker::{Choice, matching};
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::{hint, query_field, section};
-use crate::project::api;
 
 #[derive(Default)]
 pub struct Reference {

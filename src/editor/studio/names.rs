@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Studio;
-use crate::project::WORLD_EVENTS;
+use crate::api;
 use crate::project::renaming::Sort;
 use crate::tree::Type;
 use crate::world::Purpose;
@@ -65,7 +65,7 @@ impl Studio {
                     .events
                     .iter()
                     .cloned()
-                    .partition(|event| WORLD_EVENTS.contains(&event.as_str()));
+                    .partition(|event| api::event(event).is_some());
                 [own, of_world].concat()
             }
             _ => Vec::new(),

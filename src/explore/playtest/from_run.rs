@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crate::analysis::write::{literal, quote};
 use crate::preview::{Happening, Input, Run, Simulation};
-use crate::project::lua::{literal, quote};
 use crate::project::{Project, supervise};
 use crate::tree::Json;
 

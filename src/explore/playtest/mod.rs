@@ -16,8 +16,9 @@ pub use from_run::from_run;
 pub use junit::junit;
 
 use crate::Library;
+use crate::api;
 use crate::preview::Run;
-use crate::project::{Content, Project, api, supervise};
+use crate::project::{Content, Project, supervise};
 use crate::runtime::tooling::LuaFault;
 use crate::tree::FileId;
 use session::Session;

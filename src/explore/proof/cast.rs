@@ -63,10 +63,9 @@ impl Cast {
         let host = setup
             .project
             .script(&scene.host)
-            .map(|source| crate::project::lua::facts(source).methods)
+            .map(|source| crate::analysis::facts(source).methods)
             .unwrap_or_default();
-        let is_built_in =
-            |name: &str| crate::project::api::entries().iter().any(|entry| entry.name == name);
+        let is_built_in = |name: &str| crate::api::entries().iter().any(|entry| entry.name == name);
         let calls_host = |own: &Mentions| {
             host.iter().any(|(name, _)| own.methods.contains(name) && !is_built_in(name))
         };

@@ -1,8 +1,8 @@
 //! What an older Lua cannot compile, or compiles to something else.
 
 use super::{BEFORE_53, BEFORE_54, Dialect, Findings, ONLY_51};
-use crate::export::syntax::{Expr, Syntax};
-use crate::project::lua::{Class, Token, tokens};
+use crate::analysis::lexer::{Class, Token, tokens};
+use crate::analysis::syntax::{Expr, Syntax};
 
 const MOST_UPVALUES: usize = 60;
 /// The Lua runtime makes these locals of every script, so they count as upvalues too.

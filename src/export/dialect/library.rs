@@ -1,7 +1,7 @@
 //! The standard functions and metamethods that another Lua lacks, or gives other results from.
 
 use super::{BEFORE_53, BEFORE_54, Dialect, Findings, ONLY_51};
-use crate::export::syntax::{Expr, Id, Syntax, UNKNOWN_PART};
+use crate::analysis::syntax::{Expr, Id, Syntax, UNKNOWN_PART};
 
 /// Names, and the dialects that lack them.
 const LACKING: [(&str, &[Dialect]); 3] = [

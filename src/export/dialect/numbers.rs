@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::library::conversions;
 use super::{BEFORE_53, Dialect, Findings};
+use crate::analysis::syntax::{Expr, Id, MOST_FOLLOWED, Syntax};
 use crate::export::sources::{Code, Given, Sources};
-use crate::export::syntax::{Expr, Id, MOST_FOLLOWED, Syntax};
 
 /// From here on, a float does not hold every integer.
 const INEXACT: u64 = 1 << 53;

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Member, entry, is_among};
+use crate::analysis::syntax::{Expr, Id, STRING_FUNCTIONS, Syntax};
 use crate::export::sources::{Code, Given, Slot, Sources};
-use crate::export::syntax::{Expr, Id, STRING_FUNCTIONS, Syntax};
 use crate::tree::{Kind, Type};
 
 #[derive(Clone, Copy, PartialEq)]

@@ -7,8 +7,8 @@ mod survey;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use super::syntax::UNKNOWN_PART;
-use crate::project::api;
+use crate::analysis::syntax::UNKNOWN_PART;
+use crate::api;
 
 /// The moves that end at a target.
 pub const WALKS: &str =
@@ -76,7 +76,7 @@ pub struct Needs {
     pub values: BTreeSet<(&'static str, String)>,
 }
 
-pub fn entry(owner: &str, name: &str) -> Option<&'static api::Entry> {
+pub fn entry(owner: &str, name: &str) -> Option<&'static api::ApiEntry> {
     api::entries().iter().find(|entry| (entry.owner, entry.name) == (owner, name))
 }
 

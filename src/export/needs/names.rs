@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::members::Owners;
 use super::{WALKS, is_among};
+use crate::analysis::syntax::{Expr, UNKNOWN_PART};
 use crate::export::sources::{Code, Given, Slot, Sources};
-use crate::export::syntax::{Expr, UNKNOWN_PART};
 use crate::tree::{Json, Type};
 
 /// Besides the kinds of name, a value may be an event's name, a table of options, or either a tag or such a table.

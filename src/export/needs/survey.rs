@@ -6,9 +6,10 @@ use super::members::{Owners, members};
 use super::names::{HEARD, SENT, names};
 use super::{NAME_KINDS, Needs};
 use crate::Bundle;
+use crate::analysis::syntax::{Expr, Syntax};
+use crate::api;
 use crate::export::sources::{Given, Slot, Sources, scenes_of};
-use crate::export::syntax::{Expr, Syntax};
-use crate::project::{Checked, Project, WORLD_EVENTS};
+use crate::project::{Checked, Project};
 use crate::scene::Scene;
 use crate::tree::{Json, Type};
 
@@ -70,7 +71,7 @@ impl Needs {
 
 /// The events that, in the preview, come from the world, a scene or a scene's host script.
 fn events_from_outside(project: &Project, scenes: &[(&str, &Scene)]) -> BTreeSet<String> {
-    let mut events = BTreeSet::from_iter(WORLD_EVENTS.map(str::to_owned));
+    let mut events = BTreeSet::from_iter(api::events().iter().map(|event| event.name.to_owned()));
     for (_, scene) in scenes {
         events.extend(scene.events.iter().map(|event| event.event.clone()));
         events.extend(scene.surprises.iter().filter_map(|surprise| surprise.event.clone()));

@@ -4,10 +4,10 @@
 use std::sync::Arc;
 
 use super::Reader;
+use crate::analysis::write::{field, literal};
 use crate::import::Foreign;
 use crate::import::expression::{expression, tests_a_bare_value};
 use crate::import::nodes::*;
-use crate::project::lua::{field, literal};
 use crate::tree::{Json, Node, Until, Value};
 
 const PARENTS: &str = "Sequence Selector Parallel Race IfElse Switch Case Not Invert Inverter AlwaysSuccess \

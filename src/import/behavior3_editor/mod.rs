@@ -11,7 +11,7 @@ use super::nodes::*;
 use super::stub::{Role, Stub};
 use super::traits::Traits;
 use super::{Builder, Foreign, with_text};
-use crate::project::lua::field;
+use crate::analysis::write::field;
 use crate::tree::json::{self, Fault, PathPart};
 use crate::tree::{Declaration, FileKind, Json, Kind, Node, Tree, Type, Value};
 

@@ -1,10 +1,10 @@
 //! BehaviorTree.CPP's built-in nodes, and Nav2's `RecoveryNode`.
 
 use super::Reader;
+use crate::analysis::write::literal;
 use crate::import::Foreign;
 use crate::import::nodes::*;
 use crate::import::traits::Traits;
-use crate::project::lua::literal;
 use crate::tree::{Kind, Node, Until, Value};
 
 fn lua_of(value: Option<Value>) -> String {

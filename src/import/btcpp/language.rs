@@ -1,8 +1,8 @@
 //! BehaviorTree.CPP's scripting language as Lua. Where the types are known to mean the same in both,
 //! the Lua is plain. Elsewhere it calls the module `values`, which has that language's rules.
 
+use crate::analysis::write::quote;
 use crate::import::expression::split;
-use crate::project::lua::quote;
 use crate::runtime::tooling::file_fault;
 use crate::tree::Json;
 

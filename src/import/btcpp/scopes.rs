@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::language::Type;
-use crate::project::lua::field;
+use crate::analysis::write::field;
 use crate::tree::{Json, Value, limits};
 
 /// What a call gives for one of its tree's keys.

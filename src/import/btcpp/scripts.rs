@@ -2,9 +2,9 @@
 
 use super::Reader;
 use super::language::{self, Surroundings, Type};
+use crate::analysis::write::{field, quote};
 use crate::import::Foreign;
 use crate::import::nodes::*;
-use crate::project::lua::{field, quote};
 use crate::project::xml::Element;
 use crate::tree::{Node, Value, brief};
 

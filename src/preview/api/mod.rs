@@ -33,27 +33,6 @@ const CELL_STEPS: i64 = 2;
 /// Events that scripts may send in one tick, to all agents together.
 const MOST_EVENTS: usize = 500_000;
 const MOST_CHATTER: usize = 128 << 20;
-const LOOKING_METHODS: [&str; 19] = [
-    "agents",
-    "all_within",
-    "between",
-    "can_see",
-    "carries",
-    "cells_to",
-    "distance_to",
-    "find",
-    "in_zone",
-    "is",
-    "is_open",
-    "kills",
-    "nearest",
-    "nearest_item",
-    "path",
-    "perceive",
-    "place",
-    "quest_status",
-    "relation",
-];
 
 /// The owner of what one run of one of an agent's nodes begins.
 pub fn owner_of(agent: BodyId, ticket: Ticket) -> Owner {
@@ -297,7 +276,9 @@ impl Call<'_> {
 
     /// Runs a method's body, and counts its work against the script.
     fn run<R>(&self, body: impl FnOnce(&Self) -> mlua::Result<R>) -> mlua::Result<R> {
-        if self.state.is_judging.get() && !LOOKING_METHODS.contains(&self.name) {
+        if self.state.is_judging.get()
+            && !crate::api::method(self.name).is_some_and(|method| method.is_read_only())
+        {
             return self.fail("it changes the world, and a rule may only look");
         }
         self.state.world.borrow().nav.finder.borrow_mut().take_effort();

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use mlua::{AnyUserData, IntoLua, Lua, MetaMethod, Table, UserDataFields, UserDataMethods, Value};
 
 use super::SceneState;
+use crate::api;
 use crate::nav::BodyId;
-use crate::project::api;
 use crate::runtime::tooling::{Plain, quick_index};
 use crate::tree::json::number;
 use crate::world::World;
@@ -84,7 +84,7 @@ fn set_own(
     owner: &str,
     (object, key, value): (AnyUserData, Value, Value),
 ) -> mlua::Result<()> {
-    let is_ours = |entry: &&api::Entry| {
+    let is_ours = |entry: &&api::ApiEntry| {
         entry.owner == owner && key.as_string().is_some_and(|key| *key == entry.name)
     };
     if let Some(entry) = api::entries().iter().find(is_ours) {

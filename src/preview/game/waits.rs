@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use crate::analysis::first_arguments;
+use crate::analysis::lexer::{Class, tokens};
+use crate::analysis::requires::Requires;
 use crate::nav::BodyId;
-use crate::project::lua::{Class, first_arguments, tokens};
-use crate::project::requires::Requires;
 use crate::tree::Node;
 use crate::{Bundle, NodeInfo};
 

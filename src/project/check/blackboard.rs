@@ -3,16 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Subject;
-use crate::project::lua;
+use crate::analysis;
+use crate::analysis::lexer;
 use crate::tree::{FileId, FileKind, Problem, Type, did_you_mean, placeholders};
 
 /// Whether the Lua reckons with the key, and has no value for when that is not set.
 fn adds_to(source: &str, key: &str) -> bool {
-    let code = lua::tokens(source);
+    let code = lexer::tokens(source);
     let has = |words: &[&str]| code.iter().any(|token| words.contains(&token.text));
     has(&["+", "-", "*", "/"])
         && !has(&["or", "if"])
-        && lua::facts(source).bb_reads.iter().any(|(read, _)| read == key)
+        && analysis::facts(source).bb_reads.iter().any(|(read, _)| read == key)
 }
 
 /// Returns the keys that are declared or written.
@@ -57,7 +58,7 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) -> Vec<String> {
             .rules
             .iter()
             .filter_map(|rule| rule.lua())
-            .flat_map(|text| lua::facts(text).bb_reads);
+            .flat_map(|text| analysis::facts(text).bb_reads);
         reads.extend(read.map(|(key, _)| (key, Problem::warning(&FileId::scene(name), ""))));
     }
     for (name, tree) in &bundle.trees {
@@ -100,7 +101,7 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) -> Vec<String> {
             {
                 let place = Problem::warning(&FileId::tree(name), "").at_node(node);
                 reads.extend(
-                    lua::facts(text).bb_reads.into_iter().map(|(key, _)| (key, place.clone())),
+                    analysis::facts(text).bb_reads.into_iter().map(|(key, _)| (key, place.clone())),
                 );
             }
         }

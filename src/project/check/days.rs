@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::Subject;
 use super::flow::{Question, can_close};
-use crate::project::lua;
+use crate::analysis;
 use crate::runtime::{Hook, mentions};
 use crate::tree::{DAY_MINUTES, FileId, Kind, Node, Problem, Type, label};
 
@@ -94,7 +94,7 @@ fn lasting_cause<'a>(subject: &Subject, entry: &'a Node) -> Option<&'a str> {
     let guards = [entry].into_iter().chain(entry.leading_conditions()).filter_map(Node::guard);
     let mut lasting = guards.filter(|guard| mentions(guard, "heard") == 0);
     lasting.find(|guard| {
-        !lua::facts(guard)
+        !analysis::facts(guard)
             .bb_reads
             .iter()
             .any(|(key, _)| entry.walk_enabled().any(|node| writes(node, key)))

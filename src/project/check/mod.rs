@@ -12,13 +12,13 @@ mod stuck;
 
 use std::collections::BTreeMap;
 
-pub use names::WORLD_EVENTS;
 pub use stuck::Stuck;
 
 use super::arguments::Types;
-use super::lua::{self, Facts};
 use super::{Content, Infos, Project, Uses};
 use crate::Bundle;
+use crate::analysis;
+use crate::analysis::Facts;
 use crate::runtime::tooling::file_fault;
 use crate::runtime::{probe, verify};
 use crate::tree::json::line_of;
@@ -91,8 +91,11 @@ pub fn check(project: &Project) -> Checked {
     });
     problems.extend(fatal);
 
-    let facts =
-        bundle.scripts.iter().map(|(name, source)| (name.clone(), lua::facts(source))).collect();
+    let facts = bundle
+        .scripts
+        .iter()
+        .map(|(name, source)| (name.clone(), analysis::facts(source)))
+        .collect();
     let subject = Subject {
         project,
         bundle,

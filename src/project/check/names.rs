@@ -3,28 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::Subject;
-use crate::project::api;
-use crate::project::lua::{self, Class};
+use crate::analysis;
+use crate::analysis::lexer;
+use crate::analysis::lexer::Class;
+use crate::api;
 use crate::tree::{FileId, FileKind, Problem, Type, did_you_mean};
 
-pub const WORLD_EVENTS: [&str; 16] = [
-    "MoveFinish",
-    "MoveFail",
-    "AnimationFinish",
-    "DialogFinish",
-    "RoutePoint",
-    "ZoneEnter",
-    "ZoneExit",
-    "Damaged",
-    "Died",
-    "Killed",
-    "QuestProgress",
-    "QuestComplete",
-    "Interact",
-    "PickedUp",
-    "Queued",
-    "Claimed",
-];
 const LUA_NAMES: &str = "_ENV _VERSION assert coroutine error getmetatable ipairs math next pairs pcall print rawequal rawget \
     rawlen rawset require select setmetatable string table tonumber tostring type utf8 xpcall";
 
@@ -44,7 +28,7 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) -> Vec<String> {
         .map(String::as_str)
         .filter(|event| !event.is_empty())
         .collect();
-    events.extend(WORLD_EVENTS);
+    events.extend(api::events().iter().map(|event| event.name));
     for node in trees.values().flat_map(|tree| tree.nodes()) {
         let params =
             subject.infos.get(&node.script).into_iter().flat_map(|info| info.meta.params());
@@ -67,7 +51,8 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) -> Vec<String> {
         let mut warn =
             |message| problems.push(Problem::warning(&FileId::tree(name), message).at_node(node));
         for (field, text) in node.expressions() {
-            for event in lua::first_arguments(text, "heard").iter().filter_map(lua::Token::unquoted)
+            for event in
+                analysis::first_arguments(text, "heard").iter().filter_map(lexer::Token::unquoted)
             {
                 let hint = did_you_mean(event, &events);
                 if !hint.is_empty() && !is_sent(event) {
@@ -90,7 +75,7 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) -> Vec<String> {
 
 /// The globals that an expression reads; none if it has a function, whose locals would be among them.
 fn free_names(expression: &str) -> Vec<&str> {
-    let code = lua::tokens(expression);
+    let code = lexer::tokens(expression);
     let text = |at: usize| code.get(at).map_or("", |token| token.text);
     let is_free = |at: &usize| {
         code[*at].class == Class::Name

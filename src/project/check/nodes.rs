@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Subject;
-use crate::project::rows::Test;
+use crate::analysis::rows::Test;
 use crate::runtime::verify::subtree_of;
 use crate::runtime::{Hook, mentions};
 use crate::tree::{
@@ -38,7 +38,7 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
             hooks(subject, node, &mut warnings);
             for (_, text) in node.expressions().iter().filter(|(_, text)| text.contains("require"))
             {
-                let modules = crate::project::requires::Requires::of(text);
+                let modules = crate::analysis::requires::Requires::of(text);
                 errors.extend(
                     modules
                         .names()

@@ -1,8 +1,9 @@
 //! Renames in Lua, token by token, and in the `{key}` of a text.
 
 use super::{Renamer, Sort, type_by_name};
-use crate::project::api;
-use crate::project::lua::{Class, Token, field, quote, tokens};
+use crate::analysis::lexer::{Class, Token, tokens};
+use crate::analysis::write::{field, quote};
+use crate::api;
 use crate::tree::{FileId, FileKind, Type};
 
 /// The function whose argument stands at this token, whether it is a method, and which argument that is.

@@ -8,7 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::arguments::Types;
 use super::search::Hit;
 use super::words::title;
-use super::{Checked, Content, Project, lua};
+use super::{Checked, Content, Project};
+use crate::analysis;
 use crate::scene::kind_in;
 use crate::tree::{FileId, FileKind, Tree, Type, label};
 
@@ -215,7 +216,7 @@ impl Renaming {
             return Err("Give the name that it has, and a new one.".to_owned());
         } else if is_taken {
             return Err(format!("The name “{new}” is already in use."));
-        } else if *sort == Sort::Event && super::check::WORLD_EVENTS.contains(&old.as_str()) {
+        } else if *sort == Sort::Event && crate::api::event(old).is_some() {
             return Err(format!(
                 "“{old}” is one of the world's own events, which keep their names."
             ));
@@ -270,7 +271,7 @@ impl Renaming {
             let source = project
                 .script(&file.name)
                 .filter(|source| file.kind == FileKind::Script && source.contains(&self.old));
-            source.is_some_and(|source| lua::facts(source).names.contains_key("args"))
+            source.is_some_and(|source| analysis::facts(source).names.contains_key("args"))
         };
         let with_scripts = |name: &str| {
             let scripts = project

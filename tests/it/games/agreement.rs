@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use fastrand::Rng;
-use pleach::project::lua::literal;
+use pleach::analysis::write::literal;
 use pleach::trace::{BrainId, Called, Event, Level, What};
 use pleach::{Brains, Library, Life, Message, Recent, Save, Spawn, Step, Ticket};
 use proptest::strategy::{Strategy, ValueTree};

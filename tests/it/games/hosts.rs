@@ -70,7 +70,7 @@ fn saves_keep_objects_by_the_ids_that_the_host_gives() {
     library.spawn("t", spawn.restore(Save::from_json(&text).unwrap())).unwrap().tick(1.0).unwrap();
     assert_eq!(said.borrow().join("|"), expected);
 
-    let from_rust = pleach::project::lua::literal(&serde_json::from_str(&text).unwrap());
+    let from_rust = pleach::analysis::write::literal(&serde_json::from_str(&text).unwrap());
     let game = format!(
         "local world = {people}
         local library = load({{ id_of = function(it) return it.name end, object_of = function(id) return world[id] end }})

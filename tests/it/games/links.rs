@@ -5,8 +5,8 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
 use std::time::Duration;
 
+use pleach::analysis::write::literal;
 use pleach::preview::game::Listener;
-use pleach::project::lua::literal;
 use pleach::{Library, Link, Lost, Transport};
 
 use super::*;

@@ -89,7 +89,7 @@ fn plain_data_of_any_shape_is_kept_and_the_rest_is_reported_by_key() {
         library:spawn('t', {{ restore = brain:save() }}):tick(1)
         library:spawn('t', {{ restore = {} }}):tick(1)
         return table.concat(said, '|') .. '|' .. table.concat(brain:save().left_out, ', ')",
-        pleach::project::lua::literal(&serde_json::from_str(&saved.to_json()).unwrap())
+        pleach::analysis::write::literal(&serde_json::from_str(&saved.to_json()).unwrap())
     );
     assert_in_every_lua(
         &folder,

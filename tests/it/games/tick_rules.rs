@@ -1,6 +1,6 @@
 //! The finer rules of a tick, each with its right result, in the Rust runtime and in every Lua.
 
-use pleach::project::lua::literal;
+use pleach::analysis::write::literal;
 use pleach::{Library, Life, Message, Spawn};
 
 use super::*;

@@ -1,7 +1,7 @@
 //! A scene's clock, agents, events and host, and reloading while it runs.
 
+use pleach::api;
 use pleach::preview::Simulation;
-use pleach::project::api;
 use serde_json::{Value, json};
 
 use crate::support::*;

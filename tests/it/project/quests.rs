@@ -1,7 +1,7 @@
 //! The kinds for quests and days: their checks, their file versions, and transitions through edits and merges.
 
+use pleach::analysis::curve::Curve;
 use pleach::merge::{diff, merge};
-use pleach::project::curve::Curve;
 use pleach::scene::Scene;
 use pleach::tree::{Edit, Node, Tree};
 use serde_json::{Value, json};

@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use pleach::project::{api, check};
+use pleach::api;
+use pleach::project::check;
 
 use crate::support::*;
 

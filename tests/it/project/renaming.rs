@@ -31,7 +31,7 @@ fn the_templates_pass_their_playtests_with_every_name_changed() {
             for old in sort
                 .names(&project, &checked)
                 .iter()
-                .filter(|name| !pleach::project::WORLD_EVENTS.contains(&name.as_str()))
+                .filter(|name| pleach::api::event(name).is_none())
             {
                 // No name of Lua's, and one that needs quoting.
                 count += rename(&folder, sort, old, &format!("l'{old}é")).changes.len();

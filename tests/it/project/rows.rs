@@ -1,6 +1,6 @@
 //! Tests and values as rows, and their Lua.
 
-use pleach::project::rows::{Board, Comparison, FACTS, Join, Row, Sign, Sum, Term, Test};
+use pleach::analysis::rows::{Board, Comparison, FACTS, Join, Row, Sign, Sum, Term, Test};
 use pleach::project::words::{data_words, test_words};
 use proptest::collection::vec;
 use proptest::prelude::*;

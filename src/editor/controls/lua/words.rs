@@ -1,8 +1,8 @@
 //! The names that may stand at a place in a script, each with its help.
 
+use crate::analysis::lexer::{Class, tokens};
+use crate::api;
 use crate::editor::workspace::Workspace;
-use crate::project::api;
-use crate::project::lua::{Class, tokens};
 use crate::runtime::Hook;
 use crate::tree::{Declaration, FileId, FileKind};
 
@@ -14,8 +14,8 @@ pub struct Word {
     pub help: String,
 }
 
-impl From<&api::Entry> for Word {
-    fn from(entry: &api::Entry) -> Self {
+impl From<&api::ApiEntry> for Word {
+    fn from(entry: &api::ApiEntry) -> Self {
         Self {
             name: entry.name.to_owned(),
             usage: entry.usage(),
@@ -93,7 +93,7 @@ fn of_api(owner: Option<&str>, is_call: bool) -> Vec<Word> {
     // A method of some other name is most likely another agent's.
     let owner = owner
         .map(|owner| if is_call && !["world", "self"].contains(&owner) { "agent" } else { owner });
-    let fits = |entry: &&api::Entry| match owner {
+    let fits = |entry: &&api::ApiEntry| match owner {
         None => entry.owner.is_empty(),
         Some(owner) => {
             !owner.is_empty() && entry.owner == owner && entry.parameters.is_some() == is_call

@@ -6,12 +6,12 @@ use eframe::egui::{self, RichText, Ui};
 use egui_phosphor::regular as icon;
 
 use super::expression;
+use crate::analysis::rows::{Comparison, Join, Row, Sum, Term, Test};
+use crate::analysis::write::literal;
 use crate::editor::form;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::{described, focus_next, labelled};
-use crate::project::lua::literal;
-use crate::project::rows::{Comparison, Join, Row, Sum, Term, Test};
 use crate::tree::{Json, Param, Type};
 use terms::{Lists, menu};
 

@@ -5,11 +5,11 @@ use eframe::egui::{self, Response, RichText, Ui};
 use egui_phosphor::regular as icon;
 
 use super::Scope;
+use crate::analysis::rows::{Board, Comparison, FACTS, Fact, Row, Sign, Sum, Term, Test};
 use crate::editor::form;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::{described, query_field, section};
-use crate::project::rows::{Board, Comparison, FACTS, Fact, Row, Sign, Sum, Term, Test};
 use crate::tree::{Hour, Type};
 
 const MOST_NAMES: usize = 200;

@@ -4,11 +4,11 @@ use eframe::egui::{self, Align2, FontId, Pos2, Rect, Sense, Ui, pos2, vec2};
 use egui_phosphor::regular as icon;
 
 use super::Subject;
+use crate::analysis::curve::Curve;
 use crate::editor::form;
 use crate::editor::hour_strip::paint_bar;
 use crate::editor::theme::colors;
 use crate::editor::widgets::{announce, labelled, rounded};
-use crate::project::curve::Curve;
 use crate::project::words::test_words;
 use crate::tree::{Node, Value, brief};
 

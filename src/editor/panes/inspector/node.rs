@@ -6,6 +6,7 @@ use eframe::egui::{RichText, Ui};
 use egui_phosphor::regular as icon;
 
 use super::role;
+use crate::analysis::curve::Curve;
 use crate::editor::command::Command;
 use crate::editor::controls::rows;
 use crate::editor::controls::values;
@@ -16,7 +17,6 @@ use crate::editor::request::{Purpose, Question};
 use crate::editor::studio::Studio;
 use crate::editor::theme::{colors, icon_of};
 use crate::editor::widgets::{focus, icon_button, section};
-use crate::project::curve::Curve;
 
 use crate::tree::{
     Arity, Field, FileId, FileKind, Kind, Mode, Node, Outcome, Param, Preset, Tree, Type, Until,

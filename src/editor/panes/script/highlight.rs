@@ -5,9 +5,9 @@ use std::sync::Arc;
 use eframe::egui::text::{LayoutJob, TextFormat};
 use eframe::egui::{FontId, Galley, Ui};
 
+use crate::analysis::lexer::{Class, tokens};
+use crate::api;
 use crate::editor::theme::{Colors, colors};
-use crate::project::api;
-use crate::project::lua::{Class, tokens};
 use crate::runtime::Hook;
 
 /// The coloured text. Its tokens are read again only when it, or the theme, changes.

@@ -2,7 +2,7 @@
 
 use eframe::egui::{self, TextEdit, Ui};
 
-use crate::project::lua::tokens;
+use crate::analysis::lexer::tokens;
 
 const CLOSERS: [&str; 5] = ["end", "else", "elseif", "until", "}"];
 

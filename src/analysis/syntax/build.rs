@@ -9,7 +9,7 @@ use full_moon::node::Node as _;
 use full_moon::tokenizer::{StringLiteralQuoteType, TokenReference, TokenType};
 
 use super::{Expr, Function, Id, Local, Node, Syntax};
-use crate::project::lua::{Class, tokens};
+use crate::analysis::lexer::{Class, tokens};
 
 /// The parser's calls are large, and Lua lets a text nest 200 deep.
 const PARSER_STACK: usize = 128 << 20;

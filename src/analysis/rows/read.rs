@@ -4,7 +4,7 @@ use full_moon::LuaVersion;
 use full_moon::ast::{Call, Expression, FunctionArgs, Index, LastStmt, Prefix, Suffix, Var};
 
 use super::{Board, Comparison, FACTS, Join, Row, Sign, Sum, Term, Test};
-use crate::project::lua::{Class, tokens};
+use crate::analysis::lexer::{Class, tokens};
 
 /// A longer expression is shown as code.
 const MOST_TOKENS: usize = 500;
@@ -143,7 +143,7 @@ fn fact(lua: &str, inputs: Vec<Term>) -> Option<Term> {
     Some(Term::Fact(fact, inputs))
 }
 
-/// The text of a string in quotes, if it has no escapes but those that [`quote`](crate::project::lua::quote) writes.
+/// The text of a string in quotes, if it has no escapes but those that [`quote`](crate::analysis::write::quote) writes.
 fn unquoted(literal: &str) -> Option<String> {
     let mut letters = literal.strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])?.chars();
     let mut text = String::new();

@@ -6,7 +6,7 @@ mod words;
 
 pub use facts::{FACTS, Fact};
 
-use super::lua::{field, quote};
+use crate::analysis::write::{field, quote};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Test {

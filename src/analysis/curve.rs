@@ -1,6 +1,8 @@
 //! A score that is drawn as a curve over a blackboard key. Its file holds it as a call of `std/lib/curve`.
 
-use super::lua::{facts, field, tokens};
+use crate::analysis::facts;
+use crate::analysis::lexer::tokens;
+use crate::analysis::write::field;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Curve {

@@ -1,6 +1,7 @@
 //! Which scripts a piece of Lua can load with `require`.
 
-use super::lua::{self, Class, Token};
+use crate::analysis::lexer;
+use crate::analysis::lexer::{Class, Token};
 
 /// One use of `require`.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,7 +28,7 @@ struct Code<'a>(Vec<Token<'a>>);
 
 impl<'a> Code<'a> {
     fn of(source: &'a str) -> Self {
-        let mut tokens = lua::tokens(source);
+        let mut tokens = lexer::tokens(source);
         tokens.retain(|token| token.class != Class::Comment);
         Self(tokens)
     }
