@@ -28,7 +28,7 @@
 // Without the tools, parts of the document and the checks have no caller.
 #![cfg_attr(not(feature = "tools"), allow(dead_code))]
 
-#[cfg(feature = "world")]
+#[cfg(feature = "tools")]
 #[doc(hidden)]
 pub mod analysis;
 #[cfg(feature = "world")]
@@ -39,6 +39,9 @@ pub mod chance;
 #[cfg(feature = "tools")]
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "tools")]
+#[doc(hidden)]
+pub mod debug;
 #[cfg(feature = "editor")]
 #[doc(hidden)]
 pub mod editor;
@@ -61,21 +64,21 @@ pub mod merge;
 pub mod nav;
 #[cfg(feature = "world")]
 mod prefetch;
-#[cfg(feature = "world")]
-#[doc(hidden)]
-pub mod preview;
-#[cfg(feature = "world")]
+#[cfg(feature = "tools")]
 #[doc(hidden)]
 pub mod project;
 mod runtime;
 #[cfg(feature = "world")]
 #[doc(hidden)]
 pub mod scene;
+#[cfg(feature = "world")]
+#[doc(hidden)]
+pub mod sim;
 #[doc(hidden)]
 pub mod tree;
 #[cfg(feature = "world")]
 #[doc(hidden)]
-pub mod world;
+pub mod words;
 
 /// The Lua binding whose values a game hands to its brains.
 pub use mlua;
@@ -87,6 +90,6 @@ pub use runtime::{
 };
 #[cfg(feature = "world")]
 pub use {
-    preview::shipped::{AgentId, Body, Control, World},
     scene::Shipped as Scene,
+    sim::game::{AgentId, Body, Control, World},
 };

@@ -10,7 +10,7 @@ mod terrain;
 use std::path::Path;
 use std::time::Instant;
 
-use pleach::preview::Simulation;
+use pleach::explore::Playthrough;
 use pleach::project::{Content, Project};
 use pleach::scene::Scene;
 use pleach::tree::{FileId, Tree};
@@ -22,22 +22,21 @@ fn median(mut values: Vec<f64>) -> f64 {
 }
 
 /// Seconds of the wall clock for a tick, with records taken as `run` takes them.
-fn time_ticks(simulation: &mut Simulation, ticks: u32) -> f64 {
+fn time_ticks(play: &mut Playthrough, ticks: u32) -> f64 {
     let began = Instant::now();
     for _ in 0..ticks {
-        simulation.step().unwrap();
+        play.step().unwrap();
         assert!(
-            simulation
-                .take_records()
+            play.take_records()
                 .iter()
-                .all(|record| !matches!(record.what, pleach::preview::Happening::Error(_)))
+                .all(|record| !matches!(record.what, pleach::sim::Happening::Error(_)))
         );
     }
     began.elapsed().as_secs_f64() / f64::from(ticks)
 }
 
 /// Solid birds on `std/flock`, one for every four cells of a square map, in a scattered order.
-fn flock(project: &Project, birds: usize) -> Simulation {
+fn flock(project: &Project, birds: usize) -> Playthrough {
     let mut project = project.clone();
     let side = (4.0 * birds as f64).sqrt().round();
     let mut random = fastrand::Rng::with_seed(1);
@@ -53,9 +52,9 @@ fn flock(project: &Project, birds: usize) -> Simulation {
         Content::Scene(Scene::read(&scene.to_string()).unwrap().into()),
     );
     project.set(&FileId::tree("bird"), Content::Tree(Tree::from_json(tree).unwrap().into()));
-    let mut simulation = Simulation::new(&project, "birds", 1).unwrap();
-    time_ticks(&mut simulation, 5);
-    simulation
+    let mut play = Playthrough::new(&project, "birds", 1).unwrap();
+    time_ticks(&mut play, 5);
+    play
 }
 
 fn main() {
@@ -81,7 +80,7 @@ fn main() {
         median(rounds.iter().map(|[small, large]| large / small).collect())
     );
 
-    let day = |seed| time_ticks(&mut Simulation::new(&project, "village", seed).unwrap(), 4800);
+    let day = |seed| time_ticks(&mut Playthrough::new(&project, "village", seed).unwrap(), 4800);
     println!("\nvillage: {:.0} times real time", 0.05 / median((1..=7).map(day).collect()));
     runs::run(&project);
 }

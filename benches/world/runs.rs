@@ -4,10 +4,11 @@ use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Instant;
 
+use pleach::debug::{RECORDING_LIMIT, Recorder, Recording};
+use pleach::explore::Playthrough;
 use pleach::explore::proof::Proof;
 use pleach::explore::sweep::Sweep;
 use pleach::nav::BodyId;
-use pleach::preview::{RECORDING_LIMIT, Recorder, Recording, Simulation};
 use pleach::project::Project;
 
 use super::median;
@@ -16,8 +17,8 @@ use super::median;
 /// over what the plain one did.
 fn record_village(project: &Project, seed: u64) -> (f64, Recording) {
     let [mut plain, mut recorded] =
-        [0; 2].map(|_| Simulation::new(project, "village", seed).unwrap());
-    let mut recording = Recording::new(recorded.run(), Vec::new(), RECORDING_LIMIT);
+        [0; 2].map(|_| Playthrough::new(project, "village", seed).unwrap());
+    let mut recording = Recording::new(recorded.run_so_far(), Vec::new(), RECORDING_LIMIT);
     let recorder = Recorder::start(&recorded, &mut recording);
     let mut without = 0.0;
     let mut with = 0.0;
@@ -36,7 +37,7 @@ fn record_village(project: &Project, seed: u64) -> (f64, Recording) {
 }
 
 fn sweep_seconds(project: &Project, threads: usize) -> f64 {
-    let clock = Simulation::new(project, "commuter", 1).unwrap().clock();
+    let clock = Playthrough::new(project, "commuter", 1).unwrap().clock();
     let sweep = Sweep {
         project: project.clone(),
         scene: "commuter".to_owned(),

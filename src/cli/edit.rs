@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use super::{Cli, Failure};
-use crate::preview::game::Lines;
+use crate::debug::game::Lines;
 use crate::project::Project;
 
 /// Opens the project or the recording that was named, or else the project in `current`.

@@ -5,7 +5,6 @@ use super::run::Length;
 use super::{Failure, ProjectFolder, add_up, say, write_report};
 use crate::explore::proof::{Proof, Report, USUAL_STORIES};
 use crate::project::Output;
-use crate::scene::Stage;
 
 #[derive(clap::Args)]
 pub struct Prove {
@@ -53,7 +52,7 @@ impl Prove {
         let (report, is_sound) = match self.scene {
             Some(scene) => {
                 let (project, is_sound) = folder.open_scene(&scene)?;
-                let ticks = self.length.ticks(Stage::new(&project, &scene)?.clock);
+                let ticks = self.length.ticks(project.stage(&scene)?.clock);
                 let Self { stories, seed, threads, part, .. } = self;
                 let proof = Proof { project, scene, seed, ticks, stories, part, threads };
                 (

@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::console::Console;
 use super::timeline::Timeline;
 use super::{Failure, ProjectFolder, warn};
+use crate::explore::{self, Playthrough};
 use crate::nav::Clock;
-use crate::preview::{self, Record, Simulation};
 use crate::project::{self, OutputFile, Project, Stuck, supervise};
-use crate::scene::Stage;
+use crate::sim::Record;
 use crate::tree::FileId;
 
 #[derive(clap::Args)]
@@ -69,10 +69,10 @@ impl Run {
         folder.output(project::Output::Run, self.save.as_ref())?;
         let mut run = match &self.replay {
             Some(path) => {
-                preview::Run::open(path, &Project::open(&folder.root).map_err(Failure::WrongCall)?)?
+                explore::Run::open(path, &Project::open(&folder.root).map_err(Failure::WrongCall)?)?
             }
             None => {
-                preview::Run::unattended(folder.open()?, &self.scene.unwrap_or_default(), self.seed)
+                explore::Run::unattended(folder.open()?, &self.scene.unwrap_or_default(), self.seed)
             }
         };
         if let Some(language) = &self.language {
@@ -81,7 +81,7 @@ impl Run {
                 .in_language(&Stuck::default().check_around(run.project.clone()).scripts, language)?
                 .0;
         }
-        let clock = Stage::new(&run.project, &run.scene)?.clock;
+        let clock = run.project.stage(&run.scene)?.clock;
         run.ticks = match self.replay {
             Some(_) => self.length.given(clock).unwrap_or(run.ticks),
             None => self.length.ticks(clock),
@@ -117,29 +117,29 @@ fn lock(output: &Mutex<Output>) -> MutexGuard<'_, Output> {
 
 /// `shown` are the errors that need not be told again.
 fn simulate(
-    run: &preview::Run,
+    run: &explore::Run,
     save: Option<PathBuf>,
     output: &Mutex<Output>,
     shown: &[String],
 ) -> Result<(), String> {
-    let mut simulation = Simulation::replay(run).map_err(|error| match error {
+    let mut play = Playthrough::replay(run).map_err(|error| match error {
         crate::Error::Invalid(_) if !shown.is_empty() => {
             format!("scene \"{}\" cannot run until these errors are mended", run.scene)
         }
         error => error.to_string(),
     })?;
     let mut ended = Ok(());
-    while ended.is_ok() && simulation.clock().tick < run.ticks {
-        ended = simulation.step();
-        lock(output).write(&simulation.take_records())?;
+    while ended.is_ok() && play.clock().tick < run.ticks {
+        ended = play.step();
+        lock(output).write(&play.take_records())?;
     }
-    simulation.record_finals();
-    lock(output).write(&simulation.take_records())?;
-    simulation.departure().inspect(|departure| warn(format_args!("warning: {departure}")));
+    play.simulation.record_finals();
+    lock(output).write(&play.take_records())?;
+    play.departure().inspect(|departure| warn(format_args!("warning: {departure}")));
     if let Some(path) = &save {
-        simulation.run().save(path)?;
+        play.run_so_far().save(path)?;
     }
-    ended.map_err(|fatal| format!("the run was ended in tick {}: {fatal}", simulation.clock().tick))
+    ended.map_err(|fatal| format!("the run was ended in tick {}: {fatal}", play.clock().tick))
 }
 
 struct Output {

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use super::console::Console;
 use super::timeline::Timeline;
 use super::{Failure, warn};
+use crate::debug::Teller;
+use crate::debug::game::{Cast, Cause, Lines, News, Turn};
 use crate::nav::{BodyId, Clock};
-use crate::preview::Record;
-use crate::preview::debug::Teller;
-use crate::preview::game::{Cast, Cause, Lines, News, Turn};
 use crate::project::words::data_words;
 use crate::runtime::recording::format::Step;
+use crate::sim::Record;
 use crate::trace::{Called, Hook, What};
 use crate::tree::did_you_mean;
 

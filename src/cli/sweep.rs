@@ -6,7 +6,6 @@ use super::run::Length;
 use super::{Failure, ProjectFolder, add_up, say, write_report};
 use crate::explore::sweep::{self, MOST_SEEDS, Report};
 use crate::project::Output;
-use crate::scene::Stage;
 
 #[derive(clap::Args)]
 pub struct Sweep {
@@ -48,7 +47,7 @@ impl Sweep {
         let (report, is_sound) = match self.scene.zip(self.seeds) {
             Some((scene, seeds)) => {
                 let (project, is_sound) = folder.open_scene(&scene)?;
-                let ticks = self.length.ticks(Stage::new(&project, &scene)?.clock);
+                let ticks = self.length.ticks(project.stage(&scene)?.clock);
                 let total = format!("{} seeds", seeds.end() - seeds.start() + 1);
                 let sweep = sweep::Sweep { project, scene, seeds, ticks, threads: self.threads };
                 (super::progress::showing(total, |progress| sweep.run(progress))?, is_sound)

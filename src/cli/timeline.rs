@@ -5,8 +5,9 @@ use std::fmt::Display;
 use std::io::Write;
 
 use super::warn;
+use crate::debug::{Added, AgentLine, Log, Topic};
 use crate::nav::Clock;
-use crate::preview::{Added, AgentLine, Happening, Log, Record, Topic};
+use crate::sim::{Happening, Record};
 
 pub struct Timeline<W> {
     log: Log,

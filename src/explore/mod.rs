@@ -1,5 +1,14 @@
-//! Plays scenes without a window, and judges them.
+//! Plays scenes under their rules: one run, a playtest, a sweep of many seeds, or a proof.
 
+pub mod node_path;
 pub mod playtest;
 pub mod proof;
+mod rules;
+mod run;
 pub mod sweep;
+
+pub use node_path::{NodeKey, NodePath, TreeUse};
+pub use run::{
+    Captioner, Captions, Cue, Decision, Departure, Drawn, Input, Observer, Playthrough,
+    PreparedScene, Run, checkpoint_count,
+};

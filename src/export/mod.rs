@@ -12,7 +12,6 @@ mod starter;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::scene::Shipped;
 pub use dialect::Dialect;
 pub use needs::Needs;
 pub use patch::{differs, files_of, patch};
@@ -144,9 +143,8 @@ pub fn export(
         }
     }
     for name in &scenes {
-        let Some(scene) = project.scene(name) else { continue };
-        let text = Shipped::export(project, scene)
-            .map_err(|problem| ExportError::Refused(vec![problem]))?;
+        let text =
+            project.world_file(name).map_err(|problem| ExportError::Refused(vec![problem]))?;
         files.push((earlier::world_path(folder, name), text, Replaces::Output(Output::World)));
     }
     for name in earlier.difference(&scenes) {

@@ -2,6 +2,7 @@
 
 mod accents;
 mod arguments;
+mod briefing;
 mod check;
 mod disk;
 pub mod extraction;
@@ -15,8 +16,10 @@ mod references;
 pub mod renaming;
 mod saving;
 mod scan;
+mod scene_words;
 mod schema;
 pub mod search;
+mod staging;
 mod starter;
 pub mod suggestions;
 mod uses;

@@ -1,15 +1,14 @@
 //! A scene's agents and templates, checked.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
-use super::stage::{Setter, steps};
+use super::stage::{StageBuilder, steps};
 use super::{Agent, Scene};
 use crate::nav::{BodySpec, Cell, Point, SLOWEST_REACTION, cell_of, centre};
 use crate::runtime::verify::Sizes;
 use crate::tree::FileId;
 use crate::tree::json::PathPart;
 use crate::tree::limits::SCENE_NODES;
-use crate::world::{AgentSpec, Belongings};
 
 /// Agents in a run, counting every copy and everyone who is spawned.
 pub const MOST_AGENTS: usize = 100_000;
@@ -32,6 +31,31 @@ const FIELDS: [&str; 16] = [
     "bb",
 ];
 
+/// What an agent is made with.
+#[derive(Clone, Debug, PartialEq)]
+pub struct AgentSpec {
+    pub body: BodySpec,
+    pub color: Option<[u8; 3]>,
+    pub health: f64,
+    pub player: bool,
+    pub relations: BTreeMap<String, String>,
+    /// What it carries at the start. No count is 0.
+    pub items: BTreeMap<String, u64>,
+}
+
+impl Default for AgentSpec {
+    fn default() -> Self {
+        Self {
+            body: BodySpec::default(),
+            color: None,
+            health: 100.0,
+            player: false,
+            relations: BTreeMap::new(),
+            items: BTreeMap::new(),
+        }
+    }
+}
+
 /// One entry of the scene's agents, with its numbers checked and its place found.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cast {
@@ -40,7 +64,7 @@ pub struct Cast {
     pub spec: AgentSpec,
 }
 
-impl Setter<'_> {
+impl StageBuilder<'_> {
     /// The agents, and the templates.
     pub fn cast(&mut self, scene: &Scene) -> (Vec<Cast>, Vec<Cast>) {
         let total: usize = scene.all_agents().map(|agent| agent.count.unwrap_or(1) as usize).sum();
@@ -51,8 +75,8 @@ impl Setter<'_> {
             );
             return Default::default();
         }
-        let project = self.project;
-        let mut sizes = Sizes::new(|name| project.tree(name).map(AsRef::as_ref));
+        let files = self.files;
+        let mut sizes = Sizes::new(|name| files.tree_named(name));
         let mut nodes = 0;
         for agent in &scene.agents {
             let each: usize = agent.trees.iter().map(|tree| sizes.nodes(tree)).sum();
@@ -157,14 +181,13 @@ impl Setter<'_> {
             .iter()
             .filter(|(_, count)| **count > 0)
             .map(|(kind, count)| (kind.clone(), u64::from(*count)));
-        let belongings = Belongings { items: items.collect(), ..Belongings::default() }.into();
         AgentSpec {
             body,
             color,
             health,
             player: agent.player,
             relations: agent.relations.clone(),
-            belongings,
+            items: items.collect(),
         }
     }
 }

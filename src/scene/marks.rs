@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::Scene;
-use super::stage::{Setter, steps};
+use super::stage::{StageBuilder, steps};
 use crate::nav::{Grid, Point, Waypoint, Zone, cell_of};
 use crate::tree::did_you_mean;
 use crate::tree::json::PathPart;
 
-impl Setter<'_> {
+impl StageBuilder<'_> {
     pub fn marks(&mut self, scene: &Scene) {
         for (name, at) in &scene.places {
             let at = self.point(steps!["places", name.as_str()], &format!("place \"{name}\""), *at);

@@ -1,14 +1,16 @@
-//! A scene file, and how it becomes a world that is ready to run.
+//! A scene's model: its file, the edits to it, and the checked [`Stage`] that a run starts from.
 
+mod briefing;
 mod cast;
+#[cfg(feature = "tools")]
 mod edit;
 mod marks;
 mod migrate;
 mod props;
 mod rules;
-mod schedule;
 mod shipped;
 mod stage;
+#[cfg(feature = "tools")]
 mod things;
 
 use std::collections::BTreeMap;
@@ -16,22 +18,24 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use crate::tree::TimeOfDay;
-pub use cast::{Cast, MOST_AGENTS};
+pub use briefing::{Briefing, Interests};
+pub use cast::{AgentSpec, Cast, MOST_AGENTS};
+#[cfg(feature = "tools")]
 pub use edit::SceneEdit;
-pub use props::{Item, Usable, kind_in};
+pub use props::{Item, PropSpec, Purpose, Usable, kind_in};
 pub use rules::{Demand, Rule, Surprise};
-pub use schedule::{Schedule, Window};
 pub use shipped::Shipped;
-pub use stage::Stage;
+pub use stage::{Files, Ground, Stage};
+#[cfg(feature = "tools")]
 pub use things::{Handle, Thing, USUAL_SIZE};
 
 use crate::nav::BodyId;
 use crate::tree::json::{self, Fault, Format, is_default};
 use crate::tree::{FileId, FileKind, Json, Unknown};
-use crate::world::{Answers, Quest};
 
 /// The order of the fields is their order in a saved file.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Scene {
     #[serde(skip_serializing_if = "is_default")]
@@ -91,7 +95,8 @@ pub struct Scene {
     pub unknown: Unknown,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(default, expecting = "{\"rows\": [...]} or {\"file\": \"...\"}")]
 pub struct Map {
     #[serde(skip_serializing_if = "is_default")]
@@ -117,7 +122,8 @@ pub struct Map {
     pub unknown: Unknown,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(default, expecting = "a clock such as {\"start\": \"08:00\", \"day_seconds\": 240}")]
 pub struct DayClock {
     #[serde(skip_serializing_if = "is_default")]
@@ -128,14 +134,16 @@ pub struct DayClock {
     pub unknown: Unknown,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a place's name, or [x, y] in numbers")]
 pub enum Location {
     Place(String),
     Point([f64; 2]),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(default, expecting = "an agent such as {\"name\": \"tom\"}")]
 pub struct Agent {
     #[serde(skip_serializing_if = "is_default")]
@@ -200,7 +208,8 @@ pub struct Agent {
     pub unknown: Unknown,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(default, expecting = "{} or {\"hero\": \"name\"}")]
 pub struct Turns {
     /// The others take their turn only when this agent has spent an action point.
@@ -211,7 +220,8 @@ pub struct Turns {
 }
 
 /// A rectangle, or a circle.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(default, expecting = "a zone such as {\"rect\": [0, 0, 4, 3]}")]
 pub struct Zone {
     /// Left, top, width and height.
@@ -225,7 +235,8 @@ pub struct Zone {
     pub unknown: Unknown,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(expecting = "a door such as {\"at\": [3.5, 1.5]}")]
 pub struct Door {
     pub at: Location,
@@ -235,7 +246,8 @@ pub struct Door {
     pub unknown: Unknown,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(expecting = "a waypoint such as {\"at\": [3.5, 1.5], \"links\": [\"gate\"]}")]
 pub struct Waypoint {
     pub at: Location,
@@ -260,14 +272,16 @@ impl Agent {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected true (every day), or a number of seconds")]
 pub enum Repeat {
     Daily(bool),
     Seconds(f64),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(default, expecting = "an event such as {\"tick\": 100, \"event\": \"Rain\"}")]
 pub struct Event {
     #[serde(skip_serializing_if = "is_default")]
@@ -293,6 +307,30 @@ pub struct Event {
     /// Values for the shared blackboard. Null clears a key.
     #[serde(skip_serializing_if = "is_default")]
     pub set: BTreeMap<String, Json>,
+    #[serde(flatten)]
+    pub unknown: Unknown,
+}
+
+/// Who picks among a dialogue's choices.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Answers {
+    #[default]
+    First,
+    Random,
+    /// The dialogue waits until a person has answered.
+    #[serde(skip)]
+    Designer,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
+#[serde(expecting = "a quest such as {\"kill\": \"wolf\", \"count\": 3}")]
+pub struct Quest {
+    /// A tag, or an agent's name with or without its number.
+    pub kill: String,
+    pub count: u32,
     #[serde(flatten)]
     pub unknown: Unknown,
 }

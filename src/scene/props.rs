@@ -2,16 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::stage::{Setter, steps};
+use super::stage::{StageBuilder, steps};
 use super::{Location, Scene};
+use crate::nav::Point;
 use crate::tree::Unknown;
 use crate::tree::json::{PathPart, is_default};
-use crate::world::{PropSpec, Purpose};
 
 /// The most that may use one thing at once.
 const MOST_PLACES: f64 = 1000.0;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(expecting = "an item such as {\"at\": [3.5, 1.5], \"kind\": \"herb\"}")]
 pub struct Item {
     pub at: Location,
@@ -29,7 +30,8 @@ pub struct Item {
     pub unknown: Unknown,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(expecting = "a thing such as {\"at\": [3.5, 1.5], \"places\": 2}")]
 pub struct Usable {
     pub at: Location,
@@ -82,7 +84,25 @@ pub fn kind_in<'a>(name: &'a str, given: &'a str) -> &'a str {
     [given, stem].into_iter().find(|kind| !kind.is_empty()).unwrap_or(name)
 }
 
-impl Setter<'_> {
+/// A thing as the scene sets it up.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PropSpec {
+    pub name: String,
+    pub kind: String,
+    pub at: Point,
+    pub purpose: Purpose,
+    pub icon: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purpose {
+    /// `count` are picked up at once. With `regrow`, it is back after so many seconds.
+    Item { count: u32, regrow: Option<f64> },
+    /// With `on`, its first user stands on it, and not beside it.
+    Use { places: u32, on: bool },
+}
+
+impl StageBuilder<'_> {
     pub fn props(&mut self, scene: &Scene) -> Vec<PropSpec> {
         let mut props = Vec::new();
         for (name, item) in &scene.items {

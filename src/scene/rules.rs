@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::Scene;
-use super::stage::{Setter, steps};
-use crate::project::words::{data_words, rounded, test_words};
+use super::stage::{StageBuilder, steps};
 use crate::tree::json::{PathPart, is_default};
 use crate::tree::{FileId, Json, Unknown, did_you_mean};
 
@@ -14,7 +13,8 @@ use crate::tree::{FileId, Json, Unknown, did_you_mean};
 const MOST: usize = 200;
 
 /// It has exactly one of `always`, `eventually`, `succeeds` and `notifies`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(default, expecting = "a rule such as {\"agent\": \"hero\", \"always\": \"bb.gold >= 0\"}")]
 pub struct Rule {
     #[serde(skip_serializing_if = "is_default")]
@@ -54,7 +54,8 @@ pub enum Demand<'a> {
 }
 
 /// It has exactly one of `event`, `set`, `remove` and `save`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(default, expecting = "a surprise such as {\"save\": true}")]
 pub struct Surprise {
     /// With no agent, everyone hears the event, and `set` is for the shared blackboard.
@@ -99,47 +100,9 @@ impl Rule {
     pub fn has_deadline(&self) -> bool {
         self.eventually.is_some() || self.succeeds.is_some()
     }
-
-    /// Its name, or else what it asks for.
-    pub fn words(&self) -> String {
-        let within =
-            self.within.map_or("a day".to_owned(), |seconds| format!("{} s", rounded(seconds)));
-        let asked = match self.demand() {
-            _ if !self.name.is_empty() => return self.name.clone(),
-            Some(Demand::Always(lua)) => format!("always {}", test_words(lua)),
-            Some(Demand::Eventually(lua)) => format!("{} within {within}", test_words(lua)),
-            Some(Demand::Succeeds(tree)) => format!("{tree} succeeds within {within}"),
-            Some(Demand::Notifies(message, 0)) => format!("never tells the server {message}"),
-            Some(Demand::Notifies(message, 1)) => {
-                format!("tells the server {message} at most once")
-            }
-            Some(Demand::Notifies(message, most)) => {
-                format!("tells the server {message} at most {most} times")
-            }
-            None => "an unfinished rule".to_owned(),
-        };
-        if self.agent.is_empty() { asked } else { format!("{}: {asked}", self.agent) }
-    }
 }
 
-impl Surprise {
-    pub fn words(&self) -> String {
-        let whom = |nobody| if self.to.is_empty() { nobody } else { self.to.as_str() };
-        if let Some(event) = &self.event {
-            format!("{} hears {event}", whom("everyone"))
-        } else if let Some(values) = &self.set {
-            let values =
-                values.iter().map(|(key, value)| format!("{key} becomes {}", data_words(value)));
-            format!("{}'s {}", whom("the world"), Vec::from_iter(values).join(" and "))
-        } else if let Some(agent) = &self.remove {
-            format!("{agent} is gone")
-        } else {
-            "the game is saved and loaded".to_owned()
-        }
-    }
-}
-
-impl Setter<'_> {
+impl StageBuilder<'_> {
     /// `names` are those of the agents, with and without their numbers.
     pub fn rules(&mut self, scene: &Scene, names: &HashSet<String>) {
         for (list, count) in [("rules", scene.rules.len()), ("surprises", scene.surprises.len())] {

@@ -6,25 +6,25 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
-use super::{Map, Scene, Stage};
+use super::{Briefing, Files, Ground, Map, Scene, Stage};
 use crate::nav::{Grid, Landmarks, Point, Zone};
-use crate::project::map::{self, Ground};
-use crate::project::{Content, Project};
 use crate::tree::json::{self, Fault, Format};
-use crate::tree::{FileId, FileKind, Hints, Problem, limits};
+use crate::tree::{FileId, FileKind, Hints, Problem, Tree, limits};
 use crate::{Bundle, Error};
 
-const FORMAT: Format = Format { name: "pleach-world", version: 1 };
+const FORMAT: Format = Format { name: "pleach-world", version: 2 };
 /// What messages call the scene.
 const NAME: &str = "world";
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File {
+struct WorldFile {
     scene: Scene,
     /// What the scene's map file held, if it had one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     ground: Option<Surveyed>,
+    #[serde(default, skip_serializing_if = "json::is_default")]
+    stand_in: Briefing,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -42,7 +42,7 @@ struct Surveyed {
 }
 
 impl Surveyed {
-    fn of(Ground { grid, landmarks, .. }: Ground) -> Self {
+    fn of(Ground { grid, landmarks }: Ground) -> Self {
         let costs = Vec::from_iter((0..grid.size().y).flat_map(|y| grid.row(y)).copied());
         let Landmarks { places, zones, routes, .. } = landmarks;
         Self {
@@ -71,7 +71,7 @@ impl Surveyed {
             BASE64_STANDARD.decode(fences).ok().filter(fits).ok_or("the fences are damaged")?;
         let grid = grid(width, costs)?.with_fences(fences).into();
         let landmarks = Landmarks { places, zones, routes, ..Landmarks::default() };
-        Ok(Ground { grid, landmarks, ..Ground::default() })
+        Ok(Ground { grid, landmarks })
     }
 }
 
@@ -117,6 +117,7 @@ impl Scene {
 pub struct Shipped {
     scene: Arc<Scene>,
     ground: Option<Ground>,
+    pub(crate) briefing: Arc<Briefing>,
 }
 
 impl Shipped {
@@ -131,13 +132,14 @@ impl Shipped {
             }
             let data = json::parse(text)?;
             if data["format"] == Scene::FORMAT.name {
-                return Ok(Self { scene: Scene::read(text)?.into(), ground: None });
+                return Ok(Self { scene: Scene::read(text)?.into(), ..Self::default() });
             }
-            let File { scene, ground } = FORMAT.open(data)?;
+            let WorldFile { scene, ground, stand_in } = FORMAT.open(data)?;
             let ground = ground.map(Surveyed::read).transpose();
             Ok(Self {
                 scene: scene.into(),
                 ground: ground.map_err(|cause| Fault::new(cause).within(&["ground"]))?,
+                briefing: stand_in.into(),
             })
         };
         read().map_err(|fault| Error::Invalid(vec![fault.located_in(text).in_file(NAME.as_ref())]))
@@ -153,42 +155,52 @@ impl Shipped {
         Ok(self)
     }
 
-    /// The text of a game's file for this scene, which has no errors.
-    pub(crate) fn export(project: &Project, scene: &Scene) -> Result<String, Problem> {
+    /// The text of a game's file for this scene. `ground` is what its map file holds, if it has one.
+    #[cfg(feature = "tools")]
+    pub(crate) fn write(scene: &Scene, ground: Option<Ground>, stand_in: Briefing) -> String {
         let mut scene = scene.stripped();
-        let file = FileId::new(FileKind::Map, &scene.map.file);
-        let ground = project
-            .files
-            .contains_key(&file)
-            .then(|| map::read(project, &file, &scene.map))
-            .transpose()?;
         if ground.is_some() {
             scene.map = Map::default();
         }
-        Ok(json::write(&FORMAT.wrap(&File { scene, ground: ground.map(Surveyed::of) })))
+        json::write(&FORMAT.wrap(&WorldFile { scene, ground: ground.map(Surveyed::of), stand_in }))
     }
 
-    /// A project of the scene and the bundle's files.
-    pub(crate) fn project(&self, bundle: &Bundle) -> Project {
-        let mut project = Project::default();
-        project.set(&FileId::scene(NAME), Content::Scene(self.scene.clone()));
-        for (name, tree) in &bundle.trees {
-            project.set(&FileId::tree(name), Content::Tree(tree.clone()));
+    /// Checks the scene against the bundle that is to run in it.
+    pub(crate) fn stage(&self, bundle: &Bundle) -> Result<Stage, Error> {
+        let hints = Hints::default();
+        let stage = Stage::new(NAME, self.scene.clone(), "", bundle, &hints, self.ground.as_ref());
+        let errors = stage.problems.iter().filter(|problem| problem.is_error());
+        let errors = Vec::from_iter(errors.map(|error| format!("{NAME}: {}", error.message)));
+        if errors.is_empty() { Ok(stage) } else { Err(Error::Invalid(errors)) }
+    }
+}
+
+impl Files for Bundle {
+    fn has(&self, file: &FileId) -> bool {
+        match file.kind {
+            FileKind::Tree => self.trees.contains_key(&file.name),
+            FileKind::Script => {
+                self.scripts.contains_key(&file.name) || self.bytecode.contains_key(&file.name)
+            }
+            _ => false,
         }
-        for name in bundle.scripts.keys().chain(bundle.bytecode.keys()) {
-            let source = bundle.scripts.get(name).cloned().unwrap_or_default();
-            project.set(&FileId::script(name), Content::Script(source));
-        }
-        project
     }
 
-    pub(crate) fn stage(&self, project: &Project) -> Result<Stage, Error> {
-        let stage = Stage::on_ground(project, NAME, &Hints::default(), self.ground.as_ref());
-        let problems = stage.as_ref().map_or_else(std::slice::from_ref, |stage| &stage.problems);
-        let errors = problems.iter().filter(|problem| problem.is_error());
-        match Vec::from_iter(errors.map(|error| format!("{NAME}: {}", error.message))) {
-            errors if errors.is_empty() => stage.map_err(|problem| Error::invalid([problem])),
-            errors => Err(Error::Invalid(errors)),
+    fn names_of(&self, kind: FileKind) -> Vec<&str> {
+        match kind {
+            FileKind::Tree => self.trees.keys().map(String::as_str).collect(),
+            FileKind::Script => {
+                self.scripts.keys().chain(self.bytecode.keys()).map(String::as_str).collect()
+            }
+            _ => Vec::new(),
         }
+    }
+
+    fn tree_named(&self, name: &str) -> Option<&Tree> {
+        self.trees.get(name).map(Arc::as_ref)
+    }
+
+    fn ground(&self, _: &Map) -> Option<Result<(Ground, Vec<String>), Problem>> {
+        None
     }
 }

@@ -4,13 +4,10 @@ use std::collections::HashSet;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::{Cast, Event, Location, Repeat, Scene};
-use crate::nav::{Clock, Grid, Landmarks, Navigation, Point, cell_of};
-use crate::project::Project;
-use crate::project::map::{self, ArtSource, Ground};
+use super::{Cast, Event, Location, Map, PropSpec, Repeat, Scene};
+use crate::nav::{Clock, Grid, Landmarks, Point, cell_of};
 use crate::tree::json::{PathPart, line_of};
-use crate::tree::{FileId, FileKind, Hints, Problem, Unknown, did_you_mean, in_either_form};
-use crate::world::{AgentSpec, PropSpec, World};
+use crate::tree::{FileId, FileKind, Hints, Problem, Tree, Unknown, did_you_mean, in_either_form};
 
 /// Each problem's line takes a pass over the file to find.
 const MOST_PROBLEMS: usize = 100;
@@ -37,6 +34,22 @@ const FIELDS: [&str; 20] = [
     "surprises",
 ];
 
+/// The files that a scene may name: those of a project, or of a bundle.
+pub trait Files {
+    fn has(&self, file: &FileId) -> bool;
+    fn names_of(&self, kind: FileKind) -> Vec<&str>;
+    fn tree_named(&self, name: &str) -> Option<&Tree>;
+    /// What the map file holds, with any warnings about it. None if there is no such file.
+    fn ground(&self, map: &Map) -> Option<Result<(Ground, Vec<String>), Problem>>;
+}
+
+/// The cells of a map, and the places on it.
+#[derive(Clone, Default)]
+pub struct Ground {
+    pub grid: Arc<Grid>,
+    pub landmarks: Landmarks,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stage {
     pub name: String,
@@ -44,7 +57,6 @@ pub struct Stage {
     pub grid: Arc<Grid>,
     pub landmarks: Arc<Landmarks>,
     pub clock: Clock,
-    pub art: Option<Arc<ArtSource>>,
     pub props: Arc<[PropSpec]>,
     pub cast: Vec<Cast>,
     pub templates: Vec<Cast>,
@@ -58,119 +70,76 @@ macro_rules! steps {
 pub(super) use steps;
 
 impl Stage {
-    /// The world before its first tick.
-    pub fn world(&self, seed: u64) -> World {
-        let mut world = World::new(
-            Navigation::new(self.grid.clone(), self.landmarks.clone(), self.clock),
-            seed,
-        );
-        world.answers = self.scene.answers;
-        world.server.quests = self.scene.quests.clone();
-        let counted = self.scene.rules.iter().filter_map(|rule| rule.notifies.clone());
-        world.server.counted = counted.map(|message| (message, Default::default())).collect();
-        world.set_props(self.props.clone());
-        world.spawn(self.bodies());
-        world
-    }
-
-    /// Each agent's name, point and spec, in spawn order.
-    fn bodies(&self) -> impl Iterator<Item = (String, Point, AgentSpec)> {
-        self.cast.iter().flat_map(|cast| {
-            cast.agent.names().into_iter().map(|name| (name, cast.at, cast.spec.clone()))
-        })
-    }
-
-    pub fn new(project: &Project, name: &str) -> Result<Self, Problem> {
-        Self::with_hints(project, name, &Hints::default())
-    }
-
-    pub fn with_hints(project: &Project, name: &str, hints: &Hints) -> Result<Self, Problem> {
-        Self::on_ground(project, name, hints, None)
-    }
-
-    /// Any `ground` takes the place of the scene's own map.
-    pub(super) fn on_ground(
-        project: &Project,
+    /// `text` is that of the scene's file, for the lines of problems. Any `ground` takes the place of its own map.
+    pub fn new(
         name: &str,
+        scene: Arc<Scene>,
+        text: &str,
+        files: &dyn Files,
         hints: &Hints,
         ground: Option<&Ground>,
-    ) -> Result<Self, Problem> {
+    ) -> Self {
+        let Ground { grid, landmarks } = ground.cloned().unwrap_or_default();
         let file = FileId::scene(name);
-        let Some(entry) = project.files.get(&file) else {
-            let hint = did_you_mean(name, project.names(FileKind::Scene));
-            return Err(Problem::error(&file, format!("there is no scene \"{name}\"{hint}")));
-        };
-        entry.content.clone()?;
-        let scene = project.scene(name).cloned().unwrap_or_default();
-        let Ground { grid, landmarks, art, .. } = ground.cloned().unwrap_or_default();
-        let mut setter = Setter {
-            project,
-            hints,
-            file,
-            text: &entry.text,
-            grid,
-            landmarks,
-            art,
-            problems: Vec::new(),
-        };
+        let mut builder =
+            StageBuilder { files, hints, file, text, grid, landmarks, problems: Vec::new() };
 
-        setter.unknown(&[], &scene.unknown, &FIELDS);
+        builder.unknown(&[], &scene.unknown, &FIELDS);
         if ground.is_none() {
-            setter.map(&scene);
+            builder.map(&scene);
         }
-        let clock = setter.clock(&scene);
-        setter.marks(&scene);
-        let props = setter.props(&scene).into();
-        setter.reference(steps!["host"], &FileId::script(&scene.host));
-        let (cast, templates) = setter.cast(&scene);
+        let clock = builder.clock(&scene);
+        builder.marks(&scene);
+        let props = builder.props(&scene).into();
+        builder.reference(steps!["host"], &FileId::script(&scene.host));
+        let (cast, templates) = builder.cast(&scene);
         let everyone = cast.iter().chain(&templates).map(|cast| &cast.agent);
         let names: HashSet<String> = everyone
             .flat_map(|agent| agent.names().into_iter().chain([agent.name.clone()]))
             .collect();
         for (index, event) in scene.events.iter().enumerate() {
-            setter.event(index, event, &names);
+            builder.event(index, event, &names);
         }
 
-        setter.rules(&scene, &names);
+        builder.rules(&scene, &names);
         if let Some(turns) = &scene.turns {
-            setter.unknown(steps!["turns"], &turns.unknown, &["hero"]);
+            builder.unknown(steps!["turns"], &turns.unknown, &["hero"]);
             if !turns.hero.is_empty()
                 && !cast.iter().any(|cast| cast.agent.names().contains(&turns.hero))
             {
-                setter.error(
+                builder.error(
                     steps!["turns", "hero"],
                     format!("the hero \"{}\" is not among the agents", turns.hero),
                 );
             }
         }
-        let Setter { grid, landmarks, art, problems, .. } = setter;
-        Ok(Self {
+        let StageBuilder { grid, landmarks, problems, .. } = builder;
+        let landmarks = landmarks.into();
+        Self {
             name: name.to_owned(),
             scene,
             grid,
-            landmarks: landmarks.into(),
+            landmarks,
             clock,
-            art,
             props,
             cast,
             templates,
             problems,
-        })
+        }
     }
 }
 
-pub(super) struct Setter<'a> {
-    pub project: &'a Project,
+pub(super) struct StageBuilder<'a> {
+    pub files: &'a dyn Files,
     file: FileId,
     text: &'a str,
     hints: &'a Hints,
     pub grid: Arc<Grid>,
     pub landmarks: Landmarks,
-    art: Option<Arc<ArtSource>>,
     problems: Vec<Problem>,
 }
 
-impl Setter<'_> {
+impl StageBuilder<'_> {
     pub fn error(&mut self, path: &[PathPart], message: String) {
         self.report(path, Problem::error(&self.file, message));
     }
@@ -217,8 +186,8 @@ impl Setter<'_> {
     }
 
     pub fn reference(&mut self, path: &[PathPart], file: &FileId) {
-        if !file.name.is_empty() && !self.project.files.contains_key(file) {
-            let hint = self.hints.near(&file.name, self.project.names(file.kind));
+        if !file.name.is_empty() && !self.files.has(file) {
+            let hint = self.hints.near(&file.name, self.files.names_of(file.kind));
             self.error(path, format!("there is no {} \"{}\"{hint}", file.kind.word(), file.name));
         }
     }
@@ -232,16 +201,16 @@ impl Setter<'_> {
             &["rows", "file", "terrain", "walls", "wall_property", "collision_shapes", "origin"],
         );
         self.reference(steps!["map", "file"], &file);
-        if self.project.files.contains_key(&file) {
+        if let Some(read) = self.files.ground(&scene.map) {
             if !rows.is_empty() {
                 self.error(steps!["map"], "a map has \"rows\" or a \"file\", not both".to_owned());
             }
-            return match map::read(self.project, &file, &scene.map) {
-                Ok(ground) => {
-                    let warnings = ground.warnings.into_iter().take(MOST_PROBLEMS);
+            return match read {
+                Ok((ground, warnings)) => {
+                    let warnings = warnings.into_iter().take(MOST_PROBLEMS);
                     self.problems.extend(warnings.map(|words| Problem::warning(&file, words)));
-                    (self.grid, self.landmarks, self.art) =
-                        (ground.grid, ground.landmarks, ground.art)
+                    self.grid = ground.grid;
+                    self.landmarks = ground.landmarks;
                 }
                 Err(problem) => self.problems.push(problem),
             };

@@ -139,7 +139,7 @@ impl From<Type> for String {
 
 /// One blackboard key or argument.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "world", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(default, expecting = "a declaration such as {\"type\": \"number\", \"default\": 0}")]
 pub struct Declaration {
     #[serde(rename = "type", skip_serializing_if = "Type::is_any")]

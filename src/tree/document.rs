@@ -9,7 +9,7 @@ use super::json::{self, Fault, Format, PathPart};
 use super::{Conflict, Declarations, Json, Node, Param, Unknown, limits, migrate};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "world", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 pub struct Tree {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub note: String,
@@ -40,7 +40,7 @@ fn yes() -> bool {
 
 /// What only the canvas needs. Nodes are laid out automatically, and then moved by these hints.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "world", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(default, expecting = "a layout")]
 pub struct Layout {
     #[serde(skip_serializing_if = "json::is_default")]
@@ -64,7 +64,7 @@ pub struct Layout {
 
 /// Words on the canvas.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "world", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(default, expecting = "a comment such as {\"text\": \"...\"}")]
 pub struct Comment {
     pub text: String,
@@ -84,7 +84,7 @@ impl Layout {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "world", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Direction {
     #[default]

@@ -44,7 +44,7 @@ macro_rules! kinds {
     ($($(#[$attribute:meta])* $name:ident $word:literal, $category:ident { $($column:ident: $value:expr),* }
         $([$title:literal, $icon:ident $(, $mode:ident)?] $help:literal)+;)*) => {
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-        #[cfg_attr(feature = "world", derive(schemars::JsonSchema))]
+        #[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
         pub enum Kind { $($(#[$attribute])* #[serde(rename = $word)] $name),* }
 
         impl Kind {
@@ -137,7 +137,7 @@ kinds! {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "world", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     Weighted,
@@ -147,7 +147,7 @@ pub enum Mode {
 
 /// When a parallel (`all`, `any`, `first`, `some`) or a repeat (`success`, `failure`) ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "world", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Until {
     All,
@@ -159,7 +159,7 @@ pub enum Until {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "world", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     Success,

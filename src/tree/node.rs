@@ -12,7 +12,7 @@ use super::{Field, Hour, Kind, Mode, Outcome, Transition, Unknown, Until, Value,
 /// edited and saved; [`shape_problems`](super::shape_problems) says whether it can run.
 /// The order of the fields is their order in a saved file.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "world", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(expecting = "a node such as {\"kind\": \"sequence\"}")]
 pub struct Node {
     #[serde(default)]
@@ -88,7 +88,7 @@ pub struct Node {
     pub unknown: Unknown,
     /// Shared between undo steps: an edit copies only the path to what it changes.
     #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "with_room")]
-    #[cfg_attr(feature = "world", schemars(with = "Vec<Node>"))]
+    #[cfg_attr(feature = "tools", schemars(with = "Vec<Node>"))]
     pub children: Vec<Arc<Node>>,
 }
 

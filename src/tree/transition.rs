@@ -9,7 +9,7 @@ use super::{Kind, Node, Outcome, Tree, Unknown};
 
 /// One with `on` is an ending, and is looked at when its state ends. Any other is a watch, and is tested in each pass.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "world", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(default, expecting = "a transition such as {\"to\": \"done\", \"on\": \"success\"}")]
 pub struct Transition {
     /// The id of the state that it leads to.
@@ -28,7 +28,7 @@ pub struct Transition {
 
 /// How a state must have ended for an ending to fit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "world", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum On {
     Success,

@@ -77,7 +77,7 @@ fn rings(mut graph: BTreeMap<String, BTreeSet<String>>) -> Vec<String> {
 fn top_level_modules_form_no_ring_and_navigation_stands_alone() {
     let modules = graph(|path| path.first().filter(|name| *name != "lib").cloned());
     assert_eq!(Vec::from_iter(&modules["nav"]), ["chance", "prefetch"]);
-    assert_eq!(Vec::from_iter(&modules["world"]), ["chance", "nav", "tree"]);
+    assert!(["project", "explore", "debug"].iter().all(|tool| !modules["sim"].contains(*tool)));
     assert_eq!(rings(modules), [""; 0]);
 }
 

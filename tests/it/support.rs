@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use pleach::preview::Simulation;
+use pleach::explore::Playthrough;
 use pleach::project::{Project, check};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use serde_json::{Value, json};
@@ -140,16 +140,16 @@ pub struct Trace(pub Vec<Value>);
 
 impl Trace {
     pub fn of(project: &Project, scene: &str, seed: u64, ticks: u64) -> Self {
-        let mut simulation = Simulation::new(project, scene, seed).unwrap();
-        let mut trace = Self::more(&mut simulation, ticks);
-        simulation.record_finals();
-        trace.0.extend(Self::more(&mut simulation, 0).0);
+        let mut play = Playthrough::new(project, scene, seed).unwrap();
+        let mut trace = Self::more(&mut play, ticks);
+        play.simulation.record_finals();
+        trace.0.extend(Self::more(&mut play, 0).0);
         trace
     }
 
-    pub fn more(simulation: &mut Simulation, ticks: u64) -> Self {
-        (0..ticks).for_each(|_| simulation.step().unwrap());
-        Self(simulation.take_records().iter().map(|record| record.to_json()).collect())
+    pub fn more(play: &mut Playthrough, ticks: u64) -> Self {
+        (0..ticks).for_each(|_| play.step().unwrap());
+        Self(play.take_records().iter().map(|record| record.to_json()).collect())
     }
 
     pub fn parse(lines: &str) -> Self {

@@ -6,16 +6,15 @@ use std::ffi::{CString, c_char, c_void};
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
+use crate::Outcome;
+use crate::game::call_back;
+use crate::sim::world::{PLEACH_WORLD, agent_of, object_of};
+use crate::value::*;
 use pleach::mlua::{
     self, AnyUserData, Function, Lua, LuaString, MetaMethod, MultiValue, Table, UserDataMethods,
     Value,
 };
 use pleach::{AgentId, Library, Message, ObjectIds, Ticket, World};
-
-use crate::Outcome;
-use crate::game::call_back;
-use crate::value::*;
-use crate::world::{PLEACH_WORLD, agent_of, object_of};
 
 const MOST_VALUES: usize = 1_000_000;
 const MOST_LEVELS: usize = 64;

@@ -8,13 +8,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use pleach::locale::CLocale;
-use pleach::{Brain, Library, Life, Link, World};
-
 use crate::Outcome;
 use crate::bridge::{Bridge, PleachHost};
+use crate::sim::world::{PleachBody, brain_in};
 use crate::value::{Arena, words};
-use crate::world::{PleachBody, brain_in};
+use pleach::locale::CLocale;
+use pleach::{Brain, Library, Life, Link, World};
 
 pub struct Game {
     pub link: Option<Link>,

@@ -4,9 +4,9 @@ use eframe::egui::Ui;
 
 use super::Dialog;
 use super::folder::{Answer, PathField};
+use crate::debug::game::is_recording;
 use crate::editor::studio::Studio;
-use crate::preview::Run;
-use crate::preview::game::is_recording;
+use crate::explore::Run;
 
 pub struct RunFile {
     field: PathField,

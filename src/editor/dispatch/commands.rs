@@ -3,6 +3,7 @@
 use eframe::egui::{self, Theme, Vec2, ViewportCommand};
 
 use super::{DockChange, Window};
+use crate::debug::StepMode;
 use crate::editor::command::{Command, FileAction, Tool};
 use crate::editor::dialogs::{
     ChooseEditor, Commands, ImportFile, OpenProject, RenameAnything, RunFile, SavePicture,
@@ -12,7 +13,6 @@ use crate::editor::gestures::{self, Change};
 use crate::editor::pane::{Arrangement, Pane};
 use crate::editor::panes::picture_of;
 use crate::editor::request::{AfterSaving, Placement, Purpose, Question};
-use crate::preview::debug::StepMode;
 use crate::scene::SceneEdit;
 use crate::tree::{FileId, FileKind, Spot};
 

@@ -9,7 +9,8 @@ use super::pane::{Arrangement, Pane};
 use super::panes::{Canvas, Panes};
 use super::request::Request;
 use super::studio::Studio;
-use crate::preview::{Input, Order};
+use crate::debug::Order;
+use crate::explore::Input;
 use crate::project::{Content, Contents, create};
 use crate::tree::{FileId, Node, Spot};
 

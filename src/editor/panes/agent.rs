@@ -3,15 +3,15 @@
 use eframe::egui::{RichText, Ui};
 use egui_phosphor::regular as icon;
 
+use crate::debug::Watched;
 use crate::editor::command::Command;
-use crate::editor::controls::plot_button;
-use crate::editor::controls::values;
+use crate::editor::controls::{plot_button, values};
 use crate::editor::form;
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::{hint, icon_button, list_row, rounded, section};
-use crate::preview::{Input, Watched};
+use crate::explore::Input;
 use crate::scene::Thing;
 use crate::tree::{FileId, FileKind, Json, Param, Type};
 

@@ -3,17 +3,15 @@
 use eframe::egui::{self, RichText, Ui};
 use egui_phosphor::regular as icon;
 
+use crate::debug::{Breakpoint, Hit, Trigger};
 use crate::editor::command::Command;
-use crate::editor::controls;
-use crate::editor::form;
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
-use crate::editor::widgets::link;
-use crate::editor::widgets::{banner, icon_button, list_row, section};
-use crate::preview::debug::{Breakpoint, Hit, Trigger};
-use crate::preview::shown;
+use crate::editor::widgets::{banner, icon_button, link, list_row, section};
+use crate::editor::{controls, form};
 use crate::tree::FileId;
+use crate::words::shown;
 
 pub fn show(ui: &mut Ui, studio: &Studio) {
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {

@@ -2,11 +2,10 @@
 
 use eframe::egui::{self, RichText, Ui};
 
+use crate::debug::Cost;
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
-use crate::editor::widgets::hint;
-use crate::editor::widgets::link;
-use crate::preview::debug::Cost;
+use crate::editor::widgets::{hint, link};
 use crate::tree::FileId;
 
 const MOST_ROWS: usize = 100;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use eframe::egui::{self, RichText, Ui};
 use egui_phosphor::regular as icon;
 
+use crate::debug::{Inquiry, Insight, Reason, ReplayWorker, explain};
 use crate::editor::command::Command;
 use crate::editor::controls;
 use crate::editor::job::Job;
@@ -12,10 +13,8 @@ use crate::editor::player::Player;
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
-use crate::editor::widgets::link;
-use crate::editor::widgets::{hint, icon_button, list_row, section};
+use crate::editor::widgets::{hint, icon_button, link, list_row, section};
 use crate::nav::BodyId;
-use crate::preview::debug::{Inquiry, Insight, Reason, ReplayWorker, explain};
 use crate::project::words::data_words;
 
 const MOST_KEYS: usize = 200;

@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use super::Player;
 use crate::Bundle;
+use crate::debug::game::Listener;
+use crate::debug::{Feed, GameStatus, Order, Runner};
 use crate::editor::job::Job;
 use crate::export::{differs, files_of, patch};
-use crate::preview::game::Listener;
-use crate::preview::{Feed, GameStatus, Order, Runner};
 use crate::project::{Content, Project, Stuck};
 use crate::tree::{FileId, Problem};
 

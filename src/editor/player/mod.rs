@@ -8,10 +8,10 @@ use std::sync::Arc;
 
 use eframe::egui;
 
+use crate::debug::{Breakpoints, Entry, Hit, Order, Runner, Snapshot, StepMode};
+use crate::explore::{Input, Run};
 use crate::nav::BodyId;
 use crate::nav::motion::Overlay;
-use crate::preview::debug::{Breakpoints, Hit, StepMode};
-use crate::preview::{Entry, Input, Order, Run, Runner, Snapshot};
 use crate::project::{Checked, Content, Project};
 use crate::scene::{Agent, Scene};
 use crate::tree::FileId;

@@ -1,7 +1,8 @@
 //! Looking back at a run, and going on from there.
 
 use super::Player;
-use crate::preview::{Input, Order, Run};
+use crate::debug::Order;
+use crate::explore::{Input, Run};
 use crate::project::Project;
 use crate::tree::FileId;
 

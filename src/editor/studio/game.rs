@@ -5,9 +5,9 @@ use std::path::Path;
 
 use super::Studio;
 use crate::Link;
+use crate::debug::game::{Lines, Listener, new_token};
 use crate::editor::pane::Pane;
 use crate::editor::request::Request;
-use crate::preview::game::{Lines, Listener, new_token};
 use crate::project::{Output, OutputFile};
 
 impl Studio {

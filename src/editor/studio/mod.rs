@@ -22,8 +22,9 @@ use super::request::{Gesture, Question, Request};
 use super::settings::{Place, Settings};
 use super::tabs::Tabs;
 use super::workspace::{Document, Workspace};
+use crate::debug::Watched;
+use crate::explore::NodeKey;
 use crate::explore::sweep::Report;
-use crate::preview::{NodeKey, Watched};
 use crate::project::Project;
 use crate::tree::{FileId, FileKind};
 

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::Studio;
 use crate::api;
 use crate::project::renaming::Sort;
+use crate::scene::Purpose;
 use crate::tree::Type;
-use crate::world::Purpose;
 
 impl Studio {
     /// The names that a value of this type may be, in the project and the scene in view.

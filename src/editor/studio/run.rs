@@ -1,10 +1,10 @@
 //! The run in view: whom it watches, where it pauses, and going on from its past.
 
 use super::Studio;
+use crate::debug::{Figure, Trigger, Watched};
 use crate::editor::pane::Pane;
 use crate::editor::request::Request;
-use crate::preview::debug::Trigger;
-use crate::preview::{Figure, Input, Run, Watched};
+use crate::explore::{Input, Run};
 use crate::tree::{FileId, FileKind, Kind};
 
 impl Studio {

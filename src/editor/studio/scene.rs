@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::Studio;
+use crate::debug::Snapshot;
 use crate::editor::command::Tool;
 use crate::editor::pane::Pane;
 use crate::editor::request::{Gesture, Request};
-use crate::preview::Snapshot;
 use crate::project::Content;
-use crate::scene::{Scene, SceneEdit, Stage, Thing};
+use crate::scene::{Scene, SceneEdit, Thing};
 use crate::tree::{FileId, FileKind};
 
 /// How a scene with unsaved edits would start.
@@ -32,8 +32,10 @@ impl Studio {
         if !self.edits_scene && !self.workspace.is_unsaved(&FileId::scene(name)) {
             self.edited_scenery = None;
         } else if !self.edited_scenery.as_ref().is_some_and(is_fresh) {
-            let stage = Stage::new(&self.workspace.edited(), name);
-            let snapshot = stage.map(|stage| Snapshot::of_stage(&stage)).unwrap_or_default().into();
+            let project = self.workspace.edited();
+            let stage = project.stage(name);
+            let snapshot =
+                stage.map(|stage| Snapshot::of_stage(&project, &stage)).unwrap_or_default().into();
             self.edited_scenery = Some(Scenery { scene, revision, snapshot });
         }
     }

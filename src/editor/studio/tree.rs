@@ -6,7 +6,7 @@ use super::Studio;
 use crate::NodeInfo;
 use crate::editor::gestures::Change;
 use crate::editor::request::{Gesture, Question, Request};
-use crate::preview::TreeUse;
+use crate::explore::TreeUse;
 use crate::project::Content;
 use crate::tree::{Edit, FileId, FileKind, Kind, Node, Tree};
 

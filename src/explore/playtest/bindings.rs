@@ -9,9 +9,9 @@ use serde::de::DeserializeOwned;
 
 use super::session::Session;
 use super::sign::{Sign, is_same};
-use crate::preview::shown;
 use crate::runtime::data;
 use crate::tree::{Json, json};
+use crate::words::shown;
 use crate::{Library, Message};
 
 const MOST_PRINTS: usize = 200;
@@ -100,7 +100,7 @@ fn doing(binder: &Binder) -> mlua::Result<()> {
     })?;
     binder.offer("ticks_in", |_, session, span: Value| {
         let Span { seconds, days } = read(&span)?;
-        let clock = session.simulation()?.clock();
+        let clock = session.play()?.clock();
         match seconds.unwrap_or(days.unwrap_or(1.0) * clock.day_seconds) {
             seconds if seconds < 0.0 => Err("a time cannot be less than 0".to_owned()),
             seconds => Ok(clock.ticks_in(seconds).min(u32::MAX.into())),
@@ -164,16 +164,16 @@ fn reading(binder: &Binder) -> mlua::Result<()> {
     binder.offer("count", |_, session, sign: Value| session.count(&read(&sign)?))?;
     binder.offer("blackboard", move |lua, session, agent: Value| {
         let id = read::<Option<String>>(&agent)?.map(|name| session.agent(&name)).transpose()?;
-        let simulation = session.simulation()?;
-        let shared = || data::to_json(&Value::Table(simulation.library.shared().clone()));
-        to_lua(lua, id.map_or_else(shared, |id| simulation.blackboard(id)))
+        let play = session.play()?;
+        let shared = || data::to_json(&Value::Table(play.simulation.library.shared().clone()));
+        to_lua(lua, id.map_or_else(shared, |id| play.simulation.blackboard(id)))
     })?;
     binder.offer("position", |_, session, agent: Value| {
         let id = session.agent(&read::<String>(&agent)?)?;
-        Ok(<(f64, f64)>::from(session.simulation()?.world()[id].at))
+        Ok(<(f64, f64)>::from(session.play()?.world()[id].at))
     })?;
     binder.offer("now", move |lua, session, ()| {
-        let clock = session.simulation()?.clock();
+        let clock = session.play()?.clock();
         to_lua(lua, serde_json::json!({ "tick": clock.tick, "time": clock.time(), "hour": clock.hour(), "day": clock.day() }))
     })
 }

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::analysis::write::{literal, quote};
-use crate::preview::{Happening, Input, Run, Simulation};
+use crate::explore::Playthrough;
+use crate::explore::{Input, Run};
 use crate::project::{Project, supervise};
+use crate::sim::Happening;
 use crate::tree::Json;
 
 /// Of each agent's keys, and of agents.
@@ -43,17 +45,17 @@ fn call_for(input: &Input) -> Option<String> {
 
 /// What the players' agents have come to, or in a scene with none, what its first agents have.
 fn expectations(run: &Run) -> Result<Vec<String>, crate::Error> {
-    let mut simulation = Simulation::replay(run)?;
+    let mut play = Playthrough::replay(run)?;
     let mut told = BTreeMap::<_, u32>::new();
-    while simulation.clock().tick < run.ticks {
-        simulation.step()?;
-        for record in simulation.take_records() {
+    while play.clock().tick < run.ticks {
+        play.step()?;
+        for record in play.take_records() {
             if let (Happening::Notify { message, .. }, Some(agent)) = (record.what, record.agent) {
                 *told.entry((agent, message)).or_default() += 1;
             }
         }
     }
-    let world = simulation.world();
+    let world = play.world();
     let mut lines = Vec::new();
     let has_player = world.agents.iter().any(|agent| agent.player);
     for body in world
@@ -64,7 +66,7 @@ fn expectations(run: &Run) -> Result<Vec<String>, crate::Error> {
     {
         let who = quote(&body.name);
         let belongings = &world.agents[body.id.index()].belongings;
-        let bb = simulation.blackboard(body.id);
+        let bb = play.simulation.blackboard(body.id);
         let quests = belongings.journal.iter().map(|entry| {
             format!("journal({who}, {}, {})", quote(&entry.quest), quote(entry.status.word()))
         });
@@ -104,8 +106,7 @@ pub fn from_run(run: &Run, project: &Project) -> Result<String, String> {
         cues: Arc::new(cues),
         ..Run::new(project.clone(), &run.scene, run.seed)
     };
-    let clock =
-        crate::scene::Stage::new(project, &run.scene).map_err(|problem| problem.to_string())?.clock;
+    let clock = project.stage(&run.scene).map_err(|problem| problem.to_string())?.clock;
     let mut lines = vec![format!("load_scene({}, {})", quote(&run.scene), run.seed)];
     let mut now = 0;
     for (tick, call) in

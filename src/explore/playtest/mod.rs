@@ -15,9 +15,9 @@ use std::time::{Duration, Instant};
 pub use from_run::from_run;
 pub use junit::junit;
 
+use super::Run;
 use crate::Library;
 use crate::api;
-use crate::preview::Run;
 use crate::project::{Content, Project, supervise};
 use crate::runtime::tooling::LuaFault;
 use crate::tree::FileId;
@@ -124,7 +124,7 @@ fn play(project: Project, file: &FileId, seed: Option<u64>) -> Outcome {
         let library = Library::blank(None)?;
         let native = bindings::natives(&library, &session)?;
         library.tooling().run_file(&file.name, &source, api::PLAYTEST_PRELUDE, native)?;
-        session.borrow().simulation().map(drop).map_err(LuaFault::new)
+        session.borrow().play().map(drop).map_err(LuaFault::new)
     });
     let session = session.borrow();
     let failure = played.err().map(|fault| session.failure(fault));

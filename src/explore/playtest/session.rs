@@ -5,11 +5,14 @@ use std::sync::Arc;
 use super::Failure;
 use super::sign::{Place, Sign, is_called};
 use crate::NodeInfo;
+use crate::explore::Playthrough;
+use crate::explore::{Input, Run};
 use crate::nav::BodyId;
-use crate::preview::{Happening, Input, Record, Run, Simulation, shown};
 use crate::project::Project;
 use crate::runtime::tooling::LuaFault;
+use crate::sim::{Happening, Record};
 use crate::tree::{Json, Kind, did_you_mean};
+use crate::words::shown;
 
 /// In one playtest. Setting a scene up counts as [`LOAD_TICKS`].
 const MOST_TICKS: u64 = 1_000_000;
@@ -25,7 +28,7 @@ pub struct Session {
     project: Project,
     /// It takes the place of any that the playtest gives.
     seed: Option<u64>,
-    simulation: Option<Simulation>,
+    play: Option<Playthrough>,
     nodes: Vec<Arc<NodeInfo>>,
     /// The same nodes, with the words on their cards as their labels.
     cards: Vec<Arc<NodeInfo>>,
@@ -47,8 +50,8 @@ impl Session {
         Self { project, seed, ..Self::default() }
     }
 
-    pub fn simulation(&self) -> Verdict<&Simulation> {
-        self.simulation
+    pub fn play(&self) -> Verdict<&Playthrough> {
+        self.play
             .as_ref()
             .ok_or_else(|| "a playtest must begin with load_scene(\"name\")".to_owned())
     }
@@ -63,16 +66,16 @@ impl Session {
     }
 
     pub fn load(&mut self, scene: &str, seed: u64) -> Verdict {
-        (self.simulation, self.subject, self.history, self.history_bytes, self.cursor) =
+        (self.play, self.subject, self.history, self.history_bytes, self.cursor) =
             Default::default();
         self.loads += 1;
         self.ensure_time()?;
-        let simulation =
-            Simulation::replay(&Run::new(self.project.clone(), scene, self.seed.unwrap_or(seed)))
+        let play =
+            Playthrough::replay(&Run::new(self.project.clone(), scene, self.seed.unwrap_or(seed)))
                 .map_err(|error| error.to_string())?;
-        self.cards = simulation.cards().map_err(|error| error.to_string())?;
-        self.nodes = simulation.nodes().map_err(|error| error.to_string())?;
-        self.simulation = Some(simulation);
+        self.cards = play.cards().map_err(|error| error.to_string())?;
+        self.nodes = play.nodes().map_err(|error| error.to_string())?;
+        self.play = Some(play);
         self.work(|_| Ok(()))
     }
 
@@ -86,11 +89,11 @@ impl Session {
     }
 
     /// A broken rule fails the playtest, and so does any error in the scene's own scripts.
-    fn work(&mut self, work: impl FnOnce(&mut Simulation) -> Result<(), crate::Error>) -> Verdict {
-        self.simulation()?;
-        let Some(simulation) = &mut self.simulation else { return Ok(()) };
-        let mut verdict = work(simulation).map_err(|fatal| format!("the run was ended: {fatal}"));
-        for record in simulation.take_records() {
+    fn work(&mut self, work: impl FnOnce(&mut Playthrough) -> Result<(), crate::Error>) -> Verdict {
+        self.play()?;
+        let Some(play) = &mut self.play else { return Ok(()) };
+        let mut verdict = work(play).map_err(|fatal| format!("the run was ended: {fatal}"));
+        for record in play.take_records() {
             if let (Happening::Error(error), Ok(())) = (&record.what, &verdict) {
                 verdict = Err(format!("a script had an error: {error}"));
                 self.subject = error.agent.clone();
@@ -117,7 +120,7 @@ impl Session {
     fn step(&mut self) -> Verdict {
         self.ticks += 1;
         self.ensure_time()?;
-        self.work(Simulation::step)
+        self.work(Playthrough::step)
     }
 
     pub fn run(&mut self, ticks: u64) -> Verdict {
@@ -129,7 +132,7 @@ impl Session {
     }
 
     pub fn within(&self, ticks: u64) -> Verdict<String> {
-        let clock = self.simulation()?.clock().at(ticks);
+        let clock = self.play()?.clock().at(ticks);
         Ok(format!("within {} {}", clock.time(), if clock.turn_based { "turns" } else { "s" }))
     }
 
@@ -141,7 +144,7 @@ impl Session {
             {
                 self.cursor += index + 1;
                 return Ok(());
-            } else if sign.is_state() && sign.count_now(self.simulation()?) > 0 {
+            } else if sign.is_state() && sign.count_now(&self.play()?.simulation) > 0 {
                 return Ok(());
             } else if left > 0 {
                 self.cursor = self.history.len();
@@ -155,11 +158,11 @@ impl Session {
         if let Input::Send { agent, .. } | Input::SetKey { agent, .. } = &input {
             self.agent(agent)?;
         }
-        self.work(|simulation| simulation.input(input))
+        self.work(|play| play.input(input))
     }
 
     fn player(&self) -> Verdict<(BodyId, Arc<str>)> {
-        let world = self.simulation()?.world();
+        let world = self.play()?.world();
         let player = world.nav.bodies().find(|body| world.agents[body.id.index()].player);
         player
             .map(|body| (body.id, body.name.clone()))
@@ -169,17 +172,17 @@ impl Session {
     /// Runs until the player's agent has walked to a place, or to a point.
     pub fn walk_to(&mut self, place: &Place, ticks: u64) -> Verdict {
         let (id, player) = self.player()?;
-        let goal = place.point(&self.simulation()?.world())?;
+        let goal = place.point(&self.play()?.world())?;
         self.subject = Some(player.to_string());
         let mut is_sent = false;
         for _ in 0..ticks {
-            if !is_sent && !self.simulation()?.world()[id].held {
+            if !is_sent && !self.play()?.world()[id].held {
                 self.cursor = self.history.len();
                 is_sent = true;
                 self.give(Input::GoTo(goal))?;
             }
             self.step()?;
-            let body = &self.simulation()?.world()[id];
+            let body = &self.play()?.world()[id];
             match body.at.distance(goal) {
                 _ if !is_sent || body.motion.is_some() => {}
                 ..=1.0 => return Ok(()),
@@ -199,7 +202,7 @@ impl Session {
     /// Runs until the player's agent has walked up to `name`, and has interacted with it.
     pub fn interact(&mut self, name: &str, ticks: u64) -> Verdict {
         let (id, player) = self.player()?;
-        let world = self.simulation()?.world();
+        let world = self.play()?.world();
         if !name.is_empty() && world.find(name).is_none() && world.props_called(name).is_empty() {
             let things = world.prop_specs.iter().flat_map(|spec| [&*spec.kind, &*spec.name]);
             return Err(format!(
@@ -214,7 +217,7 @@ impl Session {
         let mut is_sent = false;
         for _ in 0..ticks {
             // A player in a dialogue can do nothing else until it is over.
-            if !is_sent && !self.simulation()?.world()[id].held {
+            if !is_sent && !self.play()?.world()[id].held {
                 self.cursor = self.history.len();
                 is_sent = true;
                 self.give(Input::Interact(name.to_owned()))?;
@@ -237,7 +240,7 @@ impl Session {
         let id = self.agent(agent)?;
         let mut asks = false;
         for _ in 0..=ticks {
-            let world = self.simulation()?.world();
+            let world = self.play()?.world();
             let open = world
                 .dialogues
                 .iter()
@@ -269,13 +272,13 @@ impl Session {
     /// One agent that is in the scene.
     pub fn agent(&mut self, name: &str) -> Verdict<BodyId> {
         self.note_subject(name)?;
-        self.simulation()?.world().find(name).ok_or_else(|| format!("there is no one agent \"{name}\" in the scene now; copies are called \"{name}#1\" and so on"))
+        self.play()?.world().find(name).ok_or_else(|| format!("there is no one agent \"{name}\" in the scene now; copies are called \"{name}#1\" and so on"))
     }
 
     fn note_subject(&mut self, name: &str) -> Verdict {
-        let simulation = self.simulation()?;
-        let world = simulation.world();
-        let scene = &simulation.stage.scene;
+        let play = self.play()?;
+        let world = play.world();
+        let scene = &play.simulation.stage.scene;
         let names = || {
             scene
                 .all_agents()
@@ -304,7 +307,7 @@ impl Session {
                 .and_then(|tree| tree.node(&info.id))
                 .is_some_and(|node| node.kind == Kind::Condition)
         };
-        sign.check_names(&self.simulation()?.world(), &self.nodes, is_condition)
+        sign.check_names(&self.play()?.world(), &self.nodes, is_condition)
     }
 
     /// The label of the node whose card has these words, which differ where it has an expression.
@@ -318,7 +321,7 @@ impl Session {
     pub fn count(&mut self, sign: &Sign) -> Verdict<usize> {
         self.check_names(sign)?;
         Ok(match sign.is_state() {
-            true => sign.count_now(self.simulation()?),
+            true => sign.count_now(&self.play()?.simulation),
             false => self.history.iter().filter(|record| sign.shows_in(record)).count(),
         })
     }
@@ -363,14 +366,14 @@ impl Session {
 
     pub fn failure(&self, fault: LuaFault) -> Failure {
         let mut failure = Failure { line: fault.line, words: fault.message, ..Failure::default() };
-        let Some(simulation) = &self.simulation else { return failure };
-        let run = simulation.run();
-        let world = simulation.world();
+        let Some(play) = &self.play else { return failure };
+        let run = play.run_so_far();
+        let world = play.world();
         failure.circumstances.push(format!(
             "in scene {}, seed {}, tick {} ({})",
             run.scene, run.seed, run.ticks, world.nav.clock
         ));
-        let mut bodies = world.bodies().zip(&simulation.brains);
+        let mut bodies = world.bodies().map(|body| (body, play.simulation.brains(body.id)));
         let subject = bodies.find(|(body, brains)| {
             self.subject.as_ref().map_or(!brains.is_empty(), |name| is_called(&body.name, name))
         });
@@ -386,7 +389,7 @@ impl Session {
                 "{name} was at ({:.1}, {:.1}), doing {doing}, with {}",
                 at.x,
                 at.y,
-                shown(&simulation.blackboard(body.id))
+                shown(&play.simulation.blackboard(body.id))
             ));
             let own =
                 self.history.iter().rev().filter(|record| record.agent.as_ref() == Some(name));

@@ -4,9 +4,9 @@ use serde::Deserialize;
 
 use crate::NodeInfo;
 use crate::nav::{Body, Point};
-use crate::preview::{Happening, Record, Simulation, shown};
+use crate::sim::{Happening, Record, Simulation, WorldState};
 use crate::tree::{Json, did_you_mean};
-use crate::world::World;
+use crate::words::shown;
 
 #[derive(Deserialize)]
 #[serde(expecting = "a sign, such as enters(\"tom\", \"Work\")")]
@@ -105,7 +105,7 @@ pub enum Place {
 }
 
 impl Place {
-    pub fn point(&self, world: &World) -> Result<Point, String> {
+    pub fn point(&self, world: &WorldState) -> Result<Point, String> {
         match self {
             Self::Pair([x, y]) | Self::Fields { x, y } => Ok(Point::new(*x, *y)),
             Self::Named(name) => {
@@ -188,7 +188,7 @@ impl Sign {
     /// A misspelt name must not pass as something that never happened.
     pub fn check_names(
         &self,
-        world: &World,
+        world: &WorldState,
         nodes: &[std::sync::Arc<NodeInfo>],
         conditions: impl Fn(&NodeInfo) -> bool,
     ) -> Result<(), String> {
@@ -299,7 +299,8 @@ impl Sign {
             What::Objective { quest, have } => entry(body, quest).is_some_and(|entry| {
                 entry.objectives.iter().any(|objective| objective.have == *have)
             }),
-            What::Running { node } => simulation.brains[body.id.index()]
+            What::Running { node } => simulation
+                .brains(body.id)
                 .iter()
                 .flat_map(|brain| brain.running())
                 .any(|running| is_node(running, node)),

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::explore::PreparedScene;
 use crate::nav::kind_of;
-use crate::preview::Setup;
 use crate::project::mentions::Mentions;
 use crate::scene::{Agent, Demand};
 
@@ -44,10 +44,11 @@ pub enum Role {
 pub struct Cast(pub BTreeMap<String, Role>);
 
 impl Cast {
-    pub fn of(setup: &Setup) -> Self {
+    pub fn of(setup: &PreparedScene) -> Self {
         let scene = &setup.stage.scene;
         let props = &setup.stage.props;
-        let everyone: Vec<(&Agent, &Mentions)> = scene.all_agents().zip(setup.mentions()).collect();
+        let mentions = setup.mentions();
+        let everyone: Vec<(&Agent, &Mentions)> = scene.all_agents().zip(&mentions).collect();
         let mut ruled = Mentions::default();
         for lua in scene.rules.iter().filter_map(|rule| rule.lua()) {
             ruled.add_lua(lua);

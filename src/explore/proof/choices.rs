@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use super::cast::Role;
 use super::story::{Departure, Story};
 use crate::chance::{Choice, fraction_of};
+use crate::explore::{Decision, Drawn};
 use crate::nav::BodyId;
-use crate::preview::{Decision, Drawn};
 
 /// Every value of a `math.random` range up to this size is tried. Of a larger one, only the ends are.
 const SMALL_RANGE: f64 = 32.0;

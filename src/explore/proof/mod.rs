@@ -17,8 +17,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 pub use report::{Finding, Report};
 
-use crate::explore::sweep::Progress;
-use crate::preview::Run;
+use super::Run;
+use super::sweep::Progress;
 use crate::project::{Project, supervise};
 use play::{Fault, Played, Player};
 use story::Story;

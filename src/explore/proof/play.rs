@@ -14,10 +14,11 @@ use super::cast::{Cast, Role};
 use super::choices::Choices;
 use super::report::Unreached;
 use super::story::{Departure, Story};
+use crate::explore::Playthrough;
 use crate::explore::sweep::{NodeReport, place_of};
+use crate::explore::{NodeKey, PreparedScene, Run};
 use crate::nav::BodyId;
-use crate::preview::{Happening, NodeKey, Record, Run, Setup, Simulation};
-use crate::scene::Window;
+use crate::sim::{EventWindow, Happening, Record};
 use crate::trace::What;
 use crate::{Error, Status};
 
@@ -48,7 +49,7 @@ pub struct Played {
 
 /// What all stories of one proof have in common.
 pub struct Player {
-    pub setup: Arc<Setup>,
+    pub setup: Arc<PreparedScene>,
     pub own: Run,
     pub cast: Arc<Cast>,
     /// Those of the agents that matter, parents first.
@@ -96,12 +97,13 @@ impl Moments {
 
 impl Player {
     pub fn new(proof: &Proof) -> Result<Self, String> {
-        let setup = Setup::new(&proof.project, &proof.scene).map_err(|error| error.to_string())?;
+        let setup =
+            PreparedScene::new(&proof.project, &proof.scene).map_err(|error| error.to_string())?;
         let own = proof.own_story();
         let cast = Arc::new(Cast::of(&setup));
         let scene = setup.stage.scene.clone();
-        let cards = Simulation::start(&setup, own.clone(), None)
-            .and_then(|simulation| simulation.cards())
+        let cards = Playthrough::start(&setup, own.clone(), None)
+            .and_then(|play| play.cards())
             .map_err(|error| error.to_string())?;
         let trees = scene
             .all_agents()
@@ -142,11 +144,12 @@ impl Player {
             .collect()
     }
 
-    fn leads_have_ended(&self, simulation: &Simulation) -> bool {
-        let world = simulation.world();
+    fn leads_have_ended(&self, play: &Playthrough) -> bool {
+        let world = play.world();
         let is_busy =
-            |id: &&BodyId| simulation.brains[id.index()].iter().any(|brain| !brain.has_ended());
-        simulation
+            |id: &&BodyId| play.simulation.brains(**id).iter().any(|brain| !brain.has_ended());
+        play.simulation
+            .state
             .present
             .iter()
             .filter(is_busy)
@@ -157,14 +160,14 @@ impl Player {
         let choices = Rc::new(RefCell::new(Choices::new(story, self.most_next)));
         let observed = choices.clone();
         let run = story.run(&self.own, &self.setup.stage.scene);
-        let mut simulation = Simulation::start(
+        let mut play = Playthrough::start(
             &self.setup,
             run,
             Some(Rc::new(move |drawn| observed.borrow_mut().note(drawn))),
         )?;
         let seen = Rc::new(RefCell::new(FxHashMap::default()));
         let listener = seen.clone();
-        simulation.library.on_event(move |event| {
+        play.simulation.library.on_event(move |event| {
             if matches!(
                 event.what,
                 What::Enter | What::Pass { status: Status::Success | Status::Failure }
@@ -175,7 +178,7 @@ impl Player {
                     .or_insert_with(|| event.node.clone());
             }
         });
-        let clock = simulation.clock();
+        let clock = play.clock();
         let hour = clock.ticks_in(clock.day_seconds / 24.0);
         let grace = clock.ticks_in(GRACE);
         let mut played = Played::default();
@@ -185,15 +188,20 @@ impl Player {
         let mut late = Vec::<(usize, Fault)>::new();
         let mut closed = None;
         while !cancelled.load(Relaxed) {
-            let tick = simulation.clock().tick;
-            let records = simulation.take_records();
+            let tick = play.clock().tick;
+            let records = play.take_records();
             choices
                 .borrow_mut()
-                .take_in(|id| self.cast.role_of(&simulation.world()[id].name), closed.is_none());
+                .take_in(|id| self.cast.role_of(&play.world()[id].name), closed.is_none());
             if closed.is_none() {
                 moments.note(tick, hour, &records, &self.cast);
                 let news = Vec::from_iter(
-                    simulation.schedule.windows.iter().filter(|window| !windows.contains(*window)),
+                    play.simulation
+                        .state
+                        .calendar
+                        .windows
+                        .iter()
+                        .filter(|window| !windows.contains(*window)),
                 );
                 windows.extend(news);
             }
@@ -212,23 +220,23 @@ impl Player {
                     _ => {}
                 }
             }
-            let is_over = !simulation.has_open_deadline() && tick >= story.last_tick() + SETTLING;
+            let is_over = !play.judge.has_open_deadline() && tick >= story.last_tick() + SETTLING;
             let is_settled = is_over
                 && self.can_settle
                 && tick >= moments.last_news + SETTLING
-                && self.leads_have_ended(&simulation);
+                && self.leads_have_ended(&play);
             closed = closed.or((is_settled || !late.is_empty()).then_some(tick));
             let is_waiting = late.first().is_some_and(|(_, first)| {
                 choices.borrow().may_excuse()
                     && tick < first.tick + first.tick.max(grace)
-                    && late.iter().any(|(rule, _)| simulation.is_overdue(*rule))
+                    && late.iter().any(|(rule, _)| play.judge.is_overdue(*rule))
             });
             let is_lost = !late.is_empty() && !choices.borrow().may_excuse();
             // The seed's own story is always played to its end, as `pleach run` would play it.
             let has_ended = is_over && (tick >= self.ticks || (is_settled && !story.is_own()));
             if !played.faults.is_empty() || is_lost || (has_ended && !is_waiting) {
                 break;
-            } else if let Err(fatal) = simulation.step() {
+            } else if let Err(fatal) = play.step() {
                 let words = format!("the run was ended: {fatal}");
                 played.faults.push(Fault {
                     place: "the run".to_owned(),
@@ -242,7 +250,7 @@ impl Player {
         }
         let mut choices = choices.borrow_mut();
         for (rule, fault) in late {
-            if choices.excuses(fault.tick, !simulation.is_overdue(rule)) {
+            if choices.excuses(fault.tick, !play.judge.is_overdue(rule)) {
                 played.is_put_off = true
             } else {
                 played.faults.push(fault)
@@ -253,7 +261,7 @@ impl Player {
         played.reached =
             self.nodes.iter().map(|node| seen.contains(&(&node.tree, &node.id))).collect();
         if played.faults.is_empty() {
-            let end = closed.unwrap_or(simulation.clock().tick);
+            let end = closed.unwrap_or(play.clock().tick);
             moments.all.insert(story.last_tick());
             moments.all.retain(|moment| *moment < end);
             played.next = std::mem::take(&mut choices.next);
@@ -272,14 +280,14 @@ impl Player {
         &'a self,
         story: &'a Story,
         moments: &'a BTreeSet<u64>,
-        windows: &'a [Window],
+        windows: &'a [EventWindow],
         end: u64,
     ) -> impl Iterator<Item = Departure> {
         let surprises = 0..self.setup.stage.scene.surprises.len();
         let surprises = moments.iter().flat_map(move |after| {
             surprises.clone().map(|index| Departure::Surprise { after: *after, index })
         });
-        let events = windows.iter().filter(move |window| window.first <= end).flat_map(move |&Window { event, first, drawn, last }| {
+        let events = windows.iter().filter(move |window| window.first <= end).flat_map(move |&EventWindow { event, first, drawn, last }| {
             let is_own = |departure: &&Departure| matches!(**departure, Departure::Moment { event: moved, to, .. } if moved == event && (first..=last).contains(&to));
             let now = |is_refinement| move |after| Departure::Moment { after, event, to: after + 1, is_refinement };
             let between = |from: u64, to: u64| moments.iter().copied().filter(move |after| (from..to).contains(&(after + 1)));

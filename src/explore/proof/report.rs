@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Proof;
 use super::cast::Role;
 use super::play::Player;
-use crate::preview::{NodeKey, Run};
+use crate::explore::{NodeKey, Run};
 use crate::project::read_text;
 use crate::tree::json::{self, Format};
 use crate::tree::limits;

@@ -1,6 +1,6 @@
 //! A story, as the list of the ways in which it departs from the seed's own.
 
-use crate::preview::{Cue, Decision, Input, Run};
+use crate::explore::{Cue, Decision, Input, Run};
 use crate::scene::Scene;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,7 +6,9 @@ use super::Finding;
 use super::cast::Role;
 use super::play::{Fault, Player};
 use super::story::Story;
-use crate::preview::{Happening, Record, Run, Simulation};
+use crate::explore::Playthrough;
+use crate::explore::Run;
+use crate::sim::{Happening, Record};
 
 /// Of the beats that are no departures, only so many from the start and from the end are told.
 const FIRST_AND_LAST: [usize; 2] = [4, 12];
@@ -62,11 +64,11 @@ fn words_of(record: &Record) -> Option<String> {
 
 pub fn tell(player: &Player, fault: Fault, story: &Story) -> Result<Finding, String> {
     let run = Run { ticks: fault.tick, ..story.run(&player.own, &player.setup.stage.scene) };
-    let mut simulation = Simulation::replay(&run).map_err(|error| error.to_string())?;
+    let mut play = Playthrough::replay(&run).map_err(|error| error.to_string())?;
     let mut beats = Vec::<Beat>::new();
     let mut words = fault.words;
-    while simulation.clock().tick < run.ticks && simulation.step().is_ok() {
-        let records = simulation.take_records();
+    while play.clock().tick < run.ticks && play.step().is_ok() {
+        let records = play.take_records();
         for (index, record) in records.iter().enumerate() {
             let is_lead =
                 record.agent.as_ref().is_none_or(|agent| player.cast.role_of(agent) == Role::Lead);
@@ -77,7 +79,7 @@ pub fn tell(player: &Player, fault: Fault, story: &Story) -> Result<Finding, Str
                         .filter(|later| later.agent == record.agent)
                         .find_map(|later| match &later.what {
                             Happening::Enter(node) => {
-                                Some(format!(", and leads to “{}”", simulation.card(node)))
+                                Some(format!(", and leads to “{}”", play.card(node)))
                             }
                             _ => None,
                         });
@@ -94,8 +96,7 @@ pub fn tell(player: &Player, fault: Fault, story: &Story) -> Result<Finding, Str
                 (Happening::Error(error), Some(agent)) if error.to_string() == words => {
                     if let Some(node) = &error.node {
                         let cause = crate::ScriptError { node: None, ..(**error).clone() };
-                        words =
-                            format!("{agent}'s “{}” has an error: {cause}", simulation.card(node));
+                        words = format!("{agent}'s “{}” has an error: {cause}", play.card(node));
                     }
                     continue;
                 }
@@ -129,9 +130,9 @@ pub fn tell(player: &Player, fault: Fault, story: &Story) -> Result<Finding, Str
         story: told,
         departures: story.departures(),
         tick: fault.tick,
-        when: simulation.clock().to_string(),
+        when: play.clock().to_string(),
         agent: fault.agent.map(|agent| agent.to_string()),
         node: fault.node,
-        run: Some(simulation.run()),
+        run: Some(play.run_so_far()),
     })
 }

@@ -15,8 +15,10 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 pub(crate) use report::place_of;
 pub use report::{Finding, NodeReport, Report, Span};
 
-use crate::preview::{Happening, Run, Setup, Simulation};
+use super::{PreparedScene, Run};
+use crate::explore::Playthrough;
 use crate::project::{Project, supervise};
+use crate::sim::Happening;
 use tally::Tally;
 
 pub const MOST_SEEDS: u64 = 1_000_000;
@@ -92,8 +94,8 @@ impl Sweep {
         Run { ticks, ..Run::unattended(self.project.clone(), &self.scene, seed) }
     }
 
-    fn set_up(&self) -> Result<(Arc<Setup>, Report), crate::Error> {
-        let setup = Setup::new(&self.project, &self.scene)?;
+    fn set_up(&self) -> Result<(Arc<PreparedScene>, Report), crate::Error> {
+        let setup = PreparedScene::new(&self.project, &self.scene)?;
         let run = self.replay(*self.seeds.start(), 0);
         let report = Report {
             scene: self.scene.clone(),
@@ -102,7 +104,7 @@ impl Sweep {
             tick_seconds: setup.stage.clock.step,
             nodes: NodeReport::of_all(
                 &self.project,
-                &Simulation::start(&setup, run, None)?.cards()?,
+                &Playthrough::start(&setup, run, None)?.cards()?,
             ),
             ..Report::default()
         };
@@ -112,18 +114,18 @@ impl Sweep {
     /// None if it was cancelled.
     fn play(
         &self,
-        setup: &Arc<Setup>,
+        setup: &Arc<PreparedScene>,
         seed: u64,
         blank: &Report,
         progress: &Progress,
     ) -> Result<Option<Report>, String> {
-        let mut simulation = Simulation::start(setup, self.replay(seed, 0), None)
+        let mut play = Playthrough::start(setup, self.replay(seed, 0), None)
             .map_err(|error| error.to_string())?;
         let mut report = Report { seeds: vec![[seed, seed]], ..blank.clone() };
-        let tally = Tally::attach(&simulation, std::mem::take(&mut report.nodes), seed);
+        let tally = Tally::attach(&play.simulation, std::mem::take(&mut report.nodes), seed);
         let mut ended = Ok(());
         loop {
-            for record in simulation.take_records() {
+            for record in play.take_records() {
                 let finding =
                     |words| Finding::new(seed, record.tick, record.agent.as_deref(), words);
                 match &record.what {
@@ -143,25 +145,24 @@ impl Sweep {
             if progress.cancelled.load(Relaxed) {
                 return Ok(None);
             } else if ended.is_err()
-                || (simulation.clock().tick >= self.ticks && !simulation.has_open_deadline())
+                || (play.clock().tick >= self.ticks && !play.judge.has_open_deadline())
             {
                 break;
             }
-            simulation.sleep(self.ticks);
-            ended = simulation.step();
+            play.sleep(self.ticks);
+            ended = play.step();
         }
         let (entries, under_way);
         (report.nodes, entries, under_way) = tally.close();
         match ended {
             Ok(()) => {
-                report.unfinished = unfinished::find(&simulation, &under_way, seed);
-                report.stuck =
-                    stuck::find(&mut simulation, &self.project, &entries, &progress.cancelled)
+                report.unfinished = unfinished::find(&play, &under_way, seed);
+                report.stuck = stuck::find(&mut play, &self.project, &entries, &progress.cancelled)
             }
             Err(fatal) => {
                 let finding = Finding::new(
                     seed,
-                    simulation.clock().tick,
+                    play.clock().tick,
                     None,
                     format!("the run was ended: {fatal}"),
                 );

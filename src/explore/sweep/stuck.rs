@@ -6,10 +6,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::Finding;
 use super::tally::Entries;
 use super::thwarted::Thwarted;
+use crate::explore::Playthrough;
 use crate::nav::{BodyId, Point};
-use crate::preview::{Simulation, owner_of};
 use crate::project::Project;
 use crate::runtime::Wait;
+use crate::sim::owner_of;
 use crate::tree::{Json, Kind};
 use crate::{Brain, Ticket};
 
@@ -30,12 +31,12 @@ struct Suspect {
 }
 
 impl Suspect {
-    fn brain<'a>(&self, simulation: &'a Simulation) -> Option<&'a Brain> {
-        simulation.brains[self.agent.index()].get(self.brain)
+    fn brain<'a>(&self, play: &'a Playthrough) -> Option<&'a Brain> {
+        play.simulation.brains(self.agent).get(self.brain)
     }
 
-    fn stands_still(&mut self, simulation: &Simulation) -> bool {
-        let (Some(brain), world) = (self.brain(simulation), simulation.world()) else {
+    fn stands_still(&mut self, play: &Playthrough) -> bool {
+        let (Some(brain), world) = (self.brain(play), play.world()) else {
             return false;
         };
         let body = &world[self.agent];
@@ -57,7 +58,7 @@ impl Suspect {
                 .eq(self.waits.iter().map(|wait| wait.ticket))
             && !self.waits.iter().any(|wait| moves(wait.ticket))
             && self.before.as_ref().is_none_or(|(at, bb)| {
-                at.distance(body.at) < 1.0 && *bb == simulation.blackboard(self.agent)
+                at.distance(body.at) < 1.0 && *bb == play.simulation.blackboard(self.agent)
             })
     }
 }
@@ -84,27 +85,28 @@ fn is_idle(project: &Project, entries: &Entries, agent: BodyId, wait: &Wait) -> 
 
 /// The simulation runs on for as long again, and at least a day, while any brain is in doubt.
 pub fn find(
-    simulation: &mut Simulation,
+    play: &mut Playthrough,
     project: &Project,
     entries: &Entries,
     cancelled: &AtomicBool,
 ) -> Vec<Finding> {
-    let clock = simulation.clock();
-    let seed = simulation.run().seed;
+    let clock = play.clock();
+    let seed = play.run.seed;
     let mut suspects = Vec::new();
-    for (brains, agent) in simulation.brains.iter().zip((0..).map(BodyId)) {
+    for &agent in &play.simulation.state.present {
+        let brains = play.simulation.brains(agent);
         for (index, brain) in brains.iter().enumerate() {
             let waits = brain.waits();
             let will_end = |wait: &Wait| {
                 wait.is_timed
-                    || simulation.library.meta(&wait.script).is_some_and(|meta| meta.patient)
+                    || play.simulation.library.meta(&wait.script).is_some_and(|meta| meta.patient)
             };
             if !waits.iter().any(will_end)
                 && !waits.iter().all(|wait| is_idle(project, entries, agent, wait))
             {
                 let works_alone = brains.len() == 1 && waits.iter().any(|wait| wait.has_update);
                 let before = works_alone
-                    .then(|| (simulation.world()[agent].at, simulation.blackboard(agent)));
+                    .then(|| (play.world()[agent].at, play.simulation.blackboard(agent)));
                 let starts = HashMap::new();
                 suspects.push(Suspect {
                     agent,
@@ -118,30 +120,31 @@ pub fn find(
         }
     }
     let end = clock.tick.saturating_add(clock.tick.max(clock.ticks_in(clock.day_seconds)));
-    let mut thwarted = Thwarted::all_in(simulation);
+    let mut thwarted = Thwarted::all_in(play);
     loop {
-        let tick = simulation.clock().tick;
-        thwarted.retain_mut(|one| one.gets_nowhere(simulation));
+        let tick = play.clock().tick;
+        thwarted.retain_mut(|one| one.gets_nowhere(play));
         if (tick - clock.tick).is_multiple_of(LOOK_EVERY) || tick == end {
-            suspects.retain_mut(|suspect| suspect.stands_still(simulation));
+            suspects.retain_mut(|suspect| suspect.stands_still(play));
         }
         if suspects.is_empty() && thwarted.is_empty() || tick == end {
             break;
-        } else if cancelled.load(Relaxed) || simulation.step().is_err() {
+        } else if cancelled.load(Relaxed) || play.step().is_err() {
             return Vec::new();
         }
-        simulation.take_records();
+        play.take_records();
     }
 
     let mut findings = Vec::<Finding>::new();
     // In a turn-based scene, a brain may have had no turn.
-    for suspect in suspects.iter().filter(|suspect| {
-        suspect.brain(simulation).is_some_and(|brain| brain.clock() > suspect.clock)
-    }) {
+    for suspect in suspects
+        .iter()
+        .filter(|suspect| suspect.brain(play).is_some_and(|brain| brain.clock() > suspect.clock))
+    {
         for Wait { node, .. } in
             suspect.waits.iter().filter(|wait| !is_idle(project, entries, suspect.agent, wait))
         {
-            let name = simulation.world()[suspect.agent].name.clone();
+            let name = play.world()[suspect.agent].name.clone();
             let place = format!("{}, node {}", node.tree, node.id);
             let since = entries
                 .get(&(suspect.agent, node.clone()))
@@ -164,7 +167,7 @@ pub fn find(
             }
         }
     }
-    for finding in thwarted.iter().filter_map(|one| one.finding(simulation, clock.tick)) {
+    for finding in thwarted.iter().filter_map(|one| one.finding(play, clock.tick)) {
         finding.add_to(&mut findings);
     }
     findings

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{NodeReport, Span};
 use crate::nav::BodyId;
-use crate::preview::{SceneState, Simulation};
+use crate::sim::{Environment, Simulation};
 use crate::trace::{BrainId, Event, What};
 use crate::tree::Kind;
 use crate::{NodeInfo, Status};
@@ -25,7 +25,7 @@ pub struct Entry {
 pub type Entries = FxHashMap<(BodyId, Arc<NodeInfo>), Entry>;
 
 pub struct Tally {
-    state: Rc<SceneState>,
+    env: Rc<Environment>,
     /// None once it is closed.
     counts: RefCell<Option<Counts>>,
 }
@@ -60,12 +60,11 @@ impl Counts {
 
 impl Tally {
     fn note(&self, Event { node, what, brain }: &Event) {
-        let (Some(counts), Some(agent)) =
-            (&mut *self.counts.borrow_mut(), self.state.current.get())
+        let (Some(counts), Some(agent)) = (&mut *self.counts.borrow_mut(), self.env.current.get())
         else {
             return;
         };
-        let tick = self.state.world.borrow().nav.clock.tick;
+        let tick = self.env.world.borrow().nav.clock.tick;
         match *what {
             What::Enter => {
                 counts.entries.entry((agent, node.clone())).or_default().since.push(tick)
@@ -97,7 +96,7 @@ impl Tally {
             seed,
         })
         .into();
-        let tally = Rc::new(Self { state: simulation.state.clone(), counts });
+        let tally = Rc::new(Self { env: simulation.state.env.clone(), counts });
         let listener = tally.clone();
         simulation.library.on_event(move |event| listener.note(event));
         tally
@@ -106,7 +105,7 @@ impl Tally {
     pub fn close(&self) -> (Vec<NodeReport>, Entries, FxHashSet<BrainId>) {
         let Some(mut counts) = self.counts.take() else { return Default::default() };
         let entries = std::mem::take(&mut counts.entries);
-        let now = self.state.world.borrow().nav.clock.tick;
+        let now = self.env.world.borrow().nav.clock.tick;
         for ((_, node), entry) in &entries {
             // A loop that has only just come round again is not a run that failed to end.
             let unfinished = entry.since.iter().filter(|since| **since < now || !entry.has_ended);

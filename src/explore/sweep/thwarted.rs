@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::Finding;
 use crate::NodeInfo;
+use crate::explore::Playthrough;
 use crate::nav::{Body, BodyId, Point};
-use crate::preview::{Simulation, owner_of};
+use crate::sim::owner_of;
 
 /// Cells within which an agent may run about in a corner, and still be getting nowhere.
 const CORNER: f64 = 4.0;
@@ -23,24 +24,24 @@ pub struct Thwarted {
 }
 
 impl Thwarted {
-    pub fn all_in(simulation: &Simulation) -> Vec<Self> {
+    pub fn all_in(play: &Playthrough) -> Vec<Self> {
         let watch = |body: &Body| Self {
             agent: body.id,
             at: body.at,
             setbacks: [body.setbacks; 2],
             node: None,
         };
-        simulation.world().nav.bodies().filter(|body| body.setbacks > 0).map(watch).collect()
+        play.world().nav.bodies().filter(|body| body.setbacks > 0).map(watch).collect()
     }
 
     /// It is asked after every tick, since the action hears of its failure in the next.
-    pub fn gets_nowhere(&mut self, simulation: &Simulation) -> bool {
-        let world = simulation.world();
+    pub fn gets_nowhere(&mut self, play: &Playthrough) -> bool {
+        let world = play.world();
         let body = &world[self.agent];
         let before = std::mem::replace(&mut self.setbacks[1], body.setbacks);
         if body.setbacks > before || body.is_travelling() {
             let mut waits =
-                simulation.brains[self.agent.index()].iter().flat_map(|brain| brain.waits());
+                play.simulation.brains(self.agent).iter().flat_map(|brain| brain.waits());
             let mover = waits.find(|wait| body.mover == Some(owner_of(self.agent, wait.ticket)));
             self.node = mover.map(|wait| wait.node).or(self.node.take());
         }
@@ -48,11 +49,11 @@ impl Thwarted {
     }
 
     /// `since` is the tick at which the time was up.
-    pub fn finding(&self, simulation: &Simulation, since: u64) -> Option<Finding> {
+    pub fn finding(&self, play: &Playthrough, since: u64) -> Option<Finding> {
         let failures = self.setbacks[1] - self.setbacks[0];
         let node = self.node.as_ref().filter(|_| failures >= TRIES)?;
-        let name = simulation.world()[self.agent].name.clone();
-        let clock = simulation.clock();
+        let name = play.world()[self.agent].name.clone();
+        let clock = play.clock();
         let words = format!(
             "{name} gets nowhere in “{}” of {}: from {} until {clock} no move arrived, though {failures} were tried",
             node.label,
@@ -62,7 +63,7 @@ impl Thwarted {
         Some(Finding {
             place: format!("{}, node {}", node.tree, node.id),
             node: Some((node.tree.clone(), node.id.clone())),
-            ..Finding::new(simulation.run().seed, since, Some(&name), words)
+            ..Finding::new(play.run.seed, since, Some(&name), words)
         })
     }
 }

@@ -4,14 +4,16 @@ use rustc_hash::FxHashSet;
 
 use super::Finding;
 use crate::Status;
-use crate::preview::{Simulation, owner_of};
+use crate::explore::Playthrough;
+use crate::sim::owner_of;
 use crate::trace::BrainId;
 
 /// `under_way` are the brains in which some action or await has come to an end.
-pub fn find(simulation: &Simulation, under_way: &FxHashSet<BrainId>, seed: u64) -> Vec<Finding> {
-    let world = simulation.world();
+pub fn find(play: &Playthrough, under_way: &FxHashSet<BrainId>, seed: u64) -> Vec<Finding> {
+    let world = play.world();
     let mut findings = Vec::new();
-    for (body, brains) in world.bodies().zip(&simulation.brains) {
+    for body in world.bodies() {
+        let brains = play.simulation.brains(body.id);
         for brain in brains.iter().filter(|brain| brain.clock() > 0.0) {
             let waits = brain.waits();
             let tree = brain.tree();
@@ -32,7 +34,7 @@ pub fn find(simulation: &Simulation, under_way: &FxHashSet<BrainId>, seed: u64) 
             };
             let node = waits.first().map(|wait| &wait.node);
             let standing = node.map_or("has done nothing".to_owned(), |node| {
-                format!("is still in “{}”", simulation.card(node))
+                format!("is still in “{}”", play.card(node))
             });
             let finding = Finding::new(
                 seed,

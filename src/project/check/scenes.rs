@@ -7,17 +7,16 @@ use crate::nav::kind_of;
 use crate::project::mentions::Mentions;
 use crate::runtime::tooling::syntax_fault;
 use crate::runtime::verify::{declarations, reachable, subtree_of};
-use crate::scene::{Agent, Stage};
+use crate::scene::{Agent, Purpose, Stage};
 use crate::tree::{
     FileId, FileKind, Hints, Json, Node, Problem, Type, Value, did_you_mean, in_either_form,
 };
-use crate::world::Purpose;
 
 pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
     let stages: Vec<Stage> = subject
         .project
         .names(FileKind::Scene)
-        .filter_map(|name| Stage::with_hints(subject.project, name, &subject.hints).ok())
+        .filter_map(|name| subject.project.stage_with_hints(name, &subject.hints).ok())
         .collect();
     let mut users = BTreeMap::<&str, Vec<Names>>::new();
     for stage in &stages {

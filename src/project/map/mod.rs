@@ -31,7 +31,7 @@ pub struct ArtSource {
 }
 
 #[derive(Clone, Default)]
-pub struct Ground {
+pub struct MapContents {
     pub grid: Arc<Grid>,
     pub landmarks: Landmarks,
     pub art: Option<Arc<ArtSource>>,
@@ -129,9 +129,13 @@ fn too_large(width: usize, height: usize) -> Result<(), Fault> {
 }
 
 /// The file is among the project's.
-pub fn read(project: &Project, file: &FileId, settings: &scene::Map) -> Result<Ground, Problem> {
+pub fn read(
+    project: &Project,
+    file: &FileId,
+    settings: &scene::Map,
+) -> Result<MapContents, Problem> {
     // Each scene, each seed of a sweep and each edit in the window asks for its map again.
-    type Reading = (scene::Map, Sources, Result<Ground, Fault>);
+    type Reading = (scene::Map, Sources, Result<MapContents, Fault>);
     static RECENT: Mutex<VecDeque<Arc<Reading>>> = Mutex::new(VecDeque::new());
     const MOST_KEPT: usize = 4;
     let recent = || RECENT.lock().unwrap_or_else(PoisonError::into_inner);
@@ -146,7 +150,7 @@ pub fn read(project: &Project, file: &FileId, settings: &scene::Map) -> Result<G
         let ground = match ending(&path).as_str() {
             "tmx" | "tmj" | "json" | "xml" => tiled::read(&mut sources, &path, settings),
             "map" => (sources.text(&path).and_then(|text| read_moving_ai(&text)))
-                .map(|grid| Ground { grid: grid.into(), ..Ground::default() }),
+                .map(|grid| MapContents { grid: grid.into(), ..MapContents::default() }),
             _ => Err(Fault::new(FORMATS)),
         };
         let ground = ground.map_err(|fault| match tool_of(&path) {

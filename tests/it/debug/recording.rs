@@ -1,7 +1,9 @@
 use std::collections::BTreeSet;
 
+use pleach::debug::{RECORDING_LIMIT, Recorder, Recording, Snapshot};
+use pleach::explore::Playthrough;
+use pleach::explore::{Input, Run};
 use pleach::nav::{BodyId, Point};
-use pleach::preview::{Input, RECORDING_LIMIT, Recorder, Recording, Run, Simulation, Snapshot};
 use serde_json::json;
 
 use super::samples;
@@ -9,18 +11,19 @@ use crate::support::*;
 
 /// The recording, and what the first agent's watcher saw after each tick.
 fn record(run: &Run, earlier: Vec<u32>, limit: usize) -> (Recording, Vec<Snapshot>) {
-    let mut simulation = Simulation::replay(run).unwrap();
+    let mut play = Playthrough::replay(run).unwrap();
     let mut recording = Recording::new(run.clone(), earlier, limit);
-    let recorder = Recorder::start(&simulation, &mut recording);
-    simulation.watch(Some(BodyId(0)));
-    let mut seen = vec![simulation.snapshot(&BTreeSet::new())];
+    let recorder = Recorder::start(&play, &mut recording);
+    let viewer = pleach::debug::Viewer::attach(&play);
+    viewer.watch(Some(BodyId(0)), Default::default);
+    let mut seen = vec![viewer.snapshot(&play, &BTreeSet::new())];
     for _ in 0..run.ticks {
-        simulation.step().unwrap();
-        let records = simulation.take_records();
-        recorder.hear(&simulation, &records, &mut recording);
-        recorder.end_tick(&simulation, &mut recording);
+        play.step().unwrap();
+        let records = play.take_records();
+        recorder.hear(&play, &records, &mut recording);
+        recorder.end_tick(&play, &mut recording);
         assert!(recording.bytes() <= limit);
-        seen.push(simulation.snapshot(&BTreeSet::new()));
+        seen.push(viewer.snapshot(&play, &BTreeSet::new()));
     }
     (recording, seen)
 }
@@ -85,9 +88,9 @@ function trigger(event, data) print(event, data and (data.word or data.key)) end
 
 /// A tick, and then five for each kind of input that a designer can give.
 fn played(folder: &Folder) -> (Run, Trace) {
-    let (mut simulation, agent) =
-        (Simulation::replay(&Run::new(folder.project(), "s", 9)).unwrap(), || "a".to_owned());
-    let mut trace = Trace::more(&mut simulation, 1);
+    let (mut play, agent) =
+        (Playthrough::replay(&Run::new(folder.project(), "s", 9)).unwrap(), || "a".to_owned());
+    let mut trace = Trace::more(&mut play, 1);
     for input in [
         Input::Send { agent: agent(), event: "Bell".into(), data: json!({ "word": "\"]]é" }) },
         Input::SetKey { agent: agent(), key: "n".into(), value: json!(100) },
@@ -96,12 +99,12 @@ fn played(folder: &Folder) -> (Run, Trace) {
         Input::Console { agent: agent(), lua: "bb.n = bb.n * 2".into() },
         Input::SaveAndRestore,
     ] {
-        simulation.input(input).unwrap();
-        trace.0.extend(Trace::more(&mut simulation, 5).0);
+        play.input(input).unwrap();
+        trace.0.extend(Trace::more(&mut play, 5).0);
     }
-    simulation.record_finals();
-    trace.0.extend(Trace::more(&mut simulation, 0).0);
-    (simulation.run(), trace)
+    play.simulation.record_finals();
+    trace.0.extend(Trace::more(&mut play, 0).0);
+    (play.run_so_far(), trace)
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Rules in runs, playtests and sweeps, and the stand-in who plays the player.
 
-use pleach::preview::{Input, Run, Simulation};
+use pleach::explore::Playthrough;
+use pleach::explore::{Input, Run};
 use pleach::project::check;
 use serde_json::{Value, json};
 
@@ -189,7 +190,7 @@ fn a_playtest_walks_the_player_and_takes_seeds() {
 fn a_run_played_by_hand_becomes_a_playtest_that_passes_until_the_quest_changes() {
     let folder = Folder::new();
     pleach::project::create(folder.root(), pleach::project::Contents::Template("smithy")).unwrap();
-    let mut simulation = Simulation::replay(&Run::new(folder.project(), "smithy", 3)).unwrap();
+    let mut play = Playthrough::replay(&Run::new(folder.project(), "smithy", 3)).unwrap();
     let answer = Input::Answer { agent: "hero".into(), choice: 0 };
     for (input, ticks) in [
         (Input::AskDesigner(true), 7),
@@ -197,10 +198,11 @@ fn a_run_played_by_hand_becomes_a_playtest_that_passes_until_the_quest_changes()
         (answer, 3),
         (Input::Interact("herb 1".into()), 123),
     ] {
-        simulation.input(input).unwrap();
-        Trace::more(&mut simulation, ticks);
+        play.input(input).unwrap();
+        Trace::more(&mut play, ticks);
     }
-    let source = pleach::explore::playtest::from_run(&simulation.run(), &folder.project()).unwrap();
+    let source =
+        pleach::explore::playtest::from_run(&play.run_so_far(), &folder.project()).unwrap();
     for line in [
         "run(0.35)\nclick(\"smith\")",
         "expect(journal(\"hero\", \"herbs\", \"active\"))",

@@ -1,6 +1,7 @@
+use pleach::debug::{Inquiry, Insight};
+use pleach::explore::Playthrough;
+use pleach::explore::{Run, TreeUse};
 use pleach::nav::BodyId;
-use pleach::preview::debug::{Inquiry, Insight};
-use pleach::preview::{Run, Simulation, TreeUse};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -152,10 +153,11 @@ fn two_uses_of_one_subtree_have_their_own_results_and_reasons() {
     let inner = tree_file(leaf("pay", json!({ "when": "bb.gold > args.least" })));
     folder.json("trees/buy.json", &with(inner, json!({ "args": { "least": { "default": 0 } } })));
     let project = folder.project();
-    let mut simulation = Simulation::new(&project, "s", 1).unwrap();
-    simulation.watch(Some(BodyId(0)));
-    simulation.step().unwrap();
-    let watched = simulation.snapshot(&Default::default()).watched.unwrap();
+    let mut play = Playthrough::new(&project, "s", 1).unwrap();
+    let viewer = pleach::debug::Viewer::attach(&play);
+    viewer.watch(Some(BodyId(0)), Default::default);
+    play.step().unwrap();
+    let watched = viewer.snapshot(&play, &Default::default()).watched.unwrap();
     let [dear, cheap] =
         ["dear", "cheap"].map(|id| watched.use_of("buy", &[("t".into(), id.into())]));
     assert_eq!(watched.use_of("buy", &[]), cheap);

@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
-use pleach::preview::{Input, Simulation};
+use pleach::explore::Input;
+use pleach::explore::Playthrough;
 use pleach::{Library, Message, ObjectIds, Reloading, Save, Spawn, Status};
 use serde_json::{Value, json};
 
@@ -142,19 +143,19 @@ fn a_reload_never_pays_twice_and_may_let_nodes_carry_on() {
         );
         assert_lua_says(&folder, &game, expected);
 
-        let mut simulation = Simulation::new(&folder.project(), "s", 1).unwrap();
-        simulation.input(Input::CarryOn(carries_on)).unwrap();
+        let mut play = Playthrough::new(&folder.project(), "s", 1).unwrap();
+        play.input(Input::CarryOn(carries_on)).unwrap();
         let (mut brain, mut trace) =
-            (library.spawn("t", Spawn::new()).unwrap(), Trace::more(&mut simulation, 2));
+            (library.spawn("t", Spawn::new()).unwrap(), Trace::more(&mut play, 2));
         brain.tick(1.0).and(brain.tick(1.0)).unwrap();
         for spaces in [" ", "  "] {
             let how = if carries_on { Reloading::CarryOn } else { Reloading::StartAgain };
             let changed = export(folder.script("job", &format!("{source}{spaces}")), &[]);
             library.reload_with(&changed, [&mut brain], how).unwrap();
-            simulation.reload(&folder.project()).unwrap();
+            play.reload(&folder.project()).unwrap();
         }
         brain.tick(1.0).and(brain.tick(1.0)).unwrap();
-        trace.0.extend(Trace::more(&mut simulation, 2).0);
+        trace.0.extend(Trace::more(&mut play, 2).0);
         assert_eq!([said.borrow().join("|"), trace.prints().join("|")], [expected; 2]);
     }
 }

@@ -6,7 +6,7 @@ use std::net::{TcpListener, TcpStream};
 use std::time::Duration;
 
 use pleach::analysis::write::literal;
-use pleach::preview::game::Listener;
+use pleach::debug::game::Listener;
 use pleach::{Library, Link, Lost, Transport};
 
 use super::*;

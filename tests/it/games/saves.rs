@@ -1,6 +1,6 @@
 //! Saved games.
 
-use pleach::preview::Simulation;
+use pleach::explore::Playthrough;
 use pleach::project::Project;
 use pleach::{Library, Save, Spawn, Status};
 use serde_json::{Value, json};
@@ -146,10 +146,10 @@ fn a_save_and_a_bundle_of_version_2_still_open() {
 
 /// Saves after `pause` ticks, and goes on with fresh scripts, as a new process would.
 fn with_a_restore(project: &Project, scene: &str, pause: u64, ticks: u64) -> Trace {
-    let mut simulation = Simulation::new(project, scene, 1).unwrap();
-    let mut trace = Trace::more(&mut simulation, pause);
-    simulation.save_and_restore(true).unwrap();
-    trace.0.extend(Trace::more(&mut simulation, ticks - pause).0);
+    let mut play = Playthrough::new(project, scene, 1).unwrap();
+    let mut trace = Trace::more(&mut play, pause);
+    play.simulation.save_and_restore(true).unwrap();
+    trace.0.extend(Trace::more(&mut play, ticks - pause).0);
     assert_eq!(trace.texts("error", "message"), [""; 0], "after a save at tick {pause}");
     trace
 }

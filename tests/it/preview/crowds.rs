@@ -22,7 +22,7 @@ fn all_arrive(yard: &mut Yard, walkers: usize, ticks: u64) -> u64 {
     };
     let worst = yard.watch(ticks, overlap).into_iter().fold(f64::MIN, f64::max);
     assert!(worst <= 0.05, "two overlapped by {worst}");
-    let world = yard.simulation.world();
+    let world = yard.play.world();
     assert!(world.bodies().all(|body| world.nav.grid.is_clear(
         body.at,
         body.at,

@@ -6,7 +6,6 @@ use pleach::chance::Random;
 use pleach::nav::motion::{Aim, Drive, MoveTo};
 use pleach::nav::path::Finder;
 use pleach::nav::*;
-use pleach::scene::Stage;
 
 use super::maps::with_map;
 use super::paths::true_length;
@@ -95,7 +94,7 @@ fn a_line_on_the_edges_of_tiles_is_a_fence() {
         <object x='16' y='0'><polyline points='0,0 0,32 32,33 32,0'/></object></objectgroup></map>";
     let folder = with_map("m.tmx", map, json!({}));
     assert_eq!(folder.problems(), [""; 0]);
-    let grid = Stage::new(&folder.project(), "s").unwrap().grid;
+    let grid = folder.project().stage("s").unwrap().grid;
     assert!((0..3).all(|y| grid.row(y) == [1; 4]));
     assert_eq!(true_length(&grid, Cell::new(0, 0), Cell::new(3, 0)), Some(7.0));
     assert_eq!(true_length(&grid, Cell::new(0, 0), Cell::new(1, 0)), None);

@@ -1,7 +1,7 @@
 //! Zones, death, spawning, the server, the player, dialogues and turns.
 
+use pleach::explore::Input;
 use pleach::nav::BodyId;
-use pleach::preview::Input;
 
 use super::*;
 
@@ -94,7 +94,7 @@ fn leaves_count_matching_events_and_store_their_data() {
         Yard::new(agents, json!({ "events": [event(2, "x"), event(3, "y"), event(4, "x")] }));
     assert_eq!(yard.succeeds(6), 4);
     assert_eq!(
-        [0, 1].map(|id| yard.simulation.blackboard(BodyId(id))),
+        [0, 1].map(|id| yard.play.simulation.blackboard(BodyId(id))),
         [json!({ "seen": 2 }), json!({ "n": 3 })]
     );
 }
@@ -103,11 +103,11 @@ fn leaves_count_matching_events_and_store_their_data() {
 fn a_dialogue_waits_for_the_designer_or_is_answered_by_chance() {
     let talker = |count| json!({ "name": "a", "count": count, "does": ["talk_to", { "npc": "b", "choices": ["x", "y", "z"], "store": "said" }] });
     let mut yard = Yard::open(json!([talker(1), { "name": "b" }]));
-    yard.simulation.input(Input::AskDesigner(true)).unwrap();
+    yard.play.input(Input::AskDesigner(true)).unwrap();
     assert_eq!(yard.ending(50), None);
-    yard.simulation.input(Input::Answer { agent: "a".into(), choice: 2 }).unwrap();
+    yard.play.input(Input::Answer { agent: "a".into(), choice: 2 }).unwrap();
     assert_eq!(
-        (yard.succeeds(2), yard.simulation.blackboard(BodyId(0))),
+        (yard.succeeds(2), yard.play.simulation.blackboard(BodyId(0))),
         (52, json!({ "said": "z" }))
     );
 
@@ -122,7 +122,7 @@ fn a_dialogue_waits_for_the_designer_or_is_answered_by_chance() {
 fn keys_and_clicks_drive_the_player() {
     let mut yard = Yard::open(json!([{ "name": "a", "at": [0, 0], "player": true }]));
     let mut after = |input| {
-        yard.simulation.input(input).unwrap();
+        yard.play.input(input).unwrap();
         (heard(&yard.run(60)), yard.at(0))
     };
     let (_, moved) = after(Input::Steer(Point::X));
@@ -147,7 +147,7 @@ fn monsters_step_only_after_the_hero_has_spent_a_point() {
     ]);
     let mut yard = Yard::new(agents, json!({ "turns": { "hero": "hero" } }));
     let mut after = |input| {
-        yard.simulation.input(input).unwrap();
+        yard.play.input(input).unwrap();
         yard.run(5);
         (yard.at(1).x, yard.at(0).x)
     };

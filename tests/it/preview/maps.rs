@@ -30,7 +30,7 @@ pub fn with_map(name: &str, text: &str, settings: Value) -> Folder {
 
 fn stage(folder: &Folder) -> Stage {
     assert_eq!(folder.problems(), [""; 0]);
-    Stage::new(&folder.project(), "s").unwrap()
+    folder.project().stage("s").unwrap()
 }
 
 fn costs(stage: &Stage) -> Vec<u8> {

@@ -14,8 +14,8 @@ mod things;
 mod throng;
 mod tiled;
 
+use pleach::explore::Playthrough;
 use pleach::nav::{Body, BodyId, Point};
-use pleach::preview::Simulation;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -23,7 +23,7 @@ use crate::support::*;
 /// A running scene whose agents each have one leaf: `does`, as a `std/` script's name and its
 /// parameters, or `lua`, as the source of a script.
 pub struct Yard {
-    pub simulation: Simulation,
+    pub play: Playthrough,
     _folder: Folder,
 }
 
@@ -52,7 +52,7 @@ impl Yard {
             "{:?}",
             folder.problems()
         );
-        Self { simulation: Simulation::new(&folder.project(), "s", 1).unwrap(), _folder: folder }
+        Self { play: Playthrough::new(&folder.project(), "s", 1).unwrap(), _folder: folder }
     }
 
     pub fn open(agents: Value) -> Self {
@@ -64,7 +64,7 @@ impl Yard {
     }
 
     pub fn run(&mut self, ticks: u64) -> Trace {
-        let trace = Trace::more(&mut self.simulation, ticks);
+        let trace = Trace::more(&mut self.play, ticks);
         assert_eq!(trace.texts("error", "message"), [""; 0]);
         trace
     }
@@ -73,9 +73,9 @@ impl Yard {
     pub fn watch<T>(&mut self, ticks: u64, look: impl Fn(&[&Body]) -> T) -> Vec<T> {
         (0..ticks)
             .map(|_| {
-                self.simulation
+                self.play
                     .step()
-                    .map(|()| look(&Vec::from_iter(self.simulation.world().bodies())))
+                    .map(|()| look(&Vec::from_iter(self.play.world().bodies())))
                     .unwrap()
             })
             .collect()
@@ -102,7 +102,7 @@ impl Yard {
     }
 
     pub fn at(&self, index: usize) -> Point {
-        self.simulation.world()[BodyId(index as u32)].at
+        self.play.world()[BodyId(index as u32)].at
     }
 }
 

@@ -130,7 +130,7 @@ fn wall_avoidance_keeps_moving_without_touching_a_wall() {
     let mut yard =
         Yard::walled(&["............"; 9], json!([doing([2.5, 4.5], "avoid_walls", json!({}))]));
     let track = yard.track(1200);
-    assert!(track.iter().all(|at| yard.simulation.world().nav.grid.is_clear(*at, *at, 0.32)));
+    assert!(track.iter().all(|at| yard.play.world().nav.grid.is_clear(*at, *at, 0.32)));
     assert!(track.windows(2).map(|pair| pair[0].distance(pair[1])).sum::<f64>() > 0.8 * 3.0 * 60.0);
 }
 
@@ -348,7 +348,19 @@ fn every_way_of_moving_draws_its_overlay_only_when_that_is_switched_on() {
             json!({ "waypoints": { "w": { "at": [2, 2] } } }),
         );
         yard.run(1);
-        assert!(!yard.simulation.snapshot(&[overlay].into()).shapes.is_empty(), "{leaf}");
-        assert!(yard.simulation.snapshot(&[Overlay::Zones].into()).shapes.is_empty(), "{leaf}");
+        assert!(
+            !pleach::debug::Viewer::attach(&yard.play)
+                .snapshot(&yard.play, &[overlay].into())
+                .shapes
+                .is_empty(),
+            "{leaf}"
+        );
+        assert!(
+            pleach::debug::Viewer::attach(&yard.play)
+                .snapshot(&yard.play, &[Overlay::Zones].into())
+                .shapes
+                .is_empty(),
+            "{leaf}"
+        );
     }
 }

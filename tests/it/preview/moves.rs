@@ -1,7 +1,7 @@
 //! Walking, and who hears how a move, dialogue or animation ended.
 
+use pleach::explore::Playthrough;
 use pleach::nav::{BodyId, cell_of};
-use pleach::preview::Simulation;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -18,12 +18,11 @@ fn a_walk_goes_round_walls_smoothly_and_ends_on_its_target() {
     for (speed, tick) in [(3.0, 0.05), (12.0, 0.05), (3.0, 0.5), (200.0, 0.05)] {
         let folder = Folder::with_root(walk("go", 0.5, 6.5));
         folder.scene(json!({ "tick": tick, "map": { "rows": MAZE }, "agents": [{ "name": "a", "trees": ["t"], "at": [0.5, 0.5], "speed": speed }] }));
-        let mut simulation = Simulation::new(&folder.project(), "s", 1).unwrap();
-        let (mut walked, mut last) =
-            (0.0, (simulation.world()[BodyId(0)].at, pleach::nav::Point::ZERO));
+        let mut play = Playthrough::new(&folder.project(), "s", 1).unwrap();
+        let (mut walked, mut last) = (0.0, (play.world()[BodyId(0)].at, pleach::nav::Point::ZERO));
         for _ in 0..600 {
-            simulation.step().unwrap();
-            let world = simulation.world();
+            play.step().unwrap();
+            let world = play.world();
             let body = &world[BodyId(0)];
             assert!(
                 world.nav.grid.is_open(cell_of(body.at))
@@ -43,7 +42,7 @@ fn a_walk_goes_round_walls_smoothly_and_ends_on_its_target() {
         }
         assert!(last.0.distance((0.5, 6.5).into()) < 1e-9, "at {speed}, ended at {}", last.0);
         assert!(walked < 34.0 * 1.1, "at {speed}, walked {walked}");
-        assert_eq!(Trace::more(&mut simulation, 0).exits("go")[0].1, "success");
+        assert_eq!(Trace::more(&mut play, 0).exits("go")[0].1, "success");
     }
 }
 

@@ -1,7 +1,7 @@
 //! A scene's clock, agents, events and host, and reloading while it runs.
 
 use pleach::api;
-use pleach::preview::Simulation;
+use pleach::explore::Playthrough;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -104,18 +104,18 @@ fn a_reload_keeps_bodies_and_blackboards_and_leaves_out_a_file_with_errors() {
         )
     };
     let folder = scripted(&version("old"), json!({}));
-    let mut simulation = Simulation::new(&folder.project(), "s", 1).unwrap();
-    Trace::more(&mut simulation, 20);
+    let mut play = Playthrough::new(&folder.project(), "s", 1).unwrap();
+    Trace::more(&mut play, 20);
 
-    simulation.reload(&folder.script("s", "function (").project()).unwrap();
-    let trace = Trace::more(&mut simulation, 2);
+    play.reload(&folder.script("s", "function (").project()).unwrap();
+    let trace = Trace::more(&mut play, 2);
     assert_one(&trace.texts("note", "text"), &["Not reloaded: lua/s.lua:1:"]);
     assert_eq!(trace.exits("n"), []);
 
     folder.write("trees/t.json", "{").script("s", &version("new"));
-    simulation.reload(&folder.project()).unwrap();
-    simulation.reload(&folder.tree("t", action("n", "s", json!({}))).project()).unwrap();
-    let trace = Trace::more(&mut simulation, 2);
+    play.reload(&folder.project()).unwrap();
+    play.reload(&folder.tree("t", action("n", "s", json!({}))).project()).unwrap();
+    let trace = Trace::more(&mut play, 2);
     assert_eq!((trace.exits("n"), trace.prints()), (vec![(22, "aborted")], vec!["new\t2\ttrue"]));
 }
 
@@ -125,10 +125,10 @@ fn an_event_storm_ends_the_run_and_names_the_limit() {
         "function enter() agent:send('E') end function trigger() enter() enter() end",
         json!({}),
     );
-    let mut simulation = Simulation::new(&folder.project(), "s", 1).unwrap();
+    let mut play = Playthrough::new(&folder.project(), "s", 1).unwrap();
     assert!(
         (0..30)
-            .find_map(|_| simulation.step().err())
+            .find_map(|_| play.step().err())
             .unwrap()
             .to_string()
             .contains("limit of 10000 a tick")
@@ -158,11 +158,11 @@ fn every_described_name_is_bound_and_every_bound_method_is_described() {
 fn a_flood_of_prints_is_cut_off_at_a_named_limit() {
     let flood = "function enter() local s = ('x'):rep(10000) for _ = 1, 2000 do print(s) end end";
     let mut yard = super::Yard::open(json!([{ "name": "a", "count": 8, "lua": flood }]));
-    yard.simulation.step().unwrap();
-    let records = yard.simulation.take_records();
+    yard.play.step().unwrap();
+    let records = yard.play.take_records();
     assert!(records.len() < 14_000);
     let errors =
-        records.iter().filter(|record| matches!(record.what, pleach::preview::Happening::Error(_)));
+        records.iter().filter(|record| matches!(record.what, pleach::sim::Happening::Error(_)));
     assert_one(
         &errors.filter_map(|record| record.words()).collect::<Vec<_>>(),
         &["limit of 128 MB a tick"],

@@ -10,14 +10,14 @@ use super::*;
 fn a_scene_that_sleeps_runs_as_one_that_steps() {
     let project = Project::open(repository()).unwrap();
     for (scene, most_steps) in [("commuter", 3200), ("shop", 5000), ("guard", 5000)] {
-        let (mut simulation, mut steps) = (Simulation::new(&project, scene, 3).unwrap(), 0);
-        while simulation.clock().tick < 5000 {
-            simulation.sleep(5000);
-            simulation.step().unwrap();
+        let (mut play, mut steps) = (Playthrough::new(&project, scene, 3).unwrap(), 0);
+        while play.clock().tick < 5000 {
+            play.sleep(5000);
+            play.step().unwrap();
             steps += 1;
         }
-        simulation.record_finals();
-        assert_eq!(Trace::more(&mut simulation, 0), Trace::of(&project, scene, 3, 5000));
+        play.simulation.record_finals();
+        assert_eq!(Trace::more(&mut play, 0), Trace::of(&project, scene, 3, 5000));
         assert!(steps <= most_steps, "{scene} took {steps} steps");
     }
 }

@@ -26,7 +26,7 @@ fn layer(fields: &str, tiles: &str) -> String {
 }
 
 fn stage(folder: &Folder) -> Stage {
-    Stage::new(&folder.project(), "s").unwrap()
+    folder.project().stage("s").unwrap()
 }
 
 /// The first three rows, as a scene would write them.
@@ -198,7 +198,9 @@ fn art_is_flipped_tinted_and_stacked_as_in_tiled() {
             .unwrap()
             .save(folder.path("assets/maps/t.bmp"))
             .unwrap();
-        let art = pleach::project::map::Art::read(&stage(&folder).art.unwrap()).unwrap();
+        let art =
+            pleach::project::map::Art::read(&folder.project().art(&stage(&folder).scene).unwrap())
+                .unwrap();
         let name = |pixel: &image::Rgba<u8>| match pixel.0 {
             [255, 0, 0, 255] => 'r',
             [0, 255, 0, 255] => 'g',

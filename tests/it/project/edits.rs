@@ -2,7 +2,7 @@
 
 use pleach::nav::{Cell, Landmarks, centre};
 use pleach::project::{Content, Project};
-use pleach::scene::{Scene, SceneEdit, Stage, Thing};
+use pleach::scene::{Scene, SceneEdit, Thing};
 use pleach::tree::{Edit, EditError, FileId, History, Node, Preset, Spot, Tree};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -136,7 +136,7 @@ fn random_edits_of_a_scene_keep_its_references_and_are_undone_to_the_same_bytes(
             prop_assert_eq!(&Scene::read(&scene.write()).unwrap(), &scene);
             let mut project = Project::default();
             project.set(&FileId::scene("s"), Content::Scene(scene.clone().into()));
-            prop_assert_eq!(Stage::new(&project, "s").unwrap().problems, []);
+            prop_assert_eq!(project.stage("s").unwrap().problems, []);
             texts.push(scene.write());
             history.record(scene, None);
         }

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use fastrand::Rng;
-use pleach::preview::{Run, Simulation};
+use pleach::explore::Playthrough;
+use pleach::explore::Run;
 use pleach::project::check;
 use pleach::tree::{Edit, Side, Tree};
 use pleach::{Bundle, Library, Save, Spawn};
@@ -98,9 +99,8 @@ fn text(path: &Path) -> String {
     String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned()
 }
 
-fn play(simulation: Result<Simulation, pleach::Error>) -> Result<(), String> {
-    simulation
-        .and_then(|mut simulation| (0..12).try_for_each(|_| simulation.step()))
+fn play(play: Result<Playthrough, pleach::Error>) -> Result<(), String> {
+    play.and_then(|mut play| (0..12).try_for_each(|_| play.step()))
         .map_err(|error| error.to_string())
 }
 
@@ -113,7 +113,7 @@ fn trees_scripts_scenes_and_maps() {
         move |_: &Path| {
             let project = folder.project();
             let error = check(&project).errors().next().map(ToString::to_string);
-            play(Simulation::new(&project, scene, 1)).and(error.map_or(Ok(()), Err))
+            play(Playthrough::new(&project, scene, 1)).and(error.map_or(Ok(()), Err))
         }
     };
     for path in ["trees/stroll.json", "lua/pour.lua"] {
@@ -122,7 +122,7 @@ fn trees_scripts_scenes_and_maps() {
 
     let stage = |scene: &'static str| {
         let folder = &folder;
-        move |_: &Path| play(Simulation::new(&folder.project(), scene, 1))
+        move |_: &Path| play(Playthrough::new(&folder.project(), scene, 1))
     };
     let scene = json!({
         "format": "pleach-scene", "version": 1, "tick": 0.05, "clock": { "start": "08:00", "day_seconds": 9 },
@@ -164,7 +164,7 @@ fn bundles_saves_runs_and_reports() {
     });
     let project = folder.project();
     damage(&folder, "f", &fixture("run"), 150, |path| {
-        play(Simulation::replay(&Run::open(path, &project)?))
+        play(Playthrough::replay(&Run::open(path, &project)?))
     });
     damage(&folder, "f", &fixture("sweep"), 400, |path| {
         let mut report = pleach::explore::sweep::Report::open(path)?;

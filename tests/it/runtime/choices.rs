@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use pleach::chance::answering;
-use pleach::preview::Simulation;
+use pleach::explore::Playthrough;
 
 use super::*;
 use crate::support::Folder;
@@ -32,10 +32,10 @@ fn with_every_draw_answered_the_seed_decides_nothing() {
         "events": [{ "event": "Rain", "between": ["08:00", "08:10"], "chance": 0.7 }],
     }));
     let play = |seed| {
-        let mut simulation = Simulation::new(&folder.project(), "s", seed).unwrap();
-        (0..60).for_each(|_| simulation.step().unwrap());
-        simulation.record_finals();
-        simulation.take_records()
+        let mut play = Playthrough::new(&folder.project(), "s", seed).unwrap();
+        (0..60).for_each(|_| play.step().unwrap());
+        play.simulation.record_finals();
+        play.take_records()
     };
     let asked = Rc::<RefCell<BTreeSet<String>>>::default();
     let [first, second] = [1, 2].map(|seed| {

@@ -1,7 +1,8 @@
 //! No script can hang the run, take its memory or reach outside.
 
-use super::*;
 use pleach::Error;
+
+use super::*;
 
 /// Runs `source` beside an innocent action, and returns its one error.
 fn stopped(source: &str) -> String {

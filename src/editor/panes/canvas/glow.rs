@@ -6,10 +6,10 @@ use std::collections::HashMap;
 use super::layout::Sheet;
 use super::review::Comparison;
 use crate::Status;
+use crate::debug::Trigger;
 use crate::editor::studio::Studio;
+use crate::explore::NodePath;
 use crate::merge::ChangeKind;
-use crate::preview::NodePath;
-use crate::preview::debug::Trigger;
 
 /// Seconds of the scene over which an old result fades.
 const FADE: f64 = 8.0;

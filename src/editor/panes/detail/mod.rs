@@ -12,7 +12,7 @@ use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::icon_of;
 use crate::editor::widgets::{hint, labelled};
-use crate::preview::{NodePath, TreeUse};
+use crate::explore::{NodePath, TreeUse};
 use crate::tree::{Field, Kind, Node, Tree};
 
 #[derive(Default)]

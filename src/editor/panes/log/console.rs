@@ -4,7 +4,7 @@ use eframe::egui::{self, Key, Ui};
 
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
-use crate::preview::Input;
+use crate::explore::Input;
 
 #[derive(Default)]
 pub struct Console {

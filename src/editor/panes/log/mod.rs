@@ -6,11 +6,11 @@ use eframe::egui::{self, RichText, Ui};
 use egui_phosphor::regular as icon;
 
 use crate::ScriptError;
+use crate::debug::{Entry, Topic};
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::hint;
-use crate::preview::{Entry, Topic};
 use crate::tree::FileId;
 
 #[derive(Default)]

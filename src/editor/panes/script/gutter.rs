@@ -4,10 +4,10 @@ use eframe::egui::text_edit::TextEditOutput;
 use eframe::egui::{self, Align2, Rect, Ui, WidgetInfo, WidgetType};
 
 use super::GUTTER;
+use crate::debug::Trigger;
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
-use crate::preview::debug::Trigger;
 use crate::tree::{FileId, FileKind, Problem};
 
 pub fn show(ui: &Ui, studio: &Studio, file: &FileId, output: &TextEditOutput, own: &[&Problem]) {

@@ -4,11 +4,11 @@ use eframe::egui::{self, Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, U
 
 use super::ground::{tag, tag_size};
 use super::pos;
+use crate::debug::{Figure, Snapshot};
 use crate::editor::theme::{AGENTS, INK, LAMP, PAPER, colors};
 use crate::editor::widgets::{Camera, announce};
 use crate::nav::BodyId;
 use crate::nav::motion::Shape;
-use crate::preview::{Figure, Snapshot};
 
 /// With more agents in view, only the selected one is named.
 const MOST_NAMED: usize = 16;

@@ -9,10 +9,10 @@ use eframe::egui::{
 
 use super::art::Pictures;
 use super::pos;
+use crate::debug::Snapshot;
 use crate::editor::theme::{Colors, INK, LAMP, NIGHT, PAPER, colors};
 use crate::editor::widgets::{Camera, one_line};
 use crate::nav::{Cell, Grid};
-use crate::preview::Snapshot;
 
 /// With fewer screen points to a cell, the map is one picture and nothing is drawn cell by cell.
 const DETAILED: f32 = 8.0;

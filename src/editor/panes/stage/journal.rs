@@ -6,7 +6,7 @@ use egui_phosphor::regular as icon;
 
 use crate::editor::theme::{INK, LAMP, PAPER, icon_of_prop};
 use crate::editor::widgets::announce;
-use crate::world::{Belongings, Objective, QuestStatus};
+use crate::sim::{Belongings, Objective, QuestStatus};
 
 const MOST_LINES: usize = 16;
 

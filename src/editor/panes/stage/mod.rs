@@ -10,15 +10,16 @@ mod tools;
 use eframe::egui::{self, Pos2, Rect, Ui};
 use egui_phosphor::regular as icon;
 
+use crate::debug::{Figure, Snapshot};
 use crate::editor::command::{Command, Tool};
 use crate::editor::controls;
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::{Camera, banner, described, hint};
+use crate::explore::Input;
 use crate::nav::Point;
 use crate::nav::motion::Overlay;
-use crate::preview::{Figure, Input, Snapshot};
 use crate::tree::{FileId, FileKind};
 
 #[derive(Default)]

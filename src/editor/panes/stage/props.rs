@@ -5,11 +5,12 @@ use eframe::egui::{Align2, FontId, Painter, Pos2, Rect, Stroke, StrokeKind, Ui, 
 use super::ground::tag;
 use super::pos;
 use crate::chance::derive_seed;
+use crate::debug::Snapshot;
 use crate::editor::theme::{INK, LAMP, NIGHT, PAPER, colors, icon_of_prop};
 use crate::editor::widgets::{Camera, announce};
-use crate::preview::Snapshot;
+use crate::scene::{PropSpec, Purpose};
+use crate::sim::PropLook;
 use crate::tree::Json;
-use crate::world::{PropLook, PropSpec, Purpose};
 
 /// With more things in view, only the one under the pointer is named.
 const MOST_NAMED: usize = 12;

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use eframe::egui::{Align2, Color32, Painter, Pos2, Rangef, Rect, Shape, Ui, pos2, vec2};
 
+use crate::debug::{Life, Topic};
 use crate::editor::theme::{colors, hue_of};
 use crate::editor::widgets::{announce, one_line};
 use crate::nav::Clock;
-use crate::preview::{Life, Topic};
 use crate::{NodeInfo, Status};
 
 /// The width of the column of names.

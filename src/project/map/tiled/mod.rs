@@ -17,7 +17,7 @@ use std::path::Path;
 use glam::DAffine2;
 use rustc_hash::FxHashMap;
 
-use super::{ArtSource, Ground, Sources, too_large};
+use super::{ArtSource, MapContents, Sources, too_large};
 use crate::nav::{Cell, Fence, Grid, Landmarks, Point, Zone};
 use crate::scene;
 use crate::tree::did_you_mean;
@@ -35,7 +35,11 @@ const MOST_WORK: u64 = 2_000_000_000;
 /// An infinite map grows by so many cells at a time.
 const CHUNK_SIDE: i32 = 16;
 
-pub fn read(sources: &mut Sources, path: &Path, settings: &scene::Map) -> Result<Ground, Fault> {
+pub fn read(
+    sources: &mut Sources,
+    path: &Path,
+    settings: &scene::Map,
+) -> Result<MapContents, Fault> {
     let mut reader = Reader::new(sources);
     let map = reader.map(path)?;
     let mut warnings = Vec::from_iter(reader.warnings);
@@ -88,7 +92,7 @@ pub fn read(sources: &mut Sources, path: &Path, settings: &scene::Map) -> Result
             if layers.is_empty() { "it has none".to_owned() } else { layers.join(", ") }
         ));
     }
-    Ok(Ground {
+    Ok(MapContents {
         grid: Grid::new(size.x as usize, survey.costs).with_fences(survey.fences).into(),
         landmarks: survey.landmarks,
         art: Some(ArtSource { path: path.to_owned(), origin, sources: sources.clone() }.into()),

@@ -9,9 +9,8 @@ use crate::editor::form;
 use crate::editor::studio::Studio;
 use crate::editor::widgets::{icon_button, section};
 use crate::nav::BodySpec;
-use crate::scene::Agent;
+use crate::scene::{Agent, AgentSpec};
 use crate::tree::{Declarations, FileKind, Param, Tree};
-use crate::world::AgentSpec;
 
 /// `whom` are the names and tags in the scene.
 pub fn show(ui: &mut Ui, studio: &Studio, agent: &mut Agent, whom: &BTreeSet<String>) {

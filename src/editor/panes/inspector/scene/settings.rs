@@ -11,9 +11,8 @@ use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::{icon_button, labelled, list_row, section};
 use crate::nav::Clock;
-use crate::scene::{Scene, SceneEdit, Thing, Turns, USUAL_SIZE};
+use crate::scene::{Answers, Quest, Scene, SceneEdit, Thing, Turns, USUAL_SIZE};
 use crate::tree::FileKind;
-use crate::world::{Answers, Quest};
 
 pub fn show(ui: &mut Ui, studio: &Studio, before: &Scene) {
     let scene = &mut before.clone();

@@ -1,0 +1,209 @@
+//! Breakpoints. A condition is tested at the moment itself; the run pauses when that tick ends.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use mlua::{IntoLua, Value};
+
+use crate::explore::NodeKey;
+use crate::nav::BodyId;
+use crate::runtime::data;
+use crate::runtime::tooling::{Handle, LuaFault, StackFrame};
+use crate::sim::Watcher;
+use crate::sim::{Environment, Happening, Record, Simulation};
+use crate::trace::{Event, What};
+use crate::tree::Json;
+use crate::words::shown;
+use crate::{NodeInfo, Status};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Trigger {
+    Enter(NodeKey),
+    /// For a condition: each time that it is tested.
+    Exit(NodeKey),
+    Event(String),
+    /// A blackboard key.
+    Change(String),
+    Error,
+    /// A script's name and a line. It takes no condition.
+    Line(String, u32),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Breakpoint {
+    pub trigger: Trigger,
+    /// A Lua expression, or nothing. `value` is the status, event data, new value or error message.
+    pub condition: String,
+    pub enabled: bool,
+}
+
+impl From<Trigger> for Breakpoint {
+    fn from(trigger: Trigger) -> Self {
+        Self { trigger, condition: String::new(), enabled: true }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Breakpoints {
+    pub list: Vec<Breakpoint>,
+    /// Other agents pass them.
+    pub only: Option<BodyId>,
+}
+
+/// Why the run has paused.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hit {
+    pub agent: Option<BodyId>,
+    pub words: String,
+    pub node: Option<Arc<NodeInfo>>,
+    /// Innermost first; empty unless a script is waiting at a line.
+    pub stack: Vec<StackFrame>,
+}
+
+struct Armed {
+    trigger: Trigger,
+    condition: Option<Result<Handle, LuaFault>>,
+    /// What each agent's key last held.
+    values: RefCell<HashMap<BodyId, Json>>,
+}
+
+pub struct Debugger {
+    env: Rc<Environment>,
+    lua: mlua::WeakLua,
+    armed: RefCell<(Vec<Armed>, Option<BodyId>)>,
+    hit: RefCell<Option<Hit>>,
+}
+
+impl Debugger {
+    /// It listens to the simulation's brains from now on.
+    pub fn attach(simulation: &Simulation) -> Rc<Self> {
+        let env = simulation.state.env.clone();
+        let lua = simulation.library.lua().weak();
+        let debugger =
+            Rc::new(Self { env, lua, armed: RefCell::default(), hit: RefCell::default() });
+        simulation.add_watcher(debugger.clone());
+        let listener = debugger.clone();
+        simulation.library.on_event(move |event| listener.note(event));
+        debugger
+    }
+
+    fn note(&self, Event { node, what, .. }: &Event) {
+        let status = match *what {
+            What::Enter => None,
+            What::Pass { status: Status::Skipped } => return,
+            What::Exit { status } | What::Pass { status } => Some(status),
+            _ => return,
+        };
+        let fits = |trigger: &Trigger| match (trigger, status) {
+            (Trigger::Enter((tree, id)), None) | (Trigger::Exit((tree, id)), Some(_)) => {
+                *id == node.id && *tree == node.tree
+            }
+            _ => false,
+        };
+        let words = || {
+            status.map_or_else(
+                || format!("entered “{}”", node.label),
+                |status| format!("ended “{}”: {status}", node.label),
+            )
+        };
+        self.test(self.env.current.get(), fits, status.map(Status::as_str), Some(node), words);
+    }
+
+    pub fn arm(&self, breakpoints: &Breakpoints) {
+        let compile = |text| self.env.tooling.condition(text);
+        let armed = breakpoints.list.iter().filter(|point| point.enabled).map(|point| Armed {
+            trigger: point.trigger.clone(),
+            condition: Some(point.condition.trim()).filter(|text| !text.is_empty()).map(compile),
+            values: RefCell::default(),
+        });
+        self.armed.replace((armed.collect(), breakpoints.only));
+        self.look_for_changes();
+    }
+
+    fn test(
+        &self,
+        agent: Option<BodyId>,
+        fits: impl Fn(&Trigger) -> bool,
+        value: impl IntoLua + Copy,
+        node: Option<&Arc<NodeInfo>>,
+        words: impl Fn() -> String,
+    ) {
+        let (armed, only) = &*self.armed.borrow();
+        if self.hit.borrow().is_some() || (only.is_some() && agent.is_some() && agent != *only) {
+            return;
+        }
+        for point in armed.iter().filter(|point| fits(&point.trigger)) {
+            let verdict = point.condition.as_ref().map(|condition| {
+                self.env.tooling.evaluate(
+                    "a breakpoint's condition",
+                    condition.as_ref().map_err(LuaFault::clone)?,
+                    self.env.context(agent),
+                    value.into_lua(&self.lua.upgrade())?,
+                )
+            });
+            let trouble = match verdict {
+                Some(Ok(Value::Nil | Value::Boolean(false))) => continue,
+                Some(Err(fault)) => {
+                    format!(" (the breakpoint's condition failed: {})", fault.message)
+                }
+                _ => String::new(),
+            };
+            let name =
+                agent.map_or("The host".into(), |id| self.env.world.borrow()[id].name.clone());
+            self.hit.replace(Some(Hit {
+                agent,
+                words: format!("{name} {}{trouble}", words()),
+                node: node.cloned(),
+                stack: Vec::new(),
+            }));
+            return;
+        }
+    }
+
+    fn look_for_changes(&self) {
+        for point in &self.armed.borrow().0 {
+            let Trigger::Change(key) = &point.trigger else { continue };
+            let boards: Vec<_> =
+                self.env.actors.borrow().iter().map(|actor| actor.bb.clone()).collect();
+            for (bb, id) in boards.into_iter().zip((0..).map(BodyId)) {
+                let value: Value = bb.raw_get(key.as_str()).unwrap_or_default();
+                let new = data::to_json(&value);
+                let old = point.values.borrow_mut().insert(id, new.clone());
+                if let Some(old) = old.filter(|old| *old != new) {
+                    let words =
+                        || format!("has {key} = {}, where it had {}", shown(&new), shown(&old));
+                    self.test(Some(id), |trigger| *trigger == point.trigger, &value, None, words);
+                }
+            }
+        }
+    }
+
+    /// The first breakpoint that the tick has hit.
+    pub fn end_tick(&self, records: &[Record]) -> Option<Hit> {
+        for record in records {
+            if let Happening::Error(error) = &record.what {
+                let agent =
+                    record.agent.as_ref().and_then(|name| self.env.world.borrow().find(name));
+                let words = || format!("had an error: {error}");
+                self.test(
+                    agent,
+                    |trigger| *trigger == Trigger::Error,
+                    error.message.as_str(),
+                    error.node.as_ref(),
+                    words,
+                );
+            }
+        }
+        self.look_for_changes();
+        self.hit.take()
+    }
+}
+
+impl Watcher for Debugger {
+    fn on_delivery(&self, agent: BodyId, event: &str, data: &Value) {
+        let fits = |trigger: &Trigger| matches!(trigger, Trigger::Event(name) if name == event);
+        self.test(Some(agent), fits, data, None, || format!("heard {event}"));
+    }
+}

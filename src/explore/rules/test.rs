@@ -1,0 +1,84 @@
+//! A rule's Lua, which is run so that it cannot change the game.
+
+use std::collections::HashSet;
+
+use mlua::{Table, Value};
+
+use crate::nav::BodyId;
+use crate::runtime::tooling::{Handle, LuaFault};
+use crate::sim::Simulation;
+
+/// Only an expression with one of these words can write to a table.
+const WRITING_WORDS: [&str; 5] = ["function", "rawset", "table", "metatable", "require"];
+/// Fields of the blackboards that are kept safe from a test that may write.
+const MOST_FIELDS: usize = 2000;
+
+pub struct RuleTest {
+    compiled: Result<Handle, LuaFault>,
+    may_write: bool,
+}
+
+impl RuleTest {
+    pub fn new(simulation: &Simulation, lua: &str) -> Self {
+        Self {
+            compiled: simulation.state.env.tooling.compile("/rule", lua),
+            may_write: WRITING_WORDS.iter().any(|word| lua.contains(word)),
+        }
+    }
+
+    pub fn holds(&self, simulation: &Simulation, agent: Option<BodyId>) -> Result<bool, LuaFault> {
+        let env = &simulation.state.env;
+        let compiled = self.compiled.as_ref().map_err(LuaFault::clone)?;
+        let mut before = Contents::new();
+        if self.may_write {
+            let mut boards = Vec::from_iter(agent.map(|id| env.blackboard(id)));
+            boards.push(simulation.library.shared().clone());
+            before = contents(boards);
+        }
+        env.is_read_only.set(true);
+        let value = env.tooling.evaluate("a rule", compiled, env.context(agent), Value::Nil);
+        env.is_read_only.set(false);
+        if !restore(before)? {
+            return Err(LuaFault::new("it writes to a blackboard, and a rule may only look"));
+        }
+        Ok(!matches!(value?, Value::Nil | Value::Boolean(false)))
+    }
+}
+
+type Contents = Vec<(Table, Vec<(Value, Value)>)>;
+
+/// What these tables hold, and the tables in them.
+fn contents(mut waiting: Vec<Table>) -> Contents {
+    let mut found = Vec::new();
+    let mut seen = HashSet::new();
+    let mut room = MOST_FIELDS;
+    while let Some(table) = waiting.pop() {
+        let fields = Vec::from_iter(table.pairs::<Value, Value>().flatten().take(room + 1));
+        if seen.insert(table.to_pointer()) && fields.len() <= room {
+            room -= fields.len();
+            waiting.extend(fields.iter().filter_map(|(_, value)| value.as_table().cloned()));
+            found.push((table, fields));
+        }
+    }
+    found
+}
+
+/// Puts back what has changed. True if nothing had.
+fn restore(before: Contents) -> mlua::Result<bool> {
+    let mut was_untouched = true;
+    for (table, fields) in before {
+        let is_same = |(key, old): &(Value, Value)| {
+            table
+                .raw_get::<Value>(key)
+                .is_ok_and(|new| new == *old || old.as_number().is_some_and(f64::is_nan))
+        };
+        if table.pairs::<Value, Value>().count() != fields.len() || !fields.iter().all(is_same) {
+            was_untouched = false;
+            table.clear()?;
+            for (key, value) in fields {
+                table.raw_set(key, value)?;
+            }
+        }
+    }
+    Ok(was_untouched)
+}

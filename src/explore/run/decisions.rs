@@ -1,0 +1,85 @@
+//! Draws that a run has an answer for, as the stories of a proof have.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Playthrough;
+use crate::chance::{Choice, answering};
+use crate::nav::BodyId;
+use crate::sim::Happening;
+use crate::words::percent;
+
+/// One draw, and the fraction that it comes to.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Decision {
+    /// Setting the scene up is tick 0.
+    pub tick: u64,
+    /// Its place among that tick's draws, from 1.
+    pub draw: u32,
+    pub fraction: f64,
+}
+
+/// A draw as it is being made.
+pub struct Drawn<'a> {
+    pub choice: Choice<'a>,
+    pub outcome: Decision,
+    /// The agent whose brain draws, if it is a brain that does.
+    pub agent: Option<BodyId>,
+}
+
+/// It is shown every draw of a run. It must not touch the simulation.
+pub type Observer = Rc<dyn Fn(Drawn)>;
+
+/// None for an answer or an errand, which the log tells anyway.
+fn words(choice: Choice, fraction: f64) -> Option<String> {
+    Some(match choice {
+        Choice::Chance(odds) => format!(
+            "a chance of {} {}",
+            percent(odds),
+            if fraction < odds { "comes up" } else { "does not come up" }
+        ),
+        Choice::Weighted(_) => "a draw goes another way".to_owned(),
+        Choice::OneOf(count) => {
+            format!("a roll gives number {} of {count}", (fraction * count).floor() + 1.0)
+        }
+        Choice::Fraction => format!(
+            "a random number is at its {}",
+            if fraction < 0.5 { "lowest" } else { "highest" }
+        ),
+        Choice::Answer { .. } | Choice::Errand(_) | Choice::Noise => return None,
+    })
+}
+
+impl Playthrough {
+    /// Runs `work`, which is all of that tick, with the run's decisions for it in force.
+    pub(super) fn with_decisions<T>(&mut self, tick: u64, work: impl FnOnce(&mut Self) -> T) -> T {
+        let is_due = |decision: &&Decision| decision.tick == tick;
+        if self.observer.is_none() && !self.run.decisions.iter().any(|decision| is_due(&decision)) {
+            return work(self);
+        }
+        let due = Vec::from_iter(self.run.decisions.iter().filter(is_due).copied());
+        let env = self.simulation.state.env.clone();
+        let observer = self.observer.clone();
+        let mut draw = 0;
+        let chooser = move |choice: Choice, fraction: f64| {
+            // A draw in a rule's test is no part of the story.
+            if choice == Choice::Noise || env.is_read_only.get() {
+                return fraction;
+            }
+            draw += 1;
+            let decided = due.iter().find(|decision| decision.draw == draw);
+            let agent = env.current.get();
+            if let Some(words) = decided.and_then(|decided| words(choice, decided.fraction)) {
+                env.record(agent, Happening::Twist(words));
+            }
+            let outcome = decided.copied().unwrap_or(Decision { tick, draw, fraction });
+            if let Some(observe) = &observer {
+                observe(Drawn { choice, outcome, agent });
+            }
+            outcome.fraction
+        };
+        answering(chooser, || work(self))
+    }
+}

@@ -1,0 +1,112 @@
+//! Takes up saved files in a running scene. A file with errors changes nothing.
+
+use super::file::Texts;
+use super::{Input, Playthrough, Run};
+use crate::project::{Project, check};
+use crate::sim::Happening;
+use crate::tree::{FileId, FileKind};
+use crate::{Error, Reloading};
+
+impl Playthrough {
+    /// Brains that use a changed tree or script start again at their roots, or carry on. If the scene or its
+    /// map has changed, the whole run starts again, and this returns true.
+    pub fn reload(&mut self, saved: &Project) -> Result<bool, Error> {
+        let sound = self.without_broken_files(saved);
+        let changed = self.changed_files(&sound);
+        if changed.is_empty() {
+            return Ok(false);
+        }
+        let names: Vec<String> = changed.iter().map(|file| sound.shown_path(file)).collect();
+        let starts_over =
+            changed.iter().any(|file| matches!(file.kind, FileKind::Scene | FileKind::Map));
+        let result = if starts_over {
+            self.start_over(sound)
+        } else {
+            let texts = Texts::of(&sound, &changed);
+            self.swap_code(sound).map(|()| self.note_cue(Input::Reload(texts)))
+        };
+        match result {
+            Ok(()) => {
+                let words = format!("Reloaded {}", names.join(", "));
+                self.simulation.record(None, Happening::Reloaded { files: changed, words });
+            }
+            Err(Error::Invalid(problems)) => {
+                self.note(format!("Not reloaded: {}", problems.join("; ")));
+                return Ok(false);
+            }
+            Err(fatal) => return Err(fatal),
+        }
+        Ok(starts_over)
+    }
+
+    fn start_over(&mut self, files: Project) -> Result<(), Error> {
+        let carries_on = self.reloading == Reloading::CarryOn;
+        *self = Self::replay(&Run::new(files, &self.run.scene, self.run.seed))?;
+        if carries_on {
+            self.input(Input::CarryOn(true))?;
+        }
+        Ok(())
+    }
+
+    /// The files that the scene would use in `other`, and that would run differently.
+    fn changed_files(&self, other: &Project) -> Vec<FileId> {
+        let uses = other.uses([FileId::scene(&self.run.scene)]);
+        let differs = |file: &FileId| match (
+            file.kind,
+            self.project().files.get(file),
+            other.files.get(file),
+        ) {
+            (FileKind::Map, old, new) => old.map(|old| old.modified) != new.map(|new| new.modified),
+            (FileKind::Tree, ..) => {
+                self.project().tree(&file.name).map(|tree| tree.stripped())
+                    != other.tree(&file.name).map(|tree| tree.stripped())
+            }
+            _ => self.project().content(file) != other.content(file),
+        };
+        uses.0.into_iter().filter(differs).collect()
+    }
+
+    /// `saved`, with the running version in place of each changed file that has errors.
+    fn without_broken_files(&self, saved: &Project) -> Project {
+        let mut sound = saved.clone();
+        loop {
+            let changed = self.changed_files(&sound);
+            if changed.is_empty() {
+                return sound;
+            }
+            // Another scene's script could get stuck, and end this run.
+            let mut needed = sound.clone();
+            let uses = sound.uses([FileId::scene(&self.run.scene)]);
+            needed.files.retain(|file, _| file.kind != FileKind::Script || uses.0.contains(file));
+            let checked = check(&needed);
+            let broken = changed
+                .iter()
+                .filter_map(|file| checked.errors().find(|problem| problem.file == *file));
+            let mut any = false;
+            for problem in broken {
+                self.note(format!("Not reloaded: {problem}"));
+                match self.project().files.get(&problem.file) {
+                    Some(running) => sound.files.insert(problem.file.clone(), running.clone()),
+                    None => sound.files.remove(&problem.file),
+                };
+                any = true;
+            }
+            if !any {
+                return sound;
+            }
+        }
+    }
+
+    pub(super) fn swap_code(&mut self, files: Project) -> Result<(), Error> {
+        let bundle = files.bundle(&files.uses([FileId::scene(&self.run.scene)]));
+        self.simulation.reload(bundle, self.reloading)?;
+        if let Some(captioner) = &self.captioner {
+            captioner.read(&files, &self.simulation.library);
+        }
+        self.prepared = self.prepared.with_files(files);
+        if !self.world().stand_ins.is_empty() {
+            self.simulation.brief_stand_ins(self.prepared.briefing());
+        }
+        Ok(())
+    }
+}

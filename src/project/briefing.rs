@@ -1,0 +1,90 @@
+//! Works out what a scene's stand-ins are to know, from what trees, scripts and rules name.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::Project;
+use super::mentions::Mentions;
+use crate::nav::kind_of;
+use crate::scene::{Agent, Briefing, Interests, Stage};
+use crate::tree::{FileId, FileKind};
+
+/// The words by which something that a stand-in can go to is known.
+fn names_in(stage: &Stage) -> HashSet<&str> {
+    let mut names = Vec::new();
+    names.extend(stage.landmarks.places.keys().chain(stage.landmarks.zones.keys()));
+    for prop in stage.props.iter() {
+        names.extend([&prop.name, &prop.kind]);
+    }
+    for agent in stage.scene.all_agents() {
+        names.push(&agent.name);
+        names.extend(&agent.tags);
+    }
+    names.into_iter().flat_map(|name| [name, kind_of(name)]).collect()
+}
+
+/// Whether an agent who mentions this waits for the player to come.
+fn waits_for(mentions: &Mentions, player: &Agent) -> bool {
+    mentions.words.contains("Interact")
+        || (mentions.names(player) && mentions.calls_any(&["talk_to", "add_item", "carries"]))
+}
+
+impl Project {
+    pub fn briefing(&self, stage: &Stage) -> Briefing {
+        let scene = &stage.scene;
+        let mut briefing = Briefing::default();
+        let players = Vec::from_iter(
+            scene.agents.iter().filter(|agent| agent.player && agent.stand_in.is_empty()),
+        );
+        if players.is_empty() {
+            return briefing;
+        }
+        let names = names_in(stage);
+        let keep_names = |mut words: BTreeSet<String>| {
+            words.retain(|word| names.contains(word.as_str()) || names.contains(kind_of(word)));
+            words
+        };
+        let everyone = Vec::from_iter(
+            scene.all_agents().map(|agent| (agent, Mentions::of_agent(self, agent))),
+        );
+        for player in &players {
+            let mut own = Mentions::of_agent(self, player);
+            for lua in scene.rules.iter().filter_map(|rule| rule.lua()) {
+                own.add_lua(lua);
+            }
+            let mut waiting = BTreeSet::new();
+            for (agent, mentions) in
+                everyone.iter().filter(|(_, mentions)| waits_for(mentions, player))
+            {
+                own.words.extend(mentions.words.iter().cloned());
+                waiting.insert(agent.name.clone());
+            }
+            let interests = Interests {
+                zones: own.words.contains("ZoneEnter"),
+                items: own.words.contains("PickedUp"),
+                explores: !player.trees.is_empty() || !scene.rules.is_empty(),
+                words: keep_names(own.words),
+                waiting,
+            };
+            briefing.players.insert(player.name.clone(), interests);
+        }
+        let trees = players.iter().flat_map(|player| &player.trees).map(FileId::tree);
+        for file in self.uses(trees).0.into_iter().filter(|file| file.kind == FileKind::Tree) {
+            let Some(tree) = self.tree(&file.name) else { continue };
+            for node in tree.live_nodes() {
+                let mut mentions = Mentions::default();
+                for (_, lua) in node.expressions() {
+                    mentions.add_lua(lua);
+                }
+                let words = keep_names(mentions.words);
+                if !words.is_empty() {
+                    briefing
+                        .expressions
+                        .entry(file.name.clone())
+                        .or_default()
+                        .insert(node.id.clone(), words);
+                }
+            }
+        }
+        briefing
+    }
+}

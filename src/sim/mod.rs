@@ -1,0 +1,29 @@
+//! A game: its state, its tick, the Lua API, the player's input and his stand-in.
+//!
+//! It knows no project, debugger or rule. The tools look at a [`Simulation`] between ticks, listen
+//! to its library, and are shown what happens as a [`Watcher`].
+
+mod api;
+mod calendar;
+mod environment;
+mod events;
+pub(crate) mod game;
+mod host;
+mod players;
+mod population;
+mod record;
+mod reload;
+mod saves;
+mod simulation;
+mod stand_in;
+mod state;
+mod world;
+
+pub use calendar::EventWindow;
+pub use environment::{Environment, Watcher, owner_of};
+pub use record::{Caption, Happening, Record, bulk};
+pub use simulation::{Setup, Simulation};
+pub use state::{AgentState, State};
+pub use world::{
+    Agent, Belongings, JournalEntry, Objective, PropLook, QuestStatus, Subject, WorldState,
+};

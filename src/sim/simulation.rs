@@ -1,0 +1,317 @@
+//! One game of one scene, tick by tick.
+
+use std::cell::Ref;
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use mlua::Value;
+
+use super::calendar::Calendar;
+use super::host::Host;
+use super::saves::AgentNames;
+use super::{Environment, Happening, Record, State, Watcher, WorldState};
+use crate::chance::derive_seed;
+use crate::nav::{BodyId, Clock};
+use crate::runtime::{Reusable, data};
+use crate::scene::Stage;
+use crate::trace::{Level, What};
+use crate::tree::Json;
+use crate::{Brain, Bundle, Error, Library, Message};
+
+/// Bytes that a scene's scripts may hold.
+const MEMORY: usize = 256 << 20;
+/// Ticks that are left out at once, so that whoever runs the scene can still call it off.
+const LONGEST_SLEEP: u64 = 10_000;
+
+/// What every game of one scene starts from. Its scripts are compiled only once.
+pub struct Setup {
+    stage: Arc<Stage>,
+    bundle: Arc<Bundle>,
+    compiled: Reusable,
+    /// Nothing outside the simulation replaces its methods or pauses its brains, so they may rely on its clock.
+    is_self_contained: bool,
+}
+
+impl Setup {
+    pub fn new(stage: Arc<Stage>, bundle: Bundle, is_self_contained: bool) -> Self {
+        Self { stage, compiled: bundle.clone().into(), bundle: bundle.into(), is_self_contained }
+    }
+}
+
+pub struct Simulation {
+    pub stage: Arc<Stage>,
+    /// The trees and scripts that are running.
+    pub(super) bundle: Arc<Bundle>,
+    /// By the name of an entry of the scene's agents: the quests that its trees name.
+    pub(super) quests: HashMap<String, BTreeSet<String>>,
+    /// An agent whose brains tell their reasons, whichever brains it has.
+    pub followed: Option<BodyId>,
+    pub(super) host: Option<Host>,
+    pub state: State,
+    pub library: Library,
+}
+
+impl Simulation {
+    /// The scene's world, with no brain in it yet. Add any watchers, and then [`begin`](Self::begin).
+    pub fn new(setup: &Setup, seed: u64) -> Result<Self, Error> {
+        let stage = setup.stage.clone();
+        let library = Library::load_reusing(&setup.compiled)?;
+        library.set_memory_limit(MEMORY);
+        library.seed_callbacks(derive_seed(seed, "host"));
+        for (key, value) in &stage.scene.shared {
+            library.shared().raw_set(key.as_str(), data::to_lua(library.lua(), value)?)?;
+        }
+        let env = Environment::new(&library, stage.clone(), seed)?;
+        library.set_object_ids(AgentNames(env.clone()));
+        // A host script may replace `world:between`.
+        if setup.is_self_contained && stage.scene.host.is_empty() {
+            let env = env.clone();
+            library.vouch_for_hour(move || env.world.borrow().nav.clock.hour());
+        }
+        // In turns, a brain may go without a tick.
+        if setup.is_self_contained && !stage.clock.turn_based {
+            library.vouch_for_pace(stage.clock.day_seconds / 24.0);
+        }
+        record_from(&library, &env);
+        let state = State {
+            seed,
+            env,
+            agents: Vec::new(),
+            present: Vec::new(),
+            calendar: Calendar::new(&stage.scene.events, stage.clock, seed),
+            stand_ins: Default::default(),
+            copies: HashMap::new(),
+            node_count: 0,
+        };
+        let bundle = setup.bundle.clone();
+        Ok(Self {
+            stage,
+            bundle,
+            quests: HashMap::new(),
+            followed: None,
+            host: None,
+            state,
+            library,
+        })
+    }
+
+    /// Gives the scene's agents their brains, and starts its host script.
+    pub fn begin(&mut self) -> Result<(), Error> {
+        self.populate()?;
+        self.start_host()?;
+        self.update_population()
+    }
+
+    pub fn add_watcher(&self, watcher: Rc<dyn Watcher>) {
+        self.state.env.watchers.borrow_mut().push(watcher);
+    }
+
+    pub(super) fn start_host(&mut self) -> Result<(), Error> {
+        let script = &self.stage.scene.host;
+        if !script.is_empty() {
+            self.host = Some(Host::start(&self.library, &self.state.env, script)?);
+        }
+        Ok(())
+    }
+
+    /// Runs one tick. An error means that the game cannot go on.
+    pub fn step(&mut self) -> Result<(), Error> {
+        self.state.env.world.borrow_mut().nav.clock.tick += 1;
+        let clock = self.clock();
+        if self.state.calendar.next_due() <= clock.tick {
+            self.post_scene_events(clock.tick)?;
+        }
+        if self.has_news() {
+            self.update_population()?;
+            self.deliver()?;
+        }
+        if self.state.stand_ins.are_playing() {
+            self.move_stand_ins();
+        }
+        self.tick_brains(clock)?;
+        if let Some(host) = &self.host {
+            host.call(&self.state.env, "update", clock.step);
+        }
+        self.state.env.world.borrow_mut().step();
+        if self.has_news() {
+            self.post_world_events()?;
+            self.update_population()?;
+        }
+        self.library.ensure_alive()
+    }
+
+    fn tick_brains(&mut self, clock: Clock) -> Result<(), Error> {
+        // In turns the hero goes first, and the others only once he has spent an action point.
+        let hero = self.stage.scene.turns.as_ref().and_then(|turns| self.world().find(&turns.hero));
+        if let Some(hero) = hero
+            && !self.take_turn(hero, clock)?
+        {
+            return Ok(());
+        }
+        for place in 0..self.state.present.len() {
+            let id = self.state.present[place];
+            if !clock.turn_based {
+                self.tick_agent(id, clock)?;
+            } else if Some(id) != hero {
+                self.take_turn(id, clock)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn tick_agent(&mut self, id: BodyId, clock: Clock) -> Result<(), Error> {
+        if self.brains(id).is_empty() || self.has_just_left(id) {
+            return Ok(());
+        }
+        self.with_brains(id, |brain| brain.tick(clock.step).map(drop))
+    }
+
+    /// True if the agent has spent an action point, or is dead.
+    fn take_turn(&mut self, id: BodyId, clock: Clock) -> Result<bool, Error> {
+        self.state.env.world.borrow_mut().nav.begin_turn(id);
+        self.tick_agent(id, clock)?;
+        let mut world = self.state.env.world.borrow_mut();
+        world.nav.end_turn(id);
+        Ok(world[id].points < world[id].spec.action_points || !world[id].is_alive())
+    }
+
+    /// Whether the agent has left in this tick. His brains are stopped at its end.
+    fn has_just_left(&self, id: BodyId) -> bool {
+        let world = self.world();
+        !world.removed.is_empty() && !world[id].present
+    }
+
+    /// Whether an event is on its way, or somebody has come or gone. In most ticks none is and nobody has.
+    fn has_news(&self) -> bool {
+        let env = &self.state.env;
+        let world = env.world.borrow();
+        world.has_raised()
+            || !world.removed.is_empty()
+            || !env.newcomers.borrow().is_empty()
+            || !env.outbox.borrow().is_empty()
+    }
+
+    /// Calls `work` on each of an agent's brains. What they record or begin meanwhile belongs to that agent.
+    pub(super) fn with_brains(
+        &mut self,
+        id: BodyId,
+        work: impl FnMut(&mut Brain) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let env = &self.state.env;
+        let brains = &mut self.state.agents[id.index()].brains;
+        env.current.set(Some(id));
+        env.tell_fate(id);
+        if self.followed == Some(id) {
+            for brain in brains.iter_mut() {
+                brain.trace(Level::Reasons);
+            }
+        }
+        let result = brains.iter_mut().try_for_each(work);
+        env.current.set(None);
+        result
+    }
+
+    /// Leaves out the ticks before `limit` in which everybody only waits for a time. The game is the same as if it
+    /// had stepped through them.
+    pub fn sleep(&mut self, limit: u64) {
+        let clock = self.clock();
+        let mut ticks = limit.saturating_sub(clock.tick + 1).min(LONGEST_SLEEP);
+        for brain in self.state.present.iter().flat_map(|id| self.brains(*id)) {
+            ticks = ticks.min(brain.idle_ticks(clock.step));
+            if ticks == 0 {
+                return;
+            }
+        }
+        if self.host.is_some()
+            || self.state.stand_ins.are_playing()
+            || clock.turn_based
+            || self.has_news()
+        {
+            return;
+        }
+        let due = self.state.calendar.next_due().min(self.world().next_due());
+        ticks = ticks.min(due.saturating_sub(clock.tick + 1));
+        for id in &self.state.present {
+            for brain in &mut self.state.agents[id.index()].brains {
+                brain.rest(clock.step, ticks);
+            }
+        }
+        self.state.env.world.borrow_mut().nav.clock.tick += ticks;
+    }
+
+    pub fn clock(&self) -> Clock {
+        self.world().nav.clock
+    }
+
+    pub fn world(&self) -> Ref<'_, WorldState> {
+        self.state.env.world.borrow()
+    }
+
+    /// None for an agent who has left, or has only just been spawned.
+    pub fn brains(&self, id: BodyId) -> &[Brain] {
+        self.state.agents.get(id.index()).map_or(&[], |agent| &agent.brains)
+    }
+
+    pub fn blackboard(&self, id: BodyId) -> Json {
+        data::to_json(&Value::Table(self.state.env.blackboard(id)))
+    }
+
+    pub fn shared_blackboard(&self) -> Json {
+        data::to_json(&Value::Table(self.library.shared().clone()))
+    }
+
+    /// Sets a key of an agent's blackboard, or with no agent of the shared one.
+    pub fn set_key(&self, agent: Option<BodyId>, key: &str, value: &Json) -> Result<(), Error> {
+        let board =
+            agent.map_or_else(|| self.library.shared().clone(), |id| self.state.env.blackboard(id));
+        Ok(board.raw_set(key, data::to_lua(self.library.lua(), value)?)?)
+    }
+
+    pub fn record(&self, agent: Option<BodyId>, what: Happening) {
+        self.state.env.record(agent, what);
+    }
+
+    /// What has happened since this was last asked.
+    pub fn take_records(&mut self) -> Vec<Record> {
+        self.state.env.records.take()
+    }
+
+    /// Records where each agent is, and its blackboard.
+    pub fn record_finals(&mut self) {
+        let present = Vec::from_iter(self.world().nav.bodies().map(|body| (body.id, body.at)));
+        for (id, at) in present {
+            self.record(Some(id), Happening::Final { at, bb: self.blackboard(id) });
+        }
+    }
+}
+
+impl Drop for Simulation {
+    /// A watcher may hold the environment, which would otherwise keep both alive.
+    fn drop(&mut self) {
+        self.state.env.watchers.take();
+    }
+}
+
+/// Records what scripts print, their errors, and each node that starts or ends.
+fn record_from(library: &Library, env: &Rc<Environment>) {
+    let listener = env.clone();
+    library.on_message(move |message| {
+        let what = match message {
+            Message::Print(text) => Happening::Print(text.to_owned()),
+            Message::Warning(text) => Happening::Note(format!("warning: {text}")),
+            Message::Error(error) => Happening::Error(error.clone().into()),
+        };
+        listener.record(listener.current.get(), what);
+    });
+    let listener = env.clone();
+    library.trace(Level::Steps);
+    library.on_event(move |event| {
+        // Messages come by the listener above, which also hears those of the host script.
+        if matches!(event.what, What::Enter | What::Exit { .. })
+            && let Some(what) = Happening::of_step(&event.what, Some(&event.node), None)
+        {
+            listener.record(listener.current.get(), what);
+        }
+    });
+}

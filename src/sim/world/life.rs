@@ -1,0 +1,65 @@
+//! Health, damage, death and removal.
+
+use serde_json::json;
+
+use crate::nav::BodyId;
+use crate::sim::WorldState;
+use crate::tree::json::number;
+
+impl WorldState {
+    /// The victim hears `Damaged`. If it dies it hears `Died` too, and whoever did it `Killed`.
+    pub fn damage(&mut self, id: BodyId, amount: f64, by: Option<BodyId>) {
+        if !self[id].is_alive() {
+            return;
+        }
+        let health = (self.agents[id.index()].health - amount).max(0.0);
+        self.agents[id.index()].health = health;
+        let culprit = by.map(|by| self[by].name.clone());
+        self.raise(
+            id,
+            "Damaged",
+            json!({ "amount": number(amount), "by": culprit, "health": number(health) }),
+            None,
+        );
+        if health > 0.0 {
+            return;
+        }
+        // Its running nodes hear of this before its move fails.
+        self.raise(id, "Died", json!({ "by": culprit }), None);
+        self.nav.kill(id);
+        // It stays for one more tick, so that its brains can hear of it.
+        self.leaving.push((id, self.nav.clock.tick + 1));
+        if let Some(by) = by {
+            self.raise(
+                by,
+                "Killed",
+                json!({ "kind": self[id].kind(), "name": self[id].name }),
+                None,
+            );
+            self.count_kill(by, id);
+        }
+    }
+
+    pub fn heal(&mut self, id: BodyId, amount: f64) {
+        if self[id].is_alive() {
+            let agent = &mut self.agents[id.index()];
+            agent.health = (agent.health + amount).min(agent.max_health);
+        }
+    }
+
+    /// Takes a body out of the world at once.
+    pub fn remove(&mut self, id: BodyId) {
+        if let Some(body) = self.nav.remove(id) {
+            self.release_where(id, |_| true);
+            self.agents[id.index()].remains = Some(body.into());
+            self.removed.push(id);
+        }
+    }
+
+    pub(super) fn step_deaths(&mut self) {
+        let now = self.nav.clock.tick;
+        for (id, _) in self.leaving.extract_if(.., |(_, last)| *last <= now).collect::<Vec<_>>() {
+            self.remove(id);
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! The world: navigation, and on it names, health, speech, things, journals and a stand-in for the server.
+//! It knows nothing of Lua or trees.
+
+mod agent;
+mod belongings;
+mod events;
+mod interact;
+mod life;
+mod props;
+mod server;
+mod speech;
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+pub use agent::Agent;
+pub use belongings::{Belongings, JournalEntry, Objective, QuestStatus};
+pub use events::Raised;
+pub use interact::Subject;
+pub use props::{Prop, PropLook};
+pub use server::Server;
+pub use speech::{Dialogue, Line};
+
+use crate::chance::{Random, derive_seed};
+use crate::nav::{Body, BodyId, BodySpec, Glimpse, Navigation, Point, Target};
+use crate::scene::{AgentSpec, Answers, PropSpec, Stage};
+use crate::tree::in_either_form;
+
+/// Indexing it gives an agent's body, or that body as it was when the agent left, since scripts may still hold it.
+pub struct WorldState {
+    pub nav: Navigation,
+    /// Everyone who has been spawned, by id.
+    pub agents: Vec<Agent>,
+    pub dialogues: Vec<Dialogue>,
+    pub answers: Answers,
+    /// The agents that a stand-in plays, and how often he has given each answer.
+    pub stand_ins: HashMap<BodyId, HashMap<String, u32>>,
+    /// Those who have left since they were last taken.
+    pub removed: Vec<BodyId>,
+    pub server: Server,
+    pub prop_specs: Arc<[PropSpec]>,
+    pub props: Vec<Prop>,
+    /// By name, and by kind.
+    props_by_word: HashMap<String, Vec<usize>>,
+    /// The things that somebody has claimed.
+    claimed: BTreeSet<usize>,
+    /// Players' agents that are walking up to something.
+    errands: Vec<(BodyId, Subject)>,
+    raised: Vec<Raised>,
+    /// Everyone who has been spawned, whether or not he is still there.
+    names: HashMap<Arc<str>, BodyId>,
+    /// The dead, each with its last tick.
+    leaving: Vec<(BodyId, u64)>,
+    /// No bubble or animation ends before this tick.
+    speech_due: u64,
+    random: Random,
+}
+
+impl WorldState {
+    /// The world before its first tick.
+    pub fn new(stage: &Stage, seed: u64) -> Self {
+        let mut world = Self {
+            nav: Navigation::new(stage.grid.clone(), stage.landmarks.clone(), stage.clock),
+            agents: Vec::new(),
+            dialogues: Vec::new(),
+            answers: stage.scene.answers,
+            stand_ins: HashMap::new(),
+            removed: Vec::new(),
+            server: Server::default(),
+            prop_specs: Arc::default(),
+            props: Vec::new(),
+            props_by_word: HashMap::new(),
+            claimed: BTreeSet::new(),
+            errands: Vec::new(),
+            raised: Vec::new(),
+            names: HashMap::new(),
+            leaving: Vec::new(),
+            speech_due: u64::MAX,
+            random: Random::new(derive_seed(seed, "world")),
+        };
+        world.server.quests = stage.scene.quests.clone();
+        world.set_props(stage.props.clone());
+        world.spawn(stage.cast.iter().flat_map(|cast| {
+            cast.agent.names().into_iter().map(|name| (name, cast.at, cast.spec.clone()))
+        }));
+        world
+    }
+
+    /// Adds each named agent at its point, or as near to it as there is room.
+    pub fn spawn(&mut self, agents: impl IntoIterator<Item = (String, Point, AgentSpec)>) {
+        let bodies = agents.into_iter().map(|(name, at, spec)| {
+            self.agents.push(Agent::new(&spec));
+            (name.into(), at, BodySpec { played: spec.player, ..spec.body }, self.random.split())
+        });
+        for id in self.nav.spawn(bodies) {
+            self.names.insert(self.nav[id].name.clone(), id);
+        }
+    }
+
+    /// Moves the bodies, and ends whatever is due.
+    pub fn step(&mut self) {
+        self.nav.step();
+        if self.nav.clock.tick >= self.next_activity_tick() {
+            self.step_errands();
+            self.step_props();
+            self.step_speech();
+            self.step_deaths();
+        }
+    }
+
+    /// The first tick in which an errand, a claim, a dialogue, a bubble or a death needs a step.
+    fn next_activity_tick(&self) -> u64 {
+        let is_quiet = self.errands.is_empty()
+            && self.claimed.is_empty()
+            && self.dialogues.is_empty()
+            && self.leaving.is_empty();
+        if is_quiet { self.speech_due } else { 0 }
+    }
+
+    /// No step before this tick changes anything, unless a script does.
+    pub fn next_due(&self) -> u64 {
+        if self.nav.is_at_rest() { self.next_activity_tick() } else { 0 }
+    }
+
+    /// The body of everyone who has been spawned, in spawn order.
+    pub fn bodies(&self) -> impl Iterator<Item = &Body> {
+        (0..self.agents.len() as u32).map(|id| &self[BodyId(id)])
+    }
+
+    /// The agent of this name, unless he has left.
+    pub fn find(&self, name: &str) -> Option<BodyId> {
+        self.ever_named(name).filter(|id| self.nav.get(*id).is_some())
+    }
+
+    pub fn ever_named(&self, name: &str) -> Option<BodyId> {
+        in_either_form(name, |name| self.names.get(name).copied())
+    }
+
+    /// Whether the target is an agent who has died or left.
+    pub fn is_gone(&self, target: Target) -> bool {
+        matches!(target, Target::Body(id) if !self[id].is_alive())
+    }
+
+    /// A place, or an agent who is or was there, by name. A place wins.
+    pub fn target_named(&self, name: &str) -> Option<Target> {
+        let place = in_either_form(name, |name| self.nav.landmarks.spot(name)).map(Target::Point);
+        place.or_else(|| self.ever_named(name).map(Target::Body))
+    }
+
+    /// Where the target is, or last was.
+    pub fn locate(&self, target: Target) -> Point {
+        match target {
+            Target::Point(point) => point,
+            Target::Body(id) => self[id].at,
+        }
+    }
+
+    /// As [`Navigation::perceive`], for those who have left too.
+    pub fn perceive(&self, id: BodyId, target: Target) -> Glimpse {
+        match target {
+            Target::Point(_) => self.nav.perceive(&self[id], target),
+            Target::Body(other) => self.nav.glimpse(&self[id], &self[other]),
+        }
+    }
+
+    /// Where the agent would aim at what it perceives of the target.
+    pub fn aim(&mut self, id: BodyId, target: Target) -> Point {
+        let seen = self.perceive(id, target).at;
+        self[id].aim(seen)
+    }
+
+    /// Ends the moves, dialogues, animations and claims of some agents, and tells nobody.
+    pub fn drop_activities(&mut self, is_meant: impl Fn(BodyId) -> bool) {
+        self.end_dialogues(|dialogue| is_meant(dialogue.agent));
+        for id in (0..self.agents.len() as u32).map(BodyId).filter(|id| is_meant(*id)) {
+            self[id].come_to_rest();
+            self.release_where(id, |_| true);
+            self.agents[id.index()].animations.clear();
+        }
+    }
+}
+
+impl std::ops::Index<BodyId> for WorldState {
+    type Output = Body;
+
+    #[inline]
+    fn index(&self, id: BodyId) -> &Body {
+        self.nav
+            .get(id)
+            .or_else(|| self.agents[id.index()].remains.as_deref())
+            .expect("an agent has a body or its remains")
+    }
+}
+
+impl std::ops::IndexMut<BodyId> for WorldState {
+    fn index_mut(&mut self, id: BodyId) -> &mut Body {
+        self.agents[id.index()].remains.as_deref_mut().unwrap_or_else(|| &mut self.nav[id])
+    }
+}
