@@ -40,7 +40,7 @@ fn walls(folder: &Folder) -> String {
 
 #[test]
 fn walls_lie_where_tiled_shows_them() {
-    let objects = |inside: &str| format!("<objectgroup name='collision'>{inside}</objectgroup>");
+    let objects = |inside: &str| format!("<objectgroup name='walls'>{inside}</objectgroup>");
     let corner = "1,0,0,0, 0,0,0,0, 0,0,0,0";
     let middle = |tile: u32| layer("", &format!("0,0,0,0, 0,{tile},0,0, 0,0,0,0"));
     for (inside, wanted) in [
@@ -245,6 +245,15 @@ fn walls_are_known_by_the_usual_names_of_layers_and_classes() {
             "#...",
         ),
         (group("name='Obstacles'", block("", 0)), "#..."),
+        (group("name='Obstacles'", block("", 0)) + "<objectgroup name='Collisions'/>", "#..."),
+        (
+            group("name='Obstacles'", block("", 0)) + &group("name='Things'", block("Wall", 20)),
+            "#.#.",
+        ),
+        (
+            group("name='collision'", block("", 0)) + &group("name='Things'", block("Wall", 20)),
+            "#.#.",
+        ),
         (group("name='Wall'", block("", 0)) + &group("name='collision'", block("", 30)), "...#"),
     ] {
         let folder = with_map("m.tmx", &tmx(&inside), json!({}));

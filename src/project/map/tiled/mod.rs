@@ -50,12 +50,15 @@ pub fn read(
     }
     let (origin, size) = extent(&map, settings.origin.map(Cell::from), &mut warnings)?;
     let property = Some(settings.wall_property.as_str()).filter(|name| !name.is_empty());
+    let known = property_names(&map);
     let blank = |wall_names| Survey {
         map: &map,
         origin,
         size,
         wall_names,
-        wall_property: property.unwrap_or(WALL_PROPERTY),
+        wall_property: property
+            .or(WallNames::property_among(wall_names, &known))
+            .unwrap_or(WALL_PROPERTY),
         uses_shapes: settings.collision_shapes != Some(false),
         costs: vec![1; size.element_product() as usize],
         fences: Vec::new(),
@@ -70,11 +73,11 @@ pub fn read(
     });
     let has_named_walls = survey.add_layers()?;
     let has_wall_layer = !settings.walls.is_empty()
-        || map.layers.iter().any(|layer| WallNames::Usual.has_layer(&layer.name, &layer.class));
-    let known = property_names(&map);
-    if !survey.has_walls && !has_wall_layer && property.is_none() {
-        let wall_property = WallNames::property_among(&known).unwrap_or(WALL_PROPERTY);
-        survey = Survey { wall_property, ..blank(WallNames::Possible) };
+        || map.layers.iter().any(|layer| wall_names::is_among(&layer.name, &["walls"]));
+    let has_marked_walls =
+        property.is_some() || (survey.has_walls && known.contains(survey.wall_property));
+    if !has_named_walls && !has_wall_layer && !has_marked_walls {
+        survey = blank(WallNames::Possible);
         survey.add_layers()?;
     }
     if !settings.walls.is_empty() && !has_named_walls {
@@ -82,7 +85,7 @@ pub fn read(
             .push(format!("layer \"{}\" has nothing on the map that makes a wall", settings.walls));
     }
     if let Some(name) = property.filter(|name| !known.contains(name)) {
-        let hint = did_you_mean(name, known);
+        let hint = did_you_mean(name, &known);
         warnings.push(format!("no tile, object or layer has the wall property \"{name}\"{hint}"));
     } else if !survey.has_walls && !has_wall_layer {
         let layers = Vec::from_iter(names().take(12).map(|name| format!("\"{name}\"")));
