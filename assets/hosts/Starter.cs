@@ -285,11 +285,12 @@ public class HostAgent : Spot
         foreach (var line in lines.Kind == Kind.List ? lines.Items : new[] { lines })
         {
             var speaker = line["who"].IsNil ? npc : line["who"].Text == "me" ? this : (HostAgent)Host.Locate(line["who"]);
-            Host.After(seconds++, ticket => speaker.Say(line["text"].Or(line).ToString()));
+            Host.After(seconds++, ticket => { if (Alive && npc.Alive) speaker.Say(line["text"].Or(line).ToString()); });
         }
         Host.After(seconds, ticket =>
         {
-            if (choices.Count == 0) Send("DialogFinish", Value.Table("npc", npc.Name), ticket);
+            if (!Alive || !npc.Alive) Send("DialogFinish", Value.Table("npc", npc.Name, "broken_off", true), ticket);
+            else if (choices.Count == 0) Send("DialogFinish", Value.Table("npc", npc.Name), ticket);
             else Offer(choices, index => Send("DialogFinish", Value.Table("npc", npc.Name, "index", index + 1, "choice", choices[index]), ticket));
         });
     }
@@ -378,18 +379,23 @@ public class HostAgent : Spot
         Alive = Health > 0;
         Send("Damaged", Value.Table("amount", amount, "by", by?.Name, "health", Health));
         if (Alive) return;
-        Move = null; //? moves
         foreach (var brain in Brains) brain.Die();
         Send("Died", Value.Table("by", by?.Name));
+        EndMove("MoveFail", "died"); //? moves
+        // It stays for one more update, so that its brains can hear of this.
+        long diedIn = Host.Tick;
+        Action<ulong> leave = null;
+        leave = ticket => { if (Host.Tick > diedIn) Host.Remove(this); else Host.After(1e-9, leave); };
+        Host.After(0, leave);
         by?.Killed.Add(Sort);
-        by?.Send("Killed", Value.Table("name", Name));
+        by?.Send("Killed", Value.Table("name", Name, "kind", Sort));
     }
 
     //? agent:attack
-    /// <summary>Nil if the victim is out of range.</summary>
+    /// <summary>Nil if the victim is out of range, or either of the two is dead.</summary>
     public Value Attack(HostAgent victim, double damage, double range)
     {
-        if (DistanceTo(victim) > range) return Value.Nil;
+        if (!Alive || DistanceTo(victim) > range) return Value.Nil;
         victim.Damage(damage, this);
         return true;
     }

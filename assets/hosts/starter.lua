@@ -185,8 +185,8 @@ function Agent:teleport(target) self.x, self.y = self.world:locate(target).x, se
 ---@return boolean
 function Agent:is(word) return word == self.name or word == self.kind or self.tags[word] ~= nil end
 
---? agent:remove
----Its brains are stopped once all have ticked.
+--? agent:remove health
+---Stops its brains once all have ticked, and takes it out of the world.
 function Agent:remove()
   local world = self.world
   self.alive = false
@@ -308,14 +308,16 @@ end
 function Agent:talk_to(npc, lines, choices)
   local world = self.world
   npc, lines, choices = world:locate(npc), type(lines) == "table" and lines or { lines }, choices or {}
+  local function is_on() return self.alive and npc.alive end
   for index, line in ipairs(lines) do
     if type(line) ~= "table" then line = { text = line } end
     local speaker = line.who == "me" and self or world:locate(line.who or npc)
-    world:after(index - 1, function() speaker:say(line.text) end)
+    world:after(index - 1, function() if is_on() then speaker:say(line.text) end end)
   end
   world:after(#lines, function(ticket)
-    self:offer(choices, function(index)
-      self:send("DialogFinish", { npc = npc.name, index = index, choice = choices[index] }, ticket)
+    self:offer(is_on() and choices or {}, function(index)
+      local data = { npc = npc.name, index = index, choice = choices[index] }
+      self:send("DialogFinish", is_on() and data or { npc = npc.name, broken_off = true }, ticket)
     end)
   end)
 end
@@ -482,12 +484,15 @@ function Agent:damage(amount, by)
   by, self.health = by and self.world:locate(by), math.max(0, self.health - amount)
   self:send("Damaged", { amount = amount, by = by and by.name, health = self.health })
   if self.health > 0 then return end
-  self.alive, self.move, self.moving = false, nil, false
+  self.alive = false
   for _, brain in ipairs(self.brains) do brain:die() end
   self:send("Died", { by = by and by.name })
+  self:end_move("MoveFail", "died") --? moves
+  -- It stays for one more update, so that its brains can hear of this.
+  self.world:after(0, function() self.world:after(0, function() self:remove() end) end)
   if not by then return end
   table.insert(by.killed, self.kind)
-  by:send("Killed", { name = self.name })
+  by:send("Killed", { name = self.name, kind = self.kind })
 end
 
 --? health
@@ -500,10 +505,10 @@ end
 ---@param victim HostAgent|string
 ---@param damage number
 ---@param range number?
----@return boolean? # Nil if it is out of range.
+---@return boolean? # Nil if it is out of range, or either of the two is dead.
 function Agent:attack(victim, damage, range)
   victim = self.world:locate(victim)
-  if distance(self, victim) > (range or 1.5) then return nil end
+  if not self.alive or distance(self, victim) > (range or 1.5) then return nil end
   victim:damage(damage, self)
   return true
 end

@@ -29,6 +29,7 @@ fn everything_that_the_trees_need_is_listed() {
         said.lines().skip(1).map(|line| Vec::from_iter(line.split_whitespace()).join(" ")),
     );
     let expected = "The game must provide:
+agent.alive std/lib/agent_of (on other agents too)
 agent.mood s (on other agents too)
 agent.name s (on other agents too)
 agent.rage s (written)
@@ -202,4 +203,34 @@ fn a_starter_queues_those_for_whom_a_thing_has_no_place_and_keeps_count_of_kills
         for _ = 1, 80 do world:update(0.1) end
         return table.concat(order, ' ') .. ' ' .. hero:kills('ann') .. tostring(ann.alive)";
     assert_in_every_lua(&folder, &game, "hero0 ann1 1false");
+}
+
+#[test]
+fn in_a_starter_the_dead_give_up_their_seats_and_dialogues_and_count_by_their_kind() {
+    let folder = Folder::new();
+    folder.tree("t", action("n", "std/use", json!({ "thing": "anvil" })));
+    folder.tree(
+        "talk",
+        action("n", "std/talk_to", json!({ "npc": "ann", "lines": ["So.", "Well.", "Now."] })),
+    );
+    folder.tree(
+        "count",
+        action("n", "std/wait_event", json!({ "event": "Killed", "match": { "kind": "ann" } })),
+    );
+    folder.tree("fight", action("n", "std/attack", json!({ "target": "ann" })));
+    export(&folder, &["--starter", "lua"]);
+    let game = town(&folder)
+        + "function Agent:say() end
+        local function run(seconds) for _ = 1, seconds * 10 do world:update(0.1) end end
+        ann:think('t') run(8)
+        local talk, count = hero:think('talk'), hero:think('count')
+        run(1)
+        ann:damage(1000, hero)
+        local ends = {}
+        for _ = 1, 30 do
+          world:update(0.1)
+          for _, brain in ipairs({ talk, count }) do ends[brain] = ends[brain] or brain.status ~= 'running' and brain.status end
+        end
+        return table.concat({ ends[talk], ends[count], #world.things['anvil'].claims, tostring(ann:attack(hero, 1, 99)) }, ' ')";
+    assert_in_every_lua(&folder, &game, "failure success 0 nil");
 }

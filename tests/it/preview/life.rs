@@ -251,3 +251,16 @@ fn noon_comes_once_a_day() {
     folder.scene(json!({ "clock": { "day_seconds": 24 } }));
     assert_eq!(folder.run(3 * 480).exits("wage"), [80, 560, 1040].map(|tick| (tick, "success")));
 }
+
+#[test]
+fn nothing_is_given_to_a_dead_agent_who_is_held_on_the_blackboard() {
+    let steps = [
+        action("find", "std/find_nearest", json!({ "tag": "orc", "store": "foe" })),
+        action("kill", "std/attack", json!({ "target": "orc", "damage": 500, "seconds": 0 })),
+        action("give", "std/give", json!({ "item": "gold", "to": { "expr": "bb.foe" } })),
+    ];
+    let folder = Folder::with_root(parent("sequence", steps));
+    let giver = json!({ "name": "a", "trees": ["t"], "at": [0.5, 0.5], "items": { "gold": 1 } });
+    folder.scene(json!({ "agents": [giver, { "name": "orc", "at": [1.5, 0.5] }] }));
+    assert_eq!(folder.run(3).exits("give"), [(1, "failure")]);
+}
