@@ -134,6 +134,7 @@ fn lists<'a>(path: &[String], values: [Option<&'a Json>; 3]) -> Option<[&'a [Jso
     // Two lists that have nothing to go by but their places are not joined into one.
     let can_be_matched = Identity::of(path) == Identity::Transition
         || values[0].is_some()
+        || path[0] == "was"
         || items.clone().all(|item| item.get("id").is_some());
     (can_be_matched && !items.any(Json::is_number)).then_some(lists)
 }

@@ -532,3 +532,17 @@ fn a_merge_that_fails_leaves_a_file_that_is_no_tree_alone() {
         ["mine".to_owned(), base().write()]
     );
 }
+
+#[test]
+fn a_state_takes_over_from_the_states_that_either_side_has_deleted() {
+    let heir_of = |gone: &[&str]| {
+        let state = with(
+            action("a", "std/wait", serde_json::json!({})),
+            serde_json::json!({ "was": gone }),
+        );
+        Tree::from_json(tree_file(parent("states", [state]))).unwrap()
+    };
+    let merged = merge(&heir_of(&[]), &heir_of(&["b"]), &heir_of(&["c"])).unwrap();
+    assert_eq!(merged.node("a").unwrap().was, ["b", "c"]);
+    assert_eq!(merged.conflicts, []);
+}

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::import::with_text;
 use crate::project::real_path;
 use crate::project::xml::{self, Element};
+use crate::tree::in_either_form;
 
 const MOST_FILES: usize = 1000;
 
@@ -36,14 +37,14 @@ impl Document {
     fn included(&self) -> Result<Vec<PathBuf>, String> {
         let find = |include: &Element| {
             let name = include.need("path")?;
-            let found = self.path.with_file_name(name.replace('\\', "/"));
-            if !found.is_file() {
-                let place = found.display();
-                return Err(
-                    include.fault(format!("the included file \"{name}\" is not at {place}"))
-                );
-            }
-            Ok(found)
+            let path_of = |name: &str| self.path.with_file_name(name.replace('\\', "/"));
+            in_either_form(name, |name| Some(path_of(name)).filter(|path| path.is_file()))
+                .ok_or_else(|| {
+                    include.fault(format!(
+                        "the included file \"{name}\" is not at {}",
+                        path_of(name).display()
+                    ))
+                })
         };
         let paths: Result<_, _> = self.root.all("include").map(find).collect();
         paths.map_err(|fault| fault.in_file(&self.path))

@@ -28,6 +28,9 @@ pub enum Output {
     Recovery,
 }
 
+const TRACE_TYPES: [&str; 9] =
+    ["enter", "exit", "event", "print", "error", "notify", "broken", "note", "final"];
+
 /// The fields by which a file's first JSON value shows what it is.
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -101,7 +104,8 @@ impl Output {
                 Self::Trace => {
                     let record = header(path);
                     let is_one_line = has_line("{\"tick\":", "");
-                    is_one_line && record.tick.is_some() && record.kind.is_string()
+                    let is_known = TRACE_TYPES.iter().any(|known| record.kind == *known);
+                    is_one_line && record.tick.is_some() && is_known
                 }
                 Self::Schema => {
                     let format = &header(path).properties["format"]["const"];

@@ -200,3 +200,11 @@ fn a_crowd_arrives_inside_the_room_and_those_whom_it_cannot_hold_are_blocked() {
 fn a_wide_walker_does_not_swerve_for_one_who_stands_beyond_its_corner() {
     assert_eq!(Throng::random(712).run(500, |_| ()).map(|_| ()), Ok(()));
 }
+
+#[test]
+fn a_stumbler_who_is_walled_off_from_his_goal_gives_up() {
+    let stumbler =
+        json!({ "name": "a", "at": [0.5, 0.5], "does": ["stumble_to", { "target": [6.5, 1.5] }] });
+    let mut yard = Yard::walled(&["....#...", "....#...", "....#..."], json!([stumbler]));
+    assert_eq!(yard.ending(700).unwrap().1, "failure");
+}

@@ -64,6 +64,11 @@ fn no_output_replaces_a_file_outside_the_project_unless_it_is_of_its_own_kind() 
     for entry in outside.root().read_dir().unwrap() {
         assert_eq!(std::fs::read_to_string(entry.unwrap().path()).unwrap(), "mine");
     }
+    let log = outside.write("game.log", r#"{"tick":1,"type":"player_spawned"}"#).path("game.log");
+    assert_eq!(
+        folder.pleach(&["run", "s", "--ticks", "1", "--trace", log.to_str().unwrap()]).code,
+        1
+    );
     let run = outside.path("a.run");
     let run = run.to_str().unwrap();
     assert_eq!(folder.pleach(&["run", "s", "--ticks", "1", "--save", run]).code, 0);

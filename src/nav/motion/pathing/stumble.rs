@@ -32,14 +32,26 @@ impl RandomSteps {
     }
 }
 
+/// Seconds of random steps after which a stumbler looks whether his goal can be reached at all.
+const DOUBT_AFTER: f64 = 30.0;
+
 pub struct Stumble {
     aim: Aim,
+    /// Seconds of random steps since he last looked.
+    stumbled: f64,
     steps: RandomSteps,
 }
 
 impl Stumble {
     pub fn new(aim: Aim) -> Self {
-        Self { aim, steps: RandomSteps::default() }
+        Self { aim, stumbled: 0.0, steps: RandomSteps::default() }
+    }
+
+    fn is_walled_off(&self, turn: &Turn, goal: Point) -> bool {
+        let reach = self.aim.near.unwrap_or(0.0) + 1.0;
+        let closest =
+            turn.nav.finder.borrow_mut().closest(&turn.nav.grid, cell_of(turn.me.at), goal, reach);
+        closest.is_some_and(|cell| centre(cell).distance(goal) > reach)
     }
 }
 
@@ -49,6 +61,13 @@ impl Motion for Stumble {
         if turn.is_in_sight(goal) {
             self.steps.to = None;
             return Ok(Intent::Go(turn.seek(goal)));
+        }
+        self.stumbled += turn.dt;
+        if self.stumbled >= DOUBT_AFTER {
+            self.stumbled = 0.0;
+            if self.is_walled_off(turn, goal) {
+                return Err(Intent::Fail(Failure::Blocked));
+            }
         }
         Ok(self.steps.step(turn))
     }
