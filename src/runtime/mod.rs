@@ -1,49 +1,55 @@
 //! Runs trees: bundles, compiled trees, brains and the Lua sandbox.
 //! It knows nothing of files, the preview's world or the window.
+//!
+//! The modules below are layers, lowest first. Each imports only from those before it, and
+//! `tests/it/layers.rs` holds the code to that.
+
+// What the layers have in common.
+mod report;
+
+pub(crate) mod protocol;
+
+mod sandbox;
+
+// Loading.
+mod load;
+
+// The data that outlives a tick.
+mod save;
+
+pub(crate) mod recording;
+
+mod state;
+
+// Running.
+mod tick;
+
+mod kinds;
 
 mod brain;
-pub(crate) mod bundle;
-mod compile;
-pub(crate) mod data;
-mod definition;
-mod error;
-mod guard;
-mod hooks;
-mod kinds;
+
 mod library;
+
+// Watching.
 pub(crate) mod link;
-mod locals;
-mod missing;
-mod plain_test;
-mod plan;
-pub(crate) mod probe;
-pub(crate) mod recording;
-mod report;
-mod restraint;
-mod sandbox;
-mod save;
-mod script;
-mod self_object;
-mod state;
 #[cfg(feature = "world")]
 pub(crate) mod tooling;
-pub mod trace;
-pub(crate) mod verify;
-mod walk;
-pub(crate) mod watchdog;
 
 #[cfg(feature = "tools")]
 pub(crate) use brain::Wait;
-pub use brain::{Brain, Spawn, Ticket};
-pub use bundle::Bundle;
-pub use error::Error;
-#[cfg(feature = "world")]
-pub(crate) use library::Reusable;
-pub use library::{Library, Reloading};
-pub use link::{Link, Lost, Transport};
+pub use brain::{Brain, Reloading, Spawn, Ticket};
+pub use library::Library;
+pub use link::Link;
+pub use load::Bundle;
+pub use protocol::wire::{Lost, Transport};
 pub use recording::{Brains, Recent};
-pub use report::{Message, NodeInfo, ScriptError, Status, Step};
-pub use restraint::Life;
+pub use report::{Error, Message, NodeInfo, ScriptError, Status, Step, trace};
 pub use save::{ObjectIds, Save};
+pub use state::Life;
 #[cfg(feature = "world")]
-pub(crate) use script::{Hook, mentions};
+pub(crate) use {
+    library::Reusable,
+    load::{probe, verify},
+    report::Hook,
+    sandbox::{data, mentions, watchdog},
+};

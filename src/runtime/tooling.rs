@@ -4,12 +4,14 @@ use std::rc::{Rc, Weak};
 
 use mlua::{Function, IntoLua, IntoLuaMulti, Table, Value};
 
-use super::library::Core;
-pub use super::sandbox::{
+use crate::runtime::library::Library;
+use crate::runtime::report::{Error, ScriptError};
+use crate::runtime::sandbox::{Held, Sandbox};
+use crate::runtime::state::Core;
+
+pub use crate::runtime::sandbox::{
     Halt, LuaFault, Plain, Seen, StackFrame, Tracer, file_fault, quick_index, syntax_fault,
 };
-use super::sandbox::{Held, Sandbox};
-use super::{Error, Library, ScriptError};
 
 /// A handle to a library's sandbox. It does not keep the library alive, so functions that scripts
 /// call may hold one.
@@ -32,12 +34,12 @@ pub fn bytecode_compiler() -> Result<impl Fn(&str, &str) -> Result<Vec<u8>, LuaF
 }
 
 impl Tooling {
-    fn library(&self) -> Library {
-        Library { core: self.0.upgrade().expect("a library outlives the tools that use it") }
+    fn core(&self) -> Rc<Core> {
+        self.0.upgrade().expect("a library outlives the tools that use it")
     }
 
     fn with<T>(&self, work: impl FnOnce(&Sandbox) -> T) -> T {
-        work(&self.library().core.sandbox)
+        work(&self.core().sandbox)
     }
 
     pub fn hold(&self, value: impl IntoLua) -> Handle {
@@ -97,7 +99,7 @@ impl Tooling {
         world: &Value,
         globals: &Table,
     ) -> Result<(), ScriptError> {
-        self.library().outside_brains(script, self.hold(world).0.slot, |sandbox, _| {
+        self.core().outside_brains(script, self.hold(world).0.slot, |sandbox, _| {
             sandbox.run(script, globals)
         })
     }
@@ -110,11 +112,11 @@ impl Tooling {
         function: &Function,
         args: impl IntoLuaMulti,
     ) -> Result<(), ScriptError> {
-        let library = self.library();
-        if library.is_switched_off(script) {
+        let core = self.core();
+        if core.program.borrow().scripts.get(script).is_some_and(|script| script.code.off.get()) {
             return Ok(());
         }
-        library.outside_brains(script, self.hold(world).0.slot, |sandbox, source| {
+        core.outside_brains(script, self.hold(world).0.slot, |sandbox, source| {
             sandbox.call_function(source, function, args).map(drop)
         })
     }

@@ -67,11 +67,11 @@ impl Simulation {
         // A host script may replace `world:between`.
         if setup.is_self_contained && stage.scene.host.is_empty() {
             let env = env.clone();
-            library.vouch_for_hour(move || env.world.borrow().nav.clock.hour());
+            library.set_hour_source(move || env.world.borrow().nav.clock.hour());
         }
         // In turns, a brain may go without a tick.
         if setup.is_self_contained && !stage.clock.turn_based {
-            library.vouch_for_pace(stage.clock.day_seconds / 24.0);
+            library.set_seconds_per_hour(stage.clock.day_seconds / 24.0);
         }
         record_from(&library, &env);
         let state = State {

@@ -73,6 +73,113 @@ fn rings(mut graph: BTreeMap<String, BTreeSet<String>>) -> Vec<String> {
     graph.into_keys().collect()
 }
 
+/// The runtime's layers, lowest first.
+const RUNTIME_LAYERS: [&str; 13] = [
+    "report",
+    "protocol",
+    "sandbox",
+    "load",
+    "save",
+    "recording",
+    "state",
+    "tick",
+    "kinds",
+    "brain",
+    "library",
+    "link",
+    "tooling",
+];
+
+/// Which of the runtime's files imports which, by their paths below `runtime/`. A folder's `mod.rs`
+/// counts as importing all that the folder holds, so a name that it re-exports cannot hide a ring.
+fn runtime_files(sources: &[(Vec<String>, String)]) -> BTreeMap<String, BTreeSet<String>> {
+    let files = BTreeSet::from_iter(sources.iter().map(|(module, _)| module.as_slice()));
+    let file_of = |path: &[String]| {
+        let file =
+            (1..=path.len()).rev().map(|end| &path[..end]).find(|file| files.contains(file))?;
+        (file[0] == "runtime").then(|| file[1..].join("/"))
+    };
+    let mut graph = BTreeMap::<_, BTreeSet<_>>::new();
+    for (module, code) in sources {
+        let Some(own) = file_of(module) else { continue };
+        let others = imports(module, code).into_iter().filter_map(|path| file_of(&path));
+        graph.entry(own.clone()).or_default().extend(others.filter(|other| *other != own));
+        if let Some(folder) = file_of(&module[..module.len() - 1]) {
+            graph.entry(folder).or_default().insert(own);
+        }
+    }
+    graph
+}
+
+/// What is wrong with the graph of the runtime's files, given its layers from the lowest.
+fn layer_faults(files: BTreeMap<String, BTreeSet<String>>, layers: &[&str]) -> Vec<String> {
+    let height = |file: &str| layers.iter().position(|layer| file.split('/').next() == Some(layer));
+    let mut faults = Vec::new();
+    // The file with the empty name is `runtime/mod.rs`, which stands above every layer.
+    for (file, others) in files.iter().filter(|(file, _)| !file.is_empty()) {
+        let Some(own) = height(file) else {
+            faults.push(format!("{file} is in no layer"));
+            continue;
+        };
+        for other in others.iter().filter(|other| height(other).is_none_or(|other| other > own)) {
+            faults.push(format!("{file} imports \"{other}\" from above"));
+        }
+    }
+    let ring = rings(files);
+    if !ring.is_empty() {
+        faults.push(format!("these stand in a ring or import one: {ring:?}"));
+    }
+    faults
+}
+
+#[test]
+fn the_runtimes_files_form_no_ring_and_import_only_from_lower_layers() {
+    let files = runtime_files(&sources());
+    assert!(files["kinds/invert"].contains("kinds/decorator"));
+    assert!(files["brain/instance"].contains("tick/passes"));
+    assert_eq!(layer_faults(files, &RUNTIME_LAYERS), [""; 0]);
+}
+
+#[test]
+fn the_check_of_layers_finds_a_ring_a_wrong_order_and_a_stray_file() {
+    let faults = |changed: &[(&str, &str)]| {
+        let mut files = BTreeMap::from([
+            ("runtime", ""),
+            ("runtime/low", ""),
+            ("runtime/low/a", ""),
+            ("runtime/low/b", "use super::a::A;"),
+            ("runtime/high", "use crate::runtime::low::b::B;"),
+        ]);
+        files.extend(changed.iter().copied());
+        let source = |(file, code): (&str, &str)| {
+            (file.split('/').map(str::to_owned).collect(), code.to_owned())
+        };
+        layer_faults(
+            runtime_files(&Vec::from_iter(files.into_iter().map(source))),
+            &["low", "high"],
+        )
+    };
+    assert_eq!(faults(&[]), [""; 0]);
+    let ring = r#"these stand in a ring or import one: ["", "high", "low", "low/a", "low/b"]"#;
+    assert_eq!(faults(&[("runtime/low/a", "use super::{b, c};")]), [ring]);
+    assert_eq!(faults(&[("runtime/low/a", "use super::Reexported;")]), [ring]);
+    assert_eq!(
+        faults(&[("runtime/low/c", "use crate::runtime::high::High;")]),
+        [r#"low/c imports "high" from above"#]
+    );
+    assert_eq!(faults(&[("runtime/stray", "")]), ["stray is in no layer"]);
+}
+
+/// A method needs no import, so one that is added from another file would be a dependency that no check sees.
+#[test]
+fn the_walk_has_methods_only_in_its_own_file() {
+    let adds_methods = |code: &str| code.contains("impl Walk<") || code.contains("> Walk<");
+    let files = sources()
+        .into_iter()
+        .filter(|(module, code)| module.starts_with(&["runtime".to_owned()]) && adds_methods(code));
+    assert_eq!(Vec::from_iter(files.map(|(module, _)| module.join("/"))), ["runtime/tick/walk"]);
+}
+
 #[test]
 fn top_level_modules_form_no_ring_and_navigation_stands_alone() {
     let modules = graph(|path| path.first().filter(|name| *name != "lib").cloned());

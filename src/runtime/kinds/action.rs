@@ -1,12 +1,11 @@
 //! A script that runs until it finishes itself.
 
-use super::*;
-
+use super::prelude::*;
+use crate::runtime::report::Hook;
 use crate::runtime::sandbox::Arg;
-use crate::runtime::script::Hook;
 use crate::runtime::state::Shortcut;
+use crate::runtime::tick::calls;
 
-#[derive(Clone, Copy)]
 pub struct Action;
 
 /// The time on the brain's clock until which its `update` is left out, if that is so now.
@@ -17,21 +16,11 @@ fn skips_until(walk: &Walk, node: &CompiledNode) -> Option<f64> {
 }
 
 impl Behaviour for Action {
-    fn new(_: &Node) -> Self {
-        Self
+    fn gate(&self, walk: &mut Walk, node: &CompiledNode) -> bool {
+        guard::is_open(walk, node)
     }
 
-    fn state_size(self, _: u32) -> u32 {
-        0
-    }
-
-    /// An action has no children to start. Its `enter` has already decided whether it goes on running.
-    fn start<'a>(self, _: &mut Walk<'a>, _: &'a CompiledNode) -> Status {
-        Status::Running
-    }
-
-    #[inline]
-    fn advance<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode, pass: Pass) -> Status {
+    fn advance(&self, walk: &mut Walk, node: &CompiledNode, pass: Pass) -> Status {
         let run = walk.frame(node).run;
         let settled =
             walk.settled.take_if(|(settled, _)| *settled == run).map(|(_, status)| status);
@@ -47,16 +36,12 @@ impl Behaviour for Action {
         };
         walk.hooks(node)
             .get(hook)
-            .map_or(Status::Running, |function| walk.act(node, hook, function, run, args))
+            .map_or(Status::Running, |function| calls::act(walk, node, hook, function, run, args))
     }
 
-    fn gate<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> bool {
-        walk.guard(node) == Ok(true)
-    }
-
-    fn plan(self, walk: &Walk, node: &CompiledNode, plan: Plan) -> Plan {
+    fn plan(&self, walk: &Walk, node: &CompiledNode, plan: Plan) -> Plan {
         if let Some(time) = skips_until(walk, node) {
-            walk.wake_by(time);
+            plan::wake_by(walk, time);
             return plan;
         }
         match (walk.hooks(node).get(Hook::Update), plan) {
@@ -69,25 +54,6 @@ impl Behaviour for Action {
             (Some(_), _) => Plan::Walk,
         }
     }
-
-    fn save(self, _: &mut Writer, _: &CompiledNode, _: &mut SavedNode) {}
-
-    fn restore<'a>(
-        self,
-        _: &mut Walk<'a>,
-        _: &'a CompiledNode,
-        _: Option<&SavedNode>,
-    ) -> Result<(), Failed> {
-        Ok(())
-    }
-
-    fn resume<'a>(
-        self,
-        _: &mut Walk<'a>,
-        _: &'a CompiledNode,
-        _: &SavedNode,
-        _: &mut Matches,
-    ) -> Status {
-        Status::Running
-    }
 }
+
+impl NodeState for Action {}

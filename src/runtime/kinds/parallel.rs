@@ -1,6 +1,6 @@
 //! Children side by side. Its frame says whether one of them has succeeded, and whether one has failed.
 
-use super::*;
+use super::prelude::*;
 use crate::tree::Until;
 
 #[derive(Clone, Copy)]
@@ -9,12 +9,16 @@ pub struct Parallel {
 }
 
 impl Parallel {
+    pub fn new(node: &Node) -> Self {
+        Self { until: node.until.unwrap_or(Until::All) }
+    }
+
     /// `step` says how a child stands now, unless it had ended before.
-    fn step_children<'a>(
+    fn step_children(
         self,
-        walk: &mut Walk<'a>,
-        node: &'a CompiledNode,
-        mut step: impl FnMut(&mut Walk<'a>, Index) -> Option<Status>,
+        walk: &mut Walk,
+        node: &CompiledNode,
+        mut step: impl FnMut(&mut Walk, Index) -> Option<Status>,
     ) -> Status {
         let mut any_running = false;
         for child in node.children.clone() {
@@ -36,67 +40,55 @@ impl Parallel {
 }
 
 impl Behaviour for Parallel {
-    fn new(node: &Node) -> Self {
-        Self { until: node.until.unwrap_or(Until::All) }
+    fn gate(&self, walk: &mut Walk, node: &CompiledNode) -> bool {
+        guard::any_child_could_start(walk, node)
     }
 
-    fn state_size(self, _: u32) -> u32 {
-        0
+    fn start(&self, walk: &mut Walk, node: &CompiledNode) -> Status {
+        self.step_children(walk, node, |walk, child| Some(lifecycle::try_node(walk, child)))
     }
 
-    fn start<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> Status {
-        self.step_children(walk, node, |walk, child| Some(walk.try_node(child)))
-    }
-
-    fn advance<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode, pass: Pass) -> Status {
+    fn advance(&self, walk: &mut Walk, node: &CompiledNode, pass: Pass) -> Status {
         self.step_children(walk, node, |walk, child| {
-            walk.is_running(child).then(|| walk.visit(child, pass))
+            walk.is_running(child).then(|| lifecycle::visit(walk, child, pass))
         })
     }
 
-    fn gate<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> bool {
-        walk.any_child_could_start(node)
-    }
-
-    fn plan(self, walk: &Walk, node: &CompiledNode, plan: Plan) -> Plan {
+    fn plan(&self, walk: &Walk, node: &CompiledNode, plan: Plan) -> Plan {
         let running = node.children.clone().filter(|child| walk.is_running(*child));
         // Gates in one branch are tested only after the pass has been through those before it.
-        match running.fold(plan, |plan, child| walk.plan_below(child, plan)) {
+        match running.fold(plan, |plan, child| plan::of_branch(walk, child, plan)) {
             Plan::Update(shortcut) if shortcut.watcher != NONE => Plan::Walk,
             plan => plan,
         }
     }
 
-    fn save(self, writer: &mut Writer, node: &CompiledNode, saved: &mut SavedNode) {
-        let ended =
-            node.children.clone().filter(|child| saved.running && !writer.is_running(*child));
-        saved.done = ended.map(|child| writer.id(child)).collect();
-    }
-
-    fn restore<'a>(
-        self,
-        _: &mut Walk<'a>,
-        _: &'a CompiledNode,
-        _: Option<&SavedNode>,
-    ) -> Result<(), Failed> {
-        Ok(())
-    }
-
-    fn resume<'a>(
-        self,
-        walk: &mut Walk<'a>,
-        node: &'a CompiledNode,
+    fn resume(
+        &self,
+        walk: &mut Walk,
+        node: &CompiledNode,
         saved: &SavedNode,
         matches: &mut Matches,
     ) -> Status {
         let is_done = saved.is_done_with(walk.tree);
-        self.step_children(walk, node, |walk, child| match walk.resume(child, matches) {
-            true => Some(Status::Running),
-            false => (!is_done(&child)).then(|| walk.try_node(child)),
+        self.step_children(walk, node, |walk, child| {
+            if restore::resume(walk, child, matches) {
+                Some(Status::Running)
+            } else {
+                (!is_done(&child)).then(|| lifecycle::try_node(walk, child))
+            }
         })
     }
 
-    fn is_parallel(self) -> bool {
+    fn is_parallel(&self) -> bool {
         true
+    }
+}
+
+impl NodeState for Parallel {
+    fn save(&self, writer: &mut SaveWriter, node: &CompiledNode, saved: &mut SavedNode) {
+        let ended =
+            node.children.clone().filter(|child| saved.running && !writer.is_running(*child));
+        saved.done = ended.map(|child| writer.id(child)).collect();
     }
 }

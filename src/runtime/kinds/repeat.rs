@@ -1,10 +1,11 @@
 //! One child, in rounds. Its frame says whether the last round succeeded.
 
-use super::*;
+use super::prelude::*;
+use crate::runtime::tick::restraint;
 use crate::tree::Until;
 
 named_state! {
-    /// As its guard read them; infinite if it has none.
+    /// Its `times`, as its guard read them; infinite if it has none.
     times,
     rounds_done,
     /// The walk in which the last round began.
@@ -17,11 +18,15 @@ pub struct Repeat {
 }
 
 impl Repeat {
+    pub fn new(node: &Node) -> Self {
+        Self { until: node.until.map(|until| Status::of(until == Until::Success)) }
+    }
+
     /// A round that ends in the pass in which it began makes the next one wait for the next tick.
     fn begin_round(self, walk: &mut Walk, node: &CompiledNode) -> Status {
         *state_mut(walk.state, node).round_began = walk.state.cold.walks as f64;
-        walk.trace_cause(node, None);
-        match walk.try_only_child(node) {
+        restraint::note_cause(walk, node, None);
+        match lifecycle::try_only_child(walk, node) {
             Status::Running => Status::Running,
             status => self.end_round(walk, node, status).unwrap_or(Status::Running),
         }
@@ -44,15 +49,11 @@ impl Repeat {
 }
 
 impl Behaviour for Repeat {
-    fn new(node: &Node) -> Self {
-        Self { until: node.until.map(|until| Status::of(until == Until::Success)) }
+    fn gate(&self, walk: &mut Walk, node: &CompiledNode) -> bool {
+        guard::any_child_could_start(walk, node)
     }
 
-    fn state_size(self, _: u32) -> u32 {
-        STATE_SIZE
-    }
-
-    fn start<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> Status {
+    fn start(&self, walk: &mut Walk, node: &CompiledNode) -> Status {
         *state_mut(walk.state, node).rounds_done = 0.0;
         if state(walk.state, node).times > 0.0 {
             self.begin_round(walk, node)
@@ -61,9 +62,9 @@ impl Behaviour for Repeat {
         }
     }
 
-    fn advance<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode, pass: Pass) -> Status {
+    fn advance(&self, walk: &mut Walk, node: &CompiledNode, pass: Pass) -> Status {
         if walk.is_running(node.children.start) {
-            return match walk.visit_child(node, pass) {
+            return match lifecycle::visit_child(walk, node, pass) {
                 Status::Running => Status::Running,
                 status => self
                     .end_round(walk, node, status)
@@ -75,53 +76,60 @@ impl Behaviour for Repeat {
         if is_due { self.begin_round(walk, node) } else { Status::Running }
     }
 
-    fn gate<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> bool {
-        walk.any_child_could_start(node)
-    }
-
-    fn plan(self, walk: &Walk, node: &CompiledNode, plan: Plan) -> Plan {
-        if walk.is_running(node.children.start) { walk.plan_child(node, plan) } else { Plan::Walk }
-    }
-
-    fn save(self, writer: &mut Writer, node: &CompiledNode, saved: &mut SavedNode) {
-        if saved.running {
-            let own = state(writer.state, node);
-            saved.amount = own.times;
-            saved.spent = own.rounds_done;
+    fn plan(&self, walk: &Walk, node: &CompiledNode, plan: Plan) -> Plan {
+        if walk.is_running(node.children.start) {
+            plan::of_child(walk, node, plan)
+        } else {
+            Plan::Walk
         }
     }
 
-    fn restore<'a>(
-        self,
-        walk: &mut Walk<'a>,
-        node: &'a CompiledNode,
-        saved: Option<&SavedNode>,
-    ) -> Result<(), Failed> {
-        let times = saved.map_or_else(|| walk.amount(node), |saved| Ok(saved.amount))?;
-        let own = state_mut(walk.state, node);
-        *own.times = times;
-        *own.rounds_done = saved.map_or(0.0, |saved| saved.spent);
-        *own.round_began = 0.0;
-        Ok(())
-    }
-
-    fn resume<'a>(
-        self,
-        walk: &mut Walk<'a>,
-        node: &'a CompiledNode,
+    fn resume(
+        &self,
+        walk: &mut Walk,
+        node: &CompiledNode,
         saved: &SavedNode,
         matches: &mut Matches,
     ) -> Status {
         let was_between_rounds = saved.running && saved.child.is_none();
-        if walk.resume_child(node, matches) || was_between_rounds {
+        if restore::resume_child(walk, node, matches) || was_between_rounds {
             Status::Running
         } else {
             self.begin_round(walk, node)
         }
     }
+}
 
-    fn prepare<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> Result<(), Failed> {
-        *state_mut(walk.state, node).times = walk.amount(node)?;
+impl NodeState for Repeat {
+    fn state_size(&self, _: u32) -> u32 {
+        STATE_SIZE
+    }
+
+    fn save(&self, writer: &mut SaveWriter, node: &CompiledNode, saved: &mut SavedNode) {
+        if saved.running {
+            let own = state(writer.state, node);
+            saved[Quantity::Times] = own.times;
+            saved[Quantity::Rounds] = own.rounds_done;
+        }
+    }
+
+    fn restore(
+        &self,
+        walk: &mut Walk,
+        node: &CompiledNode,
+        saved: Option<&SavedNode>,
+    ) -> Result<(), Failed> {
+        let times =
+            saved.map_or_else(|| guard::amount(walk, node), |saved| Ok(saved[Quantity::Times]))?;
+        let own = state_mut(walk.state, node);
+        *own.times = times;
+        *own.rounds_done = saved.map_or(0.0, |saved| saved[Quantity::Rounds]);
+        *own.round_began = 0.0;
+        Ok(())
+    }
+
+    fn prepare(&self, walk: &mut Walk, node: &CompiledNode) -> Result<(), Failed> {
+        *state_mut(walk.state, node).times = guard::amount(walk, node)?;
         Ok(())
     }
 }

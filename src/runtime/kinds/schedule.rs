@@ -1,10 +1,11 @@
 //! A day: in each update pass, the first entry that fits the hour runs. After its named state it keeps each
 //! entry's [`Spent`] mark, then the stretch in which each was last done, and then the hour at which each failed.
 
+use super::prelude::*;
 use super::spent::Spent;
-use super::*;
-use crate::runtime::definition::{Hours, Own, Role};
-use crate::runtime::trace::Standing;
+use crate::runtime::load::{ChildRole, EntryHours, KindCode};
+use crate::runtime::report::trace::Standing;
+use crate::runtime::tick::{calls, restraint};
 
 named_state! {
     /// The stretch in which the running entry was tried.
@@ -14,7 +15,6 @@ named_state! {
 /// Hours after which an entry that has failed is tried again.
 const RETRY_AFTER: f64 = 0.5;
 
-#[derive(Clone, Copy)]
 pub struct Schedule;
 
 fn spent(node: &CompiledNode) -> Spent<'_> {
@@ -25,7 +25,7 @@ fn first_done(node: &CompiledNode) -> usize {
     STATE_SIZE as usize + node.children.len()
 }
 
-fn done_in<'s>(brain: &'s mut State, node: &CompiledNode, entry: Index) -> &'s mut f64 {
+fn done_in<'s>(brain: &'s mut BrainState, node: &CompiledNode, entry: Index) -> &'s mut f64 {
     &mut brain.numbers_mut(node)[first_done(node) + (entry - node.children.start) as usize]
 }
 
@@ -34,30 +34,31 @@ fn first_failure(node: &CompiledNode) -> usize {
 }
 
 /// The hour at which a spent entry failed, with midnight as 24. It is 0 for any other entry.
-fn failed_at<'s>(brain: &'s mut State, node: &CompiledNode, entry: Index) -> &'s mut f64 {
+fn failed_at<'s>(brain: &'s mut BrainState, node: &CompiledNode, entry: Index) -> &'s mut f64 {
     &mut brain.numbers_mut(node)[first_failure(node) + (entry - node.children.start) as usize]
 }
 
-fn free_all(brain: &mut State, node: &CompiledNode) {
+fn free_all(brain: &mut BrainState, node: &CompiledNode) {
     spent(node).clear(brain);
     brain.numbers_mut(node)[first_failure(node)..][..node.children.len()].fill(0.0);
 }
 
 /// A schedule for the length of one pass. It reads the world's hour and day at most once, and only if it needs them.
-struct Day<'w, 'a> {
+struct SchedulePass<'w, 'a> {
     walk: &'w mut Walk<'a>,
-    node: &'a CompiledNode,
+    node: &'w CompiledNode,
+    /// The hour and the day, once they have been read.
     clock: [Option<f64>; 2],
 }
 
 const HOUR: usize = 0;
 const DAY: usize = 1;
 
-impl<'w, 'a> Day<'w, 'a> {
+impl<'w, 'a> SchedulePass<'w, 'a> {
     /// A clock that cannot be read fails the schedule.
     fn run(
         walk: &'w mut Walk<'a>,
-        node: &'a CompiledNode,
+        node: &'w CompiledNode,
         work: impl FnOnce(&mut Self) -> Result<(), Failed>,
     ) -> Status {
         work(&mut Self { walk, node, clock: [None; 2] })
@@ -65,19 +66,21 @@ impl<'w, 'a> Day<'w, 'a> {
     }
 
     #[inline]
-    fn read(&mut self, hand: usize) -> Result<f64, Failed> {
-        match (self.clock[hand], &self.node.definition.own) {
+    fn read(&mut self, field: usize) -> Result<f64, Failed> {
+        match (self.clock[field], &self.node.definition.own) {
             (Some(known), _) => Ok(known),
-            (None, Own::Clock(hands)) => {
-                Ok(*self.clock[hand].insert(self.walk.read_number(self.node, &hands[hand])?))
-            }
+            (None, KindCode::Clock(fields)) => Ok(*self.clock[field].insert(calls::read_number(
+                self.walk,
+                self.node,
+                &fields[field],
+            )?)),
             (None, _) => Err(Failed),
         }
     }
 
-    fn hours(&self, entry: Index) -> &'a Hours {
+    fn hours(&self, entry: Index) -> &'w EntryHours {
         match &self.walk.tree.node(entry).definition.role {
-            Role::Entry(hours) => hours,
+            ChildRole::Entry(hours) => hours,
             _ => unreachable!("every child of a schedule is an entry"),
         }
     }
@@ -86,22 +89,23 @@ impl<'w, 'a> Day<'w, 'a> {
     /// begins, which is never 0. Where the day cannot matter, every stretch is known as 0.
     #[inline]
     fn stretch(&mut self, entry: Index) -> Result<Option<f64>, Failed> {
-        let &Hours { from, to, days, once } = self.hours(entry);
+        let &EntryHours { from, to, days, once } = self.hours(entry);
         let hour = self.read(HOUR)?;
         let began_yesterday = from > to && hour < to;
         if !(began_yesterday || (from <= hour && (hour < to || from > to))) {
             return Ok(None);
-        } else if days.is_none() && !once {
+        }
+        if days.is_none() && !once {
             return Ok(Some(0.0));
         }
         let day = self.read(DAY)?.floor() - f64::from(began_yesterday);
-        Ok(days
-            .is_none_or(|days| days >> (day - 1.0).rem_euclid(7.0) as u8 & 1 == 1)
-            .then_some(day + 0.5))
+        let weekday = (day - 1.0).rem_euclid(7.0) as u8;
+        let is_its_day = days.is_none_or(|days| (days >> weekday) & 1 == 1);
+        Ok(is_its_day.then_some(day + 0.5))
     }
 
     fn gate(&mut self, entry: Index) -> Result<bool, Failed> {
-        Ok(self.stretch(entry)?.is_some() && self.walk.gate(entry))
+        Ok(self.stretch(entry)?.is_some() && guard::gate(self.walk, entry))
     }
 
     #[inline]
@@ -125,7 +129,7 @@ impl<'w, 'a> Day<'w, 'a> {
                 && !self.is_done(entry, stretch)
                 && (spent(self.node).could_be_freed(self.walk.state, entry)
                     || self.is_retried(entry)?)
-                && self.walk.gate(entry)
+                && guard::gate(self.walk, entry)
             {
                 return Ok(Some(entry));
             }
@@ -139,7 +143,7 @@ impl<'w, 'a> Day<'w, 'a> {
             None => Standing::OutOfHours,
             Some(_) if spent(self.node).holds(self.walk.state, entry) => Standing::Spent,
             Some(stretch) if self.is_done(entry, stretch) => Standing::Done,
-            Some(_) if self.walk.gate(entry) => Standing::Open,
+            Some(_) if guard::gate(self.walk, entry) => Standing::Open,
             Some(_) => Standing::Closed,
         })
     }
@@ -170,7 +174,7 @@ impl<'w, 'a> Day<'w, 'a> {
     fn abort_running(&mut self) {
         let running = std::mem::replace(&mut self.walk.frame(self.node).child, NONE);
         if running != NONE {
-            self.walk.abort(running);
+            lifecycle::abort(self.walk, running);
         }
     }
 
@@ -179,7 +183,7 @@ impl<'w, 'a> Day<'w, 'a> {
         let node = self.node;
         let running = self.walk.frame(self.node).child;
         if running != NONE && self.stretch(running)?.is_none() {
-            self.walk.explain(self.walk.tree.node(running), || What::HoursOver);
+            emit::reason(self.walk, self.walk.tree.node(running), || What::HoursOver);
             self.abort_running();
         }
         for entry in node.children.clone() {
@@ -201,12 +205,12 @@ impl<'w, 'a> Day<'w, 'a> {
                 self.abort_running();
             }
             let standing = self.standing(entry)?;
-            self.walk.explain(self.walk.tree.node(entry), || What::Entry { standing });
+            emit::reason(self.walk, self.walk.tree.node(entry), || What::Entry { standing });
             if standing == Standing::Open {
                 self.abort_running();
                 *state_mut(self.walk.state, node).tried_in = self.stretch(entry)?.unwrap_or(0.0);
-                self.walk.trace_cause(node, None);
-                match self.walk.try_child(node, entry) {
+                restraint::note_cause(self.walk, node, None);
+                match lifecycle::try_child(self.walk, node, entry) {
                     Status::Running => return Ok(()),
                     status => self.note(entry, status)?,
                 }
@@ -223,81 +227,83 @@ impl<'w, 'a> Day<'w, 'a> {
 
     fn visit(&mut self, pass: Pass) -> Result<(), Failed> {
         let running = self.walk.frame(self.node).child;
-        let status = if running == NONE { Status::Running } else { self.walk.visit(running, pass) };
+        let status = if running == NONE {
+            Status::Running
+        } else {
+            lifecycle::visit(self.walk, running, pass)
+        };
         self.note(running, status)
     }
 }
 
 impl Behaviour for Schedule {
-    fn new(_: &Node) -> Self {
-        Self
+    fn gate(&self, walk: &mut Walk, node: &CompiledNode) -> bool {
+        guard::is_open(walk, node)
     }
 
-    fn state_size(self, children: u32) -> u32 {
-        STATE_SIZE + 3 * children
-    }
-
-    fn start<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> Status {
+    fn start(&self, walk: &mut Walk, node: &CompiledNode) -> Status {
         free_all(walk.state, node);
-        Day::run(walk, node, Day::look)
+        SchedulePass::run(walk, node, SchedulePass::look)
     }
 
-    fn advance<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode, pass: Pass) -> Status {
-        Day::run(walk, node, |day| {
+    fn advance(&self, walk: &mut Walk, node: &CompiledNode, pass: Pass) -> Status {
+        SchedulePass::run(walk, node, |schedule| {
             if let Pass::Update { .. } = pass {
-                day.look()?;
+                schedule.look()?;
             }
-            day.visit(pass)
+            schedule.visit(pass)
         })
     }
 
-    fn gate<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> bool {
-        walk.guard(node) == Ok(true)
+    fn resume(
+        &self,
+        walk: &mut Walk,
+        node: &CompiledNode,
+        _: &SavedNode,
+        matches: &mut Matches,
+    ) -> Status {
+        restore::resume_child(walk, node, matches);
+        Status::Running
     }
 
-    fn would_stop<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> Option<Index> {
+    fn would_stop(&self, walk: &mut Walk, node: &CompiledNode) -> Option<Index> {
         let running = Some(walk.frame(node).child).filter(|child| *child != NONE)?;
         // A clock that cannot be read fails the schedule.
-        Day { walk, node, clock: [None; 2] }.would_stop(running).unwrap_or(Some(running))
+        SchedulePass { walk, node, clock: [None; 2] }.would_stop(running).unwrap_or(Some(running))
+    }
+}
+
+impl NodeState for Schedule {
+    fn state_size(&self, children: u32) -> u32 {
+        STATE_SIZE + 3 * children
     }
 
-    fn plan(self, _: &Walk, _: &CompiledNode, _: Plan) -> Plan {
-        Plan::Walk
-    }
-
-    fn save(self, writer: &mut Writer, node: &CompiledNode, saved: &mut SavedNode) {
+    fn save(&self, writer: &mut SaveWriter, node: &CompiledNode, saved: &mut SavedNode) {
         spent(node).save(writer, saved);
         saved.stretches = writer.marks(node, &writer.state.numbers(node)[first_done(node)..]);
         if saved.running {
-            saved.amount = state(writer.state, node).tried_in;
+            saved[Quantity::Stretch] = state(writer.state, node).tried_in;
             saved.failures = writer.marks(node, &writer.state.numbers(node)[first_failure(node)..]);
         }
     }
 
-    fn restore<'a>(
-        self,
-        walk: &mut Walk<'a>,
-        node: &'a CompiledNode,
+    fn restore(
+        &self,
+        walk: &mut Walk,
+        node: &CompiledNode,
         saved: Option<&SavedNode>,
     ) -> Result<(), Failed> {
         spent(node).restore(walk, saved);
-        walk.restore_marks(node, first_failure(node), saved.map_or(&[], |saved| &saved.failures));
-        *state_mut(walk.state, node).tried_in = saved.map_or(0.0, |saved| saved.amount);
+        restore::marks(walk, node, first_failure(node), saved.map_or(&[], |saved| &saved.failures));
+        *state_mut(walk.state, node).tried_in = saved.map_or(0.0, |saved| saved[Quantity::Stretch]);
         Ok(())
     }
 
-    fn restore_lasting(self, walk: &mut Walk, node: &CompiledNode, saved: &SavedNode) {
-        walk.restore_marks(node, first_done(node), &saved.stretches);
+    fn keep_on_reload(&self, saved: &SavedNode, _: f64, kept: &mut SavedNode) {
+        kept.stretches.clone_from(&saved.stretches);
     }
 
-    fn resume<'a>(
-        self,
-        walk: &mut Walk<'a>,
-        node: &'a CompiledNode,
-        _: &SavedNode,
-        matches: &mut Matches,
-    ) -> Status {
-        walk.resume_child(node, matches);
-        Status::Running
+    fn restore_lasting(&self, walk: &mut Walk, node: &CompiledNode, saved: &SavedNode) {
+        restore::marks(walk, node, first_done(node), &saved.stretches);
     }
 }

@@ -1,9 +1,9 @@
 //! Children until one succeeds. Its frame says whether one has failed.
 
-use super::*;
+use super::prelude::*;
 use crate::chance::Choice;
-
 use crate::runtime::state::Shortcut;
+
 use crate::tree::Mode;
 
 /// Weights are capped, so that the sum of any number of them is still a number.
@@ -19,18 +19,28 @@ pub enum Selector {
 /// Its state is a mark for each child. When it interrupts, that is 1 if the child's gate was last
 /// seen open. When it is weighted, it is the child's weight, or 0 once the child has been tried.
 #[inline]
-fn marks<'s>(brain: &'s mut State, node: &CompiledNode) -> &'s mut [f64] {
+fn marks<'s>(brain: &'s mut BrainState, node: &CompiledNode) -> &'s mut [f64] {
     &mut brain.numbers_mut(node)[..node.children.len()]
 }
 
 impl Selector {
+    pub fn new(node: &Node) -> Self {
+        match node.mode {
+            Some(Mode::Weighted) => Self::Weighted,
+            _ if node.interrupt => Self::Interrupting,
+            _ => Self::Priority,
+        }
+    }
+
     /// Goes on with `first`, or when weighted, with a draw among the untried.
     fn run_from(self, walk: &mut Walk, node: &CompiledNode, mut first: Index) -> Status {
-        while let Some(child) = match self {
-            Self::Weighted => draw_child(walk, node),
-            Self::Priority | Self::Interrupting => (first < node.children.end).then_some(first),
-        } {
-            let status = walk.try_child(node, child);
+        loop {
+            let next = match self {
+                Self::Weighted => draw_child(walk, node),
+                Self::Priority | Self::Interrupting => (first < node.children.end).then_some(first),
+            };
+            let Some(child) = next else { break };
+            let status = lifecycle::try_child(walk, node, child);
             if !self.passes_over(walk, node, child, status) {
                 return status;
             }
@@ -72,7 +82,7 @@ fn draw_child(walk: &mut Walk, node: &CompiledNode) -> Option<Index> {
     });
     let place = hit.unwrap_or(last);
     let picked = node.children.start + place as Index;
-    walk.explain(walk.tree.node(picked), || {
+    emit::reason(walk, walk.tree.node(picked), || {
         let untried = node.children.clone().zip(weights).filter(|(_, weight)| **weight > 0.0);
         What::Draw {
             weights: untried
@@ -87,65 +97,49 @@ fn draw_child(walk: &mut Walk, node: &CompiledNode) -> Option<Index> {
 /// Tests and notes a child's gate. It interrupts if it was noted closed and is now open.
 #[inline]
 fn note_gate(walk: &mut Walk, node: &CompiledNode, child: Index, may_interrupt: bool) -> bool {
-    let open = walk.gate(child);
+    let open = guard::gate(walk, child);
     let noted = std::mem::replace(
         &mut marks(walk.state, node)[(child - node.children.start) as usize],
         open.into(),
     );
     let was_open = may_interrupt && noted != 0.0;
     let interrupts = may_interrupt && open && noted == 0.0;
-    walk.explain(walk.tree.node(child), || What::Gate { open, was_open, interrupts });
+    emit::reason(walk, walk.tree.node(child), || What::Gate { open, was_open, interrupts });
     interrupts
 }
 
-impl Walk<'_> {
-    /// Tests the gates to the left of the selector's running child, up to the first that interrupts.
-    #[inline]
-    pub(in crate::runtime) fn interrupter(&mut self, node: &CompiledNode) -> Option<Index> {
-        let Frame { child, stopped_by, .. } = *self.frame(node);
-        (node.children.start..child)
-            .find(|higher| note_gate(self, node, *higher, true) || *higher == stopped_by)
-    }
-}
-
 impl Behaviour for Selector {
-    fn new(node: &Node) -> Self {
-        match node.mode {
-            Some(Mode::Weighted) => Self::Weighted,
-            _ if node.interrupt => Self::Interrupting,
-            _ => Self::Priority,
-        }
+    fn gate(&self, walk: &mut Walk, node: &CompiledNode) -> bool {
+        guard::any_child_could_start(walk, node)
     }
 
-    fn state_size(self, children: u32) -> u32 {
-        if self == Self::Priority { 0 } else { children }
-    }
-
-    fn start<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> Status {
-        if self == Self::Weighted {
+    fn start(&self, walk: &mut Walk, node: &CompiledNode) -> Status {
+        if *self == Self::Weighted {
             for (place, child) in node.children.clone().enumerate() {
-                let Ok(weight) = walk.weight(walk.tree.node(child)) else { return Status::Failure };
+                let Ok(weight) = guard::weight(walk, walk.tree.node(child)) else {
+                    return Status::Failure;
+                };
                 marks(walk.state, node)[place] = weight.clamp(0.0, HEAVIEST);
             }
         }
         self.run_from(walk, node, node.children.start)
     }
 
-    fn advance<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode, pass: Pass) -> Status {
+    fn advance(&self, walk: &mut Walk, node: &CompiledNode, pass: Pass) -> Status {
         let child = walk.frame(node).child;
-        if self == Self::Interrupting
-            && matches!(pass, Pass::Update { .. })
-            && let Some(higher) = match walk.tested.take_if(|(frame, _)| *frame == node.frame) {
-                Some((_, higher)) => higher,
-                None => walk.interrupter(node),
+        if *self == Self::Interrupting && matches!(pass, Pass::Update { .. }) {
+            let interrupter = match walk.tested.take_if(|(frame, _)| *frame == node.frame) {
+                Some((_, found_earlier)) => found_earlier,
+                None => self.interrupter(walk, node),
+            };
+            if let Some(higher) = interrupter {
+                lifecycle::abort(walk, child);
+                walk.frame(node).failed = false;
+                walk.frame(node).stopped_by = NONE;
+                return self.run_from(walk, node, higher);
             }
-        {
-            walk.abort(child);
-            walk.frame(node).failed = false;
-            walk.frame(node).stopped_by = NONE;
-            return self.run_from(walk, node, higher);
         }
-        let status = walk.visit(child, pass);
+        let status = lifecycle::visit(walk, child, pass);
         if self.passes_over(walk, node, child, status) {
             self.run_from(walk, node, child + 1)
         } else {
@@ -153,24 +147,12 @@ impl Behaviour for Selector {
         }
     }
 
-    fn gate<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> bool {
-        walk.any_child_could_start(node)
-    }
-
-    fn would_stop<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> Option<Index> {
-        if self != Self::Interrupting {
-            return None;
-        }
-        (node.children.start..walk.frame(node).child).find(|higher| {
-            marks(walk.state, node)[(higher - node.children.start) as usize] == 0.0
-                && walk.gate(*higher)
-        })
-    }
-
-    fn plan(self, walk: &Walk, node: &CompiledNode, plan: Plan) -> Plan {
+    fn plan(&self, walk: &Walk, node: &CompiledNode, plan: Plan) -> Plan {
         let frame = walk.state.frame(node);
-        match (plan, walk.plan_child(node, plan)) {
-            (_, below) if self != Self::Interrupting || frame.child == node.children.start => below,
+        match (plan, plan::of_child(walk, node, plan)) {
+            (_, below) if *self != Self::Interrupting || frame.child == node.children.start => {
+                below
+            }
             (Plan::Nothing, Plan::Update(below)) if below.watcher == NONE => {
                 Plan::Update(Shortcut { watcher: frame.node, ..below })
             }
@@ -181,40 +163,63 @@ impl Behaviour for Selector {
         }
     }
 
-    fn save(self, writer: &mut Writer, node: &CompiledNode, saved: &mut SavedNode) {
-        if saved.running && self != Self::Priority {
-            saved.marks = writer.marks(node, writer.state.numbers(node));
-        }
-    }
-
-    fn restore<'a>(
-        self,
-        walk: &mut Walk<'a>,
-        node: &'a CompiledNode,
-        saved: Option<&SavedNode>,
-    ) -> Result<(), Failed> {
-        if self != Self::Priority {
-            walk.restore_marks(node, 0, saved.map_or(&[], |saved| &saved.marks));
-            for mark in marks(walk.state, node).iter_mut() {
-                *mark = mark.clamp(0.0, HEAVIEST);
-            }
-        }
-        Ok(())
-    }
-
-    fn resume<'a>(
-        self,
-        walk: &mut Walk<'a>,
-        node: &'a CompiledNode,
+    fn resume(
+        &self,
+        walk: &mut Walk,
+        node: &CompiledNode,
         saved: &SavedNode,
         matches: &mut Matches,
     ) -> Status {
         match self {
-            _ if walk.resume_child(node, matches) => Status::Running,
+            _ if restore::resume_child(walk, node, matches) => Status::Running,
             Self::Weighted => self.start(walk, node),
             Self::Priority | Self::Interrupting => {
                 self.run_from(walk, node, saved.next_child(walk.tree, node))
             }
         }
+    }
+
+    /// Tests the gates to the left of the running child, up to the first that interrupts.
+    fn interrupter(&self, walk: &mut Walk, node: &CompiledNode) -> Option<Index> {
+        let Frame { child, stopped_by, .. } = *walk.frame(node);
+        (node.children.start..child)
+            .find(|higher| note_gate(walk, node, *higher, true) || *higher == stopped_by)
+    }
+
+    fn would_stop(&self, walk: &mut Walk, node: &CompiledNode) -> Option<Index> {
+        if *self != Self::Interrupting {
+            return None;
+        }
+        (node.children.start..walk.frame(node).child).find(|higher| {
+            marks(walk.state, node)[(higher - node.children.start) as usize] == 0.0
+                && guard::gate(walk, *higher)
+        })
+    }
+}
+
+impl NodeState for Selector {
+    fn state_size(&self, children: u32) -> u32 {
+        if *self == Self::Priority { 0 } else { children }
+    }
+
+    fn save(&self, writer: &mut SaveWriter, node: &CompiledNode, saved: &mut SavedNode) {
+        if saved.running && *self != Self::Priority {
+            saved.marks = writer.marks(node, writer.state.numbers(node));
+        }
+    }
+
+    fn restore(
+        &self,
+        walk: &mut Walk,
+        node: &CompiledNode,
+        saved: Option<&SavedNode>,
+    ) -> Result<(), Failed> {
+        if *self != Self::Priority {
+            restore::marks(walk, node, 0, saved.map_or(&[], |saved| &saved.marks));
+            for mark in marks(walk.state, node).iter_mut() {
+                *mark = mark.clamp(0.0, HEAVIEST);
+            }
+        }
+        Ok(())
     }
 }

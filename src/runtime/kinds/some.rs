@@ -1,7 +1,7 @@
 //! A parallel that succeeds once so many of its children have.
 
 use super::parallel::Parallel;
-use super::*;
+use super::prelude::*;
 
 named_state! {
     successes,
@@ -16,7 +16,11 @@ pub struct SomeOf {
 }
 
 impl SomeOf {
-    fn result(self, brain: &State, node: &CompiledNode) -> Option<Status> {
+    pub fn new(node: &Node) -> Self {
+        Self { need: node.need.unwrap_or(1), parallel: Parallel::new(node) }
+    }
+
+    fn result(self, brain: &BrainState, node: &CompiledNode) -> Option<Status> {
         let own = state(brain, node);
         let need = f64::from(self.need);
         let too_few_left = node.children.len() as f64 - own.losses < need;
@@ -24,11 +28,11 @@ impl SomeOf {
     }
 
     /// `step` says how a child stands now, unless it had ended before.
-    fn step_children<'a>(
+    fn step_children(
         self,
-        walk: &mut Walk<'a>,
-        node: &'a CompiledNode,
-        mut step: impl FnMut(&mut Walk<'a>, Index) -> Option<Status>,
+        walk: &mut Walk,
+        node: &CompiledNode,
+        mut step: impl FnMut(&mut Walk, Index) -> Option<Status>,
     ) -> Status {
         for child in node.children.clone() {
             match step(walk, child) {
@@ -46,74 +50,68 @@ impl SomeOf {
 }
 
 impl Behaviour for SomeOf {
-    fn new(node: &Node) -> Self {
-        Self { need: node.need.unwrap_or(1), parallel: Parallel::new(node) }
+    fn gate(&self, walk: &mut Walk, node: &CompiledNode) -> bool {
+        guard::any_child_could_start(walk, node)
     }
 
-    fn state_size(self, _: u32) -> u32 {
-        STATE_SIZE
-    }
-
-    fn start<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> Status {
+    fn start(&self, walk: &mut Walk, node: &CompiledNode) -> Status {
         let own = state_mut(walk.state, node);
         *own.successes = 0.0;
         *own.losses = 0.0;
-        self.step_children(walk, node, |walk, child| Some(walk.try_node(child)))
+        self.step_children(walk, node, |walk, child| Some(lifecycle::try_node(walk, child)))
     }
 
-    fn advance<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode, pass: Pass) -> Status {
+    fn advance(&self, walk: &mut Walk, node: &CompiledNode, pass: Pass) -> Status {
         self.step_children(walk, node, |walk, child| {
-            walk.is_running(child).then(|| walk.visit(child, pass))
+            walk.is_running(child).then(|| lifecycle::visit(walk, child, pass))
         })
     }
 
-    fn gate<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> bool {
-        walk.any_child_could_start(node)
-    }
-
-    fn plan(self, walk: &Walk, node: &CompiledNode, plan: Plan) -> Plan {
+    fn plan(&self, walk: &Walk, node: &CompiledNode, plan: Plan) -> Plan {
         self.parallel.plan(walk, node, plan)
     }
 
-    fn save(self, writer: &mut Writer, node: &CompiledNode, saved: &mut SavedNode) {
-        self.parallel.save(writer, node, saved);
-        if saved.running {
-            saved.spent = state(writer.state, node).successes;
-        }
-    }
-
-    fn restore<'a>(
-        self,
-        _: &mut Walk<'a>,
-        _: &'a CompiledNode,
-        _: Option<&SavedNode>,
-    ) -> Result<(), Failed> {
-        Ok(())
-    }
-
-    fn resume<'a>(
-        self,
-        walk: &mut Walk<'a>,
-        node: &'a CompiledNode,
+    fn resume(
+        &self,
+        walk: &mut Walk,
+        node: &CompiledNode,
         saved: &SavedNode,
         matches: &mut Matches,
     ) -> Status {
         let is_done = saved.is_done_with(walk.tree);
         let own = state_mut(walk.state, node);
         let ended = node.children.clone().filter(&is_done).count();
-        *own.successes = saved.spent;
-        *own.losses = ended as f64 - saved.spent;
-        self.step_children(walk, node, |walk, child| match walk.resume(child, matches) {
-            true => Some(Status::Running),
-            false => (!is_done(&child)).then(|| walk.try_node(child)),
+        *own.successes = saved[Quantity::Successes];
+        *own.losses = ended as f64 - saved[Quantity::Successes];
+        self.step_children(walk, node, |walk, child| {
+            if restore::resume(walk, child, matches) {
+                Some(Status::Running)
+            } else {
+                (!is_done(&child)).then(|| lifecycle::try_node(walk, child))
+            }
         })
     }
 
-    fn remaining(self, brain: &State, node: &CompiledNode, is_running: bool) -> Option<String> {
-        is_running.then(|| format!("{} of {} so far", state(brain, node).successes, self.need))
+    fn is_parallel(&self) -> bool {
+        true
+    }
+}
+
+impl NodeState for SomeOf {
+    fn state_size(&self, _: u32) -> u32 {
+        STATE_SIZE
     }
 
-    fn is_parallel(self) -> bool {
-        true
+    fn save(&self, writer: &mut SaveWriter, node: &CompiledNode, saved: &mut SavedNode) {
+        self.parallel.save(writer, node, saved);
+        if saved.running {
+            saved[Quantity::Successes] = state(writer.state, node).successes;
+        }
+    }
+
+    fn remaining(&self, brain: &BrainState, node: &CompiledNode) -> Option<String> {
+        brain
+            .is_running(node)
+            .then(|| format!("{} of {} so far", state(brain, node).successes, self.need))
     }
 }

@@ -1,8 +1,8 @@
 //! A selector that tries its children by score. It keeps each child's last score, and then its [`Spent`] mark.
 //! Its frame says whether a child has failed.
 
+use super::prelude::*;
 use super::spent::Spent;
-use super::*;
 
 #[derive(Clone, Copy)]
 pub struct Utility {
@@ -10,19 +10,26 @@ pub struct Utility {
     margin: Option<f64>,
 }
 
+impl Utility {
+    pub fn new(node: &Node) -> Self {
+        let margin = node.margin.as_ref().and_then(|margin| margin.as_f64());
+        Self { margin: node.interrupt.then_some(margin.unwrap_or(0.0)) }
+    }
+}
+
 fn spent(node: &CompiledNode) -> Spent<'_> {
     Spent { node, first: node.children.len() }
 }
 
-fn score(brain: &State, node: &CompiledNode, child: Index) -> f64 {
+fn score(brain: &BrainState, node: &CompiledNode, child: Index) -> f64 {
     brain.numbers(node)[(child - node.children.start) as usize]
 }
 
-fn evaluate_scores<'a>(walk: &mut Walk<'a>, node: &'a CompiledNode) -> Result<(), Failed> {
+fn evaluate_scores(walk: &mut Walk, node: &CompiledNode) -> Result<(), Failed> {
     for (place, child) in node.children.clone().enumerate() {
-        walk.state.numbers_mut(node)[place] = walk.weight(walk.tree.node(child))?;
+        walk.state.numbers_mut(node)[place] = guard::weight(walk, walk.tree.node(child))?;
     }
-    walk.explain(node, || {
+    emit::reason(walk, node, || {
         let scored = |child| {
             (
                 walk.tree.node(child).info.clone(),
@@ -35,19 +42,22 @@ fn evaluate_scores<'a>(walk: &mut Walk<'a>, node: &'a CompiledNode) -> Result<()
 }
 
 /// Tries the best child that is not spent, until one runs or succeeds.
-fn run_best<'a>(walk: &mut Walk<'a>, node: &'a CompiledNode) -> Status {
+fn run_best(walk: &mut Walk, node: &CompiledNode) -> Status {
     while evaluate_scores(walk, node).is_ok() {
-        let mut best = (0.0, NONE);
-        for child in node.children.clone().filter(|child| !spent(node).holds(walk.state, *child)) {
-            if score(walk.state, node, child) > best.0 {
-                best = (score(walk.state, node, child), child);
+        let mut best = None;
+        let mut best_score = 0.0;
+        for child in node.children.clone() {
+            let score = score(walk.state, node, child);
+            if score > best_score && !spent(node).holds(walk.state, child) {
+                best = Some(child);
+                best_score = score;
             }
         }
-        if best.1 == NONE {
+        let Some(best) = best else {
             return if walk.frame(node).failed { Status::Failure } else { Status::Skipped };
-        }
-        let status = walk.try_child(node, best.1);
-        if !passes_over(walk, node, best.1, status) {
+        };
+        let status = lifecycle::try_child(walk, node, best);
+        if !passes_over(walk, node, best, status) {
             return status;
         }
     }
@@ -59,7 +69,7 @@ fn passes_over(walk: &mut Walk, node: &CompiledNode, child: Index, status: Statu
     let is_spent = matches!(status, Status::Failure | Status::Skipped);
     if is_spent {
         walk.frame(node).failed |= status == Status::Failure;
-        let is_open = walk.gate(child);
+        let is_open = guard::gate(walk, child);
         spent(node).add(walk.state, child, is_open);
     }
     is_spent
@@ -69,7 +79,7 @@ fn passes_over(walk: &mut Walk, node: &CompiledNode, child: Index, status: Statu
 fn challenger(walk: &mut Walk, node: &CompiledNode, running: Index, margin: f64) -> Option<Index> {
     for child in node.children.clone() {
         if spent(node).holds(walk.state, child) {
-            let is_open = walk.gate(child);
+            let is_open = guard::gate(walk, child);
             spent(node).note(walk.state, child, is_open);
         }
     }
@@ -77,27 +87,26 @@ fn challenger(walk: &mut Walk, node: &CompiledNode, running: Index, margin: f64)
     node.children.clone().find(|&child| {
         score(walk.state, node, child) > bar
             && !spent(node).holds(walk.state, child)
-            && walk.gate(child)
+            && guard::gate(walk, child)
     })
 }
 
 impl Behaviour for Utility {
-    fn new(node: &Node) -> Self {
-        let margin = node.margin.as_ref().and_then(|margin| margin.as_f64());
-        Self { margin: node.interrupt.then_some(margin.unwrap_or(0.0)) }
+    fn gate(&self, walk: &mut Walk, node: &CompiledNode) -> bool {
+        let could_start = |walk: &mut Walk, child| {
+            guard::weight(walk, walk.tree.node(child)).is_ok_and(|score| score > 0.0)
+                && guard::gate(walk, child)
+        };
+        guard::is_open(walk, node) && node.children.clone().any(|child| could_start(walk, child))
     }
 
-    fn state_size(self, children: u32) -> u32 {
-        2 * children
-    }
-
-    fn start<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> Status {
+    fn start(&self, walk: &mut Walk, node: &CompiledNode) -> Status {
         spent(node).clear(walk.state);
         walk.frame(node).failed = false;
         run_best(walk, node)
     }
 
-    fn advance<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode, pass: Pass) -> Status {
+    fn advance(&self, walk: &mut Walk, node: &CompiledNode, pass: Pass) -> Status {
         let running = walk.frame(node).child;
         if let (Some(margin), Pass::Update { .. }) = (self.margin, pass) {
             if evaluate_scores(walk, node).is_err() {
@@ -106,66 +115,74 @@ impl Behaviour for Utility {
             let found_earlier = std::mem::replace(&mut walk.frame(node).stopped_by, NONE);
             let better = challenger(walk, node, running, margin).unwrap_or(found_earlier);
             if better != NONE {
-                walk.explain(walk.tree.node(better), || What::Outscores);
-                walk.abort(running);
+                emit::reason(walk, walk.tree.node(better), || What::Outscores);
+                lifecycle::abort(walk, running);
                 return self.start(walk, node);
             }
         }
-        let status = walk.visit(running, pass);
+        let status = lifecycle::visit(walk, running, pass);
         if passes_over(walk, node, running, status) { run_best(walk, node) } else { status }
     }
 
-    fn gate<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> bool {
-        let could_start = |walk: &mut Walk, child| {
-            walk.weight(walk.tree.node(child)).is_ok_and(|score| score > 0.0) && walk.gate(child)
-        };
-        walk.guard(node) == Ok(true) && node.children.clone().any(|child| could_start(walk, child))
+    fn plan(&self, walk: &Walk, node: &CompiledNode, plan: Plan) -> Plan {
+        if self.margin.is_some() { Plan::Walk } else { plan::of_child(walk, node, plan) }
     }
 
-    fn would_stop<'a>(self, walk: &mut Walk<'a>, node: &'a CompiledNode) -> Option<Index> {
+    fn resume(
+        &self,
+        walk: &mut Walk,
+        node: &CompiledNode,
+        _: &SavedNode,
+        matches: &mut Matches,
+    ) -> Status {
+        if restore::resume_child(walk, node, matches) {
+            Status::Running
+        } else {
+            run_best(walk, node)
+        }
+    }
+
+    fn would_stop(&self, walk: &mut Walk, node: &CompiledNode) -> Option<Index> {
         let margin = self.margin?;
         let running = walk.frame(node).child;
         // A score that cannot be worked out fails the selector.
-        let Ok(own) = walk.weight(walk.tree.node(running)) else { return Some(running) };
+        let Ok(own) = guard::weight(walk, walk.tree.node(running)) else { return Some(running) };
         let bar = (own + margin).max(0.0);
         for child in node.children.clone().filter(|child| *child != running) {
-            let Ok(score) = walk.weight(walk.tree.node(child)) else { return Some(running) };
-            if score > bar && spent(node).could_be_freed(walk.state, child) && walk.gate(child) {
+            let Ok(score) = guard::weight(walk, walk.tree.node(child)) else {
+                return Some(running);
+            };
+            if score > bar
+                && spent(node).could_be_freed(walk.state, child)
+                && guard::gate(walk, child)
+            {
                 return Some(child);
             }
         }
         None
     }
+}
 
-    fn plan(self, walk: &Walk, node: &CompiledNode, plan: Plan) -> Plan {
-        if self.margin.is_some() { Plan::Walk } else { walk.plan_child(node, plan) }
+impl NodeState for Utility {
+    fn state_size(&self, children: u32) -> u32 {
+        2 * children
     }
 
-    fn save(self, writer: &mut Writer, node: &CompiledNode, saved: &mut SavedNode) {
+    fn save(&self, writer: &mut SaveWriter, node: &CompiledNode, saved: &mut SavedNode) {
         spent(node).save(writer, saved);
     }
 
-    fn restore<'a>(
-        self,
-        walk: &mut Walk<'a>,
-        node: &'a CompiledNode,
+    fn restore(
+        &self,
+        walk: &mut Walk,
+        node: &CompiledNode,
         saved: Option<&SavedNode>,
     ) -> Result<(), Failed> {
         spent(node).restore(walk, saved);
         Ok(())
     }
 
-    fn resume<'a>(
-        self,
-        walk: &mut Walk<'a>,
-        node: &'a CompiledNode,
-        _: &SavedNode,
-        matches: &mut Matches,
-    ) -> Status {
-        if walk.resume_child(node, matches) { Status::Running } else { run_best(walk, node) }
-    }
-
-    fn scores<'s>(self, brain: &'s State, node: &CompiledNode) -> &'s [f64] {
+    fn scores<'s>(&self, brain: &'s BrainState, node: &CompiledNode) -> &'s [f64] {
         &brain.numbers(node)[..node.children.len()]
     }
 }

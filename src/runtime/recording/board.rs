@@ -7,13 +7,14 @@ use mlua::Table;
 use crate::runtime::sandbox::{Sandbox, Seen, Slot};
 use crate::tree::Json;
 
+/// A blackboard as it was at the last look.
 #[derive(Default)]
-pub(super) struct Board {
+pub struct Board {
     keys: BTreeMap<Vec<u8>, (Seen, Json)>,
 }
 
 impl Board {
-    /// The keys that differ, in order, each with its new value. `slot` holds the blackboard.
+    /// The keys that differ, in order, each with its new value; null for one that is gone. `slot` holds the blackboard.
     pub fn changes(&mut self, sandbox: &Sandbox, slot: Slot) -> Vec<(String, Json)> {
         let mut stale = Vec::new();
         let mut kept = 0;

@@ -1,16 +1,34 @@
 //! The last stretch of a recording, in a bounded buffer.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
 
-use super::Brains;
+/// Whom to record.
+#[derive(Clone, Debug)]
+pub struct Brains(Option<BTreeSet<String>>);
+
+impl Brains {
+    /// Every brain, also those that are spawned later.
+    pub fn all() -> Self {
+        Self(None)
+    }
+
+    /// Those that are spawned with one of these [names](crate::Spawn::name).
+    pub fn named(names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self(Some(names.into_iter().map(Into::into).collect()))
+    }
+
+    pub(crate) fn include(&self, name: Option<&str>) -> bool {
+        self.0.as_ref().is_none_or(|names| name.is_some_and(|name| names.contains(name)))
+    }
+}
 
 /// How much [`Library::keep_recent`](crate::Library::keep_recent) keeps.
 #[derive(Clone, Debug)]
 pub struct Recent {
-    pub(super) brains: Brains,
+    pub(crate) brains: Brains,
     seconds: f64,
-    pub(super) bytes: usize,
+    pub(crate) bytes: usize,
 }
 
 impl Recent {
@@ -38,7 +56,7 @@ struct Segment {
     lines: String,
 }
 
-pub(super) struct Ring {
+pub struct Ring {
     pub limits: Recent,
     segments: VecDeque<Segment>,
     bytes: usize,

@@ -10,10 +10,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use mlua::chunk::ChunkMode;
 use mlua::{Function, Lua};
 
-use super::LuaFault;
-use super::fault::EXPRESSION;
+use super::fault::{EXPRESSION, LuaFault};
 use crate::locale::CLocale;
-use crate::runtime::script::mentions;
 
 const SHARED_NAMES: &str = "local SUCCESS <const> = 'success'; local FAILURE <const> = 'failure'; \
     local RUNNING <const> = 'running'; \
@@ -121,4 +119,14 @@ pub fn expression(lua: &Lua, text: &str) -> Result<Function, LuaFault> {
             "{SHARED_NAMES} local _ENV = ...; return function(self, params) return ({text}\n) end"
         ),
     )
+}
+
+/// How often `word` stands in `source` as a whole name. Comments and strings count too.
+pub fn mentions(source: &str, word: &str) -> usize {
+    let in_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let whole = |&(at, _): &(usize, &str)| {
+        !source[..at].ends_with(in_name) && !source[at + word.len()..].starts_with(in_name)
+    };
+    // `contains` is many times quicker, and most words are not there at all.
+    if source.contains(word) { source.match_indices(word).filter(whole).count() } else { 0 }
 }

@@ -2,9 +2,10 @@
 
 use mlua::Value;
 
+use super::data;
 use super::meter::Budget;
 use super::raw::Unwound;
-use crate::runtime::data;
+use crate::runtime::report::ScriptError;
 
 /// The chunk names that Lua may put before a message, other than scripts' own.
 pub const EXPRESSION: &str = "expression";
@@ -18,6 +19,15 @@ pub struct LuaFault {
     pub line: Option<u32>,
     /// Set if the call was stopped by a budget.
     pub spent: Option<Budget>,
+}
+
+impl From<LuaFault> for ScriptError {
+    fn from(LuaFault { mut message, script, line, spent }: LuaFault) -> Self {
+        if spent.is_some() {
+            message += "; it is switched off until it is reloaded";
+        }
+        Self { message, script, line, node: None, agent: None }
+    }
 }
 
 impl LuaFault {

@@ -4,8 +4,10 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use crate::runtime::watchdog::Pulse;
+use super::watchdog::Pulse;
 
+/// What a call into Rust costs of the work budget.
+pub const CALL_STEPS: i64 = 50;
 /// Lua instructions in one call.
 pub const WORK: i64 = 5_000_000;
 /// Bytes that one call may allocate, whether or not it keeps them.
@@ -65,6 +67,15 @@ impl Meter {
             samples: RefCell::default(),
             dice: Cell::new(None),
             pulse: Pulse::of_this_thread(),
+        }
+    }
+
+    /// Counts work that Rust did for a script, and fails once the call's budget is spent.
+    pub fn bill(&self, steps: i64) -> mlua::Result<()> {
+        if self.charge(steps.saturating_add(CALL_STEPS)) {
+            Err(mlua::Error::runtime("budget spent"))
+        } else {
+            Ok(())
         }
     }
 

@@ -1,6 +1,7 @@
 //! The Lua state in which scripts run: what they can see, and the budgets that stop them.
 
 mod chunk;
+pub mod data;
 mod fault;
 mod meter;
 mod native;
@@ -8,6 +9,9 @@ mod order;
 mod pattern;
 mod raw;
 mod store;
+mod surroundings;
+mod values;
+pub mod watchdog;
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashSet};
@@ -15,10 +19,11 @@ use std::rc::Rc;
 
 use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, ObjectLike, StdLib, Table, Value};
 
-pub use chunk::Compilations;
+pub use chunk::{Compilations, mentions};
 pub use fault::LuaFault;
 use meter::Meter;
-pub use native::{DIED, Event, Surroundings};
+pub use surroundings::{DIED, QueuedEvent, Surroundings};
+pub use values::{Arg, Binding, Reply};
 
 #[cfg(feature = "world")]
 pub use raw::{Halt, StackFrame, Tracer, quick_index};
@@ -28,45 +33,6 @@ use raw::Vm;
 pub use raw::{Plain, Seen};
 
 use crate::tree::Json;
-
-/// The names that mean the running brain's own.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Context {
-    Agent,
-    World,
-    Blackboard,
-    Shared,
-    Args,
-}
-
-impl Context {
-    const NAMES: [&str; 5] = ["agent", "world", "bb", "shared", "args"];
-}
-
-#[derive(Clone, Copy)]
-pub enum Arg {
-    Slot(Slot),
-    Number(f64),
-}
-
-/// What a call returned. It is one byte, so that it travels in a register.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Reply {
-    Nil,
-    False,
-    True,
-    Running,
-    Success,
-    Failure,
-    /// Anything else; it is in [`Slot::RESULT`].
-    Other,
-}
-
-impl Reply {
-    pub fn is_true(self) -> bool {
-        !matches!(self, Self::Nil | Self::False)
-    }
-}
 
 /// Why this text is not a Lua expression. Nothing is run.
 pub fn syntax_fault(expression: &str) -> Option<String> {
@@ -82,7 +48,7 @@ pub fn file_fault(name: &str, source: &str) -> Option<LuaFault> {
 
 pub struct Sandbox {
     pub vm: Vm,
-    pub(super) meter: Rc<Meter>,
+    pub meter: Rc<Meter>,
     pub store: Rc<Store>,
     pub surroundings: Rc<Surroundings>,
     /// What `args` means in a tree that has none.
@@ -105,7 +71,9 @@ impl Sandbox {
         let libraries =
             StdLib::COROUTINE | StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::MATH;
         let lua = Lua::new_with(libraries, LuaOptions::new())?;
-        compilations.map(|all| lua.set_app_data(all));
+        if let Some(compilations) = compilations {
+            lua.set_app_data(compilations);
+        }
         let meter = Rc::new(Meter::new());
         let store = Rc::new(Store::new(lua.create_table()?, meter.clone()));
         let surroundings = Rc::new(Surroundings::default());
@@ -120,7 +88,7 @@ impl Sandbox {
         let loader: Table =
             own(include_str!("loader.lua"))?.call((native, &store.table, lib, copy))?;
         let vm = Vm::new(&lua, meter.clone(), &store, loader.get("context")?)?;
-        let (agent_count, scripts) = Default::default();
+
         let no_args = store.hold(loader.get::<Table>("no_args")?);
         Ok(Self {
             vm,
@@ -131,8 +99,8 @@ impl Sandbox {
             loader,
             view,
             agents,
-            agent_count,
-            scripts,
+            agent_count: Cell::new(0),
+            scripts: RefCell::default(),
             lua,
         })
     }
@@ -184,7 +152,7 @@ impl Sandbox {
     pub fn define(&self, name: &str, source: &str) -> Result<Held, LuaFault> {
         let (factory, open) = chunk::script(&self.lua, name, source)?;
         self.vm.join(&factory)?;
-        self.register(name, factory, open, open || super::script::mentions(source, "meta") > 1)
+        self.register(name, factory, open, open || mentions(source, "meta") > 1)
     }
 
     pub fn define_bytecode(&self, name: &str, code: &[u8]) -> Result<Held, LuaFault> {
@@ -238,7 +206,7 @@ impl Sandbox {
         params: Value,
     ) -> Result<Value, LuaFault> {
         for (name, value) in
-            [Context::Agent, Context::World, Context::Blackboard].into_iter().zip(context)
+            [Binding::Agent, Binding::World, Binding::Blackboard].into_iter().zip(context)
         {
             self.vm.bind(name, self.store.hold(value).slot);
         }
@@ -363,7 +331,7 @@ impl Sandbox {
             Value::Table(agent) if self.agents.contains_key(agent).unwrap_or(false) => {
                 agent.raw_get::<String>("name").unwrap_or_else(|_| "(agent)".to_owned()).into()
             }
-            other => super::data::to_json(other),
+            other => data::to_json(other),
         }
     }
 }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use mlua::{FromLua, IntoLua, Table};
 
 use super::meter::Meter;
-use crate::runtime::Status;
+use crate::runtime::report::Status;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Slot(pub(super) u32);

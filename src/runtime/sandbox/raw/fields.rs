@@ -3,8 +3,9 @@
 
 use mlua::ffi;
 
-use super::{CONTEXT, STORE, Vm};
-use crate::runtime::sandbox::{Context, Slot};
+use super::vm::{CONTEXT, STORE, Vm};
+use crate::runtime::sandbox::store::Slot;
+use crate::runtime::sandbox::values::Binding;
 
 /// A Lua value that can be told from others without a handle to it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,7 +22,7 @@ impl Vm {
     /// The field that the string in `key` names, of the table that scripts know by `name`. None if
     /// that is no table, or if its metatable may have a say.
     #[inline]
-    pub fn field(&self, name: Context, key: Slot) -> Option<Plain> {
+    pub fn field(&self, name: Binding, key: Slot) -> Option<Plain> {
         let worker = self.idle_worker();
         // SAFETY: two pushes, of which neither allocates or raises, and the stack is put back.
         unsafe {

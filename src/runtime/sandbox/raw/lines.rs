@@ -1,13 +1,12 @@
 //! Stops a script between two of its lines, and reads its call stack there.
 
 use std::ffi::{CStr, c_char};
-use std::rc::Rc;
 
 use mlua::Lua;
 use mlua::ffi::{self, lua_Debug, lua_State};
 
-use super::{STEP, Vm, Watch, arm};
-use crate::runtime::data;
+use crate::runtime::sandbox::data;
+use crate::runtime::sandbox::meter::Meter;
 use crate::tree::Json;
 
 const MOST_FRAMES: usize = 50;
@@ -38,28 +37,16 @@ pub struct Halt<'a> {
     lua: Lua,
 }
 
-impl Vm {
-    pub fn set_tracer(&self, tracer: Option<Rc<dyn Tracer>>) {
-        self.watch.tracer.replace(tracer.map(|tracer| (tracer, self.lua.weak())));
-        // SAFETY: the worker lives as long as `self`.
-        unsafe { arm(self.idle_worker(), STEP) };
-    }
-}
-
 /// The objects that every script has are shown by their most telling fields.
-fn shown(name: &str, value: &mlua::Value) -> crate::tree::Json {
+fn shown(name: &str, value: &mlua::Value) -> Json {
     use mlua::ObjectLike;
-    let (Some(object), fields @ [_, ..]) = (
-        value.as_userdata(),
-        match name {
-            "self" => &["name", "elapsed", "memory"][..],
-            "agent" => &["name", "x", "y"],
-            "world" => &["tick", "hour", "day"],
-            _ => &[],
-        },
-    ) else {
-        return data::to_json(value);
+    let fields = match name {
+        "self" => ["name", "elapsed", "memory"],
+        "agent" => ["name", "x", "y"],
+        "world" => ["tick", "hour", "day"],
+        _ => return data::to_json(value),
     };
+    let Some(object) = value.as_userdata() else { return data::to_json(value) };
     fields
         .iter()
         .map(|field| (*field, data::to_json(&object.get(*field).unwrap_or_default())))
@@ -75,17 +62,21 @@ unsafe fn text<'a>(text: *const c_char) -> &'a str {
 
 /// # Safety
 /// The arguments are those of a line hook.
-pub(super) unsafe fn trace(watch: &Watch, state: *mut lua_State, event: *mut lua_Debug) {
-    let Some((tracer, lua)) = watch.tracer.borrow().clone() else { return };
+pub(super) unsafe fn trace(
+    tracer: &dyn Tracer,
+    lua: &mlua::WeakLua,
+    meter: &Meter,
+    state: *mut lua_State,
+    event: *mut lua_Debug,
+) {
     // SAFETY: a hook may ask about its own event.
     let (source, line) = unsafe {
         ffi::lua_getinfo(state, c"S".as_ptr(), event);
         (text((*event).source), (*event).currentline as u32)
     };
     if let (Some(script), Some(lua)) = (source.strip_prefix('@'), lua.try_upgrade()) {
-        watch.meter.suspend(|| {
-            tracer.line(&Halt { script, line, call: watch.meter.call_number(), state, lua })
-        });
+        meter
+            .suspend(|| tracer.line(&Halt { script, line, call: meter.call_number(), state, lua }));
     }
 }
 

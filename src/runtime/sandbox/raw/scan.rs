@@ -4,8 +4,8 @@ use std::ffi::c_int;
 
 use mlua::ffi::{self, lua_State};
 
-use super::{CONTEXT, STORE, Vm};
-use crate::runtime::sandbox::Slot;
+use super::vm::{CONTEXT, STORE, Vm};
+use crate::runtime::sandbox::store::Slot;
 
 /// Changes that lie deeper in one value, or past so many of a table's values, go unseen.
 const DEEPEST: u32 = 5;

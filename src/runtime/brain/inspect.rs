@@ -1,0 +1,180 @@
+//! What the simulation and the tools may ask of a brain, beyond a game's calls.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::api::Brain;
+use super::instance::{Instance, Reloading};
+use super::spawn::Ticket;
+use crate::runtime::load::{CompiledNode, NONE, ROOT};
+use crate::runtime::report::{BrainId, Error, Hook, Level, NodeInfo, Status};
+use crate::runtime::save::Save;
+use crate::runtime::state::Plan;
+use crate::tree::Kind;
+
+/// A running action, await or choice, or a resting machine, as the search for stuck agents sees it.
+pub struct Wait {
+    pub node: Arc<NodeInfo>,
+    /// From the root down to it.
+    pub path: Vec<Arc<NodeInfo>>,
+    pub ticket: Ticket,
+    pub script: String,
+    pub has_update: bool,
+    /// A node above it has a deadline.
+    pub is_timed: bool,
+}
+
+impl Brain {
+    #[doc(hidden)]
+    pub fn id(&self) -> BrainId {
+        self.instance.state.cold.id
+    }
+
+    /// This brain tells at least this much.
+    #[doc(hidden)]
+    pub fn trace(&mut self, level: Level) {
+        self.instance.state.level = level;
+    }
+
+    /// What its next tick is likely to read outside itself, for a host that knows whom it ticks next. Call it between ticks.
+    #[cfg(feature = "world")]
+    pub(crate) fn hot_addresses(&self) -> [usize; 6] {
+        let Plan::Update(shortcut) = self.instance.state.plan else { return [0; 6] };
+        let [function, first, second, third, fourth] =
+            self.instance.core.sandbox.vm.addresses(shortcut.hook);
+        [
+            function,
+            first,
+            second,
+            third,
+            fourth,
+            self.instance.state.signals.as_ref().map_or(0, |signals| Rc::as_ptr(signals).addr()),
+        ]
+    }
+
+    /// For how many ticks of `dt` it is sure to have nothing to do, unless it is sent an event.
+    #[cfg(feature = "world")]
+    pub(crate) fn idle_ticks(&self, dt: f64) -> u64 {
+        let state = &self.instance.state;
+        let is_idle = state.plan == Plan::Nothing
+            && !state.has_events
+            && state.epoch == self.instance.core.epoch.get()
+            && !state.is_woken();
+        if is_idle { (0.999 * (state.wake - state.clock) / dt - 1.0) as u64 } else { 0 }
+    }
+
+    /// Does what so many idle ticks would do. The clock is summed as they would sum it.
+    #[cfg(feature = "world")]
+    pub(crate) fn rest(&mut self, dt: f64, ticks: u64) {
+        let state = &mut self.instance.state;
+        state.ticks += ticks;
+        for _ in 0..ticks {
+            state.clock += dt;
+        }
+        if let Some(signals) = &state.signals {
+            signals.clock.set(state.clock);
+        }
+    }
+
+    #[cfg(feature = "world")]
+    pub(crate) fn node_count(&self) -> usize {
+        self.instance.tree.nodes.len()
+    }
+
+    /// Whether its tree starts again once it has ended.
+    pub(crate) fn loops(&self) -> bool {
+        self.instance.tree.loops
+    }
+
+    /// Whether it will never do anything more.
+    pub(crate) fn has_ended(&self) -> bool {
+        !self.instance.tree.loops
+            && matches!(self.status(), Status::Success | Status::Failure | Status::Aborted)
+    }
+
+    /// The seconds that its ticks add up to.
+    pub(crate) fn clock(&self) -> f64 {
+        self.instance.state.clock
+    }
+
+    /// Before a reload: saves what the brain is to go on from afterwards.
+    pub(crate) fn set_aside(&mut self, how: Reloading) -> Result<Save, Error> {
+        self.instance.set_aside(how)
+    }
+
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.instance.is_stopped()
+    }
+
+    /// The running nodes that wait for something, from left to right.
+    pub(crate) fn waits(&self) -> Vec<Wait> {
+        let Instance { state, tree, .. } = &self.instance;
+        let mut waits = Vec::new();
+        let mut unvisited = vec![(ROOT, Vec::new(), false)];
+        while let Some((index, mut path, is_timed)) = unvisited.pop() {
+            let node = tree.node(index);
+            if !state.is_running(node) {
+                continue;
+            }
+            path.push(node.info.clone());
+            let is_timed_below = is_timed || tree.behaviour(node).has_deadline();
+            for child in node.children.clone().rev() {
+                unvisited.push((child, path.clone(), is_timed_below));
+            }
+            let frame = state.frame(node);
+            let resting = self.resting_state(node);
+            let script = match node.kind {
+                Kind::Action => node.definition.script.as_ref(),
+                Kind::Choice if frame.child == NONE => node.definition.script.as_ref(),
+                Kind::Await => None,
+                _ if resting.is_some() => None,
+                _ => continue,
+            };
+            waits.push(Wait {
+                node: resting.unwrap_or(node).info.clone(),
+                path,
+                ticket: Ticket(frame.run),
+                script: script.map(|script| script.name.clone()).unwrap_or_default(),
+                has_update: script.is_some()
+                    && state.cold.copies[node.copy as usize].get(Hook::Update).is_some(),
+                is_timed,
+            });
+        }
+        waits
+    }
+
+    /// The current state of a running machine, if that state is not running.
+    fn resting_state(&self, machine: &CompiledNode) -> Option<&CompiledNode> {
+        let Instance { state, tree, .. } = &self.instance;
+        let current = tree.nodes.get(state.frame(machine).child as usize)?;
+        (machine.kind == Kind::States && !state.is_running(current)).then_some(current)
+    }
+
+    /// The states that are current, but are not running.
+    pub(crate) fn resting(&self) -> impl Iterator<Item = &Arc<NodeInfo>> {
+        self.instance
+            .running_nodes()
+            .filter_map(|node| self.resting_state(node))
+            .map(|state| &state.info)
+    }
+
+    /// The last score of each child of each running utility selector.
+    #[doc(hidden)]
+    pub fn scores(&self) -> impl Iterator<Item = (&Arc<NodeInfo>, f64)> {
+        let Instance { state, tree, .. } = &self.instance;
+        let scored = self
+            .instance
+            .running_nodes()
+            .flat_map(|node| node.children.clone().zip(tree.behaviour(node).scores(state, node)));
+        scored.map(|(child, score)| (&tree.node(child).info, *score))
+    }
+
+    /// What remains of each cooldown, limit and timeout that is counting.
+    #[doc(hidden)]
+    pub fn counters(&self) -> impl Iterator<Item = (&Arc<NodeInfo>, String)> {
+        let Instance { state, tree, .. } = &self.instance;
+        tree.nodes
+            .iter()
+            .filter_map(|node| Some((&node.info, tree.behaviour(node).remaining(state, node)?)))
+    }
+}

@@ -1,0 +1,214 @@
+//! A brain's state together with its tree: how it is made, ticked, sent events and reloaded.
+
+use std::rc::Rc;
+
+use mlua::{IntoLua, Table, Value};
+
+use super::snapshot;
+use super::spawn::Spawn;
+use crate::chance::Random;
+use crate::runtime::load::CompiledNode;
+use crate::runtime::report::{BrainId, Error, Status};
+use crate::runtime::sandbox::{QueuedEvent, data};
+use crate::runtime::save::{Save, matching};
+use crate::runtime::state::{BrainState, ColdState, Core, Plan, Root};
+use crate::runtime::tick::{Runnable, Walk, passes, restore};
+
+/// Events that may wait for one brain's next tick.
+const EVENTS_A_TICK: usize = 10_000;
+
+/// What a reload does with the running nodes of a brain that uses a changed file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reloading {
+    /// They are aborted, and the brain starts again at its root.
+    #[default]
+    StartAgain,
+    /// They go on as after a restore, with no `exit`. Only those that are gone are aborted.
+    CarryOn,
+}
+
+/// What stands behind a [`Brain`](crate::Brain). It knows nothing of being recorded or paused.
+pub struct Instance {
+    pub state: BrainState,
+    pub tree: Rc<Runnable>,
+    pub core: Rc<Core>,
+}
+
+impl Instance {
+    pub fn new(core: Rc<Core>, tree: Rc<Runnable>, spawn: Spawn) -> Result<Self, Error> {
+        let sandbox = &core.sandbox;
+        sandbox.enlist(&spawn.agent)?;
+        let context = sandbox.store.reserve(3);
+        sandbox.store.set(context, spawn.agent);
+        sandbox.store.set(context.plus(1), spawn.world);
+        core.spawned.set(core.spawned.get() + 1);
+        let cold = ColdState {
+            name: spawn.name.map(Into::into),
+            root_args: spawn.args.into(),
+            life: spawn.life,
+            ..ColdState::new(BrainId(core.spawned.get()), &tree)
+        };
+        let state = BrainState::new(context, Random::new(spawn.seed), cold);
+        let mut brain = Self { state, tree, core };
+        let sandbox = &brain.core.sandbox;
+        let saved_bb = match spawn.save {
+            Some(save) => snapshot::load(&brain.core, &mut brain.state, save)?,
+            None => None,
+        };
+        let bb = match spawn.bb.or(saved_bb) {
+            Some(bb) => bb,
+            None => sandbox.lua.create_table_with_capacity(0, brain.tree.blackboard.len())?,
+        };
+        sandbox.store.set(brain.state.bb_slot(), bb);
+        brain.state.identities = [0, 1, 2].map(|offset| sandbox.vm.identity(context.plus(offset)));
+        brain.fill_blackboard()?;
+        sandbox.surroundings.pass_panic_on();
+        Ok(brain)
+    }
+
+    /// Gives each declared key that has no value its default.
+    fn fill_blackboard(&self) -> mlua::Result<()> {
+        let bb = self.bb();
+        for (key, default) in self.tree.blackboard.iter().filter(|(_, default)| !default.is_null())
+        {
+            if bb.get::<Value>(key.as_str())?.is_nil() {
+                bb.set(key.as_str(), data::to_lua(&self.core.sandbox.lua, default)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn bb(&self) -> Table {
+        let bb = self.core.sandbox.store.get(self.state.bb_slot());
+        bb.expect("a brain's third slot always holds its blackboard")
+    }
+
+    /// Moves the clock on, and does what the plan says unless something has made it out of date.
+    #[inline]
+    pub fn advance(&mut self, dt: f64) -> Result<Status, Error> {
+        let state = &mut self.state;
+        let core = &*self.core;
+        state.ticks += 1;
+        if state.plan == Plan::Restore {
+            let mut walk = Walk::begin(core, &self.tree, state);
+            restore::enter_saved_nodes(&mut walk);
+            passes::end(walk);
+        }
+        state.clock += dt;
+        let mut is_stale = state.clock >= state.wake;
+        if let Some(signals) = &state.signals {
+            signals.clock.set(state.clock);
+            is_stale |= signals.woken.take();
+        }
+        match state.plan {
+            _ if is_stale || state.has_events || state.epoch != core.epoch.get() => {
+                self.carry_out(Plan::Walk, is_stale, dt)
+            }
+            Plan::Nothing => Ok(state.status),
+            plan => self.carry_out(plan, false, dt),
+        }
+    }
+
+    fn carry_out(&mut self, plan: Plan, is_stale: bool, dt: f64) -> Result<Status, Error> {
+        let core = &*self.core;
+        let epoch = core.epoch.get();
+        let mut walk = Walk::begin(core, &self.tree, &mut self.state);
+        walk.changed = is_stale;
+        match plan {
+            Plan::Update(shortcut) => passes::update_only(&mut walk, shortcut, dt),
+            _ => passes::tick(&mut walk, dt),
+        }
+        passes::end(walk);
+        core.sandbox.surroundings.pass_panic_on();
+        core.ensure_alive()?;
+        self.state.epoch = epoch;
+        Ok(self.state.status)
+    }
+
+    pub fn queue(
+        &mut self,
+        event: &str,
+        data: impl IntoLua,
+        run: Option<u64>,
+    ) -> Result<(), Error> {
+        if self.state.cold.events.len() >= EVENTS_A_TICK {
+            // A pause in the editor must not become an error in the game.
+            let is_paused = self.core.recorder.borrow().is_paused();
+            return if is_paused { Ok(()) } else { Err(Error::TooManyEvents(EVENTS_A_TICK)) };
+        }
+        let sandbox = &self.core.sandbox;
+        let data = data.into_lua(&sandbox.lua)?;
+        self.state.cold.events.push(QueuedEvent::new(&sandbox.store, event, data, run));
+        self.state.has_events = true;
+        Ok(())
+    }
+
+    pub fn abort(&mut self) {
+        let mut walk = Walk::begin(&self.core, &self.tree, &mut self.state);
+        passes::stop(&mut walk);
+        passes::end(walk);
+        if self.state.status == Status::Running {
+            self.state.status = Status::Aborted;
+        }
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.state.cold.root == Root::Stopped
+    }
+
+    /// Parents come first.
+    pub fn running_nodes(&self) -> impl Iterator<Item = &CompiledNode> {
+        self.state.cold.frames.iter().filter_map(|frame| self.tree.nodes.get(frame.node as usize))
+    }
+
+    /// Before a reload: saves what the brain is to go on from afterwards. Its blackboard stays as it is.
+    pub fn set_aside(&mut self, how: Reloading) -> Result<Save, Error> {
+        let no_bb = self.core.sandbox.lua.create_table()?;
+        let save = |brain: &Self| snapshot::save(&brain.core, &brain.tree, &brain.state, &no_bb);
+        if how == Reloading::CarryOn {
+            let saved = save(self);
+            self.state.cold.events.clear();
+            return Ok(saved?);
+        }
+        // The events of a brain that starts again stay in its queue, and out of the save.
+        let events = std::mem::take(&mut self.state.cold.events);
+        let saved = save(self);
+        self.state.cold.events = events;
+        self.abort();
+        Ok(snapshot::started_again(saved?, &self.tree))
+    }
+
+    /// After a reload: goes on in `tree` as a restored brain does, with its own blackboard and clock.
+    pub fn resume(&mut self, tree: Rc<Runnable>, saved: Save) -> mlua::Result<()> {
+        let is_gone = matching::lacks_match(&self.tree, &tree);
+        let mut walk = Walk::begin(&self.core, &self.tree, &mut self.state);
+        passes::abort_where(&mut walk, |node| is_gone[node as usize]);
+        passes::end(walk);
+        let old = &mut *self.state.cold;
+        old.release_copies(&self.core.sandbox.store);
+        let events = std::mem::take(&mut old.events);
+        let root_args = std::mem::take(&mut old.root_args);
+        self.state.plan = Plan::Restore;
+        self.state.status = saved.0.status;
+        *old = ColdState {
+            name: old.name.take(),
+            follower: old.follower.take(),
+            life: old.life.take(),
+            events,
+            root_args,
+            restoring: Some(saved),
+            ..ColdState::new(old.id, &tree)
+        };
+        self.tree = tree;
+        self.fill_blackboard()
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        let store = &self.core.sandbox.store;
+        store.release(self.state.context, 3);
+        self.state.cold.release_copies(store);
+    }
+}

@@ -1,0 +1,14 @@
+//! One agent's run of one tree.
+
+mod api;
+pub mod follow;
+mod inspect;
+mod instance;
+pub mod snapshot;
+mod spawn;
+
+pub use api::Brain;
+#[cfg(feature = "tools")]
+pub use inspect::Wait;
+pub use instance::{Instance, Reloading};
+pub use spawn::{Spawn, Ticket};

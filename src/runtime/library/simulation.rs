@@ -1,0 +1,98 @@
+//! What the simulation needs of a library, beyond a game's calls.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
+
+use mlua::{Table, Value};
+
+use super::api::Library;
+use super::reload::Reload;
+use crate::chance::Random;
+use crate::runtime::load::{Bundle, Infos};
+use crate::runtime::report::{Error, NodeInfo};
+use crate::runtime::sandbox::{Compilations, data};
+
+/// A bundle from which many libraries are loaded, with what the first load has worked out.
+pub struct Reusable {
+    bundle: Bundle,
+    infos: OnceLock<Infos>,
+    compilations: Compilations,
+}
+
+impl From<Bundle> for Reusable {
+    fn from(bundle: Bundle) -> Self {
+        Self { bundle, infos: Default::default(), compilations: Default::default() }
+    }
+}
+
+impl Library {
+    /// As [`load`](Self::load). Only the first library that is loaded from it checks and compiles.
+    pub(crate) fn load_reusing(reusable: &Reusable) -> Result<Self, Error> {
+        let Reusable { bundle, infos, compilations } = reusable;
+        let library = Self::blank(Some(compilations.clone()))?;
+        // Not `get_or_init`: a script that is stuck in the check must not hold other threads up.
+        let infos = match infos.get() {
+            Some(known) => known.clone(),
+            None => {
+                let found = library.plan_reload(bundle)?.infos;
+                infos.get_or_init(|| found).clone()
+            }
+        };
+        library.install(Reload { bundle, infos, changed: BTreeSet::new() })?;
+        Ok(library)
+    }
+
+    /// From now on, plain tests of the time of day ask this and not `world`.
+    pub(crate) fn set_hour_source(&self, hour: impl Fn() -> f64 + 'static) {
+        self.core.hour.get_or_init(|| Box::new(hour));
+    }
+
+    /// Promises that every hour of the world's takes so many seconds of each brain's ticks.
+    pub(crate) fn set_seconds_per_hour(&self, hour_seconds: f64) {
+        self.core.hour_seconds.set(hour_seconds);
+    }
+
+    /// A function that gives a table's fields in the order of `pairs`, at a cost to any running script.
+    /// It does not keep the library alive.
+    #[doc(hidden)]
+    pub fn field_lister(&self) -> impl Fn(&Table) -> mlua::Result<Vec<(Value, Value)>> + use<> {
+        let core = Rc::downgrade(&self.core);
+        move |table| {
+            let Some(core) = core.upgrade() else { return Ok(Vec::new()) };
+            let table = data::unveil(table);
+            let keys = Vec::from_iter(core.sandbox.keys(&table));
+            if core.ensure_idle().is_err() {
+                core.sandbox.meter.bill(keys.len() as i64)?;
+            }
+            keys.into_iter().map(|key| table.raw_get(&key).map(|item| (key, item))).collect()
+        }
+    }
+
+    /// None unless the editor has paused the brains; then the number of the step that it has asked for, or 0.
+    pub(crate) fn pause(&self) -> Option<u64> {
+        self.core.recorder.borrow().session.as_ref()?.pause()
+    }
+
+    pub(crate) fn forget_object_ids(&self) {
+        self.core.ids.take();
+    }
+
+    /// Every node of the tree and of its subtrees.
+    pub(crate) fn nodes(&self, tree: &str) -> Result<Vec<Arc<NodeInfo>>, Error> {
+        Ok(self.compiled(tree, false)?.nodes.iter().map(|node| node.info.clone()).collect())
+    }
+
+    pub(crate) fn meta(&self, script: &str) -> Option<crate::tree::Meta> {
+        self.core.program.borrow().infos.get(script).map(|info| info.meta.clone())
+    }
+
+    pub(crate) fn seed_callbacks(&self, seed: u64) {
+        self.core.random.set(Random::new(seed));
+    }
+
+    #[inline]
+    pub(crate) fn ensure_alive(&self) -> Result<(), Error> {
+        self.core.ensure_alive()
+    }
+}

@@ -1,0 +1,22 @@
+//! From a bundle to compiled trees: it is read, its scripts are probed, its trees are checked,
+//! and each tree is laid out flat with its Lua compiled.
+
+mod bundle;
+mod compile;
+mod definition;
+mod fields;
+mod plain_test;
+pub mod probe;
+mod script;
+pub mod verify;
+
+pub use bundle::Bundle;
+pub use compile::{Compiled, CompiledNode, Footprint, Index, NONE, ROOT};
+pub use definition::Program;
+pub use fields::{
+    ChildRole, CompiledTransition, EntryHours, Input, KindCode, NumberSource, ParamSource,
+    TransitionTarget,
+};
+pub use plain_test::{Clause, Operand, PlainTest};
+pub use probe::Infos;
+pub use script::{Code, Expression, Hooks, Owner, Script, user_name};

@@ -1,0 +1,134 @@
+//! Scripts and expressions, compiled once for all brains.
+
+use std::cell::Cell;
+
+use super::plain_test::PlainTest;
+use crate::runtime::report::Hook;
+use crate::runtime::sandbox::{Held, LuaFault, Sandbox, Slot, mentions};
+
+/// What a piece of Lua may refer to. What it cannot is never made for it.
+#[derive(Clone, Copy, Default)]
+pub struct UsedLocals {
+    pub self_object: bool,
+    pub params: bool,
+    pub args: bool,
+}
+
+impl UsedLocals {
+    pub fn of(source: &str) -> Self {
+        let has = |word| mentions(source, word) > 0;
+        let anything = has("_G") || has("_ENV") || has("load");
+        Self {
+            self_object: anything || has("self"),
+            params: anything || has("params"),
+            args: anything || has("args") || has("require"),
+        }
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            self_object: self.self_object || other.self_object,
+            params: self.params || other.params,
+            args: self.args || other.args,
+        }
+    }
+}
+
+/// Lua that can be called, and switched off if it spends its budget.
+pub struct Code {
+    pub function: Held,
+    /// Its number for the meter and the watchdog.
+    pub source: u32,
+    pub needs: UsedLocals,
+    pub off: Cell<bool>,
+}
+
+pub struct Script {
+    pub name: String,
+    /// Makes a copy of the script.
+    pub code: Code,
+    /// A script that is switched off still tidies up in `exit`, unless `exit` spent a budget too.
+    pub exit_off: Cell<bool>,
+}
+
+impl Script {
+    pub fn new(sandbox: &Sandbox, name: &str, source: &str) -> Result<Self, LuaFault> {
+        Ok(Self::of(sandbox, name, sandbox.define(name, source)?, UsedLocals::of(source)))
+    }
+
+    /// With no source to read, it may need anything.
+    pub fn from_bytecode(sandbox: &Sandbox, name: &str, code: &[u8]) -> Result<Self, LuaFault> {
+        let needs = UsedLocals { self_object: true, params: true, args: true };
+        Ok(Self::of(sandbox, name, sandbox.define_bytecode(name, code)?, needs))
+    }
+
+    fn of(sandbox: &Sandbox, name: &str, function: Held, needs: UsedLocals) -> Self {
+        let code =
+            Code { function, source: sandbox.enrol_script(name), needs, off: Cell::new(false) };
+        Self { name: name.to_owned(), code, exit_off: Cell::new(false) }
+    }
+}
+
+pub struct Expression {
+    pub code: Code,
+    /// The field that holds it, as messages name it.
+    pub field: String,
+    pub text: String,
+    pub plain: Option<PlainTest>,
+}
+
+impl Expression {
+    pub fn new(
+        sandbox: &Sandbox,
+        tree: &str,
+        node: &str,
+        field: String,
+        text: &str,
+    ) -> Result<Self, LuaFault> {
+        let code = Code {
+            function: sandbox.expression(&user_name(tree), text)?,
+            source: sandbox
+                .meter
+                .pulse
+                .enrol(format!("the {field} of node \"{node}\" in tree \"{tree}\"")),
+            needs: UsedLocals::of(text),
+            off: Cell::new(false),
+        };
+        Ok(Self { code, field, text: text.to_owned(), plain: PlainTest::parse(sandbox, text) })
+    }
+}
+
+/// Who a tree's expressions count as when they require a module. No script has such a name.
+pub fn user_name(tree: &str) -> String {
+    format!("/{tree}")
+}
+
+/// The hooks of one copy of a script: those that it has, in a row of slots.
+#[derive(Clone, Copy, Default)]
+pub struct Hooks {
+    pub first: Slot,
+    pub bits: u8,
+    pub owner: Owner,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Owner {
+    /// The copy has not been made yet.
+    #[default]
+    Nobody,
+    Brain,
+    /// The hooks keep no state, so every brain uses the node's one copy.
+    Node,
+}
+
+impl Hooks {
+    #[inline]
+    pub fn get(self, hook: Hook) -> Option<Slot> {
+        (self.bits & hook.bit() != 0)
+            .then(|| self.first.plus((self.bits & (hook.bit() - 1)).count_ones()))
+    }
+
+    pub fn count(self) -> u32 {
+        self.bits.count_ones()
+    }
+}

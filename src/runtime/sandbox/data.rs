@@ -1,0 +1,124 @@
+//! Plain data between JSON and Lua. No script's code runs during a conversion.
+
+use std::ffi::c_void;
+
+use mlua::{Lua, Table, Value};
+
+use crate::tree::{Json, json, limits};
+
+/// Values in one conversion; a long string counts as several.
+const MOST_VALUES: usize = 100_000;
+
+/// A deep copy of `data`.
+pub fn to_lua(lua: &Lua, data: &Json) -> mlua::Result<Value> {
+    Ok(match data {
+        Json::Null => Value::Nil,
+        Json::Bool(flag) => Value::Boolean(*flag),
+        Json::Number(number) => match number.as_i64() {
+            Some(whole) => Value::Integer(whole),
+            None => Value::Number(number.as_f64().unwrap_or(f64::NAN)),
+        },
+        Json::String(text) => Value::String(lua.create_string(text)?),
+        Json::Array(items) => {
+            let table = lua.create_table_with_capacity(items.len(), 0)?;
+            for (index, item) in items.iter().enumerate() {
+                table.raw_set(index + 1, to_lua(lua, item)?)?;
+            }
+            Value::Table(table)
+        }
+        Json::Object(fields) => {
+            let table = lua.create_table_with_capacity(0, fields.len())?;
+            for (key, item) in fields {
+                table.raw_set(key.as_str(), to_lua(lua, item)?)?;
+            }
+            Value::Table(table)
+        }
+    })
+}
+
+/// `value` for a log or a trace. What JSON cannot hold becomes words: an agent its name,
+/// `(function)`, `(cycle)`, and `(too large)` past the limits.
+pub fn to_json(value: &Value) -> Json {
+    measured(value).0
+}
+
+/// As [`to_json`], with the number of values that it took.
+pub fn measured(value: &Value) -> (Json, usize) {
+    let mut reader = JsonReader { open: Vec::new(), used: 0 };
+    (reader.read(value), reader.used)
+}
+
+/// The table behind a read-only view such as `params`; any other table is itself.
+pub fn unveil(table: &Table) -> Table {
+    let behind = table.metatable().and_then(|meta| meta.raw_get::<Option<Table>>("__view").ok()?);
+    behind.unwrap_or_else(|| table.clone())
+}
+
+pub fn to_hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+pub fn from_hex(hex: &str) -> Option<Vec<u8>> {
+    (0..hex.len()).step_by(2).map(|at| u8::from_str_radix(hex.get(at..at + 2)?, 16).ok()).collect()
+}
+
+struct JsonReader {
+    open: Vec<*const c_void>,
+    used: usize,
+}
+
+impl JsonReader {
+    fn read(&mut self, value: &Value) -> Json {
+        self.used += 1 + value.as_string().map_or(0, |text| text.as_bytes().len() / 64);
+        if self.used > MOST_VALUES || self.open.len() > limits::DATA_DEPTH {
+            return "(too large)".into();
+        }
+        match value {
+            Value::Nil => Json::Null,
+            Value::Boolean(flag) => (*flag).into(),
+            Value::Integer(whole) => (*whole).into(),
+            Value::Number(number) if number.is_finite() => json::number(*number),
+            Value::Number(number) => number.to_string().into(),
+            Value::String(text) => text.to_string_lossy().into(),
+            Value::Table(table) if self.open.contains(&table.to_pointer()) => "(cycle)".into(),
+            Value::Table(table) => {
+                self.open.push(table.to_pointer());
+                let data = self.read_table(&unveil(table));
+                self.open.pop();
+                data
+            }
+            Value::UserData(_) => {
+                value.to_string().unwrap_or_else(|_| "(object)".to_owned()).into()
+            }
+            other => format!("({})", other.type_name()).into(),
+        }
+    }
+
+    fn read_table(&mut self, table: &Table) -> Json {
+        let room = MOST_VALUES.saturating_sub(self.used);
+        let entries: Vec<(Value, Value)> = table.pairs().flatten().take(room + 1).collect();
+        if entries.len() > room {
+            self.used = MOST_VALUES + 1;
+            return "(too large)".into();
+        }
+        let length = entries.len();
+        let in_list =
+            |key: &Value| key.as_usize().is_some_and(|index| (1..=length).contains(&index));
+        if length > 0 && entries.iter().all(|(key, _)| in_list(key)) {
+            let item = |index| {
+                (self.used <= MOST_VALUES)
+                    .then(|| self.read(&table.raw_get(index).unwrap_or_default()))
+            };
+            return (1..=length).map_while(item).collect();
+        }
+        let mut named: Vec<(String, Value)> = Vec::with_capacity(length);
+        for (key, item) in entries {
+            named.push(match self.read(&key) {
+                Json::String(text) => (text, item),
+                other => (other.to_string(), item),
+            });
+        }
+        named.sort_by(|a, b| a.0.cmp(&b.0));
+        Json::Object(named.into_iter().map(|(key, item)| (key, self.read(&item))).collect())
+    }
+}

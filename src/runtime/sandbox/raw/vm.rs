@@ -1,0 +1,483 @@
+//! Budgeted calls through Lua's C API.
+//!
+//! The safe API cannot count allocation for each call, nor re-arm the hook so that `pcall` cannot
+//! outlive a budget. `cargo bench` shows what the raw calls gain over it.
+//!
+//! Scripts run on one worker thread of the Lua state. Between calls its stack holds exactly the
+//! store, the message handler and the closure whose upvalues are `agent`, `bb` and the rest.
+//! A game's function can get hold of that thread, and later reset or resume it with safe code. So the
+//! stack is looked at before each use, and a worker that was disturbed is replaced.
+
+use std::cell::{Cell, RefCell};
+use std::ffi::{CStr, c_int, c_void};
+use std::ptr;
+use std::rc::Rc;
+
+use mlua::ffi::{self, lua_Debug, lua_State};
+use mlua::{Function, Lua, Table, Thread};
+
+use super::lines::{self, Tracer};
+use crate::locale::CLocale;
+use crate::runtime::report::Status;
+use crate::runtime::sandbox::meter::{Budget, Meter};
+use crate::runtime::sandbox::store::{Slot, Store};
+use crate::runtime::sandbox::values::{Arg, Binding, Reply};
+
+pub(super) const STORE: c_int = 1;
+const HANDLER: c_int = 2;
+pub(super) const CONTEXT: c_int = 3;
+/// Instructions between looks at the budget. Each coroutine counts afresh, so theirs is short.
+const STEP: c_int = 1000;
+const COROUTINE_STEP: c_int = 10;
+/// Larger than Lua's stack can be. Only such blocks are refused: a smaller one is granted and the
+/// next instruction fails, which can say its line.
+const HUGE_BLOCK: usize = 20 << 20;
+const MOST_ARGUMENTS: usize = 8;
+/// The identity of a value that is not known by its address.
+const UNKNOWN: usize = usize::MAX;
+
+/// A call that did not return. Its error value is in [`Slot::RESULT`].
+pub struct Unwound {
+    pub spent: Option<Budget>,
+    /// The innermost script on the stack, and its line.
+    pub place: Option<(String, u32)>,
+}
+
+/// What the allocator and the hook need. They find it as the allocator's user data.
+struct Watch {
+    meter: Rc<Meter>,
+    worker: Cell<*mut lua_State>,
+    /// A call is under way, even if the meter looks away from it.
+    is_busy: Cell<bool>,
+    place: RefCell<Option<(String, u32)>>,
+    /// While there is one, the hook is also called for every line.
+    tracer: RefCell<Option<(Rc<dyn Tracer>, mlua::WeakLua)>>,
+    inner: ffi::lua_Alloc,
+    inner_data: *mut c_void,
+}
+
+pub struct Vm {
+    watch: Rc<Watch>,
+    /// The addresses of the interned words "running", "success" and "failure".
+    words: [*const c_void; 3],
+    /// For each name of [`Binding`], the identity of what it now means, or [`UNKNOWN`].
+    bound: [Cell<usize>; 5],
+    /// Keeps the worker alive.
+    thread: RefCell<Thread>,
+    store: Table,
+    store_address: *const c_void,
+    context: Function,
+    lua: Lua,
+}
+
+/// A thread whose stack is as the module's comment says.
+fn new_worker(lua: &Lua, store: &Table, context: &Function) -> mlua::Result<Thread> {
+    let thread = lua.create_thread(context.clone())?;
+    let worker = thread.state();
+    // SAFETY: `worker` is a new thread that `thread` keeps alive. `exec_raw` leaves its two
+    // arguments on `state`, from where they move to the worker.
+    unsafe {
+        lua.exec_raw::<()>((store, context), |state| {
+            ffi::lua_settop(worker, 0);
+            ffi::lua_xmove(state, worker, 2);
+            ffi::lua_pushcfunction(worker, note_error);
+            ffi::lua_insert(worker, HANDLER);
+            ffi::luaL_checkstack(worker, 2 * MOST_ARGUMENTS as c_int, ptr::null());
+        })?;
+    }
+    Ok(thread)
+}
+
+impl Vm {
+    /// `context` must be a Lua function whose upvalues are those of [`Binding`], in order.
+    pub fn new(
+        lua: &Lua,
+        meter: Rc<Meter>,
+        store: &Store,
+        context: Function,
+    ) -> mlua::Result<Self> {
+        // Any limit makes mlua guard each of its own allocations, since one may now be refused.
+        lua.set_memory_limit(usize::MAX)?;
+        let thread = new_worker(lua, &store.table, &context)?;
+        let worker = thread.state();
+        // SAFETY: `thread` keeps the worker alive, and its stack is put back after each push.
+        // The allocator's user data lives until `drop` puts the first allocator back.
+        unsafe {
+            let words = [Status::Running, Status::Success, Status::Failure].map(|status| {
+                ffi::lua_rawgeti(worker, STORE, Slot::status(status).0.into());
+                let address = ffi::lua_topointer(worker, -1);
+                ffi::lua_settop(worker, CONTEXT);
+                address
+            });
+            let mut inner_data = ptr::null_mut();
+            let inner = ffi::lua_getallocf(worker, &mut inner_data);
+            meter.moved((0, 0), (0, lua.used_memory()));
+            let watch = Rc::new(Watch {
+                meter,
+                worker: Cell::new(worker),
+                is_busy: Cell::new(false),
+
+                place: RefCell::new(None),
+                tracer: RefCell::new(None),
+                inner,
+                inner_data,
+            });
+            ffi::lua_setallocf(worker, allocate, Rc::as_ptr(&watch).cast_mut().cast());
+            arm(worker, STEP);
+            let (store, store_address) = (store.table.clone(), store.table.to_pointer());
+            Ok(Self {
+                watch,
+                words,
+                bound: [UNKNOWN; 5].map(Cell::new),
+                thread: thread.into(),
+                store,
+                store_address,
+                context,
+                lua: lua.clone(),
+            })
+        }
+    }
+
+    /// The worker, whose stack is as the module's comment says.
+    #[inline]
+    pub(super) fn idle_worker(&self) -> *mut lua_State {
+        assert!(!self.is_busy(), "the sandbox was entered from inside a script's call");
+        let worker = self.watch.worker.get();
+        // SAFETY: the thread is alive, and its stack is read only where it has values. No other code
+        // has the store, so none can have put it there.
+        let is_intact = unsafe {
+            ffi::lua_gettop(worker) == CONTEXT
+                && ffi::lua_status(worker) == ffi::LUA_OK
+                && ffi::lua_topointer(worker, STORE) == self.store_address
+        };
+        if is_intact { worker } else { self.replace_worker() }
+    }
+
+    #[cold]
+    fn replace_worker(&self) -> *mut lua_State {
+        let thread = new_worker(&self.lua, &self.store, &self.context);
+        let thread = thread.expect("outside a budget, making a thread cannot fail");
+        let worker = thread.state();
+        self.watch.worker.set(worker);
+        self.thread.replace(thread);
+        // SAFETY: the thread is alive.
+        unsafe { arm(worker, STEP) };
+        worker
+    }
+
+    /// Whether a script is running, or waits at a line.
+    #[inline]
+    pub fn is_busy(&self) -> bool {
+        self.watch.is_busy.get()
+    }
+
+    /// Calls a function under fresh budgets. With `keep`, its result goes to [`Slot::RESULT`].
+    /// If it does not return, [`take_unwound`](Self::take_unwound) says why.
+    #[inline(always)]
+    pub fn call(&self, source: u32, function: Slot, args: &[Arg], keep: bool) -> Option<Reply> {
+        let worker = self.idle_worker();
+        let watch = &*self.watch;
+        assert!(args.len() <= MOST_ARGUMENTS && source != 0);
+        // SAFETY: the stack has room for the function and its arguments, no push allocates, and
+        // every error is caught by `lua_pcall`. The stack is put back on each way out.
+        unsafe {
+            ffi::lua_rawgeti(worker, STORE, function.0.into());
+            for arg in args {
+                match *arg {
+                    Arg::Slot(slot) => drop(ffi::lua_rawgeti(worker, STORE, slot.0.into())),
+                    Arg::Number(number) => ffi::lua_pushnumber(worker, number),
+                }
+            }
+            watch.meter.begin(source);
+            watch.is_busy.set(true);
+            let locale = CLocale::enter();
+            let status = ffi::lua_pcall(worker, args.len() as c_int, 1, HANDLER);
+            locale.leave();
+            watch.is_busy.set(false);
+            if !watch.meter.end() || status != ffi::LUA_OK {
+                ffi::lua_rawseti(worker, STORE, Slot::RESULT.0.into());
+                arm(worker, STEP);
+                return None;
+            }
+            let reply = match ffi::lua_type(worker, -1) {
+                ffi::LUA_TNIL => Reply::Nil,
+                ffi::LUA_TBOOLEAN if ffi::lua_toboolean(worker, -1) == 0 => Reply::False,
+                ffi::LUA_TBOOLEAN => Reply::True,
+                _ => {
+                    let address = ffi::lua_topointer(worker, -1);
+                    let word = self.words.iter().position(|word| *word == address);
+                    word.map_or(Reply::Other, |index| {
+                        [Reply::Running, Reply::Success, Reply::Failure][index]
+                    })
+                }
+            };
+            if keep || reply == Reply::Other {
+                ffi::lua_rawseti(worker, STORE, Slot::RESULT.0.into());
+            } else {
+                ffi::lua_settop(worker, CONTEXT);
+            }
+            Some(reply)
+        }
+    }
+
+    pub fn take_unwound(&self) -> Unwound {
+        Unwound { spent: self.watch.meter.take_spent(), place: self.watch.place.take() }
+    }
+
+    /// The number in `slot`, if it holds one.
+    pub fn number(&self, slot: Slot) -> Option<f64> {
+        let worker = self.idle_worker();
+        // SAFETY: one push, and the stack is put back.
+        unsafe {
+            let is_number = ffi::lua_rawgeti(worker, STORE, slot.0.into()) == ffi::LUA_TNUMBER;
+            let number = is_number.then(|| ffi::lua_tonumber(worker, -1));
+            ffi::lua_settop(worker, CONTEXT);
+            number
+        }
+    }
+
+    /// Makes `name` mean the value in `slot`, for every script at once.
+    #[inline]
+    pub fn bind(&self, name: Binding, slot: Slot) {
+        self.bind_all([(name, slot, UNKNOWN)]);
+    }
+
+    /// As [`bind`](Self::bind), for values with their [`identity`](Self::identity). Those that are
+    /// bound already cost nothing.
+    #[inline(always)]
+    pub fn bind_all<const N: usize>(&self, names: [(Binding, Slot, usize); N]) {
+        let mut worker = None;
+        for (name, slot, identity) in names {
+            if self.bound[name as usize].replace(identity) != identity || identity == UNKNOWN {
+                let worker = *worker.get_or_insert_with(|| self.idle_worker());
+                // SAFETY: the context closure has this upvalue, so the pushed value is popped again.
+                unsafe {
+                    ffi::lua_rawgeti(worker, STORE, slot.0.into());
+                    ffi::lua_setupvalue(worker, CONTEXT, name as c_int + 1);
+                }
+            }
+        }
+    }
+
+    /// A number that no other value has, for as long as the one in `slot` is alive.
+    pub fn identity(&self, slot: Slot) -> usize {
+        let worker = self.idle_worker();
+        // SAFETY: one push, and the stack is put back.
+        unsafe {
+            let identity = match ffi::lua_rawgeti(worker, STORE, slot.0.into()) {
+                ffi::LUA_TBOOLEAN | ffi::LUA_TNUMBER | ffi::LUA_TLIGHTUSERDATA => UNKNOWN,
+                _ => ffi::lua_topointer(worker, -1).addr(),
+            };
+            ffi::lua_settop(worker, CONTEXT);
+            identity
+        }
+    }
+
+    pub fn copy(&self, from: Slot, to: Slot) {
+        let worker = self.idle_worker();
+        // SAFETY: one push and one pop. Outside a call no allocation is refused, so none raises.
+        unsafe {
+            ffi::lua_rawgeti(worker, STORE, from.0.into());
+            ffi::lua_rawseti(worker, STORE, to.0.into());
+        }
+    }
+
+    /// Makes the function's upvalues that are named as in [`Binding`] the shared ones.
+    pub fn join(&self, function: &Function) -> mlua::Result<()> {
+        // SAFETY: `exec_raw` puts the two functions at 1 and 2. `lua_getupvalue` gives a name
+        // only for an upvalue that exists, and a C function's names are all empty.
+        unsafe {
+            self.lua.exec_raw((function, &self.context), |state| {
+                for index in 1.. {
+                    let name = ffi::lua_getupvalue(state, 1, index);
+                    if name.is_null() {
+                        break;
+                    }
+                    let name = CStr::from_ptr(name).to_bytes();
+                    if let Some(shared) =
+                        Binding::NAMES.iter().position(|known| known.as_bytes() == name)
+                    {
+                        ffi::lua_upvaluejoin(state, 1, index, 2, shared as c_int + 1);
+                    }
+                    ffi::lua_settop(state, 2);
+                }
+                ffi::lua_settop(state, 0);
+            })
+        }
+    }
+
+    /// Whether `function` is Lua that refers only to the shared names and the table in `params`.
+    pub fn is_stateless(&self, function: Slot, params: Slot) -> bool {
+        const FUNCTION: c_int = CONTEXT + 1;
+        const PARAMS: c_int = CONTEXT + 2;
+        let worker = self.idle_worker();
+        // SAFETY: nothing here allocates or raises, upvalues are read only where `lua_getupvalue`
+        // finds one, and the stack is put back at the end.
+        unsafe {
+            let is_function =
+                ffi::lua_rawgeti(worker, STORE, function.0.into()) == ffi::LUA_TFUNCTION;
+            let has_params = ffi::lua_rawgeti(worker, STORE, params.0.into()) == ffi::LUA_TTABLE;
+            let mut stateless = is_function && ffi::lua_iscfunction(worker, FUNCTION) == 0;
+            let mut index = 1;
+            while stateless && !ffi::lua_getupvalue(worker, FUNCTION, index).is_null() {
+                let id = ffi::lua_upvalueid(worker, FUNCTION, index);
+                let mut shared = 1..=Binding::NAMES.len() as c_int;
+                stateless = shared.any(|shared| ffi::lua_upvalueid(worker, CONTEXT, shared) == id)
+                    || (has_params && ffi::lua_rawequal(worker, -1, PARAMS) != 0);
+                ffi::lua_settop(worker, PARAMS);
+                index += 1;
+            }
+            ffi::lua_settop(worker, CONTEXT);
+            stateless
+        }
+    }
+
+    pub fn set_tracer(&self, tracer: Option<Rc<dyn Tracer>>) {
+        self.watch.tracer.replace(tracer.map(|tracer| (tracer, self.lua.weak())));
+        // SAFETY: the worker lives as long as `self`.
+        unsafe { arm(self.idle_worker(), STEP) };
+    }
+
+    /// Where the function in `slot` and its first four upvalues lie in memory, or 0 for those that it lacks.
+    #[cfg(feature = "world")]
+    pub fn addresses(&self, slot: Slot) -> [usize; 5] {
+        let worker = self.idle_worker();
+        // SAFETY: one push, and the stack is put back. `lua_upvalueid` is given only a function,
+        // and answers null for an upvalue that it lacks.
+        unsafe {
+            let is_function = ffi::lua_rawgeti(worker, STORE, slot.0.into()) == ffi::LUA_TFUNCTION;
+            let addresses = [0, 1, 2, 3, 4].map(|index| match index {
+                _ if !is_function => 0,
+                0 => ffi::lua_topointer(worker, -1).addr(),
+                _ => ffi::lua_upvalueid(worker, -1, index).addr(),
+            });
+            ffi::lua_settop(worker, CONTEXT);
+            addresses
+        }
+    }
+}
+
+impl Drop for Vm {
+    fn drop(&mut self) {
+        // SAFETY: the state is alive until the fields drop. Every block came from `inner`.
+        unsafe {
+            ffi::lua_setallocf(self.watch.worker.get(), self.watch.inner, self.watch.inner_data)
+        };
+    }
+}
+
+/// A Lua function that puts the coroutine that calls it under the budget.
+pub fn coroutine_armer(lua: &Lua) -> mlua::Result<Function> {
+    unsafe extern "C-unwind" fn arm_caller(state: *mut lua_State) -> c_int {
+        // SAFETY: Lua passes the running thread.
+        unsafe { arm(state, COROUTINE_STEP) };
+        0
+    }
+    // SAFETY: the function touches no stack and raises no error.
+    unsafe { lua.create_c_function(arm_caller) }
+}
+
+/// # Safety
+/// `state` is a live thread. Lua allows this call at any moment, even inside its allocator.
+unsafe fn arm(state: *mut lua_State, step: c_int) {
+    // SAFETY: as the caller promises.
+    unsafe {
+        let traced = watch_of(state).is_some_and(|watch| watch.tracer.borrow().is_some());
+        let lines = if traced { ffi::LUA_MASKLINE } else { 0 };
+        ffi::lua_sethook(state, Some(hook), ffi::LUA_MASKCOUNT | lines, step);
+    }
+}
+
+/// # Safety
+/// `state` is a live thread, and the result is not kept beyond the present call from Lua.
+unsafe fn watch_of<'a>(state: *mut lua_State) -> Option<&'a Watch> {
+    let mut data = ptr::null_mut();
+    // SAFETY: while the allocator is ours, its user data is a live `Watch`.
+    unsafe {
+        let ours =
+            ptr::fn_addr_eq(ffi::lua_getallocf(state, &mut data), allocate as ffi::lua_Alloc);
+        ours.then(|| &*data.cast::<Watch>())
+    }
+}
+
+/// Remembers the innermost script on the stack, unless this call has a place already.
+///
+/// # Safety
+/// `state` is a live thread whose stack is not being moved.
+unsafe fn note_place(watch: &Watch, state: *mut lua_State) {
+    const DEEPEST: c_int = 50;
+    let mut place = watch.place.borrow_mut();
+    // SAFETY: a zeroed record is valid to fill, and "Sl" allocates nothing and gives C strings.
+    unsafe {
+        let mut frame: lua_Debug = std::mem::zeroed();
+        let mut level = 0;
+        while place.is_none() && level < DEEPEST && ffi::lua_getstack(state, level, &mut frame) != 0
+        {
+            ffi::lua_getinfo(state, c"Sl".as_ptr(), &mut frame);
+            if let [b'@', script @ ..] = CStr::from_ptr(frame.source).to_bytes() {
+                *place = Some((
+                    String::from_utf8_lossy(script).into_owned(),
+                    frame.currentline.max(1) as u32,
+                ));
+            }
+            level += 1;
+        }
+    }
+}
+
+unsafe extern "C-unwind" fn note_error(state: *mut lua_State) -> c_int {
+    // SAFETY: Lua passes the running thread. The error stays on the stack as the result.
+    unsafe {
+        if let Some(watch) = watch_of(state) {
+            note_place(watch, state);
+        }
+    }
+    1
+}
+
+unsafe extern "C-unwind" fn hook(state: *mut lua_State, event: *mut lua_Debug) {
+    // SAFETY: Lua passes the running thread, with room on its stack. `lua_error` jumps over this
+    // frame, which by then holds nothing that needs dropping.
+    unsafe {
+        let Some(watch) = watch_of(state) else { return };
+        if (*event).event == ffi::LUA_HOOKLINE {
+            let tracer = watch.tracer.borrow().clone();
+            if let Some((tracer, lua)) = tracer {
+                lines::trace(&*tracer, &lua, &watch.meter, state, event);
+            }
+        } else if watch.meter.charge(ffi::lua_gethookcount(state).into()) {
+            note_place(watch, state);
+            // From now on every instruction fails, so catching the error gains nothing.
+            arm(state, 1);
+            arm(watch.worker.get(), 1);
+            ffi::lua_pushstring(state, c"budget spent".as_ptr());
+            ffi::lua_error(state);
+        }
+    }
+}
+
+unsafe extern "C" fn allocate(
+    data: *mut c_void,
+    block: *mut c_void,
+    old: usize,
+    new: usize,
+) -> *mut c_void {
+    // SAFETY: `data` is the `Watch` given to `lua_setallocf`, and the rest goes to the allocator
+    // that made the block. A huge block is not the stack, so the stack can be read meanwhile.
+    unsafe {
+        let watch = &*data.cast::<Watch>();
+        let size = if block.is_null() { 0 } else { old };
+        if new > size && watch.meter.request(new - size) {
+            arm(watch.worker.get(), 1);
+            if new > HUGE_BLOCK {
+                note_place(watch, watch.worker.get());
+                return ptr::null_mut();
+            }
+        }
+        let moved = (watch.inner)(watch.inner_data, block, old, new);
+        if new == 0 || !moved.is_null() {
+            watch.meter.moved((block as usize, size), (moved as usize, new));
+        }
+        moved
+    }
+}

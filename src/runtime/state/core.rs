@@ -1,0 +1,201 @@
+//! What a library's brains share.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use mlua::Table;
+
+use crate::chance::Random;
+use crate::runtime::load::{Bundle, Code, Index, Program};
+use crate::runtime::recording::Recorder;
+use crate::runtime::report::{Error, Event, Level, ScriptError, Step};
+use crate::runtime::sandbox::{Binding, Compilations, LuaFault, Sandbox, Slot};
+use crate::runtime::save::{ObjectIds, Packer, Unpacker};
+
+type StepListener = Box<dyn FnMut(Step<'_>)>;
+type EventListener = Box<dyn FnMut(&Event)>;
+
+pub struct Core {
+    /// How many nodes have been entered.
+    pub runs: Cell<u64>,
+    /// In a tick with events: how often the guard of each of the brain's nodes has opened.
+    pub openings: RefCell<BTreeMap<Index, usize>>,
+    /// Changes when something happens that every brain must look at, whatever its plan.
+    pub epoch: Cell<u32>,
+    /// Changes when other brains are to be followed. A brain that is followed never catches up with it.
+    pub attention: Cell<u32>,
+    pub recorder: RefCell<Recorder>,
+    /// How many brains there have been.
+    pub spawned: Cell<u64>,
+    pub ids: RefCell<Option<Rc<dyn ObjectIds>>>,
+    /// The least that every brain tells the listeners.
+    pub level: Cell<Level>,
+    pub on_step: RefCell<Option<StepListener>>,
+    pub listeners: RefCell<Vec<EventListener>>,
+    /// Why nothing more can run.
+    pub fatal: RefCell<Option<Error>>,
+    /// The stream that `math.random` draws from in calls that belong to no brain.
+    pub random: Cell<Random>,
+    pub shared: Table,
+    /// Gives `world.hour`, for a host whose `world:between` is known to go by that alone.
+    pub hour: OnceCell<Box<dyn Fn() -> f64>>,
+    /// Seconds of a brain's clock in an hour of the world's, or 0 if that is not known.
+    pub hour_seconds: Cell<f64>,
+    pub program: RefCell<Program>,
+    pub sandbox: Sandbox,
+}
+
+impl Core {
+    pub fn new(compilations: Option<Compilations>) -> mlua::Result<Self> {
+        let sandbox = Sandbox::sharing(compilations)?;
+        let shared = sandbox.lua.create_table()?;
+        sandbox.vm.bind(Binding::Shared, sandbox.store.hold(&shared).slot);
+        Ok(Self {
+            runs: Cell::new(0),
+            openings: RefCell::default(),
+            epoch: Cell::new(0),
+            attention: Cell::new(0),
+            recorder: RefCell::default(),
+            spawned: Cell::new(0),
+            ids: RefCell::new(None),
+            level: Cell::default(),
+            on_step: RefCell::default(),
+            listeners: RefCell::default(),
+            fatal: RefCell::new(None),
+            random: Cell::new(Random::new(0)),
+            shared,
+            hour: OnceCell::new(),
+            hour_seconds: Cell::new(0.0),
+            program: RefCell::default(),
+            sandbox,
+        })
+    }
+
+    #[inline]
+    pub fn ensure_idle(&self) -> Result<(), Error> {
+        if self.sandbox.surroundings.ticking.get() || self.sandbox.vm.is_busy() {
+            Err(Error::Busy)
+        } else {
+            Ok(())
+        }
+    }
+
+    #[inline]
+    pub fn ensure_alive(&self) -> Result<(), Error> {
+        if self.fatal.borrow().is_none() { Ok(()) } else { self.fatal_error() }
+    }
+
+    #[cold]
+    fn fatal_error(&self) -> Result<(), Error> {
+        self.fatal.borrow().clone().map_or(Ok(()), Err)
+    }
+
+    /// False once scripts hold more than the memory limit.
+    #[inline(always)]
+    pub fn has_memory(&self) -> bool {
+        !self.sandbox.meter.is_swollen() || self.collect_garbage()
+    }
+
+    #[cold]
+    fn collect_garbage(&self) -> bool {
+        if self.fatal.borrow().is_none() && self.sandbox.lua.gc_collect().is_ok() {
+            let leak = self.sandbox.meter.leak();
+            self.fatal.replace(leak.map(|(script, limit)| Error::OutOfMemory { script, limit }));
+            self.alert_brains();
+        }
+        self.fatal.borrow().is_none()
+    }
+
+    /// Notes that `code` has failed: it is switched off if it spent a budget.
+    pub fn blame(&self, code: &Code, fault: &LuaFault) {
+        if fault.spent.is_some() {
+            code.off.set(true);
+            self.alert_brains();
+        }
+    }
+
+    fn alert_brains(&self) {
+        self.epoch.set(self.epoch.get().wrapping_add(1));
+    }
+
+    /// Runs `work` for the script `name`, if there is one of that name, with `world` bound.
+    pub fn outside_brains<T>(
+        &self,
+        name: &str,
+        world: Slot,
+        work: impl FnOnce(&Sandbox, u32) -> Result<T, LuaFault>,
+    ) -> Result<T, ScriptError> {
+        let sandbox = &self.sandbox;
+        self.ensure_idle().map_err(|busy| LuaFault::new(busy.to_string()))?;
+        if !self.has_memory() {
+            self.ensure_alive().map_err(|fatal| LuaFault::new(fatal.to_string()))?;
+        }
+        let script = self.program.borrow().scripts.get(name).cloned();
+        if script.as_ref().is_some_and(|script| script.code.off.get()) {
+            let message = "the script is switched off until it is reloaded";
+            return Err(LuaFault { script: Some(name.to_owned()), ..LuaFault::new(message) }.into());
+        }
+        for name in [Binding::Agent, Binding::Blackboard, Binding::Args] {
+            sandbox.vm.bind(name, Slot::NIL);
+        }
+        sandbox.vm.bind(Binding::World, world);
+        sandbox.surroundings.random.set(self.random.get());
+        let source =
+            script.as_ref().map_or_else(|| sandbox.enrol_script(name), |script| script.code.source);
+        let result = work(sandbox, source);
+        self.random.set(sandbox.surroundings.random.get());
+        sandbox.surroundings.pass_panic_on();
+        result.map_err(|fault| {
+            if let Some(script) = script {
+                self.blame(&script.code, &fault);
+            }
+            fault.into()
+        })
+    }
+
+    pub fn packer(&self) -> Packer<'_> {
+        Packer::new(&self.sandbox, self.ids.borrow().clone())
+    }
+
+    pub fn unpacker(&self) -> Unpacker<'_> {
+        Unpacker::new(&self.sandbox, self.ids.borrow().clone())
+    }
+
+    /// Makes every brain ask, in its next tick, whether it is followed or paused.
+    pub fn call_attention(&self) {
+        self.attention.set(self.attention.get().checked_add(1).unwrap_or(1));
+    }
+
+    /// The game's own function is called only afterwards, so that it may call the library.
+    pub fn with_recorder<T>(&self, work: impl FnOnce(&mut Recorder) -> T) -> T {
+        let mut recorder = self.recorder.borrow_mut();
+        let done = work(&mut recorder);
+        let write = recorder.file.as_ref().map(|(_, write)| write.clone());
+        if let Some(mut write) = write.as_ref().and_then(|write| write.try_borrow_mut().ok()) {
+            let lines = std::mem::take(&mut recorder.unwritten);
+            drop(recorder);
+            self.sandbox.surroundings.shielded(|| {
+                for line in &lines {
+                    write(line);
+                }
+            });
+        }
+        done
+    }
+
+    /// Changes who listens to the recorder, or which brains they follow.
+    pub fn change_audience(&self, change: impl FnOnce(&mut Recorder, &Bundle)) {
+        self.with_recorder(|recorder| {
+            let bundle = &self.program.borrow().bundle;
+            change(recorder, bundle);
+            self.call_attention();
+            recorder.start_over(bundle);
+        });
+    }
+
+    /// Records what has changed in `shared`.
+    pub fn record_shared(&self) {
+        self.with_recorder(|recorder| recorder.note_shared(&self.sandbox, &self.shared));
+    }
+}

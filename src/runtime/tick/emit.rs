@@ -1,0 +1,183 @@
+//! Tells listeners and the recorder what a walk does. Nothing is made while no one listens.
+
+use std::collections::BTreeMap;
+
+use mlua::Table;
+
+use super::walk::Walk;
+use crate::runtime::load::{Code, CompiledNode, Expression, ParamSource};
+use crate::runtime::protocol::format::Step;
+use crate::runtime::report::{Answer, Called, Event, Hook, Level, Read, Status, What};
+use crate::runtime::sandbox::{Arg, Binding, Reply, Slot};
+use crate::tree::Json;
+
+/// A [`Called`] that borrows its text, so that it costs nothing while no one listens.
+#[derive(Clone, Copy)]
+pub enum Part<'a> {
+    TopLevel,
+    Hook(Hook),
+    Expression(&'a Expression),
+}
+
+/// Emits an entry, an exit or a pass.
+#[inline]
+pub fn step(walk: &Walk, node: &CompiledNode, what: impl FnOnce() -> What) {
+    if walk.level >= Level::Steps {
+        send(walk, node, what());
+    }
+}
+
+/// Emits an event that explains a step.
+#[inline]
+pub fn reason(walk: &Walk, node: &CompiledNode, what: impl FnOnce() -> What) {
+    if walk.level >= Level::Reasons {
+        send(walk, node, what());
+    }
+}
+
+#[inline]
+pub fn entry(walk: &Walk, node: &CompiledNode) {
+    if walk.level >= Level::Steps {
+        entry_with_params(walk, node);
+    }
+}
+
+#[inline(never)]
+fn entry_with_params(walk: &Walk, node: &CompiledNode) {
+    if walk.level >= Level::Params
+        && let ParamSource::PerRun(inputs) = &node.definition.params
+        && let Some(table) = walk.computed_params(node)
+    {
+        let mut params = BTreeMap::new();
+        for input in inputs.iter().filter(|input| input.expression.is_some()) {
+            let value =
+                walk.core.sandbox.describe(&table.raw_get(&*input.name).unwrap_or_default());
+            if !value.is_null() {
+                params.insert(input.name.clone(), value);
+            }
+        }
+        if !params.is_empty() {
+            send(walk, node, What::Params { params });
+        }
+    }
+    send(walk, node, What::Enter);
+}
+
+#[inline(never)]
+fn send(walk: &Walk, node: &CompiledNode, what: What) {
+    let event = Event { brain: walk.state.cold.id, node: node.info.clone(), what };
+    let surroundings = &walk.core.sandbox.surroundings;
+    walk.last_read.set(None);
+    if let (Some(listener), Some(step)) = (&mut *walk.core.on_step.borrow_mut(), event.step()) {
+        surroundings.shielded(|| listener(step));
+    }
+    for listener in &mut *walk.core.listeners.borrow_mut() {
+        surroundings.shielded(|| listener(&event));
+    }
+    record(walk, event);
+}
+
+/// Adds the event to a recorded tick, with whatever a hook that has just returned wrote to the blackboard.
+fn record(walk: &Walk, Event { node, what, .. }: Event) {
+    let sandbox = &walk.core.sandbox;
+    let Some(follower) = &walk.state.cold.follower else { return };
+    sandbox.surroundings.record(|| {
+        let hook = match &what {
+            What::Call { .. } => return Vec::new(),
+            What::Return { called: Called::Hook { hook, .. }, .. } => Some(*hook),
+            What::Return { called: Called::TopLevel { .. }, .. } => None,
+            _ => Some(Hook::Detect),
+        };
+        let mut changes = Vec::new();
+        if hook != Some(Hook::Detect) {
+            changes = follower.agent.board.borrow_mut().changes(sandbox, walk.state.bb_slot());
+        }
+        // Brains may share the run of a script's top level, so that is no step of theirs.
+        let own = hook.map(|_| what);
+        let writes = changes.into_iter().map(|(key, value)| What::Wrote { key, value, hook });
+        own.into_iter().chain(writes).map(|what| Step { node: Some(node.clone()), what }).collect()
+    });
+}
+
+/// `values` holds the event's name, and then its data.
+#[cold]
+pub fn heard(walk: &Walk, values: Slot) {
+    let sandbox = &walk.core.sandbox;
+    sandbox.surroundings.record(|| {
+        let event = sandbox.store.get(values).unwrap_or_default();
+        let data = sandbox.describe(&sandbox.store.get(values.plus(1)).unwrap_or_default());
+        [Step { node: None, what: What::Heard { event, data } }]
+    });
+}
+
+/// Calls Lua between a `Call` event and a `Return` event.
+#[cold]
+pub fn traced_call(
+    walk: &Walk,
+    node: &CompiledNode,
+    part: Part,
+    (code, function): (&Code, Slot),
+    args: &[Arg],
+    keep: bool,
+) -> Option<Reply> {
+    let sandbox = &walk.core.sandbox;
+    let explains = walk.level >= Level::Reasons;
+    let script =
+        || node.definition.script.as_ref().map(|script| script.name.clone()).unwrap_or_default();
+    let called = match part {
+        Part::TopLevel => Called::TopLevel { script: script() },
+        Part::Hook(hook) => Called::Hook { script: script(), hook },
+        Part::Expression(Expression { field, text, .. }) => {
+            Called::Expression { field: field.clone(), text: text.clone() }
+        }
+    };
+    send(walk, node, What::Call { called: called.clone() });
+    let is_test = matches!(part, Part::Hook(Hook::Detect) | Part::Expression(_));
+    let reads = if explains && is_test { tap_blackboards(walk).ok() } else { None };
+    let reply = sandbox.vm.call(code.source, function, args, keep || explains);
+    if reads.is_some() {
+        sandbox.vm.bind(Binding::Blackboard, walk.state.bb_slot());
+        sandbox.vm.bind(Binding::Shared, sandbox.store.hold(&walk.core.shared).slot);
+    }
+
+    let json = |slot| sandbox.describe(&sandbox.store.get(slot).unwrap_or_default());
+    let read = |read: Table| Read {
+        name: read.raw_get(1).unwrap_or_default(),
+        value: sandbox.describe(&read.raw_get(2).unwrap_or_default()),
+    };
+    let answer = explains.then(|| Answer {
+        raised: reply.is_none(),
+        value: if reply.is_none() || matches!(part, Part::TopLevel) {
+            Json::Null
+        } else {
+            json(Slot::RESULT)
+        },
+        argument: match (part, args.first()) {
+            (Part::Hook(_), Some(Arg::Slot(slot))) => json(*slot),
+            _ => Json::Null,
+        },
+        reads: reads.iter().flat_map(Table::sequence_values).flatten().map(read).collect(),
+    });
+    send(walk, node, What::Return { called, answer });
+    reply
+}
+
+/// Puts proxies in place of `bb` and `shared`. Returns the list in which they note what is read.
+fn tap_blackboards(walk: &Walk) -> mlua::Result<Table> {
+    let sandbox = &walk.core.sandbox;
+    let reads = sandbox.lua.create_table()?;
+    let bb: Table = sandbox.store.get(walk.state.bb_slot())?;
+    for (context, name, table) in
+        [(Binding::Blackboard, "bb", &bb), (Binding::Shared, "shared", &walk.core.shared)]
+    {
+        sandbox.vm.bind(context, sandbox.store.hold(sandbox.tap(name, table, &reads)?).slot);
+    }
+    Ok(reads)
+}
+
+/// Tells that the node was tried and not entered, and returns its result.
+#[inline]
+pub fn passed(walk: &Walk, node: &CompiledNode, status: Status) -> Status {
+    step(walk, node, || What::Pass { status });
+    status
+}
