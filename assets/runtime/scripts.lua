@@ -18,25 +18,6 @@ local STAGED = { agent = 1, world = 2, bb = 3 }
 
 local scripts = { HOOKS = { "detect", "enter", "update", "trigger", "exit" } }
 
----Whether `word` stands in `source` as a whole name.
----@param source string
----@param word string
----@return boolean
-function scripts.mentions(source, word) return source:find("%f[%w_]" .. word .. "%f[^%w_]") ~= nil end
-
----@alias Needs { open: boolean, me: boolean, params: boolean, args: boolean, require: boolean }
-
----What a piece of Lua may refer to. What it cannot is never made for it.
----@param source string? Nil for bytecode.
----@return Needs
-local function needs_of(source)
-  local function has(word) return not source or scripts.mentions(source, word) end
-  local open = has("_G") or has("_ENV") or has("load")
-  local requires = open or has("require")
-  local args = requires or has("args")
-  return { open = open, me = open or has("self"), params = open or has("params"), args = args, require = requires }
-end
-
 ---@param text string
 ---@param name string
 ---@param globals table
@@ -46,6 +27,67 @@ local function compile(text, name, globals)
   if text:byte(1) == 27 then return nil, "attempt to load a binary chunk" end
   local chunk, fault = loadstring(text, name)
   return chunk and setfenv(chunk, globals), fault
+end
+
+---@param source string
+---@param at integer Where a quote, a bracket or a dash stands.
+---@return integer? # The end of the string or the comment that begins there, if one does.
+local function prose_end(source, at)
+  local is_comment, quote = source:find("^%-%-", at), source:match("^[\"']", at)
+  local level = source:match("^%[(=*)%[", is_comment and at + 2 or at)
+  if level then return select(2, source:find("]" .. level .. "]", at, true)) or #source end
+  if is_comment then return source:find("[\r\n]", at) or #source end
+  while quote do
+    at = source:find("[\\" .. quote .. "]", at + 1)
+    if not at or source:sub(at, at) == quote then return at or #source end
+    at = at + 1
+  end
+end
+
+---@param source string
+---@return table<string, true> # Its names, apart from those in comments and strings.
+local function names_in_code(source)
+  local names, at = {}, 1
+  while true do
+    local start = source:find("[%a_\"'%[%-]", at)
+    if not start then return names end
+    local name = source:match("^[%w_]+", start)
+    if name then names[name] = true end
+    at = name and start + #name or (prose_end(source, start) or start) + 1
+  end
+end
+
+local AS_UPVALUES = "local _G, load, require, self, params, args, " .. table.concat(scripts.HOOKS, ", ") .. "; "
+
+---Which of the names in AS_UPVALUES a function with this body may take from outside. The compiled
+---function's upvalues tell that exactly. Without the debug library, a field or a local counts too.
+---@param body string
+---@return table<string, true>
+local function free_names(body)
+  local names = names_in_code(body)
+  local chunk = debug and debug.getupvalue and not names._ENV
+    and compile(AS_UPVALUES .. "return function(...) " .. body .. "\nend", "=names", {})
+  if not chunk then return names end
+  local made, free = chunk(), {}
+  for index = 1, 255 do
+    local name = debug.getupvalue(made, index)
+    if not name then break end
+    free[name] = name ~= "_ENV" or nil
+  end
+  return free
+end
+
+---@alias Needs { open: boolean, me: boolean, params: boolean, args: boolean, require: boolean }
+
+---What a piece of Lua may refer to. What it cannot is never made for it.
+---@param names table<string, true>? Nil for bytecode.
+---@return Needs
+local function needs_of(names)
+  local function has(word) return not names or names[word] == true end
+  local open = has("_G") or has("_ENV") or has("load")
+  local requires = open or has("require")
+  local args = requires or has("args")
+  return { open = open, me = open or has("self"), params = open or has("params"), args = args, require = requires }
 end
 
 ---@param fields table
@@ -208,7 +250,8 @@ end
 ---@param hex string? Its bytecode, if it has no source.
 ---@return Script
 function scripts.define(library, name, source, hex)
-  local needs, chunk, fault = needs_of(source), nil, "bytecode needs Lua 5.4, and the option bytecode = true"
+  local names = source and free_names(source)
+  local needs, chunk, fault = needs_of(names), nil, "bytecode needs Lua 5.4, and the option bytecode = true"
   local has_constants = false
   if source then
     local own = needs.open and "" or "local self, params = __self, __params; "
@@ -223,7 +266,7 @@ function scripts.define(library, name, source, hex)
   local factory = joined(library, chunk(), has_constants)
   local script = { name = name, needs = needs, hooks = {}, factory = factory, require = require_for(library, name) }
   for _, hook in ipairs(scripts.HOOKS) do
-    if needs.open or scripts.mentions(source, hook) then script.hooks[#script.hooks + 1] = hook end
+    if needs.open or names[hook] then script.hooks[#script.hooks + 1] = hook end
   end
   return script
 end
@@ -239,7 +282,7 @@ end
 ---@param text string
 ---@return Expression
 function scripts.expression(library, tree, field, text)
-  local needs, globals = needs_of(text), library.context
+  local needs, globals = needs_of(free_names("return " .. text)), library.context
   if needs.require then globals = setmetatable({ require = require_for(library, "/" .. tree) }, library.inherits) end
   text = "return function(self, params) return (" .. text .. "\n) end"
   local with_constants = CONSTANTS and not needs.open and compile(CONSTANTS .. text, "=expression", globals)

@@ -71,7 +71,7 @@ impl<'w, 'a> MachinePass<'w, 'a> {
         let (index, current) = self.current();
         transitions.into_iter().find(|transition| {
             let Some(when) = &transition.when else { return true };
-            let is_resting = when.code.needs.self_object
+            let is_resting = when.code.uses.self_object
                 && !self.walk.is_running(index)
                 && locals::self_slot(self.walk, current).is_ok();
             if is_resting && let Some(me) = self.walk.self_object(current) {

@@ -129,7 +129,7 @@ impl Compiled {
             uses_args: !tree.args.is_empty()
                 || nodes
                     .iter()
-                    .any(|node| node.definition.needs.args || !node.definition.args.is_empty()),
+                    .any(|node| node.definition.uses.args || !node.definition.args.is_empty()),
             nodes,
             counts: builder.counts,
             loops: tree.loops,
@@ -251,7 +251,7 @@ impl<'a> TreeBuilder<'a> {
         let first = self.nodes.len() as Index;
         self.nodes.resize_with(self.nodes.len() + children.len(), || None);
         let has_extra =
-            definition.needs.self_object || matches!(definition.params, ParamSource::PerRun(_));
+            definition.uses.self_object || matches!(definition.params, ParamSource::PerRun(_));
         self.nodes[index as usize] = Some(CompiledNode {
             index,
             kind: node.kind,

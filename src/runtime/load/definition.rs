@@ -31,7 +31,7 @@ pub struct Definition {
     pub chance: Option<NumberSource>,
     pub role: ChildRole,
     pub own: KindCode,
-    pub needs: UsedLocals,
+    pub uses: UsedLocals,
     /// Its script's top level only defines things, and so does the same for every copy.
     pub inert: bool,
     /// The one copy of a script that turned out to keep no state.
@@ -65,8 +65,8 @@ impl Definition {
             is_activity: node.is_activity(parent.map(|parent| parent.node)),
             caller: None,
         };
-        let needs = script.as_ref().map(|script| script.code.needs).unwrap_or_default();
-        let mut fields = FieldCompiler { sandbox, info: &info, needs };
+        let uses = script.as_ref().map(|script| script.code.uses).unwrap_or_default();
+        let mut fields = FieldCompiler { sandbox, info: &info, uses };
 
         let declared =
             meta.iter().flat_map(|meta| meta.params()).map(|param| (&param.name, &param.default));
@@ -91,15 +91,15 @@ impl Definition {
         let role = parent.map_or(Ok(ChildRole::None), |parent| fields.role(node, parent))?;
         let own = fields.own(node)?;
         // A choice's options and its pick live in its `self`.
-        let needs = UsedLocals {
-            self_object: fields.needs.self_object || node.kind == Kind::Choice,
-            ..fields.needs
+        let uses = UsedLocals {
+            self_object: fields.uses.self_object || node.kind == Kind::Choice,
+            ..fields.uses
         };
         Ok(Self {
-            params: if own_params && needs.params {
+            params: if own_params && uses.params {
                 ParamSource::PerRun(params)
             } else {
-                ParamSource::new(sandbox, params, needs)?
+                ParamSource::new(sandbox, params, uses)?
             },
             inert: probed.is_some_and(|probed| probed.inert),
             common_hooks: OnceCell::new(),
@@ -119,7 +119,7 @@ impl Definition {
             chance,
             role,
             own,
-            needs,
+            uses,
         })
     }
 }

@@ -94,16 +94,14 @@ pub fn state_places(node: &Node) -> HashMap<&str, u32> {
 }
 
 impl ParamSource {
-    pub fn new(sandbox: &Sandbox, inputs: Vec<Input>, needs: UsedLocals) -> mlua::Result<Self> {
+    pub fn new(sandbox: &Sandbox, inputs: Vec<Input>, uses: UsedLocals) -> mlua::Result<Self> {
         // A script could change a table, so each run gets a copy of its own.
         let is_table = |input: &Input| input.plain.is_array() || input.plain.is_object();
-        if inputs
-            .iter()
-            .any(|input| input.expression.is_some() || (needs.params && is_table(input)))
+        if inputs.iter().any(|input| input.expression.is_some() || (uses.params && is_table(input)))
         {
             return Ok(Self::PerRun(inputs));
         }
-        if !needs.params {
+        if !uses.params {
             return Ok(Self::Unseen);
         }
         let fields = sandbox.lua.create_table()?;
@@ -118,14 +116,14 @@ impl ParamSource {
 pub struct FieldCompiler<'a> {
     pub sandbox: &'a Sandbox,
     pub info: &'a NodeInfo,
-    pub needs: UsedLocals,
+    pub uses: UsedLocals,
 }
 
 impl FieldCompiler<'_> {
     pub fn expression(&mut self, field: String, text: &str) -> Result<Expression, LuaFault> {
         let expression =
             Expression::new(self.sandbox, &self.info.tree, &self.info.id, field, text)?;
-        self.needs = self.needs.or(expression.code.needs);
+        self.uses = self.uses.or(expression.code.uses);
         Ok(expression)
     }
 

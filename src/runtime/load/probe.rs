@@ -2,12 +2,13 @@
 //! where nothing that it does can reach a real run.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use mlua::Value;
 
 use super::bundle::{Bundle, Sources};
 use crate::runtime::report::{Error, Hook};
-use crate::runtime::sandbox::{LuaFault, Sandbox, data, mentions};
+use crate::runtime::sandbox::{FreeNames, LuaFault, Sandbox, data};
 use crate::tree::{Json, Meta, Param, json, limits};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,8 +35,6 @@ impl ScriptInfo {
 }
 
 const BRAIN_NAMES: [&str; 5] = ["agent", "world", "bb", "shared", "args"];
-/// Lines that a `meta` which is read by itself may span.
-const LONGEST_META: usize = 500;
 
 pub type Infos = BTreeMap<String, ScriptInfo>;
 
@@ -65,40 +64,58 @@ pub fn probe(scripts: &Sources, wanted: impl Fn(&str) -> bool) -> Result<Infos, 
     let sandbox = Sandbox::new()?;
     *sandbox.surroundings.listener.borrow_mut() = Box::new(|_| {});
     let mut infos = Infos::new();
+    let mut compiled = Vec::new();
     for (name, source) in scripts {
-        let broken = if source.len() > limits::SCRIPT_BYTES {
-            Some(LuaFault::new(format!(
-                "the script is larger than the limit of {} MB",
-                limits::SCRIPT_BYTES >> 20
-            )))
-        } else {
-            sandbox.define(name, source).err()
-        };
-        infos.insert(name.clone(), ScriptInfo { broken, ..ScriptInfo::default() });
-    }
-    for (name, info) in &mut infos {
-        if info.broken.is_none() && wanted(name) {
-            *info = run_top_level(&sandbox, name, &scripts[name])?;
+        let defined = define(&sandbox, name, source);
+        infos.insert(
+            name.clone(),
+            ScriptInfo { broken: defined.as_ref().err().cloned(), ..ScriptInfo::default() },
+        );
+        if let Ok(names) = defined {
+            compiled.push((name, names));
         }
     }
-    // A module that names a brain's values may have handed on a stand-in.
-    let names_brain = |source: &str| BRAIN_NAMES.iter().any(|word| mentions(source, word) > 0);
-    let modules = scripts.iter().filter(|(_, source)| names_brain(source)).map(|(name, _)| name);
-    for module in
-        modules.filter(|_| infos.values().any(|info| info.raises.is_some())).collect::<Vec<_>>()
-    {
-        for user in sandbox.with_users([module.clone()])?.iter().filter(|user| *user != module) {
-            infos.entry(user.clone()).and_modify(|info| info.raises = None);
+    for (name, names) in compiled.iter().filter(|(name, _)| wanted(name)) {
+        infos.insert((*name).clone(), run_top_level(&sandbox, name, &scripts[*name], names)?);
+    }
+    if infos.values().all(|info| info.raises.is_none()) {
+        return Ok(infos);
+    }
+    // A module that reads a brain's values may have handed on a stand-in, so its users' errors prove nothing.
+    for (module, names) in compiled {
+        if BRAIN_NAMES.iter().any(|name| names.may_read(name)) {
+            for user in sandbox.with_users([module.clone()])?.iter().filter(|user| *user != module)
+            {
+                infos.entry(user.clone()).and_modify(|info| info.raises = None);
+            }
         }
     }
     Ok(infos)
 }
 
-fn run_top_level(sandbox: &Sandbox, name: &str, source: &str) -> mlua::Result<ScriptInfo> {
+fn define(sandbox: &Sandbox, name: &str, source: &str) -> Result<FreeNames, LuaFault> {
+    if source.len() > limits::SCRIPT_BYTES {
+        let megabytes = limits::SCRIPT_BYTES >> 20;
+        return Err(LuaFault::new(format!(
+            "the script is larger than the limit of {megabytes} MB"
+        )));
+    }
+    let names = sandbox.free_names(source);
+    sandbox.define(name, source, &names)?;
+    Ok(names)
+}
+
+fn run_top_level(
+    sandbox: &Sandbox,
+    name: &str,
+    source: &str,
+    names: &FreeNames,
+) -> mlua::Result<ScriptInfo> {
     let globals = sandbox.lua.create_table()?;
     let seen = sandbox.lua.create_table()?;
     let fault = sandbox.probe(name, source, &globals, &seen).err();
-    let (reads, needs_brain): (bool, bool) = (seen.get("reads")?, seen.get("brain")?);
+    let reads: bool = seen.get("reads")?;
+    let needs_brain: bool = seen.get("brain")?;
 
     let mut functions = BTreeMap::new();
     for (key, value) in globals.pairs::<Value, Value>().flatten() {
@@ -107,19 +124,14 @@ fn run_top_level(sandbox: &Sandbox, name: &str, source: &str) -> mlua::Result<Sc
                 .insert(key.to_string_lossy(), function.info().line_defined.unwrap_or(1) as u32);
         }
     }
-    let line = source.lines().position(|line| {
-        line.trim_start()
-            .strip_prefix("meta")
-            .is_some_and(|rest| rest.trim_start().starts_with('='))
-    });
-    let mut meta = read_meta(data::to_json(&globals.raw_get("meta")?));
-    if let Some(line) = line.filter(|_| {
-        fault.is_some() && needs_brain && matches!(globals.raw_get("meta"), Ok(Value::Nil))
-    }) {
-        meta = read_meta_alone(sandbox, name, source.lines().skip(line).take(LONGEST_META));
-    }
+    let meta = match (globals.raw_get("meta")?, &names.meta_lines) {
+        (Value::Nil, Some(lines)) if fault.is_some() && needs_brain => {
+            read_meta_alone(sandbox, name, source, lines)
+        }
+        (meta, _) => read_meta(data::to_json(&meta)),
+    };
     let bad_meta = meta.as_ref().err().map(|fault| LuaFault {
-        line: line.map(|index| index as u32 + 1),
+        line: names.meta_lines.as_ref().map(|lines| *lines.start()),
         ..LuaFault::new(format!("in meta, {}", fault.message))
     });
     Ok(ScriptInfo {
@@ -135,27 +147,22 @@ fn run_top_level(sandbox: &Sandbox, name: &str, source: &str) -> mlua::Result<Sc
 }
 
 /// For a top level that stumbled over a stand-in before it came to its `meta`.
-fn read_meta_alone<'a>(
+fn read_meta_alone(
     sandbox: &Sandbox,
     name: &str,
-    lines: impl Iterator<Item = &'a str>,
+    source: &str,
+    lines: &RangeInclusive<u32>,
 ) -> Result<Meta, json::Fault> {
-    let mut statement = String::new();
-    for line in lines {
-        statement = format!("{statement}{line}\n");
-        let run = || {
-            let globals = sandbox.lua.create_table()?;
-            let seen = sandbox.lua.create_table()?;
-            sandbox.probe(name, &statement, &globals, &seen)?;
-            Ok::<_, LuaFault>(data::to_json(&globals.raw_get("meta")?))
-        };
-        if let Some(Ok(data)) = line.contains('}').then(run) {
-            return read_meta(data);
-        }
-    }
-    Err(json::Fault::new(
-        "nothing can be read without a running agent; put meta first in the script",
-    ))
+    let numbered = source.split_inclusive('\n').zip(1..);
+    let statement: String =
+        numbered.filter(|(_, number)| lines.contains(number)).map(|(line, _)| line).collect();
+    let run = || {
+        let globals = sandbox.lua.create_table()?;
+        sandbox.probe(name, &statement, &globals, &sandbox.lua.create_table()?)?;
+        Ok::<_, LuaFault>(data::to_json(&globals.raw_get("meta")?))
+    };
+    let unreadable = "nothing can be read without a running agent; put meta first in the script";
+    read_meta(run().map_err(|_| json::Fault::new(unreadable))?)
 }
 
 fn read_meta(mut data: Json) -> Result<Meta, json::Fault> {

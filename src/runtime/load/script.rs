@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::plain_test::PlainTest;
 use crate::runtime::report::Hook;
-use crate::runtime::sandbox::{Held, LuaFault, Sandbox, Slot, mentions};
+use crate::runtime::sandbox::{FreeNames, Held, LuaFault, Sandbox, Slot};
 
 /// What a piece of Lua may refer to. What it cannot is never made for it.
 #[derive(Clone, Copy, Default)]
@@ -15,13 +15,12 @@ pub struct UsedLocals {
 }
 
 impl UsedLocals {
-    pub fn of(source: &str) -> Self {
-        let has = |word| mentions(source, word) > 0;
-        let anything = has("_G") || has("_ENV") || has("load");
+    fn of(names: &FreeNames) -> Self {
         Self {
-            self_object: anything || has("self"),
-            params: anything || has("params"),
-            args: anything || has("args") || has("require"),
+            self_object: names.may_read("self"),
+            params: names.may_read("params"),
+            // A module sees the `args` of whoever calls it.
+            args: names.may_read("args") || names.may_read("require"),
         }
     }
 
@@ -39,8 +38,17 @@ pub struct Code {
     pub function: Held,
     /// Its number for the meter and the watchdog.
     pub source: u32,
-    pub needs: UsedLocals,
+    pub uses: UsedLocals,
     pub off: Cell<bool>,
+    /// Only errors look at these, so they are kept out of the way.
+    pub names: Box<FreeNames>,
+}
+
+impl Code {
+    fn new(function: Held, source: u32, names: FreeNames) -> Self {
+        let uses = UsedLocals::of(&names);
+        Self { function, source, uses, off: Cell::new(false), names: Box::new(names) }
+    }
 }
 
 pub struct Script {
@@ -53,18 +61,17 @@ pub struct Script {
 
 impl Script {
     pub fn new(sandbox: &Sandbox, name: &str, source: &str) -> Result<Self, LuaFault> {
-        Ok(Self::of(sandbox, name, sandbox.define(name, source)?, UsedLocals::of(source)))
+        let names = sandbox.free_names(source);
+        Ok(Self::of(sandbox, name, sandbox.define(name, source, &names)?, names))
     }
 
-    /// With no source to read, it may need anything.
+    /// Stripped bytecode has lost its names, so it may need anything.
     pub fn from_bytecode(sandbox: &Sandbox, name: &str, code: &[u8]) -> Result<Self, LuaFault> {
-        let needs = UsedLocals { self_object: true, params: true, args: true };
-        Ok(Self::of(sandbox, name, sandbox.define_bytecode(name, code)?, needs))
+        Ok(Self::of(sandbox, name, sandbox.define_bytecode(name, code)?, FreeNames::anything()))
     }
 
-    fn of(sandbox: &Sandbox, name: &str, function: Held, needs: UsedLocals) -> Self {
-        let code =
-            Code { function, source: sandbox.enrol_script(name), needs, off: Cell::new(false) };
+    fn of(sandbox: &Sandbox, name: &str, function: Held, names: FreeNames) -> Self {
+        let code = Code::new(function, sandbox.enrol_script(name), names);
         Self { name: name.to_owned(), code, exit_off: Cell::new(false) }
     }
 }
@@ -85,15 +92,10 @@ impl Expression {
         field: String,
         text: &str,
     ) -> Result<Self, LuaFault> {
-        let code = Code {
-            function: sandbox.expression(&user_name(tree), text)?,
-            source: sandbox
-                .meter
-                .pulse
-                .enrol(format!("the {field} of node \"{node}\" in tree \"{tree}\"")),
-            needs: UsedLocals::of(text),
-            off: Cell::new(false),
-        };
+        let function = sandbox.expression(&user_name(tree), text)?;
+        let description = format!("the {field} of node \"{node}\" in tree \"{tree}\"");
+        let names = sandbox.free_names(&format!("return {text}"));
+        let code = Code::new(function, sandbox.meter.pulse.enrol(description), names);
         Ok(Self { code, field, text: text.to_owned(), plain: PlainTest::parse(sandbox, text) })
     }
 }

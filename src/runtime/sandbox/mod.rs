@@ -1,9 +1,11 @@
 //! The Lua state in which scripts run: what they can see, and the budgets that stop them.
 
+mod bytecode;
 mod chunk;
 pub mod data;
 mod fault;
 mod meter;
+mod names;
 mod native;
 mod order;
 mod pattern;
@@ -19,9 +21,10 @@ use std::rc::Rc;
 
 use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, ObjectLike, StdLib, Table, Value};
 
-pub use chunk::{Compilations, mentions};
+pub use chunk::Compilations;
 pub use fault::LuaFault;
 use meter::Meter;
+pub use names::FreeNames;
 pub use surroundings::{DIED, QueuedEvent, Surroundings};
 pub use values::{Arg, Binding, Reply};
 
@@ -148,11 +151,16 @@ impl Sandbox {
         self.meter.pulse.enrol(format!("script \"{name}\""))
     }
 
+    /// The names that a script, or any other body of a function, takes from outside.
+    pub fn free_names(&self, source: &str) -> FreeNames {
+        chunk::free_names(&self.lua, source)
+    }
+
     /// Compiles a script, and makes it available to `require`. The result makes a copy of it.
-    pub fn define(&self, name: &str, source: &str) -> Result<Held, LuaFault> {
-        let (factory, open) = chunk::script(&self.lua, name, source)?;
+    pub fn define(&self, name: &str, source: &str, names: &FreeNames) -> Result<Held, LuaFault> {
+        let (factory, open) = chunk::script(&self.lua, name, source, names)?;
         self.vm.join(&factory)?;
-        self.register(name, factory, open, open || mentions(source, "meta") > 1)
+        self.register(name, factory, open, open || names.may_read("meta"))
     }
 
     pub fn define_bytecode(&self, name: &str, code: &[u8]) -> Result<Held, LuaFault> {

@@ -162,7 +162,7 @@ pub fn evaluate_as(
         return Ok(if holds { Reply::True } else { Reply::False });
     }
     let locals;
-    let args: &[Arg] = if code.needs.self_object || code.needs.params {
+    let args: &[Arg] = if code.uses.self_object || code.uses.params {
         locals = [Arg::Slot(locals::self_slot(walk, node)?), Arg::Slot(params)];
         &locals
     } else {
@@ -191,8 +191,7 @@ pub fn read_number(
                         expression.field,
                         faults::describe_result(walk)
                     );
-                    faults::naming_missing(walk, node, &expression.text, LuaFault::new(message))
-                        .message
+                    faults::naming_missing(walk, node, &expression.code.names, None, message)
                 }
             }
         }

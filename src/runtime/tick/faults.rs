@@ -5,7 +5,7 @@ use mlua::{Table, Value};
 use super::walk::{Failed, Walk};
 use crate::runtime::load::{CompiledNode, Expression, ParamSource};
 use crate::runtime::report::{Hook, Message, ScriptError, Status};
-use crate::runtime::sandbox::{LuaFault, Slot};
+use crate::runtime::sandbox::{FreeNames, LuaFault, Slot};
 
 #[cold]
 pub fn report(walk: &Walk, node: &CompiledNode, fault: LuaFault) -> Failed {
@@ -43,7 +43,8 @@ pub fn expression_failed(walk: &Walk, node: &CompiledNode, expression: &Expressi
     let fault = walk.core.sandbox.take_fault();
     walk.core.blame(&expression.code, &fault);
     let message = format!("in {}: {}", expression.field, fault.message);
-    report(walk, node, naming_missing(walk, node, &expression.text, LuaFault { message, ..fault }))
+    let message = naming_missing(walk, node, &expression.code.names, None, message);
+    report(walk, node, LuaFault { message, ..fault })
 }
 
 #[cold]
@@ -83,71 +84,60 @@ fn script_failed(walk: &Walk, node: &CompiledNode, mut fault: LuaFault) -> Faile
         fault.message = format!("called from \"{own}\", which {}", fault.message);
     }
     fault.script = fault.script.or(own.cloned());
-    let source = fault
+    let culprit = fault
         .script
         .as_ref()
-        .and_then(|name| walk.core.program.borrow().bundle.scripts.get(name).cloned());
-    let line = source
-        .as_ref()
-        .zip(fault.line)
-        .and_then(|(source, line)| source.lines().nth(line.checked_sub(1)? as usize));
-    report(walk, node, naming_missing(walk, node, line.unwrap_or_default(), fault))
+        .and_then(|name| walk.core.program.borrow().scripts.get(name).cloned());
+    if let (Some(script), Some(line)) = (culprit, fault.line) {
+        fault.message = naming_missing(walk, node, &script.code.names, Some(line), fault.message);
+    }
+    report(walk, node, fault)
 }
 
-/// The keys of `owner` that the code names, as `owner.key` or `owner["key"]`.
-fn keys_in<'c>(code: &'c str, owner: &'c str) -> impl Iterator<Item = &'c str> {
-    let is_letter = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
-    let uses = code
-        .match_indices(owner)
-        .filter(move |(at, _)| !code[..*at].ends_with(|letter| is_letter(letter) || letter == '.'));
-    uses.filter_map(move |(at, _)| match code[at + owner.len()..].split_at_checked(1)? {
-        (".", rest) => rest.split(|letter| !is_letter(letter)).next(),
-        ("[", rest) => rest.strip_prefix(['"', '\''])?.split(['"', '\'']).next(),
-        _ => None,
-    })
-}
-
-/// The fault, with the names of whatever `code` reads that has no value, if it is about a nil.
+/// Lua often says only that a value was nil. This adds to such a message each key and argument that
+/// has no value, among those that the code uses on `line`, or with none anywhere.
 #[cold]
 pub fn naming_missing(
     walk: &Walk,
     node: &CompiledNode,
-    code: &str,
-    mut fault: LuaFault,
-) -> LuaFault {
-    let store = &walk.core.sandbox.store;
+    names: &FreeNames,
+    line: Option<u32>,
+    mut message: String,
+) -> String {
+    const MOST_NAMED: usize = 8;
+    if !message.contains("nil") {
+        return message;
+    }
     let lacks = |table: &Option<Table>, key: &str| {
         table.as_ref().is_none_or(|table| matches!(table.raw_get(key), Ok(Value::Nil)))
     };
-    let mut codes = vec![code];
+    let mut suspects = vec![(names, line)];
     // A parameter with no value has that from its expression.
-    if let (ParamSource::PerRun(inputs), params) =
-        (&node.definition.params, walk.computed_params(node))
-    {
-        let unset = inputs.iter().filter(|input| {
-            lacks(&params, &input.name) && keys_in(code, "params").any(|key| key == input.name)
-        });
-        codes.extend(unset.filter_map(|input| Some(input.expression.as_ref()?.text.as_str())));
+    if let ParamSource::PerRun(inputs) = &node.definition.params {
+        let params = walk.computed_params(node);
+        for input in inputs {
+            if let Some(expression) = &input.expression
+                && lacks(&params, &input.name)
+                && names.keys_of("params", line).any(|key| key == input.name)
+            {
+                suspects.push((&expression.code.names, None));
+            }
+        }
     }
-    let boards = [
+    let store = &walk.core.sandbox.store;
+    let tables = [
         ("bb", "key", store.get(walk.state.bb_slot()).ok()),
         ("args", "argument", store.get(walk.args_slot(node)).ok()),
         ("shared", "shared key", Some(walk.core.shared.clone())),
     ];
-    for (owner, word, table) in
-        boards.iter().filter(|_| fault.message.contains("nil")).collect::<Vec<_>>()
-    {
-        for key in codes
-            .iter()
-            .flat_map(|code| keys_in(code, owner))
-            .filter(|key| lacks(table, key))
-            .take(8)
-        {
-            let words = format!("; the {word} \"{key}\" has no value");
-            if !fault.message.contains(&words) {
-                fault.message += &words;
+    for (name, noun, table) in tables {
+        let keys = suspects.iter().flat_map(|(names, line)| names.keys_of(name, *line));
+        for key in keys.filter(|key| lacks(&table, key)).take(MOST_NAMED) {
+            let words = format!("; the {noun} \"{key}\" has no value");
+            if !message.contains(&words) {
+                message += &words;
             }
         }
     }
-    fault
+    message
 }

@@ -108,7 +108,7 @@ pub fn evaluate_params_for(
     node: &CompiledNode,
     expression: &Expression,
 ) -> Result<(), Failed> {
-    if expression.code.needs.params && walk.run_of(node) == 0 {
+    if expression.code.uses.params && walk.run_of(node) == 0 {
         inputs::fill_params(walk, node, &[])
     } else {
         Ok(())

@@ -13,7 +13,7 @@ use crate::tree::Kind;
 
 /// The slot of the node's `self`, which is made at first use. Nil if none of its Lua can see it.
 pub fn self_slot(walk: &mut Walk, node: &CompiledNode) -> Result<Slot, Failed> {
-    if !node.definition.needs.self_object {
+    if !node.definition.uses.self_object {
         return Ok(Slot::NIL);
     }
     if let Some((_, held)) = &walk.state.cold.extras[node.extra as usize].me {

@@ -182,3 +182,28 @@ fn text_that_is_only_valid_once_wrapped_is_refused() {
     }
     assert_eq!(load(when(ok("a"), "true -- why not"), "return -- early"), None);
 }
+
+#[test]
+fn a_word_in_a_comment_or_a_string_does_not_change_how_a_script_runs() {
+    // Lua's message tells whether `bb` is looked up among the globals, and a save whether the node has a `self`.
+    let outcome = |prose: &str| {
+        let mut rig = Rig::of_script(&format!(
+            "meta = {{ params = {{ {{ name = 'n', default = 1 }} }} }} \
+             function update() print(select(2, pcall(function() bb() end))) end \
+             function trigger() return bb.gold + 1 end {prose}"
+        ));
+        let printed = rig.ticks(2);
+        let save = rig.brain.save().unwrap().to_json();
+        rig.send("Go").tick();
+        (printed, save, rig.errors())
+    };
+    let plain = outcome("");
+    assert!(plain.0.contains("upvalue 'bb'") && !plain.1.contains("elapsed"), "{plain:?}");
+    assert!(plain.2[0].contains("the key \"gold\" has no value"), "{plain:?}");
+    for word in ["load", "self", "meta", "params", "_G", "_ENV", "bb.silver"] {
+        assert_eq!(outcome(&format!("-- {word}")), plain, "{word} in a comment");
+        assert_eq!(outcome(&format!("local _ = '{word}'")), plain, "{word} in a string");
+    }
+    assert!(outcome("local _ = load").0.contains("global 'bb'"));
+    assert!(outcome("local _ = self").1.contains("elapsed"));
+}
