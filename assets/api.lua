@@ -7,7 +7,8 @@
 --   @changes self      It changes only what the agent that it is called on is doing.
 --   @changes agents    It changes that agent's state, or another agent. With no @changes, it may change anything.
 --   @raises EVENT...   The events that it causes.
---   @group WORD...     The parts of a starter host that it needs. "walks" are the moves that end at a target.
+--   @group WORD...     The parts of a starter host that it needs. A starter host has a stand-in for each
+--                      "aimed" move, and the host check aims each "tried" one at a place.
 --   @names KIND        After a parameter: the kind of name that it takes. A Target names places. An event's name is
 --                      "sent" or "heard"; "options" is a table of NamingOptions, and a "query" is that or a tag.
 --   @event NAME        An event of the world's. "data" lists the fields that a game must give it, "ticket" means that
@@ -151,7 +152,7 @@ Agent = {}
 ---@param options? { near: number?, closest: boolean? }
 ---@changes self
 ---@raises MoveFinish MoveFail
----@group moves walks
+---@group moves aimed
 function Agent:move_to(target, options) end
 
 ---Ends this node's own move.
@@ -304,7 +305,7 @@ function Agent:quest_status(quest) end
 ---@param options? { near: number }
 ---@changes self
 ---@raises MoveFinish MoveFail
----@group moves walks
+---@group moves aimed tried
 function Agent:chase(target, options) end
 
 ---Chases along a Bresenham line of cells. Fails if a wall is on the line.
@@ -312,7 +313,7 @@ function Agent:chase(target, options) end
 ---@param options? { near: number }
 ---@changes self
 ---@raises MoveFinish MoveFail
----@group moves walks
+---@group moves aimed tried
 function Agent:chase_line(target, options) end
 
 ---Heads for where the target will be.
@@ -320,7 +321,7 @@ function Agent:chase_line(target, options) end
 ---@param options? { near: number }
 ---@changes self
 ---@raises MoveFinish MoveFail
----@group moves walks
+---@group moves aimed tried
 function Agent:intercept(target, options) end
 
 ---Widens the gap on each axis. Like `flee` and `evade`, it raises `MoveFinish` at `far` cells (default 8).
@@ -355,7 +356,7 @@ function Agent:evade(threat, options) end
 ---@param options? { near: number }
 ---@changes self
 ---@raises MoveFinish MoveFail
----@group moves walks
+---@group moves aimed tried
 function Agent:seek(target, options) end
 
 ---Straight at the target, slowing within `slow` cells (default 2) to stop there.
@@ -363,14 +364,14 @@ function Agent:seek(target, options) end
 ---@param options? { near: number, slow: number }
 ---@changes self
 ---@raises MoveFinish MoveFail
----@group moves walks
+---@group moves aimed tried
 function Agent:arrive(target, options) end
 
 ---Turns on the spot to look at the target.
 ---@param target Target
 ---@changes self
 ---@raises MoveFinish MoveFail
----@group moves
+---@group moves aimed tried
 function Agent:face(target) end
 
 ---Strolls until stopped, at `pace` (default 0.5) of its speed, within `range` cells of `around` if given.
@@ -446,7 +447,7 @@ function Agent:pattern(instructions, options) end
 ---@param options? { near: number }
 ---@changes self
 ---@raises MoveFinish MoveFail
----@group moves walks
+---@group moves aimed tried
 function Agent:stumble_to(target, options) end
 
 ---Traces round obstacles until the target is in sight.
@@ -454,7 +455,7 @@ function Agent:stumble_to(target, options) end
 ---@param options? { near: number }
 ---@changes self
 ---@raises MoveFinish MoveFail
----@group moves walks
+---@group moves aimed tried
 function Agent:trace_to(target, options) end
 
 ---Follows the trail that another agent leaves.
@@ -462,7 +463,7 @@ function Agent:trace_to(target, options) end
 ---@param options? { near: number }
 ---@changes self
 ---@raises MoveFinish MoveFail
----@group moves walks
+---@group moves aimed
 function Agent:follow_crumbs(quarry, options) end
 
 ---Walks a route of the scene, or a list of targets. `mode` is `"once"`, `"loop"` or `"back and forth"`. Each point
@@ -479,7 +480,7 @@ function Agent:follow_route(route, options) end
 ---@param options? { near: number }
 ---@changes self
 ---@raises MoveFinish MoveFail
----@group moves walks
+---@group moves aimed
 function Agent:navigate_to(target, options) end
 
 -- # Senses

@@ -9,7 +9,7 @@ local native = ...
 -- # Playtests: doing
 
 ---Starts the scene afresh. The seed is 1 if it is left out.
----@param scene string
+---@param scene string @names scenes
 ---@param seed? integer
 function load_scene(scene, seed) native.load_scene({ scene = scene, seed = seed }) end
 

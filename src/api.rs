@@ -8,6 +8,10 @@ pub const STUB: &str = include_str!("../assets/api.lua");
 /// What a playtest sees. It is written in Lua, and describes itself as the stub does.
 pub const PLAYTEST_PRELUDE: &str = include_str!("../assets/playtest.lua");
 
+/// The kinds of name that a parameter takes if it is an event to send, or one to listen for.
+pub const SENT: &str = "sent";
+pub const HEARD: &str = "heard";
+
 static API: LazyLock<Description> = LazyLock::new(|| Description::read(STUB));
 
 /// What a call may change, from least to most.
@@ -78,6 +82,16 @@ impl ApiEntry {
     /// True of every field, and of a method that is declared to change nothing.
     pub fn is_read_only(&self) -> bool {
         self.changes == Changes::Nothing
+    }
+
+    /// Whether its result is one agent.
+    pub fn gives_an_agent(&self) -> bool {
+        self.lua_type.trim_end_matches('?') == "Agent"
+    }
+
+    /// Whether its result is an agent, or a list of them.
+    pub fn gives_agents(&self) -> bool {
+        self.lua_type.starts_with("Agent")
     }
 
     pub fn is_in_group(&self, group: &str) -> bool {

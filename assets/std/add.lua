@@ -2,6 +2,7 @@ meta = {
   title = "Add to a key", group = "Remembering",
   help = "Add to a number on the blackboard, such as gold, or take from it. A key that is not set counts as 0.",
   label = "Add {amount} to {key}",
+  adds_to = "key",
   params = {
     { name = "key", type = "key", required = true, help = "The blackboard key" },
     { name = "amount", type = "number", default = 1, help = "Below 0, it takes away" },

@@ -2,6 +2,7 @@ meta = {
   title = "Ask, with answers", group = "Talking and acting",
   help = "On a dialogue choice: say the lines, offer each child that can run as an answer, and run the one picked.",
   label = "Dialogue with {npc}",
+  offers_answers = true,
   params = {
     { name = "npc", type = "agent", required = true, help = "Whom to talk to" },
     { name = "lines", type = "lines", help = "What is said before the answers" },

@@ -2,6 +2,7 @@ meta = {
   title = "Take", group = "Items and things",
   help = "Get items, such as a reward of gold. Fails, and takes none, if the giver has too few.",
   label = "Take {count} × {item}",
+  rewards = { item = "item", count = "count" },
   params = {
     { name = "item", type = "item", required = true, help = "The kind of item" },
     { name = "count", type = "number", default = 1, min = 0, help = "How many" },

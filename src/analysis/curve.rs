@@ -1,8 +1,8 @@
 //! A score that is drawn as a curve over a blackboard key. Its file holds it as a call of `std/lib/curve`.
 
-use crate::analysis::facts;
-use crate::analysis::lexer::tokens;
-use crate::analysis::write::field;
+use super::LuaText;
+use super::lexer::tokens;
+use super::write::field;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Curve {
@@ -25,7 +25,7 @@ impl Curve {
         let numbers: Vec<f64> =
             numbers.map(|number| number.trim().parse().ok()).collect::<Option<_>>()?;
         let curve = Self {
-            key: facts(expression).bb_reads.pop()?.0,
+            key: LuaText::Expression(expression).facts().bb.names_read().last()?.to_owned(),
             points: numbers.as_chunks().0.to_vec(),
         };
         let code =

@@ -1,87 +1,183 @@
-//! What a piece of Lua reads, writes and calls.
+//! What one script or expression does.
 
-use super::lexer::{Class, Token, tokens};
-use super::requires::Requires;
+use std::collections::HashMap;
 
-/// The strings that `function` is called with as its first argument.
-pub fn first_arguments<'a>(source: &'a str, function: &str) -> Vec<Token<'a>> {
-    let mut code = if source.contains(function) { tokens(source) } else { Vec::new() };
-    code.retain(|token| token.class != Class::Comment);
-    let text = |index: usize| code.get(index).map_or("", |token| token.text);
-    let is_call =
-        |at: &usize| text(*at) == function && !matches!(text(at.wrapping_sub(1)), "." | ":");
-    let argument = |at: usize| match text(at + 1) {
-        "(" => code.get(at + 2).filter(|_| matches!(text(at + 3), ")" | ",")),
-        _ => code.get(at + 1),
-    };
-    (0..code.len())
-        .filter(is_call)
-        .filter_map(argument)
-        .filter(|token| token.unquoted().is_some())
-        .cloned()
-        .collect()
-}
+use super::calls::Calls;
+use super::flow::{Flow, Use};
+use super::stdlib::TABLE_WRITERS;
+use super::syntax::{Expr, Id, Spelling, Syntax};
+use super::texts::{Texts, meta_field};
+use super::{Access, Key, KeyUses, Requires};
+use crate::api::Changes;
 
 /// A name in the source, with its line.
 pub type Mention = (String, u32);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Facts {
-    pub bb_reads: Vec<Mention>,
-    pub bb_writes: Vec<Mention>,
+    /// The text compiles. If it does not, it may do anything, and nothing is known of its names.
+    pub is_parsed: bool,
+    /// Of any agent's blackboard.
+    pub bb: KeyUses,
+    pub shared: KeyUses,
+    pub args: KeyUses,
+    pub params: KeyUses,
+    /// Of `self`.
+    pub node: KeyUses,
+    pub calls: Calls,
+    pub texts: Texts,
     pub requires: Requires,
-    /// The methods that it calls on anything.
-    pub methods: Vec<Mention>,
+    /// The names that it gives to the API, each after its kind, such as `items`, `sent` or `heard`.
+    named: Vec<(&'static str, String)>,
+    /// The texts that it compares an event's name with.
+    pub compared_events: Vec<String>,
+    /// It may assign to a field of some table.
+    pub may_write_tables: bool,
+    /// The globals that it reads.
+    pub globals: Vec<String>,
+    /// How often each variable or field is named.
+    pub names: HashMap<String, u32>,
     pub local_functions: Vec<Mention>,
-    /// How often each name stands in the code, comments and strings aside.
-    pub names: std::collections::HashMap<String, u32>,
+    /// The names of the functions that may return something other than nil.
+    pub returning_functions: Vec<String>,
 }
 
-pub fn facts(source: &str) -> Facts {
-    let mut code = tokens(source);
-    code.retain(|token| token.class != Class::Comment);
-    let text = |index: usize| code.get(index).map_or("", |token| token.text);
-    let quoted = |index: usize| code.get(index).and_then(Token::unquoted);
-    let mut facts = Facts { requires: Requires::of(source), ..Facts::default() };
-    for (at, token) in code.iter().enumerate() {
-        let mention = |name: &str| (name.to_owned(), token.line);
-        if token.class == Class::Name {
-            *facts.names.entry(token.text.to_owned()).or_default() += 1;
+impl Facts {
+    pub(super) fn of(syntax: &Syntax) -> Self {
+        let flow = Flow::of(syntax);
+        let changed = flow.changed();
+        let uses_of = |table| KeyUses::of(&flow, table, &changed);
+        let mut facts = Self {
+            is_parsed: syntax.is_parsed,
+            bb: uses_of("bb"),
+            shared: uses_of("shared"),
+            args: uses_of("args"),
+            params: uses_of("params"),
+            node: uses_of("self"),
+            calls: Calls::of(&flow),
+            texts: Texts::of(&flow),
+            requires: Requires::of(&flow),
+            ..Self::default()
+        };
+        facts.add_names(syntax);
+        facts.add_strings(&flow);
+        facts.add_assignments(syntax);
+        facts.may_write_tables |= TABLE_WRITERS.iter().any(|name| facts.reads_global(name))
+            || facts.calls.changes() == Changes::Anything;
+        let is_true = |id| matches!(syntax.expr(id), Expr::Boolean(true));
+        if meta_field(syntax, "fills_in_texts").is_some_and(is_true) {
+            facts.forget_placeholders();
         }
-        match (token.text, text(at + 1)) {
-            ("bb", next @ ("." | "[")) => {
-                let key = if next == "." {
-                    Some(text(at + 2))
-                } else {
-                    quoted(at + 2).filter(|_| text(at + 3) == "]")
-                };
-                let after = code.get(at + if next == "." { 3 } else { 4 }..).unwrap_or_default();
-                let list =
-                    if is_assigned(after) { &mut facts.bb_writes } else { &mut facts.bb_reads };
-                list.extend(key.map(mention));
+        if !syntax.is_parsed || syntax.ids().any(|id| reaches_any_global(&flow, id)) {
+            facts.admit_anything();
+        }
+        facts
+    }
+
+    fn add_names(&mut self, syntax: &Syntax) {
+        let fields = syntax.literals.iter().filter(|literal| literal.spelling != Spelling::Quoted);
+        let field_names = fields.filter_map(|literal| syntax.text(literal.id));
+        for name in syntax.ids().filter_map(|id| syntax.variable(id)).chain(field_names) {
+            *self.names.entry(name.to_owned()).or_default() += 1;
+        }
+        let read = syntax.ids().filter(|id| !syntax.nodes[*id].is_target);
+        self.globals.extend(read.filter_map(|id| syntax.global(id)).map(str::to_owned));
+    }
+
+    fn add_strings(&mut self, flow: &Flow) {
+        let syntax = flow.syntax;
+        let is_event = flow.holders(|id| syntax.variable(id) == Some("event"));
+        for id in syntax.ids() {
+            let texts = || {
+                let (values, _) = flow.values(id);
+                values.into_iter().filter_map(|value| syntax.text(value)).map(str::to_owned)
+            };
+            for usage in flow.uses(id) {
+                if let Use::Argument(call, index) = *usage
+                    && let Some(kind) =
+                        flow.parameter(call, index).and_then(|parameter| parameter.names)
+                {
+                    self.named.extend(texts().map(|text| (kind, text)));
+                } else if flow.compared_with(id, *usage).is_some_and(|other| is_event[other]) {
+                    self.compared_events.extend(texts());
+                }
             }
-            (":", name) => facts.methods.push(mention(name)),
-            ("local", "function") => facts.local_functions.push(mention(text(at + 2))),
-            _ => {}
         }
     }
-    facts
+
+    fn add_assignments(&mut self, syntax: &Syntax) {
+        for (target, value) in &syntax.assignments {
+            let name = match syntax.expr(*target) {
+                Expr::Field(_, key) => {
+                    self.may_write_tables = true;
+                    syntax.text(*key)
+                }
+                _ => syntax.variable(*target),
+            };
+            let (Some(name), Expr::Function(function)) = (name, syntax.expr(*value)) else {
+                continue;
+            };
+            if let Expr::Local(_) = syntax.expr(*target) {
+                self.local_functions.push((name.to_owned(), syntax.nodes[*target].line));
+            }
+            let results = &syntax.functions[*function].results;
+            if results.iter().any(|result| !matches!(syntax.expr(*result), Expr::Nil)) {
+                self.returning_functions.push(name.to_owned());
+            }
+        }
+    }
+
+    /// The script only fills keys into texts for players. It names nothing, and the keys that it reads by a computed
+    /// name are known from the braces in those texts.
+    fn forget_placeholders(&mut self) {
+        self.texts = Texts::default();
+        for table in [&mut self.bb, &mut self.shared, &mut self.args] {
+            table.0.retain(|usage| usage.key != Key::Anything || usage.access == Access::Write);
+        }
+    }
+
+    fn admit_anything(&mut self) {
+        for table in
+            [&mut self.bb, &mut self.shared, &mut self.args, &mut self.params, &mut self.node]
+        {
+            table.add_anything(1);
+        }
+        self.calls.other_changes = Changes::Anything;
+        self.texts.beginnings.insert(String::new());
+        self.may_write_tables = true;
+    }
+
+    /// The names of one kind that it gives to the API as they stand. `api.lua` declares the kinds.
+    pub fn named(&self, kind: &str) -> impl Iterator<Item = &str> {
+        self.named.iter().filter(move |(own, _)| *own == kind).map(|(_, name)| name.as_str())
+    }
+
+    pub fn calls(&self, method: &str) -> bool {
+        self.calls.methods.contains(method)
+    }
+
+    pub fn may_call(&self, method: &str) -> bool {
+        self.calls(method) || self.calls.other_changes == Changes::Anything
+    }
+
+    pub fn reads_global(&self, name: &str) -> bool {
+        self.globals.iter().any(|global| global == name)
+    }
+
+    /// Whether it uses anything of `self` but this field.
+    pub fn uses_node_beyond(&self, field: &str) -> bool {
+        self.node.0.iter().any(|usage| !matches!(&usage.key, Key::Named(name) if name == field))
+    }
 }
 
-/// Whether what stands before these tokens is assigned to: `= 1`, or `, bb.other = 1, 2`.
-fn is_assigned(after: &[Token]) -> bool {
-    let mut wants_name = false;
-    let mut in_list = false;
-    let mut in_brackets = false;
-    for token in after.iter().take(40) {
-        match (token.class, token.text) {
-            (_, text) if in_brackets => in_brackets = text != "]",
-            (Class::Name, _) if wants_name => wants_name = false,
-            (Class::Symbol, ",") if !wants_name => (wants_name, in_list) = (true, true),
-            (Class::Symbol, ".") if in_list => wants_name = true,
-            (Class::Symbol, "[") if in_list => in_brackets = true,
-            (_, text) => return text == "=",
-        }
+/// Whether this expression lets the script reach globals that it does not name.
+fn reaches_any_global(flow: &Flow, id: Id) -> bool {
+    let syntax = flow.syntax;
+    let is_named_field =
+        |usage: &Use| matches!(usage, Use::Object(field) if syntax.global(*field).is_some());
+    match (syntax.expr(id), syntax.global(id)) {
+        (Expr::Local(local), _) => syntax.locals[*local].name == "_ENV",
+        (_, Some("_G" | "_ENV")) => !flow.uses(id).iter().all(is_named_field),
+        (_, name) => name == Some("load"),
     }
-    false
 }

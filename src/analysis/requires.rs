@@ -1,7 +1,8 @@
 //! Which scripts a piece of Lua can load with `require`.
 
-use crate::analysis::lexer;
-use crate::analysis::lexer::{Class, Token};
+use super::flow::{Flow, Use};
+use super::syntax::{Expr, Id, Spelling};
+use super::texts::{beginning, meta_field};
 
 /// One use of `require`.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,133 +24,29 @@ pub struct Requires {
     pub listed: Option<Vec<(String, u32)>>,
 }
 
-/// Code without its comments, in which any position can be looked at.
-struct Code<'a>(Vec<Token<'a>>);
-
-impl<'a> Code<'a> {
-    fn of(source: &'a str) -> Self {
-        let mut tokens = lexer::tokens(source);
-        tokens.retain(|token| token.class != Class::Comment);
-        Self(tokens)
-    }
-
-    fn text(&self, at: usize) -> &'a str {
-        self.0.get(at).map_or("", |token| token.text)
-    }
-
-    fn string(&self, at: usize) -> Option<&'a str> {
-        let long = || self.text(at).strip_prefix("[[")?.strip_suffix("]]");
-        self.0.get(at)?.unquoted().or_else(long)
-    }
-
-    fn has(&self, at: usize, words: &[&str]) -> bool {
-        words.iter().enumerate().all(|(offset, word)| self.text(at + offset) == *word)
-    }
-
-    fn follows(&self, at: usize, words: &[&str]) -> bool {
-        at.checked_sub(words.len()).is_some_and(|start| self.has(start, words))
-    }
-
-    fn is_global(&self, at: usize) -> bool {
-        let is_field = self.follows(at, &["."]) || self.follows(at, &[":"]);
-        !is_field || self.follows(at, &["_G", "."]) || self.follows(at, &["_ENV", "."])
-    }
-
-    /// The positions from `start` on that lie in no further brackets, up to the bracket that closes them all.
-    fn level(&self, start: usize) -> impl Iterator<Item = usize> {
-        let depths = (start..self.0.len()).scan(0_usize, |depth, at| {
-            let before = *depth;
-            match self.text(at) {
-                "(" | "{" | "[" => *depth += 1,
-                ")" | "}" | "]" => *depth = depth.checked_sub(1)?,
+impl Requires {
+    pub(super) fn of(flow: &Flow) -> Self {
+        let syntax = flow.syntax;
+        if !syntax.is_parsed {
+            return Self { calls: vec![(Required::Anything, 1)], listed: None };
+        }
+        let has_require = |text: &str| {
+            text.split(|letter: char| !letter.is_alphanumeric()).any(|word| word == "require")
+        };
+        let strings = syntax.literals.iter().filter(|literal| literal.spelling == Spelling::Quoted);
+        let has_code_in_text =
+            strings.filter_map(|literal| syntax.text(literal.id)).any(has_require);
+        let mut calls = Vec::new();
+        for (id, node) in syntax.nodes.iter().enumerate() {
+            match syntax.global(id) {
+                Some("require") => calls.push((required_at(flow, id), node.line)),
+                Some("load") if has_code_in_text => calls.push((Required::Anything, node.line)),
                 _ => {}
             }
-            Some((at, before))
-        });
-        depths.filter(|(_, depth)| *depth == 0).map(|(at, _)| at)
-    }
-
-    /// What is known of the argument that begins at `start`.
-    fn argument(&self, start: usize) -> Required {
-        /// So many tokens of an argument are looked at, which keeps nested calls cheap.
-        const LONGEST: usize = 200;
-        let pattern = if self.has(start, &["string", ".", "format", "("]) {
-            self.string(start + 4).filter(|_| self.text(start + 5) == ",")
-        } else if self.text(start) == "(" && self.has(start + 2, &[")", ":", "format"]) {
-            self.string(start + 1)
-        } else {
-            None
-        };
-        let mut beginning =
-            pattern.and_then(|text| text.split('%').next()).unwrap_or("").to_owned();
-        let mut at = start;
-        while let Some(part) = self.string(at) {
-            beginning.push_str(part);
-            match self.text(at + 1) {
-                ")" => return Required::Name(beginning),
-                ".." => at += 2,
-                _ => break,
-            }
         }
-        let window = Code(self.0.iter().skip(start).take(LONGEST).cloned().collect());
-        let is_a_choice = window.level(0).any(|at| window.text(at) == "and");
-        if beginning.is_empty() || is_a_choice {
-            Required::Anything
-        } else {
-            Required::Beginning(beginning)
-        }
-    }
-
-    /// The use of the word `require` that stands at `at`.
-    fn call(&self, at: usize) -> Required {
-        if let Some(name) = self.string(at + 1) {
-            Required::Name(name.to_owned())
-        } else if self.text(at + 1) == "(" {
-            self.argument(at + 2)
-        } else if self.follows(at, &["pcall", "("]) && self.text(at + 1) == "," {
-            match self.argument(at + 2) {
-                Required::Name(name) => Required::Optional(name),
-                other => other,
-            }
-        } else {
-            Required::Anything
-        }
-    }
-
-    /// Where the first name of `meta.requires` stands.
-    fn list_start(&self) -> Option<usize> {
-        let is_list = |at: &usize| self.has(*at, &["requires", "=", "{"]);
-        let alone = (0..self.0.len()).filter(is_list).find(|at| self.follows(*at, &["meta", "."]));
-        let table = (0..self.0.len()).find(|at| self.has(*at, &["meta", "=", "{"]));
-        let field = alone.or_else(|| self.level(table? + 3).find(is_list))?;
-        Some(field + 3)
-    }
-}
-
-impl Requires {
-    pub fn of(source: &str) -> Self {
-        if !source.contains("require") {
-            return Self::default();
-        }
-        let code = Code::of(source);
-        let is_in_text = |token: &Token| {
-            let mut words = token.text.split(|letter: char| !letter.is_alphanumeric());
-            token.class == Class::Text && words.any(|word| word == "require")
-        };
-        let has_code_in_text = code.0.iter().any(is_in_text);
-        let mut calls = Vec::new();
-        for (at, token) in code.0.iter().enumerate() {
-            let is_indexed = code.follows(at, &["_G", "["]) || code.follows(at, &["_ENV", "["]);
-            if token.text == "require" && code.is_global(at) {
-                calls.push((code.call(at), token.line));
-            } else if (token.text == "load" && code.is_global(at) && has_code_in_text)
-                || (is_indexed && code.string(at) == Some("require"))
-            {
-                calls.push((Required::Anything, token.line));
-            }
-        }
-        let name_at = |at: usize| Some((code.string(at)?.to_owned(), code.0[at].line));
-        let listed = code.list_start().map(|start| code.level(start).filter_map(name_at).collect());
+        let mention = |item: Id| Some((syntax.text(item)?.to_owned(), syntax.nodes[item].line));
+        let listed =
+            listed_names(flow).map(|items| items.into_iter().filter_map(mention).collect());
         Self { calls, listed }
     }
 
@@ -169,32 +66,42 @@ impl Requires {
     }
 }
 
-/// The strings in `source` that are the whole name of a required script.
-pub fn name_tokens(source: &str) -> Vec<Token<'_>> {
-    if !source.contains("require") {
-        return Vec::new();
+/// What is known of the name, where the global `require` stands at `id`.
+fn required_at(flow: &Flow, id: Id) -> Required {
+    let Some(argument) = argument_of(flow, id) else { return Required::Anything };
+    match beginning(flow.syntax, argument) {
+        (name, true) if matches!(flow.uses(id), [Use::Callee(_)]) => Required::Name(name),
+        (name, true) => Required::Optional(name),
+        (start, false) if !start.is_empty() => Required::Beginning(start),
+        _ => Required::Anything,
     }
-    let code = Code::of(source);
-    let mut found =
-        Vec::from_iter(code.list_start().into_iter().flat_map(|start| code.level(start)));
-    for at in (0..code.0.len()).filter(|at| code.text(*at) == "require" && code.is_global(*at)) {
-        if code.string(at + 1).is_some() {
-            found.push(at + 1);
-        } else if matches!(code.call(at), Required::Name(_) | Required::Optional(_))
-            && code.text(at + 3) == ")"
-        {
-            found.push(at + 2);
-        }
-    }
-    found.sort_unstable();
-    let tokens = found.into_iter().map(|at| code.0[at].clone());
-    tokens.filter(|token| token.unquoted().is_some()).collect()
+}
+
+fn argument_of(flow: &Flow, require: Id) -> Option<Id> {
+    flow.as_call(*flow.uses(require).first()?)?.first().copied()
+}
+
+/// The items of `meta.requires`.
+fn listed_names(flow: &Flow) -> Option<Vec<Id>> {
+    let list = meta_field(flow.syntax, "requires")?;
+    matches!(flow.syntax.expr(list), Expr::Table(_)).then(|| flow.syntax.fields_of(list, None))
+}
+
+/// The expressions that stand for the name of a required script.
+pub(super) fn module_names(flow: &Flow) -> Vec<Id> {
+    let calls = flow.syntax.ids().filter(|id| flow.syntax.global(*id) == Some("require"));
+    let arguments = calls.filter_map(|id| argument_of(flow, id));
+    arguments.chain(listed_names(flow).into_iter().flatten()).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::Required::*;
     use super::*;
+
+    fn of(source: &str) -> Requires {
+        crate::analysis::LuaText::Script(source).requires()
+    }
 
     #[test]
     fn each_way_to_write_a_require_gives_what_is_known_of_the_name() {
@@ -209,23 +116,24 @@ mod tests {
             ("require('a' .. x == y and 'b' or 'c')", Anything),
             ("require(x .. '/a')", Anything),
             ("local r = require", Anything),
-            ("_G['require']('a')", Anything),
+            ("_G['require']('a')", Name("a".into())),
             ("load('return require(x)')", Anything),
         ] {
-            assert_eq!(Requires::of(source).calls, [(known, 1)], "{source}");
+            assert_eq!(of(source).calls, [(known, 1)], "{source}");
         }
-        assert_eq!(Requires::of("x.require(y) load(z) -- require(w)\nrequired = 1").calls, []);
+        assert_eq!(of("x.require(y) load(z) -- require(w)\nrequired = 1").calls, []);
+        assert_eq!(of("print('require(x)') local require = print require(y)").calls, []);
     }
 
     #[test]
     fn only_the_list_in_meta_bounds_a_computed_name() {
-        let unbounded = |head: &str| Requires::of(&format!("{head}\nrequire(x)")).unbounded();
+        let unbounded = |head: &str| of(&format!("{head}\nrequire(x)")).unbounded();
         assert_eq!(unbounded("meta = { params = { requires = { 'a' } } }"), Some(2));
         for head in
             ["meta = { help = '}', requires = { 'a', 'b' } }", "meta.requires = { 'a', 'b' }"]
         {
             assert_eq!(unbounded(head), None);
-            assert_eq!(Vec::from_iter(Requires::of(head).names()), [("a", 1), ("b", 1)]);
+            assert_eq!(Vec::from_iter(of(head).names()), [("a", 1), ("b", 1)]);
         }
     }
 }

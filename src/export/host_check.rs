@@ -2,8 +2,9 @@
 
 use serde_json::json;
 
-use super::needs::{Needs, WALKS};
+use super::needs::HostNeeds;
 use crate::Bundle;
+use crate::api;
 use crate::tree::{Json, Tree};
 
 /// Of its tree, and of its script.
@@ -13,20 +14,18 @@ const PATIENCE: u32 = 60;
 
 /// What Lua's `type` must say of a member.
 fn type_of(usage: &str, is_optional: bool) -> &'static str {
-    match &usage[5..] {
+    let lua_type = api::entry(&usage[..5], &usage[6..]).map_or("", |entry| entry.lua_type);
+    match lua_type {
         _ if is_optional => "optional",
-        member if member.starts_with(':') => "function",
-        ".name" | ".kind" => "string",
-        ".moving" | ".alive" | ".turn_based" => "boolean",
-        member if member != ".bb" && super::needs::entry(&usage[..5], &member[1..]).is_some() => {
-            "number"
-        }
+        _ if usage[5..].starts_with(':') => "function",
+        "string" | "boolean" | "number" => lua_type,
+        "integer" => "number",
         // A field of the game's own may well be nil.
         _ => "optional",
     }
 }
 
-pub fn add(bundle: &mut Bundle, needs: &Needs) -> Result<(), String> {
+pub fn add(bundle: &mut Bundle, needs: &HostNeeds) -> Result<(), String> {
     if bundle.trees.contains_key(NAME) || bundle.scripts.contains_key(NAME) {
         return Err(format!(
             "the host check is called \"{NAME}\", and so is a file of the project; rename that"
@@ -36,8 +35,8 @@ pub fn add(bundle: &mut Bundle, needs: &Needs) -> Result<(), String> {
         .members
         .iter()
         .map(|(usage, member)| (usage.clone(), json!(type_of(usage, member.is_optional))));
-    let mut walks = needs.methods_among(&[WALKS, "face"]);
-    walks.retain(|walk| !["move_to", "follow_crumbs", "navigate_to"].contains(walk));
+    let walks = needs.agent_methods().filter(|method| method.is_in_group("tried"));
+    let walks = Vec::from_iter(walks.map(|method| method.name));
     let names = ["places", "agents", "things", "items", "animations"]
         .map(|kind| (kind, json!(needs.named(kind))));
     let args = names.into_iter().chain([

@@ -1,23 +1,23 @@
 //! Writes what a game needs.
 
-mod dialect;
 mod earlier;
 mod host_check;
 mod lua_file;
 mod needs;
 mod patch;
-mod sources;
 mod starter;
+mod survey;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-pub use dialect::Dialect;
-pub use needs::Needs;
+pub use crate::analysis::dialect::Dialect;
+pub use needs::{HostNeeds, NAME_KINDS};
 pub use patch::{differs, files_of, patch};
 pub use starter::Starter;
 
 use crate::Bundle;
+use crate::analysis::dialect;
 use crate::project::{Batch, Checked, Output, Project, Replaces, Uses};
 use crate::runtime::tooling::bytecode_compiler;
 use crate::tree::{FileId, FileKind, Problem, did_you_mean, label};
@@ -51,6 +51,18 @@ pub struct Options {
     pub language: Option<String>,
 }
 
+impl Options {
+    /// The versions of Lua that the game may have; none if it runs Pleach's own.
+    fn possible_dialects(&self) -> Option<&[Dialect]> {
+        match &self.lua_version {
+            Some(dialect) => Some(std::slice::from_ref(dialect)),
+            None if self.lua && self.bytecode => Some(&[Dialect::Lua54]),
+            None if self.lua => Some(&Dialect::ALL),
+            None => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum ExportError {
     #[error("nothing was exported, because of these errors:\n{}", lines(.0))]
@@ -68,7 +80,7 @@ pub struct Exported {
     pub paths: Vec<PathBuf>,
     pub trees: usize,
     pub scripts: usize,
-    pub needs: Needs,
+    pub needs: HostNeeds,
     pub warnings: Vec<String>,
 }
 
@@ -107,8 +119,15 @@ pub fn export(
     let earlier = earlier::worlds(project, folder);
     let (uses, scenes) = gather(project, checked, options, &earlier)?;
     let mut bundle = translated.as_ref().unwrap_or(project).bundle(&uses);
-    let needs = Needs::of(project, checked, &bundle);
-    let mut warnings = dialect::warnings(project, checked, &bundle, options);
+    let program = survey::program(project, checked, &bundle);
+    let needs = HostNeeds::of(project, &program);
+    let mut warnings = Vec::new();
+    if let Some(possible) = options.possible_dialects() {
+        for mut problem in dialect::warnings(&program, possible) {
+            problem.path = project.shown_path(&problem.file);
+            warnings.push(problem.to_string());
+        }
+    }
     let is_exported = |id: &String| {
         bundle
             .trees

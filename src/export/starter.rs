@@ -1,18 +1,13 @@
 //! A starter host: a template, less the parts that the trees do not need.
 //!
 //! A line of the template that ends in a mark, such as `--? agent:claim bag`, is kept only if one of those uses,
-//! events or [`GROUPS`] is needed. A mark on a line of its own holds up to the next empty line.
+//! events or `api.lua`'s groups is needed. A mark on a line of its own holds up to the next empty line.
 
 use std::collections::BTreeSet;
 
-use super::needs::{Member, Needs, OTHER_MOVES, WALKS, entry, is_among};
-
-/// Parts that several of an agent's methods need.
-const GROUPS: [(&str, &[&str]); 3] = [
-    ("moves", &[WALKS, OTHER_MOVES, "stop halt"]),
-    ("bag", &["carries add_item remove_item nearest_item pick_up interact"]),
-    ("health", &["damage heal attack kills"]),
-];
+use super::needs::HostNeeds;
+use crate::analysis::program::UsedMember;
+use crate::api::{self};
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize,
@@ -32,7 +27,7 @@ impl Starter {
         }
     }
 
-    pub fn write(self, needs: &Needs) -> String {
+    pub fn write(self, needs: &HostNeeds) -> String {
         let (template, comment) = match self {
             Self::Lua => (include_str!("../../assets/hosts/starter.lua"), "--"),
             Self::Csharp => (include_str!("../../assets/hosts/Starter.cs"), "//"),
@@ -40,12 +35,9 @@ impl Starter {
         let mut wanted = BTreeSet::from_iter(
             needs.members.keys().chain(needs.events.keys()).map(String::as_str),
         );
-        wanted.extend(
-            GROUPS
-                .iter()
-                .filter(|(_, methods)| !needs.methods_among(methods).is_empty())
-                .map(|group| group.0),
-        );
+        for method in needs.agent_methods() {
+            wanted.extend(&method.groups);
+        }
         // The player's interacting may pick an item up.
         if wanted.contains("Interact") {
             wanted.insert("bag");
@@ -81,11 +73,11 @@ impl Starter {
 
     /// The lines for a member that `text` lacks. One that needs an engine stands in a comment, so that the host
     /// check misses it until it is written.
-    fn lacking(self, text: &str, comment: &str, usage: &str, member: &Member) -> Vec<String> {
+    fn lacking(self, text: &str, comment: &str, usage: &str, member: &UsedMember) -> Vec<String> {
         let owner = &usage[..5];
         let name = &usage[6..];
         let class = if owner == "agent" { "Agent" } else { "World" };
-        let known = entry(owner, name);
+        let known = api::entry(owner, name);
         let parameters = known.and_then(|entry| entry.parameters).unwrap_or("...");
         let setter = if member.is_written { ", (self, value) => { }" } else { "" };
         let (sign, stub) = match (self, &member.parameters) {
@@ -111,8 +103,8 @@ impl Starter {
             {
                 Vec::new()
             }
-            _ if owner == "world" || !is_among(name, &[WALKS, "face"]) => {
-                let is_move = is_among(name, &[OTHER_MOVES]);
+            _ if !known.is_some_and(|method| method.is_in_group("aimed")) => {
+                let is_move = known.is_some_and(|method| method.raises.contains(&"MoveFail"));
                 let help = format!(
                     "ENGINE: {}. {help}{}",
                     member.signature(usage),

@@ -8,7 +8,7 @@ use super::report::Caveats;
 use super::stub::{Role, Stub};
 use super::traits::Traits;
 use super::{Foreign, Report, nodes};
-use crate::analysis;
+use crate::analysis::LuaText;
 use crate::project::{Project, import_script, validate_name};
 use crate::tree::json::Fault;
 use crate::tree::{FileId, FileKind, Kind, Node, Tree, Until, brief, limits};
@@ -227,13 +227,17 @@ impl<'a> Builder<'a> {
         let scripts: HashMap<_, _> =
             self.scripts.iter().map(|(name, source)| (name, source.as_str())).collect();
         for (name, tree) in &mut self.trees {
-            let own = tree.nodes().flat_map(|node| node.expressions()).map(|(_, text)| text);
-            let sources: HashSet<&str> = own
-                .chain(tree.nodes().filter_map(|node| scripts.get(&node.script).copied()))
-                .collect();
-            let reads =
-                Vec::from_iter(sources.into_iter().flat_map(|text| analysis::facts(text).bb_reads));
-            for (key, _) in reads {
+            let mut keys = HashSet::new();
+            for node in tree.nodes() {
+                let expressions =
+                    node.expressions().into_iter().map(|(_, text)| LuaText::Expression(text));
+                for lua in expressions
+                    .chain(scripts.get(&node.script).map(|source| LuaText::Script(source)))
+                {
+                    keys.extend(lua.facts().bb.names_read().map(str::to_owned));
+                }
+            }
+            for key in keys {
                 tree.blackboard.entry(key).or_default();
             }
             for arg in given.remove(name).into_iter().flatten() {

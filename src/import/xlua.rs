@@ -9,8 +9,7 @@ use serde::Deserialize;
 use super::stub::{Role, Stub};
 use super::traits::Traits;
 use super::{Builder, Foreign, nodes, with_text};
-use crate::analysis;
-use crate::analysis::lexer;
+use crate::analysis::LuaText;
 use crate::project::{read_text, real_path, validate_name};
 use crate::runtime::tooling::file_fault;
 use crate::tree::json::{self, Fault, PathPart};
@@ -169,14 +168,17 @@ impl Reader<'_, '_> {
                 .source(&name)
             }
         };
-        let names = analysis::facts(&source).names;
+        let facts = LuaText::Script(&source).facts();
+        let names = &facts.names;
         if names.contains_key("CS") {
             caveats.push("its script uses CS, which only Unity has; call a method of agent or world, and give the scene a host script");
         }
         let has_source = is_copied || own.is_some();
         let ends_early =
             is_action && !names.contains_key("update") && !names.contains_key("trigger");
-        let returning = returning_hooks(&source);
+        let mut returning =
+            BTreeSet::from_iter(facts.returning_functions.iter().map(String::as_str));
+        returning.retain(|name| ["enter", "update", "trigger"].contains(name));
         let mut patch = String::from_iter(returning.iter().map(|hook| {
             format!("\n-- The XLua editor ignores what this returns.\nlocal own_{hook} = {hook}\nfunction {hook}(...) own_{hook}(...) end\n")
         }));
@@ -208,28 +210,4 @@ impl Reader<'_, '_> {
             .or_insert((own.map_or(name, str::to_owned), caveats))
             .clone())
     }
-}
-
-/// Those of `enter`, `update` and `trigger` that may return a value.
-fn returning_hooks(source: &str) -> BTreeSet<&str> {
-    let mut code = lexer::tokens(source);
-    code.retain(|token| token.class != lexer::Class::Comment);
-    let text = |at: usize| code.get(at).map_or("", |token| token.text);
-    // For each open block: the function's name, if it is a function's.
-    let mut open = Vec::new();
-    let mut found = BTreeSet::new();
-    for at in 0..code.len() {
-        match text(at) {
-            "function" if text(at + 1) == "(" => open.push(Some(text(at.wrapping_sub(2)))),
-            "function" => open.push(Some(text(at + 1))),
-            "if" | "do" | "repeat" => open.push(None),
-            "end" | "until" => drop(open.pop()),
-            "return" if !["end", "else", "elseif", "until", ";", "nil"].contains(&text(at + 1)) => {
-                let name = open.iter().rev().flatten().next().copied();
-                found.extend(name.filter(|name| ["enter", "update", "trigger"].contains(name)));
-            }
-            _ => {}
-        }
-    }
-    found
 }

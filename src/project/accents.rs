@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::analysis::requires;
+use crate::analysis::{Context, LuaText};
 use crate::scene::Scene;
 use crate::tree::{Tree, composed};
 
@@ -15,19 +15,20 @@ fn compose(name: &mut String) {
     }
 }
 
-fn compose_requires(source: &str) -> Option<String> {
+fn compose_requires(lua: LuaText) -> Option<String> {
+    let source = lua.as_str();
     if unicode_normalization::is_nfc(source) {
         return None;
     }
     let mut text = source.to_owned();
-    for token in requires::name_tokens(source).into_iter().rev() {
-        text.replace_range(token.range, &composed(token.text));
+    for name in lua.occurrences().into_iter().rev().filter(|name| name.context == Context::Module) {
+        text.replace_range(name.span.clone(), &composed(&source[name.span]));
     }
     Some(text)
 }
 
 pub fn in_script(source: &Arc<str>) -> Arc<str> {
-    compose_requires(source).map_or_else(|| source.clone(), Arc::from)
+    compose_requires(LuaText::Script(source)).map_or_else(|| source.clone(), Arc::from)
 }
 
 pub fn in_tree(mut tree: Tree) -> Tree {
@@ -36,7 +37,7 @@ pub fn in_tree(mut tree: Tree) -> Tree {
             compose(&mut node.script);
             compose(&mut node.tree);
             for expression in node.expressions_mut() {
-                if let Some(text) = compose_requires(expression) {
+                if let Some(text) = compose_requires(LuaText::Expression(expression)) {
                     *expression = text;
                 }
             }

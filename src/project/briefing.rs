@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::Project;
-use super::mentions::Mentions;
+use crate::analysis::Summary;
 use crate::nav::kind_of;
 use crate::scene::{Agent, Briefing, Interests, Stage};
 use crate::tree::{FileId, FileKind};
@@ -22,10 +22,11 @@ fn names_in(stage: &Stage) -> HashSet<&str> {
     names.into_iter().flat_map(|name| [name, kind_of(name)]).collect()
 }
 
-/// Whether an agent who mentions this waits for the player to come.
-fn waits_for(mentions: &Mentions, player: &Agent) -> bool {
-    mentions.words.contains("Interact")
-        || (mentions.names(player) && mentions.calls_any(&["talk_to", "add_item", "carries"]))
+/// Whether an agent with this summary waits for the player to come.
+fn waits_for(summary: &Summary, player: &Agent) -> bool {
+    summary.texts.words.contains("Interact")
+        || (summary.names(&player.name, &player.tags)
+            && summary.calls_any(&["talk_to", "add_item", "carries"]))
 }
 
 impl Project {
@@ -43,26 +44,25 @@ impl Project {
             words.retain(|word| names.contains(word.as_str()) || names.contains(kind_of(word)));
             words
         };
-        let everyone = Vec::from_iter(
-            scene.all_agents().map(|agent| (agent, Mentions::of_agent(self, agent))),
-        );
+        let everyone =
+            Vec::from_iter(scene.all_agents().map(|agent| (agent, self.summary_of(agent))));
         for player in &players {
-            let mut own = Mentions::of_agent(self, player);
+            let mut own = self.summary_of(player);
             for lua in scene.rules.iter().filter_map(|rule| rule.lua()) {
-                own.add_lua(lua);
+                own.add_expression(lua);
             }
             let mut waiting = BTreeSet::new();
-            for (agent, mentions) in
-                everyone.iter().filter(|(_, mentions)| waits_for(mentions, player))
+            for (agent, summary) in
+                everyone.iter().filter(|(_, summary)| waits_for(summary, player))
             {
-                own.words.extend(mentions.words.iter().cloned());
+                own.texts.words.extend(summary.texts.words.iter().cloned());
                 waiting.insert(agent.name.clone());
             }
             let interests = Interests {
-                zones: own.words.contains("ZoneEnter"),
-                items: own.words.contains("PickedUp"),
+                zones: own.texts.words.contains("ZoneEnter"),
+                items: own.texts.words.contains("PickedUp"),
                 explores: !player.trees.is_empty() || !scene.rules.is_empty(),
-                words: keep_names(own.words),
+                words: keep_names(own.texts.words),
                 waiting,
             };
             briefing.players.insert(player.name.clone(), interests);
@@ -71,11 +71,11 @@ impl Project {
         for file in self.uses(trees).0.into_iter().filter(|file| file.kind == FileKind::Tree) {
             let Some(tree) = self.tree(&file.name) else { continue };
             for node in tree.live_nodes() {
-                let mut mentions = Mentions::default();
+                let mut summary = Summary::default();
                 for (_, lua) in node.expressions() {
-                    mentions.add_lua(lua);
+                    summary.add_expression(lua);
                 }
-                let words = keep_names(mentions.words);
+                let words = keep_names(summary.texts.words);
                 if !words.is_empty() {
                     briefing
                         .expressions

@@ -1,10 +1,7 @@
 //! Moves a branch into a tree of its own, so that the tree which had it behaves as before.
 
 use super::Project;
-use crate::analysis::lexer;
-use crate::analysis::lexer::Class;
-use crate::analysis::write;
-use crate::runtime::mentions;
+use crate::analysis::{LuaText, Summary, write};
 use crate::tree::{Edit, FileId, Kind, Layout, Node, Tree, Value};
 
 /// A tree that holds this node's branch, and the edits that put a subtree node in its place. The outer tree's
@@ -49,9 +46,16 @@ pub fn extract(
     if matches!(parent, Some(Kind::States | Kind::Choice)) {
         keep_failing_when_closed(&mut root, &mut stand_in)?;
     }
-    let text = serde_json::json!(root).to_string();
+    let mut branch = Summary::default();
+    for node in root.walk() {
+        branch.add_node(node);
+    }
     let mut blackboard = tree.blackboard.clone();
-    blackboard.retain(|key, _| mentions(&text, key) > 0);
+    blackboard.retain(|key, _| {
+        branch.bb.reads.contains(key)
+            || branch.bb.writes.contains(key)
+            || branch.texts.words.contains(key)
+    });
     let layout = Layout { direction: tree.layout.direction, ..Layout::default() };
     let ids = root.children.iter().map(|child| child.id.clone()).collect();
     let inner = Tree {
@@ -92,28 +96,18 @@ fn keep_failing_when_closed(root: &mut Node, stand_in: &mut Node) -> Result<(), 
     Ok(())
 }
 
-fn words(source: &str) -> Vec<&str> {
-    let tokens = lexer::tokens(source).into_iter().filter(|token| token.class != Class::Comment);
-    tokens.map(|token| token.text).collect()
-}
-
 /// A subtree node has the same `self.elapsed` as the node in whose place it stands.
 fn reads_own_values(expression: &str) -> bool {
-    let words = words(expression);
-    (0..words.len()).any(|at| match words[at..] {
-        ["self", ".", "elapsed", ..] => false,
-        [word, ..] => word == "self" || word == "params",
-        [] => false,
-    })
+    let facts = LuaText::Expression(expression).facts();
+    !facts.params.0.is_empty() || facts.uses_node_beyond("elapsed")
 }
 
 fn script_that_sets_args(project: &Project, tree: &Tree) -> Option<String> {
     let scripts = tree.live_nodes().filter(|node| !node.script.is_empty());
     let uses = project.uses(scripts.map(|node| FileId::script(&node.script)));
     let sets_args = |file: &FileId| {
-        let words = words(project.script(&file.name).map_or("", |source| source));
-        words.windows(4).any(|four| matches!(four, ["args", ".", _, "="]))
-            || words.windows(5).any(|five| matches!(five, ["args", "[", _, "]", "="]))
+        let source = project.script(&file.name).map_or("", |source| source);
+        LuaText::Script(source).facts().args.writes().next().is_some()
     };
     uses.0.into_iter().find(sets_args).map(|file| file.name)
 }

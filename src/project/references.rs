@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use super::{Content, Project};
-use crate::analysis;
-use crate::analysis::lexer;
-use crate::analysis::write;
+use crate::analysis::write::quote;
+use crate::analysis::{Context, LuaText, Occurrence, Requires};
 use crate::tree::{FileId, FileKind, Node, Tree};
 
 impl Project {
@@ -20,7 +19,10 @@ impl Project {
                 });
                 Content::Tree(tree.into())
             }
-            Content::Script(source) => Content::Script(self.retarget_lua(source, from, to?).into()),
+            // A playtest is a script that can also name a scene.
+            Content::Script(source) => {
+                Content::Script(self.retarget_lua(LuaText::Playtest(source), from, to?).into())
+            }
             Content::Scene(scene) => {
                 let mut scene = Arc::unwrap_or_clone(scene.clone());
                 let agents = scene.agents.iter_mut().chain(&mut scene.templates);
@@ -49,10 +51,9 @@ impl Project {
             FileKind::Tree => node.tree == file.name,
             FileKind::Script => {
                 node.script == file.name
-                    || node
-                        .expressions()
-                        .iter()
-                        .any(|(_, text)| !self.mentions(text, file).is_empty())
+                    || node.expressions().iter().any(|(_, text)| {
+                        !self.references_in(LuaText::Expression(text), file).is_empty()
+                    })
             }
             _ => false,
         }
@@ -66,34 +67,36 @@ impl Project {
         );
         if let Some(to) = to {
             for text in node.expressions_mut() {
-                *text = self.retarget_lua(text, from, to);
+                *text = self.retarget_lua(LuaText::Expression(text), from, to);
             }
         }
         node
     }
 
-    /// The strings in `source` that name the file.
-    pub fn mentions<'a>(&self, source: &'a str, file: &FileId) -> Vec<lexer::Token<'a>> {
-        let mut found = match file.kind {
-            FileKind::Script => crate::analysis::requires::name_tokens(source),
-            FileKind::Scene => analysis::first_arguments(source, "load_scene"),
-            _ => Vec::new(),
-        };
-        let names_it = |name: &str| {
-            if file.kind == FileKind::Scene {
-                FileId::scene(name) == *file
-            } else {
-                self.module(name) == *file
+    /// The strings that name the file.
+    pub fn references_in(&self, lua: LuaText, file: &FileId) -> Vec<Occurrence> {
+        let names_it = |name: &Occurrence| match name.context {
+            Context::Module => self.module(&name.text) == *file,
+            Context::Argument(parameter) => {
+                parameter.names == Some("scenes") && FileId::scene(&name.text) == *file
             }
+            _ => false,
         };
-        found.retain(|token| token.unquoted().is_some_and(names_it));
-        found
+        let may_name_it = match file.kind {
+            FileKind::Script => lua.requires() != Requires::default(),
+            kind => kind == FileKind::Scene,
+        };
+        if may_name_it {
+            lua.occurrences().into_iter().filter(names_it).collect()
+        } else {
+            Vec::new()
+        }
     }
 
-    fn retarget_lua(&self, source: &str, from: &FileId, to: &str) -> String {
-        let mut text = source.to_owned();
-        for token in self.mentions(source, from).into_iter().rev() {
-            text.replace_range(token.range, &write::quote(to));
+    fn retarget_lua(&self, lua: LuaText, from: &FileId, to: &str) -> String {
+        let mut text = lua.as_str().to_owned();
+        for name in self.references_in(lua, from).into_iter().rev() {
+            text.replace_range(name.span, &quote(to));
         }
         text
     }

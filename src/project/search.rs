@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{Content, Project};
+use crate::analysis::LuaText;
 use crate::scene::{Scene, Thing};
 use crate::tree::{FileId, Node};
 
@@ -151,12 +152,12 @@ impl Project {
                     let nodes = tree.nodes().filter(|node| self.node_names(node, used));
                     hits.extend(nodes.map(|node| Hit::at_node(id, node, "")));
                 }
-                Some(Content::Script(source)) => {
-                    hits.extend(self.mentions(source, used).iter().map(|token| {
-                        let words = source.lines().nth(token.line as usize - 1).unwrap_or_default();
-                        Hit { line: Some(token.line), ..Hit::new(id, words) }
-                    }))
-                }
+                Some(Content::Script(source)) => hits.extend(
+                    self.references_in(LuaText::Playtest(source), used).iter().map(|name| {
+                        let words = source.lines().nth(name.line as usize - 1).unwrap_or_default();
+                        Hit { line: Some(name.line), ..Hit::new(id, words) }
+                    }),
+                ),
                 Some(Content::Scene(scene)) if scene.files().contains(used) => {
                     let agents = scene
                         .all_agents()

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Checked, Project};
-use crate::analysis;
-use crate::analysis::lexer;
+use crate::analysis::LuaText;
 use crate::analysis::write::quote;
+use crate::api;
 use crate::scene::{Agent, Rule, Scene, Surprise};
-use crate::tree::{FileId, FileKind, Node, Type};
+use crate::tree::{FileId, FileKind, Json, Node, Type};
 
 fn text<'a>(node: &'a Node, param: &str) -> Option<&'a str> {
     node.params.get(param)?.as_plain()?.as_str()
@@ -25,42 +25,45 @@ impl Project {
     }
 
     /// Each quest ends, and each reward comes once. A quest is a tree that does not loop.
-    fn rules_for(&self, agent: &Agent) -> Vec<Rule> {
+    fn rules_for(&self, checked: &Checked, agent: &Agent) -> Vec<Rule> {
         let rule = Rule { agent: agent.name.clone(), ..Rule::default() };
         let quests =
             agent.trees.iter().filter(|name| self.tree(name).is_some_and(|tree| !tree.loops));
         let mut rules = Vec::from_iter(
             quests.clone().map(|tree| Rule { succeeds: Some(tree.clone()), ..rule.clone() }),
         );
-        let once = self.nodes_under(quests);
-        let using = |script: &'static str| once.iter().filter(move |node| node.script == script);
         let mut messages = BTreeMap::<_, u32>::new();
-        for message in using("std/notify_server").filter_map(|node| text(node, "message")) {
-            *messages.entry(message).or_default() += 1;
+        // The most of each item that the agent can come to have; none if that is worked out.
+        let mut rewards = BTreeMap::<_, Option<f64>>::new();
+        for node in self.nodes_under(quests) {
+            let Some(meta) = checked.meta(&node.script) else { continue };
+            if let Some(message) = text(node, &meta.notifies) {
+                *messages.entry(message).or_default() += 1;
+            }
+            if let Some(reward) = &meta.rewards
+                && let Some(item) = text(node, &reward.item)
+            {
+                let count = match node.params.get(&reward.count) {
+                    Some(given) => given.as_plain(),
+                    None => meta.param(&reward.count).map(|param| &param.default),
+                };
+                let at_start = agent.items.get(item).copied().unwrap_or(0);
+                let total = rewards.entry(item).or_insert(Some(at_start.into()));
+                *total =
+                    total.zip(count.and_then(Json::as_f64)).map(|(total, count)| total + count);
+            }
         }
         rules.extend(messages.into_iter().map(|(message, count)| Rule {
             notifies: Some(message.to_owned()),
             at_most: Some(count),
             ..rule.clone()
         }));
-        let mut rewards = BTreeMap::<_, Option<f64>>::new();
-        for (item, node) in using("std/take").filter_map(|node| Some((text(node, "item")?, node))) {
-            let count =
-                node.params.get("count").map_or(Some(1.0), |count| count.as_plain()?.as_f64());
-            let total = rewards
-                .entry(item)
-                .or_insert(Some(agent.items.get(item).copied().unwrap_or(0).into()));
-            *total = total.zip(count).map(|(total, count)| total + count);
+        for (item, total) in rewards {
+            if let Some(total) = total {
+                let test = format!("agent:carries({}) <= {total}", quote(item));
+                rules.push(Rule { always: Some(test), ..rule.clone() });
+            }
         }
-        let at_most = |(item, total): (&str, Option<f64>)| {
-            Some(format!("agent:carries({}) <= {}", quote(item), total?))
-        };
-        rules.extend(
-            rewards
-                .into_iter()
-                .filter_map(at_most)
-                .map(|lua| Rule { always: Some(lua), ..rule.clone() }),
-        );
         rules
     }
 
@@ -68,36 +71,29 @@ impl Project {
     fn events_for(&self, checked: &Checked, agent: &Agent) -> BTreeSet<String> {
         let mut events = BTreeSet::new();
         for node in self.nodes_under(&agent.trees) {
-            let listens =
-                self.script(&node.script).is_some_and(|source| source.contains("trigger"));
-            let params = checked
-                .meta(&node.script)
-                .filter(|_| listens)
-                .into_iter()
-                .flat_map(|meta| meta.params());
-            events.extend(
-                params
-                    .filter(|param| param.of == Type::Event)
-                    .filter_map(|param| text(node, &param.name)),
-            );
+            let has_trigger =
+                |source: &str| LuaText::Script(source).facts().names.contains_key("trigger");
+            if let Some(meta) = checked.meta(&node.script)
+                && self.script(&node.script).is_some_and(|source| has_trigger(source))
+            {
+                let params = meta.params().iter().filter(|param| param.of == Type::Event);
+                events
+                    .extend(params.filter_map(|param| text(node, &param.name)).map(str::to_owned));
+            }
             for (_, source) in node.expressions() {
                 events.extend(
-                    analysis::first_arguments(source, "heard")
-                        .iter()
-                        .filter_map(lexer::Token::unquoted),
+                    LuaText::Expression(source).facts().named(api::HEARD).map(str::to_owned),
                 );
             }
         }
+        events.retain(|event| api::event(event).is_none());
         events
-            .into_iter()
-            .filter(|event| crate::api::event(event).is_none())
-            .map(str::to_owned)
-            .collect()
     }
 
     /// Leaves out those that the scene has already.
     pub fn suggestions(&self, checked: &Checked, scene: &Scene) -> (Vec<Rule>, Vec<Surprise>) {
-        let mut rules = Vec::from_iter(scene.agents.iter().flat_map(|agent| self.rules_for(agent)));
+        let mut rules =
+            Vec::from_iter(scene.agents.iter().flat_map(|agent| self.rules_for(checked, agent)));
         let subject = |rule: &Rule| {
             (rule.agent.clone(), rule.succeeds.clone(), rule.notifies.clone(), rule.always.clone())
         };

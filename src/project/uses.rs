@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Content, Project};
 use crate::Bundle;
-use crate::analysis::requires::{Required, Requires};
+use crate::analysis::{LuaText, Required};
 use crate::runtime::verify::subtree_of;
 use crate::tree::{FileId, FileKind, Problem, composed};
 
@@ -34,11 +34,13 @@ impl Project {
                     found.extend(subtree_of(node).map(FileId::tree));
                     found.extend((!node.script.is_empty()).then(|| FileId::script(&node.script)));
                     found.extend(
-                        node.expressions().iter().flat_map(|(_, text)| self.modules_of(text)),
+                        node.expressions()
+                            .iter()
+                            .flat_map(|(_, text)| self.modules_of(LuaText::Expression(text))),
                     );
                 }
             }
-            Some(Content::Script(source)) => found = self.modules_of(source),
+            Some(Content::Script(source)) => found = self.modules_of(LuaText::Script(source)),
             Some(Content::Scene(scene)) => found = scene.files(),
             Some(Content::Map | Content::Language(_)) | None => {}
         }
@@ -52,8 +54,8 @@ impl Project {
     }
 
     /// Where nothing bounds a computed name, these are all the scripts.
-    fn modules_of(&self, source: &str) -> Vec<FileId> {
-        let requires = Requires::of(source);
+    fn modules_of(&self, lua: LuaText) -> Vec<FileId> {
+        let requires = lua.requires();
         if requires.unbounded().is_some() {
             return self.names(FileKind::Script).map(FileId::script).collect();
         }
@@ -84,7 +86,7 @@ impl Project {
         let mut problems = Vec::new();
         match self.content(file) {
             Some(Content::Script(source)) if file.kind == FileKind::Script => {
-                if let Some(line) = Requires::of(source).unbounded() {
+                if let Some(line) = unbounded_line(LuaText::Script(source)) {
                     let message = format!(
                         "{CAUSE}, or list the scripts in meta: requires = {{ \"loot/wolf\", \"loot/bear\" }}"
                     );
@@ -94,7 +96,7 @@ impl Project {
             Some(Content::Tree(tree)) => {
                 for node in tree.live_nodes() {
                     let is_unbounded =
-                        |(_, text): &(_, &str)| Requires::of(text).unbounded().is_some();
+                        |(_, text): &(_, &str)| unbounded_line(LuaText::Expression(text)).is_some();
                     if node.expressions().iter().any(is_unbounded) {
                         let message =
                             format!("{CAUSE}, or move it into a script that has meta.requires");
@@ -116,14 +118,19 @@ impl Project {
         for file in &uses.0 {
             match self.content(file) {
                 Some(Content::Tree(tree)) => {
-                    drop(bundle.trees.insert(file.name.clone(), Arc::new(tree.stripped())))
+                    bundle.trees.insert(file.name.clone(), Arc::new(tree.stripped()));
                 }
                 Some(Content::Script(source)) => {
-                    drop(bundle.scripts.insert(file.name.clone(), source.clone()))
+                    bundle.scripts.insert(file.name.clone(), source.clone());
                 }
                 _ => {}
             }
         }
         bundle
     }
+}
+
+/// None for Lua that does not compile, whose own error says more.
+fn unbounded_line(lua: LuaText) -> Option<u32> {
+    lua.requires().unbounded().filter(|_| lua.facts().is_parsed)
 }

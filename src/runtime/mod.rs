@@ -53,13 +53,3 @@ pub(crate) use {
     report::Hook,
     sandbox::{data, watchdog},
 };
-
-/// How often `word` stands in `source` as a whole name. Comments and strings count too, so only the checks use it.
-#[cfg(feature = "world")]
-pub(crate) fn mentions(source: &str, word: &str) -> usize {
-    let in_name = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
-    let is_whole = |&(at, _): &(usize, &str)| {
-        !source[..at].ends_with(in_name) && !source[at + word.len()..].starts_with(in_name)
-    };
-    source.match_indices(word).filter(is_whole).count()
-}

@@ -185,6 +185,21 @@ pub struct Meta {
     pub params: Option<Vec<Param>>,
     /// It may rightly run for as long as it likes, so a sweep never calls it stuck.
     pub patient: bool,
+    /// It offers the children of a choice as a dialogue's answers.
+    pub offers_answers: bool,
+    /// The parameter that names a key to which it adds a number.
+    pub adds_to: String,
+    /// The parameter that holds the message which it sends to the server, once.
+    pub notifies: String,
+    pub rewards: Option<Reward>,
+}
+
+/// The parameters that say what a script gives to its own agent.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(expecting = "the names of two parameters, such as { item = \"item\", count = \"count\" }")]
+pub struct Reward {
+    pub item: String,
+    pub count: String,
 }
 
 impl Meta {

@@ -1,3 +1,5 @@
+meta = { fills_in_texts = true }
+
 ---@param path string
 ---@return any
 local function look_up(path)

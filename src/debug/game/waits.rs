@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::analysis::first_arguments;
-use crate::analysis::lexer::{Class, tokens};
-use crate::analysis::requires::Requires;
+use crate::analysis::LuaText;
+use crate::api;
 use crate::nav::BodyId;
 use crate::tree::Node;
 use crate::{Bundle, NodeInfo};
@@ -32,35 +31,24 @@ impl Wait {
 
 /// The event that the game sends in place of this one when all goes well. Once that has come, this one is not owed.
 pub(super) fn alternative_to(event: &str) -> Option<&'static str> {
-    match event {
-        "MoveFail" => Some("MoveFinish"),
-        "Queued" => Some("Claimed"),
-        _ => None,
-    }
+    api::event(event)?.unless
 }
 
 /// The events that the node's test hears, and those that its script or a module of that compares `trigger`'s with.
 pub(super) fn awaited_events(bundle: &Bundle, node: &Node) -> Vec<String> {
-    let heard = first_arguments(node.awaited().unwrap_or_default(), "heard");
-    let mut events = Vec::from_iter(heard.iter().filter_map(|token| token.unquoted()));
+    let test = LuaText::Expression(node.awaited().unwrap_or_default()).facts();
+    let mut events = Vec::from_iter(test.named(api::HEARD).map(str::to_owned));
     let mut seen = HashSet::new();
     let mut waiting = vec![node.script.clone()];
     while let Some(name) = waiting.pop() {
         let source =
             bundle.scripts.get(&name).or_else(|| bundle.scripts.get(&name.replace('.', "/")));
         let Some(source) = source.filter(|_| seen.insert(name)) else { continue };
-        let mut code = tokens(source);
-        code.retain(|token| token.class != Class::Comment);
-        let headings =
-            code.windows(3).filter(|three| (three[0].text, three[1].text) == ("trigger", "("));
-        let names = Vec::from_iter(headings.map(|three| three[2].text).chain(["event"]));
-        for three in code.windows(3).filter(|three| matches!(three[1].text, "==" | "~=")) {
-            let is_event = |side: usize| names.contains(&three[side].text);
-            events.extend(three[2].unquoted().filter(|_| is_event(0)));
-            events.extend(three[0].unquoted().filter(|_| is_event(2)));
-        }
-        waiting.extend(Requires::of(source).names().map(|(name, _)| name.to_owned()));
+        let facts = LuaText::Script(source).facts();
+        events.extend(facts.compared_events.iter().cloned());
+        waiting.extend(facts.requires.names().map(|(name, _)| name.to_owned()));
     }
     let mut distinct = HashSet::new();
-    events.into_iter().filter(|event| distinct.insert(*event)).map(str::to_owned).collect()
+    events.retain(|event| distinct.insert(event.clone()));
+    events
 }

@@ -65,7 +65,7 @@ pub fn node_choices(studio: &Studio, colors: &Colors) -> Vec<Choice<Node>> {
             .and_then(|scene| studio.workspace.scene(scene))
             .is_some_and(|scene| scene.host == *name);
         if (acts || info.has(Hook::Detect)) && !is_host {
-            let kind = if name == "std/ask" {
+            let kind = if info.meta.offers_answers {
                 Kind::Choice
             } else if acts {
                 Kind::Action

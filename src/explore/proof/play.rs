@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use rustc_hash::{FxHashMap, FxHasher};
 
 use super::Proof;
-use super::cast::{Cast, Role};
+use super::cast::{Role, Roles};
 use super::choices::Choices;
 use super::report::Unreached;
 use super::story::{Departure, Story};
@@ -51,7 +51,7 @@ pub struct Played {
 pub struct Player {
     pub setup: Arc<PreparedScene>,
     pub own: Run,
-    pub cast: Arc<Cast>,
+    pub cast: Arc<Roles>,
     /// Those of the agents that matter, parents first.
     pub nodes: Vec<NodeReport>,
     ticks: u64,
@@ -72,7 +72,7 @@ struct Moments {
 
 impl Moments {
     /// Each stretch in which the leads do nothing new has a moment at either end, and one for each hour between.
-    fn note(&mut self, tick: u64, hour: u64, records: &[Record], cast: &Cast) {
+    fn note(&mut self, tick: u64, hour: u64, records: &[Record], cast: &Roles) {
         let mut digest = FxHasher::default();
         for Record { agent, what, .. } in records.iter().filter(|record| {
             record.agent.as_ref().is_some_and(|agent| cast.role_of(agent) == Role::Lead)
@@ -100,7 +100,7 @@ impl Player {
         let setup =
             PreparedScene::new(&proof.project, &proof.scene).map_err(|error| error.to_string())?;
         let own = proof.own_story();
-        let cast = Arc::new(Cast::of(&setup));
+        let cast = Arc::new(Roles::of(&setup));
         let scene = setup.stage.scene.clone();
         let cards = Playthrough::start(&setup, own.clone(), None)
             .and_then(|play| play.cards())

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::run::Captioner;
+use crate::analysis::LuaText;
 use crate::nav::{BodyId, kind_of};
 use crate::project::Project;
 use crate::runtime::tooling::LuaFault;
@@ -250,13 +251,13 @@ impl Judge {
 /// The agent's keys and items that a rule's test asks about, each with its value.
 fn values_read(simulation: &Simulation, id: BodyId, lua: &str) -> Vec<String> {
     let bb = simulation.blackboard(id);
-    let keys =
-        BTreeSet::from_iter(crate::analysis::facts(lua).bb_reads.into_iter().map(|(key, _)| key));
+    let facts = LuaText::Expression(lua).facts();
+    let keys = BTreeSet::from_iter(facts.bb.names_read());
     let mut values =
-        Vec::from_iter(keys.iter().map(|key| format!("{key} is {}", data_words(&bb[key]))));
+        Vec::from_iter(keys.iter().map(|key| format!("{key} is {}", data_words(&bb[*key]))));
     let world = simulation.world();
     for (item, count) in &world.agents[id.index()].belongings.items {
-        if lua.contains("carries") && lua.contains(item) {
+        if facts.named("items").any(|named| named == item) {
             values.push(format!("{} carries {count} × {item}", world[id].name));
         }
     }

@@ -4,12 +4,11 @@ use std::collections::HashSet;
 
 use mlua::{Table, Value};
 
+use crate::analysis::LuaText;
 use crate::nav::BodyId;
 use crate::runtime::tooling::{Handle, LuaFault};
 use crate::sim::Simulation;
 
-/// Only an expression with one of these words can write to a table.
-const WRITING_WORDS: [&str; 5] = ["function", "rawset", "table", "metatable", "require"];
 /// Fields of the blackboards that are kept safe from a test that may write.
 const MOST_FIELDS: usize = 2000;
 
@@ -22,7 +21,7 @@ impl RuleTest {
     pub fn new(simulation: &Simulation, lua: &str) -> Self {
         Self {
             compiled: simulation.state.env.tooling.compile("/rule", lua),
-            may_write: WRITING_WORDS.iter().any(|word| lua.contains(word)),
+            may_write: LuaText::Expression(lua).facts().may_write_tables,
         }
     }
 

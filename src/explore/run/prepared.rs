@@ -4,7 +4,6 @@ use std::sync::{Arc, OnceLock};
 
 use crate::Error;
 use crate::project::Project;
-use crate::project::mentions::Mentions;
 use crate::scene::{Briefing, Stage};
 use crate::sim::Setup;
 use crate::tree::FileId;
@@ -44,14 +43,5 @@ impl PreparedScene {
 
     pub(super) fn briefing(&self) -> Arc<Briefing> {
         self.briefing.get_or_init(|| self.project.briefing(&self.stage).into()).clone()
-    }
-
-    /// One for each of the scene's agents, and then for each of its templates.
-    pub fn mentions(&self) -> Vec<Mentions> {
-        self.stage
-            .scene
-            .all_agents()
-            .map(|agent| Mentions::of_agent(&self.project, agent))
-            .collect()
     }
 }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::Subject;
 use super::flow::{Question, can_close};
-use crate::analysis;
-use crate::runtime::{Hook, mentions};
+use crate::analysis::LuaText;
+use crate::runtime::Hook;
 use crate::tree::{DAY_MINUTES, FileId, Kind, Node, Problem, Type, label};
 
 pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
@@ -89,15 +89,13 @@ fn lasting_cause<'a>(subject: &Subject, entry: &'a Node) -> Option<&'a str> {
             || subject
                 .facts
                 .get(&node.script)
-                .is_some_and(|facts| facts.bb_writes.iter().any(|(name, _)| name == key))
+                .is_some_and(|facts| facts.bb.writes().any(|write| write.name() == Some(key)))
     };
-    let guards = [entry].into_iter().chain(entry.leading_conditions()).filter_map(Node::guard);
-    let mut lasting = guards.filter(|guard| mentions(guard, "heard") == 0);
-    lasting.find(|guard| {
-        !analysis::facts(guard)
-            .bb_reads
-            .iter()
-            .any(|(key, _)| entry.walk_enabled().any(|node| writes(node, key)))
+    let mut guards = [entry].into_iter().chain(entry.leading_conditions()).filter_map(Node::guard);
+    guards.find(|guard| {
+        let facts = LuaText::Expression(guard).facts();
+        let is_own_doing = |key| entry.walk_enabled().any(|node| writes(node, key));
+        !facts.reads_global("heard") && !facts.bb.names_read().any(is_own_doing)
     })
 }
 

@@ -199,8 +199,7 @@ fn may_skip<'a>(question: &mut Question<'a>, node: &'a Node, depth: usize) -> bo
 /// Whether the branch calls `notify_server` outside any limit.
 fn notifies<'a>(question: &mut Question<'a>, node: &'a Node, depth: usize) -> bool {
     let facts = question.subject.facts.get(&node.script);
-    let calls = facts
-        .is_some_and(|facts| facts.methods.iter().any(|(method, _)| method == "notify_server"));
+    let calls = facts.is_some_and(|facts| facts.calls("notify_server"));
     node.kind != Kind::Limit
         && (calls
             || question.of_subtree(node, depth)

@@ -11,14 +11,14 @@ mod states;
 mod stuck;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 pub use stuck::Stuck;
 
 use super::arguments::Types;
 use super::{Content, Infos, Project, Uses};
 use crate::Bundle;
-use crate::analysis;
-use crate::analysis::Facts;
+use crate::analysis::{Facts, LuaText};
 use crate::runtime::tooling::file_fault;
 use crate::runtime::{probe, verify};
 use crate::tree::json::line_of;
@@ -58,7 +58,7 @@ struct Subject<'a> {
     bundle: Bundle,
     infos: &'a Infos,
     types: Types<'a>,
-    facts: BTreeMap<String, Facts>,
+    facts: BTreeMap<String, Arc<Facts>>,
     hints: Hints,
 }
 
@@ -94,7 +94,7 @@ pub fn check(project: &Project) -> Checked {
     let facts = bundle
         .scripts
         .iter()
-        .map(|(name, source)| (name.clone(), analysis::facts(source)))
+        .map(|(name, source)| (name.clone(), LuaText::Script(source).facts()))
         .collect();
     let subject = Subject {
         project,

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::Subject;
+use crate::analysis::LuaText;
 use crate::analysis::rows::Test;
+use crate::runtime::Hook;
 use crate::runtime::verify::subtree_of;
-use crate::runtime::{Hook, mentions};
 use crate::tree::{
     Field, FileId, Json, Kind, Node, Param, Problem, Tree, Type, Unknown, Value, did_you_mean,
 };
@@ -36,9 +37,8 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
             fields(node, &mut errors, &mut warnings);
             inputs(subject, node, &mut errors);
             hooks(subject, node, &mut warnings);
-            for (_, text) in node.expressions().iter().filter(|(_, text)| text.contains("require"))
-            {
-                let modules = crate::analysis::requires::Requires::of(text);
+            for (_, text) in node.expressions() {
+                let modules = LuaText::Expression(text).requires();
                 errors.extend(
                     modules
                         .names()
@@ -130,14 +130,15 @@ fn header(file: &FileId, tree: &Tree, problems: &mut Vec<Problem>) {
 
 /// Whether the text reads one of the names that scripts see, and would compile.
 fn looks_like_lua(text: &str) -> bool {
-    const LEADS: [&str; 10] = [
-        "bb.", "bb[", "args.", "args[", "shared.", "agent.", "agent:", "world.", "world:", "math.",
-    ];
-    let starts_a_name = |(at, _): (usize, &str)| {
-        !text[..at].ends_with(|letter: char| letter.is_alphanumeric() || letter == '_')
+    // Most texts are names or sentences, and need no parsing.
+    if !text.contains(['.', ':', '[']) || text.contains(". ") || text.ends_with('.') {
+        return false;
+    }
+    let is_table = |name: &String| {
+        name == "math"
+            || crate::api::entry("", name).is_some_and(|entry| entry.parameters.is_none())
     };
-    LEADS.iter().flat_map(|lead| text.match_indices(lead)).any(starts_a_name)
-        && !text.contains(". ")
+    LuaText::Expression(text).facts().globals.iter().any(is_table)
         && crate::runtime::tooling::syntax_fault(text).is_none()
 }
 
@@ -201,7 +202,7 @@ fn fields(node: &Node, errors: &mut Vec<String>, warnings: &mut Vec<String>) {
         warnings
             .extend(unfinished.map(|test| format!("the test “{}” is not filled in", test.words())));
     }
-    if node.guard().is_some_and(|when| when.contains("params.") && mentions(when, "params") > 0) {
+    if node.guard().is_some_and(|when| LuaText::Expression(when).facts().reads_global("params")) {
         warnings.push("when does not see params; test them in the script's detect()".to_owned());
     }
 }
@@ -284,8 +285,9 @@ fn hooks(subject: &Subject, node: &Node, warnings: &mut Vec<String>) {
     }
     let chooses = || {
         let uses = subject.project.uses([FileId::script(script)]).0;
-        let facts = uses.iter().filter_map(|file| subject.facts.get(&file.name));
-        facts.flat_map(|facts| &facts.methods).any(|(method, _)| method == "choose")
+        uses.iter()
+            .filter_map(|file| subject.facts.get(&file.name))
+            .any(|facts| facts.may_call("choose"))
     };
     if node.kind == Kind::Choice && node.enabled_children().next().is_some() && !chooses() {
         warnings.push(format!(

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Subject;
 use crate::nav::kind_of;
-use crate::project::mentions::Mentions;
 use crate::runtime::tooling::syntax_fault;
 use crate::runtime::verify::{declarations, reachable, subtree_of};
 use crate::scene::{Agent, Purpose, Stage};
@@ -79,7 +78,7 @@ fn rules(subject: &Subject, stage: &Stage, problems: &mut Vec<Problem>) {
             rule.notifies.as_ref().filter(|message| !message.is_empty() && rule.at_most != Some(0))
         {
             let words = BTreeSet::from_iter(
-                agents().flat_map(|agent| Mentions::of_agent(subject.project, agent).words),
+                agents().flat_map(|agent| subject.project.summary_of(agent).texts.words),
             );
             let hint = did_you_mean(message, &words);
             if !words.contains(message) && !hint.is_empty() {

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::Subject;
-use crate::runtime::{Hook, mentions, verify};
+use crate::analysis::LuaText;
+use crate::runtime::{Hook, verify};
 use crate::tree::{FileId, FileKind, Problem, Type, did_you_mean};
 
 pub fn missing_module(subject: &Subject, module: &str) -> Option<String> {
@@ -74,17 +75,15 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
             }
         }
         for param in info.meta.params() {
-            let fault = super::nodes::declaration_fault(&param.of, &param.default);
-            let line = source
-                .lines()
-                .position(|line| mentions(line, &param.name) > 0)
-                .map(|index| index as u32 + 1);
-            problems.extend(fault.map(|fault| {
-                let problem =
-                    Problem::error(&file, format!("parameter \"{}\": {fault}", param.name))
-                        .at_line(line);
-                if matches!(param.of, Type::Unknown(_)) { problem.as_warning() } else { problem }
-            }));
+            let Some(fault) = super::nodes::declaration_fault(&param.of, &param.default) else {
+                continue;
+            };
+            let mut names = LuaText::Script(source).occurrences().into_iter();
+            let line = names.find(|name| name.text == param.name).map(|name| name.line);
+            let problem = Problem::error(&file, format!("parameter \"{}\": {fault}", param.name))
+                .at_line(line);
+            let is_unknown_type = matches!(param.of, Type::Unknown(_));
+            problems.push(if is_unknown_type { problem.as_warning() } else { problem });
         }
     }
 }

@@ -11,6 +11,8 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
             let mut warn = |node, words: &str| {
                 problems.push(Problem::warning(&FileId::tree(name), words).at_node(node))
             };
+            let offers_answers =
+                subject.infos.get(&parent.script).is_some_and(|info| info.meta.offers_answers);
             match parent.kind {
                 Kind::States => {
                     let reached = reachable(parent);
@@ -23,16 +25,19 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
                         );
                     }
                 }
-                Kind::Choice if parent.script == "std/ask" => {
+                Kind::Choice if offers_answers => {
                     for answer in parent.enabled_children().filter(|answer| answer.option.is_none())
                     {
                         warn(answer, "this answer has no words; give it an \"option\"");
                     }
                 }
-                _ if parent.script == "std/ask" && parent.kind == Kind::Action => {
+                _ if offers_answers && parent.kind == Kind::Action => {
                     warn(
                         parent,
-                        "std/ask offers the children of a choice as answers; make this node a dialogue choice",
+                        &format!(
+                            "{} offers the children of a choice as answers; make this node a dialogue choice",
+                            parent.script
+                        ),
                     );
                 }
                 _ => {}

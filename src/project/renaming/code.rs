@@ -1,114 +1,101 @@
-//! Renames in Lua, token by token, and in the `{key}` of a text.
+//! Renames in Lua, and in the `{key}` of a text.
 
 use super::{Renamer, Sort, type_by_name};
-use crate::analysis::lexer::{Class, Token, tokens};
 use crate::analysis::write::{field, quote};
-use crate::api;
+use crate::analysis::{Context, LuaText, Occurrence, Spelling};
+use crate::api::{self, Parameter};
 use crate::tree::{FileId, FileKind, Type};
 
-/// The function whose argument stands at this token, whether it is a method, and which argument that is.
-fn call_round<'a>(code: &[Token<'a>], at: usize) -> Option<(&'a str, bool, usize)> {
-    let mut depth = 0;
-    let mut commas = 0;
-    let opening = (at.saturating_sub(200)..at).rev().find(|index| {
-        match code[*index].text {
-            ")" | "}" | "]" => depth += 1,
-            "(" | "{" | "[" => depth -= 1,
-            "," if depth == 0 => commas += 1,
-            _ => {}
-        }
-        depth < 0
-    });
-    // A string right after a name is that function's only argument.
-    let (name, index) = if code[at.checked_sub(1)?].class == Class::Name {
-        (at - 1, 0)
-    } else {
-        (opening.filter(|index| code[*index].text == "(")?.checked_sub(1)?, commas)
-    };
-    Some((code[name].text, name > 0 && code[name - 1].text == ":", index))
+enum Decision {
+    Keep,
+    /// The old name stays, though it may be meant.
+    Doubt,
+    Replace(String),
 }
 
-/// What the string at this token names, as far as the code round it tells.
-fn type_of(code: &[Token], at: usize, kind: FileKind) -> Option<Type> {
-    let text = |back: usize| code.get(at.wrapping_sub(back)).map_or("", |token| token.text);
-    match (text(2), text(1)) {
-        ("name", "==" | "~=") => return Some(Type::Agent),
-        (name, "=" | "==" | "~=") => return Some(type_by_name(name)),
-        _ if code.get(at + 1).is_some_and(|next| next.text == "..") || text(1) == ".." => {
-            return None;
-        }
-        _ => {}
+/// What a string names, as far as the code round it tells.
+fn type_in(context: &Context) -> Type {
+    match context {
+        Context::Argument(parameter) => type_of(parameter),
+        Context::ComparedWith(name) if name == "name" => Type::Agent,
+        Context::AssignedTo(name) | Context::ComparedWith(name) => type_by_name(name),
+        _ => Type::Any,
     }
-    let (function, is_method, index) = call_round(code, at)?;
-    let entries = if kind == FileKind::Playtest { api::playtest_entries() } else { api::entries() };
-    let entry = entries.iter().find(|entry| {
-        entry.name == function && entry.owner.is_empty() != is_method && entry.parameters.is_some()
-    })?;
-    Some(match (function, entry.parameters?.split(", ").nth(index)?) {
-        ("find", _) | ("nearest" | "all_within", "options") => Type::Agent,
-        ("place" | "set_door", "name") => Type::Place,
-        ("shares", "key") => Type::Shared,
-        (_, name) => type_by_name(name),
-    })
+}
+
+fn type_of(parameter: &Parameter) -> Type {
+    match parameter.names {
+        None => type_by_name(parameter.name),
+        Some("places" | "zones" | "doors") => Type::Target,
+        Some("agents" | "tags" | "templates" | "query") => Type::Agent,
+        Some("things") => Type::Thing,
+        Some("items") => Type::Item,
+        Some("quests") => Type::Quest,
+        Some("routes") => Type::Route,
+        Some("shared") => Type::Shared,
+        Some(api::SENT | api::HEARD) => Type::Event,
+        Some(_) => Type::Any,
+    }
 }
 
 impl Renamer<'_> {
     /// The source after the renaming, and the lines in which the old name stays though it may be meant.
-    pub(super) fn code(&self, file: &FileId, source: &str) -> (String, Vec<u32>) {
-        let mut code = if source.contains(self.old) { tokens(source) } else { Vec::new() };
-        code.retain(|token| token.class != Class::Comment);
-        let mut renamed = source.to_owned();
+    pub(super) fn code(&self, file: &FileId, lua: LuaText) -> (String, Vec<u32>) {
+        let source = lua.as_str();
+        let mut renamed = String::new();
+        let mut copied = 0;
         let mut doubts = Vec::new();
-        let owner = self.owner_in(file);
-        let text = |at: usize| code.get(at).map_or("", |token| token.text);
-        // In a playtest, `blackboard("tom")` is an agent's and `blackboard()` the shared one.
-        let is_owner = |at: usize| match text(at) {
-            ")" if text(at.wrapping_sub(2)) == "blackboard" => self.sort == Sort::SharedKey,
-            ")" => self.sort == Sort::Key && text(at.wrapping_sub(3)) == "blackboard",
-            name => Some(name) == owner,
-        };
-        for (at, token) in code.iter().enumerate().rev() {
-            let before = text(at.wrapping_sub(1));
-            let held = is_owner(at.wrapping_sub(2));
-            if token.class == Class::Name && token.text == self.old && self.sort.owner().is_some() {
-                match before {
-                    "." if held => renamed.replace_range(
-                        code[at - 1].range.start..token.range.end,
-                        &field("", self.new),
-                    ),
-                    "." if ["params", "bb", "args", "shared"]
-                        .contains(&text(at.wrapping_sub(2))) => {}
-                    "." | "{" | ","
-                        if owner.is_some() && (before == "." || text(at + 1) == "=") =>
-                    {
-                        doubts.push(token.line)
-                    }
-                    _ => {}
-                }
-            } else if let Some(new) = token
-                .unquoted()
-                .and_then(|words| self.cards.get(words))
-                .filter(|_| file.kind == FileKind::Playtest)
-            {
-                renamed.replace_range(token.range.clone(), &quote(new));
-            } else if let Some(new) = token.unquoted().and_then(|word| self.word(word)) {
-                match type_of(&code, at, file.kind).filter(|of| !of.is_any()) {
-                    _ if before == "[" && held => {
-                        renamed.replace_range(token.range.clone(), &quote(&new))
-                    }
-                    Some(of) if self.sort.is_named_by(&of) => {
-                        renamed.replace_range(token.range.clone(), &quote(&new))
-                    }
-                    None if self.sort != Sort::Argument || owner.is_some() => {
-                        doubts.push(token.line)
-                    }
-                    _ => {}
+        let occurrences = if source.contains(self.old) { lua.occurrences() } else { Vec::new() };
+        for occurrence in occurrences {
+            let decision = match occurrence.spelling {
+                Spelling::Quoted => self.decide_string(file, &occurrence),
+                _ => self.decide_key(file, &occurrence),
+            };
+            match decision {
+                Decision::Keep => {}
+                Decision::Doubt => doubts.push(occurrence.line),
+                Decision::Replace(new) => {
+                    renamed.extend([&source[copied..occurrence.span.start], &new]);
+                    copied = occurrence.span.end;
                 }
             }
         }
-        doubts.reverse();
         doubts.dedup();
-        (renamed, doubts)
+        (renamed + &source[copied..], doubts)
+    }
+
+    /// For a name such as that in `bb.gold` or `{ gold = 1 }`.
+    fn decide_key(&self, file: &FileId, key: &Occurrence) -> Decision {
+        let Some(owner) = self.owner_in(file).filter(|_| key.text == self.old) else {
+            return Decision::Keep;
+        };
+        match key.context {
+            Context::KeyOf(table) if table != owner => Decision::Keep,
+            Context::KeyOf(_) if key.spelling == Spelling::Dotted => {
+                Decision::Replace(field("", self.new))
+            }
+            _ => Decision::Doubt,
+        }
+    }
+
+    fn decide_string(&self, file: &FileId, string: &Occurrence) -> Decision {
+        if file.kind == FileKind::Playtest
+            && let Some(card) = self.cards.get(&string.text)
+        {
+            return Decision::Replace(quote(card));
+        }
+        let Some(new) = self.word(&string.text) else { return Decision::Keep };
+        let owner = self.owner_in(file);
+        let of = type_in(&string.context);
+        if owner.is_some_and(|owner| string.context == Context::KeyOf(owner))
+            || self.sort.is_named_by(&of)
+        {
+            Decision::Replace(quote(&new))
+        } else if of.is_any() && (self.sort != Sort::Argument || owner.is_some()) {
+            Decision::Doubt
+        } else {
+            Decision::Keep
+        }
     }
 
     /// Renames the key in a text that players read.

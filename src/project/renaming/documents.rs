@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Plan, Renamer, Sort, type_by_name};
+use crate::analysis::LuaText;
 use crate::project::Content;
 use crate::project::search::Hit;
 use crate::scene::{Scene, SceneEdit, Thing};
-use crate::tree::{FileId, Json, Node, Tree, Type, Value};
+use crate::tree::{FileId, FileKind, Json, Node, Tree, Type, Value};
 
 impl Renamer<'_> {
     pub(super) fn content(
@@ -22,7 +23,11 @@ impl Renamer<'_> {
                 (Content::Scene(self.scene(file, scene)?.into()), Some("the scene"))
             }
             Content::Script(source) => {
-                let (renamed, doubts) = self.code(file, source);
+                let lua = match file.kind {
+                    FileKind::Playtest => LuaText::Playtest(source),
+                    _ => LuaText::Script(source),
+                };
+                let (renamed, doubts) = self.code(file, lua);
                 let lines = Vec::from_iter(renamed.lines());
                 let hit = |line: u32| Hit {
                     line: Some(line),
@@ -114,7 +119,7 @@ impl Renamer<'_> {
         }
         self.keys(&mut node.args, self.scope.contains(&FileId::tree(&node.tree)));
         for lua in node.expressions_mut() {
-            *lua = self.code(file, lua).0;
+            *lua = self.code(file, LuaText::Expression(lua)).0;
         }
         node
     }
@@ -143,7 +148,10 @@ impl Renamer<'_> {
                 plan.changes.push(hit());
             }
             if unknown.chain(&new.args).any(|(_, value)| is_text(value))
-                || new.expressions().iter().any(|(_, lua)| !self.code(file, lua).1.is_empty())
+                || new
+                    .expressions()
+                    .iter()
+                    .any(|(_, lua)| !self.code(file, LuaText::Expression(lua)).1.is_empty())
             {
                 plan.doubts.push(hit());
             }
@@ -214,7 +222,7 @@ impl Renamer<'_> {
             .iter_mut()
             .flat_map(|rule| rule.always.iter_mut().chain(&mut rule.eventually))
         {
-            *lua = self.code(file, lua).0;
+            *lua = self.code(file, LuaText::Expression(lua)).0;
         }
         for surprise in &mut scene.surprises {
             let owner = if surprise.to.is_empty() { Sort::SharedKey } else { Sort::Key };

@@ -9,7 +9,7 @@ use super::arguments::Types;
 use super::search::Hit;
 use super::words::title;
 use super::{Checked, Content, Project};
-use crate::analysis;
+use crate::analysis::LuaText;
 use crate::scene::kind_in;
 use crate::tree::{FileId, FileKind, Tree, Type, label};
 
@@ -271,7 +271,7 @@ impl Renaming {
             let source = project
                 .script(&file.name)
                 .filter(|source| file.kind == FileKind::Script && source.contains(&self.old));
-            source.is_some_and(|source| analysis::facts(source).names.contains_key("args"))
+            source.is_some_and(|source| LuaText::Script(source).facts().names.contains_key("args"))
         };
         let with_scripts = |name: &str| {
             let scripts = project

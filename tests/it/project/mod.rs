@@ -1,4 +1,5 @@
 mod accents;
+mod analysis;
 mod checks;
 mod edits;
 mod extraction;

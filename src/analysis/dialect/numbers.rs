@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::library::conversions;
 use super::{BEFORE_53, Dialect, Findings};
+use crate::analysis::program::{Given, Program, Site};
 use crate::analysis::syntax::{Expr, Id, MOST_FOLLOWED, Syntax};
-use crate::export::sources::{Code, Given, Sources};
 
 /// From here on, a float does not hold every integer.
 const INEXACT: u64 = 1 << 53;
@@ -15,24 +15,28 @@ const WRITTEN_SHORT: u64 = 100_000_000_000_000;
 const LARGE_FACTOR: u64 = 1 << 24;
 
 const ARITHMETIC: [&str; 5] = ["+", "-", "*", "%", "//"];
-/// The fields that hold a float, and the functions and methods that give one.
-const FLOATS: &str = "agent.x agent.y agent.vx agent.vy agent.heading agent.speed agent.health agent.max_health \
-    world.time world.hour self.elapsed dt distance_to math.sqrt math.exp math.log math.pow math.sin math.cos math.tan \
+/// The functions that give a float, and the time step. The fields that hold one are the API's of type `number`.
+const FLOATS: &str = "dt distance_to math.sqrt math.exp math.log math.pow math.sin math.cos math.tan \
     math.asin math.acos math.atan math.deg math.rad";
 /// These give a float if they are given one.
 const KEEP_FLOATS: &str = "math.abs math.min math.max math.fmod";
 const GIVE_TEXT: &str = "tostring string.match string.gmatch string.sub string.format";
 
+fn is_float_field(path: &str) -> bool {
+    let entry = path.split_once('.').and_then(|(owner, name)| crate::api::entry(owner, name));
+    entry.is_some_and(|entry| entry.parameters.is_none() && entry.lua_type == "number")
+}
+
 fn any_among(names: &[String], list: &str) -> bool {
     names.iter().any(|name| list.split_whitespace().any(|own| own == name))
 }
 
-/// `source` is a place in [`Sources::all`].
-pub fn check(sources: &Sources, source: usize, found: &mut Findings) {
-    let syntax = &sources.all[source].syntax;
+/// `source` is a place in [`Program::sources`].
+pub fn check(program: &Program, source: usize, found: &mut Findings) {
+    let syntax = &program.sources[source].syntax;
     for (id, node) in syntax.nodes.iter().enumerate() {
         for value in written_as_text(syntax, id) {
-            if may_be_whole_float(sources, Code { source, id: value, user: None }) {
+            if may_be_whole_float(program, Site { source, id: value, user: None }) {
                 let words = "writes a whole float as 3, and the preview as 3.0; use math.floor or string.format";
                 found.add(node.line, BEFORE_53, words);
             }
@@ -154,28 +158,28 @@ fn may_be_minus_zero(syntax: &Syntax, id: Id) -> bool {
 }
 
 /// Whether the bundle shows that the value may be a float such as 3.0.
-fn may_be_whole_float(sources: &Sources, code: Code) -> bool {
+fn may_be_whole_float(program: &Program, site: Site) -> bool {
     // Each comes with whether it is an operand: 1.5 is written alike everywhere, but 1.5 + 1.5 is not.
-    let mut waiting = vec![(code, false)];
+    let mut waiting = vec![(site, false)];
     let mut seen = BTreeSet::new();
-    while let Some((code, is_operand)) = waiting.pop().filter(|_| seen.len() < MOST_FOLLOWED) {
-        let syntax = sources.syntax(code);
+    while let Some((site, is_operand)) = waiting.pop().filter(|_| seen.len() < MOST_FOLLOWED) {
+        let syntax = program.syntax(site);
         let is_telling = |number: f64| is_operand || number.fract() == 0.0;
         let is_float =
             |written: &str| integer(written).is_none() && written.parse().is_ok_and(is_telling);
-        for origin in syntax.origins(code.id) {
-            if !seen.insert((code.part(origin), is_operand)) {
+        for origin in syntax.origins(site.id) {
+            if !seen.insert((site.part(origin), is_operand)) {
                 continue;
             }
             let (names, arguments) = match syntax.expr(origin) {
                 Expr::Number(written) if is_float(written) => return true,
                 Expr::Binary(sign, ..) if sign == "/" || sign == "^" => return true,
                 Expr::Binary(sign, left, right) if ARITHMETIC.contains(&sign.as_str()) => {
-                    waiting.extend([(code.part(*left), true), (code.part(*right), true)]);
+                    waiting.extend([(site.part(*left), true), (site.part(*right), true)]);
                     continue;
                 }
                 Expr::Unary(sign, operand) if sign == "-" => {
-                    waiting.push((code.part(*operand), is_operand));
+                    waiting.push((site.part(*operand), is_operand));
                     continue;
                 }
                 Expr::Method { name, .. } => (vec![name.clone()], &[][..]),
@@ -184,16 +188,19 @@ fn may_be_whole_float(sources: &Sources, code: Code) -> bool {
             };
             let reads_float = any_among(&names, "tonumber")
                 && arguments.first().is_some_and(|text| is_float(&syntax.joined_text(*text)));
-            if reads_float || any_among(&names, FLOATS) {
+            if reads_float
+                || any_among(&names, FLOATS)
+                || names.iter().any(|name| is_float_field(name))
+            {
                 return true;
             }
             if any_among(&names, KEEP_FLOATS) {
-                waiting.extend(arguments.iter().map(|operand| (code.part(*operand), is_operand)));
+                waiting.extend(arguments.iter().map(|operand| (site.part(*operand), is_operand)));
             }
-            let slots = sources.slots(code.part(origin));
-            for given in slots.iter().filter_map(|slot| sources.values.get(slot)).flatten() {
+            let slots = program.slots(site.part(origin));
+            for given in slots.iter().filter_map(|slot| program.values.get(slot)).flatten() {
                 match given {
-                    Given::Lua(code) => waiting.push((*code, is_operand)),
+                    Given::Lua(site) => waiting.push((*site, is_operand)),
                     // A whole number in a file is an integer, however it is written.
                     Given::Data(data, _) => {
                         if is_operand && data.as_f64().is_some_and(|number| number.fract() != 0.0) {

@@ -165,7 +165,7 @@ pub fn conversions(format: &str) -> Vec<String> {
 
 fn check_format(syntax: &Syntax, format: Id, values: &[Id], warn: Warn) {
     let is_no_text = |origin: Id| match syntax.expr(origin) {
-        Expr::Nil | Expr::Boolean | Expr::Table(_) | Expr::Function(_) => true,
+        Expr::Nil | Expr::Boolean(_) | Expr::Table(_) | Expr::Function(_) => true,
         Expr::Unary(sign, _) => sign == "not",
         Expr::Binary(sign, ..) => ["==", "~=", "<", "<=", ">", ">="].contains(&sign.as_str()),
         _ => false,

@@ -2,50 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::members::Owners;
-use super::{WALKS, is_among};
+use super::members::Receivers;
+use super::{Given, Program, Site, ValueSlot};
 use crate::analysis::syntax::{Expr, UNKNOWN_PART};
-use crate::export::sources::{Code, Given, Slot, Sources};
+use crate::api::{self, HEARD, Parameter, SENT};
 use crate::tree::{Json, Type};
 
-/// Besides the kinds of name, a value may be an event's name, a table of options, or either a tag or such a table.
-pub const HEARD: &str = "heard";
-pub const SENT: &str = "sent";
+/// Besides the kinds of name, a value may be a table of options, or either a tag or such a table.
 const OPTIONS: &str = "options";
 const QUERY: &str = "query";
-
-/// Methods, and what each of their arguments is.
-const ARGUMENTS: [(&[&str], &[&str]); 20] = [
-    (&[WALKS, "back_away flee evade face can_see distance_to cells_to perceive aim"], &["places"]),
-    (&["place teleport interact is_open"], &["places"]),
-    (&["path"], &["places", "places"]),
-    (&["find talk_to attack relation"], &["agents"]),
-    (&["damage"], &["", "agents"]),
-    (&["is kills agents"], &["tags"]),
-    (&["set_relation"], &["tags", "relations"]),
-    (&["nearest"], &[QUERY]),
-    (&["all_within"], &["", QUERY]),
-    (&["wander steer flock separate align cohere"], &[OPTIONS]),
-    (&["claim"], &["things"]),
-    (&["carries add_item remove_item nearest_item pick_up"], &["items"]),
-    (&["play"], &["animations"]),
-    (&["follow_route"], &["routes"]),
-    (&["in_zone"], &["zones"]),
-    (&["set_door"], &["doors"]),
-    (&["spawn"], &["templates", "places"]),
-    (&["notify_server"], &["messages"]),
-    (&["journal objective quest_status"], &["quests"]),
-    (&["send"], &[SENT]),
-];
-
-/// The options that take a name, and its kind.
-const NAMING_OPTIONS: [(&str, &str); 5] = [
-    ("tag", "tags"),
-    ("relation", "relations"),
-    ("target", "places"),
-    ("around", "places"),
-    ("leader", "places"),
-];
 
 fn kind_of(of: &Type) -> Option<&'static str> {
     Some(match of {
@@ -60,35 +25,36 @@ fn kind_of(of: &Type) -> Option<&'static str> {
 }
 
 /// By their kind, each with the files in which it is written.
-pub type Names = BTreeMap<&'static str, BTreeMap<String, BTreeSet<String>>>;
+pub type NamesByKind = BTreeMap<&'static str, BTreeMap<String, BTreeSet<String>>>;
 
-struct Search<'a> {
-    sources: &'a Sources<'a>,
-    found: Names,
+struct NameSearch<'a> {
+    program: &'a Program<'a>,
+    found: NamesByKind,
     waiting: Vec<(&'static str, Given<'a>)>,
-    followed_slots: BTreeSet<(&'static str, Slot)>,
-    followed_code: BTreeSet<(&'static str, Code)>,
+    followed_slots: BTreeSet<(&'static str, ValueSlot)>,
+    followed_sites: BTreeSet<(&'static str, Site)>,
 }
 
-pub fn names<'a>(sources: &'a Sources<'a>, owners: &Owners) -> Names {
-    let mut search = Search {
-        sources,
-        found: Names::new(),
+pub fn names<'a>(program: &'a Program<'a>, receivers: &Receivers) -> NamesByKind {
+    let mut search = NameSearch {
+        program,
+        found: NamesByKind::new(),
         waiting: Vec::new(),
         followed_slots: BTreeSet::new(),
-        followed_code: BTreeSet::new(),
+        followed_sites: BTreeSet::new(),
     };
-    for code in sources.codes() {
-        search.start_at(code, owners);
+    for site in program.sites() {
+        search.start_at(site, receivers);
     }
-    for (slot, of) in &sources.types {
+    for (slot, of) in &program.types {
         if let Some(kind) = kind_of(of) {
             search.follow_slot(kind, slot.clone());
         }
     }
     search.finish();
     // A parameter that is declared as an event, and is not sent, is one that the script waits for.
-    for (slot, of) in sources.types.iter().filter(|(slot, _)| matches!(slot, Slot::Param(..))) {
+    for (slot, of) in program.types.iter().filter(|(slot, _)| matches!(slot, ValueSlot::Param(..)))
+    {
         if **of == Type::Event && !search.followed_slots.contains(&(SENT, slot.clone())) {
             search.follow_slot(HEARD, slot.clone());
         }
@@ -97,20 +63,21 @@ pub fn names<'a>(sources: &'a Sources<'a>, owners: &Owners) -> Names {
     search.found
 }
 
-impl<'a> Search<'a> {
+impl<'a> NameSearch<'a> {
     /// Notes the values that this expression uses as names.
-    fn start_at(&mut self, code: Code, owners: &Owners) {
-        let syntax = self.sources.syntax(code);
-        let mut note = |kind, id| self.waiting.push((kind, Given::Lua(code.part(id))));
-        match syntax.expr(code.id) {
+    fn start_at(&mut self, site: Site, receivers: &Receivers) {
+        let syntax = self.program.syntax(site);
+        let mut note = |kind, id| self.waiting.push((kind, Given::Lua(site.part(id))));
+        match syntax.expr(site.id) {
             Expr::Method { object, name, arguments, .. }
-                if owners.of_method(code.part(*object), name).is_some() =>
+                if receivers.of_method(site.part(*object), name).is_some() =>
             {
-                let kinds = ARGUMENTS.iter().find(|(methods, _)| is_among(name, methods));
-                for (kind, argument) in
-                    kinds.map_or(&[][..], |(_, kinds)| kinds).iter().zip(arguments)
-                {
-                    note(kind, *argument);
+                let parameters =
+                    api::method(name).map_or(&[][..], |method| &method.typed_parameters);
+                for (parameter, argument) in parameters.iter().zip(arguments) {
+                    if let Some(kind) = parameter.names {
+                        note(kind, *argument);
+                    }
                 }
             }
             Expr::Call(callee, arguments)
@@ -142,9 +109,9 @@ impl<'a> Search<'a> {
         while let Some((kind, given)) = self.waiting.pop() {
             match given {
                 Given::Data(data, file) => self.follow_data(kind, data, file),
-                Given::Lua(code) => {
-                    for origin in self.sources.syntax(code).origins(code.id) {
-                        self.follow_code(kind, code.part(origin));
+                Given::Lua(site) => {
+                    for origin in self.program.syntax(site).origins(site.id) {
+                        self.follow_site(kind, site.part(origin));
                     }
                 }
             }
@@ -163,8 +130,8 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn follow_slot(&mut self, kind: &'static str, slot: Slot) {
-        let values = self.sources.values.get(&slot);
+    fn follow_slot(&mut self, kind: &'static str, slot: ValueSlot) {
+        let values = self.program.values.get(&slot);
         if self.followed_slots.insert((kind, slot)) {
             self.waiting.extend(values.into_iter().flatten().map(|given| (kind, *given)));
         }
@@ -179,48 +146,48 @@ impl<'a> Search<'a> {
             _ => {
                 for (option, kind) in options_of(kind) {
                     self.waiting
-                        .extend(data.get(option).map(|value| (*kind, Given::Data(value, file))));
+                        .extend(data.get(option).map(|value| (kind, Given::Data(value, file))));
                 }
             }
         }
     }
 
-    fn follow_code(&mut self, kind: &'static str, code: Code) {
-        if !self.followed_code.insert((kind, code)) {
+    fn follow_site(&mut self, kind: &'static str, site: Site) {
+        if !self.followed_sites.insert((kind, site)) {
             return;
         }
-        let sources = self.sources;
-        let syntax = sources.syntax(code);
-        let file = sources.all[code.source].file;
-        match syntax.expr(code.id) {
+        let program = self.program;
+        let syntax = program.syntax(site);
+        let file = program.sources[site.source].file;
+        match syntax.expr(site.id) {
             Expr::Text(name) => self.add(kind, name, file),
             Expr::Binary(sign, ..) if sign == ".." => {
-                self.add(kind, &syntax.joined_text(code.id), file)
+                self.add(kind, &syntax.joined_text(site.id), file)
             }
             Expr::Table(fields) => {
                 for (key, value) in fields {
                     let name = key.and_then(|key| syntax.text(key));
-                    let option = options_of(kind).iter().find(|(option, _)| Some(*option) == name);
+                    let option = options_of(kind).find(|(option, _)| Some(*option) == name);
                     let kind = if key.is_none() {
                         Some(item_kind(kind))
                     } else {
-                        option.map(|(_, kind)| *kind)
+                        option.map(|(_, kind)| kind)
                     };
-                    self.waiting.extend(kind.map(|kind| (kind, Given::Lua(code.part(*value)))));
+                    self.waiting.extend(kind.map(|kind| (kind, Given::Lua(site.part(*value)))));
                 }
             }
             Expr::Field(list, key) => {
-                for slot in sources.slots(code) {
+                for slot in program.slots(site) {
                     self.follow_slot(kind, slot);
                 }
                 if syntax.text(*key).is_none() {
-                    self.waiting.push((kind, Given::Lua(code.part(*list))));
+                    self.waiting.push((kind, Given::Lua(site.part(*list))));
                 }
             }
-            _ if syntax.variable(code.id) == Some("params") => {
-                for user in sources.users(code) {
+            _ if syntax.variable(site.id) == Some("params") => {
+                for user in program.users(site) {
                     for (option, kind) in options_of(kind) {
-                        self.follow_slot(kind, Slot::Param(user, (*option).to_owned()));
+                        self.follow_slot(kind, ValueSlot::Param(user, option.to_owned()));
                     }
                 }
             }
@@ -234,6 +201,9 @@ fn item_kind(kind: &'static str) -> &'static str {
     if kind == "routes" { "places" } else { kind }
 }
 
-fn options_of(kind: &str) -> &'static [(&'static str, &'static str)] {
-    if kind == OPTIONS || kind == QUERY { &NAMING_OPTIONS } else { &[] }
+/// The options that a value of this kind may have, each with the kind of name that it takes.
+fn options_of(kind: &str) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
+    let options: &[Parameter] =
+        if kind == OPTIONS || kind == QUERY { api::naming_options() } else { &[] };
+    options.iter().filter_map(|option| Some((option.name, option.names?)))
 }

@@ -6,10 +6,7 @@ mod numbers;
 
 use std::collections::BTreeSet;
 
-use super::Options;
-use super::sources::Sources;
-use crate::Bundle;
-use crate::project::{Checked, Project};
+use super::program::Program;
 use crate::tree::{FileId, Problem};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
@@ -54,36 +51,19 @@ impl Findings<'_> {
     }
 }
 
-/// A warning for each thing in the bundle's Lua that the game's version may lack or do otherwise.
-pub fn warnings(
-    project: &Project,
-    checked: &Checked,
-    bundle: &Bundle,
-    options: &Options,
-) -> Vec<String> {
-    let possible = match &options.lua_version {
-        Some(dialect) => std::slice::from_ref(dialect),
-        None if options.lua && options.bytecode => &[Dialect::Lua54],
-        None if options.lua => &Dialect::ALL,
-        None => return Vec::new(),
-    };
-    let sources = Sources::new(project, checked, bundle);
+/// A warning for each thing in the program that one of the `possible` dialects lacks or does otherwise.
+pub fn warnings(program: &Program, possible: &[Dialect]) -> Vec<Problem> {
     let mut warnings = Vec::new();
-    for (index, source) in sources.all.iter().enumerate() {
+    for (index, source) in program.sources.iter().enumerate() {
         let mut found = Findings { possible, lines: BTreeSet::new() };
         grammar::check(source.text, &source.syntax, &mut found);
         library::check(&source.syntax, &mut found);
-        numbers::check(&sources, index, &mut found);
+        numbers::check(program, index, &mut found);
         for (line, message) in found.lines {
-            let mut problem = match source.node {
+            warnings.push(match source.node {
                 Some(node) => Problem::warning(&FileId::tree(source.file), message).at_node(node),
-                None => Problem {
-                    line: Some(line),
-                    ..Problem::warning(&FileId::script(source.file), message)
-                },
-            };
-            problem.path = project.shown_path(&problem.file);
-            warnings.push(problem.to_string());
+                None => Problem::warning(&FileId::script(source.file), message).at_line(line),
+            });
         }
     }
     warnings

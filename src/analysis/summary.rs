@@ -1,0 +1,176 @@
+//! What some nodes and scripts may do together, such as all that one agent runs. It errs on the side of too much.
+
+use std::collections::BTreeSet;
+
+use super::calls::Calls;
+use super::texts::Texts;
+use super::{Access, Facts, Key, KeyUses, LuaText};
+use crate::tree::{Json, Node, placeholders};
+
+#[derive(Clone, Debug, Default)]
+pub struct Summary {
+    /// Some of these are the names of agents, places, things, events or keys.
+    pub texts: Texts,
+    pub calls: Calls,
+    pub bb: KeyAccess,
+    pub shared: KeyAccess,
+}
+
+/// The keys of one blackboard that may be read, and those that may be written or changed.
+#[derive(Clone, Debug, Default)]
+pub struct KeyAccess {
+    pub reads: KeySet,
+    pub writes: KeySet,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct KeySet {
+    pub named: BTreeSet<String>,
+    pub is_anything: bool,
+}
+
+impl KeySet {
+    pub fn contains(&self, key: &str) -> bool {
+        self.is_anything || self.named.contains(key)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        !self.is_anything && self.named.is_empty()
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        (self.is_anything && !other.is_empty()) || self.named.iter().any(|key| other.contains(key))
+    }
+
+    /// `users` are the nodes whose parameters the Lua sees.
+    fn add(&mut self, key: &Key, users: &[&Node]) {
+        match key {
+            Key::Named(name) => _ = self.named.insert(name.clone()),
+            Key::Param(param) if !users.is_empty() => {
+                for node in users {
+                    match node.params.get(param).and_then(|value| value.as_plain()?.as_str()) {
+                        Some(name) => _ = self.named.insert(name.to_owned()),
+                        None => self.is_anything = true,
+                    }
+                }
+            }
+            _ => self.is_anything = true,
+        }
+    }
+}
+
+impl KeyAccess {
+    fn add(&mut self, uses: &KeyUses, users: &[&Node]) {
+        for usage in &uses.0 {
+            if usage.access != Access::Write {
+                self.reads.add(&usage.key, users);
+            }
+            if matches!(usage.access, Access::Write | Access::Change) {
+                self.writes.add(&usage.key, users);
+            }
+        }
+    }
+}
+
+impl Summary {
+    /// Adds a node's values and expressions, but not its script or its children.
+    pub fn add_node(&mut self, node: &Node) {
+        for data in
+            node.params.values().chain(node.args.values()).filter_map(|value| value.as_plain())
+        {
+            self.add_data(data);
+        }
+        if let Some(option) = node.option.as_ref().and_then(|option| option.as_plain()?.as_str()) {
+            self.add_placeholders(option);
+        }
+        for (_, text) in node.expressions() {
+            self.add_facts(&LuaText::Expression(text).facts(), &[node]);
+        }
+    }
+
+    /// Adds a script, but not what it requires. `users` are the nodes that run it; a module has none.
+    pub fn add_script(&mut self, source: &str, users: &[&Node]) {
+        self.add_facts(&LuaText::Script(source).facts(), users);
+    }
+
+    /// Adds an expression that belongs to no node, such as a rule's.
+    pub fn add_expression(&mut self, text: &str) {
+        self.add_facts(&LuaText::Expression(text).facts(), &[]);
+    }
+
+    pub fn add_data(&mut self, data: &Json) {
+        match data {
+            Json::String(word) => {
+                self.texts.words.insert(word.clone());
+                self.add_placeholders(word);
+            }
+            Json::Array(items) => {
+                for item in items {
+                    self.add_data(item);
+                }
+            }
+            Json::Object(fields) => {
+                for (key, item) in fields {
+                    self.texts.table_keys.insert(key.clone());
+                    self.add_data(item);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn add_facts(&mut self, facts: &Facts, users: &[&Node]) {
+        self.texts.extend(&facts.texts);
+        self.calls.extend(&facts.calls);
+        self.bb.add(&facts.bb, users);
+        self.shared.add(&facts.shared, users);
+        for word in &facts.texts.words {
+            self.add_placeholders(word);
+        }
+    }
+
+    /// A text for players reads the keys in its braces.
+    fn add_placeholders(&mut self, text: &str) {
+        for path in placeholders(text) {
+            match path.split_once('.') {
+                Some(("shared", key)) => self.shared.reads.named.insert(key.to_owned()),
+                Some(("args", _)) => continue,
+                Some(("bb", key)) => self.bb.reads.named.insert(key.to_owned()),
+                _ => self.bb.reads.named.insert(path.to_owned()),
+            };
+        }
+    }
+
+    /// Takes on the other's texts, which may reach it as values.
+    pub fn add_texts_of(&mut self, other: &Self) {
+        self.texts.extend(&other.texts);
+    }
+
+    /// Whether it may write a shared key that the other reads.
+    pub fn writes_for(&self, reader: &Self) -> bool {
+        self.shared.writes.overlaps(&reader.shared.reads)
+    }
+
+    pub fn calls_any(&self, methods: &[&str]) -> bool {
+        methods.iter().any(|method| self.calls.methods.contains(*method))
+    }
+
+    /// Whether it spells out an agent's name, with or without a number, or one of its tags.
+    pub fn names(&self, name: &str, tags: &[String]) -> bool {
+        let words = &self.texts.words;
+        let numbered = format!("{name}#");
+        let has_copy =
+            words.range(numbered.clone()..).next().is_some_and(|word| word.starts_with(&numbered));
+        has_copy || words.contains(name) || tags.iter().any(|tag| words.contains(tag))
+    }
+
+    /// As [`names`](Self::names), but also if it may put the name together as it runs.
+    pub fn may_name(&self, name: &str, tags: &[String]) -> bool {
+        let begins_copy =
+            |beginning: &String| beginning.split_once('#').is_some_and(|(kind, _)| kind == name);
+        self.names(name, tags)
+            || self.texts.may_hold(name)
+            || self.texts.beginnings.iter().any(begins_copy)
+            || tags.iter().any(|tag| self.texts.may_hold(tag))
+    }
+}
