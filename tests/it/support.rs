@@ -16,6 +16,13 @@ pub fn repository() -> &'static Path {
     &ROOT
 }
 
+/// The names of the sample scenes. A loop over them is sure to have something to test.
+pub fn sample_scenes(samples: &Project) -> Vec<&str> {
+    let names: Vec<_> = samples.names(pleach::tree::FileKind::Scene).collect();
+    assert!(names.len() >= 10, "{names:?}");
+    names
+}
+
 /// Lua whose few steps each take long, so that only the watchdog can end it.
 pub const SLOW_CALL: &str =
     "local a, b = ('a'):rep(1000):rep(5000), ('a'):rep(1000):rep(5000) while not (a < b) do end";

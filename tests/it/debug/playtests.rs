@@ -8,7 +8,7 @@ use crate::support::*;
 #[test]
 fn every_sample_scene_has_a_playtest_and_all_pass() {
     let project = samples();
-    for scene in project.names(FileKind::Scene) {
+    for scene in sample_scenes(&project) {
         assert!(
             project.names(FileKind::Playtest).any(|name| name.split('/').next() == Some(scene)),
             "{scene}"

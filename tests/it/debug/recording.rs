@@ -56,7 +56,7 @@ fn assert_alike(recording: &Recording, live: &Snapshot) {
 #[test]
 fn every_tick_of_every_sample_shows_as_it_was() {
     let project = samples();
-    for scene in project.names(pleach::tree::FileKind::Scene) {
+    for scene in sample_scenes(&project) {
         let ticks = if ["village", "flock"].contains(&scene) { 150 } else { 900 };
         let run = Run { ticks, ..Run::new(project.clone(), scene, 3) };
         let (recording, seen) = record(&run, Vec::new(), RECORDING_LIMIT);

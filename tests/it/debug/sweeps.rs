@@ -6,7 +6,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use pleach::explore::Playthrough;
 use pleach::explore::sweep::{Progress, Report, Sweep};
 use pleach::project::Project;
-use pleach::tree::FileKind;
 use serde_json::json;
 
 use super::samples;
@@ -78,7 +77,7 @@ fn a_quest_that_hangs_on_one_seed_in_200_is_found_with_a_seed_that_shows_it() {
 #[test]
 fn the_samples_report_nothing() {
     let project = samples();
-    for scene in project.names(FileKind::Scene) {
+    for scene in sample_scenes(&project) {
         let clock = Playthrough::new(&project, scene, 1).unwrap().clock();
         let (seeds, ticks) = if ["village", "flock"].contains(&scene) {
             (1..=1, 200)

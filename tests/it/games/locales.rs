@@ -7,6 +7,24 @@ use super::*;
 
 /// They have a decimal comma and an order of their own, and in the second the byte 228 is a letter.
 const CHARSETS: [&str; 2] = ["UTF-8", "ISO-8859-1"];
+const GERMAN: &str = r#"LC_NUMERIC
+decimal_point ","
+thousands_sep "."
+grouping 3;3
+END LC_NUMERIC
+LC_CTYPE
+upper <U0041>..<U005A>;<U00C4>
+lower <U0061>..<U007A>;<U00E4>
+toupper (<U0061>,<U0041>);(<U00E4>,<U00C4>)
+END LC_CTYPE
+LC_COLLATE
+order_start forward
+<U0061>
+<U0042>
+UNDEFINED
+order_end
+END LC_COLLATE
+"#;
 const SCRIPT: &str = "local function seen()
       return table.concat({ 1.5 .. '', ('%g'):format(2.5), tostring('a' < 'B'), tostring(tonumber('1,5')), ('\\228'):upper():byte() }, ' ')
     end
@@ -22,16 +40,9 @@ fn scripts_ignore_the_locale_in_both_runtimes_and_the_game_keeps_it() {
         }
         return;
     }
-    if !std::path::Path::new("/usr/share/i18n/locales/de_DE").exists() {
-        return eprintln!("skipped: the package `locales` is not installed");
-    }
     let locales = Folder::new();
     for charset in CHARSETS {
-        let mut localedef = Command::new("localedef");
-        localedef
-            .args(["-i", "de_DE", "-f", charset])
-            .arg(locales.path(&format!("de_DE.{charset}")));
-        assert!(localedef.status().unwrap().success());
+        define_locale(&locales, charset);
     }
     let done = Command::new(std::env::current_exe().unwrap())
         .arg("games::locales::")
@@ -41,6 +52,26 @@ fn scripts_ignore_the_locale_in_both_runtimes_and_the_game_keeps_it() {
         .unwrap();
     let said = String::from_utf8_lossy(&done.stdout);
     assert!(said.contains("ok. 1 passed"), "{said}");
+}
+
+/// Compiles [`GERMAN`], so that the test needs no locale to be installed.
+fn define_locale(folder: &Folder, charset: &str) {
+    let mut charmap = format!("<code_set_name> {charset}\n<escape_char> /\n");
+    charmap += if charset == "UTF-8" { "<mb_cur_max> 6\nCHARMAP\n" } else { "CHARMAP\n" };
+    for code in 0..=u8::MAX {
+        let bytes =
+            if charset == "UTF-8" { char::from(code).to_string().into() } else { vec![code] };
+        let bytes: String = bytes.iter().map(|byte| format!("/x{byte:02x}")).collect();
+        charmap += &format!("<U{code:04X}> {bytes}\n");
+    }
+    folder.write("charmap", charmap + "END CHARMAP\n").write("german", GERMAN);
+    let done = Command::new("localedef")
+        .args(["--force", "-i", "./german", "-f", "./charmap", &format!("./de_DE.{charset}")])
+        .current_dir(folder.root())
+        .output()
+        .unwrap();
+    // It ends with 1 when it only warns, as it does of the categories that are left out.
+    assert!(matches!(done.status.code(), Some(0 | 1)), "{done:?}");
 }
 
 fn play_in(locale: &str) {
@@ -77,5 +108,7 @@ fn play_in(locale: &str) {
     brain.tick(0.5).unwrap();
     brain.stop().unwrap();
     assert_eq!(said.text(), IN_THE_PREVIEW.repeat(3));
-    assert_eq!(own.load("('%.1f'):format(0.5)").eval::<String>().unwrap(), "0,5");
+    let in_the_game = "('%.1f %s %d'):format(0.5, 'a' < 'B', ('\\228'):upper():byte())";
+    let upper = if locale.ends_with("UTF-8") { 228 } else { 196 };
+    assert_eq!(own.load(in_the_game).eval::<String>().unwrap(), format!("0,5 true {upper}"));
 }

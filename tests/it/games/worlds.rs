@@ -18,7 +18,7 @@ fn shipped(project: &std::path::Path, scene: &str) -> (Bundle, Scene) {
 #[test]
 fn every_sample_scene_gives_the_trace_of_pleach_run() {
     let project = pleach::project::Project::open(repository()).unwrap();
-    for name in project.names(pleach::tree::FileKind::Scene) {
+    for name in sample_scenes(&project) {
         let (out, ticks) =
             (Folder::new(), if ["village", "flock"].contains(&name) { 150 } else { 1000 });
         let run = [

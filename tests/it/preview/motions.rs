@@ -243,7 +243,7 @@ fn stumbling_goes_straight_in_sight_and_by_chance_out_of_it() {
         &CUP,
         json!([doing([0.5, 0.5], "stumble_to", json!({ "target": [9.5, 0.5] }))]),
     );
-    assert!(clear.track(70).iter().all(|at| at.y == 0.5) && clear.succeeds(0) < 70);
+    assert!(clear.track(100).iter().all(|at| at.y == 0.5) && clear.succeeds(0) < 70);
     assert!(
         Yard::walled(
             &CUP,

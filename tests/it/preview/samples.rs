@@ -32,10 +32,8 @@ fn the_commuter_works_then_goes_home_or_buys_a_gift_and_has_a_date() {
     assert!(trace.texts("exit", "status").iter().all(|status| *status == "success"));
 
     let hour = |(tick, _): &(u64, &str)| (8 + tick * 24 / DAY) % 24;
-    assert!(
-        trace.exits("work").iter().all(|exit| hour(exit) == 17)
-            && trace.exits("sleep").iter().all(|exit| hour(exit) == 8)
-    );
+    assert_eq!(Vec::from_iter(trace.exits("work").iter().map(hour)), [17; 12]);
+    assert_eq!(Vec::from_iter(trace.exits("sleep").iter().map(hour)), [8; 11]);
     let dates = days.iter().filter(|day| **day == date).count();
     assert_eq!(
         trace.last("tom")["bb"],

@@ -69,12 +69,15 @@ fn rows_come_back_from_their_lua() {
 
 #[test]
 fn no_text_makes_the_reader_of_rows_panic() {
+    let read = std::cell::Cell::new(0);
     let outcome = seeded(2000).run(&r#"[ab01 .exp_`'"\\(){}\[\]=<~:#$é\n-]{0,12}"#, |text| {
         let written = Test::from_lua(&text).map(|test| test.to_lua());
+        read.set(read.get() + usize::from(written.is_some() && !text.trim().is_empty()));
         prop_assert!(written.is_none_or(|lua| Test::from_lua(&lua).is_some()));
         Ok(())
     });
     outcome.unwrap();
+    assert!(read.get() > 0, "none of the texts was a test");
 }
 
 #[test]
