@@ -1,6 +1,7 @@
 //! The manual's pages, which are built into the program.
 
-use eframe::egui::{self, RichText, Ui};
+use eframe::egui::{self, Ui};
+use egui_commonmark::{CommonMarkCache, CommonMarkViewer};
 use include_dir::{Dir, include_dir};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
@@ -8,98 +9,22 @@ use crate::editor::theme::colors;
 
 static PAGES: Dir = include_dir!("$CARGO_MANIFEST_DIR/docs");
 
-#[derive(Clone, Default)]
-struct Span {
-    text: String,
-    is_strong: bool,
-    is_emphasised: bool,
-    is_code: bool,
-    link: Option<String>,
-}
-
-enum Block {
-    Heading(String),
-    /// With the mark of its item, if it is in a list.
-    Paragraph(Option<String>, Vec<Span>),
-    Code(String),
-    Row(Vec<Vec<Span>>),
+/// A piece of a page, as Markdown. A page is shown in pieces because the viewer neither wraps a
+/// table's cells nor makes anchors of headings.
+enum PagePiece {
+    Text(String),
+    /// Where a heading begins, by the name that a link gives it.
+    Anchor(String),
+    TableRow(Vec<String>),
 }
 
 #[derive(Default)]
 pub struct Manual {
     /// The name of the page that is open, and what it holds.
-    page: Option<(String, Vec<Block>)>,
+    page: Option<(String, Vec<PagePiece>)>,
     /// The heading that is to be scrolled to, as a link writes it; empty for the top.
     anchor: Option<String>,
-}
-
-fn text_of(page: &str) -> Option<&'static str> {
-    PAGES.get_file(format!("{page}.md"))?.contents_utf8()
-}
-
-fn blocks(markdown: &str) -> Vec<Block> {
-    let mut blocks = Vec::new();
-    let mut spans = Vec::<Span>::new();
-    let mut cells = Vec::new();
-    let mut style = Span::default();
-    let mut number = None;
-    let mut mark = None;
-    for event in Parser::new_ext(markdown, Options::ENABLE_TABLES) {
-        let text = |spans: &mut Vec<Span>| String::from_iter(spans.drain(..).map(|span| span.text));
-        match event {
-            Event::Text(text) => spans.push(Span { text: text.into_string(), ..style.clone() }),
-            Event::Code(text) => {
-                spans.push(Span { text: text.into_string(), is_code: true, ..style.clone() })
-            }
-            Event::SoftBreak => spans.push(Span { text: " ".to_owned(), ..Span::default() }),
-            Event::InlineHtml(_) => spans.push(Span { text: "\n".to_owned(), ..Span::default() }),
-            Event::Start(Tag::Strong | Tag::TableHead) | Event::End(TagEnd::Strong) => {
-                style.is_strong ^= true
-            }
-            Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) => {
-                style.is_emphasised ^= true
-            }
-            Event::Start(Tag::Link { dest_url, .. }) => style.link = Some(dest_url.into_string()),
-            Event::End(TagEnd::Link) => style.link = None,
-            Event::Start(Tag::List(first)) => number = first,
-            Event::Start(Tag::Item) => {
-                mark = Some(number.map_or("•".to_owned(), |number| format!("{number}.")));
-                number = number.map(|number| number + 1);
-            }
-            Event::End(TagEnd::Paragraph | TagEnd::Item) | Event::Start(Tag::CodeBlock(_))
-                if !spans.is_empty() =>
-            {
-                blocks.push(Block::Paragraph(mark.take(), std::mem::take(&mut spans)))
-            }
-            Event::End(TagEnd::Heading(_)) => blocks.push(Block::Heading(text(&mut spans))),
-            Event::End(TagEnd::CodeBlock) => blocks.push(Block::Code(text(&mut spans))),
-            Event::End(TagEnd::TableCell) => cells.push(std::mem::take(&mut spans)),
-            Event::End(TagEnd::TableHead | TagEnd::TableRow) => {
-                style.is_strong = false;
-                blocks.push(Block::Row(std::mem::take(&mut cells)));
-            }
-            _ => {}
-        }
-    }
-    blocks
-}
-
-/// Returns the link that was clicked.
-fn paragraph(ui: &mut Ui, spans: &[Span]) -> Option<String> {
-    let show = |ui: &mut Ui, span: &Span| {
-        let mut words = RichText::new(&span.text);
-        words = if span.is_code { words.monospace().color(colors(ui).action) } else { words };
-        words = if span.is_strong { words.strong() } else { words };
-        words = if span.is_emphasised { words.color(colors(ui).condition) } else { words };
-        let link = span.link.clone().filter(|link| link.contains(".md") || link.starts_with('#'));
-        let response = if link.is_some() { ui.link(words) } else { ui.label(words) };
-        link.filter(|_| response.clicked())
-    };
-    let wrapped = ui.horizontal_wrapped(|ui| {
-        ui.spacing_mut().item_spacing = egui::vec2(0.0, 1.0);
-        spans.iter().filter_map(|span| show(ui, span)).last()
-    });
-    wrapped.inner
+    cache: CommonMarkCache,
 }
 
 impl Manual {
@@ -107,90 +32,182 @@ impl Manual {
     pub fn open(&mut self, link: &str) {
         let (name, anchor) = link.split_once('#').unwrap_or((link, ""));
         let name = name.trim_end_matches(".md");
-        self.page = text_of(name).map(|text| (name.to_owned(), blocks(text))).or(self.page.take());
+        if let Some(text) = text_of(name) {
+            let text = hook_links(text, &mut self.cache);
+            self.page = Some((name.to_owned(), split(&text)));
+        }
         self.anchor = Some(anchor.to_owned());
     }
 
     pub fn show(&mut self, ctx: &egui::Context) {
-        let Some((name, blocks)) = &self.page else { return };
+        let Some((name, pieces)) = &self.page else { return };
+        let anchor = self.anchor.take();
         let mut is_open = true;
         let mut next = None;
-        let anchor = self.anchor.take();
         let window = egui::Window::new("Manual")
             .open(&mut is_open)
             .default_size([520.0, 520.0])
             .default_pos(ctx.content_rect().center() - egui::vec2(260.0, 280.0));
         window.show(ctx, |ui| {
-            let title = |page: &str| text_of(page)?.lines().next()?.strip_prefix("# ");
-            egui::ComboBox::from_id_salt("page")
-                .width(300.0)
-                .height(500.0)
-                .selected_text(title(name).unwrap_or_default())
-                .show_ui(ui, |ui| {
-                    for (page, title) in PAGES
-                        .files()
-                        .filter_map(|file| file.path().file_stem()?.to_str())
-                        .filter_map(|page| Some((page, title(page)?)))
-                    {
-                        next = ui
-                            .selectable_label(page == name, title)
-                            .clicked()
-                            .then(|| page.to_owned())
-                            .or(next.take());
-                    }
-                });
+            next = pick_page(ui, name);
+            ui.visuals_mut().code_bg_color = colors(ui).field;
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-                for (index, block) in blocks.iter().enumerate() {
-                    next = show_block(
-                        ui,
-                        block,
-                        anchor.as_deref().filter(|anchor| !anchor.is_empty() || index == 0),
-                    )
-                    .or(next.take());
+                if let Some(link) = show_page(ui, pieces, anchor.as_deref(), &mut self.cache) {
+                    next = Some(link);
                 }
             });
         });
-        next.inspect(|link| self.open(link));
-        self.page.take_if(|_| !is_open);
+        if !is_open {
+            self.page = None;
+        } else if let Some(link) = next {
+            self.open(&link);
+        }
     }
 }
 
+fn text_of(page: &str) -> Option<&'static str> {
+    PAGES.get_file(format!("{page}.md"))?.contents_utf8()
+}
+
+fn title_of(page: &str) -> Option<&'static str> {
+    text_of(page)?.lines().next()?.strip_prefix("# ")
+}
+
+/// Has the viewer report clicks on links within the manual. Of any other link only its words stay.
+fn hook_links(page: &str, cache: &mut CommonMarkCache) -> String {
+    let mut text = page.to_owned();
+    cache.link_hooks_clear();
+    for (event, range) in Parser::new(page).into_offset_iter() {
+        let Event::Start(Tag::Link { dest_url, .. }) = event else { continue };
+        let link = &page[range];
+        if !dest_url.contains('/') {
+            cache.add_link_hook(dest_url);
+        } else if let Some((words, _)) = link[1..].rsplit_once("](") {
+            text = text.replace(link, words);
+        }
+    }
+    text
+}
+
+fn split(page: &str) -> Vec<PagePiece> {
+    let mut pieces = Vec::new();
+    let mut cells = Vec::new();
+    let mut text_start = 0;
+    for (event, range) in Parser::new_ext(page, Options::ENABLE_TABLES).into_offset_iter() {
+        let source = page[range.clone()].trim();
+        match event {
+            Event::Start(Tag::Heading { .. }) => {
+                pieces.push(PagePiece::Text(page[text_start..range.start].to_owned()));
+                pieces.push(PagePiece::Anchor(anchor_of(source)));
+                text_start = range.start;
+            }
+            Event::Start(Tag::Table(_)) => {
+                pieces.push(PagePiece::Text(page[text_start..range.start].to_owned()));
+                text_start = range.end;
+            }
+            Event::Start(Tag::TableCell) => {
+                cells.push(source.replace("\\|", "|").replace("<br>", "\\\n"));
+            }
+            Event::End(TagEnd::TableHead) => {
+                let bold =
+                    |cell: String| if cell.is_empty() { cell } else { format!("**{cell}**") };
+                pieces.push(PagePiece::TableRow(cells.drain(..).map(bold).collect()));
+            }
+            Event::End(TagEnd::TableRow) => {
+                pieces.push(PagePiece::TableRow(std::mem::take(&mut cells)));
+            }
+            _ => {}
+        }
+    }
+    pieces.push(PagePiece::Text(page[text_start..].to_owned()));
+    pieces
+}
+
+fn anchor_of(heading: &str) -> String {
+    heading
+        .replace(|letter: char| !letter.is_alphanumeric() && letter != ' ', "")
+        .trim()
+        .to_lowercase()
+        .replace(' ', "-")
+}
+
+/// The list of pages. Returns the one that was picked.
+fn pick_page(ui: &mut Ui, open_page: &str) -> Option<String> {
+    let mut picked = None;
+    egui::ComboBox::from_id_salt("page")
+        .width(300.0)
+        .height(500.0)
+        .selected_text(title_of(open_page).unwrap_or_default())
+        .show_ui(ui, |ui| {
+            for page in PAGES.files().filter_map(|file| file.path().file_stem()?.to_str()) {
+                if let Some(title) = title_of(page)
+                    && ui.selectable_label(page == open_page, title).clicked()
+                {
+                    picked = Some(page.to_owned());
+                }
+            }
+        });
+    picked
+}
+
 /// Returns the link that was clicked.
-fn show_block(ui: &mut Ui, block: &Block, anchor: Option<&str>) -> Option<String> {
-    match block {
-        Block::Heading(words) => {
-            ui.add_space(8.0);
-            let own = words
-                .to_lowercase()
-                .replace(|letter: char| !letter.is_alphanumeric() && letter != ' ', "")
-                .replace(' ', "-");
-            let heading = ui.heading(words);
-            anchor
-                .filter(|anchor| anchor.is_empty() || *anchor == own)
-                .inspect(|_| heading.scroll_to_me(Some(egui::Align::TOP)));
-            None
+fn show_page(
+    ui: &mut Ui,
+    pieces: &[PagePiece],
+    anchor: Option<&str>,
+    cache: &mut CommonMarkCache,
+) -> Option<String> {
+    let mut clicked = None;
+    let mut show = |ui: &mut Ui, markdown: &str| {
+        CommonMarkViewer::new().indentation_spaces(2).show(ui, cache, markdown.trim());
+        if let Some((link, _)) = cache.link_hooks().iter().find(|(_, is_clicked)| **is_clicked) {
+            clicked = Some(link.clone());
         }
-        Block::Paragraph(mark, spans) => {
-            let item = |ui: &mut Ui| {
-                mark.as_ref().map(|mark| ui.add_sized([22.0, 18.0], egui::Label::new(mark)));
-                ui.vertical(|ui| paragraph(ui, spans)).inner
-            };
-            ui.horizontal_top(item).inner
+    };
+    if anchor == Some("") {
+        ui.scroll_to_cursor(Some(egui::Align::TOP));
+    }
+    for piece in pieces {
+        match piece {
+            PagePiece::Text(markdown) => show(ui, markdown),
+            PagePiece::Anchor(name) if anchor == Some(name) => {
+                ui.scroll_to_cursor(Some(egui::Align::TOP))
+            }
+            PagePiece::Anchor(_) => {}
+            PagePiece::TableRow(cells) => {
+                ui.columns(cells.len(), |columns| {
+                    for (ui, cell) in columns.iter_mut().zip(cells) {
+                        show(ui, cell);
+                    }
+                });
+                ui.add(egui::Separator::default().spacing(2.0));
+            }
         }
-        Block::Code(code) => {
-            egui::Frame::new()
-                .fill(colors(ui).field)
-                .inner_margin(6)
-                .corner_radius(4)
-                .show(ui, |ui| ui.monospace(code.trim_end()));
-            None
+    }
+    clicked
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_link_within_the_manual_leads_to_a_page_and_a_heading() {
+        let mut anchors = 0;
+        for file in PAGES.files().filter(|file| file.path().extension() == Some("md".as_ref())) {
+            let mut cache = CommonMarkCache::default();
+            hook_links(file.contents_utf8().unwrap(), &mut cache);
+            for link in cache.link_hooks().keys() {
+                let (page, anchor) = link.split_once('#').unwrap_or((link, ""));
+                let target = if page.is_empty() { Some(file) } else { PAGES.get_file(page) };
+                let text = target.and_then(|file| file.contents_utf8()).expect(link);
+                if !anchor.is_empty() {
+                    let is_it = |piece| matches!(piece, PagePiece::Anchor(name) if name == anchor);
+                    assert!(split(text).into_iter().any(is_it), "{link} in {:?}", file.path());
+                    anchors += 1;
+                }
+            }
         }
-        Block::Row(cells) => {
-            let clicked = ui.columns(cells.len(), |columns| {
-                columns.iter_mut().zip(cells).filter_map(|(ui, cell)| paragraph(ui, cell)).last()
-            });
-            ui.add(egui::Separator::default().spacing(2.0));
-            clicked
-        }
+        assert!(anchors > 10);
     }
 }
