@@ -35,6 +35,7 @@ pub enum Needs {
     File,
     FileOnDisk,
     DeletedFile,
+    EmptyProject,
     /// An attached game that has yet to be accepted.
     NewGame,
     Script,
@@ -138,6 +139,7 @@ commands! {
     Disable: Node, Node, "Disable or enable", PROHIBIT, NONE D;
     Fold: Node, Node, "Fold or unfold", ARROWS_IN_LINE_VERTICAL, NONE H;
 
+    GoToNode: Selection, Tree, "Go to a node by its name…", CROSSHAIR, CTRL G;
     SelectAll: Selection, Tree, "Select every node", SELECTION_ALL, CTRL A;
     SelectLeft: Selection, Tree, "Select the node to the left", CARET_LEFT, NONE ArrowLeft;
     SelectRight: Selection, Tree, "Select the node to the right", CARET_RIGHT, NONE ArrowRight;
@@ -203,6 +205,7 @@ commands! {
     OpenSweep: Debug, Nothing, "Sweep many seeds…", DICE_FIVE;
     OpenProof: Debug, Nothing, "Prove the scene's rules…", SEAL_CHECK;
     StartPage: Help, Nothing, "Start page and templates", HOUSE;
+    AddSamples: Help, EmptyProject, "Fill this empty project with the samples", PLAY;
     Tutorial: Help, Nothing, "Tutorial", GRADUATION_CAP;
     Manual: Help, Nothing, "Manual", BOOK;
     Glossary: Help, Nothing, "Glossary", BOOK_BOOKMARK;

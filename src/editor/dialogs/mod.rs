@@ -18,7 +18,7 @@ use eframe::egui::{self, Key, Ui};
 pub use files::{ChooseEditor, DeleteFile, RenameFile};
 pub use folder::OpenProject;
 pub use import::ImportFile;
-pub use pickers::Commands;
+pub use pickers::{Commands, GoToNode};
 pub use picture::SavePicture;
 pub use renaming::RenameAnything;
 pub use runs::RunFile;

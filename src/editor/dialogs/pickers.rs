@@ -9,7 +9,7 @@ use crate::editor::gestures::{self, Change};
 use crate::editor::picker::{Choice, Picker};
 use crate::editor::request::{Placement, Request};
 use crate::editor::studio::Studio;
-use crate::editor::theme::colors;
+use crate::editor::theme::{colors, icon_of};
 use crate::tree::{Arity, Edit, Node};
 
 pub struct NodePicker {
@@ -59,6 +59,28 @@ impl Dialog for NodePicker {
 
     fn place(&self) -> Option<Pos2> {
         Some(self.place)
+    }
+}
+
+/// Selects a node of the tree in view, and scrolls to it.
+#[derive(Default)]
+pub struct GoToNode(Picker);
+
+impl Dialog for GoToNode {
+    fn show(&mut self, ui: &mut Ui, studio: &mut Studio) -> bool {
+        let (Some(name), Some(tree)) = (&studio.trees.current, studio.tree()) else { return true };
+        let choices = tree.nodes().map(|node| Choice {
+            icon: (colors(ui).of_kind(node.kind), icon_of(node)),
+            title: studio.title_of(node),
+            aside: node.id.clone(),
+            help: node.note.clone(),
+            keywords: String::new(),
+            value: &node.id,
+        });
+        let choices = choices.collect();
+        let Some(id) = self.0.show(ui, "Type a node's name", choices) else { return false };
+        studio.request(Request::reveal_node(name, id));
+        true
     }
 }
 

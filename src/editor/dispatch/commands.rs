@@ -6,13 +6,14 @@ use super::{DockChange, Window};
 use crate::debug::StepMode;
 use crate::editor::command::{Command, FileAction, Tool};
 use crate::editor::dialogs::{
-    ChooseEditor, Commands, ImportFile, OpenProject, RenameAnything, RunFile, SavePicture,
-    Translations,
+    ChooseEditor, Commands, GoToNode, ImportFile, OpenProject, RenameAnything, RunFile,
+    SavePicture, Translations,
 };
 use crate::editor::gestures::{self, Change};
 use crate::editor::pane::{Arrangement, Pane};
 use crate::editor::panes::picture_of;
-use crate::editor::request::{AfterSaving, Placement, Purpose, Question};
+use crate::editor::request::{AfterSaving, Placement, Purpose, Question, Request};
+use crate::project::Contents;
 use crate::scene::SceneEdit;
 use crate::tree::{FileId, FileKind, Spot};
 
@@ -112,6 +113,7 @@ impl Window {
             Command::Disable => studio.apply(gestures::toggle_disabled(&selection, node?)),
             Command::Fold => studio.apply(gestures::toggle_fold(tree?, node?)),
 
+            Command::GoToNode => self.open(GoToNode::default()),
             Command::SelectAll => {
                 studio.select(tree?.nodes().map(|node| node.id.clone()).collect())
             }
@@ -159,6 +161,7 @@ impl Window {
                 studio.trees.current = None;
                 self.bring_to_front(Pane::Tree);
             }
+            Command::AddSamples => studio.request(Request::CreateProject(Contents::Samples)),
             Command::Tutorial => self.panes.manual.open("tutorial"),
             Command::Manual => self.panes.manual.open("editor"),
             Command::Glossary => self.panes.manual.open("glossary"),

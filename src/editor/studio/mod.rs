@@ -225,6 +225,7 @@ impl Studio {
             Needs::File => self.active_file().is_some(),
             Needs::FileOnDisk => self.active_file().is_some_and(|file| self.is_on_disk(&file)),
             Needs::DeletedFile => !self.workspace.deleted.is_empty(),
+            Needs::EmptyProject => self.workspace.saved.is_empty(),
             Needs::NewGame => {
                 self.player.game.as_ref().is_some_and(|game| game.awaits_acceptance())
             }

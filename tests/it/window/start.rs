@@ -32,6 +32,15 @@ fn the_samples_are_one_click_from_an_empty_folder() {
 }
 
 #[test]
+fn the_samples_and_a_node_of_theirs_are_reached_by_keys_alone() {
+    let folder = Folder::new();
+    let mut window = Window::of_size(folder.root(), [1280.0, 720.0]);
+    window.command("with the samples").sees("Node Visit Ann");
+    window.press(CTRL, Key::G).enter("visit ann").key(Key::F2).enter("Call on Ann");
+    assert!(window.saved(&folder, "commuter").contains("Call on Ann(town/buy_gift"));
+}
+
+#[test]
 fn the_help_menu_opens_the_manual_whose_links_lead_on() {
     let folder = Folder::new();
     let mut window = Window::open(folder.root());
