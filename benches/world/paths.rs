@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::path::Path;
 use std::time::Instant;
 
-use pleach::nav::path::{Finder, STEPS};
+use pleach::nav::path::{Pathfinder, STEPS};
 use pleach::nav::{Cell, Grid};
 use pleach::project::map::read_moving_ai;
 
@@ -60,7 +60,7 @@ pub fn run(folder: &Path, compare: bool) {
         let scenarios =
             scenarios(&std::fs::read_to_string(path.with_extension("map.scen")).unwrap());
         // The first query also pays for the finder's bit grids.
-        let mut finder = Finder::default();
+        let mut finder = Pathfinder::default();
         let ours =
             time(&scenarios, |from, to| black_box(finder.find(&grid, from, to).unwrap()).length);
         print!(

@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use pleach::nav::path::Finder;
+use pleach::nav::path::Pathfinder;
 use pleach::nav::{Cell, Grid, Point};
 
 use crate::paths::baseline;
@@ -59,7 +59,7 @@ pub fn run() {
         let cells = (0..SIDE).flat_map(|y| (0..SIDE).map(move |x| Cell::new(x, y)));
         let grid = Grid::new(SIDE as usize, cells.map(cost).collect());
         let mut dice = fastrand::Rng::with_seed(1);
-        let mut scout = Finder::default();
+        let mut scout = Pathfinder::default();
         let mut any = || Cell::new(dice.i32(0..SIDE), dice.i32(0..SIDE));
         let pairs = std::iter::repeat_with(|| (any(), any()));
         let pairs: Vec<_> = pairs
@@ -72,7 +72,7 @@ pub fn run() {
             (began.elapsed().as_secs_f64(), total)
         };
         // The first query also pays for the finder's tables.
-        let mut finder = Finder::default();
+        let mut finder = Pathfinder::default();
         let (ours, found) = time(&mut |from, to| finder.find(&grid, from, to).unwrap().length);
         let (theirs, shortest) = time(&mut |from, to| baseline(&grid, from, to));
         assert!((found / shortest - 1.0).abs() < 1e-5, "{name}: {found}, not {shortest}");

@@ -1,6 +1,6 @@
-use super::{Failure, ProjectFolder, say};
+use super::{CliError, ProjectFolder, say};
 
-pub(super) fn run(folder: &ProjectFolder) -> Result<(), Failure> {
+pub(super) fn run(folder: &ProjectFolder) -> Result<(), CliError> {
     let (_, checked) = folder.open_checked()?;
     for problem in &checked.problems {
         say(format_args!("{}: {problem}", if problem.is_error() { "error" } else { "warning" }));
@@ -8,5 +8,5 @@ pub(super) fn run(folder: &ProjectFolder) -> Result<(), Failure> {
     if checked.problems.is_empty() {
         say("No problems.");
     }
-    Failure::unless(checked.errors().next().is_none())
+    CliError::unless(checked.errors().next().is_none())
 }

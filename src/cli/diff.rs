@@ -1,20 +1,22 @@
 use std::path::PathBuf;
 
-use super::{Failure, say};
+use super::{CliError, say};
 use crate::merge::{Version, diff};
 
 #[derive(clap::Args)]
-pub struct Diff {
+pub struct DiffArgs {
     /// A tree file, or an empty file
     old: PathBuf,
     /// Another version of it
     new: PathBuf,
 }
 
-impl Diff {
-    pub(super) fn run(self) -> Result<(), Failure> {
+impl DiffArgs {
+    pub(super) fn run(self) -> Result<(), CliError> {
         let changes = diff(&Version::open(&self.old)?.tree, &Version::open(&self.new)?.tree);
-        changes.iter().for_each(say);
+        for change in &changes {
+            say(change);
+        }
         if changes.is_empty() {
             say("no changes");
         }

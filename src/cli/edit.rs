@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
-use super::{Cli, Failure};
+use super::{Cli, CliError};
 use crate::debug::game::Lines;
 use crate::project::Project;
 
@@ -13,19 +13,19 @@ pub(super) fn run(
     named: Option<PathBuf>,
     current: PathBuf,
     listen: Option<Option<SocketAddr>>,
-) -> Result<(), Failure> {
+) -> Result<(), CliError> {
     let listen = listen.map(|address| address.unwrap_or(crate::Link::USUAL_ADDRESS));
     let opened = match named {
         Some(file) if file.is_file() => match Lines::open(&file) {
             Ok(_) => open(chosen_or_new(current), Some(file), None),
-            Err(cause) => Err(Failure::WrongCall(format!(
+            Err(cause) => Err(CliError::WrongCall(format!(
                 "the editor opens a project's folder or a game's recording; {cause}"
             ))),
         },
         named => open(named.unwrap_or_else(|| chosen_or_new(current)), None, listen),
     };
     #[cfg(all(windows, feature = "editor"))]
-    if let Err(Failure::Errors(words) | Failure::WrongCall(words)) = &opened
+    if let Err(CliError::Errors(words) | CliError::WrongCall(words)) = &opened
         && std::os::windows::io::AsRawHandle::as_raw_handle(&std::io::stderr()).is_null()
     {
         // After a double-click there is no console in which the error could be read.
@@ -64,26 +64,26 @@ fn open(
     folder: PathBuf,
     recording: Option<PathBuf>,
     listen: Option<SocketAddr>,
-) -> Result<(), Failure> {
+) -> Result<(), CliError> {
     if !folder.is_dir() {
         let name = folder.to_string_lossy();
         let hint = crate::tree::did_you_mean(
             &name,
             <Cli as clap::CommandFactory>::command().get_subcommands().map(clap::Command::get_name),
         );
-        return Err(Failure::WrongCall(format!(
+        return Err(CliError::WrongCall(format!(
             "\"{name}\" is neither a folder nor a command (see `pleach --help`){hint}"
         )));
     }
     #[cfg(feature = "editor")]
     return crate::editor::open_window(folder, recording, listen).map_err(|cause| {
-        Failure::Errors(format!(
+        CliError::Errors(format!(
             "the editor needs a display with OpenGL, and no window could be opened: {cause}\n\
              Without one, `pleach run SCENE` plays a scene and prints its timeline."
         ))
     });
     #[cfg(not(feature = "editor"))]
-    Err(Failure::WrongCall(
+    Err(CliError::WrongCall(
         "this build has no editor; `pleach --help` lists its commands".to_owned(),
     ))
 }

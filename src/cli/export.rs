@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
-use super::{Failure, ProjectFolder, say, warn};
+use super::{CliError, ProjectFolder, say, warn};
 use crate::export::{Options, export};
 
 #[derive(clap::Args)]
-pub struct Export {
+pub struct ExportArgs {
     /// The folder to write into
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -12,8 +12,8 @@ pub struct Export {
     options: Options,
 }
 
-impl Export {
-    pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), Failure> {
+impl ExportArgs {
+    pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), CliError> {
         let (project, checked) = folder.open_checked()?;
         let exported = export(&project, &checked, &self.options, &self.out)?;
         say(&exported);

@@ -1,8 +1,8 @@
-use super::{Failure, ProjectFolder, say, warn};
+use super::{CliError, ProjectFolder, say, warn};
 use crate::tree::FileKind;
 
 #[derive(clap::Args)]
-pub struct Fmt {
+pub struct FmtArgs {
     /// Change nothing; list the files that are not in canonical form, and fail if there are any
     #[arg(long)]
     check: bool,
@@ -16,8 +16,8 @@ fn around_version(text: &str) -> Option<(&str, &str)> {
     Some((&text[..before.len() + number], after))
 }
 
-impl Fmt {
-    pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), Failure> {
+impl FmtArgs {
+    pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), CliError> {
         let project = folder.open()?;
         let mut fine = true;
         let mut saving = project.saving();
@@ -54,6 +54,6 @@ impl Fmt {
         for path in changed {
             say(path);
         }
-        Failure::unless(fine)
+        CliError::unless(fine)
     }
 }

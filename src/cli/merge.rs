@@ -1,13 +1,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Failure, warn};
+use super::{CliError, warn};
 use crate::merge::{Version, merge, merge_as_text};
 use crate::project::{Batch, Content, Replaces, read_text, supervise};
 use crate::tree::{FileId, Tree, limits};
 
 #[derive(clap::Args)]
-pub struct Merge {
+pub struct MergeArgs {
     /// The common ancestor, or an empty file if there is none
     base: PathBuf,
     /// Our version, which the result replaces
@@ -16,8 +16,8 @@ pub struct Merge {
     theirs: PathBuf,
 }
 
-impl Merge {
-    pub(super) fn run(self) -> Result<(), Failure> {
+impl MergeArgs {
+    pub(super) fn run(self) -> Result<(), CliError> {
         let before =
             read_text(&self.ours, limits::FILE_BYTES).map_err(|fault| fault.in_file(&self.ours))?;
         let paths = [&self.base, &self.ours, &self.theirs].map(PathBuf::as_path);
@@ -42,7 +42,7 @@ impl Merge {
         }
         match merged.conflicts.len() {
             0 => Ok(()),
-            _ => Err(Failure::Errors(
+            _ => Err(CliError::Errors(
                 "both sides are kept in the file; open the tree in the editor to choose".to_owned(),
             )),
         }
@@ -83,10 +83,10 @@ impl Merge {
         ours: &str,
         cause: String,
         by_lines: Option<String>,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), CliError> {
         let is_tree = ours.trim().is_empty() || ours.contains(Tree::FORMAT.name);
         if !is_tree || !self.base.is_file() || !self.theirs.is_file() {
-            return Err(Failure::Errors(cause));
+            return Err(CliError::Errors(cause));
         }
         let text = by_lines.unwrap_or_else(|| {
             let theirs = read_text(&self.theirs, limits::FILE_BYTES)
@@ -99,7 +99,7 @@ impl Merge {
             warn(format_args!("warning: {cause}; the file was merged as text"));
             return Ok(());
         }
-        Err(Failure::Errors(format!(
+        Err(CliError::Errors(format!(
             "{cause}\nBoth sides are kept in the file, as text; mend it in a text editor"
         )))
     }

@@ -41,7 +41,7 @@ struct Cli {
     #[command(flatten)]
     project: ProjectFolder,
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<CliCommand>,
 }
 
 #[derive(Args)]
@@ -52,51 +52,51 @@ struct ProjectFolder {
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     /// Make a small working project
-    New(new::New),
+    New(new::NewArgs),
     /// List every problem in the project
     Check,
     /// Save every tree and scene in canonical form
-    Fmt(fmt::Fmt),
+    Fmt(fmt::FmtArgs),
     /// Simulate a scene, and print its timeline
-    Run(run::Run),
+    Run(run::RunArgs),
     /// Print the timeline of a recording that a game has written
-    Show(show::Show),
+    Show(show::ShowArgs),
     /// Run the playtests
-    Test(test::Test),
+    Test(test::TestArgs),
     /// Run a scene over many seeds, and report on them
-    Sweep(sweep::Sweep),
+    Sweep(sweep::SweepArgs),
     /// Explore the ways that a scene can go, and find those that break its rules
-    Prove(prove::Prove),
+    Prove(prove::ProveArgs),
     /// Write the trees and their scripts for a game
-    Export(export::Export),
+    Export(export::ExportArgs),
     /// Write every text to a sheet for translators, or take one back in
-    Translate(translate::Translate),
+    Translate(translate::TranslateArgs),
     /// Bring another tool's trees into the project
-    Import(import::Import),
+    Import(import::ImportArgs),
     /// Tell what changed between two versions of a tree
-    Diff(diff::Diff),
+    Diff(diff::DiffArgs),
     /// Merge two versions of a tree into the first, as a git merge driver does
-    Merge(merge::Merge),
+    Merge(merge::MergeArgs),
     /// Write the JSON Schemas of trees and scenes
-    Schema(schema::Schema),
+    Schema(schema::SchemaArgs),
 }
 
 /// Why a command did not succeed.
-enum Failure {
+enum CliError {
     /// The project or the run has errors. Any words are still to be shown.
     Errors(String),
     WrongCall(String),
 }
 
-impl<E: std::fmt::Display> From<E> for Failure {
+impl<E: std::fmt::Display> From<E> for CliError {
     fn from(error: E) -> Self {
         Self::Errors(error.to_string())
     }
 }
 
-impl Failure {
+impl CliError {
     /// Shows its words, and gives the exit code.
     fn report(self) -> u8 {
         let (code, words) = match self {
@@ -116,11 +116,11 @@ impl Failure {
 }
 
 impl ProjectFolder {
-    fn open(&self) -> Result<Project, Failure> {
-        let project = Project::open(&self.root).map_err(Failure::WrongCall)?;
+    fn open(&self) -> Result<Project, CliError> {
+        let project = Project::open(&self.root).map_err(CliError::WrongCall)?;
         if project.is_empty() {
             let root = self.root.display();
-            return Err(Failure::WrongCall(format!(
+            return Err(CliError::WrongCall(format!(
                 "{root} holds no project; give --project DIR, or make one with `pleach new DIR`"
             )));
         }
@@ -132,18 +132,21 @@ impl ProjectFolder {
         path.map(|path| OutputFile::new(&self.root, path, kind)).transpose()
     }
 
-    fn open_checked(&self) -> Result<(Project, Checked), Failure> {
+    fn open_checked(&self) -> Result<(Project, Checked), CliError> {
         let project = self.open()?;
         Ok((project.clone(), Stuck::default().check_around(project)))
     }
 
     /// Shows the errors in the files that the scene uses, and says whether there were none.
-    fn open_scene(&self, scene: &str) -> Result<(Project, bool), Failure> {
+    fn open_scene(&self, scene: &str) -> Result<(Project, bool), CliError> {
         let (project, checked) = self.open_checked()?;
         let uses = project.uses([crate::tree::FileId::scene(scene)]);
-        let errors =
-            checked.errors_in(&uses).inspect(|error| warn(format_args!("error: {error}"))).count();
-        Ok((project, errors == 0))
+        let mut is_sound = true;
+        for error in checked.errors_in(&uses) {
+            warn(format_args!("error: {error}"));
+            is_sound = false;
+        }
+        Ok((project, is_sound))
     }
 }
 
@@ -179,11 +182,11 @@ pub fn main() -> ExitCode {
     };
     match console::finish() {
         Ok(()) => code.into(),
-        Err(cause) => Failure::from(cause).report().max(code).into(),
+        Err(cause) => CliError::from(cause).report().max(code).into(),
     }
 }
 
-fn run(Cli { dir, listen, project, command }: Cli) -> Result<(), Failure> {
+fn run(Cli { dir, listen, project, command }: Cli) -> Result<(), CliError> {
     // The window does this itself, and shows the news.
     if command.is_some() {
         for news in finish_interrupted(&project.root) {
@@ -194,21 +197,21 @@ fn run(Cli { dir, listen, project, command }: Cli) -> Result<(), Failure> {
     match (command, dir) {
         (None, dir) => edit::run(dir, project.root, listen),
         (Some(_), Some(dir)) => {
-            Err(Failure::WrongCall(format!("with a command, write --project {}", dir.display())))
+            Err(CliError::WrongCall(format!("with a command, write --project {}", dir.display())))
         }
-        (Some(Command::New(new)), _) => new.run(),
-        (Some(Command::Check), _) => check::run(&project),
-        (Some(Command::Fmt(fmt)), _) => fmt.run(&project),
-        (Some(Command::Run(run)), _) => run.run(&project),
-        (Some(Command::Show(show)), _) => show.run(),
-        (Some(Command::Test(test)), _) => test.run(&project),
-        (Some(Command::Sweep(sweep)), _) => sweep.run(&project),
-        (Some(Command::Prove(prove)), _) => prove.run(&project),
-        (Some(Command::Export(export)), _) => export.run(&project),
-        (Some(Command::Import(import)), _) => import.run(&project),
-        (Some(Command::Translate(translate)), _) => translate.run(&project),
-        (Some(Command::Diff(diff)), _) => diff.run(),
-        (Some(Command::Merge(merge)), _) => merge.run(),
-        (Some(Command::Schema(schema)), _) => schema.run(&project),
+        (Some(CliCommand::New(new)), _) => new.run(),
+        (Some(CliCommand::Check), _) => check::run(&project),
+        (Some(CliCommand::Fmt(fmt)), _) => fmt.run(&project),
+        (Some(CliCommand::Run(run)), _) => run.run(&project),
+        (Some(CliCommand::Show(show)), _) => show.run(),
+        (Some(CliCommand::Test(test)), _) => test.run(&project),
+        (Some(CliCommand::Sweep(sweep)), _) => sweep.run(&project),
+        (Some(CliCommand::Prove(prove)), _) => prove.run(&project),
+        (Some(CliCommand::Export(export)), _) => export.run(&project),
+        (Some(CliCommand::Import(import)), _) => import.run(&project),
+        (Some(CliCommand::Translate(translate)), _) => translate.run(&project),
+        (Some(CliCommand::Diff(diff)), _) => diff.run(),
+        (Some(CliCommand::Merge(merge)), _) => merge.run(),
+        (Some(CliCommand::Schema(schema)), _) => schema.run(&project),
     }
 }

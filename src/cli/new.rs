@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
-use super::{Failure, say};
+use super::{CliError, say};
 use crate::project::{self, Contents};
 
 #[derive(clap::Args)]
-pub struct New {
+pub struct NewArgs {
     /// The folder to make it in
     dir: PathBuf,
     /// Fill it with every sample scene, in place of one small one
@@ -12,8 +12,8 @@ pub struct New {
     samples: bool,
 }
 
-impl New {
-    pub(super) fn run(self) -> Result<(), Failure> {
+impl NewArgs {
+    pub(super) fn run(self) -> Result<(), CliError> {
         project::create(
             &self.dir,
             if self.samples { Contents::Samples } else { Contents::Starter },

@@ -2,12 +2,12 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use super::run::Length;
-use super::{Failure, ProjectFolder, add_up, say, write_report};
+use super::{CliError, ProjectFolder, add_up, say, write_report};
 use crate::explore::proof::{Proof, Report, USUAL_STORIES};
 use crate::project::Output;
 
 #[derive(clap::Args)]
-pub struct Prove {
+pub struct ProveArgs {
     /// A scene's name, such as smithy
     #[arg(required_unless_present = "add")]
     scene: Option<String>,
@@ -45,8 +45,8 @@ fn part(text: &str) -> Result<[u32; 2], &'static str> {
         .ok_or("expected a part and a number of parts, such as 2/4")
 }
 
-impl Prove {
-    pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), Failure> {
+impl ProveArgs {
+    pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), CliError> {
         let json = folder.output(Output::Proof, self.json.as_ref())?;
         let save = folder.output(Output::Run, self.save.as_ref())?;
         let (report, is_sound) = match self.scene {
@@ -70,6 +70,6 @@ impl Prove {
         if let (Some(file), Some(run)) = (save, run) {
             run.save(file.path())?;
         }
-        Failure::unless(is_sound && report.findings.is_empty())
+        CliError::unless(is_sound && report.findings.is_empty())
     }
 }

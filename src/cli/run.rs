@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::console::Console;
-use super::timeline::Timeline;
-use super::{Failure, ProjectFolder, warn};
+use super::timeline::TextTimeline;
+use super::{CliError, ProjectFolder, warn};
 use crate::explore::{self, Playthrough};
 use crate::nav::Clock;
 use crate::project::{self, OutputFile, Project, Stuck, supervise};
@@ -13,7 +13,7 @@ use crate::sim::Record;
 use crate::tree::FileId;
 
 #[derive(clap::Args)]
-pub struct Run {
+pub struct RunArgs {
     /// A scene's name, such as commuter
     #[arg(required_unless_present = "replay")]
     scene: Option<String>,
@@ -63,14 +63,15 @@ fn days(text: &str) -> Result<f64, &'static str> {
         .ok_or("expected a number, 0 or more")
 }
 
-impl Run {
-    pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), Failure> {
+impl RunArgs {
+    pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), CliError> {
         let trace = folder.output(project::Output::Trace, self.trace.as_ref())?;
         folder.output(project::Output::Run, self.save.as_ref())?;
         let mut run = match &self.replay {
-            Some(path) => {
-                explore::Run::open(path, &Project::open(&folder.root).map_err(Failure::WrongCall)?)?
-            }
+            Some(path) => explore::Run::open(
+                path,
+                &Project::open(&folder.root).map_err(CliError::WrongCall)?,
+            )?,
             None => {
                 explore::Run::unattended(folder.open()?, &self.scene.unwrap_or_default(), self.seed)
             }
@@ -101,17 +102,17 @@ impl Run {
             Some(file) => Some((BufWriter::new(file.stream()?), file)),
             None => None,
         };
-        let timeline = Timeline::new(clock, BufWriter::new(Console));
-        let output = Arc::new(Mutex::new(Output { timeline, trace }));
+        let timeline = TextTimeline::new(clock, BufWriter::new(Console));
+        let output = Arc::new(Mutex::new(RunOutput { timeline, trace }));
         let shared = output.clone();
         let ended = supervise(move || simulate(&run, self.save, &shared, &errors).map(|()| errors));
 
         let clean = lock(&output).finish()?;
-        Failure::unless(ended??.is_empty() && clean)
+        CliError::unless(ended??.is_empty() && clean)
     }
 }
 
-fn lock(output: &Mutex<Output>) -> MutexGuard<'_, Output> {
+fn lock(output: &Mutex<RunOutput>) -> MutexGuard<'_, RunOutput> {
     output.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -119,7 +120,7 @@ fn lock(output: &Mutex<Output>) -> MutexGuard<'_, Output> {
 fn simulate(
     run: &explore::Run,
     save: Option<PathBuf>,
-    output: &Mutex<Output>,
+    output: &Mutex<RunOutput>,
     shown: &[String],
 ) -> Result<(), String> {
     let mut play = Playthrough::replay(run).map_err(|error| match error {
@@ -135,19 +136,21 @@ fn simulate(
     }
     play.simulation.record_finals();
     lock(output).write(&play.take_records())?;
-    play.departure().inspect(|departure| warn(format_args!("warning: {departure}")));
+    if let Some(departure) = play.departure() {
+        warn(format_args!("warning: {departure}"));
+    }
     if let Some(path) = &save {
         play.run_so_far().save(path)?;
     }
     ended.map_err(|fatal| format!("the run was ended in tick {}: {fatal}", play.clock().tick))
 }
 
-struct Output {
-    timeline: Timeline<BufWriter<Console>>,
+struct RunOutput {
+    timeline: TextTimeline<BufWriter<Console>>,
     trace: Option<(BufWriter<File>, OutputFile)>,
 }
 
-impl Output {
+impl RunOutput {
     fn write(&mut self, records: &[Record]) -> Result<(), String> {
         for record in records {
             self.timeline.add(record);

@@ -1,17 +1,17 @@
 use std::path::PathBuf;
 
-use super::{Failure, ProjectFolder, say};
+use super::{CliError, ProjectFolder, say};
 use crate::project::{Batch, Output, Replaces, schemas};
 
 #[derive(clap::Args)]
-pub struct Schema {
+pub struct SchemaArgs {
     /// The folder to write them in [default: the project's types/]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 }
 
-impl Schema {
-    pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), Failure> {
+impl SchemaArgs {
+    pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), CliError> {
         let out = self.out.unwrap_or_else(|| folder.root.join("types"));
         let files = schemas(&out);
         let mut batch = Batch::into_folder(&folder.root, &out);

@@ -3,8 +3,8 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 use super::console::Console;
-use super::timeline::Timeline;
-use super::{Failure, warn};
+use super::timeline::TextTimeline;
+use super::{CliError, warn};
 use crate::debug::Teller;
 use crate::debug::game::{Cast, Cause, Lines, News, Turn};
 use crate::nav::{BodyId, Clock};
@@ -15,7 +15,7 @@ use crate::trace::{Called, Hook, What};
 use crate::tree::did_you_mean;
 
 #[derive(clap::Args)]
-pub struct Show {
+pub struct ShowArgs {
     /// A recording that a game has written
     file: PathBuf,
     /// Show only the brains that were spawned with this name
@@ -28,7 +28,7 @@ pub struct Show {
 
 /// What is remembered of one brain.
 #[derive(Default)]
-struct Shown {
+struct ShownBrain {
     /// Its own count, at its last line.
     tick: u64,
     /// The steps of its state, which wait for the tick that follows and gives their time.
@@ -38,9 +38,9 @@ struct Shown {
 }
 
 struct Printer<W: Write> {
-    show: Show,
-    timeline: Timeline<W>,
-    brains: HashMap<(BodyId, usize), Shown>,
+    show: ShowArgs,
+    timeline: TextTimeline<W>,
+    brains: HashMap<(BodyId, usize), ShownBrain>,
     tellers: HashMap<BodyId, Teller>,
 }
 
@@ -79,10 +79,12 @@ impl<W: Write> Printer<W> {
             shown.reasons = given;
         }
         for (step, reason) in turn.steps.iter().zip(reasons) {
-            turn.record(tick, step).inspect(|record| self.timeline.add(record));
-            reason
-                .filter(|_| is_new)
-                .inspect(|words| self.timeline.line(Clock::foreign().at(tick), &turn.name, words));
+            if let Some(record) = turn.record(tick, step) {
+                self.timeline.add(&record);
+            }
+            if is_new && let Some(words) = reason {
+                self.timeline.line(Clock::foreign().at(tick), &turn.name, &words);
+            }
         }
     }
 
@@ -118,11 +120,11 @@ impl<W: Write> Printer<W> {
     }
 }
 
-impl Show {
-    pub(super) fn run(self) -> Result<(), Failure> {
+impl ShowArgs {
+    pub(super) fn run(self) -> Result<(), CliError> {
         let (mut lines, bundle) = Lines::open(&self.file)?;
         let mut cast = Cast::new(bundle.into(), 0);
-        let timeline = Timeline::new(Clock::foreign(), BufWriter::new(Console));
+        let timeline = TextTimeline::new(Clock::foreign(), BufWriter::new(Console));
         let mut printer =
             Printer { show: self, timeline, brains: HashMap::new(), tellers: HashMap::new() };
         let read = printer.read(&mut lines, &mut cast);
@@ -153,7 +155,7 @@ impl Show {
         {
             Some(name) => {
                 let hint = did_you_mean(&name, BTreeSet::from_iter(cast.given_names()));
-                Err(Failure::WrongCall(format!(
+                Err(CliError::WrongCall(format!(
                     "{} holds no brain named \"{name}\"{hint}",
                     printer.show.file.display()
                 )))

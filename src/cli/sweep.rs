@@ -3,12 +3,12 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use super::run::Length;
-use super::{Failure, ProjectFolder, add_up, say, write_report};
+use super::{CliError, ProjectFolder, add_up, say, write_report};
 use crate::explore::sweep::{self, MOST_SEEDS, Report};
 use crate::project::Output;
 
 #[derive(clap::Args)]
-pub struct Sweep {
+pub struct SweepArgs {
     /// A scene's name, such as commuter
     #[arg(required_unless_present = "add", requires = "seeds")]
     scene: Option<String>,
@@ -41,8 +41,8 @@ pub fn seeds(text: &str) -> Result<RangeInclusive<u64>, String> {
     }
 }
 
-impl Sweep {
-    pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), Failure> {
+impl SweepArgs {
+    pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), CliError> {
         let json = folder.output(Output::Sweep, self.json.as_ref())?;
         let (report, is_sound) = match self.scene.zip(self.seeds) {
             Some((scene, seeds)) => {
@@ -56,6 +56,6 @@ impl Sweep {
         };
         say(&report);
         write_report(json, || report.write())?;
-        Failure::unless(is_sound && report.is_clean())
+        CliError::unless(is_sound && report.is_clean())
     }
 }

@@ -1,13 +1,13 @@
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Failure, ProjectFolder, say};
+use super::{CliError, ProjectFolder, say};
 use crate::explore::playtest;
 use crate::project::{Batch, Output, Replaces};
 use crate::tree::{FileKind, composed, did_you_mean};
 
 #[derive(clap::Args)]
-pub struct Test {
+pub struct TestArgs {
     /// One playtest, or a folder of them [default: all]
     name: Option<String>,
     /// Play each with every one of these seeds in place of its own, such as 1..100
@@ -21,8 +21,8 @@ pub struct Test {
     save_failures: Option<PathBuf>,
 }
 
-impl Test {
-    pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), Failure> {
+impl TestArgs {
+    pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), CliError> {
         let project = folder.open()?;
         let junit = folder.output(Output::Junit, self.junit.as_ref())?;
         let name = self.name.as_deref().map(composed);
@@ -36,7 +36,7 @@ impl Test {
         };
         let names: Vec<&str> = project.names(FileKind::Playtest).filter(is_wanted).collect();
         if names.is_empty() {
-            return Err(Failure::Errors(match wanted {
+            return Err(CliError::Errors(match wanted {
                 Some(name) => format!(
                     "there is no playtest \"{name}\"{}",
                     did_you_mean(name, project.names(FileKind::Playtest))
@@ -81,6 +81,6 @@ impl Test {
                 batch.commit("the saving of a run")?;
             }
         }
-        Failure::unless(failed == 0)
+        CliError::unless(failed == 0)
     }
 }

@@ -9,7 +9,7 @@ use crate::debug::{Added, AgentLine, Log, Topic};
 use crate::nav::Clock;
 use crate::sim::{Happening, Record};
 
-pub struct Timeline<W> {
+pub struct TextTimeline<W> {
     log: Log,
     clock: Clock,
     out: W,
@@ -19,7 +19,7 @@ pub struct Timeline<W> {
     repeats: BTreeMap<AgentLine, (u64, u64)>,
 }
 
-impl<W: Write> Timeline<W> {
+impl<W: Write> TextTimeline<W> {
     pub fn new(clock: Clock, out: W) -> Self {
         Self { log: Log::default(), clock, out, tick: 0, repeats: BTreeMap::new() }
     }

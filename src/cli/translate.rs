@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
-use super::{Failure, ProjectFolder, say};
+use super::{CliError, ProjectFolder, say};
 use crate::tree::FileKind;
 
 #[derive(clap::Args)]
-pub struct Translate {
+pub struct TranslateArgs {
     /// The language, such as fr; its sheet is assets/languages/fr.csv
     language: String,
     /// Take in the translations of a sheet that has come back
@@ -12,8 +12,8 @@ pub struct Translate {
     from: Option<PathBuf>,
 }
 
-impl Translate {
-    pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), Failure> {
+impl TranslateArgs {
+    pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), CliError> {
         let (mut project, checked) = folder.open_checked()?;
         let trees = project.files.iter().filter(|(file, _)| file.kind == FileKind::Tree);
         if let Some(problem) = trees.filter_map(|(_, file)| file.content.as_ref().err()).next() {

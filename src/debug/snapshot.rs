@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::explore::node_path::path;
 use crate::explore::{NodeKey, NodePath, Playthrough, TreeUse};
-use crate::nav::motion::{Overlay, Shape};
+use crate::nav::motion::{Overlay, OverlayShape};
 use crate::nav::{Body, BodyId, Clock, Grid, Landmarks, Point, Zone};
 use crate::project::Project;
 use crate::project::map::ArtSource;
@@ -134,7 +134,7 @@ pub struct Snapshot {
     pub props: Arc<[PropSpec]>,
     /// One for each of `props`.
     pub prop_looks: Vec<PropLook>,
-    pub shapes: Vec<(Overlay, Shape)>,
+    pub shapes: Vec<(Overlay, OverlayShape)>,
     pub watched: Option<Watched>,
     /// Dialogues wait for the designer.
     pub asks: bool,

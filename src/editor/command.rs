@@ -28,7 +28,7 @@ pub enum Menu {
 
 /// What there must be for a command to be enabled.
 #[derive(Clone, Copy)]
-pub enum Needs {
+pub enum Requirement {
     Nothing,
     UndoStep,
     RedoStep,
@@ -72,8 +72,8 @@ macro_rules! commands {
                 match self { $(Self::$name => Menu::$menu),* }
             }
 
-            pub fn needs(self) -> Needs {
-                match self { $(Self::$name => Needs::$needs),* }
+            pub fn needs(self) -> Requirement {
+                match self { $(Self::$name => Requirement::$needs),* }
             }
 
             pub fn words(self) -> &'static str {

@@ -4,7 +4,7 @@ use eframe::egui::{self, Ui};
 use egui_dock::{DockArea, DockState, NodeIndex, TabViewer};
 use serde::{Deserialize, Serialize};
 
-use super::dispatch::{DockChange, Window};
+use super::dispatch::{DockChange, EditorWindow};
 use super::pane::{Arrangement, Pane};
 use super::theme::colors;
 use crate::tree::FileKind;
@@ -120,7 +120,7 @@ impl Docks {
     }
 }
 
-pub fn show(ui: &mut Ui, docks: &mut Docks, window: &mut Window) {
+pub fn show(ui: &mut Ui, docks: &mut Docks, window: &mut EditorWindow) {
     for change in std::mem::take(&mut window.dock_changes) {
         docks.change(change);
         // The toolbar has been drawn already.
@@ -147,7 +147,7 @@ pub fn show(ui: &mut Ui, docks: &mut Docks, window: &mut Window) {
         .show_inside(ui, window);
 }
 
-impl TabViewer for Window {
+impl TabViewer for EditorWindow {
     type Tab = Pane;
 
     fn id(&mut self, pane: &mut Pane) -> egui::Id {

@@ -299,5 +299,8 @@ pub fn adder(ui: &mut Ui, what: &str) -> Option<String> {
     let new =
         (added && !name.trim().is_empty()).then(|| std::mem::take(&mut name).trim().to_owned());
     ui.data_mut(|data| data.insert_temp(id, name));
-    new.inspect(|name| focus_next(ui.ctx(), name.as_str()))
+    if let Some(name) = &new {
+        focus_next(ui.ctx(), name.as_str());
+    }
+    new
 }

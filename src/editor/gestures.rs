@@ -4,17 +4,15 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::tree::json::{self, Fault};
-use crate::tree::{
-    Arity, Comment, Direction, Edit, Json, Kind, Layout, Node, Spot, Transition, Tree,
-};
+use crate::tree::{Arity, Comment, Direction, Edit, Json, Kind, Layout, Node, Spot, Tree};
 
-pub struct Change {
+pub struct TreeChange {
     pub edits: Vec<Edit>,
     /// What is selected afterwards; none leaves the selection as it is.
     pub selection: Option<Vec<String>>,
 }
 
-impl Change {
+impl TreeChange {
     pub fn keeping_selection(edits: Vec<Edit>) -> Self {
         Self { edits, selection: None }
     }
@@ -74,17 +72,20 @@ fn with_new_ids(tree: &Tree, mut nodes: Vec<Node>) -> Vec<Node> {
             renamed.insert(std::mem::replace(&mut node.id, id.clone()), id);
         });
     }
-    let follow = |way: &mut Transition| {
-        _ = renamed.get(&way.to).filter(|_| !way.to.is_empty()).inspect(|id| way.to.clone_from(id))
-    };
     for node in &mut nodes {
-        node.for_each_mut(&mut |node| node.transitions_mut().for_each(follow));
+        node.for_each_mut(&mut |node| {
+            for way in node.transitions_mut().filter(|way| !way.to.is_empty()) {
+                if let Some(id) = renamed.get(&way.to) {
+                    way.to.clone_from(id);
+                }
+            }
+        });
     }
     nodes
 }
 
 /// Adds branches one after another from `spot`. Those that find no room there become drafts.
-pub fn add(tree: &Tree, nodes: Vec<Node>, spot: Spot, free: [i32; 2]) -> Change {
+pub fn add(tree: &Tree, nodes: Vec<Node>, spot: Spot, free: [i32; 2]) -> TreeChange {
     let mut nodes = with_new_ids(tree, nodes);
     let selection = Some(nodes.iter().map(|node| node.id.clone()).collect());
     let takes_many = match &spot {
@@ -96,11 +97,11 @@ pub fn add(tree: &Tree, nodes: Vec<Node>, spot: Spot, free: [i32; 2]) -> Change 
     let rest = nodes.split_off(if takes_many { nodes.len() } else { nodes.len().min(1) });
     let mut edits = vec![Edit::Add { nodes, to: spot }];
     edits.extend((!rest.is_empty()).then_some(Edit::Add { nodes: rest, to: Spot::Draft(free) }));
-    Change { edits, selection }
+    TreeChange { edits, selection }
 }
 
 /// Puts a new parent between a node and whatever it hangs from.
-pub fn wrap(tree: &Tree, id: &str, wrapper: Node) -> Option<Change> {
+pub fn wrap(tree: &Tree, id: &str, wrapper: Node) -> Option<TreeChange> {
     let nodes = with_new_ids(tree, vec![wrapper]);
     let to = Spot::Draft([0, 0]);
     let mut change = insert_above(tree, id, nodes.first()?)?;
@@ -109,7 +110,7 @@ pub fn wrap(tree: &Tree, id: &str, wrapper: Node) -> Option<Change> {
 }
 
 /// As [`wrap`], with a node that the tree has. It has room, and `id` is not in its branch.
-pub fn insert_above(tree: &Tree, id: &str, wrapper: &Node) -> Option<Change> {
+pub fn insert_above(tree: &Tree, id: &str, wrapper: &Node) -> Option<TreeChange> {
     let mut inner = tree.node(id)?.clone();
     // The parent above reads a weight, hours or transitions from its own child.
     let mut outer = wrapper.clone();
@@ -126,7 +127,7 @@ pub fn insert_above(tree: &Tree, id: &str, wrapper: &Node) -> Option<Change> {
         edits.into_iter().map(|(id, to)| Edit::Move { id: id.clone(), to }).collect();
     let selection = Some(vec![outer.id.clone()]);
     edits.extend([inner, outer].map(|node| Edit::Set { node: node.into() }));
-    Some(Change { edits, selection })
+    Some(TreeChange { edits, selection })
 }
 
 pub fn can_become(node: &Node, kind: Kind) -> bool {
@@ -164,7 +165,7 @@ pub fn recast(mut old: Node, mut new: Node) -> Node {
 }
 
 /// A comment round the selected branches, or with none by itself.
-pub fn comment(tree: &Tree, selection: &[String], at: [i32; 2]) -> Change {
+pub fn comment(tree: &Tree, selection: &[String], at: [i32; 2]) -> TreeChange {
     let nodes = selected_branches(tree, selection).iter().map(|node| node.id.clone()).collect();
     let id = format!("note-{}", random_id());
     let mut layout = Layout::clone(&tree.layout);
@@ -172,7 +173,7 @@ pub fn comment(tree: &Tree, selection: &[String], at: [i32; 2]) -> Change {
         id.clone(),
         Comment { text: "Comment".to_owned(), nodes, at, ..Comment::default() },
     );
-    Change { edits: vec![Edit::SetLayout(layout)], selection: Some(vec![id]) }
+    TreeChange { edits: vec![Edit::SetLayout(layout)], selection: Some(vec![id]) }
 }
 
 /// The selected nodes that are not below another selected node, in the tree's order.
@@ -190,35 +191,35 @@ fn selected_branches<'a>(tree: &'a Tree, selection: &[String]) -> Vec<&'a Node> 
     found
 }
 
-pub fn delete(tree: &Tree, selection: &[String]) -> Change {
+pub fn delete(tree: &Tree, selection: &[String]) -> TreeChange {
     let branches = selected_branches(tree, selection);
     let parent =
         branches.first().and_then(|first| tree.parent(&first.id)).map(|parent| parent.id.clone());
-    let (ids, mut layout): (HashSet<String>, _) =
-        (selection.iter().cloned().collect(), Layout::clone(&tree.layout));
+    let ids: HashSet<String> = selection.iter().cloned().collect();
+    let mut layout = Layout::clone(&tree.layout);
     layout.comments.retain(|id, _| !ids.contains(id));
     let edits = vec![Edit::SetLayout(layout), Edit::Remove { ids }];
-    Change { edits, selection: Some(parent.into_iter().collect()) }
+    TreeChange { edits, selection: Some(parent.into_iter().collect()) }
 }
 
-pub fn duplicate(tree: &Tree, selection: &[String], free: [i32; 2]) -> Option<Change> {
+pub fn duplicate(tree: &Tree, selection: &[String], free: [i32; 2]) -> Option<TreeChange> {
     let branches = selected_branches(tree, selection);
     let spot = spot_after(tree, &branches.last()?.id).unwrap_or(Spot::Draft(free));
     Some(add(tree, branches.into_iter().cloned().collect(), spot, free))
 }
 
 /// Swaps a node with the sibling after or before it.
-pub fn shift(tree: &Tree, node: &Node, later: bool) -> Option<Change> {
+pub fn shift(tree: &Tree, node: &Node, later: bool) -> Option<TreeChange> {
     let Spot::Child { parent, index } = tree.spot(&node.id)? else { return None };
-    Some(Change::moving(
+    Some(TreeChange::moving(
         &node.id,
         Spot::Child { parent, index: if later { index + 2 } else { index.checked_sub(1)? } },
     ))
 }
 
 /// The old root is kept as a draft.
-pub fn make_root(tree: &Tree, node: &Node, free: [i32; 2]) -> Option<Change> {
-    let mut change = Change::moving(&node.id, Spot::Root);
+pub fn make_root(tree: &Tree, node: &Node, free: [i32; 2]) -> Option<TreeChange> {
+    let mut change = TreeChange::moving(&node.id, Spot::Root);
     match &tree.root {
         Some(root) if root.id == node.id => return None,
         Some(root) => {
@@ -230,8 +231,8 @@ pub fn make_root(tree: &Tree, node: &Node, free: [i32; 2]) -> Option<Change> {
 }
 
 /// Hangs a node under a new parent. If it was the root, the top of its new branch takes its place.
-pub fn connect(tree: &Tree, id: &str, to: Spot) -> Change {
-    let mut change = Change::moving(id, to.clone());
+pub fn connect(tree: &Tree, id: &str, to: Spot) -> TreeChange {
+    let mut change = TreeChange::moving(id, to.clone());
     if let (Some(Spot::Root), Spot::Child { parent, .. }) = (tree.spot(id), &to)
         && let Some(top) =
             tree.drafts.iter().find(|draft| draft.walk().any(|node| node.id == *parent))
@@ -259,28 +260,28 @@ pub fn from_text(text: &str) -> Result<Vec<Node>, Fault> {
 }
 
 /// Disables the selected nodes, or enables them if the one that was selected last is disabled.
-pub fn toggle_disabled(selection: &[String], last: &Node) -> Change {
-    Change::keeping_selection(vec![Edit::Disable {
+pub fn toggle_disabled(selection: &[String], last: &Node) -> TreeChange {
+    TreeChange::keeping_selection(vec![Edit::Disable {
         ids: selection.iter().cloned().collect(),
         disabled: !last.disabled,
     }])
 }
 
-pub fn toggle_fold(tree: &Tree, node: &Node) -> Change {
+pub fn toggle_fold(tree: &Tree, node: &Node) -> TreeChange {
     let mut layout = Layout::clone(&tree.layout);
     if !layout.folded.remove(&node.id) && !node.children.is_empty() {
         layout.folded.insert(node.id.clone());
     }
-    Change::keeping_selection(vec![Edit::SetLayout(layout)])
+    TreeChange::keeping_selection(vec![Edit::SetLayout(layout)])
 }
 
 /// Puts every card back in its usual place. With `turns`, the tree then runs the other way.
-pub fn tidy(tree: &Tree, turns: bool) -> Change {
+pub fn tidy(tree: &Tree, turns: bool) -> TreeChange {
     let mut layout = Layout::clone(&tree.layout);
     layout.offsets.clear();
     if turns {
         let was_down = layout.direction == Direction::TopDown;
         layout.direction = if was_down { Direction::LeftToRight } else { Direction::TopDown };
     }
-    Change::keeping_selection(vec![Edit::SetLayout(layout)])
+    TreeChange::keeping_selection(vec![Edit::SetLayout(layout)])
 }

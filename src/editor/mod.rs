@@ -35,8 +35,8 @@ use std::path::PathBuf;
 
 use eframe::egui;
 
-use dispatch::Window;
-use request::{AfterSaving, Question};
+use dispatch::EditorWindow;
+use request::{AfterSaving, DialogRequest};
 use settings::Settings;
 use studio::Studio;
 
@@ -45,7 +45,7 @@ const SETTINGS_KEY: &str = "settings";
 const APP_ID: &str = "pleach";
 
 pub struct Editor {
-    window: Window,
+    window: EditorWindow,
     dock: dock::Docks,
     title: String,
     crash_report: Option<PathBuf>,
@@ -76,7 +76,9 @@ pub fn open_window(
         if let Some(Err(cause)) = recording.map(|path| studio.open_recording(&path)) {
             studio.tell(Err(cause));
         }
-        listen.inspect(|_| studio.listen(listen));
+        if listen.is_some() {
+            studio.listen(listen);
+        }
         Ok(Box::new(editor) as _)
     });
     eframe::run_native("Pleach", options, create).map_err(|error| {
@@ -106,7 +108,7 @@ impl Editor {
         let studio =
             Studio::new(&creation.egui_ctx, &folder, Settings { recovery_folder, ..settings });
         Self {
-            window: Window::new(studio),
+            window: EditorWindow::new(studio),
             dock: dock.unwrap_or_default(),
             title: String::new(),
             crash_report: None,
@@ -115,7 +117,7 @@ impl Editor {
 
     /// Whether the checks and the preview have caught up with everything that was asked of them.
     pub fn is_settled(&self) -> bool {
-        let Window { studio, panes, .. } = &self.window;
+        let EditorWindow { studio, panes, .. } = &self.window;
         studio.workspace.is_settled() && studio.player.is_settled() && panes.is_settled()
     }
 
@@ -142,7 +144,7 @@ impl eframe::App for Editor {
             for command in [CancelClose, Minimized(false), Focus] {
                 ctx.send_viewport_cmd(command);
             }
-            self.window.studio.ask(Question::Unsaved(AfterSaving::Quit));
+            self.window.studio.ask(DialogRequest::Unsaved(AfterSaving::Quit));
         }
     }
 

@@ -4,7 +4,7 @@ use eframe::egui::{self, Color32, Key, Modifiers, Ui};
 
 use super::widgets::{hint, list_row};
 
-pub struct Choice<T> {
+pub struct PickerItem<T> {
     pub icon: (Color32, &'static str),
     pub title: String,
     /// Faint words at the end of its row.
@@ -16,7 +16,7 @@ pub struct Choice<T> {
 }
 
 /// The choices that hold every word of `query`, with matches at the start of a title first.
-pub fn matching<T>(mut choices: Vec<Choice<T>>, query: &str) -> Vec<Choice<T>> {
+pub fn matching<T>(mut choices: Vec<PickerItem<T>>, query: &str) -> Vec<PickerItem<T>> {
     let query = query.trim().to_lowercase();
     let holds_all = |text: &str| query.split_whitespace().all(|word| text.contains(word));
     choices.retain(|choice| {
@@ -48,7 +48,7 @@ pub struct Picker {
 }
 
 impl Picker {
-    pub fn show<T>(&mut self, ui: &mut Ui, prompt: &str, choices: Vec<Choice<T>>) -> Option<T> {
+    pub fn show<T>(&mut self, ui: &mut Ui, prompt: &str, choices: Vec<PickerItem<T>>) -> Option<T> {
         let pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
         let up = pressed(Key::ArrowUp);
         let down = pressed(Key::ArrowDown);

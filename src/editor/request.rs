@@ -8,7 +8,7 @@ use std::sync::Arc;
 use eframe::egui::Pos2;
 
 use super::command::{Command, FileAction, Tool};
-use super::gestures::Change;
+use super::gestures::TreeChange;
 use super::pane::Pane;
 use super::workspace::Leftover;
 use crate::NodeInfo;
@@ -26,7 +26,7 @@ pub type Gesture = Option<u64>;
 
 pub enum Request {
     Run(Command),
-    Ask(Question),
+    Ask(DialogRequest),
     AfterSaving(AfterSaving),
     CreateProject(Contents),
 
@@ -44,7 +44,7 @@ pub enum Request {
     Activate(FileKind),
     ActOnFile(FileAction, FileId),
     /// Settles a file that was changed elsewhere while it had edits.
-    Keep(Version, FileId),
+    Keep(KeptVersion, FileId),
     /// Makes a built-in script the project's own.
     CopyIntoProject(FileId),
     /// A name was changed in the inspector. The edit, if there is one, renames it in the scene in view alone.
@@ -53,7 +53,7 @@ pub enum Request {
     /// These act on the tree in view.
     Select(Vec<String>),
     EditTree(Vec<Edit>, Gesture),
-    Change(Change),
+    Change(TreeChange),
     /// With no spot, they go beside the selection.
     AddNodes(Vec<Node>, Option<Spot>),
     Paste(String),
@@ -126,7 +126,7 @@ impl Request {
 }
 
 #[derive(Clone, Copy)]
-pub enum Version {
+pub enum KeptVersion {
     Mine,
     Theirs,
     /// Theirs stays, and mine is saved as a copy.
@@ -134,7 +134,7 @@ pub enum Version {
 }
 
 /// The dialogs that something other than a command may open.
-pub enum Question {
+pub enum DialogRequest {
     /// Its kind, a name to start from, and what it is for.
     NewFile(FileKind, String, Purpose),
     /// The list pops up at this point of the screen.

@@ -9,7 +9,7 @@ const RECENT_PROJECTS: usize = 8;
 /// Where the designer was in a project.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Place {
+pub struct RecentProject {
     pub root: PathBuf,
     pub scene: Option<String>,
     pub tree: Option<String>,
@@ -22,7 +22,7 @@ pub struct Place {
 #[serde(default)]
 pub struct Settings {
     /// The open project's is first.
-    pub places: Vec<Place>,
+    pub places: Vec<RecentProject>,
     /// The program behind "Open in my editor"; empty for the system's choice.
     pub text_editor: String,
     pub hides_minimap: bool,
@@ -39,10 +39,10 @@ pub struct Settings {
 
 impl Settings {
     /// Makes this project's place the first.
-    pub fn visit(&mut self, root: PathBuf) -> Place {
+    pub fn visit(&mut self, root: PathBuf) -> RecentProject {
         let known = self.places.extract_if(.., |place| place.root == root).last();
         self.places.truncate(RECENT_PROJECTS);
-        self.places.insert(0, known.unwrap_or(Place { root, ..Place::default() }));
+        self.places.insert(0, known.unwrap_or(RecentProject { root, ..RecentProject::default() }));
         self.places[0].clone()
     }
 }

@@ -43,8 +43,11 @@ pub fn read(ctx: &egui::Context, studio: &Studio) {
             studio.request(Request::Run(command));
         }
     }
+    if !on_canvas {
+        return;
+    }
     // The system's clipboard keys arrive as events of their own.
-    for event in ctx.input(|input| input.events.clone()).into_iter().filter(|_| on_canvas) {
+    for event in ctx.input(|input| input.events.clone()) {
         match event {
             egui::Event::Copy if studio.can(Command::Copy) => {
                 studio.request(Request::Run(Command::Copy))

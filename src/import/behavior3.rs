@@ -7,15 +7,15 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::nodes::*;
-use super::stub::Role;
-use super::{Builder, Foreign, with_text};
+use super::stub::StubRole;
+use super::{Foreign, ImportBuilder, with_text};
 use crate::analysis::write;
 use crate::tree::json::{self, Fault, PathPart};
 use crate::tree::{Declaration, FileKind, Json, Node, Tree, Until, Value, limits};
 
 #[derive(Default, Deserialize)]
 #[serde(default, expecting = "a node")]
-struct Source {
+struct Behavior3Node {
     name: String,
     title: Option<String>,
     description: Option<String>,
@@ -30,49 +30,49 @@ struct Source {
 
 #[derive(Default, Deserialize)]
 #[serde(default, expecting = "a tree")]
-struct SourceTree {
+struct Behavior3Tree {
     id: String,
     title: String,
     description: Option<String>,
     root: Option<String>,
     properties: Option<BTreeMap<String, Json>>,
-    nodes: BTreeMap<String, Source>,
-    custom_nodes: Vec<Source>,
+    nodes: BTreeMap<String, Behavior3Node>,
+    custom_nodes: Vec<Behavior3Node>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, expecting = "a project")]
-struct SourceProject {
+struct Behavior3Project {
     #[serde(rename = "selectedTree")]
     selected: Option<String>,
-    trees: Vec<SourceTree>,
-    custom_nodes: Vec<Source>,
+    trees: Vec<Behavior3Tree>,
+    custom_nodes: Vec<Behavior3Node>,
 }
 
-struct Reader<'a, 'b> {
-    builder: &'a mut Builder<'b>,
+struct Behavior3Reader<'a, 'b> {
+    builder: &'a mut ImportBuilder<'b>,
     /// Each tree's name here, by its id.
     names: &'a HashMap<&'a str, String>,
-    tree: &'a SourceTree,
+    tree: &'a Behavior3Tree,
     place: Vec<PathPart>,
     used: HashSet<&'a str>,
 }
 
-impl Source {
+impl Behavior3Node {
     fn child_ids(&self) -> impl Iterator<Item = &String> {
         self.children.iter().chain([&self.child]).flatten().filter(|id| !id.is_empty())
     }
 
-    fn role(&self) -> Option<Role> {
+    fn role(&self) -> Option<StubRole> {
         match self.category.as_deref()? {
-            "action" => Some(Role::Action),
-            "condition" => Some(Role::Condition),
-            _ => Some(Role::Parent),
+            "action" => Some(StubRole::Action),
+            "condition" => Some(StubRole::Condition),
+            _ => Some(StubRole::Parent),
         }
     }
 }
 
-pub fn read(builder: &mut Builder, path: &Path) -> Result<(), String> {
+pub fn read(builder: &mut ImportBuilder, path: &Path) -> Result<(), String> {
     with_text(path, |text| {
         let mut data = json::parse(text)?;
         drop_null_fields(&mut data);
@@ -102,11 +102,13 @@ fn drop_null_fields(data: &mut Json) {
     }
 }
 
-fn project(builder: &mut Builder, data: Json) -> Result<(), Fault> {
+fn project(builder: &mut ImportBuilder, data: Json) -> Result<(), Fault> {
     let is_project = data.get("trees").is_some();
     let project = match is_project {
         true => json::from_json(data)?,
-        false => SourceProject { trees: vec![json::from_json(data)?], ..SourceProject::default() },
+        false => {
+            Behavior3Project { trees: vec![json::from_json(data)?], ..Behavior3Project::default() }
+        }
     };
     for custom in
         project.custom_nodes.iter().chain(project.trees.iter().flat_map(|tree| &tree.custom_nodes))
@@ -141,13 +143,14 @@ fn project(builder: &mut Builder, data: Json) -> Result<(), Fault> {
         .collect();
     for (index, (tree, name)) in project.trees.iter().zip(own_names).enumerate() {
         let place = if is_project { vec!["trees".into(), index.into()] } else { Vec::new() };
-        let tree = Reader { builder, names: &names, tree, place, used: HashSet::new() }.tree()?;
+        let tree =
+            Behavior3Reader { builder, names: &names, tree, place, used: HashSet::new() }.tree()?;
         builder.add_tree(name, tree);
     }
     Ok(())
 }
 
-impl<'a> Reader<'a, '_> {
+impl<'a> Behavior3Reader<'a, '_> {
     fn tree(mut self) -> Result<Tree, Fault> {
         let source = self.tree;
         let root = match source.root.as_ref().filter(|id| !id.is_empty()) {
@@ -161,7 +164,8 @@ impl<'a> Reader<'a, '_> {
                 sequence([]),
             )?,
         };
-        let wired: HashSet<&String> = source.nodes.values().flat_map(Source::child_ids).collect();
+        let wired: HashSet<&String> =
+            source.nodes.values().flat_map(Behavior3Node::child_ids).collect();
         let mut drafts = Vec::new();
         // What is left after the unwired branches can only be a cycle, which is then found.
         for id in source.nodes.keys().filter(|id| !wired.contains(id)).chain(source.nodes.keys()) {
@@ -214,7 +218,7 @@ impl<'a> Reader<'a, '_> {
         )
     }
 
-    fn convert(&mut self, source: &Source, children: Vec<Node>) -> Result<Node, Fault> {
+    fn convert(&mut self, source: &Behavior3Node, children: Vec<Node>) -> Result<Node, Fault> {
         let given = || source.parameters.iter().chain(&source.properties).flatten();
         let title =
             given().fold(source.title.clone().unwrap_or_default(), |title, (name, data)| {
@@ -248,7 +252,7 @@ impl<'a> Reader<'a, '_> {
         Ok(Node { weight, ..self.builder.dress(foreign, node)? })
     }
 
-    fn map(&mut self, foreign: &mut Foreign, source: &Source) -> Node {
+    fn map(&mut self, foreign: &mut Foreign, source: &Behavior3Node) -> Node {
         let looped = |foreign: &mut Foreign, until| {
             repeat(foreign.take_times(&["maxLoop", "n"]), until, foreign.take_child())
         };

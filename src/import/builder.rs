@@ -5,9 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::report::Caveats;
-use super::stub::{Role, Stub};
+use super::stub::{Stub, StubRole};
 use super::traits::Traits;
-use super::{Foreign, Report, nodes};
+use super::{Foreign, ImportReport, nodes};
 use crate::analysis::LuaText;
 use crate::project::{Project, import_script, validate_name};
 use crate::tree::json::Fault;
@@ -17,7 +17,7 @@ use crate::tree::{FileId, FileKind, Kind, Node, Tree, Until, brief, limits};
 const CAVEAT: &str = "Imported: ";
 
 #[derive(Clone)]
-pub struct Builder<'a> {
+pub struct ImportBuilder<'a> {
     pub project: &'a Project,
     /// The main tree's name, and the folder of all else.
     pub home: String,
@@ -30,7 +30,7 @@ pub struct Builder<'a> {
     pub tree_traits: HashMap<String, Traits>,
     trees: Vec<(String, Tree)>,
     /// By kind and role: the script's name, and what its uses have shown.
-    stubs: BTreeMap<(String, Role), (String, Stub)>,
+    stubs: BTreeMap<(String, StubRole), (String, Stub)>,
     scripts: Vec<(String, String)>,
     /// The name of each script that was made, by its source.
     made: HashMap<String, String>,
@@ -48,7 +48,7 @@ fn plain(name: &str) -> String {
     if validate_name(&name).is_ok() { name } else { format!("{name}_") }
 }
 
-impl<'a> Builder<'a> {
+impl<'a> ImportBuilder<'a> {
     pub fn new(project: &'a Project, path: &Path) -> Self {
         let stem = plain(&path.file_stem().unwrap_or_default().to_string_lossy());
         let is_free = |home: &String| {
@@ -136,7 +136,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The script to fill in for this kind of node.
-    pub fn stub(&mut self, kind: &str, role: Role) -> &mut (String, Stub) {
+    pub fn stub(&mut self, kind: &str, role: StubRole) -> &mut (String, Stub) {
         let key = (kind.to_owned(), role);
         let name = if self.stubs.contains_key(&key) {
             String::new()
@@ -149,17 +149,17 @@ impl<'a> Builder<'a> {
     }
 
     /// For a kind that Pleach does not have. `role` is what the file says of it.
-    pub fn unknown(&mut self, foreign: &mut Foreign, role: Option<Role>) -> Node {
-        let guess = if foreign.children.is_empty() { Role::Action } else { Role::Parent };
+    pub fn unknown(&mut self, foreign: &mut Foreign, role: Option<StubRole>) -> Node {
+        let guess = if foreign.children.is_empty() { StubRole::Action } else { StubRole::Parent };
         let role = role.or(self.models.get(&foreign.kind).map(|model| model.role)).unwrap_or(guess);
         let (script, stub) = self.stub(&foreign.kind, role);
         for (name, value) in &foreign.params {
             stub.note_use(name, value);
         }
         let node = match role {
-            Role::Action => Node::default(),
-            Role::Condition => nodes::condition(""),
-            Role::Parent => {
+            StubRole::Action => Node::default(),
+            StubRole::Condition => nodes::condition(""),
+            StubRole::Parent => {
                 let lower = foreign.kind.to_lowercase();
                 let children = foreign.take_children();
                 let node = match ["select", "fallback", "priority", "roundrobin"]
@@ -247,7 +247,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The report, and the text of each of its files.
-    pub fn finish(mut self, format: &'static str) -> Result<(Report, Vec<String>), Fault> {
+    pub fn finish(mut self, format: &'static str) -> Result<(ImportReport, Vec<String>), Fault> {
         self.declare();
         let mut files = Vec::new();
         let mut notes = self.notes;
@@ -280,6 +280,6 @@ impl<'a> Builder<'a> {
             return Err(Fault::new("it holds no tree"));
         }
         let (files, texts): (Vec<_>, _) = files.into_iter().unzip();
-        Ok((Report { format, stubs: files[whole..].to_vec(), files, notes }, texts))
+        Ok((ImportReport { format, stubs: files[whole..].to_vec(), files, notes }, texts))
     }
 }

@@ -1,5 +1,5 @@
 //! Brings other tools' trees into a project. Each format's reader turns its file into [`Foreign`]
-//! nodes and maps those to Pleach's; [`Builder`] collects the trees, the scripts and the report.
+//! nodes and maps those to Pleach's; [`ImportBuilder`] collects the trees, the scripts and the report.
 
 mod behavior3;
 mod behavior3_editor;
@@ -15,9 +15,9 @@ mod xlua;
 
 use std::path::Path;
 
-use builder::Builder;
+use builder::ImportBuilder;
 use foreign::Foreign;
-pub use report::Report;
+pub use report::ImportReport;
 
 use crate::project::map::tool_of;
 use crate::project::{Batch, Content, Project, Replaces, read_text, supervise};
@@ -27,11 +27,11 @@ use crate::tree::{FileKind, Json, limits};
 const FORMATS: &str = "BehaviorTree.CPP or Groot XML, or the JSON of behavior3, behavior3editor or an XLua node editor";
 
 /// Writes only files that are not there yet, and none if the import fails.
-pub fn import(project: &Project, path: &Path) -> Result<Report, String> {
+pub fn import(project: &Project, path: &Path) -> Result<ImportReport, String> {
     let own = project.clone();
     let path = path.to_owned();
     let (report, texts) = supervise(move || {
-        let mut builder = Builder::new(&own, &path);
+        let mut builder = ImportBuilder::new(&own, &path);
         let format = read(&mut builder, &path)?;
         builder.finish(format).map_err(|fault| fault.in_file(&path))
     })
@@ -52,8 +52,8 @@ fn with_text<T>(path: &Path, read: impl FnOnce(&str) -> Result<T, Fault>) -> Res
     read(&text).map_err(|fault| fault.located_in(&text).in_file(path))
 }
 
-fn read(builder: &mut Builder, path: &Path) -> Result<&'static str, String> {
-    type Reader = fn(&mut Builder, &Path) -> Result<(), String>;
+fn read(builder: &mut ImportBuilder, path: &Path) -> Result<&'static str, String> {
+    type Reader = fn(&mut ImportBuilder, &Path) -> Result<(), String>;
     if let Some(tool) = tool_of(path) {
         let words =
             format!("this is a file of {tool}, which Pleach cannot import; it imports {FORMATS}");

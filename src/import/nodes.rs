@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Builder, Foreign};
+use super::{Foreign, ImportBuilder};
 use crate::tree::{Kind, Mode, Node, Outcome, Until, Value};
 
 pub fn parent(kind: Kind, children: impl IntoIterator<Item = Node>) -> Node {
@@ -96,7 +96,7 @@ pub fn guarded(when: impl Into<String>, child: Node) -> Node {
     }
 }
 
-impl Builder<'_> {
+impl ImportBuilder<'_> {
     /// Makes `node` note a value among its tree's arguments when it is entered.
     pub fn remembering(&mut self, arg: &str, lua: String, node: Node) -> Node {
         let params = [("name", Some(Value::plain(arg))), ("value", Some(Value::Expr(lua)))];

@@ -6,7 +6,7 @@ use std::fmt;
 use crate::tree::FileId;
 
 #[derive(Debug)]
-pub struct Report {
+pub struct ImportReport {
     pub format: &'static str,
     /// What was written; the main tree is first.
     pub files: Vec<FileId>,
@@ -16,7 +16,7 @@ pub struct Report {
     pub notes: Vec<String>,
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for ImportReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Imported from {}.", self.format)?;
         let whole = &self.files[..self.files.len() - self.stubs.len()];

@@ -6,7 +6,7 @@ use crate::analysis::write::quote;
 use crate::tree::{Json, Type, Value};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
+pub enum StubRole {
     #[default]
     Action,
     Condition,
@@ -16,7 +16,7 @@ pub enum Role {
 
 #[derive(Clone, Default)]
 pub struct Stub {
-    pub role: Role,
+    pub role: StubRole,
     pub help: String,
     /// Each one's type, if any use has shown it, and its help.
     pub params: BTreeMap<String, (Option<Type>, String)>,
@@ -53,11 +53,13 @@ impl Stub {
         let params = if params.is_empty() { params } else { format!("\n{params}  ") };
         let help = quote(if self.help.is_empty() { kind } else { &self.help });
         let hook = match self.role {
-            Role::Action => format!(
+            StubRole::Action => format!(
                 "function enter()\n  print({})\n  return SUCCESS\nend",
                 quote(&format!("{kind} is still to be written"))
             ),
-            Role::Condition | Role::Parent => "function detect()\n  return true\nend".to_owned(),
+            StubRole::Condition | StubRole::Parent => {
+                "function detect()\n  return true\nend".to_owned()
+            }
         };
         format!(
             "-- To fill in. A parameter of the type \"key\" is written with bb[params.name] = value.\n\

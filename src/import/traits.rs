@@ -1,6 +1,6 @@
 //! What a mapped branch may do. A difference from the other tool is noted only where it can show.
 
-use super::Builder;
+use super::ImportBuilder;
 use crate::tree::{Kind, Node, Value};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -19,7 +19,7 @@ impl Traits {
     const UNKNOWN: Self = Self { may_run: true, ..Self::INSTANT };
 }
 
-impl Builder<'_> {
+impl ImportBuilder<'_> {
     pub fn traits(&self, node: &Node) -> Traits {
         if node.disabled {
             return Traits { may_skip: true, ..Traits::INSTANT };

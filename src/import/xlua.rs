@@ -6,9 +6,9 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::stub::{Role, Stub};
+use super::stub::{Stub, StubRole};
 use super::traits::Traits;
-use super::{Builder, Foreign, nodes, with_text};
+use super::{Foreign, ImportBuilder, nodes, with_text};
 use crate::analysis::LuaText;
 use crate::project::{read_text, real_path, validate_name};
 use crate::runtime::tooling::file_fault;
@@ -17,29 +17,29 @@ use crate::tree::{FileId, FileKind, Json, Node, Tree, Until, Value, limits};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a node such as {\"type\": 1}")]
-struct Source {
+struct XluaNode {
     name: Option<String>,
     #[serde(rename = "type")]
     kind: u8,
     script_name: Option<String>,
     weight: Option<f64>,
     /// A slot that was never wired is null.
-    children: Option<Vec<Option<Source>>>,
+    children: Option<Vec<Option<XluaNode>>>,
     #[serde(flatten)]
     rest: BTreeMap<String, Json>,
 }
 
-struct Reader<'a, 'b> {
-    builder: &'a mut Builder<'b>,
+struct XluaReader<'a, 'b> {
+    builder: &'a mut ImportBuilder<'b>,
     folder: &'a Path,
     /// By `scriptName` in lower case: the script's name here, and what is to be said of it.
     scripts: HashMap<String, (String, Vec<&'static str>)>,
 }
 
-pub fn read(builder: &mut Builder, path: &Path) -> Result<(), String> {
+pub fn read(builder: &mut ImportBuilder, path: &Path) -> Result<(), String> {
     let whole = real_path(path);
     let mut reader =
-        Reader { builder, folder: whole.parent().unwrap_or(path), scripts: HashMap::new() };
+        XluaReader { builder, folder: whole.parent().unwrap_or(path), scripts: HashMap::new() };
     let root = with_text(path, |text| {
         reader.node(json::from_json(json::parse(text)?)?, Vec::new(), false)
     })?;
@@ -50,14 +50,14 @@ pub fn read(builder: &mut Builder, path: &Path) -> Result<(), String> {
     Ok(())
 }
 
-impl Reader<'_, '_> {
+impl XluaReader<'_, '_> {
     fn node(
         &mut self,
-        source: Source,
+        source: XluaNode,
         place: Vec<PathPart>,
         is_drawn: bool,
     ) -> Result<Node, Fault> {
-        let Source { name, kind, script_name, weight, children, rest } = source;
+        let XluaNode { name, kind, script_name, weight, children, rest } = source;
         let at = |field: &str| [&place[..], &[field.into()]].concat();
         let Some(word) = ["action", "sequence", "selector", "parallel"].get(usize::from(kind))
         else {
@@ -102,7 +102,7 @@ impl Reader<'_, '_> {
                 node.script = script;
             }
             None if kind == 0 => {
-                node.script.clone_from(&self.builder.stub(&foreign.name, Role::Action).0)
+                node.script.clone_from(&self.builder.stub(&foreign.name, StubRole::Action).0)
             }
             None => {}
         }
@@ -162,7 +162,7 @@ impl Reader<'_, '_> {
             (None, None) => {
                 caveats.push("its script is neither in the project nor beside or above the file, so an empty one stands in for it");
                 Stub {
-                    role: if is_action { Role::Action } else { Role::Parent },
+                    role: if is_action { StubRole::Action } else { StubRole::Parent },
                     ..Stub::default()
                 }
                 .source(&name)

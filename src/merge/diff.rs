@@ -21,7 +21,7 @@ pub enum ChangeKind {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Change {
+pub struct Difference {
     pub kind: ChangeKind,
     /// The ids of the new version's nodes that show it. For a removal, that is the parent.
     pub nodes: Vec<String>,
@@ -34,7 +34,7 @@ impl ChangeKind {
     }
 }
 
-impl std::fmt::Display for Change {
+impl std::fmt::Display for Difference {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{} {}", self.kind.word(), self.words)
     }
@@ -142,11 +142,11 @@ fn edits(sides: &[NodeTable; 2], of_node: bool, values: [Option<Json>; 2]) -> Ve
     found.into_iter().filter(|(field, _)| of_node || field[0] != "layout").flat_map(words).collect()
 }
 
-pub fn diff(old: &Tree, new: &Tree) -> Vec<Change> {
+pub fn diff(old: &Tree, new: &Tree) -> Vec<Difference> {
     let sides @ [old, new] = &[old, new].map(NodeTable::new);
     let mut changes = Vec::new();
     let mut tell = |kind, nodes: &[&Node], words| {
-        changes.push(Change {
+        changes.push(Difference {
             kind,
             nodes: nodes.iter().map(|node| node.id.clone()).collect(),
             words,

@@ -47,14 +47,14 @@ fn trigger(way: &Json) -> Option<String> {
     Some(format!("{}{}", way["on"], way["when"]))
 }
 
-struct Matcher<'a> {
+struct ItemMatcher<'a> {
     old: &'a [Json],
     new: &'a [Json],
     origins: Vec<Option<usize>>,
     is_taken: Vec<bool>,
 }
 
-impl Matcher<'_> {
+impl ItemMatcher<'_> {
     fn pair(&mut self, old: usize, new: usize) {
         self.origins[new] = Some(old);
         self.is_taken[old] = true;
@@ -128,7 +128,7 @@ impl Matcher<'_> {
 /// For each item of `new`, the index of the item of `old` that it came from.
 pub fn origins(identity: Identity, old: &[Json], new: &[Json]) -> Vec<Option<usize>> {
     let mut matcher =
-        Matcher { old, new, origins: vec![None; new.len()], is_taken: vec![false; old.len()] };
+        ItemMatcher { old, new, origins: vec![None; new.len()], is_taken: vec![false; old.len()] };
     matcher.pair_equal_ends();
     matcher.pair_by(|item| Some(item.to_string()));
     if identity == Identity::Transition {

@@ -10,7 +10,7 @@ mod three_way;
 
 use std::path::Path;
 
-pub use diff::{Change, ChangeKind, diff};
+pub use diff::{ChangeKind, Difference, diff};
 pub use git::{last_committed, merge_as_text};
 pub use three_way::merge;
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::fields::{UNKNOWN, UNKNOWN_ORDER};
 use crate::tree::{Conflict, Json, Move, Node, Parent, Tree};
 
-pub struct Entry<'a> {
+pub struct NodeEntry<'a> {
     pub node: &'a Node,
     pub parent: Parent,
     /// The sibling after it.
@@ -14,7 +14,7 @@ pub struct Entry<'a> {
 
 pub struct NodeTable<'a> {
     pub tree: &'a Tree,
-    pub entries: HashMap<&'a str, Entry<'a>>,
+    pub entries: HashMap<&'a str, NodeEntry<'a>>,
     /// By node, or none for the tree: the conflicts that leave a part of it unknown.
     doubts: HashMap<Option<&'a str>, Vec<&'a Conflict>>,
 }
@@ -28,7 +28,7 @@ impl<'a> NodeTable<'a> {
         {
             for (index, node) in list.iter().enumerate() {
                 let next = list.get(index + 1).map(|next| next.id.as_str());
-                entries.insert(node.id.as_str(), Entry { node, parent: parent.clone(), next });
+                entries.insert(node.id.as_str(), NodeEntry { node, parent: parent.clone(), next });
             }
         }
         Self { tree, entries, doubts: HashMap::new() }

@@ -251,7 +251,7 @@ impl<'a> Merger<'a> {
         }
         let their_order = lists[2].clone();
         let (mut children, agree) = order::merge(lists);
-        if let (false, Parent::Under(node)) = (agree, parent) {
+        if !agree && let Parent::Under(node) = parent {
             let last = |id: &str| Move { id: id.to_owned(), to: parent.clone(), before: None };
             self.conflicts.push(Conflict::Order {
                 node: node.clone(),

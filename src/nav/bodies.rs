@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::neighbours::Neighbour;
-use super::{Body, BodyId, BodySpec, Event, Failure, Navigation, Point, kind_of};
+use super::{Body, BodyId, BodySpec, MoveEvent, MoveFailure, Navigation, Point, kind_of};
 use crate::chance::Random;
 
 impl Navigation {
@@ -38,7 +38,7 @@ impl Navigation {
 
     /// Takes a body out at once, and hands it to the caller.
     pub fn remove(&mut self, id: BodyId) -> Option<Body> {
-        self.end_move(id, Event::MoveFail(Failure::Gone));
+        self.end_move(id, MoveEvent::MoveFail(MoveFailure::Gone));
         let body = self.get_mut(id)?;
         let gap = Body::new(id, Arc::default(), 0, body.at, BodySpec::default(), body.random);
         let removed = std::mem::replace(body, Body { present: false, ..gap });
@@ -169,7 +169,7 @@ mod tests {
         assert_eq!((nav.bodies.len(), nav.get(first).is_none(), nav[passer].at.x), (2, true, 20.5));
         assert_eq!(
             nav.notices,
-            [Notice { body: hunter, event: Event::MoveFail(Failure::Gone), owner }]
+            [Notice { body: hunter, event: MoveEvent::MoveFail(MoveFailure::Gone), owner }]
         );
     }
 }

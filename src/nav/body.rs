@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::motion::Motion;
 use super::senses::Traces;
-use super::traffic::{Rank, Traffic};
-use super::{Clock, Owner, Point, Progress};
+use super::traffic::{RightOfWay, Traffic};
+use super::{Clock, MoveProgress, Owner, Point};
 use crate::chance::Random;
 use crate::prefetch::prefetch;
 
@@ -94,7 +94,7 @@ pub struct Body {
     /// Where it stands when it has no move. Nudged away, it drifts back.
     pub(super) rest: Point,
     pub(super) traffic: Traffic,
-    pub(super) progress: Progress,
+    pub(super) progress: MoveProgress,
     /// False once it has been removed.
     pub present: bool,
     /// It stands still, and its move waits, as while it is in a dialogue.
@@ -149,7 +149,7 @@ impl Body {
             rest: at,
             settled_for: None,
             traffic: Traffic::default(),
-            progress: Progress::default(),
+            progress: MoveProgress::default(),
             random,
             name,
         }
@@ -167,8 +167,8 @@ impl Body {
     pub fn come_to_rest(&mut self) {
         if self.motion.take().is_some() {
             self.rest = self.at;
-            self.progress = Progress::default();
-            self.traffic.rank = Rank::IDLE;
+            self.progress = MoveProgress::default();
+            self.traffic.rank = RightOfWay::IDLE;
         }
     }
 

@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 
-use super::traffic::Rank;
+use super::traffic::RightOfWay;
 use super::{Body, Grid, Neighbours, Point, direction};
 
 /// In one step, as shares of its radius: how far a body in company may move, and be pushed.
@@ -28,7 +28,7 @@ struct Disc {
     radius: f64,
     is_planted: bool,
     /// One that is pushed takes on the pusher's rank, a step down, to clear its own way back.
-    rank: (Rank, Reverse<u32>),
+    rank: (RightOfWay, Reverse<u32>),
     /// Where it stood when the step began, and where it would be if nobody were in its way.
     before: Point,
     free: Point,
@@ -54,7 +54,7 @@ impl Crowd {
         self.in_reach.clear();
         // One who stands may yet be nudged, or step aside.
         let stride = |body: &Body| {
-            (body.spec.speed * seconds).min(if body.is_astir() { f64::MAX } else { 2.0 })
+            (body.spec.speed * seconds).min(if body.is_in_motion() { f64::MAX } else { 2.0 })
         };
         for (slot, me) in
             bodies.iter().enumerate().take_while(|_| steps > 1).filter(|(_, me)| me.spec.solid)

@@ -10,14 +10,14 @@ pub struct Owner(pub u64, pub u64);
 #[derive(Clone, Debug, PartialEq)]
 pub struct Notice {
     pub body: BodyId,
-    pub event: Event,
+    pub event: MoveEvent,
     pub owner: Option<Owner>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Event {
+pub enum MoveEvent {
     MoveFinish,
-    MoveFail(Failure),
+    MoveFail(MoveFailure),
     /// The body has come to this point of its route, counted from 0, and has passed so many in all.
     RoutePoint {
         index: usize,
@@ -29,7 +29,7 @@ pub enum Event {
 
 /// Why a move did not finish.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Failure {
+pub enum MoveFailure {
     NoPath,
     Blocked,
     /// The body or its target was removed.

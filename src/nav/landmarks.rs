@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::motion::Shape;
+use super::motion::OverlayShape;
 use super::{Cell, Point, centre, direction};
 
 /// An area that raises events when it is entered and left.
@@ -50,7 +50,7 @@ impl Zone {
         }
     }
 
-    pub fn sketch(&self) -> Shape {
+    pub fn sketch(&self) -> OverlayShape {
         let mut edge = match self {
             Self::Circle { at, radius } => (0..32)
                 .map(|step| {
@@ -60,7 +60,7 @@ impl Zone {
             Self::Polygon(corners) => corners.clone(),
         };
         edge.extend(edge.first().copied());
-        Shape::Trail(edge)
+        OverlayShape::Trail(edge)
     }
 }
 
@@ -105,14 +105,15 @@ impl Landmarks {
     }
 
     /// Routes and the waypoint graph.
-    pub fn sketch_ways(&self) -> Vec<Shape> {
-        let mut shapes: Vec<Shape> = self.routes.values().cloned().map(Shape::Trail).collect();
+    pub fn sketch_ways(&self) -> Vec<OverlayShape> {
+        let mut shapes: Vec<OverlayShape> =
+            self.routes.values().cloned().map(OverlayShape::Trail).collect();
         for (index, waypoint) in self.waypoints.iter().enumerate() {
             let later = waypoint.links.iter().filter(|link| **link > index);
             shapes.extend(
-                later.map(|link| Shape::Trail(vec![waypoint.at, self.waypoints[*link].at])),
+                later.map(|link| OverlayShape::Trail(vec![waypoint.at, self.waypoints[*link].at])),
             );
-            shapes.push(Shape::Ring { at: waypoint.at, radius: 0.2 });
+            shapes.push(OverlayShape::Ring { at: waypoint.at, radius: 0.2 });
         }
         shapes
     }

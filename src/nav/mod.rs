@@ -31,18 +31,18 @@ use rustc_hash::FxHashMap;
 
 pub use body::{Body, BodyId, BodySpec, kind_of};
 pub use clock::Clock;
-pub use event::{Event, Failure, Notice, Owner};
+pub use event::{MoveEvent, MoveFailure, Notice, Owner};
 pub use fences::{Fence, Fences};
 pub use grid::{Cell, Grid, cell_of, centre};
 pub use landmarks::{Landmarks, Waypoint, Zone};
 pub use maths::{Point, angle_of, direction, turn_between};
 use neighbours::Neighbours;
-pub use progress::Progress;
+pub use progress::MoveProgress;
 pub use senses::{Glimpse, SLOWEST_REACTION};
 pub use turns::step_towards;
 
 use motion::Motion;
-use path::Finder;
+use path::Pathfinder;
 use progress::Stall;
 
 /// Somewhere to go or look.
@@ -61,7 +61,7 @@ pub struct Navigation {
     pub clock: Clock,
     /// What has happened since these were last taken.
     pub notices: Vec<Notice>,
-    pub finder: RefCell<Finder>,
+    pub finder: RefCell<Pathfinder>,
     /// In spawn order. A removed body leaves a gap, which the next step closes.
     bodies: Vec<Body>,
     /// The id of each slot's body, apart from the bodies so that it is quick to search.
@@ -75,7 +75,7 @@ pub struct Navigation {
     by_word: FxHashMap<String, BTreeSet<BodyId>>,
     neighbours: Neighbours,
     seats: seats::Seats,
-    zones: zones::Index,
+    zones: zones::ZoneIndex,
     crowd: crowd::Crowd,
     /// Working memory for a step: where each body stood, and what it wants.
     intents: Vec<(Point, Option<motion::Intent>)>,
@@ -83,7 +83,7 @@ pub struct Navigation {
 
 impl Navigation {
     pub fn new(grid: Arc<Grid>, landmarks: Arc<Landmarks>, clock: Clock) -> Self {
-        Self { zones: zones::Index::new(&landmarks), grid, landmarks, clock, ..Self::default() }
+        Self { zones: zones::ZoneIndex::new(&landmarks), grid, landmarks, clock, ..Self::default() }
     }
 
     /// Where the target is, unless it has been removed.
@@ -99,22 +99,22 @@ impl Navigation {
         let Some(body) = self.get(id).filter(|body| body.is_alive()) else {
             return self.notices.push(Notice {
                 body: id,
-                event: Event::MoveFail(Failure::Died),
+                event: MoveEvent::MoveFail(MoveFailure::Died),
                 owner,
             });
         };
         let reacts_late = body.spec.reaction > 0.0;
         if body.mover != owner {
-            self.end_move(id, Event::MoveFail(Failure::Replaced));
+            self.end_move(id, MoveEvent::MoveFail(MoveFailure::Replaced));
         }
         if let Some(Target::Body(quarry)) = motion.target().filter(|_| reacts_late) {
             self.keep_traces(quarry);
         }
-        let rank = traffic::Rank::new(self.clock.tick, id);
+        let rank = traffic::RightOfWay::new(self.clock.tick, id);
         let body = &mut self[id];
         if body.motion.is_none() {
             body.traffic.rank = rank;
-            body.progress = Progress::default();
+            body.progress = MoveProgress::default();
         }
         if body.motion.as_ref().is_some_and(|old| old.target() != motion.target()) {
             body.progress.stall = Stall::default();
@@ -136,18 +136,18 @@ impl Navigation {
     /// Ends any move. Its owner hears why, unless it is `caller`.
     pub fn halt(&mut self, id: BodyId, caller: Option<Owner>) {
         self.stop(id, caller);
-        self.end_move(id, Event::MoveFail(Failure::Halted));
+        self.end_move(id, MoveEvent::MoveFail(MoveFailure::Halted));
     }
 
     /// The body can no longer move or be found, but takes up room until it is removed.
     pub fn kill(&mut self, id: BodyId) {
-        self.end_move(id, Event::MoveFail(Failure::Died));
+        self.end_move(id, MoveEvent::MoveFail(MoveFailure::Died));
         if let Some(body) = self.get_mut(id) {
             body.dead = true;
         }
     }
 
-    fn end_move(&mut self, id: BodyId, event: Event) {
+    fn end_move(&mut self, id: BodyId, event: MoveEvent) {
         if let Some(body) = self.get_mut(id).filter(|body| body.motion.is_some()) {
             body.come_to_rest();
             let owner = body.mover;

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use super::crowd::STRIDE;
 use super::motion::Intent;
-use super::{Body, Clock, Failure, Point};
+use super::{Body, Clock, MoveFailure, Point};
 
 /// Seconds, and at least as many ticks and cells' worth of walking, for which a walk waits.
 const PATIENCE: f64 = 30.0;
@@ -31,7 +31,7 @@ pub struct Stall {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Progress {
+pub struct MoveProgress {
     /// Cells that it could have walked since it last came nearer.
     pub in_vain: f64,
     /// The last tick in which it, or somebody that it waits for, was nearer to the goal than ever.
@@ -52,7 +52,7 @@ pub struct Progress {
     queued: f64,
 }
 
-impl Default for Progress {
+impl Default for MoveProgress {
     fn default() -> Self {
         let unknown = f64::INFINITY;
         Self {
@@ -70,7 +70,7 @@ impl Default for Progress {
     }
 }
 
-impl Progress {
+impl MoveProgress {
     /// The goal or the ground has changed, so earlier distances say nothing.
     pub fn aim_anew(&mut self) {
         self.best = f64::INFINITY;
@@ -167,5 +167,5 @@ fn patience(pace: f64, me: &Body, clock: &Clock) -> f64 {
 }
 
 fn blocked_if(is_blocked: bool) -> Result<(), Intent> {
-    if is_blocked { Err(Intent::Fail(Failure::Blocked)) } else { Ok(()) }
+    if is_blocked { Err(Intent::Fail(MoveFailure::Blocked)) } else { Ok(()) }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::f64::consts::TAU;
 
-use super::motion::Shape;
+use super::motion::OverlayShape;
 use super::{Body, BodyId, Navigation, Point, Target, angle_of, direction, turn_between};
 use crate::chance::Choice;
 
@@ -138,13 +138,13 @@ impl Navigation {
     }
 
     /// What the body can see, cut off by walls.
-    pub fn sketch_sight(&self, me: &Body) -> Shape {
+    pub fn sketch_sight(&self, me: &Body) -> OverlayShape {
         const RAYS: u32 = 48;
         let ray = |step: u32| {
             let way =
                 direction(me.heading + me.spec.fov * (f64::from(step) / f64::from(RAYS) - 0.5));
             me.at + way * self.grid.reach(me.at, way, me.spec.sight.min(200.0))
         };
-        Shape::Fan { at: me.at, edge: (0..=RAYS).map(ray).collect() }
+        OverlayShape::Fan { at: me.at, edge: (0..=RAYS).map(ray).collect() }
     }
 }

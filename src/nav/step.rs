@@ -2,11 +2,12 @@
 //! bodies are close together, the tick is cut into several such steps.
 
 use super::crowd::{STRIDE, WIDEST};
-use super::motion::{Intent, Turn};
+use super::motion::{Intent, MotionContext};
 use super::sidestep::sidestep;
-use super::traffic::Rank;
+use super::traffic::RightOfWay;
 use super::{
-    Body, BodyId, Event, Failure, Navigation, Notice, Point, angle_of, direction, turn_between,
+    Body, BodyId, MoveEvent, MoveFailure, Navigation, Notice, Point, angle_of, direction,
+    turn_between,
 };
 use crate::prefetch::prefetch;
 
@@ -24,7 +25,7 @@ impl Navigation {
         self.seats.forget();
         if self.clock.turn_based {
             self.settle_right_of_way();
-        } else if self.is_astir() {
+        } else if self.is_in_motion() {
             self.step_bodies();
         }
         self.step_traces();
@@ -38,24 +39,24 @@ impl Navigation {
         for _ in 0..steps {
             self.settle_right_of_way();
             self.move_bodies(self.clock.step / f64::from(steps));
-            if steps > 1 && !self.is_astir() {
+            if steps > 1 && !self.is_in_motion() {
                 break;
             }
         }
     }
 
     /// Whether anybody has a move, or has yet to come to rest.
-    pub fn is_astir(&self) -> bool {
-        self.bodies.iter().any(Body::is_astir)
+    pub fn is_in_motion(&self) -> bool {
+        self.bodies.iter().any(Body::is_in_motion)
     }
 
     /// Whether a step would change nothing.
     pub fn is_at_rest(&self) -> bool {
-        !self.is_astir() && self.traced.is_empty() && self.are_zones_known()
+        !self.is_in_motion() && self.traced.is_empty() && self.are_zones_known()
     }
 
     /// Whether the body could meet another solid one in going so far, if that one goes no farther.
-    fn has_company(&self, body: &Body, distance: f64) -> bool {
+    fn may_collide(&self, body: &Body, distance: f64) -> bool {
         let mut found = false;
         if body.spec.solid && distance > STRIDE * body.spec.radius {
             self.neighbours.near(body.at, 2.0 * (distance + WIDEST), |other| {
@@ -67,10 +68,10 @@ impl Navigation {
     }
 
     fn steps_needed(&self) -> u32 {
-        self.bodies.iter().filter(|body| body.is_astir()).fold(1.0, |most: f64, body| {
+        self.bodies.iter().filter(|body| body.is_in_motion()).fold(1.0, |most: f64, body| {
             let stride = body.spec.speed * self.clock.step;
             let steps = stride / (STRIDE * body.spec.radius);
-            if steps > most && self.has_company(body, stride) {
+            if steps > most && self.may_collide(body, stride) {
                 steps.ceil().min(MOST_STEPS)
             } else {
                 most
@@ -89,7 +90,7 @@ impl Navigation {
             let Some(intent) = intent else { continue };
             let mut shift = follow(&mut self.bodies[slot], *intent, dt);
             let body = &self.bodies[slot];
-            if self.has_company(body, shift.length() - 1e-9) {
+            if self.may_collide(body, shift.length() - 1e-9) {
                 shift = shift.clamp_length_max(STRIDE * body.spec.radius);
                 *intent = Intent::Shift(shift);
             }
@@ -128,8 +129,8 @@ impl Navigation {
     pub(super) fn conclude(&mut self, id: BodyId, intent: Intent) {
         let body = &mut self[id];
         if let Intent::Fail(reason) = intent {
-            body.setbacks = body.setbacks.saturating_add(u32::from(reason != Failure::Gone));
-            return self.end_move(id, Event::MoveFail(reason));
+            body.setbacks = body.setbacks.saturating_add(u32::from(reason != MoveFailure::Gone));
+            return self.end_move(id, MoveEvent::MoveFail(reason));
         }
         if body.is_travelling() {
             body.setbacks = 0;
@@ -137,7 +138,7 @@ impl Navigation {
         if let Some(motion) = &body.motion {
             body.settled_for = motion.goal();
         }
-        self.end_move(id, Event::MoveFinish);
+        self.end_move(id, MoveEvent::MoveFinish);
     }
 
     fn intent_of(&mut self, slot: usize, dt: f64) -> Option<Intent> {
@@ -146,7 +147,8 @@ impl Navigation {
             && let Some(motion) = &next.motion
         {
             let address = std::ptr::from_ref(&**motion).addr();
-            [address, address + 64].into_iter().for_each(prefetch);
+            prefetch(address);
+            prefetch(address + 64);
             self.neighbours.prefetch(next.at);
         }
         let body = &self.bodies[slot];
@@ -154,7 +156,7 @@ impl Navigation {
         let aside = body.traffic.aside;
         let stride = body.spec.speed.max(1.0) * dt;
         let own = match body.motion {
-            _ if !body.is_astir() => return None,
+            _ if !body.is_in_motion() => return None,
             _ if body.held => Intent::Shift(Point::ZERO),
             Some(_) => self.ask(body.id, dt),
             None => Intent::Shift((body.rest - at).clamp_length_max(stride / 2.0)),
@@ -173,7 +175,7 @@ impl Navigation {
         let mut random = me.random;
         let mut progress = me.progress;
         let mut news = None;
-        let mut turn = Turn {
+        let mut turn = MotionContext {
             nav: self,
             me,
             dt,
@@ -190,7 +192,7 @@ impl Navigation {
         let me = &mut self.bodies[slot];
         if let Some(event) = news {
             // Each stretch of a route is a walk of its own, or a patrol would outrank everybody.
-            me.traffic.rank = Rank::new(self.clock.tick, id);
+            me.traffic.rank = RightOfWay::new(self.clock.tick, id);
             self.notices.push(Notice { body: id, event, owner: me.mover });
         }
         me.traffic.rank.has_way = !motion.way().is_empty();
@@ -202,7 +204,7 @@ impl Navigation {
 }
 
 impl Body {
-    pub(super) fn is_astir(&self) -> bool {
+    pub(super) fn is_in_motion(&self) -> bool {
         self.motion.is_some()
             || self.rest != self.at
             || self.velocity != Point::ZERO

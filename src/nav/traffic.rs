@@ -27,14 +27,14 @@ const MOST_SEARCHED: usize = 4096;
 
 /// The greater has the right of way: one who follows a path, and then one who set out earlier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Rank {
+pub struct RightOfWay {
     pub has_way: bool,
     began: Reverse<(u64, BodyId)>,
     /// Places ahead of the one who began then.
     ahead: u32,
 }
 
-impl Rank {
+impl RightOfWay {
     pub const IDLE: Self = Self::new(u64::MAX, BodyId(0));
 
     pub const fn new(tick: u64, id: BodyId) -> Self {
@@ -47,13 +47,13 @@ impl Rank {
 pub struct Aside {
     pub to: Point,
     /// The other's rank, and how many places down the line from it this body is.
-    pub rank: Rank,
+    pub rank: RightOfWay,
     pub depth: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Traffic {
-    pub rank: Rank,
+    pub rank: RightOfWay,
     pub aside: Option<Aside>,
     /// Others are making way for it, and must go on doing so until it is past.
     is_let_through: bool,
@@ -63,7 +63,7 @@ pub struct Traffic {
 
 impl Default for Traffic {
     fn default() -> Self {
-        Self { rank: Rank::IDLE, aside: None, is_let_through: false, excused: 0.0 }
+        Self { rank: RightOfWay::IDLE, aside: None, is_let_through: false, excused: 0.0 }
     }
 }
 
@@ -72,8 +72,8 @@ impl Body {
         self.motion.as_ref().filter(|_| !self.held).map_or(&[], |motion| motion.way())
     }
 
-    pub(super) fn precedence(&self) -> (Rank, Reverse<BodyId>) {
-        (if self.held { Rank::IDLE } else { self.traffic.rank }, Reverse(self.id))
+    pub(super) fn precedence(&self) -> (RightOfWay, Reverse<BodyId>) {
+        (if self.held { RightOfWay::IDLE } else { self.traffic.rank }, Reverse(self.id))
     }
 
     pub(super) fn course(&self) -> Point {
@@ -257,13 +257,14 @@ impl Navigation {
         let Body { id, traffic, .. } = &mut self.bodies[slot];
         let rank = traffic.rank;
         if tried > BEATEN {
-            traffic.rank = Rank { has_way: true, ..Rank::new(self.clock.tick, *id) };
+            traffic.rank = RightOfWay { has_way: true, ..RightOfWay::new(self.clock.tick, *id) };
         }
         if is_excused || tried > BEATEN {
             traffic.excused = in_vain;
         }
         for other in along {
-            self.bodies[other].traffic.rank = Rank { ahead: rank.ahead.saturating_add(1), ..rank };
+            self.bodies[other].traffic.rank =
+                RightOfWay { ahead: rank.ahead.saturating_add(1), ..rank };
         }
     }
 

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Cell, Event, Landmarks, Navigation, Notice, Point, Zone, cell_of, centre};
+use super::{Cell, Landmarks, MoveEvent, Navigation, Notice, Point, Zone, cell_of, centre};
 
 /// Finds the zones at a point without looking at all of them. Each is listed in the squares that it
 /// touches, on the finest of several grids whose squares are as wide as it is.
 #[derive(Default)]
-pub struct Index {
+pub struct ZoneIndex {
     /// In the order of their names.
     zones: Vec<(String, Zone)>,
     /// For each grid in use, its squares' side as a power of two.
@@ -17,7 +17,7 @@ pub struct Index {
     squares: FxHashMap<(u32, Cell), Vec<usize>>,
 }
 
-impl Index {
+impl ZoneIndex {
     pub fn new(landmarks: &Landmarks) -> Self {
         let mut index = Self { zones: Vec::from_iter(landmarks.zones.clone()), ..Self::default() };
         for (number, (_, zone)) in index.zones.iter().enumerate() {
@@ -59,8 +59,8 @@ impl Navigation {
         for body in self.bodies.iter_mut().filter(|body| body.zoned_at != Some(body.at)) {
             body.zoned_at = Some(body.at);
             let before = std::mem::replace(&mut body.zones, self.zones.at(body.at));
-            let left = Event::ZoneExit as fn(_) -> _;
-            let entered = Event::ZoneEnter as fn(_) -> _;
+            let left = MoveEvent::ZoneExit as fn(_) -> _;
+            let entered = MoveEvent::ZoneEnter as fn(_) -> _;
             for (these, not, event) in
                 [(&before, &body.zones, left), (&body.zones, &before, entered)]
             {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use pleach::import::{Report, import};
+use pleach::import::{ImportReport, import};
 use pleach::tree::{FileKind, Kind, Node, Type};
 use serde_json::json;
 
@@ -14,7 +14,7 @@ pub fn example(path: &str) -> PathBuf {
 
 /// A project that has imported the file, passes `check`, and has a scene in which `a` runs the main tree.
 #[track_caller]
-pub fn imported(path: &Path) -> (Folder, Report) {
+pub fn imported(path: &Path) -> (Folder, ImportReport) {
     let folder = Folder::new();
     let report = import(&folder.project(), path).unwrap();
     if let Some(main) = report.files.first().filter(|file| file.kind == FileKind::Tree) {
@@ -33,7 +33,7 @@ fn node(folder: &Folder, tree: &str, is_wanted: impl Fn(&Node) -> bool) -> Node 
     folder.project().tree(tree).unwrap().nodes().find(|node| is_wanted(node)).unwrap().clone()
 }
 
-pub fn xml(version: u8, trees: &str) -> (Folder, Report) {
+pub fn xml(version: u8, trees: &str) -> (Folder, ImportReport) {
     let format = if version == 4 { " BTCPP_format='4'" } else { "" };
     imported(&Folder::new().write("x.xml", format!("<root{format}>{trees}</root>")).path("x.xml"))
 }

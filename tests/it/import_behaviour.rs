@@ -1,6 +1,6 @@
 //! Imports print what their sources print, and end as they end.
 
-use pleach::import::Report;
+use pleach::import::ImportReport;
 use serde_json::{Value, json};
 
 use crate::import::{imported, xml};
@@ -13,7 +13,7 @@ const SLOW: &str = "local left
     function exit(status) if status == 'aborted' then print('halted ' .. params.m) end end";
 
 /// What the first run of the root prints, and how that ends.
-fn story((folder, report): &(Folder, Report)) -> String {
+fn story((folder, report): &(Folder, ImportReport)) -> String {
     let main = &report.files[0].name;
     folder.script(&format!("{main}/Say"), SAY).script(&format!("{main}/Slow"), SLOW);
     let mut words = Vec::new();
@@ -29,7 +29,7 @@ fn story((folder, report): &(Folder, Report)) -> String {
 }
 
 /// `<Main>`, `<A>` and `<B>` stand for trees, and `[code]` for a `Script`.
-fn btcpp(text: &str) -> (Folder, Report) {
+fn btcpp(text: &str) -> (Folder, ImportReport) {
     let whole = if text.contains("<Main>") {
         text.to_owned()
     } else {

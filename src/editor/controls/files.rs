@@ -4,7 +4,7 @@ use eframe::egui::{self, Ui};
 use egui_phosphor::regular as icon;
 
 use crate::editor::command::FileAction;
-use crate::editor::request::{Request, Version};
+use crate::editor::request::{KeptVersion, Request};
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::{banner, described};
@@ -89,9 +89,9 @@ pub fn file_warnings(ui: &mut Ui, studio: &Studio, file: &FileId) {
             let path = workspace.saved.shown_path(file);
             ui.label(format!("{path} was changed elsewhere while you edited it."));
             for (is_offered, words, version) in [
-                (unreadable.is_none(), "Keep mine", Version::Mine),
-                (document.can_revert(), "Take theirs", Version::Theirs),
-                (true, "Save mine as a copy", Version::Both),
+                (unreadable.is_none(), "Keep mine", KeptVersion::Mine),
+                (document.can_revert(), "Take theirs", KeptVersion::Theirs),
+                (true, "Save mine as a copy", KeptVersion::Both),
             ] {
                 if is_offered && ui.button(words).clicked() {
                     studio.request(Request::Keep(version, file.clone()));

@@ -1,6 +1,6 @@
 //! The nodes that can be added: every kind, and every script and tree as a ready-made leaf.
 
-use crate::editor::picker::Choice;
+use crate::editor::picker::PickerItem;
 use crate::editor::studio::Studio;
 use crate::editor::theme::{Colors, icon_of};
 use crate::runtime::Hook;
@@ -39,8 +39,8 @@ fn group_of(kind: Kind) -> &'static str {
 }
 
 /// Each has its group as its `aside`.
-pub fn node_choices(studio: &Studio, colors: &Colors) -> Vec<Choice<Node>> {
-    let choice = |node: Node, title: &str, group: &str, help: &str, keywords: String| Choice {
+pub fn node_choices(studio: &Studio, colors: &Colors) -> Vec<PickerItem<Node>> {
+    let choice = |node: Node, title: &str, group: &str, help: &str, keywords: String| PickerItem {
         icon: (colors.of_kind(node.kind), icon_of(&node)),
         title: title.to_owned(),
         aside: group.to_owned(),

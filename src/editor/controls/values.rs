@@ -106,8 +106,9 @@ pub fn plain(ui: &mut Ui, studio: &Studio, param: &Param, data: &mut Json) -> Re
         (Some(min), Some(max)) => format!("{min}–{max}"),
         _ => param.of.word().to_owned(),
     };
-    if let (Some(min), Some(max), true) =
-        (param.min, param.max, param.of == Type::Number && ui.available_width() > 110.0)
+    if let (Some(min), Some(max)) = (param.min, param.max)
+        && param.of == Type::Number
+        && ui.available_width() > 110.0
     {
         let mut number = data.as_f64().or(param.default.as_f64()).unwrap_or(min);
         ui.spacing_mut().slider_width = ui.available_width() - 56.0;

@@ -10,15 +10,16 @@ use crate::editor::workspace::Leftover;
 use crate::tree::FileKind;
 
 fn list(ui: &mut Ui, paths: impl Iterator<Item = String>) {
-    egui::ScrollArea::vertical()
-        .id_salt("files")
-        .max_height(200.0)
-        .show(ui, |ui| paths.for_each(|path| drop(ui.label(path))));
+    egui::ScrollArea::vertical().id_salt("files").max_height(200.0).show(ui, |ui| {
+        for path in paths {
+            ui.label(path);
+        }
+    });
 }
 
-pub struct Unsaved(pub AfterSaving);
+pub struct UnsavedDialog(pub AfterSaving);
 
-impl Dialog for Unsaved {
+impl Dialog for UnsavedDialog {
     fn show(&mut self, ui: &mut Ui, studio: &mut Studio) -> bool {
         ui.heading("Save your edits first?");
         list(ui, studio.workspace.unsaved().map(|file| studio.workspace.saved.shown_path(file)));

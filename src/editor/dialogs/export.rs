@@ -2,7 +2,7 @@
 
 use eframe::egui::{self, Ui};
 
-use super::folder::{Answer, PathField};
+use super::folder::{FolderAnswer, PathField};
 use super::{Dialog, report};
 use crate::editor::form;
 use crate::editor::job::Job;
@@ -112,7 +112,7 @@ impl Dialog for ExportTo {
         match self.field.show(ui, &project.root, ["The folder", "Write the files"], |ui| {
             choose(ui, project, &mut place.export)
         }) {
-            Answer::Chosen(folder) => {
+            FolderAnswer::Chosen(folder) => {
                 place.export_to = Some(folder.clone());
                 let project = project.clone();
                 let options = place.export.clone();
@@ -125,8 +125,8 @@ impl Dialog for ExportTo {
                     )
                 });
             }
-            Answer::Cancelled => return true,
-            Answer::Waiting => {}
+            FolderAnswer::Cancelled => return true,
+            FolderAnswer::Waiting => {}
         }
         match self.exporting.take() {
             Some(Err(cause)) => self.field.error = cause.to_string(),

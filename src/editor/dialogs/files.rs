@@ -5,7 +5,7 @@ use eframe::egui::Ui;
 use super::{Dialog, buttons, main_field};
 use crate::analysis::write::quote;
 use crate::editor::form;
-use crate::editor::gestures::Change;
+use crate::editor::gestures::TreeChange;
 use crate::editor::request::{Purpose, Request};
 use crate::editor::studio::Studio;
 use crate::nav::Point;
@@ -44,7 +44,7 @@ impl NewFile {
             (Purpose::Extract(id), Some(tree)) => {
                 let (inner, edits) = extract(&studio.workspace.saved, tree, id, &file.name)?;
                 studio.workspace.write(&file, Content::Tree(inner.into()))?;
-                studio.apply(Change { edits, selection: Some(vec![id.clone()]) });
+                studio.apply(TreeChange { edits, selection: Some(vec![id.clone()]) });
                 return Ok(());
             }
             (Purpose::For(id), Some(tree)) => tree.node(id).cloned(),

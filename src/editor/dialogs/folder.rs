@@ -17,7 +17,7 @@ pub(super) struct PathField {
     browse: fn(rfd::FileDialog) -> Option<PathBuf>,
 }
 
-pub(super) enum Answer {
+pub(super) enum FolderAnswer {
     Waiting,
     Cancelled,
     Chosen(PathBuf),
@@ -47,7 +47,7 @@ impl PathField {
         root: &Path,
         [label, verb]: [&str; 2],
         between: impl FnOnce(&mut Ui),
-    ) -> Answer {
+    ) -> FolderAnswer {
         let entered = main_field(ui, label, &mut self.path);
         between(ui);
         let mut pressed =
@@ -59,16 +59,16 @@ impl PathField {
             None => {}
         }
         match pressed {
-            None => Answer::Waiting,
-            Some("Cancel") => Answer::Cancelled,
+            None => FolderAnswer::Waiting,
+            Some("Cancel") => FolderAnswer::Cancelled,
             Some("Browse…") => {
                 let dialog = rfd::FileDialog::new().set_title(label).set_directory(root);
                 let browse = self.browse;
                 self.browsing = Job::start(ui.ctx(), move || browse(dialog));
-                Answer::Waiting
+                FolderAnswer::Waiting
             }
             // A path copied from a file manager may come in quotes.
-            Some(_) => Answer::Chosen(root.join(self.path.trim().trim_matches('"'))),
+            Some(_) => FolderAnswer::Chosen(root.join(self.path.trim().trim_matches('"'))),
         }
     }
 }
@@ -90,15 +90,15 @@ impl Dialog for OpenProject {
             ["The project's folder", "Open"],
             |_| {},
         ) {
-            Answer::Chosen(folder) if folder.is_dir() => {
+            FolderAnswer::Chosen(folder) if folder.is_dir() => {
                 studio.after_saving(AfterSaving::Open(folder))
             }
-            Answer::Chosen(folder) => {
+            FolderAnswer::Chosen(folder) => {
                 self.0.error = format!("{}: there is no such folder", folder.display());
                 return false;
             }
-            Answer::Waiting => return false,
-            Answer::Cancelled => {}
+            FolderAnswer::Waiting => return false,
+            FolderAnswer::Cancelled => {}
         }
         true
     }

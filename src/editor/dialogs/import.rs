@@ -2,16 +2,16 @@
 
 use eframe::egui::Ui;
 
-use super::folder::{Answer, PathField};
+use super::folder::{FolderAnswer, PathField};
 use super::{Dialog, report};
 use crate::editor::job::Job;
 use crate::editor::studio::Studio;
-use crate::import::{Report, import};
+use crate::import::{ImportReport, import};
 use crate::tree::FileKind;
 
 pub struct ImportFile {
     field: PathField,
-    job: Job<Result<Report, String>>,
+    job: Job<Result<ImportReport, String>>,
     report: Option<String>,
 }
 
@@ -46,9 +46,9 @@ impl Dialog for ImportFile {
             drop(ui.weak("BehaviorTree.CPP or Groot XML, or the JSON of behavior3, behavior3editor or an XLua node editor. No file is overwritten."))
         };
         match self.field.show(ui, &project.root, ["The file to import", "Import it"], about) {
-            Answer::Cancelled => return true,
-            Answer::Waiting => {}
-            Answer::Chosen(path) => {
+            FolderAnswer::Cancelled => return true,
+            FolderAnswer::Waiting => {}
+            FolderAnswer::Chosen(path) => {
                 let project = project.clone();
                 self.job = Job::start(ui.ctx(), move || import(&project.reread()?, &path));
             }

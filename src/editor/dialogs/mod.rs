@@ -21,10 +21,10 @@ pub use import::ImportFile;
 pub use pickers::{Commands, GoToNode};
 pub use picture::SavePicture;
 pub use renaming::RenameAnything;
-pub use runs::RunFile;
+pub use runs::RunFileDialog;
 pub use translations::Translations;
 
-use super::request::Question;
+use super::request::DialogRequest;
 use super::studio::Studio;
 use super::theme::colors;
 
@@ -43,20 +43,22 @@ pub trait Dialog {
 }
 
 /// The dialog that asks a question.
-pub fn of(question: Question, studio: &Studio) -> Box<dyn Dialog> {
+pub fn of(question: DialogRequest, studio: &Studio) -> Box<dyn Dialog> {
     match question {
-        Question::NewFile(kind, name, purpose) => {
+        DialogRequest::NewFile(kind, name, purpose) => {
             Box::new(files::NewFile::new(kind, name, purpose))
         }
-        Question::PickNode(placement, place) => {
+        DialogRequest::PickNode(placement, place) => {
             Box::new(pickers::NodePicker::new(placement, place))
         }
-        Question::Rename(renaming, in_scene) => Box::new(RenameAnything::of(renaming, in_scene)),
-        Question::Unsaved(next) => Box::new(edits::Unsaved(next)),
-        Question::WhichVersion => Box::new(edits::WhichVersion),
-        Question::Heirs(orphans) => Box::new(heirs::ChooseHeirs(orphans)),
-        Question::Export => Box::new(export::ExportTo::new(studio)),
-        Question::Recover(leftover) => Box::new(edits::Recover(Some(leftover))),
+        DialogRequest::Rename(renaming, in_scene) => {
+            Box::new(RenameAnything::of(renaming, in_scene))
+        }
+        DialogRequest::Unsaved(next) => Box::new(edits::UnsavedDialog(next)),
+        DialogRequest::WhichVersion => Box::new(edits::WhichVersion),
+        DialogRequest::Heirs(orphans) => Box::new(heirs::ChooseHeirs(orphans)),
+        DialogRequest::Export => Box::new(export::ExportTo::new(studio)),
+        DialogRequest::Recover(leftover) => Box::new(edits::Recover(Some(leftover))),
     }
 }
 

@@ -5,8 +5,8 @@ use eframe::egui::{Pos2, Ui};
 use super::Dialog;
 use crate::editor::command::Command;
 use crate::editor::controls;
-use crate::editor::gestures::{self, Change};
-use crate::editor::picker::{Choice, Picker};
+use crate::editor::gestures::{self, TreeChange};
+use crate::editor::picker::{Picker, PickerItem};
 use crate::editor::request::{Placement, Request};
 use crate::editor::studio::Studio;
 use crate::editor::theme::{colors, icon_of};
@@ -51,7 +51,7 @@ impl Dialog for NodePicker {
                 let set = tree
                     .node(id)
                     .map(|old| Edit::Set { node: gestures::recast(old.clone(), node).into() });
-                studio.apply(Change::keeping_selection(set.into_iter().collect()));
+                studio.apply(TreeChange::keeping_selection(set.into_iter().collect()));
             }
         }
         true
@@ -69,7 +69,7 @@ pub struct GoToNode(Picker);
 impl Dialog for GoToNode {
     fn show(&mut self, ui: &mut Ui, studio: &mut Studio) -> bool {
         let (Some(name), Some(tree)) = (&studio.trees.current, studio.tree()) else { return true };
-        let choices = tree.nodes().map(|node| Choice {
+        let choices = tree.nodes().map(|node| PickerItem {
             icon: (colors(ui).of_kind(node.kind), icon_of(node)),
             title: studio.title_of(node),
             aside: node.id.clone(),
@@ -89,7 +89,7 @@ pub struct Commands(Picker);
 
 impl Dialog for Commands {
     fn show(&mut self, ui: &mut Ui, studio: &mut Studio) -> bool {
-        let choice = |command: &Command| Choice {
+        let choice = |command: &Command| PickerItem {
             icon: (
                 if studio.can(*command) { colors(ui).selection } else { colors(ui).edge },
                 command.icon(),
@@ -107,9 +107,8 @@ impl Dialog for Commands {
         let mut choices: Vec<_> = Command::ALL.iter().map(choice).collect();
         choices.sort_by_key(|choice| !choice.help.is_empty());
         let picked = self.0.show(ui, "Type to find a command", choices);
-        picked
-            .filter(|command| studio.can(*command))
-            .map(|command| studio.request(Request::Run(command)))
-            .is_some()
+        let Some(command) = picked.filter(|command| studio.can(*command)) else { return false };
+        studio.request(Request::Run(command));
+        true
     }
 }

@@ -3,7 +3,7 @@
 use eframe::egui::Ui;
 
 use super::Dialog;
-use super::folder::{Answer, PathField};
+use super::folder::{FolderAnswer, PathField};
 use crate::editor::studio::Studio;
 use crate::project::{Output, OutputFile};
 
@@ -34,9 +34,9 @@ impl Dialog for SavePicture {
             ["The SVG file", "Save it"],
             |_| {},
         ) {
-            Answer::Waiting => return false,
-            Answer::Cancelled => return true,
-            Answer::Chosen(path) => path,
+            FolderAnswer::Waiting => return false,
+            FolderAnswer::Cancelled => return true,
+            FolderAnswer::Chosen(path) => path,
         };
         if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg")) {
             path.as_mut_os_string().push(".svg");

@@ -3,17 +3,17 @@
 use eframe::egui::Ui;
 
 use super::Dialog;
-use super::folder::{Answer, PathField};
+use super::folder::{FolderAnswer, PathField};
 use crate::debug::game::is_recording;
 use crate::editor::studio::Studio;
 use crate::explore::Run;
 
-pub struct RunFile {
+pub struct RunFileDialog {
     field: PathField,
     saves: bool,
 }
 
-impl RunFile {
+impl RunFileDialog {
     pub fn new(studio: &Studio, saves: bool) -> Self {
         let name =
             format!("{}-{}", studio.player.scene.as_deref().unwrap_or("trial"), studio.player.seed);
@@ -27,7 +27,7 @@ impl RunFile {
     }
 }
 
-impl Dialog for RunFile {
+impl Dialog for RunFileDialog {
     fn show(&mut self, ui: &mut Ui, studio: &mut Studio) -> bool {
         let (heading, verb) =
             if self.saves { ("Save this run", "Save it") } else { ("Open a run", "Open") };
@@ -38,17 +38,19 @@ impl Dialog for RunFile {
             ui.weak("A game's recording holds its bundle, and all that its brains did.");
         };
         let done = match self.field.show(ui, &project.root, ["The file", verb], about) {
-            Answer::Waiting => return false,
-            Answer::Cancelled => return true,
-            Answer::Chosen(path) if self.saves => {
+            FolderAnswer::Waiting => return false,
+            FolderAnswer::Cancelled => return true,
+            FolderAnswer::Chosen(path) if self.saves => {
                 let saved = studio
                     .player
                     .run()
                     .map_or_else(|| studio.save_recording(&path), |run| run.save(&path));
                 saved.map(|()| studio.tell(Ok(format!("Saved {}.", path.display()))))
             }
-            Answer::Chosen(path) if is_recording(&path) => studio.open_recording(&path),
-            Answer::Chosen(path) => Run::open(&path, project).map(|run| studio.show_run(run, None)),
+            FolderAnswer::Chosen(path) if is_recording(&path) => studio.open_recording(&path),
+            FolderAnswer::Chosen(path) => {
+                Run::open(&path, project).map(|run| studio.show_run(run, None))
+            }
         };
         done.map_err(|cause| self.field.error = cause).is_ok()
     }

@@ -2,7 +2,7 @@
 
 use eframe::egui::Ui;
 
-use super::folder::{Answer, PathField};
+use super::folder::{FolderAnswer, PathField};
 use super::{Dialog, buttons, main_field};
 use crate::editor::studio::Studio;
 use crate::tree::FileKind;
@@ -50,12 +50,12 @@ impl Dialog for Translations {
                 ["The sheet that has come back", "Take it in"],
                 |_| {},
             ) {
-                Answer::Cancelled => return true,
-                Answer::Chosen(path) => match self.update(studio, Some(&path)) {
+                FolderAnswer::Cancelled => return true,
+                FolderAnswer::Chosen(path) => match self.update(studio, Some(&path)) {
                     Ok(()) => return true,
                     Err(cause) => field.error = cause,
                 },
-                Answer::Waiting => {}
+                FolderAnswer::Waiting => {}
             }
             self.returned = Some(field);
             return false;

@@ -2,22 +2,22 @@
 
 use eframe::egui::{self, Theme, Vec2, ViewportCommand};
 
-use super::{DockChange, Window};
+use super::{DockChange, EditorWindow};
 use crate::debug::StepMode;
 use crate::editor::command::{Command, FileAction, Tool};
 use crate::editor::dialogs::{
-    ChooseEditor, Commands, GoToNode, ImportFile, OpenProject, RenameAnything, RunFile,
+    ChooseEditor, Commands, GoToNode, ImportFile, OpenProject, RenameAnything, RunFileDialog,
     SavePicture, Translations,
 };
-use crate::editor::gestures::{self, Change};
+use crate::editor::gestures::{self, TreeChange};
 use crate::editor::pane::{Arrangement, Pane};
 use crate::editor::panes::picture_of;
-use crate::editor::request::{AfterSaving, Placement, Purpose, Question, Request};
+use crate::editor::request::{AfterSaving, DialogRequest, Placement, Purpose, Request};
 use crate::project::Contents;
 use crate::scene::SceneEdit;
 use crate::tree::{FileId, FileKind, Spot};
 
-impl Window {
+impl EditorWindow {
     /// It returns none, and does nothing, if the command has nothing to act on.
     pub(super) fn run(&mut self, command: Command) -> Option<()> {
         let tree = self.studio.tree().cloned();
@@ -29,7 +29,7 @@ impl Window {
             .canvas()
             .map(|canvas| (canvas.free_place(), canvas.focus(&ctx, selection.last())))
             .unwrap_or_default();
-        let new_file = |kind| Question::NewFile(kind, String::new(), Purpose::Alone);
+        let new_file = |kind| DialogRequest::NewFile(kind, String::new(), Purpose::Alone);
         let studio = &mut self.studio;
         match command {
             Command::NewTree => studio.ask(new_file(FileKind::Tree)),
@@ -68,23 +68,23 @@ impl Window {
             }
             Command::Search => self.open(Commands::default()),
 
-            Command::AddNode => studio.ask(Question::PickNode(
+            Command::AddNode => studio.ask(DialogRequest::PickNode(
                 Placement::At(gestures::spot_beside(tree?, node, free)),
                 focus,
             )),
             Command::AddAfter => {
                 let spot = gestures::spot_after(tree?, &node?.id).unwrap_or(Spot::Draft(free));
-                studio.ask(Question::PickNode(Placement::At(spot), focus));
+                studio.ask(DialogRequest::PickNode(Placement::At(spot), focus));
             }
             Command::Wrap => {
-                studio.ask(Question::PickNode(Placement::Round(node?.id.clone()), focus))
+                studio.ask(DialogRequest::PickNode(Placement::Round(node?.id.clone()), focus))
             }
             Command::ChangeKind => {
-                studio.ask(Question::PickNode(Placement::Instead(node?.id.clone()), focus))
+                studio.ask(DialogRequest::PickNode(Placement::Instead(node?.id.clone()), focus))
             }
             Command::Extract => {
                 let suggested = node?.name.to_lowercase().replace(' ', "_");
-                studio.ask(Question::NewFile(
+                studio.ask(DialogRequest::NewFile(
                     FileKind::Tree,
                     suggested,
                     Purpose::Extract(node?.id.clone()),
@@ -108,7 +108,7 @@ impl Window {
             Command::Delete => studio.apply(gestures::delete(tree?, &selection)),
             Command::MoveEarlier => studio.apply(gestures::shift(tree?, node?, false)?),
             Command::MoveLater => studio.apply(gestures::shift(tree?, node?, true)?),
-            Command::Disconnect => studio.apply(Change::moving(&node?.id, Spot::Draft(free))),
+            Command::Disconnect => studio.apply(TreeChange::moving(&node?.id, Spot::Draft(free))),
             Command::MakeRoot => studio.apply(gestures::make_root(tree?, node?, free)?),
             Command::Disable => studio.apply(gestures::toggle_disabled(&selection, node?)),
             Command::Fold => studio.apply(gestures::toggle_fold(tree?, node?)),
@@ -192,7 +192,11 @@ impl Window {
             Command::ResetPanes => self.dock_changes.push(DockChange::Reset),
 
             Command::Play => studio.play_or_pause(),
-            Command::Step => studio.finish_editing_scene().then(|| studio.player.step())?,
+            Command::Step => {
+                if studio.finish_editing_scene() {
+                    studio.player.step();
+                }
+            }
             Command::Restart => studio.player.restart(&studio.workspace.saved),
             Command::CarryOn => studio.toggle_carrying_on(),
             Command::Slower => studio.player.shift_speed(-1),
@@ -201,10 +205,12 @@ impl Window {
             Command::StepBack => studio.player.look_at(studio.player.tick().saturating_sub(1)),
             Command::ToNow => studio.player.look_at(u64::MAX),
             Command::GoOnFromHere => {
-                studio.take_up_edits().then(|| studio.player.go_on_from_here())?
+                if studio.save_edits_for_replay() {
+                    studio.player.go_on_from_here();
+                }
             }
-            Command::SaveRun => self.open(RunFile::new(&self.studio, true)),
-            Command::OpenRun => self.open(RunFile::new(&self.studio, false)),
+            Command::SaveRun => self.open(RunFileDialog::new(&self.studio, true)),
+            Command::OpenRun => self.open(RunFileDialog::new(&self.studio, false)),
             Command::Listen if studio.player.is_live() => studio.leave_game(),
             Command::Listen => studio.listen(None),
             Command::AcceptGame => studio.accept_game(),

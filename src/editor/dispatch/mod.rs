@@ -15,7 +15,7 @@ use crate::project::{Content, Contents, create};
 use crate::tree::{FileId, Node, Spot};
 
 /// All that is in the window, apart from the dock that arranges it.
-pub struct Window {
+pub struct EditorWindow {
     pub studio: Studio,
     pub panes: Panes,
     pub dialog: Option<Box<dyn Dialog>>,
@@ -41,7 +41,7 @@ pub enum DockChange {
     Reset,
 }
 
-impl Window {
+impl EditorWindow {
     pub fn new(studio: Studio) -> Self {
         Self {
             studio,

@@ -119,8 +119,8 @@ fn live(ui: &mut Ui, studio: &Studio, name: &str, watched: &Watched) {
     let id = ui.id().with("event");
     let mut event = ui.data(|data| data.get_temp::<Json>(id)).unwrap_or_default();
     form::row(ui, "Event", "The agent hears it in the next tick", |ui| {
-        if let (true, Some(event)) =
-            (icon_button(ui, icon::PAPER_PLANE_RIGHT, "Send the event").clicked(), event.as_str())
+        if icon_button(ui, icon::PAPER_PLANE_RIGHT, "Send the event").clicked()
+            && let Some(event) = event.as_str()
         {
             studio.request(Request::Input(Input::Send {
                 agent: name.to_owned(),

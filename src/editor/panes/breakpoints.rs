@@ -126,7 +126,7 @@ fn list(ui: &mut Ui, studio: &Studio, points: &mut Vec<Breakpoint>) {
                 controls::rows::test(
                     ui,
                     studio,
-                    controls::rows::Purpose {
+                    controls::rows::TestField {
                         label: "Only if",
                         help,
                         unset: "always",

@@ -85,8 +85,12 @@ pub fn show(ui: &mut Ui, studio: &Studio, days: &mut Days) {
             if response.clicked() {
                 let figure =
                     studio.player.snapshot.figures.iter().find(|figure| Some(figure.id) == body);
-                figure.inspect(|figure| studio.request(Request::Watch((*figure).clone())));
-                pointed.inspect(|(_, entry)| studio.request(Request::reveal_node(tree, &entry.id)));
+                if let Some(figure) = figure {
+                    studio.request(Request::Watch(figure.clone()));
+                }
+                if let Some((_, entry)) = pointed {
+                    studio.request(Request::reveal_node(tree, &entry.id));
+                }
             }
             if let Some((_, entry)) = pointed {
                 let guard = entry

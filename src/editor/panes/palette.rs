@@ -3,7 +3,7 @@
 use eframe::egui::{self, Ui};
 
 use crate::editor::controls;
-use crate::editor::picker::{Choice, matching};
+use crate::editor::picker::{PickerItem, matching};
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
@@ -23,17 +23,21 @@ pub fn show(ui: &mut Ui, studio: &Studio, palette: &mut Palette) {
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         if !palette.query.trim().is_empty() {
-            return choices.iter().for_each(|choice| {
+            for choice in &choices {
                 row(ui, studio, choice);
                 ui.add(egui::Label::new(egui::RichText::new(&choice.help).small().weak()).wrap());
                 ui.add_space(4.0);
-            });
+            }
+            return;
         }
         for (group, index) in choices.chunk_by(|a, b| a.aside == b.aside).zip(0..) {
             let header = egui::CollapsingHeader::new(egui::RichText::new(&group[0].aside).weak())
                 .default_open(index < 2);
-            header
-                .show_unindented(ui, |ui| group.iter().for_each(|choice| row(ui, studio, choice)));
+            header.show_unindented(ui, |ui| {
+                for choice in group {
+                    row(ui, studio, choice);
+                }
+            });
         }
     });
 }
@@ -41,7 +45,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, palette: &mut Palette) {
 fn row(
     ui: &mut Ui,
     studio: &Studio,
-    Choice { icon, title, help, value, .. }: &Choice<crate::tree::Node>,
+    PickerItem { icon, title, help, value, .. }: &PickerItem<crate::tree::Node>,
 ) {
     let row = crate::editor::widgets::labelled(
         list_row(ui, false, *icon, title),

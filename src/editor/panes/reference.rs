@@ -3,7 +3,7 @@
 use eframe::egui::{self, RichText, Ui};
 
 use crate::api;
-use crate::editor::picker::{Choice, matching};
+use crate::editor::picker::{PickerItem, matching};
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::{hint, query_field, section};
@@ -16,7 +16,7 @@ pub struct Reference {
 pub fn show(ui: &mut Ui, studio: &Studio, reference: &mut Reference) {
     query_field(ui, &mut reference.query, "Search the reference", f32::INFINITY);
     let color = colors(ui).action;
-    let entry = |title, help, section| Choice {
+    let entry = |title, help, section| PickerItem {
         icon: (color, ""),
         title,
         aside: String::new(),
@@ -48,7 +48,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, reference: &mut Reference) {
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         for entries in found.chunk_by(|a, b| a.value == b.value) {
             section(ui, entries[0].value);
-            for Choice { title, help, .. } in entries {
+            for PickerItem { title, help, .. } in entries {
                 ui.add(
                     egui::Label::new(RichText::new(title).monospace().color(color))
                         .wrap()

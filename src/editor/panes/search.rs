@@ -12,7 +12,7 @@ use crate::project::search::{Hit, MOST_HITS};
 use crate::tree::FileId;
 
 #[derive(Default)]
-pub struct Search {
+pub struct SearchPane {
     /// Its field is to get the keyboard.
     opening: bool,
     query: String,
@@ -24,7 +24,7 @@ pub struct Search {
     hits: Vec<Hit>,
 }
 
-impl Search {
+impl SearchPane {
     pub fn focus(&mut self) {
         self.opening = true;
     }
@@ -44,7 +44,7 @@ impl Search {
     }
 }
 
-pub fn show(ui: &mut Ui, studio: &Studio, search: &mut Search) {
+pub fn show(ui: &mut Ui, studio: &Studio, search: &mut SearchPane) {
     let workspace = &studio.workspace;
     let field = query_field(ui, &mut search.query, "Search the project", f32::INFINITY);
     if std::mem::take(&mut search.opening) {

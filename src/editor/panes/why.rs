@@ -76,7 +76,9 @@ impl Why {
             self.reading = Job::start(&ctx, move || (moment, explain(&passage, agent)));
         }
         self.insight = None;
-        self.beat.take().inspect(|_| studio.request(Request::ShowBeat(None)));
+        if self.beat.take().is_some() {
+            studio.request(Request::ShowBeat(None));
+        }
     }
 
     pub fn catch_up(&mut self, studio: &Studio) {
@@ -93,7 +95,9 @@ impl Why {
         }
         if self.asked != moment_of(player) {
             (self.asked, self.insight) = Default::default();
-            self.beat.take().inspect(|_| studio.request(Request::ShowBeat(None)));
+            if self.beat.take().is_some() {
+                studio.request(Request::ShowBeat(None));
+            }
             self.worker.take_if(|worker| player.playing && !worker.is_settled());
         }
     }
@@ -223,8 +227,8 @@ fn writers(ui: &mut Ui, studio: &Studio, insight: &Insight) {
         ui.horizontal_wrapped(|ui| {
             controls::plot_button(ui, studio, key, bb[key].is_number());
             ui.label(format!("{key} is {}", data_words(&bb[key])));
-            if let (true, Some(node)) =
-                (link(ui, RichText::new(&reason.words).weak()).clicked(), node)
+            if link(ui, RichText::new(&reason.words).weak()).clicked()
+                && let Some(node) = node
             {
                 studio.request(Request::RevealUse(node.clone()));
             }

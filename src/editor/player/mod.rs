@@ -234,7 +234,9 @@ impl Player {
     }
 
     pub fn step_script(&mut self, mode: StepMode) {
-        if let (Some(_), Some(runner)) = (self.hit.take(), &self.runner) {
+        if self.hit.take().is_some()
+            && let Some(runner) = &self.runner
+        {
             runner.resume(mode, self.breakpoints.clone());
         }
     }

@@ -5,7 +5,7 @@ use eframe::egui;
 use super::Studio;
 use crate::editor::command::Tool;
 use crate::editor::pane::Pane;
-use crate::editor::request::{AfterSaving, Question, Request, Version};
+use crate::editor::request::{AfterSaving, DialogRequest, KeptVersion, Request};
 use crate::editor::workspace::Document;
 use crate::project::{Contents, create};
 use crate::tree::{FileId, FileKind};
@@ -101,13 +101,13 @@ impl Studio {
         }
     }
 
-    pub fn keep(&mut self, version: Version, file: &FileId) {
+    pub fn keep(&mut self, version: KeptVersion, file: &FileId) {
         // It may be the notice of the save that this file has held up.
         self.notice = None;
         match version {
-            Version::Mine => self.workspace.change(file, Document::keep_mine),
-            Version::Theirs => self.workspace.change(file, Document::revert),
-            Version::Both => match self.workspace.save_as_copy(file) {
+            KeptVersion::Mine => self.workspace.change(file, Document::keep_mine),
+            KeptVersion::Theirs => self.workspace.change(file, Document::revert),
+            KeptVersion::Both => match self.workspace.save_as_copy(file) {
                 Ok(copy) if copy.kind == FileKind::Language => {
                     self.tell(Ok(format!("Saved {}.", copy.usual_path())))
                 }
@@ -153,14 +153,14 @@ impl Studio {
         let is_hidden_conflict =
             |file: &FileId| self.workspace.conflicts(file) && !self.is_in_view(file);
         if files.iter().any(is_hidden_conflict) {
-            self.ask(Question::WhichVersion);
+            self.ask(DialogRequest::WhichVersion);
         }
         saved
     }
 
     pub fn after_saving(&mut self, next: AfterSaving) {
         if self.workspace.unsaved().next().is_some() {
-            self.ask(Question::Unsaved(next));
+            self.ask(DialogRequest::Unsaved(next));
         } else {
             self.go_on(next);
         }
@@ -175,7 +175,7 @@ impl Studio {
             AfterSaving::Open(folder) => {
                 self.open_project(&folder).unwrap_or_else(|error| self.tell(Err(error)))
             }
-            AfterSaving::Export => self.ask(Question::Export),
+            AfterSaving::Export => self.ask(DialogRequest::Export),
         }
     }
 

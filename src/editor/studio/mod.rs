@@ -16,10 +16,10 @@ use std::sync::Arc;
 
 use eframe::egui;
 
-use super::command::{Command, Needs};
+use super::command::{Command, Requirement};
 use super::player::Player;
-use super::request::{Gesture, Question, Request};
-use super::settings::{Place, Settings};
+use super::request::{DialogRequest, Gesture, Request};
+use super::settings::{RecentProject, Settings};
 use super::tabs::Tabs;
 use super::workspace::{Document, Workspace};
 use crate::debug::Watched;
@@ -111,12 +111,12 @@ impl Studio {
             studio.tell(Err(news.join("\n")));
         }
         if let Some(leftover) = leftover {
-            studio.ask(Question::Recover(leftover));
+            studio.ask(DialogRequest::Recover(leftover));
         }
         studio
     }
 
-    fn return_to(&mut self, place: Place) {
+    fn return_to(&mut self, place: RecentProject) {
         let project = &self.workspace.saved;
         let scenes = || project.names(FileKind::Scene);
         let scene = (scenes().find(|name| place.scene.as_deref() == Some(name)))
@@ -196,7 +196,7 @@ impl Studio {
         self.requests.get_mut().pop_front()
     }
 
-    pub fn ask(&self, question: Question) {
+    pub fn ask(&self, question: DialogRequest) {
         self.request(Request::Ask(question));
     }
 
@@ -219,35 +219,37 @@ impl Studio {
         let document = || self.workspace.document(&self.active_file()?);
         let player = &self.player;
         match command.needs() {
-            Needs::Nothing => true,
-            Needs::UndoStep => document().is_some_and(Document::can_undo),
-            Needs::RedoStep => document().is_some_and(Document::can_redo),
-            Needs::File => self.active_file().is_some(),
-            Needs::FileOnDisk => self.active_file().is_some_and(|file| self.is_on_disk(&file)),
-            Needs::DeletedFile => !self.workspace.deleted.is_empty(),
-            Needs::EmptyProject => self.workspace.saved.is_empty(),
-            Needs::NewGame => {
+            Requirement::Nothing => true,
+            Requirement::UndoStep => document().is_some_and(Document::can_undo),
+            Requirement::RedoStep => document().is_some_and(Document::can_redo),
+            Requirement::File => self.active_file().is_some(),
+            Requirement::FileOnDisk => {
+                self.active_file().is_some_and(|file| self.is_on_disk(&file))
+            }
+            Requirement::DeletedFile => !self.workspace.deleted.is_empty(),
+            Requirement::EmptyProject => self.workspace.saved.is_empty(),
+            Requirement::NewGame => {
                 self.player.game.as_ref().is_some_and(|game| game.awaits_acceptance())
             }
-            Needs::Script => self.scripts.current.is_some(),
-            Needs::Tree => self.tree().is_some(),
-            Needs::Selection => !self.selection().is_empty(),
-            Needs::Node => self.node().is_some(),
-            Needs::Trail => self.came_from().is_some(),
-            Needs::Scene => self.scene().is_some() && player.game.is_none(),
-            Needs::Thing => self.thing().is_some(),
-            Needs::Run => player.runner.is_some(),
-            Needs::OwnRun => player.runner.is_some() && player.game.is_none(),
-            Needs::OwnPast => player.past.is_some() && player.game.is_none(),
-            Needs::Playable if player.game.is_some() => player.can_run(),
-            Needs::Playable => {
+            Requirement::Script => self.scripts.current.is_some(),
+            Requirement::Tree => self.tree().is_some(),
+            Requirement::Selection => !self.selection().is_empty(),
+            Requirement::Node => self.node().is_some(),
+            Requirement::Trail => self.came_from().is_some(),
+            Requirement::Scene => self.scene().is_some() && player.game.is_none(),
+            Requirement::Thing => self.thing().is_some(),
+            Requirement::Run => player.runner.is_some(),
+            Requirement::OwnRun => player.runner.is_some() && player.game.is_none(),
+            Requirement::OwnPast => player.past.is_some() && player.game.is_none(),
+            Requirement::Playable if player.game.is_some() => player.can_run(),
+            Requirement::Playable => {
                 player.can_run()
                     || self.edits_scene
                     || (player.scene.is_some() && self.workspace.unsaved().next().is_some())
             }
-            Needs::EarlierTick => player.runner.is_some() && player.tick() > 0,
-            Needs::Past => player.past.is_some(),
-            Needs::Halt => player.is_halted(),
+            Requirement::EarlierTick => player.runner.is_some() && player.tick() > 0,
+            Requirement::Past => player.past.is_some(),
+            Requirement::Halt => player.is_halted(),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Renaming something in every file, as one step.
 
 use super::Studio;
-use crate::editor::request::Question;
+use crate::editor::request::DialogRequest;
 use crate::project::Content;
 use crate::project::renaming::{Plan, Renaming};
 use crate::scene::{SceneEdit, Thing};
@@ -25,7 +25,7 @@ impl Studio {
             (None, Ok(plan)) if plan.changes.len() == 1 && plan.doubts.is_empty() => {
                 self.rename(&renaming, plan)
             }
-            (in_scene, _) => self.ask(Question::Rename(renaming, in_scene)),
+            (in_scene, _) => self.ask(DialogRequest::Rename(renaming, in_scene)),
         }
     }
 

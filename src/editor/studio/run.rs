@@ -52,20 +52,24 @@ impl Studio {
                 name.as_ref().map_or(!figure.trees.is_empty(), |name| **name == *figure.name)
             };
             let active = self.active;
-            snapshot.figures.iter().find(is_wanted).inspect(|figure| self.watch(figure));
+            if let Some(figure) = snapshot.figures.iter().find(is_wanted) {
+                self.watch(figure);
+            }
             self.active = active;
         }
         if let Some(hit) = self.player.hit.clone().filter(|_| is_hit) {
             self.request(Request::BringToFront(Pane::Breakpoints));
-            snapshot
-                .figures
-                .iter()
-                .find(|figure| Some(figure.id) == hit.agent)
-                .inspect(|figure| self.watch(figure));
-            hit.node.inspect(|node| self.reveal_use(node));
-            hit.stack.first().inspect(|frame| {
-                self.reveal(&FileId::script(&frame.script), Some(frame.line), None)
-            });
+            if let Some(figure) =
+                snapshot.figures.iter().find(|figure| Some(figure.id) == hit.agent)
+            {
+                self.watch(figure);
+            }
+            if let Some(node) = &hit.node {
+                self.reveal_use(node);
+            }
+            if let Some(frame) = hit.stack.first() {
+                self.reveal(&FileId::script(&frame.script), Some(frame.line), None);
+            }
             self.stack_frame = 0;
         }
     }
@@ -73,7 +77,10 @@ impl Studio {
     /// Playing saves first, so that what runs is what is in view.
     pub fn play_or_pause(&mut self) {
         let was_playing = self.player.playing && self.player.can_run();
-        if self.finish_editing_scene() && (was_playing || self.save_all()) && self.take_up_edits() {
+        if self.finish_editing_scene()
+            && (was_playing || self.save_all())
+            && self.save_edits_for_replay()
+        {
             self.request(Request::BeginPlaying);
             self.heat = None;
             self.player.set_playing(!was_playing);
@@ -127,7 +134,7 @@ impl Studio {
     }
 
     /// In the past, saves what has been edited, so that going on uses it. False if that failed.
-    pub fn take_up_edits(&mut self) -> bool {
+    pub fn save_edits_for_replay(&mut self) -> bool {
         let is_saved = self.player.past.is_none() || self.save_all();
         self.reload_player();
         is_saved

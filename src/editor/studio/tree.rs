@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::Studio;
 use crate::NodeInfo;
-use crate::editor::gestures::Change;
-use crate::editor::request::{Gesture, Question, Request};
+use crate::editor::gestures::TreeChange;
+use crate::editor::request::{DialogRequest, Gesture, Request};
 use crate::explore::TreeUse;
 use crate::project::Content;
 use crate::tree::{Edit, FileId, FileKind, Kind, Node, Tree};
@@ -67,7 +67,7 @@ impl Studio {
                     document.edit(Content::Tree(edited.into()), selection, gesture)
                 });
                 if !orphans.is_empty() {
-                    self.ask(Question::Heirs(orphans));
+                    self.ask(DialogRequest::Heirs(orphans));
                 }
             }
             Err(refusal) => self.tell(Ok(format!("That cannot be done: {refusal}."))),
@@ -82,8 +82,10 @@ impl Studio {
     }
 
     /// One gesture on the tree in view: one undo step.
-    pub fn apply(&mut self, Change { edits, selection }: Change) {
-        if let (Some(name), Some(_)) = (&self.trees.current, &selection) {
+    pub fn apply(&mut self, TreeChange { edits, selection }: TreeChange) {
+        if selection.is_some()
+            && let Some(name) = &self.trees.current
+        {
             self.request(Request::FollowSelection(name.clone()));
         }
         self.edit_tree(edits, selection, None);

@@ -19,7 +19,7 @@ use crate::project::{Checked, Content, Project, finish_interrupted};
 use crate::scene::Scene;
 use crate::tree::{FileId, Tree};
 use checker::Checker;
-use recovery::{Keeper, Unsaved};
+use recovery::{RecoveryWriter, UnsavedFile};
 use watcher::Watcher;
 
 pub struct Workspace {
@@ -42,7 +42,7 @@ pub struct Workspace {
     needs_check: bool,
     checker: Checker,
     watcher: Watcher,
-    keeper: Option<Keeper>,
+    keeper: Option<RecoveryWriter>,
 }
 
 impl Workspace {
@@ -72,7 +72,7 @@ impl Workspace {
 
     /// From now on, keeps unsaved edits in `folder`. Returns those that a crash left there.
     pub fn keep_edits_in(&mut self, folder: &Path) -> Option<Leftover> {
-        self.keeper = Some(Keeper::start(folder, &self.saved.root));
+        self.keeper = Some(RecoveryWriter::start(folder, &self.saved.root));
         let mut leftover = Leftover::find(folder, &self.saved.root)?;
         // A save may have been finished after the edits were last kept.
         let is_saved = |file: &FileId, text: &str| {
@@ -89,7 +89,7 @@ impl Workspace {
     fn keep_edits(&self, taken_over: Option<Leftover>) {
         let Some(keeper) = &self.keeper else { return };
         let unsaved = self.documents.iter().filter(|(_, document)| document.is_unsaved());
-        let edits = unsaved.map(|(file, document)| Unsaved {
+        let edits = unsaved.map(|(file, document)| UnsavedFile {
             file: file.clone(),
             content: document.now().content.clone(),
             base: document.base().cloned(),
@@ -295,7 +295,9 @@ impl Workspace {
     }
 
     pub fn end_gestures(&mut self) {
-        self.documents.values_mut().for_each(Document::end_gesture);
+        for document in self.documents.values_mut() {
+            document.end_gesture();
+        }
     }
 
     pub fn unsaved(&self) -> impl Iterator<Item = &FileId> {

@@ -19,7 +19,7 @@ use crate::tree::json::{self, Format};
 const DELAY: Duration = Duration::from_millis(200);
 const FORMAT: Format = Format { name: "pleach-recovery", version: 1 };
 
-pub struct Unsaved {
+pub struct UnsavedFile {
     pub file: FileId,
     pub content: Content,
     /// The version that the edits were made to; none if there was no such file.
@@ -35,7 +35,7 @@ pub struct Kept {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Record {
+struct RecoveryFile {
     root: PathBuf,
     edits: Vec<Kept>,
 }
@@ -56,7 +56,7 @@ impl Leftover {
         paths.sort_by_key(|path| path.metadata().and_then(|data| data.modified()).ok());
         paths.into_iter().rev().find_map(|path| {
             let text = read_text(&path, usize::MAX).ok()?;
-            let record: Record = FORMAT.open(json::parse(&text).ok()?).ok()?;
+            let record: RecoveryFile = FORMAT.open(json::parse(&text).ok()?).ok()?;
             let lock = (record.root == real(root)).then(|| lock_beside(&path).ok())??;
             Some(Self { edits: record.edits, path, lock })
         })
@@ -85,16 +85,16 @@ fn remove(path: &Path, lock: File) {
 }
 
 /// The edits as they are now, and a leftover to discard once they are safe.
-type Update = (Vec<Unsaved>, Option<Leftover>);
+type Update = (Vec<UnsavedFile>, Option<Leftover>);
 
 /// Dropping it, as a panic does, writes what is still waiting.
-pub struct Keeper {
+pub struct RecoveryWriter {
     updates: Option<Sender<Update>>,
     thread: Option<JoinHandle<()>>,
     pub failures: Receiver<String>,
 }
 
-impl Keeper {
+impl RecoveryWriter {
     pub fn start(folder: &Path, root: &Path) -> Self {
         let (updates, inbox) = mpsc::channel();
         let (outbox, failures) = mpsc::channel();
@@ -105,7 +105,11 @@ impl Keeper {
             let mut has_failed = false;
             while let Some((edits, leftovers)) = gather(&inbox) {
                 match write(&path, &root, edits, &mut lock) {
-                    Ok(()) => leftovers.into_iter().for_each(Leftover::discard),
+                    Ok(()) => {
+                        for leftover in leftovers {
+                            leftover.discard();
+                        }
+                    }
                     Err(cause) if !std::mem::replace(&mut has_failed, true) => {
                         drop(outbox.send(cause))
                     }
@@ -116,12 +120,12 @@ impl Keeper {
         Self { updates: Some(updates), thread: Some(thread), failures }
     }
 
-    pub fn keep(&self, edits: Vec<Unsaved>, taken_over: Option<Leftover>) {
+    pub fn keep(&self, edits: Vec<UnsavedFile>, taken_over: Option<Leftover>) {
         self.updates.as_ref().map(|updates| updates.send((edits, taken_over)));
     }
 }
 
-impl Drop for Keeper {
+impl Drop for RecoveryWriter {
     fn drop(&mut self) {
         self.updates = None;
         self.thread.take().map(JoinHandle::join);
@@ -129,7 +133,7 @@ impl Drop for Keeper {
 }
 
 /// Waits for an update, and then for any that follow it closely. None once the editor has gone.
-fn gather(inbox: &Receiver<Update>) -> Option<(Vec<Unsaved>, Vec<Leftover>)> {
+fn gather(inbox: &Receiver<Update>) -> Option<(Vec<UnsavedFile>, Vec<Leftover>)> {
     let (mut edits, first) = inbox.recv().ok()?;
     let mut leftovers = Vec::from_iter(first);
     let due = Instant::now() + DELAY;
@@ -149,7 +153,7 @@ fn gather(inbox: &Receiver<Update>) -> Option<(Vec<Unsaved>, Vec<Leftover>)> {
 fn write(
     path: &Path,
     root: &Path,
-    edits: Vec<Unsaved>,
+    edits: Vec<UnsavedFile>,
     lock: &mut Option<File>,
 ) -> Result<(), String> {
     if edits.is_empty() {
@@ -161,12 +165,13 @@ fn write(
     if lock.is_none() {
         *lock = Some(lock_beside(path).map_err(|error| format!("{}: {error}", path.display()))?);
     }
-    let kept = |Unsaved { file, content, base }| Kept {
+    let kept = |UnsavedFile { file, content, base }| Kept {
         file,
         text: content.to_text(),
         base: base.as_ref().map(Content::to_text).unwrap_or_default(),
     };
-    let record = Record { root: root.to_owned(), edits: edits.into_iter().map(kept).collect() };
+    let record =
+        RecoveryFile { root: root.to_owned(), edits: edits.into_iter().map(kept).collect() };
     let text = FORMAT.wrap(&record).to_string();
     OutputFile::new(path.parent().unwrap_or(root), path, Output::Recovery)?.write(text.as_bytes())
 }

@@ -23,11 +23,11 @@ enum Signal {
     Quit,
 }
 
-type Found = (u64, Result<Project, String>);
+type Rescan = (u64, Result<Project, String>);
 
 pub struct Watcher {
     signals: Sender<Signal>,
-    found: Receiver<Found>,
+    found: Receiver<Rescan>,
     /// Counts the editor's own writes. A reading that began before one of them is out of date.
     writes: Arc<AtomicU64>,
 }
@@ -95,7 +95,7 @@ fn watch(
     changes: Sender<Signal>,
     inbox: &Receiver<Signal>,
     writes: &AtomicU64,
-    tell: impl Fn(Found),
+    tell: impl Fn(Rescan),
 ) -> notify::Result<()> {
     let mut was_missing = false;
     loop {

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::Reader;
+use super::B3EditorReader;
 use crate::analysis::write::{field, literal};
 use crate::import::Foreign;
 use crate::import::expression::{expression, tests_a_bare_value};
@@ -77,7 +77,7 @@ fn store(foreign: &mut Foreign, value: Option<Value>) -> Node {
     }
 }
 
-impl Reader<'_, '_> {
+impl B3EditorReader<'_, '_> {
     /// None for a kind that is the game's own, or one that is not set up as the built-in one needs.
     pub(super) fn map(&mut self, foreign: &mut Foreign) -> Option<Node> {
         let kind = foreign.kind.clone();
@@ -158,7 +158,7 @@ impl Reader<'_, '_> {
 
     fn looped(&mut self, kind: &str, foreign: &mut Foreign) -> Node {
         if kind == "ForEach" {
-            return self.for_each(foreign);
+            return self.for_each_loop(foreign);
         }
         let times = take_count(foreign, &["count", "maxLoop", "max_loop"]);
         if ["Repeat", "Loop"].contains(&kind) {
@@ -179,7 +179,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn for_each(&mut self, foreign: &mut Foreign) -> Node {
+    fn for_each_loop(&mut self, foreign: &mut Foreign) -> Node {
         let list = take_lua(foreign, "input").unwrap_or("{}".into());
         let arg = format!("{}_place", self.builder.new_arg());
         let next = self.builder.remembering(&arg, format!("args.{arg} + 1"), Node::default());

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::nodes::*;
-use super::stub::{Role, Stub};
+use super::stub::{Stub, StubRole};
 use super::traits::Traits;
-use super::{Builder, Foreign, with_text};
+use super::{Foreign, ImportBuilder, with_text};
 use crate::analysis::write::field;
 use crate::tree::json::{self, Fault, PathPart};
 use crate::tree::{Declaration, FileKind, Json, Kind, Node, Tree, Type, Value};
@@ -20,14 +20,14 @@ const DEFINITIONS: &str = "b3-setting";
 
 #[derive(Deserialize)]
 #[serde(expecting = "a node such as {\"name\": \"Sequence\"}")]
-struct Source {
+struct B3EditorNode {
     name: String,
     desc: Option<String>,
     args: Option<BTreeMap<String, Json>>,
     /// In these three lists, a slot that was never filled is null.
     input: Option<Vec<Option<String>>>,
     output: Option<Vec<Option<String>>>,
-    children: Option<Vec<Option<Source>>>,
+    children: Option<Vec<Option<B3EditorNode>>>,
     path: Option<String>,
     disabled: Option<bool>,
 }
@@ -45,35 +45,35 @@ struct Named {
     untagged,
     expecting = "expected an input's or an output's name, alone or in {\"name\": ...}"
 )]
-enum Slot {
+enum VariableSlot {
     Words(String),
     Named(Named),
 }
 
 #[derive(Deserialize)]
-struct SourceTree {
+struct B3EditorTree {
     /// Changes that this tree makes to the nodes of its subtrees.
     #[serde(rename = "$override", alias = "overrides")]
     overrides: Option<BTreeMap<String, Json>>,
     desc: Option<String>,
-    root: Source,
+    root: B3EditorNode,
     vars: Option<Vec<Named>>,
 }
 
 #[derive(Deserialize)]
 #[serde(expecting = "a definition such as {\"name\": \"Attack\", \"type\": \"Action\"}")]
-struct Definition {
+struct NodeDeclaration {
     name: String,
     #[serde(rename = "type")]
     kind: String,
     desc: Option<String>,
     args: Option<Vec<Named>>,
-    input: Option<Vec<Slot>>,
-    output: Option<Vec<Slot>>,
+    input: Option<Vec<VariableSlot>>,
+    output: Option<Vec<VariableSlot>>,
 }
 
-struct Reader<'a, 'b> {
-    builder: &'a mut Builder<'b>,
+struct B3EditorReader<'a, 'b> {
+    builder: &'a mut ImportBuilder<'b>,
     /// The file's folder and those above it, any of which may be the editor's working folder.
     folders: Vec<PathBuf>,
     /// Each file's tree, and the files that are still to be read.
@@ -86,15 +86,15 @@ fn port(word: &str, index: usize) -> String {
     if index == 0 { word.to_owned() } else { format!("{word}{}", index + 1) }
 }
 
-impl Definition {
+impl NodeDeclaration {
     fn model(self) -> (String, Stub) {
         let is = |word| self.kind.to_lowercase().starts_with(word);
         let role = match is("action") || is("condition") {
             true if is("condition") && self.output.as_ref().is_none_or(Vec::is_empty) => {
-                Role::Condition
+                StubRole::Condition
             }
-            true => Role::Action,
-            false => Role::Parent,
+            true => StubRole::Action,
+            false => StubRole::Parent,
         };
         let args = self
             .args
@@ -105,9 +105,10 @@ impl Definition {
             .into_iter()
             .flat_map(|(word, helps, of)| {
                 helps.into_iter().flatten().enumerate().map(move |(index, slot)| {
-                    let (Slot::Words(help) | Slot::Named(Named { name: help, .. })) = slot;
-                    (port(word, index), (of.clone(), help))
-                })
+                        let (VariableSlot::Words(help)
+                        | VariableSlot::Named(Named { name: help, .. })) = slot;
+                        (port(word, index), (of.clone(), help))
+                    })
             });
         (
             self.name,
@@ -117,14 +118,14 @@ impl Definition {
 }
 
 fn definitions(path: &Path) -> Result<Vec<(String, Stub)>, String> {
-    let list: Vec<Definition> = with_text(path, |text| json::from_json(json::parse(text)?))?;
-    Ok(list.into_iter().map(Definition::model).collect())
+    let list: Vec<NodeDeclaration> = with_text(path, |text| json::from_json(json::parse(text)?))?;
+    Ok(list.into_iter().map(NodeDeclaration::model).collect())
 }
 
-pub fn read(builder: &mut Builder, path: &Path) -> Result<(), String> {
+pub fn read(builder: &mut ImportBuilder, path: &Path) -> Result<(), String> {
     let whole = path.canonicalize().unwrap_or(path.to_owned());
     let folders: Vec<PathBuf> = whole.ancestors().skip(1).take(4).map(Path::to_owned).collect();
-    let mut reader = Reader {
+    let mut reader = B3EditorReader {
         names: [(whole, builder.home.clone())].into(),
         builder,
         folders,
@@ -147,7 +148,7 @@ pub fn read(builder: &mut Builder, path: &Path) -> Result<(), String> {
     Ok(())
 }
 
-impl Reader<'_, '_> {
+impl B3EditorReader<'_, '_> {
     fn find(&self, path: &str) -> Option<PathBuf> {
         let path = path.replace('\\', "/");
         self.folders.iter().find_map(|folder| {
@@ -169,7 +170,7 @@ impl Reader<'_, '_> {
 
     fn tree(&mut self, path: &Path, name: String) -> Result<(), String> {
         let tree = with_text(path, |text| {
-            let SourceTree { overrides, desc, root, vars } = json::from_json(json::parse(text)?)?;
+            let B3EditorTree { overrides, desc, root, vars } = json::from_json(json::parse(text)?)?;
             let declare = |var: Named| {
                 (
                     var.name,
@@ -177,7 +178,7 @@ impl Reader<'_, '_> {
                 )
             };
             // A root runs even if it is disabled.
-            let root = self.node(Source { disabled: None, ..root }, vec!["root".into()])?;
+            let root = self.node(B3EditorNode { disabled: None, ..root }, vec!["root".into()])?;
             let mut top = Foreign { kind: "a tree".to_owned(), ..Foreign::default() };
             if overrides.is_some_and(|changes| !changes.is_empty()) {
                 top.caveat("it changed some nodes of its subtrees for itself; now they are as their own files have them");
@@ -196,7 +197,7 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    fn node(&mut self, mut source: Source, place: Vec<PathPart>) -> Result<Node, Fault> {
+    fn node(&mut self, mut source: B3EditorNode, place: Vec<PathPart>) -> Result<Node, Fault> {
         let mut children = Vec::new();
         for (index, child) in source.children.take().into_iter().flatten().enumerate() {
             let Some(child) = child else { continue };
@@ -209,12 +210,13 @@ impl Reader<'_, '_> {
     /// A script to fill in, whose outputs are declared as blackboard keys.
     fn unknown(&mut self, foreign: &mut Foreign) -> Node {
         // The editor calls some kinds actions although they have children.
-        let node =
-            self.builder.unknown(foreign, (!foreign.children.is_empty()).then_some(Role::Parent));
+        let node = self
+            .builder
+            .unknown(foreign, (!foreign.children.is_empty()).then_some(StubRole::Parent));
         let role = match node.kind {
-            Kind::Action => Role::Action,
-            Kind::Condition => Role::Condition,
-            _ => Role::Parent,
+            Kind::Action => StubRole::Action,
+            Kind::Condition => StubRole::Condition,
+            _ => StubRole::Parent,
         };
         for (name, (of, _)) in &mut self.builder.stub(&foreign.kind, role).1.params {
             if name.starts_with("output") && *of == Some(Type::String) {
@@ -224,7 +226,7 @@ impl Reader<'_, '_> {
         node
     }
 
-    fn convert(&mut self, source: Source, children: Vec<Node>) -> Result<Node, Fault> {
+    fn convert(&mut self, source: B3EditorNode, children: Vec<Node>) -> Result<Node, Fault> {
         let ports = |word, names: Option<Vec<Option<String>>>, value: fn(String) -> Value| {
             names
                 .into_iter()

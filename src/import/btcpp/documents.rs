@@ -11,12 +11,12 @@ use crate::tree::in_either_form;
 
 const MOST_FILES: usize = 1000;
 
-pub struct Document {
+pub struct XmlDocument {
     pub path: PathBuf,
     pub root: Element,
 }
 
-impl Document {
+impl XmlDocument {
     fn open(path: &Path) -> Result<Self, String> {
         let root = with_text(path, |text| match xml::parse(text)? {
             root if root.tag == "root" => Ok(root),
@@ -57,10 +57,10 @@ fn calls(tree: &Element) -> impl Iterator<Item = &str> {
 }
 
 /// The file itself comes first.
-pub fn read(path: &Path) -> Result<Vec<Document>, String> {
+pub fn read(path: &Path) -> Result<Vec<XmlDocument>, String> {
     let mut seen = HashSet::new();
     let mut documents = with_includes(path.to_owned(), &mut seen)?;
-    let trees = || documents.iter().flat_map(Document::trees);
+    let trees = || documents.iter().flat_map(XmlDocument::trees);
     let defined = HashSet::<String>::from_iter(trees().map(|(id, _)| id.to_owned()));
     let called = trees().flat_map(|(_, tree)| calls(tree));
     let missing = Vec::from_iter(called.filter(|id| !defined.contains(*id)).map(str::to_owned));
@@ -72,7 +72,7 @@ pub fn read(path: &Path) -> Result<Vec<Document>, String> {
 }
 
 /// The file and all that it includes, but for those that have been `seen`.
-fn with_includes(path: PathBuf, seen: &mut HashSet<PathBuf>) -> Result<Vec<Document>, String> {
+fn with_includes(path: PathBuf, seen: &mut HashSet<PathBuf>) -> Result<Vec<XmlDocument>, String> {
     let mut documents = Vec::new();
     let mut waiting = vec![path];
     while let Some(path) = waiting.pop() {
@@ -82,7 +82,7 @@ fn with_includes(path: PathBuf, seen: &mut HashSet<PathBuf>) -> Result<Vec<Docum
             let path = path.display();
             return Err(format!("{path}: more files are included than the limit of {MOST_FILES}"));
         }
-        let document = Document::open(&path)?;
+        let document = XmlDocument::open(&path)?;
         waiting.extend(document.included()?);
         documents.push(document);
     }
@@ -90,7 +90,7 @@ fn with_includes(path: PathBuf, seen: &mut HashSet<PathBuf>) -> Result<Vec<Docum
 }
 
 /// The other XML files in the folders of these, with what they include. One that cannot be read is passed over.
-fn neighbours(documents: &[Document], seen: &mut HashSet<PathBuf>) -> Vec<Document> {
+fn neighbours(documents: &[XmlDocument], seen: &mut HashSet<PathBuf>) -> Vec<XmlDocument> {
     let folders = BTreeSet::from_iter(documents.iter().map(|own| own.path.with_file_name(".")));
     let entries = folders.iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
     let mut found = Vec::new();
@@ -106,9 +106,9 @@ fn neighbours(documents: &[Document], seen: &mut HashSet<PathBuf>) -> Vec<Docume
 fn supplying(
     mut missing: Vec<String>,
     mut defined: HashSet<String>,
-    mut beside: Vec<Document>,
-) -> Result<Vec<Document>, String> {
-    let mut holders = HashMap::<&str, Vec<(&Document, &Element)>>::new();
+    mut beside: Vec<XmlDocument>,
+) -> Result<Vec<XmlDocument>, String> {
+    let mut holders = HashMap::<&str, Vec<(&XmlDocument, &Element)>>::new();
     for document in &beside {
         for (id, tree) in document.trees() {
             holders.entry(id).or_default().push((document, tree));

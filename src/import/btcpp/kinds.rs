@@ -1,6 +1,6 @@
 //! BehaviorTree.CPP's built-in nodes, and Nav2's `RecoveryNode`.
 
-use super::Reader;
+use super::BtcppReader;
 use crate::analysis::write::literal;
 use crate::import::Foreign;
 use crate::import::nodes::*;
@@ -32,7 +32,7 @@ const NOT_TRIED_AGAIN: &str =
     "it tried a skipped child again in every tick; now a skipped child is not tried again";
 const NEVER_SKIPPED: &str = "it was skipped when its branch was; now it succeeds";
 
-impl Reader<'_, '_> {
+impl BtcppReader<'_, '_> {
     fn counting_parallel(&mut self, foreign: &mut Foreign) -> Node {
         let count = foreign.children.len() as f64;
         let is_exact = foreign.params.get("success_count").and_then(Value::as_number) > Some(0.0);
@@ -190,7 +190,7 @@ impl Reader<'_, '_> {
     }
 }
 
-impl Reader<'_, '_> {
+impl BtcppReader<'_, '_> {
     /// None for a kind that is the game's own.
     pub(super) fn map(&mut self, foreign: &mut Foreign) -> Option<Node> {
         let kind = foreign.kind.clone();
@@ -297,12 +297,14 @@ impl Reader<'_, '_> {
                     self.test(&code, foreign).map(condition)
                 };
                 let role = if kind == "Script" {
-                    crate::import::stub::Role::Action
+                    crate::import::stub::StubRole::Action
                 } else {
-                    crate::import::stub::Role::Condition
+                    crate::import::stub::StubRole::Condition
                 };
-                node.inspect(|_| drop(foreign.take(&["code"])))
-                    .unwrap_or_else(|| self.builder.unknown(foreign, Some(role)))
+                if node.is_some() {
+                    foreign.take(&["code"]);
+                }
+                node.unwrap_or_else(|| self.builder.unknown(foreign, Some(role)))
             }
             _ => return None,
         })

@@ -8,7 +8,7 @@ use crate::tree::Json;
 
 /// What a piece of Lua gives.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Type {
+pub enum ScriptType {
     Boolean,
     Whole,
     Number,
@@ -16,7 +16,7 @@ pub enum Type {
     Unknown,
 }
 
-impl Type {
+impl ScriptType {
     pub fn of(data: &Json) -> Self {
         match data {
             Json::Number(number) if number.is_f64() => Self::Number,
@@ -28,10 +28,12 @@ impl Type {
 
     /// The type of what may be either.
     pub fn or(self, other: Self) -> Self {
-        match self == other {
-            true => self,
-            false if self.is_number() && other.is_number() => Self::Number,
-            false => Self::Unknown,
+        if self == other {
+            self
+        } else if self.is_number() && other.is_number() {
+            Self::Number
+        } else {
+            Self::Unknown
         }
     }
 
@@ -41,9 +43,9 @@ impl Type {
 }
 
 /// What the translation needs of the tree that the code stands in.
-pub trait Surroundings {
+pub trait ScriptScope {
     /// The Lua for a variable, and its type. `written` is the type of what is put into it.
-    fn variable(&mut self, name: &str, written: Option<Type>) -> (String, Type);
+    fn variable(&mut self, name: &str, written: Option<ScriptType>) -> (String, ScriptType);
     /// The Lua that gives the module `values`.
     fn values(&mut self) -> String;
     fn caveat(&mut self, words: &str);
@@ -77,14 +79,14 @@ fn binding(sign: &str) -> Option<u8> {
 }
 
 #[derive(Clone)]
-struct Term {
+struct TypedLua {
     lua: String,
-    of: Type,
+    of: ScriptType,
     binds: u8,
 }
 
-impl Term {
-    fn new(lua: String, of: Type, binds: u8) -> Self {
+impl TypedLua {
+    fn new(lua: String, of: ScriptType, binds: u8) -> Self {
         Self { lua, of, binds }
     }
 
@@ -93,7 +95,7 @@ impl Term {
         if self.binds < binds { format!("({})", self.lua) } else { self.lua }
     }
 
-    fn joined(self, sign: &str, right: Self, of: Type, binds: u8) -> Self {
+    fn joined(self, sign: &str, right: Self, of: ScriptType, binds: u8) -> Self {
         Self::new(format!("{} {sign} {}", self.beside(binds), right.beside(binds + 1)), of, binds)
     }
 }
@@ -105,7 +107,7 @@ struct Parser<'a, S> {
 }
 
 /// None, here and below, if the code is more than can be put into Lua.
-pub fn test(code: &str, around: &mut impl Surroundings) -> Option<String> {
+pub fn test(code: &str, around: &mut impl ScriptScope) -> Option<String> {
     let tokens = split(code.trim().trim_end_matches(';'))?.into_iter().peekable();
     let mut parser = Parser { tokens, around, depth: 0 };
     let term = parser.expression(CHOICE).filter(|_| parser.tokens.peek().is_none())?;
@@ -113,7 +115,7 @@ pub fn test(code: &str, around: &mut impl Surroundings) -> Option<String> {
 }
 
 /// A line of Lua for each assignment.
-pub fn statements(code: &str, around: &mut impl Surroundings) -> Option<Vec<String>> {
+pub fn statements(code: &str, around: &mut impl ScriptScope) -> Option<Vec<String>> {
     let mut parser = Parser { tokens: split(code)?.into_iter().peekable(), around, depth: 0 };
     let mut lines = Vec::new();
     while let Some(name) = parser.tokens.next() {
@@ -128,27 +130,31 @@ fn is_name(token: &str) -> bool {
     token.starts_with(|first: char| first.is_alphabetic() || "_@".contains(first))
 }
 
-impl<S: Surroundings> Parser<'_, S> {
-    fn call(&mut self, function: &str, terms: &[Term], of: Type) -> Term {
+impl<S: ScriptScope> Parser<'_, S> {
+    fn call(&mut self, function: &str, terms: &[TypedLua], of: ScriptType) -> TypedLua {
         let arguments = Vec::from_iter(terms.iter().map(|term| term.lua.as_str())).join(", ");
-        Term::new(format!("{}.{function}({arguments})", self.around.values()), of, ATOM)
+        TypedLua::new(format!("{}.{function}({arguments})", self.around.values()), of, ATOM)
     }
 
-    fn number(&mut self, term: Term) -> Term {
+    fn number(&mut self, term: TypedLua) -> TypedLua {
         match term.of {
-            Type::Whole | Type::Number => term,
-            Type::Boolean => Term::new(format!("{} and 1 or 0", term.beside(AND)), Type::Whole, OR),
-            _ => self.call("number", &[term], Type::Number),
+            ScriptType::Whole | ScriptType::Number => term,
+            ScriptType::Boolean => {
+                TypedLua::new(format!("{} and 1 or 0", term.beside(AND)), ScriptType::Whole, OR)
+            }
+            _ => self.call("number", &[term], ScriptType::Number),
         }
     }
 
-    fn truth(&mut self, term: Term) -> Term {
+    fn truth(&mut self, term: TypedLua) -> TypedLua {
         match term.of {
-            Type::Boolean => term,
-            Type::Whole | Type::Number => {
-                Term::new(format!("{} ~= 0", term.beside(BITS)), Type::Boolean, COMPARISON)
-            }
-            _ => self.call("truth", &[term], Type::Boolean),
+            ScriptType::Boolean => term,
+            ScriptType::Whole | ScriptType::Number => TypedLua::new(
+                format!("{} ~= 0", term.beside(BITS)),
+                ScriptType::Boolean,
+                COMPARISON,
+            ),
+            _ => self.call("truth", &[term], ScriptType::Boolean),
         }
     }
 
@@ -159,21 +165,21 @@ impl<S: Surroundings> Parser<'_, S> {
             ":=" | "=" => (given.lua, given.of),
             "+=" | "-=" | "*=" | "/=" => {
                 let (lua, of) = self.around.variable(name, None);
-                let written = if sign == "/=" { Type::Number } else { given.of };
-                (self.binary(Term::new(lua, of, ATOM), &sign[..1], given)?.lua, written)
+                let written = if sign == "/=" { ScriptType::Number } else { given.of };
+                (self.binary(TypedLua::new(lua, of, ATOM), &sign[..1], given)?.lua, written)
             }
             _ => return None,
         };
         // Adding true to a key leaves a number in it.
-        let written = if written == Type::Boolean && sign.len() == 2 && sign != ":=" {
-            Type::Whole
+        let written = if written == ScriptType::Boolean && sign.len() == 2 && sign != ":=" {
+            ScriptType::Whole
         } else {
             written
         };
         Some(format!("{} = {value}", self.around.variable(name, Some(written)).0))
     }
 
-    fn expression(&mut self, least: u8) -> Option<Term> {
+    fn expression(&mut self, least: u8) -> Option<TypedLua> {
         self.depth = Some(self.depth + 1).filter(|depth| *depth < DEEPEST)?;
         let mut left = self.operand()?;
         while let Some(sign) = self.tokens.next_if(|sign| binding(sign) >= Some(least)) {
@@ -193,44 +199,54 @@ impl<S: Surroundings> Parser<'_, S> {
         Some(left)
     }
 
-    fn operand(&mut self) -> Option<Term> {
+    fn operand(&mut self) -> Option<TypedLua> {
         let token = self.tokens.next()?;
         Some(match token {
             "(" => self.expression(CHOICE).filter(|_| self.tokens.next() == Some(")"))?,
             "!" => {
                 let term = self.expression(PREFIX)?;
-                Term::new(format!("not {}", self.truth(term).beside(PREFIX)), Type::Boolean, PREFIX)
+                TypedLua::new(
+                    format!("not {}", self.truth(term).beside(PREFIX)),
+                    ScriptType::Boolean,
+                    PREFIX,
+                )
             }
             "-" | "~" => {
                 let term = self.expression(PREFIX)?;
                 let term = self.number(term);
                 let of = term.of;
-                Term::new(format!("{token}{}", term.beside(ATOM)), of, PREFIX)
+                TypedLua::new(format!("{token}{}", term.beside(ATOM)), of, PREFIX)
             }
-            "true" | "false" => Term::new(token.to_owned(), Type::Boolean, ATOM),
+            "true" | "false" => TypedLua::new(token.to_owned(), ScriptType::Boolean, ATOM),
             _ if token.starts_with(['"', '\'']) => {
-                Term::new(quote(&token[1..token.len() - 1]), Type::Text, ATOM)
+                TypedLua::new(quote(&token[1..token.len() - 1]), ScriptType::Text, ATOM)
             }
             _ if token.starts_with(|first: char| first.is_ascii_digit()) => {
                 let is_whole =
                     token.starts_with("0x") || token.bytes().all(|digit| digit.is_ascii_digit());
-                Term::new(token.to_owned(), if is_whole { Type::Whole } else { Type::Number }, ATOM)
+                TypedLua::new(
+                    token.to_owned(),
+                    if is_whole { ScriptType::Whole } else { ScriptType::Number },
+                    ATOM,
+                )
             }
             _ if is_name(token) => {
                 let (lua, of) = self.around.variable(token, None);
-                Term::new(lua, of, ATOM)
+                TypedLua::new(lua, of, ATOM)
             }
             _ => return None,
         })
     }
 
     /// `a ? b : c`. Lua's `and` and `or` cannot choose false, so booleans become numbers.
-    fn choice(&mut self, test: Term) -> Option<Term> {
+    fn choice(&mut self, test: TypedLua) -> Option<TypedLua> {
         let then = self.expression(CHOICE).filter(|_| self.tokens.next() == Some(":"))?;
         let otherwise = self.expression(CHOICE)?;
         let [then, otherwise] = [then, otherwise].map(|term| match term.of {
-            Type::Boolean => self.number(term),
-            Type::Unknown => Term::new(format!("{} or 0", term.beside(OR)), Type::Unknown, OR),
+            ScriptType::Boolean => self.number(term),
+            ScriptType::Unknown => {
+                TypedLua::new(format!("{} or 0", term.beside(OR)), ScriptType::Unknown, OR)
+            }
             _ => term,
         });
         let of = then.of.or(otherwise.of);
@@ -238,69 +254,79 @@ impl<S: Surroundings> Parser<'_, S> {
     }
 
     /// `a < b < c` holds if each pair does.
-    fn comparisons(&mut self, mut left: Term, first: &str) -> Option<Term> {
+    fn comparisons(&mut self, mut left: TypedLua, first: &str) -> Option<TypedLua> {
         let mut sign = Some(first);
-        let mut all = None::<Term>;
+        let mut all = None::<TypedLua>;
         while let Some(own) = sign {
             let right = self.expression(COMPARISON + 1)?;
             let pair = self.compare(std::mem::replace(&mut left, right.clone()), own, right);
             all = Some(
-                all.into_iter().fold(pair, |pair, all| all.joined("and", pair, Type::Boolean, AND)),
+                all.into_iter()
+                    .fold(pair, |pair, all| all.joined("and", pair, ScriptType::Boolean, AND)),
             );
             sign = self.tokens.next_if(|sign| binding(sign) == Some(COMPARISON));
         }
         all
     }
 
-    fn compare(&mut self, left: Term, sign: &str, right: Term) -> Term {
+    fn compare(&mut self, left: TypedLua, sign: &str, right: TypedLua) -> TypedLua {
         let both = left.of.or(right.of);
         let is_order = !["==", "!="].contains(&sign);
-        let plainly = |left: Term, right| {
-            let left = Term::new(left.beside(BITS), both, ATOM);
-            left.joined(&sign.replace('!', "~"), right, Type::Boolean, COMPARISON)
+        let plainly = |left: TypedLua, right| {
+            let left = TypedLua::new(left.beside(BITS), both, ATOM);
+            left.joined(&sign.replace('!', "~"), right, ScriptType::Boolean, COMPARISON)
         };
         match both {
-            Type::Whole | Type::Text => plainly(left, right),
-            Type::Number if is_order => plainly(left, right),
-            Type::Boolean if !is_order => plainly(left, right),
-            _ if is_order => {
-                plainly(self.call("order", &[left, right], both), Term::new("0".into(), both, ATOM))
-            }
+            ScriptType::Whole | ScriptType::Text => plainly(left, right),
+            ScriptType::Number if is_order => plainly(left, right),
+            ScriptType::Boolean if !is_order => plainly(left, right),
+            _ if is_order => plainly(
+                self.call("order", &[left, right], both),
+                TypedLua::new("0".into(), both, ATOM),
+            ),
             _ => {
-                let equal = self.call("equal", &[left, right], Type::Boolean);
+                let equal = self.call("equal", &[left, right], ScriptType::Boolean);
                 if sign == "==" {
                     equal
                 } else {
-                    Term::new(format!("not {}", equal.lua), Type::Boolean, PREFIX)
+                    TypedLua::new(format!("not {}", equal.lua), ScriptType::Boolean, PREFIX)
                 }
             }
         }
     }
 
-    fn binary(&mut self, left: Term, sign: &str, right: Term) -> Option<Term> {
+    fn binary(&mut self, left: TypedLua, sign: &str, right: TypedLua) -> Option<TypedLua> {
         let binds = binding(sign)?;
         let types = [left.of, right.of];
         Some(match sign {
             "&&" | "||" => {
                 let [left, right] = [left, right].map(|term| self.truth(term));
-                left.joined(if sign == "&&" { "and" } else { "or" }, right, Type::Boolean, binds)
+                left.joined(
+                    if sign == "&&" { "and" } else { "or" },
+                    right,
+                    ScriptType::Boolean,
+                    binds,
+                )
             }
-            "+" if types == [Type::Unknown; 2] => self.call("add", &[left, right], Type::Unknown),
-            "+" | ".." if sign == ".." || types.contains(&Type::Text) => {
-                if sign == ".." && types != [Type::Text; 2] {
+            "+" if types == [ScriptType::Unknown; 2] => {
+                self.call("add", &[left, right], ScriptType::Unknown)
+            }
+            "+" | ".." if sign == ".." || types.contains(&ScriptType::Text) => {
+                if sign == ".." && types != [ScriptType::Text; 2] {
                     self.around.caveat("a number that is joined to text was often written with six decimals; now it has none that it does not need");
                 }
-                let [left, right] = [left, right]
-                    .map(|term| if term.of == Type::Boolean { self.number(term) } else { term });
-                Term::new(
+                let [left, right] = [left, right].map(|term| {
+                    if term.of == ScriptType::Boolean { self.number(term) } else { term }
+                });
+                TypedLua::new(
                     format!("{} .. {}", left.beside(SUM), right.beside(SUM)),
-                    Type::Text,
+                    ScriptType::Text,
                     BITS,
                 )
             }
             _ => {
                 let [left, right] = [left, right].map(|term| self.number(term));
-                let of = if sign == "/" { Type::Number } else { left.of.or(right.of) };
+                let of = if sign == "/" { ScriptType::Number } else { left.of.or(right.of) };
                 match binds < SUM {
                     true => {
                         let lua = format!(
@@ -309,7 +335,7 @@ impl<S: Surroundings> Parser<'_, S> {
                             sign.replace('^', "~"),
                             right.beside(SUM)
                         );
-                        Term::new(lua, Type::Whole, BITS)
+                        TypedLua::new(lua, ScriptType::Whole, BITS)
                     }
                     false => left.joined(sign, right, of, binds),
                 }

@@ -9,15 +9,15 @@ mod scripts;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use super::stub::{Role, Stub};
-use super::{Builder, Foreign, nodes};
+use super::stub::{Stub, StubRole};
+use super::{Foreign, ImportBuilder, nodes};
 use crate::project::xml::Element;
 use crate::tree::json::{Fault, number};
 use crate::tree::{Declaration, FileKind, Json, Node, Tree, Type, Value};
-use scopes::{Call, Scopes, Tie};
+use scopes::{Scopes, SubtreeCall, Tie};
 
-struct Reader<'a, 'b> {
-    builder: Builder<'b>,
+struct BtcppReader<'a, 'b> {
+    builder: ImportBuilder<'b>,
     scopes: Scopes<'a>,
     /// Each tree's name here, by its `ID`.
     names: HashMap<&'a str, String>,
@@ -28,19 +28,19 @@ struct Reader<'a, 'b> {
     models: HashMap<&'a str, &'a Element>,
     /// By the tree that is called: how many of its calls have been read.
     calls_read: HashMap<&'a str, usize>,
-    context: Context,
+    context: Ancestry,
     /// One of this node's ports names a key that the file writes more than once.
     has_changing_port: bool,
 }
 
 /// What the nodes above may do to a node.
 #[derive(Clone, Copy, Default)]
-struct Context {
+struct Ancestry {
     may_be_halted: bool,
     may_be_repeated: bool,
 }
 
-impl Context {
+impl Ancestry {
     fn below(self, element: &Element) -> Self {
         let kind = element.get("ID").unwrap_or(&element.tag);
         let is_plain = [
@@ -65,11 +65,11 @@ impl Context {
     }
 }
 
-fn role_of(tag: &str) -> Option<Role> {
+fn role_of(tag: &str) -> Option<StubRole> {
     match tag {
-        "Action" => Some(Role::Action),
-        "Condition" => Some(Role::Condition),
-        "Control" | "Decorator" => Some(Role::Parent),
+        "Action" => Some(StubRole::Action),
+        "Condition" => Some(StubRole::Condition),
+        "Control" | "Decorator" => Some(StubRole::Parent),
         _ => None,
     }
 }
@@ -172,7 +172,7 @@ fn ports<'a>(element: &'a Element, model: Option<&'a Element>, is_v4: bool) -> V
     own.chain(defaults).map(port).collect()
 }
 
-pub fn read(builder: &mut Builder, path: &Path) -> Result<(), String> {
+pub fn read(builder: &mut ImportBuilder, path: &Path) -> Result<(), String> {
     let documents = documents::read(path)?;
     let trees = || {
         documents
@@ -238,7 +238,7 @@ pub fn read(builder: &mut Builder, path: &Path) -> Result<(), String> {
             };
             let ports = ports(element, models.get(callee).copied(), document.is_v4());
             let ports = ports.into_iter().map(|port| (port.name, tie(port))).collect();
-            scopes.calls.entry(callee).or_default().push(Call {
+            scopes.calls.entry(callee).or_default().push(SubtreeCall {
                 caller,
                 ports,
                 autoremap: is_autoremapped(element),
@@ -247,7 +247,7 @@ pub fn read(builder: &mut Builder, path: &Path) -> Result<(), String> {
     }
 
     let (calls_read, context, tree, is_v4, has_changing_port) = Default::default();
-    let mut reader = Reader {
+    let mut reader = BtcppReader {
         builder: builder.clone(),
         scopes,
         names,
@@ -275,10 +275,10 @@ pub fn read(builder: &mut Builder, path: &Path) -> Result<(), String> {
     Ok(())
 }
 
-impl<'a> Reader<'a, '_> {
+impl<'a> BtcppReader<'a, '_> {
     fn add_tree(&mut self, element: &'a Element) -> Result<(), Fault> {
         let is_called = self.scopes.calls.contains_key(self.tree);
-        let context = Context { may_be_halted: is_called, may_be_repeated: is_called };
+        let context = Ancestry { may_be_halted: is_called, may_be_repeated: is_called };
         let mut top = Foreign {
             kind: "BehaviorTree".to_owned(),
             children: self.children(element, context)?,
@@ -300,11 +300,11 @@ impl<'a> Reader<'a, '_> {
         Ok(())
     }
 
-    fn children(&mut self, element: &'a Element, context: Context) -> Result<Vec<Node>, Fault> {
+    fn children(&mut self, element: &'a Element, context: Ancestry) -> Result<Vec<Node>, Fault> {
         let mut nodes = Vec::new();
         for child in &element.children {
             let below = self.children(child, context.below(child))?;
-            self.context = Context {
+            self.context = Ancestry {
                 may_be_halted: context.may_be_halted || child.get("_while").is_some(),
                 ..context
             };
@@ -329,7 +329,7 @@ impl<'a> Reader<'a, '_> {
                 self.map(&mut foreign).unwrap_or_else(|| self.builder.unknown(&mut foreign, role))
             }
         };
-        let node = self.surround(element, node, &mut foreign);
+        let node = self.apply_conditions(element, node, &mut foreign);
         self.builder.dress(foreign, node)
     }
 
@@ -362,7 +362,11 @@ impl<'a> Reader<'a, '_> {
             let is_written = declared.is_some_and(is_output) || is_setter && name != "value";
             let value = match key {
                 _ if is_written => {
-                    self.scopes.note(self.tree, key.unwrap_or(text), Some(language::Type::Unknown));
+                    self.scopes.note(
+                        self.tree,
+                        key.unwrap_or(text),
+                        Some(language::ScriptType::Unknown),
+                    );
                     self.scopes.key_name(self.tree, key.unwrap_or(text))
                 }
                 Some(key) => {

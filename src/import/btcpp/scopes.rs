@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::language::Type;
+use super::language::ScriptType;
 use crate::analysis::write::field;
 use crate::tree::{Json, Value, limits};
 
@@ -19,14 +19,14 @@ pub enum Tie {
 }
 
 /// One `<SubTree>`.
-pub struct Call<'a> {
+pub struct SubtreeCall<'a> {
     pub caller: &'a str,
     pub ports: HashMap<&'a str, Tie>,
     /// Keys with no port are the caller's of the same name.
     pub autoremap: bool,
 }
 
-impl Call<'_> {
+impl SubtreeCall<'_> {
     fn tie(&self, key: &str) -> Tie {
         match self.ports.get(key) {
             Some(tie) => tie.clone(),
@@ -45,7 +45,7 @@ pub struct Group {
     /// How often the file writes it.
     pub writes: usize,
     /// What it always holds; none if the file never gives it a value.
-    pub of: Option<Type>,
+    pub of: Option<ScriptType>,
     /// It must stand on the blackboard.
     is_stored: bool,
 }
@@ -54,7 +54,7 @@ impl Group {
     fn add(&mut self, other: Self) {
         self.writes += other.writes;
         self.is_stored |= other.is_stored;
-        self.of = self.of.into_iter().chain(other.of).reduce(Type::or);
+        self.of = self.of.into_iter().chain(other.of).reduce(ScriptType::or);
     }
 }
 
@@ -63,7 +63,7 @@ impl Group {
 pub struct Scopes<'a> {
     pub main: &'a str,
     /// By the tree that is called, in the file's order.
-    pub calls: HashMap<&'a str, Vec<Call<'a>>>,
+    pub calls: HashMap<&'a str, Vec<SubtreeCall<'a>>>,
     /// By tree and key.
     groups: HashMap<&'a str, BTreeMap<String, Group>>,
     /// The one blackboard key that every caller ties a key to, if they agree.
@@ -78,12 +78,12 @@ impl<'a> Scopes<'a> {
         key.strip_prefix('@').map_or((tree, key.to_owned()), |key| (self.main, key.to_owned()))
     }
 
-    fn calls_of(&self, tree: &str) -> &[Call<'a>] {
+    fn calls_of(&self, tree: &str) -> &[SubtreeCall<'a>] {
         self.calls.get(tree).filter(|_| tree != self.main).map_or(&[], Vec::as_slice)
     }
 
     /// Tells of a use, which writes a value of some type or only reads.
-    pub fn note(&mut self, tree: &'a str, key: &str, written: Option<Type>) -> Group {
+    pub fn note(&mut self, tree: &'a str, key: &str, written: Option<ScriptType>) -> Group {
         let (tree, key) = self.name(tree, key);
         let group = self.groups.entry(tree).or_default().entry(key).or_default();
         if self.is_settled {
@@ -94,7 +94,7 @@ impl<'a> Scopes<'a> {
             of: written,
             is_stored: written.is_some(),
         });
-        Group { of: Some(Type::Unknown), ..*group }
+        Group { of: Some(ScriptType::Unknown), ..*group }
     }
 
     /// Follows the ports, and gives each key what is known of all that it is tied to.
@@ -118,7 +118,7 @@ impl<'a> Scopes<'a> {
             for call in self.calls_of(name.0) {
                 match call.tie(&name.1) {
                     Tie::Constant(data) => {
-                        group.add(Group { of: Some(Type::of(&data)), ..Group::default() })
+                        group.add(Group { of: Some(ScriptType::of(&data)), ..Group::default() })
                     }
                     Tie::Nothing => group.is_stored = true,
                     Tie::Key(key) => {
@@ -230,7 +230,7 @@ impl<'a> Scopes<'a> {
         for (key, group) in
             self.groups.get(tree).into_iter().flatten().filter(|(_, group)| group.writes > 0)
         {
-            let is_own = |call: &&Call| matches!(call.tie(key), Tie::Nothing);
+            let is_own = |call: &&SubtreeCall| matches!(call.tie(key), Tie::Nothing);
             let is_shared = match given.tie(key) {
                 Tie::Nothing => is_caller_repeated || calls.iter().filter(is_own).nth(1).is_some(),
                 Tie::Constant(_) => is_caller_repeated && group.is_stored,

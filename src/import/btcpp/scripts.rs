@@ -1,7 +1,7 @@
 //! Code in a tree: in `Script` nodes, and in attributes such as `_skipIf`.
 
-use super::Reader;
-use super::language::{self, Surroundings, Type};
+use super::BtcppReader;
+use super::language::{self, ScriptScope, ScriptType};
 use crate::analysis::write::{field, quote};
 use crate::import::Foreign;
 use crate::import::nodes::*;
@@ -9,23 +9,23 @@ use crate::project::xml::Element;
 use crate::tree::{Node, Value, brief};
 
 /// One node's code, as it is being translated.
-struct Code<'r, 'a, 'b> {
-    reader: &'r mut Reader<'a, 'b>,
+struct CodeTranslator<'r, 'a, 'b> {
+    reader: &'r mut BtcppReader<'a, 'b>,
     foreign: &'r mut Foreign,
 }
 
-impl Surroundings for Code<'_, '_, '_> {
-    fn variable(&mut self, name: &str, written: Option<Type>) -> (String, Type) {
-        let Reader { scopes, tree, .. } = &mut *self.reader;
+impl ScriptScope for CodeTranslator<'_, '_, '_> {
+    fn variable(&mut self, name: &str, written: Option<ScriptType>) -> (String, ScriptType) {
+        let BtcppReader { scopes, tree, .. } = &mut *self.reader;
         let of = scopes.note(tree, name, written).of;
         if of.is_none() && name == name.to_uppercase() {
             self.foreign.caveat_on("it reads what looks like an enum, whose value the file does not give; until the blackboard has that, its name stands for it", name);
             scopes.defaults.insert(name.to_owned(), name.into());
-            return (field("bb", name), Type::Unknown);
+            return (field("bb", name), ScriptType::Unknown);
         } else if of.is_none() {
             self.foreign.caveat_on("it reads a key or an enum that the file gives no value; put that on the blackboard", name);
         }
-        (scopes.place(tree, name), of.unwrap_or(Type::Unknown))
+        (scopes.place(tree, name), of.unwrap_or(ScriptType::Unknown))
     }
 
     fn values(&mut self) -> String {
@@ -37,7 +37,7 @@ impl Surroundings for Code<'_, '_, '_> {
     }
 }
 
-impl Reader<'_, '_> {
+impl BtcppReader<'_, '_> {
     pub(super) fn values(&mut self) -> String {
         format!("require({})", quote(&self.builder.ready_script("values")))
     }
@@ -46,9 +46,9 @@ impl Reader<'_, '_> {
         &mut self,
         code: &str,
         foreign: &mut Foreign,
-        translate: impl FnOnce(&mut Code) -> Option<T>,
+        translate: impl FnOnce(&mut CodeTranslator) -> Option<T>,
     ) -> Option<T> {
-        let lua = translate(&mut Code { reader: self, foreign });
+        let lua = translate(&mut CodeTranslator { reader: self, foreign });
         if lua.is_none() {
             foreign.caveat_on("its code could not be put into Lua", format!("`{code}`"));
         }
@@ -96,7 +96,7 @@ impl Reader<'_, '_> {
     }
 
     /// Wraps the node in what its attributes with a `_` ask for.
-    pub(super) fn surround(
+    pub(super) fn apply_conditions(
         &mut self,
         element: &Element,
         node: Node,

@@ -1,6 +1,6 @@
 //! When a walker has come as near as the crowd round its goal lets it.
 
-use super::{Turn, cells_of, length_of};
+use super::{MotionContext, cells_of, length_of};
 use crate::nav::path::{Reached, STEPS};
 use crate::nav::{Body, Cell, Point, cell_of, centre};
 
@@ -21,7 +21,7 @@ pub fn stands_round(body: &Body, goal: Point, walker: &Body) -> bool {
 }
 
 /// Whether the walker touches one of that crowd.
-pub fn is_crowded_out(turn: &Turn, goal: Point) -> bool {
+pub fn is_crowded_out(turn: &MotionContext, goal: Point) -> bool {
     let me = turn.me;
     let mut crowded = false;
     // After a long struggle, it is enough that only a body or so is between them.
@@ -40,7 +40,7 @@ pub fn is_crowded_out(turn: &Turn, goal: Point) -> bool {
 }
 
 /// Whether those who stand nearer to the goal leave no room worth pushing on for.
-pub fn is_packed(turn: &Turn, goal: Point) -> bool {
+pub fn is_packed(turn: &MotionContext, goal: Point) -> bool {
     let distance = turn.me.at.distance(goal);
     let mut covered = 0.0;
     let open = (distance - 2.0 * turn.me.spec.radius - turn.stride().min(1.0)).max(0.0);
@@ -55,7 +55,7 @@ pub fn is_packed(turn: &Turn, goal: Point) -> bool {
 
 /// Whether a wall parts the walker from the goal at the end of its way, so that it may not stop here.
 /// A crowd that has filled all the room there is reaches round a corner, but never out of a doorway.
-pub fn is_shut_out(turn: &Turn, way: &[Point], goal: Point) -> bool {
+pub fn is_shut_out(turn: &MotionContext, way: &[Point], goal: Point) -> bool {
     let grid = &turn.nav.grid;
     let at = turn.me.at;
     let is_on_threshold = |step: &Cell| {
@@ -74,7 +74,7 @@ pub fn is_shut_out(turn: &Turn, way: &[Point], goal: Point) -> bool {
 /// The middles of the cells that lead round the crowd to the free one that is nearest to the goal,
 /// last first, if that is more than `gain` cells nearer than the walker is. Nearness is as one walks.
 pub fn way_to_seat(
-    turn: &Turn,
+    turn: &MotionContext,
     goal: Point,
     gain: f64,
     is_free: impl Fn(Cell) -> bool,

@@ -1,6 +1,6 @@
 //! Keeps one velocity, as a held key or a ball does.
 
-use crate::nav::motion::{Intent, Motion, Overlay, Shape, Turn};
+use crate::nav::motion::{Intent, Motion, MotionContext, Overlay, OverlayShape};
 use crate::nav::{Body, Navigation, Point};
 
 pub struct Drive {
@@ -16,13 +16,13 @@ impl Drive {
 }
 
 impl Motion for Drive {
-    fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
+    fn steer(&mut self, turn: &mut MotionContext) -> Result<Intent, Intent> {
         let has_stepped = turn.nav.clock.turn_based && std::mem::replace(&mut self.asked, true);
         Ok(if has_stepped { Intent::Done } else { Intent::Go(self.velocity) })
     }
 
-    fn sketch(&self, _: &Navigation, me: &Body) -> (Overlay, Vec<Shape>) {
-        (Overlay::Steering, vec![Shape::Trail(vec![me.at, me.at + self.velocity / 2.0])])
+    fn sketch(&self, _: &Navigation, me: &Body) -> (Overlay, Vec<OverlayShape>) {
+        (Overlay::Steering, vec![OverlayShape::Trail(vec![me.at, me.at + self.velocity / 2.0])])
     }
 
     fn sidesteps(&self) -> bool {

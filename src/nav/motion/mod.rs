@@ -20,7 +20,8 @@ pub use steering::{Arrive, AvoidWalls, Blend, Face, Seek, Wander};
 
 use super::grid::touches;
 use super::{
-    Body, Cell, Event, Failure, Glimpse, Navigation, Point, Progress, Target, cell_of, centre,
+    Body, Cell, Glimpse, MoveEvent, MoveFailure, MoveProgress, Navigation, Point, Target, cell_of,
+    centre,
 };
 use crate::chance::Random;
 
@@ -38,7 +39,7 @@ pub enum Intent {
     /// `MoveFinish`.
     Done,
     /// `MoveFail`, with this reason.
-    Fail(Failure),
+    Fail(MoveFailure),
 }
 
 /// Where a move is bound, and how near is near enough.
@@ -49,18 +50,18 @@ pub struct Aim {
 }
 
 /// What a move may look at.
-pub struct Turn<'a> {
+pub struct MotionContext<'a> {
     pub nav: &'a Navigation,
     pub me: &'a Body,
     /// Seconds until it is asked again: a tick, or in a crowd a part of one.
     pub dt: f64,
     pub random: &'a mut Random,
-    pub progress: &'a mut Progress,
+    pub progress: &'a mut MoveProgress,
     /// An event for the move's owner, other than its end.
-    pub news: &'a mut Option<Event>,
+    pub news: &'a mut Option<MoveEvent>,
 }
 
-impl Turn<'_> {
+impl MotionContext<'_> {
     /// How far the body can go before it is asked again.
     pub fn stride(&self) -> f64 {
         self.me.spec.speed * self.dt
@@ -79,17 +80,17 @@ impl Turn<'_> {
     /// The target as the body perceives it; or the move's end, if it is gone, has been reached or
     /// cannot be.
     pub fn pursue(&mut self, Aim { target, near }: Aim) -> Result<Glimpse, Intent> {
-        let spot = self.nav.locate(target).ok_or(Intent::Fail(Failure::Gone))?;
+        let spot = self.nav.locate(target).ok_or(Intent::Fail(MoveFailure::Gone))?;
         let reach = self.reach(target, near).max(0.2).max(0.6 * self.stride());
         if self.has_reached(target, spot, near, reach) {
             return Err(Intent::Done);
         }
-        self.press_on()?;
+        self.check_progress()?;
         Ok(self.nav.perceive(self.me, target))
     }
 
     /// The error is the end of a move that has got nowhere for too long.
-    pub fn press_on(&mut self) -> Result<(), Intent> {
+    pub fn check_progress(&mut self) -> Result<(), Intent> {
         let nav = self.nav;
         let me = self.me;
         self.progress.note_pursuit(self.dt, me, &nav.clock, || {
@@ -104,7 +105,7 @@ impl Turn<'_> {
 
     /// The threat as the body perceives it; or the move's end, if it is gone or `far` cells off, or
     /// if the body is cornered.
-    pub fn shun(&mut self, threat: Target, far: f64) -> Result<Glimpse, Intent> {
+    pub fn perceive_threat(&mut self, threat: Target, far: f64) -> Result<Glimpse, Intent> {
         let spot = self.nav.locate(threat).filter(|spot| spot.distance(self.me.at) < far);
         self.progress.note_flight(spot.ok_or(Intent::Done)?, self.dt, self.me, &self.nav.clock)?;
         Ok(self.nav.perceive(self.me, threat))
@@ -217,7 +218,7 @@ fn length_of(at: Point, way: &[Point]) -> f64 {
 
 /// A mark on the ground that shows what a move is up to.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Shape {
+pub enum OverlayShape {
     Trail(Vec<Point>),
     Ring {
         at: Point,
@@ -266,9 +267,9 @@ impl Overlay {
 
 pub trait Motion {
     /// An error is an intent too: it lets a move end early with `?`.
-    fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent>;
+    fn steer(&mut self, turn: &mut MotionContext) -> Result<Intent, Intent>;
 
-    fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<Shape>);
+    fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<OverlayShape>);
 
     /// The point at which it means to stop.
     fn goal(&self) -> Option<Point> {

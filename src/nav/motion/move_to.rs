@@ -2,10 +2,10 @@
 
 use super::crowded::{is_crowded_out, is_packed, is_shut_out, stands_round, way_to_seat};
 use super::skirting::{is_barred, is_barred_ahead, steps_round, way_round};
-use super::{Aim, Intent, Motion, Overlay, Shape, Turn, length_of};
+use super::{Aim, Intent, Motion, MotionContext, Overlay, OverlayShape, length_of};
 use crate::nav::path::{STEPS, smooth};
 use crate::nav::traffic::HELD_UP;
-use crate::nav::{Body, Cell, Failure, Navigation, Point, Target, cell_of, centre, direction};
+use crate::nav::{Body, Cell, MoveFailure, Navigation, Point, Target, cell_of, centre, direction};
 
 /// Extra room that a leg keeps from walls, for rounding corners at speed.
 const MARGIN: f64 = 0.12;
@@ -25,7 +25,7 @@ pub struct MoveTo {
     closest: bool,
     /// The points still to pass, last first. In turns they are the middles of every cell.
     legs: Vec<Point>,
-    plan: Option<Plan>,
+    plan: Option<PathPlan>,
     /// Where the leg that it is on began.
     anchor: Point,
     /// The legs end at a free cell in the crowd round the goal; and how many such it has made for.
@@ -40,7 +40,7 @@ pub struct MoveTo {
 }
 
 #[derive(Clone, Copy)]
-struct Plan {
+struct PathPlan {
     /// Where the target stood.
     spot: Point,
     /// Where the legs end, if that is short of a target in a wall or a pen.
@@ -71,7 +71,7 @@ impl MoveTo {
         Self { closest, ..self }
     }
 
-    fn legs_to(turn: &Turn, goal: Point) -> Option<Vec<Point>> {
+    fn legs_to(turn: &MotionContext, goal: Point) -> Option<Vec<Point>> {
         let nav = turn.nav;
         let me = turn.me;
         let in_turns = nav.clock.turn_based;
@@ -88,7 +88,7 @@ impl MoveTo {
     }
 
     /// Where the body can stand closest to a spot that it cannot reach, if that is close enough.
-    fn short_of(&self, turn: &Turn, spot: Point) -> Option<Point> {
+    fn short_of(&self, turn: &MotionContext, spot: Point) -> Option<Point> {
         let nav = turn.nav;
         let me = turn.me;
         let near = if self.closest { f64::INFINITY } else { self.aim.near? };
@@ -101,8 +101,8 @@ impl MoveTo {
         Some(nav.grid.keep_clear(inside, me.spec.radius)).filter(|at| at.distance(spot) <= near)
     }
 
-    fn plan(&mut self, turn: &mut Turn, spot: Point, goal: Point) -> Option<Plan> {
-        let mut plan = Plan { spot, short: None, goal, version: turn.nav.grid.version() };
+    fn plan(&mut self, turn: &mut MotionContext, spot: Point, goal: Point) -> Option<PathPlan> {
+        let mut plan = PathPlan { spot, short: None, goal, version: turn.nav.grid.version() };
         self.legs = match Self::legs_to(turn, goal) {
             Some(legs) => legs,
             None => {
@@ -123,7 +123,7 @@ impl MoveTo {
         Some(plan)
     }
 
-    fn is_stale(&self, turn: &Turn, plan: Plan, spot: Point) -> bool {
+    fn is_stale(&self, turn: &MotionContext, plan: PathPlan, spot: Point) -> bool {
         let grid = &turn.nav.grid;
         let me = turn.me;
         let Some(next) = self.legs.last() else { return true };
@@ -144,7 +144,7 @@ impl MoveTo {
     }
 
     /// Passes the corners that have been reached, or that need not be.
-    fn pass_corners(&mut self, turn: &Turn, goal: Point) {
+    fn pass_corners(&mut self, turn: &MotionContext, goal: Point) {
         let grid = &turn.nav.grid;
         let me = turn.me;
         while let [.., after, next] = self.legs[..] {
@@ -166,7 +166,7 @@ impl MoveTo {
     }
 
     /// Takes another way, on which earlier distances say nothing.
-    fn divert(&mut self, turn: &mut Turn, legs: Vec<Point>) {
+    fn divert(&mut self, turn: &mut MotionContext, legs: Vec<Point>) {
         self.legs = legs;
         self.anchor = turn.me.at;
         turn.progress.aim_anew();
@@ -175,13 +175,13 @@ impl MoveTo {
 
     /// At the edge of the crowd round the goal it stays, goes round to a nearer place, or presses on
     /// until no wall parts it from the goal. The error is that it stays.
-    fn join_crowd(&mut self, turn: &mut Turn, goal: Point) -> Result<(), Intent> {
+    fn join_crowd(&mut self, turn: &mut MotionContext, goal: Point) -> Result<(), Intent> {
         let nav = turn.nav;
         let is_jostled = turn.progress.in_vain > JOSTLING;
         if self.has_seat {
             if is_jostled || self.legs[0].distance(turn.me.at) < 0.5 {
                 self.has_seat = false;
-                let legs = Self::legs_to(turn, goal).ok_or(Intent::Fail(Failure::NoPath))?;
+                let legs = Self::legs_to(turn, goal).ok_or(Intent::Fail(MoveFailure::NoPath))?;
                 self.divert(turn, legs);
             }
             return Ok(());
@@ -207,7 +207,7 @@ impl MoveTo {
     }
 
     /// Held up by one who talks or uses a thing, it looks for a way round, ever more seldom.
-    fn skirt(&mut self, turn: &mut Turn, goal: Point, reach: f64) {
+    fn skirt(&mut self, turn: &mut MotionContext, goal: Point, reach: f64) {
         let at = turn.me.at;
         let in_vain = turn.progress.in_vain;
         if in_vain < self.looked_at {
@@ -231,7 +231,12 @@ impl MoveTo {
         turn.progress.is_hemmed_in = self.hemmed_in_at.is_some();
     }
 
-    fn stride_on(&mut self, turn: &mut Turn, goal: Point, reach: f64) -> Result<Intent, Intent> {
+    fn stride_on(
+        &mut self,
+        turn: &mut MotionContext,
+        goal: Point,
+        reach: f64,
+    ) -> Result<Intent, Intent> {
         let grid = &turn.nav.grid;
         let me = turn.me;
         let dt = turn.dt;
@@ -264,7 +269,7 @@ impl MoveTo {
     }
 
     /// In turns: one cell along the path, round others where it can.
-    fn step_on(&mut self, turn: &mut Turn, goal: Point) -> Result<Intent, Intent> {
+    fn step_on(&mut self, turn: &mut MotionContext, goal: Point) -> Result<Intent, Intent> {
         let nav = turn.nav;
         let me = turn.me;
         let from = cell_of(turn.me.at);
@@ -316,11 +321,11 @@ impl MoveTo {
 }
 
 impl Motion for MoveTo {
-    fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
+    fn steer(&mut self, turn: &mut MotionContext) -> Result<Intent, Intent> {
         let nav = turn.nav;
         let me = turn.me;
         let Aim { target, near } = self.aim;
-        let spot = nav.locate(target).ok_or(Intent::Fail(Failure::Gone))?;
+        let spot = nav.locate(target).ok_or(Intent::Fail(MoveFailure::Gone))?;
         let kept = self.plan.filter(|plan| plan.spot == spot);
         let reach = turn.reach(target, near);
         let goal = match kept {
@@ -340,8 +345,8 @@ impl Motion for MoveTo {
             return Ok(Intent::Done);
         }
         let plan = match self.plan.filter(|plan| !self.is_stale(turn, *plan, spot)) {
-            Some(plan) => Plan { version: nav.grid.version(), ..plan },
-            None => self.plan(turn, spot, goal).ok_or(Intent::Fail(Failure::NoPath))?,
+            Some(plan) => PathPlan { version: nav.grid.version(), ..plan },
+            None => self.plan(turn, spot, goal).ok_or(Intent::Fail(MoveFailure::NoPath))?,
         };
         self.plan = Some(plan);
         // No clear line leads to what is in a wall or a pen, so the distance counts, on the last stretch.
@@ -360,11 +365,14 @@ impl Motion for MoveTo {
         }
     }
 
-    fn sketch(&self, _: &Navigation, me: &Body) -> (Overlay, Vec<Shape>) {
+    fn sketch(&self, _: &Navigation, me: &Body) -> (Overlay, Vec<OverlayShape>) {
         let trail = [me.at].into_iter().chain(self.legs.iter().rev().copied()).collect();
         (
             Overlay::Paths,
-            [Shape::Trail(trail)].into_iter().chain(self.goal().map(Shape::Mark)).collect(),
+            [OverlayShape::Trail(trail)]
+                .into_iter()
+                .chain(self.goal().map(OverlayShape::Mark))
+                .collect(),
         )
     }
 

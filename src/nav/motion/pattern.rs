@@ -1,7 +1,7 @@
 //! A list of steps, turns and pauses, played once or looped.
 
-use crate::nav::Failure;
-use crate::nav::motion::{Intent, Motion, Overlay, Shape, Turn};
+use crate::nav::MoveFailure;
+use crate::nav::motion::{Intent, Motion, MotionContext, Overlay, OverlayShape};
 use crate::nav::{Body, Navigation, Point, direction, turn_between};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,10 +16,10 @@ pub enum Instruction {
 
 /// Where the instructions so far should have left the body. Going by this and not by where it
 /// really is, a loop never drifts.
-type Pose = (Point, f64);
+type PatternPose = (Point, f64);
 
 impl Instruction {
-    fn after(self, (at, heading): Pose) -> Pose {
+    fn after(self, (at, heading): PatternPose) -> PatternPose {
         match self {
             Self::Step(cells) => (at + direction(heading) * cells, heading),
             Self::Turn(angle) => (at, heading + angle),
@@ -32,7 +32,7 @@ pub struct Pattern {
     instructions: Vec<Instruction>,
     looped: bool,
     next: usize,
-    pose: Option<Pose>,
+    pose: Option<PatternPose>,
     waited: f64,
 }
 
@@ -44,12 +44,14 @@ impl Pattern {
     /// None once the instruction has been carried out.
     fn carry_out(
         &mut self,
-        turn: &Turn,
+        turn: &MotionContext,
         instruction: Instruction,
-        (at, heading): Pose,
+        (at, heading): PatternPose,
     ) -> Option<Intent> {
         match instruction {
-            Instruction::Step(_) if !turn.is_in_sight(at) => Some(Intent::Fail(Failure::Blocked)),
+            Instruction::Step(_) if !turn.is_in_sight(at) => {
+                Some(Intent::Fail(MoveFailure::Blocked))
+            }
             Instruction::Step(_) => match turn.stop_at(at) {
                 Intent::Land(last) => (last.length() > 1e-6).then_some(Intent::Shift(last)),
                 intent => Some(intent).filter(|intent| *intent != Intent::Done),
@@ -65,7 +67,7 @@ impl Pattern {
 }
 
 impl Motion for Pattern {
-    fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
+    fn steer(&mut self, turn: &mut MotionContext) -> Result<Intent, Intent> {
         // One round at most, in case none of the instructions takes any time.
         for _ in 0..=self.instructions.len() {
             if self.looped && self.next == self.instructions.len() {
@@ -75,7 +77,7 @@ impl Motion for Pattern {
             let goal = instruction.after(*self.pose.get_or_insert((turn.me.at, turn.me.heading)));
             if let Some(intent) = self.carry_out(turn, instruction, goal) {
                 if matches!(instruction, Instruction::Step(_)) {
-                    turn.press_on()?;
+                    turn.check_progress()?;
                 }
                 return Ok(intent);
             }
@@ -87,14 +89,14 @@ impl Motion for Pattern {
         Ok(Intent::Go(Point::ZERO))
     }
 
-    fn sketch(&self, _: &Navigation, me: &Body) -> (Overlay, Vec<Shape>) {
+    fn sketch(&self, _: &Navigation, me: &Body) -> (Overlay, Vec<OverlayShape>) {
         let (done, left) = self.instructions.split_at(self.next);
         let mut pose = self.pose.unwrap_or((me.at, me.heading));
         let corners = left.iter().chain(done.iter().filter(|_| self.looped)).map(|instruction| {
             pose = instruction.after(pose);
             pose.0
         });
-        (Overlay::Patterns, vec![Shape::Trail([me.at].into_iter().chain(corners).collect())])
+        (Overlay::Patterns, vec![OverlayShape::Trail([me.at].into_iter().chain(corners).collect())])
     }
 
     fn travels(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Ways round those who talk or use a thing, and in turns round all who stand their ground.
 
-use super::{Turn, legs_of};
+use super::{MotionContext, legs_of};
 use crate::nav::maths::gap_to_segment;
 use crate::nav::neighbours::Neighbour;
 use crate::nav::path::Reached;
@@ -16,7 +16,7 @@ const BERTH: f64 = 1.1;
 
 /// Whether `test` holds for a planted body within `range` of a point. It is given the sum of the two radii.
 fn any_planted(
-    turn: &Turn,
+    turn: &MotionContext,
     at: Point,
     range: f64,
     mut test: impl FnMut(&Neighbour, f64) -> bool,
@@ -33,7 +33,7 @@ fn any_planted(
 }
 
 /// Whether a planted body stands on the point, and the walker has come up to that body.
-pub fn is_taken(turn: &Turn, point: Point) -> bool {
+pub fn is_taken(turn: &MotionContext, point: Point) -> bool {
     let at = turn.me.at;
     at.distance(point) < 2.0
         && any_planted(turn, point, 1.0, |near, touching| {
@@ -44,14 +44,14 @@ pub fn is_taken(turn: &Turn, point: Point) -> bool {
 
 /// Whether a planted body is on the straight way between two points. One who stands on the goal is
 /// walked up to, and does not count.
-pub fn is_barred(turn: &Turn, from: Point, to: Point, goal: Point) -> bool {
+pub fn is_barred(turn: &MotionContext, from: Point, to: Point, goal: Point) -> bool {
     any_planted(turn, from.midpoint(to), from.distance(to) / 2.0 + 1.0, |near, touching| {
         gap_to_segment(near.at, from, to) < SQUEEZE * touching && near.at.distance(goal) >= touching
     })
 }
 
 /// The same, for the first stretch of a way that is given last point first.
-pub fn is_barred_ahead(turn: &Turn, way: &[Point], goal: Point) -> bool {
+pub fn is_barred_ahead(turn: &MotionContext, way: &[Point], goal: Point) -> bool {
     let mut left = AHEAD;
     legs_of(turn.me.at, way).any(|(from, to)| {
         let length = std::mem::replace(&mut left, 0.0);
@@ -61,7 +61,7 @@ pub fn is_barred_ahead(turn: &Turn, way: &[Point], goal: Point) -> bool {
 }
 
 /// Where the walker would pass through the cell: at its middle, or as near as planted bodies allow.
-fn passing_point(turn: &Turn, cell: Cell) -> Point {
+fn passing_point(turn: &MotionContext, cell: Cell) -> Point {
     if cell == cell_of(turn.me.at) {
         return turn.me.at;
     }
@@ -76,7 +76,7 @@ fn passing_point(turn: &Turn, cell: Cell) -> Point {
 }
 
 /// The points of a way to within `reach` of the goal that passes no planted body, last first.
-pub fn way_round(turn: &Turn, goal: Point, reach: f64) -> Option<Vec<Point>> {
+pub fn way_round(turn: &MotionContext, goal: Point, reach: f64) -> Option<Vec<Point>> {
     let grid = &turn.nav.grid;
     let point = |cell| passing_point(turn, cell);
     let allowed = |from, to| !is_barred(turn, point(from), point(to), goal);
@@ -97,7 +97,11 @@ pub fn way_round(turn: &Turn, goal: Point, reach: f64) -> Option<Vec<Point>> {
 }
 
 /// In turns, the middles of the cells that lead to the goal, or up to whoever holds it, last first.
-pub fn steps_round(turn: &Turn, goal: Cell, is_free: impl Fn(Cell) -> bool) -> Option<Vec<Point>> {
+pub fn steps_round(
+    turn: &MotionContext,
+    goal: Cell,
+    is_free: impl Fn(Cell) -> bool,
+) -> Option<Vec<Point>> {
     let grid = &turn.nav.grid;
     let is_end = |cell: Cell, _| {
         let step = goal - cell;

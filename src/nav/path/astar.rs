@@ -1,10 +1,10 @@
 //! A*, cell by cell, for ground whose cost changes too often for jumps to pay.
 
-use super::search::{DIAGONAL, STRAIGHT, Search};
+use super::search::{DIAGONAL, PathSearch, STRAIGHT};
 use crate::nav::{Cell, Grid};
 
 /// Both cells are open cells of the map.
-pub fn find(search: &mut Search, grid: &Grid, from: Cell, to: Cell) -> Option<Vec<Cell>> {
+pub fn find(search: &mut PathSearch, grid: &Grid, from: Cell, to: Cell) -> Option<Vec<Cell>> {
     search.begin(grid, from, to);
     while let Some((cell, _, distance)) = search.take() {
         if cell == to {

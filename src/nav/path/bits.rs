@@ -8,12 +8,12 @@ const WINDOW: i32 = 56;
 const PAD: i32 = 64;
 
 /// A bit for each cell of each row, or of each column. One more line lies on either side.
-struct Lines {
+struct BitLines {
     bytes: Vec<u8>,
     stride: usize,
 }
 
-impl Lines {
+impl BitLines {
     fn new(length: i32, count: i32, fill: u8) -> Self {
         let stride = (length + 2 * PAD + 64) as usize / 8;
         Self { bytes: vec![fill; stride * (count as usize + 2)], stride }
@@ -43,8 +43,8 @@ impl Lines {
 /// Each pair is by rows, and by columns. A border is an open cell with a neighbour of another cost,
 /// or one that a fence touches.
 pub struct Bits {
-    walls: [Lines; 2],
-    borders: [Lines; 2],
+    walls: [BitLines; 2],
+    borders: [BitLines; 2],
     /// The share of the cells that were borders at first.
     pub patchiness: f64,
 }
@@ -52,7 +52,7 @@ pub struct Bits {
 impl Bits {
     pub fn new(grid: &Grid) -> Self {
         let Cell { x: width, y: height } = grid.size();
-        let pair = |fill| [Lines::new(width, height, fill), Lines::new(height, width, fill)];
+        let pair = |fill| [BitLines::new(width, height, fill), BitLines::new(height, width, fill)];
         let mut bits = Self { walls: pair(u8::MAX), borders: pair(0), patchiness: 0.0 };
         let mut differs = vec![false; width as usize];
         for y in 0..height {
@@ -126,7 +126,7 @@ impl Bits {
 }
 
 #[inline(always)]
-fn set([rows, columns]: &mut [Lines; 2], cell: Cell, is_set: bool) {
+fn set([rows, columns]: &mut [BitLines; 2], cell: Cell, is_set: bool) {
     rows.set(cell.x, cell.y, is_set);
     columns.set(cell.y, cell.x, is_set);
 }

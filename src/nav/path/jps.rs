@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::STEPS;
 use super::bits::Bits;
-use super::search::{Search, Spot, octile};
+use super::search::{PackedCell, PathSearch, octile};
 use crate::nav::{Cell, Grid};
 
 /// Jumps that are remembered. Beyond that all are forgotten.
@@ -18,16 +18,16 @@ const MOST_JUMPS: usize = 8 << 20;
 struct Fan {
     jumps: Range<u32>,
     /// The corners of the ground that was looked at. A door elsewhere cannot change the jumps.
-    seen: [Spot; 2],
+    seen: [PackedCell; 2],
     /// The grid's version when that was last checked.
     version: u32,
 }
 
 #[derive(Default)]
 pub struct Jumps {
-    fans: FxHashMap<(Spot, [i8; 2]), Fan>,
+    fans: FxHashMap<(PackedCell, [i8; 2]), Fan>,
     /// Where each jump ends, and its length on plain ground.
-    jumps: Vec<(Spot, u32)>,
+    jumps: Vec<(PackedCell, u32)>,
 }
 
 /// Calls `land` for each cell that can be jumped to. Returns the corners of the ground looked at.
@@ -70,7 +70,9 @@ fn fan_out(
         seen = [seen[0].min(at), seen[1].max(at)];
     };
     if onward == Cell::ZERO {
-        STEPS.into_iter().for_each(explore);
+        for step in STEPS {
+            explore(step);
+        }
     } else {
         explore(onward);
         for side in [onward.perp(), -onward.perp()] {
@@ -88,7 +90,7 @@ impl Jumps {
     /// Both cells are open cells of the map.
     pub fn find(
         &mut self,
-        search: &mut Search,
+        search: &mut PathSearch,
         grid: &Grid,
         bits: &Bits,
         from: Cell,
@@ -106,9 +108,15 @@ impl Jumps {
             let onward =
                 if gap.x.abs() > gap.y.abs() { gap.with_y(0) } else { gap.with_x(0) }.signum();
             match (cell != from).then(|| self.fan(grid, bits, cell, onward, to)).flatten() {
-                Some(jumps) => jumps.iter().for_each(|&(end, length)| {
-                    search.offer(end.into(), cell, distance + u64::from(length) * cost(end.into()));
-                }),
+                Some(jumps) => {
+                    for &(end, length) in jumps {
+                        search.offer(
+                            end.into(),
+                            cell,
+                            distance + u64::from(length) * cost(end.into()),
+                        );
+                    }
+                }
                 None => drop(fan_out(grid, bits, (cell, onward), Some(to), |end| {
                     search.offer(end, cell, distance + octile(cell, end) * cost(end));
                 })),
@@ -126,7 +134,7 @@ impl Jumps {
         cell: Cell,
         onward: Cell,
         goal: Cell,
-    ) -> Option<&[(Spot, u32)]> {
+    ) -> Option<&[(PackedCell, u32)]> {
         if self.jumps.len() > MOST_JUMPS {
             *self = Self::default();
         }
@@ -137,7 +145,7 @@ impl Jumps {
             let seen = fan_out(grid, bits, (cell, onward), None, |end| {
                 jumps.push((end.into(), octile(cell, end) as u32));
             });
-            Fan { jumps: first..jumps.len() as u32, seen: seen.map(Spot::from), version }
+            Fan { jumps: first..jumps.len() as u32, seen: seen.map(PackedCell::from), version }
         };
         let key = (cell.into(), onward.to_array().map(|step| step as i8));
         let fan = self.fans.entry(key).or_insert_with(&mut work_out);

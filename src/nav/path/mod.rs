@@ -16,7 +16,7 @@ pub use smooth::smooth;
 
 use super::{Cell, Grid, Point, cell_of, centre};
 use regions::Regions;
-use search::Search;
+use search::PathSearch;
 
 /// With more than this share of a map's cells on a border between two costs, A* beats jumping.
 const PATCHY: f64 = 0.08;
@@ -64,8 +64,8 @@ impl Path {
 
 /// Finds paths on one grid, and keeps its working memory between searches.
 #[derive(Default)]
-pub struct Finder {
-    search: Search,
+pub struct Pathfinder {
+    search: PathSearch,
     jumps: jps::Jumps,
     /// These two are made when first needed, and are kept up with the grid's doors.
     bits: Option<bits::Bits>,
@@ -73,7 +73,7 @@ pub struct Finder {
     version: u32,
 }
 
-impl Finder {
+impl Pathfinder {
     fn catch_up(&mut self, grid: &Grid) {
         if self.version != grid.version() {
             for door in grid.doors_since(std::mem::replace(&mut self.version, grid.version())) {
@@ -136,7 +136,7 @@ impl Finder {
     }
 
     /// Cells looked at since this was last asked.
-    pub fn take_effort(&mut self) -> u64 {
+    pub fn take_cells_visited(&mut self) -> u64 {
         std::mem::take(&mut self.search.effort)
     }
 }

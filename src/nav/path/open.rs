@@ -23,14 +23,16 @@ impl Default for Open {
 impl Open {
     pub fn clear(&mut self) {
         self.next.clear();
-        self.later.iter_mut().for_each(Vec::clear);
+        for bucket in &mut self.later {
+            bucket.clear();
+        }
         self.filled = 0;
         self.least = 0;
     }
 
     /// False if the entry belongs with the next ones.
     #[inline]
-    fn put_off(&mut self, entry: u128) -> bool {
+    fn defer(&mut self, entry: u128) -> bool {
         let Some(bit) = ((entry >> FINE) as u64 ^ self.least).checked_ilog2() else { return false };
         self.later[bit as usize].push(entry);
         self.filled |= 1 << bit;
@@ -39,7 +41,7 @@ impl Open {
 
     #[inline]
     pub fn push(&mut self, entry: u128) {
-        if !self.put_off(entry) {
+        if !self.defer(entry) {
             let place = self.next.iter().rposition(|other| *other > entry).map_or(0, |at| at + 1);
             self.next.insert(place, entry);
         }
@@ -53,7 +55,7 @@ impl Open {
             self.filled &= self.filled - 1;
             self.least = bucket.iter().map(|entry| (entry >> FINE) as u64).min()?;
             for entry in bucket.drain(..) {
-                if !self.put_off(entry) {
+                if !self.defer(entry) {
                     self.next.push(entry);
                 }
             }

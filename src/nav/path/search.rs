@@ -17,18 +17,18 @@ pub fn octile(from: Cell, to: Cell) -> u64 {
 
 /// A cell of a map, in four bytes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Spot(u32);
+pub struct PackedCell(u32);
 
-impl From<Cell> for Spot {
+impl From<Cell> for PackedCell {
     #[inline]
     fn from(cell: Cell) -> Self {
         Self((cell.x as u32) << 16 | cell.y as u32)
     }
 }
 
-impl From<Spot> for Cell {
+impl From<PackedCell> for Cell {
     #[inline]
-    fn from(Spot(bits): Spot) -> Self {
+    fn from(PackedCell(bits): PackedCell) -> Self {
         Cell::new((bits >> 16) as i32, (bits & 0xffff) as i32)
     }
 }
@@ -37,7 +37,7 @@ impl From<Spot> for Cell {
 const BEYOND: u64 = 1 << 49;
 
 #[derive(Default)]
-pub struct Search {
+pub struct PathSearch {
     /// For each cell, by how much its distance from the start is less than `ceiling`. That rises with
     /// each search, so the notes of earlier ones count as blank and nothing has to be cleared.
     leads: Vec<u64>,
@@ -50,7 +50,7 @@ pub struct Search {
     pub effort: u64,
 }
 
-impl Search {
+impl PathSearch {
     pub fn begin(&mut self, grid: &Grid, from: Cell, to: Cell) {
         let cells = grid.size().element_product() as usize;
         if self.leads.len() != cells || self.ceiling.checked_add(BEYOND).is_none() {
@@ -77,9 +77,9 @@ impl Search {
         let lead = self.ceiling - distance;
         if lead > self.leads[index] {
             self.leads[index] = lead;
-            self.parents[index] = Spot::from(parent).0;
+            self.parents[index] = PackedCell::from(parent).0;
             let left = octile(cell, self.goal);
-            let ties = left << 32 | u64::from(Spot::from(cell).0);
+            let ties = left << 32 | u64::from(PackedCell::from(cell).0);
             self.open.push(u128::from(distance + left) << 64 | u128::from(ties));
         }
     }
@@ -89,13 +89,13 @@ impl Search {
     pub fn take(&mut self) -> Option<(Cell, Cell, u64)> {
         loop {
             let entry = self.open.pop()?;
-            let cell = Cell::from(Spot(entry as u32));
+            let cell = Cell::from(PackedCell(entry as u32));
             let left = entry as u64 >> 32;
             let index = self.index(cell);
             let distance = (entry >> 64) as u64 - left;
             if self.leads[index] == self.ceiling - distance {
                 self.effort += 1;
-                return Some((cell, Spot(self.parents[index]).into(), distance));
+                return Some((cell, PackedCell(self.parents[index]).into(), distance));
             }
         }
     }
@@ -103,7 +103,7 @@ impl Search {
     /// The cells that lead from the start to `cell`.
     pub fn trail(&self, cell: Cell) -> Vec<Cell> {
         let back = |cell: &Cell| {
-            Some(Spot(self.parents[self.index(*cell)]).into()).filter(|parent| parent != cell)
+            Some(PackedCell(self.parents[self.index(*cell)]).into()).filter(|parent| parent != cell)
         };
         let mut cells: Vec<Cell> = std::iter::successors(Some(cell), back).collect();
         cells.reverse();

@@ -22,7 +22,8 @@ pub fn smooth(grid: &Grid, cells: &[Cell], from: Point, to: Point, radius: f64) 
             && cost(reach + 1) == cost(anchor + 1)
         {
             let dearest = cost(anchor + 1);
-            let (start, end) = (points[anchor], points[reach + 1]);
+            let start = points[anchor];
+            let end = points[reach + 1];
             if !grid.is_clear(start, end, radius)
                 || !(grid.is_even() || grid.sweep(start, end, 0.05, |cost| cost <= dearest))
             {

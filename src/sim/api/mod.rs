@@ -61,12 +61,12 @@ impl Call<'_> {
         {
             return self.fail("it changes the world, and a rule may only look");
         }
-        self.env.world.borrow().nav.finder.borrow_mut().take_effort();
+        self.env.world.borrow().nav.finder.borrow_mut().take_cells_visited();
         let result = body(self);
         if let Some(id) = self.env.current.get() {
             self.env.tell_fate(id);
         }
-        let effort = self.env.world.borrow().nav.finder.borrow_mut().take_effort();
+        let effort = self.env.world.borrow().nav.finder.borrow_mut().take_cells_visited();
         // A refusal looks through every name for one that was meant.
         let names = || {
             let world = self.env.world.borrow();

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::nav::{BodyId, Event, Failure, Notice, Owner};
+use crate::nav::{BodyId, MoveEvent, MoveFailure, Notice, Owner};
 use crate::sim::WorldState;
 use crate::tree::Json;
 
@@ -18,26 +18,26 @@ pub struct Raised {
 impl From<Notice> for Raised {
     fn from(Notice { body, event, owner }: Notice) -> Self {
         let (event, data) = match event {
-            Event::MoveFinish => ("MoveFinish", Json::Null),
-            Event::MoveFail(failure) => ("MoveFail", json!({ "reason": reason(failure) })),
-            Event::RoutePoint { index, passed } => {
+            MoveEvent::MoveFinish => ("MoveFinish", Json::Null),
+            MoveEvent::MoveFail(failure) => ("MoveFail", json!({ "reason": reason(failure) })),
+            MoveEvent::RoutePoint { index, passed } => {
                 ("RoutePoint", json!({ "index": index + 1, "passed": passed }))
             }
-            Event::ZoneEnter(zone) => ("ZoneEnter", json!({ "zone": zone })),
-            Event::ZoneExit(zone) => ("ZoneExit", json!({ "zone": zone })),
+            MoveEvent::ZoneEnter(zone) => ("ZoneEnter", json!({ "zone": zone })),
+            MoveEvent::ZoneExit(zone) => ("ZoneExit", json!({ "zone": zone })),
         };
         Self { body, event, data, owner }
     }
 }
 
-fn reason(failure: Failure) -> &'static str {
+fn reason(failure: MoveFailure) -> &'static str {
     match failure {
-        Failure::NoPath => "no path",
-        Failure::Blocked => "blocked",
-        Failure::Gone => "gone",
-        Failure::Replaced => "replaced",
-        Failure::Halted => "halted",
-        Failure::Died => "died",
+        MoveFailure::NoPath => "no path",
+        MoveFailure::Blocked => "blocked",
+        MoveFailure::Gone => "gone",
+        MoveFailure::Replaced => "replaced",
+        MoveFailure::Halted => "halted",
+        MoveFailure::Died => "died",
     }
 }
 

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use pleach::chance::Random;
 use pleach::nav::motion::{Aim, MoveTo};
-use pleach::nav::{BodySpec, Cell, Clock, Event, Failure, Grid, Navigation, Target, centre};
+use pleach::nav::{
+    BodySpec, Cell, Clock, Grid, MoveEvent, MoveFailure, Navigation, Target, centre,
+};
 
 use super::throng::{Throng, Walker, tick};
 use super::*;
@@ -104,7 +106,7 @@ fn walkers_arrive_among_scattered_talkers_who_are_never_moved() {
             assert!(talkers.iter().map(|id| nav[*id].at).eq(places.iter().copied()), "seed {seed}");
             assert!(nav.clock.tick < 1000, "seed {seed}");
         }
-        assert!(nav.notices.iter().all(|one| one.event == Event::MoveFinish), "seed {seed}");
+        assert!(nav.notices.iter().all(|one| one.event == MoveEvent::MoveFinish), "seed {seed}");
     }
 }
 
@@ -174,8 +176,8 @@ fn enter_room(side: i32, depth: i32, count: usize, turn_based: bool) -> (Vec<Poi
         assert!(nav.clock.tick < 10_000);
         for notice in std::mem::take(&mut nav.notices) {
             match notice.event {
-                Event::MoveFinish => arrivals.push(nav[notice.body].at),
-                Event::MoveFail(Failure::Blocked) => blocked += 1,
+                MoveEvent::MoveFinish => arrivals.push(nav[notice.body].at),
+                MoveEvent::MoveFail(MoveFailure::Blocked) => blocked += 1,
                 other => panic!("{other:?}"),
             }
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pleach::chance::Random;
 use pleach::nav::motion::{Aim, Drive, MoveTo};
-use pleach::nav::path::Finder;
+use pleach::nav::path::Pathfinder;
 use pleach::nav::*;
 
 use super::maps::with_map;
@@ -39,7 +39,7 @@ fn paths_among_fences_are_the_shortest() {
     for seed in 0..40 {
         let mut dice = fastrand::Rng::with_seed(seed);
         let grid = if seed % 2 == 0 { fenced(&mut dice, 36, 5) } else { fenced(&mut dice, 12, 14) };
-        let mut finder = Finder::default();
+        let mut finder = Pathfinder::default();
         for _ in 0..10 {
             let [from, to] = [0; 2].map(|_| open_cell(&mut dice, &grid));
             let found = finder.find(&grid, from, to).map_or(-1.0, |path| path.length);
@@ -82,7 +82,8 @@ fn walkers_arrive_among_fences_and_nobody_crosses_one() {
             }
         }
         let has_way = true_length(&grid, from, to).is_some();
-        let wanted = if has_way { Event::MoveFinish } else { Event::MoveFail(Failure::NoPath) };
+        let wanted =
+            if has_way { MoveEvent::MoveFinish } else { MoveEvent::MoveFail(MoveFailure::NoPath) };
         assert_eq!(nav.notices[0].event, wanted, "seed {seed}");
     }
 }

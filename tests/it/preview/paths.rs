@@ -1,6 +1,6 @@
 //! Shortest paths.
 
-use pleach::nav::path::{Finder, STEPS};
+use pleach::nav::path::{Pathfinder, STEPS};
 use pleach::nav::{Cell, Grid, cell_of};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -40,7 +40,7 @@ fn both_searches_are_exact_on_random_maps() {
         (Just(width), vec(cell, width * height), vec((0..width * height, 0..width * height), 6))
     });
     let outcome = seeded(200).run(&maps, |(width, costs, queries)| {
-        let (grid, mut finder) = (Grid::new(width, costs), Finder::default());
+        let (grid, mut finder) = (Grid::new(width, costs), Pathfinder::default());
         for (from, to) in queries {
             let [from, to] =
                 [from, to].map(|index| Cell::new((index % width) as i32, (index / width) as i32));
@@ -85,7 +85,7 @@ fn jumps_are_exact_over_patches_of_terrain_while_doors_open_and_shut() {
         }
         let walls = Vec::from_iter((0..width * height).filter(|at| costs[*at as usize] == 0));
         let doors = [0; 12].map(|_| walls[dice.usize(..walls.len())]);
-        let (mut grid, mut finder) = (Grid::new(width as usize, costs), Finder::default());
+        let (mut grid, mut finder) = (Grid::new(width as usize, costs), Pathfinder::default());
         for _ in 0..12 {
             let door = doors[dice.usize(..doors.len())];
             grid.set_door(Cell::new(door % width, door / width), dice.u8(..3));

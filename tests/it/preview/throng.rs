@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pleach::chance::Random;
 use pleach::nav::motion::{Aim, MoveTo};
-use pleach::nav::path::Finder;
+use pleach::nav::path::Pathfinder;
 use pleach::nav::*;
 
 #[derive(Clone, Debug)]
@@ -55,7 +55,7 @@ impl Throng {
             .map(|is_wall| if is_wall { '#' } else { '.' })
             .collect();
         let rows: Vec<String> = letters.chunks(side as usize).map(String::from_iter).collect();
-        let (grid, mut finder) = (Grid::from_rows(&rows, &[]), Finder::default());
+        let (grid, mut finder) = (Grid::from_rows(&rows, &[]), Pathfinder::default());
         let open: Vec<Point> = cells()
             .filter(|cell| finder.find(&grid, middle, *cell).is_some())
             .map(centre)
@@ -100,7 +100,7 @@ impl Throng {
             ended += nav.notices.len();
             for Notice { body, event, .. } in std::mem::take(&mut nav.notices) {
                 let at = nav[body].at;
-                if event != Event::MoveFinish {
+                if event != MoveEvent::MoveFinish {
                     return Err(format!("in tick {tick}, {body:?} at {at} heard {event:?}"));
                 }
                 // Whoever stops short stands at the edge of a crowd that reaches to its goal.

@@ -25,7 +25,7 @@ pub enum Scope {
 
 /// What a test is for.
 #[derive(Clone, Copy)]
-pub struct Purpose<'a> {
+pub struct TestField<'a> {
     pub label: &'a str,
     pub help: &'a str,
     /// What it means to have none.
@@ -65,7 +65,7 @@ fn lua_field(ui: &mut Ui, studio: &Studio, label: &str, lua: &mut String) {
 pub fn test(
     ui: &mut Ui,
     studio: &Studio,
-    Purpose { label, help, unset, scope }: Purpose,
+    TestField { label, help, unset, scope }: TestField,
     lua: &mut String,
 ) {
     let before = Test::from_lua(lua);
@@ -99,7 +99,7 @@ pub fn test(
     if is_code {
         lua_field(ui, studio, label, lua);
     } else if after == before {
-        let mut editor = Editor { lists, wants_lua: false };
+        let mut editor = RowEditor { lists, wants_lua: false };
         after = ui
             .push_id((label, "rows"), |ui| {
                 after.take().and_then(|test| editor.test(ui, test, label))
@@ -183,12 +183,12 @@ fn plate(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
     });
 }
 
-struct Editor<'a> {
+struct RowEditor<'a> {
     lists: Lists<'a>,
     wants_lua: bool,
 }
 
-impl Editor<'_> {
+impl RowEditor<'_> {
     /// Returns the test as it is afterwards, unless it was removed. `name` names it for screen readers.
     fn test(&mut self, ui: &mut Ui, mut test: Test, name: &str) -> Option<Test> {
         let lists = self.lists;
@@ -199,8 +199,9 @@ impl Editor<'_> {
             if test.is_negated {
                 ui.colored_label(colors(ui).failure, "not");
             }
-            let field = self.row(ui, &mut test.row, name);
-            field.inspect(|field| crate::editor::widgets::take_focus(field, &lua));
+            if let Some(field) = self.row(ui, &mut test.row, name) {
+                crate::editor::widgets::take_focus(&field, &lua);
+            }
             menu(ui, icon::DOTS_THREE, &format!("More for {name}"), |ui| {
                 let words =
                     if test.is_negated { "Take the “not” away" } else { "Not: the opposite" };
@@ -231,7 +232,9 @@ impl Editor<'_> {
             let inner = Test::joined(join, left)?;
             test = Test { is_negated: inner.is_negated ^ test.is_negated, ..inner };
         }
-        added.as_ref().inspect(|(_, new)| focus_next(ui.ctx(), new.to_lua()));
+        if let Some((_, new)) = &added {
+            focus_next(ui.ctx(), new.to_lua());
+        }
         is_kept.then(|| match (test, added) {
             (Test { is_negated: false, row: Row::Group(own, tests) }, Some((join, new)))
                 if own == join =>

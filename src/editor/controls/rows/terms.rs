@@ -24,11 +24,11 @@ pub fn menu<T>(
     let config = MenuConfig::new().close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
     let (button, inner) = MenuButton::new(title.into()).config(config).ui(ui, |ui| {
         ui.set_width(190.0);
-        egui::ScrollArea::vertical()
-            .max_height(420.0)
-            .show(ui, contents)
-            .inner
-            .inspect(|_| ui.close())
+        let picked = egui::ScrollArea::vertical().max_height(420.0).show(ui, contents).inner;
+        if picked.is_some() {
+            ui.close();
+        }
+        picked
     });
     described(button, name);
     inner?.inner
@@ -263,8 +263,8 @@ impl Lists<'_> {
             }
             Term::Number(text) | Term::Text(text) => {
                 // A value of another type than was expected is still shown, and can be changed.
-                let (text, of) =
-                    (text.clone(), if parse(of, text).is_some() { of } else { &Type::Any });
+                let of = if parse(of, text).is_some() { of } else { &Type::Any };
+                let text = text.clone();
                 let size = egui::vec2(
                     (text.chars().count() as f32 * 7.5 + 14.0)
                         .clamp(if *of == Type::Number { 36.0 } else { 60.0 }, 150.0),

@@ -17,13 +17,13 @@ const NARROWEST: f32 = 84.0;
 const MOST_LINES: usize = 12;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum TextRole {
     Title,
     Guard,
     Detail,
 }
 
-impl Role {
+impl TextRole {
     pub fn font_size(self) -> f32 {
         if self == Self::Title { 13.5 } else { 12.0 }
     }
@@ -42,13 +42,13 @@ impl Role {
 }
 
 /// Measures words, with the widths of common letters looked up once.
-pub struct Ruler {
+pub struct TextMeasurer {
     ctx: egui::Context,
     /// For a font of size 1.
     ascii: [f32; 128],
 }
 
-impl Ruler {
+impl TextMeasurer {
     pub fn new(ctx: &egui::Context) -> Self {
         let mut ruler = Self { ctx: ctx.clone(), ascii: [0.0; 128] };
         ruler.ascii = std::array::from_fn(|code| ruler.look_up((code as u8).max(b' ').into()));
@@ -60,7 +60,13 @@ impl Ruler {
     }
 
     /// Breaks the text into lines, between words where it can. Returns the width of the widest.
-    fn wrap(&self, text: &str, role: Role, room: f32, lines: &mut Vec<(Role, String)>) -> f32 {
+    fn wrap(
+        &self,
+        text: &str,
+        role: TextRole,
+        room: f32,
+        lines: &mut Vec<(TextRole, String)>,
+    ) -> f32 {
         let mut start = 0;
         let mut width = 0.0;
         let mut widest = 0.0f32;
@@ -89,13 +95,13 @@ impl Ruler {
     }
 }
 
-pub struct Face {
+pub struct CardFace {
     pub title: String,
-    pub lines: Vec<(Role, String)>,
+    pub lines: Vec<(TextRole, String)>,
     pub size: Vec2,
 }
 
-impl Face {
+impl CardFace {
     /// It is no wider than `widest`.
     pub fn new(
         node: &Node,
@@ -103,21 +109,21 @@ impl Face {
         checked: &Checked,
         is_folded: bool,
         widest: f32,
-        ruler: &Ruler,
+        ruler: &TextMeasurer,
     ) -> Self {
         let title = title(node, checked.meta(&node.script));
         let mut lines = Vec::new();
         let texts = [
-            (Role::Title, &title),
-            (Role::Guard, &guard(node, parent, checked)),
-            (Role::Detail, &detail(node, parent, checked, &title, is_folded)),
+            (TextRole::Title, &title),
+            (TextRole::Guard, &guard(node, parent, checked)),
+            (TextRole::Detail, &detail(node, parent, checked, &title, is_folded)),
         ];
         let width = texts
             .into_iter()
             .map(|(role, text)| ruler.wrap(text, role, widest - INDENT - MARGIN, &mut lines))
             .fold(0.0, f32::max);
         let height =
-            lines.iter().map(|(role, _)| role.height()).sum::<f32>().max(Role::Title.height());
+            lines.iter().map(|(role, _)| role.height()).sum::<f32>().max(TextRole::Title.height());
         Self {
             title,
             lines,

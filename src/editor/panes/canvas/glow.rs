@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use super::layout::Sheet;
+use super::layout::CardLayout;
 use super::review::Comparison;
 use crate::Status;
 use crate::debug::Trigger;
@@ -33,7 +33,7 @@ pub struct Glow {
 pub fn glows(
     studio: &Studio,
     tree: &str,
-    sheet: &Sheet,
+    sheet: &CardLayout,
     comparison: Option<&Comparison>,
 ) -> Vec<Glow> {
     let mut glows = vec![Glow::default(); sheet.cards.len()];

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use eframe::egui::{Pos2, Rect, Vec2, vec2};
 
-use super::face::{Face, Ruler};
+use super::face::{CardFace, TextMeasurer};
 use crate::project::Checked;
 use crate::tree::{Direction, Field, FileId, Kind, Mode, Node, Severity, Tree};
 
@@ -25,7 +25,7 @@ pub struct Card {
     pub end: usize,
     /// It is in a draft or a disabled branch.
     pub idle: bool,
-    pub face: Arc<Face>,
+    pub face: Arc<CardFace>,
     /// Its share of a weighted selector's draws.
     pub odds: Option<String>,
     pub problem: Option<(Severity, String)>,
@@ -55,7 +55,7 @@ fn title_height(text: &str, is_loose: bool) -> f32 {
 }
 
 /// A tree's cards, parents first.
-pub struct Sheet {
+pub struct CardLayout {
     pub cards: Vec<Card>,
     pub notes: Vec<Note>,
     /// The room that comments need before and after a node's branch.
@@ -69,11 +69,11 @@ pub struct Sheet {
 
 /// Where cards get their faces from.
 struct Faces<'a> {
-    ruler: Ruler,
-    earlier: Option<&'a Sheet>,
+    ruler: TextMeasurer,
+    earlier: Option<&'a CardLayout>,
 }
 
-impl Sheet {
+impl CardLayout {
     /// Cards that have not changed since `earlier` keep their faces.
     pub fn new(
         ctx: &eframe::egui::Context,
@@ -85,7 +85,7 @@ impl Sheet {
         let earlier = earlier.filter(|old| {
             old.direction == tree.layout.direction && old.checked.scripts == checked.scripts
         });
-        let faces = Faces { ruler: Ruler::new(ctx), earlier };
+        let faces = Faces { ruler: TextMeasurer::new(ctx), earlier };
         let direction = tree.layout.direction;
         let count = tree.nodes().count();
         let cards = Vec::with_capacity(count);
@@ -194,7 +194,7 @@ impl Sheet {
         }
     }
 
-    fn face(&self, node: &Arc<Node>, parent: Option<usize>, faces: &Faces) -> Arc<Face> {
+    fn face(&self, node: &Arc<Node>, parent: Option<usize>, faces: &Faces) -> Arc<CardFace> {
         let parent_of = |sheet: &'_ Self, parent: Option<usize>| {
             parent.map(|parent| (sheet.cards[parent].node.kind, sheet.cards[parent].node.mode))
         };
@@ -212,7 +212,7 @@ impl Sheet {
         };
         let parent = parent.map(|parent| &*self.cards[parent].node);
         kept.unwrap_or_else(|| {
-            Face::new(node, parent, &self.checked, self.is_folded(node), widest, &faces.ruler)
+            CardFace::new(node, parent, &self.checked, self.is_folded(node), widest, &faces.ruler)
                 .into()
         })
     }

@@ -3,11 +3,11 @@
 use eframe::egui::emath::RectTransform;
 use eframe::egui::{self, Rect, StrokeKind, Ui, Vec2, vec2};
 
-use super::layout::Sheet;
+use super::layout::CardLayout;
 use crate::editor::theme::colors;
 use crate::editor::widgets::Camera;
 
-pub fn show(ui: &Ui, sheet: &Sheet, camera: &mut Camera) {
+pub fn show(ui: &Ui, sheet: &CardLayout, camera: &mut Camera) {
     let whole = sheet.bounds;
     if !whole.is_positive() || camera.view().expand(1.0).contains_rect(whole) {
         return;

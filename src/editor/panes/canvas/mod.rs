@@ -22,7 +22,7 @@ use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::{Camera, banner};
 use crate::tree::{FileId, FileKind};
-use layout::Sheet;
+use layout::CardLayout;
 pub use picture::picture_of;
 use review::Comparison;
 
@@ -48,7 +48,9 @@ impl TreePane {
     }
 
     pub fn catch_up(&mut self) {
-        self.comparison.iter_mut().for_each(Comparison::catch_up);
+        if let Some(comparison) = &mut self.comparison {
+            comparison.catch_up();
+        }
     }
 
     pub fn is_settled(&self) -> bool {
@@ -62,7 +64,7 @@ pub struct Canvas {
     camera: Camera,
     /// The selection is to be brought into view.
     follows_selection: bool,
-    sheet: Option<Sheet>,
+    sheet: Option<CardLayout>,
     drag: Option<pointer::Drag>,
 }
 
@@ -150,7 +152,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut TreePane) {
         Some(sheet) if Arc::ptr_eq(&sheet.tree, &tree) && Arc::ptr_eq(&sheet.checked, checked) => {
             sheet
         }
-        earlier => Sheet::new(ui.ctx(), &name, &tree, checked, earlier.as_ref()),
+        earlier => CardLayout::new(ui.ctx(), &name, &tree, checked, earlier.as_ref()),
     };
     // Not focusable: the tree's keys work exactly while nothing has the keyboard.
     let response = ui.interact(

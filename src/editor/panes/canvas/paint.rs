@@ -6,9 +6,9 @@ use eframe::egui::{
     Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, StrokeKind, Ui, Vec2, vec2,
 };
 
-use super::face::{INDENT, PADDING, Role};
+use super::face::{INDENT, PADDING, TextRole};
 use super::glow::Glow;
-use super::layout::{Card, Sheet};
+use super::layout::{Card, CardLayout};
 use super::pointer::Drag;
 use super::wire::{LEGIBLE, wire};
 use crate::Status;
@@ -20,7 +20,7 @@ use crate::tree::{Arity, Severity};
 pub fn paint(
     ui: &Ui,
     studio: &Studio,
-    sheet: &Sheet,
+    sheet: &CardLayout,
     glows: &[Glow],
     camera: Camera,
     drag: Option<&Drag>,
@@ -95,7 +95,8 @@ pub fn paint(
             .filter(|(index, _)| (glows[*index].status == Some(Status::Running)) == loud)
         {
             let Some(parent) = card.parent else { continue };
-            let (from, to) = (sheet.sockets(rect_of(parent)).0, sheet.sockets(rect_of(index)).1);
+            let (from, _) = sheet.sockets(rect_of(parent));
+            let (_, to) = sheet.sockets(rect_of(index));
             let quiet = colors.wire.gamma_multiply(if card.idle { 0.45 } else { 1.0 });
             let stroke = if loud {
                 Stroke::new((2.6 * zoom).max(1.5), colors.running)
@@ -124,7 +125,7 @@ pub fn paint(
             );
         }
         if legible {
-            Brush { painter: &painter, colors, zoom, sheet }.card(card, rect, glow);
+            CardPainter { painter: &painter, colors, zoom, sheet }.card(card, rect, glow);
             announce(ui, rect.intersect(camera.pane), &card.node.id, || {
                 format!(
                     "Node {}{}",
@@ -161,14 +162,14 @@ fn tint(colors: &Colors, glow: &Glow) -> Option<Color32> {
     Some(colors.card.lerp_to_gamma(color, share))
 }
 
-struct Brush<'a> {
+struct CardPainter<'a> {
     painter: &'a Painter,
     colors: &'a Colors,
     zoom: f32,
-    sheet: &'a Sheet,
+    sheet: &'a CardLayout,
 }
 
-impl Brush<'_> {
+impl CardPainter<'_> {
     fn words(
         &self,
         at: Pos2,
@@ -224,7 +225,7 @@ impl Brush<'_> {
         );
 
         let mut at = rect.min + vec2(INDENT, PADDING) * zoom;
-        let middle = vec2(-11.0, Role::Title.height() / 2.0) * zoom;
+        let middle = vec2(-11.0, TextRole::Title.height() / 2.0) * zoom;
         self.words(
             at + middle,
             Align2::CENTER_CENTER,

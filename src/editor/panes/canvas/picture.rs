@@ -5,7 +5,7 @@ use std::sync::Arc;
 use eframe::egui::{self, Color32, Pos2, Rect, Stroke, Vec2, vec2};
 
 use super::face::{INDENT, PADDING};
-use super::layout::Sheet;
+use super::layout::CardLayout;
 use super::wire::wire;
 use crate::editor::theme::LIGHT;
 use crate::project::Checked;
@@ -47,7 +47,7 @@ pub fn picture_of(
     tree: &Arc<Tree>,
     checked: &Arc<Checked>,
 ) -> String {
-    let sheet = Sheet::new(ctx, name, tree, checked, None);
+    let sheet = CardLayout::new(ctx, name, tree, checked, None);
     let colors = &LIGHT;
     let mut parts = Vec::new();
     let whole = Some(sheet.bounds).filter(Rect::is_positive).unwrap_or(Rect::ZERO).expand(20.0);

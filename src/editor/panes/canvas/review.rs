@@ -11,7 +11,7 @@ use crate::editor::studio::Studio;
 use crate::editor::theme::{Colors, colors};
 use crate::editor::widgets::link;
 use crate::editor::widgets::{banner, icon_button};
-use crate::merge::{Change, ChangeKind, diff, last_committed};
+use crate::merge::{ChangeKind, Difference, diff, last_committed};
 use crate::tree::{Edit, FileId, Side, Tree};
 
 const MOST_LINES: usize = 200;
@@ -25,8 +25,8 @@ pub struct Comparison {
     committed: Option<Result<Arc<Tree>, String>>,
     /// The tree that `changes` are of, or are being worked out for.
     compared: Option<Arc<Tree>>,
-    comparing: Job<Vec<Change>>,
-    changes: Option<Vec<Change>>,
+    comparing: Job<Vec<Difference>>,
+    changes: Option<Vec<Difference>>,
     was_focused: bool,
 }
 
@@ -35,7 +35,7 @@ impl Comparison {
         !self.job.is_running() && !self.comparing.is_running()
     }
 
-    pub fn changes(&self, tree: &str) -> &[Change] {
+    pub fn changes(&self, tree: &str) -> &[Difference] {
         self.changes.as_deref().filter(|_| self.name == tree).unwrap_or_default()
     }
 
@@ -114,11 +114,9 @@ pub fn show(
                     RichText::new(change.to_string()).color(color_of(colors(ui), change.kind)),
                 )
                 .clicked()
+                    && let Some(id) = change.nodes.first()
                 {
-                    change
-                        .nodes
-                        .first()
-                        .inspect(|id| studio.request(Request::reveal_node(name, id)));
+                    studio.request(Request::reveal_node(name, id));
                 }
             }
         });
@@ -144,8 +142,9 @@ fn conflict(ui: &mut Ui, studio: &Studio, name: &str, tree: &Tree) {
                 ),
             )
             .clicked()
+                && let Some(node) = node
             {
-                node.inspect(|node| studio.request(Request::reveal_node(name, &node.id)));
+                studio.request(Request::reveal_node(name, &node.id));
             }
             ui.horizontal(|ui| {
                 for (words, side) in [("Keep ours", Side::Ours), ("Take theirs", Side::Theirs)] {

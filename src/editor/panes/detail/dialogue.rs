@@ -3,7 +3,7 @@
 use eframe::egui::{self, Key, KeyboardShortcut, Modifiers, RichText, TextEdit, Ui};
 use egui_phosphor::regular as icon;
 
-use super::Subject;
+use super::DetailSubject;
 use crate::editor::gestures::{has_room, last_under, random_id};
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
@@ -21,21 +21,24 @@ pub fn lines_param<'a>(studio: &'a Studio, node: &Node) -> Option<&'a String> {
     params.iter().find(|param| param.of == Type::Lines).map(|param| &param.name)
 }
 
-pub(super) fn show(ui: &mut Ui, subject: &Subject) {
+pub(super) fn show(ui: &mut Ui, subject: &DetailSubject) {
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         part(ui, subject, subject.node, 0);
         ui.weak("Enter starts a new line. {gold} shows the blackboard's gold.");
     });
 }
 
-fn part(ui: &mut Ui, subject: &Subject, node: &Node, depth: usize) {
+fn part(ui: &mut Ui, subject: &DetailSubject, node: &Node, depth: usize) {
     let studio = subject.studio;
     ui.push_id(&node.id, |ui| {
         let param = lines_param(studio, node).filter(|_| depth < DEEPEST);
         match param {
             Some(param) => lines(ui, subject, node, param),
             None if node.kind == Kind::Sequence && depth < DEEPEST => {
-                return node.children.iter().for_each(|child| part(ui, subject, child, depth));
+                for child in &node.children {
+                    part(ui, subject, child, depth);
+                }
+                return;
             }
             None => {
                 // What is done and not said reads as a stage direction.
@@ -78,7 +81,7 @@ fn part(ui: &mut Ui, subject: &Subject, node: &Node, depth: usize) {
 /// A text of several rows in which Enter is free for the next line, and Shift+Enter breaks this one.
 fn words_field(
     ui: &mut Ui,
-    subject: &Subject,
+    subject: &DetailSubject,
     id: egui::Id,
     words: &mut String,
     name: &str,
@@ -108,7 +111,7 @@ fn new_line(ui: &Ui, who: String) -> Line {
     Line { id, who, ..Line::default() }
 }
 
-fn lines(ui: &mut Ui, subject: &Subject, node: &Node, param: &str) {
+fn lines(ui: &mut Ui, subject: &DetailSubject, node: &Node, param: &str) {
     let before = match node.params.get(param) {
         Some(Value::Expr(lua)) => return drop(ui.weak(format!("Its lines are worked out: {lua}"))),
         given => Line::all_in(given.and_then(Value::as_plain).unwrap_or(&Json::Null)),
@@ -179,7 +182,7 @@ fn lines(ui: &mut Ui, subject: &Subject, node: &Node, param: &str) {
     }
 }
 
-fn answer(ui: &mut Ui, subject: &Subject, choice: &Node, index: usize, depth: usize) {
+fn answer(ui: &mut Ui, subject: &DetailSubject, choice: &Node, index: usize, depth: usize) {
     let before: &Node = &choice.children[index];
     let mut answer = before.clone();
     ui.horizontal_top(|ui| {

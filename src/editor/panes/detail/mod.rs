@@ -28,14 +28,14 @@ pub struct Detail {
 }
 
 /// What each view looks at.
-struct Subject<'a> {
+struct DetailSubject<'a> {
     studio: &'a Studio,
     tree: &'a Tree,
     node: &'a Node,
     in_view: TreeUse,
 }
 
-impl Subject<'_> {
+impl DetailSubject<'_> {
     fn path(&self, node: &Node) -> NodePath {
         self.in_view.node(&node.id)
     }
@@ -76,12 +76,12 @@ impl Subject<'_> {
     }
 }
 
-fn is_made_for_it(node: &Node) -> bool {
+fn has_detail_view(node: &Node) -> bool {
     matches!(node.kind, Kind::Schedule | Kind::States | Kind::Choice) || node.reads(Field::Score)
 }
 
 fn has_view(studio: &Studio, node: &Node) -> bool {
-    is_made_for_it(node) || dialogue::lines_param(studio, node).is_some()
+    has_detail_view(node) || dialogue::lines_param(studio, node).is_some()
 }
 
 impl Detail {
@@ -91,7 +91,7 @@ impl Detail {
             self.selected = selected;
             if !self.is_in_use {
                 self.subject = None;
-                if studio.node().is_some_and(is_made_for_it) && studio.beat.is_none() {
+                if studio.node().is_some_and(has_detail_view) && studio.beat.is_none() {
                     studio.request(Request::Offer(Pane::Detail));
                 }
             }
@@ -113,7 +113,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, detail: &mut Detail) {
     // A line is read best within the dialogue that it belongs to.
     let nearest = trail
         .iter()
-        .find(|node| is_made_for_it(node))
+        .find(|node| has_detail_view(node))
         .filter(|node| node.kind == Kind::Choice)
         .or(trail.first());
     let Some(mut node) = kept.or(nearest.copied()) else { return hint(ui, advice) };
@@ -130,7 +130,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, detail: &mut Detail) {
     });
     detail.subject = Some(node.id.clone());
     detail.is_in_use = ui.rect_contains_pointer(ui.max_rect());
-    let subject = Subject { studio, tree, node, in_view: studio.use_in_view(name) };
+    let subject = DetailSubject { studio, tree, node, in_view: studio.use_in_view(name) };
     ui.push_id((name, &node.id), |ui| match node.kind {
         Kind::Schedule => detail.schedule.show(ui, &subject),
         Kind::States => detail.states.show(ui, &subject),

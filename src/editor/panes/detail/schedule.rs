@@ -3,7 +3,7 @@
 use eframe::egui::{self, CursorIcon, Rect, Sense, StrokeKind, Ui, vec2};
 use egui_phosphor::regular as icon;
 
-use super::Subject;
+use super::DetailSubject;
 use crate::editor::hour_strip::{HourStrip, paint_bar, paint_name};
 use crate::editor::theme::{colors, hue_of};
 use crate::editor::widgets::labelled;
@@ -34,7 +34,8 @@ fn dragged((from, length): (u32, u32), grip: Grip, by: f32, step: f32) -> Option
     let day = DAY_MINUTES as i32;
     let least = step as i32;
     let moved = |minute: u32| ((minute as f32 + by) / step).round() as i32 * least;
-    let (start, end) = (from as i32, (from + length) as i32);
+    let start = from as i32;
+    let end = (from + length) as i32;
     let (start, end) = match grip {
         Grip::Start => (moved(from).clamp(end - day, end - least), end),
         Grip::Whole => (moved(from), moved(from) + length as i32),
@@ -47,7 +48,7 @@ fn dragged((from, length): (u32, u32), grip: Grip, by: f32, step: f32) -> Option
 }
 
 impl ScheduleView {
-    pub(super) fn show(&mut self, ui: &mut Ui, subject: &Subject) {
+    pub(super) fn show(&mut self, ui: &mut Ui, subject: &DetailSubject) {
         let strip = HourStrip::after(ui, 110.0);
         strip.scale(ui);
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
@@ -87,7 +88,7 @@ impl ScheduleView {
         });
     }
 
-    fn row(&mut self, ui: &mut Ui, subject: &Subject, strip: HourStrip, entry: &Node) {
+    fn row(&mut self, ui: &mut Ui, subject: &DetailSubject, strip: HourStrip, entry: &Node) {
         let (row, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::hover());
         if !ui.is_rect_visible(row) {
             return;
@@ -171,8 +172,9 @@ impl ScheduleView {
         if response.clicked() || response.drag_started() {
             subject.select(entry);
         }
-        if let (Some((id, grip, span)), Some((from, to))) =
-            (&self.drag, origin.zip(response.interact_pointer_pos()))
+        if let Some((id, grip, span)) = &self.drag
+            && let Some(from) = origin
+            && let Some(to) = response.interact_pointer_pos()
             && *id == entry.id
             && response.dragged()
         {
@@ -190,7 +192,8 @@ impl ScheduleView {
 
 /// The words of a bar that is too short for them go on whichever side has more room.
 fn paint_beside(ui: &Ui, strip: HourStrip, bar: Rect, words: &str) {
-    let (left, right) = (bar.left() - strip.across.min, strip.across.max - bar.right());
+    let left = bar.left() - strip.across.min;
+    let right = strip.across.max - bar.right();
     let galley = crate::editor::widgets::one_line(
         ui.painter(),
         words,

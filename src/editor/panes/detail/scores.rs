@@ -3,7 +3,7 @@
 use eframe::egui::{self, Align2, FontId, Pos2, Rect, Sense, Ui, pos2, vec2};
 use egui_phosphor::regular as icon;
 
-use super::Subject;
+use super::DetailSubject;
 use crate::analysis::curve::Curve;
 use crate::editor::form;
 use crate::editor::hour_strip::paint_bar;
@@ -23,7 +23,7 @@ fn with_curve(node: &Node, curve: &Curve) -> Node {
 }
 
 impl ScoresView {
-    pub(super) fn show(&mut self, ui: &mut Ui, subject: &Subject) {
+    pub(super) fn show(&mut self, ui: &mut Ui, subject: &DetailSubject) {
         let children = &subject.node.children;
         let chosen = children.iter().find(|child| subject.is_selected(child)).or(children.first());
         ui.columns(2, |halves| {
@@ -36,7 +36,7 @@ impl ScoresView {
         });
     }
 
-    fn score(&mut self, ui: &mut Ui, subject: &Subject, child: &Node) {
+    fn score(&mut self, ui: &mut Ui, subject: &DetailSubject, child: &Node) {
         let curve = child.score.as_ref().and_then(|score| Curve::from_lua(score.as_expr()?));
         let picked = ui.horizontal(|ui| {
             let picked = form::pick(ui, "the key of its curve", || {
@@ -65,7 +65,7 @@ impl ScoresView {
     }
 
     /// A drag moves a point, a click adds one, and a right click removes one. A drag past an edge widens the plot.
-    fn plot(&mut self, ui: &mut Ui, subject: &Subject, child: &Node, before: Curve) {
+    fn plot(&mut self, ui: &mut Ui, subject: &DetailSubject, child: &Node, before: Curve) {
         let mut curve = before.clone();
         let colors = colors(ui);
         let (area, response) = ui.allocate_exact_size(
@@ -171,7 +171,7 @@ impl ScoresView {
     }
 }
 
-fn bars(ui: &mut Ui, subject: &Subject, chosen: Option<&Node>) {
+fn bars(ui: &mut Ui, subject: &DetailSubject, chosen: Option<&Node>) {
     let score = |child: &Node| {
         let live = subject
             .studio

@@ -10,7 +10,7 @@ use eframe::egui::{
 };
 use egui_phosphor::regular as icon;
 
-use super::Subject;
+use super::DetailSubject;
 use crate::editor::request::Request;
 use crate::editor::theme::colors;
 use crate::editor::widgets::{Camera, announce, labelled, one_line};
@@ -34,7 +34,7 @@ pub struct StatesView {
 }
 
 struct Diagram<'a> {
-    subject: &'a Subject<'a>,
+    subject: &'a DetailSubject<'a>,
     camera: Camera,
     boxes: BTreeMap<Stop, Rect>,
 }
@@ -61,7 +61,7 @@ fn lay_out(machine: &Node, layout: &Layout) -> BTreeMap<Stop, Rect> {
 }
 
 impl StatesView {
-    pub(super) fn show(&mut self, ui: &mut Ui, subject: &Subject) {
+    pub(super) fn show(&mut self, ui: &mut Ui, subject: &DetailSubject) {
         self.camera.fitting |=
             std::mem::replace(&mut self.machine, subject.node.id.clone()) != subject.node.id;
         let response = ui.interact(
@@ -190,8 +190,9 @@ impl Diagram<'_> {
         if labelled(response, &format!("Transition {words}"))
             .on_hover_text(format!("{words}\nClick to change it in the inspector."))
             .clicked()
+            && let Some(owner) = self.owner(from)
         {
-            self.owner(from).inspect(|owner| self.subject.select(owner));
+            self.subject.select(owner);
         }
     }
 
@@ -287,9 +288,12 @@ impl Diagram<'_> {
             colors.selection,
         );
         let under = self.boxes.keys().find(|other| self.rect(**other).contains(at));
-        under
-            .filter(|_| dot.drag_stopped() && !dot.rect.contains(at))
-            .inspect(|to| self.connect(stop, owner, **to));
+        if let Some(to) = under
+            && dot.drag_stopped()
+            && !dot.rect.contains(at)
+        {
+            self.connect(stop, owner, *to);
+        }
     }
 
     /// A state's first transition is taken once it succeeds. Any other waits for its test to be given in the inspector.

@@ -13,7 +13,7 @@ use crate::editor::controls::values;
 use crate::editor::form;
 use crate::editor::gestures;
 use crate::editor::request::Request;
-use crate::editor::request::{Purpose, Question};
+use crate::editor::request::{DialogRequest, Purpose};
 use crate::editor::studio::Studio;
 use crate::editor::theme::{colors, icon_of};
 use crate::editor::widgets::{focus, icon_button, section};
@@ -74,7 +74,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree, before: &Node, renames: b
     rows::test(
         ui,
         studio,
-        rows::Purpose { label: "When", help, unset: "always", scope: rows::Scope::Node },
+        rows::TestField { label: "When", help, unset: "always", scope: rows::Scope::Node },
         &mut node.when,
     );
     let chance = Param {
@@ -111,7 +111,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree, before: &Node, renames: b
         && node.script.is_empty()
         && ui.button("Write a new script for it…").clicked()
     {
-        studio.ask(Question::NewFile(
+        studio.ask(DialogRequest::NewFile(
             FileKind::Script,
             String::new(),
             Purpose::For(node.id.clone()),
@@ -131,7 +131,8 @@ fn number(help: &str) -> Param {
 
 /// Offers the kinds that can hold the node's children. What all kinds have is kept.
 fn kind(ui: &mut Ui, node: &mut Node) {
-    let (old, mut new) = (Preset::of(node), Preset::of(node));
+    let old = Preset::of(node);
+    let mut new = old;
     let options: Vec<_> = Preset::all()
         .filter(|preset| *preset == old || gestures::can_become(node, preset.kind))
         .map(|preset| (preset, preset.title))
@@ -150,7 +151,7 @@ fn field_row(ui: &mut Ui, studio: &Studio, node: &mut Node, reader: &Node, field
             rows::test(
                 ui,
                 studio,
-                rows::Purpose {
+                rows::TestField {
                     label: "Test",
                     help,
                     unset: "what it waits for",
@@ -302,7 +303,7 @@ fn reference(ui: &mut Ui, studio: &Studio, kind: FileKind, node: &str, name: &mu
         } else if icon_button(ui, icon::FILE_PLUS, &format!("Make a new {word} for this node"))
             .clicked()
         {
-            studio.ask(Question::NewFile(kind, name.clone(), Purpose::For(node.to_owned())));
+            studio.ask(DialogRequest::NewFile(kind, name.clone(), Purpose::For(node.to_owned())));
         }
         if let Some(picked) = form::pick(ui, &format!("a {word}"), || {
             studio.workspace.saved.names(kind).map(str::to_owned).collect()

@@ -106,7 +106,7 @@ pub fn transitions(
             rows::test(
                 ui,
                 studio,
-                rows::Purpose {
+                rows::TestField {
                     label: "If",
                     help: "What must be true for it to be taken",
                     unset,
@@ -119,7 +119,9 @@ pub fn transitions(
         (way.to, way.end) = target;
         kept
     });
-    raised.inspect(|index| ways.swap(index - 1, *index));
+    if let Some(index) = raised {
+        ways.swap(index - 1, index);
+    }
     if labelled(
         ui.small_button(format!("{} transition", icon::PLUS)),
         &format!("Add a transition: {heading}"),

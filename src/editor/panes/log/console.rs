@@ -7,14 +7,14 @@ use crate::editor::studio::Studio;
 use crate::explore::Input;
 
 #[derive(Default)]
-pub struct Console {
+pub struct LuaConsole {
     line: String,
     history: Vec<String>,
     /// How many lines back the Up key has gone.
     back: usize,
 }
 
-pub fn show(ui: &mut Ui, studio: &Studio, console: &mut Console) {
+pub fn show(ui: &mut Ui, studio: &Studio, console: &mut LuaConsole) {
     let Some(agent) = studio
         .watched_figure()
         .filter(|_| studio.player.game.is_none())

@@ -14,9 +14,9 @@ use crate::editor::widgets::hint;
 use crate::tree::FileId;
 
 #[derive(Default)]
-pub struct Log {
+pub struct LogPane {
     filter: Filter,
-    console: console::Console,
+    console: console::LuaConsole,
 }
 
 /// What is left out. Errors never are.
@@ -44,7 +44,7 @@ fn words_of(entry: &Entry) -> String {
     places.fold(bare.to_string(), |words, place| format!("{words} · {place}"))
 }
 
-pub fn show(ui: &mut Ui, studio: &Studio, log: &mut Log) {
+pub fn show(ui: &mut Ui, studio: &Studio, log: &mut LogPane) {
     let panel = egui::Panel::bottom("console")
         .frame(egui::Frame::NONE)
         .show_separator_line(false)

@@ -18,24 +18,24 @@ const OVERVIEW: f32 = 1024.0;
 
 /// The cells that a picture shows, and how many pixels it gives to each.
 #[derive(Clone, Copy, PartialEq)]
-struct Part {
+struct ArtRegion {
     cells: Rect,
     sharpness: f32,
 }
 
-struct Shared {
+struct SharedArt {
     source: Arc<ArtSource>,
     art: OnceLock<Option<Art>>,
     /// The whole map, and then the part that was last in view.
-    pictures: Mutex<Vec<(Part, TextureHandle)>>,
+    pictures: Mutex<Vec<(ArtRegion, TextureHandle)>>,
 }
 
-impl Shared {
-    fn pictures(&self) -> std::sync::MutexGuard<'_, Vec<(Part, TextureHandle)>> {
+impl SharedArt {
+    fn pictures(&self) -> std::sync::MutexGuard<'_, Vec<(ArtRegion, TextureHandle)>> {
         self.pictures.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn draw(&self, ctx: &Context, part: Part) {
+    fn draw(&self, ctx: &Context, part: ArtRegion) {
         let Some(art) = self.art.get_or_init(|| Art::read(&self.source)) else { return };
         let point = |cells: Vec2| Point::new(cells.x.into(), cells.y.into());
         let most = Point::splat(ctx.input(|input| input.max_texture_side) as f64);
@@ -54,15 +54,15 @@ impl Shared {
 }
 
 /// What there is to show of a map so far.
-pub struct Pictures(Arc<Shared>);
+pub struct Pictures(Arc<SharedArt>);
 
 impl Pictures {
     /// Has the part in view drawn, unless that is done or under way. `map` is all its cells.
     pub fn of(ui: &Ui, camera: Camera, map: Rect, source: &Arc<ArtSource>) -> Self {
         let id = ui.id().with("art");
-        let kept = ui.data(|data| data.get_temp::<Arc<Shared>>(id));
+        let kept = ui.data(|data| data.get_temp::<Arc<SharedArt>>(id));
         let shared = kept.filter(|kept| kept.source == *source).unwrap_or_else(|| {
-            Arc::new(Shared {
+            Arc::new(SharedArt {
                 source: source.clone(),
                 art: OnceLock::new(),
                 pictures: Mutex::default(),
@@ -74,13 +74,15 @@ impl Pictures {
         let sharpness = (camera.zoom * ui.pixels_per_point()).log2().ceil().exp2();
         let view = camera.view().intersect(map);
         let wanted = match (shared.art.get(), shared.pictures().last()) {
-            (None, _) => Some(Part { cells: map, sharpness: OVERVIEW / map.size().max_elem() }),
+            (None, _) => {
+                Some(ArtRegion { cells: map, sharpness: OVERVIEW / map.size().max_elem() })
+            }
             (Some(Some(art)), Some((last, _))) if view.is_positive() => {
                 let sharpness = sharpness.min(art.cell_size().max_element() as f32);
                 let wide = view.expand2(view.size() / 8.0);
                 let cells = Rect::from_min_max(wide.min.floor(), wide.max.ceil()).intersect(map);
                 let is_served = last.sharpness == sharpness && last.cells.contains_rect(view);
-                (!is_served).then_some(Part { cells, sharpness })
+                (!is_served).then_some(ArtRegion { cells, sharpness })
             }
             _ => None,
         };
@@ -108,7 +110,7 @@ impl Pictures {
 
     pub fn paint(&self, painter: &Painter, camera: Camera) {
         let pictures = self.0.pictures();
-        let fills_view = |(part, _): &(Part, _)| {
+        let fills_view = |(part, _): &(ArtRegion, _)| {
             pictures.first().is_some_and(|(whole, _)| {
                 part.cells.contains_rect(camera.view().intersect(whole.cells))
             })

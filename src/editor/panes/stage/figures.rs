@@ -8,7 +8,7 @@ use crate::debug::{Figure, Snapshot};
 use crate::editor::theme::{AGENTS, INK, LAMP, PAPER, colors};
 use crate::editor::widgets::{Camera, announce};
 use crate::nav::BodyId;
-use crate::nav::motion::Shape;
+use crate::nav::motion::OverlayShape;
 
 /// With more agents in view, only the selected one is named.
 const MOST_NAMED: usize = 16;
@@ -19,7 +19,7 @@ pub fn paint_shapes(painter: &Painter, camera: Camera, snapshot: &Snapshot) {
     let at = |point| camera.to_screen(pos(point));
     for (_, shape) in snapshot.shapes.iter().take(4000) {
         match shape {
-            Shape::Trail(points) => {
+            OverlayShape::Trail(points) => {
                 let points: Vec<Pos2> = points.iter().map(|point| at(*point)).collect();
                 let length: f32 = points.windows(2).map(|leg| leg[0].distance(leg[1])).sum();
                 match length < 4000.0 {
@@ -32,15 +32,15 @@ pub fn paint_shapes(painter: &Painter, camera: Camera, snapshot: &Snapshot) {
                     false => _ = painter.line(points, stroke),
                 }
             }
-            Shape::Mark(point) => _ = painter.circle(at(*point), 3.0, LAMP, (1.0, INK)),
-            Shape::Ring { at: centre, radius } => {
+            OverlayShape::Mark(point) => _ = painter.circle(at(*point), 3.0, LAMP, (1.0, INK)),
+            OverlayShape::Ring { at: centre, radius } => {
                 _ = painter.circle_stroke(
                     at(*centre),
                     *radius as f32 * camera.zoom,
                     (1.0, PAPER.gamma_multiply(0.45)),
                 )
             }
-            Shape::Fan { at: centre, edge } => {
+            OverlayShape::Fan { at: centre, edge } => {
                 let mut mesh = egui::Mesh::default();
                 for point in [centre].into_iter().chain(edge) {
                     mesh.colored_vertex(at(*point), LAMP.gamma_multiply(0.2));

@@ -72,7 +72,7 @@ impl Default for Tools {
 }
 
 /// The pointer over the scene, in one frame.
-struct Pointer<'a> {
+struct StagePointer<'a> {
     studio: &'a Studio,
     scene: &'a Scene,
     handles: &'a [Handle],
@@ -82,7 +82,7 @@ struct Pointer<'a> {
     reach: f64,
 }
 
-impl Pointer<'_> {
+impl StagePointer<'_> {
     fn handles_at(&self, point: Point) -> Vec<&Handle> {
         self.handles.iter().filter(|handle| handle.at.distance(point) <= self.reach).collect()
     }
@@ -157,7 +157,7 @@ impl Tools {
             |at: Pos2| Point::new(view.to_plane(at).x.into(), view.to_plane(at).y.into());
         let at = on_ground(on_screen);
         let reach = f64::from((REACH / view.zoom).max(0.45));
-        let pointer = Pointer { studio, scene, handles: &handles, selected, at, reach };
+        let pointer = StagePointer { studio, scene, handles: &handles, selected, at, reach };
 
         if response.is_pointer_button_down_on() || response.clicked() {
             studio.ask_to_activate(FileKind::Scene);
@@ -194,7 +194,7 @@ impl Tools {
     }
 
     /// Of things on one spot, the selected one is dragged.
-    fn begin_drag(&mut self, pointer: &Pointer, from: Point) {
+    fn begin_drag(&mut self, pointer: &StagePointer, from: Point) {
         let under = pointer.handles_at(from);
         let held = under.iter().find(|handle| pointer.is_selected(handle)).or(under.first());
         let held = held
@@ -210,7 +210,7 @@ impl Tools {
         &mut self,
         ui: &Ui,
         response: &Response,
-        pointer: &Pointer,
+        pointer: &StagePointer,
         camera: &mut Camera,
     ) -> Option<SceneEdit> {
         let brush = self.brush();
@@ -246,7 +246,7 @@ impl Tools {
         }
     }
 
-    fn click(&mut self, pointer: &Pointer) -> Option<SceneEdit> {
+    fn click(&mut self, pointer: &StagePointer) -> Option<SceneEdit> {
         let cell = cell_of(pointer.at);
         let at = centre(cell_of(pointer.at));
         let name_for_tool = |thing: Option<&Thing>| match (self.tool, thing?) {
@@ -293,7 +293,7 @@ impl Tools {
     }
 
     /// Of things on one spot, each click selects the next.
-    fn select_at(&mut self, pointer: &Pointer) {
+    fn select_at(&mut self, pointer: &StagePointer) {
         let under = pointer.handles_at(pointer.at);
         let spot = centre(cell_of(pointer.at));
         let is_again = self.last_click.replace(spot) == Some(spot);

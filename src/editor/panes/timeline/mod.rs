@@ -12,7 +12,7 @@ use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::{banner, hint, icon_button};
 use crate::nav::Clock;
-use tracks::{NAMES, Ruler};
+use tracks::{NAMES, TimeAxis};
 
 const RULER_HEIGHT: f32 = 18.0;
 const PLOT_HEIGHT: f32 = 34.0;
@@ -22,14 +22,14 @@ const NARROWEST: f64 = 10.0;
 const SHORTEST: u64 = 200;
 
 #[derive(Default)]
-pub struct Timeline {
+pub struct TimelinePane {
     /// The first tick in view and how many there are, unless the whole run is in view.
     view: Option<(f64, f64)>,
     /// The agents whose rows are open.
     open: std::collections::HashSet<crate::nav::BodyId>,
 }
 
-pub fn show(ui: &mut Ui, studio: &Studio, timeline: &mut Timeline) {
+pub fn show(ui: &mut Ui, studio: &Studio, timeline: &mut TimelinePane) {
     let Some(recording) = studio.player.runner.as_ref().map(|runner| runner.recording()) else {
         return hint(ui, "Open a scene and press Play. Its past shows here.");
     };
@@ -73,7 +73,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, timeline: &mut Timeline) {
         (pane.right() - 12.0).max(pane.left() + NAMES + 1.0),
     );
     let (first, span) = timeline.steer(ui, pane, across, whole);
-    let ruler = Ruler { across, first: first + origin as f64, span, clock, last };
+    let ruler = TimeAxis { across, first: first + origin as f64, span, clock, last };
     let painter = ui.painter_at(pane);
     painter.rect_filled(pane, 4, colors(ui).canvas);
 
@@ -112,7 +112,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, timeline: &mut Timeline) {
             };
             let height = plots().count() as f32 * PLOT_HEIGHT
                 + lives()
-                    .map(|life| Ruler::height_of(life, timeline.open.contains(&life.figure.id)))
+                    .map(|life| TimeAxis::height_of(life, timeline.open.contains(&life.figure.id)))
                     .sum::<f32>();
             let (all, rows) = ui.allocate_exact_size(
                 vec2(ui.available_width(), height.max(ui.available_height())),
@@ -120,17 +120,18 @@ pub fn show(ui: &mut Ui, studio: &Studio, timeline: &mut Timeline) {
             );
             let mut y = all.top();
             let mut next_row = |height: f32| {
-                Some(Rect::from_x_y_ranges(all.x_range(), y..=y + height))
-                    .inspect(|_| y += height)
-                    .filter(|row| ui.is_rect_visible(*row))
+                let row = Rect::from_x_y_ranges(all.x_range(), y..=y + height);
+                y += height;
+                ui.is_rect_visible(row).then_some(row)
             };
             for (life, key) in plots() {
-                next_row(PLOT_HEIGHT)
-                    .inspect(|row| ruler.paint_plot(ui, *row, life, key, studio.player.tick()));
+                if let Some(row) = next_row(PLOT_HEIGHT) {
+                    ruler.paint_plot(ui, row, life, key, studio.player.tick());
+                }
             }
             for life in lives() {
                 let is_open = timeline.open.contains(&life.figure.id);
-                let Some(row) = next_row(Ruler::height_of(life, is_open)) else { continue };
+                let Some(row) = next_row(TimeAxis::height_of(life, is_open)) else { continue };
                 let pointer = rows.hover_pos().filter(|at| row.contains(*at));
                 let (words, node) = ruler.paint_life(
                     ui,
@@ -195,11 +196,13 @@ pub fn show(ui: &mut Ui, studio: &Studio, timeline: &mut Timeline) {
     }
     if let Some((figure, node)) = picked {
         studio.request(Request::Watch(figure.clone()));
-        node.as_ref().inspect(|&node| studio.request(Request::RevealUse(node.clone())));
+        if let Some(node) = &node {
+            studio.request(Request::RevealUse(node.clone()));
+        }
     }
 }
 
-impl Timeline {
+impl TimelinePane {
     /// A pinch, or the wheel with Ctrl, zooms; scrolling sideways pans.
     fn steer(&mut self, ui: &Ui, pane: Rect, across: egui::Rangef, whole: f64) -> (f64, f64) {
         let (mut first, mut span) = self.view.unwrap_or((0.0, whole));
@@ -218,7 +221,7 @@ impl Timeline {
 fn header(
     ui: &mut Ui,
     studio: &Studio,
-    timeline: &mut Timeline,
+    timeline: &mut TimelinePane,
     last: u64,
     differs_at: Option<u64>,
     earlier_end: Option<u64>,

@@ -17,7 +17,7 @@ const LANE: f32 = 17.0;
 const MARKS: f32 = 10.0;
 
 /// Where ticks stand on the screen.
-pub struct Ruler {
+pub struct TimeAxis {
     pub across: Rangef,
     pub first: f64,
     pub span: f64,
@@ -31,7 +31,7 @@ fn words(painter: &Painter, at: Pos2, text: &str, color: Color32, width: f32) {
     painter.galley(Align2::LEFT_CENTER.anchor_size(at, galley.size()).min, galley, color);
 }
 
-impl Ruler {
+impl TimeAxis {
     /// An open row shows what goes on within each part as well.
     pub fn height_of(life: &Life, is_open: bool) -> f32 {
         let [parts, details] = life.lanes();
@@ -52,7 +52,7 @@ impl Ruler {
     }
 
     /// The ticks in so many points.
-    fn grain(&self, points: f32) -> u64 {
+    fn ticks_in_points(&self, points: f32) -> u64 {
         (self.span * f64::from(points / self.across.span())) as u64
     }
 
@@ -60,7 +60,7 @@ impl Ruler {
         let colors = colors(ui);
         let painter = ui.painter_at(rect.with_max_y(bottom));
         let hour = self.clock.day_seconds / 24.0 / self.clock.step;
-        let least = self.grain(84.0).max(1) as f64;
+        let least = self.ticks_in_points(84.0).max(1) as f64;
         let by_hours = !self.clock.turn_based && least > hour / 12.0;
         let round =
             (0..18).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * 10f64.powi(power)));
@@ -125,13 +125,13 @@ impl Ruler {
         );
         let painter = ui.painter_at(Rect::from_x_y_ranges(self.across, row.y_range()));
         let mut pointed = (String::new(), None);
-        let mut bars = life.bars(self.ticks(), self.grain(1.0));
+        let mut bars = life.bars(self.ticks(), self.ticks_in_points(1.0));
         if !is_open {
             // A part that starts again as soon as it has ended reads as one stretch of the day.
             bars.retain(|bar| bar.caption.within.is_empty());
             bars.dedup_by(|next, bar| {
                 let follows = bar.end.is_some_and(|(end, status)| {
-                    status == Status::Success && next.from <= end + 1 + self.grain(1.0)
+                    status == Status::Success && next.from <= end + 1 + self.ticks_in_points(1.0)
                 });
                 let is_same = follows && (next.lane, &next.caption) == (bar.lane, &bar.caption);
                 is_same.then(|| bar.end = next.end).is_some()
@@ -189,7 +189,7 @@ impl Ruler {
             }
         }
         let y = row.bottom() - MARKS / 2.0;
-        for (tick, mark) in life.marks(self.ticks(), self.grain(2.0)) {
+        for (tick, mark) in life.marks(self.ticks(), self.ticks_in_points(2.0)) {
             let (color, size) = match mark.topic {
                 Topic::Error => (colors.failure, 4.5),
                 Topic::Print => (colors.faint, 2.5),
@@ -215,7 +215,7 @@ impl Ruler {
         let colors = colors(ui);
         let ticks = self
             .ticks()
-            .step_by(self.grain(1.0).max(1) as usize)
+            .step_by(self.ticks_in_points(1.0).max(1) as usize)
             .take_while(|tick| *tick < self.last)
             .chain([self.last]);
         let samples: Vec<_> =

@@ -1,6 +1,6 @@
 //! The basic chase: close the gap on each axis, or to evade, widen it.
 
-use crate::nav::motion::{Aim, Intent, Motion, Overlay, Shape, Turn};
+use crate::nav::motion::{Aim, Intent, Motion, MotionContext, Overlay, OverlayShape};
 use crate::nav::{Body, Navigation, Point, Target};
 
 pub enum AxisChase {
@@ -19,7 +19,7 @@ impl AxisChase {
 }
 
 impl Motion for AxisChase {
-    fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
+    fn steer(&mut self, turn: &mut MotionContext) -> Result<Intent, Intent> {
         let way = match *self {
             Self::Close(aim) => {
                 // An axis that is level to within half a stride is left alone, or it would tremble.
@@ -27,17 +27,23 @@ impl Motion for AxisChase {
                 let level = (turn.stride() / 2.0).clamp(0.1, 0.5);
                 Point::select(gap.abs().cmpgt(Point::splat(level)), gap.signum(), Point::ZERO)
             }
-            Self::Widen(threat, far) => (turn.me.at - turn.shun(threat, far)?.at).signum(),
+            Self::Widen(threat, far) => {
+                (turn.me.at - turn.perceive_threat(threat, far)?.at).signum()
+            }
         };
         Ok(Intent::Go(way.normalize_or_zero() * turn.me.spec.speed))
     }
 
-    fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<Shape>) {
+    fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<OverlayShape>) {
         let other = nav.locate(self.other()).unwrap_or(me.at);
         let gap = other - me.at;
         (
             Overlay::Chases,
-            vec![Shape::Trail(vec![me.at, me.at + gap.signum() * gap.abs().min_element(), other])],
+            vec![OverlayShape::Trail(vec![
+                me.at,
+                me.at + gap.signum() * gap.abs().min_element(),
+                other,
+            ])],
         )
     }
 

@@ -1,7 +1,7 @@
 //! Runs from where a threat will be.
 
 use super::flee::run_from;
-use crate::nav::motion::{Intent, Motion, Overlay, Shape, Turn};
+use crate::nav::motion::{Intent, Motion, MotionContext, Overlay, OverlayShape};
 use crate::nav::{Body, Glimpse, Navigation, Point, Target};
 
 pub struct Evade {
@@ -11,23 +11,23 @@ pub struct Evade {
 }
 
 /// No farther than halfway to the body, or it would run towards a threat that is about to pass it.
-fn feared_spot(me: &Body, threat: Glimpse) -> Point {
+fn predicted_threat(me: &Body, threat: Glimpse) -> Point {
     threat.at + threat.velocity.clamp_length_max(me.at.distance(threat.at) / 2.0)
 }
 
 impl Motion for Evade {
-    fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
-        let threat = turn.shun(self.threat, self.far)?;
-        Ok(run_from(turn, feared_spot(turn.me, threat)))
+    fn steer(&mut self, turn: &mut MotionContext) -> Result<Intent, Intent> {
+        let threat = turn.perceive_threat(self.threat, self.far)?;
+        Ok(run_from(turn, predicted_threat(turn.me, threat)))
     }
 
-    fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<Shape>) {
+    fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<OverlayShape>) {
         let threat = nav.perceive(me, self.threat);
         (
             Overlay::Chases,
             vec![
-                Shape::Ring { at: threat.at, radius: self.far },
-                Shape::Mark(feared_spot(me, threat)),
+                OverlayShape::Ring { at: threat.at, radius: self.far },
+                OverlayShape::Mark(predicted_threat(me, threat)),
             ],
         )
     }

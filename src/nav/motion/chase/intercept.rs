@@ -1,6 +1,6 @@
 //! Heads for where the prey will be.
 
-use crate::nav::motion::{Aim, Intent, Motion, Overlay, Shape, Turn};
+use crate::nav::motion::{Aim, Intent, Motion, MotionContext, Overlay, OverlayShape};
 use crate::nav::{Body, Glimpse, Navigation, Point, Target};
 
 /// Seconds; no guess looks farther ahead.
@@ -21,7 +21,7 @@ fn predict(me: &Body, other: Glimpse) -> Point {
 pub struct Intercept(pub Aim);
 
 impl Motion for Intercept {
-    fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
+    fn steer(&mut self, turn: &mut MotionContext) -> Result<Intent, Intent> {
         let me = turn.me;
         let prey = turn.pursue(self.0)?;
         let guess = predict(me, prey);
@@ -33,13 +33,13 @@ impl Motion for Intercept {
         })))
     }
 
-    fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<Shape>) {
+    fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<OverlayShape>) {
         let prey = nav.perceive(me, self.0.target);
         (
             Overlay::Chases,
             vec![
-                Shape::Trail(vec![me.at, predict(me, prey), prey.at]),
-                Shape::Mark(predict(me, prey)),
+                OverlayShape::Trail(vec![me.at, predict(me, prey), prey.at]),
+                OverlayShape::Mark(predict(me, prey)),
             ],
         )
     }

@@ -1,7 +1,7 @@
 //! The line-of-sight chase: along the cells of a Bresenham line to the prey, drawn anew when it moves.
 
-use crate::nav::Failure;
-use crate::nav::motion::{Aim, Intent, Motion, Overlay, Shape, Turn};
+use crate::nav::MoveFailure;
+use crate::nav::motion::{Aim, Intent, Motion, MotionContext, Overlay, OverlayShape};
 use crate::nav::path::line;
 use crate::nav::{Body, Cell, Navigation, Target, cell_of, centre};
 
@@ -22,7 +22,7 @@ impl LineChase {
 }
 
 impl Motion for LineChase {
-    fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
+    fn steer(&mut self, turn: &mut MotionContext) -> Result<Intent, Intent> {
         let prey = turn.pursue(self.aim)?.at;
         let here = cell_of(turn.me.at);
         self.cells.pop_if(|next| *next == here);
@@ -34,16 +34,19 @@ impl Motion for LineChase {
             self.cells.reverse();
         }
         match self.cells[..] {
-            [.., next] if !turn.nav.grid.is_open(next) => Err(Intent::Fail(Failure::Blocked)),
+            [.., next] if !turn.nav.grid.is_open(next) => Err(Intent::Fail(MoveFailure::Blocked)),
             [_, .., next] => Ok(Intent::Go(turn.seek(centre(next)))),
             _ => Ok(Intent::Go(turn.seek(prey))),
         }
     }
 
-    fn sketch(&self, _: &Navigation, _: &Body) -> (Overlay, Vec<Shape>) {
+    fn sketch(&self, _: &Navigation, _: &Body) -> (Overlay, Vec<OverlayShape>) {
         (
             Overlay::Chases,
-            self.cells.iter().map(|cell| Shape::Ring { at: centre(*cell), radius: 0.15 }).collect(),
+            self.cells
+                .iter()
+                .map(|cell| OverlayShape::Ring { at: centre(*cell), radius: 0.15 })
+                .collect(),
         )
     }
 

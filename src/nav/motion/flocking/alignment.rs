@@ -3,6 +3,6 @@
 use super::Mate;
 use crate::nav::Point;
 
-pub fn wish(mates: &[Mate]) -> Point {
+pub fn direction(mates: &[Mate]) -> Point {
     mates.iter().map(|(_, velocity)| *velocity).sum::<Point>().normalize_or_zero()
 }

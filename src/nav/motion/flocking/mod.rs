@@ -5,8 +5,8 @@ mod cohesion;
 mod separation;
 
 use super::steering::along_walls;
-use crate::nav::Failure;
-use crate::nav::motion::{Intent, Motion, Overlay, Shape, Turn};
+use crate::nav::MoveFailure;
+use crate::nav::motion::{Intent, Motion, MotionContext, Overlay, OverlayShape};
 use crate::nav::{Body, Navigation, Point, Target, direction};
 
 /// Mates that one body heeds, which bounds the cost of a dense flock.
@@ -66,16 +66,16 @@ impl Flock {
 }
 
 impl Motion for Flock {
-    fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
+    fn steer(&mut self, turn: &mut MotionContext) -> Result<Intent, Intent> {
         let me = turn.me;
         let mut mates = [Mate::default(); MOST_MATES];
         let count = self.mates(turn.nav, me, &mut mates);
-        let mut wish = separation::wish(&mates[..count], self.radius) * self.separation
-            + alignment::wish(&mates[..count]) * self.alignment
-            + cohesion::wish(&mates[..count], self.radius) * self.cohesion;
+        let mut wish = separation::direction(&mates[..count], self.radius) * self.separation
+            + alignment::direction(&mates[..count]) * self.alignment
+            + cohesion::direction(&mates[..count], self.radius) * self.cohesion;
         let mut pace = 1.0;
         if let Some(leader) = self.leader {
-            let gap = turn.nav.locate(leader).ok_or(Intent::Fail(Failure::Gone))? - me.at;
+            let gap = turn.nav.locate(leader).ok_or(Intent::Fail(MoveFailure::Gone))? - me.at;
             // It eases off beside its leader, so as not to run it over.
             pace = ((gap.length() - 1.0) / 2.0).clamp(0.1, 1.0);
             wish += gap.normalize_or_zero() * 2.5 * pace;
@@ -89,17 +89,21 @@ impl Motion for Flock {
         ))
     }
 
-    fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<Shape>) {
+    fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<OverlayShape>) {
         let mut mates = [Mate::default(); MOST_MATES];
         let count = self.mates(nav, me, &mut mates);
         let edge = (0..=16).map(|step| {
             me.at + direction(me.heading + self.fov * (f64::from(step) / 16.0 - 0.5)) * self.radius
         });
-        let links =
-            mates[..count].iter().map(|(offset, _)| Shape::Trail(vec![me.at, me.at + *offset]));
+        let links = mates[..count]
+            .iter()
+            .map(|(offset, _)| OverlayShape::Trail(vec![me.at, me.at + *offset]));
         (
             Overlay::Flocking,
-            [Shape::Fan { at: me.at, edge: edge.collect() }].into_iter().chain(links).collect(),
+            [OverlayShape::Fan { at: me.at, edge: edge.collect() }]
+                .into_iter()
+                .chain(links)
+                .collect(),
         )
     }
 

@@ -3,7 +3,7 @@
 use super::Mate;
 use crate::nav::Point;
 
-pub fn wish(mates: &[Mate], radius: f64) -> Point {
+pub fn direction(mates: &[Mate], radius: f64) -> Point {
     let personal = (radius / 2.0).min(1.5);
     let push = |(offset, _): &Mate| {
         -offset.normalize_or_zero() * (1.0 - offset.length() / personal).max(0.0)

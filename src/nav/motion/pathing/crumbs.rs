@@ -1,7 +1,7 @@
 //! Follows the breadcrumbs that another body leaves. With none about, it casts around at random.
 
 use super::stumble::RandomSteps;
-use crate::nav::motion::{Aim, Intent, Motion, Overlay, Shape, Turn};
+use crate::nav::motion::{Aim, Intent, Motion, MotionContext, Overlay, OverlayShape};
 use crate::nav::{Body, BodyId, Navigation, Point, Target};
 
 /// Cells within which it goes from crumb to crumb.
@@ -29,7 +29,7 @@ impl Crumbs {
 }
 
 impl Motion for Crumbs {
-    fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
+    fn steer(&mut self, turn: &mut MotionContext) -> Result<Intent, Intent> {
         turn.pursue(Aim { target: Target::Body(self.quarry), near: self.near })?;
         let me = turn.me;
         let within =
@@ -47,8 +47,11 @@ impl Motion for Crumbs {
         })
     }
 
-    fn sketch(&self, nav: &Navigation, _: &Body) -> (Overlay, Vec<Shape>) {
-        (Overlay::Pathing, self.trail(nav).map(|at| Shape::Ring { at, radius: 0.07 }).collect())
+    fn sketch(&self, nav: &Navigation, _: &Body) -> (Overlay, Vec<OverlayShape>) {
+        (
+            Overlay::Pathing,
+            self.trail(nav).map(|at| OverlayShape::Ring { at, radius: 0.07 }).collect(),
+        )
     }
 
     fn target(&self) -> Option<Target> {

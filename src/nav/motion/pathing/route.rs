@@ -1,7 +1,7 @@
 //! Walks from each point of a route to the next: once, in a loop, or back and forth.
 
-use crate::nav::motion::{Aim, Intent, Motion, MoveTo, Overlay, Shape, Turn};
-use crate::nav::{Body, Event, Navigation, Point, Target};
+use crate::nav::motion::{Aim, Intent, Motion, MotionContext, MoveTo, Overlay, OverlayShape};
+use crate::nav::{Body, MoveEvent, Navigation, Point, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum RouteMode {
@@ -36,7 +36,7 @@ impl Route {
 }
 
 impl Motion for Route {
-    fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
+    fn steer(&mut self, turn: &mut MotionContext) -> Result<Intent, Intent> {
         // One point a tick at most, in case they all lie together.
         for may_pass in [true, false] {
             let index = self.next().ok_or(Intent::Done)?;
@@ -48,7 +48,7 @@ impl Motion for Route {
                 Intent::Done if !is_last && may_pass => {
                     self.passed += 1;
                     self.walk = None;
-                    *turn.news = Some(Event::RoutePoint { index, passed: self.passed });
+                    *turn.news = Some(MoveEvent::RoutePoint { index, passed: self.passed });
                 }
                 Intent::Done if !is_last => break,
                 intent => return Ok(intent),
@@ -57,14 +57,14 @@ impl Motion for Route {
         Ok(Intent::Go(Point::ZERO))
     }
 
-    fn sketch(&self, _: &Navigation, _: &Body) -> (Overlay, Vec<Shape>) {
+    fn sketch(&self, _: &Navigation, _: &Body) -> (Overlay, Vec<OverlayShape>) {
         let closing = self.points.first().filter(|_| self.mode == RouteMode::Loop);
-        let route = Shape::Trail(self.points.iter().chain(closing).copied().collect());
+        let route = OverlayShape::Trail(self.points.iter().chain(closing).copied().collect());
         (
             Overlay::Pathing,
             [route]
                 .into_iter()
-                .chain(self.next().map(|index| Shape::Mark(self.points[index])))
+                .chain(self.next().map(|index| OverlayShape::Mark(self.points[index])))
                 .collect(),
         )
     }

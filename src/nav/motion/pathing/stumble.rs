@@ -1,7 +1,7 @@
 //! Straight at the goal if it is in sight, and otherwise a random step.
 
-use crate::nav::Failure;
-use crate::nav::motion::{Aim, Intent, Motion, Overlay, Shape, Turn};
+use crate::nav::MoveFailure;
+use crate::nav::motion::{Aim, Intent, Motion, MotionContext, Overlay, OverlayShape};
 use crate::nav::path::STEPS;
 use crate::nav::{Body, Navigation, Point, Target, cell_of, centre};
 
@@ -13,7 +13,7 @@ pub(super) struct RandomSteps {
 }
 
 impl RandomSteps {
-    pub fn step(&mut self, turn: &mut Turn) -> Intent {
+    pub fn step(&mut self, turn: &mut MotionContext) -> Intent {
         // Another body may hold the cell, so no step is tried for long.
         let patience = 3.0 / turn.me.spec.speed.max(0.1);
         if let Some((to, tried)) = self.to.as_mut().filter(|(_, tried)| *tried < patience)
@@ -28,7 +28,7 @@ impl RandomSteps {
         self.to = open
             .get((turn.random.choose(crate::chance::Choice::Noise) * open.len() as f64) as usize)
             .map(|step| (centre(here + *step), 0.0));
-        self.to.and_then(|(to, _)| turn.pass(to)).unwrap_or(Intent::Fail(Failure::NoPath))
+        self.to.and_then(|(to, _)| turn.pass(to)).unwrap_or(Intent::Fail(MoveFailure::NoPath))
     }
 }
 
@@ -56,7 +56,7 @@ impl Stumble {
 }
 
 impl Motion for Stumble {
-    fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
+    fn steer(&mut self, turn: &mut MotionContext) -> Result<Intent, Intent> {
         let goal = turn.pursue(self.aim)?.at;
         if turn.is_in_sight(goal) {
             self.steps.to = None;
@@ -72,13 +72,13 @@ impl Motion for Stumble {
         Ok(self.steps.step(turn))
     }
 
-    fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<Shape>) {
+    fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<OverlayShape>) {
         let goal = nav.locate(self.aim.target).unwrap_or(me.at);
         (
             Overlay::Pathing,
             vec![
-                Shape::Trail(vec![me.at, self.steps.to.map_or(goal, |(to, _)| to)]),
-                Shape::Mark(goal),
+                OverlayShape::Trail(vec![me.at, self.steps.to.map_or(goal, |(to, _)| to)]),
+                OverlayShape::Mark(goal),
             ],
         )
     }

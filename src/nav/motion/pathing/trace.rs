@@ -1,8 +1,8 @@
 //! Heads for the goal, and traces round whatever is in the way, with the wall on its right, until
 //! the goal is in sight or it stands nearer than where it met the wall.
 
-use crate::nav::Failure;
-use crate::nav::motion::{Aim, Intent, Motion, Overlay, Shape, Turn};
+use crate::nav::MoveFailure;
+use crate::nav::motion::{Aim, Intent, Motion, MotionContext, Overlay, OverlayShape};
 use crate::nav::{Body, Cell, Grid, Navigation, Target, cell_of, centre};
 
 /// Cells of its way that the overlay shows.
@@ -59,7 +59,7 @@ impl Trace {
 }
 
 impl Motion for Trace {
-    fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
+    fn steer(&mut self, turn: &mut MotionContext) -> Result<Intent, Intent> {
         let goal = turn.pursue(self.aim)?.at;
         if std::mem::replace(&mut self.goal, cell_of(goal)) != cell_of(goal) {
             self.tracing = None;
@@ -74,18 +74,18 @@ impl Motion for Trace {
         }
         let next = self
             .next_cell(&turn.nav.grid, cell_of(turn.me.at))
-            .ok_or(Intent::Fail(Failure::NoPath))?;
+            .ok_or(Intent::Fail(MoveFailure::NoPath))?;
         self.way.drain(..self.way.len().saturating_sub(REMEMBERED));
         self.way.push(next);
         Ok(turn.pass(centre(next)).unwrap_or(Intent::Go(turn.seek(goal))))
     }
 
-    fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<Shape>) {
+    fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<OverlayShape>) {
         (
             Overlay::Pathing,
             vec![
-                Shape::Trail(self.way.iter().copied().map(centre).collect()),
-                Shape::Mark(nav.locate(self.aim.target).unwrap_or(me.at)),
+                OverlayShape::Trail(self.way.iter().copied().map(centre).collect()),
+                OverlayShape::Mark(nav.locate(self.aim.target).unwrap_or(me.at)),
             ],
         )
     }

@@ -4,8 +4,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use crate::nav::Failure;
-use crate::nav::motion::{Aim, Intent, Motion, Overlay, Shape, Turn};
+use crate::nav::MoveFailure;
+use crate::nav::motion::{Aim, Intent, Motion, MotionContext, Overlay, OverlayShape};
 use crate::nav::{Body, Navigation, Point, Target};
 
 pub struct Navigate {
@@ -61,10 +61,10 @@ impl Navigate {
 }
 
 impl Motion for Navigate {
-    fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
+    fn steer(&mut self, turn: &mut MotionContext) -> Result<Intent, Intent> {
         let nav = turn.nav;
         let goal = turn.pursue(self.aim)?.at;
-        let no_path = Intent::Fail(Failure::NoPath);
+        let no_path = Intent::Fail(MoveFailure::NoPath);
         let exit = nearest_in_sight(nav, goal).ok_or(no_path)?;
         let is_astray =
             !nav.grid.is_clear(turn.me.at, self.chain.last().copied().unwrap_or(goal), 0.0);
@@ -85,16 +85,16 @@ impl Motion for Navigate {
         Ok(Intent::Go(turn.seek(goal)))
     }
 
-    fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<Shape>) {
+    fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<OverlayShape>) {
         let way = [me.at]
             .into_iter()
             .chain(self.chain.iter().rev().copied())
             .chain([nav.locate(self.aim.target).unwrap_or(me.at)]);
         (
             Overlay::Pathing,
-            [Shape::Trail(way.collect())]
+            [OverlayShape::Trail(way.collect())]
                 .into_iter()
-                .chain(self.chain.iter().copied().map(Shape::Mark))
+                .chain(self.chain.iter().copied().map(OverlayShape::Mark))
                 .collect(),
         )
     }

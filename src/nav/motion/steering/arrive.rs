@@ -1,7 +1,7 @@
 //! Straight at a target, slowing down so as to stop there.
 
-use crate::nav::motion::{Aim, Intent, Motion, Overlay, Shape, Turn};
-use crate::nav::{Body, Failure, Navigation, Target};
+use crate::nav::motion::{Aim, Intent, Motion, MotionContext, Overlay, OverlayShape};
+use crate::nav::{Body, MoveFailure, Navigation, Target};
 
 pub struct Arrive {
     pub aim: Aim,
@@ -10,14 +10,14 @@ pub struct Arrive {
 }
 
 impl Motion for Arrive {
-    fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
+    fn steer(&mut self, turn: &mut MotionContext) -> Result<Intent, Intent> {
         let Aim { target, near } = self.aim;
         let reach = turn.reach(target, near);
         let spot = if reach > 0.0 {
             turn.pursue(self.aim)?.at
         } else {
-            turn.press_on()?;
-            turn.nav.locate(target).ok_or(Intent::Fail(Failure::Gone))?
+            turn.check_progress()?;
+            turn.nav.locate(target).ok_or(Intent::Fail(MoveFailure::Gone))?
         };
         let share = ((spot.distance(turn.me.at) - reach) / self.slow.max(1e-9)).clamp(0.1, 1.0);
         Ok(match turn.stop_at(spot) {
@@ -28,11 +28,14 @@ impl Motion for Arrive {
         })
     }
 
-    fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<Shape>) {
+    fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<OverlayShape>) {
         let at = nav.locate(self.aim.target).unwrap_or(me.at);
         (
             Overlay::Steering,
-            vec![Shape::Trail(vec![me.at, at]), Shape::Ring { at, radius: self.slow }],
+            vec![
+                OverlayShape::Trail(vec![me.at, at]),
+                OverlayShape::Ring { at, radius: self.slow },
+            ],
         )
     }
 

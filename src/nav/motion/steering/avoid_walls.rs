@@ -1,6 +1,6 @@
 //! Feels ahead for walls, and turns away before it meets one.
 
-use crate::nav::motion::{Intent, Motion, Overlay, Shape, Turn};
+use crate::nav::motion::{Intent, Motion, MotionContext, Overlay, OverlayShape};
 use crate::nav::{Body, Navigation, Point, cell_of, direction};
 
 /// Radians from straight ahead.
@@ -11,7 +11,7 @@ fn feeler_length(me: &Body) -> f64 {
 }
 
 /// A push, of length 0 to about 1, away from the walls that lie along `way`.
-fn repulsion(turn: &Turn, way: Point) -> Point {
+fn repulsion(turn: &MotionContext, way: Point) -> Point {
     let me = turn.me;
     let length = feeler_length(turn.me);
     if turn.nav.grid.is_open_around(cell_of(me.at), length as i32 + 1) {
@@ -25,7 +25,7 @@ fn repulsion(turn: &Turn, way: Point) -> Point {
 }
 
 /// `way`, which has length 1, bent so as to keep off walls.
-pub fn along_walls(turn: &Turn, way: Point) -> Point {
+pub fn along_walls(turn: &MotionContext, way: Point) -> Point {
     (way + 3.0 * repulsion(turn, way)).normalize_or(way)
 }
 
@@ -35,16 +35,19 @@ pub struct AvoidWalls {
 }
 
 impl Motion for AvoidWalls {
-    fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
+    fn steer(&mut self, turn: &mut MotionContext) -> Result<Intent, Intent> {
         let ahead = direction(turn.me.heading);
         let way =
             if self.in_blend { 3.0 * repulsion(turn, ahead) } else { along_walls(turn, ahead) };
         Ok(Intent::Go(way * turn.me.spec.speed))
     }
 
-    fn sketch(&self, _: &Navigation, me: &Body) -> (Overlay, Vec<Shape>) {
+    fn sketch(&self, _: &Navigation, me: &Body) -> (Overlay, Vec<OverlayShape>) {
         let feeler = |angle: f64| {
-            Shape::Trail(vec![me.at, me.at + direction(me.heading + angle) * feeler_length(me)])
+            OverlayShape::Trail(vec![
+                me.at,
+                me.at + direction(me.heading + angle) * feeler_length(me),
+            ])
         };
         (Overlay::Steering, FEELERS.map(feeler).into())
     }

@@ -1,20 +1,20 @@
 //! Full speed straight at a target.
 
-use crate::nav::motion::{Aim, Intent, Motion, Overlay, Shape, Turn};
+use crate::nav::motion::{Aim, Intent, Motion, MotionContext, Overlay, OverlayShape};
 use crate::nav::{Body, Navigation, Target};
 
 pub struct Seek(pub Aim);
 
 impl Motion for Seek {
-    fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
+    fn steer(&mut self, turn: &mut MotionContext) -> Result<Intent, Intent> {
         let goal = turn.pursue(self.0)?.at;
         Ok(Intent::Go(turn.seek(goal)))
     }
 
-    fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<Shape>) {
+    fn sketch(&self, nav: &Navigation, me: &Body) -> (Overlay, Vec<OverlayShape>) {
         (
             Overlay::Steering,
-            vec![Shape::Trail(vec![me.at, nav.locate(self.0.target).unwrap_or(me.at)])],
+            vec![OverlayShape::Trail(vec![me.at, nav.locate(self.0.target).unwrap_or(me.at)])],
         )
     }
 

@@ -2,7 +2,7 @@
 
 use super::along_walls;
 use crate::chance::Choice;
-use crate::nav::motion::{Intent, Motion, Overlay, Shape, Turn};
+use crate::nav::motion::{Intent, Motion, MotionContext, Overlay, OverlayShape};
 use crate::nav::{Body, Navigation, Point, direction};
 
 /// Cells to the ring, and its radius.
@@ -24,17 +24,17 @@ impl Wander {
         Self { pace, leash, angle: 0.0 }
     }
 
-    fn lure(&self, me: &Body) -> Point {
+    fn wander_target(&self, me: &Body) -> Point {
         me.at + direction(me.heading) * AHEAD + direction(me.heading + self.angle) * RING
     }
 }
 
 impl Motion for Wander {
-    fn steer(&mut self, turn: &mut Turn) -> Result<Intent, Intent> {
+    fn steer(&mut self, turn: &mut MotionContext) -> Result<Intent, Intent> {
         let me = turn.me;
         let dt = turn.dt;
         self.angle += (2.0 * turn.random.choose(Choice::Noise) - 1.0) * DRIFT * dt.sqrt();
-        let mut way = (self.lure(me) - me.at).normalize();
+        let mut way = (self.wander_target(me) - me.at).normalize();
         if turn.nav.clock.turn_based {
             way = direction(self.angle);
         }
@@ -48,12 +48,12 @@ impl Motion for Wander {
         Ok(Intent::Go(along_walls(turn, way) * me.spec.speed * self.pace))
     }
 
-    fn sketch(&self, _: &Navigation, me: &Body) -> (Overlay, Vec<Shape>) {
+    fn sketch(&self, _: &Navigation, me: &Body) -> (Overlay, Vec<OverlayShape>) {
         let mut shapes = vec![
-            Shape::Ring { at: me.at + direction(me.heading) * AHEAD, radius: RING },
-            Shape::Mark(self.lure(me)),
+            OverlayShape::Ring { at: me.at + direction(me.heading) * AHEAD, radius: RING },
+            OverlayShape::Mark(self.wander_target(me)),
         ];
-        shapes.extend(self.leash.map(|(at, radius)| Shape::Ring { at, radius }));
+        shapes.extend(self.leash.map(|(at, radius)| OverlayShape::Ring { at, radius }));
         (Overlay::Steering, shapes)
     }
 }

@@ -1,20 +1,20 @@
 //! Hovering, clicking and double-clicking.
 
-use super::Pointer;
-use super::hit::Hit;
+use super::CanvasPointer;
+use super::hit::CanvasHit;
 use crate::editor::command::Command;
 use crate::editor::request::Request;
 
 /// The id of the comment that the pointer is over.
-fn comment(Pointer { view, at, .. }: &Pointer) -> Option<String> {
+fn comment(CanvasPointer { view, at, .. }: &CanvasPointer) -> Option<String> {
     match view.hit(*at, &(0..0)) {
-        Hit::Note(index) => Some(view.sheet.notes[index].id.clone()),
+        CanvasHit::Note(index) => Some(view.sheet.notes[index].id.clone()),
         _ => None,
     }
 }
 
 /// What is selected after a click.
-pub(super) fn selection(pointer: &Pointer) -> Vec<String> {
+pub(super) fn selection(pointer: &CanvasPointer) -> Vec<String> {
     let mut selection = pointer.studio.selection().to_vec();
     let node = pointer.under.map(|card| pointer.id_of(card));
     let was_selected = node.as_ref().is_some_and(|id| selection.contains(id));
@@ -28,7 +28,7 @@ pub(super) fn selection(pointer: &Pointer) -> Vec<String> {
     selection
 }
 
-pub(super) fn double(pointer: &Pointer) {
+pub(super) fn double(pointer: &CanvasPointer) {
     match pointer.under {
         Some(_) => pointer.studio.request(Request::Run(Command::OpenNode)),
         None if comment(pointer).is_some() => pointer.studio.request(Request::Run(Command::Rename)),
@@ -37,7 +37,7 @@ pub(super) fn double(pointer: &Pointer) {
 }
 
 /// Shows a card's words in full, with its note and its problem.
-pub(super) fn hover(Pointer { view, response, under, .. }: &Pointer) {
+pub(super) fn hover(CanvasPointer { view, response, under, .. }: &CanvasPointer) {
     let Some(card) = under.map(|index| &view.sheet.cards[index]) else { return };
     let problem = card.problem.as_ref().map_or("", |(_, words)| words);
     let lines = card

@@ -5,18 +5,18 @@ use std::sync::Arc;
 
 use eframe::egui::{Key, PointerButton, Pos2, Rect, Stroke, StrokeKind, Ui, Vec2};
 
-use super::super::layout::Sheet;
+use super::super::layout::CardLayout;
 use super::super::wire::wire;
-use super::Pointer;
-use super::hit::{Hit, View};
-use crate::editor::gestures::{self, Change, has_room};
+use super::CanvasPointer;
+use super::hit::{CanvasHit, View};
+use crate::editor::gestures::{self, TreeChange, has_room};
 use crate::editor::request::Request;
 use crate::editor::theme::colors;
 use crate::editor::widgets::Camera;
 use crate::tree::{Edit, Layout, Spot, Tree};
 
 pub struct Drag {
-    held: Hit,
+    held: CanvasHit,
     /// On the plane.
     from: Pos2,
     to: Pos2,
@@ -37,19 +37,21 @@ impl Drag {
         if self.branch.contains(&card) { self.to - self.from } else { Vec2::ZERO }
     }
 
-    pub(super) fn is_called_off(&self, ui: &Ui, sheet: &Sheet) -> bool {
+    pub(super) fn is_cancelled(&self, ui: &Ui, sheet: &CardLayout) -> bool {
         !Arc::ptr_eq(&self.tree, &sheet.tree) || ui.input(|input| input.key_pressed(Key::Escape))
     }
 }
 
-pub(super) fn handle(pointer: &Pointer, camera: &mut Camera, drag: &mut Option<Drag>) {
+pub(super) fn handle(pointer: &CanvasPointer, camera: &mut Camera, drag: &mut Option<Drag>) {
     if pointer.response.drag_started_by(PointerButton::Primary) {
         *drag = Some(begin(pointer));
     }
     let Some(going) = drag else { return };
     going.to = pointer.at;
-    let target =
-        pointer.view.card_at(pointer.at, &going.branch).filter(|_| going.held != Hit::Nothing);
+    let target = pointer
+        .view
+        .card_at(pointer.at, &going.branch)
+        .filter(|_| going.held != CanvasHit::Nothing);
     paint(pointer, going, target);
     if let Some(ended) = drag.take_if(|_| !pointer.response.dragged()) {
         if let Some(change) = release(pointer, ended, target, camera) {
@@ -59,7 +61,7 @@ pub(super) fn handle(pointer: &Pointer, camera: &mut Camera, drag: &mut Option<D
     }
 }
 
-fn begin(pointer: &Pointer) -> Drag {
+fn begin(pointer: &CanvasPointer) -> Drag {
     let view = &pointer.view;
     let origin = pointer.ui.input(|input| input.pointer.press_origin());
     let from = origin.map_or(pointer.at, |origin| view.camera.to_plane(origin));
@@ -67,11 +69,11 @@ fn begin(pointer: &Pointer) -> Drag {
     let mut branch = 0..0;
     let mut note = None;
     match held {
-        Hit::Card(index) => {
+        CanvasHit::Card(index) => {
             branch = index..view.sheet.cards[index].end;
             pointer.studio.request(Request::Select(vec![pointer.id_of(index)]));
         }
-        Hit::Note(index) if view.sheet.notes[index].is_loose => {
+        CanvasHit::Note(index) if view.sheet.notes[index].is_loose => {
             note = Some(view.sheet.notes[index].id.clone())
         }
         _ => {}
@@ -80,7 +82,7 @@ fn begin(pointer: &Pointer) -> Drag {
 }
 
 /// `target` is the card that it is over.
-fn paint(pointer: &Pointer, drag: &Drag, target: Option<usize>) {
+fn paint(pointer: &CanvasPointer, drag: &Drag, target: Option<usize>) {
     let View { sheet, camera } = pointer.view;
     let ui = pointer.ui;
     let painter = ui.painter_at(camera.pane);
@@ -90,13 +92,13 @@ fn paint(pointer: &Pointer, drag: &Drag, target: Option<usize>) {
         pointer.outline(card);
     }
     match drag.held {
-        Hit::Out(index) => {
+        CanvasHit::Out(index) => {
             _ = painter.add(wire(sockets(index).0, pointer.on_screen, sheet.onward(), stroke))
         }
-        Hit::In(index) => {
+        CanvasHit::In(index) => {
             _ = painter.add(wire(pointer.on_screen, sockets(index).1, sheet.onward(), stroke))
         }
-        Hit::Nothing => {
+        CanvasHit::Nothing => {
             let area = camera.rect_to_screen(Rect::from_two_pos(drag.from, drag.to));
             painter.rect(
                 area,
@@ -106,42 +108,42 @@ fn paint(pointer: &Pointer, drag: &Drag, target: Option<usize>) {
                 StrokeKind::Inside,
             );
         }
-        Hit::Card(index) if target.is_none() => {
+        CanvasHit::Card(index) if target.is_none() => {
             if let Some(card) = wire_for(&pointer.view, index, drag) {
                 pointer.outline(card);
             }
         }
-        Hit::Card(_) | Hit::Note(_) => {}
+        CanvasHit::Card(_) | CanvasHit::Note(_) => {}
     }
 }
 
 fn release(
-    pointer: &Pointer,
+    pointer: &CanvasPointer,
     drag: Drag,
     target: Option<usize>,
     camera: &mut Camera,
-) -> Option<Change> {
+) -> Option<TreeChange> {
     let view = &pointer.view;
     let sheet = pointer.view.sheet;
     let tree = &pointer.view.sheet.tree;
     match (drag.held, target) {
-        (Hit::Out(from) | Hit::In(from), Some(to)) if from == to => None,
-        (Hit::Out(parent), Some(child)) | (Hit::In(child), Some(parent)) => {
+        (CanvasHit::Out(from) | CanvasHit::In(from), Some(to)) if from == to => None,
+        (CanvasHit::Out(parent), Some(child)) | (CanvasHit::In(child), Some(parent)) => {
             let spot = view.spot_under(parent, sheet.cards[child].rect.center());
             Some(gestures::connect(tree, &pointer.id_of(child), spot))
         }
-        (Hit::Out(parent), None) => {
+        (CanvasHit::Out(parent), None) => {
             pointer.pick_node_for(view.spot_under(parent, drag.to));
             None
         }
-        (Hit::In(child), None) => {
+        (CanvasHit::In(child), None) => {
             let card = &sheet.cards[child];
             let corner = drag.to - (sheet.sockets(card.rect).1 - card.rect.min);
             card.parent.map(|_| {
-                Change::moving(&card.node.id, Spot::Draft([corner.x as i32, corner.y as i32]))
+                TreeChange::moving(&card.node.id, Spot::Draft([corner.x as i32, corner.y as i32]))
             })
         }
-        (Hit::Card(index), _) => {
+        (CanvasHit::Card(index), _) => {
             if index == 0 && tree.root.is_some() && target.is_none() {
                 // The root cannot move, so dragging it moves the view.
                 camera.centre -= drag.to - drag.from;
@@ -149,13 +151,13 @@ fn release(
             }
             drop_card(view, index, &drag)
         }
-        (Hit::Note(index), _) => drag.note.map(|id| {
+        (CanvasHit::Note(index), _) => drag.note.map(|id| {
             let mut layout = Layout::clone(&tree.layout);
             let corner = sheet.notes[index].rect.min + (drag.to - drag.from);
             layout.comments.entry(id.clone()).or_default().at = [corner.x as i32, corner.y as i32];
-            Change { edits: vec![Edit::SetLayout(layout)], selection: Some(vec![id]) }
+            TreeChange { edits: vec![Edit::SetLayout(layout)], selection: Some(vec![id]) }
         }),
-        (Hit::Nothing, _) => {
+        (CanvasHit::Nothing, _) => {
             let area = Rect::from_two_pos(drag.from, drag.to);
             let kept = pointer.studio.selection().iter().filter(|_| pointer.adds_to_selection());
             let boxed = sheet
@@ -179,7 +181,7 @@ fn wire_for(view: &View, index: usize, drag: &Drag) -> Option<usize> {
 }
 
 /// A card let go: on another, on a wire, past a sibling, or just a little way off.
-fn drop_card(view: &View, index: usize, drag: &Drag) -> Option<Change> {
+fn drop_card(view: &View, index: usize, drag: &Drag) -> Option<TreeChange> {
     let card = &view.sheet.cards[index];
     let tree = &view.sheet.tree;
     let shift = drag.to - drag.from;
@@ -195,7 +197,7 @@ fn drop_card(view: &View, index: usize, drag: &Drag) -> Option<Change> {
     if let Some(child) = wire_for(view, index, drag).map(|child| &view.sheet.cards[child].node.id) {
         return match has_room(&card.node) {
             true => gestures::insert_above(tree, child, &card.node),
-            false => Some(Change::moving(id, tree.spot(child)?)),
+            false => Some(TreeChange::moving(id, tree.spot(child)?)),
         };
     }
     let mut layout = Layout::clone(&tree.layout);
@@ -203,7 +205,7 @@ fn drop_card(view: &View, index: usize, drag: &Drag) -> Option<Change> {
         (Some(parent), Spot::Child { index: was, .. }) => {
             let spot = view.spot_under(parent, card.rect.center() + shift);
             if matches!(spot, Spot::Child { index, .. } if index != was && index != was + 1) {
-                return Some(Change::moving(id, spot));
+                return Some(TreeChange::moving(id, spot));
             }
             let [x, y] = layout.offsets.entry(id.clone()).or_default();
             *x = x.saturating_add(shift.x as i32);
@@ -215,5 +217,5 @@ fn drop_card(view: &View, index: usize, drag: &Drag) -> Option<Change> {
             [(card.rect.left() + shift.x) as i32, (card.rect.top() + shift.y) as i32],
         )),
     }
-    Some(Change::keeping_selection(vec![Edit::SetLayout(layout)]))
+    Some(TreeChange::keeping_selection(vec![Edit::SetLayout(layout)]))
 }

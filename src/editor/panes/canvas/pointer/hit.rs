@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use eframe::egui::{Pos2, Rect, Stroke};
 
-use super::super::layout::{CARD, Sheet};
+use super::super::layout::{CARD, CardLayout};
 use super::super::wire::{LEGIBLE, wire};
 use crate::editor::gestures::{has_room, last_under};
 use crate::editor::widgets::Camera;
@@ -14,7 +14,7 @@ use crate::tree::{Arity, Spot};
 const REACH: f32 = 9.0;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Hit {
+pub enum CanvasHit {
     Card(usize),
     /// Where a card's wires to its children leave.
     Out(usize),
@@ -28,12 +28,12 @@ pub enum Hit {
 /// A laid-out tree as the camera shows it. `except` is always a branch that is being dragged.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
-    pub sheet: &'a Sheet,
+    pub sheet: &'a CardLayout,
     pub camera: Camera,
 }
 
 impl View<'_> {
-    pub fn hit(&self, point: Pos2, except: &Range<usize>) -> Hit {
+    pub fn hit(&self, point: Pos2, except: &Range<usize>) -> CanvasHit {
         let reach =
             if self.camera.zoom >= LEGIBLE { REACH / self.camera.zoom.min(1.0) } else { 0.0 };
         let cards =
@@ -44,21 +44,26 @@ impl View<'_> {
                 let (out, into) = self.sheet.sockets(card.rect);
                 match () {
                     () if card.node.kind.arity() != Arity::None && out.distance(point) < reach => {
-                        Some(Hit::Out(index))
+                        Some(CanvasHit::Out(index))
                     }
-                    () if into.distance(point) < reach => Some(Hit::In(index)),
-                    () => card.rect.contains(point).then_some(Hit::Card(index)),
+                    () if into.distance(point) < reach => Some(CanvasHit::In(index)),
+                    () => card.rect.contains(point).then_some(CanvasHit::Card(index)),
                 }
             });
-        let note =
-            || self.sheet.notes.iter().rposition(|note| note.title.contains(point)).map(Hit::Note);
-        hits.next().or_else(note).unwrap_or(Hit::Nothing)
+        let note = || {
+            self.sheet
+                .notes
+                .iter()
+                .rposition(|note| note.title.contains(point))
+                .map(CanvasHit::Note)
+        };
+        hits.next().or_else(note).unwrap_or(CanvasHit::Nothing)
     }
 
     pub fn card_at(&self, point: Pos2, except: &Range<usize>) -> Option<usize> {
         match self.hit(point, except) {
-            Hit::Card(index) | Hit::Out(index) | Hit::In(index) => Some(index),
-            Hit::Note(_) | Hit::Nothing => None,
+            CanvasHit::Card(index) | CanvasHit::Out(index) | CanvasHit::In(index) => Some(index),
+            CanvasHit::Note(_) | CanvasHit::Nothing => None,
         }
     }
 

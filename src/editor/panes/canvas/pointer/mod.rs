@@ -9,15 +9,15 @@ pub use drag::Drag;
 use eframe::egui::{Pos2, Response, StrokeKind, Ui};
 use hit::View;
 
-use super::layout::Sheet;
-use crate::editor::request::{Placement, Question, Request};
+use super::layout::CardLayout;
+use crate::editor::request::{DialogRequest, Placement, Request};
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::Camera;
 use crate::tree::{FileKind, Node, Spot};
 
 /// The pointer over the canvas, in one frame.
-struct Pointer<'a> {
+struct CanvasPointer<'a> {
     ui: &'a Ui,
     response: &'a Response,
     studio: &'a Studio,
@@ -29,7 +29,7 @@ struct Pointer<'a> {
     under: Option<usize>,
 }
 
-impl Pointer<'_> {
+impl CanvasPointer<'_> {
     fn id_of(&self, card: usize) -> String {
         self.view.sheet.cards[card].node.id.clone()
     }
@@ -39,7 +39,7 @@ impl Pointer<'_> {
     }
 
     fn pick_node_for(&self, spot: Spot) {
-        self.studio.ask(Question::PickNode(Placement::At(spot), self.on_screen));
+        self.studio.ask(DialogRequest::PickNode(Placement::At(spot), self.on_screen));
     }
 
     /// Marks a card as the one that a drop would go to.
@@ -55,16 +55,23 @@ pub fn handle(
     ui: &Ui,
     response: &Response,
     studio: &Studio,
-    sheet: &Sheet,
+    sheet: &CardLayout,
     camera: &mut Camera,
     drag: &mut Option<Drag>,
 ) {
-    drag.take_if(|drag| drag.is_called_off(ui, sheet));
+    drag.take_if(|drag| drag.is_cancelled(ui, sheet));
     let Some(on_screen) = ui.ctx().pointer_latest_pos() else { return };
     let view = View { sheet, camera: *camera };
     let at = camera.to_plane(on_screen);
-    let pointer =
-        Pointer { ui, response, studio, under: view.card_at(at, &(0..0)), view, on_screen, at };
+    let pointer = CanvasPointer {
+        ui,
+        response,
+        studio,
+        under: view.card_at(at, &(0..0)),
+        view,
+        on_screen,
+        at,
+    };
     if response.is_pointer_button_down_on() || response.clicked() {
         studio.ask_to_activate(FileKind::Tree);
         ui.memory_mut(|memory| memory.stop_text_input());

@@ -1,13 +1,13 @@
 //! Carrying a node in from the palette.
 
-use super::Pointer;
+use super::CanvasPointer;
 use crate::editor::gestures::{self, has_room};
 use crate::editor::request::Request;
 use crate::tree::Node;
 
 /// Let go on a card, it goes under or beside that. On a wire, it goes in between if it takes children.
-pub(super) fn carry(pointer: &Pointer, node: &Node) {
-    let Pointer { view, at, under, .. } = pointer;
+pub(super) fn carry(pointer: &CanvasPointer, node: &Node) {
+    let CanvasPointer { view, at, under, .. } = pointer;
     let tree = &pointer.view.sheet.tree;
     let on_wire = view.wire_at(*at, &(0..0)).filter(|_| under.is_none());
     if let Some(card) = under.or(on_wire) {

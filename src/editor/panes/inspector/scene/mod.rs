@@ -79,8 +79,16 @@ fn fields(ui: &mut Ui, studio: &Studio, scene: &Scene, thing: Thing) {
                 edit(SceneEdit::SetDoor { name: name.clone(), shut });
             }
         }
-        Thing::Item(name) => props::item(ui, name, &scene.items).into_iter().for_each(edit),
-        Thing::Usable(name) => props::usable(ui, name, &scene.things).into_iter().for_each(edit),
+        Thing::Item(name) => {
+            if let Some(change) = props::item(ui, name, &scene.items) {
+                edit(change);
+            }
+        }
+        Thing::Usable(name) => {
+            if let Some(change) = props::usable(ui, name, &scene.things) {
+                edit(change);
+            }
+        }
         Thing::Route(name) => {
             help(ui, "With the route tool, each click adds a stop. Escape ends the route.");
             section(ui, "Stops");

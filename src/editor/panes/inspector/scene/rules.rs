@@ -38,7 +38,9 @@ fn list<T: Clone>(
             .id_salt((noun, number))
             .open((newest == Some(number)).then_some(true));
         let body = |ui: &mut Ui| {
-            fields(ui, one).inspect(|field| take_focus(field, (noun, number)));
+            if let Some(field) = fields(ui, one) {
+                take_focus(&field, (noun, number));
+            }
             !icon_button(ui, icon::TRASH, &format!("Remove {noun} {number}")).clicked()
         };
         header.show(ui, body).body_returned.unwrap_or(true)
@@ -147,7 +149,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, scene: &mut Scene) {
 
 fn rule_fields(ui: &mut Ui, studio: &Studio, rule: &mut Rule, day: f64) -> Option<Response> {
     for (label, lua) in [("Always", &mut rule.always), ("In time", &mut rule.eventually)] {
-        let purpose = rows::Purpose {
+        let purpose = rows::TestField {
             label,
             help: "It is tested after each tick",
             unset: "what must be true",
