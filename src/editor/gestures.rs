@@ -183,9 +183,10 @@ fn selected_branches<'a>(tree: &'a Tree, selection: &[String]) -> Vec<&'a Node> 
     let mut waiting = tree.tops().collect::<Vec<_>>();
     waiting.reverse();
     while let Some(node) = waiting.pop() {
-        match selected.contains(&node.id) {
-            true => found.push(node),
-            false => waiting.extend(node.children.iter().rev().map(Arc::as_ref)),
+        if selected.contains(&node.id) {
+            found.push(node)
+        } else {
+            waiting.extend(node.children.iter().rev().map(Arc::as_ref))
         }
     }
     found

@@ -40,9 +40,10 @@ impl<T: Clone + PartialEq> Tabs<T> {
         else {
             return;
         };
-        match closes {
-            true => self.close(&self.open[now].clone()),
-            false => self.current = Some(self.open[(now + 1) % self.open.len()].clone()),
+        if closes {
+            self.close(&self.open[now].clone())
+        } else {
+            self.current = Some(self.open[(now + 1) % self.open.len()].clone())
         }
     }
 }

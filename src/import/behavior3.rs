@@ -104,11 +104,10 @@ fn drop_null_fields(data: &mut Json) {
 
 fn project(builder: &mut ImportBuilder, data: Json) -> Result<(), Fault> {
     let is_project = data.get("trees").is_some();
-    let project = match is_project {
-        true => json::from_json(data)?,
-        false => {
-            Behavior3Project { trees: vec![json::from_json(data)?], ..Behavior3Project::default() }
-        }
+    let project = if is_project {
+        json::from_json(data)?
+    } else {
+        Behavior3Project { trees: vec![json::from_json(data)?], ..Behavior3Project::default() }
     };
     for custom in
         project.custom_nodes.iter().chain(project.trees.iter().flat_map(|tree| &tree.custom_nodes))
@@ -321,10 +320,9 @@ impl<'a> Behavior3Reader<'a, '_> {
                     )
                 }) {
                     foreign.kind = function;
-                    foreign.params.extend(
-                        (!arguments.is_empty())
-                            .then(|| ("arguments".to_owned(), Value::plain(arguments))),
-                    );
+                    if !arguments.is_empty() {
+                        foreign.params.insert("arguments".to_owned(), Value::plain(arguments));
+                    }
                 }
                 self.builder.unknown(foreign, source.role())
             }

@@ -203,13 +203,14 @@ impl<'a> ImportBuilder<'a> {
         let lines =
             [foreign.note, node.note].into_iter().chain(caveats).filter(|line| !line.is_empty());
         node.note = Vec::from_iter(lines).join("\n");
-        Ok(match idle.is_empty() {
-            true => node,
-            false => nodes::sequence(
+        Ok(if idle.is_empty() {
+            node
+        } else {
+            nodes::sequence(
                 [node]
                     .into_iter()
                     .chain(idle.into_iter().map(|child| Node { disabled: true, ..child })),
-            ),
+            )
         })
     }
 

@@ -86,13 +86,11 @@ pub fn subtree(tree: String) -> Node {
 }
 
 pub fn guarded(when: impl Into<String>, child: Node) -> Node {
-    match child.kind != Kind::Condition
-        && child.guard().is_none()
-        && !child.required
-        && !child.recheck
+    if child.kind != Kind::Condition && child.guard().is_none() && !child.required && !child.recheck
     {
-        true => Node { when: when.into(), ..child },
-        false => Node { when: when.into(), ..sequence([child]) },
+        Node { when: when.into(), ..child }
+    } else {
+        Node { when: when.into(), ..sequence([child]) }
     }
 }
 

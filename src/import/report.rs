@@ -46,7 +46,9 @@ impl Caveats {
         let [kind, words, detail] = [(); 3].map(|()| parts.next().unwrap_or_default());
         let [nodes, details] = self.0.entry(words.to_owned()).or_default();
         nodes.push(format!("{node}, was {kind}"));
-        details.extend((!detail.is_empty()).then(|| detail.to_owned()));
+        if !detail.is_empty() {
+            details.push(detail.to_owned());
+        }
     }
 
     pub fn lines(self) -> impl Iterator<Item = String> {

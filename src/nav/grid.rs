@@ -250,9 +250,10 @@ fn all_along(from: Point, to: Point, radius: f64, fits: impl Fn(Cell) -> bool) -
     let span = |low: f64, high: f64| (low - radius).floor() as i32..=(high + radius).floor() as i32;
     span(low.y, high.y).all(|y| {
         let x_at = |y: f64| from.x + along.x * ((y - from.y) / along.y).clamp(0.0, 1.0);
-        let (a, b) = match along.y.abs() < 1e-12 {
-            true => (low.x, high.x),
-            false => (x_at(f64::from(y) - radius), x_at(f64::from(y + 1) + radius)),
+        let (a, b) = if along.y.abs() < 1e-12 {
+            (low.x, high.x)
+        } else {
+            (x_at(f64::from(y) - radius), x_at(f64::from(y + 1) + radius))
         };
         span(a.min(b), a.max(b)).all(|x| fits(Cell::new(x, y)))
     })

@@ -182,7 +182,9 @@ fn script_row(ui: &mut Ui, studio: &Studio, label: &str, param: &Param, value: &
             .first()
             .map_or("Write them…".to_owned(), |line| format!("“{}”", line.text));
         let button = ui.add(egui::Button::new((icon::PENCIL_SIMPLE, words)).truncate());
-        button.clicked().then(|| studio.request(Request::Run(Command::ShowDetail)));
+        if button.clicked() {
+            studio.request(Request::Run(Command::ShowDetail));
+        }
         button
     });
 }
@@ -267,7 +269,9 @@ pub fn named(
         parts(ui, studio, &param.name, &param.of, &mut data);
         if data != before {
             values.remove(&param.name);
-            values.extend((!data.is_null()).then(|| (param.name.clone(), data)));
+            if !data.is_null() {
+                values.insert(param.name.clone(), data);
+            }
         }
     }
     values.retain(|name, data| {

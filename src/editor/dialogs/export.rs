@@ -94,7 +94,9 @@ fn pick(
                 let mut is_chosen = chosen.iter().any(|own| own == name);
                 if ui.checkbox(&mut is_chosen, format!("{lead} {name}")).changed() {
                     chosen.retain(|own| own != name);
-                    chosen.extend(is_chosen.then(|| name.to_owned()));
+                    if is_chosen {
+                        chosen.push(name.to_owned());
+                    }
                 }
             }
         });

@@ -67,8 +67,9 @@ pub fn show(ui: &mut Ui, studio: &Studio, proofs: &mut Proofs) {
         ),
         Some(Err(cause)) => drop(ui.colored_label(colors(ui).failure, cause)),
         Some(Ok(report)) => {
-            (proofs.revision != studio.workspace.revision)
-                .then(|| ui.weak("This is from before the last edit."));
+            if proofs.revision != studio.workspace.revision {
+                ui.weak("This is from before the last edit.");
+            }
             egui::ScrollArea::vertical()
                 .auto_shrink(false)
                 .show(ui, |ui| outcome(ui, studio, report));
@@ -137,7 +138,9 @@ fn outcome(ui: &mut Ui, studio: &Studio, report: &Report) {
         ui.weak(line);
     }
     for (index, node) in report.outermost_unreached().take(MOST_LINES).enumerate() {
-        (index == 0).then(|| section(ui, "No story reached"));
+        if index == 0 {
+            section(ui, "No story reached");
+        }
         if link(ui, format!("“{}” in {}", node.label, node.tree)).clicked() {
             studio.request(Request::reveal_node(&node.tree, &node.id));
         }

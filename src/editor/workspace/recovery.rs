@@ -121,14 +121,18 @@ impl RecoveryWriter {
     }
 
     pub fn keep(&self, edits: Vec<UnsavedFile>, taken_over: Option<Leftover>) {
-        self.updates.as_ref().map(|updates| updates.send((edits, taken_over)));
+        if let Some(updates) = &self.updates {
+            _ = updates.send((edits, taken_over));
+        }
     }
 }
 
 impl Drop for RecoveryWriter {
     fn drop(&mut self) {
         self.updates = None;
-        self.thread.take().map(JoinHandle::join);
+        if let Some(thread) = self.thread.take() {
+            _ = thread.join();
+        }
     }
 }
 

@@ -173,9 +173,10 @@ impl B3EditorReader<'_, '_> {
             few if few.as_number() < Some(1.0) => Value::plain(1),
             more => more,
         });
-        match kind.ends_with("Success") {
-            true => repeat(times, Some(Until::Success), foreign.take_child()),
-            false => invert(repeat(times, Some(Until::Failure), foreign.take_child())),
+        if kind.ends_with("Success") {
+            repeat(times, Some(Until::Success), foreign.take_child())
+        } else {
+            invert(repeat(times, Some(Until::Failure), foreign.take_child()))
         }
     }
 

@@ -143,9 +143,10 @@ impl BtcppReader<'_, '_> {
 
     /// Each round is followed by a wait for the next tick, unless a repeat has one there anyway.
     fn keep_running(&mut self, child: Node) -> Node {
-        let round = match self.builder.traits(&child) == Traits::INSTANT {
-            true => child,
-            false => sequence([child, action(&self.builder.ready_script("NextTick"), [])]),
+        let round = if self.builder.traits(&child) == Traits::INSTANT {
+            child
+        } else {
+            sequence([child, action(&self.builder.ready_script("NextTick"), [])])
         };
         repeat(None, Some(Until::Failure), round)
     }
@@ -202,9 +203,10 @@ impl BtcppReader<'_, '_> {
                 if self.context.may_be_halted {
                     foreign.caveat("it let the rest of the tree run between two of its children; now it goes straight on");
                 }
-                match kind == "AsyncSequence" {
-                    true => self.builder.counting_conditions(foreign.take_children()),
-                    false => priority(foreign.take_children()),
+                if kind == "AsyncSequence" {
+                    self.builder.counting_conditions(foreign.take_children())
+                } else {
+                    priority(foreign.take_children())
                 }
             }
             "SequenceStar" | "SequenceWithMemory" => {

@@ -327,17 +327,16 @@ impl<S: ScriptScope> Parser<'_, S> {
             _ => {
                 let [left, right] = [left, right].map(|term| self.number(term));
                 let of = if sign == "/" { ScriptType::Number } else { left.of.or(right.of) };
-                match binds < SUM {
-                    true => {
-                        let lua = format!(
-                            "{} {} {}",
-                            left.beside(SUM),
-                            sign.replace('^', "~"),
-                            right.beside(SUM)
-                        );
-                        TypedLua::new(lua, ScriptType::Whole, BITS)
-                    }
-                    false => left.joined(sign, right, of, binds),
+                if binds < SUM {
+                    let lua = format!(
+                        "{} {} {}",
+                        left.beside(SUM),
+                        sign.replace('^', "~"),
+                        right.beside(SUM)
+                    );
+                    TypedLua::new(lua, ScriptType::Whole, BITS)
+                } else {
+                    left.joined(sign, right, of, binds)
                 }
             }
         })

@@ -79,9 +79,10 @@ impl MoveTo {
             return Some(vec![goal]);
         }
         let cells = nav.finder.borrow_mut().find(&nav.grid, cell_of(me.at), cell_of(goal))?.cells;
-        let mut legs = match in_turns {
-            true => cells[1..].iter().copied().map(centre).collect(),
-            false => smooth(&nav.grid, &cells, me.at, goal, (me.spec.radius + MARGIN).min(0.499)),
+        let mut legs = if in_turns {
+            cells[1..].iter().copied().map(centre).collect()
+        } else {
+            smooth(&nav.grid, &cells, me.at, goal, (me.spec.radius + MARGIN).min(0.499))
         };
         legs.reverse();
         Some(legs)
@@ -257,9 +258,10 @@ impl MoveTo {
         let (way, distance) = (next - me.at).normalize_and_length();
         let askew = way.perp_dot(me.velocity.normalize_or_zero()).abs().max(1e-9);
         let tightest = SWING * me.spec.turn_rate;
-        let pace = match pace > tightest {
-            true => pace.min(tightest / (1.0 - direction(me.heading).dot(way)).clamp(1e-9, 1.0)),
-            false => pace,
+        let pace = if pace > tightest {
+            pace.min(tightest / (1.0 - direction(me.heading).dot(way)).clamp(1e-9, 1.0))
+        } else {
+            pace
         };
         let speed = turn
             .braking_speed((left - 0.8 * reach.min(left)).min(distance + 0.5))
@@ -304,9 +306,10 @@ impl MoveTo {
                         || joins_crowd && stands_round(other, goal, me))
                 })
             };
-            let legs = match joins_crowd {
-                true => Some(way_to_seat(turn, goal, 0.0, is_free).ok_or(Intent::Done)?),
-                false => steps_round(turn, cell_of(goal), is_free),
+            let legs = if joins_crowd {
+                Some(way_to_seat(turn, goal, 0.0, is_free).ok_or(Intent::Done)?)
+            } else {
+                steps_round(turn, cell_of(goal), is_free)
             };
             if let Some(legs) = legs
                 && let Some(&next) = legs.last()
@@ -350,12 +353,13 @@ impl Motion for MoveTo {
         };
         self.plan = Some(plan);
         // No clear line leads to what is in a wall or a pen, so the distance counts, on the last stretch.
-        let is_near = |short: Point| match nav.clock.turn_based {
-            true => {
+        let is_near = |short: Point| {
+            if nav.clock.turn_based {
                 near.is_some_and(|near| (goal - me.at).abs().max_element() <= near)
                     && nav.grid.is_clear(me.at, short, 0.0)
+            } else {
+                self.legs.len() == 1 && me.at.distance(spot) <= reach
             }
-            false => self.legs.len() == 1 && me.at.distance(spot) <= reach,
         };
         match plan.short {
             Some(short) if is_near(short) => Ok(Intent::Done),

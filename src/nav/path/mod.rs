@@ -96,9 +96,10 @@ impl Pathfinder {
             Some(vec![from, to])
         } else {
             let bits = self.bits.get_or_insert_with(|| bits::Bits::new(grid));
-            match bits.patchiness < PATCHY {
-                true => self.jumps.find(&mut self.search, grid, bits, from, to),
-                false => astar::find(&mut self.search, grid, from, to),
+            if bits.patchiness < PATCHY {
+                self.jumps.find(&mut self.search, grid, bits, from, to)
+            } else {
+                astar::find(&mut self.search, grid, from, to)
             }
         };
         if corners.is_none() {

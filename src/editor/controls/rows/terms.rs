@@ -323,7 +323,9 @@ impl Lists<'_> {
         });
         if let Term::Fact(fact, inputs) = term {
             for ((input, of), number) in inputs.iter_mut().zip(fact.inputs).zip(1..) {
-                (number > 1).then(|| ui.weak("and"));
+                if number > 1 {
+                    ui.weak("and");
+                }
                 field =
                     field.or(self.term(ui, input, of, &format!("{name}, {} {number}", of.word())));
             }

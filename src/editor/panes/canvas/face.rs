@@ -90,7 +90,9 @@ impl TextMeasurer {
             width += own;
             space = (letter == ' ').then_some((at + 1, width)).or(space);
         }
-        lines.extend((start < text.len()).then(|| (role, text[start..].to_owned())));
+        if start < text.len() {
+            lines.push((role, text[start..].to_owned()));
+        }
         widest.max(width)
     }
 }

@@ -170,7 +170,9 @@ fn lines(ui: &mut Ui, subject: &DetailSubject, node: &Node, param: &str) {
     {
         added = Some(0);
     }
-    removed.map(|index| lines.remove(index));
+    if let Some(index) = removed {
+        lines.remove(index);
+    }
     if let Some(index) = added {
         let who = index.checked_sub(1).map(|above| lines[above].who.clone()).unwrap_or_default();
         lines.insert(index, new_line(ui, who));
@@ -220,9 +222,9 @@ fn answer(ui: &mut Ui, subject: &DetailSubject, choice: &Node, index: usize, dep
         subject.studio.ask_to_set(answer);
     }
     ui.indent("follows", |ui| {
-        before.guard().map(|guard| {
-            ui.colored_label(colors(ui).condition, format!("only if {}", test_words(guard)))
-        });
+        if let Some(guard) = before.guard() {
+            ui.colored_label(colors(ui).condition, format!("only if {}", test_words(guard)));
+        }
         part(ui, subject, before, depth + 1);
         if before.kind == Kind::Sequence
             && has_room(before)

@@ -197,7 +197,9 @@ fn field_row(ui: &mut Ui, studio: &Studio, node: &mut Node, reader: &Node, field
             form::row(ui, "Score", "The child with the highest runs", |ui| {
                 node.score.take_if(|_| icon_button(ui, icon::X, "Remove the curve").clicked());
                 let button = ui.button((icon::CHART_LINE, "A curve"));
-                button.clicked().then(|| studio.request(Request::Run(Command::ShowDetail)));
+                if button.clicked() {
+                    studio.request(Request::Run(Command::ShowDetail));
+                }
                 button
             });
         }

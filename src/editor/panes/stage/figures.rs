@@ -22,14 +22,15 @@ pub fn paint_shapes(painter: &Painter, camera: Camera, snapshot: &Snapshot) {
             OverlayShape::Trail(points) => {
                 let points: Vec<Pos2> = points.iter().map(|point| at(*point)).collect();
                 let length: f32 = points.windows(2).map(|leg| leg[0].distance(leg[1])).sum();
-                match length < 4000.0 {
-                    true => painter.extend(egui::Shape::dashed_line(
+                if length < 4000.0 {
+                    painter.extend(egui::Shape::dashed_line(
                         &points.into_iter().rev().collect::<Vec<_>>(),
                         stroke,
                         5.0,
                         4.0,
-                    )),
-                    false => _ = painter.line(points, stroke),
+                    ))
+                } else {
+                    _ = painter.line(points, stroke)
                 }
             }
             OverlayShape::Mark(point) => _ = painter.circle(at(*point), 3.0, LAMP, (1.0, INK)),

@@ -21,7 +21,9 @@ pub fn paint(ui: &Ui, painter: &Painter, pane: Rect, belongings: &Belongings) {
             QuestStatus::Done => (PAPER, format!("{} {title}: done", icon::CHECK_CIRCLE)),
             other => (faint, format!("{} {title}: {}", icon::X_CIRCLE, other.word())),
         });
-        lines.extend((!entry.stage.is_empty()).then(|| (PAPER, entry.stage.clone())));
+        if !entry.stage.is_empty() {
+            lines.push((PAPER, entry.stage.clone()));
+        }
         lines.extend(entry.objectives.iter().map(|Objective { text, have, need }| {
             (
                 PAPER,

@@ -195,9 +195,10 @@ fn drop_card(view: &View, index: usize, drag: &Drag) -> Option<TreeChange> {
         return Some(gestures::connect(tree, id, spot));
     }
     if let Some(child) = wire_for(view, index, drag).map(|child| &view.sheet.cards[child].node.id) {
-        return match has_room(&card.node) {
-            true => gestures::insert_above(tree, child, &card.node),
-            false => Some(TreeChange::moving(id, tree.spot(child)?)),
+        return if has_room(&card.node) {
+            gestures::insert_above(tree, child, &card.node)
+        } else {
+            Some(TreeChange::moving(id, tree.spot(child)?))
         };
     }
     let mut layout = Layout::clone(&tree.layout);

@@ -56,7 +56,9 @@ pub fn show(ui: &mut Ui, studio: &Studio, agent: &mut Agent, whom: &BTreeSet<Str
             *count = typed.unwrap_or(*count);
             *count > 0
         });
-        form::adder(ui, "item").map(|item| *agent.items.entry(item).or_insert(1));
+        if let Some(item) = form::adder(ui, "item") {
+            agent.items.entry(item).or_insert(1);
+        }
     });
     section(ui, "Tags and relations");
     if let Some(tags) = form::committed(

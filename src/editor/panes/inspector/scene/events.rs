@@ -91,7 +91,9 @@ fn fields(
     values::parts(ui, studio, "Data", &Type::Table, &mut event.data);
     ui.weak("It sets, for everyone:");
     ui.push_id("set", |ui| values::named(ui, studio, &[], &mut event.set, None));
-    form::adder(ui, "value").map(|key| event.set.entry(key).or_insert(true.into()));
+    if let Some(key) = form::adder(ui, "value") {
+        event.set.entry(key).or_insert(true.into());
+    }
     !icon_button(ui, icon::TRASH, &format!("Remove {}", event.event)).clicked()
 }
 

@@ -49,7 +49,9 @@ fn list<T: Clone>(
     let menu = ui.menu_button((icon::PLUS, name.as_str()), |ui| {
         ui.set_max_width(320.0);
         let suggested = suggested();
-        (!suggested.is_empty()).then(|| section(ui, "Suggested"));
+        if !suggested.is_empty() {
+            section(ui, "Suggested");
+        }
         let wrapped = |ui: &mut Ui, words: &str| ui.add(egui::Button::new(words).wrap()).clicked();
         all.extend(
             suggested.iter().take(MOST_SUGGESTED).filter(|one| wrapped(ui, &words(one))).cloned(),
