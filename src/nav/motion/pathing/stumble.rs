@@ -47,7 +47,7 @@ impl Stumble {
         Self { aim, stumbled: 0.0, steps: RandomSteps::default() }
     }
 
-    fn is_walled_off(&self, turn: &Turn, goal: Point) -> bool {
+    fn is_walled_off(&self, turn: &MotionContext, goal: Point) -> bool {
         let reach = self.aim.near.unwrap_or(0.0) + 1.0;
         let closest =
             turn.nav.finder.borrow_mut().closest(&turn.nav.grid, cell_of(turn.me.at), goal, reach);
@@ -66,7 +66,7 @@ impl Motion for Stumble {
         if self.stumbled >= DOUBT_AFTER {
             self.stumbled = 0.0;
             if self.is_walled_off(turn, goal) {
-                return Err(Intent::Fail(Failure::Blocked));
+                return Err(Intent::Fail(MoveFailure::Blocked));
             }
         }
         Ok(self.steps.step(turn))
