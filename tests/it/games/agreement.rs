@@ -1,9 +1,10 @@
 //! The Rust and the Lua runtime give the same trace and the same events, and take each other's saves.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use fastrand::Rng;
 use pleach::analysis::write::literal;
@@ -309,8 +310,27 @@ fn assert_same(found: &str, expected: &str, about: &str) {
     );
 }
 
-/// Exports random trees. Returns their folder, a game that has loaded them, and a case for each.
+/// Random trees, which are exported once for all the tests.
+struct Exported {
+    /// The text of each file of the export, and of each case's tree, by its path.
+    files: BTreeMap<String, String>,
+    cases: Vec<Value>,
+}
+
+static EXPORTED: LazyLock<Exported> = LazyLock::new(export_random_trees);
+const EXPORT_FILES: [&str; 3] = ["out/bundle.json", "out/bundle.lua", "out/pleach.lua"];
+
+/// A folder with the export, a game that has loaded it, and a case for each tree.
 fn random_cases() -> (Folder, Game, Vec<Value>) {
+    let folder = Folder::new();
+    for path in EXPORT_FILES {
+        folder.write(path, &EXPORTED.files[path]);
+    }
+    let bundle = Bundle::from_json(&EXPORTED.files["out/bundle.json"]).unwrap();
+    (folder, Game::new(&bundle), EXPORTED.cases.clone())
+}
+
+fn export_random_trees() -> Exported {
     let (folder, mut random, mut runner) = (Folder::new(), Rng::with_seed(6), seeded(1));
     folder
         .script("pick", PICK)
@@ -357,8 +377,9 @@ fn random_cases() -> (Folder, Game, Vec<Value>) {
         case["saved"] =
             serde_json::from_str(&game.play(&case["tree"], &before, spawn).1.to_json()).unwrap();
     }
-
-    (folder, game, cases)
+    let trees = (0..CASES).map(|number| format!("trees/t{number}.json"));
+    let paths = trees.chain(EXPORT_FILES.map(str::to_owned));
+    Exported { files: paths.map(|path| (path.clone(), folder.read(&path))).collect(), cases }
 }
 
 /// A case's steps before its save and after it, and how its brain starts.
@@ -532,8 +553,10 @@ fn both_runtimes_record_the_same_lines_from_any_moment_and_play_on_unchanged() {
     for (lua, result) in drive(&folder, &cases, "recording") {
         let found = Vec::from_iter(result.lines().map(comparable));
         for (index, (found, expected_line)) in found.iter().zip(&expected).enumerate() {
-            let case = &cases[expected[..index].iter().filter(|line| line.is_string()).count()];
-            let tree = || folder.read(&format!("trees/{}.json", case["tree"].as_str().unwrap()));
+            let tree = || {
+                let case = expected[..index].iter().filter(|line| line.is_string()).count();
+                &EXPORTED.files[&format!("trees/t{case}.json")]
+            };
             assert!(found == expected_line, "{lua}:\n{found}\n{expected_line}\n{}", tree());
         }
         assert_eq!(found.len(), expected.len());
