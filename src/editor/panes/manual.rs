@@ -125,7 +125,7 @@ fn split(page: &str) -> Vec<PagePiece> {
 
 fn anchor_of(heading: &str) -> String {
     heading
-        .replace(|letter: char| !letter.is_alphanumeric() && letter != ' ', "")
+        .replace(|letter: char| !letter.is_alphanumeric() && !matches!(letter, ' ' | '-'), "")
         .trim()
         .to_lowercase()
         .replace(' ', "-")
