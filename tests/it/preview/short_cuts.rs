@@ -6,19 +6,46 @@ use proptest::sample::select;
 
 use super::*;
 
+/// Plays 5,000 ticks, sleeping where it can, and compares that with stepping. Returns the steps that it took.
+#[track_caller]
+fn steps_when_sleeping(project: &Project, scene: &str) -> u64 {
+    let mut play = Playthrough::new(project, scene, 3).unwrap();
+    let mut steps = 0;
+    while play.clock().tick < 5000 {
+        play.sleep(5000);
+        play.step().unwrap();
+        steps += 1;
+    }
+    play.simulation.record_finals();
+    assert_eq!(Trace::more(&mut play, 0), Trace::of(project, scene, 3, 5000));
+    steps
+}
+
 #[test]
 fn a_scene_that_sleeps_runs_as_one_that_steps() {
     let project = Project::open(repository()).unwrap();
-    for (scene, most_steps) in [("commuter", 3200), ("shop", 5000), ("guard", 5000)] {
-        let (mut play, mut steps) = (Playthrough::new(&project, scene, 3).unwrap(), 0);
-        while play.clock().tick < 5000 {
-            play.sleep(5000);
-            play.step().unwrap();
-            steps += 1;
-        }
-        play.simulation.record_finals();
-        assert_eq!(Trace::more(&mut play, 0), Trace::of(&project, scene, 3, 5000));
-        assert!(steps <= most_steps, "{scene} took {steps} steps");
+    let steps = steps_when_sleeping(&project, "commuter");
+    assert!(steps <= 3200, "{steps}");
+}
+
+#[test]
+fn a_sleeping_scene_wakes_for_each_event_and_each_end_of_a_wait() {
+    let round = [
+        action("rest", "std/wait", json!({ "seconds": 7 })),
+        action("listen", "std/wait_event", json!({ "event": "Bell" })),
+    ];
+    let folder = Folder::with_root(parent("repeat", [parent("sequence", round)]));
+    folder.scene(json!({ "events": [{ "tick": 300, "repeat": 25, "event": "Bell" }] }));
+    assert_eq!(folder.run(5000).exits("listen").len(), 10);
+    let steps = steps_when_sleeping(&folder.project(), "s");
+    assert!(steps <= 100, "{steps}");
+}
+
+#[test]
+fn a_scene_that_has_rules_or_is_never_at_rest_leaves_out_no_tick() {
+    let project = Project::open(repository()).unwrap();
+    for scene in ["shop", "guard"] {
+        assert_eq!(steps_when_sleeping(&project, scene), 5000, "{scene}");
     }
 }
 
