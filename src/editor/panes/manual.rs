@@ -3,14 +3,14 @@
 use eframe::egui::{self, Ui};
 use egui_commonmark::{CommonMarkCache, CommonMarkViewer};
 use include_dir::{Dir, include_dir};
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use crate::editor::theme::colors;
 
 static PAGES: Dir = include_dir!("$CARGO_MANIFEST_DIR/docs");
 
-/// A piece of a page, as Markdown. A page is shown in pieces because the viewer neither wraps a
-/// table's cells nor makes anchors of headings.
+/// A piece of a page, as Markdown. A page is shown in pieces because the viewer does not wrap a
+/// table's cells, makes no anchors of headings, and draws a list's code block over the item's text.
 enum PagePiece {
     Text(String),
     /// Where a heading begins, by the name that a link gives it.
@@ -105,6 +105,13 @@ fn split(page: &str) -> Vec<PagePiece> {
                 pieces.push(PagePiece::Text(page[text_start..range.start].to_owned()));
                 text_start = range.end;
             }
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
+                let before = &page[text_start..range.start];
+                let new_line = format!("\n{}", &before[before.trim_end_matches(' ').len()..]);
+                pieces.push(PagePiece::Text(before.to_owned()));
+                pieces.push(PagePiece::Text(source.replace(&new_line, "\n")));
+                text_start = range.end;
+            }
             Event::Start(Tag::TableCell) => {
                 cells.push(source.replace("\\|", "|").replace("<br>", "\\\n"));
             }
@@ -159,7 +166,7 @@ fn show_page(
 ) -> Option<String> {
     let mut clicked = None;
     let mut show = |ui: &mut Ui, markdown: &str| {
-        CommonMarkViewer::new().indentation_spaces(2).show(ui, cache, markdown.trim());
+        CommonMarkViewer::new().indentation_spaces(3).show(ui, cache, markdown.trim());
         if let Some((link, _)) = cache.link_hooks().iter().find(|(_, is_clicked)| **is_clicked) {
             clicked = Some(link.clone());
         }
@@ -169,7 +176,11 @@ fn show_page(
     }
     for piece in pieces {
         match piece {
-            PagePiece::Text(markdown) => show(ui, markdown),
+            PagePiece::Text(markdown) if markdown.trim().is_empty() => {}
+            PagePiece::Text(markdown) => {
+                show(ui, markdown);
+                ui.add_space(4.0);
+            }
             PagePiece::Anchor(name) if anchor == Some(name) => {
                 ui.scroll_to_cursor(Some(egui::Align::TOP))
             }
