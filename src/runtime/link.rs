@@ -9,7 +9,7 @@ use crate::runtime::load::Bundle;
 use crate::runtime::protocol::format::{Hello, Line};
 use crate::runtime::protocol::orders::{Order, VERSION, halves, objection};
 use crate::runtime::protocol::wire::{Dialler, Lost, Transport};
-use crate::runtime::recording::{Audience, Session};
+use crate::runtime::recording::{Audience, LinkSession};
 use crate::runtime::report::Error;
 use crate::runtime::sandbox::data;
 
@@ -111,7 +111,9 @@ impl Link {
         let mut gather = |all: &mut Vec<&'a mut Brain>| {
             let is_ours =
                 |brain: &&mut Brain| Rc::ptr_eq(&brain.instance.core, &core) && !brain.is_stopped();
-            all.extend(unseen.take().into_iter().flatten().filter(is_ours));
+            if let Some(brains) = unseen.take() {
+                all.extend(brains.into_iter().filter(is_ours));
+            }
         };
         let mut brains = Vec::new();
         let dt = dt.max(0.0);
@@ -210,7 +212,7 @@ impl Link {
         self.listed = 0;
         self.library.core.change_audience(|recorder, bundle| {
             let header = recorder.header(bundle).to_string();
-            recorder.session.insert(Session::default()).post(header);
+            recorder.session.insert(LinkSession::default()).post(header);
         });
     }
 
@@ -225,7 +227,7 @@ impl Link {
 
     fn obey(&self, order: Order, brains: &mut [&mut Brain], reload: Reloader) -> Result<(), Error> {
         let core = &self.library.core;
-        let change = |change: &mut dyn FnMut(&mut Session)| {
+        let change = |change: &mut dyn FnMut(&mut LinkSession)| {
             if let Some(session) = &mut core.recorder.borrow_mut().session {
                 change(session);
             }

@@ -1,37 +1,26 @@
 //! Runs trees: bundles, compiled trees, brains and the Lua sandbox.
 //! It knows nothing of files, the preview's world or the window.
 //!
-//! The modules below are layers, lowest first. Each imports only from those before it, and
-//! `tests/it/layers.rs` holds the code to that.
-
-// What the layers have in common.
-mod report;
-
-pub(crate) mod protocol;
-
-mod sandbox;
-
-// Loading.
-mod load;
-
-// The data that outlives a tick.
-mod save;
-
-pub(crate) mod recording;
-
-mod state;
-
-// Running.
-mod tick;
-
-mod kinds;
+//! Its modules are layers, and each imports only from those before it. `tests/it/layers.rs` holds the code to that.
+//!
+//! 1. What all share: `report`, `protocol`, `sandbox`.
+//! 2. Loading: `load`.
+//! 3. What outlives a tick: `save`, `recording`, `state`.
+//! 4. Running: `tick`, `kinds`, `brain`, `library`.
+//! 5. Watching: `link`, `tooling`.
 
 mod brain;
-
+mod kinds;
 mod library;
-
-// Watching.
 pub(crate) mod link;
+mod load;
+mod protocol;
+pub(crate) mod recording;
+mod report;
+mod sandbox;
+mod save;
+mod state;
+mod tick;
 #[cfg(feature = "world")]
 pub(crate) mod tooling;
 

@@ -5,9 +5,11 @@ use std::rc::{Rc, Weak};
 use mlua::{Function, IntoLua, IntoLuaMulti, Table, Value};
 
 use crate::runtime::library::Library;
+pub use crate::runtime::recording::BlackboardWatch;
 use crate::runtime::report::{Error, ScriptError};
 use crate::runtime::sandbox::{Held, Sandbox};
 use crate::runtime::state::Core;
+use crate::tree::Json;
 
 pub use crate::runtime::sandbox::{
     Halt, LuaFault, Plain, Seen, StackFrame, Tracer, file_fault, quick_index, syntax_fault,
@@ -53,6 +55,12 @@ impl Tooling {
     /// Shows `visit` each named field of a table, quickly enough to do so in every tick. It must not use Lua.
     pub fn scan(&self, table: &Handle, visit: impl FnMut(&[u8], Seen)) {
         self.with(|sandbox| sandbox.vm.scan(table.0.slot, visit));
+    }
+
+    /// The keys of a blackboard that have changed since `watch` last looked at it, in order. Each comes
+    /// with its new value, or with null if it is gone.
+    pub fn changed_keys(&self, watch: &mut BlackboardWatch, table: &Handle) -> Vec<(String, Json)> {
+        self.with(|sandbox| watch.changes(sandbox, table.0.slot))
     }
 
     /// Counts work that was done for the running script, and fails once its budget is spent.

@@ -121,7 +121,9 @@ impl Tree {
                 let state_of: HashMap<_, _> = below.collect();
                 let mend = |ways: &mut Vec<Transition>| {
                     ways.retain_mut(|way| {
-                        state_of.get(&way.to).inspect(|state| way.to.clone_from(state));
+                        if let Some(state) = state_of.get(&way.to) {
+                            way.to.clone_from(state);
+                        }
                         ids.contains(&way.to) || !was_there(&way.to)
                     });
                 };

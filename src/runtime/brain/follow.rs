@@ -8,7 +8,7 @@ use mlua::{ObjectLike, Value};
 use super::instance::Instance;
 use crate::runtime::protocol::format::{self, Hit, Line, Set, Step, Tick, Who, path_of};
 use crate::runtime::protocol::orders::Pace;
-use crate::runtime::recording::{Audience, FollowedAgent, Follower, Session};
+use crate::runtime::recording::{Audience, FollowedAgent, FollowedBrain, LinkSession};
 use crate::runtime::report::{Error, Level, Status, What};
 
 /// Ticks a brain that may be paused, recorded or stopped by a breakpoint.
@@ -60,7 +60,7 @@ fn followed_tick(brain: &mut Instance, mut audience: Audience, dt: f64) -> Resul
     let was_followed = follower.ticks == ticks - 1;
     let needs_state = follower.keyframe != keyframe;
     // A brain that only a breakpoint follows may have to give its state after any tick.
-    let is_armed = core.recorder.borrow().session.as_ref().is_some_and(Session::is_armed);
+    let is_armed = core.recorder.borrow().session.as_ref().is_some_and(LinkSession::is_armed);
     follower.frame = frame;
     follower.ticks = ticks;
     follower.keyframe = keyframe;
@@ -107,7 +107,7 @@ fn followed_tick(brain: &mut Instance, mut audience: Audience, dt: f64) -> Resul
     ticked.unwrap_or(Ok(status))
 }
 
-fn follower_of(brain: &mut Instance) -> &mut Follower {
+fn follower_of(brain: &mut Instance) -> &mut FollowedBrain {
     let cold = &mut *brain.state.cold;
     let bb = brain.state.identities[2];
     cold.follower.get_or_insert_with(|| {
@@ -116,7 +116,8 @@ fn follower_of(brain: &mut Instance) -> &mut Follower {
         let first = || Rc::new(FollowedAgent { number: cold.id.0, board: RefCell::default() });
         let agent = known.upgrade().unwrap_or_else(first);
         *known = Rc::downgrade(&agent);
-        Follower { agent, frame: 0, ticks: u64::MAX, keyframe: 0, quiet: None, stepped: 0 }.into()
+        FollowedBrain { agent, frame: 0, ticks: u64::MAX, keyframe: 0, quiet: None, stepped: 0 }
+            .into()
     })
 }
 

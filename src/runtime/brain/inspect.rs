@@ -1,6 +1,5 @@
 //! What the simulation and the tools may ask of a brain, beyond a game's calls.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use super::api::Brain;
@@ -36,24 +35,7 @@ impl Brain {
         self.instance.state.level = level;
     }
 
-    /// What its next tick is likely to read outside itself, for a host that knows whom it ticks next. Call it between ticks.
-    #[cfg(feature = "world")]
-    pub(crate) fn hot_addresses(&self) -> [usize; 6] {
-        let Plan::Update(shortcut) = self.instance.state.plan else { return [0; 6] };
-        let [function, first, second, third, fourth] =
-            self.instance.core.sandbox.vm.addresses(shortcut.hook);
-        [
-            function,
-            first,
-            second,
-            third,
-            fourth,
-            self.instance.state.signals.as_ref().map_or(0, |signals| Rc::as_ptr(signals).addr()),
-        ]
-    }
-
     /// For how many ticks of `dt` it is sure to have nothing to do, unless it is sent an event.
-    #[cfg(feature = "world")]
     pub(crate) fn idle_ticks(&self, dt: f64) -> u64 {
         let state = &self.instance.state;
         let is_idle = state.plan == Plan::Nothing
@@ -64,7 +46,6 @@ impl Brain {
     }
 
     /// Does what so many idle ticks would do. The clock is summed as they would sum it.
-    #[cfg(feature = "world")]
     pub(crate) fn rest(&mut self, dt: f64, ticks: u64) {
         let state = &mut self.instance.state;
         state.ticks += ticks;
@@ -76,7 +57,6 @@ impl Brain {
         }
     }
 
-    #[cfg(feature = "world")]
     pub(crate) fn node_count(&self) -> usize {
         self.instance.tree.nodes.len()
     }

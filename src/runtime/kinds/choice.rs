@@ -127,7 +127,7 @@ impl Behaviour for Choice {
 impl NodeState for Choice {
     fn save(&self, writer: &mut SaveWriter, node: &CompiledNode, saved: &mut SavedNode) {
         if saved.running && writer.state.frame(node).child == NONE {
-            let me = writer.state.cold.extras[node.extra as usize].me.as_ref();
+            let me = writer.state.extra(node).and_then(|extra| extra.me.as_ref());
             saved.resume = me
                 .and_then(|(me, _)| me.picked())
                 .map(|place| writer.id(node.children.start + place));

@@ -67,15 +67,13 @@ impl<'w, 'a> SchedulePass<'w, 'a> {
 
     #[inline]
     fn read(&mut self, field: usize) -> Result<f64, Failed> {
-        match (self.clock[field], &self.node.definition.own) {
-            (Some(known), _) => Ok(known),
-            (None, KindCode::Clock(fields)) => Ok(*self.clock[field].insert(calls::read_number(
-                self.walk,
-                self.node,
-                &fields[field],
-            )?)),
-            (None, _) => Err(Failed),
+        if let Some(known) = self.clock[field] {
+            return Ok(known);
         }
+        let KindCode::Clock(fields) = &self.node.definition.own else { return Err(Failed) };
+        let number = calls::read_number(self.walk, self.node, &fields[field])?;
+        self.clock[field] = Some(number);
+        Ok(number)
     }
 
     fn hours(&self, entry: Index) -> &'w EntryHours {
@@ -87,7 +85,7 @@ impl<'w, 'a> SchedulePass<'w, 'a> {
 
     /// The stretch that the entry is in, if any. A stretch is known by the noon of the day on which it
     /// begins, which is never 0. Where the day cannot matter, every stretch is known as 0.
-    #[inline]
+    #[inline(always)]
     fn stretch(&mut self, entry: Index) -> Result<Option<f64>, Failed> {
         let &EntryHours { from, to, days, once } = self.hours(entry);
         let hour = self.read(HOUR)?;

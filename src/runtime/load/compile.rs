@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::definition::{Definition, Program};
-use super::fields::{ChildRole, ParamSource, Parent, state_places};
+use super::definition::{NodeDefinition, Program};
+use super::fields::{ChildRole, ParamSource, ParentNode, state_places};
 use super::verify;
 use crate::runtime::report::{NodeInfo, Status};
 use crate::runtime::sandbox::{LuaFault, Sandbox};
@@ -48,7 +48,7 @@ pub struct CompiledNode {
     pub scope: u32,
     /// The nearest node above it that counts runs, as a cooldown or a limit does.
     pub counter: Index,
-    pub definition: Rc<Definition>,
+    pub definition: Rc<NodeDefinition>,
     pub info: Arc<NodeInfo>,
 }
 
@@ -67,7 +67,7 @@ pub type Measure<'a> = &'a mut dyn FnMut(&Node, Index, u32) -> Footprint;
 
 /// How much of each kind of state a brain needs.
 #[derive(Clone, Copy, Default)]
-pub struct Counts {
+pub struct StateCounts {
     pub frames: u32,
     pub numbers: u32,
     pub copies: u32,
@@ -78,7 +78,7 @@ pub struct Counts {
 pub struct Compiled {
     pub name: String,
     pub nodes: Vec<CompiledNode>,
-    pub counts: Counts,
+    pub counts: StateCounts,
     pub loops: bool,
     /// Whether it has arguments, or any of its Lua can see `args`. If not, their tables are never made.
     pub uses_args: bool,
@@ -114,10 +114,10 @@ impl Compiled {
             measure,
             definitions: HashMap::new(),
             nodes: vec![None],
-            counts: Counts { scopes: 1, ..Counts::default() },
+            counts: StateCounts { scopes: 1, ..StateCounts::default() },
             files: BTreeSet::new(),
         };
-        let place = Placement { tree: name, frame: 0, scope: 0, counter: NONE, caller: NONE };
+        let place = Ancestry { tree: name, frame: 0, scope: 0, counter: NONE, caller: NONE };
         let root = builder.root_of(name)?;
         builder.counts.frames = builder.place(root, ROOT, place, None)?;
 
@@ -149,7 +149,7 @@ impl Compiled {
 
 /// What a node inherits from those above it.
 #[derive(Clone, Copy)]
-struct Placement<'a> {
+struct Ancestry<'a> {
     tree: &'a str,
     frame: u32,
     scope: u32,
@@ -163,10 +163,10 @@ struct TreeBuilder<'a> {
     program: &'a Program,
     own_params: bool,
     measure: Measure<'a>,
-    definitions: HashMap<(&'a str, &'a str), Rc<Definition>>,
+    definitions: HashMap<(&'a str, &'a str), Rc<NodeDefinition>>,
     /// A node's children get their places in a row before any of them is built.
     nodes: Vec<Option<CompiledNode>>,
-    counts: Counts,
+    counts: StateCounts,
     files: BTreeSet<FileId>,
 }
 
@@ -181,8 +181,8 @@ impl<'a> TreeBuilder<'a> {
         &mut self,
         tree: &'a str,
         node: &'a Node,
-        parent: Option<Parent>,
-    ) -> Result<Rc<Definition>, LuaFault> {
+        parent: Option<ParentNode>,
+    ) -> Result<Rc<NodeDefinition>, LuaFault> {
         if let Some(known) = self.definitions.get(&(tree, &node.id)) {
             return Ok(known.clone());
         }
@@ -194,7 +194,7 @@ impl<'a> TreeBuilder<'a> {
             ..Node::default()
         };
         let source = if node.disabled { &bare } else { node };
-        let definition = Rc::new(Definition::new(
+        let definition = Rc::new(NodeDefinition::new(
             self.sandbox,
             self.program,
             tree,
@@ -212,8 +212,8 @@ impl<'a> TreeBuilder<'a> {
         &mut self,
         node: &'a Node,
         index: Index,
-        place: Placement<'a>,
-        parent: Option<Parent>,
+        place: Ancestry<'a>,
+        parent: Option<ParentNode>,
     ) -> Result<u32, LuaFault> {
         let definition = self.definition(place.tree, node, parent)?;
         // A state or an answer is never skipped.
@@ -222,7 +222,7 @@ impl<'a> TreeBuilder<'a> {
             ChildRole::State { .. } | ChildRole::Answer(_) => (Status::Failure, Status::Success),
             _ => (Status::Skipped, Status::Skipped),
         };
-        let mut below = Placement { frame: place.frame + 1, ..place };
+        let mut below = Ancestry { frame: place.frame + 1, ..place };
         let children = node.children.iter().map(AsRef::as_ref);
         let children: Vec<&Node> = match node.kind {
             _ if node.disabled => Vec::new(),
@@ -282,7 +282,7 @@ impl<'a> TreeBuilder<'a> {
 
         let mut end = below.frame;
         let places = state_places(node);
-        let parent = Some(Parent { node, places: &places });
+        let parent = Some(ParentNode { node, places: &places });
         for (child, index) in children.into_iter().zip(first..) {
             end = end.max(self.place(child, index, below, parent)?);
             if is_parallel {

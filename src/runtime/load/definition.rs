@@ -6,7 +6,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::bundle::Bundle;
-use super::fields::{ChildRole, FieldCompiler, Input, KindCode, NumberSource, ParamSource, Parent};
+use super::fields::{
+    ChildRole, FieldCompiler, KindCode, NamedInput, NumberSource, ParamSource, ParentNode,
+};
 use super::probe::Infos;
 use super::script::{Expression, Hooks, Script, UsedLocals};
 use crate::runtime::report::NodeInfo;
@@ -21,11 +23,11 @@ pub struct Program {
     pub infos: Infos,
 }
 
-pub struct Definition {
+pub struct NodeDefinition {
     pub when: Option<Expression>,
     pub script: Option<Rc<Script>>,
     pub params: ParamSource,
-    pub args: Vec<Input>,
+    pub args: Vec<NamedInput>,
     /// Its `times` or its `seconds`.
     pub amount: Option<NumberSource>,
     pub chance: Option<NumberSource>,
@@ -42,13 +44,13 @@ pub struct Definition {
     pub info: Arc<NodeInfo>,
 }
 
-impl Definition {
+impl NodeDefinition {
     pub fn new(
         sandbox: &Sandbox,
         program: &Program,
         tree: &str,
         node: &Node,
-        parent: Option<Parent>,
+        parent: Option<ParentNode>,
         own_params: bool,
     ) -> Result<Self, LuaFault> {
         let script = program.scripts.get(&node.script).cloned();

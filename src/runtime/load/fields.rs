@@ -16,7 +16,7 @@ pub enum NumberSource {
 }
 
 /// A parameter or an argument: what its expression gives, or else its plain value.
-pub struct Input {
+pub struct NamedInput {
     pub name: String,
     pub plain: Json,
     pub expression: Option<Expression>,
@@ -27,7 +27,7 @@ pub enum ParamSource {
     Unseen,
     /// The same for every run, so all brains share one read-only table.
     Fixed(Held),
-    PerRun(Vec<Input>),
+    PerRun(Vec<NamedInput>),
 }
 
 /// A transition of a state machine.
@@ -67,7 +67,7 @@ pub enum ChildRole {
         /// The ids of the states whose saved games it takes over.
         was: Vec<String>,
     },
-    Answer(Input),
+    Answer(NamedInput),
 }
 
 /// The Lua that is particular to a kind.
@@ -81,7 +81,7 @@ pub enum KindCode {
 
 /// A node's parent, as its definition needs it.
 #[derive(Clone, Copy)]
-pub struct Parent<'a> {
+pub struct ParentNode<'a> {
     pub node: &'a Node,
     /// From [`state_places`].
     pub places: &'a HashMap<&'a str, u32>,
@@ -94,9 +94,9 @@ pub fn state_places(node: &Node) -> HashMap<&str, u32> {
 }
 
 impl ParamSource {
-    pub fn new(sandbox: &Sandbox, inputs: Vec<Input>, uses: UsedLocals) -> mlua::Result<Self> {
+    pub fn new(sandbox: &Sandbox, inputs: Vec<NamedInput>, uses: UsedLocals) -> mlua::Result<Self> {
         // A script could change a table, so each run gets a copy of its own.
-        let is_table = |input: &Input| input.plain.is_array() || input.plain.is_object();
+        let is_table = |input: &NamedInput| input.plain.is_array() || input.plain.is_object();
         if inputs.iter().any(|input| input.expression.is_some() || (uses.params && is_table(input)))
         {
             return Ok(Self::PerRun(inputs));
@@ -147,7 +147,7 @@ impl FieldCompiler<'_> {
     pub fn role(
         &mut self,
         node: &Node,
-        Parent { node: parent, places }: Parent,
+        ParentNode { node: parent, places }: ParentNode,
     ) -> Result<ChildRole, LuaFault> {
         Ok(match parent.kind {
             Kind::Selector if parent.reads(Field::Score) => {
@@ -175,7 +175,7 @@ impl FieldCompiler<'_> {
             },
             Kind::Choice => {
                 let text = node.option.as_ref().and_then(Value::as_expr);
-                ChildRole::Answer(Input {
+                ChildRole::Answer(NamedInput {
                     name: node.id.clone(),
                     plain: node
                         .option
@@ -241,13 +241,13 @@ impl FieldCompiler<'_> {
         word: &str,
         defaults: impl Iterator<Item = (&'d String, &'d Json)>,
         given: &BTreeMap<String, Value>,
-    ) -> Result<Vec<Input>, LuaFault> {
-        let input = |name: &String, plain: &Json| Input {
+    ) -> Result<Vec<NamedInput>, LuaFault> {
+        let input = |name: &String, plain: &Json| NamedInput {
             name: name.clone(),
             plain: plain.clone(),
             expression: None,
         };
-        let mut inputs: BTreeMap<String, Input> =
+        let mut inputs: BTreeMap<String, NamedInput> =
             defaults.map(|(name, plain)| (name.clone(), input(name, plain))).collect();
         for (name, value) in given {
             let input = inputs.entry(name.clone()).or_insert_with(|| input(name, &Json::Null));

@@ -14,9 +14,9 @@ pub use bundle::Bundle;
 pub use compile::{Compiled, CompiledNode, Footprint, Index, NONE, ROOT};
 pub use definition::Program;
 pub use fields::{
-    ChildRole, CompiledTransition, EntryHours, Input, KindCode, NumberSource, ParamSource,
+    ChildRole, CompiledTransition, EntryHours, KindCode, NamedInput, NumberSource, ParamSource,
     TransitionTarget,
 };
 pub use plain_test::{Clause, Operand, PlainTest};
 pub use probe::Infos;
-pub use script::{Code, Expression, Hooks, Owner, Script, user_name};
+pub use script::{Expression, Hooks, HooksOwner, LuaCode, Script, user_name};

@@ -34,7 +34,7 @@ impl UsedLocals {
 }
 
 /// Lua that can be called, and switched off if it spends its budget.
-pub struct Code {
+pub struct LuaCode {
     pub function: Held,
     /// Its number for the meter and the watchdog.
     pub source: u32,
@@ -44,7 +44,7 @@ pub struct Code {
     pub names: Box<FreeNames>,
 }
 
-impl Code {
+impl LuaCode {
     fn new(function: Held, source: u32, names: FreeNames) -> Self {
         let uses = UsedLocals::of(&names);
         Self { function, source, uses, off: Cell::new(false), names: Box::new(names) }
@@ -54,7 +54,7 @@ impl Code {
 pub struct Script {
     pub name: String,
     /// Makes a copy of the script.
-    pub code: Code,
+    pub code: LuaCode,
     /// A script that is switched off still tidies up in `exit`, unless `exit` spent a budget too.
     pub exit_off: Cell<bool>,
 }
@@ -71,13 +71,13 @@ impl Script {
     }
 
     fn of(sandbox: &Sandbox, name: &str, function: Held, names: FreeNames) -> Self {
-        let code = Code::new(function, sandbox.enrol_script(name), names);
+        let code = LuaCode::new(function, sandbox.enrol_script(name), names);
         Self { name: name.to_owned(), code, exit_off: Cell::new(false) }
     }
 }
 
 pub struct Expression {
-    pub code: Code,
+    pub code: LuaCode,
     /// The field that holds it, as messages name it.
     pub field: String,
     pub text: String,
@@ -95,7 +95,7 @@ impl Expression {
         let function = sandbox.expression(&user_name(tree), text)?;
         let description = format!("the {field} of node \"{node}\" in tree \"{tree}\"");
         let names = sandbox.free_names(&format!("return {text}"));
-        let code = Code::new(function, sandbox.meter.pulse.enrol(description), names);
+        let code = LuaCode::new(function, sandbox.meter.pulse.enrol(description), names);
         Ok(Self { code, field, text: text.to_owned(), plain: PlainTest::parse(sandbox, text) })
     }
 }
@@ -110,11 +110,11 @@ pub fn user_name(tree: &str) -> String {
 pub struct Hooks {
     pub first: Slot,
     pub bits: u8,
-    pub owner: Owner,
+    pub owner: HooksOwner,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Owner {
+pub enum HooksOwner {
     /// The copy has not been made yet.
     #[default]
     Nobody,

@@ -24,8 +24,8 @@ pub fn verify(
     }
 
     let sandbox = Sandbox::new()?;
-    let scripts = Names::of(&bundle.scripts);
-    let trees = Names::of(&bundle.trees);
+    let scripts = KnownNames::of(&bundle.scripts);
+    let trees = KnownNames::of(&bundle.trees);
     let mut sizes = Sizes::new(|name| bundle.trees.get(name).map(AsRef::as_ref));
     for (name, tree) in &bundle.trees {
         let file = FileId::tree(name);
@@ -60,7 +60,7 @@ pub fn node_scripts(bundle: &Bundle) -> BTreeSet<&str> {
 }
 
 /// The names of one kind of file, from which to suggest one for a name that is missing.
-struct Names<'a> {
+struct KnownNames<'a> {
     all: Vec<&'a str>,
     /// By what follows the last slash. Those of `std/` win.
     by_last_part: HashMap<&'a str, &'a str>,
@@ -71,7 +71,7 @@ fn last_part(name: &str) -> &str {
     name.rsplit('/').next().unwrap_or(name)
 }
 
-impl<'a> Names<'a> {
+impl<'a> KnownNames<'a> {
     fn of<T>(files: &'a BTreeMap<String, T>) -> Self {
         let all = Vec::from_iter(files.keys().map(String::as_str));
         let ranked = all.iter().chain(all.iter().filter(|name| name.starts_with("std/")));
@@ -91,7 +91,7 @@ impl<'a> Names<'a> {
 fn node_faults(
     node: &Node,
     bundle: &Bundle,
-    [scripts, trees]: [&Names; 2],
+    [scripts, trees]: [&KnownNames; 2],
     sandbox: &Sandbox,
     exists: impl Fn(&FileId) -> bool,
 ) -> Vec<String> {

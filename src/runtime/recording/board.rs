@@ -9,11 +9,11 @@ use crate::tree::Json;
 
 /// A blackboard as it was at the last look.
 #[derive(Default)]
-pub struct Board {
+pub struct BlackboardWatch {
     keys: BTreeMap<Vec<u8>, (Seen, Json)>,
 }
 
-impl Board {
+impl BlackboardWatch {
     /// The keys that differ, in order, each with its new value; null for one that is gone. `slot` holds the blackboard.
     pub fn changes(&mut self, sandbox: &Sandbox, slot: Slot) -> Vec<(String, Json)> {
         let mut stale = Vec::new();

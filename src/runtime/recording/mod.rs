@@ -8,6 +8,8 @@ mod session;
 
 #[cfg(feature = "world")]
 pub use super::protocol::format;
+#[cfg(feature = "world")]
+pub use board::BlackboardWatch;
 pub use recent::{Brains, Recent, Ring};
-pub use recorder::{Audience, FollowedAgent, Follower, Recorder, header_of};
-pub use session::Session;
+pub use recorder::{Audience, FollowedAgent, FollowedBrain, LineRecorder, header_of};
+pub use session::LinkSession;

@@ -6,9 +6,9 @@ use std::rc::{Rc, Weak};
 
 use mlua::Table;
 
-use super::board::Board;
+use super::board::BlackboardWatch;
 use super::recent::{Brains, Ring};
-use super::session::Session;
+use super::session::LinkSession;
 use crate::runtime::load::Bundle;
 use crate::runtime::protocol::format::{FORMAT, Line, Tick};
 use crate::runtime::sandbox::Sandbox;
@@ -35,11 +35,11 @@ impl Audience {
 /// The brains that have one name and one blackboard.
 pub struct FollowedAgent {
     pub number: u64,
-    pub board: RefCell<Board>,
+    pub board: RefCell<BlackboardWatch>,
 }
 
 /// What the recorder remembers of one brain.
-pub struct Follower {
+pub struct FollowedBrain {
     pub agent: Rc<FollowedAgent>,
     /// The last frame in which it was followed, and its own count then.
     pub frame: u64,
@@ -65,12 +65,12 @@ struct SinceKeyframe {
 pub type LineSink = Rc<RefCell<dyn FnMut(&str)>>;
 
 #[derive(Default)]
-pub struct Recorder {
+pub struct LineRecorder {
     pub file: Option<(Brains, LineSink)>,
     /// The file's lines wait here until the recorder is no longer borrowed.
     pub unwritten: Vec<String>,
     pub ring: Option<Ring>,
-    pub session: Option<Session>,
+    pub session: Option<LinkSession>,
     /// The first line of a recording that begins now; none while nobody listens.
     header: Option<Rc<str>>,
     pub frame: u64,
@@ -81,7 +81,7 @@ pub struct Recorder {
     segment: SinceKeyframe,
     /// By their blackboard's address and their name.
     pub agents: HashMap<(usize, Option<Box<str>>), Weak<FollowedAgent>>,
-    shared: Board,
+    shared: BlackboardWatch,
     is_shared_told: bool,
 }
 
@@ -89,13 +89,13 @@ pub fn header_of(bundle: &Bundle) -> Rc<str> {
     FORMAT.wrap(&serde_json::json!({ "bundle": bundle.to_data() })).to_string().into()
 }
 
-impl Recorder {
+impl LineRecorder {
     fn has_listeners(&self) -> bool {
         self.file.is_some() || self.ring.is_some() || self.session.is_some()
     }
 
     pub fn is_paused(&self) -> bool {
-        self.session.as_ref().is_some_and(Session::is_paused)
+        self.session.as_ref().is_some_and(LinkSession::is_paused)
     }
 
     pub fn header(&mut self, bundle: &Bundle) -> Rc<str> {

@@ -13,12 +13,12 @@ use crate::runtime::sandbox::{Held, LuaFault, Sandbox, Slot, data};
 use crate::tree::{FileId, Json};
 
 /// A breakpoint, with its condition compiled.
-pub struct Armed {
+pub struct ArmedPoint {
     point: Point,
     condition: Option<Result<Held, LuaFault>>,
 }
 
-impl Armed {
+impl ArmedPoint {
     /// None unless the step hits the breakpoint. A condition that raises an error is a hit too.
     /// `context` is the first of the brain's slots for `agent`, `world` and `bb`.
     pub fn test(
@@ -44,12 +44,12 @@ impl Armed {
 }
 
 #[derive(Default)]
-pub struct Session {
+pub struct LinkSession {
     pub watch: Watch,
     pace: Pace,
     /// How many steps have been ordered.
     steps: u64,
-    armed: Rc<[Armed]>,
+    armed: Rc<[ArmedPoint]>,
     /// The one agent that breakpoints are for; none for all.
     only: Option<u64>,
     /// Lines wait here for the next update.
@@ -57,7 +57,7 @@ pub struct Session {
     unsent: usize,
 }
 
-impl Session {
+impl LinkSession {
     pub fn post(&mut self, line: String) {
         self.unsent += line.len();
         if self.unsent <= MOST_UNSENT {
@@ -97,13 +97,13 @@ impl Session {
         let arm = |point: Point| {
             let text = Some(point.condition.trim()).filter(|text| !text.is_empty());
             let condition = text.map(|text| sandbox.condition(text));
-            Armed { point, condition }
+            ArmedPoint { point, condition }
         };
         self.armed = points.list.into_iter().map(arm).collect();
         self.only = points.agent;
     }
 
-    pub fn breakpoints_of(&self, agent: u64) -> Option<Rc<[Armed]>> {
+    pub fn breakpoints_of(&self, agent: u64) -> Option<Rc<[ArmedPoint]>> {
         self.only.is_none_or(|only| only == agent).then(|| self.armed.clone())
     }
 
@@ -112,7 +112,7 @@ impl Session {
     }
 
     pub fn may_hit(&self, agent: u64, tree: &Compiled) -> bool {
-        let is_in_reach = |Armed { point, .. }: &Armed| {
+        let is_in_reach = |ArmedPoint { point, .. }: &ArmedPoint| {
             !matches!(point.on, On::Enter | On::Exit)
                 || tree.files.contains(&FileId::tree(&point.tree))
         };

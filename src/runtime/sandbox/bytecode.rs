@@ -28,7 +28,7 @@ pub mod op {
 }
 
 #[derive(Clone, Copy)]
-pub struct Instruction {
+pub struct LuaInstruction {
     pub op: u8,
     pub a: u8,
     pub b: u8,
@@ -40,7 +40,7 @@ pub struct Instruction {
 
 /// One compiled function.
 pub struct Prototype<'a> {
-    pub code: Vec<Instruction>,
+    pub code: Vec<LuaInstruction>,
     /// Where its first instruction stands in the dump.
     code_offset: usize,
     /// Empty for those that are not strings.
@@ -60,13 +60,15 @@ impl<'a> Prototype<'a> {
 
     /// The instruction that makes the table which the one at `store` stores, if the source has a constructor there.
     pub fn constructor_of(&self, store: usize) -> Option<usize> {
-        let Instruction { c: register, stores_constant, .. } = self.code[store];
+        let LuaInstruction { c: register, stores_constant, .. } = self.code[store];
         let start = self.code[..store]
             .iter()
             .rposition(|made| made.op == op::NEW_TABLE && made.a == register)?;
         // `local t = {}; x = t` has the same instructions as `x = {}`.
         let is_in_local = self.locals.iter().any(|(_, from)| (start + 1..=store).contains(from));
-        (!stores_constant && !is_in_local).then_some(start)
+        let is_earlier_statement =
+            self.code[start..store].iter().any(|step| step.op == op::SET_UPVALUE_FIELD);
+        (!stores_constant && !is_in_local && !is_earlier_statement).then_some(start)
     }
 
     /// A copy of the dump in which the instruction at `from` is a jump to the later one at `to`.
@@ -158,7 +160,7 @@ impl<'a> DumpReader<'a> {
                 step => line.wrapping_add_signed(step.into()),
             };
             let word = u32::from_ne_bytes(*word);
-            code.push(Instruction {
+            code.push(LuaInstruction {
                 op: word as u8 & 0x7f,
                 a: (word >> 7) as u8,
                 b: (word >> 16) as u8,

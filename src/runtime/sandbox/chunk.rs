@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use mlua::chunk::ChunkMode;
 use mlua::{Function, Lua};
 
-use super::bytecode::{Instruction, Prototype, op};
+use super::bytecode::{LuaInstruction, Prototype, op};
 use super::fault::{EXPRESSION, LuaFault};
 use super::names::{FreeNames, GIVEN_NAMES};
 use crate::locale::CLocale;
@@ -109,7 +109,7 @@ fn skipping_meta(code: &[u8]) -> Option<Vec<u8>> {
     })?;
     let start = top_level.constructor_of(store)?;
     let table = top_level.code[store].c;
-    let only_fills_table = |step: &Instruction| match step.op {
+    let only_fills_table = |step: &LuaInstruction| match step.op {
         op::LOAD_INTEGER..=op::LOAD_NIL | op::NEW_TABLE | op::SET_FIELD | op::SET_LIST => {
             step.a >= table
         }

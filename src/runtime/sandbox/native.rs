@@ -6,7 +6,7 @@ use std::rc::Rc;
 use mlua::{Lua, LuaString, Table, Value};
 
 use super::meter::{ALLOCATION, CALL_STEPS, Meter};
-use super::pattern::{self, Search};
+use super::pattern::{self, PatternSearch};
 use super::store::Store;
 use super::surroundings::{DIED, Surroundings};
 use super::{order, raw};
@@ -53,10 +53,10 @@ pub fn functions(
             _ => 0,
         };
         let (search, start) = match &*how.as_bytes() {
-            b"plain" => (Search::Plain, start),
-            b"gmatch" => (Search::Each, start),
-            b"gsub" => (Search::Replace(number.unwrap_or(i64::MAX).max(0) as usize), 0),
-            _ => (Search::First, start),
+            b"plain" => (PatternSearch::Plain, start),
+            b"gmatch" => (PatternSearch::Each, start),
+            b"gsub" => (PatternSearch::Replace(number.unwrap_or(i64::MAX).max(0) as usize), 0),
+            _ => (PatternSearch::First, start),
         };
         let limit = (meter.fuel() as usize + 1) * MATCH_STEPS;
         let steps = pattern::steps(search, &text, &pattern.as_bytes(), start, limit);

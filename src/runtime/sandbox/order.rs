@@ -3,7 +3,7 @@
 use mlua::{Lua, Table, Value};
 
 #[derive(PartialEq, PartialOrd)]
-enum Rank {
+enum KeyRank {
     Integer(i64),
     Text(Vec<u8>),
     Agent(i64),
@@ -13,13 +13,13 @@ enum Rank {
     Unordered,
 }
 
-fn rank(key: &Value, agents: &Table) -> Rank {
+fn rank(key: &Value, agents: &Table) -> KeyRank {
     match key {
-        Value::Integer(whole) => Rank::Integer(*whole),
-        Value::String(text) => Rank::Text(text.as_bytes().to_vec()),
-        Value::Number(number) => Rank::Fraction(*number),
-        Value::Boolean(flag) => Rank::Boolean(*flag),
-        other => agents.raw_get(other).map_or(Rank::Unordered, Rank::Agent),
+        Value::Integer(whole) => KeyRank::Integer(*whole),
+        Value::String(text) => KeyRank::Text(text.as_bytes().to_vec()),
+        Value::Number(number) => KeyRank::Fraction(*number),
+        Value::Boolean(flag) => KeyRank::Boolean(*flag),
+        other => agents.raw_get(other).map_or(KeyRank::Unordered, KeyRank::Agent),
     }
 }
 
@@ -45,13 +45,13 @@ pub fn sorted_keys(lua: &Lua, table: &Table, agents: &Table) -> mlua::Result<Key
     for (place, (_, index)) in ranks.iter().enumerate() {
         list.raw_set(place + 1, found.raw_get::<Value>(*index)?)?;
     }
-    let repeatable = !matches!(ranks.as_slice(), [.., (Rank::Unordered, _), _]);
+    let repeatable = !matches!(ranks.as_slice(), [.., (KeyRank::Unordered, _), _]);
     Ok(Keys { list, count: ranks.len(), repeatable })
 }
 
 /// The first key in order, without sorting the rest, and how many keys were looked at.
 pub fn first_key(table: &Table, agents: &Table) -> mlua::Result<(Value, usize)> {
-    let mut first = None::<(Rank, Value)>;
+    let mut first = None::<(KeyRank, Value)>;
     let mut count = 0;
     table.for_each(|key: Value, _: Value| {
         let rank = rank(&key, agents);

@@ -8,7 +8,7 @@ const MOST_CAPTURES: usize = 32;
 const PLAIN_BYTES: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Search {
+pub enum PatternSearch {
     /// `find` or `match`.
     First,
     /// `find` with `plain`.
@@ -20,14 +20,20 @@ pub enum Search {
 }
 
 /// The steps of a search from the byte `start` on, or some number above `limit`.
-pub fn steps(search: Search, text: &[u8], pattern: &[u8], start: usize, limit: usize) -> usize {
-    let mut matcher = Matcher { text, pattern, captures: Vec::new(), steps: 0, limit };
+pub fn steps(
+    search: PatternSearch,
+    text: &[u8],
+    pattern: &[u8],
+    start: usize,
+    limit: usize,
+) -> usize {
+    let mut matcher = PatternMatcher { text, pattern, captures: Vec::new(), steps: 0, limit };
     // Once it has given up, the count is all that matters.
     let _ = match search {
-        Search::First => matcher.search(start, true, 1),
-        Search::Plain => matcher.search_plain(start),
-        Search::Each => matcher.search(start, false, usize::MAX),
-        Search::Replace(most) => matcher.search(start, true, most),
+        PatternSearch::First => matcher.search(start, true, 1),
+        PatternSearch::Plain => matcher.search_plain(start),
+        PatternSearch::Each => matcher.search(start, false, usize::MAX),
+        PatternSearch::Replace(most) => matcher.search(start, true, most),
     };
     matcher.steps
 }
@@ -36,7 +42,7 @@ pub fn steps(search: Search, text: &[u8], pattern: &[u8], start: usize, limit: u
 struct GivenUp;
 
 /// Where the match ends, if there is one.
-type Outcome = Result<Option<usize>, GivenUp>;
+type MatchOutcome = Result<Option<usize>, GivenUp>;
 
 #[derive(Clone, Copy)]
 enum Capture {
@@ -45,7 +51,7 @@ enum Capture {
     Position,
 }
 
-struct Matcher<'a> {
+struct PatternMatcher<'a> {
     text: &'a [u8],
     pattern: &'a [u8],
     captures: Vec<Capture>,
@@ -90,7 +96,7 @@ fn is_in_set(byte: u8, set: &[u8]) -> bool {
     }
 }
 
-impl Matcher<'_> {
+impl PatternMatcher<'_> {
     fn count(&mut self, steps: usize) -> Result<(), GivenUp> {
         self.steps += steps;
         if self.steps > self.limit { Err(GivenUp) } else { Ok(()) }
@@ -164,7 +170,7 @@ impl Matcher<'_> {
     }
 
     /// Matches the pattern from `place` on against the text from `at` on.
-    fn match_from(&mut self, mut at: usize, mut place: usize, depth: usize) -> Outcome {
+    fn match_from(&mut self, mut at: usize, mut place: usize, depth: usize) -> MatchOutcome {
         if depth > DEEPEST {
             return Err(GivenUp);
         }
@@ -219,7 +225,7 @@ impl Matcher<'_> {
         }
     }
 
-    fn longest(&mut self, at: usize, class: &[u8], rest: usize, depth: usize) -> Outcome {
+    fn longest(&mut self, at: usize, class: &[u8], rest: usize, depth: usize) -> MatchOutcome {
         let mut farthest = at;
         while self.fits(farthest, class)? {
             farthest += 1;
@@ -232,7 +238,7 @@ impl Matcher<'_> {
         Ok(None)
     }
 
-    fn shortest(&mut self, mut at: usize, class: &[u8], rest: usize, depth: usize) -> Outcome {
+    fn shortest(&mut self, mut at: usize, class: &[u8], rest: usize, depth: usize) -> MatchOutcome {
         loop {
             let end = self.match_from(at, rest, depth + 1)?;
             if end.is_some() || !self.fits(at, class)? {
@@ -242,7 +248,7 @@ impl Matcher<'_> {
         }
     }
 
-    fn open(&mut self, capture: Capture, at: usize, rest: usize, depth: usize) -> Outcome {
+    fn open(&mut self, capture: Capture, at: usize, rest: usize, depth: usize) -> MatchOutcome {
         if self.captures.len() == MOST_CAPTURES {
             return Err(GivenUp);
         }
@@ -254,7 +260,7 @@ impl Matcher<'_> {
         Ok(end)
     }
 
-    fn close(&mut self, at: usize, rest: usize, depth: usize) -> Outcome {
+    fn close(&mut self, at: usize, rest: usize, depth: usize) -> MatchOutcome {
         let latest =
             self.captures.iter().enumerate().rev().find_map(|(index, capture)| match capture {
                 Capture::Open(start) => Some((index, *start)),
@@ -270,7 +276,7 @@ impl Matcher<'_> {
     }
 
     /// `%b()`
-    fn balanced(&mut self, at: usize, open: u8, close: u8) -> Outcome {
+    fn balanced(&mut self, at: usize, open: u8, close: u8) -> MatchOutcome {
         if self.text.get(at) != Some(&open) {
             return Ok(None);
         }
@@ -290,7 +296,7 @@ impl Matcher<'_> {
     }
 
     /// `%1`
-    fn repeated(&mut self, at: usize, digit: u8) -> Outcome {
+    fn repeated(&mut self, at: usize, digit: u8) -> MatchOutcome {
         match self.captures.get(usize::from(digit).wrapping_sub(b'1'.into())) {
             Some(&Capture::Closed(start, end)) => {
                 self.count(1 + (end - start) / PLAIN_BYTES)?;
@@ -321,7 +327,7 @@ mod tests {
                 (0..random.usize(1..6)).map(|_| parts[random.usize(..parts.len())]).collect();
             let text: String =
                 (0..random.usize(..7)).map(|_| b"aab1 ()]"[random.usize(..8)] as char).collect();
-            let mut matcher = Matcher {
+            let mut matcher = PatternMatcher {
                 text: text.as_bytes(),
                 pattern: pattern.as_bytes(),
                 captures: Vec::new(),

@@ -63,7 +63,9 @@ impl Store {
             return;
         }
         // False, not nil: Lua keeps an array in one block only while it has few holes.
-        (0..count).for_each(|offset| self.set(first.plus(offset), false));
+        for offset in 0..count {
+            self.set(first.plus(offset), false);
+        }
         let mut released = self.released.borrow_mut();
         if released.len() <= count as usize {
             released.resize(count as usize + 1, Vec::new());

@@ -32,7 +32,7 @@ impl QueuedEvent {
     }
 }
 
-type Listener = Box<dyn FnMut(Message<'_>)>;
+type MessageListener = Box<dyn FnMut(Message<'_>)>;
 
 pub struct Surroundings {
     pub random: Cell<Random>,
@@ -48,7 +48,7 @@ pub struct Surroundings {
     pub run: Cell<u64>,
     /// A brain is being ticked or stopped.
     pub ticking: Cell<bool>,
-    pub listener: RefCell<Listener>,
+    pub listener: RefCell<MessageListener>,
     /// The steps of this tick so far, if it is being recorded.
     pub steps: RefCell<Option<Vec<Step>>>,
     /// The first panic of the game's own code since the game last called the library.

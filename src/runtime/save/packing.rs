@@ -171,10 +171,7 @@ impl<'a> Unpacker<'a> {
     }
 
     /// Unpacks saved parameters or arguments. One whose object is gone is left out, so that it is evaluated again.
-    pub fn unpack_entries<'e>(
-        mut self,
-        entries: &'e [SavedValue],
-    ) -> mlua::Result<Vec<(&'e str, Value)>> {
+    pub fn unpack_entries(mut self, entries: &[SavedValue]) -> mlua::Result<Vec<(&str, Value)>> {
         let mut found = Vec::new();
         for entry in entries {
             self.losses = 0;

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::life::Life;
 use super::self_object::{BrainSignals, SelfObject};
 use crate::chance::Random;
-use crate::runtime::load::{Compiled, CompiledNode, Hooks, Index, NONE, Owner};
-use crate::runtime::recording::Follower;
+use crate::runtime::load::{Compiled, CompiledNode, Hooks, HooksOwner, Index, NONE};
+use crate::runtime::recording::FollowedBrain;
 use crate::runtime::report::{BrainId, Level, Status};
 use crate::runtime::sandbox::{Held, QueuedEvent, Slot, Store};
 use crate::runtime::save::Save;
@@ -198,7 +198,7 @@ pub struct ColdState {
     pub root_args: Box<[(String, Json)]>,
     /// The save whose nodes the next tick enters.
     pub restoring: Option<Save>,
-    pub follower: Option<Box<Follower>>,
+    pub follower: Option<Box<FollowedBrain>>,
     pub life: Option<Life>,
     /// This run and later ones were set off by the agent's death.
     pub first_run_after_death: u64,
@@ -228,7 +228,7 @@ impl ColdState {
 
     pub fn release_copies(&mut self, store: &Store) {
         for hooks in
-            std::mem::take(&mut self.copies).iter().filter(|hooks| hooks.owner == Owner::Brain)
+            std::mem::take(&mut self.copies).iter().filter(|hooks| hooks.owner == HooksOwner::Brain)
         {
             store.release(hooks.first, hooks.count());
         }

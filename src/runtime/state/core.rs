@@ -7,8 +7,8 @@ use std::rc::Rc;
 use mlua::Table;
 
 use crate::chance::Random;
-use crate::runtime::load::{Bundle, Code, Index, Program};
-use crate::runtime::recording::Recorder;
+use crate::runtime::load::{Bundle, Index, LuaCode, Program};
+use crate::runtime::recording::LineRecorder;
 use crate::runtime::report::{Error, Event, Level, ScriptError, Step};
 use crate::runtime::sandbox::{Binding, Compilations, LuaFault, Sandbox, Slot};
 use crate::runtime::save::{ObjectIds, Packer, Unpacker};
@@ -25,7 +25,7 @@ pub struct Core {
     pub epoch: Cell<u32>,
     /// Changes when other brains are to be followed. A brain that is followed never catches up with it.
     pub attention: Cell<u32>,
-    pub recorder: RefCell<Recorder>,
+    pub recorder: RefCell<LineRecorder>,
     /// How many brains there have been.
     pub spawned: Cell<u64>,
     pub ids: RefCell<Option<Rc<dyn ObjectIds>>>,
@@ -108,7 +108,7 @@ impl Core {
     }
 
     /// Notes that `code` has failed: it is switched off if it spent a budget.
-    pub fn blame(&self, code: &Code, fault: &LuaFault) {
+    pub fn blame(&self, code: &LuaCode, fault: &LuaFault) {
         if fault.spent.is_some() {
             code.off.set(true);
             self.alert_brains();
@@ -168,7 +168,7 @@ impl Core {
     }
 
     /// The game's own function is called only afterwards, so that it may call the library.
-    pub fn with_recorder<T>(&self, work: impl FnOnce(&mut Recorder) -> T) -> T {
+    pub fn with_recorder<T>(&self, work: impl FnOnce(&mut LineRecorder) -> T) -> T {
         let mut recorder = self.recorder.borrow_mut();
         let done = work(&mut recorder);
         let write = recorder.file.as_ref().map(|(_, write)| write.clone());
@@ -185,7 +185,7 @@ impl Core {
     }
 
     /// Changes who listens to the recorder, or which brains they follow.
-    pub fn change_audience(&self, change: impl FnOnce(&mut Recorder, &Bundle)) {
+    pub fn change_audience(&self, change: impl FnOnce(&mut LineRecorder, &Bundle)) {
         self.with_recorder(|recorder| {
             let bundle = &self.program.borrow().bundle;
             change(recorder, bundle);

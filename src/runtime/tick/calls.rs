@@ -1,14 +1,15 @@
 //! A walk's calls into Lua: the top levels of scripts, their hooks, and expressions.
 
-use super::emit::Part;
+use super::emit::Callee;
 use super::walk::{Failed, Walk};
 use super::{emit, faults, locals, plain};
 use crate::runtime::load::{
-    Code, CompiledNode, Expression, Hooks, NONE, NumberSource, Owner, ParamSource,
+    CompiledNode, Expression, Hooks, HooksOwner, LuaCode, NONE, NumberSource, ParamSource,
 };
 use crate::runtime::report::{Hook, Level, Status};
 use crate::runtime::sandbox::{Arg, LuaFault, Reply, Slot};
 
+/// Whether the node's script has spent a budget, and is not to be called until it is reloaded.
 #[inline]
 pub fn is_switched_off(node: &CompiledNode) -> bool {
     node.copy != NONE && node.definition.script.as_ref().is_some_and(|script| script.code.off.get())
@@ -20,17 +21,19 @@ pub fn copy_script(walk: &mut Walk, node: &CompiledNode) -> Result<Hooks, Failed
     if is_switched_off(node) {
         return Err(Failed);
     }
-    match walk.hooks(node) {
-        hooks if hooks.owner != Owner::Nobody || node.copy == NONE => Ok(hooks),
-        _ => {
-            let common = node.definition.common_hooks.get().map(|(hooks, _)| *hooks);
-            let hooks = common.map_or_else(|| run_top_level(walk, node), Ok)?;
-            walk.state.cold.copies[node.copy as usize] = hooks;
-            Ok(hooks)
-        }
+    let hooks = walk.hooks(node);
+    if hooks.owner != HooksOwner::Nobody || node.copy == NONE {
+        return Ok(hooks);
     }
+    let hooks = match node.definition.common_hooks.get() {
+        Some((hooks, _)) => *hooks,
+        None => run_top_level(walk, node)?,
+    };
+    walk.state.cold.copies[node.copy as usize] = hooks;
+    Ok(hooks)
 }
 
+/// Makes a copy of the node's script. One that turns out to keep no state is shared with all brains.
 fn run_top_level(walk: &mut Walk, node: &CompiledNode) -> Result<Hooks, Failed> {
     let sandbox = &walk.core.sandbox;
     let definition = &node.definition;
@@ -39,11 +42,11 @@ fn run_top_level(walk: &mut Walk, node: &CompiledNode) -> Result<Hooks, Failed> 
     let params = walk.params_slot(node);
     let code = &script.code;
     let args = [Arg::Slot(me), Arg::Slot(params)];
-    call(walk, node, Part::TopLevel, (code, code.function.slot), 0, &args, true)
+    call(walk, node, Callee::TopLevel, (code, code.function.slot), 0, &args, true)
         .ok_or_else(|| faults::hook_failed(walk, node, Hook::Detect))?;
     let bits = sandbox.vm.number(Slot::RESULT).unwrap_or(0.0) as u8;
     let first = sandbox.store.reserve(bits.count_ones());
-    let mut hooks = Hooks { first, bits, owner: Owner::Brain };
+    let mut hooks = Hooks { first, bits, owner: HooksOwner::Brain };
     let slots = Hook::ALL.map(|hook| hooks.get(hook));
     for (slot, index) in slots.into_iter().zip(0..) {
         if let Some(slot) = slot {
@@ -55,7 +58,7 @@ fn run_top_level(walk: &mut Walk, node: &CompiledNode) -> Result<Hooks, Failed> 
     if definition.inert
         && slots.into_iter().flatten().all(|slot| sandbox.vm.is_stateless(slot, fixed_params))
     {
-        hooks.owner = Owner::Node;
+        hooks.owner = HooksOwner::Node;
         definition.common_hooks.get_or_init(|| (hooks, sandbox.store.adopt(first, hooks.count())));
     }
     Ok(hooks)
@@ -66,8 +69,8 @@ fn run_top_level(walk: &mut Walk, node: &CompiledNode) -> Result<Hooks, Failed> 
 fn call(
     walk: &mut Walk,
     node: &CompiledNode,
-    part: Part,
-    (code, function): (&Code, Slot),
+    part: Callee,
+    (code, function): (&LuaCode, Slot),
     run: u64,
     args: &[Arg],
     keep: bool,
@@ -100,7 +103,7 @@ pub fn call_hook(
     if script.code.off.get() && (hook != Hook::Exit || script.exit_off.get()) {
         return Err(Failed);
     }
-    call(walk, node, Part::Hook(hook), (&script.code, function), run, args, false)
+    call(walk, node, Callee::Hook(hook), (&script.code, function), run, args, false)
         .ok_or_else(|| faults::hook_failed(walk, node, hook))
 }
 
@@ -161,15 +164,22 @@ pub fn evaluate_as(
     {
         return Ok(if holds { Reply::True } else { Reply::False });
     }
-    let locals;
+    let own_locals;
     let args: &[Arg] = if code.uses.self_object || code.uses.params {
-        locals = [Arg::Slot(locals::self_slot(walk, node)?), Arg::Slot(params)];
-        &locals
+        own_locals = [Arg::Slot(locals::self_slot(walk, node)?), Arg::Slot(params)];
+        &own_locals
     } else {
         &[]
     };
-    let reply =
-        call(walk, node, Part::Expression(expression), (code, code.function.slot), run, args, keep);
+    let reply = call(
+        walk,
+        node,
+        Callee::Expression(expression),
+        (code, code.function.slot),
+        run,
+        args,
+        keep,
+    );
     reply.ok_or_else(|| faults::expression_failed(walk, node, expression))
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use mlua::Table;
 
 use super::walk::Walk;
-use crate::runtime::load::{Code, CompiledNode, Expression, ParamSource};
+use crate::runtime::load::{CompiledNode, Expression, LuaCode, ParamSource};
 use crate::runtime::protocol::format::Step;
 use crate::runtime::report::{Answer, Called, Event, Hook, Level, Read, Status, What};
 use crate::runtime::sandbox::{Arg, Binding, Reply, Slot};
@@ -13,7 +13,7 @@ use crate::tree::Json;
 
 /// A [`Called`] that borrows its text, so that it costs nothing while no one listens.
 #[derive(Clone, Copy)]
-pub enum Part<'a> {
+pub enum Callee<'a> {
     TopLevel,
     Hook(Hook),
     Expression(&'a Expression),
@@ -115,8 +115,8 @@ pub fn heard(walk: &Walk, values: Slot) {
 pub fn traced_call(
     walk: &Walk,
     node: &CompiledNode,
-    part: Part,
-    (code, function): (&Code, Slot),
+    part: Callee,
+    (code, function): (&LuaCode, Slot),
     args: &[Arg],
     keep: bool,
 ) -> Option<Reply> {
@@ -125,14 +125,14 @@ pub fn traced_call(
     let script =
         || node.definition.script.as_ref().map(|script| script.name.clone()).unwrap_or_default();
     let called = match part {
-        Part::TopLevel => Called::TopLevel { script: script() },
-        Part::Hook(hook) => Called::Hook { script: script(), hook },
-        Part::Expression(Expression { field, text, .. }) => {
+        Callee::TopLevel => Called::TopLevel { script: script() },
+        Callee::Hook(hook) => Called::Hook { script: script(), hook },
+        Callee::Expression(Expression { field, text, .. }) => {
             Called::Expression { field: field.clone(), text: text.clone() }
         }
     };
     send(walk, node, What::Call { called: called.clone() });
-    let is_test = matches!(part, Part::Hook(Hook::Detect) | Part::Expression(_));
+    let is_test = matches!(part, Callee::Hook(Hook::Detect) | Callee::Expression(_));
     let reads = if explains && is_test { tap_blackboards(walk).ok() } else { None };
     let reply = sandbox.vm.call(code.source, function, args, keep || explains);
     if reads.is_some() {
@@ -147,13 +147,13 @@ pub fn traced_call(
     };
     let answer = explains.then(|| Answer {
         raised: reply.is_none(),
-        value: if reply.is_none() || matches!(part, Part::TopLevel) {
+        value: if reply.is_none() || matches!(part, Callee::TopLevel) {
             Json::Null
         } else {
             json(Slot::RESULT)
         },
         argument: match (part, args.first()) {
-            (Part::Hook(_), Some(Arg::Slot(slot))) => json(*slot),
+            (Callee::Hook(_), Some(Arg::Slot(slot))) => json(*slot),
             _ => Json::Null,
         },
         reads: reads.iter().flat_map(Table::sequence_values).flatten().map(read).collect(),

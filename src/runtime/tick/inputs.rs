@@ -4,7 +4,7 @@ use mlua::{Table, Value};
 
 use super::walk::{Failed, Walk};
 use super::{calls, faults};
-use crate::runtime::load::{CompiledNode, Input, NONE, ParamSource};
+use crate::runtime::load::{CompiledNode, NONE, NamedInput, ParamSource};
 use crate::runtime::sandbox::{Reply, data};
 use crate::runtime::state::RunParams;
 
@@ -34,7 +34,7 @@ fn fill(
     walk: &mut Walk,
     node: &CompiledNode,
     table: &Table,
-    inputs: &[Input],
+    inputs: &[NamedInput],
     saved: Overrides,
 ) -> Result<(), Failed> {
     let sandbox = &walk.core.sandbox;

@@ -14,7 +14,7 @@ use crate::tree::Kind;
 pub fn try_node(walk: &mut Walk, index: Index) -> Status {
     let node = walk.tree.node(index);
     if restraint::is_restrained(walk)
-        && let Some(status) = restraint::restrain(walk, index, node)
+        && let Some(status) = restraint::restrain(walk, node)
     {
         return status;
     }
@@ -144,7 +144,7 @@ pub fn visit(walk: &mut Walk, index: Index, pass: Pass) -> Status {
         Pass::Event { run: addressee, .. } => {
             let was_held = walk.is_held;
             walk.is_held = was_held
-                || (!is_new && frame.settled.is_none() && restraint::is_to_stop(walk, index, node));
+                || (!is_new && frame.settled.is_none() && restraint::is_to_stop(walk, node));
             restraint::note_cause(walk, node, Some(pass));
             let is_for_another = addressee.is_some_and(|run| run != frame.run);
             let status = match (node.kind, frame.settled) {

@@ -3,7 +3,7 @@
 
 use super::walk::{Pass, Walk};
 use super::{emit, guard};
-use crate::runtime::load::{CompiledNode, Index, NONE};
+use crate::runtime::load::{CompiledNode, NONE};
 use crate::runtime::report::Status;
 use crate::runtime::sandbox::DIED;
 use crate::runtime::state::{Fate, Life};
@@ -21,7 +21,7 @@ pub fn is_restrained(walk: &Walk) -> bool {
 
 /// How a node stands that is due while the walk is restrained. None if it may be tried as usual.
 #[cold]
-pub fn restrain(walk: &mut Walk, index: Index, node: &CompiledNode) -> Option<Status> {
+pub fn restrain(walk: &mut Walk, node: &CompiledNode) -> Option<Status> {
     if walk.is_held || fate(walk) == Fate::Left {
         return Some(Status::Running);
     }
@@ -30,7 +30,7 @@ pub fn restrain(walk: &mut Walk, index: Index, node: &CompiledNode) -> Option<St
     }
     let follows_death = &walk.core.sandbox.surroundings.follows_death;
     if !follows_death.get() {
-        if !guard::gate(walk, index) {
+        if !guard::gate(walk, node.index) {
             follows_death.set(false);
             return Some(emit::passed(walk, node, node.if_closed));
         }
@@ -61,10 +61,10 @@ pub fn note_cause(walk: &Walk, node: &CompiledNode, pass: Option<Pass>) {
 }
 
 /// Asks, in an event pass, whether the update pass is to stop this running node's branch. A yes stands until then.
-pub fn is_to_stop(walk: &mut Walk, index: Index, node: &CompiledNode) -> bool {
+pub fn is_to_stop(walk: &mut Walk, node: &CompiledNode) -> bool {
     let cause = walk.frame(node).stopped_by;
-    if node.recheck && cause != index && !guard::recheck_holds(walk, node) {
-        walk.frame(node).stopped_by = index;
+    if node.recheck && cause != node.index && !guard::recheck_holds(walk, node) {
+        walk.frame(node).stopped_by = node.index;
     } else if cause == NONE {
         let child = walk.tree.behaviour(node).would_stop(walk, node);
         walk.frame(node).stopped_by = child.unwrap_or(NONE);

@@ -122,3 +122,19 @@ fn an_update_sees_its_own_agent_through_every_kind_of_function() {
         assert_in_every_lua(&folder, game, "a1\ta b2\tb");
     }
 }
+
+#[test]
+fn a_word_in_a_comment_or_a_string_does_not_give_a_script_a_self() {
+    let prose = "-- load self\n--[==[ ]] self\n_G ]==] local _ = { 'it\\'s self', \"load\", [[_ENV]], 1 - 1 }\n";
+    // A save holds `elapsed` only for a node that has a `self`.
+    let game = "local brain = require('pleach').load(require('bundle')):spawn('t', {})
+        brain:tick(1) brain:tick(1)
+        return tostring(brain:save().nodes[1].elapsed ~= nil)";
+    for (body, has_self) in [("", "false"), ("local _ = self", "true")] {
+        let folder = Folder::with_root(action("n", "s", json!({})));
+        folder.script("s", &format!("{prose}function update() {body} end"));
+        export(&folder, &[]);
+        assert_in_every_lua(&folder, game, has_self);
+        assert_eq!(in_built_in_lua(&lua_with_debug(), &folder, game), has_self);
+    }
+}

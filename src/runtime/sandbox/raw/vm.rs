@@ -44,7 +44,7 @@ pub struct Unwound {
 }
 
 /// What the allocator and the hook need. They find it as the allocator's user data.
-struct Watch {
+struct HookData {
     meter: Rc<Meter>,
     worker: Cell<*mut lua_State>,
     /// A call is under way, even if the meter looks away from it.
@@ -57,7 +57,7 @@ struct Watch {
 }
 
 pub struct Vm {
-    watch: Rc<Watch>,
+    watch: Rc<HookData>,
     /// The addresses of the interned words "running", "success" and "failure".
     words: [*const c_void; 3],
     /// For each name of [`Binding`], the identity of what it now means, or [`UNKNOWN`].
@@ -112,11 +112,10 @@ impl Vm {
             let mut inner_data = ptr::null_mut();
             let inner = ffi::lua_getallocf(worker, &mut inner_data);
             meter.moved((0, 0), (0, lua.used_memory()));
-            let watch = Rc::new(Watch {
+            let watch = Rc::new(HookData {
                 meter,
                 worker: Cell::new(worker),
                 is_busy: Cell::new(false),
-
                 place: RefCell::new(None),
                 tracer: RefCell::new(None),
                 inner,
@@ -124,14 +123,13 @@ impl Vm {
             });
             ffi::lua_setallocf(worker, allocate, Rc::as_ptr(&watch).cast_mut().cast());
             arm(worker, STEP);
-            let (store, store_address) = (store.table.clone(), store.table.to_pointer());
             Ok(Self {
                 watch,
                 words,
                 bound: [UNKNOWN; 5].map(Cell::new),
                 thread: thread.into(),
-                store,
-                store_address,
+                store: store.table.clone(),
+                store_address: store.table.to_pointer(),
                 context,
                 lua: lua.clone(),
             })
@@ -337,24 +335,6 @@ impl Vm {
         // SAFETY: the worker lives as long as `self`.
         unsafe { arm(self.idle_worker(), STEP) };
     }
-
-    /// Where the function in `slot` and its first four upvalues lie in memory, or 0 for those that it lacks.
-    #[cfg(feature = "world")]
-    pub fn addresses(&self, slot: Slot) -> [usize; 5] {
-        let worker = self.idle_worker();
-        // SAFETY: one push, and the stack is put back. `lua_upvalueid` is given only a function,
-        // and answers null for an upvalue that it lacks.
-        unsafe {
-            let is_function = ffi::lua_rawgeti(worker, STORE, slot.0.into()) == ffi::LUA_TFUNCTION;
-            let addresses = [0, 1, 2, 3, 4].map(|index| match index {
-                _ if !is_function => 0,
-                0 => ffi::lua_topointer(worker, -1).addr(),
-                _ => ffi::lua_upvalueid(worker, -1, index).addr(),
-            });
-            ffi::lua_settop(worker, CONTEXT);
-            addresses
-        }
-    }
 }
 
 impl Drop for Vm {
@@ -390,13 +370,13 @@ unsafe fn arm(state: *mut lua_State, step: c_int) {
 
 /// # Safety
 /// `state` is a live thread, and the result is not kept beyond the present call from Lua.
-unsafe fn watch_of<'a>(state: *mut lua_State) -> Option<&'a Watch> {
+unsafe fn watch_of<'a>(state: *mut lua_State) -> Option<&'a HookData> {
     let mut data = ptr::null_mut();
-    // SAFETY: while the allocator is ours, its user data is a live `Watch`.
+    // SAFETY: while the allocator is ours, its user data is a live `HookData`.
     unsafe {
         let ours =
             ptr::fn_addr_eq(ffi::lua_getallocf(state, &mut data), allocate as ffi::lua_Alloc);
-        ours.then(|| &*data.cast::<Watch>())
+        ours.then(|| &*data.cast::<HookData>())
     }
 }
 
@@ -404,7 +384,7 @@ unsafe fn watch_of<'a>(state: *mut lua_State) -> Option<&'a Watch> {
 ///
 /// # Safety
 /// `state` is a live thread whose stack is not being moved.
-unsafe fn note_place(watch: &Watch, state: *mut lua_State) {
+unsafe fn note_place(watch: &HookData, state: *mut lua_State) {
     const DEEPEST: c_int = 50;
     let mut place = watch.place.borrow_mut();
     // SAFETY: a zeroed record is valid to fill, and "Sl" allocates nothing and gives C strings.
@@ -462,10 +442,10 @@ unsafe extern "C" fn allocate(
     old: usize,
     new: usize,
 ) -> *mut c_void {
-    // SAFETY: `data` is the `Watch` given to `lua_setallocf`, and the rest goes to the allocator
+    // SAFETY: `data` is the `HookData` given to `lua_setallocf`, and the rest goes to the allocator
     // that made the block. A huge block is not the stack, so the stack can be read meanwhile.
     unsafe {
-        let watch = &*data.cast::<Watch>();
+        let watch = &*data.cast::<HookData>();
         let size = if block.is_null() { 0 } else { old };
         if new > size && watch.meter.request(new - size) {
             arm(watch.worker.get(), 1);
