@@ -41,7 +41,7 @@ pub use starter::{Contents, built_in_scripts, create, import_script, runtime_mod
 pub use uses::Uses;
 
 pub use crate::runtime::probe::{Infos, ScriptInfo};
-pub use crate::runtime::watchdog::{Lost, supervise};
+pub use crate::runtime::watchdog::{LostJob, supervise};
 use crate::scene::Scene;
 use crate::tree::{FileId, FileKind, Problem, Tree};
 

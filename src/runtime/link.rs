@@ -13,7 +13,6 @@ use crate::runtime::recording::{Audience, LinkSession};
 use crate::runtime::report::Error;
 use crate::runtime::sandbox::data;
 
-#[cfg(feature = "world")]
 pub use crate::runtime::protocol::{orders, wire};
 
 /// Seconds after which a silent editor is taken to be gone. Both sides speak every second.

@@ -9,6 +9,9 @@
 //! 4. Running: `tick`, `kinds`, `brain`, `library`.
 //! 5. Watching: `link`, `tooling`.
 
+// Some of what the layers re-export is only for the tools.
+#![cfg_attr(not(feature = "tools"), allow(unused_imports))]
+
 mod brain;
 mod kinds;
 mod library;
@@ -24,7 +27,6 @@ mod tick;
 #[cfg(feature = "world")]
 pub(crate) mod tooling;
 
-#[cfg(feature = "tools")]
 pub(crate) use brain::Wait;
 pub use brain::{Brain, Reloading, Spawn, Ticket};
 pub use library::Library;

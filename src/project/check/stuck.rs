@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Checked, check};
-use crate::project::{Lost, Project, supervise};
+use crate::project::{LostJob, Project, supervise};
 use crate::tree::{FileId, FileKind, Problem};
 
 /// A script that got stuck costs a thread each time that it is run, so it stands as an unreadable
@@ -37,7 +37,7 @@ impl Stuck {
                 Ok(checked) => return checked,
                 Err(lost) => lost,
             };
-            let is_stuck = |name: &&str| lost == Lost::Stuck(format!("script \"{name}\""));
+            let is_stuck = |name: &&str| lost == LostJob::Stuck(format!("script \"{name}\""));
             let name = project.names(FileKind::Script).find(is_stuck).unwrap_or("*");
             let problem = Problem::error(&FileId::script(name), lost.to_string());
             match project.script(name) {

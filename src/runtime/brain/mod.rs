@@ -8,7 +8,6 @@ pub mod snapshot;
 mod spawn;
 
 pub use api::Brain;
-#[cfg(feature = "tools")]
 pub use inspect::Wait;
 pub use instance::{Instance, Reloading};
 pub use spawn::{Spawn, Ticket};

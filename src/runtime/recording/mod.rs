@@ -6,9 +6,7 @@ mod recent;
 mod recorder;
 mod session;
 
-#[cfg(feature = "world")]
 pub use super::protocol::format;
-#[cfg(feature = "world")]
 pub use board::BlackboardWatch;
 pub use recent::{Brains, Recent, Ring};
 pub use recorder::{Audience, FollowedAgent, FollowedBrain, LineRecorder, header_of};

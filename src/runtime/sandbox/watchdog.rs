@@ -61,7 +61,7 @@ pub fn is_abandoned() -> bool {
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Lost {
+pub enum LostJob {
     #[error(
         "{0} was stuck in one call for over 3 seconds, so the run was ended; \
          look for a slow string pattern, or a loop over a very long string"
@@ -72,7 +72,9 @@ pub enum Lost {
 }
 
 /// Runs `job` on a thread of its own, and waits for it unless a script gets stuck.
-pub fn supervise<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> Result<T, Lost> {
+pub fn supervise<T: Send + 'static>(
+    job: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, LostJob> {
     let pulse = Arc::new(Pulse::default());
     let (done, result) = mpsc::channel();
     let watched = pulse.clone();
@@ -81,7 +83,7 @@ pub fn supervise<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) ->
         WATCHED.set(Some(watched));
         drop(done.send(job()));
     });
-    let thread = thread.map_err(|error| Lost::Crashed(error.to_string()))?;
+    let thread = thread.map_err(|error| LostJob::Crashed(error.to_string()))?;
 
     let mut seen = 0;
     let mut looks = 0;
@@ -97,7 +99,7 @@ pub fn supervise<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) ->
                         .map(String::as_str)
                         .or(panic.downcast_ref::<&str>().copied())
                 });
-                return Err(Lost::Crashed(words.unwrap_or("no cause was given").to_owned()));
+                return Err(LostJob::Crashed(words.unwrap_or("no cause was given").to_owned()));
             }
         }
         let mark = pulse.mark.load(Relaxed);
@@ -105,7 +107,7 @@ pub fn supervise<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) ->
         seen = mark;
         if looks == LOOKS {
             pulse.abandoned.store(true, Relaxed);
-            return Err(Lost::Stuck(pulse.name(mark as u32)));
+            return Err(LostJob::Stuck(pulse.name(mark as u32)));
         }
     }
 }
