@@ -51,7 +51,7 @@ pub enum Content {
     /// A playtest too.
     Script(Arc<str>),
     Scene(Arc<Scene>),
-    Language(Arc<language::Sheet>),
+    Language(Arc<language::TranslationSheet>),
     /// Read when a scene uses it.
     Map,
 }
@@ -68,7 +68,7 @@ impl Content {
             FileKind::Script | FileKind::Playtest => Ok(Self::Script(accents::in_script(text))),
             FileKind::Map => Ok(Self::Map),
             FileKind::Language => {
-                language::Sheet::read(text).map(|sheet| Self::Language(sheet.into()))
+                language::TranslationSheet::read(text).map(|sheet| Self::Language(sheet.into()))
             }
         };
         parsed.map_err(|fault| fault.into_problem(file))

@@ -11,7 +11,7 @@ use crate::tree::{FileId, Node};
 pub const MOST_HITS: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Hit {
+pub struct SearchHit {
     pub file: FileId,
     pub line: Option<u32>,
     /// The id of a node or a comment, or the key of a scene's thing.
@@ -19,7 +19,7 @@ pub struct Hit {
     pub words: String,
 }
 
-impl Hit {
+impl SearchHit {
     pub(super) fn new(file: &FileId, words: &str) -> Self {
         Self {
             file: file.clone(),
@@ -102,38 +102,39 @@ fn parts(scene: &Scene) -> impl Iterator<Item = (Option<Thing>, String, String)>
 
 impl Project {
     /// Where `query` stands, in any letter case. Built-in scripts are left out.
-    pub fn search(&self, query: &str) -> Vec<Hit> {
+    pub fn search(&self, query: &str) -> Vec<SearchHit> {
         let query = query.trim().to_lowercase();
         let holds = |text: &str| !query.is_empty() && text.to_lowercase().contains(&query);
         let mut hits = Vec::new();
         for (id, file) in self.files.iter().filter(|(_, file)| file.path.is_some()) {
-            hits.extend(holds(&id.name).then(|| Hit::new(id, id.kind.word())));
+            hits.extend(holds(&id.name).then(|| SearchHit::new(id, id.kind.word())));
             if let Ok(Content::Tree(tree)) = &file.content {
                 let header = tree.blackboard.keys().chain(tree.args.keys()).chain([&tree.note]);
-                hits.extend(header.filter(|text| holds(text)).map(|text| Hit::new(id, text)));
+                hits.extend(header.filter(|text| holds(text)).map(|text| SearchHit::new(id, text)));
                 hits.extend(tree.nodes().filter_map(|node| {
-                    Some(Hit::at_node(id, node, &texts(node).find(|text| holds(text))?))
+                    Some(SearchHit::at_node(id, node, &texts(node).find(|text| holds(text))?))
                 }));
                 let comments =
                     tree.layout.comments.iter().filter(|(_, comment)| holds(&comment.text));
-                hits.extend(comments.map(|(key, comment)| Hit {
+                hits.extend(comments.map(|(key, comment)| SearchHit {
                     node: Some(key.clone()),
-                    ..Hit::new(id, &comment.text)
+                    ..SearchHit::new(id, &comment.text)
                 }));
             } else if let Ok(Content::Scene(scene)) = &file.content {
                 hits.extend(parts(scene).filter(|(_, _, text)| holds(text)).map(
-                    |(thing, words, _)| Hit {
+                    |(thing, words, _)| SearchHit {
                         node: thing.map(|thing| thing.key()),
-                        ..Hit::new(id, &words)
+                        ..SearchHit::new(id, &words)
                     },
                 ));
             } else {
                 let text =
                     file.content.as_ref().map_or_else(|_| file.text.to_string(), Content::to_text);
                 let lines = text.lines().zip(1..).filter(|(line, _)| holds(line));
-                hits.extend(
-                    lines.map(|(words, line)| Hit { line: Some(line), ..Hit::new(id, words) }),
-                );
+                hits.extend(lines.map(|(words, line)| SearchHit {
+                    line: Some(line),
+                    ..SearchHit::new(id, words)
+                }));
             }
             if hits.len() >= MOST_HITS {
                 break;
@@ -144,18 +145,18 @@ impl Project {
     }
 
     /// Every node, line and scene that names the file, drafts and disabled nodes included.
-    pub fn users(&self, used: &FileId) -> Vec<Hit> {
+    pub fn users(&self, used: &FileId) -> Vec<SearchHit> {
         let mut hits = Vec::new();
         for id in self.files.keys() {
             match self.content(id) {
                 Some(Content::Tree(tree)) => {
                     let nodes = tree.nodes().filter(|node| self.node_names(node, used));
-                    hits.extend(nodes.map(|node| Hit::at_node(id, node, "")));
+                    hits.extend(nodes.map(|node| SearchHit::at_node(id, node, "")));
                 }
                 Some(Content::Script(source)) => hits.extend(
                     self.references_in(LuaText::Playtest(source), used).iter().map(|name| {
                         let words = source.lines().nth(name.line as usize - 1).unwrap_or_default();
-                        Hit { line: Some(name.line), ..Hit::new(id, words) }
+                        SearchHit { line: Some(name.line), ..SearchHit::new(id, words) }
                     }),
                 ),
                 Some(Content::Scene(scene)) if scene.files().contains(used) => {
@@ -163,7 +164,7 @@ impl Project {
                         .all_agents()
                         .filter(|agent| agent.trees.iter().any(|tree| FileId::tree(tree) == *used));
                     let names: Vec<&str> = agents.map(|agent| agent.name.as_str()).collect();
-                    hits.push(Hit::new(
+                    hits.push(SearchHit::new(
                         id,
                         &if names.is_empty() {
                             "the scene itself".to_owned()

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::Wait;
+use super::WaitingLeaf;
 use super::waits::{alternative_to, awaited_events};
 use crate::explore::Captions;
 use crate::nav::BodyId;
@@ -433,7 +433,7 @@ impl Cast {
     }
 
     /// The running leaves, each with the events that it listens for and has not had.
-    pub fn waits(&self) -> Vec<Wait> {
+    pub fn waits(&self) -> Vec<WaitingLeaf> {
         let mut waits = Vec::new();
         let mut known = HashMap::new();
         for member in self.members.values() {
@@ -453,7 +453,7 @@ impl Cast {
                 let is_owed = |event: &&String| {
                     !has_come(event) && !alternative_to(event).is_some_and(has_come)
                 };
-                waits.push(Wait {
+                waits.push(WaitingLeaf {
                     body: member.body,
                     node: node.clone(),
                     title: caption.as_ref().map_or(&node.label, |caption| &caption.title).clone(),

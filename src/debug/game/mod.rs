@@ -10,4 +10,4 @@ pub use cast::{Cast, Cause, News, Turn};
 pub use lines::{Lines, is_recording, read_header, read_line};
 pub use listener::{Caller, Listener, new_token};
 pub use source::{Passage, Source};
-pub use waits::Wait;
+pub use waits::WaitingLeaf;

@@ -9,7 +9,7 @@ use crate::nav::BodyId;
 use crate::tree::Node;
 use crate::{Bundle, NodeInfo};
 
-pub struct Wait {
+pub struct WaitingLeaf {
     pub body: BodyId,
     pub node: Arc<NodeInfo>,
     pub title: String,
@@ -19,7 +19,7 @@ pub struct Wait {
     pub events: Vec<String>,
 }
 
-impl Wait {
+impl WaitingLeaf {
     /// `MoveFinish or MoveFail, which the game has not sent`
     pub fn lack(&self) -> Option<String> {
         let (last, rest) = self.events.split_last()?;

@@ -7,8 +7,8 @@ use crate::editor::form;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::section;
-use crate::project::renaming::{Plan, Renaming, Sort};
-use crate::project::search::Hit;
+use crate::project::renaming::{Renaming, RenamingPlan, Sort};
+use crate::project::search::SearchHit;
 use crate::scene::SceneEdit;
 
 pub struct RenameAnything {
@@ -16,7 +16,7 @@ pub struct RenameAnything {
     /// What would rename it in the scene in view alone.
     in_scene: Option<SceneEdit>,
     /// What was last planned, at which revision of the project.
-    planned: Option<(Renaming, u64, Result<Plan, String>)>,
+    planned: Option<(Renaming, u64, Result<RenamingPlan, String>)>,
 }
 
 impl Default for RenameAnything {
@@ -34,7 +34,7 @@ impl RenameAnything {
     }
 }
 
-fn list(ui: &mut Ui, studio: &Studio, heading: &str, hits: &[Hit]) {
+fn list(ui: &mut Ui, studio: &Studio, heading: &str, hits: &[SearchHit]) {
     if hits.is_empty() {
         return;
     }
@@ -44,7 +44,7 @@ fn list(ui: &mut Ui, studio: &Studio, heading: &str, hits: &[Hit]) {
         .max_height(150.0)
         .auto_shrink([false, true])
         .show_rows(ui, 18.0, hits.len(), |ui, rows| {
-            for Hit { file, line, words, .. } in &hits[rows] {
+            for SearchHit { file, line, words, .. } in &hits[rows] {
                 let line = line.map(|line| format!(":{line}")).unwrap_or_default();
                 ui.add(
                     egui::Label::new(format!(

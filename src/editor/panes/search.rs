@@ -8,7 +8,7 @@ use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::{focus, hint, list_row, query_field};
-use crate::project::search::{Hit, MOST_HITS};
+use crate::project::search::{MOST_HITS, SearchHit};
 use crate::tree::FileId;
 
 #[derive(Default)]
@@ -20,8 +20,8 @@ pub struct SearchPane {
     uses_of: Option<FileId>,
     /// The revision of the project that has been searched for what is asked now.
     searched: Option<u64>,
-    job: Job<Vec<Hit>>,
-    hits: Vec<Hit>,
+    job: Job<Vec<SearchHit>>,
+    hits: Vec<SearchHit>,
 }
 
 impl SearchPane {

@@ -3,7 +3,7 @@
 use super::Studio;
 use crate::editor::request::DialogRequest;
 use crate::project::Content;
-use crate::project::renaming::{Plan, Renaming};
+use crate::project::renaming::{Renaming, RenamingPlan};
 use crate::scene::{SceneEdit, Thing};
 use crate::tree::FileKind;
 
@@ -11,7 +11,7 @@ impl Studio {
     /// It asks first, unless the name stands only where it was changed.
     pub fn rename_or_ask(&mut self, renaming: Renaming, in_scene: Option<SceneEdit>) {
         let plan = renaming.plan(&self.workspace.edited(), &self.workspace.checked);
-        let is_only_in_scenes = |plan: &Plan| {
+        let is_only_in_scenes = |plan: &RenamingPlan| {
             plan.files.iter().all(|(file, _)| file.kind == FileKind::Scene)
                 && plan.doubts.is_empty()
         };
@@ -29,7 +29,7 @@ impl Studio {
         }
     }
 
-    pub fn rename(&mut self, renaming: &Renaming, plan: Plan) {
+    pub fn rename(&mut self, renaming: &Renaming, plan: RenamingPlan) {
         let mut files: Vec<_> = plan.files;
         // Undo acts on the active file, so that takes part too.
         let active =

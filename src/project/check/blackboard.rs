@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::Subject;
+use super::CheckSubject;
 use crate::analysis::{Access, Facts, LuaText};
 use crate::scene::Scene;
 use crate::tree::{FileId, FileKind, Node, Problem, Type, did_you_mean, placeholders};
@@ -17,8 +17,8 @@ struct KeySurvey {
 }
 
 /// Returns the keys that are declared or written.
-pub fn check(subject: &Subject, problems: &mut Vec<Problem>) -> Vec<String> {
-    let Subject { project, bundle, .. } = subject;
+pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) -> Vec<String> {
+    let CheckSubject { project, bundle, .. } = subject;
     let mut survey = KeySurvey::default();
     for (name, facts) in &subject.facts {
         survey.add_script(name, facts);
@@ -104,7 +104,7 @@ impl KeySurvey {
         }
     }
 
-    fn add_node(&mut self, subject: &Subject, tree: &str, node: &Node) {
+    fn add_node(&mut self, subject: &CheckSubject, tree: &str, node: &Node) {
         let place = || Problem::warning(&FileId::tree(tree), "").at_node(node);
         if let Some(meta) = subject.infos.get(&node.script).map(|info| &info.meta) {
             for param in meta.params().iter().filter(|param| param.of == Type::Key) {

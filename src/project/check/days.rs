@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 
-use super::Subject;
-use super::flow::{Question, can_close};
+use super::CheckSubject;
+use super::flow::{BranchQuestion, can_close};
 use crate::analysis::LuaText;
 use crate::runtime::Hook;
 use crate::tree::{DAY_MINUTES, FileId, Kind, Node, Problem, Type, label};
 
-pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
-    let mut gates = Question { subject, known: HashMap::new(), ask: can_close };
-    let mut instants = Question { subject, known: HashMap::new(), ask: is_instant };
+pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
+    let mut gates = BranchQuestion { subject, known: HashMap::new(), ask: can_close };
+    let mut instants = BranchQuestion { subject, known: HashMap::new(), ask: is_instant };
     for (name, tree) in &subject.bundle.trees {
         for schedule in tree.live_nodes().filter(|node| node.kind == Kind::Schedule) {
             let mut warn = |node, words: String| {
@@ -77,7 +77,7 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
 
 /// The entry's guard, if it is about a state of things that the entry does nothing to change. An event passes by
 /// itself, and a key that the entry writes is its own doing.
-fn lasting_cause<'a>(subject: &Subject, entry: &'a Node) -> Option<&'a str> {
+fn lasting_cause<'a>(subject: &CheckSubject, entry: &'a Node) -> Option<&'a str> {
     let writes = |node: &Node, key: &str| {
         let params = subject.infos.get(&node.script).map_or(&[][..], |info| info.meta.params());
         let given = params
@@ -100,7 +100,7 @@ fn lasting_cause<'a>(subject: &Subject, entry: &'a Node) -> Option<&'a str> {
 }
 
 /// Whether the branch always ends in the pass that enters it, and does something.
-fn is_instant<'a>(question: &mut Question<'a>, node: &'a Node, depth: usize) -> bool {
+fn is_instant<'a>(question: &mut BranchQuestion<'a>, node: &'a Node, depth: usize) -> bool {
     let info = question.subject.infos.get(&node.script);
     match node.kind {
         Kind::Action => info.is_some_and(|info| {

@@ -2,21 +2,21 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::Subject;
+use super::CheckSubject;
 use crate::runtime::Hook;
 use crate::runtime::verify::subtree_of;
 use crate::tree::{Field, FileId, FileKind, Kind, Mode, Node, Problem, limits};
 
-pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
+pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
     let trees = &subject.bundle.trees;
     let subtrees: BTreeSet<&str> =
         trees.values().flat_map(|tree| tree.live_nodes()).filter_map(subtree_of).collect();
     let scenes =
         subject.project.names(FileKind::Scene).filter_map(|name| subject.project.scene(name));
     let on_agents: BTreeSet<FileId> = scenes.flat_map(|scene| scene.files()).collect();
-    let mut gates = Question { subject, known: HashMap::new(), ask: can_close };
-    let mut notices = Question { subject, known: HashMap::new(), ask: notifies };
-    let mut skips = Question { subject, known: HashMap::new(), ask: may_skip };
+    let mut gates = BranchQuestion { subject, known: HashMap::new(), ask: can_close };
+    let mut notices = BranchQuestion { subject, known: HashMap::new(), ask: notifies };
+    let mut skips = BranchQuestion { subject, known: HashMap::new(), ask: may_skip };
 
     for (name, tree) in trees {
         let file = FileId::tree(name);
@@ -96,7 +96,7 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
 
 /// An invert over a condition that stands where the branch's leading conditions do, with its tree if that is a subtree.
 fn leading_invert<'a>(
-    subject: &'a Subject,
+    subject: &'a CheckSubject,
     node: &'a Node,
     depth: usize,
 ) -> Option<(Option<&'a String>, &'a Node)> {
@@ -123,13 +123,13 @@ fn leading_invert<'a>(
 }
 
 /// A yes-or-no question about a branch, answered once for each subtree however often it is used.
-pub(super) struct Question<'a> {
-    pub subject: &'a Subject<'a>,
+pub(super) struct BranchQuestion<'a> {
+    pub subject: &'a CheckSubject<'a>,
     pub known: HashMap<&'a str, bool>,
     pub ask: fn(&mut Self, &'a Node, usize) -> bool,
 }
 
-impl<'a> Question<'a> {
+impl<'a> BranchQuestion<'a> {
     pub fn of(&mut self, node: &'a Node, depth: usize) -> bool {
         !node.disabled && depth < limits::EXPANDED_DEPTH && (self.ask)(self, node, depth + 1)
     }
@@ -151,7 +151,11 @@ impl<'a> Question<'a> {
 }
 
 /// Whether the node's gate can ever be closed.
-pub(super) fn can_close<'a>(question: &mut Question<'a>, node: &'a Node, depth: usize) -> bool {
+pub(super) fn can_close<'a>(
+    question: &mut BranchQuestion<'a>,
+    node: &'a Node,
+    depth: usize,
+) -> bool {
     let detects = question
         .subject
         .infos
@@ -176,7 +180,7 @@ pub(super) fn can_close<'a>(question: &mut Question<'a>, node: &'a Node, depth: 
 }
 
 /// Whether trying the node can end with nothing done.
-fn may_skip<'a>(question: &mut Question<'a>, node: &'a Node, depth: usize) -> bool {
+fn may_skip<'a>(question: &mut BranchQuestion<'a>, node: &'a Node, depth: usize) -> bool {
     let detects =
         question.subject.infos.get(&node.script).is_some_and(|info| info.has(Hook::Detect));
     let mut steps =
@@ -197,7 +201,7 @@ fn may_skip<'a>(question: &mut Question<'a>, node: &'a Node, depth: usize) -> bo
 }
 
 /// Whether the branch calls `notify_server` outside any limit.
-fn notifies<'a>(question: &mut Question<'a>, node: &'a Node, depth: usize) -> bool {
+fn notifies<'a>(question: &mut BranchQuestion<'a>, node: &'a Node, depth: usize) -> bool {
     let facts = question.subject.facts.get(&node.script);
     let calls = facts.is_some_and(|facts| facts.calls("notify_server"));
     node.kind != Kind::Limit

@@ -52,7 +52,7 @@ impl Checked {
 }
 
 /// What each check looks at.
-struct Subject<'a> {
+struct CheckSubject<'a> {
     project: &'a Project,
     /// Every readable tree, whole, and every readable script.
     bundle: Bundle,
@@ -96,7 +96,7 @@ pub fn check(project: &Project) -> Checked {
         .iter()
         .map(|(name, source)| (name.clone(), LuaText::Script(source).facts()))
         .collect();
-    let subject = Subject {
+    let subject = CheckSubject {
         project,
         bundle,
         infos: &infos,

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::Subject;
+use super::CheckSubject;
 use crate::analysis::{LUA_GLOBALS, LuaText};
 use crate::api;
 use crate::tree::{FileId, FileKind, Problem, Type, did_you_mean};
 
 /// Returns the events that scenes send, that nodes name, and that the world raises.
-pub fn check(subject: &Subject, problems: &mut Vec<Problem>) -> Vec<String> {
+pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) -> Vec<String> {
     let project = subject.project;
     let trees = &subject.bundle.trees;
     let scenes = project.names(FileKind::Scene).filter_map(|name| project.scene(name));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Subject;
+use super::CheckSubject;
 use crate::analysis::LuaText;
 use crate::analysis::rows::Test;
 use crate::runtime::Hook;
@@ -17,7 +17,7 @@ const NODE_FIELDS: [&str; 11] = [
     "children",
 ];
 
-pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
+pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
     for (name, tree) in &subject.bundle.trees {
         let file = FileId::tree(name);
         header(&file, tree, problems);
@@ -208,7 +208,7 @@ fn fields(node: &Node, errors: &mut Vec<String>, warnings: &mut Vec<String>) {
 }
 
 /// The node's parameters against its script's `meta`, and its arguments against its subtree's `args`.
-fn inputs(subject: &Subject, node: &Node, errors: &mut Vec<String>) {
+fn inputs(subject: &CheckSubject, node: &Node, errors: &mut Vec<String>) {
     if let Some(declared) =
         subject.infos.get(&node.script).and_then(|info| info.meta.params.as_ref())
     {
@@ -262,7 +262,7 @@ fn compare(
 }
 
 /// Hooks that this kind of node never calls, or lacks.
-fn hooks(subject: &Subject, node: &Node, warnings: &mut Vec<String>) {
+fn hooks(subject: &CheckSubject, node: &Node, warnings: &mut Vec<String>) {
     let Some(info) = subject.infos.get(&node.script).filter(|info| info.complete) else { return };
     let script = &node.script;
     let never_called: &[Hook] = match node.kind {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Subject;
+use super::CheckSubject;
 use crate::nav::kind_of;
 use crate::runtime::tooling::syntax_fault;
 use crate::runtime::verify::{declarations, reachable, subtree_of};
@@ -11,19 +11,19 @@ use crate::tree::{
     FileId, FileKind, Hints, Json, Node, Problem, Type, Value, did_you_mean, in_either_form,
 };
 
-pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
+pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
     let stages: Vec<Stage> = subject
         .project
         .names(FileKind::Scene)
         .filter_map(|name| subject.project.stage_with_hints(name, &subject.hints).ok())
         .collect();
-    let mut users = BTreeMap::<&str, Vec<Names>>::new();
+    let mut users = BTreeMap::<&str, Vec<SceneNames>>::new();
     for stage in &stages {
         problems.extend(stage.problems.iter().cloned());
         agents(subject, stage, problems);
         rules(subject, stage, problems);
         let trees = stage.scene.all_agents().flat_map(Agent::all_trees).map(String::as_str);
-        let names = Names::of(stage);
+        let names = SceneNames::of(stage);
         arguments(subject, &names, problems);
         for tree in reachable(&subject.bundle, trees).into_keys() {
             users.entry(tree).or_default().push(names.clone());
@@ -48,7 +48,7 @@ pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
 }
 
 /// Rules that could never hold, or never break.
-fn rules(subject: &Subject, stage: &Stage, problems: &mut Vec<Problem>) {
+fn rules(subject: &CheckSubject, stage: &Stage, problems: &mut Vec<Problem>) {
     let file = FileId::scene(&stage.name);
     for (rule, number) in stage.scene.rules.iter().zip(1..) {
         let fault = rule.lua().filter(|lua| !lua.is_empty()).and_then(syntax_fault);
@@ -92,7 +92,7 @@ fn rules(subject: &Subject, stage: &Stage, problems: &mut Vec<Problem>) {
 }
 
 /// Names that the scene lacks, in what its agents give to their trees.
-fn arguments(subject: &Subject, names: &Names, problems: &mut Vec<Problem>) {
+fn arguments(subject: &CheckSubject, names: &SceneNames, problems: &mut Vec<Problem>) {
     for agent in names.stage.scene.all_agents() {
         for (name, tree) in
             agent.trees.iter().filter_map(|name| subject.bundle.trees.get_key_value(name))
@@ -115,7 +115,7 @@ fn arguments(subject: &Subject, names: &Names, problems: &mut Vec<Problem>) {
     }
 }
 
-fn agents(subject: &Subject, stage: &Stage, problems: &mut Vec<Problem>) {
+fn agents(subject: &CheckSubject, stage: &Stage, problems: &mut Vec<Problem>) {
     let file = FileId::scene(&stage.name);
     for agent in stage.scene.all_agents() {
         let mut seen = BTreeSet::new();
@@ -161,7 +161,7 @@ fn agents(subject: &Subject, stage: &Stage, problems: &mut Vec<Problem>) {
 
 /// The plain text of each of the node's parameters and arguments, given or default, with its type,
 /// and whether that is declared.
-fn named_things<'a>(subject: &'a Subject, node: &'a Node) -> Vec<(&'a Type, &'a str, bool)> {
+fn named_things<'a>(subject: &'a CheckSubject, node: &'a Node) -> Vec<(&'a Type, &'a str, bool)> {
     let text = |given: Option<&'a Value>, default: &'a Json| {
         given.map_or(Some(default), Value::as_plain)?.as_str()
     };
@@ -181,12 +181,12 @@ fn named_things<'a>(subject: &'a Subject, node: &'a Node) -> Vec<(&'a Type, &'a 
 
 /// What things are called in one scene.
 #[derive(Clone)]
-struct Names<'a> {
+struct SceneNames<'a> {
     stage: &'a Stage,
     agents: std::rc::Rc<BTreeSet<String>>,
 }
 
-impl<'a> Names<'a> {
+impl<'a> SceneNames<'a> {
     fn of(stage: &'a Stage) -> Self {
         Self {
             stage,

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::Subject;
+use super::CheckSubject;
 use crate::analysis::LuaText;
 use crate::runtime::{Hook, verify};
 use crate::tree::{FileId, FileKind, Problem, Type, did_you_mean};
 
-pub fn missing_module(subject: &Subject, module: &str) -> Option<String> {
+pub fn missing_module(subject: &CheckSubject, module: &str) -> Option<String> {
     let project = subject.project;
     (!project.files.contains_key(&project.module(module))).then(|| {
         let hint = subject.hints.near(module, project.names(FileKind::Script));
@@ -15,7 +15,7 @@ pub fn missing_module(subject: &Subject, module: &str) -> Option<String> {
     })
 }
 
-pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
+pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
     for file in subject.project.files.keys() {
         let unbounded = subject.project.unbounded_requires(file);
         problems.extend(unbounded.into_iter().map(Problem::as_warning));

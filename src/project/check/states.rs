@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Subject;
+use super::CheckSubject;
 use crate::tree::{FileId, Kind, Node, On, Problem, Transition};
 
-pub fn check(subject: &Subject, problems: &mut Vec<Problem>) {
+pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
     for (name, tree) in &subject.bundle.trees {
         for parent in tree.live_nodes() {
             let mut warn = |node, words: &str| {

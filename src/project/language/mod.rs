@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-pub use sheet::{Row, Sheet};
+pub use sheet::{TranslationRow, TranslationSheet};
 
 use super::{Content, Infos, Project, read_text, validate_name};
 use crate::tree::{
@@ -16,12 +16,12 @@ use crate::tree::{
 
 /// Finds a text's translation: by its id, or else by its words, as after its node was copied or its tree renamed.
 struct Dictionary<'a> {
-    by_id: HashMap<&'a str, &'a Row>,
-    by_source: HashMap<&'a str, &'a Row>,
+    by_id: HashMap<&'a str, &'a TranslationRow>,
+    by_source: HashMap<&'a str, &'a TranslationRow>,
 }
 
 impl<'a> Dictionary<'a> {
-    fn of(sheet: &'a Sheet) -> Self {
+    fn of(sheet: &'a TranslationSheet) -> Self {
         let done = || sheet.rows.iter().rev().filter(|row| !row.translation.trim().is_empty());
         Self {
             by_id: done().map(|row| (row.id.as_str(), row)).collect(),
@@ -29,26 +29,26 @@ impl<'a> Dictionary<'a> {
         }
     }
 
-    fn find(&self, text: &Row) -> Option<&'a Row> {
+    fn find(&self, text: &TranslationRow) -> Option<&'a TranslationRow> {
         self.by_id.get(text.id.as_str()).or(self.by_source.get(text.source.as_str())).copied()
     }
 }
 
 /// What the source said when this row was translated, if it now says something else.
-fn reworded_from<'a>(row: &'a Row, now: &str) -> Option<&'a String> {
+fn reworded_from<'a>(row: &'a TranslationRow, now: &str) -> Option<&'a String> {
     [&row.source_was, &row.source].into_iter().find(|old| !old.is_empty()).filter(|old| *old != now)
 }
 
 /// How far a language has come.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Progress {
+pub struct TranslationProgress {
     pub path: String,
     pub texts: usize,
     pub translated: usize,
     pub reworded: usize,
 }
 
-impl std::fmt::Display for Progress {
+impl std::fmt::Display for TranslationProgress {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { path, texts, translated, reworded } = self;
         write!(f, "{path}: {translated} of {texts} texts are translated")?;
@@ -67,19 +67,19 @@ impl Project {
         infos: &Infos,
         tree: &str,
         node: &Node,
-        translate: &mut impl FnMut(Row) -> Option<String>,
+        translate: &mut impl FnMut(TranslationRow) -> Option<String>,
     ) -> Node {
         let meta = infos.get(&node.script).map(|info| &info.meta);
         let mut changed = node.clone();
         let mut offer = |part: &str, speaker: &str, source: &str| {
             let id = format!("{tree}:{}:{part}", node.id);
             let place = label(node, meta);
-            let row = Row {
+            let row = TranslationRow {
                 id,
                 place,
                 speaker: speaker.to_owned(),
                 source: source.to_owned(),
-                ..Row::default()
+                ..TranslationRow::default()
             };
             (!source.trim().is_empty()).then(|| translate(row)).flatten()
         };
@@ -127,7 +127,7 @@ impl Project {
     }
 
     /// The texts of one node, with no translations.
-    pub fn texts_of(&self, infos: &Infos, tree: &str, node: &Node) -> Vec<Row> {
+    pub fn texts_of(&self, infos: &Infos, tree: &str, node: &Node) -> Vec<TranslationRow> {
         let mut rows = Vec::new();
         if node.option.is_some() || !node.params.is_empty() || !node.args.is_empty() {
             self.with_texts(infos, tree, node, &mut |row| {
@@ -139,7 +139,7 @@ impl Project {
     }
 
     /// Every text that can be shown, in the order in which the trees are read.
-    fn texts(&self, infos: &Infos) -> Vec<Row> {
+    fn texts(&self, infos: &Infos) -> Vec<TranslationRow> {
         let trees = self.names(FileKind::Tree).filter_map(|name| Some((name, self.tree(name)?)));
         let nodes = trees.flat_map(|(name, tree)| tree.live_nodes().map(move |node| (name, node)));
         let mut seen = HashSet::new();
@@ -149,7 +149,7 @@ impl Project {
             .collect()
     }
 
-    fn sheet(&self, language: &str) -> Result<&Arc<Sheet>, String> {
+    fn sheet(&self, language: &str) -> Result<&Arc<TranslationSheet>, String> {
         match self.files.get(&FileId::language(language)).map(|file| &file.content) {
             Some(Ok(Content::Language(sheet))) => Ok(sheet),
             Some(Err(problem)) => Err(problem.to_string()),
@@ -172,7 +172,7 @@ impl Project {
         for (name, tree) in
             self.names(FileKind::Tree).filter_map(|name| Some((name, self.tree(name)?)))
         {
-            let mut translate = |text: Row| {
+            let mut translate = |text: TranslationRow| {
                 let found = dictionary.find(&text).map(|row| row.translation.clone());
                 missing.extend(found.is_none().then_some(text.id));
                 found
@@ -195,15 +195,16 @@ impl Project {
         infos: &Infos,
         language: &str,
         returned: Option<&Path>,
-    ) -> Result<Progress, String> {
+    ) -> Result<TranslationProgress, String> {
         let file = FileId::language(language);
         validate_name(language)?;
         let mut known = match self.files.contains_key(&file) {
-            true => Sheet::clone(self.sheet(language)?),
-            false => self.ensure_free(&file, None).map(|()| Sheet::default())?,
+            true => TranslationSheet::clone(self.sheet(language)?),
+            false => self.ensure_free(&file, None).map(|()| TranslationSheet::default())?,
         };
         if let Some(path) = returned {
-            let sheet = read_text(path, limits::FILE_BYTES).and_then(|text| Sheet::read(&text));
+            let sheet =
+                read_text(path, limits::FILE_BYTES).and_then(|text| TranslationSheet::read(&text));
             known.take_in(sheet.map_err(|fault| fault.in_file(path))?);
         }
         let dictionary = Dictionary::of(&known);
@@ -216,8 +217,9 @@ impl Project {
                 used.insert(&old.id);
             }
         }
-        let count =
-            |field: fn(&Row) -> &String| rows.iter().filter(|row| !field(row).is_empty()).count();
+        let count = |field: fn(&TranslationRow) -> &String| {
+            rows.iter().filter(|row| !field(row).is_empty()).count()
+        };
         let texts = rows.len();
         let translated = count(|row| &row.translation);
         let reworded = count(|row| &row.source_was);
@@ -225,9 +227,11 @@ impl Project {
             .rows
             .iter()
             .filter(|row| !row.translation.trim().is_empty() && !used.contains(&row.id));
-        rows.extend(left.map(|row| Row { place: "no longer used".to_owned(), ..row.clone() }));
-        self.save(&file, Content::Language(Sheet { rows }.into()))?;
-        Ok(Progress { path: self.shown_path(&file), texts, translated, reworded })
+        rows.extend(
+            left.map(|row| TranslationRow { place: "no longer used".to_owned(), ..row.clone() }),
+        );
+        self.save(&file, Content::Language(TranslationSheet { rows }.into()))?;
+        Ok(TranslationProgress { path: self.shown_path(&file), texts, translated, reworded })
     }
 
     /// Translations that are out of date, or that show other values than their source does.
@@ -268,7 +272,7 @@ impl Project {
     }
 }
 
-impl Sheet {
+impl TranslationSheet {
     /// Its translations win over those here. One that has been changed counts as up to date with its row's source.
     fn take_in(&mut self, returned: Self) {
         let places: HashMap<String, usize> =
@@ -286,7 +290,7 @@ impl Sheet {
                     } else {
                         row.source.clone()
                     };
-                    *known = Row { source, source_was, ..row };
+                    *known = TranslationRow { source, source_was, ..row };
                 }
                 None => self.rows.push(row),
             }

@@ -7,7 +7,7 @@ use crate::tree::json::Fault;
 const COLUMNS: [&str; 6] = ["id", "where", "speaker", "source", "translation", "source was"];
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Row {
+pub struct TranslationRow {
     pub id: String,
     /// The words on the node's card, for the translator.
     pub place: String,
@@ -21,8 +21,8 @@ pub struct Row {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Sheet {
-    pub rows: Vec<Row>,
+pub struct TranslationSheet {
+    pub rows: Vec<TranslationRow>,
 }
 
 /// Whether a spreadsheet would take this for a formula, a number, a date or a truth value. Such a
@@ -38,7 +38,7 @@ fn needs_apostrophe(text: &str) -> bool {
         || ["true", "false"].contains(&text.trim().to_lowercase().as_str())
 }
 
-impl Sheet {
+impl TranslationSheet {
     /// Columns go by their headings, so they may be moved, and others added.
     pub fn read(text: &str) -> Result<Self, Fault> {
         let open = |delimiter| {
@@ -58,7 +58,7 @@ impl Sheet {
         let (mut reader, places, width) = opened.ok_or_else(|| {
             Fault::new("its first row must have the headings \"id\" and \"translation\"").on_line(1)
         })?;
-        let mut rows = Vec::<Row>::new();
+        let mut rows = Vec::<TranslationRow>::new();
         let mut seen = HashMap::new();
         let mut start = reader.position().byte() as usize;
         let mut record = csv::StringRecord::new();
@@ -96,7 +96,15 @@ impl Sheet {
                 }
                 None => {
                     seen.insert(id.clone(), rows.len());
-                    rows.push(Row { id, place, speaker, source, translation, source_was, line });
+                    rows.push(TranslationRow {
+                        id,
+                        place,
+                        speaker,
+                        source,
+                        translation,
+                        source_was,
+                        line,
+                    });
                 }
             }
         }

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Plan, Renamer, Sort, type_by_name};
+use super::{Renamer, RenamingPlan, Sort, type_by_name};
 use crate::analysis::LuaText;
 use crate::project::Content;
-use crate::project::search::Hit;
+use crate::project::search::SearchHit;
 use crate::scene::{Scene, SceneEdit, Thing};
 use crate::tree::{FileId, FileKind, Json, Node, Tree, Type, Value};
 
@@ -15,7 +15,7 @@ impl Renamer<'_> {
         &self,
         file: &FileId,
         before: &Content,
-        plan: &mut Plan,
+        plan: &mut RenamingPlan,
     ) -> Result<Content, String> {
         let (after, whole) = match before {
             Content::Tree(tree) => (Content::Tree(self.tree(file, tree, plan).into()), None),
@@ -29,9 +29,9 @@ impl Renamer<'_> {
                 };
                 let (renamed, doubts) = self.code(file, lua);
                 let lines = Vec::from_iter(renamed.lines());
-                let hit = |line: u32| Hit {
+                let hit = |line: u32| SearchHit {
                     line: Some(line),
-                    ..Hit::new(file, lines.get(line as usize - 1).unwrap_or(&""))
+                    ..SearchHit::new(file, lines.get(line as usize - 1).unwrap_or(&""))
                 };
                 plan.changes.extend(
                     source
@@ -56,7 +56,8 @@ impl Renamer<'_> {
             }
             Content::Map => (Content::Map, None),
         };
-        plan.changes.extend(whole.filter(|_| after != *before).map(|words| Hit::new(file, words)));
+        plan.changes
+            .extend(whole.filter(|_| after != *before).map(|words| SearchHit::new(file, words)));
         Ok(after)
     }
 
@@ -124,7 +125,7 @@ impl Renamer<'_> {
         node
     }
 
-    fn tree(&self, file: &FileId, before: &Tree, plan: &mut Plan) -> Tree {
+    fn tree(&self, file: &FileId, before: &Tree, plan: &mut RenamingPlan) -> Tree {
         let mut tree = before.clone();
         for (name, declared) in &mut tree.args {
             self.data(file, name, self.types.of_argument(&file.name, name), &mut declared.default);
@@ -134,11 +135,16 @@ impl Renamer<'_> {
         }
         self.keys(&mut tree.blackboard, self.sort == Sort::Key);
         self.keys(&mut tree.args, self.scope.contains(file));
-        plan.changes.extend((tree != *before).then(|| Hit::new(file, "its declaration")));
+        plan.changes.extend((tree != *before).then(|| SearchHit::new(file, "its declaration")));
         tree.change_nodes(|node| Some(self.node(file, node.clone())).filter(|new| new != node));
         for (old, new) in before.nodes().zip(tree.nodes()) {
-            let hit =
-                || Hit::of_node(file, new, crate::project::words::title(new, self.types.meta(new)));
+            let hit = || {
+                SearchHit::of_node(
+                    file,
+                    new,
+                    crate::project::words::title(new, self.types.meta(new)),
+                )
+            };
             let is_text = |value: &Value| value.as_plain().and_then(Json::as_str) == Some(self.old);
             let unknown = new
                 .params

@@ -6,7 +6,7 @@ mod documents;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::arguments::Types;
-use super::search::Hit;
+use super::search::SearchHit;
 use super::words::title;
 use super::{Checked, Content, Project};
 use crate::analysis::LuaText;
@@ -168,12 +168,12 @@ pub struct Renaming {
 
 /// What a renaming comes to.
 #[derive(Default)]
-pub struct Plan {
+pub struct RenamingPlan {
     pub files: Vec<(FileId, Content)>,
     /// Each place that changes, as it will read.
-    pub changes: Vec<Hit>,
+    pub changes: Vec<SearchHit>,
     /// Places that have the old name as a text whose meaning cannot be told. They stay as they are.
-    pub doubts: Vec<Hit>,
+    pub doubts: Vec<SearchHit>,
 }
 
 /// A renaming, with what it must know of the project.
@@ -192,7 +192,7 @@ struct Renamer<'a> {
 }
 
 impl Renaming {
-    pub fn plan(&self, project: &Project, checked: &Checked) -> Result<Plan, String> {
+    pub fn plan(&self, project: &Project, checked: &Checked) -> Result<RenamingPlan, String> {
         let Self { sort, old, new, .. } = self;
         let scope = self.scope(project);
         let is_taken = match sort {
@@ -232,7 +232,7 @@ impl Renaming {
             scope,
             cards: BTreeMap::new(),
         };
-        let mut plan = Plan::default();
+        let mut plan = RenamingPlan::default();
         let mut files =
             Vec::from_iter(project.files.iter().filter(|(_, file)| file.path.is_some()));
         files.sort_by_key(|(id, _)| id.kind == FileKind::Playtest);

@@ -1,6 +1,6 @@
 //! Texts on their way to translators and back.
 
-use pleach::project::language::{Row, Sheet};
+use pleach::project::language::{TranslationRow, TranslationSheet};
 use proptest::prelude::*;
 use serde_json::json;
 
@@ -48,7 +48,8 @@ fn a_reworded_line_keeps_its_translation_and_is_flagged() {
     write_dialogue(&folder, "Go away.");
     assert_one(&folder.problems(), &["fr.csv:2", "reworded"]);
     folder.pleach(&["translate", "fr"]);
-    let rows = Sheet::read(folder.read(SHEET).trim_start_matches('\u{feff}')).unwrap().rows;
+    let rows =
+        TranslationSheet::read(folder.read(SHEET).trim_start_matches('\u{feff}')).unwrap().rows;
     assert_eq!(
         [&rows[0].source, &rows[0].translation, &rows[0].source_was],
         ["Go away.", "Bonjour.", "Hello."]
@@ -62,13 +63,18 @@ fn any_text_comes_back_as_it_went_and_none_is_written_as_a_formula() {
         0..8,
     );
     let check = |text: String| {
-        let written = Sheet {
-            rows: vec![Row { id: "k".into(), translation: text.clone(), ..Row::default() }],
+        let written = TranslationSheet {
+            rows: vec![TranslationRow {
+                id: "k".into(),
+                translation: text.clone(),
+                ..TranslationRow::default()
+            }],
         }
         .write();
         prop_assert!(!written.contains("\",\"=") || text.contains("\",\"="), "{written}");
         prop_assert_eq!(
-            &Sheet::read(written.trim_start_matches('\u{feff}')).unwrap().rows[0].translation,
+            &TranslationSheet::read(written.trim_start_matches('\u{feff}')).unwrap().rows[0]
+                .translation,
             &text
         );
         Ok(())

@@ -1,18 +1,18 @@
 //! Renaming a key, an argument, a place, an agent, an event or an item in every file.
 
-use pleach::project::renaming::{Plan, Renaming, Sort};
+use pleach::project::renaming::{Renaming, RenamingPlan, Sort};
 use pleach::project::{Contents, check, create};
 use serde_json::json;
 
 use crate::support::*;
 
-fn plan(folder: &Folder, sort: Sort, old: &str, new: &str) -> Result<Plan, String> {
+fn plan(folder: &Folder, sort: Sort, old: &str, new: &str) -> Result<RenamingPlan, String> {
     let project = folder.project();
     Renaming { sort, old: old.into(), new: new.into(), tree: None }.plan(&project, &check(&project))
 }
 
 #[track_caller]
-fn rename(folder: &Folder, sort: Sort, old: &str, new: &str) -> Plan {
+fn rename(folder: &Folder, sort: Sort, old: &str, new: &str) -> RenamingPlan {
     let (project, plan) = (folder.project(), plan(folder, sort, old, new).unwrap());
     for (file, content) in &plan.files {
         folder.write(&project.shown_path(file), content.to_text());

@@ -8,7 +8,7 @@ use egui_phosphor::regular as icon;
 use crate::editor::widgets::{byte_of, cursor_of, described, focus, icon_button, query_field};
 
 #[derive(Default)]
-pub struct Finder {
+pub struct FindBar {
     /// Its field is to get the keyboard.
     pub opening: bool,
     is_open: bool,
@@ -21,7 +21,7 @@ pub struct Finder {
 
 /// Ranges count letters, as the text field does.
 #[derive(Default)]
-pub struct Found {
+pub struct FindResult {
     pub matches: Vec<Range<usize>>,
     pub current: Range<usize>,
     /// The current match, if it has just been moved to.
@@ -29,7 +29,7 @@ pub struct Found {
     pub replaced: Option<String>,
 }
 
-impl Finder {
+impl FindBar {
     fn matches(&self, text: &str) -> Vec<Range<usize>> {
         let fold = |text: &str| -> String {
             text.chars()
@@ -64,7 +64,7 @@ impl Finder {
     }
 
     /// The bar above the text field `id`.
-    pub fn show(&mut self, ui: &mut Ui, id: Id, text: &str, can_change: bool) -> Found {
+    pub fn show(&mut self, ui: &mut Ui, id: Id, text: &str, can_change: bool) -> FindResult {
         let opening = std::mem::take(&mut self.opening);
         if opening || ui.memory(|memory| memory.has_focus(id)) {
             self.current = cursor_of(ui.ctx(), id).unwrap_or(0..0);
@@ -74,7 +74,7 @@ impl Finder {
             self.wanted = text.chars().skip(selected.start).take(selected.len()).collect();
         }
         self.is_open |= opening;
-        let mut found = Found::default();
+        let mut found = FindResult::default();
         if !self.is_open {
             return found;
         }

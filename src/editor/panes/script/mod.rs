@@ -26,7 +26,7 @@ const PAUSE: f64 = 0.8;
 
 #[derive(Default)]
 pub struct ScriptPane {
-    finder: find::Finder,
+    finder: find::FindBar,
     /// The line that the cursor is to go to.
     wanted_line: Option<u32>,
     /// When the script was last changed.
@@ -183,7 +183,7 @@ fn rect_of(output: &TextEditOutput, letters: &Range<usize>) -> Rect {
     start.union(end).translate(output.galley_pos.to_vec2())
 }
 
-fn mark_matches(ui: &Ui, output: &TextEditOutput, found: &find::Found) {
+fn mark_matches(ui: &Ui, output: &TextEditOutput, found: &find::FindResult) {
     let [first, last]: [usize; 2] = [ui.clip_rect().min, ui.clip_rect().max]
         .map(|corner| output.galley.cursor_from_pos(corner - output.galley_pos).index.into());
     for letters in found.matches.iter().filter(|letters| (first..=last).contains(&letters.start)) {
