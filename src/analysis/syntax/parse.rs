@@ -11,6 +11,7 @@ use crate::analysis::lexer::{Class, tokens};
 
 /// The parser's calls are large, and Lua lets a text nest 200 deep.
 const PARSER_STACK: usize = 128 << 20;
+const STACK_PER_BYTE: usize = 64 << 10;
 /// For each expression of a script, how many may be followed to find the functions that it calls.
 const FOLLOWED_PER_NODE: usize = 4;
 
@@ -23,7 +24,9 @@ impl Syntax {
         if !compiles(&source) {
             return Self::default();
         }
-        stacker::maybe_grow(PARSER_STACK / 2, PARSER_STACK, || {
+        // A short text cannot nest deeply, and is spared the cost of a new stack.
+        let needed = (source.len() + 8).saturating_mul(STACK_PER_BYTE).min(PARSER_STACK / 2);
+        stacker::maybe_grow(needed, 2 * needed, || {
             let parsed = full_moon::parse_fallible(&for_parser(&source), LuaVersion::lua54());
             let mut builder = SyntaxBuilder { prefix_bytes: prefix.len(), ..Default::default() };
             builder.syntax.is_parsed = parsed.errors().is_empty();

@@ -58,6 +58,7 @@ struct CheckSubject<'a> {
     bundle: Bundle,
     infos: &'a Infos,
     types: Types<'a>,
+    /// Of the project's own scripts, and of the built-in ones that it uses.
     facts: BTreeMap<String, Arc<Facts>>,
     hints: Hints,
 }
@@ -91,11 +92,7 @@ pub fn check(project: &Project) -> Checked {
     });
     problems.extend(fatal);
 
-    let facts = bundle
-        .scripts
-        .iter()
-        .map(|(name, source)| (name.clone(), LuaText::Script(source).facts()))
-        .collect();
+    let facts = facts_of_scripts(project, &bundle);
     let subject = CheckSubject {
         project,
         bundle,
@@ -124,6 +121,20 @@ pub fn check(project: &Project) -> Checked {
     find_lines(project, &mut problems);
     problems.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
     Checked { problems, scripts: infos, keys, events }
+}
+
+/// The built-in scripts that nothing uses are left out, since parsing them all would take a good part of a check.
+fn facts_of_scripts(project: &Project, bundle: &Bundle) -> BTreeMap<String, Arc<Facts>> {
+    let is_own = |name: &&str| project.files[&FileId::script(*name)].path.is_some();
+    let own = project.names(FileKind::Script).filter(is_own);
+    let used = project.uses(own.chain(verify::node_scripts(bundle)).map(FileId::script));
+    let mut facts = BTreeMap::new();
+    for file in used.0 {
+        if let Some(source) = bundle.scripts.get(&file.name) {
+            facts.insert(file.name, LuaText::Script(source).facts());
+        }
+    }
+    facts
 }
 
 /// Gives problems of nodes their lines in the saved file. Each takes a reading of it, so only so many get one.

@@ -16,8 +16,8 @@ pub fn missing_module(subject: &CheckSubject, module: &str) -> Option<String> {
 }
 
 pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
-    for file in subject.project.files.keys() {
-        let unbounded = subject.project.unbounded_requires(file);
+    for (id, _) in subject.project.files.iter().filter(|(_, file)| file.path.is_some()) {
+        let unbounded = subject.project.unbounded_requires(id);
         problems.extend(unbounded.into_iter().map(Problem::as_warning));
     }
     let on_nodes = verify::node_scripts(&subject.bundle);
@@ -27,7 +27,7 @@ pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
     for (name, info) in subject.infos {
         let file = FileId::script(name);
         let source = &subject.bundle.scripts[name];
-        let facts = &subject.facts[name];
+        let Some(facts) = subject.facts.get(name) else { continue };
         for (module, line) in facts.requires.names() {
             problems.extend(
                 missing_module(subject, module)
