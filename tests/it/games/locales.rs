@@ -61,7 +61,8 @@ fn scripts_ignore_the_locale_in_both_runtimes_and_the_game_keeps_it() {
 /// Compiles [`GERMAN`], so that the test needs no locale to be installed.
 fn define_locale(folder: &Folder, charset: &str) {
     let mut charmap = format!("<code_set_name> {charset}\n<escape_char> /\n");
-    charmap += if charset == "UTF-8" { "<mb_cur_max> 6\nCHARMAP\n" } else { "CHARMAP\n" };
+    charmap +=
+        if charset == "UTF-8" { "<mb_cur_min> 1\n<mb_cur_max> 6\nCHARMAP\n" } else { "CHARMAP\n" };
     for code in 0..=u8::MAX {
         let bytes =
             if charset == "UTF-8" { char::from(code).to_string().into() } else { vec![code] };
