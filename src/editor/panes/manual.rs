@@ -52,7 +52,11 @@ impl Manual {
             next = pick_page(ui, name);
             ui.visuals_mut().code_bg_color = colors(ui).field;
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-                if let Some(link) = show_page(ui, pieces, anchor.as_deref(), &mut self.cache) {
+                // The viewer hangs a list's numbers of two digits out to the left.
+                let margin = egui::Frame::new().inner_margin(egui::Margin::symmetric(8, 0));
+                let page =
+                    margin.show(ui, |ui| show_page(ui, pieces, anchor.as_deref(), &mut self.cache));
+                if let Some(link) = page.inner {
                     next = Some(link);
                 }
             });
@@ -166,7 +170,7 @@ fn show_page(
 ) -> Option<String> {
     let mut clicked = None;
     let mut show = |ui: &mut Ui, markdown: &str| {
-        CommonMarkViewer::new().indentation_spaces(3).show(ui, cache, markdown.trim());
+        CommonMarkViewer::new().show(ui, cache, markdown.trim());
         if let Some((link, _)) = cache.link_hooks().iter().find(|(_, is_clicked)| **is_clicked) {
             clicked = Some(link.clone());
         }
