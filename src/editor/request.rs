@@ -136,7 +136,7 @@ pub enum KeptVersion {
 /// The dialogs that something other than a command may open.
 pub enum DialogRequest {
     /// Its kind, a name to start from, and what it is for.
-    NewFile(FileKind, String, Purpose),
+    NewFile(FileKind, String, NewFilePurpose),
     /// The list pops up at this point of the screen.
     PickNode(Placement, Pos2),
     /// As [`Request::Rename`], for a name that other files have too.
@@ -151,7 +151,7 @@ pub enum DialogRequest {
 }
 
 /// What a new file is for.
-pub enum Purpose {
+pub enum NewFilePurpose {
     Alone,
     /// This node of the tree in view is to use it.
     For(String),

@@ -6,7 +6,7 @@ use super::{Dialog, buttons, main_field};
 use crate::analysis::write::quote;
 use crate::editor::form;
 use crate::editor::gestures::TreeChange;
-use crate::editor::request::{Purpose, Request};
+use crate::editor::request::{NewFilePurpose, Request};
 use crate::editor::studio::Studio;
 use crate::nav::Point;
 use crate::project::extraction::extract;
@@ -26,14 +26,14 @@ fn typed_name(kind: FileKind, typed: &str) -> FileId {
 pub struct NewFile {
     kind: FileKind,
     name: String,
-    purpose: Purpose,
+    purpose: NewFilePurpose,
     /// A new scene's first agent is to run the tree in view.
     takes_tree: bool,
     error: String,
 }
 
 impl NewFile {
-    pub fn new(kind: FileKind, name: String, purpose: Purpose) -> Self {
+    pub fn new(kind: FileKind, name: String, purpose: NewFilePurpose) -> Self {
         Self { kind, name, purpose, takes_tree: false, error: String::new() }
     }
 
@@ -41,13 +41,13 @@ impl NewFile {
         let file = typed_name(self.kind, &self.name);
         studio.workspace.saved.ensure_free(&file, None)?;
         let user = match (&self.purpose, studio.tree()) {
-            (Purpose::Extract(id), Some(tree)) => {
+            (NewFilePurpose::Extract(id), Some(tree)) => {
                 let (inner, edits) = extract(&studio.workspace.saved, tree, id, &file.name)?;
                 studio.workspace.write(&file, Content::Tree(inner.into()))?;
                 studio.apply(TreeChange { edits, selection: Some(vec![id.clone()]) });
                 return Ok(());
             }
-            (Purpose::For(id), Some(tree)) => tree.node(id).cloned(),
+            (NewFilePurpose::For(id), Some(tree)) => tree.node(id).cloned(),
             _ => None,
         };
         studio.workspace.write(&file, self.first_content(studio, user.as_ref()))?;
@@ -106,7 +106,7 @@ impl NewFile {
 impl Dialog for NewFile {
     fn show(&mut self, ui: &mut Ui, studio: &mut Studio) -> bool {
         ui.heading(match self.purpose {
-            Purpose::Extract(_) => "Extract to a subtree".to_owned(),
+            NewFilePurpose::Extract(_) => "Extract to a subtree".to_owned(),
             _ => format!("New {}", self.kind.word()),
         });
         let entered = main_field(ui, NAME_HINT, &mut self.name);

@@ -12,7 +12,7 @@ use crate::editor::dialogs::{
 use crate::editor::gestures::{self, TreeChange};
 use crate::editor::pane::{Arrangement, Pane};
 use crate::editor::panes::picture_of;
-use crate::editor::request::{AfterSaving, DialogRequest, Placement, Purpose, Request};
+use crate::editor::request::{AfterSaving, DialogRequest, NewFilePurpose, Placement, Request};
 use crate::project::Contents;
 use crate::scene::SceneEdit;
 use crate::tree::{FileId, FileKind, Spot};
@@ -29,7 +29,7 @@ impl EditorWindow {
             .canvas()
             .map(|canvas| (canvas.free_place(), canvas.focus(&ctx, selection.last())))
             .unwrap_or_default();
-        let new_file = |kind| DialogRequest::NewFile(kind, String::new(), Purpose::Alone);
+        let new_file = |kind| DialogRequest::NewFile(kind, String::new(), NewFilePurpose::Alone);
         let studio = &mut self.studio;
         match command {
             Command::NewTree => studio.ask(new_file(FileKind::Tree)),
@@ -87,7 +87,7 @@ impl EditorWindow {
                 studio.ask(DialogRequest::NewFile(
                     FileKind::Tree,
                     suggested,
-                    Purpose::Extract(node?.id.clone()),
+                    NewFilePurpose::Extract(node?.id.clone()),
                 ));
             }
             Command::Comment => {

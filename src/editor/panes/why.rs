@@ -9,7 +9,7 @@ use crate::debug::{Inquiry, Insight, Reason, ReplayWorker, explain};
 use crate::editor::command::Command;
 use crate::editor::controls;
 use crate::editor::job::Job;
-use crate::editor::player::Player;
+use crate::editor::player::Playback;
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
@@ -33,7 +33,7 @@ pub struct Why {
     beat: Option<usize>,
 }
 
-fn moment_of(player: &Player) -> Option<Moment> {
+fn moment_of(player: &Playback) -> Option<Moment> {
     let is_still = player.past.is_some() || (!player.playing && player.replaying_to.is_none());
     Some((player.generation, player.tick(), player.watched?))
         .filter(|_| is_still && player.tick() > 0)

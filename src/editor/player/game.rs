@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Player;
+use super::Playback;
 use crate::Bundle;
 use crate::debug::game::Listener;
 use crate::debug::{Feed, GameStatus, Order, Runner};
@@ -75,7 +75,7 @@ impl Game {
     }
 }
 
-impl Player {
+impl Playback {
     pub fn is_live(&self) -> bool {
         self.game.as_ref().is_some_and(|game| !game.is_file())
     }

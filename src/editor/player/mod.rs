@@ -21,7 +21,7 @@ pub const SPEEDS: [f64; 8] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 64.0];
 /// The scene in which a tree is tried when the project has none.
 const BARE_SCENE: &str = "open ground";
 
-pub struct Player {
+pub struct Playback {
     pub scene: Option<String>,
     pub seed: u64,
     pub playing: bool,
@@ -67,7 +67,7 @@ pub struct Player {
     ctx: egui::Context,
 }
 
-impl Player {
+impl Playback {
     pub fn new(ctx: &egui::Context) -> Self {
         Self {
             scene: None,

@@ -1,12 +1,12 @@
 //! Looking back at a run, and going on from there.
 
-use super::Player;
+use super::Playback;
 use crate::debug::Order;
 use crate::explore::{Input, Run};
 use crate::project::Project;
 use crate::tree::FileId;
 
-impl Player {
+impl Playback {
     pub fn tick(&self) -> u64 {
         self.past.unwrap_or(self.latest.clock.tick)
     }

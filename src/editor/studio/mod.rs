@@ -17,7 +17,7 @@ use std::sync::Arc;
 use eframe::egui;
 
 use super::command::{Command, Requirement};
-use super::player::Player;
+use super::player::Playback;
 use super::request::{DialogRequest, Gesture, Request};
 use super::settings::{RecentProject, Settings};
 use super::tabs::Tabs;
@@ -31,7 +31,7 @@ use crate::tree::{FileId, FileKind};
 pub struct Studio {
     pub ctx: egui::Context,
     pub workspace: Workspace,
-    pub player: Player,
+    pub player: Playback,
     pub settings: Settings,
     pub trees: Tabs<String>,
     /// Playtests too.
@@ -83,7 +83,7 @@ impl Studio {
         let mut studio = Self {
             ctx: ctx.clone(),
             workspace,
-            player: Player::new(ctx),
+            player: Playback::new(ctx),
             trees: Tabs::default(),
             scripts: Tabs::default(),
             active: FileKind::Tree,

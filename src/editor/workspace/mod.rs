@@ -20,7 +20,7 @@ use crate::scene::Scene;
 use crate::tree::{FileId, Tree};
 use checker::Checker;
 use recovery::{RecoveryWriter, UnsavedFile};
-use watcher::Watcher;
+use watcher::FileWatcher;
 
 pub struct Workspace {
     /// As it is on disk.
@@ -41,7 +41,7 @@ pub struct Workspace {
     has_refused: bool,
     needs_check: bool,
     checker: Checker,
-    watcher: Watcher,
+    watcher: FileWatcher,
     keeper: Option<RecoveryWriter>,
 }
 
@@ -55,7 +55,7 @@ impl Workspace {
     pub fn of(ctx: &egui::Context, saved: Project) -> Self {
         Self {
             checker: Checker::start(ctx.clone()),
-            watcher: Watcher::start(ctx.clone(), saved.clone()),
+            watcher: FileWatcher::start(ctx.clone(), saved.clone()),
             checked: Arc::default(),
             saved_revision: 0,
             revision: 0,

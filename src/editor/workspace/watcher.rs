@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use eframe::egui;
-use notify::{Event, RecursiveMode, Watcher as _};
+use notify::{Event, RecursiveMode, Watcher};
 
 use crate::project::{Project, real_path};
 use crate::tree::FileKind;
@@ -25,14 +25,14 @@ enum Signal {
 
 type Rescan = (u64, Result<Project, String>);
 
-pub struct Watcher {
+pub struct FileWatcher {
     signals: Sender<Signal>,
     found: Receiver<Rescan>,
     /// Counts the editor's own writes. A reading that began before one of them is out of date.
     writes: Arc<AtomicU64>,
 }
 
-impl Watcher {
+impl FileWatcher {
     pub fn start(ctx: egui::Context, project: Project) -> Self {
         let (signals, inbox) = mpsc::channel();
         let (outbox, found) = mpsc::channel();
@@ -68,7 +68,7 @@ impl Watcher {
     }
 }
 
-impl Drop for Watcher {
+impl Drop for FileWatcher {
     fn drop(&mut self) {
         drop(self.signals.send(Signal::Quit));
     }

@@ -28,19 +28,19 @@ struct BtcppReader<'a, 'b> {
     models: HashMap<&'a str, &'a Element>,
     /// By the tree that is called: how many of its calls have been read.
     calls_read: HashMap<&'a str, usize>,
-    context: Ancestry,
+    context: ParentEffects,
     /// One of this node's ports names a key that the file writes more than once.
     has_changing_port: bool,
 }
 
 /// What the nodes above may do to a node.
 #[derive(Clone, Copy, Default)]
-struct Ancestry {
+struct ParentEffects {
     may_be_halted: bool,
     may_be_repeated: bool,
 }
 
-impl Ancestry {
+impl ParentEffects {
     fn below(self, element: &Element) -> Self {
         let kind = element.get("ID").unwrap_or(&element.tag);
         let is_plain = [
@@ -278,7 +278,7 @@ pub fn read(builder: &mut ImportBuilder, path: &Path) -> Result<(), String> {
 impl<'a> BtcppReader<'a, '_> {
     fn add_tree(&mut self, element: &'a Element) -> Result<(), Fault> {
         let is_called = self.scopes.calls.contains_key(self.tree);
-        let context = Ancestry { may_be_halted: is_called, may_be_repeated: is_called };
+        let context = ParentEffects { may_be_halted: is_called, may_be_repeated: is_called };
         let mut top = Foreign {
             kind: "BehaviorTree".to_owned(),
             children: self.children(element, context)?,
@@ -300,11 +300,15 @@ impl<'a> BtcppReader<'a, '_> {
         Ok(())
     }
 
-    fn children(&mut self, element: &'a Element, context: Ancestry) -> Result<Vec<Node>, Fault> {
+    fn children(
+        &mut self,
+        element: &'a Element,
+        context: ParentEffects,
+    ) -> Result<Vec<Node>, Fault> {
         let mut nodes = Vec::new();
         for child in &element.children {
             let below = self.children(child, context.below(child))?;
-            self.context = Ancestry {
+            self.context = ParentEffects {
                 may_be_halted: context.may_be_halted || child.get("_while").is_some(),
                 ..context
             };

@@ -13,7 +13,7 @@ use crate::editor::controls::values;
 use crate::editor::form;
 use crate::editor::gestures;
 use crate::editor::request::Request;
-use crate::editor::request::{DialogRequest, Purpose};
+use crate::editor::request::{DialogRequest, NewFilePurpose};
 use crate::editor::studio::Studio;
 use crate::editor::theme::{colors, icon_of};
 use crate::editor::widgets::{focus, icon_button, section};
@@ -114,7 +114,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree, before: &Node, renames: b
         studio.ask(DialogRequest::NewFile(
             FileKind::Script,
             String::new(),
-            Purpose::For(node.id.clone()),
+            NewFilePurpose::For(node.id.clone()),
         ));
     }
     section(ui, "Note");
@@ -305,7 +305,11 @@ fn reference(ui: &mut Ui, studio: &Studio, kind: FileKind, node: &str, name: &mu
         } else if icon_button(ui, icon::FILE_PLUS, &format!("Make a new {word} for this node"))
             .clicked()
         {
-            studio.ask(DialogRequest::NewFile(kind, name.clone(), Purpose::For(node.to_owned())));
+            studio.ask(DialogRequest::NewFile(
+                kind,
+                name.clone(),
+                NewFilePurpose::For(node.to_owned()),
+            ));
         }
         if let Some(picked) = form::pick(ui, &format!("a {word}"), || {
             studio.workspace.saved.names(kind).map(str::to_owned).collect()
