@@ -31,7 +31,7 @@ local EVENTS_A_TICK, NONE = 10000, {}
 ---@field args Input[]? Those and the tree's own.
 ---@field restoring Save?
 ---@field fate "dead"|"left"|nil What has become of its agent.
----@field first_run_after_death integer? This run and later ones were set off by its agent's death.
+---@field set_off table<integer, boolean> By their numbers, the nodes whose children may start once it is dead.
 ---@field level integer? How much it tells `on_event`.
 local Brain = {}
 
@@ -89,6 +89,7 @@ local function new(library, tree, options, saved)
   begin(brain, tree)
   if saved then
     brain.restoring, brain.clock, brain.status = saved, saved.clock + 0.0, saved.status
+    if saved.fate then brain.fate, brain.set_off = saved.fate, {} end
     brain.first, brain.second = math.floor(saved.random[1]), math.floor(saved.random[2])
     if not library.brain then tick.leave_stage(library) end
   end
@@ -135,6 +136,7 @@ end
 ---@param fate "dead"|"left"
 local function restrain(brain, fate)
   brain.fate = brain.fate == "left" and "left" or fate
+  brain.set_off = brain.set_off or {}
   if brain.slots then brain.slots.is_restrained = true end
 end
 

@@ -101,12 +101,25 @@ function children.resume_one(slots, node, restore_child)
   return false
 end
 
+---What `by_id` holds for a node. A save may know it by the id of a node that it has been put round.
+---@generic T
+---@param by_id table<string, T>
+---@param node TreeNode
+---@return T?
+local function look_up(by_id, node)
+  local found = by_id[node.info.id]
+  if found ~= nil or node.count ~= 1 or node.kind == "subtree" then return found end
+  return look_up(by_id, node[1])
+end
+children.look_up = look_up
+
 ---@param node TreeNode
 ---@param id string?
 ---@return integer?
 function children.place_of(node, id)
+  local sought = { [id or false] = true }
   for place, child in ipairs(node) do
-    if child.info.id == id then return place end
+    if look_up(sought, child) then return place end
   end
   return nil
 end
@@ -138,7 +151,7 @@ function children.resume_or_try(saved, restore_child)
   local done = children.done(saved)
   return function(slots, slot, child)
     slots[slot] = restore_child(child)
-    return slots[slot] and "running" or not done[child.info.id] and children.try_or_leave(slots, slot, child) or nil
+    return slots[slot] and "running" or not look_up(done, child) and children.try_or_leave(slots, slot, child) or nil
   end
 end
 
@@ -150,7 +163,7 @@ end
 function children.next_place(node, saved)
   local done, after_done = children.done(saved), 1
   for place, child in ipairs(node) do
-    if done[child.info.id] then after_done = place + 1 end
+    if look_up(done, child) then after_done = place + 1 end
   end
   return children.place_of(node, saved.child) or after_done
 end
@@ -177,7 +190,7 @@ end
 function children.restore_marks(slots, node, before, entries)
   local marks = {}
   for _, mark in ipairs(entries or {}) do marks[mark.name] = mark.value ~= 0 and mark.value end
-  for place, child in ipairs(node) do slots[before + place] = marks[child.info.id] or false end
+  for place, child in ipairs(node) do slots[before + place] = look_up(marks, child) or false end
   return true
 end
 

@@ -13,6 +13,8 @@ local DISABLED, SOME, UTILITY = require("kinds/disabled"), require("kinds/some")
 ---@field [integer] TreeNode Its children.
 ---@field count integer Of children.
 ---@field place integer Among its siblings.
+---@field parent TreeNode?
+---@field number integer Among all the nodes of its brain.
 ---@field is_root boolean? Of its own tree.
 ---@field kind string With its mode for a selector, "some" for such a parallel, and "disabled".
 ---@field info NodeInfo
@@ -300,7 +302,8 @@ function Builder:node(source, row, at)
   node.amount = row.amount and self:amount(node, row.amount, source[row.amount])
   node.when, node.chance = self:test(node, "when", source.when), self:amount(node, "chance", source.chance)
   self:add_locals(node)
-  self.tree.nodes[#self.tree.nodes + 1] = node
+  node.parent, node.number = at.parent, #self.tree.nodes + 1
+  self.tree.nodes[node.number] = node
   return node
 end
 

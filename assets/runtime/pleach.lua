@@ -48,7 +48,7 @@ local csharp, locale, tell = require("csharp"), require("locale"), require("trac
 ---@field used_up integer While a guard is tested: that number. `heard` needs more events of a name than that.
 ---@field stopped_by table<TreeNode, TreeNode|true> Why this tick's update pass is to stop a node's branch.
 ---@field is_held boolean An event pass is below such a node.
----@field follows_death boolean What the walk does now follows from the event `Died`.
+---@field has_heard_death boolean `heard` has answered yes for `Died` since the walk last cleared this.
 ---@field spare Queue
 ---@field fault any
 ---@field find fun(id: string|number): any As `object_of`, with a warning for an object that is gone.
@@ -244,7 +244,8 @@ function pleach.load(bundle, options)
     options = options, shared = {}, bundle = {}, scripts = {}, loaded = {}, loading = {}, users = {},
     brains = setmetatable({}, { __mode = "k" }), spawned = 0, brain = false, fault = false, is_joined = true,
     run = false, runs = 0, last_old_run = 0, dt = 0, audible = false, events = tick.NO_EVENTS, spare = { count = 0 },
-    openings = false, spare_openings = {}, used_up = 0, stopped_by = {}, is_held = false, follows_death = false,
+    openings = false, spare_openings = {}, used_up = 0, stopped_by = {}, is_held = false,
+    has_heard_death = false,
     on_error = options.on_error or function(fault) print(tostring(fault)) end,
     on_warning = options.on_warning or function(text) print("warning: " .. text) end,
     on_print = options.on_print or print,

@@ -12,7 +12,7 @@ local STATUS = { running = true, success = true, failure = true, skipped = true,
 local SHAPE = {
   tree = "string", clock = "number", random = { "number" }, status = STATUS, args = ENTRIES, given = ENTRIES,
   root = { running = true, due = true, ended = true, stopped = true }, left_out = { "string" }, bb = "table",
-  events = { { event = "string", to = "number" } },
+  fate = "string", events = { { event = "string", to = "number" } },
   nodes = { {
     id = "string", within = { "string" }, kind = "string", script = "string", spent = "number", elapsed = "number",
     amount = "number", params = ENTRIES, args = ENTRIES, marks = MARKS, stretches = MARKS, failures = MARKS,
@@ -56,14 +56,43 @@ end
 ---@return function? # Its `count_saved_run`, if it counts runs.
 local function counter_of(kind) return kinds[kind] and kinds[kind].rule.count_saved_run end
 
----@param within string[]?
----@param id string
----@param kind string
----@param script string?
----@return string # What a node must share with the saved one to be the same node. A count outlasts its script.
-local function identity(within, id, kind, script)
-  if counter_of(kind) then script = nil end
-  return table.concat(within or {}, "\0") .. "\1" .. id .. "\0" .. kind .. "\0" .. (script or "")
+---@param a string[]
+---@param b string[]
+---@return boolean # Whether one list of subtree nodes is the other with some left out.
+local function differ_by_subtrees(a, b)
+  if #a > #b then a, b = b, a end
+  local found = 0
+  for _, id in ipairs(b) do found = found + (a[found + 1] == id and 1 or 0) end
+  return found == #a
+end
+
+---For each of the tree's nodes, the saved one with the same id, kind and script. It may have been moved into a
+---subtree, or out of one. A count of runs outlasts a change of script.
+---@param tree Tree
+---@param saved SavedNode[]
+---@return table<TreeNode, SavedNode>
+local function pair_nodes(tree, saved)
+  local function name_of(id, kind) return id .. "\0" .. kind end
+  local function path_of(within, id, kind) return table.concat(within or {}, "\0") .. "\1" .. name_of(id, kind) end
+  local by_path, found, is_taken, unmatched = {}, {}, {}, {}
+  for _, kept in ipairs(saved) do by_path[path_of(kept.within, kept.id, kept.kind)] = kept end
+  for _, node in ipairs(tree.nodes) do
+    found[node] = by_path[path_of(node.within, node.info.id, node.kind)]
+    is_taken[found[node] or false] = true
+  end
+  for _, kept in ipairs(saved) do
+    local name = name_of(kept.id, kept.kind)
+    if not is_taken[kept] then unmatched[name] = data.append(unmatched[name], kept) end
+  end
+  for _, node in ipairs(tree.nodes) do
+    local kept = found[node]
+    for _, namesake in ipairs(unmatched[name_of(node.info.id, node.kind)] or {}) do
+      kept = kept or differ_by_subtrees(namesake.within or {}, node.within) and namesake
+    end
+    local script = node.script and node.script.name or ""
+    found[node] = kept and (counter_of(node.kind) or (kept.script or "") == script) and kept or nil
+  end
+  return found
 end
 
 ---@class Matches
@@ -76,13 +105,12 @@ end
 ---@param save Save
 ---@return Matches
 local function match_nodes(tree, save)
-  local saved, matches = {}, { found = {}, wanted = {}, runs = {}, gone_states = {} }
-  for _, kept in ipairs(save.nodes or {}) do saved[identity(kept.within, kept.id, kept.kind, kept.script)] = kept end
+  local matches = { found = pair_nodes(tree, save.nodes or {}), wanted = {}, runs = {}, gone_states = {} }
   local function match(node)
-    local kept = saved[identity(node.within, node.info.id, node.kind, node.script and node.script.name)]
+    local kept = matches.found[node]
     local wanted = kept and kept.running
     for _, child in ipairs(node) do wanted = match(child) or wanted end
-    matches.found[node], matches.wanted[node] = kept, wanted
+    matches.wanted[node] = wanted
     return wanted
   end
   match(tree.root)
@@ -110,20 +138,17 @@ end
 ---@param slots Slots
 ---@param tree Tree
 function restore.abort_unmatched(slots, tree)
-  local function identity_of(node)
-    return identity(node.within, node.info.id, node.kind, node.script and node.script.name)
+  local own = {}
+  for number, node in ipairs(tree.nodes) do
+    local script = node.script and node.script.name
+    own[number] = { within = node.within, id = node.info.id, kind = node.kind, script = script }
   end
-  local known = {}
-  local function note(node)
-    known[identity_of(node)] = true
-    for _, child in ipairs(node) do note(child) end
-  end
+  local found, nodes = pair_nodes(slots.brain.tree, own), slots.brain.tree.nodes
   local function prune(slot)
     local node = slots[slot]
-    if not node or not known[identity_of(node)] then return walk.abort(slots, slot) end
+    if not node or not found[nodes[node.number]] then return walk.abort(slots, slot) end
     for below = node.first_child, node.last_child do prune(below) end
   end
-  note(tree.root)
   prune(slots.brain.tree.top)
 end
 
@@ -190,7 +215,7 @@ function restore.enter(brain, save)
   for node, kept in pairs(matches.found) do
     if node.rule.restore_lasting then node.rule.restore_lasting(slots, node, kept) end
   end
-  brain.root = save.root == "due" and 0 or save.root
+  brain.root, brain.set_off = save.root == "due" and 0 or save.root, brain.fate and {}
   if save.root == "running" then
     if tree.uses_args then guard.fill_args(slots, tree.root, tree.root, brain.args or tree.args, save.args) end
     slots[tree.top] = resume(slots, tree.root, matches)

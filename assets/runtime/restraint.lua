@@ -1,9 +1,15 @@
 -- When a node that is due may not start: below a node that is about to stop its branch, and once the agent is gone.
 -- Such a node counts as running, though it is never entered. `slots.is_restrained` says that either may be so.
+--
+-- A dead agent's node is *set off* if the event `Died` has opened its guard, or has ended a node or taken a
+-- transition below it. The children of such a node start as usual. Any other node is entered only on the way to one
+-- whose guard `Died` opens.
 
 local guard, trace = require("guard"), require("trace")
 
 local restraint = {}
+
+local CHOOSERS = { priority = true, weighted = true, utility = true, schedule = true }
 
 local function stay() return "running" end
 
@@ -15,35 +21,102 @@ local function stand_in(node)
   return "running", setmetatable(own, { __index = node })
 end
 
+---@param node TreeNode
+---@return boolean
+local function can_start(node) return node.kind ~= "condition" and node.kind ~= "disabled" end
+
+---What the event `Died` does to the guards of a branch.
+---@param slots Slots
+---@param node TreeNode
+---@return "closed"|"unrelated"|"below"|"own" # "below" if it opens a guard farther down, and "own" if the node's.
+local function opening(slots, node)
+  local library = node.library
+  library.has_heard_death = false
+  if not (guard.holds(slots, node) and guard.leading_conditions_hold(slots, node)) then return "closed" end
+  if library.has_heard_death then return "own" end
+  local first = node.leading + 1
+  local last = (node.kind == "sequence" or node.kind == "states") and math.min(first, node.count) or node.count
+  for place = first, last do
+    local found = can_start(node[place]) and opening(slots, node[place])
+    if found == "own" or found == "below" then return "below" end
+  end
+  return "unrelated"
+end
+
 ---Tries a node while the brain is restrained.
 ---@param slots Slots
 ---@param node TreeNode
 ---@return string status, TreeNode? # And what its parent is to note as running, if that is not the node.
 function restraint.try(slots, node)
-  local brain, library = slots.brain, node.library
-  if library.is_held or brain.fate == "left" then return stand_in(node) end
-  if node.kind == "condition" or node.kind == "disabled" then return (node.try(slots, node)) end
-  if not library.follows_death then
-    if not node.gate(slots, node) then
-      library.follows_death = false
-      if node.tells_steps then trace.step(node, "pass", node.if_closed) end
-      return node.if_closed
-    end
-    if not library.follows_death then return stand_in(node) end
+  local brain, parent = slots.brain, node.parent
+  if node.library.is_held or brain.fate == "left" then return stand_in(node) end
+  if not can_start(node) then return (node.try(slots, node)) end
+  local found = parent and brain.set_off[parent.number] and "own" or opening(slots, node)
+  if found == "closed" then
+    if node.tells_steps then trace.step(node, "pass", node.if_closed) end
+    return node.if_closed
+  elseif found == "unrelated" then
+    -- One of several alternatives must not stand in the way of a later one that `Died` opens.
+    if parent and CHOOSERS[parent.kind] then return "failure" end
+    return stand_in(node)
   end
-  brain.first_run_after_death = brain.first_run_after_death or library.runs + 1
+  brain.set_off[node.number] = found == "own"
   return (node.try(slots, node))
 end
 
----Notes whether what this running node does next follows from its agent's death.
+---Notes that `Died` has ended this node, or has made one of its tests true. What follows may start, but no further
+---round of a repeat or entry of a schedule.
+---@param slots Slots
+---@param node TreeNode?
+local function set_off(slots, node)
+  while node do
+    if node.kind ~= "repeat" and node.kind ~= "schedule" then slots.brain.set_off[node.number] = true end
+    node = node.parent
+  end
+end
+
+---As `guard.test`, and notes if it is a dead agent's `Died` that makes the test true.
+---@param slots Slots
+---@param node TreeNode
+---@param test Expression
+---@param at integer|false
+---@param run integer?
+---@return boolean?
+function restraint.test(slots, node, test, at, run)
+  local library = node.library
+  library.has_heard_death = false
+  local holds = guard.test(slots, node, test, at, run)
+  if holds and library.has_heard_death and slots.brain.fate == "dead" then set_off(slots, node) end
+  return holds
+end
+
+---Whether the machine may take a transition whose test is true.
+---@param slots Slots
+---@param machine TreeNode
+---@return boolean
+function restraint.allows_transition(slots, machine)
+  local brain = slots.brain
+  return brain.fate ~= "dead" or brain.set_off[machine.number] == true
+end
+
+---Takes a pass to a running node while the brain is restrained.
 ---@param slots Slots
 ---@param node TreeNode
 ---@param at integer|false
-function restraint.trace_cause(slots, node, at)
-  local brain, library = slots.brain, node.library
-  if brain.fate ~= "dead" then return end
-  local is_told = at and node.acts and library.events[at] == "Died"
-  library.follows_death = is_told or slots[node.run] >= (brain.first_run_after_death or math.huge)
+---@param advance fun(slots: Slots, node: TreeNode, at: integer|false): string
+---@return string
+function restraint.advance(slots, node, at, advance)
+  if slots.brain.fate ~= "dead" then return advance(slots, node, at) end
+  local library, child = node.library, slots[node.child]
+  library.has_heard_death = at and library.events[at] == "Died"
+  local status = advance(slots, node, at)
+  if status == "running" then return status end
+  if node.kind == "action" and library.has_heard_death then set_off(slots, node) end
+  -- The move that fails with the agent must not end the selector before `Died` has interrupted it.
+  if at and node.kind ~= "schedule" and CHOOSERS[node.kind] and type(library.stopped_by[node]) == "table" then
+    status, slots[node.child] = stand_in(child)
+  end
+  return status
 end
 
 ---Asks, in an event pass, whether the update pass is to stop this running node's branch. A yes stands until then.

@@ -113,7 +113,7 @@ return function(slots, bb, events)
     end
     keep_branch(slots, tree.root, save, packer, places, brain.root == "running")
   end
-  save.version = 2
+  save.version, save.fate = 2, brain.fate
   save.bb = packer:pack_table(bb, "bb")
   for at = 1, events and events.count or 0, 3 do
     local name, run = events[at], events[at + 2]

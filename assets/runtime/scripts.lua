@@ -168,7 +168,7 @@ function scripts.context(library)
       if events[at] == name and (not events[at + 2] or events[at + 2] == library.run) then
         count, latest = count + 1, latest or at
         if count > library.used_up then
-          if name == "Died" then library.follows_death = true end
+          if name == "Died" then library.has_heard_death = true end
           return events[latest + 1] or true
         end
       end

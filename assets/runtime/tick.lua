@@ -62,7 +62,6 @@ M.leave_stage = leave_stage
 ---@param at integer|false
 local function pass(brain, at)
   local tree, root, slots = brain.tree, brain.root, brain.slots
-  tree.root.library.follows_death = false
   if root == "running" then
     root = slots[tree.top]
     local status = root.visit(slots, root, at)
@@ -77,7 +76,6 @@ local function pass(brain, at)
   end
   root = tree.root
   if root.uses_args then guard.fill_args(slots, root, root, brain.args or tree.args) end
-  root.library.follows_death = false
   local status, stand_in = (slots.is_restrained and restraint.try or root.try)(slots, root)
   if stand_in then
     brain.status, brain.root = status, brain.ticks

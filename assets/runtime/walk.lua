@@ -189,21 +189,19 @@ walk.act = act
 ---@return string
 local function visit(slots, node, at)
   local library, run = node.library, slots[node.run]
-  local is_old = run <= library.last_old_run
+  local is_old, advance = run <= library.last_old_run, node.advance or act
   local status
   if not at then
     if not is_old then return "running" end
-    if slots.is_restrained then restraint.trace_cause(slots, node, at) end
     if node.recheck and not guard.passes_recheck(slots, node, run, library.stopped_by[node] == true) then
       finish(slots, node, "aborted")
       return "failure"
     end
-    status = (node.advance or act)(slots, node, at)
+    status = slots.is_restrained and restraint.advance(slots, node, at, advance) or advance(slots, node, at)
   else
     local holds = node.may_stop and is_old and not library.is_held and restraint.is_to_stop(slots, node)
     if holds then library.is_held, slots.is_restrained = true, true end
-    if slots.is_restrained then restraint.trace_cause(slots, node, at) end
-    status = (node.advance or act)(slots, node, at)
+    status = slots.is_restrained and restraint.advance(slots, node, at, advance) or advance(slots, node, at)
     if holds then library.is_held, slots.is_restrained = false, slots.brain.fate ~= nil end
   end
   return (status == "running" or node.is_bare) and status or finish(slots, node, status)

@@ -1,6 +1,6 @@
 -- Succeeds as soon as its test is true.
 
-local guard = require("guard")
+local guard, restraint = require("guard"), require("restraint")
 
 ---@type Kind
 local await = { is_activity = true, is_restless = true, gate = guard.holds }
@@ -10,7 +10,7 @@ function await.read(node, source, builder)
 end
 
 function await.advance(slots, node, at)
-  local holds = guard.test(slots, node, node.test, at, slots[node.run])
+  local holds = restraint.test(slots, node, node.test, at, slots[node.run])
   return holds and "success" or holds == nil and "failure" or "running"
 end
 

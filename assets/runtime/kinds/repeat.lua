@@ -1,6 +1,6 @@
 -- One child, in rounds. Its flag says that the last round succeeded.
 
-local children, guard, restraint = require("children"), require("guard"), require("restraint")
+local children, guard = require("children"), require("guard")
 
 local try_or_leave, visit_in = children.try_or_leave, children.visit_in
 
@@ -27,7 +27,6 @@ end
 ---@return string
 local function begin_round(slots, node)
   slots[node.round_began] = slots.brain.ticks
-  if slots.is_restrained then restraint.trace_cause(slots, node, false) end
   local status = try_or_leave(slots, node.child, node[1])
   return status ~= "running" and end_round(slots, node, status) or "running"
 end

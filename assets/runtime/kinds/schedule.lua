@@ -2,7 +2,7 @@
 -- the stretch in which each was last done, and then the hour at which each failed, with midnight as 24.
 
 local children, guard, spent = require("children"), require("guard"), require("spent")
-local restraint, trace, walk = require("restraint"), require("trace"), require("walk")
+local trace, walk = require("trace"), require("walk")
 
 -- Hours after which an entry that has failed is tried again.
 local RETRY_AFTER = 0.5
@@ -117,7 +117,6 @@ local function look(slots, node)
     if standing == "open" then
       walk.abort(slots, node.child)
       slots[node.tried_in] = now
-      if slots.is_restrained then restraint.trace_cause(slots, node, false) end
       note(slots, node, entry, children.try_in(slots, node.child, entry))
       if slots[node.child] then return end
     end

@@ -50,7 +50,7 @@ end
 
 function some.resume(slots, node, saved, restore_child)
   local done, ended = children.done(saved), 0
-  for _, child in ipairs(node) do ended = ended + (done[child.info.id] and 1 or 0) end
+  for _, child in ipairs(node) do ended = ended + (children.look_up(done, child) and 1 or 0) end
   slots[node.successes], slots[node.losses] = saved.spent or 0, ended - (saved.spent or 0)
   return step_children(slots, node, children.resume_or_try(saved, restore_child))
 end

@@ -1,7 +1,7 @@
 -- A state machine. Its current state is running, resting or waiting.
 
 local children, data, guard = require("children"), require("data"), require("guard")
-local me, trace, walk = require("self_object"), require("trace"), require("walk")
+local me, restraint, trace, walk = require("self_object"), require("restraint"), require("trace"), require("walk")
 
 ---@alias Way { place: integer?, ends: string?, on: string?, when: Expression?, number: integer }
 
@@ -33,16 +33,15 @@ local function first_own(slots, node, at, ending, with_watches)
   for index = 1, #ways do
     local way = ways[index]
     if (with_watches and not way.on) or fits(way, ending) then
-      if not way.when then return way end
-      local lingering = not is_running and way.when.needs.me and me.of(slots, current)
+      local lingering = not is_running and way.when and way.when.needs.me and me.of(slots, current)
       if lingering then
         -- With its flag set, it cannot be told to finish.
         slots[current.flag] = true
         me.count_from(lingering, slots[node.since])
       end
-      local holds = guard.test(slots, current, way.when, at, is_running and slots[current.run])
+      local holds = not way.when or restraint.test(slots, current, way.when, at, is_running and slots[current.run])
       if lingering then me.leave(lingering) end
-      if holds then return way end
+      if holds and restraint.allows_transition(slots, node) then return way end
     end
   end
   return nil
@@ -71,7 +70,8 @@ end
 local function leave_any_state(slots, node, at)
   for index = 1, slots[node.any_count] do
     local way = node.from_any[index]
-    if way.when and guard.test(slots, node, way.when, at, slots[node.run]) then
+    local holds = way.when and restraint.test(slots, node, way.when, at, slots[node.run])
+    if holds and restraint.allows_transition(slots, node) then
       slots[node.any_count] = index - 1
       return way.place ~= slots[node.current] and take(slots, node, way, true) or nil
     end

@@ -10,6 +10,7 @@ use crate::chance::Random;
 use crate::runtime::load::CompiledNode;
 use crate::runtime::report::{BrainId, Error, Status};
 use crate::runtime::sandbox::{QueuedEvent, data};
+use crate::runtime::save::Fate;
 use crate::runtime::save::{Save, matching};
 use crate::runtime::state::{BrainState, ColdState, Core, Plan, Root};
 use crate::runtime::tick::{Runnable, Walk, passes, restore};
@@ -52,6 +53,9 @@ impl Instance {
         let state = BrainState::new(context, Random::new(spawn.seed), cold);
         let mut brain = Self { state, tree, core };
         let sandbox = &brain.core.sandbox;
+        if let Some(Save(file)) = spawn.save.as_ref().filter(|save| save.0.fate != Fate::Alive) {
+            brain.state.cold.life.get_or_insert_default().meet(file.fate);
+        }
         let saved_bb = match spawn.save {
             Some(save) => snapshot::load(&brain.core, &mut brain.state, save)?,
             None => None,

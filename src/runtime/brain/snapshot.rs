@@ -6,8 +6,8 @@ use crate::chance::Random;
 use crate::runtime::load::{Compiled, Index, ParamSource, ROOT};
 use crate::runtime::report::Status;
 use crate::runtime::sandbox::data;
-use crate::runtime::save::{Matches, Save, SaveFile, SavedEvent, SavedNode, SavedRoot};
-use crate::runtime::state::{BrainState, Core, Plan, Root, SaveWriter};
+use crate::runtime::save::{Fate, Matches, Save, SaveFile, SavedEvent, SavedNode, SavedRoot};
+use crate::runtime::state::{BrainState, Core, Life, Plan, Root, SaveWriter};
 use crate::runtime::tick::Runnable;
 use crate::tree::Json;
 
@@ -25,6 +25,7 @@ pub fn save(core: &Core, tree: &Runnable, state: &BrainState, bb: &Table) -> mlu
             new_file(&mut writer, bb, nodes.saved)?
         }
     };
+    file.fate = state.cold.life.as_ref().map_or(Fate::Alive, Life::fate);
     for waiting in &state.cold.events {
         let to = match waiting.run {
             None => None,
@@ -98,6 +99,7 @@ fn new_file(writer: &mut SaveWriter, bb: Json, nodes: Vec<SavedNode>) -> mlua::R
         random: state.random.state(),
         root,
         status: state.status,
+        fate: Fate::Alive,
         bb,
         args: if root == SavedRoot::Running { writer.args(0, names, "args") } else { Vec::new() },
         given: writer.packer.pack_entries(&given, [].into_iter(), "args"),

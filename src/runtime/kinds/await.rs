@@ -7,7 +7,7 @@ pub struct Await;
 
 fn status(walk: &mut Walk, node: &CompiledNode, pass: Option<Pass>) -> Status {
     let KindCode::Test(test) = &node.definition.own else { return Status::Failure };
-    match guard::test(walk, node, test, pass) {
+    match restraint::test(walk, node, test, pass) {
         Ok(true) => Status::Success,
         Ok(false) => Status::Running,
         Err(Failed) => Status::Failure,

@@ -25,7 +25,6 @@ impl Repeat {
     /// A round that ends in the pass in which it began makes the next one wait for the next tick.
     fn begin_round(self, walk: &mut Walk, node: &CompiledNode) -> Status {
         *state_mut(walk.state, node).round_began = walk.state.cold.walks as f64;
-        restraint::note_cause(walk, node, None);
         match lifecycle::try_only_child(walk, node) {
             Status::Running => Status::Running,
             status => self.end_round(walk, node, status).unwrap_or(Status::Running),

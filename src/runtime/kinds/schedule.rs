@@ -207,7 +207,6 @@ impl<'w, 'a> SchedulePass<'w, 'a> {
             if standing == Standing::Open {
                 self.abort_running();
                 *state_mut(self.walk.state, node).tried_in = self.stretch(entry)?.unwrap_or(0.0);
-                restraint::note_cause(self.walk, node, None);
                 match lifecycle::try_child(self.walk, node, entry) {
                     Status::Running => return Ok(()),
                     status => self.note(entry, status)?,

@@ -20,6 +20,8 @@ pub const NONE: u32 = u32::MAX;
 /// One node in its place. The numbers say where a brain keeps its state.
 pub struct CompiledNode {
     pub index: Index,
+    /// [`NONE`] for the root.
+    pub parent: Index,
     pub kind: Kind,
     pub disabled: bool,
     /// A condition that succeeds when its test is false.
@@ -94,8 +96,17 @@ impl Compiled {
         &self.nodes[index as usize]
     }
 
+    /// The ids by which a save may know this node: its own, and those of the nodes that it has been put round.
+    pub fn known_ids(&self, index: Index) -> impl Iterator<Item = &String> {
+        let wrapped = |node: &&CompiledNode| {
+            (node.children.len() == 1 && node.kind != Kind::Subtree)
+                .then(|| self.node(node.children.start))
+        };
+        std::iter::successors(Some(self.node(index)), wrapped).map(|node| &node.info.id)
+    }
+
     pub fn child_named(&self, node: &CompiledNode, id: Option<&String>) -> Option<Index> {
-        node.children.clone().find(|child| Some(&self.node(*child).info.id) == id)
+        node.children.clone().find(|child| self.known_ids(*child).any(|known| Some(known) == id))
     }
 
     /// The bundle has passed [`verify`](verify::verify), and holds this tree.
@@ -117,7 +128,8 @@ impl Compiled {
             counts: StateCounts { scopes: 1, ..StateCounts::default() },
             files: BTreeSet::new(),
         };
-        let place = Ancestry { tree: name, frame: 0, scope: 0, counter: NONE, caller: NONE };
+        let place =
+            Ancestry { tree: name, frame: 0, scope: 0, parent: NONE, counter: NONE, caller: NONE };
         let root = builder.root_of(name)?;
         builder.counts.frames = builder.place(root, ROOT, place, None)?;
 
@@ -153,6 +165,7 @@ struct Ancestry<'a> {
     tree: &'a str,
     frame: u32,
     scope: u32,
+    parent: Index,
     counter: Index,
     /// The nearest subtree node above.
     caller: Index,
@@ -222,7 +235,7 @@ impl<'a> TreeBuilder<'a> {
             ChildRole::State { .. } | ChildRole::Answer(_) => (Status::Failure, Status::Success),
             _ => (Status::Skipped, Status::Skipped),
         };
-        let mut below = Ancestry { frame: place.frame + 1, ..place };
+        let mut below = Ancestry { frame: place.frame + 1, parent: index, ..place };
         let children = node.children.iter().map(AsRef::as_ref);
         let children: Vec<&Node> = match node.kind {
             _ if node.disabled => Vec::new(),
@@ -254,6 +267,7 @@ impl<'a> TreeBuilder<'a> {
             definition.uses.self_object || matches!(definition.params, ParamSource::PerRun(_));
         self.nodes[index as usize] = Some(CompiledNode {
             index,
+            parent: place.parent,
             kind: node.kind,
             disabled: node.disabled,
             negate: node.negate,

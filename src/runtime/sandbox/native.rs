@@ -89,7 +89,7 @@ pub fn functions(
             return Ok(Value::Nil);
         }
         if name == DIED {
-            surroundings.follows_death.set(true);
+            surroundings.has_heard_death.set(true);
         }
         Ok(match store.get(latest.values.slot.plus(1))? {
             Value::Nil | Value::Boolean(false) => Value::Boolean(true),

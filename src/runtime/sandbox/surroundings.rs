@@ -42,8 +42,8 @@ pub struct Surroundings {
     pub audible: Cell<(usize, usize)>,
     /// While a guard is tested: how often it has opened in this tick. `heard` needs more events of a name than that.
     pub used_up: Cell<usize>,
-    /// What the walk does now follows from [`DIED`].
-    pub follows_death: Cell<bool>,
+    /// `heard` has answered yes for [`DIED`] since the walk last cleared this.
+    pub has_heard_death: Cell<bool>,
     /// The run of the node whose script is being called; 0 if that node is not running.
     pub run: Cell<u64>,
     /// A brain is being ticked or stopped.
@@ -67,7 +67,7 @@ impl Default for Surroundings {
             events: RefCell::default(),
             audible: Cell::new((0, usize::MAX)),
             used_up: Cell::new(0),
-            follows_death: Cell::new(false),
+            has_heard_death: Cell::new(false),
             run: Cell::new(0),
             ticking: Cell::new(false),
             listener: RefCell::new(Box::new(to_stderr)),

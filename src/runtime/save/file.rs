@@ -56,6 +56,8 @@ pub struct SaveFile {
     pub root: SavedRoot,
     pub status: Status,
     #[serde(default, skip_serializing_if = "is_default")]
+    pub fate: Fate,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub bb: Json,
     /// The root's `args` as they are, and those that the game gave.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -78,6 +80,16 @@ pub enum SavedRoot {
     Running,
     Ended,
     Stopped,
+}
+
+/// Whether an agent is alive, has died or has left.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Fate {
+    #[default]
+    Alive,
+    Dead,
+    Left,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,22 +1,39 @@
 //! Pairs saved nodes with a tree's. They are matched by id, so the tree may have changed since the save.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::file::SaveFile;
 use super::node::SavedNode;
 use crate::runtime::load::{Compiled, CompiledNode};
 
+/// Whether one list of subtree nodes is the other with some left out.
+fn differ_by_subtrees(a: &[String], b: &[String]) -> bool {
+    let (shorter, longer) = if a.len() < b.len() { (a, b) } else { (b, a) };
+    let mut rest = longer.iter();
+    shorter.iter().all(|id| rest.any(|other| other == id))
+}
+
 /// For each of the tree's nodes, the index of the one among `saved` with the same id, kind and script.
-/// A count of runs outlasts a change of script.
+/// It may have been moved into a subtree, or out of one. A count of runs outlasts a change of script.
 pub fn match_nodes(tree: &Compiled, saved: &[SavedNode]) -> Vec<Option<usize>> {
-    let places: HashMap<_, _> =
+    let own = Vec::from_iter(tree.nodes.iter().map(SavedNode::blank));
+    let mut places: HashMap<_, usize> =
         saved.iter().map(|kept| (&kept.within, &kept.id, &kept.kind)).zip(0..).collect();
-    let find = |node: &CompiledNode| {
-        let SavedNode { within, id, kind, script, .. } = SavedNode::blank(node);
-        let index: usize = *places.get(&(&within, &id, &kind))?;
-        (saved[index].script == script || node.counts_runs).then_some(index)
-    };
-    tree.nodes.iter().map(find).collect()
+    let mut found =
+        Vec::from_iter(own.iter().map(|node| places.remove(&(&node.within, &node.id, &node.kind))));
+    let mut unmatched = HashMap::<_, BTreeSet<usize>>::new();
+    for ((_, id, kind), index) in places {
+        unmatched.entry((id, kind)).or_default().insert(index);
+    }
+    for ((node, own), found) in tree.nodes.iter().zip(&own).zip(&mut found) {
+        let mut namesakes = unmatched.get(&(&own.id, &own.kind)).into_iter().flatten().copied();
+        *found = found
+            .or_else(|| {
+                namesakes.find(|index| differ_by_subtrees(&saved[*index].within, &own.within))
+            })
+            .filter(|index| saved[*index].script == own.script || node.counts_runs);
+    }
+    found
 }
 
 /// For each node of `old`, whether `new` lacks the same node.

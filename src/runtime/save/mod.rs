@@ -5,7 +5,7 @@ pub mod matching;
 mod node;
 mod packing;
 
-pub use file::{Save, SaveFile, SavedEvent, SavedRoot};
+pub use file::{Fate, Save, SaveFile, SavedEvent, SavedRoot};
 pub use matching::Matches;
 pub use node::{Quantity, SavedNode, SavedValue};
 pub use packing::{ObjectIds, Packer, Unpacker};

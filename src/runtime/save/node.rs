@@ -164,7 +164,7 @@ impl SavedNode {
     /// Tells whether the saved node was done with a child.
     pub fn is_done_with<'s>(&'s self, tree: &'s Compiled) -> impl Fn(&Index) -> bool + 's {
         let done: HashSet<&String> = self.done.iter().collect();
-        move |child| done.contains(&tree.node(*child).info.id)
+        move |child| tree.known_ids(*child).any(|id| done.contains(id))
     }
 
     /// Where a node goes on whose running child could not be restored: with that child anew, or after the last that it had done.

@@ -1,5 +1,6 @@
 //! What a brain remembers. It is kept small: with thousands of agents, bytes decide speed.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::life::Life;
@@ -200,8 +201,8 @@ pub struct ColdState {
     pub restoring: Option<Save>,
     pub follower: Option<Box<FollowedBrain>>,
     pub life: Option<Life>,
-    /// This run and later ones were set off by the agent's death.
-    pub first_run_after_death: u64,
+    /// The nodes whose children may start although the agent is dead.
+    pub set_off: BTreeSet<Index>,
 }
 
 impl ColdState {
@@ -222,7 +223,7 @@ impl ColdState {
             restoring: None,
             follower: None,
             life: None,
-            first_run_after_death: u64::MAX,
+            set_off: BTreeSet::new(),
         }
     }
 

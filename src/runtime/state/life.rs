@@ -3,18 +3,12 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use crate::runtime::save::Fate;
+
 /// Tells an agent's brains that he has died or left. Give each of them a clone with
 /// [`Spawn::life`](crate::Spawn::life). A function that a script calls may hold one too.
 #[derive(Clone, Default)]
 pub struct Life(Rc<Cell<Fate>>);
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fate {
-    #[default]
-    Alive,
-    Dead,
-    Left,
-}
 
 impl Life {
     /// The agent is alive.
@@ -24,12 +18,17 @@ impl Life {
 
     /// From now on, his brains start only what the event `Died` sets off.
     pub fn die(&self) {
-        self.0.set(self.0.get().max(Fate::Dead));
+        self.meet(Fate::Dead);
     }
 
     /// From now on, his brains start no node.
     pub fn leave(&self) {
-        self.0.set(Fate::Left);
+        self.meet(Fate::Left);
+    }
+
+    /// Nobody comes back to life.
+    pub(crate) fn meet(&self, fate: Fate) {
+        self.0.set(self.0.get().max(fate));
     }
 
     #[inline]

@@ -8,6 +8,6 @@ mod writer;
 
 pub use self::core::Core;
 pub use brain::{BrainState, ColdState, Frame, Plan, Root, RunParams, Shortcut};
-pub use life::{Fate, Life};
+pub use life::Life;
 pub use self_object::{SelfObject, own_fields};
 pub use writer::SaveWriter;

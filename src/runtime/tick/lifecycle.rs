@@ -134,30 +134,37 @@ pub fn visit(walk: &mut Walk, index: Index, pass: Pass) -> Status {
             if walk.settled.is_none() && calls::is_switched_off(node) {
                 return finish(walk, node, Status::Failure);
             }
-            restraint::note_cause(walk, node, Some(pass));
             if node.recheck && !guard::passes_recheck(walk, node, frame.stopped_by == index) {
                 finish(walk, node, Status::Aborted);
                 return Status::Failure;
             }
-            frame.settled.unwrap_or_else(|| walk.tree.behaviour(node).advance(walk, node, pass))
+            frame.settled.unwrap_or_else(|| advance(walk, node, pass))
         }
         Pass::Event { run: addressee, .. } => {
             let was_held = walk.is_held;
             walk.is_held = was_held
                 || (!is_new && frame.settled.is_none() && restraint::is_to_stop(walk, node));
-            restraint::note_cause(walk, node, Some(pass));
             let is_for_another = addressee.is_some_and(|run| run != frame.run);
             let status = match (node.kind, frame.settled) {
                 (Kind::Action, _) if is_for_another => Status::Running,
                 (_, Some(status)) => status,
                 (Kind::Choice, _) if is_for_another && frame.child == NONE => Status::Running,
-                _ => walk.tree.behaviour(node).advance(walk, node, pass),
+                _ => advance(walk, node, pass),
             };
             walk.is_held = was_held;
             status
         }
     };
     if status == Status::Running { status } else { finish(walk, node, status) }
+}
+
+#[inline(always)]
+fn advance(walk: &mut Walk, node: &CompiledNode, pass: Pass) -> Status {
+    if restraint::is_dead(walk) {
+        restraint::advance_dead(walk, node, pass)
+    } else {
+        walk.tree.behaviour(node).advance(walk, node, pass)
+    }
 }
 
 /// Takes a pass to the one child of `node` that is running.

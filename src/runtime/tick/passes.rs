@@ -29,7 +29,6 @@ pub fn tick(walk: &mut Walk, dt: f64) {
 }
 
 fn pass(walk: &mut Walk, pass: Pass) {
-    walk.core.sandbox.surroundings.follows_death.set(false);
     match (walk.state.cold.root, pass) {
         (Root::Running, _) => {
             let status = lifecycle::visit(walk, ROOT, pass);
@@ -47,7 +46,6 @@ fn pass(walk: &mut Walk, pass: Pass) {
 
 fn try_root(walk: &mut Walk) {
     inputs::make_root_args(walk, &[]);
-    walk.core.sandbox.surroundings.follows_death.set(false);
     let status = lifecycle::try_node(walk, ROOT);
     note_root(walk, status);
 }

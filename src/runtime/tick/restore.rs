@@ -143,6 +143,6 @@ pub fn marks(walk: &mut Walk, node: &CompiledNode, first: usize, saved: &[SavedV
     let saved: HashMap<_, _> =
         saved.iter().filter_map(|mark| Some((&mark.name, mark.value.as_f64()?))).collect();
     for (child, mark) in node.children.clone().zip(&mut walk.state.numbers_mut(node)[first..]) {
-        *mark = saved.get(&walk.tree.node(child).info.id).copied().unwrap_or(0.0);
+        *mark = walk.tree.known_ids(child).find_map(|id| saved.get(id)).copied().unwrap_or(0.0);
     }
 }

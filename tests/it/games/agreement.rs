@@ -363,7 +363,6 @@ fn export_random_trees() -> Exported {
    let (hours, has_day) = (f64::from(step / 3) * 7.5 + f64::from(step % 3) * 0.3, random.u8(..40) > 0);
    json!({
                 "dt": f64::from(random.u8(..4)) * 0.25, "events": random.u8(..6).saturating_sub(3),
-                // These come after any save, since a save does not say that its agent is gone.
                 "dies": step == 25 && number % 2 == 0,
                 "fate": (step == 24 && number % 3 == 0).then_some(if number % 2 == 0 { "die" } else { "leave" }),
                 "hour": hours % 24.0, "day": has_day.then_some(hours as u32 / 24 + 1),

@@ -305,3 +305,51 @@ fn a_save_in_a_state_that_is_gone_goes_on_at_its_heir_or_fails_and_never_starts_
         &expected,
     );
 }
+
+#[test]
+fn what_died_does_not_open_neither_starts_nor_stands_in_the_way() {
+    let loot = || when(ok("loot"), "heard('Died')");
+    let interrupting = |children: Vec<Value>| {
+        of("selector", json!({ "mode": "priority", "interrupt": true }), children)
+    };
+    let plays = |root: Value, steps: &[&str], expected: &str| {
+        assert_patched(root.clone(), root, true, steps, expected)
+    };
+    let looted = "+walk|-walk:aborted +loot -loot:success|";
+    let steps = ["", "hurt=true die Died", ""];
+
+    let flee = || when(ok("flee"), "bb.hurt");
+    plays(interrupting(vec![flee(), loot(), busy("walk")]), &steps, looted);
+    let no_loot = when(ok("loot"), "heard('Died') and bb.rich");
+    plays(interrupting(vec![no_loot, flee(), busy("walk")]), &steps, "+walk|-walk:aborted|");
+    let ritual = parent("sequence", [interrupting(vec![loot(), busy("walk")]), ok("ritual")]);
+    plays(ritual, &steps, looted);
+    let while_alive = with(when(busy("walk"), "not heard('Died')"), json!({ "recheck": true }));
+    plays(priority([while_alive, ok("gloat")]), &steps, "+walk|-walk:aborted|");
+
+    let phases = json!({ "from_any": [{ "to": "flee", "when": "bb.hurt" }, { "to": "loot", "when": "heard('Died')" }] });
+    let boss = of("states", phases, [busy("walk"), busy("flee"), busy("loot")]);
+    plays(boss, &steps, "+walk|-walk:aborted +loot|");
+
+    let walks = parent("sequence", [interrupting(vec![loot(), fails_on("walk")])]);
+    plays(walks, &["", "die Died walk"], "+walk|-walk:failure +loot -loot:success");
+}
+
+#[test]
+fn the_dead_stay_dead_across_a_save() {
+    let root = parent("sequence", [busy("walk"), ok("hit")]);
+    assert_plays(root, &["", "die", "patch walk"], "+walk||+walk -walk:success");
+}
+
+#[test]
+fn a_save_pays_nothing_twice_after_a_finished_node_is_wrapped() {
+    let both = |pay: Value| of("parallel", json!({ "id": "both" }), [pay, busy("walk")]);
+    let wrapped = of("force", json!({ "id": "new", "result": "success" }), [ok("pay")]);
+    assert_patched(
+        both(ok("pay")),
+        both(wrapped),
+        false,
+        &["", "patch"],
+        "+pay -pay:success +walk|+walk",
+    );
+}

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use pleach::Spawn;
 use pleach::project::extraction::extract;
-use pleach::tree::Tree;
+use pleach::tree::{FileId, Tree};
 use proptest::strategy::{Strategy, ValueTree};
 use serde_json::{Value, json};
 
@@ -74,5 +75,36 @@ fn an_extraction_that_would_change_the_tree_is_refused_with_its_cause() {
         let project = folder.script("counts", "function enter() args.n = 1 end").project();
         let refusal = extract(&project, project.tree("t").unwrap(), "n", "part").unwrap_err();
         assert_one(&[refusal], &[cause]);
+    }
+}
+
+#[test]
+fn a_save_goes_on_after_any_node_has_been_extracted() {
+    let pay = action("pay", "std/add", json!({ "key": "gold" }));
+    let once = json!({ "id": "once", "kind": "limit", "times": 1, "children": [pay] });
+    let wait = action("wait", "std/wait", json!({ "seconds": 3 }));
+    let bonus = action("bonus", "std/add", json!({ "key": "gold" }));
+    let quest = with(parent("sequence", [once, bonus, wait]), json!({ "id": "quest" }));
+    let rounds = with(parent("repeat", [quest]), json!({ "times": 2 }));
+    let folder = Folder::with_root(rounds);
+    let project = folder.project();
+    let load = |project: &pleach::project::Project| {
+        pleach::Library::load(&project.bundle(&project.uses([FileId::tree("t")]))).unwrap()
+    };
+    let mut before = load(&project).spawn("t", Spawn::new()).unwrap();
+    before.tick(1.0).unwrap();
+    let tree = project.tree("t").unwrap();
+    for node in tree.live_nodes() {
+        let (part, edits) = extract(&project, tree, &node.id, "part").unwrap();
+        folder
+            .write("trees/t.json", tree.edited(edits).unwrap().write())
+            .write("trees/part.json", part.write());
+        let mut brain = load(&folder.project())
+            .spawn("t", Spawn::new().restore(before.save().unwrap()))
+            .unwrap();
+        for _ in 0..10 {
+            brain.tick(1.0).unwrap();
+        }
+        assert_eq!(brain.bb().get::<f64>("gold").unwrap(), 3.0, "{}", node.id);
     }
 }
