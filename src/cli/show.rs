@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::console::Console;
 use super::timeline::TextTimeline;
 use super::{CliError, warn};
-use crate::debug::Teller;
+use crate::debug::Explainer;
 use crate::debug::game::{Cast, Cause, Lines, News, Turn};
 use crate::nav::{BodyId, Clock};
 use crate::project::words::data_words;
@@ -41,7 +41,7 @@ struct Printer<W: Write> {
     show: ShowArgs,
     timeline: TextTimeline<W>,
     brains: HashMap<(BodyId, usize), ShownBrain>,
-    tellers: HashMap<BodyId, Teller>,
+    explainers: HashMap<BodyId, Explainer>,
 }
 
 /// Entries and exits are in the timeline already, and a hook that only ran is no reason.
@@ -57,12 +57,12 @@ fn is_reason(what: &What) -> bool {
 
 impl<W: Write> Printer<W> {
     fn reason(&mut self, tick: u64, turn: &Turn, step: &Step) -> Option<String> {
-        let teller = self.tellers.entry(turn.body).or_default();
-        let words = teller.note(tick, turn, step).filter(|_| is_reason(&step.what));
+        let explainer = self.explainers.entry(turn.body).or_default();
+        let words = explainer.note_recorded(tick, turn, step).filter(|_| is_reason(&step.what));
         let What::Wrote { key, value, .. } = &step.what else {
             return Some(format!("  “{}”: {}", step.node.as_ref()?.label, words?));
         };
-        let writer = teller.writer(key).map(|writer| format!(" ({writer})"));
+        let writer = explainer.writer(key).map(|writer| format!(" ({writer})"));
         Some(format!("  {key} is {}{}", data_words(value), writer.unwrap_or_default()))
     }
 
@@ -126,7 +126,7 @@ impl ShowArgs {
         let mut cast = Cast::new(bundle.into(), 0);
         let timeline = TextTimeline::new(Clock::foreign(), BufWriter::new(Console));
         let mut printer =
-            Printer { show: self, timeline, brains: HashMap::new(), tellers: HashMap::new() };
+            Printer { show: self, timeline, brains: HashMap::new(), explainers: HashMap::new() };
         let read = printer.read(&mut lines, &mut cast);
         printer.timeline.count_repeats(u64::MAX);
         for wait in cast.waits() {

@@ -1,7 +1,6 @@
 //! Breakpoints. A condition is tested at the moment itself; the run pauses when that tick ends.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -9,12 +8,10 @@ use mlua::{IntoLua, Value};
 
 use crate::explore::NodeKey;
 use crate::nav::BodyId;
-use crate::runtime::data;
-use crate::runtime::tooling::{Handle, LuaFault, StackFrame};
+use crate::runtime::tooling::{Board, Handle, KeyChange, LuaFault, StackFrame};
 use crate::sim::Watcher;
 use crate::sim::{Environment, Happening, Record, Simulation};
 use crate::trace::{Event, What};
-use crate::tree::Json;
 use crate::words::shown;
 use crate::{NodeInfo, Status};
 
@@ -65,14 +62,14 @@ pub struct Hit {
 struct Armed {
     trigger: Trigger,
     condition: Option<Result<Handle, LuaFault>>,
-    /// What each agent's key last held.
-    values: RefCell<HashMap<BodyId, Json>>,
 }
 
 pub struct Debugger {
     env: Rc<Environment>,
     lua: mlua::WeakLua,
     armed: RefCell<(Vec<Armed>, Option<BodyId>)>,
+    /// By body id, while a breakpoint is on a key.
+    boards: RefCell<Vec<Board>>,
     hit: RefCell<Option<Hit>>,
 }
 
@@ -81,8 +78,13 @@ impl Debugger {
     pub fn attach(simulation: &Simulation) -> Rc<Self> {
         let env = simulation.state.env.clone();
         let lua = simulation.library.lua().weak();
-        let debugger =
-            Rc::new(Self { env, lua, armed: RefCell::default(), hit: RefCell::default() });
+        let debugger = Rc::new(Self {
+            env,
+            lua,
+            armed: RefCell::default(),
+            boards: RefCell::default(),
+            hit: RefCell::default(),
+        });
         simulation.add_watcher(debugger.clone());
         let listener = debugger.clone();
         simulation.library.on_event(move |event| listener.note(event));
@@ -116,9 +118,9 @@ impl Debugger {
         let armed = breakpoints.list.iter().filter(|point| point.enabled).map(|point| Armed {
             trigger: point.trigger.clone(),
             condition: Some(point.condition.trim()).filter(|text| !text.is_empty()).map(compile),
-            values: RefCell::default(),
         });
         self.armed.replace((armed.collect(), breakpoints.only));
+        self.boards.take();
         self.look_for_changes();
     }
 
@@ -163,19 +165,23 @@ impl Debugger {
     }
 
     fn look_for_changes(&self) {
-        for point in &self.armed.borrow().0 {
-            let Trigger::Change(key) = &point.trigger else { continue };
-            let boards: Vec<_> =
-                self.env.actors.borrow().iter().map(|actor| actor.bb.clone()).collect();
-            for (bb, id) in boards.into_iter().zip((0..).map(BodyId)) {
-                let value: Value = bb.raw_get(key.as_str()).unwrap_or_default();
-                let new = data::to_json(&value);
-                let old = point.values.borrow_mut().insert(id, new.clone());
-                if let Some(old) = old.filter(|old| *old != new) {
-                    let words =
-                        || format!("has {key} = {}, where it had {}", shown(&new), shown(&old));
-                    self.test(Some(id), |trigger| *trigger == point.trigger, &value, None, words);
-                }
+        if !self.armed.borrow().0.iter().any(|point| matches!(point.trigger, Trigger::Change(_))) {
+            return;
+        }
+        let mut boards = self.boards.borrow_mut();
+        let known = boards.len();
+        boards.resize_with(self.env.actors.borrow().len(), Board::default);
+        for (board, id) in boards.iter_mut().zip((0..).map(BodyId)) {
+            let changes =
+                self.env.tooling.changes(board, &self.env.actors.borrow()[id.index()].held_bb);
+            // The first look at an agent only learns what its keys hold.
+            for KeyChange { key, old, new } in changes.into_iter().filter(|_| id.index() < known) {
+                let fits =
+                    |trigger: &Trigger| matches!(trigger, Trigger::Change(name) if *name == key);
+                let value: Value =
+                    self.env.blackboard(id).raw_get(key.as_str()).unwrap_or_default();
+                let words = || format!("has {key} = {}, where it had {}", shown(&new), shown(&old));
+                self.test(Some(id), fits, &value, None, words);
             }
         }
     }

@@ -18,4 +18,4 @@ pub use profile::{Cost, Profile};
 pub use recording::{Bar, Life, Mark, RECORDING_LIMIT, Recorder, Recording};
 pub use runner::{Feed, GameStatus, Order, Runner};
 pub use snapshot::{Figure, Question, Snapshot, Viewer, Watched};
-pub use why::{Beat, Inquiry, Insight, Reason, ReplayWorker, Teller, explain};
+pub use why::{Beat, Explainer, Inquiry, Insight, Reason, ReplayWorker, explain};

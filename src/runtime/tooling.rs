@@ -11,8 +11,10 @@ use crate::runtime::sandbox::{Held, Sandbox};
 use crate::runtime::state::Core;
 use crate::tree::Json;
 
+#[cfg(feature = "tools")]
+pub use crate::runtime::recording::{Board, KeyChange};
 pub use crate::runtime::sandbox::{
-    Halt, LuaFault, Plain, Seen, StackFrame, Tracer, file_fault, quick_index, syntax_fault,
+    Halt, LuaFault, Plain, StackFrame, Tracer, file_fault, quick_index, syntax_fault,
 };
 
 /// A handle to a library's sandbox. It does not keep the library alive, so functions that scripts
@@ -52,9 +54,10 @@ impl Tooling {
         self.with(|sandbox| sandbox.store.get(handle.0.slot))
     }
 
-    /// Shows `visit` each named field of a table, quickly enough to do so in every tick. It must not use Lua.
-    pub fn scan(&self, table: &Handle, visit: impl FnMut(&[u8], Seen)) {
-        self.with(|sandbox| sandbox.vm.scan(table.0.slot, visit));
+    /// What has changed in a blackboard since `board` last looked at it.
+    #[cfg(feature = "tools")]
+    pub fn changes(&self, board: &mut Board, table: &Handle) -> Vec<KeyChange> {
+        self.with(|sandbox| board.changes(sandbox, table.0.slot, super::data::to_json))
     }
 
     /// The keys of a blackboard that have changed since `watch` last looked at it, in order. Each comes

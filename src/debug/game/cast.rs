@@ -365,9 +365,7 @@ impl Cast {
         steps.extend(running.into_iter().map(|path| Step { node: Some(path), what: What::Enter }));
         let known = &mut self.agents[body.index()].bb;
         let is_first = known.is_none();
-        let known = known.get_or_insert_default();
-        let gone = known.keys().filter(|key| !bb.contains_key(*key)).map(|key| (key, &Json::Null));
-        let changed = gone.chain(bb.iter().filter(|(key, value)| known.get(*key) != Some(value)));
+        let changed = changed_fields(Some(known.get_or_insert_default()), Some(&bb));
         steps.extend(changed.map(|(key, value)| write_of(key.clone(), value.clone())));
         self.turn(brain, Cause::State(is_first), at, steps)
     }
@@ -464,6 +462,19 @@ impl Cast {
         }
         waits
     }
+}
+
+type Fields = serde_json::Map<String, Json>;
+
+/// The keys in which two of a game's blackboards differ, each with its new value; null for one that is gone.
+pub fn changed_fields<'a>(
+    old: Option<&'a Fields>,
+    new: Option<&'a Fields>,
+) -> impl Iterator<Item = (&'a String, &'a Json)> {
+    let value = |fields: Option<&'a Fields>, key: &str| fields?.get(key);
+    let gone = old.into_iter().flat_map(Fields::keys).filter(move |key| value(new, key).is_none());
+    let changed = new.into_iter().flatten().filter(move |(key, now)| value(old, key) != Some(now));
+    gone.map(|key| (key, &Json::Null)).chain(changed)
 }
 
 fn write_of(key: String, value: Json) -> Step<Path> {

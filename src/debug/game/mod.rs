@@ -6,7 +6,7 @@ mod listener;
 mod source;
 mod waits;
 
-pub use cast::{Cast, Cause, News, Turn};
+pub use cast::{Cast, Cause, News, Turn, changed_fields};
 pub use lines::{Lines, is_recording, read_header, read_line};
 pub use listener::{Caller, Listener, new_token};
 pub use source::{Passage, Source};

@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use super::{Life, Mark, RECORDING_LIMIT, Recording};
-use crate::debug::game::{Cast, News, Source, Turn};
+use crate::debug::game::{Cast, News, Source, Turn, changed_fields};
 use crate::debug::{Figure, Snapshot};
 use crate::nav::{BodyId, Clock};
 use crate::sim::{Happening, Record};
 use crate::trace::What;
-use crate::tree::Json;
 
 impl Recording {
     pub fn of_game(source: Option<Source>) -> Self {
@@ -31,15 +30,7 @@ impl Recording {
             News::Reloaded(files) => records.push(Record::of_reload(cast.frame, files)),
             News::Shared(shared) => {
                 let known = self.shared.at(self.pen.tick);
-                let gone = known
-                    .as_object()
-                    .into_iter()
-                    .flatten()
-                    .filter(|(key, _)| shared.get(key).is_none());
-                let changes = gone
-                    .map(|(key, _)| (key, &Json::Null))
-                    .chain(shared.as_object().into_iter().flatten());
-                for (key, value) in changes {
+                for (key, value) in changed_fields(known.as_object(), shared.as_object()) {
                     self.shared.set(key, value, &mut self.pen);
                 }
             }

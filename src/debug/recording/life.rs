@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::Pen;
-use super::board::Board;
+use super::board::BoardHistory;
 use super::track::{Track, Weighed};
 use crate::debug::game::{Cause, Turn};
 use crate::debug::{Figure, Topic, Watched};
@@ -115,7 +115,7 @@ pub struct Life {
     pub figure: Figure,
     /// A game has stopped its last brain.
     pub has_left: bool,
-    pub(super) board: Board,
+    pub(super) board: BoardHistory,
     poses: Track<Pose>,
     looks: Track<Look>,
     belongings: Track<Arc<Belongings>>,

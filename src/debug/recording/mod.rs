@@ -16,7 +16,7 @@ use super::Snapshot;
 use crate::explore::Run;
 use crate::nav::{BodyId, Grid};
 use crate::sim::PropLook;
-use board::Board;
+use board::BoardHistory;
 use track::{Track, Weighed};
 
 /// Bytes.
@@ -78,7 +78,7 @@ pub struct Recording {
     backdrop: Snapshot,
     grids: Track<Arc<Grid>>,
     props: Vec<Track<PropLook>>,
-    shared: Board,
+    shared: BoardHistory,
     pen: Pen,
     limit: usize,
 }

@@ -110,7 +110,7 @@ impl Recorder {
             let actor = &actors[id.index()];
             pen.agent = id.0;
             life.note_body(&world[id], &world.agents[id.index()], play.simulation.brains(id), pen);
-            life.board.note(tooling, &actor.held_bb, &actor.bb, pen);
+            life.board.note(tooling, &actor.held_bb, pen);
             world[id].present
         });
         pen.agent = u32::MAX;
@@ -118,7 +118,7 @@ impl Recorder {
         for (track, look) in recording.props.iter_mut().zip(world.prop_looks()) {
             track.set(pen.tick, look, &mut pen.detail);
         }
-        recording.shared.note(tooling, &self.shared, play.simulation.library.shared(), pen);
+        recording.shared.note(tooling, &self.shared, pen);
         if recording.grids.last().is_none_or(|grid| !Arc::ptr_eq(grid, &world.nav.grid)) {
             recording.grids.push(pen.tick, world.nav.grid.clone(), &mut pen.detail);
         }

@@ -1,11 +1,14 @@
-//! The reasons for what an agent did.
+//! The reasons for what an agent did. One [`Explainer`](explainer::Explainer) works them out, from the steps of a
+//! replayed run or of a game's recording.
 
 mod explainer;
+mod game;
 mod insight;
+mod replay;
 mod replay_worker;
-mod teller;
 mod wording;
 
+pub use explainer::Explainer;
+pub use game::explain;
 pub use insight::{Beat, Insight, Reason};
 pub use replay_worker::{Inquiry, ReplayWorker};
-pub use teller::{Teller, explain};

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::mpsc::{self, Receiver, Sender};
 
-use super::explainer::Explainer;
+use super::replay::ReplayListener;
 use crate::Error;
 use crate::debug::Insight;
 use crate::explore::Playthrough;
@@ -21,7 +21,7 @@ pub struct Inquiry {
 /// A replay under way. It is kept, since the next inquiry is often about a later tick.
 struct Replay {
     play: Playthrough,
-    explainer: Rc<Explainer>,
+    listener: Rc<ReplayListener>,
     agent: BodyId,
 }
 
@@ -53,7 +53,7 @@ impl Inquiry {
             None => {
                 let mut play = Playthrough::replay(&self.run)?;
                 Replay {
-                    explainer: Explainer::attach(&mut play, self.agent),
+                    listener: ReplayListener::attach(&mut play, self.agent),
                     play,
                     agent: self.agent,
                 }
@@ -61,10 +61,10 @@ impl Inquiry {
         };
         replay.play.run.cues = self.run.cues.clone();
         while replay.play.clock().tick < self.run.ticks && !gives_up() {
-            replay.explainer.step(&mut replay.play, self.run.ticks)?;
+            replay.listener.step(&mut replay.play, self.run.ticks)?;
         }
         let insight =
-            (replay.play.clock().tick == self.run.ticks).then(|| replay.explainer.insight());
+            (replay.play.clock().tick == self.run.ticks).then(|| replay.listener.insight());
         *kept = Some(replay);
         Ok(insight)
     }

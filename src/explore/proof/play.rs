@@ -14,6 +14,7 @@ use super::cast::{Role, Roles};
 use super::choices::Choices;
 use super::report::Unreached;
 use super::story::{Departure, Story};
+use crate::analysis::LuaText;
 use crate::explore::Playthrough;
 use crate::explore::sweep::{NodeReport, place_of};
 use crate::explore::{NodeKey, PreparedScene, Run};
@@ -95,6 +96,16 @@ impl Moments {
     }
 }
 
+/// Whether a rule's test may look at more than its agent's blackboard, items and quests.
+fn watches_the_world(lua: &str) -> bool {
+    let facts = LuaText::Expression(lua).facts();
+    let count = |name: &str| facts.names.get(name).copied().unwrap_or(0);
+    let is_own = |global: &String| global == "bb" || global == "agent" || global == "math";
+    !facts.is_parsed
+        || !facts.globals.iter().all(is_own)
+        || count("agent") > count("carries") + count("quest_status")
+}
+
 impl Player {
     pub fn new(proof: &Proof) -> Result<Self, String> {
         let setup =
@@ -112,14 +123,13 @@ impl Player {
         let used = proof.project.uses(trees.map(crate::tree::FileId::tree)).0;
         let mut nodes = NodeReport::of_all(&proof.project, &cards);
         nodes.retain(|node| used.contains(&crate::tree::FileId::tree(&node.tree)));
-        let watches_the_world = |lua: &String| {
-            ["world", "shared", "agent"].iter().any(|word| {
-                lua.replace("agent:carries", "").replace("agent:quest_status", "").contains(word)
-            })
-        };
         let can_settle = !scene.rules.is_empty()
             && scene.host.is_empty()
-            && !scene.rules.iter().filter_map(|rule| rule.always.as_ref()).any(watches_the_world);
+            && !scene
+                .rules
+                .iter()
+                .filter_map(|rule| rule.always.as_ref())
+                .any(|lua| watches_the_world(lua));
         let most_next = proof
             .stories
             .saturating_add(1)

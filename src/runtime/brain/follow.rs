@@ -160,7 +160,7 @@ fn position(brain: &Instance) -> Option<[f64; 2]> {
 /// Whatever has been written to its blackboard outside its own hooks.
 fn outside_writes(brain: &mut Instance) -> Vec<Step> {
     let agent = follower_of(brain).agent.clone();
-    let changes = agent.board.borrow_mut().changes(&brain.core.sandbox, brain.state.bb_slot());
+    let changes = agent.changes(&brain.core.sandbox, brain.state.bb_slot());
     let step = |(key, value)| Step { node: None, what: What::Wrote { key, value, hook: None } };
     changes.into_iter().map(step).collect()
 }

@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::runtime::load::KindCode;
+use crate::runtime::tick::restraint;
 
 pub struct Await;
 

@@ -1,7 +1,6 @@
 //! One child, in rounds. Its frame says whether the last round succeeded.
 
 use super::prelude::*;
-use crate::runtime::tick::restraint;
 use crate::tree::Until;
 
 named_state! {

@@ -5,7 +5,7 @@ use super::prelude::*;
 use super::spent::Spent;
 use crate::runtime::load::{ChildRole, EntryHours, KindCode};
 use crate::runtime::report::trace::Standing;
-use crate::runtime::tick::{calls, restraint};
+use crate::runtime::tick::calls;
 
 named_state! {
     /// The stretch in which the running entry was tried.

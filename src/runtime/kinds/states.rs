@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::prelude::*;
 use crate::runtime::load::{ChildRole, CompiledTransition, Expression, KindCode, TransitionTarget};
 use crate::runtime::report::Message;
-use crate::runtime::tick::locals;
+use crate::runtime::tick::{locals, restraint};
 use crate::tree::On;
 
 named_state! {

@@ -1,56 +1,85 @@
-//! Finds what has changed on a blackboard since the last look.
+//! Finds what has changed on a blackboard since the last look. It is quick enough to look in every tick.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
-use mlua::Table;
+use mlua::{Table, Value};
 
 use crate::runtime::sandbox::{Sandbox, Seen, Slot};
 use crate::tree::Json;
 
 /// A blackboard as it was at the last look.
 #[derive(Default)]
-pub struct BlackboardWatch {
-    keys: BTreeMap<Vec<u8>, (Seen, Json)>,
+pub struct Board {
+    /// In the order in which Lua gave them, which stays the same until a key is added or removed.
+    fields: Vec<BoardField>,
 }
 
-impl BlackboardWatch {
-    /// The keys that differ, in order, each with its new value; null for one that is gone. `slot` holds the blackboard.
-    pub fn changes(&mut self, sandbox: &Sandbox, slot: Slot) -> Vec<(String, Json)> {
+struct BoardField {
+    name: Vec<u8>,
+    seen: Seen,
+    value: Json,
+}
+
+/// A key that has another value. Null stands for none.
+pub struct KeyChange {
+    pub key: String,
+    pub old: Json,
+    pub new: Json,
+}
+
+impl Board {
+    /// The changes, in the order of their keys. `slot` holds the blackboard, and `describe` makes data of a value.
+    pub fn changes(
+        &mut self,
+        sandbox: &Sandbox,
+        slot: Slot,
+        describe: impl Fn(&Value) -> Json,
+    ) -> Vec<KeyChange> {
+        let mut displaced = HashMap::new();
         let mut stale = Vec::new();
-        let mut kept = 0;
+        let mut place = 0;
         sandbox.vm.scan(slot, |name, seen| {
-            let known = self.keys.get(name);
-            kept += usize::from(known.is_some());
-            if known.is_none_or(|(was, _)| *was != seen) {
-                stale.push((name.to_vec(), seen));
+            let is_in_place = self.fields.get(place).is_some_and(|field| field.name == name);
+            let mut is_stale = false;
+            if !is_in_place {
+                displaced
+                    .extend(self.fields.drain(place..).map(|field| (field.name.clone(), field)));
+                self.fields.push(displaced.remove(name).unwrap_or_else(|| {
+                    is_stale = true;
+                    BoardField { name: name.to_vec(), seen, value: Json::Null }
+                }));
             }
+            if std::mem::replace(&mut self.fields[place].seen, seen) != seen || is_stale {
+                stale.push(place);
+            }
+            place += 1;
         });
-        if stale.is_empty() && kept == self.keys.len() {
+        if stale.is_empty() && displaced.is_empty() && place == self.fields.len() {
             return Vec::new();
         }
-        let Ok(table) = sandbox.store.get::<Table>(slot) else { return Vec::new() };
-        let read = |name: &[u8]| {
-            let value = sandbox.lua.create_string(name).and_then(|name| table.raw_get(name));
-            value.unwrap_or_default()
-        };
-        let mut changes = BTreeMap::new();
-        if kept < self.keys.len() {
-            let gone = self.keys.extract_if(.., |name, _| mlua::Value::is_nil(&read(name)));
-            changes.extend(gone.map(|(name, _)| (name, Json::Null)));
+        let mut changes = Vec::new();
+        for gone in displaced.into_values().chain(self.fields.drain(place..)) {
+            changes.push(KeyChange { key: text_of(&gone.name), old: gone.value, new: Json::Null });
         }
-        for (name, seen) in stale {
-            let value = sandbox.describe(&read(&name));
-            let old = self.keys.insert(name.clone(), (seen, value.clone()));
-            if old.is_none_or(|(_, old)| old != value) {
-                changes.insert(name, value);
+        let Ok(table) = sandbox.store.get::<Table>(slot) else { return changes };
+        for place in stale {
+            let field = &mut self.fields[place];
+            let value = sandbox.lua.create_string(&field.name).and_then(|name| table.raw_get(name));
+            let new = describe(&value.unwrap_or_default());
+            if new != field.value {
+                let old = std::mem::replace(&mut field.value, new.clone());
+                changes.push(KeyChange { key: text_of(&field.name), old, new });
             }
         }
-        changes.into_iter().map(|(name, value)| (text_of(&name), value)).collect()
+        changes.sort_by(|a, b| a.key.cmp(&b.key));
+        changes
     }
 
-    /// As it was at the last look.
+    /// As it was at the last look, in the order of its keys.
     pub fn values(&self) -> serde_json::Map<String, Json> {
-        self.keys.iter().map(|(name, (_, value))| (text_of(name), value.clone())).collect()
+        let mut fields = Vec::from_iter(&self.fields);
+        fields.sort_by_key(|field| &field.name);
+        fields.into_iter().map(|field| (text_of(&field.name), field.value.clone())).collect()
     }
 }
 

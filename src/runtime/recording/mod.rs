@@ -7,7 +7,8 @@ mod recorder;
 mod session;
 
 pub use super::protocol::format;
-pub use board::BlackboardWatch;
+#[cfg(feature = "tools")]
+pub use board::{Board, KeyChange};
 pub use recent::{Brains, Recent, Ring};
 pub use recorder::{Audience, FollowedAgent, FollowedBrain, LineRecorder, header_of};
 pub use session::LinkSession;

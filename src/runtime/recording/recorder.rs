@@ -11,7 +11,7 @@ use super::recent::{Brains, Ring};
 use super::session::LinkSession;
 use crate::runtime::load::Bundle;
 use crate::runtime::protocol::format::{FORMAT, Line, Tick};
-use crate::runtime::sandbox::Sandbox;
+use crate::runtime::sandbox::{Sandbox, Slot};
 use crate::tree::Json;
 
 /// A keyframe comes after so many seconds, or once so many bytes have been written. Where states are
@@ -36,6 +36,14 @@ impl Audience {
 pub struct FollowedAgent {
     pub number: u64,
     pub board: RefCell<BlackboardWatch>,
+}
+
+impl FollowedAgent {
+    /// The keys of its blackboard that have changed since the last look, each with its new value.
+    pub fn changes(&self, sandbox: &Sandbox, bb: Slot) -> Vec<(String, Json)> {
+        let changes = self.board.borrow_mut().changes(sandbox, bb, |value| sandbox.describe(value));
+        changes.into_iter().map(|change| (change.key, change.new)).collect()
+    }
 }
 
 /// What the recorder remembers of one brain.
@@ -152,7 +160,9 @@ impl LineRecorder {
     }
 
     pub fn note_shared(&mut self, sandbox: &Sandbox, shared: &Table) {
-        let changes = self.shared.changes(sandbox, sandbox.store.hold(shared).slot);
+        let changes = self
+            .shared
+            .changes(sandbox, sandbox.store.hold(shared).slot, |value| sandbox.describe(value));
         if !std::mem::replace(&mut self.is_shared_told, true) || !changes.is_empty() {
             self.write(Audience::ALL, &Line::Shared(Json::Object(self.shared.values())));
         }

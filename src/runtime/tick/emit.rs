@@ -90,7 +90,7 @@ fn record(walk: &Walk, Event { node, what, .. }: Event) {
         };
         let mut changes = Vec::new();
         if hook != Some(Hook::Detect) {
-            changes = follower.agent.board.borrow_mut().changes(sandbox, walk.state.bb_slot());
+            changes = follower.agent.changes(sandbox, walk.state.bb_slot());
         }
         // Brains may share the run of a script's top level, so that is no step of theirs.
         let own = hook.map(|_| what);
