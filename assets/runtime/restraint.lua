@@ -25,11 +25,34 @@ end
 ---@return boolean
 local function can_start(node) return node.kind ~= "condition" and node.kind ~= "disabled" end
 
+local opening
+
+---Whether `Died` opens the guard of this node, or one on the way down from it.
+---@param slots Slots
+---@param node TreeNode
+---@return boolean
+local function is_opened(slots, node)
+  local found = can_start(node) and opening(slots, node)
+  return found == "own" or found == "below"
+end
+
+---Whether the node is one of several alternatives, of which `Died` opens another.
+---@param slots Slots
+---@param node TreeNode
+---@return boolean
+local function is_in_the_way(slots, node)
+  local parent = node.parent
+  for _, other in ipairs(parent and CHOOSERS[parent.kind] and parent or {}) do
+    if other.number ~= node.number and is_opened(slots, other) then return true end
+  end
+  return false
+end
+
 ---What the event `Died` does to the guards of a branch.
 ---@param slots Slots
 ---@param node TreeNode
 ---@return "closed"|"unrelated"|"below"|"own" # "below" if it opens a guard farther down, and "own" if the node's.
-local function opening(slots, node)
+function opening(slots, node)
   local library = node.library
   library.has_heard_death = false
   if not (guard.holds(slots, node) and guard.leading_conditions_hold(slots, node)) then return "closed" end
@@ -37,8 +60,7 @@ local function opening(slots, node)
   local first = node.leading + 1
   local last = (node.kind == "sequence" or node.kind == "states") and math.min(first, node.count) or node.count
   for place = first, last do
-    local found = can_start(node[place]) and opening(slots, node[place])
-    if found == "own" or found == "below" then return "below" end
+    if is_opened(slots, node[place]) then return "below" end
   end
   return "unrelated"
 end
@@ -56,8 +78,7 @@ function restraint.try(slots, node)
     if node.tells_steps then trace.step(node, "pass", node.if_closed) end
     return node.if_closed
   elseif found == "unrelated" then
-    -- One of several alternatives must not stand in the way of a later one that `Died` opens.
-    if parent and CHOOSERS[parent.kind] then return "failure" end
+    if is_in_the_way(slots, node) then return "failure" end
     return stand_in(node)
   end
   brain.set_off[node.number] = found == "own"
@@ -90,13 +111,21 @@ function restraint.test(slots, node, test, at, run)
   return holds
 end
 
----Whether the machine may take a transition whose test is true.
+---Whether the machine may take a transition of its current state's, whose test is true.
 ---@param slots Slots
 ---@param machine TreeNode
 ---@return boolean
 function restraint.allows_transition(slots, machine)
   local brain = slots.brain
   return brain.fate ~= "dead" or brain.set_off[machine.number] == true
+end
+
+---Whether a transition from any state may be taken, whose test has just been true.
+---@param slots Slots
+---@param machine TreeNode
+---@return boolean
+function restraint.allows_leaving_any_state(slots, machine)
+  return slots.brain.fate ~= "dead" or machine.library.has_heard_death
 end
 
 ---Takes a pass to a running node while the brain is restrained.

@@ -7,7 +7,7 @@ use mlua::{Function, IntoLua, IntoLuaMulti, Table, Value};
 use crate::runtime::library::Library;
 pub use crate::runtime::recording::BlackboardWatch;
 use crate::runtime::report::{Error, ScriptError};
-use crate::runtime::sandbox::{Held, Sandbox};
+use crate::runtime::sandbox::{Held, Sandbox, data};
 use crate::runtime::state::Core;
 use crate::tree::Json;
 
@@ -57,7 +57,7 @@ impl Tooling {
     /// What has changed in a blackboard since `board` last looked at it.
     #[cfg(feature = "tools")]
     pub fn changes(&self, board: &mut Board, table: &Handle) -> Vec<KeyChange> {
-        self.with(|sandbox| board.changes(sandbox, table.0.slot, super::data::to_json))
+        self.with(|sandbox| board.changes(sandbox, table.0.slot, data::to_json))
     }
 
     /// The keys of a blackboard that have changed since `watch` last looked at it, in order. Each comes

@@ -71,7 +71,7 @@ local function leave_any_state(slots, node, at)
   for index = 1, slots[node.any_count] do
     local way = node.from_any[index]
     local holds = way.when and restraint.test(slots, node, way.when, at, slots[node.run])
-    if holds and restraint.allows_transition(slots, node) then
+    if holds and restraint.allows_leaving_any_state(slots, node) then
       slots[node.any_count] = index - 1
       return way.place ~= slots[node.current] and take(slots, node, way, true) or nil
     end

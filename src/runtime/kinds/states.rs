@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::prelude::*;
-use crate::runtime::load::{ChildRole, CompiledTransition, Expression, KindCode, TransitionTarget};
+use crate::runtime::load::{ChildRole, CompiledTransition, KindCode, TransitionTarget};
 use crate::runtime::report::Message;
 use crate::runtime::tick::{locals, restraint};
 use crate::tree::On;
@@ -62,13 +62,6 @@ impl<'w, 'a> MachinePass<'w, 'a> {
         (index, self.walk.tree.node(index))
     }
 
-    /// Whether a transition with this test is to be taken. `owner` is the node that has it.
-    #[inline]
-    fn is_true(&mut self, owner: &CompiledNode, when: &Expression) -> bool {
-        restraint::test(self.walk, owner, when, self.pass) == Ok(true)
-            && restraint::allows_transition(self.walk, self.node)
-    }
-
     /// The first of the current state's own transitions that fits. `self.elapsed` counts on while the state rests.
     #[inline]
     fn first_own(
@@ -86,11 +79,11 @@ impl<'w, 'a> MachinePass<'w, 'a> {
             if is_resting && let Some(me) = self.walk.self_object(current) {
                 me.count_from(Some(state(self.walk.state, self.node).since));
             }
-            let holds = self.is_true(current, when);
+            let holds = restraint::test(self.walk, current, when, self.pass) == Ok(true);
             if is_resting && let Some(me) = self.walk.self_object(current) {
                 me.count_from(None);
             }
-            holds
+            holds && restraint::allows_transition(self.walk, self.node)
         })
     }
 
@@ -117,7 +110,9 @@ impl<'w, 'a> MachinePass<'w, 'a> {
         let transitions = self.from_any;
         let first = transitions.iter().position(|transition| {
             let when = transition.when.as_ref();
-            when.is_some_and(|when| self.is_true(self.node, when))
+            when.is_some_and(|when| {
+                restraint::test(self.walk, self.node, when, self.pass) == Ok(true)
+            }) && restraint::allows_leaving_any_state(self.walk)
         })?;
         self.from_any = &transitions[..first];
         let here = TransitionTarget::State(self.current().0 - self.node.children.start);

@@ -56,14 +56,27 @@ pub fn restrain(walk: &mut Walk, node: &CompiledNode) -> Option<Status> {
         Opening::Own => _ = walk.state.cold.set_off.insert(index),
         Opening::Below => _ = walk.state.cold.set_off.remove(&index),
         Opening::Closed => return Some(emit::passed(walk, node, node.if_closed)),
-        Opening::Unrelated => {
-            // One of several alternatives must not stand in the way of a later one that `Died` opens.
-            let is_alternative = node.parent != NONE
-                && matches!(walk.tree.node(node.parent).kind, Kind::Selector | Kind::Schedule);
-            return Some(if is_alternative { Status::Failure } else { Status::Running });
-        }
+        Opening::Unrelated if is_in_the_way(walk, node) => return Some(Status::Failure),
+        Opening::Unrelated => return Some(Status::Running),
     }
     None
+}
+
+/// Whether the node is one of several alternatives, of which `Died` opens another.
+fn is_in_the_way(walk: &mut Walk, node: &CompiledNode) -> bool {
+    if node.parent == NONE {
+        return false;
+    }
+    let parent = walk.tree.node(node.parent);
+    matches!(parent.kind, Kind::Selector | Kind::Schedule)
+        && parent.children.clone().any(|other| other != node.index && is_opened(walk, other))
+}
+
+/// Whether `Died` opens the guard of this node, or one on the way down from it.
+fn is_opened(walk: &mut Walk, index: Index) -> bool {
+    let node = walk.tree.node(index);
+    let can_start = !node.disabled && node.kind != Kind::Condition;
+    can_start && matches!(opening(walk, node), Opening::Own | Opening::Below)
 }
 
 fn opening(walk: &mut Walk, node: &CompiledNode) -> Opening {
@@ -78,13 +91,11 @@ fn opening(walk: &mut Walk, node: &CompiledNode) -> Opening {
     if matches!(node.kind, Kind::Sequence | Kind::States) {
         first_children.end = first_children.end.min(first_children.start + 1);
     }
-    for child in first_children.map(|child| walk.tree.node(child)) {
-        let can_start = !child.disabled && child.kind != Kind::Condition;
-        if can_start && matches!(opening(walk, child), Opening::Own | Opening::Below) {
-            return Opening::Below;
-        }
+    if first_children.any(|child| is_opened(walk, child)) {
+        Opening::Below
+    } else {
+        Opening::Unrelated
     }
-    Opening::Unrelated
 }
 
 /// Notes that `Died` has ended this node, or has made one of its tests true. What follows may start, but no further
@@ -118,10 +129,16 @@ pub fn test(
     Ok(holds)
 }
 
-/// Whether the machine may take a transition whose test is true.
+/// Whether the machine may take a transition of its current state's, whose test is true.
 #[inline]
 pub fn allows_transition(walk: &Walk, machine: &CompiledNode) -> bool {
     !is_dead(walk) || walk.state.cold.set_off.contains(&machine.index)
+}
+
+/// Whether a transition from any state may be taken, whose test has just been true.
+#[inline]
+pub fn allows_leaving_any_state(walk: &Walk) -> bool {
+    !is_dead(walk) || walk.core.sandbox.surroundings.has_heard_death.get()
 }
 
 /// Takes a pass to a dead agent's running node.

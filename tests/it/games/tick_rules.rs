@@ -331,6 +331,7 @@ fn what_died_does_not_open_neither_starts_nor_stands_in_the_way() {
     let boss = of("states", phases, [busy("walk"), busy("flee"), busy("loot")]);
     plays(boss, &steps, "+walk|-walk:aborted +loot|");
 
+    let fails_on = |name: &str| job(name, -1, false);
     let walks = parent("sequence", [interrupting(vec![loot(), fails_on("walk")])]);
     plays(walks, &["", "die Died walk"], "+walk|-walk:failure +loot -loot:success");
 }
