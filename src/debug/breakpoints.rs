@@ -8,7 +8,7 @@ use mlua::{IntoLua, Value};
 
 use crate::explore::NodeKey;
 use crate::nav::BodyId;
-use crate::runtime::tooling::{Board, Handle, KeyChange, LuaFault, StackFrame};
+use crate::runtime::tooling::{BlackboardWatch, Handle, KeyChange, LuaFault, StackFrame};
 use crate::sim::Watcher;
 use crate::sim::{Environment, Happening, Record, Simulation};
 use crate::trace::{Event, What};
@@ -69,7 +69,7 @@ pub struct Debugger {
     lua: mlua::WeakLua,
     armed: RefCell<(Vec<Armed>, Option<BodyId>)>,
     /// By body id, while a breakpoint is on a key.
-    boards: RefCell<Vec<Board>>,
+    boards: RefCell<Vec<BlackboardWatch>>,
     hit: RefCell<Option<Hit>>,
 }
 
@@ -170,7 +170,7 @@ impl Debugger {
         }
         let mut boards = self.boards.borrow_mut();
         let known = boards.len();
-        boards.resize_with(self.env.actors.borrow().len(), Board::default);
+        boards.resize_with(self.env.actors.borrow().len(), BlackboardWatch::default);
         for (board, id) in boards.iter_mut().zip((0..).map(BodyId)) {
             let changes =
                 self.env.tooling.changes(board, &self.env.actors.borrow()[id.index()].held_bb);

@@ -5,14 +5,12 @@ use std::rc::{Rc, Weak};
 use mlua::{Function, IntoLua, IntoLuaMulti, Table, Value};
 
 use crate::runtime::library::Library;
-pub use crate::runtime::recording::BlackboardWatch;
 use crate::runtime::report::{Error, ScriptError};
 use crate::runtime::sandbox::{Held, Sandbox, data};
 use crate::runtime::state::Core;
-use crate::tree::Json;
 
 #[cfg(feature = "tools")]
-pub use crate::runtime::recording::{Board, KeyChange};
+pub use crate::runtime::recording::{BlackboardWatch, KeyChange};
 pub use crate::runtime::sandbox::{
     Halt, LuaFault, Plain, StackFrame, Tracer, file_fault, quick_index, syntax_fault,
 };
@@ -56,14 +54,8 @@ impl Tooling {
 
     /// What has changed in a blackboard since `board` last looked at it.
     #[cfg(feature = "tools")]
-    pub fn changes(&self, board: &mut Board, table: &Handle) -> Vec<KeyChange> {
+    pub fn changes(&self, board: &mut BlackboardWatch, table: &Handle) -> Vec<KeyChange> {
         self.with(|sandbox| board.changes(sandbox, table.0.slot, data::to_json))
-    }
-
-    /// The keys of a blackboard that have changed since `watch` last looked at it, in order. Each comes
-    /// with its new value, or with null if it is gone.
-    pub fn changed_keys(&self, watch: &mut BlackboardWatch, table: &Handle) -> Vec<(String, Json)> {
-        self.with(|sandbox| watch.changes(sandbox, table.0.slot))
     }
 
     /// Counts work that was done for the running script, and fails once its budget is spent.

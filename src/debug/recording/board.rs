@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Pen;
 use super::track::{Track, Weighed};
-use crate::runtime::tooling::{Board, Handle, Tooling};
+use crate::runtime::tooling::{BlackboardWatch, Handle, Tooling};
 use crate::sim::bulk;
 use crate::tree::Json;
 use crate::tree::json::number;
@@ -33,7 +33,7 @@ fn weight(name: &str) -> usize {
 pub struct BoardHistory {
     keys: BTreeMap<String, Track<Stored>>,
     /// The blackboard of a run as it is now. That of a game is not at hand.
-    present: Board,
+    present: BlackboardWatch,
 }
 
 impl BoardHistory {

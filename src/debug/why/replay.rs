@@ -8,7 +8,7 @@ use super::explainer::{Explainer, writer_words};
 use super::insight::Insight;
 use crate::explore::{Captioner, Input, Playthrough};
 use crate::nav::BodyId;
-use crate::runtime::tooling::Board;
+use crate::runtime::tooling::BlackboardWatch;
 use crate::sim::{Environment, Happening, Record};
 use crate::trace::{Called, Event, Level, What};
 use crate::tree::{FileId, FileKind};
@@ -20,7 +20,7 @@ pub struct ReplayListener {
     env: Rc<Environment>,
     captioner: Option<Rc<Captioner>>,
     agent: BodyId,
-    board: RefCell<Board>,
+    board: RefCell<BlackboardWatch>,
     explainer: RefCell<Explainer>,
 }
 

@@ -9,12 +9,12 @@ use crate::tree::Json;
 
 /// A blackboard as it was at the last look.
 #[derive(Default)]
-pub struct Board {
+pub struct BlackboardWatch {
     /// In the order in which Lua gave them, which stays the same until a key is added or removed.
-    fields: Vec<BoardField>,
+    fields: Vec<WatchedField>,
 }
 
-struct BoardField {
+struct WatchedField {
     name: Vec<u8>,
     seen: Seen,
     value: Json,
@@ -27,7 +27,7 @@ pub struct KeyChange {
     pub new: Json,
 }
 
-impl Board {
+impl BlackboardWatch {
     /// The changes, in the order of their keys. `slot` holds the blackboard, and `describe` makes data of a value.
     pub fn changes(
         &mut self,
@@ -46,7 +46,7 @@ impl Board {
                     .extend(self.fields.drain(place..).map(|field| (field.name.clone(), field)));
                 self.fields.push(displaced.remove(name).unwrap_or_else(|| {
                     is_stale = true;
-                    BoardField { name: name.to_vec(), seen, value: Json::Null }
+                    WatchedField { name: name.to_vec(), seen, value: Json::Null }
                 }));
             }
             if std::mem::replace(&mut self.fields[place].seen, seen) != seen || is_stale {

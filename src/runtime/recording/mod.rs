@@ -7,8 +7,7 @@ mod recorder;
 mod session;
 
 pub use super::protocol::format;
-#[cfg(feature = "tools")]
-pub use board::{Board, KeyChange};
+pub use board::{BlackboardWatch, KeyChange};
 pub use recent::{Brains, Recent, Ring};
 pub use recorder::{Audience, FollowedAgent, FollowedBrain, LineRecorder, header_of};
 pub use session::LinkSession;

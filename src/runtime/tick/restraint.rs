@@ -53,8 +53,8 @@ pub fn restrain(walk: &mut Walk, node: &CompiledNode) -> Option<Status> {
     }
     let is_inherited = walk.state.cold.set_off.contains(&node.parent);
     match if is_inherited { Opening::Own } else { opening(walk, node) } {
-        Opening::Own => _ = walk.state.cold.set_off.insert(index),
-        Opening::Below => _ = walk.state.cold.set_off.remove(&index),
+        Opening::Own => _ = walk.state.cold.set_off.insert(node.index),
+        Opening::Below => _ = walk.state.cold.set_off.remove(&node.index),
         Opening::Closed => return Some(emit::passed(walk, node, node.if_closed)),
         Opening::Unrelated if is_in_the_way(walk, node) => return Some(Status::Failure),
         Opening::Unrelated => return Some(Status::Running),
