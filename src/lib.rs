@@ -21,69 +21,62 @@
 //! ```
 //!
 //! The feature `world` adds `World`, which gives a game the paths, steering and things of the preview.
-//!
-//! Only what is documented here is for games. Hidden modules serve the `pleach` program and its
-//! tests, and may change in any release.
 
-// Without the tools, parts of the document and the checks have no caller.
-#![cfg_attr(not(feature = "tools"), allow(dead_code))]
+// Without the window, parts of the document, the checks and the debugger have no caller.
+#![cfg_attr(not(feature = "editor"), allow(dead_code, unused_imports))]
 
-#[cfg(feature = "tools")]
-#[doc(hidden)]
-pub mod analysis;
-#[cfg(feature = "world")]
-#[doc(hidden)]
-pub mod api;
-#[doc(hidden)]
-pub mod chance;
-#[cfg(feature = "tools")]
-#[doc(hidden)]
-pub mod cli;
-#[cfg(feature = "tools")]
-#[doc(hidden)]
-pub mod debug;
-#[cfg(feature = "editor")]
-#[doc(hidden)]
-pub mod editor;
-#[cfg(feature = "tools")]
-#[doc(hidden)]
-pub mod explore;
-#[cfg(feature = "tools")]
-#[doc(hidden)]
-pub mod export;
-#[cfg(feature = "tools")]
-#[doc(hidden)]
-pub mod import;
-#[doc(hidden)]
-pub mod locale;
-#[cfg(feature = "tools")]
-#[doc(hidden)]
-pub mod merge;
-#[cfg(feature = "world")]
-#[doc(hidden)]
-pub mod nav;
-#[cfg(feature = "world")]
-mod prefetch;
-#[cfg(feature = "tools")]
-#[doc(hidden)]
-pub mod project;
-mod runtime;
-#[cfg(feature = "world")]
-#[doc(hidden)]
-pub mod scene;
-#[cfg(feature = "world")]
-#[doc(hidden)]
-pub mod sim;
-#[doc(hidden)]
-pub mod tree;
-#[cfg(feature = "world")]
-#[doc(hidden)]
-pub mod words;
+// The modules are private unless the feature `internals` is on. `path` keeps their files in `src/`.
+#[path = ""]
+mod modules {
+    #[cfg(feature = "tools")]
+    pub mod analysis;
+    #[cfg(feature = "world")]
+    pub mod api;
+    pub mod chance;
+    #[cfg(feature = "tools")]
+    pub mod cli;
+    #[cfg(feature = "tools")]
+    pub mod debug;
+    #[cfg(feature = "editor")]
+    pub mod editor;
+    #[cfg(feature = "tools")]
+    pub mod explore;
+    #[cfg(feature = "tools")]
+    pub mod export;
+    #[cfg(feature = "tools")]
+    pub mod import;
+    pub mod locale;
+    #[cfg(feature = "tools")]
+    pub mod merge;
+    #[cfg(feature = "world")]
+    pub mod nav;
+    #[cfg(feature = "world")]
+    pub(crate) mod prefetch;
+    #[cfg(feature = "tools")]
+    pub mod project;
+    pub(crate) mod runtime;
+    #[cfg(feature = "world")]
+    pub mod scene;
+    #[cfg(feature = "world")]
+    pub mod sim;
+    pub mod tree;
+    #[cfg(feature = "world")]
+    pub mod words;
 
+    pub use runtime::trace;
+}
+
+#[cfg(not(feature = "internals"))]
+use modules::*;
+#[cfg(feature = "internals")]
+pub use modules::*;
+
+/// Runs the `pleach` program, with the arguments of this process.
+#[cfg(feature = "tools")]
+pub use cli::main as run_program;
+pub use locale::CLocale;
 /// The Lua binding whose values a game hands to its brains.
 pub use mlua;
-#[doc(hidden)]
-pub use runtime::trace;
 pub use runtime::{
     Brain, Brains, Bundle, Error, Library, Life, Link, Lost, Message, NodeInfo, ObjectIds, Recent,
     Reloading, Save, ScriptError, Spawn, Status, Step, Ticket, Transport,

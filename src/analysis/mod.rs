@@ -27,12 +27,12 @@ mod texts;
 pub mod write;
 
 pub use cache::LuaText;
-pub use calls::Calls;
-pub use facts::{Facts, Mention};
-pub use keys::{Access, Key, KeyUse, KeyUses};
+pub use facts::Facts;
+#[cfg(feature = "internals")]
+pub use keys::KeyUse;
+pub use keys::{Access, Key, KeyUses};
 pub use occurrences::{Context, Occurrence};
 pub use requires::{Required, Requires};
 pub use stdlib::GLOBALS as LUA_GLOBALS;
-pub use summary::{KeyAccess, KeySet, Summary};
+pub use summary::Summary;
 pub use syntax::{Spelling, UNKNOWN_PART};
-pub use texts::Texts;

@@ -8,11 +8,11 @@ use super::{CliError, warn};
 use crate::debug::Explainer;
 use crate::debug::game::{Cast, Cause, Lines, News, Turn};
 use crate::nav::{BodyId, Clock};
-use crate::project::words::data_words;
 use crate::runtime::recording::format::Step;
 use crate::sim::Record;
 use crate::trace::{Called, Hook, What};
 use crate::tree::did_you_mean;
+use crate::words::data_words;
 
 #[derive(clap::Args)]
 pub struct ShowArgs {

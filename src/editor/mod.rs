@@ -116,6 +116,7 @@ impl Editor {
     }
 
     /// Whether the checks and the preview have caught up with everything that was asked of them.
+    #[cfg(feature = "internals")]
     pub fn is_settled(&self) -> bool {
         let EditorWindow { studio, panes, .. } = &self.window;
         studio.workspace.is_settled() && studio.player.is_settled() && panes.is_settled()

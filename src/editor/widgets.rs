@@ -8,8 +8,8 @@ use eframe::egui::{
 };
 
 use super::theme::colors;
-pub use crate::project::words::rounded;
 use crate::tree::Severity;
+pub use crate::words::rounded;
 
 /// Gives a widget that shows only an icon its words, for screen readers and as a tooltip.
 pub fn described(response: Response, words: &str) -> Response {

@@ -9,6 +9,6 @@ pub mod sweep;
 
 pub use node_path::{NodeKey, NodePath, TreeUse};
 pub use run::{
-    Captioner, Captions, Cue, Decision, Departure, Drawn, Input, Observer, Playthrough,
-    PreparedScene, Run, checkpoint_count,
+    Captioner, Captions, Cue, Decision, Departure, Drawn, Input, Playthrough, PreparedScene, Run,
+    checkpoint_count,
 };

@@ -12,7 +12,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 pub use crate::analysis::dialect::Dialect;
-pub use needs::{HostNeeds, NAME_KINDS};
+pub use needs::HostNeeds;
+#[cfg(feature = "internals")]
+pub use needs::NAME_KINDS;
 pub use patch::{differs, files_of, patch};
 pub use starter::Starter;
 

@@ -39,7 +39,6 @@ pub use maths::{Point, angle_of, direction, turn_between};
 use neighbours::Neighbours;
 pub use progress::MoveProgress;
 pub use senses::{Glimpse, SLOWEST_REACTION};
-pub use turns::step_towards;
 
 use motion::Motion;
 use path::Pathfinder;

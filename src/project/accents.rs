@@ -1,13 +1,18 @@
 //! Where one file names another, the name is read with its accents composed, as a `FileId` has it.
 //! So a game's runtime, which compares bytes, finds the file too. Where a scene names one of its own
-//! agents or waypoints, the name is read as that one spells it. Other text stays as it was typed.
+//! agents or waypoints, the name is read as that one spells it, and so is a whole text of a bundle that
+//! is a name from a scene. Other text stays as it was typed.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use crate::Bundle;
 use crate::analysis::{Context, LuaText};
-use crate::scene::Scene;
-use crate::tree::{Tree, composed};
+use crate::scene::{Scene, kind_in};
+use crate::tree::{Json, Tree, Value, composed};
+
+/// Names that have accents, by their composed forms.
+type Spellings = HashMap<String, Vec<String>>;
 
 fn compose(name: &mut String) {
     if !name.is_ascii() {
@@ -67,17 +72,89 @@ pub fn in_scene(mut scene: Scene) -> Scene {
     scene
 }
 
-/// The names that have accents, by their composed forms.
-fn spellings<'a>(names: impl Iterator<Item = &'a String>) -> HashMap<String, Vec<String>> {
-    let mut spellings = HashMap::<_, Vec<_>>::new();
+/// Scripts compare names byte by byte, so each text that is one of the scenes' names gets their spelling.
+pub fn in_bundle<'a>(bundle: &mut Bundle, scenes: impl Iterator<Item = &'a Scene>) {
+    let mut defined = Vec::new();
+    for name in scenes.flat_map(Scene::defined_names).filter(|name| !name.is_ascii()) {
+        defined.extend([name.clone(), kind_in(name, "").to_owned()]);
+    }
+    let names = spellings(defined.iter());
+    if names.is_empty() {
+        return;
+    }
+    for source in bundle.scripts.values_mut() {
+        if let Some(text) = respell_lua(LuaText::Script(source), &names) {
+            *source = text.into();
+        }
+    }
+    for tree in bundle.trees.values_mut() {
+        let tree = Arc::make_mut(tree);
+        for declared in tree.args.values_mut().chain(tree.blackboard.values_mut()) {
+            respell_data(&mut declared.default, &names);
+        }
+        let Some(root) = &mut tree.root else { continue };
+        Arc::make_mut(root).for_each_mut(&mut |node| {
+            for value in node.params.values_mut().chain(node.args.values_mut()) {
+                if let Value::Plain(data) = value {
+                    respell_data(data, &names);
+                }
+            }
+            for expression in node.expressions_mut() {
+                if let Some(text) = respell_lua(LuaText::Expression(expression), &names) {
+                    *expression = text;
+                }
+            }
+        });
+    }
+}
+
+fn respell_data(data: &mut Json, names: &Spellings) {
+    match data {
+        Json::String(text) => respell(text, names),
+        Json::Array(items) => {
+            for item in items {
+                respell_data(item, names);
+            }
+        }
+        Json::Object(fields) => {
+            for item in fields.values_mut() {
+                respell_data(item, names);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// None if nothing is to change.
+fn respell_lua(lua: LuaText, names: &Spellings) -> Option<String> {
+    let source = lua.as_str();
+    if source.is_ascii() {
+        return None;
+    }
+    let mut text = source.to_owned();
+    for literal in lua.occurrences().into_iter().rev() {
+        if literal.context != Context::Module {
+            let mut name = source[literal.span.clone()].to_owned();
+            respell(&mut name, names);
+            text.replace_range(literal.span, &name);
+        }
+    }
+    (text != source).then_some(text)
+}
+
+fn spellings<'a>(names: impl Iterator<Item = &'a String>) -> Spellings {
+    let mut spellings = Spellings::new();
     for name in names.filter(|name| !name.is_ascii()) {
-        spellings.entry(composed(name)).or_default().push(name.clone());
+        let known = spellings.entry(composed(name)).or_default();
+        if !known.contains(name) {
+            known.push(name.clone());
+        }
     }
     spellings
 }
 
 /// The name may end in a number, as `wolf#2` does. It stays as it is if it could mean two.
-fn respell(name: &mut String, spellings: &HashMap<String, Vec<String>>) {
+fn respell(name: &mut String, spellings: &Spellings) {
     let (stem, number) = name.split_at(name.rfind('#').unwrap_or(name.len()));
     if let Some([spelling]) = spellings.get(&composed(stem)).map(Vec::as_slice) {
         *name = format!("{spelling}{number}");

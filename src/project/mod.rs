@@ -40,7 +40,7 @@ pub use schema::schemas;
 pub use starter::{Contents, built_in_scripts, create, import_script, runtime_modules};
 pub use uses::Uses;
 
-pub use crate::runtime::probe::{Infos, ScriptInfo};
+pub use crate::runtime::probe::Infos;
 pub use crate::runtime::watchdog::{LostJob, supervise};
 use crate::scene::Scene;
 use crate::tree::{FileId, FileKind, Problem, Tree};

@@ -126,6 +126,8 @@ impl Project {
                 _ => {}
             }
         }
+        let scenes = self.names(FileKind::Scene).filter_map(|name| self.scene(name));
+        super::accents::in_bundle(&mut bundle, scenes.map(Arc::as_ref));
         bundle
     }
 }

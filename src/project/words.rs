@@ -6,7 +6,6 @@ use std::collections::HashMap;
 use crate::analysis::curve::Curve;
 use crate::analysis::rows::{Sum, Test};
 use crate::tree::{Kind, Meta, Node, On, Transition, Value, brief, label};
-pub use crate::words::{counted, data_words, percent, rounded};
 
 pub fn test_words(lua: &str) -> String {
     const MOST_KEPT: usize = 20_000;

@@ -9,9 +9,6 @@
 //! 4. Running: `tick`, `kinds`, `brain`, `library`.
 //! 5. Watching: `link`, `tooling`.
 
-// Some of what the layers re-export is only for the tools.
-#![cfg_attr(not(feature = "tools"), allow(unused_imports))]
-
 mod brain;
 mod kinds;
 mod library;

@@ -362,6 +362,20 @@ impl Scene {
         self.agents.iter().chain(&self.templates)
     }
 
+    /// The name of each of its agents, tags, places, zones, doors, routes, items and things, and their kinds.
+    pub fn defined_names(&self) -> impl Iterator<Item = &String> {
+        let of_agents = self.all_agents().flat_map(|agent| {
+            [&agent.name].into_iter().chain(&agent.tags).chain(agent.items.keys())
+        });
+        of_agents
+            .chain(self.places.keys())
+            .chain(self.zones.keys())
+            .chain(self.doors.keys())
+            .chain(self.routes.keys())
+            .chain(self.items.iter().flat_map(|(name, item)| [name, &item.kind]))
+            .chain(self.things.iter().flat_map(|(name, thing)| [name, &thing.kind]))
+    }
+
     /// Which of its agents a body was made from.
     pub fn entry_of(&self, body: BodyId) -> Option<usize> {
         let mut bodies = 0;

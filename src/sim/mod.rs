@@ -24,6 +24,4 @@ pub use environment::{Environment, Watcher, owner_of};
 pub use record::{Caption, Happening, Record, bulk};
 pub use simulation::{Setup, Simulation};
 pub use state::{AgentState, State};
-pub use world::{
-    Agent, Belongings, JournalEntry, Objective, PropLook, QuestStatus, Subject, WorldState,
-};
+pub use world::{Agent, Belongings, Objective, PropLook, QuestStatus, Subject, WorldState};

@@ -111,7 +111,7 @@ fn runtime_files(sources: &[(Vec<String>, String)]) -> BTreeMap<String, BTreeSet
     graph
 }
 
-/// What is wrong with the graph of the runtime's files, given its layers from the lowest.
+/// What is wrong with a graph of imports, given its layers from the lowest.
 fn layer_faults(files: BTreeMap<String, BTreeSet<String>>, layers: &[&str]) -> Vec<String> {
     let height = |file: &str| layers.iter().position(|layer| file.split('/').next() == Some(layer));
     let mut faults = Vec::new();
@@ -180,12 +180,23 @@ fn the_walk_has_methods_only_in_its_own_file() {
     assert_eq!(Vec::from_iter(files.map(|(module, _)| module.join("/"))), ["runtime/tick/walk"]);
 }
 
+/// The top-level modules, lowest first.
+const MODULES: [&str; 19] = [
+    "chance", "prefetch", "locale", "tree", "nav", "runtime", "api", "words", "scene", "sim",
+    "analysis", "project", "explore", "debug", "export", "import", "merge", "editor", "cli",
+];
+
 #[test]
-fn top_level_modules_form_no_ring_and_navigation_stands_alone() {
-    let modules = graph(|path| path.first().filter(|name| *name != "lib").cloned());
+fn top_level_modules_import_only_from_lower_ones_and_navigation_stands_alone() {
+    // A name that begins with a capital is one that `lib.rs` re-exports from the runtime.
+    let modules = graph(|path| match path.first()?.as_str() {
+        "lib" | "main" => None,
+        "trace" | "mlua" => Some("runtime".to_owned()),
+        name if name.starts_with(char::is_uppercase) => Some("runtime".to_owned()),
+        name => Some(name.to_owned()),
+    });
     assert_eq!(Vec::from_iter(&modules["nav"]), ["chance", "prefetch"]);
-    assert!(["project", "explore", "debug"].iter().all(|tool| !modules["sim"].contains(*tool)));
-    assert_eq!(rings(modules), [""; 0]);
+    assert_eq!(layer_faults(modules, &MODULES), [""; 0]);
 }
 
 #[test]

@@ -8,8 +8,8 @@ use std::rc::Rc;
 
 use crate::Outcome;
 use crate::game::call_back;
-use crate::sim::world::{PLEACH_WORLD, agent_of, object_of};
 use crate::value::*;
+use crate::world::{PLEACH_WORLD, agent_of, object_of};
 use pleach::mlua::{
     self, AnyUserData, Function, Lua, LuaString, MetaMethod, MultiValue, Table, UserDataMethods,
     Value,

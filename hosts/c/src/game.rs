@@ -10,10 +10,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::Outcome;
 use crate::bridge::{Bridge, PleachHost};
-use crate::sim::world::{PleachBody, brain_in};
 use crate::value::{Arena, words};
-use pleach::locale::CLocale;
-use pleach::{Brain, Library, Life, Link, World};
+use crate::world::{PleachBody, brain_in};
+use pleach::{Brain, CLocale, Library, Life, Link, World};
 
 pub struct Game {
     pub link: Option<Link>,

@@ -9,7 +9,7 @@ mod track;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-pub use life::{Bar, Life, Mark};
+pub use life::{Life, Mark};
 pub use recorder::Recorder;
 
 use super::Snapshot;

@@ -10,5 +10,5 @@ mod wording;
 
 pub use explainer::Explainer;
 pub use game::explain;
-pub use insight::{Beat, Insight, Reason};
+pub use insight::{Insight, Reason};
 pub use replay_worker::{Inquiry, ReplayWorker};

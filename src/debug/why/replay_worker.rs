@@ -38,6 +38,7 @@ impl Replay {
 }
 
 impl Inquiry {
+    #[cfg(feature = "internals")]
     pub fn answer(&self) -> Result<Insight, Error> {
         self.pursue(&mut None, || false).map(Option::unwrap_or_default)
     }

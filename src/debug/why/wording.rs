@@ -6,9 +6,10 @@ use std::sync::Arc;
 use super::insight::{Insight, Reason, Story};
 use crate::explore::NodePath;
 use crate::explore::node_path::path;
-use crate::project::words::{data_words, percent, rounded, test_words};
+use crate::project::words::test_words;
 use crate::trace::{Answer, Called, Event, Hook, Standing, What};
 use crate::tree::Json;
+use crate::words::{data_words, percent, rounded};
 use crate::{NodeInfo, Status, Step};
 
 const MOST_GROUNDS: usize = 30;

@@ -46,11 +46,8 @@ fn inside(ui: &mut Ui, studio: &Studio) {
         section(ui, "Shared");
         for (key, value) in shared.iter().take(MOST_KEYS) {
             ui.add(
-                eframe::egui::Label::new(format!(
-                    "{key} is {}",
-                    crate::project::words::data_words(value)
-                ))
-                .truncate(),
+                eframe::egui::Label::new(format!("{key} is {}", crate::words::data_words(value)))
+                    .truncate(),
             );
         }
     }

@@ -11,7 +11,7 @@ use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::{banner, icon_button, link, list_row, query_field, section};
-use crate::project::words::counted;
+use crate::words::counted;
 
 const MOST_NAMED_FILES: usize = 5;
 

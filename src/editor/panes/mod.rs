@@ -91,6 +91,7 @@ impl Panes {
         self.proofs.catch_up();
     }
 
+    #[cfg(feature = "internals")]
     pub fn is_settled(&self) -> bool {
         self.tree.is_settled()
             && self.search.is_settled()

@@ -46,6 +46,7 @@ impl Drop for Proofs {
 }
 
 impl Proofs {
+    #[cfg(feature = "internals")]
     pub fn is_settled(&self) -> bool {
         !self.job.is_running()
     }

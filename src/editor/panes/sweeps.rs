@@ -44,6 +44,7 @@ impl Drop for Sweeps {
 }
 
 impl Sweeps {
+    #[cfg(feature = "internals")]
     pub fn is_settled(&self) -> bool {
         !self.job.is_running()
     }

@@ -15,7 +15,7 @@ use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::{hint, icon_button, link, list_row, section};
 use crate::nav::BodyId;
-use crate::project::words::data_words;
+use crate::words::data_words;
 
 const MOST_KEYS: usize = 200;
 
@@ -40,6 +40,7 @@ fn moment_of(player: &Playback) -> Option<Moment> {
 }
 
 impl Why {
+    #[cfg(feature = "internals")]
     pub fn is_settled(&self) -> bool {
         self.worker.as_ref().is_none_or(ReplayWorker::is_settled) && !self.reading.is_running()
     }

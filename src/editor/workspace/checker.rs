@@ -49,6 +49,7 @@ impl Checker {
         Some(checked)
     }
 
+    #[cfg(feature = "internals")]
     pub fn is_settled(&self) -> bool {
         self.answered == self.asked
     }

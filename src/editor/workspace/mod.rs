@@ -170,6 +170,7 @@ impl Workspace {
         }
     }
 
+    #[cfg(feature = "internals")]
     pub fn is_settled(&self) -> bool {
         !self.needs_check && self.checker.is_settled()
     }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::report::Unreached;
 use super::{Finding, Report};
-use crate::project::words::{counted, rounded};
+use crate::words::{counted, rounded};
 
 const MOST_NAMES: usize = 12;
 

@@ -7,12 +7,13 @@ use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 
 use crate::nav::BodyId;
-use crate::project::words::{data_words, deed, test_words, title};
+use crate::project::words::{deed, test_words, title};
 use crate::project::{Infos, Project, built_in_scripts};
 use crate::runtime::probe::probe;
 use crate::sim::{Caption, Happening, Record, Simulation, Watcher};
 use crate::trace::{Level, What};
 use crate::tree::{FileKind, Json, Kind, Meta, Node, Tree};
+use crate::words::data_words;
 use crate::{Bundle, Library, NodeInfo};
 
 /// A node, and the id of its parent.

@@ -32,6 +32,7 @@ pub struct Playthrough {
 
 impl Playthrough {
     /// Sets the scene up, before its first tick.
+    #[cfg(feature = "internals")]
     pub fn new(project: &Project, scene: &str, seed: u64) -> Result<Self, Error> {
         Self::start(
             &PreparedScene::new(project, scene)?,

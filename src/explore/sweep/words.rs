@@ -3,11 +3,11 @@
 use std::fmt;
 
 use super::{Finding, NodeReport, Report, Span};
-use crate::project::words::counted;
 use crate::tree::Kind;
+use crate::words::counted;
 
 fn percent(part: u64, whole: u64) -> String {
-    let words = crate::project::words::percent(part as f64 / whole.max(1) as f64);
+    let words = crate::words::percent(part as f64 / whole.max(1) as f64);
     if words.contains('.') { words } else { words.replace('%', ".0%") }
 }
 

@@ -10,7 +10,9 @@ mod pattern;
 mod skirting;
 mod steering;
 
-pub use chase::{AxisChase, Evade, Flee, Intercept, LineChase, meeting_point};
+#[cfg(feature = "internals")]
+pub use chase::meeting_point;
+pub use chase::{AxisChase, Evade, Flee, Intercept, LineChase};
 pub use drive::Drive;
 pub use flocking::Flock;
 pub use move_to::MoveTo;

@@ -14,7 +14,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 pub use agent::Agent;
-pub use belongings::{Belongings, JournalEntry, Objective, QuestStatus};
+pub use belongings::{Belongings, Objective, QuestStatus};
 pub use events::Raised;
 pub use interact::Subject;
 pub use props::{Prop, PropLook};

@@ -184,3 +184,16 @@ fn a_world_of_version_1_opens_and_damage_is_named() {
         &["no tree \"patrol/cat\""],
     );
 }
+
+#[test]
+fn a_world_of_version_2_opens_with_its_briefing() {
+    let scene = Scene::from_json(include_str!("../../fixtures/v2/smithy.world.json")).unwrap();
+    let (bundle, _) = shipped(repository(), "smithy");
+    let mut world = World::new(&bundle, &scene, 1).unwrap();
+    world.control(Control::StandIn(true)).unwrap();
+    let hero = world.find("hero");
+    for _ in 0..20 {
+        world.update(4.0).unwrap();
+    }
+    assert_eq!(world.call(hero, "quest_status", "herbs").unwrap().to_string().unwrap(), "done");
+}

@@ -32,3 +32,29 @@ fn files_places_and_agents_are_found_under_either_form_of_their_names() {
         assert_eq!(folder.pleach(&["export", "--out", "out", "--tree", used]).err, "");
     }
 }
+
+#[test]
+fn scripts_that_compare_a_scenes_names_match_either_form() {
+    for (defined, used) in [(FORMS[0], FORMS[1]), (FORMS[1], FORMS[0])] {
+        let folder = Folder::new();
+        let owner = format!("{used} owner");
+        let steps = [
+            action("greet", "std/interact", json!({ "target": owner })),
+            action("meet", "std/wait_interact", json!({ "with": owner })),
+            action("sit", "std/use", json!({ "thing": used, "seconds": 0.1 })),
+            action("look", "look", json!({})),
+        ];
+        folder.tree("t", parent("sequence", steps));
+        folder
+            .script("look", &format!("function enter() print(agent:nearest('{used}') ~= nil) end"));
+        let scene = json!({
+            "format": "pleach-scene", "version": 2, "things": { format!("{defined} 1"): { "at": [2.5, 2.5] } },
+            "agents": [
+                { "name": "a", "trees": ["t"] },
+                { "name": format!("{defined} owner"), "at": [1.5, 0.5], "tags": [defined] },
+            ],
+        });
+        folder.json("assets/scenes/s.json", &scene);
+        assert_eq!(Trace::of(&folder.project(), "s", 1, 60).prints(), ["true"]);
+    }
+}

@@ -1,7 +1,8 @@
 //! Tests and values as rows, and their Lua.
 
 use pleach::analysis::rows::{Board, Comparison, FACTS, Join, Row, Sign, Sum, Term, Test};
-use pleach::project::words::{data_words, test_words};
+use pleach::project::words::test_words;
+use pleach::words::data_words;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;

@@ -152,7 +152,7 @@ fn guard(node: &Node, parent: Option<&Node>, checked: &Checked) -> String {
         && checked.scripts.get(&node.script).is_some_and(|info| info.has(Hook::Detect));
     let chance = node.chance.as_ref().map(|chance| match chance.as_number() {
         Some(chance) => {
-            format!("{}% chance", crate::project::words::rounded(chance.clamp(0.0, 1.0) * 100.0))
+            format!("{}% chance", crate::words::rounded(chance.clamp(0.0, 1.0) * 100.0))
         }
         None => format!("chance {}", value_words(chance)),
     });

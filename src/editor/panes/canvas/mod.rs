@@ -53,6 +53,7 @@ impl TreePane {
         }
     }
 
+    #[cfg(feature = "internals")]
     pub fn is_settled(&self) -> bool {
         self.comparison.as_ref().is_none_or(Comparison::is_settled)
     }

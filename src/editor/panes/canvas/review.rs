@@ -31,6 +31,7 @@ pub struct Comparison {
 }
 
 impl Comparison {
+    #[cfg(feature = "internals")]
     pub fn is_settled(&self) -> bool {
         !self.job.is_running() && !self.comparing.is_running()
     }

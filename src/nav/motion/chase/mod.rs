@@ -9,5 +9,7 @@ mod line;
 pub use axis::AxisChase;
 pub use evade::Evade;
 pub use flee::Flee;
-pub use intercept::{Intercept, meeting_point};
+pub use intercept::Intercept;
+#[cfg(feature = "internals")]
+pub use intercept::meeting_point;
 pub use line::LineChase;
