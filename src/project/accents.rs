@@ -134,9 +134,10 @@ fn respell_lua(lua: LuaText, names: &Spellings) -> Option<String> {
     let mut text = source.to_owned();
     for literal in lua.occurrences().into_iter().rev() {
         if literal.context != Context::Module {
-            let mut name = source[literal.span.clone()].to_owned();
+            let mut name = literal.text.clone();
             respell(&mut name, names);
-            text.replace_range(literal.span, &name);
+            let respelt = source[literal.span.clone()].replace(&literal.text, &name);
+            text.replace_range(literal.span, &respelt);
         }
     }
     (text != source).then_some(text)
