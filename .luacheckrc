@@ -16,6 +16,7 @@ files["assets/api.lua"] = { allow_defined_top = true, unused_args = false, ignor
 
 -- These run on every version of Lua, and in LÖVE.
 files["assets/runtime"] = { std = "max" }
+files["assets/kit"] = { std = "min" }
 files["examples/love"] = { std = "luajit+love" }
 -- Its marks are taken off at export, and not every method uses `self`.
 files["assets/hosts/starter.lua"] = { std = "min", self = false, max_line_length = 140 }
@@ -27,7 +28,7 @@ local playtest = {
   "load_scene", "run", "run_days", "run_until", "send", "set", "press", "answer", "save_and_restore", "enters",
   "exits", "hears", "notifies", "prints", "running", "at", "has", "expect", "expect_not", "expect_count",
   "expect_order", "expect_equal", "count", "blackboard", "position", "now", "interact", "shares", "carries", "uses",
-  "queues", "says", "journal", "objective",
+  "queues", "says", "journal", "objective", "jump", "set_item", "set_quest", "set_hour",
 }
 files["assets/playtest.lua"] = { globals = playtest }
 files["**/playtests"] = { read_globals = playtest }

@@ -7,9 +7,10 @@
 --   @changes self      It changes only what the agent that it is called on is doing.
 --   @changes agents    It changes that agent's state, or another agent. With no @changes, it may change anything.
 --   @raises EVENT...   The events that it causes.
+--   @kit GROUP         The kit provides it, unless the game's agent has a method of that group.
 --   @group WORD...     The parts of a starter host that it needs. A starter host has a stand-in for each
 --                      "aimed" move, and the host check aims each "tried" one at a place.
---   @names KIND        After a parameter: the kind of name that it takes. A Target names places. An event's name is
+--   @names KIND        After a parameter or a result: its kind of name. A Target names places. An event's name is
 --                      "sent" or "heard"; "options" is a table of NamingOptions, and a "query" is that or a tag.
 --   @event NAME        An event of the world's. "data" lists the fields that a game must give it, "ticket" means that
 --                      it goes to the node that caused it, and "unless" names the event that makes it needless.
@@ -23,7 +24,7 @@
 ---@event ZoneExit
 ---@event Damaged data=amount,by,health
 ---@event Died data=by
----@event Killed data=name
+---@event Killed data=name,kind
 ---@event QuestProgress
 ---@event QuestComplete
 ---@event Interact data=by,with,kind
@@ -201,6 +202,7 @@ function Agent:say(text, seconds) end
 ---@param choices? string[]
 ---@changes agents
 ---@raises DialogFinish
+---@kit talk
 function Agent:talk_to(npc, lines, choices) end
 
 ---What the game would tell its server. It shows in the log.
@@ -221,14 +223,14 @@ function Agent:send(event, data) end
 ---@param item string @names items
 ---@return integer
 ---@changes nothing
----@group bag
+---@kit items
 function Agent:carries(item) end
 
 ---Gives it items out of nowhere, 1 unless told.
 ---@param item string @names items
 ---@param count? integer
 ---@changes agents
----@group bag
+---@kit items
 function Agent:add_item(item, count) end
 
 ---Takes items from it, 1 unless told. False, and none is taken, if it has too few.
@@ -236,7 +238,7 @@ function Agent:add_item(item, count) end
 ---@param count? integer
 ---@return boolean
 ---@changes agents
----@group bag
+---@kit items
 function Agent:remove_item(item, count) end
 
 ---The name of the nearest item of that name or kind that is there now, or nil. It serves as a target.
@@ -256,14 +258,17 @@ function Agent:pick_up(item) end
 
 ---Claims a place at a thing of that name or kind. Raises `Queued` whenever its `turn` in the queue changes, and then
 ---`Claimed`, each with the `thing` and the `x` and `y` to stand at. After a restore, give the last `turn` back.
+---One who queues for a kind takes any thing of that kind that comes free.
 ---@param thing string @names things
 ---@param turn? integer
 ---@changes self
 ---@raises Queued Claimed
+---@kit claims
 function Agent:claim(thing, turn) end
 
 ---Lets go of what this node has claimed, or leaves its queue.
 ---@changes self
+---@kit claims
 function Agent:release() end
 
 ---Interacts with an agent or a thing, as the player does: both hear `Interact`, and an item is picked up. False if it
@@ -278,23 +283,29 @@ function Agent:interact(target) end
 ---Sets a quest in its journal to `"waiting"`, `"active"`, `"done"`, `"failed"` or `"abandoned"`. A new status or
 ---`stage` clears the quest's objectives.
 ---@param quest string @names quests
----@param status string
+---@param status string @names statuses
 ---@param options? { title: string, stage: string }
 ---@changes agents
+---@kit quests
 function Agent:journal(quest, status, options) end
 
----Adds an objective to a quest in its journal, or changes the count of the one with these words.
+---Adds an objective to a quest in its journal, or changes the count of the one with these words, or with this `id`.
+---With `resume`, one that has not been reached keeps its count if that is higher. Returns its count.
 ---@param quest string @names quests
 ---@param text string
 ---@param have integer
 ---@param need integer
+---@param options? { id: string, resume: boolean }
+---@return integer
 ---@changes agents
-function Agent:objective(quest, text, have, need) end
+---@kit quests
+function Agent:objective(quest, text, have, need, options) end
 
 ---The status of a quest in its journal. One that is not there is `"waiting"`.
 ---@param quest string @names quests
----@return string
+---@return string @names statuses
 ---@changes nothing
+---@kit quests
 function Agent:quest_status(quest) end
 
 -- # Chasing and evading

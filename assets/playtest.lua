@@ -8,10 +8,11 @@ local native = ...
 
 -- # Playtests: doing
 
----Starts the scene afresh. The seed is 1 if it is left out.
+---Starts the scene afresh, or from one of the project's starts. With no seed, it takes that of the start, or else 1.
 ---@param scene string @names scenes
 ---@param seed? integer
-function load_scene(scene, seed) native.load_scene({ scene = scene, seed = seed }) end
+---@param start? string @names starts
+function load_scene(scene, seed, start) native.load_scene({ scene = scene, seed = seed, start = start }) end
 
 ---Runs so many of the scene's seconds. In a turn-based scene a second is a turn.
 ---@param seconds number
@@ -46,6 +47,31 @@ function send(agent, event, data) native.give({ send = { agent = agent, event = 
 ---@param key string
 ---@param value any
 function set(agent, key, value) native.give({ set_key = { agent = agent, key = key, value = value } }) end
+
+---Takes one of the agent's machines to a state, given by its name or its id. It starts in the next tick.
+---@param agent string
+---@param state string
+---@param tree? string Where the state stands, if two trees have such a one.
+function jump(agent, state, tree) native.give({ jump = { agent = agent, state = state, tree = tree } }) end
+
+---Makes the agent carry just so many of an item.
+---@param agent string
+---@param item string
+---@param count integer
+function set_item(agent, item, count) native.give({ set_item = { agent = agent, item = item, count = count } }) end
+
+---Sets a quest in the agent's journal.
+---@param agent string
+---@param quest string
+---@param status string
+---@param stage? string
+function set_quest(agent, quest, status, stage)
+  native.give({ set_quest = { agent = agent, quest = quest, status = status, stage = stage } })
+end
+
+---Lets time pass at once until the clock next shows this hour, such as `8.5` or `"08:30"`. Nobody moves meanwhile.
+---@param hour number|string
+function set_hour(hour) native.give({ set_hour = hour }) end
 
 ---Presses a key for the player's agent.
 ---@param key string
@@ -95,8 +121,8 @@ function answer(agent, choice, seconds)
   native.answer({ agent = agent, choice = choice }, native.ticks_in({ seconds = seconds }))
 end
 
----Saves every brain with its blackboard and restores it, losing what a game would: moves, dialogues, animations
----and claims, modules' variables, and values that are not plain data. Agents are kept by id, unless `ids` is false.
+---Saves every brain with its blackboard and restores it, losing what a game would: moves, animations,
+---modules' variables, and values that are not plain data. Agents are kept by id, unless `ids` is false.
 ---@param options { ids: boolean? }?
 function save_and_restore(options)
   native.give(options and options.ids == false and "save_and_restore_without_ids" or "save_and_restore")

@@ -10,6 +10,7 @@ pub const PLAYTEST_PRELUDE: &str = include_str!("../assets/playtest.lua");
 
 /// The kinds of name that a parameter takes if it is an event to send, or one to listen for.
 pub const SENT: &str = "sent";
+pub const STATUSES: &str = "statuses";
 pub const HEARD: &str = "heard";
 
 static API: LazyLock<Description> = LazyLock::new(|| Description::read(STUB));
@@ -39,6 +40,10 @@ pub struct Parameter {
 /// A global, a field or a function.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ApiEntry {
+    /// The kind of name that it returns.
+    pub gives_names: Option<&'static str>,
+    /// The group of the kit that has it.
+    pub kit: Option<&'static str>,
     /// The heading that it stands under.
     pub section: &'static str,
     /// `agent`, `world` or `self`; empty for a global.
@@ -190,7 +195,12 @@ impl ApiEntry {
     fn add_tag(&mut self, tag: &str, text: &'static str) {
         match (tag, text) {
             ("param", _) => self.typed_parameters.push(read_parameter(text)),
-            ("return", _) => self.lua_type = text,
+            ("return", _) => {
+                let (lua_type, names) = text.split_once(" @names ").unzip();
+                self.lua_type = lua_type.unwrap_or(text);
+                self.gives_names = names;
+            }
+            ("kit", _) => self.kit = Some(text),
             ("raises", _) => self.raises.extend(text.split(' ')),
             ("group", _) => self.groups.extend(text.split(' ')),
             ("changes", "nothing") => self.changes = Changes::Nothing,

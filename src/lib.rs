@@ -78,8 +78,9 @@ pub use locale::CLocale;
 /// The Lua binding whose values a game hands to its brains.
 pub use mlua;
 pub use runtime::{
-    Brain, Brains, Bundle, Error, Library, Life, Link, Lost, Message, NodeInfo, ObjectIds, Recent,
-    Reloading, Save, ScriptError, Spawn, Status, Step, Ticket, Transport,
+    Brain, Brains, Bundle, Change, Error, GameSave, JournalEntry, Kit, Library, Life, Link, Lost,
+    Message, NodeInfo, ObjectIds, Objective, QuestStatus, Recent, Reloading, Save, ScriptError,
+    Spawn, Status, Step, Ticket, Transport,
 };
 #[cfg(feature = "world")]
 pub use {

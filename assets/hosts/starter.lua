@@ -1,10 +1,12 @@
 -- A starter host, with what the exported trees need. It is yours to change, and no export overwrites it.
--- What needs no engine works as it is. Each place marked ENGINE has a plain stand-in for your game's own.
+-- It has the bodies: where agents and things are, moving, health and showing. Items, the journal, claims and
+-- conversations are the library's kit. Each place marked ENGINE has a plain stand-in for your game's own.
 --
 --   local world = require("host").new(library)
 --   world.places.home = { x = 4, y = 3 }
 --   world:add("tom", 1, 1):think("commuter")
 --   world:update(dt)   -- once a frame
+--   local saved = world:save()   -- plain data, for world:restore(saved)
 
 ---@alias Spot { x: number, y: number, alive: boolean? }
 
@@ -13,6 +15,7 @@
 ---@field world HostWorld
 ---@field alive boolean False once it has died or left.
 ---@field brains Brain[]
+---@field is_spawned boolean It was added after the first update.
 local Agent = {}
 Agent.__index = Agent
 
@@ -22,14 +25,15 @@ Agent.__index = Agent
 ---@field everyone HostAgent[] In the order in which they were added.
 ---@field named table<string, HostAgent> Also those who have died or left, until another takes the name.
 ---@field chores fun(world: HostWorld, dt: number)[] What happens in each update, after the brains have ticked.
-local World = { Agent = Agent, chores = {} }
+---@field on table<string, fun(world: HostWorld, change: table)> What happens for each type of the kit's changes.
+local World = { Agent = Agent, chores = {}, on = {} }
 World.__index = World
 
 ---@param name string
 ---@return string # `wolf` for `wolf#2`, and `herb` for `herb 3`.
 local function kind_of(name) return (name:gsub("[ #]%d+$", "")) end
 
---? moves agent:distance_to agent:attack agent:claim agent:interact Interact agent:nearest_item agent:pick_up world:path
+--? moves agent:distance_to agent:attack agent:interact Interact agent:nearest_item agent:pick_up world:path
 ---@param a Spot
 ---@param b Spot
 ---@return number # Infinity if `b` is an agent who has died or left.
@@ -43,12 +47,18 @@ end
 ---@return HostWorld
 function World.new(library, options)
   options = options or {}
-  return setmetatable({
-    library = library, seed = options.seed or 0, everyone = {}, named = {}, places = {}, things = {}, items = {},
+  local world = setmetatable({
+    library = library, seed = options.seed or 0, everyone = {}, named = {}, places = {}, things = {}, items = {}, taken = {},
     tick = 0, time = 0, day = 1, hour = options.hour or 8, day_seconds = options.day_seconds or 240, timers = {},
     turn_based = false, --? world.turn_based
     width = 0, height = 0, --? world.width world.height
   }, World)
+  local listener = library.on_change
+  function library.on_change(change)
+    if world.on[change.type] then world.on[change.type](world, change) end
+    if listener then listener(change) end
+  end
+  return world
 end
 
 ---@param name string No living agent may have it.
@@ -58,14 +68,15 @@ end
 function World:add(name, x, y)
   assert(not (self.named[name] and self.named[name].alive), "two agents have one name")
   local agent = setmetatable({
-    world = self, name = name, kind = kind_of(name), x = x, y = y, brains = {}, alive = true,
+    world = self, name = name, kind = kind_of(name), x = x, y = y, brains = {}, alive = true, is_spawned = self.tick > 0,
     speed = 3, moving = false, vx = 0, vy = 0, heading = 0, --? moves agent.speed agent.moving agent.vx agent.vy agent.heading
-    tags = {}, --? agent:is
-    bag = {}, --? bag
-    quests = {}, --? agent:journal agent:objective agent:quest_status
+    tags = {}, --? agent:is agent:kills
+    animations = {}, --? agent:play
     health = 100, max_health = 100, --? health agent.health agent.max_health
     killed = {}, --? health
   }, Agent)
+  self.library:remove(self.named[name])
+  self.library:add(agent, name)
   self.everyone[#self.everyone + 1], self.named[name] = agent, agent
   return agent
 end
@@ -92,8 +103,9 @@ function Agent:send(event, data, ticket)
 end
 
 ---@param dt number
----@param is_paused boolean? Brains are ticked in a pause too, so that an attached editor can step them.
+---@param is_paused boolean? No time passes. Only an attached editor that has paused the game can still step the brains.
 function World:update(dt, is_paused)
+  if is_paused and not self.library:is_paused() then return end
   if not is_paused then
     local hours = self.hour + dt * 24 / self.day_seconds
     self.tick, self.time, self.day, self.hour = self.tick + 1, self.time + dt, self.day + math.floor(hours / 24), hours % 24
@@ -101,7 +113,9 @@ function World:update(dt, is_paused)
   for _, agent in ipairs(self.everyone) do
     for _, brain in ipairs(agent.brains) do brain:tick(dt) end
   end
-  for _, chore in ipairs(is_paused and {} or self.chores) do chore(self, dt) end
+  if is_paused then return end
+  for _, chore in ipairs(self.chores) do chore(self, dt) end
+  self.library:update(dt)
 end
 
 ---Calls `act` after so many seconds, with the ticket of the node that is running now.
@@ -115,7 +129,7 @@ table.insert(World.chores, function(world)
   local timers = world.timers
   world.timers = {}
   for _, timer in ipairs(timers) do
-    if timer.due <= world.time then timer.act(timer.ticket) else table.insert(world.timers, timer) end
+    if timer.due <= world.time + 1e-9 then timer.act(timer.ticket) else table.insert(world.timers, timer) end
   end
 end)
 
@@ -180,23 +194,94 @@ end
 ---@param target string|table
 function Agent:teleport(target) self.x, self.y = self.world:locate(target).x, self.world:locate(target).y end
 
---? agent:is
+--? agent:is agent:kills
 ---@param word string Its name, its kind, or a key of its `tags`.
 ---@return boolean
 function Agent:is(word) return word == self.name or word == self.kind or self.tags[word] ~= nil end
 
---? agent:remove health
----Stops its brains once all have ticked, and takes it out of the world.
+---Stops its brains, and takes it out of the world.
+function Agent:leave()
+  local everyone = self.world.everyone
+  self.alive = false
+  for _, brain in ipairs(self.brains) do brain:stop() end
+  self.world.library:kit():leave(self) --? agent:claim
+  for index = #everyone, 1, -1 do
+    if everyone[index] == self then table.remove(everyone, index) end
+  end
+end
+
+--? agent:remove
+---It leaves once all brains have ticked.
 function Agent:remove()
-  local world = self.world
   self.alive = false
   for _, brain in ipairs(self.brains) do brain:leave() end
-  world:after(0, function()
-    for _, brain in ipairs(self.brains) do brain:stop() end
-    for index = #world.everyone, 1, -1 do
-      if world.everyone[index] == self then table.remove(world.everyone, index) end
-    end
-  end)
+  self.world:after(0, function() self:leave() end)
+end
+
+-- What a save holds of an agent's body. Add your own fields here.
+local SAVED_FIELDS = { "x", "y", "heading", "speed", "health", "is_spawned" }
+
+---@param list any[]?
+---@return any[]
+local function copy_of(list)
+  local copy = {}
+  for index, item in ipairs(list or {}) do copy[index] = item end
+  return copy
+end
+
+---The whole game as plain data: the library's save, with the clock and the bodies under `host`.
+---@return table
+function World:save()
+  local save, bodies, gone, taken = self.library:save(), {}, {}, {}
+  for _, agent in ipairs(self.everyone) do
+    local body = { name = agent.name, alive = agent.alive, killed = copy_of(agent.killed) }
+    for _, field in ipairs(SAVED_FIELDS) do body[field] = agent[field] end
+    bodies[#bodies + 1] = body
+  end
+  for name, agent in pairs(self.named) do gone[name] = not agent.alive or nil end
+  for name in pairs(self.taken) do taken[name] = true end
+  save.host = { tick = self.tick, time = self.time, day = self.day, hour = self.hour, bodies = bodies, gone = gone, taken = taken }
+  return save
+end
+
+---Goes on from what `save` gave, or from its JSON. Set the world up as for a new game first, or use the running one.
+---A save that is refused raises an error, and changes nothing.
+---@param save table|string
+function World:restore(save)
+  save = self.library:restore(save)
+  local host = save.host
+  if not host then return end
+  self.tick, self.time, self.day, self.hour, self.timers = host.tick, host.time, host.day, host.hour, {}
+  local bodies, is_present = {}, {}
+  for _, body in ipairs(host.bodies or {}) do bodies[body.name] = body end
+  for index = #self.everyone, 1, -1 do
+    local agent = self.everyone[index]
+    is_present[agent.name] = true
+    if not bodies[agent.name] and (agent.is_spawned or (host.gone or {})[agent.name]) then agent:leave() end
+  end
+  for _, body in ipairs(host.bodies or {}) do
+    local agent = self.named[body.name]
+    if agent and not is_present[body.name] then table.insert(self.everyone, agent) end
+    agent = agent or body.is_spawned and self:add(body.name, body.x, body.y)
+    if agent then agent:restore(body, not is_present[body.name] and (save.agents or {})[body.name]) end
+  end
+  for name, item in pairs(self.taken) do self.items[name], self.taken[name] = item, nil end
+  for name in pairs(host.taken or {}) do self.items[name], self.taken[name] = nil, self.items[name] end
+end
+
+---@param body table What a save holds of its body.
+---@param saved SavedAgent|false|nil Its brains, if they are to be spawned again.
+function Agent:restore(body, saved)
+  for _, field in ipairs(SAVED_FIELDS) do
+    if body[field] ~= nil then self[field] = body[field] end
+  end
+  self.alive, self.move, self.moving, self.animations = body.alive, nil, false, {}
+  self.killed = copy_of(body.killed)
+  if saved then self.brains = {} end
+  for _, brain in ipairs(saved and saved.brains or {}) do
+    if self.world.library.bundle.trees[brain.tree] then self:think(brain.tree) end
+  end
+  if not self.alive then self.world:after(0, function() self:leave() end) end
 end
 
 --? world:is_open
@@ -234,7 +319,7 @@ end
 ---@param event string? What the node that began the move hears.
 ---@param reason string?
 function Agent:end_move(event, reason)
-  if event and self.move then self:send(event, { reason = reason }, self.move.ticket) end
+  if event and self.move then self:send(event, event == "MoveFail" and { reason = reason } or nil, self.move.ticket) end
   self.move, self.moving, self.vx, self.vy = nil, false, 0, 0
 end
 
@@ -248,13 +333,15 @@ function Agent:begin_move(kind, target, options)
   move.ticket = self.world.library:ticket()
   if self.move and self.move.ticket ~= move.ticket then self:end_move("MoveFail", "replaced") end
   self.move, self.moving = move, true
+  if not self.alive then self:end_move("MoveFail", "died") end
 end
 
 --? moves
 table.insert(World.chores, function(world, dt)
   for _, agent in ipairs(world.everyone) do
     if agent.move and agent.move.target.alive == false then agent:end_move(agent.move.ticket and "MoveFail", "gone") end
-    local arrived = agent.move and agent:advance(agent.move, dt)
+    local arrived = nil
+    if agent.move and not agent.is_talking then arrived = agent:advance(agent.move, dt) end
     -- A move that the game began has no ticket, and no node is told of its end.
     if arrived ~= nil then agent:end_move(agent.move.ticket and (arrived and "MoveFinish" or "MoveFail"), "no path") end
   end
@@ -287,107 +374,84 @@ function Agent:notify_server(message) print(self.name .. " tells the server " ..
 ---@param name string
 ---@param seconds number?
 function Agent:play(name, seconds)
-  self.animation = name
-  self.world:after(seconds or 1, function(ticket) self:send("AnimationFinish", { name = name }, ticket) end)
+  self.animation, self.animations[self.world.library:ticket() or 0] = name, { name = name, left = seconds or 1 }
 end
+
+--? agent:play
+table.insert(World.chores, function(world, dt)
+  for _, agent in ipairs(world.everyone) do
+    local ended = {}
+    for ticket, animation in pairs(agent.animations) do
+      animation.left = animation.left - dt
+      ended[#ended + 1] = animation.left <= 1e-9 and ticket or nil
+    end
+    table.sort(ended)
+    for _, ticket in ipairs(ended) do
+      agent:send("AnimationFinish", { name = agent.animations[ticket].name }, ticket ~= 0 and ticket or nil)
+      agent.animations[ticket] = nil
+    end
+  end
+end)
 
 --? agent:talk_to
 ---ENGINE: lets the player pick an answer. Here it is always the first.
----@param choices string[]
----@param answer fun(index: integer?) To be called once.
-function Agent:offer(choices, answer)
-  if choices[1] then self:say(choices[1]) end
-  answer(choices[1] and 1)
-end
+---@param _ string[] The choices.
+---@param answer fun(index: integer) To be called once.
+function Agent:offer(_, answer) answer(1) end
 
 --? agent:talk_to
----ENGINE: holds a dialogue. Here each line is said for a second.
----@param npc HostAgent|string
----@param lines string|(string|{ who: string?, text: string })[]
----@param choices string[]?
-function Agent:talk_to(npc, lines, choices)
-  local world = self.world
-  npc, lines, choices = world:locate(npc), type(lines) == "table" and lines or { lines }, choices or {}
-  local function is_on() return self.alive and npc.alive end
-  for index, line in ipairs(lines) do
-    if type(line) ~= "table" then line = { text = line } end
-    local speaker = line.who == "me" and self or world:locate(line.who or npc)
-    world:after(index - 1, function() if is_on() then speaker:say(line.text) end end)
-  end
-  world:after(#lines, function(ticket)
-    self:offer(is_on() and choices or {}, function(index)
-      local data = { npc = npc.name, index = index, choice = choices[index] }
-      self:send("DialogFinish", is_on() and data or { npc = npc.name, broken_off = true }, ticket)
-    end)
-  end)
+---Those who talk stand still.
+---@param world HostWorld
+---@param change { type: string, talkers: string[]? }
+local function hold_talkers(world, change)
+  for _, name in ipairs(change.talkers) do (world.named[name] or {}).is_talking = change.type == "talk_begin" end
+end
+World.on.talk_begin, World.on.talk_end = hold_talkers, hold_talkers
+function World.on.line(world, change) world:locate(change.speaker):say(change.text) end
+function World.on.answer(world, change) world:locate(change.agent):say(change.text) end
+function World.on.options(world, change)
+  world:locate(change.agent):offer(change.options, function(index) world.library:kit():answer(change.agent, index) end)
+end
+function World.on.restored(world)
+  for _, agent in pairs(world.named) do agent.is_talking = false end
 end
 
---? agent:cancel
----Ends the animation and the dialogue of the node that calls.
-function Agent:cancel()
-  local timers, ticket = self.world.timers, self.world.library:ticket()
-  for index = #timers, 1, -1 do
-    if timers[index].ticket == ticket then table.remove(timers, index) end
-  end
-  self.animation = nil
-end
-
---? bag
----@param item string
----@return integer
-function Agent:carries(item) return self.bag[item] or 0 end
-
---? bag
----@param item string
----@param count integer?
-function Agent:add_item(item, count) self.bag[item] = self:carries(item) + (count or 1) end
-
---? agent:remove_item
----@param item string
----@param count integer?
----@return boolean
-function Agent:remove_item(item, count)
-  local has_enough = self:carries(item) >= (count or 1)
-  if has_enough then self:add_item(item, -(count or 1)) end
-  return has_enough
-end
+--? agent:play
+---Ends the animation of the node that calls.
+function Agent:cancel() self.animation, self.animations[self.world.library:ticket() or 0] = nil, nil end
 
 --? bag
 ---Puts an item on the ground.
 ---@param name string Such as `herb 3`.
 ---@param x number
 ---@param y number
-function World:put_item(name, x, y) self.items[name] = { name = name, kind = kind_of(name), x = x, y = y } end
+---@param count integer?
+function World:put_item(name, x, y, count)
+  self.items[name], self.taken[name] = { name = name, kind = kind_of(name), x = x, y = y, count = count or 1 }, nil
+end
 
---? agent:nearest_item agent:claim
----@param agent HostAgent
----@param all table<string, table>
+--? agent:nearest_item agent:pick_up agent:interact Interact
 ---@param word string A name or a kind.
----@param cost (fun(one: table): number)? Counts before distance.
----@return table?
-local function nearest(agent, all, word, cost)
+---@return string?
+function Agent:nearest_item(word)
   local best, least = nil, math.huge
-  for _, one in pairs(all) do
-    local score = (one.name == word or one.kind == word) and distance(agent, one) + (cost and cost(one) or 0) * 1e6
-    if score and (score < least or score == least and one.name < best.name) then best, least = one, score end
+  for name, item in pairs(self.world.items) do
+    local gap = (name == word or item.kind == word) and distance(self, item)
+    if gap and (gap < least or gap == least and name < best) then best, least = name, gap end
   end
   return best
 end
 
---? agent:nearest_item
----@param item string
----@return string?
-function Agent:nearest_item(item) return (nearest(self, self.world.items, item) or {}).name end
-
 --? agent:pick_up agent:interact Interact
----@param name string
+---@param word string A name or a kind.
 ---@return boolean
-function Agent:pick_up(name)
-  local item = self.world.items[name]
-  if not item or distance(self, item) > 1.6 then return false end
-  self.world.items[name] = nil
-  self:add_item(item.kind)
-  self:send("PickedUp", { item = item.kind, count = 1, thing = name })
+function Agent:pick_up(word)
+  local world = self.world
+  local item = world.items[word] or world.items[self:nearest_item(word) or false]
+  if not (item and self.alive) or distance(self, item) > 1.6 then return false end
+  world.items[item.name], world.taken[item.name] = nil, item
+  self:add_item(item.kind, item.count)
+  self:send("PickedUp", { item = item.kind, count = item.count, thing = item.name })
   return true
 end
 
@@ -397,10 +461,11 @@ end
 ---@return boolean
 function Agent:interact(target)
   target = self.world:locate(target)
-  if distance(self, target) > 1.6 then return false end
+  if not self.alive or self.is_talking or distance(self, target) > 1.6 then return false end
   local data = { by = self.name, with = target.name, kind = target.kind }
   self:send("Interact", data)
-  if target.send then target:send("Interact", data) else self:pick_up(target.name) end
+  if target.send then target:send("Interact", data) end
+  if self.world.items[target.name] then self:pick_up(target.name) end
   return true
 end
 
@@ -411,70 +476,8 @@ end
 ---@param y number
 ---@param places integer?
 function World:put_thing(name, x, y, places)
-  self.things[name] = { name = name, kind = kind_of(name), x = x, y = y, places = places or 1, claims = {} }
+  self.things[name] = self.library:kit():put_thing(name, { kind = kind_of(name), x = x, y = y, places = places })
 end
-
---? agent:claim
----Tells each claimant whose turn has changed.
----@param thing table
-local function call_turns(thing)
-  for index, claim in ipairs(thing.claims) do
-    local turn = math.max(0, index - thing.places)
-    local data = { thing = thing.name, turn = turn, x = thing.x, y = thing.y + turn }
-    if turn ~= claim.turn then claim.agent:send(turn == 0 and "Claimed" or "Queued", data, claim.ticket) end
-    claim.turn = turn
-  end
-end
-
---? agent:claim
-function Agent:release()
-  local ticket = self.world.library:ticket()
-  for _, thing in pairs(self.world.things) do
-    for index = #thing.claims, 1, -1 do
-      if thing.claims[index].ticket == ticket then table.remove(thing.claims, index) end
-    end
-    call_turns(thing)
-  end
-end
-
---? agent:claim
----@param word string A thing's name or kind.
----@param turn integer? Its turn before a restore.
-function Agent:claim(word, turn)
-  self:release()
-  local thing = nearest(self, self.world.things, word, function(one) return math.max(0, #one.claims + 1 - one.places) end)
-  if not thing then error('there is no thing "' .. tostring(word) .. '"', 0) end
-  local place = #thing.claims + 1
-  while turn and place > 1 and (thing.claims[place - 1].former or math.huge) > turn do place = place - 1 end
-  table.insert(thing.claims, place, { agent = self, ticket = self.world.library:ticket(), former = turn })
-  call_turns(thing)
-end
-
---? agent:journal agent:objective
----@param quest string
----@param status string
----@param options { title: string?, stage: string? }?
-function Agent:journal(quest, status, options)
-  local old, new = self.quests[quest] or {}, options or {}
-  local stage = new.stage or status == old.status and old.stage or nil
-  local objectives = status == old.status and stage == old.stage and old.objectives or {}
-  self.quests[quest] = { status = status, title = new.title or old.title, stage = stage, objectives = objectives }
-end
-
---? agent:objective
----@param quest string
----@param text string
----@param have integer
----@param need integer
-function Agent:objective(quest, text, have, need)
-  if not self.quests[quest] then self:journal(quest, "active") end
-  self.quests[quest].objectives[text] = { have = have, need = need }
-end
-
---? agent:quest_status
----@param quest string
----@return string
-function Agent:quest_status(quest) return self.quests[quest] and self.quests[quest].status or "waiting" end
 
 --? health
 ---@param amount number
@@ -489,9 +492,9 @@ function Agent:damage(amount, by)
   self:send("Died", { by = by and by.name })
   self:end_move("MoveFail", "died") --? moves
   -- It stays for one more update, so that its brains can hear of this.
-  self.world:after(0, function() self.world:after(0, function() self:remove() end) end)
+  self.world:after(0, function() self.world:after(0, function() self:leave() end) end)
   if not by then return end
-  table.insert(by.killed, self.kind)
+  table.insert(by.killed, self.name)
   by:send("Killed", { name = self.name, kind = self.kind })
 end
 
@@ -514,11 +517,14 @@ function Agent:attack(victim, damage, range)
 end
 
 --? agent:kills
----@param kind string?
+---@param word string? A name, a kind or a tag.
 ---@return integer
-function Agent:kills(kind)
+function Agent:kills(word)
   local count = 0
-  for _, killed in ipairs(self.killed) do count = count + ((kind or killed) == killed and 1 or 0) end
+  for _, name in ipairs(self.killed) do
+    local victim = self.world.named[name]
+    if not word or word == kind_of(name) or victim and victim:is(word) then count = count + 1 end
+  end
   return count
 end
 

@@ -1,7 +1,7 @@
 -- One agent's run of one tree.
 
 local data, order, random = require("data"), require("order"), require("random")
-local restore, save, tick, walk = require("restore"), require("save"), require("tick"), require("walk")
+local restore, saving, tick, walk = require("restore"), require("save"), require("tick"), require("walk")
 local locale = require("locale")
 local LEVELS, for_lua = require("trace").LEVELS, require("csharp").for_lua
 
@@ -38,7 +38,8 @@ local Brain = {}
 ---Gives the brain a tree whose root is yet to be tried. Its blackboard, clock and events stay.
 ---@param brain Brain
 ---@param tree Tree
-local function begin(brain, tree)
+---@param saved Save? The next tick enters its nodes. Until then the kit holds what they have begun.
+local function begin(brain, tree, saved)
   brain.tree, brain.slots, brain.root, brain.status = tree, false, 0, "running"
   brain.update, brain.must_walk = false, true
   if brain.given then
@@ -46,9 +47,35 @@ local function begin(brain, tree)
     for index, input in ipairs(tree.args) do brain.args[index] = input end
     for name, value in order.pairs(brain.given) do brain.args[#brain.args + 1] = { name = name, plain = value } end
   end
+  local is_unset = {}
+  for _, key in ipairs(saved and saved.unset or NONE) do is_unset[key] = true end
   for _, key in ipairs(tree.keys) do
-    if brain.bb[key] == nil then brain.bb[key] = data.copy(tree.blackboard[key]) end
+    if brain.bb[key] == nil and not is_unset[key] then brain.bb[key] = data.copy(tree.blackboard[key]) end
   end
+  if not saved then return end
+  brain.restoring, brain.status = saved, saved.status
+  for _, node in ipairs(saved.nodes or NONE) do
+    if node.run then tree.root.library.roster:tell_kit("suspend_run", node.run) end
+  end
+end
+
+---Forgets the brain's nodes and events, and goes on from a save, or with none from the root. The arguments that it has
+---been given win over the saved ones.
+---@param brain Brain
+---@param tree Tree
+---@param saved Save?
+local function restart(brain, tree, saved)
+  for _, entry in ipairs(saved and saved.given or NONE) do
+    brain.given = brain.given or {}
+    if brain.given[entry.name] == nil then
+      brain.given[entry.name] = data.unpack(entry.value, tree.root.library.find)
+    end
+  end
+  brain.events = false
+  begin(brain, tree, saved)
+  if not saved then return end
+  brain.clock, brain.fate, brain.set_off = saved.clock + 0.0, saved.fate, saved.fate and {}
+  brain.first, brain.second = math.floor(saved.random[1]), math.floor(saved.random[2])
 end
 
 ---@class SpawnOptions
@@ -77,22 +104,12 @@ local function new(library, tree, options, saved)
     first = 0, second = 0, tree = tree, root = 0, ticks = 0, status = "running",
   }, library.class)
   brain.first, brain.second = random.start(seed)
-  for _, entry in ipairs(saved and saved.given or NONE) do
-    brain.given = brain.given or {}
-    brain.given[entry.name] = data.unpack(entry.value, library.find)
-  end
   for name, value in pairs(options.args or NONE) do
     brain.given = brain.given or {}
     brain.given[name] = value
   end
-  order.enlist(options.agent)
-  begin(brain, tree)
-  if saved then
-    brain.restoring, brain.clock, brain.status = saved, saved.clock + 0.0, saved.status
-    if saved.fate then brain.fate, brain.set_off = saved.fate, {} end
-    brain.first, brain.second = math.floor(saved.random[1]), math.floor(saved.random[2])
-    if not library.brain then tick.leave_stage(library) end
-  end
+  restart(brain, tree, saved)
+  if saved and not library.brain then tick.leave_stage(library) end
   return brain
 end
 
@@ -150,7 +167,7 @@ function Brain:leave() restrain(self, "left") end
 ---@return Save
 function Brain:save()
   tick.ensure_idle(self.tree.root.library)
-  return save(tick.slots_of(self), self.bb, self.events)
+  return saving.brain(tick.slots_of(self))
 end
 
 ---@return NodeInfo[] # The nodes that are running, parents first.
@@ -176,7 +193,7 @@ function Brain:trace(level) self.level = LEVELS[level] or error("pleach: there i
 ---@param carries_on boolean?
 ---@return Save
 local function set_aside(brain, carries_on)
-  local saved = save(tick.slots_of(brain), NONE, carries_on and brain.events or false)
+  local saved = saving.nodes(tick.slots_of(brain), carries_on and brain.events, brain.tree.root.library.ids_or_names)
   if not carries_on then restore.start_again(saved) end
   return saved
 end
@@ -187,6 +204,7 @@ end
 local function abort(brain, tree)
   local library, slots = brain.tree.root.library, tick.slots_of(brain)
   library.stage.take(brain)
+  if brain.restoring and not tree then restore.drop_runs(library, brain.restoring) end
   if tree then restore.abort_unmatched(slots, tree) else walk.abort(slots, brain.tree.top) end
   if brain.status == "running" then brain.status = "aborted" end
   brain.root, brain.update, brain.must_walk, brain.restoring = "stopped", false, false, nil
@@ -211,4 +229,4 @@ local function class(tick_of)
   return { __index = methods }
 end
 
-return { new = new, begin = begin, set_aside = set_aside, abort = abort, class = class }
+return { new = new, begin = begin, restart = restart, set_aside = set_aside, abort = abort, class = class }

@@ -67,9 +67,13 @@ function data.from_hex(hex)
   return (hex:gsub("..", function(pair) return string.char(tonumber(pair, 16)) end))
 end
 
+---@class Ids How a save names the game's objects.
+---@field id_of (fun(object: any): string|number|nil)?
+---@field object_of (fun(id: string|number): any)?
+
 ---@class Packer
 ---@field world any Never plain data.
----@field options LoadOptions
+---@field options Ids
 ---@field left_out table<string, true>
 ---@field losses integer
 ---@field open table<table, true>
@@ -79,7 +83,7 @@ local Packer = {}
 Packer.__index = Packer
 
 ---@param world any
----@param options LoadOptions
+---@param options Ids
 ---@return Packer
 function data.packer(world, options)
   local packer = { world = world, options = options, left_out = {}, losses = 0, open = {}, depth = 0, used = 0 }
@@ -194,17 +198,51 @@ function data.unpack(packed, find)
     return object, object == nil
   end
   local result, is_incomplete = {}, false
-  local function add(packed_key, item)
-    local key, lacks = data.unpack(packed_key, find)
-    if key ~= nil then result[key], lacks = data.unpack(item, find) end
-    is_incomplete = is_incomplete or lacks
-  end
-  if packed["$pairs"] then
-    for _, pair in ipairs(packed["$pairs"]) do add(pair[1], pair[2]) end
-  else
-    for key, item in order.pairs(packed) do add(key, item) end
+  for _, field in ipairs(data.fields_of(packed)) do
+    is_incomplete = data.unpack_field(result, field[1], field[2], find) or is_incomplete
   end
   return result, is_incomplete
+end
+
+---@param packed table
+---@return { [1]: any, [2]: any }[] # Each packed key with its packed value.
+function data.fields_of(packed)
+  if packed["$pairs"] then return packed["$pairs"] end
+  local fields = {}
+  for key, item in order.pairs(packed) do fields[#fields + 1] = { key, item } end
+  return fields
+end
+
+---A field whose key is an object that is gone is left out.
+---@param fields table
+---@param packed_key any
+---@param item any
+---@param find fun(id: string|number): any
+---@return boolean? is_incomplete
+function data.unpack_field(fields, packed_key, item, find)
+  local key, lacks = data.unpack(packed_key, find)
+  if key == nil then return lacks end
+  local value, is_incomplete = data.unpack(item, find)
+  rawset(fields, key, value)
+  return is_incomplete
+end
+
+---Raises an error for packed data that `unpack` could not read.
+---@param packed any
+function data.verify(packed)
+  if type(packed) ~= "table" then return end
+  local function expect(holds, field)
+    if not holds then error('pleach: the save is damaged at "' .. field .. '"', 0) end
+  end
+  local bytes, fields = packed["$bytes"], packed["$pairs"]
+  expect(packed["$number"] == nil or NUMBERS[packed["$number"]], "$number")
+  expect(bytes == nil or type(bytes) == "string" and #bytes % 2 == 0 and not bytes:find("%X"), "$bytes")
+  expect(fields == nil or type(fields) == "table", "$pairs")
+  for _, pair in ipairs(fields or {}) do
+    local key = type(pair) == "table" and pair[1]
+    expect(type(pair) == "table" and key ~= nil and not (type(key) == "table" and key["$number"] == "nan"), "$pairs")
+  end
+  for _, item in next, packed do data.verify(item) end
 end
 
 return data

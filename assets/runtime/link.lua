@@ -92,7 +92,7 @@ end
 ---Lays the files over the game's own. Bytecode is never taken.
 function ORDERS.reload(library, files)
   local bundle = data.clone(library.bundle)
-  bundle.version = math.max(bundle.version, files.version)
+  bundle.version, bundle.kit, bundle.writes = math.max(bundle.version, files.version), nil, nil
   for _, part in ipairs({ "bytecode", "defaults" }) do
     for name in pairs(bundle[part] and files.scripts or {}) do bundle[part][name] = nil end
   end

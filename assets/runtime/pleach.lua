@@ -4,11 +4,13 @@ local brains, compile, data, order = require("brain"), require("compile"), requi
 local random, restore, scripts, tick = require("random"), require("restore"), require("scripts"), require("tick")
 local new_link, new_recorder, new_ring = require("link"), require("recorder"), require("recent")
 local csharp, locale, tell = require("csharp"), require("locale"), require("trace").tell
+local game, new_roster = require("game"), require("roster")
 
 ---@class LoadOptions
 ---@field on_error fun(fault: ScriptError)? A script failed; `tostring(fault)` says where. Else it is printed.
 ---@field on_print fun(text: string)? A script called `print`.
 ---@field on_warning fun(text: string)? A save did not fit its tree.
+---@field on_change fun(change: table)? Something has changed in the kit.
 ---@field on_step fun(brain: Brain, step: "enter"|"exit"|"pass", node: NodeInfo, status: string?)?
 ---@field package on_event fun(event: table)? The events of each brain that has been given a level with `trace`.
 ---@field id_of (fun(object: any): string|number|nil)? The id under which a save keeps one of the game's objects.
@@ -51,7 +53,14 @@ local csharp, locale, tell = require("csharp"), require("locale"), require("trac
 ---@field has_heard_death boolean `heard` has answered yes for `Died` since the walk last cleared this.
 ---@field spare Queue
 ---@field fault any
----@field find fun(id: string|number): any As `object_of`, with a warning for an object that is gone.
+---@field roster Roster
+---@field unclaimed table<string, SavedAgent> What a restored game holds for brains that have yet to be spawned.
+---@field has_unclaimed_runs boolean The kit still holds the claims and conversations of those brains.
+---@field late_fields table[] Of restored blackboards, those that name an object which was not there yet.
+---@field ids_or_names Ids The game's own ids; and for an agent who has none, his name.
+---@field look_up fun(id: string|number): any The object with that id or name, or nil.
+---@field find fun(id: string|number): any As `look_up`, with a warning for an object that is gone.
+---@field on_change fun(change: table)?
 ---@field on_error function
 ---@field on_print function
 ---@field on_warning function
@@ -69,17 +78,19 @@ function Library:compiled(name, own_params, is_traced)
   return self.trees[key]
 end
 
----@param library Library
+---@package
 ---@param name string
 ---@param saved Save? Its nodes keep their parameters, even if the tree now has others.
----@return Tree
-local function compiled(library, name, saved)
-  local is_traced = library.options.on_event ~= nil
-  local usual = library:compiled(name, false, is_traced)
-  return saved and not restore.keeps_params(usual, saved) and library:compiled(name, true, is_traced) or usual
+---@return Tree? # Nil if the bundle has no such tree.
+function Library:compiled_for(name, saved)
+  if not (self.bundle.trees or {})[name] then return nil end
+  local is_traced = self.options.on_event ~= nil
+  local usual = self:compiled(name, false, is_traced)
+  return saved and not restore.keeps_params(usual, saved) and self:compiled(name, true, is_traced) or usual
 end
 
----Starts a brain on the tree of this name. Its root is tried in its first tick.
+---Starts a brain on the tree of this name. Its root is tried in its first tick. If a game has been restored that
+---holds such a brain for this agent, it goes on from there.
 ---@param tree string
 ---@param options SpawnOptions?
 ---@return Brain
@@ -87,10 +98,70 @@ function Library:spawn(tree, options)
   options = options or {}
   csharp.welcome(self, options)
   local saved = options.restore and restore.read(options.restore)
-  local brain = brains.new(self, compiled(self, tree, saved), options, saved)
+  for _, node in ipairs(saved and saved.nodes or {}) do node.run = nil end
+  local compiled = self:compiled_for(tree, saved) or self:compiled(tree, false, false)
+  self.roster:enrol(options.agent, options.name)
+  local brain = brains.new(self, compiled, options, saved)
   self.spawned = self.spawned + 1
   self.brains[brain] = self.spawned
+  self.roster:add_brain(brain)
+  if not saved then game.claim_saved_brain(self, brain) end
   return self.recorder:has_listeners() and setmetatable(brain, self.attended_class) or brain
+end
+
+---Makes an agent known by a name, before he has a brain or though he never gets one. Scripts can then hand him items,
+---and saves keep references to him. The library holds him until `remove`.
+---@param agent table|userdata
+---@param name string
+function Library:add(agent, name)
+  if type(agent) ~= "table" and type(agent) ~= "userdata" then error("pleach: an agent is a table or a userdata", 2) end
+  csharp.for_lua(agent)
+  self.roster:enrol(agent, name)
+  self.roster.added[agent] = true
+end
+
+---Lets go of an agent who has left the game for good, with his items, journal, claims and conversations.
+---Stop his brains first.
+---@param agent any
+function Library:remove(agent) self.roster:remove(agent) end
+
+---The game's way to items, journals, things and conversations.
+---@return Kit
+function Library:kit() return self.roster:load_kit() end
+
+---Whether an attached editor has paused the game.
+---@return boolean
+function Library:is_paused() return self.recorder:is_paused() end
+
+---Call it once a frame, after the brains have ticked. It gives places away and moves conversations on.
+---It does nothing while an attached editor has paused the game.
+---@param dt number
+function Library:update(dt)
+  tick.ensure_idle(self)
+  if not (dt >= 0 and dt < math.huge) then error("pleach: a tick's dt must be 0 seconds or more", 2) end
+  if self.recorder:is_paused() then return end
+  if self.has_unclaimed_runs then game.finish_restoring(self) end
+  self.roster:tell_kit("update", dt)
+  tick.leave_stage(self)
+end
+
+---Every brain under its agent's name, `shared` and the kit, as plain data. Each agent needs a name of his own.
+---@return GameSave
+function Library:save()
+  tick.ensure_idle(self)
+  return game.save(self)
+end
+
+---Goes on from a saved game. Running nodes are aborted, and each brain takes up what the save holds for its agent and
+---its tree, or else starts at its root. A brain that is spawned later takes up its part then. A save that is refused
+---raises an error, and changes nothing.
+---@param save GameSave|string What `save` gave, or its JSON.
+---@return GameSave # The save as a table.
+function Library:restore(save)
+  tick.ensure_idle(self)
+  save = game.restore(self, save)
+  tick.leave_stage(self)
+  return save
 end
 
 ---@param only string|string[]|nil
@@ -217,19 +288,18 @@ function Library:reload(bundle, options)
   for name in pairs(changed) do self.loaded[name] = nil end
   self.bundle, self.scripts, self.trees = bundle, defined, {}
   for index, brain in ipairs(affected) do
-    local tree = bundle.trees[brain.tree.name] and compiled(self, brain.tree.name, saves[index])
+    local tree = self:compiled_for(brain.tree.name, saves[index])
     brains.abort(brain, tree)
-    if tree then
-      brains.begin(brain, tree)
-      brain.restoring, brain.status = saves[index], saves[index].status
-    end
+    if tree then brains.begin(brain, tree, saves[index]) end
   end
+  for agent in pairs(self.roster.names) do self.roster:adopt(agent) end
   self.recorder:take_up()
   tick.leave_stage(self)
 end
 
-Library.spawn = locale.fixed(Library.spawn)
-Library.reload = locale.fixed(Library.reload)
+for _, name in ipairs({ "spawn", "reload", "update", "save", "restore" }) do
+  Library[name] = locale.fixed(Library[name])
+end
 
 ---`json.encode` and `json.decode` turn a save into text and back.
 local pleach = { json = require("json") }
@@ -245,14 +315,25 @@ function pleach.load(bundle, options)
     brains = setmetatable({}, { __mode = "k" }), spawned = 0, brain = false, fault = false, is_joined = true,
     run = false, runs = 0, last_old_run = 0, dt = 0, audible = false, events = tick.NO_EVENTS, spare = { count = 0 },
     openings = false, spare_openings = {}, used_up = 0, stopped_by = {}, is_held = false,
-    has_heard_death = false,
+    has_heard_death = false, unclaimed = {}, has_unclaimed_runs = false, late_fields = {},
+    on_change = options.on_change,
     on_error = options.on_error or function(fault) print(tostring(fault)) end,
     on_warning = options.on_warning or function(text) print("warning: " .. text) end,
     on_print = options.on_print or print,
   }, Library)
-  function library.find(id)
+  library.roster = new_roster(library)
+  function library.look_up(id)
     local object
     if options.object_of then tell(library, function() object = options.object_of(id) end) end
+    if object == nil then return library.roster.agents[id] end
+    return object
+  end
+  library.ids_or_names = {
+    id_of = function(object) return options.id_of and options.id_of(object) or library.roster.names[object] end,
+    object_of = library.look_up,
+  }
+  function library.find(id)
+    local object = library.look_up(id)
     if object == nil then
       tell(library, library.on_warning, 'the saved object "' .. tostring(id) .. '" was not found, so nil stands for it')
     end

@@ -12,11 +12,11 @@ local STATUS = { running = true, success = true, failure = true, skipped = true,
 local SHAPE = {
   tree = "string", clock = "number", random = { "number" }, status = STATUS, args = ENTRIES, given = ENTRIES,
   root = { running = true, due = true, ended = true, stopped = true }, left_out = { "string" }, bb = "table",
-  fate = "string", events = { { event = "string", to = "number" } },
+  fate = "string", unset = { "string" }, events = { { event = "string", to = "number" } },
   nodes = { {
     id = "string", within = { "string" }, kind = "string", script = "string", spent = "number", elapsed = "number",
     amount = "number", params = ENTRIES, args = ENTRIES, marks = MARKS, stretches = MARKS, failures = MARKS,
-    held = "table", done = { "string" }, memory = "table", verdict = STATUS,
+    held = "table", done = { "string" }, memory = "table", verdict = STATUS, run = "number",
   } },
 }
 local NEEDED = { tree = true, clock = true, random = true, status = true, root = true, id = true, kind = true }
@@ -39,6 +39,8 @@ local function expect(value, shape, field)
   if not fits then error('pleach: the save is damaged at "' .. field .. '"', 0) end
 end
 
+restore.expect = expect
+
 ---Raises an error unless this is a save that can be read.
 ---@param save any
 ---@return Save # A copy, which the game cannot change meanwhile.
@@ -48,8 +50,29 @@ function restore.read(save)
     error("pleach: the save is version " .. tostring(save.version) .. ", and this runtime reads 1 and 2", 0)
   end
   expect(save, SHAPE, "save")
+  data.verify(save)
   if not random.is_state(save.random[1], save.random[2]) then error('pleach: the save is damaged at "random"', 0) end
   return data.clone(save)
+end
+
+---Has the kit end what the save's nodes had begun, since they are not to be entered again.
+---@param library Library
+---@param save Save
+---@param entered table<SavedNode, integer>? Those that have been.
+function restore.drop_runs(library, save, entered)
+  for _, kept in ipairs(save.nodes or {}) do
+    if kept.run and not (entered and entered[kept]) then library.roster:tell_kit("drop_run", kept.run) end
+    kept.run = nil
+  end
+end
+
+---Looks once more for the objects that restored blackboards name, now that the game has made them all.
+---@param library Library
+function restore.settle_late_fields(library)
+  local fields = library.late_fields
+  if not fields[1] then return end
+  library.late_fields = {}
+  for _, field in ipairs(fields) do data.unpack_field(field[1], field[2], field[3], library.find) end
 end
 
 ---@param kind string As a save names it.
@@ -125,7 +148,7 @@ function restore.start_again(save)
     local count = counter_of(kept.kind)
     if count or kept.stretches then nodes[#nodes + 1] = kept end
     if count and kept.running and kept.acted then kept.spent = count(kept, save.clock) end
-    kept.running = nil
+    kept.running, kept.run = nil, nil
   end
   for _, waiting in ipairs(save.events or {}) do
     if not waiting.to then events[#events + 1] = waiting end
@@ -197,6 +220,7 @@ local function resume(slots, node, matches)
   kept = kept or {}
   local run = walk.open_frame(slots, node)
   matches.runs[kept] = run
+  if kept.run then node.library.roster:tell_kit("resume_run", kept.run, run) end
   slots[node.flag] = kept[node.rule.saved_flag] == true
   local status = walk.call_enter(slots, node, run, kept)
   local function restore_child(child) return resume(slots, child, matches) end
@@ -212,6 +236,7 @@ end
 function restore.enter(brain, save)
   local tree, library, nodes = brain.tree, brain.tree.root.library, save.nodes or {}
   local slots, matches = brain.slots, match_nodes(tree, save)
+  restore.settle_late_fields(library)
   for node, kept in pairs(matches.found) do
     if node.rule.restore_lasting then node.rule.restore_lasting(slots, node, kept) end
   end
@@ -221,6 +246,7 @@ function restore.enter(brain, save)
     slots[tree.top] = resume(slots, tree.root, matches)
     if not slots[tree.top] then brain.root = 0 end
   end
+  restore.drop_runs(library, save, matches.runs)
 
   -- The saved events go before any that were sent since.
   local events, later = { count = 0 }, brain.events or { count = 0 }

@@ -16,6 +16,7 @@ local ENDLESS = 1e300
 ---@field spent number? When a cooldown opens again, or a limit's or a repeat's runs so far.
 ---@field resume string?
 ---@field running boolean?
+---@field run integer? The number by which the kit knows what it has begun. A brain that is saved alone has none.
 ---@field elapsed number?
 ---@field params Entry[]?
 ---@field args Entry[]?
@@ -41,6 +42,7 @@ local ENDLESS = 1e300
 ---@field root string
 ---@field status string
 ---@field bb table?
+---@field unset string[]? The tree's keys that have a default, and have been set to nil since.
 ---@field args Entry[]?
 ---@field given Entry[]?
 ---@field nodes SavedNode[]?
@@ -86,7 +88,9 @@ local function keep_branch(slots, node, save, packer, places, running)
     if running then
       keep_run(slots, node, kept, packer)
       -- Only a node with Lua of its own can have given out a ticket.
-      if node.copy or node.when or not node.is_bare then places[slots[node.run]] = #save.nodes end
+      if node.copy or node.when or not node.is_bare then
+        places[slots[node.run]], kept.run = #save.nodes, slots[node.run]
+      end
     end
   end
   for place, child in ipairs(node) do
@@ -95,13 +99,33 @@ local function keep_branch(slots, node, save, packer, places, running)
   end
 end
 
----@param slots Slots
+local saving = {}
+
+---A key that no script writes is left out while it has its default, so that a patch can retune it.
+---@param packer Packer
 ---@param bb table
+---@param trees Tree[] The first of them that has a default for a key has given it.
+---@return table
+function saving.blackboard(packer, bb, trees)
+  local packed, seen = packer:pack_table(bb, "bb"), {}
+  local written = (trees[1].root.library.bundle.writes or {}).bb
+  for _, tree in ipairs(written and trees or {}) do
+    for _, key in ipairs(tree.keys) do
+      if not (seen[key] or written[key]) and data.same(packed[key], tree.blackboard[key]) then packed[key] = nil end
+      seen[key] = seen[key] or tree.blackboard[key] ~= nil
+    end
+  end
+  return packed
+end
+
+---A brain with the numbers of its runs, but for the values of its blackboard.
+---@param slots Slots
 ---@param events Queue|false
+---@param ids Ids
 ---@return Save
-return function(slots, bb, events)
+function saving.nodes(slots, events, ids)
   local brain = slots.brain
-  local packer, places, tree = data.packer(brain.world, brain.tree.root.library.options), {}, brain.tree
+  local packer, places, tree = data.packer(brain.world, ids), {}, brain.tree
   -- Nothing has happened to its nodes since it was restored.
   local save = brain.restoring and data.clone(brain.restoring)
   if not save then
@@ -113,8 +137,10 @@ return function(slots, bb, events)
     end
     keep_branch(slots, tree.root, save, packer, places, brain.root == "running")
   end
-  save.version, save.fate = 2, brain.fate
-  save.bb = packer:pack_table(bb, "bb")
+  save.version, save.fate, save.bb, save.unset = 2, brain.fate, nil, nil
+  for _, key in ipairs(tree.keys) do
+    if brain.bb[key] == nil and tree.blackboard[key] ~= nil then save.unset = append(save.unset, key) end
+  end
   for at = 1, events and events.count or 0, 3 do
     local name, run = events[at], events[at + 2]
     if not run or places[run] then
@@ -126,3 +152,19 @@ return function(slots, bb, events)
   save.left_out = packer.losses > 0 and order.keys(packer.left_out) or nil
   return save
 end
+
+---A brain by itself, with its blackboard.
+---@param slots Slots
+---@return Save
+function saving.brain(slots)
+  local brain = slots.brain
+  local options = brain.tree.root.library.options
+  local save, packer = saving.nodes(slots, brain.events, options), data.packer(brain.world, options)
+  save.bb = saving.blackboard(packer, brain.bb, { brain.tree })
+  for _, node in ipairs(save.nodes or {}) do node.run = nil end
+  for _, key in ipairs(save.left_out or {}) do packer:lose(key) end
+  save.left_out = packer.losses > 0 and order.keys(packer.left_out) or nil
+  return save
+end
+
+return saving

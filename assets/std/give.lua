@@ -12,5 +12,6 @@ meta = {
 function enter()
   local receiver = require("std/lib/agent_of")(params.to)
   if params.to and not receiver or not agent:remove_item(params.item, params.count) then return FAILURE end
-  if receiver then receiver:add_item(params.item, params.count) end
+  -- One whom the library has never met has none of the kit's methods yet.
+  if receiver then (receiver.add_item or agent.add_item)(receiver, params.item, params.count) end
 end

@@ -12,6 +12,8 @@ meta = {
 
 function enter()
   local giver = require("std/lib/agent_of")(params.from)
-  if params.from and not (giver and giver:remove_item(params.item, params.count)) then return FAILURE end
+  -- One whom the library has never met has none of the kit's methods yet.
+  local remove_item = giver and (giver.remove_item or agent.remove_item)
+  if params.from and not (giver and remove_item(giver, params.item, params.count)) then return FAILURE end
   agent:add_item(params.item, params.count)
 end

@@ -3,7 +3,7 @@ meta = {
   help = "Wait until this agent interacts with someone or something, or is interacted with.",
   label = "Wait to meet {with}",
   patient = true,
-  params = { { name = "with", type = "string", help = "The other's name or kind; with none, anyone" } },
+  params = { { name = "with", type = "subject", help = "The other's name or kind; with none, anyone" } },
 }
 
 ---@param event string

@@ -39,6 +39,7 @@ fn record_village(project: &Project, seed: u64) -> (f64, Recording) {
 fn sweep_seconds(project: &Project, threads: usize) -> f64 {
     let clock = Playthrough::new(project, "commuter", 1).unwrap().clock();
     let sweep = Sweep {
+        start: None,
         project: project.clone(),
         scene: "commuter".to_owned(),
         seeds: 1..=1000,

@@ -8,7 +8,7 @@ use super::stdlib::TABLE_WRITERS;
 use super::syntax::{Expr, Id, Spelling, Syntax};
 use super::texts::{Texts, meta_field};
 use super::{Access, Key, KeyUses, Requires};
-use crate::api::Changes;
+use crate::api::{self, Changes, STATUSES};
 
 /// A name in the source, with its line.
 pub type Mention = (String, u32);
@@ -29,6 +29,8 @@ pub struct Facts {
     pub requires: Requires,
     /// The names that it gives to the API, each after its kind, such as `items`, `sent` or `heard`.
     named: Vec<(&'static str, String)>,
+    /// For each parameter that its `meta` lists, the default if that is a text.
+    pub param_defaults: HashMap<String, Option<String>>,
     /// The texts that it compares an event's name with.
     pub compared_events: Vec<String>,
     /// It may assign to a field of some table.
@@ -62,6 +64,7 @@ impl Facts {
         facts.add_names(syntax);
         facts.add_strings(&flow);
         facts.add_assignments(syntax);
+        facts.add_param_defaults(syntax);
         facts.may_write_tables |= TABLE_WRITERS.iter().any(|name| facts.reads_global(name))
             || facts.calls.changes() == Changes::Anything;
         let is_true = |id| matches!(syntax.expr(id), Expr::Boolean(true));
@@ -87,6 +90,12 @@ impl Facts {
     fn add_strings(&mut self, flow: &Flow) {
         let syntax = flow.syntax;
         let is_event = flow.holders(|id| syntax.variable(id) == Some("event"));
+        let is_status = flow.holders(|id| match syntax.expr(id) {
+            Expr::Method { name, .. } => {
+                api::method(name).is_some_and(|method| method.gives_names == Some(STATUSES))
+            }
+            _ => false,
+        });
         for id in syntax.ids() {
             let texts = || {
                 let (values, _) = flow.values(id);
@@ -100,6 +109,8 @@ impl Facts {
                     self.named.extend(texts().map(|text| (kind, text)));
                 } else if flow.compared_with(id, *usage).is_some_and(|other| is_event[other]) {
                     self.compared_events.extend(texts());
+                } else if flow.compared_with(id, *usage).is_some_and(|other| is_status[other]) {
+                    self.named.extend(texts().map(|text| (STATUSES, text)));
                 }
             }
         }
@@ -124,6 +135,22 @@ impl Facts {
             if results.iter().any(|result| !matches!(syntax.expr(*result), Expr::Nil)) {
                 self.returning_functions.push(name.to_owned());
             }
+        }
+    }
+
+    /// One whose default is worked out is left out.
+    fn add_param_defaults(&mut self, syntax: &Syntax) {
+        let Some(params) = meta_field(syntax, "params") else { return };
+        for param in syntax.fields_of(params, None) {
+            let name =
+                syntax.fields_of(param, Some("name")).pop().and_then(|name| syntax.text(name));
+            let default =
+                match syntax.fields_of(param, Some("default")).pop().map(|id| syntax.expr(id)) {
+                    None | Some(Expr::Nil | Expr::Boolean(_) | Expr::Number(_)) => None,
+                    Some(Expr::Text(text)) => Some(text.clone()),
+                    Some(_) => continue,
+                };
+            self.param_defaults.extend(name.map(|name| (name.to_owned(), default)));
         }
     }
 

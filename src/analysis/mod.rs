@@ -16,6 +16,7 @@ mod facts;
 mod flow;
 mod keys;
 pub mod lexer;
+mod locals;
 mod occurrences;
 pub mod program;
 mod requires;

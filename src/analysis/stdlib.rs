@@ -51,3 +51,6 @@ pub fn builds_text(function: &str) -> bool {
         None => matches!(function, "table.concat" | "utf8.char"),
     }
 }
+
+/// The standard functions that change the table which is their first argument.
+pub const TABLE_CHANGERS: [&str; 4] = ["table.insert", "table.remove", "table.sort", "rawset"];

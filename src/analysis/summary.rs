@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use super::calls::Calls;
 use super::texts::Texts;
 use super::{Access, Facts, Key, KeyUses, LuaText};
+use crate::api::{self, Changes};
+use crate::runtime::{NameSet, Writes};
 use crate::tree::{Json, Node, placeholders};
 
 #[derive(Clone, Debug, Default)]
@@ -21,6 +23,8 @@ pub struct Summary {
 pub struct KeyAccess {
     pub reads: KeySet,
     pub writes: KeySet,
+    /// Those of `writes` that may be given another value, and not only have their table changed.
+    pub assigns: KeySet,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -43,30 +47,40 @@ impl KeySet {
     }
 
     /// `users` are the nodes whose parameters the Lua sees.
-    fn add(&mut self, key: &Key, users: &[&Node]) {
+    fn add(&mut self, key: &Key, facts: &Facts, users: &[&Node]) {
         match key {
             Key::Named(name) => _ = self.named.insert(name.clone()),
             Key::Param(param) if !users.is_empty() => {
                 for node in users {
-                    match node.params.get(param).and_then(|value| value.as_plain()?.as_str()) {
-                        Some(name) => _ = self.named.insert(name.to_owned()),
-                        None => self.is_anything = true,
+                    let given = node.params.get(param).map(|value| value.as_plain()?.as_str());
+                    match (given, facts.param_defaults.get(param)) {
+                        (Some(Some(name)), _) => _ = self.named.insert(name.to_owned()),
+                        (None, Some(default)) => self.named.extend(default.clone()),
+                        _ => self.is_anything = true,
                     }
                 }
             }
             _ => self.is_anything = true,
         }
     }
+
+    /// None if it may be any.
+    fn listed(&self) -> Option<NameSet> {
+        (!self.is_anything).then(|| self.named.iter().map(|key| (key.clone(), true)).collect())
+    }
 }
 
 impl KeyAccess {
-    fn add(&mut self, uses: &KeyUses, users: &[&Node]) {
+    fn add(&mut self, uses: &KeyUses, facts: &Facts, users: &[&Node]) {
         for usage in &uses.0 {
             if usage.access != Access::Write {
-                self.reads.add(&usage.key, users);
+                self.reads.add(&usage.key, facts, users);
             }
             if matches!(usage.access, Access::Write | Access::Change) {
-                self.writes.add(&usage.key, users);
+                self.writes.add(&usage.key, facts, users);
+            }
+            if usage.access == Access::Write {
+                self.assigns.add(&usage.key, facts, users);
             }
         }
     }
@@ -122,8 +136,8 @@ impl Summary {
     fn add_facts(&mut self, facts: &Facts, users: &[&Node]) {
         self.texts.extend(&facts.texts);
         self.calls.extend(&facts.calls);
-        self.bb.add(&facts.bb, users);
-        self.shared.add(&facts.shared, users);
+        self.bb.add(&facts.bb, facts, users);
+        self.shared.add(&facts.shared, facts, users);
         for word in &facts.texts.words {
             self.add_placeholders(word);
         }
@@ -149,6 +163,18 @@ impl Summary {
     /// Whether it may write a shared key that the other reads.
     pub fn writes_for(&self, reader: &Self) -> bool {
         self.shared.writes.overlaps(&reader.shared.reads)
+    }
+
+    /// What a save must know, so that it can leave out the keys that nothing writes.
+    pub fn writes(&self) -> Writes {
+        Writes { bb: self.bb.assigns.listed(), shared: self.shared.assigns.listed() }
+    }
+
+    /// The groups of the kit whose methods it may call. None if it may call any.
+    pub fn kit_groups(&self) -> Option<NameSet> {
+        let groups = self.calls.methods.iter().filter_map(|name| api::method(name)?.kit);
+        (self.calls.other_changes != Changes::Anything)
+            .then(|| groups.map(|group| (group.to_owned(), true)).collect())
     }
 
     pub fn calls_any(&self, methods: &[&str]) -> bool {

@@ -1,7 +1,7 @@
 use std::num::NonZero;
 use std::path::PathBuf;
 
-use super::run::Length;
+use super::run::{Length, SavedGame};
 use super::{CliError, ProjectFolder, add_up, say, write_report};
 use crate::explore::proof::{Proof, Report, USUAL_STORIES};
 use crate::project::Output;
@@ -19,6 +19,8 @@ pub struct ProveArgs {
     seed: u64,
     #[command(flatten)]
     length: Length,
+    #[command(flatten)]
+    start: SavedGame,
     /// Save the story of the first fault to this file, for the editor or `run --replay`
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
@@ -32,7 +34,7 @@ pub struct ProveArgs {
     #[arg(long, value_name = "I/N", default_value = "1/1", value_parser = part)]
     part: [u32; 2],
     /// Play nothing: add up these reports, which --json wrote for other parts each
-    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["scene", "stories", "seed", "ticks", "days", "save", "threads", "part"])]
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["scene", "stories", "seed", "ticks", "days", "save", "threads", "part", "load_game"])]
     add: Vec<PathBuf>,
 }
 
@@ -53,8 +55,9 @@ impl ProveArgs {
             Some(scene) => {
                 let (project, is_sound) = folder.open_scene(&scene)?;
                 let ticks = self.length.ticks(project.stage(&scene)?.clock);
+                let start = self.start.open()?;
                 let Self { stories, seed, threads, part, .. } = self;
-                let proof = Proof { project, scene, seed, ticks, stories, part, threads };
+                let proof = Proof { project, scene, start, seed, ticks, stories, part, threads };
                 (
                     super::progress::showing(format!("at most {stories} stories"), |progress| {
                         proof.run(progress)

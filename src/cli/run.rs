@@ -6,10 +6,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::console::Console;
 use super::timeline::TextTimeline;
 use super::{CliError, ProjectFolder, warn};
+use crate::GameSave;
 use crate::explore::{self, Playthrough};
 use crate::nav::Clock;
 use crate::project::{self, OutputFile, Project, Stuck, supervise};
-use crate::sim::Record;
+use crate::sim::seed_of;
 use crate::tree::FileId;
 
 #[derive(clap::Args)]
@@ -19,14 +20,19 @@ pub struct RunArgs {
     scene: Option<String>,
     #[command(flatten)]
     length: Length,
-    /// Decides every draw
-    #[arg(long, value_name = "N", default_value = "1")]
-    seed: u64,
+    /// Decides every draw [default: 1, or that of the saved game]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    #[command(flatten)]
+    start: SavedGame,
+    /// Save the whole game to this file, as it stands at the end
+    #[arg(long, value_name = "FILE")]
+    save_game: Option<PathBuf>,
     /// Write every step to this file, as JSON Lines
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
     /// Play a saved run, with its own seed, inputs, trees and scripts
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["scene", "seed"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["scene", "seed", "load_game"])]
     replay: Option<PathBuf>,
     /// Speak this language of assets/languages
     #[arg(long, value_name = "NAME", conflicts_with = "replay")]
@@ -44,6 +50,19 @@ pub struct Length {
     /// How many of the scene's days to run [default: 1]
     #[arg(long, value_name = "N", value_parser = days)]
     days: Option<f64>,
+}
+
+#[derive(clap::Args)]
+pub struct SavedGame {
+    /// Go on from this saved game, or from the start in this file
+    #[arg(long, value_name = "FILE")]
+    load_game: Option<PathBuf>,
+}
+
+impl SavedGame {
+    pub fn open(&self) -> Result<Option<Arc<GameSave>>, String> {
+        self.load_game.as_deref().map(project::open_saved_game).transpose()
+    }
 }
 
 impl Length {
@@ -67,13 +86,17 @@ impl RunArgs {
     pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), CliError> {
         let trace = folder.output(project::Output::Trace, self.trace.as_ref())?;
         folder.output(project::Output::Run, self.save.as_ref())?;
+        let game_file = folder.output(project::Output::Game, self.save_game.as_ref())?;
         let mut run = match &self.replay {
             Some(path) => explore::Run::open(
                 path,
                 &Project::open(&folder.root).map_err(CliError::WrongCall)?,
             )?,
             None => {
-                explore::Run::unattended(folder.open()?, &self.scene.unwrap_or_default(), self.seed)
+                let start = self.start.open()?;
+                let seed = self.seed.or_else(|| seed_of(start.as_ref()?)).unwrap_or(1);
+                let scene = self.scene.unwrap_or_default();
+                explore::Run { start, ..explore::Run::unattended(folder.open()?, &scene, seed) }
             }
         };
         if let Some(language) = &self.language {
@@ -105,7 +128,9 @@ impl RunArgs {
         let timeline = TextTimeline::new(clock, BufWriter::new(Console));
         let output = Arc::new(Mutex::new(RunOutput { timeline, trace }));
         let shared = output.clone();
-        let ended = supervise(move || simulate(&run, self.save, &shared, &errors).map(|()| errors));
+        let ended = supervise(move || {
+            simulate(&run, self.save, game_file, &shared, &errors).map(|()| errors)
+        });
 
         let clean = lock(&output).finish()?;
         CliError::unless(ended??.is_empty() && clean)
@@ -120,6 +145,7 @@ fn lock(output: &Mutex<RunOutput>) -> MutexGuard<'_, RunOutput> {
 fn simulate(
     run: &explore::Run,
     save: Option<PathBuf>,
+    game_file: Option<OutputFile>,
     output: &Mutex<RunOutput>,
     shown: &[String],
 ) -> Result<(), String> {
@@ -132,17 +158,23 @@ fn simulate(
     let mut ended = Ok(());
     while ended.is_ok() && play.clock().tick < run.ticks {
         ended = play.step();
-        lock(output).write(&play.take_records())?;
+        lock(output).write(&mut play)?;
     }
     play.simulation.record_finals();
-    lock(output).write(&play.take_records())?;
+    lock(output).write(&mut play)?;
     if let Some(departure) = play.departure() {
         warn(format_args!("warning: {departure}"));
     }
     if let Some(path) = &save {
         play.run_so_far().save(path)?;
     }
-    ended.map_err(|fatal| format!("the run was ended in tick {}: {fatal}", play.clock().tick))
+    ended.map_err(|fatal| format!("the run was ended in tick {}: {fatal}", play.clock().tick))?;
+    let Some(file) = game_file else { return Ok(()) };
+    let save = play.save_game().map_err(|error| error.to_string())?;
+    for value in save.left_out() {
+        warn(format_args!("warning: {value} is not plain data, and is left out of the save"));
+    }
+    super::write_report(Some(file), || save.write())
 }
 
 struct RunOutput {
@@ -151,8 +183,9 @@ struct RunOutput {
 }
 
 impl RunOutput {
-    fn write(&mut self, records: &[Record]) -> Result<(), String> {
-        for record in records {
+    fn write(&mut self, play: &mut Playthrough) -> Result<(), String> {
+        self.timeline.clock = play.clock();
+        for record in &play.take_records() {
             self.timeline.add(record);
             self.with_trace(|trace| writeln!(trace, "{}", record.to_json()))?;
         }

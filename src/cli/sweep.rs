@@ -2,7 +2,7 @@ use std::num::NonZero;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use super::run::Length;
+use super::run::{Length, SavedGame};
 use super::{CliError, ProjectFolder, add_up, say, write_report};
 use crate::explore::sweep::{self, MOST_SEEDS, Report};
 use crate::project::Output;
@@ -17,6 +17,8 @@ pub struct SweepArgs {
     seeds: Option<RangeInclusive<u64>>,
     #[command(flatten)]
     length: Length,
+    #[command(flatten)]
+    start: SavedGame,
     /// Also write the report to this file
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
@@ -24,7 +26,7 @@ pub struct SweepArgs {
     #[arg(long, value_name = "N")]
     threads: Option<NonZero<usize>>,
     /// Run nothing: add up these reports, which --json wrote for other seeds each
-    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["scene", "seeds", "ticks", "days", "threads"])]
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["scene", "seeds", "ticks", "days", "threads", "load_game"])]
     add: Vec<PathBuf>,
 }
 
@@ -49,7 +51,9 @@ impl SweepArgs {
                 let (project, is_sound) = folder.open_scene(&scene)?;
                 let ticks = self.length.ticks(project.stage(&scene)?.clock);
                 let total = format!("{} seeds", seeds.end() - seeds.start() + 1);
-                let sweep = sweep::Sweep { project, scene, seeds, ticks, threads: self.threads };
+                let start = self.start.open()?;
+                let sweep =
+                    sweep::Sweep { project, scene, start, seeds, ticks, threads: self.threads };
                 (super::progress::showing(total, |progress| sweep.run(progress))?, is_sound)
             }
             None => (add_up(&self.add, Report::open, Report::add)?, true),

@@ -11,7 +11,7 @@ use crate::sim::{Happening, Record};
 
 pub struct TextTimeline<W> {
     log: Log,
-    clock: Clock,
+    pub clock: Clock,
     out: W,
     /// The tick of the last record.
     tick: u64,

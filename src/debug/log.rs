@@ -102,6 +102,7 @@ impl Log {
                 Topic::Note
             }
             Happening::Note(_)
+            | Happening::Warning(_)
             | Happening::Twist(_)
             | Happening::Final { .. }
             | Happening::Restored

@@ -127,6 +127,8 @@ pub struct Question {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Snapshot {
     pub clock: Clock,
+    /// The clock as it stood before each time that hours were skipped.
+    pub earlier_clocks: Vec<Clock>,
     pub grid: Arc<Grid>,
     pub landmarks: Arc<Landmarks>,
     pub art: Option<Arc<ArtSource>>,
@@ -145,6 +147,11 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    /// The clock in another tick of the same run.
+    pub fn clock_at(&self, tick: u64) -> Clock {
+        self.earlier_clocks.iter().find(|clock| tick <= clock.tick).unwrap_or(&self.clock).at(tick)
+    }
+
     /// A scene as it would start, without running any script.
     pub fn of_stage(project: &Project, stage: &Stage) -> Self {
         let overlays = [Overlay::Zones, Overlay::Routes].into();
@@ -171,6 +178,7 @@ impl Snapshot {
         let question = world.dialogues.iter().find(|dialogue| asks && dialogue.is_asking());
         Self {
             clock: world.nav.clock,
+            earlier_clocks: world.earlier_clocks.clone(),
             asks,
             has_stand_ins: !world.stand_ins.is_empty(),
             grid: world.nav.grid.clone(),
@@ -184,9 +192,9 @@ impl Snapshot {
             question: question.map(|dialogue| Question {
                 agent: world[dialogue.agent].name.clone(),
                 prompt: dialogue
-                    .lines
-                    .last()
-                    .map(|line| format!("{}: {}", world[line.speaker].name, line.text))
+                    .line
+                    .as_ref()
+                    .map(|(speaker, text)| format!("{}: {text}", world[*speaker].name))
                     .unwrap_or_default(),
                 choices: dialogue.choices.clone(),
             }),
@@ -263,9 +271,9 @@ impl Viewer {
                 .filter(|line| !line.is_empty())
                 .collect(),
             results: self.results.borrow().clone(),
-            counters: counters.map(|(node, text)| (path(node), text)).collect(),
-            scores: scores.map(|(node, score)| (path(node), score)).collect(),
-            resting: brains.iter().flat_map(Brain::resting).map(|node| path(node)).collect(),
+            counters: counters.map(|(node, text)| (path(&node), text)).collect(),
+            scores: scores.map(|(node, score)| (path(&node), score)).collect(),
+            resting: brains.iter().flat_map(Brain::resting).map(|node| path(&node)).collect(),
             bb: play.simulation.blackboard(id),
         }
     }

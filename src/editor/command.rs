@@ -51,6 +51,8 @@ pub enum Requirement {
     /// A run of the preview's, and not a game's.
     OwnRun,
     OwnPast,
+    /// A state of a machine that an agent of the preview runs.
+    StateInRun,
     /// A run that can go on, or a scene that is being edited.
     Playable,
     EarlierTick,
@@ -136,6 +138,7 @@ commands! {
     MoveLater: Node, Node, "Move later", ARROW_DOWN, ALT ArrowDown;
     Disconnect: Node, Node, "Disconnect", LINK_BREAK;
     MakeRoot: Node, Node, "Make it the root", FLAG;
+    JumpHere: Node, StateInRun, "Jump here", ARROW_BEND_DOWN_RIGHT;
     Disable: Node, Node, "Disable or enable", PROHIBIT, NONE D;
     Fold: Node, Node, "Fold or unfold", ARROWS_IN_LINE_VERTICAL, NONE H;
 
@@ -190,6 +193,7 @@ commands! {
     ToNow: Debug, Past, "Back to the present", ARROW_LINE_RIGHT;
     GoOnFromHere: Debug, OwnPast, "Save, and replay the run up to here", GIT_BRANCH;
     SaveRun: Debug, Run, "Save this run…", DOWNLOAD_SIMPLE;
+    KeepStart: Run, OwnRun, "Keep this moment as a start…", BOOKMARK_SIMPLE;
     KeepRun: Debug, OwnRun, "Make a playtest of this run", CHECKS;
     OpenRun: Debug, Nothing, "Open a run, or a game's recording…", FOLDER_OPEN;
     Listen: Debug, Nothing, "Listen for a game, or stop", PLUGS_CONNECTED;

@@ -49,7 +49,7 @@ impl Pane {
         match kind {
             FileKind::Tree => Self::Tree,
             FileKind::Script | FileKind::Playtest => Self::Script,
-            FileKind::Scene | FileKind::Map => Self::Preview,
+            FileKind::Scene | FileKind::Map | FileKind::Start => Self::Preview,
             FileKind::Language => Self::Files,
         }
     }

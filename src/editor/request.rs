@@ -74,6 +74,8 @@ pub enum Request {
     Watch(Figure),
     SetSpeed(f64),
     SetSeed(u64),
+    /// Starts the scene again from the start of this name, or with none from its own beginning.
+    BeginFrom(Option<String>),
     /// With none, the preview speaks as the trees are written.
     SetLanguage(Option<String>),
     SetOverlays(BTreeSet<Overlay>),

@@ -121,6 +121,9 @@ fn transport(ui: &mut Ui, studio: &Studio) {
         play.fill(if is_playing { colors.running } else { colors.success })
             .min_size([72.0, 22.0].into()),
     );
+    if game.is_none() && studio.player.scene.is_some() {
+        starts(ui, studio);
+    }
     controls::icon_button(ui, studio, Command::Step);
     controls::icon_button(ui, studio, Command::Restart);
 
@@ -152,6 +155,32 @@ fn transport(ui: &mut Ui, studio: &Studio) {
     if game.is_none() {
         ui.label(RichText::new(format!("tick {}", clock.tick)).small().weak());
     }
+}
+
+/// The list of the moments from which the scene can begin.
+fn starts(ui: &mut Ui, studio: &Studio) {
+    let chosen = studio.player.start.as_deref();
+    let title = match chosen {
+        Some(name) => format!("{} {name}", icon::BOOKMARK_SIMPLE),
+        None => icon::BOOKMARK_SIMPLE.to_owned(),
+    };
+    let list = |ui: &mut Ui| {
+        let scene = studio.player.scene.as_deref().unwrap_or_default();
+        for start in [None].into_iter().chain(studio.workspace.saved.starts_of(scene).map(Some)) {
+            if ui.selectable_label(start == chosen, start.unwrap_or("From the beginning")).clicked()
+            {
+                studio.request(Request::BeginFrom(start.map(str::to_owned)));
+            }
+        }
+        ui.separator();
+        let keep = Command::KeepStart;
+        controls::button(ui, studio, keep, egui::Button::new((keep.icon(), keep.words())));
+    };
+    let width = if chosen.is_some() { 110.0 } else { 40.0 };
+    let starts =
+        egui::ComboBox::from_id_salt("start").width(width).height(400.0).selected_text(title);
+    let shown = ui.allocate_ui([width, 22.0].into(), |ui| starts.truncate().show_ui(ui, list));
+    super::widgets::described(shown.inner.response, "Begin from a start");
 }
 
 fn speeds(ui: &mut Ui, studio: &Studio) {

@@ -34,6 +34,7 @@ pub fn add(bundle: &mut Bundle, needs: &HostNeeds) -> Result<(), String> {
     let members = needs
         .members
         .iter()
+        .chain(&needs.kit_members)
         .map(|(usage, member)| (usage.clone(), json!(type_of(usage, member.is_optional))));
     let walks = needs.agent_methods().filter(|method| method.is_in_group("tried"));
     let walks = Vec::from_iter(walks.map(|method| method.name));

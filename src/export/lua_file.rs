@@ -6,6 +6,7 @@ use serde_json::{Map, json};
 
 use crate::analysis::write::{field, literal, quote};
 use crate::project::runtime_modules;
+use crate::runtime::KIT_MODULES;
 use crate::tree::{Field, Json, Kind};
 
 /// Lua limits how deep one expression nests and how many constants one function holds, so a table
@@ -24,7 +25,8 @@ pub fn runtime() -> String {
          local function module_named(name)\n  loaded[name] = loaded[name] or modules[name]()\n  return loaded[name]\nend\n",
         env!("CARGO_PKG_VERSION")
     );
-    for (name, source) in runtime_modules().chain([("kinds".to_owned(), kinds())]) {
+    let kit = KIT_MODULES.map(|(name, source)| (name.to_owned(), source.replace("\r\n", "\n")));
+    for (name, source) in runtime_modules().chain(kit).chain([("kinds".to_owned(), kinds())]) {
         let _ = write!(text, "\n{} = function()\n{source}end\n", field("modules", &name));
     }
     (text + "\nreturn require(\"pleach\")\n").replace("require(\"", "module_named(\"")

@@ -147,6 +147,13 @@ pub fn export(
     let trees = bundle.trees.len();
     let scripts = bundle.scripts.len();
     add_digest(&mut bundle, checked);
+    let summary = project.summary_of_files(uses.0.iter().cloned());
+    bundle.digest.writes = summary.writes();
+    bundle.digest.kit = summary.kit_groups();
+    // A host puts what is picked up into the kit.
+    if let Some(groups) = bundle.digest.kit.as_mut().filter(|_| needs.picks_items_up()) {
+        groups.insert("items".to_owned(), true);
+    }
     if options.host_check {
         host_check::add(&mut bundle, &needs).map_err(ExportError::Failed)?;
     }

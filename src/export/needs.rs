@@ -28,6 +28,8 @@ pub const NAME_KINDS: [&str; 13] = [
 pub struct HostNeeds {
     /// By their use, such as `agent:move_to` or `world.hour`.
     pub members: BTreeMap<String, UsedMember>,
+    /// Those that the kit provides, unless the game's agent has a method of their group.
+    pub kit_members: BTreeMap<String, UsedMember>,
     /// The events that are listened for and that no script sends or that also come from outside, with the files that listen.
     pub events: BTreeMap<String, BTreeSet<String>>,
     /// By their kind, which is one of [`NAME_KINDS`]. A name may have a part that is computed.
@@ -49,7 +51,35 @@ impl HostNeeds {
 
     /// The methods of an agent's that are needed, and that `api.lua` describes.
     pub fn agent_methods(&self) -> impl Iterator<Item = &'static ApiEntry> {
-        self.members.keys().filter_map(|usage| api::entry("agent", usage.strip_prefix("agent:")?))
+        self.members.keys().filter_map(|usage| agent_method(usage))
+    }
+
+    /// The player's interacting may pick an item up too.
+    pub fn picks_items_up(&self) -> bool {
+        self.events.contains_key("Interact")
+            || self.agent_methods().any(|method| method.is_in_group("bag"))
+    }
+
+    /// The groups of the kit that are used, each with its methods.
+    fn kit_groups(&self) -> BTreeMap<&'static str, BTreeSet<String>> {
+        let mut groups = BTreeMap::<_, BTreeSet<_>>::new();
+        for method in self.kit_members.keys().filter_map(|usage| agent_method(usage)) {
+            groups
+                .entry(method.kit.unwrap_or_default())
+                .or_default()
+                .insert(method.name.to_owned());
+        }
+        groups
+    }
+
+    /// Sets apart what the kit does for a game: its methods, and the events that only they raise.
+    pub(super) fn set_kit_apart(&mut self) {
+        let is_in_kit =
+            |usage: &String| agent_method(usage).is_some_and(|method| method.kit.is_some());
+        self.kit_members = self.members.extract_if(.., |usage, _| is_in_kit(usage)).collect();
+        for method in self.kit_members.keys().filter_map(|usage| agent_method(usage)) {
+            self.events.retain(|event, _| !method.raises.contains(&event.as_str()));
+        }
     }
 
     /// The event with its data, and when the game is to raise it.
@@ -65,6 +95,19 @@ impl HostNeeds {
             methods => format!("by {methods}, and whenever else it happens"),
         };
         (if data.is_empty() { event.to_owned() } else { format!("{event} {{ {data} }}") }, cause)
+    }
+}
+
+fn agent_method(usage: &str) -> Option<&'static ApiEntry> {
+    api::entry("agent", usage.strip_prefix("agent:")?)
+}
+
+/// What a game still has to do for a group of the kit.
+fn duty_for(group: &str) -> &'static str {
+    match group {
+        "claims" => "; declare its things, and call the library's update",
+        "talk" => "; show its lines and options, and call the library's update",
+        _ => "",
     }
 }
 
@@ -93,8 +136,15 @@ impl fmt::Display for HostNeeds {
             let keys = BTreeSet::from_iter(keys);
             (!keys.is_empty()).then(|| (board.to_owned(), listed(&keys)))
         });
-        let parts: [(_, Vec<_>); 4] = [
+        let groups = self.kit_groups().into_iter();
+        let kit =
+            groups.map(|(group, methods)| (group.to_owned(), listed(&methods) + duty_for(group)));
+        let parts: [(_, Vec<_>); 5] = [
             ("The game must provide:", members.collect()),
+            (
+                "The kit provides these, unless the game's agent has a method of their group:",
+                kit.collect(),
+            ),
             ("It must raise these events:", events.collect()),
             ("It must know these names:", names.collect()),
             ("It must set these values:", values.collect()),

@@ -33,13 +33,17 @@ impl Starter {
             Self::Csharp => (include_str!("../../assets/hosts/Starter.cs"), "//"),
         };
         let mut wanted = BTreeSet::from_iter(
-            needs.members.keys().chain(needs.events.keys()).map(String::as_str),
+            needs
+                .members
+                .keys()
+                .chain(needs.kit_members.keys())
+                .chain(needs.events.keys())
+                .map(String::as_str),
         );
         for method in needs.agent_methods() {
             wanted.extend(&method.groups);
         }
-        // The player's interacting may pick an item up.
-        if wanted.contains("Interact") {
+        if needs.picks_items_up() {
             wanted.insert("bag");
         }
         let mark = format!("{comment}? ");

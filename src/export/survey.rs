@@ -51,11 +51,13 @@ impl HostNeeds {
         let listed = found.into_iter().filter(|(kind, _)| NAME_KINDS.contains(kind));
         let mut needs = Self {
             members,
+            kit_members: Default::default(),
             events,
             names: listed.map(|(kind, names)| (kind, names.into_keys().collect())).collect(),
             values: program.values_to_give(),
         };
         needs.sort_targets(&scenes);
+        needs.set_kit_apart();
         needs
     }
 

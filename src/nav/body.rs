@@ -101,7 +101,7 @@ pub struct Body {
     pub held: bool,
     /// It is within reach of its place at a thing.
     pub at_thing: bool,
-    pub(super) random: Random,
+    pub random: Random,
     pub spec: BodySpec,
     pub mover: Option<Owner>,
     /// The goal that it stopped at or near, so that others bound there may stop behind it.

@@ -4,6 +4,8 @@
 pub struct Clock {
     /// Ticks begun so far; the first is 1.
     pub tick: u64,
+    /// Ticks of the game that this run has not played: those before the save that it began from, and those that were skipped.
+    pub skipped: u64,
     /// Seconds in a tick.
     pub step: f64,
     /// The hour before the first tick.
@@ -20,6 +22,7 @@ impl Default for Clock {
     fn default() -> Self {
         Self {
             tick: 0,
+            skipped: 0,
             step: 0.05,
             start: 8.0,
             day_seconds: 240.0,
@@ -48,13 +51,31 @@ impl Clock {
         if self.turn_based { 0.25 } else { self.step }
     }
 
+    /// The tick as the game counts it, from its very beginning.
+    pub fn game_tick(&self) -> u64 {
+        self.tick.saturating_add(self.skipped)
+    }
+
+    /// Seconds since the game's very beginning.
     pub fn time(&self) -> f64 {
-        tidy(self.tick as f64 * self.step)
+        self.seconds_in(self.game_tick())
+    }
+
+    pub fn seconds_in(&self, ticks: u64) -> f64 {
+        tidy(ticks as f64 * self.step)
+    }
+
+    /// The same clock, before the first tick of a run that begins so many seconds and [`hours`](Self::hours) into a game.
+    pub fn resumed(self, seconds: f64, hours: f64) -> Self {
+        let clock = Self { tick: 0, skipped: (seconds / self.step).round() as u64, ..self };
+        // The two differ if the scene's clock has been changed since.
+        let drift = hours - clock.hours();
+        if drift.abs() < 1e-6 { clock } else { Self { start: self.start + drift, ..clock } }
     }
 
     /// Hours since the midnight before the first tick.
-    fn hours(&self) -> f64 {
-        tidy(self.start + self.tick as f64 * self.step * 24.0 / self.day_seconds)
+    pub fn hours(&self) -> f64 {
+        tidy(self.start + self.game_tick() as f64 * self.step * 24.0 / self.day_seconds)
     }
 
     pub fn hour(&self) -> f64 {
@@ -71,7 +92,7 @@ impl Clock {
         tidy(seconds / self.step).ceil() as u64
     }
 
-    /// The first tick at or after so many hours from the midnight before the first tick.
+    /// The first game tick at or after so many hours from the midnight before the first tick.
     pub fn tick_of_hours(&self, hours: f64) -> u64 {
         self.ticks_in((hours - self.start) * self.day_seconds / 24.0).max(1)
     }
@@ -81,7 +102,12 @@ impl Clock {
 impl std::fmt::Display for Clock {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         if self.turn_based {
-            return write!(f, "{} {:>4}", if self.is_foreign { "Tick" } else { "Turn" }, self.tick);
+            return write!(
+                f,
+                "{} {:>4}",
+                if self.is_foreign { "Tick" } else { "Turn" },
+                self.game_tick()
+            );
         }
         let minutes = (self.hour() * 60.0 + 1e-6) as u32;
         write!(f, "Day {} {:02}:{:02}", self.day(), minutes / 60, minutes % 60)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Cell, Landmarks, MoveEvent, Navigation, Notice, Point, Zone, cell_of, centre};
+use super::{BodyId, Cell, Landmarks, MoveEvent, Navigation, Notice, Point, Zone, cell_of, centre};
 
 /// Finds the zones at a point without looking at all of them. Each is listed in the squares that it
 /// touches, on the finest of several grids whose squares are as wide as it is.
@@ -69,6 +69,16 @@ impl Navigation {
                     self.notices.push(Notice { body: body.id, event, owner: None });
                 }
             }
+        }
+    }
+
+    /// Puts a body back where a save has it, in an open cell. It hears nothing of the zones that it is in there.
+    pub fn put_back(&mut self, id: BodyId, at: Point) {
+        self.place(id, at);
+        let zones = self.zones.at(at);
+        if let Some(body) = self.get_mut(id) {
+            body.zones = zones;
+            body.zoned_at = Some(at);
         }
     }
 

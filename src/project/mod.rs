@@ -20,6 +20,7 @@ mod schema;
 pub mod search;
 mod staging;
 mod starter;
+mod starts;
 pub mod suggestions;
 mod summaries;
 mod uses;
@@ -38,8 +39,10 @@ pub use names::validate_name;
 pub use saving::Saving;
 pub use schema::schemas;
 pub use starter::{Contents, built_in_scripts, create, import_script, runtime_modules};
+pub use starts::open_saved_game;
 pub use uses::Uses;
 
+use crate::GameSave;
 pub use crate::runtime::probe::Infos;
 pub use crate::runtime::watchdog::{LostJob, supervise};
 use crate::scene::Scene;
@@ -52,6 +55,7 @@ pub enum Content {
     Script(Arc<str>),
     Scene(Arc<Scene>),
     Language(Arc<language::TranslationSheet>),
+    Start(Arc<GameSave>),
     /// Read when a scene uses it.
     Map,
 }
@@ -67,6 +71,7 @@ impl Content {
             }
             FileKind::Script | FileKind::Playtest => Ok(Self::Script(accents::in_script(text))),
             FileKind::Map => Ok(Self::Map),
+            FileKind::Start => GameSave::read(text).map(|save| Self::Start(save.into())),
             FileKind::Language => {
                 language::TranslationSheet::read(text).map(|sheet| Self::Language(sheet.into()))
             }
@@ -81,6 +86,7 @@ impl Content {
             Self::Scene(scene) => scene.write(),
             Self::Script(source) => source.to_string(),
             Self::Language(sheet) => sheet.write(),
+            Self::Start(save) => save.write(),
             Self::Map => String::new(),
         }
     }

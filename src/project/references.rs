@@ -40,6 +40,7 @@ impl Project {
                 }
                 Content::Scene(scene.into())
             }
+            Content::Start(save) => super::starts::retarget(save, from, to?),
             Content::Map | Content::Language(_) => return None,
         };
         (new != *content).then_some(new)

@@ -42,7 +42,7 @@ impl Project {
             }
             Some(Content::Script(source)) => found = self.modules_of(LuaText::Script(source)),
             Some(Content::Scene(scene)) => found = scene.files(),
-            Some(Content::Map | Content::Language(_)) | None => {}
+            Some(Content::Map | Content::Language(_) | Content::Start(_)) | None => {}
         }
         found
     }

@@ -108,8 +108,9 @@ impl Link {
         core.ensure_idle()?;
         let mut unseen = Some(brains);
         let mut gather = |all: &mut Vec<&'a mut Brain>| {
-            let is_ours =
-                |brain: &&mut Brain| Rc::ptr_eq(&brain.instance.core, &core) && !brain.is_stopped();
+            let is_ours = |brain: &&mut Brain| {
+                Rc::ptr_eq(&brain.instance.borrow().core, &core) && !brain.is_stopped()
+            };
             if let Some(brains) = unseen.take() {
                 all.extend(brains.into_iter().filter(is_ours));
             }
@@ -220,7 +221,7 @@ impl Link {
         let mut new = Vec::from_iter(brains.iter_mut().filter(|brain| brain.id().0 > known));
         new.sort_by_key(|brain| brain.id().0);
         for brain in new {
-            self.tell(&Line::Listed(follow::who(&mut brain.instance)));
+            self.tell(&Line::Listed(follow::who(&mut brain.instance.borrow_mut())));
         }
     }
 
@@ -241,7 +242,7 @@ impl Link {
                     }
                 });
                 for brain in brains.iter_mut() {
-                    follow::tell_state(&mut brain.instance);
+                    follow::tell_state(&mut brain.instance.borrow_mut());
                 }
             }
             Order::Breakpoints(mut points) => {
@@ -251,7 +252,7 @@ impl Link {
             Order::Set(set) => {
                 if let Some(brain) = of_agent(brains, set.agent).next() {
                     brain.bb().raw_set(&*set.key, data::to_lua(lua, &set.value)?)?;
-                    follow::tell_set(&mut brain.instance, set);
+                    follow::tell_set(&mut brain.instance.borrow_mut(), set);
                 }
             }
             Order::Send { agent, event, data } => {
@@ -269,7 +270,8 @@ impl Link {
 
 fn of_agent<'a>(brains: &'a mut [&mut Brain], agent: u64) -> impl Iterator<Item = &'a mut Brain> {
     brains.iter_mut().filter_map(move |brain| {
-        (follow::agent_number(&mut brain.instance) == agent).then_some(&mut **brain)
+        let number = follow::agent_number(&mut brain.instance.borrow_mut());
+        (number == agent).then_some(&mut **brain)
     })
 }
 

@@ -26,18 +26,22 @@ pub(crate) mod tooling;
 
 pub(crate) use brain::Wait;
 pub use brain::{Brain, Reloading, Spawn, Ticket};
-pub use library::Library;
+pub use library::{Kit, Library};
 pub use link::Link;
 pub use load::Bundle;
 pub use protocol::wire::{Lost, Transport};
 pub use recording::{Brains, Recent};
-pub use report::{Error, Message, NodeInfo, ScriptError, Status, Step, trace};
-pub use save::{ObjectIds, Save};
+pub use report::{
+    Change, Error, JournalEntry, Message, NodeInfo, Objective, QuestStatus, ScriptError, Status,
+    Step, trace,
+};
+pub use save::{GameSave, ObjectIds, Save};
 pub use state::Life;
 #[cfg(feature = "world")]
 pub(crate) use {
-    library::Reusable,
-    load::{probe, verify},
+    library::{KIT_MODULES, Reusable, WeakLibrary},
+    load::{NameSet, Writes, probe, verify},
     report::Hook,
     sandbox::{data, watchdog},
+    save::{SavedBoard, refusal},
 };

@@ -1,19 +1,17 @@
 //! What scripts act on: the world, the agents' objects and blackboards, and the events that they send.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use mlua::{AnyUserData, Lua, Table, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Happening, Record, WorldState, api};
+use super::{Happening, Record, WorldState, api, kit};
 use crate::nav::{BodyId, Owner};
-use crate::runtime::data;
 use crate::runtime::tooling::{Handle, LuaFault, Tooling};
-use crate::scene::Stage;
-use crate::tree::Json;
+use crate::runtime::{WeakLibrary, data};
+use crate::scene::{Agent, Stage};
 use crate::{Library, Life, Ticket};
 
 /// Events that scripts may send in one tick, to all agents together.
@@ -82,6 +80,7 @@ pub struct Environment {
     /// A tick, and the bytes of its records that scripts decide.
     chatter: Cell<(u64, usize)>,
     pub tooling: Tooling,
+    pub(super) library: WeakLibrary,
 }
 
 impl Environment {
@@ -104,7 +103,9 @@ impl Environment {
             newcomers: RefCell::default(),
             chatter: Cell::default(),
             tooling: library.tooling(),
+            library: library.downgrade(),
         });
+        kit::connect(library, &env);
         api::register(lua, &env)?;
         let world = Value::UserData(lua.create_any_userdata(api::WorldObject)?);
         env.world_object.get_or_init(|| world);
@@ -140,13 +141,9 @@ impl Environment {
     }
 
     /// Makes the Lua side of the next body that has none.
-    pub fn add_actor(
-        &self,
-        lua: &Lua,
-        start: &BTreeMap<String, Json>,
-    ) -> mlua::Result<AnyUserData> {
+    pub fn add_actor(&self, lua: &Lua, start: &Agent) -> mlua::Result<AnyUserData> {
         let bb = lua.create_table()?;
-        for (key, value) in start {
+        for (key, value) in &start.bb {
             bb.raw_set(key.as_str(), data::to_lua(lua, value)?)?;
         }
         let mut actors = self.actors.borrow_mut();
@@ -156,9 +153,18 @@ impl Environment {
         actors.push(Actor {
             object: object.clone(),
             held_bb: self.tooling.hold(&bb),
-            bb,
+            bb: bb.clone(),
             life: Life::new(),
         });
+        drop(actors);
+        let name = self.world.borrow()[id].name.clone();
+        let added = self.library.upgrade()?.add_with_blackboard(
+            &Value::UserData(object.clone()),
+            &name,
+            Some(&bb),
+        );
+        added.map_err(mlua::Error::runtime)?;
+        self.give_items(id, start)?;
         Ok(object)
     }
 

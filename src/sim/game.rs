@@ -5,13 +5,13 @@ use std::sync::Arc;
 use mlua::{Function, IntoLua, IntoLuaMulti, Table, Value};
 
 use super::api::agent_id;
-use super::{Happening, Setup, Simulation};
+use super::{Happening, Setup, Simulation, seed_of};
 use crate::nav::{BodyId, Grid, Point};
 use crate::scene::{Files, Shipped};
-use crate::{Brain, Bundle, Error, Library, Link, Message, Reloading, Ticket};
+use crate::{Brain, Bundle, Error, GameSave, Library, Link, Message, Reloading, Ticket};
 
-/// Ticks that one update runs.
-const MOST_TICKS: f64 = 100.0;
+/// An update that would run more ticks is refused.
+const MOST_TICKS: f64 = 1_000_000.0;
 
 /// One of a [`World`]'s agents. It is never given to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -92,10 +92,31 @@ pub struct World {
 impl World {
     /// Sets the scene up, before its first tick. The seed decides every draw.
     pub fn new(bundle: &Bundle, scene: &Shipped, seed: u64) -> Result<Self, Error> {
+        Self::set_up(bundle, scene, seed, Simulation::begin)
+    }
+
+    /// Sets the scene up as a save has it. The bundle and the scene may have been patched since. As for a new world, give
+    /// it the game's listeners and methods afterwards.
+    pub fn restore(bundle: &Bundle, scene: &Shipped, save: &GameSave) -> Result<Self, Error> {
+        let seed = seed_of(save).unwrap_or_default();
+        Self::set_up(bundle, scene, seed, |simulation| simulation.begin_from(save))
+    }
+
+    /// The whole game: its brains, its kit, its clock, its bodies and all that has become of the scene.
+    pub fn save(&self) -> Result<GameSave, Error> {
+        self.simulation.save(&self.simulation.bundle.digest.writes)
+    }
+
+    fn set_up(
+        bundle: &Bundle,
+        scene: &Shipped,
+        seed: u64,
+        begin: impl FnOnce(&mut Simulation) -> Result<(), Error>,
+    ) -> Result<Self, Error> {
         let setup = Setup::new(scene.stage(bundle)?.into(), bundle.clone(), false);
         let mut simulation = Simulation::new(&setup, seed)?;
         simulation.brief_stand_ins(scene.briefing.clone());
-        simulation.begin()?;
+        begin(&mut simulation)?;
         let listener = Box::new(|message: Message| match message {
             Message::Error(error) => eprintln!("{error}"),
             Message::Print(text) | Message::Warning(text) => eprintln!("{text}"),
@@ -110,7 +131,7 @@ impl World {
         })
     }
 
-    /// For its Lua state, the shared blackboard, recordings and a [`Link`]. Listen and reload through the world.
+    /// For its Lua state, the shared blackboard, the kit, recordings and a [`Link`]. Take messages, reload and save through the world.
     pub fn library(&self) -> &Library {
         &self.simulation.library
     }
@@ -125,14 +146,19 @@ impl World {
         self.trace = Some(Box::new(write));
     }
 
-    /// Runs as many of the scene's ticks as fall into these seconds, but at most 100.
+    /// Runs as many of the scene's ticks as fall into these seconds. It refuses more than a million.
     pub fn update(&mut self, dt: f64) -> Result<(), Error> {
         if !(0.0..f64::INFINITY).contains(&dt) {
             return Err(Error::BadTimeStep);
         }
         let step = self.simulation.clock().step;
         let owed = dt - self.lead;
-        let ticks = (owed / step - 1e-9).ceil().clamp(0.0, MOST_TICKS);
+        let ticks = (owed / step - 1e-9).ceil().max(0.0);
+        if ticks > MOST_TICKS {
+            let words =
+                format!("{dt} seconds are more than the limit of {MOST_TICKS} ticks in one update");
+            return Err(Error::Invalid(vec![words]));
+        }
         for _ in 0..ticks as u32 {
             self.step()?;
         }
@@ -162,7 +188,7 @@ impl World {
             (self.listener)(match &record.what {
                 Happening::Print(text) => Message::Print(text),
                 Happening::Error(error) => Message::Error(error),
-                Happening::Note(text) => Message::Warning(text.trim_start_matches("warning: ")),
+                Happening::Warning(text) => Message::Warning(text),
                 _ => continue,
             });
         }
@@ -235,7 +261,7 @@ impl World {
                 Control::Key(key) => simulation.press_key(key)?,
                 Control::Answer(choice) => {
                     if let Some(player) = player {
-                        simulation.answer(player, choice);
+                        simulation.answer(player, choice)?;
                     }
                 }
                 Control::WaitForAnswers(waits) => simulation.wait_for_answers(waits),

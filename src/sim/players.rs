@@ -63,8 +63,14 @@ impl Simulation {
     }
 
     /// Picks one of the choices that the agent is offered, counted from 0.
-    pub fn answer(&self, id: BodyId, choice: usize) {
-        self.state.env.world.borrow_mut().answer(id, choice);
+    pub fn answer(&self, id: BodyId, choice: usize) -> Result<(), Error> {
+        let env = &self.state.env;
+        let open = self.world().dialogues.iter().position(|one| one.agent == id && one.is_asking());
+        if let Some(open) = open {
+            let is_taken = env.call_kit("answer", id, choice.saturating_add(1))?;
+            env.world.borrow_mut().dialogues[open].is_answered = is_taken;
+        }
+        Ok(())
     }
 
     /// Whether dialogues wait for [`answer`](Self::answer). Otherwise they are answered as the scene says.

@@ -10,7 +10,7 @@ use crate::nav::BodyId;
 use crate::scene::Agent;
 use crate::tree::limits::SCENE_NODES;
 use crate::tree::{Node, Type};
-use crate::{Brain, Error, Spawn};
+use crate::{Brain, Error, JournalEntry, Spawn};
 
 pub(super) fn node_count(brains: &[Brain]) -> usize {
     brains.iter().map(Brain::node_count).sum()
@@ -22,7 +22,7 @@ impl Simulation {
         let stage = self.stage.clone();
         for cast in &stage.cast {
             for _ in 0..cast.agent.count.unwrap_or(1) {
-                self.state.env.add_actor(self.library.lua(), &cast.agent.bb)?;
+                self.state.env.add_actor(self.library.lua(), &cast.agent)?;
                 self.add_brains(&cast.agent)?;
             }
         }
@@ -40,6 +40,7 @@ impl Simulation {
             }
             let Some(id) = self.state.env.world.borrow_mut().removed.pop() else { break };
             self.with_brains(id, Brain::stop)?;
+            self.state.env.tell_kit("leave", id)?;
             let brains = std::mem::take(&mut self.state.agents[id.index()].brains);
             self.state.node_count -= node_count(&brains);
             has_any_left = true;
@@ -79,7 +80,7 @@ impl Simulation {
     }
 
     /// Gives the first body that has no brains those of this entry of the scene.
-    fn add_brains(&mut self, agent: &Agent) -> Result<(), Error> {
+    pub(super) fn add_brains(&mut self, agent: &Agent) -> Result<(), Error> {
         let id = BodyId(self.state.agents.len() as u32);
         self.state.copies.entry(agent.name.clone()).or_default().insert(id);
         self.state.present.push(id);
@@ -114,13 +115,19 @@ impl Simulation {
         Ok(())
     }
 
-    /// Writes each quest that the agent's trees name into its journal, as waiting.
+    /// Shows each quest that the agent's trees name in its journal, as waiting.
     fn list_quests(&mut self, id: BodyId, agent: &Agent) {
         if !self.quests.contains_key(&agent.name) {
             self.quests.insert(agent.name.clone(), self.quests_in(&agent.trees));
         }
+        let mut world = self.state.env.world.borrow_mut();
         for quest in &self.quests[&agent.name] {
-            self.state.env.world.borrow_mut().journal_entry(id, quest);
+            if world.agents[id.index()].belongings.entry(quest).is_none() {
+                world.show_quests(
+                    id,
+                    vec![JournalEntry { quest: quest.clone(), ..Default::default() }],
+                );
+            }
         }
     }
 

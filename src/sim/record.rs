@@ -49,6 +49,8 @@ pub enum Happening {
     },
     /// Something that Pleach itself has to say, such as why a file was not reloaded.
     Note(String),
+    /// Something that may be a fault, such as a save that does not fit its tree.
+    Warning(String),
     /// Something that a proof made happen, which the seed alone would not have.
     Twist(String),
     /// The scene's rule with this index. It `is_late` if all that it has done is miss its deadline.
@@ -83,8 +85,9 @@ impl Record {
             | Happening::LeftOut(text)
             | Happening::Twist(text)
             | Happening::Reloaded { words: text, .. } => text.clone(),
+            Happening::Warning(text) => format!("warning: {text}"),
             Happening::Restored if self.agent.is_some() => {
-                "carries on with the new files".to_owned()
+                "enters its running nodes again".to_owned()
             }
             Happening::Restored => "Saved and restored".to_owned(),
             Happening::Console { lua, answer: Ok(value) } => {
@@ -124,6 +127,7 @@ impl Record {
                 ("broken", json!({ "rule": rule + 1, "message": words }))
             }
             Happening::Note(_)
+            | Happening::Warning(_)
             | Happening::Twist(_)
             | Happening::Reloaded { .. }
             | Happening::Restored

@@ -20,7 +20,7 @@ impl Simulation {
         let has_new_host = plan.changed.contains(&FileId::script(&self.stage.scene.host));
         let mut set_aside = Vec::new();
         for id in (0..self.state.agents.len() as u32).map(BodyId) {
-            // An agent that carries on loses its moves and dialogues, so all its brains begin them again.
+            // An agent that carries on loses its moves and animations, so all its brains begin them again.
             let affects_all = has_new_host
                 || (carries_on && self.brains(id).iter().any(|brain| plan.affects(brain)));
             let mut saves = Vec::new();
@@ -58,5 +58,28 @@ impl Simulation {
             .borrow_mut()
             .drop_activities(|id| restored.get(id.index()) == Some(&true));
         Ok(())
+    }
+}
+
+#[cfg(feature = "tools")]
+impl Simulation {
+    /// Takes one of the agent's machines to the first state that `is_meant` picks. False if there is no such state.
+    pub fn jump(
+        &mut self,
+        id: BodyId,
+        is_meant: impl Fn(&crate::NodeInfo) -> bool,
+    ) -> Result<bool, Error> {
+        let found =
+            |(place, brain): (usize, &crate::Brain)| Some((place, brain.find_state(&is_meant)?));
+        let Some((place, state)) = self.brains(id).iter().enumerate().find_map(found) else {
+            return Ok(false);
+        };
+        self.deliver()?;
+        // The agent loses its moves and animations, so all its brains begin them again.
+        let mut states = (0..).map(|index| (index == place).then_some(state));
+        self.with_brains(id, |brain| brain.jump(states.next().flatten()))?;
+        self.record(Some(id), Happening::Restored);
+        self.state.env.world.borrow_mut().drop_activities(|other| other == id);
+        Ok(true)
     }
 }

@@ -1,14 +1,14 @@
-//! Saves and restores a running scene, as a game would.
+//! Saves and restores the brains of a running scene, as a game with a host of its own would.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use mlua::Value;
+use mlua::{Table, Value};
 
 use super::api::agent_id;
-use super::{Environment, Happening, Simulation};
+use super::{AgentState, Environment, Happening, Simulation};
 use crate::nav::BodyId;
-use crate::{Error, ObjectIds, Save, Spawn};
+use crate::{Brain, Error, ObjectIds, Save};
 
 /// An agent's id is its name. No agent has the world's, which is empty.
 pub(super) struct AgentNames(pub Rc<Environment>);
@@ -27,17 +27,14 @@ impl ObjectIds for AgentNames {
 
 impl Simulation {
     fn saves(&self) -> Result<Vec<Vec<Save>>, Error> {
-        let through_json = |brain: &crate::Brain| Save::from_json(&brain.save()?.to_json());
-        self.state
-            .agents
-            .iter()
-            .map(|agent| agent.brains.iter().map(through_json).collect())
-            .collect()
+        let of_agent =
+            |agent: &AgentState| agent.brains.iter().map(Brain::save_with_runs).collect();
+        self.state.agents.iter().map(of_agent).collect()
     }
 
-    /// Every brain goes through JSON into a new one, with no `exit`, and so does its blackboard.
-    /// Modules are loaded again, and moves, dialogues and animations under way are lost. Bodies and
-    /// `shared` stay, as the game's own. `gives_ids` says whether that game names its objects.
+    /// Every brain starts anew from its save, with no `exit`, and so does its blackboard. Modules are loaded again,
+    /// and moves and animations under way are lost. Bodies, `shared` and the kit stay.
+    /// `gives_ids` says whether that game names its objects.
     pub fn save_and_restore(&mut self, gives_ids: bool) -> Result<(), Error> {
         self.deliver()?;
         self.state.env.world.borrow_mut().drop_activities(|_| true);
@@ -50,17 +47,15 @@ impl Simulation {
         for ((plain, with_ids), id) in plain.into_iter().zip(with_ids).zip((0..).map(BodyId)) {
             let saves = if gives_ids { with_ids } else { plain.clone() };
             self.tell_losses(id, &plain, &saves);
-            let spawn = self.spawn_options(id);
             let bb = self.state.env.blackboard(id);
             self.state.env.current.set(Some(id));
-            if let Some(first) = saves.first() {
-                let restored =
-                    self.library.spawn(first.tree(), Spawn::new().restore(first.clone()))?.bb();
+            if let Some(Save(first)) = saves.first() {
+                let restored: Table = self.library.lua().unpack(self.library.unpack(&first.bb)?)?;
                 bb.clear().and(bb.set_metatable(None))?;
                 restored.for_each(|key: Value, value: Value| bb.raw_set(key, value))?;
             }
             for (brain, saved) in self.state.agents[id.index()].brains.iter_mut().zip(saves) {
-                *brain = self.library.spawn(brain.tree(), spawn.clone().restore(saved))?;
+                self.library.restart(brain, saved)?;
             }
             self.state.env.current.set(None);
         }

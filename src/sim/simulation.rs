@@ -119,8 +119,8 @@ impl Simulation {
     pub fn step(&mut self) -> Result<(), Error> {
         self.state.env.world.borrow_mut().nav.clock.tick += 1;
         let clock = self.clock();
-        if self.state.calendar.next_due() <= clock.tick {
-            self.post_scene_events(clock.tick)?;
+        if self.state.calendar.next_due() <= clock.game_tick() {
+            self.post_scene_events(clock.game_tick())?;
         }
         if self.has_news() {
             self.update_population()?;
@@ -129,11 +129,12 @@ impl Simulation {
         if self.state.stand_ins.are_playing() {
             self.move_stand_ins();
         }
+        self.state.env.stow_items()?;
         self.tick_brains(clock)?;
         if let Some(host) = &self.host {
             host.call(&self.state.env, "update", clock.step);
         }
-        self.state.env.world.borrow_mut().step();
+        self.step_world(clock.step)?;
         if self.has_news() {
             self.post_world_events()?;
             self.update_population()?;
@@ -227,10 +228,12 @@ impl Simulation {
             || self.state.stand_ins.are_playing()
             || clock.turn_based
             || self.has_news()
+            || self.library.is_kit_busy()
         {
             return;
         }
-        let due = self.state.calendar.next_due().min(self.world().next_due());
+        let next_event = self.state.calendar.next_due().saturating_sub(clock.skipped);
+        let due = next_event.min(self.world().next_due());
         ticks = ticks.min(due.saturating_sub(clock.tick + 1));
         for id in &self.state.present {
             for brain in &mut self.state.agents[id.index()].brains {
@@ -238,6 +241,20 @@ impl Simulation {
             }
         }
         self.state.env.world.borrow_mut().nav.clock.tick += ticks;
+    }
+
+    /// Lets time pass at once until the clock next shows this hour. Nobody moves meanwhile, and each of the scene's
+    /// events that falls in between comes once, in the next tick.
+    pub fn skip_to_hour(&mut self, hour: f64) {
+        let clock = self.clock();
+        let ticks =
+            clock.ticks_in((hour - clock.hour()).rem_euclid(24.0) * clock.day_seconds / 24.0);
+        for brain in self.state.agents.iter_mut().flat_map(|agent| &mut agent.brains) {
+            brain.skip(clock.seconds_in(ticks));
+        }
+        let mut world = self.state.env.world.borrow_mut();
+        world.earlier_clocks.push(clock);
+        world.nav.clock.skipped = clock.skipped.saturating_add(ticks);
     }
 
     pub fn clock(&self) -> Clock {
@@ -299,7 +316,7 @@ fn record_from(library: &Library, env: &Rc<Environment>) {
     library.on_message(move |message| {
         let what = match message {
             Message::Print(text) => Happening::Print(text.to_owned()),
-            Message::Warning(text) => Happening::Note(format!("warning: {text}")),
+            Message::Warning(text) => Happening::Warning(text.to_owned()),
             Message::Error(error) => Happening::Error(error.clone().into()),
         };
         listener.record(listener.current.get(), what);

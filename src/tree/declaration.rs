@@ -33,6 +33,8 @@ pub enum Type {
     Thing,
     /// A kind of item.
     Item,
+    /// The name or the kind of an agent, a thing or an item: whatever can be interacted with.
+    Subject,
     /// A quest's name in the journal.
     Quest,
     #[default]
@@ -42,7 +44,7 @@ pub enum Type {
 }
 
 impl Type {
-    pub const KNOWN: [Self; 18] = [
+    pub const KNOWN: [Self; 19] = [
         Self::Number,
         Self::String,
         Self::Boolean,
@@ -59,6 +61,7 @@ impl Type {
         Self::Lines,
         Self::Thing,
         Self::Item,
+        Self::Subject,
         Self::Quest,
         Self::Any,
     ];
@@ -81,6 +84,7 @@ impl Type {
             Self::Lines => "lines",
             Self::Thing => "thing",
             Self::Item => "item",
+            Self::Subject => "subject",
             Self::Quest => "quest",
             Self::Any => "any",
             Self::Unknown(word) => word,
@@ -107,6 +111,7 @@ impl Type {
             Self::Lines => (!data.is_boolean(), "a line, or a list of lines"),
             Self::Thing => (data.is_string(), "a thing's name or kind"),
             Self::Item => (data.is_string(), "a kind of item"),
+            Self::Subject => (data.is_string(), "the name or the kind of an agent or a thing"),
             Self::Quest => (data.is_string(), "a quest's name"),
             Self::Boolean => (data.is_boolean(), "true or false"),
             Self::Table => (data.is_array() || data.is_object(), "a list or a table"),

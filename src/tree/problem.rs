@@ -15,11 +15,20 @@ pub enum FileKind {
     Map,
     Playtest,
     Language,
+    /// A whole game's save, from which a run can begin.
+    Start,
 }
 
 impl FileKind {
-    pub const ALL: [Self; 6] =
-        [Self::Tree, Self::Script, Self::Scene, Self::Map, Self::Playtest, Self::Language];
+    pub const ALL: [Self; 7] = [
+        Self::Tree,
+        Self::Script,
+        Self::Scene,
+        Self::Map,
+        Self::Playtest,
+        Self::Language,
+        Self::Start,
+    ];
 
     pub fn word(self) -> &'static str {
         match self {
@@ -29,6 +38,7 @@ impl FileKind {
             Self::Map => "map",
             Self::Playtest => "playtest",
             Self::Language => "language",
+            Self::Start => "start",
         }
     }
 
@@ -40,13 +50,14 @@ impl FileKind {
             Self::Map => "assets/maps",
             Self::Playtest => "assets/playtests",
             Self::Language => "assets/languages",
+            Self::Start => "assets/starts",
         }
     }
 
     /// Endings that a file's name leaves out. New files get the first.
     pub fn endings(self) -> &'static [&'static str] {
         match self {
-            Self::Tree | Self::Scene => &[".json"],
+            Self::Tree | Self::Scene | Self::Start => &[".json"],
             Self::Script => &[".lua", ".lua.txt", ".txt"],
             Self::Map => &[""],
             Self::Playtest => &[".lua"],
@@ -93,6 +104,10 @@ impl FileId {
 
     pub fn language(name: impl Into<String>) -> Self {
         Self::new(FileKind::Language, name)
+    }
+
+    pub fn start(name: impl Into<String>) -> Self {
+        Self::new(FileKind::Start, name)
     }
 
     pub fn playtest(name: impl Into<String>) -> Self {

@@ -52,6 +52,8 @@ pub struct SyntaxNode {
     pub line: u32,
     /// It stands on the left of an assignment.
     pub is_target: bool,
+    /// The innermost function that it stands in, as a place in [`Syntax::functions`].
+    pub function: usize,
 }
 
 /// How a text is written.
@@ -78,6 +80,12 @@ pub struct Local {
     pub is_parameter: bool,
     /// How many functions stand round its declaration.
     depth: usize,
+}
+
+impl Local {
+    pub fn is_at_top_level(&self) -> bool {
+        self.depth <= 1
+    }
 }
 
 #[derive(Default)]

@@ -92,7 +92,8 @@ pub(super) struct SyntaxBuilder {
 
 impl SyntaxBuilder {
     pub fn add(&mut self, expr: Expr, line: u32) -> Id {
-        self.syntax.nodes.push(SyntaxNode { expr, line, is_target: false });
+        let function = self.open.last().copied().unwrap_or(0);
+        self.syntax.nodes.push(SyntaxNode { expr, line, is_target: false, function });
         self.syntax.nodes.len() - 1
     }
 

@@ -178,7 +178,7 @@ impl Life {
         }
         self.resting.set(
             pen.tick,
-            brains.iter().flat_map(Brain::resting).cloned().collect(),
+            brains.iter().flat_map(Brain::resting).collect(),
             &mut pen.detail,
         );
         for (track, brain) in self.brains.iter_mut().zip(brains) {

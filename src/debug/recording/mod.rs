@@ -134,7 +134,7 @@ impl Recording {
     /// The end of that tick. Before [`detail_from`](Self::detail_from) there is only the ground,
     /// unless a game's file can be read again.
     pub fn snapshot(&self, tick: u64, watched: Option<BodyId>) -> Snapshot {
-        let backdrop = Snapshot { clock: self.backdrop.clock.at(tick), ..self.backdrop.clone() };
+        let backdrop = Snapshot { clock: self.backdrop.clock_at(tick), ..self.backdrop.clone() };
         if tick < self.detail_from {
             return self.reread(tick, watched).unwrap_or(backdrop);
         }

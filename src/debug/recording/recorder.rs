@@ -114,6 +114,8 @@ impl Recorder {
             world[id].present
         });
         pen.agent = u32::MAX;
+        recording.backdrop.clock = world.nav.clock.at(0);
+        recording.backdrop.earlier_clocks.clone_from(&world.earlier_clocks);
         recording.props.resize_with(world.props.len(), Default::default);
         for (track, look) in recording.props.iter_mut().zip(world.prop_looks()) {
             track.set(pen.tick, look, &mut pen.detail);

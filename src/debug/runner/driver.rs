@@ -213,7 +213,7 @@ impl Driver {
             }
             Order::Input(input) => drop(self.with_run(|play| play.input(input))),
             Order::Reload(project) if self.live.is_none() => {
-                self.run = Run::new(project, &self.run.scene, self.run.seed);
+                self.run = self.run.afresh(project);
                 self.set_up();
             }
             Order::Reload(project) => {

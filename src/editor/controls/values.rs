@@ -96,6 +96,7 @@ pub fn plain(ui: &mut Ui, studio: &Studio, param: &Param, data: &mut Json) -> Re
             | Type::Shared
             | Type::Thing
             | Type::Item
+            | Type::Subject
             | Type::Quest
     ) && let Some(name) = pick(ui, &param.name, || studio.names(&param.of))
     {

@@ -11,6 +11,7 @@ mod pickers;
 mod picture;
 mod renaming;
 mod runs;
+mod starts;
 mod translations;
 
 use eframe::egui::{self, Key, Ui};
@@ -22,6 +23,7 @@ pub use pickers::{Commands, GoToNode};
 pub use picture::SavePicture;
 pub use renaming::RenameAnything;
 pub use runs::RunFileDialog;
+pub use starts::KeepStart;
 pub use translations::Translations;
 
 use super::request::DialogRequest;

@@ -35,9 +35,11 @@ impl Dialog for NodePicker {
                 tree.node(id).is_some_and(|node| gestures::can_become(node, choice.value.kind))
             }
         });
-        let Some(node): Option<Node> = self.picker.show(ui, "Type to find a node", choices) else {
+        let Some(mut node): Option<Node> = self.picker.show(ui, "Type to find a node", choices)
+        else {
             return false;
         };
+        studio.fill_in_quest(&mut node);
         match &self.placement {
             Placement::At(spot) => {
                 studio.request(Request::AddNodes(vec![node], Some(spot.clone())))

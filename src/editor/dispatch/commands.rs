@@ -6,8 +6,8 @@ use super::{DockChange, EditorWindow};
 use crate::debug::StepMode;
 use crate::editor::command::{Command, FileAction, Tool};
 use crate::editor::dialogs::{
-    ChooseEditor, Commands, GoToNode, ImportFile, OpenProject, RenameAnything, RunFileDialog,
-    SavePicture, Translations,
+    ChooseEditor, Commands, GoToNode, ImportFile, KeepStart, OpenProject, RenameAnything,
+    RunFileDialog, SavePicture, Translations,
 };
 use crate::editor::gestures::{self, TreeChange};
 use crate::editor::pane::{Arrangement, Pane};
@@ -226,6 +226,8 @@ impl EditorWindow {
             Command::StepOut => studio.player.step_script(StepMode::Out),
             Command::RunPlaytests => self.panes.playtests.run(studio, None),
             Command::OpenProof => self.bring_to_front(Pane::Proof),
+            Command::JumpHere => studio.jump_to_state(),
+            Command::KeepStart => self.open(KeepStart::new(&ctx, &self.studio)?),
             Command::KeepRun => {
                 studio.keep_run_as_playtest().unwrap_or_else(|cause| studio.tell(Err(cause)))
             }

@@ -92,7 +92,12 @@ impl EditorWindow {
             Request::Select(selection) => studio.select(selection),
             Request::EditTree(edits, gesture) => studio.edit_tree(edits, None, gesture),
             Request::Change(change) => studio.apply(change),
-            Request::AddNodes(nodes, spot) => self.add_nodes(nodes, spot),
+            Request::AddNodes(mut nodes, spot) => {
+                for node in &mut nodes {
+                    studio.fill_in_quest(node);
+                }
+                self.add_nodes(nodes, spot)
+            }
             Request::Paste(text) => match gestures::from_text(&text) {
                 Ok(nodes) => self.add_nodes(nodes, None),
                 Err(fault) => {
@@ -117,6 +122,7 @@ impl EditorWindow {
                 studio.player.speed = speed;
                 studio.player.send_settings();
             }
+            Request::BeginFrom(start) => studio.begin_from(start),
             Request::SetSeed(seed) => {
                 studio.player.seed = seed;
                 studio.player.restart(&studio.workspace.saved);

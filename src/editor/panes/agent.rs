@@ -3,7 +3,8 @@
 use eframe::egui::{RichText, Ui};
 use egui_phosphor::regular as icon;
 
-use crate::debug::Watched;
+use crate::QuestStatus;
+use crate::debug::{Figure, Watched};
 use crate::editor::command::Command;
 use crate::editor::controls::{plot_button, values};
 use crate::editor::form;
@@ -13,7 +14,7 @@ use crate::editor::theme::colors;
 use crate::editor::widgets::{hint, icon_button, list_row, rounded, section};
 use crate::explore::Input;
 use crate::scene::Thing;
-use crate::tree::{FileId, FileKind, Json, Param, Type};
+use crate::tree::{FileId, FileKind, Hour, Json, Param, Type};
 
 pub fn show(ui: &mut Ui, studio: &Studio) {
     eframe::egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| inside(ui, studio));
@@ -36,11 +37,10 @@ fn inside(ui: &mut Ui, studio: &Studio) {
     if let Some(watched) = studio.watched().filter(|watched| watched.id == figure.id).cloned() {
         live(ui, studio, &figure.name, &watched);
     }
-    if !figure.belongings.items.is_empty() {
-        section(ui, "Carries");
-        for (item, count) in figure.belongings.items.iter().take(MOST_KEYS) {
-            ui.label(format!("{count} × {item}"));
-        }
+    if studio.player.game.is_none() {
+        items(ui, studio, figure);
+        journal(ui, studio, figure);
+        hour(ui, studio);
     }
     if let Some(shared) = snapshot.shared.as_object().filter(|shared| !shared.is_empty()) {
         section(ui, "Shared");
@@ -62,6 +62,81 @@ fn inside(ui: &mut Ui, studio: &Studio) {
 }
 
 const MOST_KEYS: usize = 200;
+
+fn items(ui: &mut Ui, studio: &Studio, figure: &Figure) {
+    section(ui, "Carries");
+    let set = |item: &str, count| {
+        let agent = figure.name.to_string();
+        studio.request(Request::Input(Input::SetItem { agent, item: item.to_owned(), count }));
+    };
+    for (item, count) in figure.belongings.items.iter().take(MOST_KEYS) {
+        let parse = |text: &str| text.parse().ok().filter(|count| *count <= 1_000_000_000);
+        let help = "Type a count to try it in this run";
+        if let Some(count) = form::committed_as(ui, item, help, &count.to_string(), parse) {
+            set(item, count);
+        }
+    }
+    form::row(ui, "Give an item", "It gets one, in this run", |ui| {
+        let names = || {
+            let mut names = studio.names(&Type::Item);
+            names.retain(|item| !figure.belongings.items.contains_key(item));
+            names
+        };
+        if let Some(item) = form::pick(ui, "an item to give", names) {
+            set(&item, 1);
+        }
+        ui.response()
+    });
+}
+
+fn journal(ui: &mut Ui, studio: &Studio, figure: &Figure) {
+    let journal = &figure.belongings.journal;
+    let quests = &studio.workspace.checked.story.quests;
+    if journal.is_empty() && quests.is_empty() {
+        return;
+    }
+    section(ui, "Journal");
+    let set = |quest: &str, status| {
+        let agent = figure.name.to_string();
+        let input =
+            Input::SetQuest { agent, quest: quest.to_owned(), status, stage: String::new() };
+        studio.request(Request::Input(input));
+    };
+    let statuses = QuestStatus::ALL.map(|status| (status, status.word()));
+    for entry in journal.iter().take(MOST_KEYS) {
+        let mut status = entry.status;
+        form::row(ui, &entry.quest, "Pick a status to try it in this run", |ui| {
+            form::choice(ui, &mut status, &statuses)
+        });
+        if status != entry.status {
+            set(&entry.quest, status);
+        }
+    }
+    let others = Vec::from_iter(
+        quests.iter().filter(|quest| figure.belongings.entry(quest).is_none()).cloned(),
+    );
+    if !others.is_empty() {
+        form::row(ui, "Add a quest", "It becomes active, in this run", |ui| {
+            if let Some(quest) = form::pick(ui, "a quest to add", || others) {
+                set(&quest, QuestStatus::Active);
+            }
+            ui.response()
+        });
+    }
+}
+
+fn hour(ui: &mut Ui, studio: &Studio) {
+    section(ui, "Clock");
+    let parse = |text: &str| {
+        let data =
+            text.replace(',', ".").parse().map_or_else(|_| text.into(), crate::tree::json::number);
+        Hour::try_from(data).ok()
+    };
+    let help = "Type an hour, such as 18:30. Time passes at once until it comes, and nobody moves meanwhile";
+    if let Some(hour) = form::committed_as(ui, "Skip to the hour", help, "", parse) {
+        studio.request(Request::Input(Input::SetHour(hour)));
+    }
+}
 
 fn live(ui: &mut Ui, studio: &Studio, name: &str, watched: &Watched) {
     section(ui, "Blackboard");

@@ -33,6 +33,7 @@ pub fn show(ui: &mut Ui, studio: &Studio) {
             (FileKind::Tree, Command::NewTree),
             (FileKind::Script, Command::NewScript),
             (FileKind::Playtest, Command::NewPlaytest),
+            (FileKind::Start, Command::KeepStart),
             (FileKind::Language, Command::Translate),
         ];
         for (kind, new) in kinds {

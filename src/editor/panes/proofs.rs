@@ -115,7 +115,12 @@ fn settings(ui: &mut Ui, studio: &Studio, proofs: &mut Proofs, scene: &str) {
         let clock = studio.player.latest.clock;
         let progress = Arc::<Progress>::default();
         let usual = Proof::new(studio.workspace.edited(), scene, clock.ticks_in(clock.day_seconds));
-        let proof = Proof { stories: proofs.stories, seed: studio.player.seed, ..usual };
+        let proof = Proof {
+            start: studio.player.saved_start(),
+            stories: proofs.stories,
+            seed: studio.player.seed,
+            ..usual
+        };
         proofs.progress = progress.clone();
         proofs.done = None;
         proofs.revision = studio.workspace.revision;

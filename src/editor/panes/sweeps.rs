@@ -120,6 +120,7 @@ fn settings(ui: &mut Ui, studio: &Studio, sweeps: &mut Sweeps, scene: String) {
         let sweep = Sweep {
             project: studio.workspace.edited(),
             scene,
+            start: studio.player.saved_start(),
             seeds: *first..=*last,
             ticks,
             threads: None,

@@ -49,7 +49,7 @@ impl Why {
     pub fn words(&self, studio: &Studio) -> Option<String> {
         let (heading, reasons) = reasons_of(studio, self.insight.as_ref()?.as_ref().ok()?)?;
         let lines = reasons.into_iter().flat_map(|Reason { tick, words, grounds }| {
-            let when = studio.player.latest.clock.at(tick);
+            let when = studio.player.latest.clock_at(tick);
             [format!("{when}  {words}")]
                 .into_iter()
                 .chain(grounds.into_iter().map(|ground| format!("• {ground}")))
@@ -137,7 +137,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, why: &mut Why) {
 fn when(ui: &mut Ui, studio: &Studio, tick: u64) {
     if tick != studio.player.tick() {
         let words =
-            RichText::new(studio.player.latest.clock.at(tick).to_string().replace(' ', "\u{a0}"))
+            RichText::new(studio.player.latest.clock_at(tick).to_string().replace(' ', "\u{a0}"))
                 .small();
         if ui.link(words).on_hover_text(format!("Go to tick {tick}")).clicked() {
             studio.request(Request::LookAt(tick));

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use eframe::egui;
 
+use crate::GameSave;
 use crate::debug::{Breakpoints, Entry, Hit, Order, Runner, Snapshot, StepMode};
 use crate::explore::{Input, Run};
 use crate::nav::BodyId;
@@ -23,6 +24,8 @@ const BARE_SCENE: &str = "open ground";
 
 pub struct Playback {
     pub scene: Option<String>,
+    /// The name of the start from which each new run begins.
+    pub start: Option<String>,
     pub seed: u64,
     pub playing: bool,
     pub speed: f64,
@@ -71,6 +74,7 @@ impl Playback {
     pub fn new(ctx: &egui::Context) -> Self {
         Self {
             scene: None,
+            start: None,
             seed: 1,
             playing: false,
             speed: 1.0,
@@ -108,6 +112,7 @@ impl Playback {
             )
         };
         self.watched = scene.as_ref().and_then(|name| project.scene(name)).map(first_with_a_tree);
+        self.start.take_if(|_| self.scene != scene);
         self.scene = scene;
         self.trial = None;
         self.playing = false;
@@ -123,6 +128,10 @@ impl Playback {
         self.playing = true;
         self.game = None;
         self.restart(project);
+    }
+
+    pub fn saved_start(&self) -> Option<Arc<GameSave>> {
+        self.files.start(self.start.as_ref()?).ok()
     }
 
     fn scene_name(&self) -> Option<&str> {
@@ -158,7 +167,11 @@ impl Playback {
         }
         self.files = self.as_run(project);
         self.foreign = Vec::new();
-        let run = self.scene_name().map(|scene| Run::new(self.files.clone(), scene, self.seed));
+        self.start.take_if(|name| project.start(name).is_err());
+        let start = self.saved_start();
+        let run = self
+            .scene_name()
+            .map(|scene| Run { start, ..Run::new(self.files.clone(), scene, self.seed) });
         self.start(run, Vec::new());
         if self.asks {
             self.input(Input::AskDesigner(true));

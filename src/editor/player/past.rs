@@ -4,7 +4,7 @@ use super::Playback;
 use crate::debug::Order;
 use crate::explore::{Input, Run};
 use crate::project::Project;
-use crate::tree::FileId;
+use crate::tree::{FileId, FileKind};
 
 impl Playback {
     pub fn tick(&self) -> u64 {
@@ -82,12 +82,18 @@ impl Playback {
     /// Replays a run that was made elsewhere, and pauses at its end.
     pub fn open_run(&mut self, project: &Project, run: Run) {
         self.scene = Some(run.scene.clone());
+        let is_its_start = |name: &&str| project.start(name).ok() == run.start;
+        self.start = project
+            .names(FileKind::Start)
+            .filter(|_| run.start.is_some())
+            .find(is_its_start)
+            .map(str::to_owned);
         self.seed = run.seed;
         self.trial = None;
         self.playing = false;
         let differs = |file: &FileId| match (run.project.tree(&file.name), project.tree(&file.name))
         {
-            (Some(theirs), Some(ours)) if file.kind == crate::tree::FileKind::Tree => {
+            (Some(theirs), Some(ours)) if file.kind == FileKind::Tree => {
                 theirs.stripped() != ours.stripped()
             }
             _ => run.project.content(file) != project.content(file),

@@ -26,6 +26,7 @@ impl Studio {
                 }
             }
             FileKind::Map => return,
+            FileKind::Start => return self.begin_from(Some(file.name.clone())),
             FileKind::Language => {
                 return self.open_outside(file).unwrap_or_else(|cause| self.tell(Err(cause)));
             }
@@ -76,6 +77,7 @@ impl Studio {
         match file.kind {
             FileKind::Scene => self.player.scene.as_ref() == Some(&file.name),
             FileKind::Tree => self.trees.current.as_ref() == Some(&file.name),
+            FileKind::Start => self.player.start.as_ref() == Some(&file.name),
             _ => self.scripts.current.as_ref() == Some(file),
         }
     }
@@ -132,7 +134,8 @@ impl Studio {
                 let next = name.or(self.workspace.saved.names(FileKind::Scene).next());
                 self.player.load(&self.workspace.saved, next.map(str::to_owned));
             }
-            FileKind::Scene | FileKind::Map | FileKind::Language => {}
+            FileKind::Start if self.is_in_view(file) => self.player.start = name.map(str::to_owned),
+            FileKind::Scene | FileKind::Map | FileKind::Language | FileKind::Start => {}
             _ => self.scripts.rename(file, name.map(|name| FileId::new(file.kind, name))),
         }
     }

@@ -240,6 +240,11 @@ impl Studio {
             Requirement::Thing => self.thing().is_some(),
             Requirement::Run => player.runner.is_some(),
             Requirement::OwnRun => player.runner.is_some() && player.game.is_none(),
+            Requirement::StateInRun => {
+                player.runner.is_some()
+                    && player.game.is_none()
+                    && self.state_to_jump_to().is_some()
+            }
             Requirement::OwnPast => player.past.is_some() && player.game.is_none(),
             Requirement::Playable if player.game.is_some() => player.can_run(),
             Requirement::Playable => {

@@ -1,14 +1,48 @@
 //! The names that lists offer.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Studio;
 use crate::api;
+use crate::nav::kind_of;
 use crate::project::renaming::Sort;
 use crate::scene::Purpose;
-use crate::tree::Type;
+use crate::tree::{Meta, Node, Type, Value};
+
+fn sorted(names: impl Iterator<Item = String>) -> Vec<String> {
+    Vec::from_iter(BTreeSet::from_iter(names))
+}
 
 impl Studio {
+    /// The quest that most nodes of the tree in view name.
+    fn quest_in_view(&self) -> Option<String> {
+        let mut counts = BTreeMap::<&str, usize>::new();
+        for node in self.tree()?.nodes() {
+            for param in self.quest_params(node) {
+                if let Some(quest) =
+                    node.params.get(param).and_then(|value| value.as_plain()?.as_str())
+                {
+                    *counts.entry(quest).or_default() += 1;
+                }
+            }
+        }
+        counts.into_iter().max_by_key(|(_, count)| *count).map(|(quest, _)| quest.to_owned())
+    }
+
+    fn quest_params(&self, node: &Node) -> impl Iterator<Item = &String> + use<'_> {
+        let params = self.workspace.checked.meta(&node.script).into_iter().flat_map(Meta::params);
+        params.filter(|param| param.of == Type::Quest).map(|param| &param.name)
+    }
+
+    /// Gives a node that has yet to name a quest that of the tree in view, so that a quest's name is typed once.
+    pub fn fill_in_quest(&self, node: &mut Node) {
+        for param in self.quest_params(node) {
+            if let Some(quest) = self.quest_in_view().filter(|_| !node.params.contains_key(param)) {
+                node.params.insert(param.clone(), Value::plain(quest));
+            }
+        }
+    }
+
     /// The names that a value of this type may be, in the project and the scene in view.
     pub fn names(&self, of: &Type) -> Vec<String> {
         let snapshot = self.scenery();
@@ -19,33 +53,24 @@ impl Studio {
             Type::Agent => agents.collect(),
             Type::Target => places.chain(agents).collect(),
             Type::Route => snapshot.landmarks.routes.keys().cloned().collect(),
-            Type::Thing | Type::Item => {
-                let props = snapshot.props.iter().filter(|spec| {
-                    matches!(spec.purpose, Purpose::Use { .. }) == (*of == Type::Thing)
-                });
-                let carried = snapshot
-                    .figures
+            Type::Thing => {
+                let things = snapshot
+                    .props
                     .iter()
-                    .flat_map(|figure| figure.belongings.items.keys())
-                    .filter(|_| *of == Type::Item);
-                let named = props.clone().map(|spec| &spec.name).filter(|_| *of == Type::Thing);
-                BTreeSet::from_iter(props.map(|spec| &spec.kind).chain(carried).chain(named))
-                    .into_iter()
-                    .cloned()
-                    .collect()
+                    .filter(|spec| matches!(spec.purpose, Purpose::Use { .. }));
+                sorted(things.flat_map(|spec| [spec.kind.clone(), spec.name.clone()]))
+            }
+            Type::Item => self.workspace.checked.story.items.clone(),
+            Type::Subject => {
+                let kinds = snapshot.figures.iter().map(|figure| kind_of(&figure.name).to_owned());
+                let props = snapshot.props.iter().map(|spec| spec.kind.clone());
+                [sorted(kinds), sorted(props)].concat()
             }
             Type::Quest => {
-                let given = self
-                    .tree()
-                    .into_iter()
-                    .flat_map(|tree| tree.nodes())
-                    .filter_map(|node| node.params.get("quest")?.as_plain()?.as_str());
-                let begun = snapshot
-                    .figures
-                    .iter()
-                    .flat_map(|figure| &figure.belongings.journal)
-                    .map(|entry| entry.quest.as_str());
-                BTreeSet::from_iter(given.chain(begun)).into_iter().map(str::to_owned).collect()
+                let own = self.quest_in_view();
+                let others = self.workspace.checked.story.quests.iter();
+                let others = others.filter(|quest| own.as_ref() != Some(quest)).cloned();
+                own.clone().into_iter().chain(others).collect()
             }
             Type::Key => {
                 let own = self.tree().into_iter().flat_map(|tree| tree.blackboard.keys());

@@ -1,10 +1,13 @@
 //! The run in view: whom it watches, where it pauses, and going on from its past.
 
+use std::collections::HashSet;
+
 use super::Studio;
 use crate::debug::{Figure, Trigger, Watched};
 use crate::editor::pane::Pane;
 use crate::editor::request::Request;
 use crate::explore::{Input, Run};
+use crate::sim::seed_of;
 use crate::tree::{FileId, FileKind, Kind};
 
 impl Studio {
@@ -99,6 +102,62 @@ impl Studio {
         self.workspace.write(&file, crate::project::Content::Script(source.into()))?;
         self.open(&file);
         Ok(())
+    }
+
+    /// Starts again from the start of this name, in its scene and with its seed, or with none from the beginning.
+    pub fn begin_from(&mut self, start: Option<String>) {
+        let project = self.workspace.saved.clone();
+        if let Some(name) = &start {
+            let save = match project.start(name) {
+                Ok(save) => save,
+                Err(cause) => return self.tell(Err(cause)),
+            };
+            let scene = project.scene_of_start(name);
+            if let Some(scene) = scene.filter(|scene| self.player.scene.as_ref() != Some(scene)) {
+                self.open(&FileId::scene(scene));
+            }
+            self.player.seed = seed_of(&save).unwrap_or(self.player.seed);
+        }
+        self.player.start = start;
+        self.player.restart(&project);
+    }
+
+    /// The selected state's id, and an agent who runs its tree: the watched one if he does.
+    pub fn state_to_jump_to(&self) -> Option<Input> {
+        let tree = self.trees.current.clone()?;
+        let state = self.node()?.id.clone();
+        self.tree()?.parent(&state).filter(|parent| parent.kind == Kind::States)?;
+        let project = self.workspace.as_shown();
+        let mut tried = HashSet::new();
+        let runs_it = |figure: &&Figure| {
+            tried.insert(figure.trees.clone())
+                && project
+                    .uses(figure.trees.iter().map(FileId::tree))
+                    .0
+                    .contains(&FileId::tree(&tree))
+        };
+        let figure =
+            self.watched_figure().into_iter().chain(&self.player.snapshot.figures).find(runs_it)?;
+        Some(Input::Jump { agent: figure.name.to_string(), tree, state })
+    }
+
+    /// Saves first, so that the state in view is one that runs. One tick is run, in which the state starts.
+    pub fn jump_to_state(&mut self) {
+        let Some(jump) = self.state_to_jump_to().filter(|_| self.save_all()) else { return };
+        self.reload_player();
+        if let Input::Jump { agent, .. } = &jump {
+            let figures = self.player.snapshot.clone();
+            if let Some(figure) = figures.figures.iter().find(|figure| *figure.name == **agent) {
+                self.player.watched = Some(figure.id);
+                self.player.send_settings();
+            }
+        }
+        self.request(Request::BeginPlaying);
+        self.request(Request::Offer(Pane::Agent));
+        self.player.input(jump);
+        if !self.player.playing {
+            self.player.step();
+        }
     }
 
     pub fn toggle_carrying_on(&mut self) {

@@ -22,6 +22,7 @@ const CALL_STEPS: i64 = 500;
 struct Load {
     scene: String,
     seed: Option<u64>,
+    start: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -96,7 +97,8 @@ pub fn natives(library: &Library, session: &Rc<RefCell<Session>>) -> mlua::Resul
 
 fn doing(binder: &Binder) -> mlua::Result<()> {
     binder.offer("load_scene", |_, session, load: Value| {
-        read(&load).and_then(|Load { scene, seed }| session.load(&scene, seed.unwrap_or(1)))
+        read(&load)
+            .and_then(|Load { scene, seed, start }| session.load(&scene, seed, start.as_deref()))
     })?;
     binder.offer("ticks_in", |_, session, span: Value| {
         let Span { seconds, days } = read(&span)?;
@@ -174,6 +176,6 @@ fn reading(binder: &Binder) -> mlua::Result<()> {
     })?;
     binder.offer("now", move |lua, session, ()| {
         let clock = session.play()?.clock();
-        to_lua(lua, serde_json::json!({ "tick": clock.tick, "time": clock.time(), "hour": clock.hour(), "day": clock.day() }))
+        to_lua(lua, serde_json::json!({ "tick": clock.game_tick(), "time": clock.time(), "hour": clock.hour(), "day": clock.day() }))
     })
 }

@@ -8,7 +8,7 @@ use crate::explore::Playthrough;
 use crate::explore::{Input, Run};
 use crate::project::{Project, supervise};
 use crate::sim::Happening;
-use crate::tree::Json;
+use crate::tree::{FileKind, Json};
 
 /// Of each agent's keys, and of agents.
 const MOST_EXPECTED: usize = 12;
@@ -24,6 +24,24 @@ fn call_for(input: &Input) -> Option<String> {
         Input::SetKey { agent, key, value } => {
             format!("set({}, {}, {})", quote(agent), quote(key), literal(value))
         }
+        Input::Jump { agent, tree, state } => {
+            let tree = if tree.is_empty() { String::new() } else { format!(", {}", quote(tree)) };
+            format!("jump({}, {}{tree})", quote(agent), quote(state))
+        }
+        Input::SetItem { agent, item, count } => {
+            format!("set_item({}, {}, {count})", quote(agent), quote(item))
+        }
+        Input::SetQuest { agent, quest, status, stage } => {
+            let stage =
+                if stage.is_empty() { String::new() } else { format!(", {}", quote(stage)) };
+            format!(
+                "set_quest({}, {}, {}{stage})",
+                quote(agent),
+                quote(quest),
+                quote(status.word())
+            )
+        }
+        Input::SetHour(hour) => format!("set_hour({})", literal(&hour.clone().into())),
         Input::Answer { agent, choice } => format!("pick({}, {})", quote(agent), choice + 1),
         Input::Steer(way) => format!("steer({}, {})", way.x, way.y),
         Input::GoTo(at) => format!("click({{ {}, {} }})", at.x, at.y),
@@ -101,13 +119,22 @@ pub fn from_run(run: &Run, project: &Project) -> Result<String, String> {
             .filter(|cue| cue.tick < run.ticks && call_for(&cue.input).is_some())
             .cloned(),
     );
-    let run = Run {
-        ticks: run.ticks,
-        cues: Arc::new(cues),
-        ..Run::new(project.clone(), &run.scene, run.seed)
-    };
+    let run = Run { ticks: run.ticks, cues: Arc::new(cues), ..run.afresh(project.clone()) };
     let clock = project.stage(&run.scene).map_err(|problem| problem.to_string())?.clock;
-    let mut lines = vec![format!("load_scene({}, {})", quote(&run.scene), run.seed)];
+    let start = match &run.start {
+        None => String::new(),
+        Some(save) => {
+            let is_same = |name: &&str| project.start(name).is_ok_and(|own| own == *save);
+            let name = project.names(FileKind::Start).find(is_same);
+            format!(
+                ", {}",
+                quote(name.ok_or(
+                    "The run begins from a saved game that is none of the project's starts."
+                )?)
+            )
+        }
+    };
+    let mut lines = vec![format!("load_scene({}, {}{start})", quote(&run.scene), run.seed)];
     let mut now = 0;
     for (tick, call) in
         run.cues.iter().map(|cue| (cue.tick, call_for(&cue.input))).chain([(run.ticks, None)])

@@ -6,11 +6,12 @@ use super::Failure;
 use super::sign::{Place, Sign, is_called};
 use crate::NodeInfo;
 use crate::explore::Playthrough;
+use crate::explore::run::is_state;
 use crate::explore::{Input, Run};
 use crate::nav::BodyId;
 use crate::project::Project;
 use crate::runtime::tooling::LuaFault;
-use crate::sim::{Happening, Record};
+use crate::sim::{Happening, Record, seed_of};
 use crate::tree::{Json, Kind, did_you_mean};
 use crate::words::shown;
 
@@ -65,14 +66,15 @@ impl Session {
         self.history.len()
     }
 
-    pub fn load(&mut self, scene: &str, seed: u64) -> Verdict {
+    pub fn load(&mut self, scene: &str, seed: Option<u64>, start: Option<&str>) -> Verdict {
         (self.play, self.subject, self.history, self.history_bytes, self.cursor) =
             Default::default();
         self.loads += 1;
         self.ensure_time()?;
-        let play =
-            Playthrough::replay(&Run::new(self.project.clone(), scene, self.seed.unwrap_or(seed)))
-                .map_err(|error| error.to_string())?;
+        let start = start.map(|name| self.project.start(name)).transpose()?;
+        let seed = self.seed.or(seed).or_else(|| seed_of(start.as_ref()?)).unwrap_or(1);
+        let run = Run { start, ..Run::new(self.project.clone(), scene, seed) };
+        let play = Playthrough::replay(&run).map_err(|error| error.to_string())?;
         self.cards = play.cards().map_err(|error| error.to_string())?;
         self.nodes = play.nodes().map_err(|error| error.to_string())?;
         self.play = Some(play);
@@ -132,8 +134,12 @@ impl Session {
     }
 
     pub fn within(&self, ticks: u64) -> Verdict<String> {
-        let clock = self.play()?.clock().at(ticks);
-        Ok(format!("within {} {}", clock.time(), if clock.turn_based { "turns" } else { "s" }))
+        let clock = self.play()?.clock();
+        Ok(format!(
+            "within {} {}",
+            clock.seconds_in(ticks),
+            if clock.turn_based { "turns" } else { "s" }
+        ))
     }
 
     pub fn run_until(&mut self, sign: &Sign, ticks: u64) -> Verdict {
@@ -155,8 +161,23 @@ impl Session {
     }
 
     pub fn give(&mut self, input: Input) -> Verdict {
-        if let Input::Send { agent, .. } | Input::SetKey { agent, .. } = &input {
-            self.agent(agent)?;
+        match &input {
+            Input::Send { agent, .. }
+            | Input::SetKey { agent, .. }
+            | Input::SetItem { agent, .. }
+            | Input::SetQuest { agent, .. } => drop(self.agent(agent)?),
+            Input::Jump { agent, tree, state } => {
+                let id = self.agent(agent)?;
+                let brains = self.play()?.simulation.brains(id);
+                if brains
+                    .iter()
+                    .all(|brain| brain.find_state(|node| is_state(node, tree, state)).is_none())
+                {
+                    let hint = did_you_mean(state, self.nodes.iter().map(|node| &node.label));
+                    return Err(format!("{agent} has no state \"{state}\"{hint}"));
+                }
+            }
+            _ => {}
         }
         self.work(|play| play.input(input))
     }

@@ -268,21 +268,13 @@ impl Sign {
             return is_same(&shared[key], value).into();
         }
         let claims = |body: &Body, thing: &str, has_a_place: bool| {
-            let mut claims =
-                world.props_called(thing).iter().flat_map(|prop| &world.props[*prop].claims);
-            claims.any(|claim| {
-                claim.agent == body.id
-                    && claim.has_a_place() == has_a_place
-                    && (has_a_place || claim.turn < u32::MAX)
+            world.agents[body.id.index()].claims.iter().any(|claim| {
+                claim.seat.is_some() == has_a_place
+                    && world.props_called(thing).contains(&claim.prop)
             })
         };
-        let entry = |body: &Body, quest: &str| {
-            world.agents[body.id.index()]
-                .belongings
-                .journal
-                .iter()
-                .find(|entry| entry.quest == quest)
-        };
+        let entry =
+            |body: &Body, quest: &str| world.agents[body.id.index()].belongings.entry(quest);
         let holds = |body: &&Body| match &self.what {
             What::Carries { item, count } => count
                 .map_or(world.carries(body.id, item) > 0, |count| {

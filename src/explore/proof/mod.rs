@@ -34,6 +34,8 @@ const MORE_AFTER_A_FINDING: u64 = 256;
 pub struct Proof {
     pub project: Project,
     pub scene: String,
+    /// The saved game from which each story begins.
+    pub start: Option<Arc<crate::GameSave>>,
     pub seed: u64,
     /// The length of a story, unless a rule's deadline needs longer.
     pub ticks: u64,
@@ -65,6 +67,7 @@ impl Proof {
         Self {
             project,
             scene: scene.to_owned(),
+            start: None,
             seed: 1,
             ticks,
             stories: USUAL_STORIES,
@@ -115,7 +118,10 @@ impl Proof {
     }
 
     fn own_story(&self) -> Run {
-        Run::unattended(self.project.clone(), &self.scene, self.seed)
+        Run {
+            start: self.start.clone(),
+            ..Run::unattended(self.project.clone(), &self.scene, self.seed)
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Decision, Input, checkpoints};
+use crate::GameSave;
 use crate::project::{Content, Output, OutputFile, Project, ensure_within, read_text};
 use crate::scene::{Files, Scene, Shipped};
 use crate::tree::json::{self, Fault, Format};
@@ -28,6 +29,8 @@ pub struct Run {
     pub project: Project,
     pub scene: String,
     pub seed: u64,
+    /// The saved game from which it begins, if not from the scene's own beginning.
+    pub start: Option<Arc<GameSave>>,
     pub ticks: u64,
     /// In order. Some may lie beyond `ticks`.
     pub cues: Arc<Vec<Cue>>,
@@ -83,6 +86,9 @@ impl Texts {
 struct RunFile {
     scene: String,
     seed: u64,
+    /// As its own text, since the reader of this file would make an integer of 3.0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    start: Option<String>,
     ticks: u64,
     inputs: Vec<Cue>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -115,7 +121,15 @@ impl Run {
             texts["ground"] =
                 Shipped::write(&Scene::default(), Some(ground), Default::default()).into();
         }
+        if let Some(start) = &self.start {
+            texts["start"] = start.to_data();
+        }
         format!("{:013x}", crate::chance::derive_seed(0, &texts.to_string()))
+    }
+
+    /// The same beginning with these files, and nothing done yet.
+    pub fn afresh(&self, project: Project) -> Self {
+        Self { start: self.start.clone(), ..Self::new(project, &self.scene, self.seed) }
     }
 
     /// The same seed and inputs, with these files from the very start.
@@ -124,6 +138,7 @@ impl Run {
         Self {
             project,
             scene: self.scene.clone(),
+            start: self.start.clone(),
             cues: Arc::new(cues.cloned().collect()),
             checkpoints: Arc::default(),
             decisions: self.decisions.clone(),
@@ -150,6 +165,7 @@ impl Run {
         let file = RunFile {
             scene,
             seed,
+            start: self.start.as_ref().map(|start| start.to_json()),
             ticks,
             inputs: self.cues.to_vec(),
             decisions: self.decisions.to_vec(),
@@ -180,7 +196,7 @@ impl Run {
         // Version 2 counted every node among what agents do, so that part of its checkpoints cannot be compared.
         let migrate =
             if data["version"] == 2 { checkpoints::movement_only } else { std::convert::identity };
-        let RunFile { scene, seed, ticks, inputs, decisions, files, checkpoints } =
+        let RunFile { scene, seed, start, ticks, inputs, decisions, files, checkpoints } =
             FORMAT.open(data)?;
         let checkpoint =
             |at| u32::from_str_radix(checkpoints.get(at..at + 8)?, 16).ok().map(migrate);
@@ -197,6 +213,9 @@ impl Run {
             return Err(Fault::new("a fraction must be at least 0, and below 1")
                 .at(vec!["decisions".into(), index.into()]));
         }
+        let start = start.map(|text| GameSave::read(&text)).transpose().map_err(|fault| {
+            Fault::new(format!("in its start: {}", fault.message)).at(vec!["start".into()])
+        })?;
         let mut project = project.clone();
         project.files.retain(|file, _| file.kind == FileKind::Map);
         let project = files.over(project).map_err(|problem| {
@@ -206,6 +225,7 @@ impl Run {
             project,
             scene,
             seed,
+            start: start.map(Arc::new),
             ticks,
             cues: inputs.into(),
             decisions: decisions.into(),

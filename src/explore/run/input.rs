@@ -11,8 +11,8 @@ use crate::nav::{BodyId, Point};
 use crate::runtime::data;
 use crate::scene::Surprise;
 use crate::sim::Happening;
-use crate::tree::Json;
-use crate::{Error, Reloading, ScriptError};
+use crate::tree::{Hour, Json};
+use crate::{Error, NodeInfo, QuestStatus, Reloading, ScriptError};
 
 /// Agents go by name, which still holds when the scene has been changed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +30,27 @@ pub enum Input {
         #[serde(default)]
         value: Json,
     },
+    /// Takes a machine of the agent's to the state with this id, or these words on its card. With no tree, any may have it.
+    Jump {
+        agent: String,
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        tree: String,
+        state: String,
+    },
+    SetItem {
+        agent: String,
+        item: String,
+        count: u32,
+    },
+    SetQuest {
+        agent: String,
+        quest: String,
+        status: QuestStatus,
+        #[serde(default)]
+        stage: String,
+    },
+    /// Time passes until the clock next shows it.
+    SetHour(Hour),
     /// Picks a dialogue's choice, counted from 0.
     Answer {
         agent: String,
@@ -66,6 +87,11 @@ pub enum Input {
         event: usize,
         tick: u64,
     },
+}
+
+/// Whether it is the node that an [`Input::Jump`] names.
+pub fn is_state(node: &NodeInfo, tree: &str, state: &str) -> bool {
+    (tree.is_empty() || node.tree == tree) && (node.id == state || node.label == state)
 }
 
 impl Playthrough {
@@ -109,8 +135,27 @@ impl Playthrough {
             }
             Input::Answer { agent, choice } => {
                 if let Some(id) = self.find(&agent) {
-                    self.simulation.answer(id, choice);
+                    self.simulation.answer(id, choice)?;
                 }
+            }
+            Input::Jump { agent, tree, state } => {
+                if let Some(id) = self.find(&agent) {
+                    self.jump(id, &tree, &state)?;
+                }
+            }
+            Input::SetItem { agent, item, count } => {
+                if self.find(&agent).is_some() {
+                    self.refusable(self.simulation.set_item(&agent, &item, count));
+                }
+            }
+            Input::SetQuest { agent, quest, status, stage } => {
+                if self.find(&agent).is_some() {
+                    self.refusable(self.simulation.set_quest(&agent, &quest, status, &stage));
+                }
+            }
+            Input::SetHour(hour) => {
+                self.simulation.skip_to_hour(hour.value());
+                self.note(format!("Time passes until {}", self.clock()));
             }
             Input::Console { agent, lua } => {
                 if let Some(id) = self.find(&agent) {
@@ -140,6 +185,21 @@ impl Playthrough {
         Ok(())
     }
 
+    fn jump(&mut self, id: BodyId, tree: &str, state: &str) -> Result<(), Error> {
+        if !self.simulation.jump(id, |node| is_state(node, tree, state))? {
+            let words = format!("there is no state \"{state}\" to jump to");
+            self.simulation.record(Some(id), Happening::Warning(words));
+        }
+        Ok(())
+    }
+
+    /// An input that the kit refuses, as past a limit, is no reason to end the run.
+    fn refusable(&self, result: Result<(), Error>) {
+        if let Err(refusal) = result {
+            self.simulation.record(None, Happening::Warning(refusal.to_string()));
+        }
+    }
+
     /// The agent that an input is for. If there is none, the log says so.
     fn find(&self, agent: &str) -> Option<BodyId> {
         let id = self.world().find(agent);
@@ -154,7 +214,8 @@ impl Playthrough {
     }
 
     fn reschedule(&mut self, event: usize, tick: u64) {
-        self.simulation.state.calendar.reschedule(event, tick);
+        let game_tick = self.clock().at(tick).game_tick();
+        self.simulation.state.calendar.reschedule(event, game_tick);
         let events = &self.prepared.stage.scene.events;
         let name = events.get(event).map(|event| event.title()).unwrap_or_default();
         let words = format!("{name} is to come at {}", self.clock().at(tick));

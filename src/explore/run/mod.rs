@@ -14,6 +14,6 @@ pub use captions::{Captioner, Captions};
 pub use checkpoints::{Departure, checkpoint_count};
 pub use decisions::{Decision, Drawn, Observer};
 pub use file::{Cue, Run};
-pub use input::Input;
+pub use input::{Input, is_state};
 pub use playthrough::Playthrough;
 pub use prepared::PreparedScene;

@@ -13,7 +13,7 @@ use crate::explore::rules::Judge;
 use crate::nav::{BodyId, Clock};
 use crate::project::Project;
 use crate::sim::{Caption, Record, Simulation, WorldState};
-use crate::{Error, NodeInfo, Reloading};
+use crate::{Error, GameSave, NodeInfo, Reloading};
 
 pub struct Playthrough {
     /// How it began and what was done to it, with any cues that are still to come.
@@ -59,7 +59,10 @@ impl Playthrough {
             checkpoints: None,
             simulation,
         };
-        play.with_decisions(0, |play| play.simulation.begin())?;
+        play.with_decisions(0, |play| match &play.run.start {
+            Some(save) => play.simulation.begin_from(save),
+            None => play.simulation.begin(),
+        })?;
         play.judge.admit_newcomers(&play.simulation);
         Ok(play)
     }
@@ -117,6 +120,12 @@ impl Playthrough {
         &self.prepared.project
     }
 
+    /// The whole game as it stands.
+    pub fn save_game(&self) -> Result<GameSave, Error> {
+        let scene = &self.simulation.stage.scene;
+        self.simulation.save(&self.project().summary_of_files(scene.files()).writes())
+    }
+
     /// What would replay it up to now.
     pub fn run_so_far(&self) -> Run {
         Run {
@@ -169,5 +178,22 @@ impl Playthrough {
     /// What the agent's latest run of the node is called, in a run that keeps captions.
     pub fn caption(&self, agent: BodyId, node: &Arc<NodeInfo>) -> Option<Arc<Caption>> {
         self.captioner.as_ref()?.caption(agent, node)
+    }
+}
+
+impl Run {
+    /// The whole game as it stands at the run's end, with whatever has been done to it since its last tick.
+    pub fn save_game(&self) -> Result<GameSave, Error> {
+        let mut play = Playthrough::start(
+            &PreparedScene::new(&self.project, &self.scene)?,
+            self.clone(),
+            None,
+        )?;
+        while play.clock().tick < self.ticks {
+            play.step()?;
+            play.take_records();
+        }
+        play.play_cues()?;
+        play.save_game()
     }
 }

@@ -1,7 +1,7 @@
 //! Takes up saved files in a running scene. A file with errors changes nothing.
 
 use super::file::Texts;
-use super::{Input, Playthrough, Run};
+use super::{Input, Playthrough};
 use crate::project::{Project, check};
 use crate::sim::Happening;
 use crate::tree::{FileId, FileKind};
@@ -41,7 +41,7 @@ impl Playthrough {
 
     fn start_over(&mut self, files: Project) -> Result<(), Error> {
         let carries_on = self.reloading == Reloading::CarryOn;
-        *self = Self::replay(&Run::new(files, &self.run.scene, self.run.seed))?;
+        *self = Self::replay(&self.run.afresh(files))?;
         if carries_on {
             self.input(Input::CarryOn(true))?;
         }

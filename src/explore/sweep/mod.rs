@@ -16,6 +16,7 @@ pub(crate) use report::place_of;
 pub use report::{Finding, NodeReport, Report, Span};
 
 use super::{PreparedScene, Run};
+use crate::GameSave;
 use crate::explore::Playthrough;
 use crate::project::{Project, supervise};
 use crate::sim::Happening;
@@ -27,6 +28,8 @@ pub const MOST_SEEDS: u64 = 1_000_000;
 pub struct Sweep {
     pub project: Project,
     pub scene: String,
+    /// The saved game from which each run begins.
+    pub start: Option<Arc<GameSave>>,
     pub seeds: RangeInclusive<u64>,
     pub ticks: u64,
     /// With none, one for each core.
@@ -91,7 +94,11 @@ impl Sweep {
 
     /// What replays one of its seeds up to `ticks`.
     pub fn replay(&self, seed: u64, ticks: u64) -> Run {
-        Run { ticks, ..Run::unattended(self.project.clone(), &self.scene, seed) }
+        Run {
+            ticks,
+            start: self.start.clone(),
+            ..Run::unattended(self.project.clone(), &self.scene, seed)
+        }
     }
 
     fn set_up(&self) -> Result<(Arc<PreparedScene>, Report), crate::Error> {

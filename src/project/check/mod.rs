@@ -8,6 +8,7 @@ mod nodes;
 mod scenes;
 mod scripts;
 mod states;
+mod story;
 mod stuck;
 
 use std::collections::BTreeMap;
@@ -34,6 +35,7 @@ pub struct Checked {
     pub keys: Vec<String>,
     /// Every event that is named somewhere.
     pub events: Vec<String>,
+    pub story: story::StoryNames,
 }
 
 impl Checked {
@@ -110,6 +112,7 @@ pub fn check(project: &Project) -> Checked {
     problems.extend(project.language_problems(subject.infos));
     scenes::check(&subject, &mut problems);
     let keys = blackboard::check(&subject, &mut problems);
+    let story = story::check(&subject, &mut problems);
     let events = names::check(&subject, &mut problems);
 
     for problem in &mut problems {
@@ -120,7 +123,7 @@ pub fn check(project: &Project) -> Checked {
     problems.retain(|problem| seen.insert(problem.clone()));
     find_lines(project, &mut problems);
     problems.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
-    Checked { problems, scripts: infos, keys, events }
+    Checked { problems, scripts: infos, keys, events, story }
 }
 
 /// The built-in scripts that nothing uses are left out, since parsing them all would take a good part of a check.

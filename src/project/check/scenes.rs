@@ -160,7 +160,7 @@ fn agents(subject: &CheckSubject, stage: &Stage, problems: &mut Vec<Problem>) {
 }
 
 /// The plain text of each of the node's parameters and arguments, given or default, with its type,
-/// and whether that is declared.
+/// and whether that is declared. The speakers of its lines are among them.
 fn named_things<'a>(subject: &'a CheckSubject, node: &'a Node) -> Vec<(&'a Type, &'a str, bool)> {
     let text = |given: Option<&'a Value>, default: &'a Json| {
         given.map_or(Some(default), Value::as_plain)?.as_str()
@@ -168,10 +168,19 @@ fn named_things<'a>(subject: &'a CheckSubject, node: &'a Node) -> Vec<(&'a Type,
     let params = subject.infos.get(&node.script).into_iter().flat_map(|info| info.meta.params());
     let inner = subtree_of(node).and_then(|name| subject.bundle.trees.get(name));
     let args = inner.into_iter().flat_map(|inner| &inner.args);
+    let lines = params.clone().filter(|param| param.of == Type::Lines);
+    let lines = lines.filter_map(|param| node.params.get(&param.name)?.as_plain());
+    let lines =
+        lines.flat_map(|lines| lines.as_array().map_or(std::slice::from_ref(lines), Vec::as_slice));
+    let speakers =
+        lines.filter_map(|line| line["who"].as_str()).filter(|who| !["me", ""].contains(who));
     params
         .filter_map(|param| {
-            Some((&param.of, text(node.params.get(&param.name), &param.default)?, true))
+            let given = text(node.params.get(&param.name), &param.default)?;
+            // To wait for one who is not there is no error.
+            Some((&param.of, given, param.of != Type::Subject))
         })
+        .chain(speakers.map(|who| (&Type::Agent, who, false)))
         .chain(args.filter_map(|(name, arg)| {
             let of = subject.types.of_argument(&node.tree, name)?;
             Some((of, text(node.args.get(name), &arg.default)?, *of == arg.of))
@@ -225,6 +234,18 @@ impl<'a> SceneNames<'a> {
             Type::Agent if !is_agent => ("agent", hints.near(name, self.agents.iter())),
             Type::Route if !marks.routes.contains_key(name) => {
                 ("route", hints.near(name, marks.routes.keys()))
+            }
+            Type::Subject if !is_agent => {
+                let scene = &self.stage.scene;
+                let props = self.stage.props.iter().flat_map(|spec| [&spec.name, &spec.kind]);
+                let words = scene
+                    .agents
+                    .iter()
+                    .chain(&scene.templates)
+                    .map(|agent| &agent.name)
+                    .chain(props);
+                let is_unknown = words.clone().all(|word| word != name);
+                ("agent or thing", is_unknown.then(|| hints.near(name, words))?)
             }
             Type::Thing => {
                 let things = self

@@ -51,6 +51,15 @@ pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
             continue;
         }
 
+        if subject.project.files[&file].path.is_some() {
+            for (local, line) in LuaText::Script(source).locals_lost_by_a_save() {
+                let message = format!(
+                    "a saved game loses the local \"{local}\", which a hook changes and enter does not set again; \
+                     keep it in self.memory or on the blackboard"
+                );
+                problems.push(Problem::warning(&file, message).at_line(line));
+            }
+        }
         let is_unused = |function: &String| facts.names.get(function) == Some(&1);
         let lacking = || Hook::ALL.into_iter().filter(|hook| !info.has(*hook)).map(Hook::word);
         for (function, line) in info.functions.iter().filter(|(function, _)| is_unused(function)) {

@@ -22,6 +22,8 @@ pub enum Output {
     Picture,
     Bundle,
     World,
+    /// A whole game's save.
+    Game,
     /// The exported `bundle.lua` or `pleach.lua`.
     Lua,
     /// Unsaved edits, in the user's data folder.
@@ -75,6 +77,7 @@ impl Output {
         match self {
             Self::Trace => "a trace",
             Self::Run => "a run",
+            Self::Game => "a saved game",
             Self::Recording => "a recording",
             Self::Junit => "a report on playtests",
             Self::Sweep => "a sweep's report",
@@ -94,6 +97,7 @@ impl Output {
         };
         path.is_file()
             && match self {
+                Self::Game => has_format("pleach-game"),
                 Self::Run => has_format("pleach-run"),
                 Self::Recording => has_format("pleach-recording"),
                 Self::Sweep => has_format("pleach-sweep"),
@@ -124,6 +128,7 @@ impl Output {
         let why = match kind_at(root, real) {
             // A game may keep the exported runtime among its other Lua.
             Some(FileKind::Script) if self == Self::Lua && !is_other => return None,
+            Some(FileKind::Start) if self == Self::Game && !is_other => return None,
             Some(kind) if length.is_some() => format!("is a {} of the project", kind.word()),
             Some(kind) => format!("would be taken for a {} of the project", kind.word()),
             None if is_other => format!("is there already, and is not {}", self.title()),

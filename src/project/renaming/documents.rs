@@ -7,6 +7,7 @@ use super::{Renamer, RenamingPlan, Sort, type_by_name};
 use crate::analysis::LuaText;
 use crate::project::Content;
 use crate::project::search::SearchHit;
+use crate::project::starts;
 use crate::scene::{Scene, SceneEdit, Thing};
 use crate::tree::{FileId, FileKind, Json, Node, Tree, Type, Value};
 
@@ -53,6 +54,16 @@ impl Renamer<'_> {
                     }
                 }
                 (Content::Language(sheet.into()), Some("the translations"))
+            }
+            Content::Start(save) => {
+                let renamed = match self.sort {
+                    Sort::Argument => before.clone(),
+                    Sort::Key | Sort::SharedKey => {
+                        starts::rename_key(save, self.sort == Sort::SharedKey, self.old, self.new)
+                    }
+                    _ => starts::rename_names(save, &|word| self.word(word)),
+                };
+                (renamed, Some("the saved game"))
             }
             Content::Map => (Content::Map, None),
         };

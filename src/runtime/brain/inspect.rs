@@ -26,28 +26,28 @@ pub struct Wait {
 impl Brain {
     #[doc(hidden)]
     pub fn id(&self) -> BrainId {
-        self.instance.state.cold.id
+        self.instance.borrow().state.cold.id
     }
 
     /// This brain tells at least this much.
     #[doc(hidden)]
     pub fn trace(&mut self, level: Level) {
-        self.instance.state.level = level;
+        self.instance.borrow_mut().state.level = level;
     }
 
     /// For how many ticks of `dt` it is sure to have nothing to do, unless it is sent an event.
     pub(crate) fn idle_ticks(&self, dt: f64) -> u64 {
-        let state = &self.instance.state;
+        let Instance { state, core, .. } = &*self.instance.borrow();
         let is_idle = state.plan == Plan::Nothing
             && !state.has_events
-            && state.epoch == self.instance.core.epoch.get()
+            && state.epoch == core.epoch.get()
             && !state.is_woken();
         if is_idle { (0.999 * (state.wake - state.clock) / dt - 1.0) as u64 } else { 0 }
     }
 
     /// Does what so many idle ticks would do. The clock is summed as they would sum it.
     pub(crate) fn rest(&mut self, dt: f64, ticks: u64) {
-        let state = &mut self.instance.state;
+        let state = &mut self.instance.borrow_mut().state;
         state.ticks += ticks;
         for _ in 0..ticks {
             state.clock += dt;
@@ -57,38 +57,44 @@ impl Brain {
         }
     }
 
+    /// Moves its clock on, as if so many seconds had passed between two ticks.
+    pub(crate) fn skip(&mut self, seconds: f64) {
+        self.instance.borrow_mut().state.clock += seconds;
+    }
+
     pub(crate) fn node_count(&self) -> usize {
-        self.instance.tree.nodes.len()
+        self.tree.nodes.len()
     }
 
     /// Whether its tree starts again once it has ended.
     pub(crate) fn loops(&self) -> bool {
-        self.instance.tree.loops
+        self.tree.loops
     }
 
     /// Whether it will never do anything more.
     pub(crate) fn has_ended(&self) -> bool {
-        !self.instance.tree.loops
+        !self.tree.loops
             && matches!(self.status(), Status::Success | Status::Failure | Status::Aborted)
     }
 
     /// The seconds that its ticks add up to.
     pub(crate) fn clock(&self) -> f64 {
-        self.instance.state.clock
+        self.instance.borrow().state.clock
     }
 
     /// Before a reload: saves what the brain is to go on from afterwards.
     pub(crate) fn set_aside(&mut self, how: Reloading) -> Result<Save, Error> {
-        self.instance.set_aside(how)
+        self.instance.borrow_mut().set_aside(how)
     }
 
     pub(crate) fn is_stopped(&self) -> bool {
-        self.instance.is_stopped()
+        self.instance.borrow().is_stopped()
     }
 
     /// The running nodes that wait for something, from left to right.
     pub(crate) fn waits(&self) -> Vec<Wait> {
-        let Instance { state, tree, .. } = &self.instance;
+        let instance = self.instance.borrow();
+        let Instance { state, tree, .. } = &*instance;
         let mut waits = Vec::new();
         let mut unvisited = vec![(ROOT, Vec::new(), false)];
         while let Some((index, mut path, is_timed)) = unvisited.pop() {
@@ -102,7 +108,7 @@ impl Brain {
                 unvisited.push((child, path.clone(), is_timed_below));
             }
             let frame = state.frame(node);
-            let resting = self.resting_state(node);
+            let resting = resting_state(&instance, node);
             let script = match node.kind {
                 Kind::Action => node.definition.script.as_ref(),
                 Kind::Choice if frame.child == NONE => node.definition.script.as_ref(),
@@ -123,38 +129,42 @@ impl Brain {
         waits
     }
 
-    /// The current state of a running machine, if that state is not running.
-    fn resting_state(&self, machine: &CompiledNode) -> Option<&CompiledNode> {
-        let Instance { state, tree, .. } = &self.instance;
-        let current = tree.nodes.get(state.frame(machine).child as usize)?;
-        (machine.kind == Kind::States && !state.is_running(current)).then_some(current)
-    }
-
     /// The states that are current, but are not running.
-    pub(crate) fn resting(&self) -> impl Iterator<Item = &Arc<NodeInfo>> {
-        self.instance
-            .running_nodes()
-            .filter_map(|node| self.resting_state(node))
-            .map(|state| &state.info)
+    pub(crate) fn resting(&self) -> Vec<Arc<NodeInfo>> {
+        let instance = self.instance.borrow();
+        let states = instance.running_nodes().filter_map(|node| resting_state(&instance, node));
+        states.map(|state| state.info.clone()).collect()
     }
 
     /// The last score of each child of each running utility selector.
     #[doc(hidden)]
-    pub fn scores(&self) -> impl Iterator<Item = (&Arc<NodeInfo>, f64)> {
-        let Instance { state, tree, .. } = &self.instance;
-        let scored = self
-            .instance
+    pub fn scores(&self) -> Vec<(Arc<NodeInfo>, f64)> {
+        let instance = self.instance.borrow();
+        let Instance { state, tree, .. } = &*instance;
+        let scored = instance
             .running_nodes()
             .flat_map(|node| node.children.clone().zip(tree.behaviour(node).scores(state, node)));
-        scored.map(|(child, score)| (&tree.node(child).info, *score))
+        scored.map(|(child, score)| (tree.node(child).info.clone(), *score)).collect()
     }
 
     /// What remains of each cooldown, limit and timeout that is counting.
     #[doc(hidden)]
-    pub fn counters(&self) -> impl Iterator<Item = (&Arc<NodeInfo>, String)> {
-        let Instance { state, tree, .. } = &self.instance;
-        tree.nodes
-            .iter()
-            .filter_map(|node| Some((&node.info, tree.behaviour(node).remaining(state, node)?)))
+    pub fn counters(&self) -> Vec<(Arc<NodeInfo>, String)> {
+        let Instance { state, tree, .. } = &*self.instance.borrow();
+        let counter = |node: &CompiledNode| {
+            Some((node.info.clone(), tree.behaviour(node).remaining(state, node)?))
+        };
+        tree.nodes.iter().filter_map(counter).collect()
     }
+
+    /// As [`save`](Self::save), for a brain that is to go on in this library with what the kit holds for its nodes.
+    pub(crate) fn save_with_runs(&self) -> Result<Save, Error> {
+        Ok(self.instance.borrow().save()?)
+    }
+}
+
+/// The current state of a running machine, if that state is not running.
+fn resting_state<'a>(brain: &'a Instance, machine: &CompiledNode) -> Option<&'a CompiledNode> {
+    let current = brain.tree.nodes.get(brain.state.frame(machine).child as usize)?;
+    (machine.kind == Kind::States && !brain.state.is_running(current)).then_some(current)
 }

@@ -7,12 +7,11 @@ use mlua::{IntoLua, Table, Value};
 use super::snapshot;
 use super::spawn::Spawn;
 use crate::chance::Random;
-use crate::runtime::load::CompiledNode;
+use crate::runtime::load::{CompiledNode, NONE};
 use crate::runtime::report::{BrainId, Error, Status};
 use crate::runtime::sandbox::{QueuedEvent, data};
-use crate::runtime::save::Fate;
-use crate::runtime::save::{Save, matching};
-use crate::runtime::state::{BrainState, ColdState, Core, Plan, Root};
+use crate::runtime::save::{Fate, Packer, Save, matching};
+use crate::runtime::state::{BrainState, ColdState, Core, Life, Plan, Root};
 use crate::runtime::tick::{Runnable, Walk, passes, restore};
 
 /// Events that may wait for one brain's next tick.
@@ -53,13 +52,13 @@ impl Instance {
         let state = BrainState::new(context, Random::new(spawn.seed), cold);
         let mut brain = Self { state, tree, core };
         let sandbox = &brain.core.sandbox;
-        if let Some(Save(file)) = spawn.save.as_ref().filter(|save| save.0.fate != Fate::Alive) {
-            brain.state.cold.life.get_or_insert_default().meet(file.fate);
-        }
-        let saved_bb = match spawn.save {
-            Some(save) => snapshot::load(&brain.core, &mut brain.state, save)?,
+        let saved_bb = match spawn.save.as_ref().filter(|_| spawn.bb.is_none()) {
+            Some(Save(file)) => brain.core.unpacker().unpack(&file.bb)?.as_table().cloned(),
             None => None,
         };
+        if let Some(save) = spawn.save {
+            snapshot::load(&brain.core, &mut brain.state, save)?;
+        }
         let bb = match spawn.bb.or(saved_bb) {
             Some(bb) => bb,
             None => sandbox.lua.create_table_with_capacity(0, brain.tree.blackboard.len())?,
@@ -71,12 +70,13 @@ impl Instance {
         Ok(brain)
     }
 
-    /// Gives each declared key that has no value its default.
-    fn fill_blackboard(&self) -> mlua::Result<()> {
+    /// Gives each declared key that has no value its default, unless a script had set it to nil before the save.
+    pub fn fill_blackboard(&self) -> mlua::Result<()> {
         let bb = self.bb();
+        let unset = self.state.cold.restoring.as_ref().map_or(&[][..], |save| &save.0.unset);
         for (key, default) in self.tree.blackboard.iter().filter(|(_, default)| !default.is_null())
         {
-            if bb.get::<Value>(key.as_str())?.is_nil() {
+            if bb.get::<Value>(key.as_str())?.is_nil() && !unset.contains(key) {
                 bb.set(key.as_str(), data::to_lua(&self.core.sandbox.lua, default)?)?;
             }
         }
@@ -148,7 +148,28 @@ impl Instance {
         Ok(())
     }
 
+    /// Whether this run is one of its own, and has not ended.
+    pub fn holds(&self, run: u64) -> bool {
+        self.state.cold.frames.iter().any(|frame| frame.node != NONE && frame.run == run)
+    }
+
+    pub fn fate(&self) -> Fate {
+        self.state.cold.life.as_ref().map_or(Fate::Alive, Life::fate)
+    }
+
+    /// Has the kit end what its nodes have begun, where they are to get no `exit`.
+    pub fn drop_runs(&self) {
+        let frames = self.state.cold.frames.iter().filter(|frame| frame.node != NONE);
+        let saved = self.state.cold.restoring.iter().flat_map(Save::runs);
+        for run in frames.map(|frame| frame.run).chain(saved) {
+            self.core.tell_kit("drop_run", run);
+        }
+    }
+
     pub fn abort(&mut self) {
+        if self.state.cold.restoring.is_some() {
+            self.drop_runs();
+        }
         let mut walk = Walk::begin(&self.core, &self.tree, &mut self.state);
         passes::stop(&mut walk);
         passes::end(walk);
@@ -166,10 +187,29 @@ impl Instance {
         self.state.cold.frames.iter().filter_map(|frame| self.tree.nodes.get(frame.node as usize))
     }
 
+    /// Its nodes, with the numbers of their runs, and not its blackboard.
+    pub fn save_nodes(&self, packer: Packer) -> mlua::Result<Save> {
+        snapshot::save(&self.tree, &self.state, &self.core, packer)
+    }
+
+    /// As [`save_nodes`](Self::save_nodes), with its blackboard.
+    pub fn save(&self) -> mlua::Result<Save> {
+        let mut saved = self.save_nodes(self.core.packer())?;
+        let mut packer = self.core.packer();
+        let program = self.core.program.borrow();
+        let writes = &program.bundle.digest.writes;
+        let file = &mut saved.0;
+        file.bb =
+            snapshot::pack_blackboard(&mut packer, &self.core, &self.bb(), [&*self.tree], writes)?;
+        file.left_out.append(&mut packer.left_out);
+        file.left_out.sort();
+        file.left_out.dedup();
+        Ok(saved)
+    }
+
     /// Before a reload: saves what the brain is to go on from afterwards. Its blackboard stays as it is.
     pub fn set_aside(&mut self, how: Reloading) -> Result<Save, Error> {
-        let no_bb = self.core.sandbox.lua.create_table()?;
-        let save = |brain: &Self| snapshot::save(&brain.core, &brain.tree, &brain.state, &no_bb);
+        let save = |brain: &Self| brain.save_nodes(brain.core.game_packer());
         if how == Reloading::CarryOn {
             let saved = save(self);
             self.state.cold.events.clear();
@@ -189,23 +229,38 @@ impl Instance {
         let mut walk = Walk::begin(&self.core, &self.tree, &mut self.state);
         passes::abort_where(&mut walk, |node| is_gone[node as usize]);
         passes::end(walk);
+        let events = std::mem::take(&mut self.state.cold.events);
+        self.clear(tree);
+        self.state.cold.events = events;
+        snapshot::await_restore(&self.core, &mut self.state, saved);
+        self.fill_blackboard()
+    }
+
+    /// Forgets its nodes, with no `exit`, and goes on in `tree` from a saved game, or with none from the root.
+    /// Its blackboard is left to the caller.
+    pub fn restart(&mut self, tree: Rc<Runnable>, saved: Option<Save>) -> mlua::Result<()> {
+        self.clear(tree);
+        self.state.status = Status::Running;
+        self.state.plan = Plan::Walk;
+        let Some(saved) = saved else { return Ok(()) };
+        if let Some(life) = &self.state.cold.life {
+            life.restore(saved.0.fate);
+        }
+        snapshot::load(&self.core, &mut self.state, saved)
+    }
+
+    /// Makes it a brain of `tree` in which nothing runs and no event waits.
+    fn clear(&mut self, tree: Rc<Runnable>) {
         let old = &mut *self.state.cold;
         old.release_copies(&self.core.sandbox.store);
-        let events = std::mem::take(&mut old.events);
-        let root_args = std::mem::take(&mut old.root_args);
-        self.state.plan = Plan::Restore;
-        self.state.status = saved.0.status;
         *old = ColdState {
             name: old.name.take(),
             follower: old.follower.take(),
             life: old.life.take(),
-            events,
-            root_args,
-            restoring: Some(saved),
+            root_args: std::mem::take(&mut old.root_args),
             ..ColdState::new(old.id, &tree)
         };
         self.tree = tree;
-        self.fill_blackboard()
     }
 }
 

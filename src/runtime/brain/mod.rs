@@ -4,6 +4,8 @@ mod api;
 pub mod follow;
 mod inspect;
 mod instance;
+#[cfg(feature = "tools")]
+mod jump;
 pub mod snapshot;
 mod spawn;
 

@@ -1,35 +1,50 @@
 //! Makes a save of a brain, and sets a brain up from one.
 
-use mlua::Table;
+use std::collections::HashSet;
+
+use mlua::{Table, Value};
 
 use crate::chance::Random;
-use crate::runtime::load::{Compiled, Index, ParamSource, ROOT};
+use crate::runtime::load::{Compiled, Index, ParamSource, ROOT, Writes};
 use crate::runtime::report::Status;
 use crate::runtime::sandbox::data;
-use crate::runtime::save::{Fate, Matches, Save, SaveFile, SavedEvent, SavedNode, SavedRoot};
+use crate::runtime::save::{
+    Fate, Matches, Packer, Save, SaveFile, SavedEvent, SavedNode, SavedRoot,
+};
 use crate::runtime::state::{BrainState, Core, Life, Plan, Root, SaveWriter};
 use crate::runtime::tick::Runnable;
 use crate::tree::Json;
 
-/// Saves a brain between ticks, with `bb` as its blackboard.
-pub fn save(core: &Core, tree: &Runnable, state: &BrainState, bb: &Table) -> mlua::Result<Save> {
+/// Saves a brain between ticks, but for the values of its blackboard.
+pub fn save(
+    tree: &Runnable,
+    state: &BrainState,
+    core: &Core,
+    packer: Packer,
+) -> mlua::Result<Save> {
     let sandbox = &core.sandbox;
-    let mut writer = SaveWriter { sandbox, tree, state, packer: core.packer() };
-    let bb = writer.packer.pack_table(bb, "bb");
-    let mut nodes = SavedNodes::default();
+    let mut writer = SaveWriter { sandbox, tree, state, packer };
     let mut file = match &state.cold.restoring {
         // Nothing has happened to its nodes since it was restored.
-        Some(Save(file)) => SaveFile { bb, ..SaveFile::clone(file) },
+        Some(Save(file)) => SaveFile { bb: Json::Null, ..SaveFile::clone(file) },
         None => {
-            nodes.add_branch(&mut writer, tree, ROOT)?;
-            new_file(&mut writer, bb, nodes.saved)?
+            let mut nodes = Vec::new();
+            add_branch(&mut writer, tree, ROOT, &mut nodes)?;
+            new_file(&mut writer, nodes)?
         }
     };
+    let bb: Table = sandbox.store.get(state.bb_slot())?;
+    file.unset.clear();
+    for (key, _) in tree.blackboard.iter().filter(|(_, default)| !default.is_null()) {
+        if bb.get::<Value>(key.as_str())?.is_nil() {
+            file.unset.push(key.clone());
+        }
+    }
     file.fate = state.cold.life.as_ref().map_or(Fate::Alive, Life::fate);
     for waiting in &state.cold.events {
         let to = match waiting.run {
             None => None,
-            Some(run) => match nodes.runs.iter().position(|own| *own == run) {
+            Some(run) => match file.nodes.iter().position(|node| node.run == run) {
                 Some(index) => Some(index as f64 + 1.0),
                 None => continue,
             },
@@ -45,42 +60,55 @@ pub fn save(core: &Core, tree: &Runnable, state: &BrainState, bb: &Table) -> mlu
     Ok(Save(file.into()))
 }
 
-/// The nodes that run or have lasting state, parents first.
-#[derive(Default)]
-struct SavedNodes {
-    saved: Vec<SavedNode>,
-    /// The run of each, or 0.
-    runs: Vec<u64>,
-}
-
-impl SavedNodes {
-    fn add_branch(
-        &mut self,
-        writer: &mut SaveWriter,
-        tree: &Runnable,
-        index: Index,
-    ) -> mlua::Result<()> {
-        let node = tree.node(index);
-        let running = writer.is_running(index);
-        let mut saved = SavedNode::blank(node);
-        saved.running = running;
-        tree.behaviour(node).save(writer, node, &mut saved);
-        saved.make_finite();
-        if running {
-            writer.save_run(node, &mut saved)?;
+/// Packs a blackboard. A key that no script writes is left out while it has its default, so that a patch can retune it.
+/// Of these trees, the first that has a default for a key has given it.
+pub fn pack_blackboard<'t>(
+    packer: &mut Packer,
+    core: &Core,
+    bb: &Table,
+    trees: impl IntoIterator<Item = &'t Runnable>,
+    writes: &Writes,
+) -> mlua::Result<Json> {
+    let mut packed = packer.pack_table(bb, "bb");
+    let Json::Object(values) = &mut packed else { return Ok(packed) };
+    let mut seen = HashSet::new();
+    for (key, default) in trees.into_iter().flat_map(|tree| tree.blackboard.iter()) {
+        if !default.is_null() && seen.insert(key) && writes.spares_bb(key) {
+            let default = packer.pack(&data::to_lua(&core.sandbox.lua, default)?, "");
+            if values.get(key) == Some(&default) {
+                values.shift_remove(key);
+            }
         }
-        if running || saved.has_lasting_state() {
-            self.saved.push(saved);
-            self.runs.push(if running { writer.state.frame(node).run } else { 0 });
-        }
-        for child in node.children.clone() {
-            self.add_branch(writer, tree, child)?;
-        }
-        Ok(())
     }
+    Ok(packed)
 }
 
-fn new_file(writer: &mut SaveWriter, bb: Json, nodes: Vec<SavedNode>) -> mlua::Result<SaveFile> {
+/// Adds the nodes that run or have lasting state, parents first.
+fn add_branch(
+    writer: &mut SaveWriter,
+    tree: &Runnable,
+    index: Index,
+    nodes: &mut Vec<SavedNode>,
+) -> mlua::Result<()> {
+    let node = tree.node(index);
+    let mut saved = SavedNode::blank(node);
+    saved.running = writer.is_running(index);
+    tree.behaviour(node).save(writer, node, &mut saved);
+    saved.make_finite();
+    if saved.running {
+        saved.run = writer.state.frame(node).run;
+        writer.save_run(node, &mut saved)?;
+    }
+    if saved.running || saved.has_lasting_state() {
+        nodes.push(saved);
+    }
+    for child in node.children.clone() {
+        add_branch(writer, tree, child, nodes)?;
+    }
+    Ok(())
+}
+
+fn new_file(writer: &mut SaveWriter, nodes: Vec<SavedNode>) -> mlua::Result<SaveFile> {
     let SaveWriter { sandbox, tree, state, .. } = *writer;
     let given = sandbox.lua.create_table()?;
     for (name, value) in &state.cold.root_args {
@@ -100,7 +128,8 @@ fn new_file(writer: &mut SaveWriter, bb: Json, nodes: Vec<SavedNode>) -> mlua::R
         root,
         status: state.status,
         fate: Fate::Alive,
-        bb,
+        bb: Json::Null,
+        unset: Vec::new(),
         args: if root == SavedRoot::Running { writer.args(0, names, "args") } else { Vec::new() },
         given: writer.packer.pack_entries(&given, [].into_iter(), "args"),
         nodes,
@@ -149,20 +178,31 @@ pub fn keeps_params(core: &Core, tree: &Compiled, Save(file): &Save) -> bool {
     })
 }
 
-/// Restores the parts that run no script; the nodes wait for the first tick. Returns the saved blackboard.
-pub fn load(core: &Core, state: &mut BrainState, save: Save) -> mlua::Result<Option<Table>> {
+/// Restores the parts that run no script; the nodes wait for the first tick. The arguments that the brain has been
+/// given win over the saved ones.
+pub fn load(core: &Core, state: &mut BrainState, save: Save) -> mlua::Result<()> {
     let file = &save.0;
     state.clock = file.clock;
-    state.status = file.status;
     state.random = Random::from_state(file.random).unwrap_or(state.random);
-    let given = core
-        .unpacker()
-        .unpack_entries(&file.given)?
-        .into_iter()
-        .map(|(name, value)| (name.to_owned(), data::to_json(&value)));
-    state.cold.root_args = given.chain(std::mem::take(&mut state.cold.root_args)).collect();
-    let bb = core.unpacker().unpack(&file.bb)?.as_table().cloned();
+    let own = std::mem::take(&mut state.cold.root_args);
+    let mut given = file.given.clone();
+    given.retain(|saved| own.iter().all(|(name, _)| *name != saved.name));
+    let given = core.unpacker().unpack_entries(&given)?;
+    let given = given.into_iter().map(|(name, value)| (name.to_owned(), data::to_json(&value)));
+    state.cold.root_args = given.chain(own).collect();
+    if file.fate != Fate::Alive || state.cold.life.is_some() {
+        state.cold.life.get_or_insert_default().meet(file.fate);
+    }
+    await_restore(core, state, save);
+    Ok(())
+}
+
+/// The next tick enters the save's nodes. Until then the kit holds what they have begun.
+pub fn await_restore(core: &Core, state: &mut BrainState, save: Save) {
+    for run in save.runs() {
+        core.tell_kit("suspend_run", run);
+    }
+    state.status = save.0.status;
     state.plan = Plan::Restore;
     state.cold.restoring = Some(save);
-    Ok(bb)
 }

@@ -2,10 +2,12 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use mlua::{Function, IntoLuaMulti, Lua, Table, Value};
 
+use super::hooks::KitHooks;
+use super::roster::Roster;
 use crate::runtime::brain::{Brain, Instance, Spawn, Ticket, snapshot};
 use crate::runtime::kinds;
 use crate::runtime::report::{Error, Event, Level, Message, ScriptError, Step};
@@ -24,12 +26,47 @@ pub struct Library {
     /// Each is compiled when its first brain is spawned.
     pub(crate) trees: Rc<RefCell<CompiledTrees>>,
     pub(crate) core: Rc<Core>,
+    pub(super) roster: Rc<RefCell<Roster>>,
+    pub(super) kit_hooks: Rc<KitHooks>,
+}
+
+/// A handle that does not keep its library alive, for functions that scripts call.
+#[derive(Clone)]
+pub struct WeakLibrary {
+    trees: Weak<RefCell<CompiledTrees>>,
+    core: Weak<Core>,
+    roster: Weak<RefCell<Roster>>,
+    kit_hooks: Weak<KitHooks>,
+}
+
+impl WeakLibrary {
+    pub fn upgrade(&self) -> mlua::Result<Library> {
+        let library = || {
+            Some(Library {
+                trees: self.trees.upgrade()?,
+                core: self.core.upgrade()?,
+                roster: self.roster.upgrade()?,
+                kit_hooks: self.kit_hooks.upgrade()?,
+            })
+        };
+        library().ok_or_else(|| mlua::Error::runtime("the library has been dropped"))
+    }
 }
 
 impl Library {
     /// A sandbox with no trees or scripts in it.
     pub(crate) fn blank(compilations: Option<Compilations>) -> mlua::Result<Self> {
-        Ok(Self { trees: Rc::default(), core: Rc::new(Core::new(compilations)?) })
+        let core = Rc::new(Core::new(compilations)?);
+        Ok(Self { trees: Rc::default(), core, roster: Rc::default(), kit_hooks: Rc::default() })
+    }
+
+    pub(crate) fn downgrade(&self) -> WeakLibrary {
+        WeakLibrary {
+            trees: Rc::downgrade(&self.trees),
+            core: Rc::downgrade(&self.core),
+            roster: Rc::downgrade(&self.roster),
+            kit_hooks: Rc::downgrade(&self.kit_hooks),
+        }
     }
 
     /// The Lua state, in which the game makes its `agent` and `world` objects.
@@ -43,10 +80,19 @@ impl Library {
         &self.core.shared
     }
 
-    /// Starts a brain on the tree of this name. Its root is tried in its first tick.
+    /// Starts a brain on the tree of this name. Its root is tried in its first tick. If a game has been
+    /// [restored](Self::restore) that holds such a brain for this agent, it goes on from there.
     pub fn spawn(&self, tree: &str, spawn: Spawn) -> Result<Brain, Error> {
         let tree = self.compiled_for(tree, spawn.save.as_ref())?;
-        Ok(Brain { instance: Instance::new(self.core.clone(), tree, spawn)? })
+        let name = self.enrol(&spawn.agent, spawn.name.as_deref())?;
+        let has_own_save = spawn.save.is_some();
+        let instance =
+            Rc::new(RefCell::new(Instance::new(self.core.clone(), tree.clone(), spawn)?));
+        self.roster.borrow_mut().add_brain(&name, &instance);
+        if !has_own_save {
+            self.claim_saved_brain(&name, &mut instance.borrow_mut())?;
+        }
+        Ok(Brain { instance, tree })
     }
 
     /// A saved node keeps its parameters, even if the tree now has others.

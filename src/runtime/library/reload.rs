@@ -19,7 +19,7 @@ pub struct Reload<'a> {
 
 impl Reload<'_> {
     pub fn affects(&self, brain: &Brain) -> bool {
-        !brain.is_stopped() && !brain.instance.tree.files.is_disjoint(&self.changed)
+        !brain.is_stopped() && !brain.tree.files.is_disjoint(&self.changed)
     }
 }
 
@@ -55,6 +55,7 @@ impl Library {
             affected.push((brain.set_aside(how)?, brain));
         }
         self.install(plan)?;
+        self.adopt_all()?;
         let resumed = affected.into_iter().try_for_each(|(saved, brain)| self.resume(brain, saved));
         self.core.sandbox.surroundings.pass_panic_on();
         resumed
@@ -127,8 +128,11 @@ impl Library {
     /// The last step of a reload. A brain whose tree is gone is stopped.
     pub(crate) fn resume(&self, brain: &mut Brain, saved: Save) -> Result<(), Error> {
         match self.compiled_for(brain.tree(), Some(&saved)) {
-            Err(Error::UnknownTree(_)) => brain.instance.abort(),
-            tree => brain.instance.resume(tree?, saved)?,
+            Err(Error::UnknownTree(_)) => brain.instance.borrow_mut().abort(),
+            tree => {
+                brain.tree = tree?;
+                brain.instance.borrow_mut().resume(brain.tree.clone(), saved)?;
+            }
         }
         Ok(())
     }

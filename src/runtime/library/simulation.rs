@@ -4,14 +4,17 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
-use mlua::{Table, Value};
+use mlua::{IntoLuaMulti, Table, Value};
 
 use super::api::Library;
 use super::reload::Reload;
 use crate::chance::Random;
+use crate::runtime::brain::Brain;
 use crate::runtime::load::{Bundle, Infos};
-use crate::runtime::report::{Error, NodeInfo};
+use crate::runtime::report::{Change, Error, NodeInfo};
 use crate::runtime::sandbox::{Compilations, data};
+use crate::runtime::save::Save;
+use crate::tree::Json;
 
 /// A bundle from which many libraries are loaded, with what the first load has worked out.
 pub struct Reusable {
@@ -72,6 +75,38 @@ impl Library {
     /// None unless the editor has paused the brains; then the number of the step that it has asked for, or 0.
     pub(crate) fn pause(&self) -> Option<u64> {
         self.core.recorder.borrow().session.as_ref()?.pause()
+    }
+
+    /// `set_up` is given the kit once that has been loaded, and `listener` hears of each change before the game does.
+    pub(crate) fn serve_world(
+        &self,
+        set_up: impl Fn(&Table) -> mlua::Result<()> + 'static,
+        listener: impl FnMut(&Change) + 'static,
+    ) {
+        self.kit_hooks.world_setup.get_or_init(|| Box::new(set_up));
+        self.kit_hooks.world_listener.replace(Some(Box::new(listener)));
+    }
+
+    /// Calls a method of the kit, if that has been loaded.
+    pub(crate) fn tell_kit(&self, method: &str, args: impl IntoLuaMulti) {
+        self.core.tell_kit(method, args);
+    }
+
+    /// A value as a whole game's save holds it.
+    pub(crate) fn pack(&self, value: &Value) -> Json {
+        self.core.game_packer().pack(value, "")
+    }
+
+    pub(crate) fn unpack(&self, packed: &Json) -> mlua::Result<Value> {
+        self.core.unpacker().unpack(packed)
+    }
+
+    /// Puts a save into the brain with no `exit`, as if it had been spawned with that. Its blackboard stays as it is.
+    pub(crate) fn restart(&self, brain: &mut Brain, saved: Save) -> Result<(), Error> {
+        let tree = self.compiled_for(brain.tree(), Some(&saved))?;
+        let mut instance = brain.instance.borrow_mut();
+        instance.restart(tree, Some(saved))?;
+        Ok(instance.fill_blackboard()?)
     }
 
     pub(crate) fn forget_object_ids(&self) {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::runtime::report::Error;
 use crate::runtime::sandbox::data;
-use crate::tree::json::{self, Fault, Format};
+use crate::tree::json::{self, Fault, Format, is_default};
 use crate::tree::{FileId, Json, Tree};
 
 pub type Sources = BTreeMap<String, Arc<str>>;
@@ -33,6 +33,34 @@ pub(crate) struct Digest {
     /// By tree and id: `self.name`, for nodes that have no name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub labels: BTreeMap<String, BTreeMap<String, String>>,
+    /// The groups of the kit that the scripts may use. With none given, they may use any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kit: Option<NameSet>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub writes: Writes,
+}
+
+/// A set of names in the form that suits Lua: each with `true`.
+pub type NameSet = BTreeMap<String, bool>;
+
+/// The keys of each blackboard that scripts may write. With none given, they may write any.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Writes {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bb: Option<NameSet>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shared: Option<NameSet>,
+}
+
+impl Writes {
+    pub fn spares_bb(&self, key: &str) -> bool {
+        self.bb.as_ref().is_some_and(|written| !written.contains_key(key))
+    }
+
+    pub fn spares_shared(&self, key: &str) -> bool {
+        self.shared.as_ref().is_some_and(|written| !written.contains_key(key))
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -124,6 +152,8 @@ impl Bundle {
         self.scripts.append(&mut other.scripts);
         self.digest.defaults.append(&mut other.digest.defaults);
         self.digest.labels.append(&mut other.digest.labels);
+        self.digest.kit = None;
+        self.digest.writes = Writes::default();
     }
 
     /// The same, holding the other's copy of each file that is alike in both.

@@ -10,7 +10,7 @@ pub mod probe;
 mod script;
 pub mod verify;
 
-pub use bundle::Bundle;
+pub use bundle::{Bundle, NameSet, Writes};
 pub use compile::{Compiled, CompiledNode, Footprint, Index, NONE, ROOT};
 pub use definition::Program;
 pub use fields::{

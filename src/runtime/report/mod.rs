@@ -1,10 +1,12 @@
 //! What the runtime tells a game or a tool: statuses, messages, errors and trace events.
 
+mod change;
 mod error;
 mod message;
 mod status;
 pub mod trace;
 
+pub use change::{Change, JournalEntry, Objective, QuestStatus};
 pub use error::Error;
 pub use message::{Message, ScriptError};
 pub use status::{NodeInfo, Status, Step};

@@ -33,7 +33,7 @@ pub use raw::{Halt, StackFrame, Tracer, quick_index};
 pub use store::{Held, Slot, Store};
 
 use raw::Vm;
-pub use raw::{Plain, Seen};
+pub use raw::{Plain, Seen, metatable_of};
 
 use crate::tree::Json;
 
@@ -106,6 +106,16 @@ impl Sandbox {
             scripts: RefCell::default(),
             lua,
         })
+    }
+
+    /// Compiles Lua of Pleach's own, which errors and the debugger do not name.
+    pub fn load_own(&self, source: &str) -> mlua::Result<Function> {
+        chunk::load(&self.lua, &format!("={}", fault::SANDBOX), source)
+    }
+
+    /// What scripts see as `agent` just now.
+    pub fn bound_agent(&self) -> mlua::Result<Value> {
+        self.loader.call_function("context", ())
     }
 
     /// Why the last call did not return.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::node::{SavedNode, SavedValue};
+use super::packing;
 use crate::chance::Random;
 use crate::runtime::report::{Error, Status};
 use crate::tree::Json;
@@ -18,22 +19,39 @@ pub struct Save(pub(crate) Box<SaveFile>);
 impl Save {
     /// Reads what [`to_json`](Self::to_json) wrote, or the Lua runtime's save as JSON.
     pub fn from_json(text: &str) -> Result<Self, Error> {
-        // Not the reader of trees: 3.0 must stay a float, as Lua had it.
-        let data = serde_json::from_str(text.trim_start_matches('\u{feff}'));
-        let file = data
-            .map_err(|error| Fault::new(format!("not valid JSON: {error}")))
-            .and_then(|data| FORMAT.open::<SaveFile>(data));
-        let file = file.and_then(|file| match Random::from_state(file.random) {
-            Some(_) if file.clock >= 0.0 => Ok(file),
+        let mut save = parse(text).and_then(Self::from_data).map_err(refusal)?;
+        save.forget_runs();
+        Ok(save)
+    }
+
+    pub(super) fn from_data(data: Json) -> Result<Self, Fault> {
+        packing::verify(&data)?;
+        let file = FORMAT.open::<SaveFile>(data)?;
+        match Random::from_state(file.random) {
+            Some(_) if file.clock >= 0.0 => Ok(Self(file.into())),
             _ => Err(Fault::new("its \"clock\" or \"random\" is out of range")),
-        });
-        file.map(|file| Self(file.into()))
-            .map_err(|fault| Error::Invalid(vec![format!("save: {}", fault.message)]))
+        }
+    }
+
+    pub(super) fn to_data(&self) -> Json {
+        FORMAT.wrap(&self.0)
+    }
+
+    /// The number of each run that it holds.
+    pub(crate) fn runs(&self) -> impl Iterator<Item = u64> {
+        self.0.nodes.iter().map(|node| node.run).filter(|run| *run != 0)
+    }
+
+    /// The numbers mean nothing without the kit's state.
+    pub(crate) fn forget_runs(&mut self) {
+        for node in &mut self.0.nodes {
+            node.run = 0;
+        }
     }
 
     /// One line of JSON.
     pub fn to_json(&self) -> String {
-        FORMAT.wrap(&self.0).to_string()
+        self.to_data().to_string()
     }
 
     /// The name of the tree that the brain ran.
@@ -45,6 +63,20 @@ impl Save {
     pub fn left_out(&self) -> impl Iterator<Item = &str> {
         self.0.left_out.iter().map(String::as_str)
     }
+}
+
+/// Not the reader of trees: 3.0 must stay a float, as Lua had it.
+pub(super) fn parse(text: &str) -> Result<Json, Fault> {
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
+        match error.is_eof() {
+            true => Fault::new(format!("not valid JSON, since it is cut short: {error}")),
+            false => Fault::new(format!("not valid JSON: {error}")),
+        }
+    })
+}
+
+pub fn refusal(fault: Fault) -> Error {
+    Error::Invalid(vec![format!("save: {}", fault.message)])
 }
 
 /// Empty lists are left out, since JSON libraries for Lua do not agree on how to write one.
@@ -59,6 +91,9 @@ pub struct SaveFile {
     pub fate: Fate,
     #[serde(default, skip_serializing_if = "is_default")]
     pub bb: Json,
+    /// The tree's keys that have a default, and have been set to nil since.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unset: Vec<String>,
     /// The root's `args` as they are, and those that the game gave.
     #[serde(default, skip_serializing_if = "is_default")]
     pub args: Vec<SavedValue>,

@@ -40,6 +40,9 @@ pub struct SavedNode {
 
     #[serde(skip_serializing_if = "is_default")]
     pub running: bool,
+    /// The number of its run, by which the kit knows what it has begun. A brain that is saved alone has none.
+    #[serde(skip_serializing_if = "is_default")]
+    pub run: u64,
     #[serde(skip_serializing_if = "is_default")]
     pub elapsed: f64,
     #[serde(skip_serializing_if = "is_default")]

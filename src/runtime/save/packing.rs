@@ -14,6 +14,7 @@ use super::node::SavedValue;
 use crate::runtime::report::Message;
 use crate::runtime::sandbox::{Sandbox, data};
 use crate::tree::Json;
+use crate::tree::json::Fault;
 
 /// Levels of tables, so that JSON readers can follow even where each is a list of pairs.
 const DEEPEST: usize = 32;
@@ -161,13 +162,57 @@ impl<'a> Packer<'a> {
 pub struct Unpacker<'a> {
     sandbox: &'a Sandbox,
     ids: Option<Rc<dyn ObjectIds>>,
-    /// How many objects were not found again. Each has been warned of.
-    losses: usize,
+    /// How many objects were not found again.
+    pub losses: usize,
+    /// Those are not warned of, since they will be looked for once more.
+    pub is_quiet: bool,
+}
+
+/// Refuses packed data that [`Unpacker::unpack`] could not read.
+pub fn verify(data: &Json) -> Result<(), Fault> {
+    let is_pair = |pair: &Json| {
+        let key = &pair[0];
+        pair.as_array().is_some_and(|pair| pair.len() == 2)
+            && !key.is_null()
+            && key["$number"] != "nan"
+    };
+    let mut waiting = vec![data];
+    while let Some(data) = waiting.pop() {
+        let Json::Object(fields) = data else {
+            waiting.extend(data.as_array().into_iter().flatten());
+            continue;
+        };
+        for (key, inner) in fields {
+            let fits = match key.as_str() {
+                "$number" => ["inf", "-inf", "nan"].iter().any(|word| inner == word),
+                "$bytes" => inner.as_str().and_then(data::from_hex).is_some(),
+                "$pairs" => inner.as_array().is_some_and(|pairs| pairs.iter().all(is_pair)),
+                _ => true,
+            };
+            if !fits {
+                return Err(Fault::new(format!("it is damaged at \"{key}\"")));
+            }
+            waiting.push(inner);
+        }
+    }
+    Ok(())
+}
+
+/// Each packed key of a packed table, with its packed value.
+pub fn fields_of(table: &Json) -> Vec<(Json, &Json)> {
+    match table {
+        Json::Array(items) => (1..).map(Json::from).zip(items).collect(),
+        Json::Object(fields) => match fields.get("$pairs").and_then(Json::as_array) {
+            Some(pairs) => pairs.iter().map(|pair| (pair[0].clone(), &pair[1])).collect(),
+            None => fields.iter().map(|(key, item)| (key.as_str().into(), item)).collect(),
+        },
+        _ => Vec::new(),
+    }
 }
 
 impl<'a> Unpacker<'a> {
     pub fn new(sandbox: &'a Sandbox, ids: Option<Rc<dyn ObjectIds>>) -> Self {
-        Self { sandbox, ids, losses: 0 }
+        Self { sandbox, ids, losses: 0, is_quiet: false }
     }
 
     /// Unpacks saved parameters or arguments. One whose object is gone is left out, so that it is evaluated again.
@@ -190,9 +235,11 @@ impl<'a> Unpacker<'a> {
             self.ids.as_ref().and_then(|ids| surroundings.shielded(|| ids.object_of(&id))?);
         found.filter(|object| !object.is_nil()).unwrap_or_else(|| {
             self.losses += 1;
-            surroundings.tell(Message::Warning(&format!(
-                "the saved object \"{id}\" was not found, so nil stands for it"
-            )));
+            if !self.is_quiet {
+                surroundings.tell(Message::Warning(&format!(
+                    "the saved object \"{id}\" was not found, so nil stands for it"
+                )));
+            }
             Value::Nil
         })
     }
@@ -200,43 +247,29 @@ impl<'a> Unpacker<'a> {
     pub fn unpack(&mut self, data: &Json) -> mlua::Result<Value> {
         let lua: &Lua = &self.sandbox.lua;
         let damaged = || mlua::Error::runtime("the save holds a damaged value");
-        let pairs: Vec<(Json, &Json)> = match data {
-            Json::Array(items) => (1..).map(Json::from).zip(items).collect(),
-            Json::Object(fields) => {
-                match fields.iter().next().map(|(key, inner)| (key.as_str(), inner)) {
-                    Some(("$object", id)) => return Ok(self.object(id)),
-                    Some(("$number", word)) => {
-                        return word
-                            .as_str()
-                            .and_then(|word| word.parse().ok())
-                            .map(Value::Number)
-                            .ok_or_else(damaged);
-                    }
-                    Some(("$bytes", hex)) => {
-                        return lua
-                            .create_string(
-                                hex.as_str().and_then(data::from_hex).ok_or_else(damaged)?,
-                            )
-                            .map(Value::String);
-                    }
-                    Some(("$pairs", pairs)) => pairs
-                        .as_array()
-                        .ok_or_else(damaged)?
-                        .iter()
-                        .map(|pair| (pair[0].clone(), &pair[1]))
-                        .collect(),
-                    _ => fields.iter().map(|(key, item)| (key.as_str().into(), item)).collect(),
-                }
+        if let Some(id) = data.get("$object") {
+            Ok(self.object(id))
+        } else if let Some(word) = data.get("$number") {
+            word.as_str().and_then(|word| word.parse().ok()).map(Value::Number).ok_or_else(damaged)
+        } else if let Some(hex) = data.get("$bytes") {
+            let bytes = hex.as_str().and_then(data::from_hex).ok_or_else(damaged)?;
+            lua.create_string(bytes).map(Value::String)
+        } else if data.is_array() || data.is_object() {
+            let table = lua.create_table()?;
+            for (key, item) in fields_of(data) {
+                self.unpack_field(&table, &key, item)?;
             }
-            plain => return data::to_lua(lua, plain),
-        };
-        let table = lua.create_table()?;
-        for (packed, item) in pairs {
-            let key = self.unpack(&packed)?;
-            if !(key.is_nil() && packed.is_object()) {
-                table.raw_set(key, self.unpack(item)?)?;
-            }
+            Ok(Value::Table(table))
+        } else {
+            data::to_lua(lua, data)
         }
-        Ok(Value::Table(table))
+    }
+
+    /// A field whose key is an object that is gone is left out.
+    pub fn unpack_field(&mut self, table: &Table, key: &Json, item: &Json) -> mlua::Result<()> {
+        match self.unpack(key)? {
+            Value::Nil if key.is_object() => Ok(()),
+            key => table.raw_set(key, self.unpack(item)?),
+        }
     }
 }

@@ -4,14 +4,16 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use mlua::Table;
+use mlua::{IntoLuaMulti, ObjectLike, Table};
 
+use super::names::{AgentNames, IdsOrNames};
 use crate::chance::Random;
 use crate::runtime::load::{Bundle, Index, LuaCode, Program};
 use crate::runtime::recording::LineRecorder;
-use crate::runtime::report::{Error, Event, Level, ScriptError, Step};
-use crate::runtime::sandbox::{Binding, Compilations, LuaFault, Sandbox, Slot};
+use crate::runtime::report::{Error, Event, Level, Message, ScriptError, Step};
+use crate::runtime::sandbox::{Binding, Compilations, Held, LuaFault, Sandbox, Slot};
 use crate::runtime::save::{ObjectIds, Packer, Unpacker};
+use crate::tree::Json;
 
 type StepListener = Box<dyn FnMut(Step<'_>)>;
 type EventListener = Box<dyn FnMut(&Event)>;
@@ -29,6 +31,11 @@ pub struct Core {
     /// How many brains there have been.
     pub spawned: Cell<u64>,
     pub ids: RefCell<Option<Rc<dyn ObjectIds>>>,
+    pub names: AgentNames,
+    /// The kit's own table, once it has been loaded.
+    pub kit: OnceCell<Table>,
+    /// The fields of restored blackboards that name an object which was not there yet: a table, and a packed key and value.
+    pub late_fields: RefCell<Vec<(Held, Json, Json)>>,
     /// The least that every brain tells the listeners.
     pub level: Cell<Level>,
     pub on_step: RefCell<Option<StepListener>>,
@@ -59,6 +66,9 @@ impl Core {
             recorder: RefCell::default(),
             spawned: Cell::new(0),
             ids: RefCell::new(None),
+            names: AgentNames::new(&sandbox.lua)?,
+            kit: OnceCell::new(),
+            late_fields: RefCell::default(),
             level: Cell::default(),
             on_step: RefCell::default(),
             listeners: RefCell::default(),
@@ -158,8 +168,40 @@ impl Core {
         Packer::new(&self.sandbox, self.ids.borrow().clone())
     }
 
+    /// It keeps each agent that the library knows, even if the game gives him no id.
+    pub fn game_packer(&self) -> Packer<'_> {
+        Packer::new(&self.sandbox, Some(self.ids_or_names()))
+    }
+
     pub fn unpacker(&self) -> Unpacker<'_> {
-        Unpacker::new(&self.sandbox, self.ids.borrow().clone())
+        Unpacker::new(&self.sandbox, Some(self.ids_or_names()))
+    }
+
+    fn ids_or_names(&self) -> Rc<dyn ObjectIds> {
+        Rc::new(IdsOrNames { ids: self.ids.borrow().clone(), names: self.names.clone() })
+    }
+
+    /// Looks once more for the objects that restored blackboards name, now that the game has made them all.
+    pub fn settle_late_fields(&self) {
+        for (table, key, value) in self.late_fields.take() {
+            let table = self.sandbox.store.get(table.slot);
+            self.warn_of(
+                table.and_then(|table| self.unpacker().unpack_field(&table, &key, &value)),
+            );
+        }
+    }
+
+    /// Calls a method of the kit, if that has been loaded.
+    pub fn tell_kit(&self, method: &str, args: impl IntoLuaMulti) {
+        if let Some(kit) = self.kit.get() {
+            self.warn_of(self.sandbox.meter.exempt(|| kit.call_method(method, args)));
+        }
+    }
+
+    fn warn_of(&self, result: mlua::Result<()>) {
+        if let Err(error) = result {
+            self.sandbox.surroundings.tell(Message::Warning(&LuaFault::from(error).message));
+        }
     }
 
     /// Makes every brain ask, in its next tick, whether it is followed or paused.

@@ -31,6 +31,11 @@ impl Life {
         self.0.set(self.0.get().max(fate));
     }
 
+    /// A saved game is loaded, in which he may be alive.
+    pub(crate) fn restore(&self, fate: Fate) {
+        self.0.set(fate);
+    }
+
     #[inline]
     pub(crate) fn fate(&self) -> Fate {
         self.0.get()

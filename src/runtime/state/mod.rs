@@ -3,6 +3,7 @@
 mod brain;
 mod core;
 mod life;
+mod names;
 mod self_object;
 mod writer;
 

@@ -17,6 +17,7 @@ use crate::tree::{Json, Kind};
 pub fn enter_saved_nodes(walk: &mut Walk) {
     walk.changed = true;
     let Some(Save(file)) = walk.state.cold.restoring.take() else { return };
+    walk.core.settle_late_fields();
     let tree = walk.tree;
     let mut matches = Matches::new(tree, &file);
     for node in &tree.nodes {
@@ -34,6 +35,11 @@ pub fn enter_saved_nodes(walk: &mut Walk) {
             if resume(walk, ROOT, &mut matches) { Root::Running } else { Root::Due(0) }
         }
     };
+    for (saved, run) in file.nodes.iter().zip(&matches.runs) {
+        if saved.run != 0 && *run == 0 {
+            walk.core.tell_kit("drop_run", saved.run);
+        }
+    }
     requeue(walk, &matches);
     warn_of_differences(walk, &matches);
 }
@@ -94,6 +100,9 @@ pub fn resume(walk: &mut Walk, index: Index, matches: &mut Matches) -> bool {
     }
     let blank = SavedNode::default();
     let saved = saved.unwrap_or(&blank);
+    if saved.run != 0 {
+        walk.core.tell_kit("resume_run", (saved.run, run));
+    }
     let frame = walk.frame(node);
     frame.succeeded = saved.succeeded;
     frame.failed = saved.failed;

@@ -2,11 +2,10 @@
 
 use mlua::{IntoLuaMulti, Value};
 
+use super::Binder;
 use super::values::ANY_SIZE;
-use super::{Binder, Call};
-use crate::nav::{BodyId, cell_of, centre};
+use crate::nav::{cell_of, centre};
 use crate::sim::Happening;
-use crate::sim::world::Line;
 use crate::tree::Hour;
 
 /// Seconds for which a bubble shows, and an animation plays, unless the script says.
@@ -23,8 +22,8 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
         Ok(())
     })?;
     bind.agent("cancel", |call, id, ()| {
-        call.world().cancel(id, call.owner());
-        Ok(())
+        call.world().cancel_animation(id, call.owner());
+        call.env.tell_kit("cancel", id)
     })?;
     bind.agent("set_speed", |call, id, speed: Value| {
         call.world()[id].spec.speed = call.number("speed", &speed, 0.0..=1000.0)?;
@@ -46,7 +45,6 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
         call.world().say(id, text.into(), seconds);
         Ok(())
     })?;
-    bind.agent("talk_to", talk_to)?;
     bind.agent("notify_server", |call, id, (message, data): (Value, Value)| {
         let message = call.text("the message", &message)?;
         let data = call.json(&data)?;
@@ -83,37 +81,4 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
         path.cells.iter().try_for_each(|cell| points.raw_push(call.point_table(centre(*cell))?))?;
         (points, path.length).into_lua_multi(call.lua)
     })
-}
-
-/// A line is the other's words, or `{ who =, text =, choices = }`.
-fn talk_to(
-    call: &Call,
-    id: BodyId,
-    (npc, lines, mut choices): (Value, Value, Value),
-) -> mlua::Result<()> {
-    let npc = call.body(&npc)?;
-    let mut spoken = Vec::new();
-    for line in call.list(&lines)? {
-        let mut speaker = npc;
-        let mut text = line.clone();
-        if line.is_table() {
-            text = call.option(&line, "text")?;
-            let who = call.option(&line, "who")?;
-            speaker = match who.as_string() {
-                _ if who.is_nil() => npc,
-                Some(word) if *word == "me" => id,
-                _ => call.body(&who)?,
-            };
-            choices =
-                Some(call.option(&line, "choices")?).filter(|own| !own.is_nil()).unwrap_or(choices);
-        }
-        spoken.push(Line { speaker, text: call.text("a line", &text)?.into() });
-    }
-    let choices = call
-        .list(&choices)?
-        .iter()
-        .map(|choice| call.text("a choice", choice))
-        .collect::<mlua::Result<_>>()?;
-    call.world().talk(id, call.owner(), npc, spoken, choices);
-    Ok(())
 }

@@ -129,5 +129,6 @@ fn spawn(call: &Call, (template, at): (Value, Value)) -> mlua::Result<mlua::AnyU
         .find(|name| world.ever_named(name).is_none());
     world.spawn([(free.unwrap_or_default(), at, cast.spec.clone())]);
     call.env.newcomers.borrow_mut().push(index);
-    call.env.add_actor(call.lua, &cast.agent.bb)
+    drop(world);
+    call.env.add_actor(call.lua, &cast.agent)
 }

@@ -40,7 +40,11 @@ pub struct Call<'a> {
     name: &'static str,
 }
 
-impl Call<'_> {
+impl<'a> Call<'a> {
+    pub fn new(lua: &'a Lua, env: &'a Environment, name: &'static str) -> Self {
+        Self { lua, env, name }
+    }
+
     pub fn world(&self) -> std::cell::RefMut<'_, WorldState> {
         self.env.world.borrow_mut()
     }
@@ -93,7 +97,7 @@ impl Binder<'_> {
     ) -> mlua::Result<()> {
         let env = self.env.clone();
         let function = self.lua.create_function(move |lua, (this, args): (Value, A)| {
-            let call = Call { lua, env: &env, name };
+            let call = Call::new(lua, &env, name);
             match objects::agent_id(&this) {
                 Some(id) => call.run(|call| method(call, id, args)),
                 None => call.fail(format_args!("write agent:{name}(...), with a colon")),
@@ -109,7 +113,7 @@ impl Binder<'_> {
     ) -> mlua::Result<()> {
         let env = self.env.clone();
         let function = self.lua.create_function(move |lua, (this, args): (Value, A)| {
-            let call = Call { lua, env: &env, name };
+            let call = Call::new(lua, &env, name);
             match this.as_userdata().is_some_and(AnyUserData::is::<objects::WorldObject>) {
                 true => call.run(|call| method(call, args)),
                 false => call.fail(format_args!("write world:{name}(...), with a colon")),

@@ -56,7 +56,7 @@ fn agent_object(
 
 fn world_field(WorldState { nav, .. }: &WorldState, field: &[u8]) -> Plain {
     match field {
-        b"tick" => Plain::Integer(nav.clock.tick as i64),
+        b"tick" => Plain::Integer(nav.clock.game_tick() as i64),
         b"time" => Plain::Number(nav.clock.time()),
         b"hour" => Plain::Number(nav.clock.hour()),
         b"day" => i64::try_from(nav.clock.day())

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::mirror::{Belongings, Claim};
 use crate::nav::{Body, Owner};
 use crate::scene::AgentSpec;
-use crate::sim::Belongings;
 
 pub struct Agent {
     pub color: Option<[u8; 3]>,
@@ -21,8 +21,7 @@ pub struct Agent {
     pub animations: Vec<(Arc<str>, u64, Option<Owner>)>,
     /// Shared with the snapshots that the window draws.
     pub belongings: Arc<Belongings>,
-    /// The things at which it has a claim.
-    pub(super) claims: Vec<usize>,
+    pub claims: Vec<Claim>,
     /// Its body, once that has been taken out of navigation.
     pub(super) remains: Option<Box<Body>>,
 }
@@ -37,7 +36,7 @@ impl Agent {
             relations: spec.relations.clone(),
             bubble: None,
             animations: Vec::new(),
-            belongings: Arc::new(Belongings { items: spec.items.clone(), journal: Vec::new() }),
+            belongings: Arc::new(Belongings { items: spec.items.clone(), ..Default::default() }),
             claims: Vec::new(),
             remains: None,
         }

@@ -43,18 +43,12 @@ fn reason(failure: MoveFailure) -> &'static str {
 
 impl WorldState {
     /// The events so far, in the order in which they happened.
-    fn raised(&mut self) -> &mut Vec<Raised> {
+    pub fn raised(&mut self) -> &mut Vec<Raised> {
         self.raised.extend(self.nav.notices.drain(..).map(Raised::from));
         &mut self.raised
     }
 
-    pub(super) fn raise(
-        &mut self,
-        body: BodyId,
-        event: &'static str,
-        data: Json,
-        owner: Option<Owner>,
-    ) {
+    pub fn raise(&mut self, body: BodyId, event: &'static str, data: Json, owner: Option<Owner>) {
         self.raised().push(Raised { body, event, data, owner });
     }
 

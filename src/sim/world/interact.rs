@@ -94,7 +94,7 @@ impl WorldState {
         self.errands.retain(|(other, _)| *other != id);
     }
 
-    pub(super) fn step_errands(&mut self) {
+    pub fn step_errands(&mut self) {
         for (id, subject) in std::mem::take(&mut self.errands) {
             if self.interact(id, subject) {
                 self.nav.stop(id, None);

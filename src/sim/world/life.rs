@@ -26,9 +26,7 @@ impl WorldState {
         }
         // Its running nodes hear of this before its move fails.
         self.raise(id, "Died", json!({ "by": culprit }), None);
-        self.nav.kill(id);
-        // It stays for one more tick, so that its brains can hear of it.
-        self.leaving.push((id, self.nav.clock.tick + 1));
+        self.kill(id);
         if let Some(by) = by {
             self.raise(
                 by,
@@ -38,6 +36,12 @@ impl WorldState {
             );
             self.count_kill(by, id);
         }
+    }
+
+    /// It stays for one more tick, so that its brains can hear of it.
+    pub fn kill(&mut self, id: BodyId) {
+        self.nav.kill(id);
+        self.leaving.push((id, self.nav.clock.tick + 1));
     }
 
     pub fn heal(&mut self, id: BodyId, amount: f64) {
@@ -50,13 +54,15 @@ impl WorldState {
     /// Takes a body out of the world at once.
     pub fn remove(&mut self, id: BodyId) {
         if let Some(body) = self.nav.remove(id) {
-            self.release_where(id, |_| true);
             self.agents[id.index()].remains = Some(body.into());
             self.removed.push(id);
         }
     }
 
-    pub(super) fn step_deaths(&mut self) {
+    pub fn step_deaths(&mut self) {
+        if self.leaving.is_empty() {
+            return;
+        }
         let now = self.nav.clock.tick;
         for (id, _) in self.leaving.extract_if(.., |(_, last)| *last <= now).collect::<Vec<_>>() {
             self.remove(id);

@@ -1,11 +1,11 @@
-//! The world: navigation, and on it names, health, speech, things, journals and a stand-in for the server.
+//! The world: navigation, and on it names, health, speech, things, a mirror of the kit and a stand-in for the server.
 //! It knows nothing of Lua or trees.
 
 mod agent;
-mod belongings;
 mod events;
 mod interact;
 mod life;
+mod mirror;
 mod props;
 mod server;
 mod speech;
@@ -14,15 +14,14 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 pub use agent::Agent;
-pub use belongings::{Belongings, Objective, QuestStatus};
 pub use events::Raised;
 pub use interact::Subject;
+pub use mirror::{Belongings, Dialogue};
 pub use props::{Prop, PropLook};
 pub use server::Server;
-pub use speech::{Dialogue, Line};
 
 use crate::chance::{Random, derive_seed};
-use crate::nav::{Body, BodyId, BodySpec, Glimpse, Navigation, Point, Target};
+use crate::nav::{Body, BodyId, BodySpec, Clock, Glimpse, Navigation, Point, Target};
 use crate::scene::{AgentSpec, Answers, PropSpec, Stage};
 use crate::tree::in_either_form;
 
@@ -37,13 +36,18 @@ pub struct WorldState {
     pub stand_ins: HashMap<BodyId, HashMap<String, u32>>,
     /// Those who have left since they were last taken.
     pub removed: Vec<BodyId>,
+    /// The clock as it stood before each time that hours were skipped.
+    pub earlier_clocks: Vec<Clock>,
     pub server: Server,
     pub prop_specs: Arc<[PropSpec]>,
     pub props: Vec<Prop>,
     /// By name, and by kind.
     props_by_word: HashMap<String, Vec<usize>>,
-    /// The things that somebody has claimed.
-    claimed: BTreeSet<usize>,
+    props_by_name: HashMap<String, usize>,
+    /// Those who have a claim.
+    claimants: BTreeSet<BodyId>,
+    /// Who has picked which item up, and how many, since the kit was last told.
+    pub picked_up: Vec<(BodyId, usize, u32)>,
     /// Players' agents that are walking up to something.
     errands: Vec<(BodyId, Subject)>,
     raised: Vec<Raised>,
@@ -53,7 +57,7 @@ pub struct WorldState {
     leaving: Vec<(BodyId, u64)>,
     /// No bubble or animation ends before this tick.
     speech_due: u64,
-    random: Random,
+    pub random: Random,
 }
 
 impl WorldState {
@@ -66,11 +70,14 @@ impl WorldState {
             answers: stage.scene.answers,
             stand_ins: HashMap::new(),
             removed: Vec::new(),
+            earlier_clocks: Vec::new(),
             server: Server::default(),
             prop_specs: Arc::default(),
             props: Vec::new(),
             props_by_word: HashMap::new(),
-            claimed: BTreeSet::new(),
+            props_by_name: HashMap::new(),
+            claimants: BTreeSet::new(),
+            picked_up: Vec::new(),
             errands: Vec::new(),
             raised: Vec::new(),
             names: HashMap::new(),
@@ -97,29 +104,10 @@ impl WorldState {
         }
     }
 
-    /// Moves the bodies, and ends whatever is due.
-    pub fn step(&mut self) {
-        self.nav.step();
-        if self.nav.clock.tick >= self.next_activity_tick() {
-            self.step_errands();
-            self.step_props();
-            self.step_speech();
-            self.step_deaths();
-        }
-    }
-
-    /// The first tick in which an errand, a claim, a dialogue, a bubble or a death needs a step.
-    fn next_activity_tick(&self) -> u64 {
-        let is_quiet = self.errands.is_empty()
-            && self.claimed.is_empty()
-            && self.dialogues.is_empty()
-            && self.leaving.is_empty();
-        if is_quiet { self.speech_due } else { 0 }
-    }
-
-    /// No step before this tick changes anything, unless a script does.
+    /// No step before this tick changes anything, unless a script or the kit does.
     pub fn next_due(&self) -> u64 {
-        if self.nav.is_at_rest() { self.next_activity_tick() } else { 0 }
+        let is_quiet = self.nav.is_at_rest() && self.errands.is_empty() && self.leaving.is_empty();
+        if is_quiet { self.speech_due } else { 0 }
     }
 
     /// The body of everyone who has been spawned, in spawn order.
@@ -169,12 +157,10 @@ impl WorldState {
         self[id].aim(seen)
     }
 
-    /// Ends the moves, dialogues, animations and claims of some agents, and tells nobody.
+    /// Ends the moves and animations of some agents, and tells nobody.
     pub fn drop_activities(&mut self, is_meant: impl Fn(BodyId) -> bool) {
-        self.end_dialogues(|dialogue| is_meant(dialogue.agent));
         for id in (0..self.agents.len() as u32).map(BodyId).filter(|id| is_meant(*id)) {
             self[id].come_to_rest();
-            self.release_where(id, |_| true);
             self.agents[id.index()].animations.clear();
         }
     }

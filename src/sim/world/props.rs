@@ -1,18 +1,16 @@
-//! The things of a scene: items that lie about, and things to use, each with so many places and a queue.
+//! The things of a scene: items that lie about, and where the users of a thing and its queue stand.
 
 use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
 use serde_json::json;
 
-use crate::nav::{BodyId, Cell, Grid, Owner, Point, cell_of};
+use crate::nav::{BodyId, Cell, Grid, Point, cell_of};
 use crate::scene::{PropSpec, Purpose};
 use crate::sim::WorldState;
 
 /// Cells within which an agent can pick an item up, or interact.
 pub const REACH: f64 = 1.6;
-/// Whoever has come this near to their spot in a queue has joined it.
-const JOINED: f64 = 2.0;
 const WAYS: [Cell; 4] = [Cell::Y, Cell::X, Cell::NEG_X, Cell::NEG_Y];
 
 /// What is drawn of a thing as it is now.
@@ -24,38 +22,21 @@ pub struct PropLook {
     pub queue: u32,
 }
 
-pub struct Claim {
-    pub agent: BodyId,
-    owner: Option<Owner>,
-    /// Its place in the queue, from 1; 0 once it has one of the thing's places.
-    pub turn: u32,
-    seat: Option<usize>,
-    /// Its owner has been told of this turn.
-    is_told: bool,
-    has_joined: bool,
-}
-
 #[derive(Default)]
 pub struct Prop {
     /// The tick from which an item is there.
-    back_in: u64,
-    /// Those who have a place come first, then the queue in its order.
-    pub claims: Vec<Claim>,
+    pub back_in: u64,
+    users: u32,
+    queue: u32,
     /// Where users stand, and where the queue does. They are worked out as they are needed.
     seats: Vec<Point>,
     line: Vec<Point>,
 }
 
 impl Prop {
-    fn seat_of(&self, agent: BodyId) -> Option<Point> {
-        let mut users = self.claims.iter().take_while(|claim| claim.has_a_place());
-        Some(self.seats[users.find(|claim| claim.agent == agent)?.seat?])
-    }
-}
-
-impl Claim {
-    pub fn has_a_place(&self) -> bool {
-        self.seat.is_some()
+    /// The count that a claim with this seat, or with none, is part of.
+    pub(super) fn count_of(&mut self, seat: Option<Point>) -> &mut u32 {
+        if seat.is_some() { &mut self.users } else { &mut self.queue }
     }
 }
 
@@ -108,6 +89,7 @@ impl WorldState {
     pub fn set_props(&mut self, specs: Arc<[PropSpec]>) {
         self.props = specs.iter().map(|_| Prop::default()).collect();
         for (index, spec) in specs.iter().enumerate() {
+            self.props_by_name.insert(spec.name.clone(), index);
             let words = HashSet::from([&spec.name, &spec.kind]);
             for word in words {
                 self.props_by_word.entry(word.clone()).or_default().push(index);
@@ -122,18 +104,19 @@ impl WorldState {
     }
 
     pub fn prop_looks(&self) -> impl Iterator<Item = PropLook> {
-        self.props.iter().map(|prop| {
-            let users = prop.claims.iter().filter(|claim| claim.has_a_place()).count();
-            PropLook {
-                is_gone: prop.back_in > self.nav.clock.tick,
-                users: users as u32,
-                queue: (prop.claims.len() - users) as u32,
-            }
+        self.props.iter().map(|prop| PropLook {
+            is_gone: prop.back_in > self.nav.clock.game_tick(),
+            users: prop.users,
+            queue: prop.queue,
         })
     }
 
+    pub fn prop_named(&self, name: &str) -> Option<usize> {
+        self.props_by_name.get(name).copied()
+    }
+
     pub fn is_there(&self, prop: usize) -> bool {
-        self.props[prop].back_in <= self.nav.clock.tick
+        self.props[prop].back_in <= self.nav.clock.game_tick()
     }
 
     pub fn can_reach(&self, id: BodyId, at: Point) -> bool {
@@ -162,9 +145,10 @@ impl WorldState {
         let Purpose::Item { count, regrow } = spec.purpose else { return false };
         let can = self.is_there(prop) && self.can_reach(id, spec.at);
         if can {
-            self.props[prop].back_in = regrow
-                .map_or(u64::MAX, |seconds| clock.tick.saturating_add(clock.ticks_in(seconds)));
-            self.add_items(id, &spec.kind, count.into());
+            self.props[prop].back_in = regrow.map_or(u64::MAX, |seconds| {
+                clock.game_tick().saturating_add(clock.ticks_in(seconds))
+            });
+            self.picked_up.push((id, prop, count));
             self.raise(
                 id,
                 "PickedUp",
@@ -175,113 +159,35 @@ impl WorldState {
         can
     }
 
-    /// Claims a place at a thing of this name or kind: the nearest with one free, or else the one with the
-    /// shortest queue. `turn` is the one that the claim had before a save. False if there is no such thing.
-    pub fn claim(
-        &mut self,
-        agent: BodyId,
-        owner: Option<Owner>,
-        word: &str,
-        turn: Option<u32>,
-    ) -> bool {
-        self.release(agent, owner);
-        let rank = |prop: usize| match &self.prop_specs[prop] {
-            PropSpec { purpose: Purpose::Use { places, .. }, at, .. } => {
-                let ahead = (self.props[prop].claims.len() + 1).saturating_sub(*places as usize);
-                Some(((ahead, at.distance(self[agent].at).to_bits()), prop))
-            }
-            _ => None,
-        };
-        let Some((_, prop)) = self.props_called(word).iter().copied().filter_map(rank).min() else {
-            return false;
-        };
-        let claim = Claim {
-            agent,
-            owner,
-            turn: turn.unwrap_or(u32::MAX),
-            seat: None,
-            is_told: false,
-            has_joined: false,
-        };
-        self.props[prop].claims.push(claim);
-        self.agents[agent.index()].claims.push(prop);
-        self.claimed.insert(prop);
-        true
+    /// Where the users of a thing stand.
+    pub fn seats(&mut self, prop: usize) -> &[Point] {
+        let PropSpec { at, purpose, .. } = self.prop_specs[prop];
+        let grid = &self.nav.grid;
+        if let Purpose::Use { places, on } = purpose
+            && self.props[prop].seats.is_empty()
+        {
+            self.props[prop].seats = seats(grid, at, queue_way(grid, at), places as usize, on);
+        }
+        &self.props[prop].seats
     }
 
-    /// Lets go of what `owner` has claimed for the agent.
-    pub fn release(&mut self, agent: BodyId, owner: Option<Owner>) {
-        self.release_where(agent, |claim| claim.owner == owner);
+    /// Where the one with this turn in a thing's queue stands. The first turn is 1.
+    pub fn spot_in_queue(&mut self, prop: usize, turn: usize) -> Point {
+        let turn = turn.max(1);
+        if self.props[prop].line.len() < turn {
+            let seats = self.seats(prop).to_vec();
+            self.props[prop].line =
+                line(&self.nav.grid, self.prop_specs[prop].at, &seats, 2 * turn);
+        }
+        self.props[prop].line[turn - 1]
     }
 
-    pub(super) fn release_where(&mut self, agent: BodyId, is_meant: impl Fn(&Claim) -> bool) {
-        self.agents[agent.index()].claims.retain(|prop| {
-            let claims = &mut self.props[*prop].claims;
-            claims.retain(|claim| claim.agent != agent || !is_meant(claim));
-            claims.iter().any(|claim| claim.agent == agent)
-        });
-        if let Some(body) = self.nav.get_mut(agent) {
-            body.at_thing &= !self.agents[agent.index()].claims.is_empty();
-        }
-    }
-
-    /// Gives free places away, and tells everyone whose turn has changed.
-    pub(super) fn step_props(&mut self) {
-        for prop in std::mem::take(&mut self.claimed) {
-            let mut state = std::mem::take(&mut self.props[prop]);
-            self.move_queue_up(&self.prop_specs.clone()[prop], &mut state);
-            self.claimed.extend((!state.claims.is_empty()).then_some(prop));
-            self.props[prop] = state;
-        }
-        for claim in self.claimed.iter().flat_map(|prop| &self.props[*prop].claims) {
-            let Some(body) = self.nav.get_mut(claim.agent) else { continue };
-            let props = self.agents[claim.agent.index()].claims.iter();
-            body.at_thing = props
-                .filter_map(|prop| self.props[*prop].seat_of(claim.agent))
-                .any(|seat| seat.distance(body.post()) <= REACH);
-        }
-    }
-
-    fn move_queue_up(&mut self, spec: &PropSpec, prop: &mut Prop) {
-        let (Purpose::Use { places, on }, grid) = (spec.purpose, self.nav.grid.clone()) else {
-            return;
-        };
-        let places = places as usize;
-        if prop.seats.is_empty() {
-            prop.seats = seats(&grid, spec.at, queue_way(&grid, spec.at), places, on);
-        }
-        if prop.line.len() + places < prop.claims.len() {
-            prop.line = line(&grid, spec.at, &prop.seats, 2 * prop.claims.len());
-        }
-        // Whoever stands in the queue goes before those who are still on their way to it.
-        for claim in prop.claims.iter_mut().filter(|claim| !claim.has_joined) {
-            let spot = prop.line.get((claim.turn as usize).wrapping_sub(1)).unwrap_or(&spec.at);
-            claim.has_joined =
-                self[claim.agent].at.distance(spec.at) <= spot.distance(spec.at) + JOINED;
-        }
-        prop.claims.sort_by_key(|claim| {
-            (
-                claim.turn > 0,
-                claim.is_told && !claim.has_joined || claim.turn == u32::MAX,
-                claim.turn,
-            )
-        });
-        for index in 0..prop.claims.len() {
-            let agent = prop.claims[index].agent;
-            let turn = (index + 1).saturating_sub(places) as u32;
-            if prop.claims[index].is_told && prop.claims[index].turn == turn {
-                continue;
-            }
-            let is_free = |seat: &usize| prop.claims.iter().all(|claim| claim.seat != Some(*seat));
-            let distance = |seat: &usize| prop.seats[*seat].distance(self[agent].at).to_bits();
-            let seat = (0..places).take_while(|_| turn == 0).filter(is_free).min_by_key(distance);
-            let spot = seat.map_or_else(|| prop.line[turn as usize - 1], |seat| prop.seats[seat]);
-            let claim = &mut prop.claims[index];
-            claim.turn = turn;
-            claim.seat = seat;
-            claim.is_told = true;
-            let data = json!({ "thing": spec.name, "turn": turn, "x": spot.x, "y": spot.y });
-            self.raise(agent, if turn == 0 { "Claimed" } else { "Queued" }, data, claim.owner);
+    /// Notes who is within reach of his place at a thing.
+    pub fn find_users(&mut self) {
+        for id in &self.claimants {
+            let Some(body) = self.nav.get_mut(*id) else { continue };
+            let mut seats = self.agents[id.index()].claims.iter().filter_map(|claim| claim.seat);
+            body.at_thing = seats.any(|seat| seat.distance(body.post()) <= REACH);
         }
     }
 }

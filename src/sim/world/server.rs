@@ -13,8 +13,8 @@ use crate::tree::Json;
 pub struct Server {
     pub quests: BTreeMap<String, Quest>,
     /// For each agent: its kills towards each quest that it has accepted.
-    progress: BTreeMap<BodyId, BTreeMap<String, u32>>,
-    victims: BTreeMap<BodyId, Vec<BodyId>>,
+    pub progress: BTreeMap<BodyId, BTreeMap<String, u32>>,
+    pub victims: BTreeMap<BodyId, Vec<BodyId>>,
 }
 
 impl WorldState {

@@ -12,7 +12,7 @@ use super::samples;
 use crate::support::*;
 
 fn sweep(project: Project, scene: &str, seeds: RangeInclusive<u64>, ticks: u64) -> Sweep {
-    Sweep { project, scene: scene.to_owned(), seeds, ticks, threads: None }
+    Sweep { project, scene: scene.to_owned(), start: None, seeds, ticks, threads: None }
 }
 
 /// In one seed of 200, the bell rings before anyone listens for it.

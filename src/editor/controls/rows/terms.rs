@@ -292,7 +292,7 @@ impl Lists<'_> {
         let picked = menu(ui, title, &format!("Pick {name}"), |ui| {
             let names = match of {
                 Type::Unknown(_) => {
-                    crate::sim::QuestStatus::ALL.map(|status| status.word().to_owned()).into()
+                    crate::QuestStatus::ALL.map(|status| status.word().to_owned()).into()
                 }
                 _ => self.studio.names(of),
             };

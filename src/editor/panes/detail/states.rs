@@ -11,6 +11,8 @@ use eframe::egui::{
 use egui_phosphor::regular as icon;
 
 use super::DetailSubject;
+use crate::editor::command::Menu;
+use crate::editor::controls;
 use crate::editor::request::Request;
 use crate::editor::theme::colors;
 use crate::editor::widgets::{Camera, announce, labelled, one_line};
@@ -255,7 +257,10 @@ impl Diagram<'_> {
             ),
             &format!("Box {title}"),
         );
-        if body.clicked() {
+        if state.is_some() {
+            body.context_menu(|ui| controls::menu(ui, self.subject.studio, Menu::Node));
+        }
+        if body.clicked() || body.secondary_clicked() {
             self.subject.select(owner);
         } else if let Some(at) =
             body.interact_pointer_pos().filter(|_| body.dragged() && state.is_some())

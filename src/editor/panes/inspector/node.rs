@@ -106,6 +106,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree, before: &Node, renames: b
         node.params.retain(|name, _| {
             checked.meta(&node.script).and_then(|meta| meta.param(name)).is_some()
         });
+        studio.fill_in_quest(&mut node);
     }
     if node.kind.spec().acts
         && node.script.is_empty()

@@ -134,7 +134,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, log: &mut LogPane) {
                 };
                 ui.horizontal(|ui| {
                     ui.label(
-                        RichText::new(player.snapshot.clock.at(entry.tick).to_string())
+                        RichText::new(player.latest.clock_at(entry.tick).to_string())
                             .small()
                             .weak(),
                     );

@@ -6,7 +6,8 @@ use egui_phosphor::regular as icon;
 
 use crate::editor::theme::{INK, LAMP, PAPER, icon_of_prop};
 use crate::editor::widgets::announce;
-use crate::sim::{Belongings, Objective, QuestStatus};
+use crate::sim::Belongings;
+use crate::{Objective, QuestStatus};
 
 const MOST_LINES: usize = 16;
 

@@ -73,7 +73,13 @@ pub fn show(ui: &mut Ui, studio: &Studio, timeline: &mut TimelinePane) {
         (pane.right() - 12.0).max(pane.left() + NAMES + 1.0),
     );
     let (first, span) = timeline.steer(ui, pane, across, whole);
-    let ruler = TimeAxis { across, first: first + origin as f64, span, clock, last };
+    let ruler = TimeAxis {
+        across,
+        first: first + origin as f64,
+        span,
+        latest: studio.player.latest.clone(),
+        last,
+    };
     let painter = ui.painter_at(pane);
     painter.rect_filled(pane, 4, colors(ui).canvas);
 

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use eframe::egui::{Align2, Color32, Painter, Pos2, Rangef, Rect, Shape, Ui, pos2, vec2};
 
+use crate::debug::Snapshot;
 use crate::debug::{Life, Topic};
 use crate::editor::theme::{colors, hue_of};
 use crate::editor::widgets::{announce, one_line};
-use crate::nav::Clock;
 use crate::{NodeInfo, Status};
 
 /// The width of the column of names.
@@ -21,7 +21,8 @@ pub struct TimeAxis {
     pub across: Rangef,
     pub first: f64,
     pub span: f64,
-    pub clock: Clock,
+    /// For its clock.
+    pub latest: Arc<Snapshot>,
     /// The last that has been run.
     pub last: u64,
 }
@@ -59,9 +60,9 @@ impl TimeAxis {
     pub fn paint_scale(&self, ui: &Ui, rect: Rect, bottom: f32) {
         let colors = colors(ui);
         let painter = ui.painter_at(rect.with_max_y(bottom));
-        let hour = self.clock.day_seconds / 24.0 / self.clock.step;
+        let hour = self.latest.clock.day_seconds / 24.0 / self.latest.clock.step;
         let least = self.ticks_in_points(84.0).max(1) as f64;
-        let by_hours = !self.clock.turn_based && least > hour / 12.0;
+        let by_hours = !self.latest.clock.turn_based && least > hour / 12.0;
         let round =
             (0..18).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * 10f64.powi(power)));
         let hours = [1.0 / 6.0, 0.5, 1.0, 2.0, 4.0, 8.0, 12.0]
@@ -76,8 +77,11 @@ impl TimeAxis {
         let marks = ((self.first / interval) as u64..)
             .map(|count| (count as f64 * interval).round() as u64);
         for tick in marks.take_while(|tick| tick <= self.ticks().end()).take(100) {
-            let text =
-                if by_hours { self.clock.at(tick).to_string() } else { format!("tick {tick}") };
+            let text = if by_hours {
+                self.latest.clock_at(tick).to_string()
+            } else {
+                format!("tick {tick}")
+            };
             painter.vline(
                 self.x(tick),
                 rect.top()..=bottom,
@@ -181,8 +185,8 @@ impl TimeAxis {
                         } else {
                             &bar.caption.line
                         },
-                        self.clock.at(bar.from),
-                        self.clock.at(to)
+                        self.latest.clock_at(bar.from),
+                        self.latest.clock_at(to)
                     ),
                     Some(bar.node),
                 );
@@ -202,7 +206,7 @@ impl TimeAxis {
         if let Some(at) = pointer.filter(|at| at.y > row.bottom() - MARKS) {
             let near = life.marks(self.tick_at(at.x - 4.0)..=self.tick_at(at.x + 4.0), 0).take(8);
             pointed = (
-                near.map(|(tick, mark)| format!("{}: {}", self.clock.at(*tick), mark.text))
+                near.map(|(tick, mark)| format!("{}: {}", self.latest.clock_at(*tick), mark.text))
                     .collect::<Vec<_>>()
                     .join("\n"),
                 None,

@@ -43,6 +43,19 @@ impl Vm {
     }
 }
 
+/// The metatable of any value, even one that is locked or that mlua keeps to itself.
+pub fn metatable_of(lua: &mlua::Lua, value: mlua::Value) -> mlua::Result<Option<mlua::Table>> {
+    // SAFETY: `exec_raw` leaves the value on the stack, with room for one more. That one takes its place.
+    unsafe {
+        lua.exec_raw(value, |state| {
+            if ffi::lua_getmetatable(state, -1) == 0 {
+                ffi::lua_pushnil(state);
+            }
+            ffi::lua_replace(state, -2);
+        })
+    }
+}
+
 /// An `__index` function for a kind of object. `read` is given the object's address and the key, and
 /// must not use Lua. If it gives `Nil`, the key is looked up in `methods`. If it gives nothing,
 /// `fallback` is called in its place.

@@ -6,7 +6,7 @@ mod lines;
 mod scan;
 mod vm;
 
-pub use fields::Plain;
+pub use fields::{Plain, metatable_of};
 pub use scan::Seen;
 pub use vm::{Unwound, Vm, coroutine_armer};
 #[cfg(feature = "world")]

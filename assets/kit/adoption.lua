@@ -1,0 +1,127 @@
+-- Gives the game's agents those of the kit's methods that they lack. An agent stays itself: only its class is changed.
+
+---For each of an agent's methods, its group and the kit's own name for it.
+local METHODS = {
+  carries = { "items", "carries" }, add_item = { "items", "add_item" }, remove_item = { "items", "remove_item" },
+  journal = { "quests", "set_quest" }, objective = { "quests", "set_objective" },
+  quest_status = { "quests", "quest_status" },
+  claim = { "claims", "claim" }, release = { "claims", "release" },
+  talk_to = { "talk", "talk_to" },
+}
+
+---A game may have several libraries, whose agents are of one class. So these belong to no one kit.
+local kits = setmetatable({}, { __mode = "kv" })
+local LATEST = "the kit that has adopted an agent last"
+---For each `__index` that was made here, the one that it stands in front of, or false.
+local behind = setmetatable({}, { __mode = "k" })
+---For each agent that has been asked for a method, whether the kit serves each group.
+local served = setmetatable({}, { __mode = "k" })
+---The `cancel` of each agent that had one as a field of its own.
+local own_cancels = setmetatable({}, { __mode = "k" })
+
+local adoption = {}
+
+---@param agent any
+---@return Kit
+local function kit_of(agent) return kits[agent] or kits[LATEST] end
+
+---@param index any An `__index`.
+---@param object any
+---@param key any
+---@return any
+local function look_up(index, object, key)
+  if type(index) == "function" then return index(object, key) end
+  return index and index[key] or nil
+end
+
+---What the game itself has under this name. Some classes raise an error for a name that they lack.
+---@param agent any
+---@param name string
+---@return any
+local function own_member(agent, name)
+  if type(agent) == "table" and rawget(agent, name) ~= nil then return rawget(agent, name) end
+  local class = kit_of(agent).host.metatable_of(agent)
+  local index = class and rawget(class, "__index")
+  if behind[index] ~= nil then index = behind[index] end
+  local is_found, member = pcall(look_up, index, agent, name)
+  return is_found and member or nil
+end
+
+---@param agent any
+---@param group string
+---@return boolean # Whether it has no method of the group.
+local function lacks(agent, group)
+  for name, method in pairs(METHODS) do
+    if method[1] == group and own_member(agent, name) ~= nil then return false end
+  end
+  return true
+end
+
+---@param agent any
+---@param group string
+---@return boolean
+local function is_served(agent, group)
+  served[agent] = served[agent] or {}
+  if served[agent][group] == nil then served[agent][group] = lacks(agent, group) end
+  return served[agent][group]
+end
+
+---@type table<string, function>
+local functions = {}
+local GROUPS = { cancel = "talk" }
+
+for name, method in pairs(METHODS) do
+  GROUPS[name] = method[1]
+  functions[name] = function(agent, ...)
+    if type(agent) ~= "table" and type(agent) ~= "userdata" then
+      error(name .. ": write agent:" .. name .. "(...), with a colon", 0)
+    end
+    local kit = kit_of(agent)
+    return kit[method[2]](kit, agent, ...)
+  end
+end
+
+---It ends the node's conversation, which is the kit's, and its animation, which is the game's.
+---@param agent any
+function functions.cancel(agent)
+  kit_of(agent):cancel(agent)
+  local own = own_cancels[agent] or own_member(agent, "cancel")
+  if own then own(agent) end
+end
+
+---@param class table A metatable.
+local function extend(class)
+  local own = rawget(class, "__index")
+  if behind[own] ~= nil then return end
+  local function index(object, key)
+    local group = GROUPS[key]
+    if group and kit_of(object) and is_served(object, group) then return functions[key] end
+    if type(own) == "function" then return own(object, key) end
+    if own then return own[key] end
+    return nil
+  end
+  behind[index] = own or false
+  rawset(class, "__index", index)
+end
+
+---An agent that has every group which the trees use is left as it is.
+---@param kit Kit
+---@param agent any
+---@param groups table<string, boolean>? Those that the trees use; nil if that is not known.
+function adoption.adopt(kit, agent, groups)
+  kits[agent], kits[LATEST] = kit, kit
+  local needs_any = false
+  for group in pairs(groups or { items = true, quests = true, claims = true, talk = true }) do
+    needs_any = needs_any or lacks(agent, group)
+  end
+  if not needs_any then return end
+  if type(agent) == "table" and not kit.host.metatable_of(agent) then setmetatable(agent, {}) end
+  local class = kit.host.metatable_of(agent)
+  if type(class) == "table" then extend(class) end
+  local cancel = type(agent) == "table" and rawget(agent, "cancel")
+  if cancel and cancel ~= functions.cancel and lacks(agent, "talk") then
+    own_cancels[agent], agent.cancel = cancel, functions.cancel
+  end
+end
+
+return adoption

@@ -1,0 +1,192 @@
+-- The kit: items, journals, claims on things and conversations. Every runtime runs this one copy of their rules.
+
+local Errands, Things, adoption = require("kit/errands"), require("kit/things"), require("kit/adoption")
+local claims, state, talks = require("kit/claims"), require("kit/state"), require("kit/talk")
+
+---@alias AgentRef any An agent, or its name.
+---@alias Point { x: number, y: number }
+
+---@class KitHost What a runtime gives the kit.
+---@field names table<any, string> The name of each agent that the library knows.
+---@field agents table<string, any>
+---@field caller fun(): integer?, any The ticket of the node that is calling, and its agent.
+---@field send fun(agent: string, event: string, data: table, ticket: integer?)
+---@field tell fun(change: table) Passes a change on to the game.
+---@field is_gone fun(agent: string): boolean Whether his brains have been told that he has died or left.
+---@field metatable_of fun(object: any): table?
+---@field off_budget fun(work: function) Runs the kit's own work, at no cost to the calling script.
+---@field talker_named (fun(who: any): string)? The rest are the preview's. This raises an error for a stranger.
+---@field seats (fun(thing: string): Point[])?
+---@field queue_spot (fun(thing: string, turn: integer): number, number)?
+---@field pick (fun(agent: string): integer?)? Answers for an agent whom no person plays.
+
+---@class Kit
+---@field host KitHost
+---@field state KitState All that a save holds. The other fields are the game's settings, or indexes.
+---@field things Things
+---@field reader string?
+---@field is_busy boolean An update has something to do.
+---@field claims Errands
+---@field talks Errands
+---@field talking table<string, Talk> The conversation that each agent is in.
+---@field stirred table<string, true> The things whose claims the next update looks at.
+---@field waiting table<string, table> By word: the claims that queue, from `first` to `last`, with gaps.
+---@field suspended table<integer, true> The saved runs whose nodes have yet to be entered again.
+local Kit = {}
+Kit.__index = Kit
+
+for _, part in ipairs({ require("kit/items"), require("kit/quests"), claims.methods, talks.methods }) do
+  for name, method in pairs(part) do Kit[name] = method end
+end
+
+---@param object any
+---@param key string
+---@return any
+local function index(object, key) return object[key] end
+
+---@param object any
+---@param key string
+---@return any # Nil if there is no such object, or its class raises an error for the name.
+local function field_of(object, key)
+  if object == nil then return nil end
+  local is_found, value = pcall(index, object, key)
+  if is_found then return value end
+  return nil
+end
+
+---@package
+---@param agent AgentRef
+---@return string
+function Kit:name_of(agent)
+  if type(agent) == "string" then return agent end
+  local name = self.host.names[agent or false]
+  if name then return name end
+  name = field_of(agent, "name")
+  if type(name) ~= "string" then error("the kit needs an agent's name; add the agent to the library", 0) end
+  self.host.agents[name] = self.host.agents[name] or agent
+  return name
+end
+
+---@package
+---@param who any
+---@return string
+function Kit:talker_named(who) return self.host.talker_named and self.host.talker_named(who) or self:name_of(who) end
+
+---@package
+---@param agent string
+---@return number? x, number? y
+function Kit:position_of(agent)
+  local object = self.host.agents[agent]
+  local x, y = field_of(object, "x"), field_of(object, "y")
+  if type(x) == "number" and type(y) == "number" then return x, y end
+  return nil
+end
+
+---@package
+---@param agent string
+---@return boolean
+function Kit:is_gone(agent) return field_of(self.host.agents[agent], "alive") == false or self.host.is_gone(agent) end
+
+---@package
+---@param agent AgentRef
+---@return Errand # For the node that is calling.
+function Kit:new_errand(agent)
+  local ticket, owner = self.host.caller()
+  local name = self:name_of(agent)
+  return { agent = name, owner = ticket and owner and self:name_of(owner) or name, ticket = ticket or 0 }
+end
+
+---@package
+---@param errand Errand
+---@param event string
+---@param data table
+function Kit:send(errand, event, data)
+  self.host.send(errand.owner, event, data, errand.ticket ~= 0 and errand.ticket or nil)
+end
+
+---@package
+---@param dt number
+function Kit:update(dt)
+  if not self.is_busy then return end
+  self:update_claims()
+  self:update_talks(dt)
+end
+
+---The agent has left: his claims are let go. His items and his journal stay under his name.
+---@param agent AgentRef
+function Kit:leave(agent)
+  local name = self:name_of(agent)
+  while self.claims.by_agent[name] do claims.drop(self, self.claims.by_agent[name][1] --[[@as Claim]]) end
+end
+
+---As `leave`, and nothing of the agent is kept, so that a newcomer may take his name.
+---@param agent AgentRef
+function Kit:forget(agent)
+  local name = self:name_of(agent)
+  self:leave(name)
+  while self.talks.by_agent[name] do talks.drop(self, self.talks.by_agent[name][1] --[[@as Talk]]) end
+  self.state.items[name], self.state.journals[name] = nil, nil
+end
+
+---A run has been saved, and its node is to be entered again. Its conversation waits for that.
+---@package
+---@param ticket integer
+function Kit:suspend_run(ticket)
+  if self.talks.by_ticket[ticket] then self.suspended[ticket] = true end
+end
+
+---@package
+---@param old integer
+---@param new integer The run that the saved one has become.
+function Kit:resume_run(old, new)
+  self.suspended[old] = nil
+  for _, claim in ipairs(self.claims:hand_over(old, new)) do claims.resume(self, claim --[[@as Claim]]) end
+  for _, talk in ipairs(self.talks:hand_over(old, new)) do talks.resume(self, talk --[[@as Talk]]) end
+end
+
+---A run is gone without an `exit`, and what it has begun goes with it.
+---@package
+---@param ticket integer
+function Kit:drop_run(ticket)
+  self.suspended[ticket] = nil
+  while self.claims.by_ticket[ticket] do claims.drop(self, self.claims.by_ticket[ticket][1] --[[@as Claim]]) end
+  while self.talks.by_ticket[ticket] do talks.drop(self, self.talks.by_ticket[ticket][1] --[[@as Talk]]) end
+end
+
+---@package
+Kit.adopt = adoption.adopt
+
+---@package
+---@return table
+function Kit:save() return state.write(self.state) end
+
+---Raises an error if the data is damaged, and changes nothing.
+---@package
+---@param data any What `save` gave, or nil.
+---@return KitState
+function Kit.read(_, data) return state.read(data) end
+
+---@param kit Kit
+---@param loaded KitState
+local function reset(kit, loaded)
+  kit.state, kit.claims, kit.talks = loaded, Errands.new(), Errands.new()
+  kit.talking, kit.suspended, kit.is_busy = {}, {}, loaded.talks[1] ~= nil
+end
+
+---@package
+---@param loaded KitState What `read` gave.
+function Kit:restore(loaded)
+  reset(self, loaded)
+  local changes = claims.load(self)
+  self.host.tell({ type = "restored" })
+  for _, change in ipairs(changes) do self.host.tell(change) end
+  talks.load(self)
+end
+
+---@param host KitHost
+---@return Kit
+return function(host)
+  local kit = setmetatable({ host = host, things = Things.new(), stirred = {}, waiting = {} }, Kit)
+  reset(kit, state.read(nil))
+  return kit
+end

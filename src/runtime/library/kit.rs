@@ -1,0 +1,254 @@
+//! Loads the kit, which is written in Lua, and gives a game typed calls into it.
+
+use std::collections::BTreeMap;
+
+use mlua::{FromLuaMulti, Function, IntoLuaMulti, LuaString, Table, Value};
+
+use super::api::{Library, WeakLibrary};
+use crate::locale::CLocale;
+use crate::runtime::brain::Ticket;
+use crate::runtime::report::{Change, Error, JournalEntry, Objective, QuestStatus};
+use crate::runtime::sandbox::{LuaFault, data, metatable_of};
+
+/// Each by the name under which the others require it.
+pub const KIT_MODULES: [(&str, &str); 11] = [
+    ("kit/init", include_str!("../../../assets/kit/init.lua")),
+    ("kit/adoption", include_str!("../../../assets/kit/adoption.lua")),
+    ("kit/claims", include_str!("../../../assets/kit/claims.lua")),
+    ("kit/errands", include_str!("../../../assets/kit/errands.lua")),
+    ("kit/items", include_str!("../../../assets/kit/items.lua")),
+    ("kit/nearest", include_str!("../../../assets/kit/nearest.lua")),
+    ("kit/quests", include_str!("../../../assets/kit/quests.lua")),
+    ("kit/state", include_str!("../../../assets/kit/state.lua")),
+    ("kit/talk", include_str!("../../../assets/kit/talk.lua")),
+    ("kit/things", include_str!("../../../assets/kit/things.lua")),
+    ("kit/values", include_str!("../../../assets/kit/values.lua")),
+];
+
+/// The items, journals, claims and conversations of a library's agents, who go by their names here.
+/// It does not keep its library alive, so a function that scripts call may hold one.
+#[derive(Clone)]
+pub struct Kit(pub(crate) WeakLibrary);
+
+impl Library {
+    /// The game's way to the kit.
+    pub fn kit(&self) -> Kit {
+        Kit(self.downgrade())
+    }
+
+    /// Receives each change of the kit as it happens, which may be in the middle of a tick.
+    pub fn on_change(&self, listener: impl FnMut(&Change) + 'static) {
+        self.kit_hooks.game_listener.replace(Some(Box::new(listener)));
+    }
+
+    /// Call it once a frame, after the brains have ticked. It gives places away and moves conversations on.
+    /// It does nothing while an attached editor has paused the game.
+    pub fn update(&self, dt: f64) -> Result<(), Error> {
+        if !(0.0..f64::INFINITY).contains(&dt) {
+            return Err(Error::BadTimeStep);
+        }
+        self.core.ensure_idle()?;
+        if self.core.recorder.borrow().is_paused() {
+            return Ok(());
+        }
+        self.finish_restoring();
+        if self.is_kit_busy() { self.kit().call("update", dt) } else { Ok(()) }
+    }
+
+    /// Whether an update of the kit would do anything.
+    #[inline]
+    pub(crate) fn is_kit_busy(&self) -> bool {
+        self.core.kit.get().is_some_and(|kit| kit.raw_get("is_busy").unwrap_or(false))
+    }
+
+    /// It is loaded when it is first needed.
+    pub(crate) fn kit_table(&self) -> mlua::Result<Table> {
+        if let Some(kit) = self.core.kit.get() {
+            return Ok(kit.clone());
+        }
+        self.core.sandbox.meter.suspend(|| {
+            let kit: Table = self.load_kit_modules()?.call(self.kit_host()?)?;
+            self.core.kit.get_or_init(|| kit.clone());
+            if let Some(set_up) = self.kit_hooks.world_setup.get() {
+                set_up(&kit)?;
+            }
+            Ok(kit)
+        })
+    }
+
+    /// Returns what `kit/init` does.
+    fn load_kit_modules(&self) -> mlua::Result<Function> {
+        const LOADER: &str = "
+            local chunks, globals, loaded = ...
+            function globals.require(name)
+              loaded[name] = loaded[name] or chunks[name]()
+              return loaded[name]
+            end
+            return setmetatable(globals, { __index = _G }).require('kit/init')";
+        let lua = self.lua();
+        let chunks = lua.create_table()?;
+        let globals = lua.create_table()?;
+        for (name, source) in KIT_MODULES {
+            let chunk = self.core.sandbox.load_own(source)?;
+            chunk.set_environment(globals.clone())?;
+            chunks.raw_set(name, chunk)?;
+        }
+        self.core.sandbox.load_own(LOADER)?.call((chunks, globals, lua.create_table()?))
+    }
+
+    /// What `assets/kit/init.lua` describes as `KitHost`.
+    fn kit_host(&self) -> mlua::Result<Table> {
+        let lua = self.lua();
+        let host = lua.create_table()?;
+        host.raw_set("names", &self.core.names.by_agent)?;
+        host.raw_set("agents", &self.core.names.agents)?;
+        host.raw_set("metatable_of", lua.create_function(metatable_of)?)?;
+        self.offer(&host, "caller", |library, ()| match Ticket::current(library.lua()) {
+            Some(ticket) => Ok((Some(ticket.0), library.core.sandbox.bound_agent()?)),
+            None => Ok((None, Value::Nil)),
+        })?;
+        self.offer(&host, "send", Self::send_for_kit)?;
+        self.offer(&host, "tell", |library, change: Value| {
+            if library.kit_hooks.has_listeners() {
+                let change = serde_json::from_value(data::to_json(&change));
+                let surroundings = &library.core.sandbox.surroundings;
+                library.kit_hooks.tell(change.map_err(mlua::Error::runtime)?, surroundings);
+            }
+            Ok(())
+        })?;
+        self.offer(&host, "is_gone", |library, agent: String| {
+            Ok(library.roster.borrow().members.get(&agent).is_some_and(|member| member.is_gone()))
+        })?;
+        self.offer(&host, "off_budget", |library, work: Function| {
+            library.core.sandbox.meter.suspend(|| work.call::<()>(()))
+        })?;
+        Ok(host)
+    }
+
+    fn offer<A: FromLuaMulti, R: IntoLuaMulti>(
+        &self,
+        host: &Table,
+        name: &str,
+        work: impl Fn(&Self, A) -> mlua::Result<R> + 'static,
+    ) -> mlua::Result<()> {
+        let library = self.downgrade();
+        let function =
+            self.lua().create_function(move |_, args| work(&library.upgrade()?, args))?;
+        host.raw_set(name, function)
+    }
+
+    fn send_for_kit(
+        &self,
+        (agent, event, data, run): (String, String, Value, Option<u64>),
+    ) -> mlua::Result<()> {
+        let roster = self.roster.borrow();
+        for brain in roster.members.get(&agent).into_iter().flat_map(|member| member.brains()) {
+            let mut brain = brain.try_borrow_mut().map_err(mlua::Error::runtime)?;
+            if run.is_none_or(|run| brain.holds(run)) {
+                brain.queue(&event, &data, run).map_err(mlua::Error::runtime)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn text(table: &Table, key: &str) -> mlua::Result<String> {
+    Ok(table.raw_get::<LuaString>(key)?.to_string_lossy())
+}
+
+fn journal_entry(entry: &Table) -> mlua::Result<JournalEntry> {
+    let mut objectives = Vec::new();
+    for objective in entry.raw_get::<Vec<Table>>("objectives")? {
+        objectives.push(Objective {
+            text: text(&objective, "text")?,
+            have: objective.raw_get("have")?,
+            need: objective.raw_get("need")?,
+        });
+    }
+    Ok(JournalEntry {
+        quest: text(entry, "quest")?,
+        title: text(entry, "title")?,
+        status: QuestStatus::from_word(&text(entry, "status")?).unwrap_or_default(),
+        stage: text(entry, "stage")?,
+        objectives,
+    })
+}
+
+impl Kit {
+    /// Calls any method that the manual lists for the kit in Lua.
+    pub fn call<R: FromLuaMulti>(&self, method: &str, args: impl IntoLuaMulti) -> Result<R, Error> {
+        let library = self.0.upgrade()?;
+        let _locale = CLocale::enter();
+        let kit = library.kit_table()?;
+        let Value::Function(function) = kit.get(method)? else {
+            return Err(Error::Lua(format!("the kit has no method \"{method}\"")));
+        };
+        let result = function.call((kit, args));
+        if library.core.ensure_idle().is_ok() {
+            library.core.sandbox.surroundings.pass_panic_on();
+        }
+        result.map_err(|error| Error::Lua(LuaFault::from(error).message))
+    }
+
+    /// How many of each kind of item the agent carries. No count is 0.
+    pub fn items(&self, agent: &str) -> Result<BTreeMap<String, u64>, Error> {
+        let mut items = BTreeMap::new();
+        for entry in self.call::<Vec<Table>>("items", agent)? {
+            items.insert(text(&entry, "item")?, entry.raw_get("count")?);
+        }
+        Ok(items)
+    }
+
+    /// Gives the agent items out of nowhere.
+    pub fn add_item(&self, agent: &str, item: &str, count: u32) -> Result<(), Error> {
+        self.call("add_item", (agent, item, count))
+    }
+
+    /// False, and none is taken, if the agent has too few.
+    pub fn remove_item(&self, agent: &str, item: &str, count: u32) -> Result<bool, Error> {
+        self.call("remove_item", (agent, item, count))
+    }
+
+    /// The agent's quests, in the order in which they entered its journal.
+    pub fn journal(&self, agent: &str) -> Result<Vec<JournalEntry>, Error> {
+        let entries = self.call::<Vec<Table>>("journal", agent)?;
+        Ok(entries.iter().map(journal_entry).collect::<mlua::Result<_>>()?)
+    }
+
+    /// Declares a thing that so many agents can use at once, such as a bed, or moves it.
+    pub fn put_thing(
+        &self,
+        name: &str,
+        kind: &str,
+        at: [f64; 2],
+        places: u32,
+    ) -> Result<(), Error> {
+        let thing = serde_json::json!({ "kind": kind, "x": at[0], "y": at[1], "places": places });
+        self.call("put_thing", (name, data::to_lua(self.0.upgrade()?.lua(), &thing)?))
+    }
+
+    /// Those who use it or queue for it go to another of its kind, if that is what they asked for.
+    pub fn remove_thing(&self, name: &str) -> Result<(), Error> {
+        self.call("remove_thing", name)
+    }
+
+    /// Whether the agent is in a conversation. Its body should stand still meanwhile.
+    pub fn is_talking(&self, agent: &str) -> Result<bool, Error> {
+        self.call("is_talking", agent)
+    }
+
+    /// Picks an option, counted from 1, in the conversation that the agent is in. False if no such option is on offer.
+    pub fn answer(&self, agent: &str, index: usize) -> Result<bool, Error> {
+        self.call("answer", (agent, index))
+    }
+
+    /// The lines of this agent's conversations wait for [`go_on`](Self::go_on). All others go by in their own time.
+    pub fn wait_for_reader(&self, agent: Option<&str>) -> Result<(), Error> {
+        self.call("wait_for_reader", agent)
+    }
+
+    /// The present line of the conversation that the agent is in has been read.
+    pub fn go_on(&self, agent: &str) -> Result<(), Error> {
+        self.call("go_on", agent)
+    }
+}
