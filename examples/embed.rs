@@ -1,69 +1,76 @@
-//! A game in small: it plays the exported quest, and saves and restores on the way.
+//! A game in small: it plays the smithy's quest, and saves and loads in the middle of it. Items, the journal and
+//! conversations are the kit's, so there is no code for them here.
 //!
 //!     cargo run -- export --out export
 //!     cargo run --example embed --no-default-features -- export/bundle.json
 
-use std::cell::RefCell;
-use std::rc::Rc;
+use pleach::mlua::{Table, Value};
+use pleach::{Brain, Bundle, Change, GameSave, Library, Spawn, Status};
 
-use pleach::mlua::{Nil, Table, Value};
-use pleach::{Bundle, Library, Save, Spawn, Status, Step, Ticket};
+type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
-/// What the game is busy with for a node: whom to tell, with which event, and in how many frames.
-type Errands = Rc<RefCell<Vec<(Ticket, &'static str, u32)>>>;
+const STEP: f64 = 0.05;
 
-/// Scripts see this as `agent`. `pleach export` lists the methods that they call.
-fn hero(library: &Library, errands: &Errands) -> pleach::mlua::Result<Table> {
+/// Scripts see this as an agent. `pleach export` lists the methods that they call.
+fn person(library: &Library, name: &str) -> Outcome<Value> {
     let lua = library.lua();
-    let hero = lua.create_table()?;
-    for (method, event) in [("move_to", "MoveFinish"), ("talk_to", "DialogFinish")] {
-        let errands = errands.clone();
-        let begin = move |lua: &_, (_, whom): (Table, String)| {
-            println!("{method} {whom}");
-            errands.borrow_mut().extend(Ticket::current(lua).map(|ticket| (ticket, event, 30)));
-            Ok(())
-        };
-        hero.set(method, lua.create_function(begin)?)?;
-    }
+    let person = lua.create_table_from([("name", name)])?;
+    let say = |_: &_, (person, text): (Table, String)| {
+        println!("{}: {text}", person.get::<String>("name")?);
+        Ok(())
+    };
+    person.set("say", lua.create_function(say)?)?;
     let notify = |_: &_, (_, message): (Table, String)| {
         println!("the server hears {message}");
         Ok(())
     };
-    hero.set("notify_server", lua.create_function(notify)?)?;
-    hero.set("stop", lua.create_function(|_, ()| Ok(()))?)?;
-    Ok(hero)
+    person.set("notify_server", lua.create_function(notify)?)?;
+    let person = Value::Table(person);
+    library.add(&person, name)?;
+    Ok(person)
 }
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let path = std::env::args().nth(1).ok_or("give the path of a bundle.json")?;
-    let library = Library::load(&Bundle::from_json(&std::fs::read_to_string(path)?)?)?;
-    library.on_step(|step| {
-        if let Step::Exit(node, status) = step {
-            println!("  {}: {status}", node.label);
-        }
+/// Sets a new game up. Returns the hero's brain too.
+fn start(bundle: &Bundle) -> Outcome<(Library, Brain)> {
+    let library = Library::load(bundle)?;
+    let kit = library.kit();
+    library.on_change(move |change| match change {
+        Change::Line { speaker, text, .. } => println!("{speaker}: {text}"),
+        Change::Quest { title, status, .. } => println!("[{title} is {}]", status.word()),
+        Change::Objective { text, have, need, .. } => println!("[{text}: {have} of {need}]"),
+        // The player always takes the first answer.
+        Change::Options { agent, .. } => _ = kit.answer(agent, 1),
+        _ => {}
     });
+    let lua = library.lua();
+    let smith = person(&library, "smith")?;
+    let find = move |_: &_, (_, name): (Table, String)| Ok((name == "smith").then(|| smith.clone()));
+    let world = lua.create_table_from([("find", lua.create_function(find)?)])?;
+    let spawn = Spawn::new().agent(person(&library, "hero")?).world(Value::Table(world)).seed(7);
+    let brain = library.spawn("smithy/herbs", spawn)?;
+    Ok((library, brain))
+}
 
-    let errands = Errands::default();
-    let spawn = Spawn::new().agent(Value::Table(hero(&library, &errands)?)).seed(7);
-    let mut brain = library.spawn("quests/elder", spawn.clone())?;
-    brain.bb().set("level", 5)?;
-
+fn main() -> Outcome<()> {
+    let path = std::env::args().nth(1).ok_or("give the path of a bundle.json")?;
+    let bundle = Bundle::from_json(&std::fs::read_to_string(path)?)?;
+    let (mut library, mut brain) = start(&bundle)?;
     for frame in 1..1000 {
-        if brain.tick(1.0 / 60.0)? == Status::Success {
-            return Ok(brain.stop()?);
+        if brain.tick(STEP)? == Status::Success {
+            println!("the hero carries {:?}", library.kit().items("hero")?);
+            return Ok(());
         }
-        for (ticket, event, frames) in errands.take() {
-            match frames {
-                0 => brain.send_to(ticket, event, Nil)?,
-                _ => errands.borrow_mut().push((ticket, event, frames - 1)),
+        library.update(STEP)?;
+        match frame {
+            5 | 200 => brain.send("Interact", library.lua().create_table_from([("with", "smith")])?)?,
+            120 | 140 | 160 => library.kit().add_item("hero", "herb", 1)?,
+            // The player saves, quits and comes back: in the middle of the talk, and with two herbs.
+            50 | 150 => {
+                let file = library.save()?.to_json();
+                (library, brain) = start(&bundle)?;
+                library.restore(&GameSave::from_json(&file)?)?;
             }
-        }
-        if frame == 45 {
-            // The player saves and quits in the middle of the talk, and comes back.
-            let file = brain.save()?.to_json();
-            errands.take();
-            brain =
-                library.spawn("quests/elder", spawn.clone().restore(Save::from_json(&file)?))?;
+            _ => {}
         }
     }
     Err("the quest did not end".into())

@@ -1,10 +1,12 @@
 // A starter host, with what the exported trees need. It is yours to change, and no export overwrites it.
-// What needs no engine works as it is. Each place marked ENGINE has a plain stand-in for your game's own.
+// It has the bodies: where agents and things are, moving, health and showing. Items, the journal, claims and
+// conversations are the library's kit. Each place marked ENGINE has a plain stand-in for your game's own.
 //
 //   var host = new Host(new Pleach.Library(bundle));
 //   host.Places["home"] = new Spot { X = 4, Y = 3 };
 //   host.Add(new HostAgent { Name = "tom" }).Think("commuter");
 //   host.Update(dt);   // once a frame
+//   string saved = host.Save();   // for host.Restore(saved)
 
 using System;
 using System.Collections.Generic;
@@ -27,26 +29,6 @@ public class Spot
     public double DistanceTo(Spot other) => !other.Alive ? double.PositiveInfinity : Math.Sqrt((X - other.X) * (X - other.X) + (Y - other.Y) * (Y - other.Y));
 }
 
-//? agent:claim
-/// <summary>What agents use, such as a bed. Those for whom it has no place queue.</summary>
-public class Thing : Spot
-{
-    public class Claim { public HostAgent Agent; public ulong Ticket; public long Turn = -1, Former; }
-    public int Places = 1;
-    public readonly List<Claim> Claims = new List<Claim>();
-    /// <summary>Tells each claimant whose turn has changed.</summary>
-    public void CallTurns()
-    {
-        for (int index = 0; index < Claims.Count; index++)
-        {
-            long turn = Math.Max(0, index + 1 - Places);
-            var data = Value.Table("thing", Name, "turn", turn, "x", X, "y", Y + turn);
-            if (turn != Claims[index].Turn) Claims[index].Agent.Send(turn == 0 ? "Claimed" : "Queued", data, Claims[index].Ticket);
-            Claims[index].Turn = turn;
-        }
-    }
-}
-
 public class Host
 {
     class Timer { public double Due; public ulong Ticket; public Action<ulong> Act; }
@@ -54,8 +36,8 @@ public class Host
     public readonly Library Library;
     public readonly List<HostAgent> Everyone = new List<HostAgent>();
     public readonly Dictionary<string, Spot> Places = new Dictionary<string, Spot>();
-    public readonly List<Thing> Things = new List<Thing>(); //? agent:claim
-    public readonly List<Spot> Items = new List<Spot>(); //? bag
+    public readonly List<Spot> Items = new List<Spot>(), Taken = new List<Spot>();
+    readonly Dictionary<string, Spot> things = new Dictionary<string, Spot>(); //? agent:claim
     public double Time, Hour = 8, DaySeconds = 240;
     public long Tick, Day = 1;
     readonly List<Timer> timers = new List<Timer>();
@@ -65,6 +47,7 @@ public class Host
     public Host(Library library)
     {
         Library = library;
+        library.OnChange += Show; //? agent:talk_to
         var world = library.Expose<Host>();
         world.Field("tick", self => self.Tick); //? world.tick
         world.Field("time", self => self.Time); //? world.time
@@ -80,15 +63,15 @@ public class Host
         var agent = library.Expose<HostAgent>();
         agent.Field("name", self => self.Name); //? agent.name
         agent.Field("kind", self => self.Sort); //? agent.kind
-        agent.Field("x", self => self.X); //? agent.x
-        agent.Field("y", self => self.Y); //? agent.y
+        agent.Field("x", self => self.X); //? agent.x agent:claim
+        agent.Field("y", self => self.Y); //? agent.y agent:claim
         agent.Field("speed", self => self.Speed); //? agent.speed
         agent.Method("is", (self, args) => self.Is(args[0].Text) || self.Tags.Contains(args[0].Text)); //? agent:is
         agent.Method("cells_to", (self, args) => self.CellsTo(Locate(args[0]))); //? agent:cells_to
         agent.Method("teleport", (self, args) => { var spot = Locate(args[0]); self.X = spot.X; self.Y = spot.Y; }); //? agent:teleport
         agent.Method("remove", (self, args) => { self.Alive = false; self.Brains.ForEach(brain => brain.Leave()); After(0, ticket => Remove(self)); }); //? agent:remove
         agent.Field("moving", self => self.Move != null); //? agent.moving
-        agent.Field("alive", self => self.Alive); //? agent.alive
+        agent.Field("alive", self => self.Alive); //? agent.alive agent:talk_to
         agent.Field("health", self => self.Health); //? agent.health
         agent.Field("max_health", self => self.MaxHealth); //? agent.max_health
         agent.Method("send", (self, args) => self.Send(args[0].Text, args[1])); //? agent:send
@@ -99,23 +82,14 @@ public class Host
         agent.Method("say", (self, args) => self.Say(args[0].ToString())); //? agent:say
         agent.Method("notify_server", (self, args) => self.NotifyServer(args[0].Text, args[1])); //? agent:notify_server
         agent.Method("play", (self, args) => self.Play(args[0].Text, args[1].Or(1).Number)); //? agent:play
-        agent.Method("talk_to", (self, args) => self.TalkTo((HostAgent)Locate(args[0]), args[1], args[2].Items)); //? agent:talk_to
-        agent.Method("cancel", (self, args) => { timers.RemoveAll(timer => timer.Ticket == library.Ticket); }); //? agent:cancel
-        agent.Method("carries", (self, args) => self.Carries(args[0].Text)); //? bag
-        agent.Method("add_item", (self, args) => self.AddItem(args[0].Text, args[1].Or(1).Integer)); //? bag
-        agent.Method("remove_item", (self, args) => self.RemoveItem(args[0].Text, args[1].Or(1).Integer)); //? agent:remove_item
+        agent.Method("cancel", (self, args) => { timers.RemoveAll(timer => timer.Ticket == library.Ticket); }); //? agent:play
         agent.Method("nearest_item", (self, args) => Items.Where(item => item.Is(args[0].Text)).OrderBy(self.DistanceTo).FirstOrDefault()?.Name); //? agent:nearest_item
-        agent.Method("pick_up", (self, args) => self.PickUp(Items.Find(item => item.Name == args[0].Text))); //? agent:pick_up
+        agent.Method("pick_up", (self, args) => self.PickUp(Items.Where(item => item.Is(args[0].Text)).OrderBy(self.DistanceTo).FirstOrDefault())); //? agent:pick_up
         agent.Method("interact", (self, args) => self.Interact(Locate(args[0]))); //? agent:interact
-        agent.Method("claim", (self, args) => self.Claim(args[0].Text, args[1].Or(long.MaxValue).Integer)); //? agent:claim
-        agent.Method("release", (self, args) => self.Release()); //? agent:claim
-        agent.Method("journal", (self, args) => self.Journal(args[0].Text, args[1].Text, args[2]["title"].Text, args[2]["stage"].Text)); //? agent:journal
-        agent.Method("objective", (self, args) => { self.Quest(args[0].Text).Objectives[args[1].Text] = new[] { args[2].Number, args[3].Number }; }); //? agent:objective
-        agent.Method("quest_status", (self, args) => self.Quest(args[0].Text).Status); //? agent:quest_status
         agent.Method("damage", (self, args) => self.Damage(args[0].Number, args[1].IsNil ? null : (HostAgent)Locate(args[1]))); //? health
         agent.Method("heal", (self, args) => { if (self.Alive) self.Health = Math.Min(self.MaxHealth, self.Health + args[0].Number); }); //? health
         agent.Method("attack", (self, args) => self.Attack((HostAgent)Locate(args[0]), args[1].Number, args[2].Or(1.5).Number)); //? agent:attack
-        agent.Method("kills", (self, args) => self.Killed.Count(sort => args[0].IsNil || sort == args[0].Text)); //? agent:kills
+        agent.Method("kills", (self, args) => self.Killed.Count(name => args[0].IsNil || new Spot { Name = name }.Is(args[0].Text))); //? agent:kills
         //? more
     }
 
@@ -126,6 +100,7 @@ public class Host
         Everyone.Add(agent);
         Library.Add(agent, agent.Name);
         agent.Host = this;
+        agent.IsSpawned = Tick > 0;
         return agent;
     }
 
@@ -139,9 +114,10 @@ public class Host
 
     public HostAgent Find(string name) => named.TryGetValue(name, out var agent) && agent.Alive ? agent : null;
 
-    /// <summary>Brains are ticked in a pause too, so that an attached editor can step them.</summary>
+    /// <summary>In a pause no time passes. Only an attached editor that has paused the game can still step the brains.</summary>
     public void Update(double dt, bool isPaused = false)
     {
+        if (isPaused && !Library.IsPaused) return;
         if (!isPaused)
         {
             double hours = Hour + dt * 24 / DaySeconds;
@@ -155,11 +131,68 @@ public class Host
         for (int index = 0; index < timers.Count; index++)
         {
             var timer = timers[index];
-            if (timer.Due > Time) continue;
+            if (timer.Due > Time + 1e-9) continue;
             timers.RemoveAt(index--);
             timer.Act(timer.Ticket);
         }
         foreach (var agent in Everyone) agent.GoOn(dt); //? moves
+    }
+
+    /// <summary>The whole game as JSON: the library's save, with the clock and the bodies in it.</summary>
+    public string Save() => Library.Save(Value.Table(
+        "tick", Tick, "time", Time, "day", Day, "hour", Hour,
+        "bodies", Value.List(Everyone.Select(agent => agent.Save()).ToArray()),
+        "gone", Value.Table(named.Values.Where(agent => !agent.Alive).SelectMany(agent => new Value[] { agent.Name, true }).ToArray()),
+        "taken", Value.Table(Taken.SelectMany(item => new Value[] { item.Name, true }).ToArray())));
+
+    /// <summary>Goes on from what <see cref="Save"/> gave. Set the host up as for a new game first. A save that is refused changes nothing.</summary>
+    /// <param name="spawn">Makes an agent of this name who came after the game had begun.</param>
+    public void Restore(string save, Func<string, HostAgent> spawn = null)
+    {
+        var host = Library.Restore(save);
+        if (host.IsNil) return;
+        Tick = host["tick"].Integer;
+        Time = host["time"].Number;
+        Day = host["day"].Integer;
+        Hour = host["hour"].Number;
+        timers.Clear();
+        var bodies = host["bodies"].Items.ToDictionary(body => body["name"].Text);
+        foreach (var agent in Everyone.ToList())
+            if (!bodies.ContainsKey(agent.Name) && (agent.IsSpawned || host["gone"][agent.Name].IsTrue)) Remove(agent);
+        foreach (var body in host["bodies"].Items)
+        {
+            var name = body["name"].Text;
+            var agent = Everyone.Find(one => one.Name == name);
+            if (agent == null && (body["is_spawned"].IsTrue || named.ContainsKey(name)))
+            {
+                agent = Add(spawn?.Invoke(name) ?? new HostAgent { Name = name });
+                foreach (var tree in body["trees"].Items) agent.Think(tree.Text);
+            }
+            agent?.Restore(body);
+        }
+        var all = Items.Concat(Taken).ToList();
+        Items.Clear();
+        Taken.Clear();
+        foreach (var item in all) (host["taken"][item.Name].IsTrue ? Taken : Items).Add(item);
+    }
+
+    //? agent:claim
+    /// <summary>Adds a thing that agents use, such as a bed. Those for whom it has no place queue.</summary>
+    public void PutThing(string name, double x, double y, int places = 1)
+    {
+        things[name] = new Spot { Name = name, X = x, Y = y };
+        Library.Kit.PutThing(name, things[name].Sort, x, y, places);
+    }
+
+    //? agent:talk_to
+    /// <summary>Shows a conversation. Those who talk stand still.</summary>
+    void Show(Change change)
+    {
+        if (change.Type == ChangeType.Restored) Everyone.ForEach(agent => agent.IsTalking = false);
+        foreach (var name in change.Talkers.Where(named.ContainsKey)) named[name].IsTalking = change.Type == ChangeType.TalkBegin;
+        if (change.Type == ChangeType.Line) Find(change.Speaker)?.Say(change.Text);
+        if (change.Type == ChangeType.Answer) Find(change.Agent)?.Say(change.Text);
+        if (change.Type == ChangeType.Options) Find(change.Agent)?.Offer(change.Options, index => Library.Kit.Answer(change.Agent, index + 1));
     }
 
     /// <summary>Acts after so many seconds, with the ticket of the node that is running now.</summary>
@@ -170,7 +203,7 @@ public class Host
     {
         if (target.Kind != Kind.Text) return target.Object as Spot ?? new Spot { X = target["x"].Or(target[0]).Number, Y = target["y"].Or(target[1]).Number };
         var found = Places.TryGetValue(target.Text, out var place) ? place : named.TryGetValue(target.Text, out var agent) ? agent : null;
-        found = found ?? Things.Find(thing => thing.Name == target.Text); //? agent:claim
+        found = found ?? (things.TryGetValue(target.Text, out var thing) ? thing : null); //? agent:claim
         found = found ?? Items.Find(item => item.Name == target.Text); //? bag
         return found ?? throw new KeyNotFoundException($"there is no place, agent or thing \"{target}\"");
     }
@@ -201,13 +234,44 @@ public class HostAgent : Spot
     public double Health = 100, MaxHealth = 100; //? health agent.health agent.max_health
     public readonly List<string> Tags = new List<string>(); //? agent:is
     public Host Host;
+    public bool IsTalking;
+    /// <summary>It was added after the first update.</summary>
+    public bool IsSpawned;
     public readonly List<Brain> Brains = new List<Brain>();
+    readonly List<string> trees = new List<string>();
+
+    /// <summary>What a save holds of its body. Add your own fields here.</summary>
+    public virtual Value Save() => Value.Table(
+        "speed", Speed, //? moves agent.speed agent:set_speed
+        "health", Health, //? health agent.health agent.max_health
+        "killed", Value.List(Killed.Select(name => (Value)name).ToArray()), //? health
+        "name", Name, "x", X, "y", Y, "alive", Alive, "is_spawned", IsSpawned, "trees", Value.List(trees.Select(tree => (Value)tree).ToArray()));
+
+    public virtual void Restore(Value body)
+    {
+        X = body["x"].Number;
+        Y = body["y"].Number;
+        Alive = body["alive"].IsTrue;
+        IsSpawned = body["is_spawned"].IsTrue;
+        Move = null; //? moves agent.moving
+        Speed = body["speed"].Or(Speed).Number; //? moves agent.speed agent:set_speed
+        Health = body["health"].Or(Health).Number; //? health agent.health agent.max_health
+        Killed.Clear(); //? health
+        Killed.AddRange(body["killed"].Items.Select(name => name.Text)); //? health
+        if (!Alive) Host.After(0, ticket => Host.Remove(this));
+    }
 
     /// <summary>Starts one more brain, with a seed of its own and the blackboard of the others.</summary>
     public Brain Think(string tree, string args = null, string save = null)
     {
-        Brains.RemoveAll(brain => brain.IsStopped);
+        for (int index = Brains.Count - 1; index >= 0; index--)
+        {
+            if (!Brains[index].IsStopped) continue;
+            Brains.RemoveAt(index);
+            trees.RemoveAt(index);
+        }
         Brains.Add(Host.Library.Spawn(tree, this, Name, Host, args, save));
+        trees.Add(tree);
         return Brains[Brains.Count - 1];
     }
 
@@ -242,7 +306,7 @@ public class HostAgent : Spot
     /// <summary>A move that the game began has no ticket, and no node is told of its end.</summary>
     public void EndMove(string name, string reason = null)
     {
-        if (Move != null && Move.Ticket != 0) Send(name, Value.Table("reason", reason), Move.Ticket);
+        if (Move != null && Move.Ticket != 0) Send(name, reason == null ? Value.Nil : Value.Table("reason", reason), Move.Ticket);
         Move = null;
     }
 
@@ -250,7 +314,7 @@ public class HostAgent : Spot
     public void GoOn(double dt)
     {
         if (Move != null && !Move.Target.Alive) EndMove("MoveFail", "gone");
-        bool? hasArrived = Move == null ? null : Advance(Move, dt);
+        bool? hasArrived = Move == null || IsTalking ? null : Advance(Move, dt);
         if (hasArrived == true) EndMove("MoveFinish");
         if (hasArrived == false) EndMove("MoveFail", "no path");
     }
@@ -275,44 +339,14 @@ public class HostAgent : Spot
 
     //? agent:talk_to
     /// <summary>ENGINE: lets the player pick an answer, counted from 0. Here it is always the first.</summary>
-    public virtual void Offer(IReadOnlyList<Value> choices, Action<int> answer) => answer(0);
-
-    //? agent:talk_to
-    /// <summary>ENGINE: holds a dialogue. Here each line is said for a second.</summary>
-    public virtual void TalkTo(HostAgent npc, Value lines, IReadOnlyList<Value> choices)
-    {
-        double seconds = 0;
-        foreach (var line in lines.Kind == Kind.List ? lines.Items : new[] { lines })
-        {
-            var speaker = line["who"].IsNil ? npc : line["who"].Text == "me" ? this : (HostAgent)Host.Locate(line["who"]);
-            Host.After(seconds++, ticket => { if (Alive && npc.Alive) speaker.Say(line["text"].Or(line).ToString()); });
-        }
-        Host.After(seconds, ticket =>
-        {
-            if (!Alive || !npc.Alive) Send("DialogFinish", Value.Table("npc", npc.Name, "broken_off", true), ticket);
-            else if (choices.Count == 0) Send("DialogFinish", Value.Table("npc", npc.Name), ticket);
-            else Offer(choices, index => Send("DialogFinish", Value.Table("npc", npc.Name, "index", index + 1, "choice", choices[index]), ticket));
-        });
-    }
-
-    //? bag
-    public readonly Dictionary<string, long> Bag = new Dictionary<string, long>();
-    public long Carries(string item) => Bag.TryGetValue(item, out var count) ? count : 0;
-    public void AddItem(string item, long count) => Bag[item] = Carries(item) + count;
-
-    //? agent:remove_item
-    public bool RemoveItem(string item, long count)
-    {
-        bool hasEnough = Carries(item) >= count;
-        if (hasEnough) AddItem(item, -count);
-        return hasEnough;
-    }
+    public virtual void Offer(IReadOnlyList<string> choices, Action<int> answer) => answer(0);
 
     //? agent:pick_up agent:interact Interact
     public bool PickUp(Spot item)
     {
-        if (item == null || DistanceTo(item) > 1.6 || !Host.Items.Remove(item)) return false;
-        AddItem(item.Sort, 1);
+        if (item == null || !Alive || DistanceTo(item) > 1.6 || !Host.Items.Remove(item)) return false;
+        Host.Taken.Add(item);
+        Host.Library.Kit.AddItem(Name, item.Sort);
         Send("PickedUp", Value.Table("item", item.Sort, "count", 1, "thing", item.Name));
         return true;
     }
@@ -321,53 +355,12 @@ public class HostAgent : Spot
     /// <summary>Call it too when the player talks to an agent or uses a thing.</summary>
     public bool Interact(Spot target)
     {
-        if (DistanceTo(target) > 1.6) return false;
+        if (!Alive || IsTalking || DistanceTo(target) > 1.6) return false;
         var data = Value.Table("by", Name, "with", target.Name, "kind", target.Sort);
         Send("Interact", data);
         (target as HostAgent)?.Send("Interact", data);
         PickUp(target);
         return true;
-    }
-
-    //? agent:claim
-    /// <param name="former">Its turn before a restore.</param>
-    public void Claim(string word, long former)
-    {
-        Release();
-        var fitting = Host.Things.Where(one => one.Is(word));
-        var thing = fitting.OrderBy(one => Math.Max(0, one.Claims.Count + 1 - one.Places)).ThenBy(DistanceTo).FirstOrDefault();
-        if (thing == null) throw new KeyNotFoundException($"there is no thing \"{word}\"");
-        var claim = new Thing.Claim { Agent = this, Ticket = Host.Library.Ticket, Former = former };
-        thing.Claims.Insert(thing.Claims.FindLastIndex(other => other.Former <= former) + 1, claim);
-        thing.CallTurns();
-    }
-
-    //? agent:claim
-    public void Release()
-    {
-        foreach (var thing in Host.Things)
-            if (thing.Claims.RemoveAll(claim => claim.Ticket == Host.Library.Ticket) > 0) thing.CallTurns();
-    }
-
-    //? agent:journal agent:objective agent:quest_status
-    public class Entry
-    {
-        public string Status = "waiting", Title, Stage;
-        /// <summary>For the words of each, how many it has and how many it needs.</summary>
-        public readonly Dictionary<string, double[]> Objectives = new Dictionary<string, double[]>();
-    }
-    public readonly Dictionary<string, Entry> Quests = new Dictionary<string, Entry>();
-    public Entry Quest(string name) => Quests.TryGetValue(name, out var entry) ? entry : Quests[name] = new Entry();
-
-    //? agent:journal
-    public void Journal(string quest, string status, string title, string stage)
-    {
-        var entry = Quest(quest);
-        stage = stage ?? (status == entry.Status ? entry.Stage : null);
-        if (status != entry.Status || stage != entry.Stage) entry.Objectives.Clear();
-        entry.Status = status;
-        entry.Title = title ?? entry.Title;
-        entry.Stage = stage;
     }
 
     //? health
@@ -387,7 +380,7 @@ public class HostAgent : Spot
         Action<ulong> leave = null;
         leave = ticket => { if (Host.Tick > diedIn) Host.Remove(this); else Host.After(1e-9, leave); };
         Host.After(0, leave);
-        by?.Killed.Add(Sort);
+        by?.Killed.Add(Name);
         by?.Send("Killed", Value.Table("name", Name, "kind", Sort));
     }
 

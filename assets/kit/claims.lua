@@ -91,7 +91,7 @@ end
 
 ---Declares a thing that agents use, such as a bed, or moves it.
 ---@param name string
----@param thing { x: number, y: number, kind: string?, places: integer? } Its kind is by default its name without a number.
+---@param thing { x: number, y: number, kind: string?, places: integer? } Its usual kind is its name less a number.
 ---@return Thing
 function Kit:put_thing(name, thing)
   name = values.text("put_thing", "the name", name)

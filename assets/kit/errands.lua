@@ -1,4 +1,5 @@
--- Claims and conversations belong to the run of the node that began them. This finds them by that run, or by their agent.
+-- Claims and conversations belong to the run of the node that began them.
+-- This finds them by that run, or by their agent.
 
 local values = require("kit/values")
 

@@ -1,4 +1,5 @@
--- The kit's state as a save holds it. A save leaves empty tables out, since JSON libraries do not agree on how to write one.
+-- The kit's state as a save holds it.
+-- A save leaves empty tables out, since JSON libraries do not agree on how to write one.
 
 ---@class KitState Plain data. Agents and things go by their names.
 ---@field items table<string, table<string, integer>> By agent and item. No count is 0.
@@ -7,7 +8,8 @@
 ---@field claims_made integer
 ---@field talks Talk[] In the order in which they were asked for.
 
--- A shape is a word of CHECKS, a table of fields, or a `list` or a `map` of one shape. A word that ends in "?" may be nil.
+-- A shape is a word of CHECKS, a table of fields, or a `list` or a `map` of one shape.
+-- A word that ends in "?" may be nil.
 local SHAPE = {
   items = { map = { map = "count" } },
   journals = { map = { list = {

@@ -44,29 +44,25 @@ end
 
 ---@return string # What a real game would write to a file.
 local function save()
-  local game = { hour = town.hour, day = town.day, told = town.told, items = town.items, people = {} }
-  for name, person in pairs(town.named) do
-    local brains = {}
-    for index, brain in ipairs(person.brains) do brains[index] = brain:save() end
-    game.people[name] = { x = person.x, y = person.y, bag = person.bag, quests = person.quests, brains = brains }
-  end
+  local game = town:save()
+  game.host.told = town.told
   return pleach.json.encode(game)
 end
 
 ---@param text string? What `save` returned.
 local function start(text)
   build()
-  local game = text and pleach.json.decode(text)
-  if game then town.hour, town.day, town.told, town.items = game.hour, game.day, game.told, game.items end
   town.library:keep_recent({})
   if link then link:close() end
   link = flags.link and town.library:link({ socket = require("socket"), port = tonumber(flags.link) })
   for _, role in ipairs(CAST) do
-    local person, kept = town.named[role[1]], game and game.people[role[1]]
-    if kept then person.x, person.y, person.bag, person.quests = kept.x, kept.y, kept.bag, kept.quests end
-    for index, tree in ipairs(role[5]) do person:think(tree, { restore = kept and kept.brains[index] }) end
+    for _, tree in ipairs(role[5]) do town.named[role[1]]:think(tree) end
   end
-  if not game then hero.bb.level = 4 end
+  hero.bb.level = 4
+  if not text then return end
+  local game = pleach.json.decode(text)
+  town:restore(game)
+  town.told = game.host.told
 end
 
 ---The hero walks up to it, and interacts with it.
@@ -96,9 +92,9 @@ end
 local function check()
   answer(1)
   if steps == 30 then hero:send("LevelUp") end
-  if steps == 100 or steps == 220 or steps == 900 then start(save()) end
+  if steps == 100 or steps == 220 or steps % 450 == 0 then start(save()) end
   if steps % 150 == 0 and town.told[1] and not errand then
-    approach(hero.quests.herbs and select(2, next(town.items)) or town.named.smith)
+    approach(hero:quest_status("herbs") == "active" and select(2, next(town.items)) or town.named.smith)
   end
   if town.day < 3 then return end
   local coins, shoes, told = town.named.tom.bb.coins, town.named.smith.bb.horseshoes, table.concat(town.told, ", ")
@@ -169,7 +165,7 @@ function love.draw()
   draw_spots(town.things, { 0.3, 0.3, 0.3 }, 8)
   draw_spots(town.items, { 0.8, 1, 0.5 }, 5)
   draw_spots(town.everyone, nil, 13)
-  local quest, choices = hero.quests.herbs, {}
+  local quest, choices = town.library:kit():journal(hero)[1], {}
   for index, choice in ipairs(town.question and town.question.choices or {}) do
     choices[index] = index .. ": " .. choice
   end
@@ -177,7 +173,7 @@ function love.draw()
     ("Day %d, %02d:%02d"):format(town.day, math.floor(town.hour), math.floor(town.hour % 1 * 60)),
     "Click the smith or a herb.   Space: gain a level.   S: save.   L: load.   R: write the last minute.",
     "The server has heard: " .. table.concat(town.told, ", "),
-    quest and ("%s (%s). %s"):format(quest.title, quest.status, quest.stage or "") or "",
+    quest and ("%s (%s). %s"):format(quest.title, quest.status, quest.stage) or "",
     table.concat(choices, "     "),
   }, "\n"), 12, #town.rows * CELL + 12)
 end

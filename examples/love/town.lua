@@ -65,9 +65,7 @@ function Person:say(text)
   print(self.name .. ": " .. text)
 end
 
-function Person:offer(choices, answer)
-  if choices[1] then self.world.question = { choices = choices, answer = answer } else answer() end
-end
+function Person:offer(choices, answer) self.world.question = { choices = choices, answer = answer } end
 
 function Person:notify_server(message) table.insert(self.world.told, message) end
 

@@ -206,9 +206,10 @@ impl Bridge {
     /// Runs one of the game's callbacks, and returns what it has answered.
     fn ask<T>(self: &Rc<Self>, callback: impl FnOnce() -> T) -> Outcome<(T, MultiValue)> {
         let empty = Reply { bridge: self.clone(), values: Ok(MultiValue::new()) };
-        REPLY.with(|reply| reply.replace(Some(empty)));
+        // A callback may call the kit, which may ask the game in its turn.
+        let outer = REPLY.with(|reply| reply.replace(Some(empty)));
         let result = call_back(callback);
-        let reply = REPLY.with(|reply| reply.take());
+        let reply = REPLY.with(|reply| reply.replace(outer));
         Ok((result, reply.map_or(Ok(MultiValue::new()), |reply| reply.values)?))
     }
 
@@ -346,6 +347,30 @@ impl Bridge {
                 })
             }
             other => return Err(format!("there is no kind of value {other}").into()),
+        })
+    }
+
+    /// A value that came from C, as JSON.
+    pub fn to_data(&self, value: &Value) -> Outcome<serde_json::Value> {
+        const REFUSAL: &str = "a save takes only finite numbers, texts, booleans, lists, and tables whose keys are texts";
+        Ok(match value {
+            Value::Nil => serde_json::Value::Null,
+            Value::Boolean(flag) => (*flag).into(),
+            Value::Integer(whole) => (*whole).into(),
+            Value::Number(number) if number.is_finite() => (*number).into(),
+            Value::String(text) => (*text.to_str()?).into(),
+            Value::Table(table) => {
+                let fields = (self.fields)(table)?;
+                if fields.iter().zip(1..).all(|((key, _), index)| *key == Value::Integer(index)) {
+                    return fields.iter().map(|(_, item)| self.to_data(item)).collect();
+                }
+                let mut named = serde_json::Map::new();
+                for (key, item) in &fields {
+                    named.insert(key.as_string().ok_or(REFUSAL)?.to_str()?.to_owned(), self.to_data(item)?);
+                }
+                named.into()
+            }
+            _ => return Err(REFUSAL.into()),
         })
     }
 

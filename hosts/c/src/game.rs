@@ -12,7 +12,7 @@ use crate::Outcome;
 use crate::bridge::{Bridge, PleachHost};
 use crate::value::{Arena, words};
 use crate::world::{PleachBody, brain_in};
-use pleach::{Brain, CLocale, Library, Life, Link, World};
+use pleach::{Brain, CLocale, Kit, Library, Life, Link, World};
 
 pub struct Game {
     pub link: Option<Link>,
@@ -36,6 +36,9 @@ thread_local! {
     /// The life of each spawned brain, by the handles of its library and itself. It is kept apart
     /// from the games, so that a callback can reach it.
     pub static LIVES: ManuallyDrop<RefCell<BTreeMap<(u64, u64), Life>>> =
+        const { ManuallyDrop::new(RefCell::new(BTreeMap::new())) };
+    /// So can it reach each library's kit.
+    pub static KITS: ManuallyDrop<RefCell<BTreeMap<u64, (Kit, Rc<Bridge>)>>> =
         const { ManuallyDrop::new(RefCell::new(BTreeMap::new())) };
     pub static ERROR: RefCell<CString> = RefCell::default();
 }
@@ -111,7 +114,31 @@ pub fn with_life(library: u64, brain: u64, change: fn(&Life)) -> bool {
     })
 }
 
+/// As [`with_life`], it works inside a callback.
+pub fn with_kit(library: u64, work: impl FnOnce(&Kit, &Bridge) -> Outcome) -> bool {
+    let found = KITS.with(|kits| kits.borrow().get(&library).cloned());
+    GAMES.with(|games| {
+        // The kit may call back, and must then be as safe from being freed as in any other call.
+        let _in_a_call = games.try_borrow_mut();
+        enter_c_locale();
+        let is_done = guarded(|| {
+            let (kit, bridge) = found.ok_or_else(|| no_library(library))?;
+            work(&kit, &bridge)
+        });
+        leave_c_locale();
+        is_done
+    })
+}
+
 impl Game {
+    /// Gives it a handle.
+    pub fn keep(self, games: &mut BTreeMap<u64, Self>) -> u64 {
+        let handle = new_handle();
+        KITS.with(|kits| kits.borrow_mut().insert(handle, (self.library.kit(), self.bridge.clone())));
+        games.insert(handle, self);
+        handle
+    }
+
     pub fn new(
         library: Library,
         mut world: Option<World>,

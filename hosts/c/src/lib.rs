@@ -2,6 +2,7 @@
 
 mod bridge;
 mod game;
+mod kit;
 mod value;
 mod world;
 
@@ -10,7 +11,7 @@ use std::ffi::c_char;
 use pleach::{Brains, Bundle, Library, Life, Link, Recent, Reloading, Save, Spawn, Status, Ticket};
 
 use bridge::{PLEACH_RECENT, PLEACH_RECORDING, PleachHost};
-use game::{Game, LIVES, guarded, new_handle, no_library, with_game, with_games, with_life};
+use game::{Game, KITS, LIVES, guarded, new_handle, no_library, with_game, with_games, with_life};
 use value::{PleachValue, optional_text, out, slice, text};
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
@@ -63,9 +64,7 @@ pub unsafe extern "C" fn pleach_load(
         // SAFETY: The header says what the pointer must be. So it does for each one below.
         let bundle = Bundle::from_json(unsafe { text(bundle, "the bundle") }?)?;
         let handle = out(library)?;
-        let game = Game::new(Library::load(&bundle)?, None, host)?;
-        *handle = new_handle();
-        games.insert(*handle, game);
+        *handle = Game::new(Library::load(&bundle)?, None, host)?.keep(games);
         Ok(())
     })
 }
@@ -75,12 +74,18 @@ pub unsafe extern "C" fn pleach_load(
 #[unsafe(no_mangle)]
 pub extern "C" fn pleach_free(library: u64) -> bool {
     with_games(|games| {
-        games.remove(&library).ok_or_else(|| no_library(library))?;
+        KITS.with(|kits| kits.borrow_mut().remove(&library));
+        let game = games.remove(&library).ok_or_else(|| no_library(library))?;
+        // Its brains let go of their claims as they are dropped, which is no news for a game that is ending.
+        game.library.on_change(|_| {});
+        drop(game);
         LIVES.with(|lives| lives.borrow_mut().retain(|(owner, _), _| *owner != library));
         // An emptied map keeps some memory, and nothing frees that when the thread ends.
         if games.is_empty() {
             games.clear();
             LIVES.with(|lives| lives.borrow_mut().clear());
+            KITS.with(|kits| kits.borrow_mut().clear());
+            kit::free_given();
         }
         Ok(())
     })
@@ -153,20 +158,30 @@ pub extern "C" fn pleach_leave(library: u64, brain: u64) -> bool {
 }
 
 /// Says that one of the game's objects is gone, so that its number can be given to another. To scripts that still hold
-/// it, it has only `alive`, which is false. It is left out of saves, and comes to the game as nil.
+/// it, it has only `alive`, which is false. It is left out of saves, and comes to the game as nil. The kit forgets its
+/// items, journal, claims and conversations.
 #[unsafe(no_mangle)]
 pub extern "C" fn pleach_forget(library: u64, object: u64) -> bool {
-    with_game(library, |game| game.bridge.forget(object))
+    with_game(library, |game| {
+        if game.world.is_none() {
+            game.library.remove(&game.bridge.object(object)?)?;
+        }
+        game.bridge.forget(object)
+    })
 }
 
-/// Ticks a brain by so many seconds. With brain 0 it ticks all, in spawn order, or runs the world for so long.
+/// Ticks a brain by so many seconds. With brain 0 it ticks all in spawn order and then does pleach_update, or
+/// runs the world for so long.
 #[unsafe(no_mangle)]
 pub extern "C" fn pleach_tick(library: u64, brain: u64, dt: f64) -> bool {
     with_game(library, |game| {
         Ok(match &mut game.world {
             Some(world) if brain == 0 => world.update(dt),
             None if brain == 0 => {
-                game.brains.values_mut().try_for_each(|brain| brain.tick(dt).map(drop))
+                for brain in game.brains.values_mut() {
+                    brain.tick(dt)?;
+                }
+                game.library.update(dt)
             }
             _ => game.own_brain(brain)?.tick(dt).map(drop),
         }?)

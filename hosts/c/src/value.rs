@@ -2,6 +2,8 @@
 
 use std::ffi::{CStr, CString, c_char};
 
+use serde_json::Value as Json;
+
 use crate::Outcome;
 
 pub const PLEACH_NIL: u32 = 0;
@@ -44,6 +46,35 @@ impl Arena {
                 .map_err(|_| "a text with a zero byte in it cannot be handed to the game")?,
         );
         Ok(self.texts[self.texts.len() - 1].as_ptr())
+    }
+
+    pub fn data(&mut self, data: &Json) -> PleachValue {
+        let nil = PleachValue::default();
+        match data {
+            Json::Null => nil,
+            Json::Bool(flag) => PleachValue { kind: PLEACH_BOOLEAN, integer: (*flag).into(), ..nil },
+            Json::Number(number) => PleachValue {
+                kind: if number.is_i64() { PLEACH_INTEGER } else { PLEACH_NUMBER },
+                integer: number.as_i64().unwrap_or(0),
+                number: number.as_f64().unwrap_or(0.0),
+                ..nil
+            },
+            Json::String(text) => {
+                self.texts.push(words(text));
+                PleachValue { kind: PLEACH_TEXT, text: self.texts[self.texts.len() - 1].as_ptr(), ..nil }
+            }
+            Json::Array(items) => {
+                let items = items.iter().map(|item| self.data(item)).collect();
+                self.list(PLEACH_LIST, items)
+            }
+            Json::Object(fields) => {
+                let mut items = Vec::new();
+                for (key, item) in fields {
+                    items.extend([self.data(&key.as_str().into()), self.data(item)]);
+                }
+                self.list(PLEACH_TABLE, items)
+            }
+        }
     }
 
     pub fn list(&mut self, kind: u32, items: Vec<PleachValue>) -> PleachValue {

@@ -3,11 +3,11 @@
 use std::ffi::c_char;
 
 use pleach::mlua::{MultiValue, Value};
-use pleach::{AgentId, Brain, Bundle, Control, Scene, World};
+use pleach::{AgentId, Brain, Bundle, Control, GameSave, Scene, World};
 
 use crate::Outcome;
 use crate::bridge::PleachHost;
-use crate::game::{Game, new_handle, with_game, with_games};
+use crate::game::{Game, with_game, with_games};
 use crate::value::{PleachValue, out, slice, text};
 
 /// The object that a world's scripts see as `world`.
@@ -97,22 +97,59 @@ pub unsafe extern "C" fn pleach_load_world(
 ) -> bool {
     with_games(|games| {
         // SAFETY: The header says what the pointers must be. So it does for each one below.
-        let (bundle, scene, costs) = unsafe {
-            (
-                text(bundle, "the bundle")?,
-                text(scene, "the scene")?,
-                slice(costs, width.saturating_mul(height), "the grid")?,
-            )
-        };
-        let scene = Scene::from_json(scene)?;
+        let (bundle, scene) = unsafe { read_files(bundle, scene, costs, [width, height]) }?;
         let handle = out(library)?;
-        let scene = if height == 0 { scene } else { scene.with_grid(width, costs)? };
-        let world = World::new(&Bundle::from_json(bundle)?, &scene, seed)?;
-        let game = Game::new(world.library().clone(), Some(world), host)?;
-        *handle = new_handle();
-        games.insert(*handle, game);
+        let world = World::new(&bundle, &scene, seed)?;
+        *handle = Game::new(world.library().clone(), Some(world), host)?.keep(games);
         Ok(())
     })
+}
+
+/// As pleach_load_world, for a new world that goes on from what pleach_save_game gave. `own`, which may be null, becomes
+/// what the game had added. Free the old world once this has succeeded.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pleach_restore_world(
+    bundle: *const c_char,
+    scene: *const c_char,
+    costs: *const u8,
+    width: usize,
+    height: usize,
+    save: *const c_char,
+    host: Option<&PleachHost>,
+    library: Option<&mut u64>,
+    own: Option<&mut PleachValue>,
+) -> bool {
+    with_games(|games| {
+        // SAFETY: See `pleach_load_world`.
+        let ((bundle, scene), save) =
+            unsafe { (read_files(bundle, scene, costs, [width, height])?, text(save, "the save")?) };
+        let save = GameSave::from_json(save)?;
+        let handle = out(library)?;
+        let world = World::restore(&bundle, &scene, &save)?;
+        let mut game = Game::new(world.library().clone(), Some(world), host)?;
+        *own.unwrap_or(&mut PleachValue::default()) = game.given.data(save.host_data());
+        *handle = game.keep(games);
+        Ok(())
+    })
+}
+
+unsafe fn read_files(
+    bundle: *const c_char,
+    scene: *const c_char,
+    costs: *const u8,
+    [width, height]: [usize; 2],
+) -> Outcome<(Bundle, Scene)> {
+    // SAFETY: The caller's promise is the same.
+    let (bundle, scene, costs) = unsafe {
+        (
+            text(bundle, "the bundle")?,
+            text(scene, "the scene")?,
+            slice(costs, width.saturating_mul(height), "the grid")?,
+        )
+    };
+    let scene = Scene::from_json(scene)?;
+    let scene = if height == 0 { scene } else { scene.with_grid(width, costs)? };
+    Ok((Bundle::from_json(bundle)?, scene))
 }
 
 /// The clock, and every agent in spawn order.

@@ -14,6 +14,7 @@ namespace Pleach
         static readonly Native.Call OnCall = Call;
         static readonly Native.Exists OnExists = Exists;
         static readonly Native.Tell OnTell = Tell;
+        static readonly Native.Changed OnChanged = Changed;
 
         internal Native.Host Host => new Native.Host
         {
@@ -28,14 +29,13 @@ namespace Pleach
         static Library Enter(IntPtr user)
         {
             var library = (Library)GCHandle.FromIntPtr(user).Target;
-            library.IsInCallback = true;
+            library.callbacks++;
             return library;
         }
 
         void Leave()
         {
-            IsInCallback = false;
-            Ticket = 0;
+            if (--callbacks == 0) Ticket = 0;
         }
 
         object Needed(ulong id) => ObjectOf(id) ?? throw new PleachException("the object has been removed from the game");
@@ -104,6 +104,15 @@ namespace Pleach
         {
             var target = ((Library)GCHandle.FromIntPtr(user).Target).ObjectOf(id);
             return Native.Flag(target != null && !IsDestroyed(target));
+        }
+
+        [MonoPInvokeCallback(typeof(Native.Changed))]
+        static void Changed(IntPtr user, ChangeType type, Native.Value* fields)
+        {
+            var library = Enter(user);
+            try { library.listeners?.Invoke(new Change { Type = type, Fields = Value.Read(fields, library) }); }
+            catch (Exception exception) { library.thrown = library.thrown ?? ExceptionDispatchInfo.Capture(exception); }
+            finally { library.Leave(); }
         }
 
         [MonoPInvokeCallback(typeof(Native.Tell))]

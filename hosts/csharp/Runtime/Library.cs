@@ -41,7 +41,9 @@ namespace Pleach
         }
 
         internal ulong Handle;
-        internal bool IsInCallback;
+        // A callback may call the kit, which may call back in its turn.
+        int callbacks;
+        internal bool IsInCallback => callbacks > 0;
         internal readonly Classes Classes = new Classes();
         /// <summary>What was asked for inside a callback, and is done when the native library has returned.</summary>
         internal readonly Queue<Action> Postponed = new Queue<Action>();
@@ -53,6 +55,7 @@ namespace Pleach
         readonly ulong seed;
         GCHandle pin;
         Action<string> recorder, recentWriter;
+        Action<Change> listeners;
         ExceptionDispatchInfo thrown;
 
         /// <summary>Gets what scripts print, and their errors.</summary>
@@ -74,8 +77,26 @@ namespace Pleach
         /// <summary>The blackboard that all agents share.</summary>
         public Blackboard Shared { get; }
 
+        /// <summary>Items, journals, claims and conversations.</summary>
+        public Kit Kit { get; }
+
+        /// <summary>Each change of the kit as it happens, which may be in the middle of a tick.</summary>
+        public event Action<Change> OnChange
+        {
+            add
+            {
+                if (listeners == null) Check(Native.pleach_on_change(Handle, Marshal.GetFunctionPointerForDelegate(OnChanged)));
+                listeners += value;
+            }
+            remove { listeners -= value; }
+        }
+
+        /// <summary>Whether an attached editor had paused the game at the last <see cref="UpdateLink"/>.</summary>
+        public bool IsPaused { get; private set; }
+
         internal Library()
         {
+            Kit = new Kit(this);
             pin = GCHandle.Alloc(this);
             Shared = new Blackboard(this, 0);
         }
@@ -104,6 +125,7 @@ namespace Pleach
         internal void Check(byte isDone)
         {
             if (isDone == 0) throw new PleachException(Native.Read(Native.pleach_error()));
+            if (IsInCallback) return;
             while (Postponed.Count > 0) Postponed.Dequeue()();
             var fromListener = thrown;
             thrown = null;
@@ -151,6 +173,19 @@ namespace Pleach
             objects.Add(entry.Id, target);
             known[target] = others.Present[slot] = entry;
             others.FirstFree = slot + 1;
+            Introduce(entry);
+        }
+
+        /// <summary>Gives the kit, and the save of a whole game, a name for the object that no other has.</summary>
+        void Introduce(Known entry)
+        {
+            if (IsInCallback)
+            {
+                Postponed.Enqueue(() => { if (known.ContainsKey(entry.Target)) Introduce(entry); });
+                return;
+            }
+            using (var scratch = Scratch.Open())
+                Check(Native.pleach_add(Handle, entry.Id, scratch.Text(entry.Slot == 0 ? entry.Name : $"{entry.Name} ({entry.Slot + 1})")));
         }
 
         // Inside a callback nothing can be removed, so there a destroyed object keeps its slot.
@@ -212,8 +247,42 @@ namespace Pleach
             }
         }
 
-        /// <summary>Ticks every brain, in spawn order and in one call to the native library; or runs a world for so long.</summary>
+        /// <summary>Ticks every brain, in spawn order and in one call to the native library, and updates the kit; or runs a world for so long.</summary>
         public void Tick(double dt) => Check(Native.pleach_tick(Handle, 0, dt));
+
+        /// <summary>Gives places away and moves conversations on. Call it once a frame if you tick brains one by one.</summary>
+        public void Update(double dt) => Check(Native.pleach_update(Handle, dt));
+
+        /// <summary>The whole game as JSON: every brain under its agent's name, the shared blackboard and the kit, and of a world all the rest.</summary>
+        /// <param name="own">Plain data that the game adds, such as where its bodies stand.</param>
+        public string Save(Value own = default(Value))
+        {
+            using (var scratch = Scratch.Open())
+            {
+                byte* json;
+                var raw = own.Write(scratch, this);
+                byte isDone = Native.pleach_save_game(Handle, &raw, &json);
+                var text = isDone == 0 ? null : Native.Read(json);
+                Check(isDone);
+                return text;
+            }
+        }
+
+        /// <summary>
+        /// Goes on from what <see cref="Save"/> gave, and returns what the game had added. Each brain takes up what the save holds for
+        /// its agent's name and its tree, now or when it is spawned. A save that is refused changes nothing.
+        /// </summary>
+        public Value Restore(string save)
+        {
+            using (var scratch = Scratch.Open())
+            {
+                Native.Value own;
+                byte isDone = Native.pleach_restore_game(Handle, scratch.Text(save), &own);
+                var value = isDone == 0 ? Value.Nil : Value.Read(&own, this);
+                Check(isDone);
+                return value;
+            }
+        }
 
         /// <summary>Takes up a changed bundle. Brains that use a changed file start again at their roots, or carry on.</summary>
         public void Reload(string bundle, bool carryOn = false)
@@ -255,6 +324,7 @@ namespace Pleach
         {
             LinkState state;
             Check(Native.pleach_update_link(Handle, dt, &state));
+            IsPaused = state == LinkState.Paused;
             return state;
         }
 

@@ -44,6 +44,7 @@ namespace Pleach
         [UnmanagedFunctionPointer(C)] public delegate void Call(IntPtr user, ulong id, byte* name, Value* args, UIntPtr count, ulong ticket);
         [UnmanagedFunctionPointer(C)] public delegate byte Exists(IntPtr user, ulong id);
         [UnmanagedFunctionPointer(C)] public delegate void Tell(IntPtr user, uint topic, byte* text);
+        [UnmanagedFunctionPointer(C)] public delegate void Changed(IntPtr user, ChangeType type, Value* change);
 
         [DllImport(Name, CallingConvention = C)] public static extern byte* pleach_error();
         [DllImport(Name, CallingConvention = C)] public static extern byte pleach_load(byte* bundle, Host* host, ulong* library);
@@ -61,6 +62,13 @@ namespace Pleach
         [DllImport(Name, CallingConvention = C)] public static extern byte pleach_answer(Value* value);
         [DllImport(Name, CallingConvention = C)] public static extern byte pleach_fail(byte* message);
         [DllImport(Name, CallingConvention = C)] public static extern byte pleach_save(ulong library, ulong brain, byte** json);
+        [DllImport(Name, CallingConvention = C)] public static extern byte pleach_add(ulong library, ulong id, byte* name);
+        [DllImport(Name, CallingConvention = C)] public static extern byte pleach_update(ulong library, double dt);
+        [DllImport(Name, CallingConvention = C)] public static extern byte pleach_kit(ulong library, byte* method, Value* args, UIntPtr count, Value* result);
+        [DllImport(Name, CallingConvention = C)] public static extern byte pleach_on_change(ulong library, IntPtr listener);
+        [DllImport(Name, CallingConvention = C)] public static extern byte pleach_save_game(ulong library, Value* own, byte** json);
+        [DllImport(Name, CallingConvention = C)] public static extern byte pleach_restore_game(ulong library, byte* json, Value* own);
+        [DllImport(Name, CallingConvention = C)] public static extern byte pleach_restore_world(byte* bundle, byte* scene, byte* costs, UIntPtr width, UIntPtr height, byte* save, Host* host, ulong* library, Value* own);
         [DllImport(Name, CallingConvention = C)] public static extern byte pleach_reload(ulong library, byte* bundle, byte carryOn);
         [DllImport(Name, CallingConvention = C)] public static extern byte pleach_record(ulong library, byte isOn, byte** names, UIntPtr count);
         [DllImport(Name, CallingConvention = C)] public static extern byte pleach_keep_recent(ulong library, double seconds);

@@ -37,6 +37,30 @@ namespace Pleach
             });
         }
 
+        World() { }
+
+        /// <summary>A new world that goes on from what <see cref="Library.Save"/> gave. Dispose of the old one once this has returned.</summary>
+        /// <param name="own">What the game had added to the save.</param>
+        public static World Restore(string bundle, string scene, string save, out Value own, byte[,] costs = null)
+        {
+            var world = new World();
+            var grid = costs ?? new byte[0, 0];
+            var added = Value.Nil;
+            world.Load(scratch =>
+            {
+                var host = world.Host;
+                ulong handle;
+                Native.Value raw;
+                UIntPtr width = (UIntPtr)grid.GetLength(1), height = (UIntPtr)grid.GetLength(0);
+                fixed (byte* cells = grid)
+                    world.Check(Native.pleach_restore_world(scratch.Text(bundle), scratch.Text(scene), cells, width, height, scratch.Text(save), &host, &handle, &raw));
+                added = Value.Read(&raw, world);
+                return handle;
+            });
+            own = added;
+            return world;
+        }
+
         /// <summary>These four are as they were at the last <see cref="Look"/>.</summary>
         public IReadOnlyList<Body> Bodies => bodies;
         public long Day { get; private set; }

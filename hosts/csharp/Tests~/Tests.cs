@@ -58,7 +58,7 @@ static class Tests
     {
         var host = new Host(Listening(new Library(bundle, seed: 7))) { DaySeconds = 120 };
         foreach (var name in new[] { "home", "office", "gift shop", "green" }) host.Places[name] = new Spot { X = name.Length, Y = name[1] % 7 };
-        foreach (var name in new[] { "anvil", "bed", "bench", "table", "well" }) host.Things.Add(new Thing { Name = name, X = name.Length });
+        foreach (var name in new[] { "anvil", "bed", "bench", "table", "well" }) host.PutThing(name, name.Length, 0);
         foreach (var name in new[] { "tom", "hero", "smith", "ann", "elder" }) host.Add(new Person { Name = name, Y = name.Length });
         return host;
     }
@@ -87,19 +87,44 @@ static class Tests
             host.Update(0.1);
             var hero = host.Find("hero");
             if (tick == 5) hero.Send("LevelUp");
-            if (tick == 300) hero.AddItem("herb", 3);
+            if (tick == 300) host.Library.Kit.AddItem("hero", "herb", 3);
             if (tick % 200 == 0) hero.Send("Interact", Value.Table("with", "smith"));
-            if (tick != 15) continue;
-            var saves = brains.Select(brain => brain.Save()).ToList();
+            if (tick != 15 && tick != 220 && tick != 350) continue;
+            string save = host.Save();
             host.Library.Dispose();
             host = Town();
-            brains = cast.Select((role, index) => host.Find(role[0]).Think(role[1], save: saves[index])).ToList();
+            brains = cast.Select(role => host.Find(role[0]).Think(role[1])).ToList();
+            Refused(() => host.Restore(save.Substring(0, save.Length / 2)), "cut short");
+            host.Restore(save);
+            Check(host.Tick == tick, host.Tick);
         }
-        Check(string.Join(" ", Person.Told) == "QuestDone Reward" && host.Find("hero").Carries("gold") == 10, string.Join(" ", Person.Told));
+        Check(string.Join(" ", Person.Told) == "QuestDone Reward" && host.Library.Kit.Carries("hero", "gold") == 10, string.Join(" ", Person.Told));
+        Check(host.Library.Kit.Journal("hero").Single().Status == QuestStatus.Done, "the journal");
+        Check(host.Library.Kit.Items("smith").Single().Value == 3, "the herbs");
         Check(brains[0].Blackboard["dates"].Integer > 0 && brains[4].Blackboard["horseshoes"].Integer > 0, brains[0].Blackboard.All);
         Check(!Said.Any(line => line.StartsWith("Error")), "a script failed");
         host.Library.Dispose();
         Refused(() => brains[0].Tick(0), "has been freed");
+    }
+
+    static void AWorldIsSavedInMidQuest()
+    {
+        string scene = File.ReadAllText(Path.Combine(folder, "smithy.world.json")), save;
+        using (var world = Listening(new World(bundle, scene)))
+        {
+            world.LetStandInPlay(true);
+            world.Tick(14);
+            Check(world.Kit.Journal("hero").Single().Status == QuestStatus.Active, "the quest has not begun");
+            save = world.Save(Value.Table("slot", 2));
+        }
+        using (var world = Listening(World.Restore(bundle, scene, save, out var own)))
+        {
+            long gold = 0;
+            world.OnChange += change => gold += change.Type == ChangeType.Item && change.Item == "gold" ? change["change"].Integer : 0;
+            world.LetStandInPlay(true);
+            world.Tick(60);
+            Check(gold == 10 && own["slot"].Integer == 2 && Said.Count == 0, gold);
+        }
     }
 
     static void AnExceptionFailsItsNodeAndNamesBothLines()
@@ -353,7 +378,7 @@ static class Tests
         bundle = File.ReadAllText(Path.Combine(folder, "bundle.json"));
         foreach (var test in new Action[]
         {
-            TheStarterPassesTheHostCheck, TheCommuterAndTheQuestsArePlayedAcrossASave, AnExceptionFailsItsNodeAndNamesBothLines,
+            TheStarterPassesTheHostCheck, TheCommuterAndTheQuestsArePlayedAcrossASave, AWorldIsSavedInMidQuest, AnExceptionFailsItsNodeAndNamesBothLines,
             ATickThatCallsNoMethodAllocatesNothing, NothingIsHeldOnceItIsRemovedOrDisposedOf, TheComponentGivesEachCloneItsOwnDraws,
             ANewcomerIsNotTakenForARemovedNamesake, ThePlayerOfAWorldTakesTheQuest, AnEditorAttachesPausesAndSets,
             ADestroyedOrRemovedObjectIsNilInAFieldAndDeadToThoseWhoHoldIt, AComponentEndsOnlyItsOwnBrainAndOutlivesItsLibrary,
