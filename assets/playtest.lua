@@ -128,6 +128,9 @@ function save_and_restore(options)
   native.give(options and options.ids == false and "save_and_restore_without_ids" or "save_and_restore")
 end
 
+---Saves the whole game, and goes on from that save in a new one, as a player who quits and comes back.
+function save_and_load() native.save_and_load() end
+
 -- # Playtests: signs
 
 ---The agent enters the node, given by the words on its card or by its id.

@@ -44,7 +44,8 @@ fn start(bundle: &Bundle) -> Outcome<(Library, Brain)> {
     });
     let lua = library.lua();
     let smith = person(&library, "smith")?;
-    let find = move |_: &_, (_, name): (Table, String)| Ok((name == "smith").then(|| smith.clone()));
+    let find =
+        move |_: &_, (_, name): (Table, String)| Ok((name == "smith").then(|| smith.clone()));
     let world = lua.create_table_from([("find", lua.create_function(find)?)])?;
     let spawn = Spawn::new().agent(person(&library, "hero")?).world(Value::Table(world)).seed(7);
     let brain = library.spawn("smithy/herbs", spawn)?;
@@ -62,7 +63,9 @@ fn main() -> Outcome<()> {
         }
         library.update(STEP)?;
         match frame {
-            5 | 200 => brain.send("Interact", library.lua().create_table_from([("with", "smith")])?)?,
+            5 | 200 => {
+                brain.send("Interact", library.lua().create_table_from([("with", "smith")])?)?
+            }
             120 | 140 | 160 => library.kit().add_item("hero", "herb", 1)?,
             // The player saves, quits and comes back: in the middle of the talk, and with two herbs.
             50 | 150 => {

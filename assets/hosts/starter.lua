@@ -24,6 +24,7 @@ Agent.__index = Agent
 ---@field places table<string, Spot>
 ---@field everyone HostAgent[] In the order in which they were added.
 ---@field named table<string, HostAgent> Also those who have died or left, until another takes the name.
+---@field outbox table[]? While the brains tick: the events that have been sent, which all hear in the next update.
 ---@field chores fun(world: HostWorld, dt: number)[] What happens in each update, after the brains have ticked.
 ---@field on table<string, fun(world: HostWorld, change: table)> What happens for each type of the kit's changes.
 local World = { Agent = Agent, chores = {}, on = {} }
@@ -99,7 +100,10 @@ end
 ---@param data any
 ---@param ticket integer? With one, only the node that it came from hears the event.
 function Agent:send(event, data, ticket)
-  for _, brain in ipairs(self.brains) do brain:send(event, data, ticket) end
+  local outbox = self.world.outbox
+  for _, brain in ipairs(self.brains) do
+    if outbox then outbox[#outbox + 1] = { brain, event, data, ticket } else brain:send(event, data, ticket) end
+  end
 end
 
 ---@param dt number
@@ -110,9 +114,13 @@ function World:update(dt, is_paused)
     local hours = self.hour + dt * 24 / self.day_seconds
     self.tick, self.time, self.day, self.hour = self.tick + 1, self.time + dt, self.day + math.floor(hours / 24), hours % 24
   end
+  local outbox = self.outbox or {}
+  self.outbox = outbox
   for _, agent in ipairs(self.everyone) do
     for _, brain in ipairs(agent.brains) do brain:tick(dt) end
   end
+  self.outbox = nil
+  for _, sent in ipairs(outbox) do sent[1]:send(sent[2], sent[3], sent[4]) end
   if is_paused then return end
   for _, chore in ipairs(self.chores) do chore(self, dt) end
   self.library:update(dt)
@@ -407,10 +415,10 @@ local function hold_talkers(world, change)
   for _, name in ipairs(change.talkers) do (world.named[name] or {}).is_talking = change.type == "talk_begin" end
 end
 World.on.talk_begin, World.on.talk_end = hold_talkers, hold_talkers
-function World.on.line(world, change) world:locate(change.speaker):say(change.text) end
-function World.on.answer(world, change) world:locate(change.agent):say(change.text) end
+function World.on.line(world, change) world.named[change.speaker]:say(change.text) end
+function World.on.answer(world, change) world.named[change.agent]:say(change.text) end
 function World.on.options(world, change)
-  world:locate(change.agent):offer(change.options, function(index) world.library:kit():answer(change.agent, index) end)
+  world.named[change.agent]:offer(change.options, function(index) world.library:kit():answer(change.agent, index) end)
 end
 function World.on.restored(world)
   for _, agent in pairs(world.named) do agent.is_talking = false end

@@ -219,28 +219,37 @@ local function give_turn(kit, thing, claim, turn)
   kit:send(claim, turn == 0 and "Claimed" or "Queued", { thing = thing.name, turn = turn, x = claim.x, y = claim.y })
 end
 
+---@param kit Kit
+---@param thing Thing
+---@return boolean # Whether anyone has reached its queue since the last time.
+local function note_arrivals(kit, thing)
+  local has_any = false
+  for _, claim in ipairs(thing.claims) do
+    if not claim.has_joined and claim.turn ~= 0 then
+      local x, y = claim.x or thing.x, claim.y or thing.y
+      local reach = math.sqrt((x - thing.x) * (x - thing.x) + (y - thing.y) * (y - thing.y)) + JOINED
+      if distance(kit, claim.agent, thing) <= reach then claim.has_joined, has_any = true, true end
+    end
+  end
+  return has_any
+end
+
 ---Gives free places away, and tells everyone whose turn has changed.
 ---@param kit Kit
 ---@param thing Thing
 ---@param changes table[] Receives what the game is to be told.
 local function move_queue_up(kit, thing, changes)
   local queue = thing.claims
-  for _, claim in ipairs(queue) do
-    if not claim.has_joined and claim.turn ~= 0 then
-      local x, y = claim.x or thing.x, claim.y or thing.y
-      local reach = math.sqrt((x - thing.x) * (x - thing.x) + (y - thing.y) * (y - thing.y)) + JOINED
-      claim.has_joined = distance(kit, claim.agent, thing) <= reach or nil
-    end
-  end
+  kit.approached[thing.name] = nil
+  note_arrivals(kit, thing)
   sort(queue)
   for index, claim in ipairs(queue) do
     local turn = math.max(0, index - thing.places)
-    local is_new = not claim.x or claim.is_untold or claim.turn ~= turn
-    if is_new then
+    if not claim.x or claim.is_untold or claim.turn ~= turn then
       give_turn(kit, thing, claim, turn)
       changes[#changes + 1] = change_of(claim)
     end
-    if turn > 0 and (is_new or not claim.has_joined) then kit.stirred[thing.name] = true end
+    if turn > 0 and not claim.has_joined then kit.approached[thing.name] = thing end
   end
 end
 
@@ -264,6 +273,7 @@ end
 ---@param kit Kit
 ---@param name string A thing that the game no longer has.
 local function disperse(kit, name)
+  kit.approached[name] = nil
   while kit.state.claims[name] do
     local claim = kit.state.claims[name][1]
     detach(kit, claim)
@@ -278,6 +288,9 @@ end
 
 ---Settles the claims that have been made or let go since the last update.
 function Kit:update_claims()
+  for name, thing in next, self.approached do
+    if not self.stirred[name] and note_arrivals(self, thing) then self.stirred[name] = true end
+  end
   if not next(self.stirred) then return end
   local things, gone, changes = {}, {}, {}
   for name in pairs(self.stirred) do
@@ -297,7 +310,7 @@ end
 ---@return table[] # The changes that show each claim to the game.
 function claims.load(kit)
   local all, waiting, changes = {}, {}, {}
-  kit.stirred, kit.waiting = {}, {}
+  kit.stirred, kit.approached, kit.waiting = {}, {}, {}
   for name, thing in pairs(kit.things.named) do
     thing.claims = kit.state.claims[name] or {}
     kit.things:recount(thing)

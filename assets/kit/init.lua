@@ -15,7 +15,8 @@ local claims, state, talks = require("kit/claims"), require("kit/state"), requir
 ---@field is_gone fun(agent: string): boolean Whether his brains have been told that he has died or left.
 ---@field metatable_of fun(object: any): table?
 ---@field off_budget fun(work: function) Runs the kit's own work, at no cost to the calling script.
----@field talker_named (fun(who: any): string)? The rest are the preview's. This raises an error for a stranger.
+---@field position_of (fun(agent: string): number?, number?)? The rest are the preview's, which has the bodies itself.
+---@field talker_named (fun(who: any): string)? It raises an error for a stranger.
 ---@field seats (fun(thing: string): Point[])?
 ---@field queue_spot (fun(thing: string, turn: integer): number, number)?
 ---@field pick (fun(agent: string): integer?)? Answers for an agent whom no person plays.
@@ -30,6 +31,7 @@ local claims, state, talks = require("kit/claims"), require("kit/state"), requir
 ---@field talks Errands
 ---@field talking table<string, Talk> The conversation that each agent is in.
 ---@field stirred table<string, true> The things whose claims the next update looks at.
+---@field approached table<string, Thing> The things to whose queues somebody is on his way.
 ---@field waiting table<string, table> By word: the claims that queue, from `first` to `last`, with gaps.
 ---@field suspended table<integer, true> The saved runs whose nodes have yet to be entered again.
 local Kit = {}
@@ -76,6 +78,7 @@ function Kit:talker_named(who) return self.host.talker_named and self.host.talke
 ---@param agent string
 ---@return number? x, number? y
 function Kit:position_of(agent)
+  if self.host.position_of then return self.host.position_of(agent) end
   local object = self.host.agents[agent]
   local x, y = field_of(object, "x"), field_of(object, "y")
   if type(x) == "number" and type(y) == "number" then return x, y end
@@ -85,7 +88,10 @@ end
 ---@package
 ---@param agent string
 ---@return boolean
-function Kit:is_gone(agent) return field_of(self.host.agents[agent], "alive") == false or self.host.is_gone(agent) end
+function Kit:is_gone(agent)
+  local host = self.host
+  return host.is_gone(agent) or not host.position_of and field_of(host.agents[agent], "alive") == false
+end
 
 ---@package
 ---@param agent AgentRef
@@ -186,7 +192,7 @@ end
 ---@param host KitHost
 ---@return Kit
 return function(host)
-  local kit = setmetatable({ host = host, things = Things.new(), stirred = {}, waiting = {} }, Kit)
+  local kit = setmetatable({ host = host, things = Things.new(), stirred = {}, approached = {}, waiting = {} }, Kit)
   reset(kit, state.read(nil))
   return kit
 end

@@ -169,9 +169,9 @@ end
 ---@param dt number
 local function advance(kit, talk, dt)
   local talkers, is_free = talkers_of(talk), true
-  for _, name in ipairs(talkers) do
-    if kit:is_gone(name) then return finish(kit, talk, { npc = talk.npc, broken_off = true }) end
-    is_free = is_free and not kit.talking[name]
+  for index = 1, #talkers do
+    if kit:is_gone(talkers[index]) then return finish(kit, talk, { npc = talk.npc, broken_off = true }) end
+    is_free = is_free and not kit.talking[talkers[index]]
   end
   if not talk.talkers then
     if not is_free then return end
@@ -207,7 +207,7 @@ function Kit:update_talks(dt)
     all[index] = nil
     if not talk.is_over then all[kept + 1], kept = talk, kept + 1 end
   end
-  self.is_busy = all[1] ~= nil or next(self.stirred) ~= nil
+  self.is_busy = all[1] ~= nil or next(self.stirred) ~= nil or next(self.approached) ~= nil
 end
 
 ---Makes the indexes anew for a state that has been loaded, and shows the game each conversation as it stands.

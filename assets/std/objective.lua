@@ -14,26 +14,26 @@ meta = {
 }
 
 local matches, text = require("std/lib/matches"), require("std/lib/text")
-local shown
 
 function update()
   local have = params.item and agent:carries(params.item) or params.key and bb[params.key] or self.memory.heard or 0
   if have == true then have = 1 end
-  if have ~= shown then
+  -- A restored node does not show its count again, which would make a quest that has ended meanwhile active.
+  if have ~= self.memory.shown then
     agent:objective(params.quest, self.memory.text, have, params.count, { id = params.text })
   end
-  shown = have
+  self.memory.shown = have
   if have >= params.count then return SUCCESS end
 end
 
 function enter()
   if not (params.item or params.event or params.key) then error("an objective needs an item, an event or a key") end
-  shown, self.memory.text = nil, self.memory.text or text(params.text)
+  self.memory.text = self.memory.text or text(params.text)
   if not (params.item or params.key or self.memory.heard) then
     -- An objective that was broken off goes on from the count that the journal has kept.
     local options = { id = params.text, resume = true }
-    shown = 0
     self.memory.heard = tonumber((agent:objective(params.quest, self.memory.text, 0, params.count, options))) or 0
+    self.memory.shown = self.memory.heard
   end
   return update()
 end

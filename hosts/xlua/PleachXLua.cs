@@ -33,9 +33,11 @@ namespace Pleach.ForXLua
               if objects[own] then glue.remove(objects[own]) end
               added[name] = (added[name] or 0) + 1
               names[object], objects[own], kin[object], seed_names[object] = own, object, {}, numbered(name, added[name])
+              library:add(object, own)
             end
             function glue.remove(object)
               for _, brain in ipairs(kin[object] or {}) do brain:stop() end
+              library:remove(object)
               if names[object] then objects[names[object]], names[object], kin[object], seed_names[object] = nil, nil, nil, nil end
             end
             function glue.spawn(tree, agent, name, world, save)
@@ -50,6 +52,9 @@ namespace Pleach.ForXLua
               return brains[#brains]
             end
             function glue.tick(brain, dt) brain:tick(dt) end
+            function glue.update(dt) library:update(dt) return true end
+            function glue.save_game() return pleach.json.encode(library:save()) end
+            function glue.restore(save) library:restore(save) end
             function glue.send(brain, event, data, ticket) brain:send(event, data, ticket ~= 0 and ticket or nil) end
             function glue.save(brain) return pleach.json.encode(brain:save()) end
             function glue.ticket() return library:ticket() or 0 end
@@ -64,9 +69,9 @@ namespace Pleach.ForXLua
             return glue, library";
 
         readonly LuaTable glue;
-        readonly LuaFunction tick, ticket, updateLink;
+        readonly LuaFunction tick, update, ticket, updateLink;
 
-        /// <summary>The Lua library itself, for <c>shared</c>, <c>record</c> and <c>reload</c>.</summary>
+        /// <summary>The Lua library itself, for <c>shared</c>, <c>kit</c>, <c>record</c> and <c>reload</c>.</summary>
         public readonly LuaTable Lua;
         /// <summary>Gets what scripts print, and with true their errors.</summary>
 #if UNITY_5_3_OR_NEWER
@@ -92,6 +97,7 @@ namespace Pleach.ForXLua
                 Lua = (LuaTable)made[1];
             }
             tick = glue.Get<LuaFunction>("tick");
+            update = glue.Get<LuaFunction>("update");
             ticket = glue.Get<LuaFunction>("ticket");
             updateLink = glue.Get<LuaFunction>("update_link");
         }
@@ -117,6 +123,15 @@ namespace Pleach.ForXLua
         public Brain Spawn(string tree, object agent, string name, object world = null, string save = null) =>
             new Brain(this, (LuaTable)Call("spawn", tree, agent, name, world, save));
 
+        /// <summary>Gives places away and moves conversations on. Call it once a frame, after the brains have ticked.</summary>
+        public void Update(double dt) => update.Func<double, bool>(dt);
+
+        /// <summary>The whole game as JSON: every brain under its agent's name, the shared blackboard and the kit.</summary>
+        public string Save() => (string)Call("save_game");
+
+        /// <summary>Goes on from what <see cref="Save"/> gave. A save that is refused throws, and changes nothing.</summary>
+        public void Restore(string save) => Call("restore", save);
+
         /// <summary>Lets the editor watch the brains, and RUN ITS OWN CODE IN THE GAME. Leave it out of what you ship.</summary>
         public void Link(string host = "127.0.0.1", int port = 7532, string token = null) => Call("link", host, port, token);
 
@@ -126,7 +141,7 @@ namespace Pleach.ForXLua
         public void Dispose()
         {
             Link(null);
-            foreach (var held in new LuaBase[] { tick, ticket, updateLink, glue, Lua }) held.Dispose();
+            foreach (var held in new LuaBase[] { tick, update, ticket, updateLink, glue, Lua }) held.Dispose();
         }
 
         public sealed class Brain

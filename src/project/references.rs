@@ -78,14 +78,16 @@ impl Project {
     pub fn references_in(&self, lua: LuaText, file: &FileId) -> Vec<Occurrence> {
         let names_it = |name: &Occurrence| match name.context {
             Context::Module => self.module(&name.text) == *file,
-            Context::Argument(parameter) => {
-                parameter.names == Some("scenes") && FileId::scene(&name.text) == *file
-            }
+            Context::Argument(parameter) => match parameter.names {
+                Some("scenes") => FileId::scene(&name.text) == *file,
+                Some("starts") => FileId::start(&name.text) == *file,
+                _ => false,
+            },
             _ => false,
         };
         let may_name_it = match file.kind {
             FileKind::Script => lua.requires() != Requires::default(),
-            kind => kind == FileKind::Scene,
+            kind => matches!(kind, FileKind::Scene | FileKind::Start),
         };
         if may_name_it {
             lua.occurrences().into_iter().filter(names_it).collect()

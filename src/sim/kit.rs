@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use mlua::{FromLuaMulti, IntoLuaMulti, Lua, ObjectLike, Table, Value};
+use mlua::{FromLuaMulti, IntoLuaMulti, Lua, LuaString, ObjectLike, Table, Value};
 
 use super::api::Call;
 use super::{Environment, Happening, Simulation, owner_of};
@@ -42,9 +42,13 @@ fn set_up(env: &Rc<Environment>, kit: &Table) -> mlua::Result<()> {
         let id = Call::new(lua, env, "talk_to").body(&who)?;
         Ok(env.world.borrow()[id].name.to_string())
     })?;
-    host.offer("is_gone", |_, env, agent: String| {
+    host.offer("is_gone", |_, env, agent: LuaString| {
         let world = env.world.borrow();
-        Ok(world.ever_named(&agent).is_none_or(|id| !world[id].is_alive()))
+        Ok(world.ever_named(&agent.to_str()?).is_none_or(|id| !world[id].is_alive()))
+    })?;
+    host.offer("position_of", |_, env, agent: LuaString| {
+        let world = env.world.borrow();
+        Ok(world.ever_named(&agent.to_str()?).map(|id| <(f64, f64)>::from(world[id].at)).unzip())
     })?;
     host.offer("seats", |lua, env, thing: String| {
         let mut world = env.world.borrow_mut();
@@ -204,15 +208,9 @@ impl Simulation {
             env.tell_kit("leave", id)?;
         }
         self.library.finish_restoring();
-        let is_kit_busy = self.library.is_kit_busy();
-        if is_kit_busy {
-            self.library.kit().call::<()>("update_claims", ())?;
-        }
-        env.world.borrow_mut().find_users();
         env.world.borrow_mut().end_bubbles_and_animations();
-        if is_kit_busy {
-            self.library.kit().call::<()>("update_talks", dt)?;
-        }
+        self.library.update_kit(dt)?;
+        env.world.borrow_mut().find_users();
         env.world.borrow_mut().step_deaths();
         Ok(())
     }

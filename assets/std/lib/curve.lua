@@ -1,14 +1,15 @@
 ---A score from a curve: straight lines through points, and level beyond the first and the last.
 ---@param value number
----@param ... number Each point's value and score, in the order of their values.
+---@param left number The first point's value.
+---@param low number Its score.
+---@param right number? The next point's value, which is greater.
+---@param high number? Its score.
+---@param ... number The value and the score of each further point.
 ---@return number
-return function(value, ...)
-  local left, low = ...
-  for index = 3, select("#", ...), 2 do
-    if value <= left then break end
-    local right, high = select(index, ...)
-    if value < right then return low + (high - low) * (value - left) / (right - left) end
-    left, low = right, high
-  end
-  return low
+local function curve(value, left, low, right, high, ...)
+  if not right or value <= left then return low end
+  if value < right then return low + (high - low) * (value - left) / (right - left) end
+  return curve(value, right, high, ...)
 end
+
+return curve

@@ -4,7 +4,8 @@
 // Texts are UTF-8, and end with a zero. The library copies whatever it is given. What it gives back lasts until the
 // next call, and what it gives to a callback lasts until that returns.
 // A pointer may be null only where that is said. A library belongs to the thread that loaded it.
-// A callback may call only pleach_answer, pleach_fail and pleach_error. It must not throw or jump out.
+// A callback may call only pleach_answer, pleach_fail, pleach_error, pleach_die, pleach_leave and pleach_kit. It must not
+// throw or jump out.
 // Scripts run in the "C" locale, and callbacks in the game's own.
 
 #pragma once
@@ -42,6 +43,29 @@
 
 // A line that pleach_write_recent gives.
 #define PLEACH_RECENT 4
+
+// The types of the kit's changes. The manual lists the fields of each.
+#define PLEACH_ITEM 0
+
+#define PLEACH_QUEST 1
+
+#define PLEACH_OBJECTIVE 2
+
+#define PLEACH_CLAIM 3
+
+#define PLEACH_RELEASE 4
+
+#define PLEACH_TALK_BEGIN 5
+
+#define PLEACH_LINE 6
+
+#define PLEACH_OPTIONS 7
+
+#define PLEACH_ANSWERED 8
+
+#define PLEACH_TALK_END 9
+
+#define PLEACH_RESTORED 10
 
 #define PLEACH_NIL 0
 
@@ -191,10 +215,12 @@ bool pleach_die(uint64_t library, uint64_t brain);
 bool pleach_leave(uint64_t library, uint64_t brain);
 
 // Says that one of the game's objects is gone, so that its number can be given to another. To scripts that still hold
-// it, it has only `alive`, which is false. It is left out of saves, and comes to the game as nil.
+// it, it has only `alive`, which is false. It is left out of saves, and comes to the game as nil. The kit forgets its
+// items, journal, claims and conversations.
 bool pleach_forget(uint64_t library, uint64_t object);
 
-// Ticks a brain by so many seconds. With brain 0 it ticks all, in spawn order, or runs the world for so long.
+// Ticks a brain by so many seconds. With brain 0 it ticks all in spawn order and then does pleach_update, or
+// runs the world for so long.
 bool pleach_tick(uint64_t library, uint64_t brain, double dt);
 
 // PLEACH_RUNNING, or how the brain's root last ended.
@@ -242,6 +268,35 @@ bool pleach_link(uint64_t library, const char *address, const char *token);
 // null, becomes PLEACH_DETACHED, PLEACH_ATTACHED or PLEACH_PAUSED.
 bool pleach_update_link(uint64_t library, double dt, uint32_t *state);
 
+// Makes one of the game's objects known as the agent of this name, before it has a brain or though it never gets one.
+// The kit and the save of a whole game go by that name, until pleach_forget.
+bool pleach_add(uint64_t library, uint64_t object, const char *name);
+
+// Gives places away and moves conversations on. Call it once a frame if you tick brains one by one; pleach_tick with
+// brain 0 does it by itself.
+bool pleach_update(uint64_t library, double dt);
+
+// Calls a method that the manual lists for the kit, such as items, journal, add_item, put_thing or answer. Agents go by
+// their names. `result` may be null. A callback may call this.
+bool pleach_kit(uint64_t library,
+                const char *method,
+                const struct PleachValue *args,
+                size_t count,
+                struct PleachValue *result);
+
+// From now on `listener` is told of each change of the kit as it happens, with the host's `user`. `type` is one of
+// PLEACH_ITEM to PLEACH_RESTORED, and `change` is a table of its fields. A null listener ends that.
+bool pleach_on_change(uint64_t library, void (*listener)(void *user, uint32_t type, const struct PleachValue *change));
+
+// The whole game as JSON: every brain under its agent's name, the shared blackboard and the kit, and of a world all the
+// rest. `own` is plain data that the game adds, such as where its bodies stand. It may be null.
+bool pleach_save_game(uint64_t library, const struct PleachValue *own, const char **json);
+
+// Goes on from what pleach_save_game gave. Each brain takes up what the save holds for its agent's name and its tree,
+// now or when it is spawned. `own`, which may be null, becomes what the game had added. A save that is refused changes
+// nothing. For a world there is pleach_restore_world.
+bool pleach_restore_game(uint64_t library, const char *json, struct PleachValue *own);
+
 // As pleach_load, with the preview's own world. `scene` is the text of an exported NAME.world.json, or of a scene that
 // names no map file. Unless `height` is 0, its map is `costs`: a byte for each cell, row after row, where 0 is a wall,
 // 1 is plain ground, and more is so many times as slow.
@@ -253,6 +308,18 @@ bool pleach_load_world(const char *bundle,
                        uint64_t seed,
                        const struct PleachHost *host,
                        uint64_t *library);
+
+// As pleach_load_world, for a new world that goes on from what pleach_save_game gave. `own`, which may be null, becomes
+// what the game had added. Free the old world once this has succeeded.
+bool pleach_restore_world(const char *bundle,
+                          const char *scene,
+                          const uint8_t *costs,
+                          size_t width,
+                          size_t height,
+                          const char *save,
+                          const struct PleachHost *host,
+                          uint64_t *library,
+                          struct PleachValue *own);
 
 // The clock, and every agent in spawn order.
 bool pleach_world_view(uint64_t library, struct PleachView *view);

@@ -366,7 +366,10 @@ impl Bridge {
                 }
                 let mut named = serde_json::Map::new();
                 for (key, item) in &fields {
-                    named.insert(key.as_string().ok_or(REFUSAL)?.to_str()?.to_owned(), self.to_data(item)?);
+                    named.insert(
+                        key.as_string().ok_or(REFUSAL)?.to_str()?.to_owned(),
+                        self.to_data(item)?,
+                    );
                 }
                 named.into()
             }

@@ -134,7 +134,9 @@ impl Game {
     /// Gives it a handle.
     pub fn keep(self, games: &mut BTreeMap<u64, Self>) -> u64 {
         let handle = new_handle();
-        KITS.with(|kits| kits.borrow_mut().insert(handle, (self.library.kit(), self.bridge.clone())));
+        KITS.with(|kits| {
+            kits.borrow_mut().insert(handle, (self.library.kit(), self.bridge.clone()))
+        });
         games.insert(handle, self);
         handle
     }

@@ -103,7 +103,9 @@ pub unsafe extern "C" fn pleach_kit(
 #[unsafe(no_mangle)]
 pub extern "C" fn pleach_on_change(
     library: u64,
-    listener: Option<unsafe extern "C" fn(user: *mut c_void, r#type: u32, change: *const PleachValue)>,
+    listener: Option<
+        unsafe extern "C" fn(user: *mut c_void, r#type: u32, change: *const PleachValue),
+    >,
 ) -> bool {
     with_game(library, |game| {
         let user = game.bridge.host.user;

@@ -52,7 +52,9 @@ impl Arena {
         let nil = PleachValue::default();
         match data {
             Json::Null => nil,
-            Json::Bool(flag) => PleachValue { kind: PLEACH_BOOLEAN, integer: (*flag).into(), ..nil },
+            Json::Bool(flag) => {
+                PleachValue { kind: PLEACH_BOOLEAN, integer: (*flag).into(), ..nil }
+            }
             Json::Number(number) => PleachValue {
                 kind: if number.is_i64() { PLEACH_INTEGER } else { PLEACH_NUMBER },
                 integer: number.as_i64().unwrap_or(0),
@@ -61,7 +63,11 @@ impl Arena {
             },
             Json::String(text) => {
                 self.texts.push(words(text));
-                PleachValue { kind: PLEACH_TEXT, text: self.texts[self.texts.len() - 1].as_ptr(), ..nil }
+                PleachValue {
+                    kind: PLEACH_TEXT,
+                    text: self.texts[self.texts.len() - 1].as_ptr(),
+                    ..nil
+                }
             }
             Json::Array(items) => {
                 let items = items.iter().map(|item| self.data(item)).collect();

@@ -121,8 +121,9 @@ pub unsafe extern "C" fn pleach_restore_world(
 ) -> bool {
     with_games(|games| {
         // SAFETY: See `pleach_load_world`.
-        let ((bundle, scene), save) =
-            unsafe { (read_files(bundle, scene, costs, [width, height])?, text(save, "the save")?) };
+        let ((bundle, scene), save) = unsafe {
+            (read_files(bundle, scene, costs, [width, height])?, text(save, "the save")?)
+        };
         let save = GameSave::from_json(save)?;
         let handle = out(library)?;
         let world = World::restore(&bundle, &scene, &save)?;

@@ -14,6 +14,9 @@ namespace Pleach
         // Those that are awake, and whose agents the library does not know yet.
         static readonly List<PleachBrain> Waiting = new List<PleachBrain>();
 
+        // The frame in which the kit was last updated.
+        static int updatedFrame = -1;
+
         [Tooltip("The name of an exported tree")]
         public string tree;
         [Tooltip("The component that scripts see as agent")]
@@ -58,6 +61,14 @@ namespace Pleach
         void Update()
         {
             if (Brain != null && !Brain.IsStopped) Brain.Tick(Time.deltaTime);
+        }
+
+        // All brains have ticked by now. The first component to get here moves conversations and queues on.
+        void LateUpdate()
+        {
+            if (Brain == null || updatedFrame == Time.frameCount) return;
+            updatedFrame = Time.frameCount;
+            owner.Update(Time.deltaTime);
         }
 
         void OnDestroy()

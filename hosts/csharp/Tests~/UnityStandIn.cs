@@ -20,7 +20,7 @@ namespace UnityEngine
 
     public class MonoBehaviour : Object { }
     public class TooltipAttribute : System.Attribute { public TooltipAttribute(string text) { } }
-    public static class Time { public static float deltaTime = 0.5f; }
+    public static class Time { public static float deltaTime = 0.5f; public static int frameCount; }
     public enum LogType { Log, Warning, Error }
 
     public class Logger
@@ -42,7 +42,17 @@ namespace UnityEngine
 
         public static void Play(params MonoBehaviour[] components)
         {
-            foreach (var message in new[] { "Awake", "Start", "Update", "Update" }) Send(message, components);
+            Send("Awake", components);
+            Send("Start", components);
+            Frame(components);
+            Frame(components);
+        }
+
+        public static void Frame(params MonoBehaviour[] components)
+        {
+            Time.frameCount++;
+            Send("Update", components);
+            Send("LateUpdate", components);
         }
 
         public static void Destroy(params MonoBehaviour[] components)

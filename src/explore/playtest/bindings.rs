@@ -108,6 +108,7 @@ fn doing(binder: &Binder) -> mlua::Result<()> {
             seconds => Ok(clock.ticks_in(seconds).min(u32::MAX.into())),
         }
     })?;
+    binder.offer("save_and_load", |_, session, ()| session.save_and_load())?;
     binder.offer("run", |_, session, ticks: u64| session.run(ticks))?;
     binder.offer("run_until", |_, session, (sign, ticks): (Value, u64)| {
         session.run_until(&read(&sign)?, ticks)

@@ -6,7 +6,7 @@ use super::Failure;
 use super::sign::{Place, Sign, is_called};
 use crate::NodeInfo;
 use crate::explore::Playthrough;
-use crate::explore::run::is_state;
+use crate::explore::run::{Cue, is_state};
 use crate::explore::{Input, Run};
 use crate::nav::BodyId;
 use crate::project::Project;
@@ -78,6 +78,25 @@ impl Session {
         self.cards = play.cards().map_err(|error| error.to_string())?;
         self.nodes = play.nodes().map_err(|error| error.to_string())?;
         self.play = Some(play);
+        self.work(|_| Ok(()))
+    }
+
+    /// What has happened so far stays in the history, and the designer's settings hold in the new game too.
+    pub fn save_and_load(&mut self) -> Verdict {
+        let before = self.play()?.run_so_far();
+        let save = self.play()?.save_game().map_err(|error| error.to_string())?;
+        self.losses.extend(save.left_out().map(|key| format!("{key} is left out of a save")));
+        self.loads += 1;
+        self.ensure_time()?;
+        let is_setting =
+            |cue: &&Cue| matches!(cue.input, Input::AskDesigner(_) | Input::StandIn(_));
+        let settings = before.cues.iter().filter(is_setting);
+        let run = Run {
+            start: Some(save.into()),
+            cues: Arc::new(settings.map(|cue| Cue { tick: 0, input: cue.input.clone() }).collect()),
+            ..Run::new(self.project.clone(), &before.scene, before.seed)
+        };
+        self.play = Some(Playthrough::replay(&run).map_err(|error| error.to_string())?);
         self.work(|_| Ok(()))
     }
 

@@ -22,8 +22,11 @@ pub struct StoryNames {
 struct Mentions(BTreeMap<String, Vec<Problem>>);
 
 impl Mentions {
+    /// A name that is not filled in yet is another check's matter.
     fn add(&mut self, name: &str, place: &Problem) {
-        self.0.entry(name.to_owned()).or_default().push(place.clone());
+        if !name.is_empty() {
+            self.0.entry(name.to_owned()).or_default().push(place.clone());
+        }
     }
 
     fn has(&self, name: &str) -> bool {

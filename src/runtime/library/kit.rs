@@ -52,6 +52,11 @@ impl Library {
             return Ok(());
         }
         self.finish_restoring();
+        self.update_kit(dt)
+    }
+
+    #[inline]
+    pub(crate) fn update_kit(&self, dt: f64) -> Result<(), Error> {
         if self.is_kit_busy() { self.kit().call("update", dt) } else { Ok(()) }
     }
 

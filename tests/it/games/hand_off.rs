@@ -36,7 +36,6 @@ agent.rage s (written)
 agent.x s (on other agents too)
 agent:Run2Work(foe.mood, 2) s
 agent:cancel() std/play (optional)
-agent:carries(item) std/carries
 agent:move_to(target, options) s
 agent:nearest(options) s
 agent:play(name, seconds) std/play
@@ -44,6 +43,8 @@ agent:send(event, data) std/send (on other agents too)
 agent:taunt(line:upper(), who:len(), line:find('a')) s (optional)
 world.hour t
 world:find(name) s, std/lib/agent_of
+The kit provides these, unless the game's agent has a method of their group:
+items carries
 It must raise these events:
 AnimationFinish { name } by play, with the caller's ticket
 Dawn whenever it happens in the game; heard in t
@@ -64,17 +65,23 @@ fn export_samples(more: &[&str]) -> (Folder, Bundle) {
     (folder, bundle)
 }
 
-/// A game on the starter, up to where anybody thinks.
+/// The starter as e8160ba wrote it for the samples. It keeps items, journal, claims and dialogue itself.
+const OWN_KIT_HOST: &str = include_str!("../../fixtures/v2/host.lua");
+
+/// A game on the exported starter, up to where anybody thinks.
 fn town(folder: &Folder) -> String {
+    town_on(&folder.read("out/host.lua"))
+}
+
+fn town_on(host: &str) -> String {
     format!(
-        "local World = (function() {} end)()
+        "local World = (function() {host} end)()
         local Agent, library = World.Agent, require('pleach').load(require('bundle'), {{ on_print = function() end, on_error = error }})
         function Agent.say() end
         local world = World.new(library)
         for index, name in ipairs({{ 'home', 'office', 'gift shop', 'green' }}) do world.places[name] = {{ x = index * 3, y = 0 }} end
         if world.put_thing then world:put_thing('anvil', 1, 1) end
-        local hero, ann = world:add('hero', 0, 4), world:add('ann', 1, 4) ",
-        folder.read("out/host.lua")
+        local hero, ann = world:add('hero', 0, 4), world:add('ann', 1, 4) "
     )
 }
 
@@ -127,12 +134,18 @@ fn the_host_check_passes_the_starter_and_names_the_fault_of_each_other_host() {
 ("hero:think('host_check') while hero.brains[1].status == 'running' do world:update(1) end".into(), "success"),
 ("Agent.journal = nil".into(), "the game has agent:journal: it is missing"),
     ];
-    for (fault, words) in hosts {
+    let on_own_kit = hosts.map(|(fault, words)| (town_on(OWN_KIT_HOST), fault, words));
+    let on_the_kit = [
+        ("", "success"),
+        ("function Agent:release() end", "the game has agent:claim: it is missing"),
+        ("function library.update() end", "no DialogFinish came"),
+    ];
+    let on_the_kit = on_the_kit.map(|(fault, words)| (town(&folder), fault.to_owned(), words));
+    for (town, fault, words) in on_own_kit.into_iter().chain(on_the_kit) {
         let game = format!(
-            "{} {fault} local brain = hero:think('host_check', {{ args = {{ patience = 10 }} }})
+            "{town} {fault} local brain = hero:think('host_check', {{ args = {{ patience = 10 }} }})
             while brain.status == 'running' do world:update(0.25) end
-            return brain.status .. table.concat(brain.bb.broken, '|')",
-            town(&folder)
+            return brain.status .. table.concat(brain.bb.broken, '|')"
         );
         for (lua, result) in in_every_lua(&folder, &game) {
             assert!(
@@ -141,6 +154,23 @@ fn the_host_check_passes_the_starter_and_names_the_fault_of_each_other_host() {
             );
         }
     }
+}
+
+#[test]
+fn a_host_that_keeps_items_journal_and_dialogue_itself_still_plays_the_smithy() {
+    let (folder, _) = export_samples(&[]);
+    let game = town_on(OWN_KIT_HOST)
+        + "local smith = world:add('smith', 0, 5)
+        local brain, changes = hero:think('smithy/herbs'), 0
+        function Agent.notify_server() end
+        function library.on_change() changes = changes + 1 end
+        for frame = 1, 400 do
+          if frame == 5 or frame == 200 then hero:interact(smith) end
+          if frame == 150 then hero:add_item('herb', 3) end
+          if brain.status == 'running' then world:update(0.05) end
+        end
+        return table.concat({ hero.quests.herbs.status, hero:carries('gold'), smith:carries('herb'), changes }, ' ')";
+    assert_in_every_lua(&folder, &game, "done 10 3 0");
 }
 
 #[test]
@@ -171,7 +201,9 @@ fn a_starter_has_just_what_is_needed_and_is_never_overwritten() {
     let host = folder.read("out/host.lua");
     assert!(
         host.contains("Agent:say(")
-            && !["move", "claim(", "health", "--?"].iter().any(|word| host.contains(word)),
+            && !["begin_move", "put_thing", "Agent:damage", "--?"]
+                .iter()
+                .any(|word| host.contains(word)),
         "{host}"
     );
     let game = town(&folder)
@@ -231,6 +263,6 @@ fn in_a_starter_the_dead_give_up_their_seats_and_dialogues_and_count_by_their_ki
           world:update(0.1)
           for _, brain in ipairs({ talk, count }) do ends[brain] = ends[brain] or brain.status ~= 'running' and brain.status end
         end
-        return table.concat({ ends[talk], ends[count], #world.things['anvil'].claims, tostring(ann:attack(hero, 1, 99)) }, ' ')";
-    assert_in_every_lua(&folder, &game, "failure success 0 nil");
+        return table.concat({ ends[talk], ends[count], tostring(library:save().kit.claims), tostring(ann:attack(hero, 1, 99)) }, ' ')";
+    assert_in_every_lua(&folder, &game, "failure success nil nil");
 }

@@ -8,20 +8,23 @@ mod dialects;
 mod export;
 mod hand_off;
 mod hosts;
+mod kit;
 mod links;
 mod locales;
 mod lua_runtime;
 mod needs;
 mod recordings;
 mod saves;
+mod stories;
 mod tick_rules;
+mod whole_saves;
 mod worlds;
 
 use std::cell::RefCell;
 use std::process::Command;
 use std::rc::Rc;
 
-use pleach::{Bundle, mlua};
+use pleach::{Bundle, Scene, mlua};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -32,6 +35,17 @@ pub fn export(folder: &Folder, more: &[&str]) -> pleach::Bundle {
     let done = folder.pleach(&[&["export", "--lua", "--out", "out"], more].concat());
     assert_eq!(done.code, 0, "{}", done.err);
     pleach::Bundle::from_json(&folder.read("out/bundle.json")).unwrap()
+}
+
+fn shipped(project: &std::path::Path, scene: &str) -> (Bundle, Scene) {
+    let out = Folder::new();
+    let done =
+        pleach_in(project, &["export", "--scene", scene, "--out", out.root().to_str().unwrap()]);
+    assert_eq!(done.code, 0, "{}", done.err);
+    (
+        Bundle::from_json(&out.read("bundle.json")).unwrap(),
+        Scene::from_json(&out.read(&format!("{scene}.world.json"))).unwrap(),
+    )
 }
 
 /// Runs `source` in a state of the built-in Lua, where it can require what was exported. Returns its result.

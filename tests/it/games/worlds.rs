@@ -4,17 +4,6 @@ use pleach::{Control, Link, Reloading, Scene, Status, Ticket, World};
 
 use super::*;
 
-fn shipped(project: &std::path::Path, scene: &str) -> (Bundle, Scene) {
-    let out = Folder::new();
-    let done =
-        pleach_in(project, &["export", "--scene", scene, "--out", out.root().to_str().unwrap()]);
-    assert_eq!(done.code, 0, "{}", done.err);
-    (
-        Bundle::from_json(&out.read("bundle.json")).unwrap(),
-        Scene::from_json(&out.read(&format!("{scene}.world.json"))).unwrap(),
-    )
-}
-
 #[test]
 fn every_sample_scene_gives_the_trace_of_pleach_run() {
     let project = pleach::project::Project::open(repository()).unwrap();

@@ -110,8 +110,8 @@ fn a_script_of_a_megabyte_is_read_to_its_end_whatever_its_shape() {
 
 #[test]
 fn the_declarations_of_the_api_refer_to_what_there_is() {
-    let kinds =
-        pleach::export::NAME_KINDS.iter().chain(&[api::SENT, api::HEARD, "options", "query"]);
+    let others = [api::SENT, api::HEARD, api::STATUSES, "options", "query"];
+    let kinds = pleach::export::NAME_KINDS.iter().chain(&others);
     let kinds = Vec::from_iter(kinds.copied());
     for entry in api::entries() {
         let Some(written) = entry.parameters else { continue };

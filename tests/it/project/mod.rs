@@ -13,3 +13,4 @@ mod rows;
 mod safety;
 mod schemas;
 mod slips;
+mod story_names;

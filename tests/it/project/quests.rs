@@ -50,12 +50,12 @@ fn shelter_that_outlasts_the_rain_is_found() {
         parent(
             "schedule",
             [
-                leaf("shelter", json!({ "when": "shared.rain", "recheck": recheck })),
+                leaf("shelter", json!({ "when": "world.rain", "recheck": recheck })),
                 leaf("work", json!({})),
             ],
         )
     };
-    assert_warns(day(false), day(true), &["\"shelter\"", "“rain”", "recheck"]);
+    assert_warns(day(false), day(true), &["\"shelter\"", "“world.rain”", "recheck"]);
 }
 
 #[test]

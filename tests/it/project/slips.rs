@@ -54,7 +54,7 @@ fn plain_text_that_looks_like_an_expression() {
 #[test]
 fn a_test_that_was_left_half_filled_in() {
     for (when, words) in [
-        ("agent:quest_status(\"herbs\") == \"\"", "“quest herbs is …” is not filled in"),
+        ("agent:quest_status(\"\") == \"\"", "“quest … is …” is not filled in"),
         ("agent.moving or agent:can_see(\"\")", "“is moving or sees …” is not filled in"),
     ] {
         assert_warns(words, |slips| {

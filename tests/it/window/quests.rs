@@ -125,3 +125,41 @@ fn deleting_a_state_asks_which_takes_over_its_saved_games() {
     window.click("Go on at “Pay”");
     assert_eq!(window.saved_json(&folder, TREE)["root"]["children"][1]["was"], json!(["Gather"]));
 }
+
+#[test]
+fn a_last_stage_is_jumped_to_and_kept_as_a_start_and_as_a_playtest() {
+    let pay = named("Pay", action("", "std/give", json!({ "item": "herb", "count": 1 })));
+    let end = action("end", "std/quest_end", json!({ "quest": "herbs" }));
+    let last = named("Last", parent("sequence", [leaf("Bow", json!({})), pay, end]));
+    let begin = action("begin", "std/quest_stage", json!({ "quest": "herbs", "stage": "Wait" }));
+    let find = action("find", "std/take", json!({ "item": "herb" }));
+    let long = action("long", "std/wait", json!({ "seconds": 1000 }));
+    let first = named("First", parent("sequence", [begin, long, find]));
+    let first = with(first, json!({ "next": [{ "to": "Last", "on": "success" }] }));
+    let (folder, mut window) = viewing(parent("states", [first, last]));
+
+    window.right_click("Box Last").click("Jump here").sees("tick 1");
+    window.scroll_to("Pick an item to give").click("Pick an item to give").click("herb");
+    window.fill("Skip to the hour", "18:30").sees("18:30");
+    window
+        .command("keep this moment")
+        .press(CTRL, Key::A)
+        .enter("late")
+        .sees("Kept assets/starts/late.json");
+    for _ in 0..30 {
+        window.command("step one tick");
+    }
+    window.command("make a playtest");
+    let playtest = folder.read("assets/playtests/s played 1.lua");
+    for call in [
+        "jump(\"a\", \"Last\", \"t\")",
+        "set_item(\"a\", \"herb\", 1)",
+        "set_hour(",
+        "\"herbs\", \"done\"",
+    ] {
+        assert!(playtest.contains(call), "{playtest}");
+    }
+    assert_eq!(folder.pleach(&["test"]).code, 0);
+
+    window.click("Begin from a start").click("late").sees("tick 0").sees("18:30");
+}
