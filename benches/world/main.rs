@@ -1,8 +1,9 @@
-//! Paths, flocks, the village, recording, sweeps and proofs. `docs/performance.md` describes the method.
+//! Paths, flocks, the village, the kit, recording, sweeps and proofs. `docs/performance.md` describes the method.
 //!
 //! Give it a folder of Moving AI maps with their `.scen` files to run the paths too. With
-//! `lengths` after the folder, it only checks every path's length.
+//! `lengths` after the folder, it only checks every path's length. With `kit`, it runs only the kit.
 
+mod kit;
 mod paths;
 mod runs;
 mod terrain;
@@ -57,17 +58,22 @@ fn flock(project: &Project, birds: usize) -> Playthrough {
     play
 }
 
+fn samples() -> Project {
+    Project::open(Path::new(env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
 fn main() {
     let args: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with("--")).collect();
     match args.as_slice() {
         [folder, only] if only == "lengths" => return paths::run(Path::new(folder), false),
+        [only] if only == "kit" => return kit::run(&samples()),
         [folder] if Path::new(folder).is_dir() => paths::run(Path::new(folder), true),
         _ => println!("Paths are left out: give a folder of Moving AI maps to run them."),
     }
 
     terrain::run();
 
-    let project = Project::open(Path::new(env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let project = samples();
     let rounds: Vec<[f64; 2]> = (0..7)
         .map(|_| [1000, 10_000].map(|birds| time_ticks(&mut flock(&project, birds), 60)))
         .collect();
@@ -82,5 +88,6 @@ fn main() {
 
     let day = |seed| time_ticks(&mut Playthrough::new(&project, "village", seed).unwrap(), 4800);
     println!("\nvillage: {:.0} times real time", 0.05 / median((1..=7).map(day).collect()));
+    kit::run(&project);
     runs::run(&project);
 }
