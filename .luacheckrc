@@ -21,6 +21,7 @@ files["examples/love"] = { std = "luajit+love" }
 -- Its marks are taken off at export, and not every method uses `self`.
 files["assets/hosts/starter.lua"] = { std = "min", self = false, max_line_length = 140 }
 files["tests"] = { std = "max" }
+files["tests/fixtures"] = { max_line_length = false }
 exclude_files = { "examples/love/bundle.lua", "examples/love/pleach.lua", "examples/love/host.lua" }
 
 local playtest = {

@@ -25,6 +25,7 @@ namespace Pleach
         public string[] Talkers => Fields["talkers"].Items.Select(name => name.Text).ToArray();
         public string[] Options => Fields["options"].Items.Select(option => option.Text).ToArray();
         /// <summary>Any field by its name, such as "stage" or "turn".</summary>
+        [System.Runtime.CompilerServices.IndexerName("Field")]
         public Value this[string field] => Fields[field];
     }
 

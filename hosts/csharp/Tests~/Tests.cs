@@ -218,6 +218,21 @@ static class Tests
         }
     }
 
+    static void ComponentsMoveAConversationOnOnceInEachFrame()
+    {
+        using (PleachBrain.Library = Script("function enter() agent:talk_to('smith', 'Well.') end function update() end"))
+        {
+            var both = new[] { Component("ann"), Component("bob") };
+            // A frame takes half a second, and a line one and a half.
+            Engine.Play(both);
+            Engine.Frame(both);
+            Check(PleachBrain.Library.Kit.IsTalking("ann") && !PleachBrain.Library.Kit.IsTalking("bob"), "the first talks");
+            Engine.Frame(both);
+            Check(!PleachBrain.Library.Kit.IsTalking("ann") && PleachBrain.Library.Kit.IsTalking("bob"), "the second talks");
+            Engine.Destroy(both);
+        }
+    }
+
     /// <summary>A library for components, whose script notes what it sees of <c>bb.foe</c> and of the agent's target.</summary>
     static Library Watchers()
     {
