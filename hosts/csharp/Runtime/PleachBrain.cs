@@ -14,8 +14,8 @@ namespace Pleach
         // Those that are awake, and whose agents the library does not know yet.
         static readonly List<PleachBrain> Waiting = new List<PleachBrain>();
 
-        // The frame in which the kit was last updated.
-        static int updatedFrame = -1;
+        // A brain has ticked since the kit was last updated.
+        static bool isKitDue;
 
         [Tooltip("The name of an exported tree")]
         public string tree;
@@ -60,14 +60,16 @@ namespace Pleach
 
         void Update()
         {
-            if (Brain != null && !Brain.IsStopped) Brain.Tick(Time.deltaTime);
+            if (Brain == null || Brain.IsStopped) return;
+            Brain.Tick(Time.deltaTime);
+            isKitDue = true;
         }
 
         // All brains have ticked by now. The first component to get here moves conversations and queues on.
         void LateUpdate()
         {
-            if (Brain == null || updatedFrame == Time.frameCount) return;
-            updatedFrame = Time.frameCount;
+            if (!isKitDue || Brain == null || Brain.IsStopped) return;
+            isKitDue = false;
             owner.Update(Time.deltaTime);
         }
 

@@ -398,7 +398,7 @@ static class Tests
             ANewcomerIsNotTakenForARemovedNamesake, ThePlayerOfAWorldTakesTheQuest, AnEditorAttachesPausesAndSets,
             ADestroyedOrRemovedObjectIsNilInAFieldAndDeadToThoseWhoHoldIt, AComponentEndsOnlyItsOwnBrainAndOutlivesItsLibrary,
             ASaveFindsItsObjectsInAnyOrderOfStartAndHoweverOftenTheSceneIsLoaded, AMethodMayRemoveItsOwnAgent,
-            MessagesReachUnitysConsoleAndScriptsIgnoreThePlayersLocale,
+            MessagesReachUnitysConsoleAndScriptsIgnoreThePlayersLocale, ComponentsMoveAConversationOnOnceInEachFrame,
         })
         {
             test();

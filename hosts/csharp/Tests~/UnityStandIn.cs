@@ -20,7 +20,7 @@ namespace UnityEngine
 
     public class MonoBehaviour : Object { }
     public class TooltipAttribute : System.Attribute { public TooltipAttribute(string text) { } }
-    public static class Time { public static float deltaTime = 0.5f; public static int frameCount; }
+    public static class Time { public static float deltaTime = 0.5f; }
     public enum LogType { Log, Warning, Error }
 
     public class Logger
@@ -50,7 +50,6 @@ namespace UnityEngine
 
         public static void Frame(params MonoBehaviour[] components)
         {
-            Time.frameCount++;
             Send("Update", components);
             Send("LateUpdate", components);
         }
