@@ -6,6 +6,10 @@
 --   @changes nothing   The method only looks, so a rule may call it.
 --   @changes self      It changes only what the agent that it is called on is doing.
 --   @changes agents    It changes that agent's state, or another agent. With no @changes, it may change anything.
+--   @reads PART...     The parts of the game that its result hangs on, and those that it changes. A proof goes by these:
+--   @writes PART...    items, quests, things, events, messages and doors, each by the name that it is given; ground,
+--                      for items that lie about; life, kills, talk, places, zones and hour; senses, for distances and
+--                      sight; and rooms, for who can get where. A move reads and writes places.
 --   @raises EVENT...   The events that it causes.
 --   @kit GROUP         The kit provides it, unless the game's agent has a method of that group.
 --   @group WORD...     The parts of a starter host that it needs. A starter host has a stand-in for each
@@ -173,12 +177,14 @@ function Agent:cancel() end
 ---Changes its top speed, in cells a second.
 ---@param speed number
 ---@changes agents
+---@writes places
 function Agent:set_speed(speed) end
 
 ---Cells to the target, as the crow flies. Infinity for an agent who has died or left.
 ---@param target Target
 ---@return number
 ---@changes nothing
+---@reads senses
 function Agent:distance_to(target) end
 
 ---Plays an animation, for 1 second unless told. Raises `AnimationFinish`.
@@ -203,18 +209,22 @@ function Agent:say(text, seconds) end
 ---@changes agents
 ---@raises DialogFinish
 ---@kit talk
+---@reads life
+---@writes talk
 function Agent:talk_to(npc, lines, choices) end
 
 ---What the game would tell its server. It shows in the log.
 ---@param message string @names messages
 ---@param data? any
 ---@changes self
+---@writes messages
 function Agent:notify_server(message, data) end
 
 ---Sends an event to that agent's brains. They hear it in the next tick.
 ---@param event string @names sent
 ---@param data? any
 ---@changes agents
+---@writes events
 function Agent:send(event, data) end
 
 -- # Items, things and quests
@@ -224,6 +234,7 @@ function Agent:send(event, data) end
 ---@return integer
 ---@changes nothing
 ---@kit items
+---@reads items
 function Agent:carries(item) end
 
 ---Gives it items out of nowhere, 1 unless told.
@@ -231,6 +242,7 @@ function Agent:carries(item) end
 ---@param count? integer
 ---@changes agents
 ---@kit items
+---@writes items
 function Agent:add_item(item, count) end
 
 ---Takes items from it, 1 unless told. False, and none is taken, if it has too few.
@@ -239,6 +251,8 @@ function Agent:add_item(item, count) end
 ---@return boolean
 ---@changes agents
 ---@kit items
+---@reads items
+---@writes items
 function Agent:remove_item(item, count) end
 
 ---The name of the nearest item of that name or kind that is there now, or nil. It serves as a target.
@@ -246,6 +260,7 @@ function Agent:remove_item(item, count) end
 ---@return string?
 ---@changes nothing
 ---@group bag
+---@reads ground senses
 function Agent:nearest_item(item) end
 
 ---Picks that item up, and hears `PickedUp`. False if it is not there, or is more than 1.6 cells away.
@@ -254,6 +269,8 @@ function Agent:nearest_item(item) end
 ---@changes agents
 ---@raises PickedUp
 ---@group bag
+---@reads ground places
+---@writes ground
 function Agent:pick_up(item) end
 
 ---Claims a place at a thing of that name or kind. Raises `Queued` whenever its `turn` in the queue changes, and then
@@ -264,11 +281,14 @@ function Agent:pick_up(item) end
 ---@changes self
 ---@raises Queued Claimed
 ---@kit claims
+---@reads things places
+---@writes things
 function Agent:claim(thing, turn) end
 
 ---Lets go of what this node has claimed, or leaves its queue.
 ---@changes self
 ---@kit claims
+---@writes things
 function Agent:release() end
 
 ---Interacts with an agent or a thing, as the player does: both hear `Interact`, and an item is picked up. False if it
@@ -278,6 +298,8 @@ function Agent:release() end
 ---@changes agents
 ---@raises Interact PickedUp
 ---@group bag
+---@reads ground places
+---@writes ground
 function Agent:interact(target) end
 
 ---Sets a quest in its journal to `"waiting"`, `"active"`, `"done"`, `"failed"` or `"abandoned"`. A new status or
@@ -287,6 +309,7 @@ function Agent:interact(target) end
 ---@param options? { title: string, stage: string }
 ---@changes agents
 ---@kit quests
+---@writes quests
 function Agent:journal(quest, status, options) end
 
 ---Adds an objective to a quest in its journal, or changes the count of the one with these words, or with this `id`.
@@ -299,6 +322,8 @@ function Agent:journal(quest, status, options) end
 ---@return integer
 ---@changes agents
 ---@kit quests
+---@reads quests
+---@writes quests
 function Agent:objective(quest, text, have, need, options) end
 
 ---The status of a quest in its journal. One that is not there is `"waiting"`.
@@ -306,6 +331,7 @@ function Agent:objective(quest, text, have, need, options) end
 ---@return string @names statuses
 ---@changes nothing
 ---@kit quests
+---@reads quests
 function Agent:quest_status(quest) end
 
 -- # Chasing and evading
@@ -500,6 +526,7 @@ function Agent:navigate_to(target, options) end
 ---@param target Target
 ---@return boolean
 ---@changes nothing
+---@reads senses
 function Agent:can_see(target) end
 
 ---The nearest other living agent, or nil. Give a tag, a filter function, or a table with any of `tag`, `relation`,
@@ -507,6 +534,7 @@ function Agent:can_see(target) end
 ---@param options? string|function|Query @names query
 ---@return Agent?
 ---@changes nothing
+---@reads senses
 function Agent:nearest(options) end
 
 ---The other living agents within so many cells, nearest first. The options are those of `nearest`.
@@ -514,18 +542,21 @@ function Agent:nearest(options) end
 ---@param options? string|function|Query @names query
 ---@return Agent[]
 ---@changes nothing
+---@reads senses
 function Agent:all_within(range, options) end
 
 ---Where the target was, and how it moved, one reaction time ago.
 ---@param target Target
 ---@return { x: number, y: number, vx: number, vy: number }
 ---@changes nothing
+---@reads senses
 function Agent:perceive(target) end
 
 ---The point that it would aim at: what it perceives, off by up to its aim error.
 ---@param target Target
 ---@return Point
 ---@changes self
+---@reads senses
 function Agent:aim(target) end
 
 ---Changes its reaction time, in seconds, and its aim error, in degrees.
@@ -538,6 +569,7 @@ function Agent:set_skill(reaction, aim_error) end
 ---@param zone string @names zones
 ---@return boolean
 ---@changes nothing
+---@reads zones
 function Agent:in_zone(zone) end
 
 ---Whether the word is its name, its kind or one of its tags.
@@ -556,6 +588,7 @@ function Agent:relation(other) end
 ---@param whom Agent|string @names tags
 ---@param word? string @names relations
 ---@changes agents
+---@writes life
 function Agent:set_relation(whom, word) end
 
 -- # Health, turns and coming and going
@@ -569,6 +602,8 @@ function Agent:set_relation(whom, word) end
 ---@changes agents
 ---@raises Damaged Died Killed
 ---@group health
+---@reads senses
+---@writes life
 function Agent:attack(victim, damage, range) end
 
 ---Takes health from this agent, which hears `Damaged`, and at 0 `Died`. Then `by` hears `Killed`.
@@ -577,12 +612,14 @@ function Agent:attack(victim, damage, range) end
 ---@changes agents
 ---@raises Damaged Died Killed
 ---@group health
+---@writes life
 function Agent:damage(amount, by) end
 
 ---Gives health back, up to its full health.
 ---@param amount number
 ---@changes agents
 ---@group health
+---@writes life
 function Agent:heal(amount) end
 
 ---How many it has killed, of that tag if one is given.
@@ -590,6 +627,7 @@ function Agent:heal(amount) end
 ---@return integer
 ---@changes nothing
 ---@group health
+---@reads kills
 function Agent:kills(tag) end
 
 ---Steps at once into a neighbouring cell, for one action point. False if it cannot.
@@ -597,6 +635,8 @@ function Agent:kills(tag) end
 ---@param dy integer
 ---@return boolean
 ---@changes self
+---@reads places
+---@writes places
 function Agent:step(dx, dy) end
 
 ---Spends action points, 1 unless told. False if it has too few. In real time all is free.
@@ -609,15 +649,19 @@ function Agent:spend(points) end
 ---@param target Target
 ---@return number
 ---@changes nothing
+---@reads senses
 function Agent:cells_to(target) end
 
 ---Puts it there at once.
 ---@param target Target
 ---@changes agents
+---@reads places
+---@writes places rooms
 function Agent:teleport(target) end
 
 ---Takes it out of the world. Its brains start no further node, and are aborted at the end of the tick.
 ---@changes agents
+---@writes life
 function Agent:remove() end
 
 -- # The world
@@ -650,6 +694,7 @@ function World:place(name) end
 ---@param to number|string
 ---@return boolean
 ---@changes nothing
+---@reads hour
 function World:between(from, to) end
 
 ---The shortest eight-way path between two cells, as points and its length; nil if there is none.
@@ -657,6 +702,7 @@ function World:between(from, to) end
 ---@param to Target
 ---@return Point[]?, number?
 ---@changes nothing
+---@reads senses
 function World:path(from, to) end
 
 ---Every living agent, or those of a tag, in spawn order.
@@ -669,16 +715,19 @@ function World:agents(tag) end
 ---@param template string @names templates
 ---@param at? Target
 ---@return Agent
+---@writes life
 function World:spawn(template, at) end
 
 ---Whether that cell is not a wall.
 ---@param target Target
 ---@return boolean
 ---@changes nothing
+---@reads places
 function World:is_open(target) end
 
 ---Opens or shuts a door. False if somebody stands in it.
 ---@param name string @names doors
 ---@param open boolean
 ---@return boolean
+---@writes doors rooms
 function World:set_door(name, open) end

@@ -128,6 +128,20 @@ function save_and_restore(options)
   native.give(options and options.ids == false and "save_and_restore_without_ids" or "save_and_restore")
 end
 
+---Lets a surprise happen, written as in a scene: `{ remove = "smith" }`.
+---@param fields table
+function surprise(fields) native.give({ surprise = fields }) end
+
+---The next turn of one of the scene's events, counted from 1, falls in this tick.
+---@param event integer
+---@param tick integer
+function reschedule(event, tick) native.give({ reschedule = { event = event - 1, tick = tick } }) end
+
+---A draw of the next tick, counted from 1, comes to this fraction. A playtest that is made from a proof's story uses it.
+---@param draw integer
+---@param fraction number From 0 up to, but not including, 1.
+function decide(draw, fraction) native.decide({ draw = draw, fraction = fraction }) end
+
 ---Saves the whole game, and goes on from that save in a new one, as a player who quits and comes back.
 function save_and_load() native.save_and_load() end
 

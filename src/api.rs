@@ -57,6 +57,9 @@ pub struct ApiEntry {
     pub changes: Changes,
     pub raises: Vec<&'static str>,
     pub groups: Vec<&'static str>,
+    /// The parts of the game that its result hangs on, and those that it changes.
+    pub reads: Vec<&'static str>,
+    pub writes: Vec<&'static str>,
     pub help: String,
 }
 
@@ -202,6 +205,8 @@ impl ApiEntry {
             }
             ("kit", _) => self.kit = Some(text),
             ("raises", _) => self.raises.extend(text.split(' ')),
+            ("reads", _) => self.reads.extend(text.split(' ')),
+            ("writes", _) => self.writes.extend(text.split(' ')),
             ("group", _) => self.groups.extend(text.split(' ')),
             ("changes", "nothing") => self.changes = Changes::Nothing,
             ("changes", "self") => self.changes = Changes::Receiver,

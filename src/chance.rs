@@ -23,6 +23,7 @@ pub enum Choice<'a> {
     /// One of the answers in a dialogue between these two agents, each with an equal stretch.
     Answer { options: &'a [String], between: [u32; 2] },
     /// Which of so many things the player's stand-in goes to next, each with an equal stretch.
+    /// The run files of older proofs decide these.
     Errand(usize),
     /// A fraction that a proof leaves as it was drawn, such as the wobble of a walk.
     Noise,

@@ -133,6 +133,14 @@ end
 ---@return boolean
 function Kit:is_talking(agent) return self.talking[self:name_of(agent)] ~= nil end
 
+---@package
+---@param agent AgentRef
+---@return string? owner, integer? ticket Of the node that has begun the conversation which the agent is in.
+function Kit:talk_owner(agent)
+  local talk = self.talking[self:name_of(agent)] or {}
+  return talk.owner, talk.ticket
+end
+
 ---Picks an option, counted from 1, in the conversation that the agent is in.
 ---@param agent AgentRef
 ---@param index integer

@@ -2,6 +2,7 @@ meta = {
   title = "Follow a route", group = "Moving",
   help = "Walk a route: once, in a loop, or back and forth.",
   label = "Follow {route}",
+  incidental = "place",
   params = {
     { name = "route", type = "route", required = true, help = "A route of the scene, or a list of places" },
     {

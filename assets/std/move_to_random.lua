@@ -2,6 +2,7 @@ meta = {
   title = "Move to a random point", group = "Moving",
   help = "Walk to a random point that can be reached. Fails if it finds none.",
   label = "Move to a random point",
+  incidental = "place",
   params = {
     { name = "around", type = "target", help = "The middle of the area; with none, where the agent stands" },
     { name = "range", type = "number", default = 4, min = 0, help = "Cells from that middle" },

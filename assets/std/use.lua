@@ -2,6 +2,7 @@ meta = {
   title = "Use a thing", group = "Items and things",
   help = "Claim a place at a thing, queue if all are taken, walk up, and act. It lets go however it ends.",
   label = "Use {thing}",
+  incidental = "place",
   patient = true,
   params = {
     { name = "thing", type = "thing", required = true, help = "A thing's name, or a kind for the nearest free one" },

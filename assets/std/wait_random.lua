@@ -2,6 +2,7 @@ meta = {
   title = "Wait a random time", group = "Waiting",
   help = "Do nothing for a time that is drawn anew for each run.",
   label = "Wait {least} to {most} s",
+  incidental = "time",
   patient = true,
   params = {
     { name = "least", type = "number", default = 1, min = 0, help = "The shortest wait, in seconds" },

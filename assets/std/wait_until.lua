@@ -2,6 +2,7 @@ meta = {
   title = "Wait until an hour", group = "Waiting",
   help = "Wait until the clock next reaches an hour, today or tomorrow.",
   label = "Wait until {hour} h",
+  incidental = "time",
   patient = true,
   params = { { name = "hour", type = "time", required = true, help = "Half past six is 18:30, or 18.5" } },
 }

@@ -1,7 +1,7 @@
 //! Paths, flocks, the village, the kit, recording, sweeps and proofs. `docs/performance.md` describes the method.
 //!
 //! Give it a folder of Moving AI maps with their `.scen` files to run the paths too. With
-//! `lengths` after the folder, it only checks every path's length. With `kit`, it runs only the kit.
+//! `lengths` after the folder, it only checks every path's length. With `kit` or `proofs`, it runs only those.
 
 mod kit;
 mod paths;
@@ -67,6 +67,7 @@ fn main() {
     match args.as_slice() {
         [folder, only] if only == "lengths" => return paths::run(Path::new(folder), false),
         [only] if only == "kit" => return kit::run(&samples()),
+        [only] if only == "proofs" => return runs::prove_samples(&samples()),
         [folder] if Path::new(folder).is_dir() => paths::run(Path::new(folder), true),
         _ => println!("Paths are left out: give a folder of Moving AI maps to run them."),
     }

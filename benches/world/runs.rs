@@ -1,4 +1,4 @@
-//! What recording costs, how soon the past shows, and how fast seeds are swept.
+//! What recording costs, how soon the past shows, how fast seeds are swept, and how fast situations are searched.
 
 use std::num::NonZero;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use pleach::explore::Playthrough;
 use pleach::explore::proof::Proof;
 use pleach::explore::sweep::Sweep;
 use pleach::nav::BodyId;
-use pleach::project::Project;
+use pleach::project::{Project, check};
 
 use super::median;
 
@@ -52,20 +52,26 @@ fn sweep_seconds(project: &Project, threads: usize) -> f64 {
     began.elapsed().as_secs_f64()
 }
 
-/// Proves `smithy` with ever more stories, until that has covered two departures.
-fn prove_smithy(project: &Project) {
-    for stories in (1..).map(|step| 250 * step) {
-        let proof = Proof { stories, ..Proof::new(project.clone(), "smithy", 4800) };
-        let began = Instant::now();
-        let report = proof.run(&Default::default()).unwrap();
-        let seconds = began.elapsed().as_secs_f64();
-        assert!(report.findings.is_empty());
-        if report.covered >= Some(2) {
-            let pace = stories as f64 / seconds;
-            return println!(
-                "\nsmithy to two departures: within {stories} stories and {seconds:.1} s, {pace:.0} stories a second"
-            );
-        }
+/// Proves a sample with the suggested rules, on one core.
+fn prove(project: &Project, scene: &str) {
+    let suggested = project.suggestions(&check(project), project.scene(scene).unwrap());
+    let proof = Proof { suggested, threads: NonZero::new(1), ..Proof::new(project.clone(), scene) };
+    let began = Instant::now();
+    let report = proof.run(&Default::default()).unwrap();
+    let seconds = began.elapsed().as_secs_f64();
+    assert!(report.is_whole && report.findings.is_empty(), "{report}");
+    println!(
+        "{scene} is proved in {seconds:.1} s: {} situations, {:.0} a second, {} bytes each",
+        report.situations,
+        report.situations as f64 / seconds,
+        report.bytes / report.situations
+    );
+}
+
+pub fn prove_samples(project: &Project) {
+    println!();
+    for scene in ["smithy", "shop", "quest", "kill_quest"] {
+        prove(project, scene);
     }
 }
 
@@ -94,5 +100,5 @@ pub fn run(project: &Project) {
         median(rounds.iter().map(|[_, two]| *two).collect()),
         median(rounds.iter().map(|[one, two]| one / two).collect())
     );
-    prove_smithy(project);
+    prove_samples(project);
 }

@@ -101,6 +101,16 @@ impl Calls {
         self.methods.iter().map(changes_of).fold(self.other_changes, Changes::max)
     }
 
+    /// Whether it may call something that nobody has described, or change the world in some other way than by a call.
+    pub fn has_unknown(&self) -> bool {
+        let is_known = |name: &String| {
+            api::method(name).is_some()
+                || STRING_FUNCTIONS.contains(&name.as_str())
+                || self.defined.contains(name)
+        };
+        self.other_changes == Changes::Anything || !self.methods.iter().all(is_known)
+    }
+
     /// Whether it may come upon agents without naming them.
     pub fn searches(&self) -> bool {
         let is_search = |method: &api::ApiEntry| {

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use super::calls::Calls;
+use super::deeds::Deeds;
 use super::flow::{Flow, Use};
+use super::numbers::Numbers;
 use super::stdlib::TABLE_WRITERS;
 use super::syntax::{Expr, Id, Spelling, Syntax};
 use super::texts::{Texts, meta_field};
@@ -25,6 +27,8 @@ pub struct Facts {
     /// Of `self`.
     pub node: KeyUses,
     pub calls: Calls,
+    pub deeds: Deeds,
+    pub numbers: Numbers,
     pub texts: Texts,
     pub requires: Requires,
     /// The names that it gives to the API, each after its kind, such as `items`, `sent` or `heard`.
@@ -57,6 +61,8 @@ impl Facts {
             params: uses_of("params"),
             node: uses_of("self"),
             calls: Calls::of(&flow),
+            deeds: Deeds::of(&flow),
+            numbers: Numbers::of(&flow),
             texts: Texts::of(&flow),
             requires: Requires::of(&flow),
             ..Self::default()
@@ -172,6 +178,7 @@ impl Facts {
         self.calls.other_changes = Changes::Anything;
         self.texts.beginnings.insert(String::new());
         self.may_write_tables = true;
+        self.deeds.keeps_state = true;
     }
 
     /// The names of one kind that it gives to the API as they stand. `api.lua` declares the kinds.

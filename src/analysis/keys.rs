@@ -113,7 +113,8 @@ pub(super) fn is_table(syntax: &Syntax, id: Id, table: &str) -> bool {
     }
 }
 
-fn keys(flow: &Flow, key: Id) -> Vec<Key> {
+/// The texts that an expression may be.
+pub(super) fn keys(flow: &Flow, key: Id) -> Vec<Key> {
     let syntax = flow.syntax;
     let (values, has_others) = flow.values(key);
     let mut keys = Vec::from_iter(has_others.then_some(Key::Anything));

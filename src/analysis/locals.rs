@@ -99,7 +99,7 @@ fn reads_local(syntax: &Syntax, id: Id, local: usize) -> bool {
 }
 
 /// Each expression that is assigned to, or whose table a standard function changes.
-fn changes(syntax: &Syntax) -> impl Iterator<Item = Id> {
+pub(super) fn changes(syntax: &Syntax) -> impl Iterator<Item = Id> {
     let changed_table = |call: Id| match syntax.expr(call) {
         Expr::Call(_, arguments)
             if TABLE_CHANGERS.contains(&syntax.function_called(call)?.as_str()) =>

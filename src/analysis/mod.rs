@@ -11,12 +11,14 @@
 mod cache;
 mod calls;
 pub mod curve;
+mod deeds;
 pub mod dialect;
 mod facts;
 mod flow;
 mod keys;
 pub mod lexer;
 mod locals;
+mod numbers;
 mod occurrences;
 pub mod program;
 mod requires;
@@ -32,8 +34,9 @@ pub use facts::Facts;
 #[cfg(feature = "internals")]
 pub use keys::KeyUse;
 pub use keys::{Access, Key, KeyUses};
+pub use numbers::NumberUse;
 pub use occurrences::{Context, Occurrence};
 pub use requires::{Required, Requires};
 pub use stdlib::GLOBALS as LUA_GLOBALS;
-pub use summary::Summary;
+pub use summary::{KeySet, Summary};
 pub use syntax::{Spelling, UNKNOWN_PART};

@@ -34,6 +34,28 @@ pub struct KeySet {
 }
 
 impl KeySet {
+    pub fn anything() -> Self {
+        Self { is_anything: true, ..Self::default() }
+    }
+
+    pub fn one(name: &str) -> Self {
+        Self { named: [name.to_owned()].into(), is_anything: false }
+    }
+
+    /// What these keys of a piece of Lua may be. `users` are the nodes whose parameters it sees.
+    pub fn of<'a>(keys: impl IntoIterator<Item = &'a Key>, facts: &Facts, users: &[&Node]) -> Self {
+        let mut set = Self::default();
+        for key in keys {
+            set.add(key, facts, users);
+        }
+        set
+    }
+
+    pub fn extend(&mut self, other: &Self) {
+        self.named.extend(other.named.iter().cloned());
+        self.is_anything |= other.is_anything;
+    }
+
     pub fn contains(&self, key: &str) -> bool {
         self.is_anything || self.named.contains(key)
     }
@@ -46,7 +68,6 @@ impl KeySet {
         (self.is_anything && !other.is_empty()) || self.named.iter().any(|key| other.contains(key))
     }
 
-    /// `users` are the nodes whose parameters the Lua sees.
     fn add(&mut self, key: &Key, facts: &Facts, users: &[&Node]) {
         match key {
             Key::Named(name) => _ = self.named.insert(name.clone()),
@@ -133,7 +154,7 @@ impl Summary {
         }
     }
 
-    fn add_facts(&mut self, facts: &Facts, users: &[&Node]) {
+    pub fn add_facts(&mut self, facts: &Facts, users: &[&Node]) {
         self.texts.extend(&facts.texts);
         self.calls.extend(&facts.calls);
         self.bb.add(&facts.bb, facts, users);
@@ -158,11 +179,6 @@ impl Summary {
     /// Takes on the other's texts, which may reach it as values.
     pub fn add_texts_of(&mut self, other: &Self) {
         self.texts.extend(&other.texts);
-    }
-
-    /// Whether it may write a shared key that the other reads.
-    pub fn writes_for(&self, reader: &Self) -> bool {
-        self.shared.writes.overlaps(&reader.shared.reads)
     }
 
     /// What a save must know, so that it can leave out the keys that nothing writes.

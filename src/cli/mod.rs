@@ -140,14 +140,20 @@ impl ProjectFolder {
     /// Shows the errors in the files that the scene uses, and says whether there were none.
     fn open_scene(&self, scene: &str) -> Result<(Project, bool), CliError> {
         let (project, checked) = self.open_checked()?;
-        let uses = project.uses([crate::tree::FileId::scene(scene)]);
-        let mut is_sound = true;
-        for error in checked.errors_in(&uses) {
-            warn(format_args!("error: {error}"));
-            is_sound = false;
-        }
+        let is_sound = warn_of_errors(&project, &checked, scene);
         Ok((project, is_sound))
     }
+}
+
+/// Lists the errors in the files that the scene uses. True if there are none.
+fn warn_of_errors(project: &Project, checked: &Checked, scene: &str) -> bool {
+    let uses = project.uses([crate::tree::FileId::scene(scene)]);
+    let mut is_sound = true;
+    for error in checked.errors_in(&uses) {
+        warn(format_args!("error: {error}"));
+        is_sound = false;
+    }
+    is_sound
 }
 
 /// Adds up the reports in these files, of which there is at least one.

@@ -75,7 +75,7 @@ impl Length {
     }
 }
 
-fn days(text: &str) -> Result<f64, &'static str> {
+pub fn days(text: &str) -> Result<f64, &'static str> {
     text.parse()
         .ok()
         .filter(|days| (0.0..=1e9).contains(days))

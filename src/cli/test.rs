@@ -69,7 +69,8 @@ impl TestArgs {
         let failed = outcomes.iter().filter(|outcome| outcome.failure.is_some()).count();
         say(format_args!("{} passed, {failed} failed", outcomes.len() - failed));
         if let Some(file) = junit {
-            file.write(playtest::junit(&outcomes)?.as_slice())?;
+            let cases = Vec::from_iter(outcomes.iter().map(playtest::Outcome::case));
+            file.write(crate::explore::junit::junit("playtests", &cases)?.as_slice())?;
         }
         if let Some(out) = &self.save_failures {
             for outcome in &outcomes {

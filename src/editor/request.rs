@@ -89,6 +89,8 @@ pub enum Request {
     ReplayWithOwnFiles,
     /// Replays a run to its end, and then selects that agent.
     ShowRun(Run, Option<String>),
+    /// Writes a playtest of the run, headed by these words.
+    KeepAsPlaytest(Run, String),
     /// The project's versions of these files are to be shown in place of the game's, and perhaps sent at once.
     Reclaim(Vec<FileId>, bool),
     SetLinkAddress(String),

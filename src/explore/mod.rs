@@ -1,5 +1,6 @@
 //! Plays scenes under their rules: one run, a playtest, a sweep of many seeds, or a proof.
 
+pub mod junit;
 pub mod node_path;
 pub mod playtest;
 pub mod proof;
@@ -9,6 +10,6 @@ pub mod sweep;
 
 pub use node_path::{NodeKey, NodePath, TreeUse};
 pub use run::{
-    Captioner, Captions, Cue, Decision, Departure, Drawn, Input, Playthrough, PreparedScene, Run,
+    Captioner, Captions, Cue, Decision, Departure, Input, Playthrough, PreparedScene, Run,
     checkpoint_count,
 };

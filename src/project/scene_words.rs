@@ -21,6 +21,11 @@ impl Rule {
             Some(Demand::Notifies(message, most)) => {
                 format!("tells the server {message} at most {most} times")
             }
+            Some(Demand::Quest(quest)) if self.optional => {
+                format!("{quest} can be done, and never hangs")
+            }
+            Some(Demand::Quest(quest)) => format!("{quest} can always be finished"),
+            Some(Demand::NoFarming(count)) => format!("{} cannot be farmed", count.name()),
             None => "an unfinished rule".to_owned(),
         };
         if self.agent.is_empty() { asked } else { format!("{}: {asked}", self.agent) }

@@ -1,12 +1,13 @@
-//! The rules and surprises that most scenes want.
+//! The rules and surprises that most scenes want, so that a designer need write none.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::{Checked, Project};
-use crate::analysis::LuaText;
 use crate::analysis::write::quote;
+use crate::analysis::{Access, Facts, KeySet, LuaText};
 use crate::api;
-use crate::scene::{Agent, Rule, Scene, Surprise};
+use crate::scene::{Agent, Count, Rule, Scene, Surprise};
 use crate::tree::{FileId, FileKind, Json, Node, Type};
 
 fn text<'a>(node: &'a Node, param: &str) -> Option<&'a str> {
@@ -24,7 +25,93 @@ impl Project {
         trees.flat_map(|tree| tree.live_nodes()).collect()
     }
 
-    /// Each quest ends, and each reward comes once. A quest is a tree that does not loop.
+    /// The facts of a node's script and of the modules that it uses, each with whether it sees the node's parameters.
+    fn facts_of(&self, node: &Node) -> Vec<(Arc<Facts>, bool)> {
+        let own = FileId::script(&node.script);
+        let files = self.uses([own.clone()]).0;
+        let facts =
+            |file: &FileId| Some((LuaText::Script(self.script(&file.name)?).facts(), *file == own));
+        files.iter().filter_map(facts).collect()
+    }
+
+    /// The names that a node gives to any of these methods, where that is known. `is_meant` is asked whether the call is
+    /// plainly on the node's own agent.
+    fn names_given(
+        &self,
+        node: &Node,
+        methods: &[&str],
+        is_meant: impl Fn(bool) -> bool,
+    ) -> BTreeSet<String> {
+        let mut names = BTreeSet::new();
+        for (facts, sees_params) in self.facts_of(node) {
+            let users = Vec::from_iter(sees_params.then_some(node));
+            for call in &facts.deeds.calls {
+                if methods.contains(&call.method.name) && is_meant(call.is_on_agent) {
+                    names.extend(KeySet::of(&call.names, &facts, &users).named);
+                }
+            }
+        }
+        names
+    }
+
+    /// The keys that a node raises.
+    fn keys_raised(&self, checked: &Checked, node: &Node) -> BTreeSet<String> {
+        let number = |value: &crate::tree::Value| value.as_plain()?.as_f64();
+        if let Some(meta) = checked.meta(&node.script).filter(|meta| !meta.adds_to.is_empty()) {
+            let is_loss =
+                node.params.get("amount").and_then(number).is_some_and(|amount| amount <= 0.0);
+            return text(node, &meta.adds_to)
+                .filter(|_| !is_loss)
+                .map(str::to_owned)
+                .into_iter()
+                .collect();
+        }
+        let mut all = Vec::from_iter(self.facts_of(node).into_iter().map(|(facts, _)| facts));
+        all.extend(
+            node.params
+                .values()
+                .filter_map(|value| Some(LuaText::Expression(value.as_expr()?).facts())),
+        );
+        let keys = |access: Access| {
+            let of = |facts: &Arc<Facts>| {
+                let uses = facts.bb.0.iter().filter(|usage| usage.access == access);
+                KeySet::of(uses.map(|usage| &usage.key), facts, &[node]).named
+            };
+            BTreeSet::from_iter(all.iter().flat_map(of))
+        };
+        &keys(Access::Reckon) & &keys(Access::Write)
+    }
+
+    /// Each quest that can enter his journal can be finished, and nothing that he is given can be farmed.
+    fn rules_for_player(&self, checked: &Checked, scene: &Scene, player: &Agent) -> Vec<Rule> {
+        let mut quests = BTreeSet::new();
+        let mut counts = BTreeSet::new();
+        for agent in scene.all_agents() {
+            let is_own = agent.name == player.name;
+            let summary = self.summary_of(agent);
+            let may_meet_him = summary.may_name(&player.name, &player.tags)
+                || summary.calls.searches()
+                || summary.texts.may_hold("Interact");
+            let is_for_him =
+                |is_on_agent: bool| if is_own { is_on_agent } else { !is_on_agent && may_meet_him };
+            for node in self.nodes_under(&agent.trees) {
+                quests.extend(self.names_given(node, &["journal", "objective"], is_for_him));
+                counts.extend(
+                    self.names_given(node, &["add_item"], is_for_him).into_iter().map(Count::Item),
+                );
+                if is_own {
+                    counts.extend(self.keys_raised(checked, node).into_iter().map(Count::Key));
+                }
+            }
+        }
+        let rule = Rule { agent: player.name.clone(), ..Rule::default() };
+        let quests = quests.into_iter().map(|quest| Rule { quest: Some(quest), ..rule.clone() });
+        quests
+            .chain(counts.into_iter().map(|count| Rule { no_farming: Some(count), ..rule.clone() }))
+            .collect()
+    }
+
+    /// Where nobody is played: each tree that does not loop succeeds, and each of its rewards comes once.
     fn rules_for(&self, checked: &Checked, agent: &Agent) -> Vec<Rule> {
         let rule = Rule { agent: agent.name.clone(), ..Rule::default() };
         let quests =
@@ -67,49 +154,87 @@ impl Project {
         rules
     }
 
-    /// The events that the agent's trees listen for, apart from those that only the world raises.
-    fn events_for(&self, checked: &Checked, agent: &Agent) -> BTreeSet<String> {
-        let mut events = BTreeSet::new();
+    /// The events that the agent's trees listen for, each with data that its node would take.
+    fn events_heard(&self, checked: &Checked, agent: &Agent) -> Vec<(String, Json)> {
+        let mut events = Vec::new();
         for node in self.nodes_under(&agent.trees) {
-            let has_trigger =
-                |source: &str| LuaText::Script(source).facts().names.contains_key("trigger");
+            let expressions = node.expressions();
+            let mut all = Vec::from_iter(self.facts_of(node).into_iter().map(|(facts, _)| facts));
             if let Some(meta) = checked.meta(&node.script)
-                && self.script(&node.script).is_some_and(|source| has_trigger(source))
+                && all.iter().any(|facts| facts.names.contains_key("trigger"))
             {
+                let data = node.params.get("match").and_then(|wanted| wanted.as_plain());
                 let params = meta.params().iter().filter(|param| param.of == Type::Event);
+                let names = params.filter_map(|param| text(node, &param.name));
                 events
-                    .extend(params.filter_map(|param| text(node, &param.name)).map(str::to_owned));
+                    .extend(names.map(|name| (name.to_owned(), data.cloned().unwrap_or_default())));
             }
-            for (_, source) in node.expressions() {
-                events.extend(
-                    LuaText::Expression(source).facts().named(api::HEARD).map(str::to_owned),
-                );
+            all.extend(expressions.iter().map(|(_, source)| LuaText::Expression(source).facts()));
+            for facts in all {
+                let names =
+                    facts.named(api::HEARD).chain(facts.compared_events.iter().map(String::as_str));
+                events.extend(names.map(|name| (name.to_owned(), Json::Null)));
             }
         }
-        events.retain(|event| api::event(event).is_none());
+        events.retain(|(event, _)| {
+            api::event(event).is_none() && event != "Key" && !event.is_empty()
+        });
         events
     }
 
+    /// Those that the scene, its host script or its agents' trees send.
+    fn events_sent(&self, scene: &Scene) -> BTreeSet<String> {
+        let mut sent = BTreeSet::from_iter(scene.events.iter().map(|event| event.event.clone()));
+        sent.extend(self.summary_of_files([FileId::script(&scene.host)]).texts.words);
+        for node in self.nodes_under(scene.all_agents().flat_map(|agent| &agent.trees)) {
+            sent.extend(self.names_given(node, &["send"], |_| true));
+        }
+        sent
+    }
+
     /// Leaves out those that the scene has already.
-    pub fn suggestions(&self, checked: &Checked, scene: &Scene) -> (Vec<Rule>, Vec<Surprise>) {
-        let mut rules =
-            Vec::from_iter(scene.agents.iter().flat_map(|agent| self.rules_for(checked, agent)));
-        let subject = |rule: &Rule| {
-            (rule.agent.clone(), rule.succeeds.clone(), rule.notifies.clone(), rule.always.clone())
-        };
-        rules.retain(|rule| scene.rules.iter().all(|known| subject(known) != subject(rule)));
-        let mut surprises = vec![Surprise { save: true, ..Surprise::default() }];
+    pub fn suggestions(&self, checked: &Checked, scene: &Scene) -> Suggestions {
+        let has_player = scene.agents.iter().any(|agent| agent.player);
+        let mut rules = Vec::new();
         for agent in &scene.agents {
-            let surprise = |event| Surprise {
-                to: agent.name.clone(),
-                event: Some(event),
-                ..Surprise::default()
-            };
-            surprises.extend(self.events_for(checked, agent).into_iter().map(surprise));
+            if agent.player {
+                rules.extend(self.rules_for_player(checked, scene, agent));
+            } else if !has_player {
+                rules.extend(self.rules_for(checked, agent));
+            }
+        }
+        let plain = |rule: &Rule| Rule {
+            name: String::new(),
+            within: None,
+            at_most: None,
+            optional: false,
+            unknown: Default::default(),
+            ..rule.clone()
+        };
+        rules.retain(|rule| scene.rules.iter().all(|known| plain(known) != plain(rule)));
+
+        let again = Surprise { again: true, ..Surprise::default() };
+        let mut surprises = vec![Surprise { save: true, ..again.clone() }];
+        let sent = self.events_sent(scene);
+        for agent in &scene.agents {
+            for (event, data) in self.events_heard(checked, agent) {
+                let is_sent = sent.contains(&event);
+                let surprise =
+                    Surprise { to: agent.name.clone(), event: Some(event), data, ..again.clone() };
+                if !is_sent && !surprises.contains(&surprise) {
+                    surprises.push(surprise);
+                }
+            }
         }
         surprises.retain(|surprise| {
             scene.surprises.iter().all(|known| known.words() != surprise.words())
         });
-        (rules, surprises)
+        Suggestions { rules, surprises }
     }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Suggestions {
+    pub rules: Vec<Rule>,
+    pub surprises: Vec<Surprise>,
 }

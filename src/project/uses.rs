@@ -54,7 +54,7 @@ impl Project {
     }
 
     /// Where nothing bounds a computed name, these are all the scripts.
-    fn modules_of(&self, lua: LuaText) -> Vec<FileId> {
+    pub fn modules_of(&self, lua: LuaText) -> Vec<FileId> {
         let requires = lua.requires();
         if requires.unbounded().is_some() {
             return self.names(FileKind::Script).map(FileId::script).collect();

@@ -24,6 +24,8 @@ mod tick;
 #[cfg(feature = "world")]
 pub(crate) mod tooling;
 
+#[cfg(feature = "tools")]
+pub(crate) use brain::NodeStanding;
 pub(crate) use brain::Wait;
 pub use brain::{Brain, Reloading, Spawn, Ticket};
 pub use library::{Kit, Library};

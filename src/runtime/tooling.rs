@@ -149,3 +149,21 @@ impl Tooling {
         self.with(|sandbox| sandbox.vm.set_tracer(tracer));
     }
 }
+
+#[cfg(feature = "tools")]
+impl Tooling {
+    /// Stands for all that can be reached from a table or a function. None if that is too much, or holds a coroutine.
+    pub fn digest(&self, value: &Value) -> Option<u64> {
+        self.with(|sandbox| sandbox.digest(value))
+    }
+
+    /// What `require` has given for this module, or nil if it has not been loaded.
+    pub fn loaded_module(&self, name: &str) -> Value {
+        self.with(|sandbox| sandbox.loaded_module(name))
+    }
+
+    /// The script whose code has called the function that is running now. None for an expression.
+    pub fn calling_script(&self) -> Option<String> {
+        self.with(Sandbox::calling_script)
+    }
+}

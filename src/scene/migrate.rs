@@ -1,4 +1,4 @@
-//! Brings a scene of version 1 up to date.
+//! Brings an older scene up to date.
 
 use crate::tree::Json;
 use crate::tree::migrate::{items_mut, set_aside};
@@ -8,6 +8,23 @@ fn has_rule_or_surprise(scene: &Json) -> bool {
     let words = ["always", "eventually", "succeeds", "notifies", "event", "set", "remove", "save"];
     let lists = ["rules", "surprises"].into_iter().filter_map(|list| scene[list].as_array());
     lists.flatten().any(|entry| words.iter().any(|word| entry.get(word).is_some()))
+}
+
+/// Sets aside the fields of a user's own that have since been given a meaning in a rule or a surprise.
+pub(super) fn rules(data: &mut Json) {
+    for rule in items_mut(data, "rules") {
+        if ["always", "eventually", "succeeds", "notifies"]
+            .iter()
+            .any(|word| rule.get(word).is_some())
+        {
+            set_aside(rule, &["quest", "optional", "no_farming"]);
+        }
+    }
+    for surprise in items_mut(data, "surprises") {
+        if surprise.get("again").is_some_and(|again| !again.is_boolean()) {
+            set_aside(surprise, &["again"]);
+        }
+    }
 }
 
 /// For a scene that could not be read as it is.

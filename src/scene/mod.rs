@@ -23,7 +23,7 @@ pub use cast::{AgentSpec, Cast, MOST_AGENTS};
 #[cfg(feature = "tools")]
 pub use edit::SceneEdit;
 pub use props::{Item, PropSpec, Purpose, Usable, kind_in};
-pub use rules::{Demand, Rule, Surprise};
+pub use rules::{Count, Demand, Rule, Surprise};
 pub use shipped::Shipped;
 pub use stage::{Files, Ground, Stage};
 #[cfg(feature = "tools")]
@@ -346,7 +346,8 @@ impl Scene {
     pub const FORMAT: Format = Format { name: "pleach-scene", version: 2 };
 
     pub fn read(text: &str) -> Result<Self, Fault> {
-        let data = json::parse(text)?;
+        let mut data = json::parse(text)?;
+        migrate::rules(&mut data);
         let read = Self::FORMAT.open(data.clone());
         let read = read.or_else(|fault| Self::FORMAT.open(migrate::scene(data)).map_err(|_| fault));
         read.map_err(|fault| fault.located_in(text))

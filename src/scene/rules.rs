@@ -12,7 +12,7 @@ use crate::tree::{FileId, Json, Unknown, did_you_mean};
 /// Of rules in a scene, and of surprises.
 const MOST: usize = 200;
 
-/// It has exactly one of `always`, `eventually`, `succeeds` and `notifies`.
+/// It has exactly one of `always`, `eventually`, `succeeds`, `notifies`, `quest` and `no_farming`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(default, expecting = "a rule such as {\"agent\": \"hero\", \"always\": \"bb.gold >= 0\"}")]
@@ -40,8 +40,34 @@ pub struct Rule {
     /// How often that may be sent; once if left out.
     #[serde(skip_serializing_if = "is_default")]
     pub at_most: Option<u32>,
+    /// A quest that can always still be done. Only a proof judges this.
+    #[serde(skip_serializing_if = "is_default")]
+    pub quest: Option<String>,
+    /// The quest may be turned down or failed, as long as it can be done and never hangs.
+    #[serde(skip_serializing_if = "is_default")]
+    pub optional: bool,
+    /// A count that cannot be raised again and again at no cost. Only a proof judges this.
+    #[serde(skip_serializing_if = "is_default")]
+    pub no_farming: Option<Count>,
     #[serde(flatten)]
     pub unknown: Unknown,
+}
+
+/// Something that an agent has a number of.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase", expecting = "{\"item\": \"gold\"} or {\"key\": \"xp\"}")]
+pub enum Count {
+    Item(String),
+    /// Of his blackboard.
+    Key(String),
+}
+
+impl Count {
+    pub fn name(&self) -> &str {
+        let (Self::Item(name) | Self::Key(name)) = self;
+        name
+    }
 }
 
 /// What a rule asks for.
@@ -51,6 +77,8 @@ pub enum Demand<'a> {
     Eventually(&'a str),
     Succeeds(&'a str),
     Notifies(&'a str, u32),
+    Quest(&'a str),
+    NoFarming(&'a Count),
 }
 
 /// It has exactly one of `event`, `set`, `remove` and `save`.
@@ -74,6 +102,9 @@ pub struct Surprise {
     /// Every brain is saved and restored.
     #[serde(skip_serializing_if = "is_default")]
     pub save: bool,
+    /// It may come any number of times, and not only once.
+    #[serde(skip_serializing_if = "is_default")]
+    pub again: bool,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -87,6 +118,8 @@ impl Rule {
             self.eventually.as_deref().map(Demand::Eventually),
             self.succeeds.as_deref().map(Demand::Succeeds),
             self.notifies.as_deref().map(|message| Demand::Notifies(message, at_most)),
+            self.quest.as_deref().map(Demand::Quest),
+            self.no_farming.as_ref().map(Demand::NoFarming),
         ]
         .into_iter()
         .flatten();
@@ -95,6 +128,11 @@ impl Rule {
 
     pub fn lua(&self) -> Option<&str> {
         self.always.as_deref().or(self.eventually.as_deref())
+    }
+
+    /// Whether one run can show that it is broken.
+    pub fn is_judged_in_runs(&self) -> bool {
+        self.quest.is_none() && self.no_farming.is_none()
     }
 
     pub fn has_deadline(&self) -> bool {
@@ -125,17 +163,28 @@ impl StageBuilder<'_> {
                 "within",
                 "notifies",
                 "at_most",
+                "quest",
+                "optional",
+                "no_farming",
             ];
             self.unknown(here, &rule.unknown, &fields);
             self.agent(here, &what, &rule.agent, names);
             self.number(here, &format!("{what}: \"within\""), rule.within, 0.0..=1e6);
             let fault = match rule.demand() {
                 None => {
-                    "needs exactly one of \"always\", \"eventually\", \"succeeds\" and \"notifies\""
+                    "needs exactly one of \"always\", \"eventually\", \"succeeds\", \"notifies\", \"quest\" and \"no_farming\""
                 }
                 Some(Demand::Always("") | Demand::Eventually("")) => "needs a test",
                 Some(Demand::Succeeds("")) => "needs a tree",
                 Some(Demand::Notifies("", _)) => "needs a message",
+                Some(Demand::Quest("")) => "needs a quest",
+                Some(Demand::NoFarming(count)) if count.name().is_empty() => {
+                    "needs an item or a key"
+                }
+                _ if !rule.is_judged_in_runs() && rule.agent.is_empty() => "needs an agent",
+                _ if rule.optional && rule.quest.is_none() => {
+                    "has \"optional\", which goes only with \"quest\""
+                }
                 _ if rule.within.is_some() && !rule.has_deadline() => {
                     "has \"within\", which goes only with \"eventually\" and \"succeeds\""
                 }
@@ -155,7 +204,7 @@ impl StageBuilder<'_> {
             let here = steps!["surprises", index];
             let what = format!("surprise {}", index + 1);
             let Surprise { to, event, set, remove, save, unknown, .. } = surprise;
-            self.unknown(here, unknown, &["to", "event", "data", "set", "remove", "save"]);
+            self.unknown(here, unknown, &["to", "event", "data", "set", "remove", "save", "again"]);
             for name in [to].into_iter().chain(remove) {
                 self.agent(here, &what, name, names);
             }

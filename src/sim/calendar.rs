@@ -173,6 +173,17 @@ impl Calendar {
             Reverse((if index == event { tick } else { due }, index, turns))
         };
         self.due = self.due.drain().map(moved).collect();
+        for window in self.windows.iter_mut().filter(|window| window.event == event) {
+            window.drawn = tick;
+        }
+    }
+
+    /// The tick of this event's next turn, if it has one.
+    pub fn due_of(&self, event: usize) -> Option<u64> {
+        self.due
+            .iter()
+            .find(|Reverse((_, index, _))| *index == event)
+            .map(|Reverse((due, ..))| *due)
     }
 
     /// The events of this tick, in the scene's order.

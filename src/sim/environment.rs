@@ -52,6 +52,9 @@ pub trait Watcher {
 
     /// An event has been handed to the agent's brains.
     fn on_delivery(&self, _agent: BodyId, _event: &str, _data: &Value) {}
+
+    /// The count of an item that some agent carries has been looked at.
+    fn on_item_test(&self, _item: &str) {}
 }
 
 /// The part of a game's state that the functions which scripts call can reach.
@@ -69,6 +72,8 @@ pub struct Environment {
     pub(super) watchers: RefCell<Vec<Rc<dyn Watcher>>>,
     /// The agent whose brain is running.
     pub current: Cell<Option<BodyId>>,
+    /// That brain's place among his.
+    pub current_brain: Cell<usize>,
     /// While it is set, Lua may call only the methods that change nothing.
     pub is_read_only: Cell<bool>,
     /// The methods of every agent, and of the world. A host script adds to them.
@@ -96,6 +101,7 @@ impl Environment {
             records: RefCell::default(),
             watchers: RefCell::default(),
             current: Cell::new(None),
+            current_brain: Cell::new(0),
             is_read_only: Cell::new(false),
             agent_methods: lua.create_table()?,
             world_methods: lua.create_table()?,
@@ -198,6 +204,12 @@ impl Environment {
             watcher.on_record(agent, &mut record);
         }
         self.records.borrow_mut().push(record);
+    }
+
+    pub(super) fn note_item_test(&self, item: &str) {
+        for watcher in self.watchers.borrow().iter() {
+            watcher.on_item_test(item);
+        }
     }
 
     /// What is to be recorded for this. Past a tick's limit that is one error, and then nothing.

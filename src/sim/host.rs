@@ -7,7 +7,7 @@ use crate::{Library, ScriptError};
 
 pub struct Host {
     script: String,
-    globals: Table,
+    pub globals: Table,
     world: Value,
 }
 

@@ -21,8 +21,7 @@ mod stand_in;
 mod state;
 mod world;
 
-pub use calendar::EventWindow;
-pub use environment::{Environment, Watcher, owner_of};
+pub use environment::{Environment, Watcher, addressee, owner_of};
 pub use record::{Caption, Happening, Record, bulk};
 pub use saved_world::seed_of;
 pub use simulation::{Setup, Simulation};

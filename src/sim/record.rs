@@ -53,10 +53,9 @@ pub enum Happening {
     Warning(String),
     /// Something that a proof made happen, which the seed alone would not have.
     Twist(String),
-    /// The scene's rule with this index. It `is_late` if all that it has done is miss its deadline.
+    /// The scene's rule with this index.
     Broken {
         rule: usize,
-        is_late: bool,
         words: String,
     },
     Reloaded {

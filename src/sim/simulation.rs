@@ -17,7 +17,7 @@ use crate::runtime::{Reusable, data};
 use crate::scene::Stage;
 use crate::trace::{Level, What};
 use crate::tree::Json;
-use crate::{Brain, Bundle, Error, Library, Message};
+use crate::{Brain, Bundle, Error, Library, Message, Ticket};
 
 /// Bytes that a scene's scripts may hold.
 const MEMORY: usize = 256 << 20;
@@ -197,7 +197,7 @@ impl Simulation {
     pub(super) fn with_brains(
         &mut self,
         id: BodyId,
-        work: impl FnMut(&mut Brain) -> Result<(), Error>,
+        mut work: impl FnMut(&mut Brain) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let env = &self.state.env;
         let brains = &mut self.state.agents[id.index()].brains;
@@ -208,7 +208,10 @@ impl Simulation {
                 brain.trace(Level::Reasons);
             }
         }
-        let result = brains.iter_mut().try_for_each(work);
+        let result = brains.iter_mut().enumerate().try_for_each(|(place, brain)| {
+            env.current_brain.set(place);
+            work(brain)
+        });
         env.current.set(None);
         result
     }
@@ -268,6 +271,20 @@ impl Simulation {
     /// None for an agent who has left, or has only just been spawned.
     pub fn brains(&self, id: BodyId) -> &[Brain] {
         self.state.agents.get(id.index()).map_or(&[], |agent| &agent.brains)
+    }
+
+    /// The agent and the place of the brain that has begun the dialogue which this agent is in.
+    pub fn dialogue_owner(&self, id: BodyId) -> Option<(BodyId, usize)> {
+        let name = self.world()[id].name.clone();
+        let (owner, run): (String, u64) = self.library.kit().call("talk_owner", &*name).ok()?;
+        let owner = self.world().ever_named(&owner)?;
+        let holds_it = |brain: &Brain| brain.holds(Ticket::from_id(run));
+        Some((owner, self.brains(owner).iter().position(holds_it)?))
+    }
+
+    /// The globals of the scene's host script.
+    pub fn host_globals(&self) -> Option<Value> {
+        self.host.as_ref().map(|host| Value::Table(host.globals.clone()))
     }
 
     pub fn blackboard(&self, id: BodyId) -> Json {

@@ -197,6 +197,19 @@ pub struct Meta {
     /// The parameter that holds the message which it sends to the server, once.
     pub notifies: String,
     pub rewards: Option<Reward>,
+    /// For a method, the parameter without which it is never called.
+    pub only_with: BTreeMap<String, String>,
+    pub incidental: Option<Incidental>,
+}
+
+/// All that a script's `self.memory` and its random numbers decide, so that a proof can leave them out.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Incidental {
+    /// How long it takes.
+    Time,
+    /// Just where its agent stands.
+    Place,
 }
 
 /// The parameters that say what a script gives to its own agent.

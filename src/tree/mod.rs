@@ -24,7 +24,7 @@ mod value;
 
 pub use accents::{composed, in_either_form};
 pub use conflict::{Conflict, Move, Parent, Side, field_words, value_words};
-pub use declaration::{Declaration, Declarations, Meta, Param, Type};
+pub use declaration::{Declaration, Declarations, Incidental, Meta, Param, Type};
 pub use document::{Comment, Direction, Layout, Spot, Tree};
 pub use edit::{Edit, EditError};
 pub use field::Field;

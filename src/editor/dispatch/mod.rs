@@ -152,6 +152,13 @@ impl EditorWindow {
             }
             Request::StopReplaying => _ = studio.player.send(Order::StopReplaying),
             Request::ReplayWithOwnFiles => studio.player.replay_with_own_files(),
+            Request::KeepAsPlaytest(run, story) => {
+                if studio.save_all() {
+                    studio
+                        .keep_as_playtest(&run, &story)
+                        .unwrap_or_else(|cause| studio.tell(Err(cause)))
+                }
+            }
             Request::ShowRun(run, agent) => studio.show_run(run, agent),
             Request::Reclaim(files, sends) => {
                 studio.player.reclaim(&files);

@@ -92,8 +92,18 @@ impl Studio {
 
     /// Writes a playtest of the run up to the tick in view, under the first free name, and opens it.
     pub fn keep_run_as_playtest(&mut self) -> Result<(), String> {
-        let Some(run) = self.player.run() else { return Ok(()) };
-        let source = crate::explore::playtest::from_run(&run, &self.workspace.saved)?;
+        self.player.run().map_or(Ok(()), |run| self.keep_as_playtest(&run, ""))
+    }
+
+    /// `story` heads it as a comment.
+    pub fn keep_as_playtest(&mut self, run: &Run, story: &str) -> Result<(), String> {
+        let comment = String::from_iter(
+            story
+                .split(['\n', '\r'])
+                .filter(|line| !line.is_empty())
+                .map(|line| format!("-- {line}\n")),
+        );
+        let source = comment + &crate::explore::playtest::from_run(run, &self.workspace.saved)?;
         let mut files =
             (1..=1000).map(|number| FileId::playtest(format!("{} played {number}", run.scene)));
         let file = files

@@ -38,6 +38,12 @@ struct Answer {
 }
 
 #[derive(Deserialize)]
+struct Draw {
+    draw: u32,
+    fraction: f64,
+}
+
+#[derive(Deserialize)]
 struct Count {
     times: usize,
 }
@@ -109,6 +115,9 @@ fn doing(binder: &Binder) -> mlua::Result<()> {
         }
     })?;
     binder.offer("save_and_load", |_, session, ()| session.save_and_load())?;
+    binder.offer("decide", |_, session, draw: Value| {
+        read(&draw).and_then(|Draw { draw, fraction }| session.decide(draw, fraction))
+    })?;
     binder.offer("run", |_, session, ticks: u64| session.run(ticks))?;
     binder.offer("run_until", |_, session, (sign, ticks): (Value, u64)| {
         session.run_until(&read(&sign)?, ticks)

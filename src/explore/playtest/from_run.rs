@@ -53,11 +53,11 @@ fn call_for(input: &Input) -> Option<String> {
             "save_and_restore()".to_owned()
         }
         Input::SaveAndRestoreWithoutIds => "save_and_restore({ ids = false })".to_owned(),
-        Input::Console { .. }
-        | Input::CarryOn(_)
-        | Input::Reload(_)
-        | Input::Surprise(_)
-        | Input::Reschedule { .. } => return None,
+        Input::Surprise(surprise) => {
+            format!("surprise({})", literal(&serde_json::to_value(surprise).ok()?))
+        }
+        Input::Reschedule { event, tick } => format!("reschedule({}, {tick})", event + 1),
+        Input::Console { .. } | Input::CarryOn(_) | Input::Reload(_) => return None,
     })
 }
 
@@ -119,7 +119,12 @@ pub fn from_run(run: &Run, project: &Project) -> Result<String, String> {
             .filter(|cue| cue.tick < run.ticks && call_for(&cue.input).is_some())
             .cloned(),
     );
-    let run = Run { ticks: run.ticks, cues: Arc::new(cues), ..run.afresh(project.clone()) };
+    let run = Run {
+        ticks: run.ticks,
+        cues: Arc::new(cues),
+        decisions: run.decisions.clone(),
+        ..run.afresh(project.clone())
+    };
     let clock = project.stage(&run.scene).map_err(|problem| problem.to_string())?.clock;
     let start = match &run.start {
         None => String::new(),
@@ -136,12 +141,19 @@ pub fn from_run(run: &Run, project: &Project) -> Result<String, String> {
     };
     let mut lines = vec![format!("load_scene({}, {}{start})", quote(&run.scene), run.seed)];
     let mut now = 0;
-    for (tick, call) in
-        run.cues.iter().map(|cue| (cue.tick, call_for(&cue.input))).chain([(run.ticks, None)])
+    let mut calls = Vec::from_iter(run.cues.iter().map(|cue| (cue.tick, call_for(&cue.input))));
+    for decision in run.decisions.iter().filter(|decision| (1..=run.ticks).contains(&decision.tick))
     {
+        calls.push((
+            decision.tick - 1,
+            Some(format!("decide({}, {})", decision.draw, decision.fraction)),
+        ));
+    }
+    calls.sort_by_key(|(tick, _)| *tick);
+    for (tick, call) in calls.into_iter().chain([(run.ticks, None)]) {
         // Rounding down keeps the number of ticks that these seconds come to.
         let seconds =
-            (clock.at(tick - std::mem::replace(&mut now, tick)).time() * 1e6 + 1e-6).floor() / 1e6;
+            (clock.seconds_in(tick - std::mem::replace(&mut now, tick)) * 1e6 + 1e-6).floor() / 1e6;
         lines.extend((seconds > 0.0).then(|| format!("run({seconds})")).into_iter().chain(call));
     }
     let expected = supervise(move || expectations(&run).map_err(|error| error.to_string()))

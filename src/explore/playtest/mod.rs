@@ -3,7 +3,6 @@
 
 mod bindings;
 mod from_run;
-mod junit;
 mod session;
 mod sign;
 
@@ -13,7 +12,6 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 pub use from_run::from_run;
-pub use junit::junit;
 
 use super::Run;
 use crate::Library;
@@ -134,5 +132,20 @@ fn play(project: Project, file: &FileId, seed: Option<u64>) -> Outcome {
         ticks: session.ticks,
         failure,
         ..Outcome::default()
+    }
+}
+
+impl Outcome {
+    pub fn case(&self) -> super::junit::Case {
+        super::junit::Case {
+            name: self.name.clone(),
+            file: Some(self.path.clone()),
+            took: self.took,
+            failure: self
+                .failure
+                .as_ref()
+                .map(|failure| (self.headline(failure), self.to_string())),
+            skipped: None,
+        }
     }
 }

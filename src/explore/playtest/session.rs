@@ -7,7 +7,7 @@ use super::sign::{Place, Sign, is_called};
 use crate::NodeInfo;
 use crate::explore::Playthrough;
 use crate::explore::run::{Cue, is_state};
-use crate::explore::{Input, Run};
+use crate::explore::{Decision, Input, Run};
 use crate::nav::BodyId;
 use crate::project::Project;
 use crate::runtime::tooling::LuaFault;
@@ -199,6 +199,17 @@ impl Session {
             _ => {}
         }
         self.work(|play| play.input(input))
+    }
+
+    pub fn decide(&mut self, draw: u32, fraction: f64) -> Verdict {
+        if !(0.0..1.0).contains(&fraction) {
+            return Err("a fraction must be from 0 up to, but not including, 1".to_owned());
+        }
+        self.work(|play| {
+            let tick = play.clock().tick + 1;
+            Arc::make_mut(&mut play.run.decisions).push(Decision { tick, draw, fraction });
+            Ok(())
+        })
     }
 
     fn player(&self) -> Verdict<(BodyId, Arc<str>)> {

@@ -1,221 +1,250 @@
-//! Explores the ways that a scene can go: the seed's own story, then those that depart from it in one choice, then in two.
+//! Visits every situation that moves can reach in a scene, and judges its rules there.
 //!
-//! Lua's state cannot be copied, so each story is played from the start. They are played in batches of a fixed size and
-//! taken in order, which gives the same report for any number of threads.
+//! | Step | Where |
+//! |---|---|
+//! | What each node may read and change, and so which trees can matter to a rule | `site`, `units`, `goal`, `plan` |
+//! | What tells two situations of those trees apart, and which moves can matter | `slice`, `time`, `situation`, `moves` |
+//! | Playing a move, with its draws | `driver`, `draws`, `notes`, `game` |
+//! | Visiting each situation once | `search` |
+//! | Dead ends, farming and delays in the graph that this leaves | `inquiry`, `dead_ends`, `graph` |
+//! | Paring a story down, and playing it in the whole scene | `story` |
+//!
+//! Each search runs on one thread and shares nothing with the others, so the report is the same for any number of threads.
 
-mod cast;
-mod choices;
-mod play;
+mod dead_ends;
+mod draws;
+mod driver;
+mod game;
+mod goal;
+pub mod graph;
+mod inquiry;
+mod moves;
+mod notes;
+mod plan;
 mod report;
+pub mod search;
+mod site;
+mod situation;
+mod slice;
 mod story;
-mod telling;
+mod time;
+mod units;
 mod words;
 
 use std::num::NonZero;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub use report::{Finding, Report};
+pub use report::{Finding, Outcome, Report, Stage};
 
-use super::Run;
 use super::sweep::Progress;
+use crate::project::suggestions::Suggestions;
 use crate::project::{Project, supervise};
-use play::{Fault, Played, Player};
-use story::Story;
+use goal::Goal;
+use inquiry::Inquiry;
+use plan::Plan;
+use search::Limits;
 
-pub const USUAL_STORIES: u64 = 10_000;
-const BATCH: usize = 128;
-/// The most stories that are kept from one round for the next. Beyond that, those that lead to them are played again.
-const MOST_KEPT: usize = 20_000;
-/// After a first finding, so many more stories of as many departures are played, in search of a shorter one.
-const MORE_AFTER_A_FINDING: u64 = 256;
+pub const USUAL_SITUATIONS: u64 = 1_000_000;
+/// What one search may hold.
+const USUAL_BYTES: usize = 1 << 30;
+/// Goals that need different units are searched together only if that takes no more situations than this.
+const MOST_TOGETHER: usize = 10_000;
 
 #[derive(Clone)]
 pub struct Proof {
     pub project: Project,
     pub scene: String,
-    /// The saved game from which each story begins.
+    /// What is added to the scene's own rules and surprises.
+    pub suggested: Suggestions,
+    /// The saved game from which it begins.
     pub start: Option<Arc<crate::GameSave>>,
     pub seed: u64,
-    /// The length of a story, unless a rule's deadline needs longer.
-    pub ticks: u64,
-    /// The most that are played.
-    pub stories: u64,
+    /// No story goes on beyond so many.
+    pub ticks: Option<u64>,
+    /// The most that are visited, by all searches together.
+    pub situations: u64,
+    /// The most that one search may hold.
+    pub bytes: usize,
     /// Which of how many parts of the work this is, from 1.
     pub part: [u32; 2],
     /// With none, one for each core.
     pub threads: Option<NonZero<usize>>,
+    /// Every tree runs in every search, and the player makes every move everywhere. Tests hold the usual proof to this one.
+    pub is_unreduced: bool,
+    /// It can be looked at while the proof runs.
+    pub rules: Arc<RulesSoFar>,
 }
 
-/// The search for the stories of one number of departures.
-struct Round<'a> {
-    proof: &'a Proof,
-    player: Arc<Player>,
-    progress: &'a Progress,
-    report: Report,
-    departures: u32,
-    /// The stories of one more departure, unless they are too many to keep.
-    next: Option<Vec<Story>>,
-    limit: u64,
-    /// For each fault, the story in which it shows soonest.
-    faults: Vec<(Fault, Story)>,
-    reached: Vec<bool>,
+/// How far the proof has got with one rule.
+#[derive(Clone, Default)]
+pub struct RuleProgress {
+    pub words: String,
+    pub situations: u64,
+    /// What its searches have come to so far, and how many are left.
+    outcome: Option<Outcome>,
+    searches_left: usize,
+}
+
+impl RuleProgress {
+    /// None while that may still change.
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.outcome.filter(|outcome| self.searches_left == 0 || *outcome == Outcome::Fault)
+    }
+}
+
+#[derive(Default)]
+pub struct RulesSoFar(Mutex<Vec<RuleProgress>>);
+
+impl RulesSoFar {
+    pub fn lock(&self) -> MutexGuard<'_, Vec<RuleProgress>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn rules_of(goals: &[Goal]) -> std::collections::BTreeSet<usize> {
+    goals.iter().filter_map(|goal| goal.rule).collect()
 }
 
 impl Proof {
-    pub fn new(project: Project, scene: &str, ticks: u64) -> Self {
+    pub fn new(project: Project, scene: &str) -> Self {
         Self {
             project,
             scene: scene.to_owned(),
+            suggested: Suggestions::default(),
             start: None,
             seed: 1,
-            ticks,
-            stories: USUAL_STORIES,
+            ticks: None,
+            situations: USUAL_SITUATIONS,
+            bytes: USUAL_BYTES,
             part: [1, 1],
             threads: None,
+            is_unreduced: false,
+            rules: Arc::default(),
         }
     }
 
-    /// Once cancelled, it reports on the stories that were finished.
-    pub fn run(&self, progress: &Progress) -> Result<Report, String> {
+    /// Once cancelled, it reports on what has been searched.
+    pub fn run(&self, progress: &Arc<Progress>) -> Result<Report, String> {
         let own = self.clone();
-        let player =
-            Arc::new(supervise(move || Player::new(&own)).map_err(|lost| lost.to_string())??);
-        let report = Report::blank(self, &player);
-        let reached = vec![false; player.nodes.len()];
-        let mut round = Round {
-            proof: self,
-            player,
-            progress,
-            report,
-            departures: 0,
-            next: None,
-            limit: self.stories,
-            faults: Vec::new(),
-            reached,
+        let plan = Arc::new(supervise(move || Plan::new(&own)).map_err(|lost| lost.to_string())??);
+        let [part, parts] = self.part.map(|number| number as usize);
+        let searches = Vec::from_iter(plan.searches.iter().skip(part - 1).step_by(parts));
+        let mut report = plan.blank_report();
+        let waiting = |(rule, words): (usize, &String)| RuleProgress {
+            words: words.clone(),
+            searches_left: searches.iter().filter(|goals| rules_of(goals).contains(&rule)).count(),
+            ..RuleProgress::default()
         };
-        let mut roots = vec![Story::default()];
-        loop {
-            round.next = Some(Vec::new());
-            if !round.visit(&mut roots.iter().cloned())? || !round.faults.is_empty() {
-                break;
-            }
-            round.report.covered = Some(round.departures);
-            roots = round.next.take().unwrap_or(roots);
-            round.departures += 1;
-            if roots.is_empty() {
-                round.report.is_whole = true;
-                break;
-            }
+        *self.rules.lock() = report.rules.iter().enumerate().map(waiting).collect();
+        let share = self.situations / plan.searches.len().max(1) as u64;
+        let limits =
+            Limits { situations: share.max(1).try_into().unwrap_or(usize::MAX), bytes: self.bytes };
+
+        let reports = self.in_parallel(searches.len() + usize::from(part == 1), |place| {
+            let goals = searches.get(place).map(|goals| goals.to_vec());
+            let job =
+                Job { plan: plan.clone(), progress: progress.clone(), rules: self.rules.clone() };
+            let work = move || {
+                goals.map_or_else(|| Ok(job.run_idle_trees()), |goals| job.run(goals, limits))
+            };
+            supervise(work).map_err(|lost| lost.to_string())?
+        })?;
+        for own in reports {
+            report.merge(own);
         }
-        let Round { player, mut report, faults, reached, .. } = round;
-        report.unreached = player.unreached(&reached);
-        let tell = move || {
-            faults.into_iter().map(|(fault, story)| telling::tell(&player, fault, &story)).collect()
-        };
-        report.findings = supervise(tell).map_err(|lost| lost.to_string()).flatten()?;
         Ok(report)
     }
 
-    fn own_story(&self) -> Run {
-        Run {
-            start: self.start.clone(),
-            ..Run::unattended(self.project.clone(), &self.scene, self.seed)
-        }
+    /// The results of `work` for each place below `count`, in order.
+    fn in_parallel(
+        &self,
+        count: usize,
+        work: impl Fn(usize) -> Result<Report, String> + Sync,
+    ) -> Result<Vec<Report>, String> {
+        let threads =
+            self.threads.or(std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
+        let taken = AtomicUsize::new(0);
+        let take_turns = || {
+            let places = std::iter::repeat_with(|| taken.fetch_add(1, Relaxed))
+                .take_while(|place| *place < count);
+            Vec::from_iter(places.map(|place| (place, work(place))))
+        };
+        let mut results = Vec::new();
+        std::thread::scope(|scope| {
+            for worker in Vec::from_iter((0..threads.min(count)).map(|_| scope.spawn(take_turns))) {
+                results
+                    .extend(worker.join().map_err(|_| "a thread of the proof failed".to_owned())?);
+            }
+            Ok::<_, String>(())
+        })?;
+        results.sort_by_key(|(place, _)| *place);
+        results.into_iter().map(|(_, result)| result).collect()
     }
 }
 
-impl Round<'_> {
-    /// Plays these stories and all that lead on from them, up to this round's departures. False if it had to stop.
-    fn visit(&mut self, stories: &mut dyn Iterator<Item = Story>) -> Result<bool, String> {
-        loop {
-            let room = (self.limit - self.report.stories).min(BATCH as u64) as usize;
-            let batch = Arc::new(Vec::from_iter(stories.take(room.max(1))));
-            if batch.is_empty() || room == 0 {
-                return Ok(batch.is_empty());
-            }
-            let Some(outcomes) = self.play(&batch)? else { return Ok(false) };
-            let mut onward = Vec::new();
-            for (story, mut played) in batch.iter().zip(outcomes) {
-                let [part, parts] = self.proof.part.map(|number| number as usize);
-                if story.is_own() {
-                    played.next = played.next.into_iter().skip(part - 1).step_by(parts).collect();
-                }
-                if story.departures() == self.departures {
-                    self.count(story, &mut played);
-                }
-                onward.push((story, played.next));
-            }
-            let children = onward
-                .into_iter()
-                .flat_map(|(story, next)| next.into_iter().map(|departure| story.with(departure)));
-            if !self.visit(&mut { children })? {
-                return Ok(false);
-            }
+/// What one thread does at a time.
+struct Job {
+    plan: Arc<Plan>,
+    progress: Arc<Progress>,
+    rules: Arc<RulesSoFar>,
+}
+
+impl Job {
+    fn goes_on(&self) -> bool {
+        !self.progress.cancelled.load(Relaxed)
+    }
+
+    fn run_idle_trees(&self) -> Report {
+        Report {
+            findings: self.plan.errors_of_idle_trees(|| self.goes_on()),
+            ..self.plan.blank_report()
         }
     }
 
-    /// Takes in a story of this round. Of the ways on from it, it leaves only those that belong to this round too.
-    fn count(&mut self, story: &Story, played: &mut Played) {
-        if !story.is_own() || self.proof.part[0] == 1 {
-            self.report.stories += 1;
-            self.report.put_off += u64::from(played.is_put_off);
-            self.progress.done.store(self.report.stories, Relaxed);
-        }
-        for (any, now) in self.reached.iter_mut().zip(&played.reached) {
-            *any |= now;
-        }
-        let later = played
-            .next
-            .extract_if(.., |departure| departure.counts())
-            .map(|departure| story.with(departure));
-        let later = Vec::from_iter(later);
-        self.next = self.next.take().filter(|next| next.len() + later.len() <= MOST_KEPT);
-        if let Some(next) = &mut self.next {
-            next.extend_from_slice(&later);
-        }
-        for fault in played.faults.drain(..) {
-            self.limit = self.limit.min(self.report.stories + MORE_AFTER_A_FINDING);
-            match self.faults.iter_mut().find(|(known, _)| known.place == fault.place) {
-                Some(known) if fault.tick < known.0.tick => *known = (fault, story.clone()),
-                Some(_) => {}
-                None => self.faults.push((fault, story.clone())),
+    fn run(&self, goals: Vec<Goal>, limits: Limits) -> Result<Report, String> {
+        let rules = rules_of(&goals);
+        let apart = plan::split(&goals);
+        let may_split = apart.len() > 1 && limits.situations > MOST_TOGETHER;
+        let together =
+            if may_split { Limits { situations: MOST_TOGETHER, ..limits } } else { limits };
+        let mut report = self.search(goals, together)?;
+        if may_split
+            && !report.is_whole
+            && report.situations >= MOST_TOGETHER as u64 / 2
+            && self.goes_on()
+        {
+            report = self.plan.blank_report();
+            let each = Limits { situations: limits.situations / apart.len(), ..limits };
+            for goals in apart {
+                report.merge(self.search(goals, each)?);
             }
         }
+        let mut all = self.rules.lock();
+        for verdict in &report.verdicts {
+            all[verdict.rule].outcome = all[verdict.rule].outcome.max(Some(verdict.outcome));
+        }
+        for rule in rules {
+            all[rule].searches_left -= 1;
+        }
+        drop(all);
+        Ok(report)
     }
 
-    /// In the batch's order. None if the proof was cancelled.
-    fn play(&self, batch: &Arc<Vec<Story>>) -> Result<Option<Vec<Played>>, String> {
-        let threads = self
-            .proof
-            .threads
-            .or(std::thread::available_parallelism().ok())
-            .map_or(1, NonZero::get);
-        let taken = Arc::new(AtomicUsize::new(0));
-        let work = || {
-            let batch = batch.clone();
-            let taken = taken.clone();
-            let player = self.player.clone();
-            let cancelled = self.progress.cancelled.clone();
-            let places = std::iter::repeat_with(move || taken.fetch_add(1, Relaxed));
-            let play = move |place| Some((place, player.play(batch.get(place)?, &cancelled)));
-            supervise(move || Vec::from_iter(places.map_while(play)))
-                .map_err(|lost| lost.to_string())
+    fn search(&self, goals: Vec<Goal>, limits: Limits) -> Result<Report, String> {
+        let rules = rules_of(&goals);
+        let counted = std::cell::Cell::new(0);
+        let listener = |situations: usize| {
+            let more = (situations - counted.replace(situations)) as u64;
+            if more > 0 {
+                self.progress.done.fetch_add(more, Relaxed);
+                let mut all = self.rules.lock();
+                for rule in &rules {
+                    all[*rule].situations += more;
+                }
+            }
+            self.goes_on()
         };
-        let mut outcomes = std::thread::scope(|scope| {
-            let workers = Vec::from_iter((0..threads.min(batch.len())).map(|_| scope.spawn(work)));
-            let lists = workers.into_iter().map(|worker| {
-                worker.join().map_err(|_| "a thread of the proof failed".to_owned()).flatten()
-            });
-            lists
-                .collect::<Result<Vec<_>, _>>()
-                .map(|lists| Vec::from_iter(lists.into_iter().flatten()))
-        })?;
-        outcomes.sort_by_key(|(place, _)| *place);
-        let outcomes = outcomes
-            .into_iter()
-            .map(|(_, played)| played.map_err(|error| error.to_string()))
-            .collect::<Result<_, _>>()?;
-        Ok((!self.progress.cancelled.load(Relaxed)).then_some(outcomes))
+        Ok(Inquiry::new(&self.plan, goals)?.run(limits, &listener))
     }
 }

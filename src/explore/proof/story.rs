@@ -1,87 +1,295 @@
-//! A story, as the list of the ways in which it departs from the seed's own.
+//! Plays a list of moves as a person would, pares it down, and tells it.
 
-use crate::explore::{Cue, Decision, Input, Run};
-use crate::scene::Scene;
+use std::collections::BTreeMap;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Departure {
-    /// A draw goes another way. It `is_detour` if it sends the stand-in somewhere else.
-    Draw { decision: Decision, is_detour: bool },
-    /// After this tick, an event of the scene is moved to the tick `to`.
-    ///
-    /// A later moment than the seed's can only be seen once the event has been put off to the end of its window. Bringing it
-    /// forward from there `is_refinement`: it is the same departure still.
-    Moment { after: u64, event: usize, to: u64, is_refinement: bool },
-    /// The scene's surprise with this index happens after this tick.
-    Surprise { after: u64, index: usize },
+use super::game::Game;
+use super::inquiry::Inquiry;
+use super::moves::{Act, Move};
+use super::notes::Fault;
+use super::report::Finding;
+use super::search::Model;
+use crate::explore::{Playthrough, Run};
+use crate::scene::Count;
+use crate::sim::Happening;
+use crate::words::rounded;
+
+/// The waits that are added to a story at one place, for lines to go by or for its end to come.
+const MOST_WAITS: usize = 2000;
+/// The shorter stories that are tried.
+const MOST_TRIES: usize = 400;
+
+/// What a story is to show.
+pub enum Claim {
+    /// The fault at this place shows.
+    Fault(String),
+    /// The situation with this key is reached.
+    Situation(u64),
+    /// A situation comes back, in which the agent has more of the count and no less of anything else.
+    Gain { agent: String, count: Count },
 }
 
-impl Departure {
-    pub fn counts(&self) -> bool {
-        !matches!(self, Self::Moment { is_refinement: true, .. })
-    }
+/// A story that has shown its claim.
+pub struct Shown {
+    /// As they were played, with the waits between them.
+    pub moves: Vec<Move>,
+    pub fault: Option<Fault>,
+    pub gain: f64,
+}
 
-    /// A story's departures are in this order. Only surprises may share a place, since their own order can matter.
-    pub fn place(&self) -> (u64, u8, usize) {
-        match *self {
-            Self::Draw { decision, .. } => (decision.tick, 0, decision.draw as usize),
-            Self::Moment { after, event, .. } => (after, 1, event),
-            Self::Surprise { after, .. } => (after, 2, 0),
+/// One playing of a story.
+struct Reading<'g, 'a> {
+    game: &'g mut Game<'a>,
+    claim: &'g Claim,
+    shown: Shown,
+    has_shown: bool,
+    /// Each situation so far, with the counts of the claim's agent there.
+    past: Vec<(u64, BTreeMap<Count, f64>)>,
+    /// The ticks for which the player has waited of his own accord since anything was told.
+    idle: u64,
+}
+
+impl Reading<'_, '_> {
+    fn play(&mut self, next: &Move) {
+        let driver = &self.game.driver;
+        let is_idle = next.is_wait() && (!driver.is_held() || driver.question().is_some());
+        let told = driver.beats.as_ref().map_or(0, Vec::len);
+        let played = self.game.play(&Move { ticks: 0, ..next.clone() }).played;
+        if is_idle {
+            self.idle += u64::from(played.ticks);
+        }
+        self.shown.moves.push(played);
+        self.look();
+        if self.has_shown || self.game.driver.beats.as_ref().is_some_and(|beats| beats.len() > told)
+        {
+            self.tell_idling(told);
         }
     }
-}
 
-#[derive(Clone, Debug, Default)]
-pub struct Story(pub Vec<Departure>);
-
-impl Story {
-    pub fn is_own(&self) -> bool {
-        self.0.is_empty()
+    /// A pause of under a second is not worth a word.
+    fn tell_idling(&mut self, place: usize) {
+        let driver = &mut self.game.driver;
+        let Some((play, beats)) = driver.play.as_ref().zip(driver.beats.as_mut()) else { return };
+        let seconds = play.clock().seconds_in(std::mem::take(&mut self.idle));
+        let unit = if play.clock().turn_based { "turns" } else { "s" };
+        if seconds >= 1.0 {
+            beats.insert(place, format!("{} {unit} pass", rounded(seconds.round())));
+        }
     }
 
-    pub fn departures(&self) -> u32 {
-        self.0.iter().filter(|departure| departure.counts()).count() as u32
-    }
-
-    pub fn with(&self, departure: Departure) -> Self {
-        Self([&self.0[..], &[departure]].concat())
-    }
-
-    /// The tick in or after which its last departure falls.
-    pub fn last_tick(&self) -> u64 {
-        self.0.last().map_or(0, |last| last.place().0)
-    }
-
-    /// Whether `next` may follow. Keeping to one order gives each story once.
-    pub fn admits(&self, next: &Departure) -> bool {
-        match *next {
-            Departure::Surprise { index: new, .. } => {
-                let is_used = self
-                    .0
+    fn look(&mut self) {
+        let key = self.game.driver.view.key();
+        match self.claim {
+            Claim::Fault(place) => {
+                self.shown.fault =
+                    self.game.faults.iter().find(|fault| fault.place == *place).cloned();
+                self.has_shown = self.shown.fault.is_some();
+            }
+            Claim::Situation(wanted) => self.has_shown = key == *wanted,
+            Claim::Gain { agent, count } => {
+                let now = self.game.counts(agent);
+                let of = |counts: &BTreeMap<Count, f64>, count: &Count| {
+                    counts.get(count).copied().unwrap_or(0.0)
+                };
+                let is_gain = |then: &&BTreeMap<Count, f64>| {
+                    of(&now, count) > of(then, count)
+                        && then
+                            .keys()
+                            .chain(now.keys())
+                            .all(|other| of(&now, other) >= of(then, other))
+                };
+                let mut earlier = self
+                    .past
                     .iter()
-                    .any(|old| matches!(*old, Departure::Surprise { index, .. } if index == new));
-                !is_used && self.0.last().is_none_or(|last| last.place() <= next.place())
+                    .rev()
+                    .filter(|(then, _)| *then == key)
+                    .map(|(_, counts)| counts);
+                if let Some(then) = earlier.find(is_gain) {
+                    self.shown.gain = of(&now, count) - of(then, count);
+                    self.has_shown = true;
+                }
+                self.past.push((key, now));
             }
-            _ => self.0.last().is_none_or(|last| last.place() < next.place()),
         }
     }
 
-    /// `own` is the run of the seed's own story.
-    pub fn run(&self, own: &Run, scene: &Scene) -> Run {
-        let mut cues = own.cues.to_vec();
-        let mut decisions = Vec::new();
-        for departure in &self.0 {
-            match *departure {
-                Departure::Draw { decision, .. } => decisions.push(decision),
-                Departure::Moment { after, event, to, .. } => {
-                    cues.push(Cue { tick: after, input: Input::Reschedule { event, tick: to } })
-                }
-                Departure::Surprise { after, index } => cues.push(Cue {
-                    tick: after,
-                    input: Input::Surprise(scene.surprises[index].clone()),
-                }),
+    /// Waits until `is_ready`, or until the claim has shown. False if waiting brings neither.
+    fn wait_until(&mut self, is_ready: impl Fn(&Game) -> bool) -> bool {
+        let mut seen = Vec::new();
+        let mut patience = 0;
+        while !self.has_shown && !is_ready(self.game) {
+            let driver = &self.game.driver;
+            let key = driver.view.key();
+            if !seen.contains(&key) {
+                patience = patience.max(driver.view.due.map_or(0, |[_, last]| last));
+            } else if driver.now() > patience {
+                return false;
+            }
+            if driver.is_over || seen.len() == MOST_WAITS {
+                return false;
+            }
+            seen.push(key);
+            self.play(&Act::Wait.into());
+        }
+        true
+    }
+
+    /// False if the move cannot be made.
+    fn make(&mut self, next: &Move) -> bool {
+        let place_of = |game: &Game, index: usize, words: &str| {
+            let (_, choices) = game.driver.question()?;
+            let is_there = choices.get(index).is_some_and(|own| own == words);
+            if is_there { Some(index) } else { choices.iter().position(|own| own == words) }
+        };
+        let mut next = next.clone();
+        let is_possible = match &mut next.act {
+            Act::Interact(_) | Act::InteractTwice(_) | Act::Walk(_) => {
+                self.wait_until(|game| !game.driver.is_held() || game.driver.question().is_some())
+                    && !self.game.driver.is_held()
+            }
+            Act::Answer(index, words) => {
+                self.wait_until(|game| game.driver.question().is_some());
+                place_of(self.game, *index, words).map(|place| *index = place).is_some()
+            }
+            Act::Event(event) => self.wait_until(|game| game.can_bring_forward(*event)),
+            Act::WaitOn => {
+                next.act = Act::Wait;
+                true
+            }
+            Act::Begin | Act::Wait | Act::Press(_) | Act::Surprise(_) => true,
+        };
+        if is_possible && !self.has_shown {
+            self.play(&next);
+        }
+        is_possible
+    }
+}
+
+/// Plays the moves up to where the claim shows. Each waits until it can be made, and so does the end.
+pub fn read(game: &mut Game, moves: &[Move], claim: &Claim) -> Option<Shown> {
+    game.replay(&[]);
+    let shown = Shown { moves: Vec::new(), fault: None, gain: 0.0 };
+    let mut reading = Reading { game, claim, shown, has_shown: false, past: Vec::new(), idle: 0 };
+    for next in moves {
+        if reading.has_shown || !reading.make(next) {
+            break;
+        }
+    }
+    reading.wait_until(|_| false);
+    reading.has_shown.then_some(reading.shown)
+}
+
+/// The same claim, shown with no move that the story could do without.
+pub fn pared(game: &mut Game, mut shown: Shown, claim: &Claim) -> Shown {
+    let is_own = |next: &Move| !next.is_wait() || !next.picks.is_empty();
+    let weight = |moves: &[Move]| {
+        let own = moves.iter().filter(|next| !next.is_wait()).map(Game::cost).sum::<u32>();
+        (
+            own,
+            moves
+                .iter()
+                .filter(|next| next.is_wait())
+                .map(|next| u64::from(next.ticks))
+                .sum::<u64>(),
+        )
+    };
+    let mut tries = 0;
+    let mut attempt = |shown: &mut Shown, moves: Vec<Move>| {
+        tries += 1;
+        let shorter = (tries <= MOST_TRIES).then(|| read(game, &moves, claim)).flatten();
+        shorter
+            .filter(|shorter| weight(&shorter.moves) < weight(&shown.moves))
+            .map(|shorter| *shown = shorter)
+            .is_some()
+    };
+    let without_waits = shown.moves.iter().filter(|next| is_own(next)).cloned().collect();
+    attempt(&mut shown, without_waits);
+    let mut size = shown.moves.len() / 2;
+    while size > 0 {
+        let mut first = 1;
+        let mut has_shrunk = false;
+        while first + size <= shown.moves.len() {
+            let left_out = &shown.moves[first..first + size];
+            let moves = [&shown.moves[..first], &shown.moves[first + size..]].concat();
+            if left_out.iter().any(|next| !next.is_wait() || next.ticks > 100)
+                && attempt(&mut shown, moves)
+            {
+                has_shrunk = true;
+            } else {
+                first += if size > 4 { size } else { 1 };
             }
         }
-        Run { cues: cues.into(), decisions: decisions.into(), ..own.clone() }
+        size = match size {
+            1 => usize::from(has_shrunk),
+            2..=4 => size - 1,
+            _ => (size / 2).max(4),
+        };
     }
+    for place in 0..shown.moves.len() {
+        if let Some(Act::InteractTwice(name)) = shown.moves.get(place).map(|next| &next.act) {
+            let mut moves = shown.moves.clone();
+            moves[place].act = Act::Interact(name.clone());
+            attempt(&mut shown, moves);
+        }
+    }
+    shown
+}
+
+/// Plays the story in the whole scene. `ending` says what has come of it, unless a fault does. None if it does not
+/// show its claim there.
+pub fn tell(
+    inquiry: &Inquiry,
+    story: &Shown,
+    claim: &Claim,
+    keeps_deadlines: bool,
+    ending: impl FnOnce(&Game, &Shown) -> Fault,
+) -> Option<Finding> {
+    let mut game = Game::new(inquiry, true);
+    game.driver.keeps_deadlines = keeps_deadlines;
+    game.driver.beats = Some(Vec::new());
+    let shown = read(&mut game, &story.moves, claim)?;
+    let fault = shown.fault.clone().unwrap_or_else(|| ending(&game, &shown));
+    let story = game.driver.beats.take().unwrap_or_default();
+    finding(&game.driver.run_so_far(), fault, story)
+}
+
+/// Plays the run once more as people will see it, which gives the fault the words of the cards.
+pub fn finding(run: &Run, mut fault: Fault, story: Vec<String>) -> Option<Finding> {
+    let mut play = Playthrough::replay(run).ok()?;
+    let is_judged = fault.words.starts_with("the rule");
+    let mut has_shown = false;
+    while !has_shown && play.clock().tick < run.ticks && play.step().is_ok() {
+        for record in play.take_records() {
+            match (record.what, &record.agent) {
+                (Happening::Broken { rule, words }, agent)
+                    if fault.place == Fault::place_of_rule(rule)
+                        && agent.as_deref() == fault.agent.as_deref()
+                        && is_judged =>
+                {
+                    fault.words = words;
+                    has_shown = true;
+                }
+                (Happening::Error(error), Some(agent)) if error.to_string() == fault.words => {
+                    if let Some(node) = &error.node {
+                        let cause = crate::ScriptError { node: None, ..(*error).clone() };
+                        fault.words =
+                            format!("{agent}'s “{}” has an error: {cause}", play.card(node));
+                    }
+                    has_shown = true;
+                }
+                _ => {}
+            }
+        }
+    }
+    let Fault { place, words, agent, node } = fault;
+    let clock = play.clock();
+    Some(Finding {
+        place,
+        words,
+        story,
+        tick: clock.tick,
+        when: clock.to_string(),
+        agent,
+        node,
+        run: Some(play.run_so_far()),
+    })
 }

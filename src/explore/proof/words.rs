@@ -1,50 +1,59 @@
-//! A proof's report as a designer reads it.
+//! A proof's report as a designer reads it, and as a build server does.
 
+use std::collections::HashSet;
 use std::fmt;
 
+use super::notes::Fault;
 use super::report::Unreached;
-use super::{Finding, Report};
-use crate::words::{counted, rounded};
+use super::{Finding, Outcome, Report};
+use crate::explore::junit::Case;
+use crate::words::counted;
 
-const MOST_NAMES: usize = 12;
+impl Outcome {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Proved => "Proved",
+            Self::NotProved => "Not proved",
+            Self::Fault => "A fault",
+        }
+    }
+}
 
 impl Finding {
-    /// How far its story is from the seed's own, and when the fault shows.
     pub fn setting(&self) -> String {
-        let story = match self.departures {
-            0 => "In the seed's own story".to_owned(),
-            count => format!("With {}", counted(count, "departure", "departures")),
-        };
-        format!("{story}, at {} (tick {})", self.when, self.tick)
+        format!("At {} (tick {})", self.when, self.tick)
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}:", self.setting())?;
+        for beat in &self.story {
+            writeln!(f, "  {beat};")?;
+        }
+        write!(f, "  {}.", self.words)
     }
 }
 
 impl Report {
     pub fn headline(&self) -> String {
-        let stories = counted(self.stories, "story", "stories");
-        let sound = if self.rules.is_empty() {
-            "no script had an error"
-        } else {
-            "no rule broke and no script had an error"
-        };
-        let verdict = match self.covered {
-            _ if !self.findings.is_empty() => format!(
-                "{} found, after {stories}",
+        let situations = counted(self.situations, "situation", "situations");
+        let sound = if self.rules.is_empty() { "no script had an error" } else { "no rule broke" };
+        let verdict = match self.outcome() {
+            Outcome::Fault => format!(
+                "{} found in {situations}",
                 counted(self.findings.len() as u64, "fault", "faults")
             ),
-            _ if self.is_whole && self.stories == 1 => format!("{sound} in its only story"),
-            _ if self.is_whole => format!("{sound} in all {stories}"),
-            None => "no story was played to its end".to_owned(),
-            Some(0) => {
-                format!("{sound} in {stories}, which are not yet all of those with one departure")
+            Outcome::Proved => format!("Proved. No situation is left, and {sound} in {situations}"),
+            Outcome::NotProved => {
+                let doubts = Vec::from_iter(self.doubts.iter().map(String::as_str)).join("; ");
+                let cause = if doubts.is_empty() { "the limit was reached" } else { &doubts };
+                format!("Not proved, since {cause}. So far {sound} in {situations}")
             }
-            Some(most) => format!(
-                "{sound} in {stories}, among them all with up to {}",
-                counted(most, "departure", "departures")
-            ),
         };
         let parts = Vec::from_iter(self.parts.iter().map(u32::to_string)).join(", ");
-        let share = if self.parts.len() < self.of_parts as usize {
+        let is_partial = self.parts.len() < self.of_parts as usize;
+        let share = if is_partial {
             format!(", only part {parts} of {}", self.of_parts)
         } else {
             String::new()
@@ -52,51 +61,70 @@ impl Report {
         format!("{}{share}: {verdict}.", self.scene)
     }
 
-    /// What the headline rests on, and what it leaves out.
+    /// What the headline rests on.
     pub fn terms(&self) -> Vec<String> {
         let mut terms = Vec::new();
-        if self.findings.is_empty() && !self.is_whole {
-            terms.push(
-                "More stories are left. A higher limit on stories plays more of them.".to_owned(),
-            );
+        if self.rules.is_empty() {
+            terms.push("The scene has no rules, so only errors were looked for.".to_owned());
         }
-        terms.push(match self.rules.len() {
-            0 => "The scene has no rules, so only errors were looked for.".to_owned(),
-            _ => format!("Rules: {}.", self.rules.join("; ")),
-        });
-        terms.extend(
-            (!self.surprises.is_empty())
-                .then(|| format!("Surprises: {}.", self.surprises.join("; "))),
-        );
-        terms.push(format!("Each story departs from seed {}, and was played for {} s, or longer for a deadline, or until the trees that matter had ended.", self.seed, rounded(self.seconds)));
-        if self.others > 0 {
-            let more = self
-                .kept_to
-                .len()
-                .checked_sub(MOST_NAMES + 1)
-                .map(|more| format!("{} more", more + 1));
-            let names = Vec::from_iter(self.kept_to.iter().take(MOST_NAMES).cloned().chain(more));
-            let names =
-                if names.is_empty() { "the scene itself".to_owned() } else { names.join(", ") };
-            let others = counted(self.others, "other agent was", "other agents were");
-            terms.push(format!("It kept to the choices of {names}, which can matter to the rules. {others} played as the seed has it."));
+        if !self.surprises.is_empty() {
+            terms.push(format!("Surprises: {}.", self.surprises.join("; ")));
         }
-        if self.put_off > 0 {
-            let stories = counted(self.put_off, "story", "stories");
-            terms.push(format!("In {stories} a deadline passed only because the player put things off, which is no fault."));
-        }
+        let idle = match self.idle_trees {
+            0 => String::new(),
+            count => {
+                format!(", and {} that cannot matter to the rules", counted(count, "tree", "trees"))
+            }
+        };
+        terms.push(format!(
+            "It leaves out exact positions and times, how far a count has grown beyond every number that the trees name{idle}."
+        ));
         terms
     }
 
-    /// The nodes that no story reached, leaving out those whose parents are among them.
+    /// The nodes that no play reaches, leaving out those whose parents are among them.
     pub fn outermost_unreached(&self) -> impl Iterator<Item = &Unreached> {
-        let all = std::collections::HashSet::<_>::from_iter(
-            self.unreached.iter().map(|node| (&node.tree, &node.id)),
-        );
+        let all = HashSet::<_>::from_iter(self.unreached.iter().map(|node| (&node.tree, &node.id)));
         let is_outermost = move |node: &&Unreached| {
             node.parent.as_ref().is_none_or(|parent| !all.contains(&(&node.tree, parent)))
         };
-        self.unreached.iter().filter(|_| self.findings.is_empty()).filter(is_outermost)
+        self.unreached.iter().filter(is_outermost)
+    }
+
+    /// Each line of dialogue that no play reaches, with its node.
+    pub fn unreached_lines(&self) -> impl Iterator<Item = (&Unreached, &String)> {
+        self.unreached.iter().flat_map(|node| node.lines.iter().map(move |line| (node, line)))
+    }
+
+    /// One for each rule, and one for each other finding. With `needs_proof`, a rule that is not proved fails.
+    pub fn cases(&self, needs_proof: bool) -> Vec<Case> {
+        let case = |name: &str| Case { name: format!("{}: {name}", self.scene), ..Case::default() };
+        let failure = |finding: &Finding| (finding.words.clone(), finding.to_string());
+        let mut others = Vec::from_iter(&self.findings);
+        let mut cases = Vec::new();
+        for verdict in &self.verdicts {
+            let mut own = case(&self.rules[verdict.rule]);
+            let place = Fault::place_of_rule(verdict.rule);
+            own.failure =
+                others.extract_if(.., |finding| finding.place == place).next().map(failure);
+            match verdict.outcome {
+                Outcome::NotProved if needs_proof => {
+                    own.failure = Some(("Not proved".to_owned(), self.headline()))
+                }
+                Outcome::NotProved => own.skipped = Some(self.headline()),
+                Outcome::Proved | Outcome::Fault => {}
+            }
+            cases.push(own);
+        }
+        cases.extend(
+            others
+                .into_iter()
+                .map(|finding| Case { failure: Some(failure(finding)), ..case(&finding.place) }),
+        );
+        if cases.is_empty() {
+            cases.push(case("no script has an error"));
+        }
+        cases
     }
 }
 
@@ -104,18 +132,23 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.headline())?;
         for finding in &self.findings {
-            writeln!(f, "\n{}:", finding.setting())?;
-            for beat in &finding.story {
-                writeln!(f, "  {beat};")?;
-            }
-            writeln!(f, "  {}.", finding.words)?;
+            writeln!(f, "\n{finding}")?;
+        }
+        for verdict in &self.verdicts {
+            write!(f, "\n{:<10}  {}", verdict.outcome.words(), self.rules[verdict.rule])?;
+        }
+        if !self.verdicts.is_empty() {
+            writeln!(f)?;
         }
         for line in &self.terms() {
             write!(f, "\n{line}")?;
         }
         for (index, node) in self.outermost_unreached().enumerate() {
-            let heading = if index == 0 { "\n\nNo story reached" } else { "" };
+            let heading = if index == 0 { "\n\nNo play reaches" } else { "" };
             write!(f, "{heading}\n  “{}” in {}", node.label, node.tree)?;
+        }
+        for (node, line) in self.unreached_lines() {
+            write!(f, "\n  the line “{line}” in {}", node.tree)?;
         }
         Ok(())
     }

@@ -19,22 +19,14 @@ use crate::words::data_words;
 use crate::{NodeInfo, Status};
 use test::RuleTest;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Standing {
-    Open,
-    Met,
-    Broken,
-    /// Its deadline has passed, and it has not held since either.
-    Overdue,
-}
-
 /// One rule, for one agent or for the scene.
 struct Case {
     rule: usize,
     agent: Option<BodyId>,
     /// The last tick in which it may come to hold.
     deadline: Option<u64>,
-    standing: Standing,
+    /// It has been met, or has broken.
+    is_settled: bool,
 }
 
 /// The index of a rule, and an agent. Whatever is noted for an agent is noted for no agent too.
@@ -69,6 +61,17 @@ pub struct Judge {
     /// How many agents have been given their cases.
     agents: usize,
     evidence: Rc<Evidence>,
+    pub remit: Remit,
+}
+
+/// What a judge leaves alone. A proof changes this as it goes.
+#[derive(Default)]
+pub struct Remit {
+    /// By their indexes.
+    pub ignored: BTreeSet<usize>,
+    pub waives_deadlines: bool,
+    /// Rules with no deadline are not tested, since these ticks have been judged before.
+    pub is_repeating: bool,
 }
 
 impl Judge {
@@ -82,7 +85,8 @@ impl Judge {
             successes: RefCell::default(),
             times_told: RefCell::default(),
         });
-        let mut judge = Self { tests, cases: Vec::new(), agents: 0, evidence };
+        let mut judge =
+            Self { tests, cases: Vec::new(), agents: 0, evidence, remit: Remit::default() };
         judge.add_cases(simulation, None);
         judge.listen_for_successes(simulation, project);
         if judge.has_rules() {
@@ -96,7 +100,7 @@ impl Judge {
     }
 
     pub fn has_rules(&self) -> bool {
-        !self.tests.is_empty()
+        self.rules().iter().any(Rule::is_judged_in_runs)
     }
 
     fn listen_for_successes(&self, simulation: &Simulation, project: &Project) {
@@ -132,10 +136,10 @@ impl Judge {
         let clock = simulation.clock();
         let name = agent.map(|id| simulation.world()[id].name.clone()).unwrap_or_default();
         for (index, rule) in self.evidence.scene.rules.iter().enumerate() {
-            if rule.agent == *name || rule.agent == kind_of(&name) {
+            if rule.is_judged_in_runs() && (rule.agent == *name || rule.agent == kind_of(&name)) {
                 let ticks = clock.ticks_in(rule.within.unwrap_or(clock.day_seconds));
                 let deadline = rule.has_deadline().then_some(clock.tick + ticks);
-                self.cases.push(Case { rule: index, agent, deadline, standing: Standing::Open });
+                self.cases.push(Case { rule: index, agent, deadline, is_settled: false });
             }
         }
     }
@@ -205,15 +209,20 @@ impl Judge {
         let tick = simulation.clock().tick;
         for index in 0..self.cases.len() {
             let case = &self.cases[index];
+            let is_skipped = self.remit.is_repeating && case.deadline.is_none();
+            if is_skipped || self.remit.ignored.contains(&case.rule) {
+                continue;
+            }
             let held = self.holds(simulation, case);
-            let standing = match (&held, case.deadline) {
-                (Ok(true), Some(_)) => Standing::Met,
-                _ if case.standing == Standing::Overdue => continue,
-                (Ok(false), Some(deadline)) if tick >= deadline => Standing::Overdue,
-                (Ok(true), None) | (Ok(false), Some(_)) => continue,
-                _ => Standing::Broken,
+            let is_broken = match (&held, case.deadline) {
+                (Ok(true), Some(_)) => false,
+                (Ok(false), Some(deadline)) if tick < deadline || self.remit.waives_deadlines => {
+                    continue;
+                }
+                (Ok(true), None) => continue,
+                _ => true,
             };
-            if standing != Standing::Met {
+            if is_broken {
                 let grounds = match held {
                     Ok(_) => self.grounds(simulation, captioner, case).join("; "),
                     Err(fault) => format!("it has an error: {}", fault.message),
@@ -223,28 +232,38 @@ impl Judge {
                     "the rule “{}” is broken{colon}{grounds}",
                     self.rules()[case.rule].words()
                 );
-                let is_late = standing == Standing::Overdue;
-                simulation
-                    .record(case.agent, Happening::Broken { rule: case.rule, is_late, words });
+                simulation.record(case.agent, Happening::Broken { rule: case.rule, words });
             }
-            self.cases[index].standing = standing;
+            self.cases[index].is_settled = true;
         }
         // What must always hold of an agent is not asked any more once it has left.
         let world = simulation.world();
         self.cases.retain(|case| {
-            matches!(case.standing, Standing::Open | Standing::Overdue)
+            !case.is_settled
                 && (case.deadline.is_some() || case.agent.is_none_or(|id| world[id].present))
         });
     }
 
     /// Whether some rule has yet to hold, and still has time to.
     pub fn has_open_deadline(&self) -> bool {
-        self.cases.iter().any(|case| case.standing == Standing::Open && case.deadline.is_some())
+        self.cases.iter().any(|case| case.deadline.is_some())
     }
 
-    /// Whether the rule has missed its deadline, and has not held since either.
-    pub fn is_overdue(&self, rule: usize) -> bool {
-        self.cases.iter().any(|case| case.rule == rule && case.standing == Standing::Overdue)
+    /// For each rule with a deadline that has yet to hold for some agent: its index, the agent and the deadline.
+    pub fn unmet(&self) -> impl Iterator<Item = (usize, Option<BodyId>, u64)> {
+        let heeded = self.cases.iter().filter(|case| !self.remit.ignored.contains(&case.rule));
+        heeded.filter_map(|case| Some((case.rule, case.agent, case.deadline?)))
+    }
+
+    /// For each rule about a message, and each agent: how often he has sent it, counting no further than the rule does.
+    pub fn tallies(&self) -> Vec<(usize, Option<BodyId>, u32)> {
+        let mut tallies = Vec::new();
+        for (&(rule, agent), times) in self.evidence.times_told.borrow().iter() {
+            if !self.remit.ignored.contains(&rule) {
+                tallies.push((rule, agent, self.rules()[rule].at_most.unwrap_or(1).min(*times)));
+            }
+        }
+        tallies
     }
 }
 

@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Playthrough;
 use crate::chance::{Choice, answering};
-use crate::nav::BodyId;
-use crate::sim::Happening;
+use crate::sim::{Environment, Happening};
 use crate::words::percent;
 
 /// One draw, and the fraction that it comes to.
@@ -24,16 +23,17 @@ pub struct Decision {
 /// A draw as it is being made.
 pub struct Drawn<'a> {
     pub choice: Choice<'a>,
-    pub outcome: Decision,
-    /// The agent whose brain draws, if it is a brain that does.
-    pub agent: Option<BodyId>,
+    /// What it comes to if it is left alone.
+    pub usual: Decision,
+    /// It tells whose brain draws, if it is a brain that does. Its world must not be touched.
+    pub env: &'a Environment,
 }
 
-/// It is shown every draw of a run. It must not touch the simulation.
-pub type Observer = Rc<dyn Fn(Drawn)>;
+/// It is shown every draw of a run, and gives the fraction that the draw comes to.
+pub type Decider = Rc<dyn Fn(Drawn) -> f64>;
 
 /// None for an answer or an errand, which the log tells anyway.
-fn words(choice: Choice, fraction: f64) -> Option<String> {
+pub fn draw_words(choice: Choice, fraction: f64) -> Option<String> {
     Some(match choice {
         Choice::Chance(odds) => format!(
             "a chance of {} {}",
@@ -44,10 +44,11 @@ fn words(choice: Choice, fraction: f64) -> Option<String> {
         Choice::OneOf(count) => {
             format!("a roll gives number {} of {count}", (fraction * count).floor() + 1.0)
         }
-        Choice::Fraction => format!(
-            "a random number is at its {}",
-            if fraction < 0.5 { "lowest" } else { "highest" }
-        ),
+        Choice::Fraction if fraction == 0.0 => "a random number is at its lowest".to_owned(),
+        Choice::Fraction if fraction > 0.999_999 => "a random number is at its highest".to_owned(),
+        Choice::Fraction => {
+            format!("a random number is {} of the way up its range", percent(fraction))
+        }
         Choice::Answer { .. } | Choice::Errand(_) | Choice::Noise => return None,
     })
 }
@@ -56,12 +57,12 @@ impl Playthrough {
     /// Runs `work`, which is all of that tick, with the run's decisions for it in force.
     pub(super) fn with_decisions<T>(&mut self, tick: u64, work: impl FnOnce(&mut Self) -> T) -> T {
         let is_due = |decision: &&Decision| decision.tick == tick;
-        if self.observer.is_none() && !self.run.decisions.iter().any(|decision| is_due(&decision)) {
+        if self.decider.is_none() && !self.run.decisions.iter().any(|decision| is_due(&decision)) {
             return work(self);
         }
         let due = Vec::from_iter(self.run.decisions.iter().filter(is_due).copied());
         let env = self.simulation.state.env.clone();
-        let observer = self.observer.clone();
+        let decider = self.decider.clone();
         let mut draw = 0;
         let chooser = move |choice: Choice, fraction: f64| {
             // A draw in a rule's test is no part of the story.
@@ -71,14 +72,13 @@ impl Playthrough {
             draw += 1;
             let decided = due.iter().find(|decision| decision.draw == draw);
             let agent = env.current.get();
-            if let Some(words) = decided.and_then(|decided| words(choice, decided.fraction)) {
+            if let Some(words) = decided.and_then(|decided| draw_words(choice, decided.fraction)) {
                 env.record(agent, Happening::Twist(words));
             }
-            let outcome = decided.copied().unwrap_or(Decision { tick, draw, fraction });
-            if let Some(observe) = &observer {
-                observe(Drawn { choice, outcome, agent });
-            }
-            outcome.fraction
+            let usual = decided.copied().unwrap_or(Decision { tick, draw, fraction });
+            decider
+                .as_ref()
+                .map_or(usual.fraction, |decide| decide(Drawn { choice, usual, env: &env }))
         };
         answering(chooser, || work(self))
     }

@@ -12,7 +12,7 @@ mod wording;
 
 pub use captions::{Captioner, Captions};
 pub use checkpoints::{Departure, checkpoint_count};
-pub use decisions::{Decision, Drawn, Observer};
+pub use decisions::{Decider, Decision, Drawn, draw_words};
 pub use file::{Cue, Run};
 pub use input::{Input, is_state};
 pub use playthrough::Playthrough;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::captions::Captioner;
 use super::checkpoints::Checkpoints;
-use super::{Captions, Departure, Observer, PreparedScene, Run};
+use super::{Captions, Decider, Departure, PreparedScene, Run};
 use crate::explore::node_path::key;
 use crate::explore::rules::Judge;
 use crate::nav::{BodyId, Clock};
@@ -22,7 +22,7 @@ pub struct Playthrough {
     /// Its files are those that are running: each as it last was without errors.
     pub(super) prepared: Arc<PreparedScene>,
     pub(super) reloading: Reloading,
-    pub(super) observer: Option<Observer>,
+    pub(super) decider: Option<Decider>,
     pub judge: Judge,
     /// Both are kept only for a run that people read.
     pub captioner: Option<Rc<Captioner>>,
@@ -45,7 +45,7 @@ impl Playthrough {
     pub fn start(
         prepared: &Arc<PreparedScene>,
         run: Run,
-        observer: Option<Observer>,
+        decider: Option<Decider>,
     ) -> Result<Self, Error> {
         let simulation = Simulation::new(&prepared.setup, run.seed)?;
         let mut play = Self {
@@ -53,7 +53,7 @@ impl Playthrough {
             cues_played: 0,
             prepared: prepared.clone(),
             reloading: Reloading::StartAgain,
-            observer,
+            decider,
             judge: Judge::attach(&simulation, &prepared.project),
             captioner: None,
             checkpoints: None,

@@ -15,7 +15,7 @@ pub use line::line;
 pub use smooth::smooth;
 
 use super::{Cell, Grid, Point, cell_of, centre};
-use regions::Regions;
+pub use regions::Regions;
 use search::PathSearch;
 
 /// With more than this share of a map's cells on a border between two costs, A* beats jumping.

@@ -7,7 +7,7 @@ use super::CheckSubject;
 use crate::QuestStatus;
 use crate::analysis::{Facts, Key, LuaText, Summary};
 use crate::api::STATUSES;
-use crate::scene::{Scene, kind_in};
+use crate::scene::{Count, Scene, kind_in};
 use crate::tree::{FileId, FileKind, Meta, Node, Param, Problem, Type, did_you_mean, placeholders};
 
 /// The names that the project gives, for the inspector's lists.
@@ -141,9 +141,17 @@ impl Survey {
         for event in &scene.events {
             self.values.add_data(&event.data);
         }
-        for text in scene.rules.iter().filter_map(|rule| rule.lua()) {
-            let place = Problem::warning(&FileId::scene(name), "");
-            self.add_lua(&LuaText::Expression(text).facts(), &place);
+        let place = Problem::warning(&FileId::scene(name), "");
+        for rule in &scene.rules {
+            if let Some(text) = rule.lua() {
+                self.add_lua(&LuaText::Expression(text).facts(), &place);
+            }
+            if let Some(quest) = &rule.quest {
+                self.quests.wanted.add(quest, &place);
+            }
+            if let Some(Count::Item(item)) = &rule.no_farming {
+                self.items.wanted.add(item, &place);
+            }
         }
     }
 

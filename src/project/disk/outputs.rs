@@ -79,7 +79,7 @@ impl Output {
             Self::Run => "a run",
             Self::Game => "a saved game",
             Self::Recording => "a recording",
-            Self::Junit => "a report on playtests",
+            Self::Junit => "a JUnit report of Pleach's",
             Self::Sweep => "a sweep's report",
             Self::Proof => "a proof's report",
             Self::Schema => "one of Pleach's schemas",
@@ -115,7 +115,9 @@ impl Output {
                     let format = &header(path).properties["format"]["const"];
                     format == "pleach-tree" || format == "pleach-scene"
                 }
-                Self::Junit => has_line("<testsuite name=\"playtests\" tests=", ">"),
+                Self::Junit => ["playtests", "proof"]
+                    .iter()
+                    .any(|suite| has_line(&format!("<testsuite name=\"{suite}\" tests="), ">")),
                 Self::Picture => has_line("<svg ", " font-family=\"Ubuntu, Arial, sans-serif\">"),
                 Self::Lua => has_line("-- Written by `pleach export", "an export overwrites it."),
             }

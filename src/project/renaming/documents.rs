@@ -8,7 +8,7 @@ use crate::analysis::LuaText;
 use crate::project::Content;
 use crate::project::search::SearchHit;
 use crate::project::starts;
-use crate::scene::{Scene, SceneEdit, Thing};
+use crate::scene::{Count, Scene, SceneEdit, Thing};
 use crate::tree::{FileId, FileKind, Json, Node, Tree, Type, Value};
 
 impl Renamer<'_> {
@@ -240,6 +240,16 @@ impl Renamer<'_> {
             .flat_map(|rule| rule.always.iter_mut().chain(&mut rule.eventually))
         {
             *lua = self.code(file, LuaText::Expression(lua)).0;
+        }
+        for rule in &mut scene.rules {
+            if let Some(quest) = &mut rule.quest {
+                self.name(quest, &Type::Quest);
+            }
+            match &mut rule.no_farming {
+                Some(Count::Item(item)) => self.name(item, &Type::Item),
+                Some(Count::Key(key)) => self.name(key, &Type::Key),
+                None => {}
+            }
         }
         for surprise in &mut scene.surprises {
             let owner = if surprise.to.is_empty() { Sort::SharedKey } else { Sort::Key };

@@ -8,8 +8,12 @@ mod instance;
 mod jump;
 pub mod snapshot;
 mod spawn;
+#[cfg(feature = "tools")]
+mod standing;
 
 pub use api::Brain;
 pub use inspect::Wait;
 pub use instance::{Instance, Reloading};
 pub use spawn::{Spawn, Ticket};
+#[cfg(feature = "tools")]
+pub use standing::NodeStanding;

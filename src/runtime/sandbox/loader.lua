@@ -118,6 +118,10 @@ end
 ---@param name string
 function loader.forget(name) modules[name], loaded[name] = nil, nil end
 
+---@param name string
+---@return any
+function loader.loaded(name) return loaded[name] end
+
 function loader.unload() loaded = {} end
 
 ---Runs a script once with these globals, as a scene's host script is run.

@@ -13,6 +13,8 @@ mod raw;
 mod store;
 mod surroundings;
 mod values;
+#[cfg(feature = "tools")]
+mod variables;
 pub mod watchdog;
 
 use std::cell::{Cell, RefCell};

@@ -87,6 +87,11 @@ impl SelfObject {
         }
     }
 
+    #[cfg(feature = "tools")]
+    pub fn is_restored(&self) -> bool {
+        self.restored.get()
+    }
+
     /// How the script asked to finish, if it has.
     pub fn verdict(&self) -> Option<Status> {
         self.verdict.get().filter(|status| *status != Status::Running)

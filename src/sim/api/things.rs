@@ -10,7 +10,6 @@ use crate::tree::did_you_mean;
 pub fn bind(bind: &Binder) -> mlua::Result<()> {
     for (name, in_kit) in [
         ("add_item", "add_item"),
-        ("remove_item", "remove_item"),
         ("journal", "set_quest"),
         ("objective", "set_objective"),
         ("talk_to", "talk_to"),
@@ -19,9 +18,15 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
             call.env.call_kit::<Value>(in_kit, id, args)
         })?;
     }
+    bind.agent("remove_item", |call, id, (item, count): (Value, Value)| {
+        call.env.note_item_test(&call.text("the item", &item)?);
+        call.env.call_kit::<bool>("remove_item", id, (item, count))
+    })?;
     // Tests ask these two in most ticks, so the mirror answers them.
     bind.agent("carries", |call, id, item: Value| {
-        Ok(call.world().carries(id, &call.text("the item", &item)?))
+        let item = call.text("the item", &item)?;
+        call.env.note_item_test(&item);
+        Ok(call.world().carries(id, &item))
     })?;
     bind.agent("quest_status", |call, id, quest: Value| {
         let quest = call.text("the quest", &quest)?;

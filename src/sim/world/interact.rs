@@ -90,6 +90,10 @@ impl WorldState {
         }
     }
 
+    pub fn is_on_errand(&self, id: BodyId) -> bool {
+        self.errands.iter().any(|(other, _)| *other == id)
+    }
+
     pub fn call_off_errand(&mut self, id: BodyId) {
         self.errands.retain(|(other, _)| *other != id);
     }

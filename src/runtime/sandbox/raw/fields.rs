@@ -98,3 +98,21 @@ pub fn quick_index<F: Fn(usize, &[u8]) -> Option<Plain> + 'static>(
     // SAFETY: `exec_raw` leaves the four values on the stack, and they become the closure's upvalues.
     unsafe { lua.exec_raw(upvalues, |state| ffi::lua_pushcclosure(state, index::<F>, 4)) }
 }
+
+/// The name and the value of a function's upvalue, counted from 1. None past the last.
+#[cfg(feature = "tools")]
+pub fn upvalue(
+    lua: &mlua::Lua,
+    function: &mlua::Function,
+    number: i32,
+) -> mlua::Result<Option<(String, mlua::Value)>> {
+    // SAFETY: `exec_raw` leaves the function on the stack, with room for two more. The name takes its place.
+    let (name, value): (Option<String>, mlua::Value) = unsafe {
+        lua.exec_raw(function, |state| {
+            let name = ffi::lua_getupvalue(state, 1, number);
+            ffi::lua_pushstring(state, name);
+            ffi::lua_replace(state, 1);
+        })?
+    };
+    Ok(name.map(|name| (name, value)))
+}

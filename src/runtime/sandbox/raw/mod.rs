@@ -6,6 +6,8 @@ mod lines;
 mod scan;
 mod vm;
 
+#[cfg(feature = "tools")]
+pub use fields::upvalue;
 pub use fields::{Plain, metatable_of};
 pub use scan::Seen;
 pub use vm::{Unwound, Vm, coroutine_armer};

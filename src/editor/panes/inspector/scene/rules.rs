@@ -8,7 +8,7 @@ use crate::editor::form;
 use crate::editor::studio::Studio;
 use crate::editor::widgets::{focus_next, icon_button, labelled, section, take_focus};
 use crate::nav::Clock;
-use crate::scene::{Rule, Scene, Surprise};
+use crate::scene::{Count, Rule, Scene, Surprise};
 use crate::tree::{FileKind, Param, Type};
 
 const MOST_SUGGESTED: usize = 30;
@@ -79,7 +79,11 @@ pub fn show(ui: &mut Ui, studio: &Studio, scene: &mut Scene) {
 
     section(ui, "Rules");
     let rule = Rule { agent: agent.clone(), ..Rule::default() };
+    let farming = |count| Rule { no_farming: Some(count), ..rule.clone() };
     let kinds = [
+        ("A quest can always be finished", Rule { quest: blank(), ..rule.clone() }),
+        ("An item cannot be farmed", farming(Count::Item(String::new()))),
+        ("A number cannot be farmed", farming(Count::Key(String::new()))),
         ("Something is always true", Rule { always: blank(), ..rule.clone() }),
         ("Something comes true in time", Rule { eventually: blank(), ..rule.clone() }),
         (
@@ -94,10 +98,17 @@ pub fn show(ui: &mut Ui, studio: &Studio, scene: &mut Scene) {
         ("The server is told something only so often", Rule { notifies: blank(), ..rule }),
     ];
     let day = before.clock.day_seconds.unwrap_or(Clock::default().day_seconds);
-    list(ui, "rule", &mut scene.rules, Rule::words, (|| suggestions().0, &kinds), |ui, rule| {
-        form::name(ui, "Agent", "Whom the rule is about", "the scene", &mut rule.agent, agents);
-        rule_fields(ui, studio, rule, day)
-    });
+    list(
+        ui,
+        "rule",
+        &mut scene.rules,
+        Rule::words,
+        (|| suggestions().rules, &kinds),
+        |ui, rule| {
+            form::name(ui, "Agent", "Whom the rule is about", "the scene", &mut rule.agent, agents);
+            rule_fields(ui, studio, rule, day)
+        },
+    );
 
     section(ui, "Surprises, for proofs");
     let surprise = Surprise { to: agent, ..Surprise::default() };
@@ -111,8 +122,9 @@ pub fn show(ui: &mut Ui, studio: &Studio, scene: &mut Scene) {
         "surprise",
         &mut scene.surprises,
         Surprise::words,
-        (|| suggestions().1, &kinds),
+        (|| suggestions().surprises, &kinds),
         |ui, surprise| {
+            form::flag(ui, &mut surprise.again, "Again", "It may come any number of times");
             if let Some(event) = &mut surprise.event {
                 let name = form::name(ui, "Event", "What trees hear", "its name", event, || {
                     studio.names(&Type::Event)
@@ -185,8 +197,26 @@ fn rule_fields(ui: &mut Ui, studio: &Studio, rule: &mut Rule, day: f64) -> Optio
         form::whole(ui, "At most", "So many times", "1", &mut rule.at_most);
         name
     });
+    let quest = rule.quest.as_mut().map(|quest| {
+        let quests = || studio.names(&Type::Quest);
+        let name = form::name(ui, "Quest", "Only a proof judges this", "its name", quest, quests);
+        form::flag(
+            ui,
+            &mut rule.optional,
+            "Optional",
+            "The player may turn it down or fail it for good",
+        );
+        name
+    });
+    let count = rule.no_farming.as_mut().map(|count| {
+        let (label, of, name) = match count {
+            Count::Item(item) => ("Item", Type::Item, item),
+            Count::Key(key) => ("Key", Type::Key, key),
+        };
+        form::name(ui, label, "Only a proof judges this", "its name", name, || studio.names(&of))
+    });
     form::row(ui, "Call it", "What reports call the rule", |ui| {
         form::text(ui, &mut rule.name, "what it asks for")
     });
-    message
+    message.or(quest).or(count)
 }

@@ -1,0 +1,471 @@
+//! What a slice can tell of a running game: the facts that make up a situation's key, and what is still to come by itself.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use mlua::{Table, Value};
+
+use super::site::Part;
+use super::slice::{AgentScope, Slice};
+use crate::analysis::KeySet;
+use crate::explore::Playthrough;
+use crate::nav::path::Regions;
+use crate::nav::{BodyId, Clock, Owner, cell_of, kind_of};
+use crate::runtime::{NodeStanding, data};
+use crate::scene::Purpose;
+use crate::sim::{Simulation, WorldState, addressee};
+use crate::tree::{Incidental, Json};
+use crate::{Brain, Error};
+
+/// A wait of more days than this is taken never to end.
+const LONGEST_WAIT: f64 = 60.0;
+
+#[derive(Clone, Default)]
+pub struct View {
+    pub facts: Vec<u64>,
+    /// The run's ticks at which the first and the last of the times that are running end.
+    pub due: Option<[u64; 2]>,
+    /// Somebody walks or talks, or an event is on its way.
+    pub is_busy: bool,
+    /// Some script keeps something that no fact can stand for.
+    pub has_hidden_state: bool,
+}
+
+impl View {
+    pub fn key(&self) -> u64 {
+        digest(&self.facts)
+    }
+
+    pub fn add(&mut self, fact: impl Hash) {
+        self.facts.push(digest(&fact));
+    }
+
+    pub fn add_due(&mut self, tick: u64) {
+        let [first, last] = self.due.unwrap_or([tick; 2]);
+        self.due = Some([first.min(tick), last.max(tick)]);
+    }
+}
+
+fn digest(fact: &impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    fact.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// What stays the same from one look to the next.
+pub struct Viewer<'a> {
+    slice: &'a Slice,
+    /// The map's rooms, with every door shut. None if nobody can be shut in or out.
+    rooms: Option<Regions>,
+    /// The indexes of the items on the ground that count.
+    ground: Vec<usize>,
+    most_copies: Vec<usize>,
+    counts_kills: bool,
+    counts_claims: bool,
+}
+
+impl<'a> Viewer<'a> {
+    /// `picked` are the items on the ground that the player may pick up.
+    pub fn new(slice: &'a Slice, picked: impl Fn(usize) -> bool) -> Self {
+        let stage = &slice.units.stage;
+        let rooms = (slice.units.rooms_change && !stage.grid.is_endless()).then(|| {
+            let mut grid = (*stage.grid).clone();
+            for door in stage.landmarks.doors.values() {
+                grid.set_door(*door, 0);
+            }
+            Regions::new(&grid)
+        });
+        let taken_by_trees = if slice.uses("ground") {
+            slice.names_read(Part::Ground, None)
+        } else {
+            KeySet::default()
+        };
+        let counts = |prop: &usize| {
+            let spec = &stage.props[*prop];
+            matches!(spec.purpose, Purpose::Item { .. })
+                && (picked(*prop) || taken_by_trees.contains(&spec.kind))
+        };
+        let most =
+            |entry| if slice.units.is_template(entry) { slice.most_copies(entry) } else { 0 };
+        Self {
+            slice,
+            rooms,
+            ground: (0..stage.props.len()).filter(counts).collect(),
+            most_copies: (0..slice.agents.len()).map(most).collect(),
+            counts_kills: slice.uses("kills"),
+            counts_claims: slice.uses("things"),
+        }
+    }
+
+    /// `talks` are the agents whose dialogues belong to the slice.
+    pub fn look(&mut self, play: &Playthrough, talks: &[BodyId]) -> Result<View, Error> {
+        let simulation = &play.simulation;
+        let world = simulation.world();
+        let mut look = Look {
+            slice: self.slice,
+            simulation,
+            world: &world,
+            clock: world.nav.clock,
+            view: View::default(),
+        };
+        look.add_world(&self.ground);
+        let player = self
+            .slice
+            .units
+            .player
+            .and_then(|player| world.find(&self.slice.units.agent(player).names()[0]));
+        let mut copies = BTreeMap::<(usize, u64), usize>::new();
+        for body in world.bodies() {
+            let Some(entry) = self.slice.units.entry_of(&body.name) else { continue };
+            let scope = &self.slice.agents[entry];
+            let is_spawned = self.slice.units.is_template(entry);
+            if !scope.counts() || (is_spawned && !body.present) {
+                continue;
+            }
+            let first = look.view.facts.len();
+            look.add_agent(body.id, scope)?;
+            self.add_whereabouts(&mut look, body.id, scope, player);
+            if let Some(dialogue) = world
+                .dialogues
+                .iter()
+                .find(|dialogue| dialogue.agent == body.id && talks.contains(&body.id))
+            {
+                look.view.add(("talks", dialogue.is_asking(), dialogue.choices.len()));
+                look.view.is_busy |= !(dialogue.is_asking()
+                    && player.is_some_and(|player| dialogue.talkers.contains(&player)));
+            }
+            if is_spawned {
+                *copies.entry((entry, digest(&look.view.facts.split_off(first)))).or_default() += 1;
+            } else {
+                for fact in &mut look.view.facts[first..] {
+                    *fact = digest(&(body.id.0, *fact));
+                }
+            }
+        }
+        for ((entry, standing), count) in copies {
+            look.view.add((entry, standing, count.min(self.most_copies[entry])));
+        }
+        let mut view = look.view;
+        let body = |agent: Option<BodyId>| {
+            agent.map(|id| id.0).filter(|_| agent.is_some_and(|id| !self.is_spawned(&world, id)))
+        };
+        let mut rules = Vec::from_iter(
+            play.judge.unmet().map(|(rule, agent, _)| (rule, body(agent), u32::MAX)),
+        );
+        rules.extend(
+            play.judge.tallies().into_iter().map(|(rule, agent, times)| (rule, body(agent), times)),
+        );
+        rules.sort_unstable();
+        rules.dedup();
+        view.add(rules);
+        Ok(view)
+    }
+
+    fn is_spawned(&self, world: &WorldState, id: BodyId) -> bool {
+        let units = &self.slice.units;
+        units.entry_of(&world[id].name).is_some_and(|entry| units.is_template(entry))
+    }
+
+    fn add_whereabouts(
+        &mut self,
+        look: &mut Look,
+        id: BodyId,
+        scope: &AgentScope,
+        player: Option<BodyId>,
+    ) {
+        let world = look.world;
+        let body = &world[id];
+        if self.counts_kills {
+            let mut kills = BTreeMap::<&str, f64>::new();
+            for victim in world.victims(id) {
+                *kills.entry(world[*victim].kind()).or_default() += 1.0;
+            }
+            let most = self
+                .slice
+                .sites()
+                .filter(|site| site.uses("kills"))
+                .map(|site| site.largest_number())
+                .fold(1.0, f64::max);
+            look.view.add(Vec::from_iter(
+                kills.into_iter().map(|(kind, count)| (kind, count.min(most + 1.0) as u64)),
+            ));
+        }
+        if self.counts_claims && !scope.trees.is_empty() {
+            let claims = world.agents[id.index()]
+                .claims
+                .iter()
+                .map(|claim| (claim.prop, claim.seat.is_some()));
+            let counted = self.slice.names_read(Part::Thing, None);
+            look.view.add(Vec::from_iter(
+                claims.filter(|(prop, _)| counted.contains(&world.prop_specs[*prop].kind)),
+            ));
+        }
+        if !scope.has_place || !body.present {
+            return;
+        }
+        for zone in &self.slice.zones {
+            look.view.add((zone, world.nav.landmarks.zones[zone].contains(body.at)));
+        }
+        if let Some(rooms) = &mut self.rooms {
+            look.view.add(("room", rooms.of(&world.nav.grid, cell_of(body.at))));
+        }
+        if let Some(player) = player.filter(|player| *player != id && !self.slice.ranges.is_empty())
+        {
+            let gap = world[player].at.distance(body.at);
+            look.view
+                .add(("range", self.slice.ranges.iter().filter(|range| gap <= **range).count()));
+        }
+    }
+}
+
+/// One look at a game.
+struct Look<'a> {
+    slice: &'a Slice,
+    simulation: &'a Simulation,
+    world: &'a WorldState,
+    clock: Clock,
+    view: View,
+}
+
+impl Look<'_> {
+    fn add_due_in(&mut self, seconds: f64) {
+        if seconds >= 0.0 && seconds <= LONGEST_WAIT * self.clock.day_seconds {
+            self.view.add_due(self.clock.tick + self.clock.ticks_in(seconds).max(1));
+        }
+    }
+
+    fn add_due_at(&mut self, game_tick: u64) {
+        self.add_due_in(self.clock.seconds_in(game_tick.saturating_sub(self.clock.game_tick())));
+    }
+
+    fn add_world(&mut self, ground: &[usize]) {
+        let Self { slice, simulation, world, clock, .. } = *self;
+        self.view.add(slice.time.stretch(clock));
+        for tick in slice.time.next_changes(clock) {
+            self.add_due_at(tick);
+        }
+        let calendar = &simulation.state.calendar;
+        for event in &slice.events {
+            let window = calendar.windows.iter().find(|window| window.event == *event);
+            let is_open = window.is_some_and(|window| window.first <= clock.game_tick() + 1);
+            let due = window
+                .map(|window| if is_open { window.last } else { window.first - 1 })
+                .or(calendar.due_of(*event));
+            self.view.add((event, due.is_some(), is_open));
+            if let Some(due) = due {
+                self.add_due_at(due);
+            }
+        }
+        for prop in ground.iter().filter(|prop| !world.is_there(**prop)) {
+            self.view.add(("taken", prop));
+            self.add_due_at(world.props[*prop].back_in);
+        }
+        for (name, door) in world.nav.landmarks.doors.iter().filter(|_| slice.units.rooms_change) {
+            self.view.add((name, world.nav.grid.is_open(*door)));
+        }
+        self.add_board(Part::Shared, simulation.library.shared(), &slice.shared);
+        for script in &slice.stateful {
+            self.add_variables(script, &simulation.state.env.tooling.loaded_module(script));
+        }
+        if let Some(globals) = simulation.host_globals() {
+            self.add_variables("host", &globals);
+            self.view.is_busy = true;
+        }
+    }
+
+    fn add_variables(&mut self, label: impl Hash, holder: &Value) {
+        let digest = self.simulation.state.env.tooling.digest(holder);
+        self.view.has_hidden_state |= digest.is_none();
+        self.view.add((label, digest));
+    }
+
+    fn add_board(&mut self, part: Part, board: &Table, keys: &KeySet) {
+        let mut values = BTreeMap::new();
+        if keys.is_anything {
+            if let Json::Object(all) = data::to_json(&Value::Table(board.clone())) {
+                values.extend(all);
+            }
+        } else {
+            let value =
+                |key: &String| data::to_json(&board.raw_get(key.as_str()).unwrap_or_default());
+            values.extend(keys.named.iter().map(|key| (key.clone(), value(key))));
+        }
+        for (key, value) in values {
+            let ceiling =
+                if value.is_number() { self.slice.ceiling(part, &key) } else { f64::INFINITY };
+            self.view.add((part as u8, &key, self.digest_of(&value, ceiling)));
+        }
+    }
+
+    /// A spawned agent stands in it by his kind and health, and not by his number.
+    fn digest_of(&self, value: &Json, ceiling: f64) -> u64 {
+        let inner = |value| self.digest_of(value, f64::INFINITY);
+        match value {
+            Json::Number(number) => digest(
+                &number.as_f64().map(|number| (number.clamp(-ceiling, ceiling) + 0.0).to_bits()),
+            ),
+            Json::String(name) if name.contains('#') => {
+                let units = &self.slice.units;
+                let is_spawned = units.entry_of(name).is_some_and(|entry| units.is_template(entry));
+                match self.world.ever_named(name).filter(|_| is_spawned) {
+                    Some(id) => digest(&(
+                        kind_of(name),
+                        self.world[id].present,
+                        self.world.agents[id.index()].health.to_bits(),
+                    )),
+                    None => digest(name),
+                }
+            }
+            Json::Array(items) => digest(&Vec::from_iter(items.iter().map(inner))),
+            Json::Object(fields) => {
+                digest(&BTreeMap::from_iter(fields.iter().map(|(key, item)| (key, inner(item)))))
+            }
+            other => digest(other),
+        }
+    }
+
+    fn add_agent(&mut self, id: BodyId, scope: &AgentScope) -> Result<(), Error> {
+        let Self { slice, simulation, world, .. } = *self;
+        let env = &simulation.state.env;
+        let body = &world[id];
+        let agent = &world.agents[id.index()];
+        self.view.add((body.present, body.is_alive(), agent.health.to_bits(), &agent.relations));
+        self.view.is_busy |= body.present && !body.is_alive();
+        self.view.add(world.server.progress.get(&id).filter(|progress| !progress.is_empty()));
+        self.add_board(Part::Key, &env.blackboard(id), &scope.keys);
+        if let Ok(fields) = env.object(id).user_value::<Table>() {
+            self.add_board(Part::Field, &fields, &scope.fields);
+        }
+        for (item, count) in
+            agent.belongings.items.iter().filter(|(item, _)| scope.items.contains(item))
+        {
+            self.view.add((item, (*count as f64).min(slice.ceiling(Part::Item, item)) as u64));
+        }
+        let mut journal = Vec::from_iter(
+            agent.belongings.journal.iter().filter(|entry| scope.quests.contains(&entry.quest)),
+        );
+        journal.retain(|entry| entry.status != crate::QuestStatus::Waiting);
+        journal.sort_by_key(|entry| &entry.quest);
+        for entry in journal {
+            self.view.add((
+                &entry.quest,
+                entry.status,
+                Vec::from_iter(entry.objectives.iter().map(|objective| objective.have)),
+            ));
+        }
+        for pending in env.outbox.borrow().iter().filter(|pending| pending.to == id) {
+            let is_ours = pending.ticket.map_or(scope.events.contains(&pending.event), |ticket| {
+                self.holds(id, scope, ticket)
+            });
+            self.view.is_busy |= is_ours;
+            if is_ours && pending.ticket.is_none() {
+                let data = data::to_json(&env.tooling.value(&pending.data)?);
+                self.view.add((&pending.event, self.digest_of(&data, f64::INFINITY)));
+            }
+        }
+        self.add_activities(id);
+        for brain in simulation.brains(id).iter().filter(|brain| scope.trees.contains(brain.tree()))
+        {
+            self.add_brain(brain)?;
+        }
+        Ok(())
+    }
+
+    fn holds(&self, id: BodyId, scope: &AgentScope, ticket: crate::Ticket) -> bool {
+        self.simulation
+            .brains(id)
+            .iter()
+            .any(|brain| scope.trees.contains(brain.tree()) && brain.holds(ticket))
+    }
+
+    /// The moves and animations whose ends some node is to hear. One whose end is on its way counts as still going.
+    fn add_activities(&mut self, id: BodyId) {
+        let world = self.world;
+        let is_ours = |owner: Option<Owner>| {
+            owner.map(addressee).is_some_and(|(agent, ticket)| {
+                let entry = self.slice.units.entry_of(&world[agent].name);
+                entry.is_some_and(|entry| self.holds(agent, &self.slice.agents[entry], ticket))
+            })
+        };
+        let is_moving = world[id].motion.is_some() && is_ours(world[id].mover);
+        let animations =
+            world.agents[id.index()].animations.iter().filter(|(_, _, owner)| is_ours(*owner));
+        let ends = Vec::from_iter(animations.map(|(_, last, _)| *last));
+        let outbox = self.simulation.state.env.outbox.borrow();
+        let ended = |events: &[&str]| {
+            let pending = outbox
+                .iter()
+                .filter(|pending| pending.to == id && events.contains(&pending.event.as_str()));
+            pending
+                .filter(|pending| {
+                    is_ours(pending.ticket.map(|ticket| crate::sim::owner_of(id, ticket)))
+                })
+                .count()
+        };
+        let fact = (
+            is_moving || ended(&["MoveFinish", "MoveFail"]) > 0,
+            ends.len() + ended(&["AnimationFinish"]),
+        );
+        self.view.add(fact);
+        self.view.is_busy |= is_moving;
+        for last in ends {
+            self.add_due_in(self.clock.seconds_in(last.saturating_sub(self.clock.tick) + 1));
+        }
+    }
+
+    fn add_brain(&mut self, brain: &Brain) -> Result<(), Error> {
+        let standing = brain.standing(self.clock.day() as f64)?;
+        let arguments = Vec::from_iter(
+            standing.arguments.iter().map(|value| self.digest_of(value, f64::INFINITY)),
+        );
+        self.view.add((
+            brain.tree(),
+            standing.is_running,
+            standing.ending.map(|status| status.as_str()),
+            arguments,
+        ));
+        for node in &standing.nodes {
+            self.add_node(brain.tree(), node);
+        }
+        let slice = self.slice;
+        if !slice.stateful.is_empty() {
+            for (node, hook, is_restored) in
+                brain.hooks_of(|script| slice.stateful.contains(script))
+            {
+                self.add_variables((node, is_restored), &hook);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_node(&mut self, tree: &str, node: &NodeStanding) {
+        let slice = self.slice;
+        let script = slice.scripts.get(&node.script);
+        let keeps_memory = script.is_none_or(|script| match script.incidental {
+            Some(Incidental::Time) => script.fractions.is_some(),
+            incidental => incidental.is_none(),
+        });
+        let values = node.values.iter().chain(keeps_memory.then_some(&node.memory));
+        let values = Vec::from_iter(values.map(|value| self.digest_of(value, f64::INFINITY)));
+        let scope = slice.nodes.get(&node.id).filter(|scope| scope.is_timed && node.is_running);
+        let thresholds = scope.map_or(&[][..], |scope| &scope.thresholds);
+        let passed = thresholds.iter().filter(|seconds| **seconds <= node.elapsed).count();
+        self.view.add((tree, &node.progress, values, passed));
+
+        if let Some(seconds) = node.due_in {
+            self.add_due_in(seconds.max(0.0));
+        }
+        if node.will_retry {
+            self.add_due_in(self.clock.day_seconds / 48.0);
+        }
+        if scope.is_some() {
+            let mut held = super::site::Site { numbers: thresholds.to_vec(), ..Default::default() };
+            for value in node.values.iter().chain([&node.memory]) {
+                held.add_data(value);
+            }
+            for seconds in held.numbers {
+                self.add_due_in(seconds - node.elapsed);
+            }
+        }
+    }
+}
