@@ -1,10 +1,9 @@
 //! The rules and surprises that most scenes want, so that a designer need write none.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Checked, Project};
-use crate::analysis::write::quote;
 use crate::analysis::{Access, Facts, KeySet, LuaText};
 use crate::api;
 use crate::scene::{Agent, Count, Rule, Scene, Surprise};
@@ -83,7 +82,7 @@ impl Project {
     }
 
     /// Each quest that can enter his journal can be finished, and nothing that he is given can be farmed.
-    fn rules_for_player(&self, checked: &Checked, scene: &Scene, player: &Agent) -> Vec<Rule> {
+    fn rules_for(&self, checked: &Checked, scene: &Scene, player: &Agent) -> Vec<Rule> {
         let mut quests = BTreeSet::new();
         let mut counts = BTreeSet::new();
         for agent in scene.all_agents() {
@@ -109,49 +108,6 @@ impl Project {
         quests
             .chain(counts.into_iter().map(|count| Rule { no_farming: Some(count), ..rule.clone() }))
             .collect()
-    }
-
-    /// Where nobody is played: each tree that does not loop succeeds, and each of its rewards comes once.
-    fn rules_for(&self, checked: &Checked, agent: &Agent) -> Vec<Rule> {
-        let rule = Rule { agent: agent.name.clone(), ..Rule::default() };
-        let quests =
-            agent.trees.iter().filter(|name| self.tree(name).is_some_and(|tree| !tree.loops));
-        let mut rules = Vec::from_iter(
-            quests.clone().map(|tree| Rule { succeeds: Some(tree.clone()), ..rule.clone() }),
-        );
-        let mut messages = BTreeMap::<_, u32>::new();
-        // The most of each item that the agent can come to have; none if that is worked out.
-        let mut rewards = BTreeMap::<_, Option<f64>>::new();
-        for node in self.nodes_under(quests) {
-            let Some(meta) = checked.meta(&node.script) else { continue };
-            if let Some(message) = text(node, &meta.notifies) {
-                *messages.entry(message).or_default() += 1;
-            }
-            if let Some(reward) = &meta.rewards
-                && let Some(item) = text(node, &reward.item)
-            {
-                let count = match node.params.get(&reward.count) {
-                    Some(given) => given.as_plain(),
-                    None => meta.param(&reward.count).map(|param| &param.default),
-                };
-                let at_start = agent.items.get(item).copied().unwrap_or(0);
-                let total = rewards.entry(item).or_insert(Some(at_start.into()));
-                *total =
-                    total.zip(count.and_then(Json::as_f64)).map(|(total, count)| total + count);
-            }
-        }
-        rules.extend(messages.into_iter().map(|(message, count)| Rule {
-            notifies: Some(message.to_owned()),
-            at_most: Some(count),
-            ..rule.clone()
-        }));
-        for (item, total) in rewards {
-            if let Some(total) = total {
-                let test = format!("agent:carries({}) <= {total}", quote(item));
-                rules.push(Rule { always: Some(test), ..rule.clone() });
-            }
-        }
-        rules
     }
 
     /// The events that the agent's trees listen for, each with data that its node would take.
@@ -194,24 +150,12 @@ impl Project {
 
     /// Leaves out those that the scene has already.
     pub fn suggestions(&self, checked: &Checked, scene: &Scene) -> Suggestions {
-        let has_player = scene.agents.iter().any(|agent| agent.player);
-        let mut rules = Vec::new();
-        for agent in &scene.agents {
-            if agent.player {
-                rules.extend(self.rules_for_player(checked, scene, agent));
-            } else if !has_player {
-                rules.extend(self.rules_for(checked, agent));
-            }
-        }
-        let plain = |rule: &Rule| Rule {
-            name: String::new(),
-            within: None,
-            at_most: None,
-            optional: false,
-            unknown: Default::default(),
-            ..rule.clone()
-        };
-        rules.retain(|rule| scene.rules.iter().all(|known| plain(known) != plain(rule)));
+        let players = scene.agents.iter().filter(|agent| agent.player);
+        let mut rules =
+            Vec::from_iter(players.flat_map(|player| self.rules_for(checked, scene, player)));
+        let subject =
+            |rule: &Rule| (rule.agent.clone(), rule.quest.clone(), rule.no_farming.clone());
+        rules.retain(|rule| scene.rules.iter().all(|known| subject(known) != subject(rule)));
 
         let again = Surprise { again: true, ..Surprise::default() };
         let mut surprises = vec![Surprise { save: true, ..again.clone() }];

@@ -154,7 +154,7 @@ impl Tooling {
 impl Tooling {
     /// Stands for all that can be reached from a table or a function. None if that is too much, or holds a coroutine.
     pub fn digest(&self, value: &Value) -> Option<u64> {
-        self.with(|sandbox| sandbox.digest(value))
+        self.with(|sandbox| crate::runtime::sandbox::variables::digest(&sandbox.lua, value))
     }
 
     /// What `require` has given for this module, or nil if it has not been loaded.
@@ -164,6 +164,9 @@ impl Tooling {
 
     /// The script whose code has called the function that is running now. None for an expression.
     pub fn calling_script(&self) -> Option<String> {
-        self.with(Sandbox::calling_script)
+        let lua = &self.core().sandbox.lua;
+        let source =
+            |level| lua.inspect_stack(level, |frame| frame.source().source.map(String::from));
+        (0..4).map_while(source).find_map(|source| Some(source?.strip_prefix('@')?.to_owned()))
     }
 }

@@ -67,8 +67,8 @@ impl Simulation {
         let env = &self.state.env;
         let open = self.world().dialogues.iter().position(|one| one.agent == id && one.is_asking());
         if let Some(open) = open {
-            let is_taken = env.call_kit("answer", id, choice.saturating_add(1))?;
-            env.world.borrow_mut().dialogues[open].is_answered = is_taken;
+            let is_taken: bool = env.call_kit("answer", id, choice.saturating_add(1))?;
+            env.world.borrow_mut().dialogues[open].answer = is_taken.then_some(choice);
         }
         Ok(())
     }

@@ -237,7 +237,12 @@ impl Simulation {
         }
         let next_event = self.state.calendar.next_due().saturating_sub(clock.skipped);
         let due = next_event.min(self.world().next_due());
-        ticks = ticks.min(due.saturating_sub(clock.tick + 1));
+        self.pass(ticks.min(due.saturating_sub(clock.tick + 1)));
+    }
+
+    /// Moves every clock on by so many ticks, and runs none of them. The caller knows that they would change nothing.
+    pub fn pass(&mut self, ticks: u64) {
+        let clock = self.clock();
         for id in &self.state.present {
             for brain in &mut self.state.agents[id.index()].brains {
                 brain.rest(clock.step, ticks);

@@ -194,8 +194,6 @@ pub struct Meta {
     pub offers_answers: bool,
     /// The parameter that names a key to which it adds a number.
     pub adds_to: String,
-    /// The parameter that holds the message which it sends to the server, once.
-    pub notifies: String,
     pub rewards: Option<Reward>,
     /// For a method, the parameter without which it is never called.
     pub only_with: BTreeMap<String, String>,

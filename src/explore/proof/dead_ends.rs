@@ -1,9 +1,8 @@
 //! Looks for a situation from which a goal can no longer be met, and says what it lacks there.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use petgraph::graph::NodeIndex;
-use petgraph::visit::EdgeRef;
 
 use super::game::{Effect, Game, Standing};
 use super::goal::{Aim, Goal};
@@ -190,24 +189,24 @@ impl DeadEnds {
         let graph = &proceedings.search.graph;
         let has_fault = proceedings.has_finding(&proceedings.inquiry.goals[self.goal]);
         let alive = self.hopeful(graph);
-        let mut places = BTreeMap::new();
-        let mut stages = Vec::<Stage>::new();
-        for at in graph.node_indices().skip(1) {
-            let seen = graph[at].mark[self.goal].stage;
-            let place = *places.entry(seen).or_insert(stages.len());
-            if place == stages.len() {
-                let (status, words) =
-                    proceedings.game.stages.get(seen as usize).cloned().unwrap_or_default();
-                stages.push(Stage { status, words, ..Stage::default() });
-            }
-            stages[place].is_dead_end |= has_fault && !alive[at.index()];
+        let game = &proceedings.game;
+        let stage_in = |at: NodeIndex| graph[at].mark[self.goal].stage;
+        let steps = Vec::from_iter(
+            game.steps.iter().filter(|(goal, from, to)| *goal == self.goal && from != to),
+        );
+        let mut seen = BTreeSet::from_iter(graph.node_indices().skip(1).map(stage_in));
+        seen.extend(steps.iter().flat_map(|(_, from, to)| [from, to]));
+        let places = BTreeMap::from_iter(seen.iter().zip(0..));
+        let stage = |seen: &u32| {
+            let (status, words) = game.stages.get(*seen as usize).cloned().unwrap_or_default();
+            Stage { status, words, ..Stage::default() }
+        };
+        let mut stages = Vec::from_iter(seen.iter().map(stage));
+        for at in graph.node_indices().skip(1).filter(|at| has_fault && !alive[at.index()]) {
+            stages[places[&stage_in(at)]].is_dead_end = true;
         }
-        for edge in graph.edge_references().filter(|edge| edge.source() != root()) {
-            let [from, to] =
-                [edge.source(), edge.target()].map(|at| places[&graph[at].mark[self.goal].stage]);
-            if from != to {
-                stages[from].next.insert(to);
-            }
+        for (_, from, to) in steps {
+            stages[places[from]].next.insert(places[to]);
         }
         stages
     }
@@ -258,7 +257,7 @@ fn lack(
     };
     match (closed.first(), stuck.first()) {
         (Some((is_other, words, node)), stuck) if !is_other || stuck.is_none() => {
-            (format!(", which needs that {words}"), Some(node.clone()))
+            (needs(words), Some(node.clone()))
         }
         (_, Some((_, node))) => (
             format!(
@@ -268,5 +267,12 @@ fn lack(
             Some(node.clone()),
         ),
         _ => (String::new(), top),
+    }
+}
+
+fn needs(test: &str) -> String {
+    match test.strip_prefix("has ") {
+        Some(items) => format!(", which needs {items}"),
+        None => format!(", which needs “{test}” to be true"),
     }
 }

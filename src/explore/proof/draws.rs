@@ -53,7 +53,6 @@ impl Use {
 
 struct Draw {
     fraction: f64,
-    tick: u64,
     others: Vec<f64>,
 }
 
@@ -145,7 +144,7 @@ impl Draws {
             others = ways;
         }
         (agent.map(|id| id.0), script, others.len()).hash(&mut self.looks);
-        self.made.push(Draw { fraction, tick: usual.tick, others });
+        self.made.push(Draw { fraction, others });
         if fraction != usual.fraction {
             self.decisions.push(Decision { fraction, ..usual });
             self.twists.extend(
@@ -158,12 +157,12 @@ impl Draws {
     }
 
     /// Which of so many answers is given by somebody whom nobody plays.
-    pub fn answer(&mut self, count: usize, tick: u64) -> usize {
+    pub fn answer(&mut self, count: usize) -> usize {
         let fraction = self.next_pick(fraction_of(0, count));
         let is_new = self.made.len() >= self.given.len();
         let others = if is_new { others_of(count, fraction) } else { Vec::new() };
         count.hash(&mut self.looks);
-        self.made.push(Draw { fraction, tick, others });
+        self.made.push(Draw { fraction, others });
         (fraction * count as f64) as usize
     }
 
@@ -212,8 +211,8 @@ impl Draws {
         (ways, is_all)
     }
 
-    /// `steps` stands for the nodes that have begun or ended in this tick. A variant departs in one tick only, since
-    /// whatever follows is tried from the situation that it leads to.
+    /// `steps` stands for the nodes that have begun or ended in this tick. Draws that come again and again with nothing else
+    /// changed would only lead to the same situations.
     pub fn end_tick(&mut self, steps: u64) {
         let first = std::mem::replace(&mut self.tick_start, self.made.len());
         if first == self.made.len() {
@@ -222,14 +221,9 @@ impl Draws {
         let looks = std::mem::take(&mut self.looks).finish() ^ steps;
         let repeats = self.repeats.entry(looks).or_default();
         *repeats += 1;
-        let departed_in = self
-            .given
-            .len()
-            .checked_sub(1)
-            .and_then(|last| self.made.get(last))
-            .map(|draw| draw.tick);
+        let most = if self.given.is_empty() { MOST_REPEATS } else { 1 };
         for (place, draw) in self.made[first..].iter_mut().enumerate() {
-            if *repeats > MOST_REPEATS || departed_in.is_some_and(|tick| tick != draw.tick) {
+            if *repeats > most {
                 draw.others.clear();
             } else if place >= MOST_IN_A_TICK && !std::mem::take(&mut draw.others).is_empty() {
                 self.doubt.get_or_insert_with(|| {
@@ -239,6 +233,10 @@ impl Draws {
                 });
             }
         }
+    }
+
+    pub fn has_any(&self) -> bool {
+        !self.made.is_empty()
     }
 
     pub fn picks(&self) -> Box<[f64]> {

@@ -23,6 +23,8 @@ use crate::sim::{Happening, Record, WorldState};
 const QUIET_TICKS: u64 = 3;
 /// Seconds after which the player gives up on getting somewhere.
 const LONGEST_WALK: f64 = 300.0;
+/// Seconds without news after which a lull begins. A line of dialogue has been read by then.
+const LULL: f64 = 1.55;
 /// The most ticks between two looks at a game in which nothing is recorded.
 const LONGEST_GAP: u64 = 256;
 
@@ -48,6 +50,8 @@ pub struct Driver<'a> {
     pub is_over: bool,
     /// Something has happened in the last move before the player had arrived.
     pub is_disturbed: bool,
+    /// As in [`Move::lull`], of the last move.
+    lull: [u32; 2],
     /// Stands for what was recorded in the last tick.
     last_steps: u64,
     /// How often each answer has been given in dialogues that are no part of the slice.
@@ -59,14 +63,12 @@ pub struct Driver<'a> {
 impl<'a> Driver<'a> {
     pub fn new(inquiry: &'a Inquiry, is_whole_scene: bool) -> Self {
         let repertoire = &inquiry.repertoire;
-        let is_picked =
-            |prop| repertoire.props.contains(&prop) || repertoire.put_off.contains(&prop);
         Self {
             inquiry,
             prepared: if is_whole_scene { &inquiry.plan.whole } else { &inquiry.prepared }.clone(),
             is_whole_scene,
             keeps_deadlines: false,
-            viewer: Viewer::new(&inquiry.slice, is_picked),
+            viewer: Viewer::new(&inquiry.slice, repertoire),
             play: None,
             draws: Rc::new(RefCell::new(Draws::new(&inquiry.slice))),
             notes: Rc::default(),
@@ -76,6 +78,7 @@ impl<'a> Driver<'a> {
             waits_until: 0,
             is_over: false,
             is_disturbed: false,
+            lull: [0; 2],
             last_steps: 0,
             asides: HashMap::new(),
             beats: None,
@@ -159,6 +162,7 @@ impl<'a> Driver<'a> {
     pub fn play(&mut self, next: &Move) -> Move {
         self.draws.borrow_mut().begin_move(&next.picks);
         self.is_disturbed = false;
+        self.lull = next.lull;
         let began = self.now();
         if let Err(fatal) = self.act(next) {
             let words = format!("the run was ended: {fatal}");
@@ -171,7 +175,7 @@ impl<'a> Driver<'a> {
             self.is_over = true;
         }
         let ticks = (self.now() - began).try_into().unwrap_or(u32::MAX);
-        Move { act: next.act.clone(), picks: self.draws.borrow().picks(), ticks }
+        Move { act: next.act.clone(), picks: self.draws.borrow().picks(), ticks, lull: self.lull }
     }
 
     pub fn look(&mut self) -> Result<(), Error> {
@@ -192,17 +196,17 @@ impl<'a> Driver<'a> {
         match &next.act {
             Act::Begin => self.begin()?,
             Act::Wait | Act::WaitOn => {
-                if next.act == Act::Wait {
-                    self.waits_until = self.view.due.map_or(0, |[_, last]| last + QUIET_TICKS);
-                }
+                let last_due = self.view.due.map_or(0, |[_, last]| last + QUIET_TICKS);
+                self.waits_until =
+                    if next.act == Act::Wait { last_due } else { last_due.min(self.waits_until) };
                 if next.ticks == 0 {
                     return self.wait_for_a_change();
                 }
-                let end = self.now() + u64::from(next.ticks);
-                while self.now() < end && !self.is_over {
-                    self.tick()?;
-                    self.sleep(end);
-                }
+                let began = self.now();
+                let [before, lull] = next.lull.map(u64::from);
+                self.run_until(began + before)?;
+                self.pass(lull);
+                self.run_until(began + u64::from(next.ticks))?;
             }
             Act::Interact(name) => self.interact(name, false)?,
             Act::InteractTwice(name) => self.interact(name, true)?,
@@ -224,9 +228,18 @@ impl<'a> Driver<'a> {
             Act::Surprise(index) => {
                 let surprise = &inquiry.plan.surprises[*index];
                 self.tell(|| surprise.words());
-                self.sprung.extend((!surprise.again).then_some(*index));
+                // A save that has changed nothing may as well still be to come.
+                let before = (surprise.save && !surprise.again)
+                    .then(|| self.look().map(|()| self.view.key()))
+                    .transpose()?;
                 self.give(Input::Surprise(surprise.clone()));
                 self.tick()?;
+                if before.is_some() {
+                    self.look()?;
+                }
+                if !surprise.again && before != Some(self.view.key()) {
+                    self.sprung.insert(*index);
+                }
             }
             Act::Event(event) => {
                 let clock = self.play.as_ref().map(|play| play.clock().at(self.now() + 1));
@@ -313,36 +326,91 @@ impl<'a> Driver<'a> {
         }
     }
 
+    fn run_until(&mut self, end: u64) -> Result<(), Error> {
+        while self.now() < end && !self.is_over {
+            self.sleep(end);
+            self.tick()?;
+        }
+        Ok(())
+    }
+
+    fn pass(&mut self, ticks: u64) {
+        if let Some(play) = &mut self.play {
+            play.simulation.pass(ticks);
+        }
+    }
+
+    /// Nothing has happened for a while, so nothing will until the next time is due, though some test is still being
+    /// asked. A story is played out in full, since it must replay.
+    fn pass_lull(&mut self, began: u64, end: u64) {
+        let first_due = self.view.due.map_or(u64::MAX, |[first, _]| first);
+        let ticks = first_due
+            .min(end)
+            .min(self.inquiry.plan.last_tick)
+            .saturating_sub(self.now() + QUIET_TICKS);
+        let is_sure = self.inquiry.may_pass_lulls
+            && !self.is_whole_scene
+            && !self.view.is_busy
+            && !self.draws.borrow().has_any();
+        if is_sure
+            && ticks > 0
+            && let (Ok(before), Ok(length)) = ((self.now() - began).try_into(), ticks.try_into())
+        {
+            self.lull = [before, length];
+            self.pass(ticks);
+        }
+    }
+
     fn wait_for_a_change(&mut self) -> Result<(), Error> {
         let key = self.view.key();
         let began = self.now();
         let clock = self.inquiry.slice.units.stage.clock;
+        let end = |driver: &Self| {
+            let patience =
+                if driver.view.is_busy { clock.ticks_in(clock.day_seconds) } else { QUIET_TICKS };
+            driver.waits_until.max(began + patience)
+        };
         let mut gap = 1;
         let mut next_look = began + 1;
+        let mut put_off = 0;
+        let mut last_news = began;
         while !self.is_over {
             let has_news = self.tick()?;
-            let patience = |view: &View| {
-                if view.is_busy { clock.ticks_in(clock.day_seconds) } else { QUIET_TICKS }
-            };
             let now = self.now();
-            if has_news
-                || now >= next_look
-                || now >= self.waits_until.max(began + patience(&self.view))
-            {
+            if has_news {
+                last_news = now;
+            }
+            // The end of a walk or a dialogue is heard in the next tick, and only that is worth a look.
+            if self.is_an_end_on_its_way() && put_off < QUIET_TICKS && !self.notes.has_fault() {
+                put_off += 1;
+                next_look = now;
+                continue;
+            }
+            if has_news || now >= next_look || now >= end(self) {
                 self.look()?;
-                if self.view.key() != key
-                    || self.notes.has_fault()
-                    || now >= self.waits_until.max(began + patience(&self.view))
-                {
+                if self.view.key() != key || self.notes.has_fault() || now >= end(self) {
                     break;
                 }
+                put_off = 0;
                 gap = if has_news { 1 } else { LONGEST_GAP.min(gap * 2) };
                 next_look = self.view.due.map_or(u64::MAX, |[first, _]| first).min(now + gap);
+                if now >= last_news + clock.ticks_in(LULL) {
+                    self.pass_lull(began, end(self));
+                }
             }
-            let end = self.waits_until.max(began + patience(&self.view));
-            self.sleep(self.view.due.map_or(end, |[first, _]| first.min(end)));
+            self.sleep(self.view.due.map_or(u64::MAX, |[first, _]| first).min(end(self)));
         }
         Ok(())
+    }
+
+    /// Whether one of the slice's nodes is about to hear how what it began has ended.
+    fn is_an_end_on_its_way(&self) -> bool {
+        let Some(play) = &self.play else { return false };
+        let outbox = play.simulation.state.env.outbox.borrow();
+        let is_ours = |to, ticket| self.inquiry.slice.holds(&play.simulation, to, ticket);
+        outbox
+            .iter()
+            .any(|pending| pending.ticket.is_some_and(|ticket| is_ours(pending.to, ticket)))
     }
 
     /// Sees the player through any dialogue that is no part of the slice.
@@ -432,7 +500,7 @@ impl<'a> Driver<'a> {
             world
                 .dialogues
                 .iter()
-                .any(|dialogue| dialogue.is_answered && dialogue.talkers.contains(&player))
+                .any(|dialogue| dialogue.answer.is_some() && dialogue.talkers.contains(&player))
         };
         self.tick()?;
         while self.world_says(is_answered) && !self.is_over {
@@ -466,7 +534,7 @@ impl<'a> Driver<'a> {
             let choices = &dialogue.choices;
             let choice = match is_own {
                 true if is_players => continue,
-                true => self.draws.borrow_mut().answer(choices.len(), clock.tick + 1),
+                true => self.draws.borrow_mut().answer(choices.len()),
                 false => (0..choices.len())
                     .rev()
                     .min_by_key(|choice| self.asides.get(&choices[*choice]))

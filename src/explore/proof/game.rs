@@ -1,7 +1,7 @@
 //! A slice of a scene as a model for the search.
 
 use std::cell::Cell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
 use super::driver::Driver;
@@ -16,6 +16,9 @@ use crate::{JournalEntry, QuestStatus};
 
 /// The ways in which one move may go, with all its draws, before no more are tried.
 const MOST_VARIANTS: usize = 20_000;
+
+/// A stage's words may hold a count, so there may be no end to them.
+const MOST_STAGES: usize = 1000;
 
 /// How things stand with one goal in a situation.
 #[derive(Clone, Copy, Default)]
@@ -52,6 +55,8 @@ pub struct Game<'a> {
     pub has_suggested_surprises: bool,
     /// Each status and stage that some quest has been seen in.
     pub stages: Vec<(QuestStatus, String)>,
+    /// Each goal whose quest has gone from one of these to another, with the places of the two.
+    pub steps: BTreeSet<(usize, u32, u32)>,
     /// Those of the last move.
     pub faults: Vec<Fault>,
     /// By the key of a situation, how many variants its moves have had.
@@ -68,6 +73,7 @@ impl<'a> Game<'a> {
             driver: Driver::new(inquiry, is_whole_scene),
             has_suggested_surprises: true,
             stages: Vec::new(),
+            steps: BTreeSet::new(),
             faults: Vec::new(),
             variants: HashMap::new(),
             doubts: Vec::new(),
@@ -101,25 +107,27 @@ impl<'a> Game<'a> {
         counts
     }
 
+    fn place_of_stage(&mut self, status: QuestStatus, words: &str) -> u32 {
+        let stage =
+            (status, if status == QuestStatus::Waiting { String::new() } else { words.to_owned() });
+        let known = self.stages.iter().position(|known| *known == stage);
+        if known.is_none() && self.stages.len() < MOST_STAGES {
+            self.stages.push(stage);
+        }
+        known.unwrap_or(self.stages.len() - 1) as u32
+    }
+
     fn standing(&mut self, goal: usize) -> Standing {
         let goal = &self.inquiry.goals[goal];
         let Some(play) = &self.driver.play else { return Standing::default() };
         let is_met = match &goal.aim {
             Aim::Quest { agent, quest, .. } => {
                 let entry = self.entry(agent, quest).unwrap_or_default();
-                let stage = (
-                    entry.status,
-                    if entry.status == QuestStatus::Waiting { String::new() } else { entry.stage },
-                );
-                let place =
-                    self.stages.iter().position(|known| *known == stage).unwrap_or_else(|| {
-                        self.stages.push(stage);
-                        self.stages.len() - 1
-                    });
+                let stage = self.place_of_stage(entry.status, &entry.stage);
                 return Standing {
                     is_met: entry.status == QuestStatus::Done,
                     status: entry.status,
-                    stage: place as u32,
+                    stage,
                 };
             }
             Aim::CanLeaveTalk => !self.driver.is_held(),
@@ -160,8 +168,7 @@ impl<'a> Game<'a> {
                 }
             }
         }
-        let props = repertoire.props.iter().filter(|prop| world.is_there(**prop));
-        acts.extend(props.map(|prop| Act::Interact(world.prop_specs[*prop].name.as_str().into())));
+        acts.extend(repertoire.at_hand(repertoire.props.iter().copied(), &world));
         for (index, spot) in repertoire.spots.iter().enumerate() {
             let is_in = |zone: &String| world.nav.landmarks.zones[zone].contains(world[player].at);
             if spot.zone.as_ref().is_none_or(|(zone, from_inside)| is_in(zone) == *from_inside) {
@@ -195,13 +202,13 @@ impl<'a> Game<'a> {
         })
     }
 
-    /// What the goals look at in a move's beginning: each one's quest's status, and its agent's counts.
-    fn before(&self) -> Vec<(QuestStatus, BTreeMap<Count, f64>)> {
+    /// What the goals look at in a move's beginning: each one's quest, and its agent's counts.
+    fn before(&self) -> Vec<(JournalEntry, BTreeMap<Count, f64>)> {
         let of = |aim: &Aim| match aim {
             Aim::Quest { agent, quest, .. } => {
-                (self.entry(agent, quest).unwrap_or_default().status, BTreeMap::new())
+                (self.entry(agent, quest).unwrap_or_default(), BTreeMap::new())
             }
-            Aim::NoFarming { agent, .. } => (QuestStatus::Waiting, self.counts(agent)),
+            Aim::NoFarming { agent, .. } => (JournalEntry::default(), self.counts(agent)),
             _ => Default::default(),
         };
         self.inquiry.goals.iter().map(|goal| of(&goal.aim)).collect()
@@ -210,23 +217,29 @@ impl<'a> Game<'a> {
     fn effect_of(
         &mut self,
         act: &Act,
-        before: Vec<(QuestStatus, BTreeMap<Count, f64>)>,
+        before: Vec<(JournalEntry, BTreeMap<Count, f64>)>,
         notes: MoveNotes,
     ) -> Effect {
         self.faults = notes.faults;
         let mut done = Vec::new();
         let mut ended = Vec::new();
         let mut gains = Vec::new();
-        for (index, (goal, (mut status, counts))) in
-            self.inquiry.goals.iter().zip(before).enumerate()
-        {
+        for (index, (goal, (entry, counts))) in self.inquiry.goals.iter().zip(before).enumerate() {
             match &goal.aim {
                 Aim::Quest { agent, quest, is_optional } => {
-                    for (_, _, next) in notes
-                        .statuses
+                    let mut status = entry.status;
+                    let mut stage = self.place_of_stage(status, &entry.stage);
+                    for (_, _, next, words) in notes
+                        .stages
                         .iter()
-                        .filter(|(whose, which, _)| whose == agent && which == quest)
+                        .filter(|(whose, which, ..)| whose == agent && which == quest)
                     {
+                        let next_stage = self.place_of_stage(*next, words);
+                        self.steps.insert((
+                            index,
+                            std::mem::replace(&mut stage, next_stage),
+                            next_stage,
+                        ));
                         done.extend((*next == QuestStatus::Done).then_some(index));
                         ended.extend((*next != QuestStatus::Active).then_some(index));
                         let is_undone = status == QuestStatus::Done
@@ -308,11 +321,7 @@ impl<'a> Game<'a> {
             }
         }
         let act = if next.is_wait() { Act::Wait } else { next.act.clone() };
-        let mut variants = Vec::from_iter(picks.into_iter().map(|picks| Move {
-            act: act.clone(),
-            picks,
-            ticks: 0,
-        }));
+        let mut variants = Vec::from_iter(picks.into_iter().map(|picks| Move { picks, ..act.clone().into() }));
         if let Act::Interact(name) = &next.act
             && next.picks.is_empty()
             && next.ticks == 0
@@ -362,10 +371,17 @@ impl Model for Game<'_> {
         let mut notes = self.driver.notes.take_move();
         let Inquiry { repertoire, slice, .. } = self.inquiry;
         let tested = std::mem::take(&mut notes.items_tested);
-        let put_off = repertoire.put_off.iter().map(|prop| &slice.units.stage.props[*prop]);
-        let wanted = put_off
-            .filter(|prop| tested.contains(&prop.kind))
-            .map(|prop| Act::Interact(prop.name.as_str().into()).into());
+        let put_off = repertoire
+            .put_off
+            .iter()
+            .copied()
+            .filter(|prop| tested.contains(&slice.units.stage.props[*prop].kind));
+        let wanted = self
+            .driver
+            .play
+            .as_ref()
+            .map(|play| repertoire.at_hand(put_off, &play.world()))
+            .unwrap_or_default();
         let effect = self.effect_of(&next.act, before, notes);
         let doubt = self.driver.draws.borrow_mut().doubt.take();
         let hidden =
@@ -382,7 +398,7 @@ impl Model for Game<'_> {
         Outcome {
             key: (!is_cut).then(|| if self.driver.is_over { 1 } else { self.driver.view.key() }),
             variants: self.variants_of(from, next),
-            wanted: wanted.collect(),
+            wanted: wanted.into_iter().map(Move::from).collect(),
             sequel: (waits_on && !self.driver.is_over).then(|| Act::WaitOn.into()),
             is_disturbed: self.driver.is_disturbed,
             played,

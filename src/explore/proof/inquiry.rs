@@ -35,6 +35,8 @@ pub struct Inquiry {
     pub prepared: Arc<PreparedScene>,
     /// No rule looks at the clock, so ticks in which everybody waits need not be run.
     pub may_sleep: bool,
+    /// Nothing looks at the time but to compare it with a number that is known.
+    pub may_pass_lulls: bool,
 }
 
 /// It is told how many situations have been seen, and says whether to go on.
@@ -57,24 +59,26 @@ impl Inquiry {
     pub fn new(plan: &Arc<Plan>, goals: Vec<Goal>) -> Result<Self, String> {
         let mut units =
             BTreeSet::from_iter(goals.iter().flat_map(|goal| goal.units.iter().copied()));
-        if plan.is_unreduced {
+        if !plan.reductions.leaves_trees_out {
             units.extend(0..plan.units.all.len());
         }
-        let mut slice = Slice::new(&plan.units, &units, &goals);
-        slice.is_unreduced = plan.is_unreduced;
+        let slice = Slice::new(&plan.units, &units, &goals);
         let project = slice.cut_from(&plan.whole.project);
         let tests = || {
             goals.iter().filter_map(|goal| goal.test.as_ref()).flat_map(|test| test.sites.iter())
         };
         Ok(Self {
             plan: plan.clone(),
-            repertoire: Repertoire::of(&slice, &goals),
+            repertoire: Repertoire::of(&slice, &goals, plan.reductions),
             surprises: (0..plan.surprises.len())
                 .filter(|index| slice.feels(&plan.surprises[*index]))
                 .collect(),
             prepared: PreparedScene::new(&project, &plan.run.scene)
                 .map_err(|error| error.to_string())?,
             may_sleep: tests().all(|site| site.clock.is_empty() && !site.uses("hour")),
+            may_pass_lulls: plan.reductions.passes_lulls
+                && slice.time.reckoned.is_none()
+                && !slice.sites().any(|site| site.is_custom && site.reads_elapsed),
             slice,
             goals,
         })
@@ -311,7 +315,7 @@ impl<'a> Proceedings<'a> {
                 let next = next.unwrap_or_else(|| {
                     if played.is_empty() { Act::Begin } else { Act::Wait }.into()
                 });
-                played.push(game.play(&Move { ticks: 0, ..next }).played);
+                played.push(game.play(&next.afresh()).played);
                 let is_unmet = game
                     .driver
                     .play

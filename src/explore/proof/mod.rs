@@ -70,10 +70,20 @@ pub struct Proof {
     pub part: [u32; 2],
     /// With none, one for each core.
     pub threads: Option<NonZero<usize>>,
-    /// Every tree runs in every search, and the player makes every move everywhere. Tests hold the usual proof to this one.
-    pub is_unreduced: bool,
+    pub reductions: Reductions,
     /// It can be looked at while the proof runs.
     pub rules: Arc<RulesSoFar>,
+}
+
+/// The ways in which a proof saves work. None changes a verdict, and tests switch each off to show that.
+#[derive(Clone, Copy)]
+pub struct Reductions {
+    /// Only the trees that can matter to a rule are run, and only the moves that can matter to them are made.
+    pub leaves_trees_out: bool,
+    pub puts_pickups_off: bool,
+    pub merges_like_items: bool,
+    /// The ticks of a wait in which nothing can happen are not run.
+    pub passes_lulls: bool,
 }
 
 /// How far the proof has got with one rule.
@@ -119,7 +129,12 @@ impl Proof {
             bytes: USUAL_BYTES,
             part: [1, 1],
             threads: None,
-            is_unreduced: false,
+            reductions: Reductions {
+                leaves_trees_out: true,
+                puts_pickups_off: true,
+                merges_like_items: true,
+                passes_lulls: true,
+            },
             rules: Arc::default(),
         }
     }

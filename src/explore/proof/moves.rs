@@ -1,13 +1,16 @@
 //! What can happen next, and which of the player's moves can matter to a slice.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::Reductions;
 use super::goal::{Aim, Goal};
 use super::site::Part;
 use super::slice::Slice;
+use crate::nav::path::Regions;
 use crate::nav::{Cell, Point, Zone, cell_of, centre};
 use crate::scene::{Count, Purpose, Stage};
+use crate::sim::WorldState;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Act {
@@ -39,15 +42,22 @@ pub struct Move {
     pub picks: Box<[f64]>,
     /// How long it took, once it has been played. A wait that is played again takes just as long.
     pub ticks: u32,
+    /// Of a wait: after how many of those its last stretch began that needed no ticks, and how long that was.
+    pub lull: [u32; 2],
 }
 
 impl From<Act> for Move {
     fn from(act: Act) -> Self {
-        Self { act, picks: Box::default(), ticks: 0 }
+        Self { act, picks: Box::default(), ticks: 0, lull: [0; 2] }
     }
 }
 
 impl Move {
+    /// The same, for as long as it takes from wherever it is played.
+    pub fn afresh(&self) -> Self {
+        Self { picks: self.picks.clone(), ..self.act.clone().into() }
+    }
+
     pub fn is_wait(&self) -> bool {
         matches!(self.act, Act::Wait | Act::WaitOn)
     }
@@ -69,20 +79,35 @@ pub struct Repertoire {
     pub props: BTreeSet<usize>,
     /// Items that he picks up only just before something looks at their count. It could not have mattered earlier.
     pub put_off: BTreeSet<usize>,
+    /// For an item that differs from others only in where it lies: the first of them.
+    alike: BTreeMap<usize, usize>,
     pub spots: Vec<Spot>,
     pub keys: BTreeSet<String>,
 }
 
 impl Repertoire {
-    pub fn of(slice: &Slice, goals: &[Goal]) -> Self {
+    pub fn of(slice: &Slice, goals: &[Goal], reductions: Reductions) -> Self {
         let mut repertoire = Self::default();
         if let Some(player) = slice.units.player {
+            repertoire.add_named(slice, |_| !reductions.leaves_trees_out);
             repertoire.add_subjects(slice, player);
             repertoire.add_spots(slice);
-            repertoire.add_items(slice, player, goals);
+            repertoire.add_items(slice, player, goals, reductions);
             repertoire.agents.remove(&player);
         }
         repertoire
+    }
+
+    pub fn first_alike(&self, prop: usize) -> usize {
+        self.alike.get(&prop).copied().unwrap_or(prop)
+    }
+
+    /// Of these things and items, those that are there, and of items that are alike only the first.
+    pub fn at_hand(&self, props: impl Iterator<Item = usize>, world: &WorldState) -> Vec<Act> {
+        let mut seen = BTreeSet::new();
+        let there =
+            props.filter(|prop| world.is_there(*prop) && seen.insert(self.first_alike(*prop)));
+        there.map(|prop| Act::Interact(world.prop_specs[prop].name.as_str().into())).collect()
     }
 
     fn add_named(&mut self, slice: &Slice, is_named: impl Fn(&str) -> bool) {
@@ -101,9 +126,6 @@ impl Repertoire {
     }
 
     fn add_subjects(&mut self, slice: &Slice, player: usize) {
-        if slice.is_unreduced {
-            self.add_named(slice, |_| true);
-        }
         for unit in &slice.members {
             let is_his = unit.entry.is_none_or(|entry| entry == player);
             for site in unit.sites.iter() {
@@ -187,7 +209,7 @@ impl Repertoire {
         });
     }
 
-    fn add_items(&mut self, slice: &Slice, player: usize, goals: &[Goal]) {
+    fn add_items(&mut self, slice: &Slice, player: usize, goals: &[Goal], reductions: Reductions) {
         let tested = &slice.agents[player].items;
         let shared = if slice.uses("ground") {
             slice.names_read(Part::Ground, None)
@@ -195,17 +217,20 @@ impl Repertoire {
             Default::default()
         };
         // A walk may lead through a zone, be sensed or be cut off, and then it matters when it is made.
-        let is_only_a_walk =
-            !slice.units.rooms_change && self.spots.is_empty() && !slice.is_unreduced;
-        for (index, prop) in slice.units.stage.props.iter().enumerate() {
-            let Purpose::Item { regrow, .. } = prop.purpose else { continue };
+        let is_only_a_walk = !slice.units.rooms_change && self.spots.is_empty();
+        let stage = &slice.units.stage;
+        let mut rooms = (!stage.grid.is_endless() && !stage.scene.items.is_empty())
+            .then(|| Regions::new(&stage.grid));
+        let mut firsts = BTreeMap::new();
+        for (index, prop) in stage.props.iter().enumerate() {
+            let Purpose::Item { count, regrow } = prop.purpose else { continue };
             let is_farmed = |goal: &Goal| matches!(&goal.aim, Aim::NoFarming { count: Count::Item(item), .. } if *item == prop.kind);
-            if self.props.contains(&index) {
-                continue;
-            } else if tested.contains(&prop.kind)
-                && is_only_a_walk
+            let is_named = self.props.contains(&index);
+            let is_only_counted = is_only_a_walk && !is_named && !shared.contains(&prop.kind);
+            if reductions.puts_pickups_off
+                && is_only_counted
                 && regrow.is_none()
-                && !shared.contains(&prop.kind)
+                && tested.contains(&prop.kind)
             {
                 self.put_off.insert(index);
             } else if tested.contains(&prop.kind)
@@ -213,6 +238,13 @@ impl Repertoire {
                 || (regrow.is_some() && goals.iter().any(is_farmed))
             {
                 self.props.insert(index);
+            }
+            if reductions.merges_like_items && is_only_counted {
+                let room = rooms.as_mut().map(|rooms| rooms.of(&stage.grid, cell_of(prop.at)));
+                let first = firsts
+                    .entry((&prop.kind, count, regrow.map(f64::to_bits), room))
+                    .or_insert(index);
+                self.alike.insert(index, *first);
             }
         }
     }

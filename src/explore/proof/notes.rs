@@ -32,8 +32,8 @@ impl Fault {
 #[derive(Default)]
 pub struct MoveNotes {
     pub faults: Vec<Fault>,
-    /// Each status that a quest has been given, after the names of the agent and the quest.
-    pub statuses: Vec<(String, String, QuestStatus)>,
+    /// Each status and stage that a quest has been given, after the names of the agent and the quest.
+    pub stages: Vec<(String, String, QuestStatus, String)>,
     pub items_tested: BTreeSet<String>,
 }
 
@@ -78,10 +78,15 @@ impl Notes {
         });
         let notes = self.clone();
         simulation.library.on_change(move |change| {
-            if let Change::Quest { agent, quest, status, .. } = change
+            if let Change::Quest { agent, quest, status, stage, .. } = change
                 && !notes.is_blind.get()
             {
-                notes.this_move.borrow_mut().statuses.push((agent.clone(), quest.clone(), *status));
+                notes.this_move.borrow_mut().stages.push((
+                    agent.clone(),
+                    quest.clone(),
+                    *status,
+                    stage.clone(),
+                ));
             }
         });
     }

@@ -3,19 +3,17 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::Proof;
 use super::goal::{Goal, goals_of};
 use super::notes::Fault;
 use super::report::{Finding, Report, Unreached};
 use super::site::SiteMaker;
 use super::story;
 use super::units::Units;
+use super::{Proof, Reductions};
 use crate::explore::sweep::{NodeReport, place_of};
 use crate::explore::{NodeKey, Playthrough, PreparedScene, Run};
-use crate::project::Content;
-use crate::scene::{Rule, Scene, Surprise};
+use crate::scene::{Rule, Surprise};
 use crate::sim::Happening;
-use crate::tree::FileId;
 
 pub struct Plan {
     pub whole: Arc<PreparedScene>,
@@ -27,7 +25,7 @@ pub struct Plan {
     pub units: Arc<Units>,
     pub player_name: Option<String>,
     pub last_tick: u64,
-    pub is_unreduced: bool,
+    pub reductions: Reductions,
     /// The goals of each search. A goal is searched with any other that needs all of its units.
     pub searches: Vec<Vec<Goal>>,
     /// Parents first.
@@ -42,32 +40,24 @@ impl Plan {
         let own = proof.project.stage(&proof.scene).map_err(|problem| problem.to_string())?.scene;
         let rules = [&own.rules[..], &proof.suggested.rules].concat();
         let surprises = [&own.surprises[..], &proof.suggested.surprises].concat();
-        let mut project = proof.project.clone();
-        if proof.suggested.rules.iter().any(Rule::is_judged_in_runs) {
-            let scene = Scene { rules: rules.clone(), ..(*own).clone() };
-            project.set(&FileId::scene(&proof.scene), Content::Scene(scene.into()));
-        }
-        let whole =
-            PreparedScene::new(&project, &proof.scene).map_err(|error| error.to_string())?;
+        let project = &proof.project;
+        let whole = PreparedScene::new(project, &proof.scene).map_err(|error| error.to_string())?;
         let run = Run {
             start: proof.start.clone(),
             ..Run::new(project.clone(), &proof.scene, proof.seed)
         };
         let play =
             Playthrough::start(&whole, run.clone(), None).map_err(|error| error.to_string())?;
-        let maker = SiteMaker {
-            project: &project,
-            meta_of: &|script| play.simulation.library.meta(script),
-        };
+        let maker = SiteMaker { project, meta_of: &|script| play.simulation.library.meta(script) };
         let units = Arc::new(Units::new(whole.stage.clone(), &maker));
         let searches = share_out(goals_of(&units, &maker, &rules));
         let searched = BTreeSet::from_iter(
             searches.iter().flatten().flat_map(|goal| goal.units.iter().copied()),
         );
-        let idle =
-            (0..units.all.len()).filter(|unit| !searched.contains(unit) && !proof.is_unreduced);
+        let idle = (0..units.all.len())
+            .filter(|unit| !searched.contains(unit) && proof.reductions.leaves_trees_out);
         let idle = Vec::from_iter(idle.map(|unit| &units.all[unit]));
-        let nodes = NodeReport::of_all(&project, &play.cards().map_err(|error| error.to_string())?);
+        let nodes = NodeReport::of_all(project, &play.cards().map_err(|error| error.to_string())?);
         let idle_trees = idle.iter().flat_map(|unit| unit.trees.iter().cloned()).collect();
         let blank_report = Report {
             scene: proof.scene.clone(),
@@ -84,7 +74,7 @@ impl Plan {
         Ok(Self {
             player_name: units.player.map(|player| units.agent(player).names().remove(0)),
             last_tick: proof.ticks.unwrap_or(u64::MAX),
-            is_unreduced: proof.is_unreduced,
+            reductions: proof.reductions,
             whole,
             run,
             rules,

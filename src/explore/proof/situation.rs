@@ -5,6 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use mlua::{Table, Value};
 
+use super::moves::Repertoire;
 use super::site::Part;
 use super::slice::{AgentScope, Slice};
 use crate::analysis::KeySet;
@@ -57,16 +58,15 @@ pub struct Viewer<'a> {
     slice: &'a Slice,
     /// The map's rooms, with every door shut. None if nobody can be shut in or out.
     rooms: Option<Regions>,
-    /// The indexes of the items on the ground that count.
-    ground: Vec<usize>,
+    /// The indexes of the items on the ground that count, each with that of the first which is as good as it.
+    ground: Vec<(usize, usize)>,
     most_copies: Vec<usize>,
     counts_kills: bool,
     counts_claims: bool,
 }
 
 impl<'a> Viewer<'a> {
-    /// `picked` are the items on the ground that the player may pick up.
-    pub fn new(slice: &'a Slice, picked: impl Fn(usize) -> bool) -> Self {
+    pub fn new(slice: &'a Slice, repertoire: &Repertoire) -> Self {
         let stage = &slice.units.stage;
         let rooms = (slice.units.rooms_change && !stage.grid.is_endless()).then(|| {
             let mut grid = (*stage.grid).clone();
@@ -83,14 +83,19 @@ impl<'a> Viewer<'a> {
         let counts = |prop: &usize| {
             let spec = &stage.props[*prop];
             matches!(spec.purpose, Purpose::Item { .. })
-                && (picked(*prop) || taken_by_trees.contains(&spec.kind))
+                && (repertoire.props.contains(prop)
+                    || repertoire.put_off.contains(prop)
+                    || taken_by_trees.contains(&spec.kind))
         };
         let most =
             |entry| if slice.units.is_template(entry) { slice.most_copies(entry) } else { 0 };
         Self {
             slice,
             rooms,
-            ground: (0..stage.props.len()).filter(counts).collect(),
+            ground: (0..stage.props.len())
+                .filter(counts)
+                .map(|prop| (prop, repertoire.first_alike(prop)))
+                .collect(),
             most_copies: (0..slice.agents.len()).map(most).collect(),
             counts_kills: slice.uses("kills"),
             counts_claims: slice.uses("things"),
@@ -130,7 +135,7 @@ impl<'a> Viewer<'a> {
                 .iter()
                 .find(|dialogue| dialogue.agent == body.id && talks.contains(&body.id))
             {
-                look.view.add(("talks", dialogue.is_asking(), dialogue.choices.len()));
+                look.view.add(("talks", dialogue.answer, dialogue.choices.len()));
                 look.view.is_busy |= !(dialogue.is_asking()
                     && player.is_some_and(|player| dialogue.talkers.contains(&player)));
             }
@@ -238,7 +243,7 @@ impl Look<'_> {
         self.add_due_in(self.clock.seconds_in(game_tick.saturating_sub(self.clock.game_tick())));
     }
 
-    fn add_world(&mut self, ground: &[usize]) {
+    fn add_world(&mut self, ground: &[(usize, usize)]) {
         let Self { slice, simulation, world, clock, .. } = *self;
         self.view.add(slice.time.stretch(clock));
         for tick in slice.time.next_changes(clock) {
@@ -256,9 +261,14 @@ impl Look<'_> {
                 self.add_due_at(due);
             }
         }
-        for prop in ground.iter().filter(|prop| !world.is_there(**prop)) {
-            self.view.add(("taken", prop));
+        let mut taken = Vec::new();
+        for (prop, first_alike) in ground.iter().filter(|(prop, _)| !world.is_there(*prop)) {
+            taken.push(*first_alike);
             self.add_due_at(world.props[*prop].back_in);
+        }
+        taken.sort_unstable();
+        for alike in taken.chunk_by(|one, next| one == next) {
+            self.view.add(("taken", alike));
         }
         for (name, door) in world.nav.landmarks.doors.iter().filter(|_| slice.units.rooms_change) {
             self.view.add((name, world.nav.grid.is_open(*door)));
@@ -354,13 +364,11 @@ impl Look<'_> {
             ));
         }
         for pending in env.outbox.borrow().iter().filter(|pending| pending.to == id) {
-            let is_ours = pending.ticket.map_or(scope.events.contains(&pending.event), |ticket| {
-                self.holds(id, scope, ticket)
-            });
-            self.view.is_busy |= is_ours;
-            if is_ours && pending.ticket.is_none() {
+            let is_for_a_node = |ticket| slice.holds(simulation, id, ticket);
+            if pending.ticket.map_or(scope.events.contains(&pending.event), is_for_a_node) {
                 let data = data::to_json(&env.tooling.value(&pending.data)?);
                 self.view.add((&pending.event, self.digest_of(&data, f64::INFINITY)));
+                self.view.is_busy = true;
             }
         }
         self.add_activities(id);
@@ -371,50 +379,27 @@ impl Look<'_> {
         Ok(())
     }
 
-    fn holds(&self, id: BodyId, scope: &AgentScope, ticket: crate::Ticket) -> bool {
-        self.simulation
-            .brains(id)
-            .iter()
-            .any(|brain| scope.trees.contains(brain.tree()) && brain.holds(ticket))
-    }
-
-    /// The moves and animations whose ends some node is to hear. One whose end is on its way counts as still going.
+    /// The moves and animations whose ends some node is to hear.
     fn add_activities(&mut self, id: BodyId) {
-        let world = self.world;
+        let Self { slice, simulation, world, clock, .. } = *self;
         let is_ours = |owner: Option<Owner>| {
-            owner.map(addressee).is_some_and(|(agent, ticket)| {
-                let entry = self.slice.units.entry_of(&world[agent].name);
-                entry.is_some_and(|entry| self.holds(agent, &self.slice.agents[entry], ticket))
-            })
+            owner
+                .map(addressee)
+                .is_some_and(|(agent, ticket)| slice.holds(simulation, agent, ticket))
         };
         let is_moving = world[id].motion.is_some() && is_ours(world[id].mover);
         let animations =
             world.agents[id.index()].animations.iter().filter(|(_, _, owner)| is_ours(*owner));
         let ends = Vec::from_iter(animations.map(|(_, last, _)| *last));
-        let outbox = self.simulation.state.env.outbox.borrow();
-        let ended = |events: &[&str]| {
-            let pending = outbox
-                .iter()
-                .filter(|pending| pending.to == id && events.contains(&pending.event.as_str()));
-            pending
-                .filter(|pending| {
-                    is_ours(pending.ticket.map(|ticket| crate::sim::owner_of(id, ticket)))
-                })
-                .count()
-        };
-        let fact = (
-            is_moving || ended(&["MoveFinish", "MoveFail"]) > 0,
-            ends.len() + ended(&["AnimationFinish"]),
-        );
-        self.view.add(fact);
+        self.view.add((is_moving, ends.len()));
         self.view.is_busy |= is_moving;
         for last in ends {
-            self.add_due_in(self.clock.seconds_in(last.saturating_sub(self.clock.tick) + 1));
+            self.add_due_in(clock.seconds_in(last.saturating_sub(clock.tick) + 1));
         }
     }
 
     fn add_brain(&mut self, brain: &Brain) -> Result<(), Error> {
-        let standing = brain.standing(self.clock.day() as f64)?;
+        let standing = brain.standing(self.clock.day() as f64, self.clock.hour())?;
         let arguments = Vec::from_iter(
             standing.arguments.iter().map(|value| self.digest_of(value, f64::INFINITY)),
         );

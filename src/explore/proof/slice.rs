@@ -8,9 +8,12 @@ use super::goal::Goal;
 use super::site::{Part, Site};
 use super::time::TimeUse;
 use super::units::{Resource, Unit, Units, includes};
+use crate::Ticket;
 use crate::analysis::KeySet;
+use crate::nav::BodyId;
 use crate::project::{Content, Project};
 use crate::scene::{Purpose, Scene, Surprise};
+use crate::sim::Simulation;
 use crate::tree::{FileId, Json};
 
 /// What counts of the agents of one entry.
@@ -66,8 +69,6 @@ pub struct Slice {
     pub ranges: Vec<f64>,
     /// The project's scripts whose variables count.
     pub stateful: BTreeSet<String>,
-    /// Counts are not merged, and the player's every move is made everywhere.
-    pub is_unreduced: bool,
     ceilings: RefCell<HashMap<(u8, String), f64>>,
 }
 
@@ -96,7 +97,6 @@ impl Slice {
             zones: Vec::new(),
             ranges: Vec::new(),
             stateful: BTreeSet::new(),
-            is_unreduced: false,
             ceilings: RefCell::default(),
         };
         slice.shared = slice.names_read(Part::Shared, None);
@@ -135,6 +135,14 @@ impl Slice {
             }
         }
         names
+    }
+
+    /// Whether the ticket is of a node in one of the slice's brains of this agent.
+    pub fn holds(&self, simulation: &Simulation, agent: BodyId, ticket: Ticket) -> bool {
+        let entry = self.units.entry_of(&simulation.world()[agent].name);
+        let is_ours =
+            |tree: &str| entry.is_some_and(|entry| self.agents[entry].trees.contains(tree));
+        simulation.brains(agent).iter().any(|brain| is_ours(brain.tree()) && brain.holds(ticket))
     }
 
     fn hears(&self, to: &str, event: &str) -> bool {
@@ -282,8 +290,8 @@ impl Slice {
             .filter_map(|agent| Some(agent.items.get(name)? * agent.count.unwrap_or(1)));
         let lying = self.units.stage.props.iter().filter(|prop| prop.kind == name).map(|prop| {
             match prop.purpose {
-                Purpose::Item { count, .. } => count,
-                Purpose::Use { .. } => 0,
+                Purpose::Item { count, regrow: None } => count,
+                _ => 0,
             }
         });
         ceiling + carried.chain(lying).map(f64::from).sum::<f64>()

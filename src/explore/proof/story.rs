@@ -53,7 +53,7 @@ impl Reading<'_, '_> {
         let driver = &self.game.driver;
         let is_idle = next.is_wait() && (!driver.is_held() || driver.question().is_some());
         let told = driver.beats.as_ref().map_or(0, Vec::len);
-        let played = self.game.play(&Move { ticks: 0, ..next.clone() }).played;
+        let played = self.game.play(&next.afresh()).played;
         if is_idle {
             self.idle += u64::from(played.ticks);
         }

@@ -4,6 +4,7 @@ use mlua::Value;
 
 use super::api::Brain;
 use super::instance::Instance;
+use crate::runtime::load::{ChildRole, EntryHours};
 use crate::runtime::report::{Error, Status};
 use crate::runtime::save::{Quantity, Save, SavedNode, SavedRoot};
 use crate::tree::{Json, Kind};
@@ -34,17 +35,27 @@ pub struct BrainStanding {
 }
 
 impl Brain {
-    /// `day` is the world's, by which a schedule knows its stretches.
-    pub(crate) fn standing(&self, day: f64) -> Result<BrainStanding, Error> {
+    /// A schedule knows its stretches by the world's day and hour.
+    pub(crate) fn standing(&self, day: f64, hour: f64) -> Result<BrainStanding, Error> {
         let instance = self.instance.borrow();
         let Save(file) = instance.save_nodes(instance.core.game_packer())?;
+        let stretch_of = |entry: &str| {
+            instance.tree.nodes.iter().find_map(|node| match node.definition.role {
+                ChildRole::Entry(EntryHours { from, to, .. }) if node.info.id == entry => {
+                    let began_yesterday = from > to && hour < to;
+                    let is_in_hours = began_yesterday || (from <= hour && (hour < to || from > to));
+                    is_in_hours.then_some(day - f64::from(began_yesterday) + 0.5)
+                }
+                _ => None,
+            })
+        };
         Ok(BrainStanding {
             is_running: file.root == SavedRoot::Running,
             ending: (file.root == SavedRoot::Ended).then_some(file.status),
             nodes: file
                 .nodes
                 .into_iter()
-                .filter_map(|node| standing_of(node, file.clock, day))
+                .filter_map(|node| standing_of(node, file.clock, stretch_of))
                 .collect(),
             arguments: file.args.into_iter().map(|argument| argument.value).collect(),
         })
@@ -70,8 +81,12 @@ impl Brain {
     }
 }
 
-/// None if the node holds nothing but times that have passed.
-fn standing_of(mut saved: SavedNode, clock: f64, day: f64) -> Option<NodeStanding> {
+/// None if the node holds nothing but times that have passed. `stretch_of` gives the stretch that a schedule's entry is in now.
+fn standing_of(
+    mut saved: SavedNode,
+    clock: f64,
+    stretch_of: impl Fn(&str) -> Option<f64>,
+) -> Option<NodeStanding> {
     let mut due_in = None;
     let mut elapsed = std::mem::take(&mut saved.elapsed);
     let is_kind = |kind: Kind| saved.kind == kind.spec().word;
@@ -86,11 +101,7 @@ fn standing_of(mut saved: SavedNode, clock: f64, day: f64) -> Option<NodeStandin
         saved[Quantity::Rounds] = 0.0;
     } else if is_kind(Kind::Schedule) {
         saved[Quantity::Stretch] = 0.0;
-        saved.stretches.retain_mut(|done| {
-            let days_ago = day - done.value.as_f64().unwrap_or_default().floor();
-            done.value = days_ago.into();
-            days_ago <= 1.0
-        });
+        saved.stretches.retain_mut(|done| done.value.take().as_f64() == stretch_of(&done.name));
     }
     if !saved.running && !saved.has_lasting_state() {
         return None;

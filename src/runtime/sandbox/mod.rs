@@ -14,7 +14,7 @@ mod store;
 mod surroundings;
 mod values;
 #[cfg(feature = "tools")]
-mod variables;
+pub mod variables;
 pub mod watchdog;
 
 use std::cell::{Cell, RefCell};
@@ -316,6 +316,12 @@ impl Sandbox {
     /// Each module is loaded again when it is next required.
     pub fn unload_modules(&self) -> mlua::Result<()> {
         self.loader.call_function("unload", ())
+    }
+
+    /// What `require` has given for this module, or nil if it has not been loaded.
+    #[cfg(feature = "tools")]
+    pub fn loaded_module(&self, name: &str) -> Value {
+        self.loader.call_function("loaded", name).unwrap_or_default()
     }
 
     /// A read-only view of `fields`.

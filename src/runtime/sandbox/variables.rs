@@ -3,23 +3,24 @@
 use std::ffi::c_void;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use mlua::{Lua, ObjectLike, Value};
+use mlua::{Lua, Value};
 
-use super::{Sandbox, data, raw};
+use super::data;
+use super::raw::upvalue;
 
 const MOST_VALUES: u32 = 100_000;
 const DEEPEST: usize = 64;
 /// These names stand for what the runtime gives a script, or for what the script says of itself.
 const GIVEN: [&str; 9] = ["agent", "world", "bb", "shared", "args", "self", "params", "meta", "_G"];
 
-struct Walk<'a> {
+struct Digester<'a> {
     lua: &'a Lua,
     /// The tables and functions that lead to the present value.
     path: Vec<*const c_void>,
     values: u32,
 }
 
-impl Walk<'_> {
+impl Digester<'_> {
     fn digest(&mut self, value: &Value) -> Option<u64> {
         let mut hasher = DefaultHasher::new();
         self.values += 1;
@@ -45,7 +46,7 @@ impl Walk<'_> {
             Value::Table(table) => fields.extend(table.pairs::<Value, Value>().flatten()),
             Value::Function(function) if function.info().source.is_some_and(is_scripts) => {
                 let upvalues =
-                    (1..).map_while(|number| raw::upvalue(self.lua, function, number).ok()?);
+                    (1..).map_while(|number| upvalue(self.lua, function, number).ok()?);
                 for (name, value) in upvalues {
                     fields.push((self.lua.pack(name).ok()?, value));
                 }
@@ -65,21 +66,7 @@ impl Walk<'_> {
     }
 }
 
-impl Sandbox {
-    /// Stands for all that can be reached from a table or a function. None if that is too much, or holds a coroutine.
-    pub fn digest(&self, value: &Value) -> Option<u64> {
-        Walk { lua: &self.lua, path: Vec::new(), values: 0 }.digest(value)
-    }
-
-    /// What `require` has given for this module, or nil if it has not been loaded.
-    pub fn loaded_module(&self, name: &str) -> Value {
-        self.loader.call_function("loaded", name).unwrap_or_default()
-    }
-
-    /// The script whose code has called the function that is running now. None for an expression.
-    pub fn calling_script(&self) -> Option<String> {
-        let source =
-            |level| self.lua.inspect_stack(level, |frame| frame.source().source.map(String::from));
-        (0..4).map_while(source).find_map(|source| Some(source?.strip_prefix('@')?.to_owned()))
-    }
+/// Stands for all that can be reached from a table or a function. None if that is too much, or holds a coroutine.
+pub fn digest(lua: &Lua, value: &Value) -> Option<u64> {
+    Digester { lua, path: Vec::new(), values: 0 }.digest(value)
 }

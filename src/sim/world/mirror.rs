@@ -42,12 +42,13 @@ pub struct Dialogue {
     pub line: Option<(BodyId, Arc<str>)>,
     /// There are none until they are offered.
     pub choices: Vec<String>,
-    pub is_answered: bool,
+    /// The choice that has been picked, counted from 0, while its line is still being read.
+    pub answer: Option<usize>,
 }
 
 impl Dialogue {
     pub fn is_asking(&self) -> bool {
-        !self.choices.is_empty() && !self.is_answered
+        !self.choices.is_empty() && self.answer.is_none()
     }
 }
 
@@ -106,7 +107,7 @@ impl WorldState {
             Change::Options { agent, options } => {
                 let dialogue = self.dialogue_of(agent)?;
                 dialogue.choices.clone_from(options);
-                dialogue.is_answered = false;
+                dialogue.answer = None;
             }
             Change::Answer { agent, text, .. } => {
                 self.say(self.ever_named(agent)?, text.as_str().into(), LINE_SECONDS);
@@ -139,14 +140,7 @@ impl WorldState {
             self[npc].heading = angle_of(-between);
         }
         let choices = Vec::new();
-        self.dialogues.push(Dialogue {
-            agent,
-            npc,
-            talkers,
-            line: None,
-            choices,
-            is_answered: false,
-        });
+        self.dialogues.push(Dialogue { agent, npc, talkers, line: None, choices, answer: None });
     }
 
     fn forget_claim(&mut self, id: BodyId, claim: u64) {

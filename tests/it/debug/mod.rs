@@ -1,10 +1,12 @@
 //! Recordings, reasons, playtests and sweeps.
 
+mod barter;
 mod planted;
 mod playtests;
 mod proofs;
 mod recording;
 mod rules;
+mod search;
 mod sweeps;
 mod why;
 mod words;
@@ -20,6 +22,6 @@ fn samples() -> Project {
 }
 
 /// Scene `s`, for a day.
-fn prove(folder: &Folder, stories: u64) -> Report {
-    Proof { stories, ..Proof::new(folder.project(), "s", 4800) }.run(&Default::default()).unwrap()
+fn prove(folder: &Folder, situations: u64) -> Report {
+    Proof { situations, ..Proof::new(folder.project(), "s") }.run(&Default::default()).unwrap()
 }

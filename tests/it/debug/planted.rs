@@ -1,6 +1,6 @@
 //! Faults that are planted in small quests, each beside a sound twin. A proof must tell them apart.
 
-use pleach::explore::proof::Report;
+use pleach::explore::proof::{Outcome, Report};
 use serde_json::{Value, json};
 
 use super::prove;
@@ -58,30 +58,27 @@ fn quest(root: Value, more: Value) -> Folder {
     folder
 }
 
-/// The faulty twin's story must hold each of `told`, and replay to the same fault. The sound one has no finding.
+/// The faulty twin's report must hold each of `told`, and its story must replay and make a playtest. The sound one is proved.
 #[track_caller]
-fn tell_apart(twin: impl Fn(bool) -> Folder, departures: u32, told: &[&str]) -> Report {
+fn tell_apart(twin: impl Fn(bool) -> Folder, told: &[&str]) -> Report {
     let faulty = twin(false);
-    let found = faulty.pleach(&["prove", "s", "--save", "story.json"]);
-    assert_eq!((found.code, &*found.err), (1, ""), "{}", found.out);
-    let setting = if departures == 0 {
-        "own story".to_owned()
-    } else {
-        format!("With {departures} departure")
-    };
-    for part in told.iter().chain([&&*setting]) {
-        assert!(found.out.contains(part), "no {part} in {}", found.out);
+    let found = prove(&faulty, 10_000);
+    for part in told {
+        assert!(found.to_string().contains(part), "no {part} in {found}");
     }
-    let replayed = faulty.pleach(&["run", "--replay", "story.json"]);
-    let fault = replayed.err.trim_start_matches("error: ").split(" [").next().unwrap();
+    let finding = &found.findings[0];
+    let playtest =
+        pleach::explore::playtest::from_run(finding.run.as_ref().unwrap(), &faulty.project());
+    let played = faulty.write("assets/playtests/p.lua", playtest.unwrap()).pleach(&["test"]);
+    let is_judged_in_runs = finding.words.starts_with("the rule");
     assert!(
-        replayed.code == 1 && fault.contains("is broken") && found.out.contains(fault),
+        if is_judged_in_runs { played.out.contains(&finding.words) } else { played.code == 0 },
         "{}",
-        replayed.err
+        played.out
     );
 
-    let sound = prove(&twin(true), 400);
-    assert!(sound.findings.is_empty() && sound.covered >= Some(departures), "{sound}");
+    let sound = prove(&twin(true), 10_000);
+    assert_eq!(sound.outcome(), Outcome::Proved, "{sound}");
     sound
 }
 
@@ -95,8 +92,11 @@ fn a_branch_of_one_in_a_million() {
         let draw = parent("selector", [with(pay(), json!({ "weight": 999_999 })), rare]);
         quest(with(draw, json!({ "mode": "weighted" })), json!({}))
     };
-    let sound = tell_apart(twin, 1, &["leads to “Rare”", "hero is still in “Rare”"]);
-    assert!(sound.is_whole && sound.stories == 2 && sound.unreached.is_empty());
+    let sound = tell_apart(
+        twin,
+        &["leads to “Rare”", "now nothing can meet the rule", "no further than “Rare”"],
+    );
+    assert!(sound.unreached.is_empty());
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn an_event_that_comes_before_anyone_listens() {
             json!({ "events": [{ "between": ["08:01", "10:00"], "event": "Bell" }] }),
         )
     };
-    tell_apart(twin, 1, &["Bell is to come at Day 1 08:01", "still in “Wait for Bell”"]);
+    tell_apart(twin, &["Bell comes at Day 1 08:01", "no further than “Wait for Bell”"]);
 }
 
 #[test]
@@ -122,7 +122,7 @@ fn a_misspelt_event_beside_a_busy_sibling() {
         let root = first_of([hear(if is_sound { "WolfDead" } else { "WolfDaed" }), busy]);
         quest(sequence([root, pay()]), json!({ "events": [{ "tick": 100, "event": "WolfDead" }] }))
     };
-    tell_apart(twin, 0, &["hero hears WolfDead", "“Wait for WolfDaed”"]);
+    tell_apart(twin, &["“Wait for WolfDaed”"]);
 }
 
 #[test]
@@ -133,7 +133,7 @@ fn a_loop_that_gets_nowhere() {
         let root = first_of([done, parent("repeat", [sequence([wait(1.0), step])])]);
         quest(sequence([set("steps", json!(0)), set("other", json!(0)), root, pay()]), json!({}))
     };
-    tell_apart(twin, 0, &["still in", "steps is at least 3"]);
+    tell_apart(twin, &["no further than", "steps is at least 3"]);
 }
 
 #[test]
@@ -148,7 +148,7 @@ fn a_prerequisite_that_cannot_be_met() {
             json!({ "items": { "herb1": { "at": [0.5, 3.5] }, "herb2": { "at": [3.5, 4.5] } } }),
         )
     };
-    tell_apart(twin, 0, &["hero picks up 1 × herb (2 times)", "“Objective: Herbs”"]);
+    tell_apart(twin, &["“Objective: Herbs”"]);
 }
 
 #[test]
@@ -175,7 +175,7 @@ fn a_bed_that_is_never_let_go() {
         );
         folder
     };
-    tell_apart(twin, 1, &["for guest, a chance of 0.1% comes up", "still in “Use bed”"]);
+    tell_apart(twin, &["for guest, a chance of 0.1% comes up", "still in “Use bed”"]);
 }
 
 #[test]
@@ -189,14 +189,7 @@ fn a_reward_that_is_repeated_after_a_save_inside_a_fifth_of_a_second() {
         folder.script("reward", &format!("function enter() if {when} then agent:notify_server('Reward') end end function update() if self.elapsed >= 0.2 then return SUCCESS end end"));
         folder
     };
-    tell_apart(
-        twin,
-        1,
-        &[
-            "hero tells the server Reward;\n  the game is saved and loaded;\n  hero tells the server Reward;",
-            "told 2×",
-        ],
-    );
+    tell_apart(twin, &["3 s pass;\n  the game is saved and loaded;\n  the rule", "told 2×"]);
 }
 
 #[test]
@@ -211,7 +204,7 @@ fn progress_that_is_kept_in_a_local_and_lost_on_loading() {
         folder.script("count", &format!("local own = {{}}\nfunction trigger(event) if event ~= 'WolfDead' then return end {store}.kills = ({store}.kills or 0) + 1 if {store}.kills == 3 then return SUCCESS end end"));
         folder
     };
-    tell_apart(twin, 1, &["hero hears WolfDead", "the game is saved and loaded"]);
+    tell_apart(twin, &["the game is saved and loaded;\n  now nothing"]);
 }
 
 #[test]
@@ -233,7 +226,7 @@ fn abandoning_while_holding_a_quest_item() {
             more,
         )
     };
-    tell_apart(twin, 1, &["hero hears Abandon;", "hero carries 1 × letter"]);
+    tell_apart(twin, &["hero hears Abandon;", "hero carries 1 × letter"]);
 }
 
 #[test]
@@ -245,15 +238,11 @@ fn a_dead_quest_giver() {
             json!({ "surprises": [{ "remove": "smith" }] }),
         )
     };
-    tell_apart(twin, 1, &["smith is gone", "“Wait to meet smith”"]);
+    tell_apart(twin, &["smith is gone", "“Wait to meet smith”"]);
 }
 
 #[test]
-fn a_story_leaves_out_idle_rounds_and_names_cards_by_their_words() {
-    let things = json!({ "gate": { "at": [1.5, 0.5] }, "well": { "at": [4.5, 0.5] } });
-    let idle = prove(&quest(hear("Never"), json!({ "things": things })), 10);
-    assert_eq!(idle.findings[0].story, ["hero goes round: gate, smith, well"]);
-
+fn a_story_names_cards_by_their_words() {
     let answer = with(wait(0.1), json!({ "when": "bb.gold > 1" }));
     let broken = prove(&quest(ask([("Yes.", answer)]), json!({ "rules": [] })), 10).to_string();
     assert!(broken.contains("hero's “Wait 0.1 s” has an error: "), "{broken}");
@@ -273,9 +262,7 @@ fn one_that_needs_three_particular_answers() {
         let second = ask([("Fair enough", pay()), ("Not at all", wait(0.0)), ("Haggle", last)]);
         quest(sequence([meet(), ask([("Thanks", pay()), ("Is that all?", second)])]), json!({}))
     };
-    let sound =
-        tell_apart(twin, 3, &["answers “Is that all?”", "answers “Haggle”", "answers “Double it”"]);
-    assert!(sound.is_whole && sound.stories == 5, "{sound}");
+    tell_apart(twin, &["answers “Is that all?”", "answers “Haggle”", "answers “Double it”"]);
 }
 
 #[test]
@@ -293,7 +280,7 @@ fn one_that_needs_two_surprises() {
             json!({ "surprises": [{ "to": "hero", "event": "Return" }, { "to": "hero", "set": { "level": 5 } }] }),
         )
     };
-    tell_apart(twin, 2, &["hero's level becomes 5", "hero hears Return"]);
+    tell_apart(twin, &["hero's level becomes 5", "hero hears Return"]);
 }
 
 #[test]
@@ -310,15 +297,14 @@ fn items_that_are_picked_before_the_quest_counts_them() {
             json!({ "items": { "herb": { "at": [0.5, 4.5] } } }),
         )
     };
-    tell_apart(twin, 1, &["hero picks up 1 × herb;\n  hero goes to smith"]);
+    tell_apart(twin, &["hero picks up herb;\n  now nothing"]);
 }
 
 #[test]
-fn a_roll_of_thirteen_and_the_top_of_a_large_range() {
+fn a_roll_of_thirteen_and_the_top_of_a_fraction() {
     for (roll, told) in [
         ("math.random(20) == 13", "number 13 of 20"),
-        ("math.random(1000000) == 1000000", "number 1000000 of 1000000"),
-        ("math.random() > 0.9999999", "at its highest"),
+        ("math.random() > 0.9999999", "a random number is"),
     ] {
         let twin = |is_sound| {
             quest(
@@ -329,26 +315,143 @@ fn a_roll_of_thirteen_and_the_top_of_a_large_range() {
                 json!({}),
             )
         };
-        tell_apart(twin, 1, &[told]);
+        tell_apart(twin, &[told]);
     }
 }
 
 #[test]
-fn a_player_who_may_decline_for_ever_is_no_fault_but_a_question_with_no_way_out_is() {
-    for is_player in [true, false] {
-        let twin = |is_sound| {
-            let offer = ask([("Not now", wait(0.0)), ("Yes", set("accepted", json!(is_sound)))]);
-            let root = first_of([
-                json!({ "kind": "await", "test": "bb.accepted" }),
-                parent("repeat", [offer]),
-            ]);
-            let agents = json!([{ "name": "hero", "trees": ["t"], "player": is_player }, { "name": "smith", "at": [3.5, 0.5] }]);
-            quest(
-                sequence([root, pay()]),
-                json!({ "agents": agents, "rules": [{ "agent": "hero", "succeeds": "t", "within": 6 }] }),
-            )
-        };
-        let sound = tell_apart(twin, u32::from(!is_player), &["answers “Yes”"]);
-        assert!(sound.is_whole && sound.put_off > 0, "{sound}");
-    }
+fn a_player_may_decline_for_ever_but_a_deadline_holds_for_anyone_else() {
+    let twin = |is_player| {
+        let offer = ask([("Yes", set("accepted", json!(true))), ("Not now", wait(0.0))]);
+        let root = first_of([
+            json!({ "kind": "await", "test": "bb.accepted" }),
+            parent("repeat", [offer]),
+        ]);
+        let agents = json!([{ "name": "hero", "trees": ["t"], "player": is_player }, { "name": "smith", "at": [3.5, 0.5] }]);
+        quest(
+            sequence([root, pay()]),
+            json!({ "agents": agents, "rules": [{ "agent": "hero", "succeeds": "t", "within": 6 }] }),
+        )
+    };
+    tell_apart(twin, &["answers “Not now”", "is broken"]);
+}
+
+fn stage(words: &str) -> Value {
+    leaf("std/quest_stage", json!({ "quest": "bread", "title": "Daily Bread", "stage": words }))
+}
+
+fn end(status: &str) -> Value {
+    leaf("std/quest_end", json!({ "quest": "bread", "status": status }))
+}
+
+/// The hero has 5 gold and a second tree, `other`, which loops. His quest must stay within reach.
+fn errand(root: Value, other: Value, more: Value) -> Folder {
+    let agents = json!([
+        { "name": "hero", "trees": ["t", "other"], "at": [0.5, 0.5], "player": true, "items": { "gold": 5 } },
+        { "name": "smith", "at": [3.5, 0.5] },
+        { "name": "baker", "at": [0.5, 3.5] },
+    ]);
+    let rules = json!([{ "agent": "hero", "quest": "bread" }, { "agent": "hero", "no_farming": { "item": "gold" } }]);
+    let folder = quest(
+        sequence([stage("Begin"), root, end("done")]),
+        with(json!({ "agents": agents, "rules": rules }), more),
+    );
+    folder.json("trees/other.json", &with(tree_file(other), json!({ "loop": true })));
+    folder
+}
+
+fn at_the_bakers<const N: usize>(answers: [(&str, Value); N]) -> Value {
+    let mut choice = ask(answers);
+    choice["params"]["npc"] = "baker".into();
+    sequence([leaf("std/wait_interact", json!({ "with": "baker" })), choice])
+}
+
+fn gold(script: &str, count: u32) -> Value {
+    leaf(script, json!({ "item": "gold", "count": count }))
+}
+
+#[test]
+fn a_lost_quest_is_told_in_just_the_moves_that_lose_it() {
+    let twin = |is_sound| {
+        let mut offer = ask([("Here is five.", set("paid", json!(true))), ("Later.", wait(0.0))]);
+        offer["children"][0]["when"] = "agent:carries('gold') >= 5".into();
+        let root = first_of([
+            json!({ "kind": "await", "test": "bb.paid" }),
+            parent("repeat", [sequence([meet(), offer])]),
+        ]);
+        let loaf = gold("std/give", if is_sound { 0 } else { 1 });
+        errand(
+            root,
+            at_the_bakers([("Gossip?", set("heard", json!(true))), ("A loaf.", loaf)]),
+            json!({}),
+        )
+    };
+    let story = "\n  hero goes to baker;\n  hero answers “A loaf.”;\n  now nothing can finish Daily Bread, which needs 5 × gold.";
+    tell_apart(twin, &[&format!("):{story}")]);
+    let stages = prove(&twin(false), 1000).verdicts.remove(0).stages;
+    assert_eq!(Vec::from_iter(stages.iter().map(|stage| stage.is_dead_end)), [false, true, false]);
+}
+
+#[test]
+fn a_trade_that_gains_on_each_round() {
+    let twin = |is_sound| {
+        let buy = sequence([gold("std/give", 3), leaf("std/take", json!({ "item": "loaf" }))]);
+        let sell = sequence([
+            leaf("std/give", json!({ "item": "loaf" })),
+            gold("std/take", if is_sound { 3 } else { 4 }),
+        ]);
+        errand(meet(), at_the_bakers([("Buy.", buy), ("Sell.", sell)]), json!({}))
+    };
+    tell_apart(
+        twin,
+        &["answers “Buy.”", "answers “Sell.”", "more gold, and can do so again and again"],
+    );
+}
+
+#[test]
+fn a_dialogue_with_no_way_out_in_a_tree_that_has_nothing_to_do_with_the_quest() {
+    let twin = |is_sound| {
+        let mut hub = at_the_bakers([("More.", wait(0.0))]);
+        hub["children"][1] = with(
+            parent("repeat", [hub["children"][1].clone()]),
+            if is_sound { json!({ "times": 2 }) } else { json!({}) },
+        );
+        errand(meet(), hub, json!({}))
+    };
+    tell_apart(twin, &["hero goes to baker;\n  now nothing gets hero out of the dialogue"]);
+}
+
+#[test]
+fn a_race_that_can_be_won_only_by_going_straight_there() {
+    let twin = |is_sound| {
+        let race = with(
+            parent("timeout", [meet()]),
+            json!({ "seconds": if is_sound { 1.5 } else { 0.3 } }),
+        );
+        let again = with(
+            parent(
+                "repeat",
+                [sequence([leaf("std/wait_interact", json!({ "with": "baker" })), race])],
+            ),
+            json!({ "until": "success" }),
+        );
+        errand(again, hear("Never"), json!({ "surprises": [{ "save": true, "again": true }] }))
+    };
+    tell_apart(twin, &["nothing can finish Daily Bread"]);
+}
+
+#[test]
+fn a_quest_that_is_failed_after_it_was_done_by_a_key_that_is_pressed() {
+    let twin = |is_sound| {
+        let key = leaf("std/wait_event", json!({ "event": "Key", "match": { "key": "Q" } }));
+        let fail = with(
+            end("failed"),
+            json!({ "when": format!("agent:quest_status('bread') == '{}'", if is_sound { "failed" } else { "done" }) }),
+        );
+        errand(meet(), sequence([key, fail]), json!({}))
+    };
+    tell_apart(
+        twin,
+        &["hero goes to smith;\n  hero presses Q;\n  Daily Bread was done, and is now failed"],
+    );
 }

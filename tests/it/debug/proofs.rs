@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use pleach::explore::proof::Proof;
+use pleach::explore::proof::{Outcome, Proof};
+use pleach::project::check;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
@@ -102,56 +103,139 @@ fn verdicts_on_random_trees_are_those_of_plain_enumeration() {
     let verdicts = std::cell::RefCell::new(BTreeSet::new());
     let cases = (shapes.prop_filter("small", |shape| shape.sums().len() <= 40), 0..7u32);
     let outcome = seeded(60).run(&cases, |(shape, forbidden)| {
-        let proof = Proof::new(shape.folder(forbidden).project(), "s", 100);
-        let (report, sums) = (proof.run(&Default::default()).unwrap(), shape.sums());
-        prop_assert_eq!(report.findings.is_empty(), !sums.contains(&forbidden), "{}", report);
-        if report.findings.is_empty() {
-            prop_assert_eq!((report.is_whole, report.stories), (true, sums.len() as u64));
-        }
-        verdicts
-            .borrow_mut()
-            .insert(report.findings.first().map(|finding| finding.departures.min(2)));
+        let report = prove(&shape.folder(forbidden), 10_000);
+        let wanted =
+            if shape.sums().contains(&forbidden) { Outcome::Fault } else { Outcome::Proved };
+        prop_assert_eq!(report.outcome(), wanted, "{}", report);
+        verdicts.borrow_mut().insert(wanted);
         Ok(())
     });
     outcome.unwrap();
-    assert_eq!(
-        verdicts.into_inner().len(),
-        4,
-        "some cases are sound, and some need none, one or more departures"
-    );
+    assert_eq!(verdicts.into_inner().len(), 2, "some cases are sound, and some are not");
 }
 
-fn three_dice() -> Folder {
-    Shape::All(vec![Shape::Roll(4); 3]).folder(99)
+fn leaf(script: &str, params: Value) -> Value {
+    json!({ "kind": "action", "script": format!("std/{script}"), "params": params })
+}
+
+/// Quests that share nothing but the gold that they pay. Each is begun, found and handed in.
+fn errands(count: usize) -> Folder {
+    let folder = Folder::new();
+    let names = Vec::from_iter((0..count).map(|number| format!("q{number}")));
+    let mut agents =
+        vec![json!({ "name": "hero", "trees": names, "player": true, "at": [0.5, 0.5] })];
+    let mut items = json!({});
+    for (number, name) in names.iter().enumerate() {
+        let giver = format!("giver {name}");
+        let steps = [
+            leaf("wait_interact", json!({ "with": giver })),
+            leaf("quest_stage", json!({ "quest": name, "stage": "Find it" })),
+            leaf(
+                "objective",
+                json!({ "quest": name, "text": "It", "item": format!("{name} item") }),
+            ),
+            leaf("quest_stage", json!({ "quest": name, "stage": "Go back" })),
+            leaf("wait_interact", json!({ "with": giver })),
+            leaf("take", json!({ "item": "gold" })),
+            leaf("quest_end", json!({ "quest": name })),
+        ];
+        folder.tree(name, parent("sequence", steps));
+        agents.push(json!({ "name": giver, "at": [number as f64 + 0.5, 3.5] }));
+        items[format!("{name} item")] = json!({ "at": [number as f64 + 0.5, 6.5] });
+    }
+    folder.scene(json!({ "version": 2, "agents": agents, "items": items }));
+    folder
+}
+
+fn suggested(folder: &Folder) -> Proof {
+    let project = folder.project();
+    let suggested = project.suggestions(&check(&project), project.scene("s").unwrap());
+    Proof { suggested, ..Proof::new(project, "s") }
 }
 
 #[test]
-fn it_claims_only_what_it_played() {
-    let folder = three_dice();
-    let headlines = [1, 9, 10, 37, 63, 64].map(|stories| prove(&folder, stories).headline());
-    let claims = [
-        "1 story, which are not yet all",
-        "9 stories, which are not yet all",
-        "10 stories, among them all with up to 1 departure.",
-        "37 stories, among them all with up to 2 departures.",
-        "63 stories, among them all with up to 2 departures.",
-        "in all 64 stories.",
-    ];
-    headlines
-        .iter()
-        .zip(claims)
-        .for_each(|(headline, claim)| assert!(headline.contains(claim), "{headline}"));
+fn quests_that_share_only_an_untested_count_are_proved_apart() {
+    let [two, eight] =
+        [2, 8].map(|count| suggested(&errands(count)).run(&Default::default()).unwrap());
+    assert_eq!(
+        (eight.outcome(), eight.situations),
+        (Outcome::Proved, two.situations * 4),
+        "{eight}"
+    );
+    let stages = Vec::from_iter(
+        eight.verdicts[0]
+            .stages
+            .iter()
+            .map(|stage| (&*stage.words, Vec::from_iter(stage.next.clone()))),
+    );
+    assert_eq!(stages, [("", vec![1]), ("Find it", vec![2]), ("Go back", vec![3]), ("", vec![])]);
+}
+
+#[test]
+fn a_search_that_reaches_a_limit_proves_nothing() {
+    let folder = Folder::with_root(parent(
+        "repeat",
+        [parent("sequence", [leaf("add", json!({ "key": "n" })), leaf("wait", json!({}))])],
+    ));
+    folder.scene(json!({ "agents": [{ "name": "a", "trees": ["t"], "bb": { "n": 0 } }], "rules": [{ "agent": "a", "always": "bb.n * 2 >= 0" }] }));
+    let usual = Proof::new(folder.project(), "s");
+    for (proof, limit) in [
+        (Proof { situations: 50, ..usual.clone() }, "situations"),
+        (Proof { bytes: 20_000, ..usual.clone() }, "memory"),
+        (Proof { ticks: Some(100), ..usual.clone() }, "time"),
+    ] {
+        let report = proof.run(&Default::default()).unwrap();
+        assert!(
+            report.situations <= 100
+                && report.headline().contains(&format!("Not proved, since the limit of {limit}")),
+            "{report}"
+        );
+    }
+    let progress = std::sync::Arc::new(pleach::explore::sweep::Progress::default());
+    progress.cancelled.store(true, std::sync::atomic::Ordering::Relaxed);
+    assert!(
+        usual.run(&progress).unwrap().headline().contains("Not proved, since it was cancelled")
+    );
+
+    let code = |more: &[&str]| {
+        folder
+            .pleach(&[&["prove", "s", "--stories", "9", "--junit", "out.xml"], more].concat())
+            .code
+    };
+    assert!(code(&[]) == 0 && folder.read("out.xml").contains("<skipped"));
+    assert!(code(&["--whole"]) == 1 && folder.read("out.xml").contains("<failure"));
+    let unfinished = errands(1).pleach(&["prove", "s", "--suggested", "--stories", "2"]);
+    assert!(
+        unfinished.code == 1 && unfinished.out.contains("no way was found"),
+        "{}",
+        unfinished.out
+    );
+}
+
+#[test]
+fn a_number_that_cannot_be_tried_wherever_it_matters_is_not_proved() {
+    for (draw, test, outcome) in [
+        ("math.random()", "x > 2", Outcome::Proved),
+        ("math.random(500)", "x == 501", Outcome::Proved),
+        ("math.random(500)", "x == 377", Outcome::Fault),
+        ("math.random()", "x > 0.41 and x < 0.411", Outcome::Fault),
+        ("math.random()", "math.floor(x * 1e6) == 123457", Outcome::NotProved),
+        ("math.random(100000)", "x * 2 == 77778", Outcome::NotProved),
+    ] {
+        let folder = Folder::with_root(action("n", "s", json!({})));
+        folder.script("s", &format!("function enter() local x = {draw} bb.bad = {test} end"));
+        folder.scene(json!({ "rules": [{ "agent": "a", "always": "not bb.bad" }] }));
+        let report = prove(&folder, 10_000);
+        assert_eq!(report.outcome(), outcome, "{draw}, {test}: {report}");
+    }
 }
 
 #[test]
 fn the_report_is_the_same_on_any_threads_and_from_parts() {
-    let folder = three_dice();
+    let folder = errands(5);
     let printed =
-        |args: &[&str]| folder.pleach(&[&["prove", "s", "--ticks", "20"], args].concat()).out;
-    assert_eq!(
-        printed(&["--stories", "30", "--threads", "1"]),
-        printed(&["--stories", "30", "--threads", "5"])
-    );
+        |args: &[&str]| folder.pleach(&[&["prove", "s", "--suggested"], args].concat()).out;
+    assert_eq!(printed(&["--threads", "1"]), printed(&["--threads", "5"]));
     assert!(printed(&["--part", "1/2", "--json", "a.json"]).contains("only part 1 of 2"));
     printed(&["--part", "2/2", "--json", "b.json"]);
     assert_eq!(folder.pleach(&["prove", "--add", "b.json", "a.json"]).out, printed(&[]));
@@ -161,24 +245,29 @@ fn the_report_is_the_same_on_any_threads_and_from_parts() {
             .err
             .contains("part 1 would be counted twice")
     );
-    let released = folder.write(
-        "old.json",
-        std::fs::read(repository().join("tests/fixtures/v1/proof.json")).unwrap(),
-    );
-    assert!(released.pleach(&["prove", "--add", "old.json"]).out.contains("up to 1 departure"));
+    for (version, words) in
+        [("v1", "no rule broke in 100 situations"), ("v2", "now nothing can finish")]
+    {
+        folder.write(
+            "old.json",
+            std::fs::read(repository().join(format!("tests/fixtures/{version}/proof.json")))
+                .unwrap(),
+        );
+        assert!(folder.pleach(&["prove", "--add", "old.json"]).out.contains(words));
+    }
 }
 
 #[test]
-fn an_event_is_tried_at_both_ends_of_its_window_and_at_a_late_moment_as_one_departure() {
+fn an_event_is_tried_at_both_ends_of_its_window_and_at_a_moment_between() {
     for (bad, when) in
         [("world.tick == 200", "09:00"), ("world.tick == 400", "10:00"), ("bb.brief", "09:57")]
     {
-        let wait = |seconds| json!({ "kind": "action", "script": "std/wait", "params": { "seconds": seconds } });
-        let brief = |value| json!({ "kind": "action", "script": "std/set", "params": { "key": "brief", "value": value } });
+        let wait = |seconds| leaf("wait", json!({ "seconds": seconds }));
+        let brief = |value| leaf("set", json!({ "key": "brief", "value": value }));
         let bell = parent(
             "sequence",
             [
-                action("hear", "std/wait_event", json!({ "event": "Bell" })),
+                leaf("wait_event", json!({ "event": "Bell" })),
                 with(action("n", "oops", json!({})), json!({ "when": bad })),
             ],
         );
@@ -189,61 +278,53 @@ fn an_event_is_tried_at_both_ends_of_its_window_and_at_a_late_moment_as_one_depa
         folder
             .script("oops", "function enter() error('oops') end")
             .scene(json!({ "events": [{ "between": ["09:00", "10:00"], "event": "Bell" }] }));
-        let report = Proof::new(folder.project(), "s", 420).run(&Default::default()).unwrap();
+        let report = prove(&folder, 1000);
         assert!(
-            report.findings[0].departures == 1 && report.findings[0].when.ends_with(when),
-            "{report}"
+            report.findings.first().is_some_and(|finding| finding.when.ends_with(when)),
+            "{bad}: {report}"
         );
     }
 }
 
 #[test]
 fn a_quest_is_proved_inside_a_village_and_a_thief_is_not_left_out() {
-    let folder = Folder::with_root(parent(
-        "sequence",
-        [
-            action("n", "std/wait", json!({})),
-            with(action("never", "std/say", json!({ "text": "Rich" })), json!({ "when": "false" })),
-        ],
-    ));
-    let idle = action("idle", "std/wait_random", json!({}));
-    let steal = with(
-        action("steal", "std/take", json!({ "item": "gold", "from": "a" })),
-        json!({ "chance": 1e-6 }),
+    let never = with(
+        action("never", "std/talk_to", json!({ "npc": "thief", "lines": "Rich." })),
+        json!({ "when": "agent:carries('gold') > 5" }),
     );
+    let folder = Folder::with_root(parent("sequence", [leaf("wait", json!({})), never]));
+    let steal =
+        with(leaf("take", json!({ "item": "gold", "from": "a" })), json!({ "chance": 1e-6 }));
     folder
-        .json("trees/idle.json", &with(tree_file(idle), json!({ "loop": true })))
+        .json(
+            "trees/idle.json",
+            &with(tree_file(leaf("wait_random", json!({}))), json!({ "loop": true })),
+        )
         .tree("steal", parent("sequence", [steal]));
     let scene = |thief: &[&str]| {
         let agents = json!([{ "name": "a", "trees": ["t"], "items": { "gold": 1 } }, { "name": "villager", "count": 30, "trees": ["idle"] }, { "name": "thief", "trees": thief }]);
-        folder.scene(json!({ "agents": agents, "rules": [{ "agent": "a", "always": "agent:carries('gold') == 1" }] }));
-        Proof::new(folder.project(), "s", 100).run(&Default::default()).unwrap().to_string()
+        let rules = json!([{ "agent": "a", "always": "agent:carries('gold') == 1" }, { "agent": "a", "succeeds": "t" }]);
+        prove(folder.scene(json!({ "agents": agents, "rules": rules })), 1000).to_string()
     };
     let report = scene(&[]);
     for part in [
-        "in its only story",
-        "kept to the choices of a,",
-        "31 other agents",
-        "No story reached\n  “Say “Rich”” in t",
+        "Proved.",
+        "1 tree that cannot matter",
+        "No play reaches\n  “Talk to thief” in t\n  the line “Rich.” in t",
     ] {
         assert!(report.contains(part), "{part} in {report}");
     }
     assert!(scene(&["steal"]).contains("for thief, a chance of 0.0001% comes up"));
+    folder
+        .tree("idle", action("n", "s", json!({})))
+        .script("s", "function enter() error('slip') end");
+    assert!(scene(&[]).contains("slip"), "an error in a tree that cannot matter is still found");
 }
 
 #[test]
-fn the_sample_quests_keep_their_rules() {
-    for (scene, stories, covered) in
-        [("smithy", 150, 1), ("quest", 60, 1), ("kill_quest", 20, 0), ("shop", 10, 0)]
-    {
-        let report = Proof { stories, ..Proof::new(samples(), scene, 1200) }
-            .run(&Default::default())
-            .unwrap();
-        assert!(
-            report.findings.is_empty()
-                && !report.rules.is_empty()
-                && report.covered >= Some(covered),
-            "{report}"
-        );
+fn the_sample_quests_are_proved() {
+    for scene in ["smithy", "quest", "kill_quest", "shop"] {
+        let report = Proof::new(samples(), scene).run(&Default::default()).unwrap();
+        assert!(report.outcome() == Outcome::Proved && !report.rules.is_empty(), "{report}");
     }
 }

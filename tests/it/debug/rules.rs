@@ -3,6 +3,7 @@
 use pleach::explore::Playthrough;
 use pleach::explore::{Input, Run};
 use pleach::project::check;
+use pleach::project::suggestions::Suggestions;
 use serde_json::{Value, json};
 
 use super::samples;
@@ -85,7 +86,7 @@ fn every_command_judges_rules_and_only_a_sweep_plays_on_to_the_deadline() {
         &["run", "s", "--ticks", "40"][..],
         &["test"],
         &["sweep", "s", "--seeds", "1..2", "--ticks", "1"],
-        &["prove", "s", "--ticks", "1"],
+        &["prove", "s"],
     ] {
         let output = folder.pleach(args);
         assert!(
@@ -130,18 +131,20 @@ fn the_obvious_rules_and_surprises_are_suggested() {
     let (checked, scene) = (check(&project), project.scene("smithy").unwrap());
     let bare =
         pleach::scene::Scene { rules: Vec::new(), surprises: Vec::new(), ..(**scene).clone() };
-    let (rules, surprises) = project.suggestions(&checked, &bare);
+    let Suggestions { rules, surprises } = project.suggestions(&checked, &bare);
     let words = Vec::from_iter(
         rules.iter().map(|rule| rule.words()).chain(surprises.iter().map(|one| one.words())),
     );
     let wanted = [
-        "hero: smithy/herbs succeeds within a day",
-        "hero: tells the server Reward at most once",
+        "hero: herbs can always be finished",
+        "hero: gold cannot be farmed",
         "the game is saved and loaded",
         "hero hears Abandon",
     ];
     assert_eq!(words, wanted);
-    assert_eq!(project.suggestions(&checked, scene), (Vec::new(), Vec::new()));
+    assert!(surprises.iter().all(|surprise| surprise.again));
+    let full = pleach::scene::Scene { rules, surprises, ..bare };
+    assert_eq!(project.suggestions(&checked, &full), Suggestions::default());
 }
 
 #[test]

@@ -141,7 +141,7 @@ fn report_on_thief(deed: &str, more: Value) -> String {
         "rules": [{ "agent": "miller", "always": "agent:carries('gold') == 1 and not shared.alarm" }],
     });
     folder.scene(with(scene, more));
-    Proof::new(folder.project(), "s", 100).run(&Default::default()).unwrap().to_string()
+    Proof::new(folder.project(), "s").run(&Default::default()).unwrap().to_string()
 }
 
 #[test]
@@ -168,7 +168,10 @@ fn a_proof_takes_in_an_agent_who_acts_in_a_roundabout_way() {
         "shared.other = 'shared.alarm = true' -- world:find('miller'):remove()",
         json!({}),
     );
-    assert!(report.contains("kept to the choices of miller,"), "{report}");
+    assert!(
+        report.contains("Proved.") && report.contains("2 trees that cannot matter"),
+        "{report}"
+    );
 }
 
 #[test]

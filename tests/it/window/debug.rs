@@ -197,7 +197,8 @@ fn rules_are_picked_from_lists_proved_and_pause_the_preview() {
     window
         .command("scene settings")
         .click("Add a rule")
-        .click("a: tells the server Reward at most 2 times");
+        .click("The server is told something only so often")
+        .enter("Reward");
     window
         .click("Add a rule")
         .click("Something is always true")
@@ -220,10 +221,8 @@ fn rules_are_picked_from_lists_proved_and_pause_the_preview() {
         .sees("1 fault found")
         .sees("a chance of 0.1% comes up");
     window.click("Open this story").sees("tick 1").click("Log pane").sees("Reward was told 2×");
-    window.click("Make a playtest of this run");
-    assert!(
-        folder
-            .read("assets/playtests/s played 1.lua")
-            .contains("expect_count(notifies(\"a\", \"Reward\"), 1)")
-    );
+    window.command("prove").click("Keep it as a playtest");
+    let playtest = folder.read("assets/playtests/s played 1.lua");
+    assert!(playtest.starts_with("-- At Day 1") && playtest.contains("decide(1, 0)"), "{playtest}");
+    assert!(folder.pleach(&["test"]).out.contains("Reward was told 2×"));
 }
