@@ -153,10 +153,10 @@ impl Problem {
     }
 
     pub fn warning(file: &FileId, message: impl Into<String>) -> Self {
-        Self::error(file, message).as_warning()
+        Self::error(file, message).into_warning()
     }
 
-    pub fn as_warning(mut self) -> Self {
+    pub fn into_warning(mut self) -> Self {
         self.severity = Severity::Warning;
         self
     }

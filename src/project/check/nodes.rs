@@ -117,12 +117,12 @@ fn header(file: &FileId, tree: &Tree, problems: &mut Vec<Problem>) {
             );
             let fault = declaration_fault(&declared.of, &declared.default).map(about);
             problems.extend(fault.map(|fault| {
-                if matches!(declared.of, Type::Unknown(_)) { fault.as_warning() } else { fault }
+                if matches!(declared.of, Type::Unknown(_)) { fault.into_warning() } else { fault }
             }));
             problems.extend(
                 unknown_fields(&declared.unknown, &["type", "default", "help"])
                     .map(about)
-                    .map(Problem::as_warning),
+                    .map(Problem::into_warning),
             );
         }
     }

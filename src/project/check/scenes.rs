@@ -40,7 +40,7 @@ pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
                 let in_none = is_declared && lacking.len() == scenes.len();
                 problems.extend(lacking.into_iter().map(|message| {
                     let problem = Problem::error(&FileId::tree(name), message).at_node(node);
-                    if in_none { problem } else { problem.as_warning() }
+                    if in_none { problem } else { problem.into_warning() }
                 }));
             }
         }

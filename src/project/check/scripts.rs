@@ -18,7 +18,7 @@ pub fn missing_module(subject: &CheckSubject, module: &str) -> Option<String> {
 pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
     for (id, _) in subject.project.files.iter().filter(|(_, file)| file.path.is_some()) {
         let unbounded = subject.project.unbounded_requires(id);
-        problems.extend(unbounded.into_iter().map(Problem::as_warning));
+        problems.extend(unbounded.into_iter().map(Problem::into_warning));
     }
     let on_nodes = verify::node_scripts(&subject.bundle);
     let required = subject.facts.values().flat_map(|facts| facts.requires.names());
@@ -92,7 +92,7 @@ pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
             let problem = Problem::error(&file, format!("parameter \"{}\": {fault}", param.name))
                 .at_line(line);
             let is_unknown_type = matches!(param.of, Type::Unknown(_));
-            problems.push(if is_unknown_type { problem.as_warning() } else { problem });
+            problems.push(if is_unknown_type { problem.into_warning() } else { problem });
         }
     }
 }
