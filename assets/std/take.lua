@@ -2,7 +2,6 @@ meta = {
   title = "Take", group = "Items and things",
   help = "Get items, such as a reward of gold. Fails, and takes none, if the giver has too few.",
   label = "Take {count} × {item}",
-  rewards = { item = "item", count = "count" },
   only_with = { remove_item = "from" },
   params = {
     { name = "item", type = "item", required = true, help = "The kind of item" },

@@ -194,7 +194,6 @@ pub struct Meta {
     pub offers_answers: bool,
     /// The parameter that names a key to which it adds a number.
     pub adds_to: String,
-    pub rewards: Option<Reward>,
     /// For a method, the parameter without which it is never called.
     pub only_with: BTreeMap<String, String>,
     pub incidental: Option<Incidental>,
@@ -208,14 +207,6 @@ pub enum Incidental {
     Time,
     /// Just where its agent stands.
     Place,
-}
-
-/// The parameters that say what a script gives to its own agent.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(expecting = "the names of two parameters, such as { item = \"item\", count = \"count\" }")]
-pub struct Reward {
-    pub item: String,
-    pub count: String,
 }
 
 impl Meta {

@@ -321,7 +321,8 @@ impl<'a> Game<'a> {
             }
         }
         let act = if next.is_wait() { Act::Wait } else { next.act.clone() };
-        let mut variants = Vec::from_iter(picks.into_iter().map(|picks| Move { picks, ..act.clone().into() }));
+        let mut variants =
+            Vec::from_iter(picks.into_iter().map(|picks| Move { picks, ..act.clone().into() }));
         if let Act::Interact(name) = &next.act
             && next.picks.is_empty()
             && next.ticks == 0
@@ -426,6 +427,10 @@ impl Model for Game<'_> {
             is_free,
             is_restful: is_free && is_timeless,
         }
+    }
+
+    fn afresh(played: &Move) -> Move {
+        played.afresh()
     }
 
     fn cost(played: &Move) -> u32 {

@@ -220,11 +220,11 @@ impl<'a> Proceedings<'a> {
         Some(story::pared(&mut game, shown, claim))
     }
 
-    /// The shortest story that the graph has for a situation, and the one by which it was first reached.
+    /// The shortest story that the graph has for a situation, and one that has really led there.
     pub fn stories_to(&self, situation: NodeIndex) -> Vec<Vec<Move>> {
         let shortest =
             shortest_story(&self.search.graph, |at| at == situation).map(|(_, moves)| moves);
-        shortest.into_iter().chain([self.search.first_way_to(situation)]).collect()
+        shortest.into_iter().chain([self.search.played_way_to(situation)]).collect()
     }
 
     /// A story that has not come out the same in the whole scene is no finding, and leaves the matter in doubt.

@@ -55,7 +55,8 @@ impl From<Act> for Move {
 impl Move {
     /// The same, for as long as it takes from wherever it is played.
     pub fn afresh(&self) -> Self {
-        Self { picks: self.picks.clone(), ..self.act.clone().into() }
+        let act = if self.is_wait() { Act::Wait } else { self.act.clone() };
+        Self { picks: self.picks.clone(), ..act.into() }
     }
 
     pub fn is_wait(&self) -> bool {

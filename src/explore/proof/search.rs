@@ -29,6 +29,8 @@ pub trait Model {
     fn play(&mut self, next: &Self::Move) -> Outcome<Self::Move, Self::Effect>;
     /// Of the present state.
     fn describe(&mut self) -> Description<Self::Move, Self::Mark>;
+    /// The move, for playing from another state than the one that it was played from.
+    fn afresh(played: &Self::Move) -> Self::Move;
     /// How much the move adds to a story.
     fn cost(played: &Self::Move) -> u32;
 }
@@ -69,8 +71,9 @@ pub struct Situation<M: Model> {
     /// The last move of the shortest way that is known, unless that has proved to lead elsewhere.
     parent: Option<EdgeIndex>,
     depth: u32,
-    /// The moves by which it was first reached.
+    /// Moves that have really led here, and whether they are those of the shortest way.
     trail: Trail,
+    is_trail_shortest: bool,
     is_free: bool,
     is_restful: bool,
     is_novel: bool,
@@ -207,8 +210,8 @@ impl<M: Model> Search<M> {
         self.moves_of(self.walk.trail)
     }
 
-    /// All the moves by which the situation was first reached.
-    pub fn first_way_to(&self, situation: NodeIndex) -> Vec<M::Move> {
+    /// All the moves of a play that has led to the situation.
+    pub fn played_way_to(&self, situation: NodeIndex) -> Vec<M::Move> {
         self.moves_of(self.graph[situation].trail)
     }
 
@@ -241,6 +244,7 @@ impl<M: Model> Search<M> {
             parent: None,
             depth: 0,
             trail: self.walk.trail,
+            is_trail_shortest: self.graph.node_count() == 0,
             is_free,
             is_restful,
             is_novel: self.facts.len() > known_facts,
@@ -335,7 +339,7 @@ impl<M: Model> Search<M> {
             if let Some(first) = first.filter(|_| situation.untried.iter().any(is_untried)) {
                 let edge: &Edge<M> = &self.graph[first];
                 self.walk.detour += 1;
-                return Some(edge.played.clone());
+                return Some(M::afresh(&edge.played));
             }
             for edge in self.graph.edges(at).filter(|_| length < room) {
                 if seen.len() < 200 && seen.insert(edge.target()) {
@@ -346,34 +350,37 @@ impl<M: Model> Search<M> {
         None
     }
 
-    /// The moves of the shortest way that is known. None if a part of it has proved to lead elsewhere.
-    fn shortest_way_to(&self, mut at: NodeIndex) -> Option<Vec<M::Move>> {
-        let mut moves = Vec::new();
-        while at != root() {
-            let edge = self.graph[at].parent?;
-            moves.push(self.graph[edge].played.clone());
-            at = self.graph.edge_endpoints(edge)?.0;
+    /// Plays the shortest way that is known. Its moves were each played from some state with the right key, so together
+    /// they may lead elsewhere.
+    fn retrace(&mut self, model: &mut M, target: NodeIndex) -> Option<()> {
+        let mut edges = Vec::new();
+        let mut start = target;
+        while !self.graph[start].is_trail_shortest {
+            let edge = self.graph[start].parent?;
+            edges.push(edge);
+            start = self.graph.edge_endpoints(edge)?.0;
         }
-        moves.reverse();
-        Some(moves)
+        if model.replay(&self.played_way_to(start)) != self.graph[start].key {
+            return None;
+        }
+        let mut trail = self.graph[start].trail;
+        for edge in edges.into_iter().rev() {
+            let outcome = model.play(&M::afresh(&self.graph[edge].played));
+            let (_, to) = self.graph.edge_endpoints(edge)?;
+            if outcome.key != Some(self.graph[to].key) {
+                self.graph[to].parent = None;
+                return None;
+            }
+            trail = self.add_step(outcome.played, trail);
+            self.graph[to].trail = trail;
+            self.graph[to].is_trail_shortest = true;
+        }
+        Some(())
     }
 
-    /// The moves of the shortest way were each played from some state with the right key. Together they may lead
-    /// elsewhere, and then the way by which the situation was first reached is taken.
     fn start_over_at(&mut self, model: &mut M, target: NodeIndex) {
-        let key = self.graph[target].key;
-        if let Some(moves) = self.shortest_way_to(target) {
-            if model.replay(&[&self.prefix[..], &moves].concat()) == key {
-                let mut trail = None;
-                for played in moves {
-                    trail = self.add_step(played, trail);
-                }
-                self.walk = Walk::new(Some(target), trail);
-                return;
-            }
-            self.graph[target].parent = None;
-        }
-        let is_there = model.replay(&self.first_way_to(target)) == key;
+        let is_there = self.retrace(model, target).is_some()
+            || model.replay(&self.played_way_to(target)) == self.graph[target].key;
         let situation = &mut self.graph[target];
         self.walk = Walk::new(is_there.then_some(target), situation.trail);
         if !is_there {
@@ -391,6 +398,8 @@ impl<M: Model> Search<M> {
         let outcome = model.play(&next);
         let was_direct = self.walk.is_direct;
         let is_known_move = self.walk.detour > 0;
+        let is_on_shortest_way =
+            self.graph[from].is_trail_shortest && self.graph[from].trail == self.walk.trail;
         self.walk.here = None;
         self.walk.length += 1;
         self.walk.trail = self.add_step(outcome.played.clone(), self.walk.trail);
@@ -422,6 +431,10 @@ impl<M: Model> Search<M> {
         if known.is_none() || depth < situation.depth {
             situation.parent = Some(edge);
             situation.depth = depth;
+            situation.is_trail_shortest = is_on_shortest_way;
+            if is_on_shortest_way {
+                situation.trail = self.walk.trail;
+            }
         }
         self.walk.here = Some(to);
         self.walk.is_direct =

@@ -230,13 +230,13 @@ impl Survey {
 
     fn add_params(&mut self, node: &Node, meta: &Meta, facts: &Facts, place: &Problem) {
         let status = meta.param("status").and_then(|status| text_of(node, status));
-        let has_partner = meta
-            .params()
-            .iter()
-            .any(|param| param.of == Type::Agent && node.params.contains_key(&param.name));
         // Items that are taken from somebody must have come from somewhere else.
-        let makes_items = facts.calls("add_item")
-            && (!facts.calls("remove_item") || meta.rewards.is_some() && !has_partner);
+        let takes_items = facts.calls("remove_item")
+            && meta
+                .only_with
+                .get("remove_item")
+                .is_none_or(|param| node.params.contains_key(param));
+        let makes_items = facts.calls("add_item") && !takes_items;
         for (name, value) in &node.params {
             let of = meta.param(name).map_or(&Type::Any, |param| &param.of);
             if let (Type::Any | Type::Table | Type::String, Some(data)) = (of, value.as_plain()) {

@@ -46,6 +46,10 @@ impl Model for Maze {
         }
     }
 
+    fn afresh(played: &usize) -> usize {
+        *played
+    }
+
     fn cost(_: &usize) -> u32 {
         1
     }
