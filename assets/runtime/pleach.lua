@@ -257,8 +257,8 @@ function Library:reload(bundle, options)
   local carries_on = options and options.carry_on
   tick.ensure_idle(self)
   if type(bundle) ~= "table" or bundle.format ~= "pleach-bundle" then error("pleach: this is not a bundle", 2) end
-  if bundle.version ~= 1 and bundle.version ~= 2 then
-    error("pleach: the bundle is version " .. tostring(bundle.version) .. ", and this runtime reads 1 and 2", 2)
+  if bundle.version ~= 1 and bundle.version ~= 2 and bundle.version ~= 3 then
+    error("pleach: the bundle is version " .. tostring(bundle.version) .. ", and this runtime reads 1 to 3", 2)
   end
   bundle = data.copy(bundle, self.options.null)
   local changed, defined = changes(self, bundle), {}

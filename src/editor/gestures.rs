@@ -60,7 +60,8 @@ pub fn random_id() -> String {
 /// Gives every node of these branches a short random id that the tree does not have. A transition
 /// to one of them follows it.
 fn with_new_ids(tree: &Tree, mut nodes: Vec<Node>) -> Vec<Node> {
-    let mut taken: HashSet<String> = tree.nodes().map(|node| node.id.clone()).collect();
+    let mut taken: HashSet<String> =
+        tree.nodes_and_services().map(|node| node.id.clone()).collect();
     let mut renamed = HashMap::new();
     for node in &mut nodes {
         node.for_each_mut(&mut |node| {

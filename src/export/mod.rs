@@ -250,7 +250,7 @@ fn gather(
 
 fn add_digest(bundle: &mut Bundle, checked: &Checked) {
     for (name, tree) in &bundle.trees {
-        for node in tree.nodes() {
+        for node in tree.nodes_and_services() {
             let meta = checked.meta(&node.script);
             for param in
                 meta.iter().flat_map(|meta| meta.params()).filter(|param| !param.default.is_null())

@@ -41,7 +41,11 @@ impl Foreign {
 
     pub fn take_text(&mut self, name: &str) -> String {
         match self.take(&[name]) {
-            Some(Value::Plain(serde_json::Value::String(text)) | Value::Expr(text)) => text,
+            Some(
+                Value::Plain(serde_json::Value::String(text))
+                | Value::Expr(text)
+                | Value::Live(text),
+            ) => text,
             other => other.as_ref().map(brief).unwrap_or_default(),
         }
     }
@@ -51,7 +55,7 @@ impl Foreign {
         let name = names.iter().find(|name| self.params.contains_key(**name))?;
         let value = match &self.params[*name] {
             Value::Expr(lua) if unit == 1.0 => Value::Expr(lua.clone()),
-            Value::Expr(lua) => Value::Expr(format!("{lua} / {unit}")),
+            Value::Expr(lua) | Value::Live(lua) => Value::Expr(format!("{lua} / {unit}")),
             Value::Plain(data) => {
                 let given = data.as_f64().or_else(|| data.as_str()?.trim().parse().ok());
                 Value::Plain(number(given.filter(|given| given.is_finite())? / unit))

@@ -17,7 +17,7 @@ impl JsonSchema for Value {
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "description": "Any JSON, or {\"expr\": \"Lua\"}.", "properties": { "expr": { "description": "A Lua expression." } } })
+        json_schema!({ "description": "Any JSON, or {\"expr\": \"Lua\"}.", "properties": { "expr": { "description": "A Lua expression." }, "live": { "description": "For a parameter: work it out again in each update." } } })
     }
 }
 

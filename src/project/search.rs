@@ -111,7 +111,7 @@ impl Project {
             if let Ok(Content::Tree(tree)) = &file.content {
                 let header = tree.blackboard.keys().chain(tree.args.keys()).chain([&tree.note]);
                 hits.extend(header.filter(|text| holds(text)).map(|text| SearchHit::new(id, text)));
-                hits.extend(tree.nodes().filter_map(|node| {
+                hits.extend(tree.nodes_and_services().filter_map(|node| {
                     Some(SearchHit::at_node(id, node, &texts(node).find(|text| holds(text))?))
                 }));
                 let comments =
@@ -150,7 +150,8 @@ impl Project {
         for id in self.files.keys() {
             match self.content(id) {
                 Some(Content::Tree(tree)) => {
-                    let nodes = tree.nodes().filter(|node| self.node_names(node, used));
+                    let nodes =
+                        tree.nodes_and_services().filter(|node| self.node_names(node, used));
                     hits.extend(nodes.map(|node| SearchHit::at_node(id, node, "")));
                 }
                 Some(Content::Script(source)) => hits.extend(

@@ -190,6 +190,10 @@ pub struct Meta {
     pub params: Option<Vec<Param>>,
     /// It may rightly run for as long as it likes, so a sweep never calls it stuck.
     pub patient: bool,
+    /// It is meant to run as a service.
+    pub service: bool,
+    /// Further words by which the palette finds it.
+    pub words: Vec<String>,
     /// It offers the children of a choice as a dialogue's answers.
     pub offers_answers: bool,
     /// The parameter that names a key to which it adds a number.

@@ -122,13 +122,14 @@ impl Default for Tree {
 }
 
 impl Tree {
-    pub const FORMAT: Format = Format { name: "pleach-tree", version: 2 };
+    pub const FORMAT: Format = Format { name: "pleach-tree", version: 3 };
 
     pub fn read(text: &str) -> Result<Self, Fault> {
         Self::from_json(json::parse(text)?).map_err(|fault| fault.located_in(text))
     }
 
-    pub fn from_json(data: Json) -> Result<Self, Fault> {
+    pub fn from_json(mut data: Json) -> Result<Self, Fault> {
+        migrate::to_version_3(&mut data);
         let mut tree: Self = match Self::FORMAT.open(data.clone()) {
             Ok(tree) => tree,
             Err(fault) => Self::FORMAT.open(migrate::tree(data)).map_err(|_| fault)?,
@@ -159,13 +160,23 @@ impl Tree {
         self.tops().flat_map(Node::walk)
     }
 
-    /// The nodes that can run: wired to the root, and not disabled.
+    /// Every node, each followed by its services.
+    pub fn nodes_and_services(&self) -> impl Iterator<Item = &Node> {
+        self.nodes().flat_map(Node::with_services)
+    }
+
+    /// The nodes and services that can run: wired to the root, and not disabled.
     pub fn live_nodes(&self) -> impl Iterator<Item = &Node> {
         self.root.iter().flat_map(|root| root.walk_enabled())
     }
 
     pub fn node(&self, id: &str) -> Option<&Node> {
         self.nodes().find(|node| node.id == id)
+    }
+
+    /// The node or the service with this id.
+    pub fn node_or_service(&self, id: &str) -> Option<&Node> {
+        self.nodes_and_services().find(|node| node.id == id)
     }
 
     pub fn parent(&self, id: &str) -> Option<&Node> {
@@ -207,6 +218,7 @@ impl Tree {
                     let id = std::mem::take(&mut node.id);
                     *node = Node { id, kind: node.kind, disabled: true, ..Node::default() };
                 }
+                node.services.retain(|service| !service.disabled);
                 node.clear_idle_fields();
                 node.note.clear();
                 node.unknown.clear();
@@ -220,7 +232,7 @@ impl Tree {
 
     /// The limit that this tree is past, if any.
     pub fn excess(&self) -> Option<String> {
-        let count = self.nodes().count();
+        let count = self.nodes_and_services().count();
         if count > limits::NODES {
             return Some(format!(
                 "the tree has {count} nodes, past the limit of {}",
@@ -261,10 +273,12 @@ fn claim_ids(
         let message = format!("two nodes have the id \"{}\"; change or remove one", node.id);
         return Err(Fault::new(message).at(path.clone()));
     }
-    for (index, child) in node.children.iter().enumerate() {
-        path.extend(["children".into(), index.into()]);
-        claim_ids(child, path, taken)?;
-        path.truncate(path.len() - 2);
+    for (field, list) in [("services", &node.services), ("children", &node.children)] {
+        for (index, child) in list.iter().enumerate() {
+            path.extend([field.into(), index.into()]);
+            claim_ids(child, path, taken)?;
+            path.truncate(path.len() - 2);
+        }
     }
     Ok(())
 }
@@ -276,6 +290,9 @@ fn derive_ids(node: &mut Arc<Node>, position: &str, taken: &mut HashSet<String>)
         while !taken.insert(node.id.clone()) {
             node.id.push('_');
         }
+    }
+    for (index, service) in node.services.iter_mut().enumerate() {
+        derive_ids(service, &format!("{position}.service{}", index + 1), taken);
     }
     for (index, child) in node.children.iter_mut().enumerate() {
         derive_ids(child, &format!("{position}.{}", index + 1), taken);

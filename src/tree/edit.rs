@@ -85,10 +85,12 @@ impl Tree {
     pub(super) fn apply(&mut self, edit: Edit) -> Result<(), EditError> {
         match edit {
             Edit::Add { nodes, to } => {
-                let mut taken: HashSet<&str> = self.nodes().map(|node| node.id.as_str()).collect();
+                let mut taken: HashSet<&str> =
+                    self.nodes_and_services().map(|node| node.id.as_str()).collect();
                 if let Some(bad) = nodes
                     .iter()
                     .flat_map(Node::walk)
+                    .flat_map(Node::with_services)
                     .find(|new| new.id.is_empty() || !taken.insert(&new.id))
                 {
                     return Err(EditError::BadId(bad.id.clone()));
@@ -250,6 +252,11 @@ impl Tree {
 /// The branch with `change` made to each node, parents first; none if that changes nothing.
 fn changed(node: &Node, change: &impl Fn(&Node) -> Option<Node>) -> Option<Node> {
     let mut own = change(node);
+    for index in 0..own.as_ref().unwrap_or(node).services.len() {
+        if let Some(service) = change(&own.as_ref().unwrap_or(node).services[index]) {
+            own.get_or_insert_with(|| node.clone()).services[index] = service.into();
+        }
+    }
     for index in 0..own.as_ref().unwrap_or(node).children.len() {
         if let Some(child) = changed(&own.as_ref().unwrap_or(node).children[index], change) {
             own.get_or_insert_with(|| node.clone()).children[index] = child.into();

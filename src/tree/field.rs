@@ -3,7 +3,7 @@
 use super::{Mode, Node, Until};
 
 macro_rules! fields {
-    ($($name:ident $field:ident,)*) => {
+    ($($name:ident $field:ident $($word:literal)?,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Field { $($name),* }
 
@@ -12,7 +12,7 @@ macro_rules! fields {
 
             /// As files write it.
             pub fn word(self) -> &'static str {
-                match self { $(Self::$name => stringify!($field)),* }
+                match self { $(Self::$name => [$($word,)? stringify!($field)][0]),* }
             }
         }
 
@@ -29,8 +29,8 @@ macro_rules! fields {
 }
 
 fields! {
-    Negate negate, Test test, Tree tree, Args args, Resume resume, Mode mode, Interrupt interrupt, Margin margin,
-    Until until, Need need, Result result, Times times, Seconds seconds, FromAny from_any,
+    Negate negate, Test test, Tree tree, Args args, Resume resume, Shuffle shuffle, Mode mode, Interrupt interrupt, Margin margin,
+    Until until, Need need, Result result, Times times, Each each, As item_key "as", Seconds seconds, FromAny from_any,
     Weight weight, Score score, Hours hours, Days days, Once once, Next next, Was was, Option option,
 }
 
@@ -70,6 +70,7 @@ impl Node {
             && match field {
                 Field::Weight => self.mode == Some(Mode::Weighted),
                 Field::Score | Field::Margin => self.mode == Some(Mode::Utility),
+                Field::As => self.each.is_some(),
                 Field::Need => self.until == Some(Until::Some),
                 _ => true,
             }

@@ -85,7 +85,7 @@ kinds! {
         ["Await", HOURGLASS_MEDIUM] "Waits until its test is true.";
     Subtree "subtree", Subtree { fields: &[Field::Tree, Field::Args], needs: &[Field::Tree], label: label::of_subtree }
         ["Subtree", TREE_STRUCTURE] "Runs another tree in this place.";
-    Sequence "sequence", Composite { fields: &[Field::Resume] }
+    Sequence "sequence", Composite { fields: &[Field::Resume, Field::Shuffle] }
         ["Sequence", LIST_NUMBERS] "Does its children in order. Fails at the first that fails.";
     Selector "selector", Composite {
         fields: &[Field::Mode, Field::Interrupt, Field::Margin],
@@ -117,7 +117,7 @@ kinds! {
     Force "force", Decorator { fields: &[Field::Result], needs: &[Field::Result], label: label::of_force }
         ["Force", PUSH_PIN] "Ends the same way whether its child succeeds or fails.";
     Repeat "repeat", Decorator {
-        fields: &[Field::Times, Field::Until],
+        fields: &[Field::Times, Field::Each, Field::As, Field::Until],
         untils: &[
             (None, "whatever happens"),
             (Some(Until::Success), "a round succeeds"),

@@ -56,6 +56,9 @@ pub(super) fn of_force(node: &Node, _: Option<&Meta>) -> Option<String> {
 
 pub(super) fn of_repeat(node: &Node, _: Option<&Meta>) -> Option<String> {
     let times = node.times.as_ref().map(|times| format!(" {}×", brief(times)));
+    let each =
+        node.each.as_ref().map(|list| format!(" for each {} of {}", node.item_key, brief(list)));
+    let times = each.or(times);
     let until = match (node.until, &times) {
         (Some(Until::Success), _) => " until success",
         (Some(Until::Failure), _) => " until failure",
@@ -77,7 +80,7 @@ pub(super) fn with_seconds(node: &Node, _: Option<&Meta>) -> Option<String> {
 /// A value on one short line, without JSON's quotes.
 pub fn brief(value: &Value) -> String {
     match value {
-        Value::Plain(Json::String(text)) | Value::Expr(text) => one_line(text),
+        Value::Plain(Json::String(text)) | Value::Expr(text) | Value::Live(text) => one_line(text),
         Value::Plain(data) => one_line(&data.to_string()),
     }
 }

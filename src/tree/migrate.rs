@@ -47,6 +47,36 @@ fn is_of_version_2(node: &Json) -> bool {
         || node["until"] == "some"
 }
 
+/// Before version 3, a value with both `expr` and `live` was plain data.
+fn keep_as_data(value: &mut Json) {
+    let is_alike = value.as_object().is_some_and(|fields| {
+        fields.len() == 2 && fields.contains_key("expr") && fields.contains_key("live")
+    });
+    if is_alike {
+        set_aside(value, &["live"]);
+    }
+}
+
+/// Sets aside an older tree's own fields under the names that version 3 has taken.
+pub(super) fn to_version_3(tree: &mut Json) {
+    if !matches!(tree["version"].as_u64(), Some(1 | 2)) {
+        return;
+    }
+    set_aside(tree, &["extends", "overrides"]);
+    visit_nodes(tree, |node| {
+        set_aside(node, &["uninterruptible", "services", "shuffle", "each", "as"]);
+        for (name, value) in node.as_object_mut().into_iter().flatten() {
+            match (name.as_str(), value) {
+                ("params" | "args", Json::Object(values)) => {
+                    values.values_mut().for_each(keep_as_data)
+                }
+                ("option", value) => keep_as_data(value),
+                _ => {}
+            }
+        }
+    });
+}
+
 /// For a tree that could not be read as it is.
 pub(super) fn tree(mut data: Json) -> Json {
     let mut is_version_1 = data["version"] == 1;

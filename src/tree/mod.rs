@@ -18,6 +18,7 @@ mod lines;
 pub mod migrate;
 mod node;
 mod problem;
+mod service;
 mod shape;
 mod transition;
 mod value;

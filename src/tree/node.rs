@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Field, Hour, Kind, Mode, Outcome, Transition, Unknown, Until, Value, label};
+use super::{Field, Hour, Kind, Mode, Outcome, Transition, Unknown, Until, Value, label, service};
 
 /// A node may be unfinished (a selector with no mode, an action with no script) and still be
 /// edited and saved; [`shape_problems`](super::shape_problems) says whether it can run.
@@ -32,11 +32,18 @@ pub struct Node {
     #[serde(default, skip_serializing_if = "Not::not")]
     pub resume: bool,
     #[serde(default, skip_serializing_if = "Not::not")]
+    pub shuffle: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub negate: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<Outcome>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub times: Option<Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub each: Option<Value>,
+    /// The blackboard's key to which each item of `each` is written.
+    #[serde(rename = "as", default, skip_serializing_if = "String::is_empty")]
+    pub item_key: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seconds: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -60,6 +67,8 @@ pub struct Node {
     pub when: String,
     #[serde(default, skip_serializing_if = "Not::not")]
     pub recheck: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub uninterruptible: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub chance: Option<Value>,
     #[serde(default, skip_serializing_if = "Not::not")]
@@ -83,6 +92,12 @@ pub struct Node {
     pub option: Option<Value>,
     #[serde(default, skip_serializing_if = "Not::not")]
     pub disabled: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty", with = "service")]
+    #[cfg_attr(feature = "tools", schemars(with = "Vec<service::Service>"))]
+    pub services: Vec<Arc<Node>>,
+    /// Of a service: the seconds between its updates.
+    #[serde(skip)]
+    pub every: Option<serde_json::Number>,
 
     #[serde(flatten)]
     pub unknown: Unknown,
@@ -99,14 +114,24 @@ fn with_room<'de, D: serde::Deserializer<'de>>(children: D) -> Result<Vec<Arc<No
 }
 
 impl Node {
-    /// This node and all below it, parents first.
+    /// This node and all below it, parents first. Services are left out.
     pub fn walk(&self) -> impl Iterator<Item = &Node> {
         self.walk_where(|_| true)
     }
 
-    /// The nodes that can run: disabled branches are left out.
+    /// The nodes that can run, each followed by its services. Disabled ones are left out.
     pub fn walk_enabled(&self) -> impl Iterator<Item = &Node> {
-        self.walk_where(|node| !node.disabled)
+        let all = self.walk_where(|node| !node.disabled).flat_map(Self::with_services);
+        all.filter(|node| !node.disabled)
+    }
+
+    /// This node, and then its services.
+    pub fn with_services(&self) -> impl Iterator<Item = &Node> {
+        std::iter::once(self).chain(self.services.iter().map(Arc::as_ref))
+    }
+
+    pub fn enabled_services(&self) -> impl Iterator<Item = &Node> {
+        self.services.iter().map(Arc::as_ref).filter(|service| !service.disabled)
     }
 
     /// A node that is not kept is left out with all below it.
@@ -123,10 +148,10 @@ impl Node {
         })
     }
 
-    /// Changes this node and all below it, parents first.
+    /// Changes this node and all below it, with their services, parents first.
     pub fn for_each_mut(&mut self, change: &mut impl FnMut(&mut Node)) {
         change(self);
-        for child in &mut self.children {
+        for child in self.services.iter_mut().chain(&mut self.children) {
             Arc::make_mut(child).for_each_mut(change);
         }
     }
@@ -153,6 +178,7 @@ impl Node {
         for (word, value) in self.numbers() {
             found.extend(value.as_expr().map(|text| (word.to_owned(), text)));
         }
+        found.extend(self.list().and_then(Value::as_expr).map(|text| ("each".to_owned(), text)));
         found.extend(self.awaited().map(|text| ("test".to_owned(), text)));
         found.extend(
             self.option.as_ref().and_then(Value::as_expr).map(|text| ("option".to_owned(), text)),
@@ -171,6 +197,7 @@ impl Node {
     pub fn expressions_mut(&mut self) -> impl Iterator<Item = &mut String> {
         let numbers = [
             &mut self.times,
+            &mut self.each,
             &mut self.seconds,
             &mut self.chance,
             &mut self.weight,
@@ -183,7 +210,7 @@ impl Node {
             .chain(self.args.values_mut())
             .chain(numbers.into_iter().flatten());
         let texts = values.filter_map(|value| match value {
-            Value::Expr(text) => Some(text),
+            Value::Expr(text) | Value::Live(text) => Some(text),
             Value::Plain(_) => None,
         });
         let ways = self.from_any.iter_mut().chain(&mut self.next).map(|way| &mut way.when);
@@ -206,6 +233,16 @@ impl Node {
     pub fn leading_conditions(&self) -> impl Iterator<Item = &Node> {
         self.enabled_children()
             .take_while(|child| self.kind == Kind::Sequence && child.kind == Kind::Condition)
+    }
+
+    /// The list that a repeat goes through.
+    pub fn list(&self) -> Option<&Value> {
+        self.each.as_ref().filter(|_| self.reads(Field::Each))
+    }
+
+    /// The blackboard's key that the node itself writes, apart from any script.
+    pub fn written_key(&self) -> Option<&str> {
+        self.list().map(|_| self.item_key.as_str()).filter(|key| !key.is_empty())
     }
 
     /// An await's test, unless it is blank.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Arity, Category, Field, Hour, Node, did_you_mean, label};
+use super::{Arity, Category, Field, Hour, Node, Value, did_you_mean, label};
 
 /// The faults of this one node, in a designer's words.
 pub fn shape_problems(node: &Node) -> Vec<String> {
@@ -62,11 +62,41 @@ pub fn shape_problems(node: &Node) -> Vec<String> {
     {
         found.push("\"margin\" must be 0 or more".to_owned());
     }
+    if node.reads(Field::Each) {
+        found.extend(list_problems(node));
+    }
+    if spec.category == Category::Condition && !node.services.is_empty() {
+        found.push(
+            "a condition never runs, so it can have no services; put them on its parent".to_owned(),
+        );
+    }
+    if node.every.as_ref().and_then(|every| every.as_f64()).is_some_and(|every| every < 0.0) {
+        found.push("\"every\" must be 0 seconds or more".to_owned());
+    }
+    let numbers = node.numbers().map(|(_, value)| value);
+    if numbers.chain(node.args.values()).chain(&node.each).chain(&node.option).any(Value::is_live) {
+        found.push("only a script's parameter can be \"live\"".to_owned());
+    }
     if node.reads(Field::Hours) {
         found.extend(node.enabled_children().flat_map(entry_problems));
     }
     if node.reads(Field::Next) {
         found.extend(transition_problems(node));
+    }
+    found
+}
+
+fn list_problems(repeat: &Node) -> Vec<String> {
+    let Some(list) = &repeat.each else { return Vec::new() };
+    let mut found = Vec::new();
+    if repeat.item_key.is_empty() {
+        found.push("a repeat with \"each\" needs \"as\": the key that gets each item".to_owned());
+    }
+    if repeat.times.is_some() {
+        found.push("a repeat has \"each\" or \"times\"; keep one".to_owned());
+    }
+    if let Some(data) = list.as_plain().filter(|data| !data.is_array()) {
+        found.push(format!("\"each\" must be a list or an expression, not {data}"));
     }
     found
 }

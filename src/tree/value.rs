@@ -11,6 +11,8 @@ pub enum Value {
     Plain(Json),
     /// Written `{"expr": "..."}`.
     Expr(String),
+    /// A parameter that is worked out again in each update pass. Written `{"expr": "...", "live": true}`.
+    Live(String),
 }
 
 impl Value {
@@ -21,15 +23,19 @@ impl Value {
     pub fn as_plain(&self) -> Option<&Json> {
         match self {
             Self::Plain(data) => Some(data),
-            Self::Expr(_) => None,
+            Self::Expr(_) | Self::Live(_) => None,
         }
     }
 
     pub fn as_expr(&self) -> Option<&str> {
         match self {
             Self::Plain(_) => None,
-            Self::Expr(text) => Some(text),
+            Self::Expr(text) | Self::Live(text) => Some(text),
         }
+    }
+
+    pub fn is_live(&self) -> bool {
+        matches!(self, Self::Live(_))
     }
 
     pub fn as_number(&self) -> Option<f64> {
@@ -41,11 +47,19 @@ impl TryFrom<Json> for Value {
     type Error = &'static str;
 
     fn try_from(data: Json) -> Result<Self, Self::Error> {
-        let only_field = data.as_object().filter(|fields| fields.len() == 1);
-        match only_field.and_then(|fields| fields.get("expr")) {
-            Some(Json::String(text)) => Ok(Self::Expr(text.clone())),
-            Some(_) => Err("an expression is Lua in quotes, such as {\"expr\": \"bb.gold + 1\"}"),
-            None => Ok(Self::Plain(data)),
+        let live = data.get("live");
+        let has_other_fields =
+            data.as_object().is_some_and(|fields| fields.len() > 1 + usize::from(live.is_some()));
+        match (data.get("expr").filter(|_| !has_other_fields), live) {
+            (None, _) => Ok(Self::Plain(data)),
+            (Some(Json::String(text)), None | Some(Json::Bool(false))) => {
+                Ok(Self::Expr(text.clone()))
+            }
+            (Some(Json::String(text)), Some(Json::Bool(true))) => Ok(Self::Live(text.clone())),
+            (Some(Json::String(_)), Some(_)) => Err("\"live\" is true or false"),
+            (Some(_), _) => {
+                Err("an expression is Lua in quotes, such as {\"expr\": \"bb.gold + 1\"}")
+            }
         }
     }
 }
@@ -55,6 +69,7 @@ impl From<Value> for Json {
         match value {
             Value::Plain(data) => data,
             Value::Expr(text) => serde_json::json!({ "expr": text }),
+            Value::Live(text) => serde_json::json!({ "expr": text, "live": true }),
         }
     }
 }

@@ -26,6 +26,8 @@ pub struct Game {
     pub bodies: Vec<PleachBody>,
 }
 
+type BridgedKit = (Kit, Rc<Bridge>);
+
 thread_local! {
     /// It is borrowed for the whole of a call, which is how one from inside a callback is known.
     /// It is never dropped: that would call the game's callbacks after `main` has returned.
@@ -38,7 +40,7 @@ thread_local! {
     pub static LIVES: ManuallyDrop<RefCell<BTreeMap<(u64, u64), Life>>> =
         const { ManuallyDrop::new(RefCell::new(BTreeMap::new())) };
     /// So can it reach each library's kit.
-    pub static KITS: ManuallyDrop<RefCell<BTreeMap<u64, (Kit, Rc<Bridge>)>>> =
+    pub static KITS: ManuallyDrop<RefCell<BTreeMap<u64, BridgedKit>>> =
         const { ManuallyDrop::new(RefCell::new(BTreeMap::new())) };
     pub static ERROR: RefCell<CString> = RefCell::default();
 }

@@ -155,7 +155,7 @@ impl<'a> Program<'a> {
         for (slot, value) in params.chain(args) {
             match value {
                 Value::Plain(data) => self.give(slot, Given::Data(data, tree)),
-                Value::Expr(text) => {
+                Value::Expr(text) | Value::Live(text) => {
                     if let Some(Some(site)) = expressions.get(text.as_str()) {
                         self.give(slot, Given::Lua(*site));
                     }

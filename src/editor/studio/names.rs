@@ -17,7 +17,7 @@ impl Studio {
     /// The quest that most nodes of the tree in view name.
     fn quest_in_view(&self) -> Option<String> {
         let mut counts = BTreeMap::<&str, usize>::new();
-        for node in self.tree()?.nodes() {
+        for node in self.tree()?.nodes_and_services() {
             for param in self.quest_params(node) {
                 if let Some(quest) =
                     node.params.get(param).and_then(|value| value.as_plain()?.as_str())

@@ -37,7 +37,7 @@ fn take_enabled(foreign: &mut Foreign, least: usize, count: usize) -> Option<Vec
 /// A parameter that holds code, a variable or plain data, as Lua.
 fn take_lua(foreign: &mut Foreign, name: &str) -> Option<String> {
     let lua = match foreign.params.get(name)?.clone() {
-        Value::Expr(lua) => lua,
+        Value::Expr(lua) | Value::Live(lua) => lua,
         Value::Plain(Json::String(code)) => {
             let lua = expression(&code, &mut |name| field("bb", name));
             if lua.is_none() {

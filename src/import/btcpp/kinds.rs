@@ -9,7 +9,7 @@ use crate::tree::{Kind, Node, Until, Value};
 
 fn lua_of(value: Option<Value>) -> String {
     match value {
-        Some(Value::Expr(lua)) => lua,
+        Some(Value::Expr(lua) | Value::Live(lua)) => lua,
         Some(Value::Plain(data)) => literal(&data),
         None => "nil".to_owned(),
     }

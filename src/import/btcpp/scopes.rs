@@ -192,7 +192,7 @@ impl<'a> Scopes<'a> {
             return field("args", key);
         }
         match self.key_name(tree, key) {
-            Value::Expr(lua) => format!("bb[{lua}]"),
+            Value::Expr(lua) | Value::Live(lua) => format!("bb[{lua}]"),
             Value::Plain(name) => field("bb", name.as_str().unwrap_or_default()),
         }
     }

@@ -24,7 +24,7 @@ pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) -> Vec<String>
         .filter(|event| !event.is_empty())
         .collect();
     events.extend(api::events().iter().map(|event| event.name));
-    for node in trees.values().flat_map(|tree| tree.nodes()) {
+    for node in trees.values().flat_map(|tree| tree.nodes_and_services()) {
         let params =
             subject.infos.get(&node.script).into_iter().flat_map(|info| info.meta.params());
         events.extend(

@@ -22,7 +22,7 @@ pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
         let file = FileId::tree(name);
         header(&file, tree, problems);
         conflicts(&file, tree, problems);
-        for node in tree.nodes().filter(|node| !node.unknown.is_empty()) {
+        for node in tree.nodes_and_services().filter(|node| !node.unknown.is_empty()) {
             let known = Vec::from_iter(
                 NODE_FIELDS.into_iter().chain(Field::ALL.iter().map(|field| field.word())),
             );

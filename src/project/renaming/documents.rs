@@ -148,7 +148,7 @@ impl Renamer<'_> {
         self.keys(&mut tree.args, self.scope.contains(file));
         plan.changes.extend((tree != *before).then(|| SearchHit::new(file, "its declaration")));
         tree.change_nodes(|node| Some(self.node(file, node.clone())).filter(|new| new != node));
-        for (old, new) in before.nodes().zip(tree.nodes()) {
+        for (old, new) in before.nodes_and_services().zip(tree.nodes_and_services()) {
             let hit = || {
                 SearchHit::of_node(
                     file,

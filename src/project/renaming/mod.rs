@@ -143,7 +143,9 @@ impl Sort {
             [(Self::SharedKey, Type::Shared), (Self::Item, Type::Item), (Self::Quest, Type::Quest)]
                 .into_iter()
                 .find(|(sort, _)| *sort == self);
-        for (node, (_, of)) in trees().flat_map(|tree| tree.nodes()).zip(of.iter().cycle()) {
+        for (node, (_, of)) in
+            trees().flat_map(|tree| tree.nodes_and_services()).zip(of.iter().cycle())
+        {
             let params = checked
                 .meta(&node.script)
                 .into_iter()
@@ -305,7 +307,7 @@ impl Renaming {
 
 impl Renamer<'_> {
     fn note_cards(&mut self, before: &Tree, after: &Tree, checked: &Checked) {
-        for (old, new) in before.nodes().zip(after.nodes()) {
+        for (old, new) in before.nodes_and_services().zip(after.nodes_and_services()) {
             let meta = checked.meta(&old.script);
             let pairs = [label, title].map(|words| (words(old, meta), words(new, meta)));
             self.cards.extend(pairs.into_iter().filter(|(old, new)| old != new));

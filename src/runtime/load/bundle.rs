@@ -74,7 +74,7 @@ struct BundleFile {
     digest: Digest,
 }
 
-const FORMAT: Format = Format { name: "pleach-bundle", version: 2 };
+const FORMAT: Format = Format { name: "pleach-bundle", version: 3 };
 
 impl Bundle {
     /// Reads the text of a `bundle.json`.

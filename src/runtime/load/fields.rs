@@ -134,7 +134,7 @@ impl FieldCompiler<'_> {
     ) -> Result<Option<NumberSource>, LuaFault> {
         Ok(match value {
             None => None,
-            Some(Value::Expr(text)) => {
+            Some(Value::Expr(text) | Value::Live(text)) => {
                 Some(NumberSource::Computed(self.expression(field.to_owned(), text)?))
             }
             Some(Value::Plain(data)) => Some(match data.as_f64() {
@@ -254,7 +254,7 @@ impl FieldCompiler<'_> {
             match value {
                 Value::Plain(Json::Null) => {}
                 Value::Plain(data) => input.plain = data.clone(),
-                Value::Expr(text) => {
+                Value::Expr(text) | Value::Live(text) => {
                     input.expression = Some(self.expression(format!("{word} \"{name}\""), text)?)
                 }
             }

@@ -259,6 +259,9 @@ impl<'a, F: Fn(&str) -> Option<&'a Tree>> Sizes<'a, F> {
                 }
             }
         }
-        Some(Size { nodes: below.nodes.saturating_add(1), depth: below.depth + 1 })
+        Some(Size {
+            nodes: below.nodes.saturating_add(1 + node.services.len()),
+            depth: below.depth + 1,
+        })
     }
 }

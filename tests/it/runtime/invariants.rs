@@ -112,7 +112,9 @@ fn kinds(arity: Arity) -> Vec<Value> {
         Field::Test => TESTS.map(Value::from).into(),
         Field::Margin if preset.mode == Some(Mode::Utility) => vec![json!(0), json!(1)],
         // These depend on the children, so `cast` sets them.
-        Field::Margin | Field::Need | Field::FromAny => vec![Value::Null],
+        Field::Margin | Field::Need | Field::FromAny | Field::Shuffle | Field::Each | Field::As => {
+            vec![Value::Null]
+        }
         Field::Weight
         | Field::Score
         | Field::Hours

@@ -68,7 +68,10 @@ pub fn at_end_of<'a>(
         Some("args") => {
             let own = workspace.tree(&script.name).filter(|_| script.kind == FileKind::Tree);
             let users = trees()
-                .filter(|tree| own.is_none() && tree.nodes().any(|node| node.script == script.name))
+                .filter(|tree| {
+                    own.is_none()
+                        && tree.nodes_and_services().any(|node| node.script == script.name)
+                })
                 .chain(own);
             users.flat_map(|tree| &tree.args).map(|(name, arg)| word(name, declared(arg))).collect()
         }

@@ -233,6 +233,7 @@ fn field_row(ui: &mut Ui, studio: &Studio, node: &mut Node, reader: &Node, field
         Field::Negate => {
             form::flag(ui, &mut node.negate, "Negate", "Succeed when the test is false")
         }
+        Field::Shuffle | Field::Each | Field::As => {}
         Field::Resume => form::flag(
             ui,
             &mut node.resume,

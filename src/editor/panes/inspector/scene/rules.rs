@@ -188,7 +188,7 @@ fn rule_fields(ui: &mut Ui, studio: &Studio, rule: &mut Rule, day: f64) -> Optio
                 .names(FileKind::Tree)
                 .filter_map(|name| studio.workspace.tree(name));
             let sent = trees
-                .flat_map(|tree| tree.nodes())
+                .flat_map(|tree| tree.nodes_and_services())
                 .filter_map(|node| node.params.get("message")?.as_plain()?.as_str());
             std::collections::BTreeSet::from_iter(sent).into_iter().map(str::to_owned).collect()
         };
