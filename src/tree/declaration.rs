@@ -17,6 +17,8 @@ pub enum Type {
     Target,
     Place,
     Agent,
+    /// An agent, or the name that his copies share.
+    Agents,
     Route,
     Event,
     /// The name of a blackboard key that the script writes.
@@ -44,7 +46,7 @@ pub enum Type {
 }
 
 impl Type {
-    pub const KNOWN: [Self; 19] = [
+    pub const KNOWN: [Self; 20] = [
         Self::Number,
         Self::String,
         Self::Boolean,
@@ -52,6 +54,7 @@ impl Type {
         Self::Target,
         Self::Place,
         Self::Agent,
+        Self::Agents,
         Self::Route,
         Self::Event,
         Self::Key,
@@ -75,6 +78,7 @@ impl Type {
             Self::Target => "target",
             Self::Place => "place",
             Self::Agent => "agent",
+            Self::Agents => "agents",
             Self::Route => "route",
             Self::Event => "event",
             Self::Key => "key",
@@ -117,7 +121,7 @@ impl Type {
             Self::Table => (data.is_array() || data.is_object(), "a list or a table"),
             Self::Target => (data.is_string() || is_point(), "a place, an agent or a point"),
             Self::Place => (data.is_string(), "a place's name"),
-            Self::Agent => (data.is_string(), "an agent's name"),
+            Self::Agent | Self::Agents => (data.is_string(), "an agent's name"),
             Self::Route => {
                 (data.is_string() || data.is_array(), "a route's name or a list of targets")
             }
@@ -192,6 +196,8 @@ pub struct Meta {
     pub patient: bool,
     /// It is meant to run as a service.
     pub service: bool,
+    /// It is meant for a parent node, and holds for that node's branch.
+    pub on_parent: bool,
     /// Further words by which the palette finds it.
     pub words: Vec<String>,
     /// It offers the children of a choice as a dialogue's answers.
@@ -236,6 +242,9 @@ pub struct Param {
     /// A node must give it a value.
     #[serde(default)]
     pub required: bool,
+    /// The script reads it for as long as it runs, so an expression for it should be live.
+    #[serde(default)]
+    pub live: bool,
     pub min: Option<f64>,
     pub max: Option<f64>,
     #[serde(default)]

@@ -52,7 +52,8 @@ pub struct Receivers<'a> {
 
 impl<'a> Receivers<'a> {
     pub fn new(program: &'a Program<'a>) -> Self {
-        let declared = program.types.iter().filter(|(_, of)| **of == Type::Agent);
+        let declared =
+            program.types.iter().filter(|(_, of)| matches!(of, Type::Agent | Type::Agents));
         let mut receivers = Self {
             program,
             agents: declared.map(|(slot, _)| slot).collect(),

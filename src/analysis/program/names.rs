@@ -15,7 +15,7 @@ const QUERY: &str = "query";
 fn kind_of(of: &Type) -> Option<&'static str> {
     Some(match of {
         Type::Target | Type::Place => "places",
-        Type::Agent => "agents",
+        Type::Agent | Type::Agents => "agents",
         Type::Thing => "things",
         Type::Item => "items",
         Type::Route => "routes",

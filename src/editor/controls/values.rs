@@ -90,6 +90,7 @@ pub fn plain(ui: &mut Ui, studio: &Studio, param: &Param, data: &mut Json) -> Re
         Type::Target
             | Type::Place
             | Type::Agent
+            | Type::Agents
             | Type::Route
             | Type::Event
             | Type::Key

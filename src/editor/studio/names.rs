@@ -51,6 +51,7 @@ impl Studio {
         match of {
             Type::Place => places.collect(),
             Type::Agent => agents.collect(),
+            Type::Agents => sorted(agents.flat_map(|name| [kind_of(&name).to_owned(), name])),
             Type::Target => places.chain(agents).collect(),
             Type::Route => snapshot.landmarks.routes.keys().cloned().collect(),
             Type::Thing => {

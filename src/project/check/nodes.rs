@@ -36,6 +36,7 @@ pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
             let mut warnings = Vec::new();
             fields(node, &mut errors, &mut warnings);
             inputs(subject, node, &mut errors);
+            frozen_params(subject, node, &mut warnings);
             hooks(subject, node, &mut warnings);
             for (_, text) in node.expressions() {
                 let modules = LuaText::Expression(text).requires();
@@ -219,6 +220,18 @@ fn inputs(subject: &CheckSubject, node: &Node, errors: &mut Vec<String>) {
     }
 }
 
+/// Expressions that are not live, for parameters that the script means to follow.
+fn frozen_params(subject: &CheckSubject, node: &Node, warnings: &mut Vec<String>) {
+    let declared = subject.infos.get(&node.script).into_iter().flat_map(|info| info.meta.params());
+    for Param { name, .. } in declared.filter(|param| param.live) {
+        if matches!(node.params.get(name), Some(Value::Expr(_))) {
+            warnings.push(format!(
+                "parameter \"{name}\" is worked out only once, as the node starts; make it live"
+            ));
+        }
+    }
+}
+
 fn compare(
     word: &str,
     given: &BTreeMap<String, Value>,
@@ -275,6 +288,11 @@ fn hooks(subject: &CheckSubject, node: &Node, warnings: &mut Vec<String>) {
             "\"{script}\" has {}, which is never called on {} nodes",
             hook.word(),
             node.kind.word()
+        ));
+    }
+    if info.meta.on_parent && node.kind == Kind::Action {
+        warnings.push(format!(
+            "\"{script}\" is meant for a parent node, such as a sequence; on an action it ends at once"
         ));
     }
     let only_detect = Hook::ALL.into_iter().all(|hook| info.has(hook) == (hook == Hook::Detect));

@@ -73,9 +73,13 @@ impl Sort {
             Type::Route => self == Self::Route,
             Type::Event => self == Self::Event,
             Type::Quest => self == Self::Quest,
-            Type::Agent | Type::Place | Type::Target | Type::Item | Type::Thing | Type::Subject => {
-                self.is_in_the_world()
-            }
+            Type::Agent
+            | Type::Agents
+            | Type::Place
+            | Type::Target
+            | Type::Item
+            | Type::Thing
+            | Type::Subject => self.is_in_the_world(),
             _ => false,
         }
     }
