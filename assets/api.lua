@@ -8,8 +8,8 @@
 --   @changes agents    It changes that agent's state, or another agent. With no @changes, it may change anything.
 --   @reads PART...     The parts of the game that its result hangs on, and those that it changes. A proof goes by these:
 --   @writes PART...    items, quests, things, events, messages and doors, each by the name that it is given; ground,
---                      for items that lie about; life, kills, talk, places, zones and hour; senses, for distances and
---                      sight; and rooms, for who can get where. A move reads and writes places.
+--                      for items that lie about; life, kills, damage, talk, places, zones and hour; senses, for distances
+--                      and sight; and rooms, for who can get where. A move reads and writes places.
 --   @raises EVENT...   The events that it causes.
 --   @kit GROUP         The kit provides it, unless the game's agent has a method of that group.
 --   @group WORD...     The parts of a starter host that it needs. A starter host has a stand-in for each
@@ -710,6 +710,20 @@ function World:path(from, to) end
 ---@return Agent[]
 ---@changes nothing
 function World:agents(tag) end
+
+---How many have died, of that tag if one is given.
+---@param tag? string @names tags
+---@return integer
+---@changes nothing
+---@reads kills
+function World:deaths(tag) end
+
+---The health that everyone, or those of a tag, have lost since the run began or was loaded. Healing takes nothing off.
+---@param tag? string @names tags
+---@return number
+---@changes nothing
+---@reads kills damage
+function World:damage_taken(tag) end
 
 ---Makes an agent from one of the scene's templates. Its brains start in the next tick.
 ---@param template string @names templates

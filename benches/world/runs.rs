@@ -40,6 +40,7 @@ fn sweep_seconds(project: &Project, threads: usize) -> f64 {
     let clock = Playthrough::new(project, "commuter", 1).unwrap().clock();
     let sweep = Sweep {
         start: None,
+        tuning: None,
         project: project.clone(),
         scene: "commuter".to_owned(),
         seeds: 1..=1000,

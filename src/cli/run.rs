@@ -45,8 +45,11 @@ pub struct RunArgs {
 #[derive(clap::Args)]
 pub struct Length {
     /// How many ticks to run
-    #[arg(long, value_name = "N", conflicts_with = "days")]
+    #[arg(long, value_name = "N", conflicts_with_all = ["seconds", "days"])]
     ticks: Option<u64>,
+    /// How many of the scene's seconds to run
+    #[arg(long, value_name = "N", value_parser = days, conflicts_with = "days")]
+    seconds: Option<f64>,
     /// How many of the scene's days to run [default: 1]
     #[arg(long, value_name = "N", value_parser = days)]
     days: Option<f64>,
@@ -67,7 +70,8 @@ impl SavedGame {
 
 impl Length {
     fn given(&self, clock: Clock) -> Option<u64> {
-        self.ticks.or(self.days.map(|days| clock.ticks_in(days * clock.day_seconds)))
+        let seconds = self.seconds.or(self.days.map(|days| days * clock.day_seconds));
+        self.ticks.or(seconds.map(|seconds| clock.ticks_in(seconds)))
     }
 
     pub fn ticks(&self, clock: Clock) -> u64 {

@@ -25,8 +25,9 @@ impl<W: Write> TextTimeline<W> {
     }
 
     pub fn line(&mut self, when: impl Display, who: &str, words: &str) {
+        let when = when.to_string();
         // The console keeps its failures for the exit code.
-        let _ = writeln!(self.out, "{}", printable(&format!("{when}  {who:<10}  {words}")));
+        let _ = writeln!(self.out, "{}", printable(&format!("{when:>9}  {who:<10}  {words}")));
     }
 
     pub fn add(&mut self, record: &Record) {

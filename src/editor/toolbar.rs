@@ -146,8 +146,12 @@ fn transport(ui: &mut Ui, studio: &Studio) {
         let button = egui::Button::new(words.monospace().color(colors.running));
         controls::button(ui, studio, Command::ToNow, button);
     } else if game.is_none() {
-        let sky = if (6.0..20.0).contains(&clock.hour()) { icon::SUN } else { icon::MOON };
-        ui.label(RichText::new(sky).size(15.0).color(colors.condition));
+        let glyph = match clock.hour() {
+            _ if clock.in_seconds => icon::TIMER,
+            6.0..20.0 => icon::SUN,
+            _ => icon::MOON,
+        };
+        ui.label(RichText::new(glyph).size(15.0).color(colors.condition));
         ui.monospace(clock.to_string());
     } else if clock.is_foreign {
         ui.monospace(clock.to_string());

@@ -14,6 +14,8 @@ pub struct Clock {
     pub day_seconds: f64,
     /// A tick is a turn.
     pub turn_based: bool,
+    /// People are shown seconds, and not the time of day.
+    pub in_seconds: bool,
     /// The ticks are a game's, of whose hours nothing is known.
     pub is_foreign: bool,
 }
@@ -27,6 +29,7 @@ impl Default for Clock {
             start: 8.0,
             day_seconds: 240.0,
             turn_based: false,
+            in_seconds: false,
             is_foreign: false,
         }
     }
@@ -44,6 +47,11 @@ impl Clock {
 
     pub fn at(self, tick: u64) -> Self {
         Self { tick, ..self }
+    }
+
+    /// Whether people are shown the time of day, rather than seconds, turns or ticks.
+    pub fn shows_hours(&self) -> bool {
+        !self.turn_based && !self.in_seconds
     }
 
     /// Seconds of the wall clock that a tick takes in the preview.
@@ -98,7 +106,7 @@ impl Clock {
     }
 }
 
-/// `Day 1 08:30`, `Turn 12` or `Tick 12`.
+/// `Day 1 08:30`, `12.35 s`, `Turn 12` or `Tick 12`.
 impl std::fmt::Display for Clock {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         if self.turn_based {
@@ -108,6 +116,10 @@ impl std::fmt::Display for Clock {
                 if self.is_foreign { "Tick" } else { "Turn" },
                 self.game_tick()
             );
+        }
+        if self.in_seconds {
+            let decimals = if self.step < 0.01 { 4 } else { 2 };
+            return write!(f, "{:.decimals$} s", self.time());
         }
         let minutes = (self.hour() * 60.0 + 1e-6) as u32;
         write!(f, "Day {} {:02}:{:02}", self.day(), minutes / 60, minutes % 60)

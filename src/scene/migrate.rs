@@ -27,6 +27,30 @@ pub(super) fn rules(data: &mut Json) {
     }
 }
 
+/// Sets aside an older scene's own `until`, `measures` and `in_seconds`. Those that are plainly Pleach's stay, since
+/// people add a field by hand and leave the version as it is.
+pub(super) fn to_version_3(data: &mut Json) {
+    if data["version"] != 1 && data["version"] != 2 {
+        return;
+    }
+    let looks_at_the_game = |lua: &Json| {
+        let starts = ["world.", "world:", "shared.", "shared["];
+        lua.as_str().is_some_and(|lua| starts.iter().any(|start| lua.contains(start)))
+    };
+    if !looks_at_the_game(&data["until"]) {
+        set_aside(data, &["until"]);
+    }
+    let are_measures = data["measures"].as_object().is_some_and(|measures| {
+        measures.values().all(Json::is_string) && measures.values().any(looks_at_the_game)
+    });
+    if !are_measures {
+        set_aside(data, &["measures"]);
+    }
+    if let Some(clock) = data.get_mut("clock").filter(|clock| !clock["in_seconds"].is_boolean()) {
+        set_aside(clock, &["in_seconds"]);
+    }
+}
+
 /// For a scene that could not be read as it is.
 pub(super) fn scene(mut data: Json) -> Json {
     if data["version"] != 1 || has_rule_or_surprise(&data) {

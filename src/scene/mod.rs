@@ -91,6 +91,12 @@ pub struct Scene {
     /// What a proof lets happen at any moment.
     #[serde(skip_serializing_if = "is_default")]
     pub surprises: Vec<Surprise>,
+    /// Lua. A sweep ends a run once it is true.
+    #[serde(skip_serializing_if = "is_default")]
+    pub until: String,
+    /// Lua by name, which a sweep reads at the end of each run.
+    #[serde(skip_serializing_if = "is_default")]
+    pub measures: BTreeMap<String, String>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -130,6 +136,9 @@ pub struct DayClock {
     pub start: Option<TimeOfDay>,
     #[serde(skip_serializing_if = "is_default")]
     pub day_seconds: Option<f64>,
+    /// People are shown seconds, and not the time of day.
+    #[serde(skip_serializing_if = "is_default")]
+    pub in_seconds: bool,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -343,11 +352,12 @@ impl Event {
 }
 
 impl Scene {
-    pub const FORMAT: Format = Format { name: "pleach-scene", version: 2 };
+    pub const FORMAT: Format = Format { name: "pleach-scene", version: 3 };
 
     pub fn read(text: &str) -> Result<Self, Fault> {
         let mut data = json::parse(text)?;
         migrate::rules(&mut data);
+        migrate::to_version_3(&mut data);
         let read = Self::FORMAT.open(data.clone());
         let read = read.or_else(|fault| Self::FORMAT.open(migrate::scene(data)).map_err(|_| fault));
         read.map_err(|fault| fault.located_in(text))
@@ -375,6 +385,19 @@ impl Scene {
             .chain(self.routes.keys())
             .chain(self.items.iter().flat_map(|(name, item)| [name, &item.kind]))
             .chain(self.things.iter().flat_map(|(name, thing)| [name, &thing.kind]))
+    }
+
+    /// The Lua of its rules, its `until` and its measures.
+    pub fn expressions(&self) -> impl Iterator<Item = &str> {
+        let measures = self.measures.values().map(String::as_str);
+        let all = self.rules.iter().filter_map(Rule::lua).chain([self.until.as_str()]);
+        all.chain(measures).filter(|lua| !lua.is_empty())
+    }
+
+    pub fn expressions_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let rules = self.rules.iter_mut();
+        let tests = rules.flat_map(|rule| rule.always.iter_mut().chain(&mut rule.eventually));
+        tests.chain([&mut self.until]).chain(self.measures.values_mut())
     }
 
     /// Which of its agents a body was made from.

@@ -86,13 +86,16 @@ fn grid(width: usize, costs: Vec<u8>) -> Result<Grid, String> {
 }
 
 impl Scene {
-    /// The scene without what only its designer needs: notes, rules, surprises and unknown fields.
+    /// The scene without what only its designer needs: notes, rules, surprises, what sweeps measure, and unknown fields.
     fn stripped(&self) -> Self {
         let mut scene = self.clone();
         scene.note.clear();
         scene.open_first = false;
         scene.rules.clear();
         scene.surprises.clear();
+        scene.until.clear();
+        scene.measures.clear();
+        scene.clock.in_seconds = false;
         let mut unknown =
             vec![&mut scene.unknown, &mut scene.map.unknown, &mut scene.clock.unknown];
         unknown.extend(scene.turns.iter_mut().map(|turns| &mut turns.unknown));

@@ -11,7 +11,7 @@ use crate::tree::{FileId, FileKind, Hints, Problem, Tree, Unknown, did_you_mean,
 
 /// Each problem's line takes a pass over the file to find.
 const MOST_PROBLEMS: usize = 100;
-const FIELDS: [&str; 20] = [
+const FIELDS: [&str; 22] = [
     "note",
     "map",
     "tick",
@@ -32,6 +32,8 @@ const FIELDS: [&str; 20] = [
     "events",
     "rules",
     "surprises",
+    "until",
+    "measures",
 ];
 
 /// The files that a scene may name: those of a project, or of a bundle.
@@ -245,7 +247,11 @@ impl StageBuilder<'_> {
 
     fn clock(&mut self, scene: &Scene) -> Clock {
         let usual = Clock::default();
-        self.unknown(steps!["clock"], &scene.clock.unknown, &["start", "day_seconds"]);
+        self.unknown(
+            steps!["clock"],
+            &scene.clock.unknown,
+            &["start", "day_seconds", "in_seconds"],
+        );
         let day = self.number(
             steps!["clock", "day_seconds"],
             "\"day_seconds\"",
@@ -260,6 +266,7 @@ impl StageBuilder<'_> {
         }
         let usual = Clock {
             turn_based: scene.turns.is_some(),
+            in_seconds: scene.clock.in_seconds && scene.turns.is_none(),
             step: if scene.turns.is_some() { 1.0 } else { usual.step },
             ..usual
         };

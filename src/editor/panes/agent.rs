@@ -126,6 +126,9 @@ fn journal(ui: &mut Ui, studio: &Studio, figure: &Figure) {
 }
 
 fn hour(ui: &mut Ui, studio: &Studio) {
+    if studio.player.latest.clock.in_seconds {
+        return;
+    }
     section(ui, "Clock");
     let parse = |text: &str| {
         let data =

@@ -340,6 +340,9 @@ impl Look<'_> {
         let body = &world[id];
         let agent = &world.agents[id.index()];
         self.view.add((body.present, body.is_alive(), agent.health.to_bits(), &agent.relations));
+        if slice.uses("damage") {
+            self.view.add(agent.damage_taken.to_bits());
+        }
         self.view.is_busy |= body.present && !body.is_alive();
         self.view.add(world.server.progress.get(&id).filter(|progress| !progress.is_empty()));
         self.add_board(Part::Key, &env.blackboard(id), &scope.keys);

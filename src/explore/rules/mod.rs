@@ -17,7 +17,7 @@ use crate::sim::{Happening, Record, Simulation, Watcher};
 use crate::trace::What;
 use crate::words::data_words;
 use crate::{NodeInfo, Status};
-use test::RuleTest;
+pub(super) use test::RuleTest;
 
 /// One rule, for one agent or for the scene.
 struct Case {

@@ -26,6 +26,10 @@ impl RuleTest {
     }
 
     pub fn holds(&self, simulation: &Simulation, agent: Option<BodyId>) -> Result<bool, LuaFault> {
+        Ok(!matches!(self.value(simulation, agent)?, Value::Nil | Value::Boolean(false)))
+    }
+
+    pub fn value(&self, simulation: &Simulation, agent: Option<BodyId>) -> Result<Value, LuaFault> {
         let env = &simulation.state.env;
         let compiled = self.compiled.as_ref().map_err(LuaFault::clone)?;
         let mut before = Contents::new();
@@ -40,7 +44,7 @@ impl RuleTest {
         if !restore(before)? {
             return Err(LuaFault::new("it writes to a blackboard, and a rule may only look"));
         }
-        Ok(!matches!(value?, Value::Nil | Value::Boolean(false)))
+        value
     }
 }
 

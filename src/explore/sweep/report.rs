@@ -1,4 +1,4 @@
-//! What a sweep found. It holds only counts and least seeds, so parts add up the same in any order.
+//! What a sweep found. It holds only counts, least seeds and sorted runs, so parts add up the same in any order.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
@@ -6,21 +6,25 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::{Outcome, Tuning};
 use crate::project::{Project, read_text};
 use crate::tree::json::{self, Fault, Format, is_default};
 use crate::tree::{Kind, Mode, limits};
 use crate::{NodeInfo, ScriptError};
 
-const FORMAT: Format = Format { name: "pleach-sweep", version: 2 };
+const FORMAT: Format = Format { name: "pleach-sweep", version: 3 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Report {
     pub scene: String,
     /// Stands for the texts of the scene, its trees and its scripts, and for its map.
     pub files: String,
-    /// The length of each run.
+    /// The length of each run, unless `until` ends it sooner.
     pub ticks: u64,
     pub tick_seconds: f64,
+    /// The scene counts in seconds.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub in_seconds: bool,
     /// The first and last of each stretch, in order.
     pub seeds: Vec<[u64; 2]>,
     pub stuck: Vec<Finding>,
@@ -33,6 +37,11 @@ pub struct Report {
     pub unfinished: Vec<Finding>,
     /// Tree by tree, parents first.
     pub nodes: Vec<NodeReport>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tuning: Option<Tuning>,
+    /// With a tuning, every run: by combination, and then by seed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub outcomes: Vec<Outcome>,
 }
 
 /// One fault, as the lowest seed that has it shows it.
@@ -41,9 +50,12 @@ pub struct Finding {
     /// What makes two findings the same.
     pub place: String,
     pub words: String,
-    /// How many seeds have it.
+    /// How many runs have it.
     pub runs: u64,
     pub seed: u64,
+    /// The first of the tuning's that has it with that seed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub combination: usize,
     pub tick: u64,
     pub agent: Option<String>,
     /// A tree's name and a node's id.
@@ -64,7 +76,7 @@ pub struct NodeReport {
     /// It is a utility selector.
     #[serde(default, skip_serializing_if = "is_default")]
     pub utility: bool,
-    /// In how many seeds it was entered, or for a condition tested.
+    /// In how many runs it was entered, or for a condition tested.
     pub runs: u64,
     /// By how it ended; `running` if it had not when the time was up.
     pub endings: BTreeMap<String, Span>,
@@ -161,8 +173,10 @@ fn add_findings(all: &mut Vec<Finding>, more: Vec<Finding>) {
         match all.iter_mut().find(|known| known.place == new.place) {
             Some(known) => {
                 let runs = known.runs.saturating_add(new.runs);
-                *known =
-                    Finding { runs, ..if new.seed < known.seed { new } else { known.clone() } };
+                if (new.seed, new.combination) < (known.seed, known.combination) {
+                    *known = new;
+                }
+                known.runs = runs;
             }
             None => all.push(new),
         }
@@ -172,6 +186,9 @@ fn add_findings(all: &mut Vec<Finding>, more: Vec<Finding>) {
 
 impl Report {
     pub fn runs(&self) -> u64 {
+        if self.tuning.is_some() {
+            return self.outcomes.len() as u64;
+        }
         self.seeds.iter().fold(0, |runs: u64, [first, last]| {
             runs.saturating_add(last.saturating_sub(*first)).saturating_add(1)
         })
@@ -191,6 +208,8 @@ impl Report {
             ));
         } else if self.ticks != other.ticks {
             return Err(format!("one has runs of {} ticks and one of {}", self.ticks, other.ticks));
+        } else if self.tuning != other.tuning {
+            return Err("they differ in what they vary or measure, in when a run ends, or in whether they list their runs".to_owned());
         } else if self.files != other.files
             || self.nodes.len() != other.nodes.len()
             || !self.nodes.iter().zip(&other.nodes).all(is_same_node)
@@ -200,6 +219,11 @@ impl Report {
                     .to_owned(),
             );
         }
+        self.take_in(other)
+    }
+
+    /// As [`add`](Self::add), for a part of the same sweep.
+    pub(super) fn take_in(&mut self, other: Self) -> Result<(), String> {
         for [first, last] in other.seeds {
             let index = self.seeds.partition_point(|[_, end]| *end < first);
             if let Some([next, _]) = self.seeds.get(index).filter(|[next, _]| *next <= last) {
@@ -222,6 +246,11 @@ impl Report {
                 *known = known.plus(span);
             }
         }
+        let joint = self.outcomes.len().saturating_sub(1);
+        self.outcomes.extend(other.outcomes);
+        if !self.outcomes[joint..].is_sorted_by_key(Outcome::key) {
+            self.outcomes.sort_by_key(Outcome::key);
+        }
         add_findings(&mut self.stuck, other.stuck);
         add_findings(&mut self.errors, other.errors);
         add_findings(&mut self.broken, other.broken);
@@ -234,7 +263,22 @@ impl Report {
     }
 
     pub fn read(text: &str) -> Result<Self, Fault> {
-        json::parse(text).and_then(|data| FORMAT.open(data)).map_err(|fault| fault.located_in(text))
+        let report = json::parse(text).and_then(|data| FORMAT.open(data)).and_then(Self::verified);
+        report.map_err(|fault| fault.located_in(text))
+    }
+
+    fn verified(self) -> Result<Self, Fault> {
+        let tuning = self.tuning.clone().unwrap_or_default();
+        tuning.verify_size().map_err(|cause| Fault::new(cause).within(&["tuning"]))?;
+        let fits = |outcome: &Outcome| {
+            outcome.combination < tuning.combinations()
+                && outcome.values.len() == tuning.measures.len()
+        };
+        if self.outcomes.iter().all(fits) && self.outcomes.is_sorted_by_key(Outcome::key) {
+            return Ok(self);
+        }
+        Err(Fault::new("the runs are out of order, or do not fit what was varied and measured")
+            .within(&["outcomes"]))
     }
 
     pub fn open(path: &Path) -> Result<Self, String> {

@@ -2,37 +2,24 @@
 
 use std::fmt;
 
-use super::{Finding, NodeReport, Report, Span};
-use crate::tree::Kind;
-use crate::words::counted;
-
-fn percent(part: u64, whole: u64) -> String {
-    let words = crate::words::percent(part as f64 / whole.max(1) as f64);
-    if words.contains('.') { words } else { words.replace('%', ".0%") }
-}
-
-/// `(12×, first with seed 3)`
-fn tally(span: Span) -> String {
-    format!(
-        "({}×{})",
-        span.count,
-        span.seed.map(|seed| format!(", first with seed {seed}")).unwrap_or_default()
-    )
-}
-
-/// A heading, and lines that are each about a node.
-pub type Section<'a> = (&'static str, Vec<(&'a NodeReport, String)>);
+use super::{Finding, Report, Table};
+use crate::words::{counted, rounded};
 
 impl Report {
     pub fn title(&self) -> String {
         let stretches: Vec<_> =
             self.seeds.iter().take(8).map(|[first, last]| format!("{first}..{last}")).collect();
         let more = if self.seeds.len() > stretches.len() { ", …" } else { "" };
+        let has_until = self.tuning.as_ref().is_some_and(|tuning| !tuning.until.is_empty());
+        let length = match self.in_seconds {
+            true => format!("{} s", rounded(self.seconds_in(self.ticks))),
+            false => format!("{} ticks", self.ticks),
+        };
         format!(
-            "{}: {} runs of {} ticks (seeds {}{more})",
+            "{}: {} runs of {}{length} (seeds {}{more})",
             self.scene,
             self.runs(),
-            self.ticks,
+            if has_until { "up to " } else { "" },
             stretches.join(", ")
         )
     }
@@ -66,155 +53,40 @@ impl Report {
     }
 
     pub fn words_of(&self, finding: &Finding) -> String {
+        let tuning = self.tuning.as_ref().filter(|tuning| !tuning.varied.is_empty());
+        let values = tuning.map(|tuning| tuning.words(finding.combination) + ", ");
+        let when = match self.in_seconds {
+            true => format!("at {} s", rounded(self.seconds_in(finding.tick))),
+            false => format!("tick {}", finding.tick),
+        };
         format!(
-            "{} [{} of {} runs; seed {}, tick {}]",
+            "{} [{} of {} runs; {}seed {}, {when}]",
             finding.words,
             finding.runs,
             self.runs(),
-            finding.seed,
-            finding.tick
+            values.unwrap_or_default(),
+            finding.seed
         )
     }
+}
 
-    fn seconds(&self, ticks: f64) -> String {
-        format!("{:.1} s", ticks * self.tick_seconds)
-    }
-
-    fn lengths(&self, span: Span) -> String {
-        let [mean, shortest, longest] = [
-            span.ticks as f64 / span.count.max(1) as f64,
-            span.shortest as f64,
-            span.longest as f64,
-        ]
-        .map(|ticks| self.seconds(ticks));
-        if shortest == longest { mean } else { format!("{mean} ({shortest} to {longest})") }
-    }
-
-    fn endings(&self, root: &NodeReport) -> String {
-        let words = root.endings.iter().map(|(ending, span)| {
-            let ending = if ending == "running" { "still running" } else { ending };
-            format!(
-                "{ending} {} after {} {}",
-                percent(span.count, root.total().count),
-                self.lengths(*span),
-                tally(*span)
-            )
-        });
-        format!(
-            "{} ran {}×: {}",
-            root.tree,
-            root.total().count,
-            words.collect::<Vec<_>>().join("; ")
-        )
-    }
-
-    fn children<'a>(&'a self, parent: &'a NodeReport) -> impl Iterator<Item = &'a NodeReport> {
-        self.nodes
-            .iter()
-            .filter(|node| node.tree == parent.tree && node.parent.as_ref() == Some(&parent.id))
-    }
-
-    /// How a parent's time is shared among its children.
-    fn shares(&self, parent: &NodeReport) -> String {
-        let share = |child: &NodeReport| {
-            format!(
-                "“{}” {} ({}×)",
-                child.label,
-                percent(child.total().ticks, parent.total().ticks),
-                child.total().count
-            )
+/// Its title, and then its lines with their columns lined up.
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        /// A longer cell pushes the rest of its own row to the right.
+        const WIDEST: usize = 60;
+        let mut lines = vec![Vec::from_iter(&self.columns)];
+        lines.extend(self.rows.iter().map(|row| row.cells.iter().map(|cell| &cell.text).collect()));
+        let width = |column: usize| {
+            lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0).min(WIDEST)
         };
-        format!(
-            "“{}” in {}: {}",
-            parent.label,
-            parent.tree,
-            Vec::from_iter(self.children(parent).map(share)).join(", ")
-        )
-    }
-
-    fn odds(&self, selector: &NodeReport) -> String {
-        let odds: Vec<_> = self
-            .children(selector)
-            .map(|child| {
-                format!(
-                    "“{}” {} {}",
-                    child.label,
-                    percent(child.total().count, selector.total().count),
-                    tally(child.total())
-                )
-            })
-            .collect();
-        format!(
-            "“{}” in {}, {}×: {}",
-            selector.label,
-            selector.tree,
-            selector.total().count,
-            odds.join(", ")
-        )
-    }
-
-    /// The report's sections, leaving out the empty ones.
-    pub fn sections(&self) -> Vec<Section<'_>> {
-        let ran = || self.nodes.iter().filter(|node| node.runs > 0);
-        let mut actions: Vec<_> =
-            ran().filter(|node| node.kind == Kind::Action || node.kind == Kind::Await).collect();
-        actions.sort_by_key(|node| std::cmp::Reverse(node.total().ticks));
-        let time = |node: &NodeReport| {
-            let total = node.total();
-            let failed = node.endings.get("failure");
-            let failed = failed
-                .map(|failed| {
-                    format!(", failing {} {}", percent(failed.count, total.count), tally(*failed))
-                })
-                .unwrap_or_default();
-            let each_run = self.seconds(total.ticks as f64 / self.runs().max(1) as f64);
-            format!(
-                "{each_run} a run in “{}” of {}: {}× for {}{failed}",
-                node.label,
-                node.tree,
-                total.count,
-                self.lengths(total)
-            )
-        };
-        let idle = self.nodes.iter().filter(|node| node.runs == 0);
-        let sections: [Section; 6] = [
-            (
-                "How each tree ended",
-                ran()
-                    .filter(|node| node.parent.is_none())
-                    .map(|node| (node, self.endings(node)))
-                    .collect(),
-            ),
-            (
-                "Real odds of weighted choices",
-                ran().filter(|node| node.weighted).map(|node| (node, self.odds(node))).collect(),
-            ),
-            (
-                "Answers that were picked",
-                ran()
-                    .filter(|node| node.kind == Kind::Choice)
-                    .map(|node| (node, self.odds(node)))
-                    .collect(),
-            ),
-            (
-                "Time in each entry, state and need",
-                ran()
-                    .filter(|node| {
-                        node.utility || matches!(node.kind, Kind::Schedule | Kind::States)
-                    })
-                    .map(|node| (node, self.shares(node)))
-                    .collect(),
-            ),
-            (
-                "Never ran",
-                idle.map(|node| (node, format!("“{}” in {}", node.label, node.tree))).collect(),
-            ),
-            (
-                "Time in each action, over all agents",
-                actions.into_iter().map(|node| (node, time(node))).collect(),
-            ),
-        ];
-        sections.into_iter().filter(|(_, lines)| !lines.is_empty()).collect()
+        let widths = Vec::from_iter((0..self.columns.len()).map(width));
+        writeln!(f, "{}", self.title)?;
+        for line in &lines {
+            let cells = line.iter().zip(&widths).map(|(text, width)| format!("  {text:<width$}"));
+            writeln!(f, "{}", String::from_iter(cells).replace(char::is_control, " ").trim_end())?;
+        }
+        Ok(())
     }
 }
 
@@ -224,11 +96,8 @@ impl fmt::Display for Report {
         if let Some(line) = &self.headline() {
             writeln!(f, "{line}")?;
         }
-        for (heading, lines) in self.sections() {
-            writeln!(f, "\n{heading}")?;
-            for (_, line) in &lines {
-                writeln!(f, "  {line}")?;
-            }
+        for table in self.results(&self.quantities()).into_iter().chain(self.tables()) {
+            write!(f, "\n{table}")?;
         }
         for (heading, findings) in self.findings() {
             write!(f, "\n{heading}{}", if findings.is_empty() { ": none" } else { "" })?;

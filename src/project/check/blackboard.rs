@@ -97,7 +97,7 @@ impl KeySurvey {
         for values in scene.all_agents().map(|agent| &agent.bb).chain(set_by_surprises) {
             self.known.extend(values.keys().cloned());
         }
-        for text in scene.rules.iter().filter_map(|rule| rule.lua()) {
+        for text in scene.expressions() {
             for key in LuaText::Expression(text).facts().bb.names_read() {
                 self.reads.push((key.to_owned(), Problem::warning(&FileId::scene(name), "")));
             }

@@ -22,6 +22,8 @@ pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
         problems.extend(stage.problems.iter().cloned());
         agents(subject, stage, problems);
         rules(subject, stage, problems);
+        let faults = stage.scene.faults_of_measures().into_iter();
+        problems.extend(faults.map(|fault| Problem::error(&FileId::scene(&stage.name), fault)));
         let trees = stage.scene.all_agents().flat_map(Agent::all_trees).map(String::as_str);
         let names = SceneNames::of(stage);
         arguments(subject, &names, problems);

@@ -142,10 +142,10 @@ impl Survey {
             self.values.add_data(&event.data);
         }
         let place = Problem::warning(&FileId::scene(name), "");
+        for text in scene.expressions() {
+            self.add_lua(&LuaText::Expression(text).facts(), &place);
+        }
         for rule in &scene.rules {
-            if let Some(text) = rule.lua() {
-                self.add_lua(&LuaText::Expression(text).facts(), &place);
-            }
             if let Some(quest) = &rule.quest {
                 self.quests.wanted.add(quest, &place);
             }

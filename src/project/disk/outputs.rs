@@ -17,6 +17,8 @@ pub enum Output {
     Recording,
     Junit,
     Sweep,
+    /// A sweep's runs, as CSV.
+    Runs,
     Proof,
     Schema,
     Picture,
@@ -81,6 +83,7 @@ impl Output {
             Self::Recording => "a recording",
             Self::Junit => "a JUnit report of Pleach's",
             Self::Sweep => "a sweep's report",
+            Self::Runs => "a table of a sweep's runs",
             Self::Proof => "a proof's report",
             Self::Schema => "one of Pleach's schemas",
             Self::Picture => "a picture that Pleach has saved",
@@ -101,6 +104,12 @@ impl Output {
                 Self::Run => has_format("pleach-run"),
                 Self::Recording => has_format("pleach-recording"),
                 Self::Sweep => has_format("pleach-sweep"),
+                Self::Runs => csv::Reader::from_path(path).is_ok_and(|mut table| {
+                    table.headers().is_ok_and(|columns| {
+                        columns.get(0) == Some("seed")
+                            && columns.iter().next_back() == Some("seconds")
+                    })
+                }),
                 Self::Proof => has_format("pleach-proof"),
                 Self::Bundle => has_format("pleach-bundle"),
                 Self::World => has_format("pleach-world"),

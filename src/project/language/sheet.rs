@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::project::spreadsheet::{BYTE_ORDER_MARK, is_taken_for_a_value};
 use crate::tree::json::Fault;
 
 const COLUMNS: [&str; 6] = ["id", "where", "speaker", "source", "translation", "source was"];
@@ -29,13 +30,10 @@ pub struct TranslationSheet {
 /// cell is written with an apostrophe before it, and so is one that only looks as if it had been.
 fn needs_apostrophe(text: &str) -> bool {
     let text = text.trim_start_matches('\'');
-    text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r', '\n'])
-        || (text.contains(|letter: char| letter.is_ascii_digit())
-            && !text.contains(|letter: char| letter.is_alphabetic()))
+    is_taken_for_a_value(text)
         || (text.starts_with(|letter: char| letter.is_ascii_digit())
             || text.ends_with(|letter: char| letter.is_ascii_digit()))
             && text.len() < 20
-        || ["true", "false"].contains(&text.trim().to_lowercase().as_str())
 }
 
 impl TranslationSheet {
@@ -111,7 +109,6 @@ impl TranslationSheet {
         Ok(Self { rows })
     }
 
-    /// It starts with a byte-order mark, without which Excel does not read it as UTF-8.
     pub fn write(&self) -> String {
         let mut writer =
             csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Always).from_writer(Vec::new());
@@ -124,6 +121,9 @@ impl TranslationSheet {
                 row.map(|text| format!("{}{text}", if needs_apostrophe(text) { "'" } else { "" }));
             writer.write_record(cells).expect("writing to memory cannot fail");
         }
-        format!("\u{feff}{}", String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()))
+        format!(
+            "{BYTE_ORDER_MARK}{}",
+            String::from_utf8_lossy(&writer.into_inner().unwrap_or_default())
+        )
     }
 }

@@ -234,11 +234,7 @@ impl Renamer<'_> {
             self.data(file, "", None, &mut event.data);
             self.keys(&mut event.set, self.sort == Sort::SharedKey);
         }
-        for lua in scene
-            .rules
-            .iter_mut()
-            .flat_map(|rule| rule.always.iter_mut().chain(&mut rule.eventually))
-        {
+        for lua in scene.expressions_mut() {
             *lua = self.code(file, LuaText::Expression(lua)).0;
         }
         for rule in &mut scene.rules {

@@ -7,6 +7,7 @@ use super::values::ANY_SIZE;
 use super::{Binder, Call};
 use crate::nav::{Cell, Point, Target, angle_of, cell_of};
 use crate::scene::MOST_AGENTS;
+use crate::sim::world::Agent;
 use crate::tree::did_you_mean;
 
 /// Cells between two bodies' middles within which a blow reaches, unless the script says.
@@ -87,6 +88,10 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
         let living = found.into_iter().filter(|id| world[*id].is_alive());
         call.lua.create_sequence_from(living.map(|id| call.env.object(id)))
     })?;
+    bind.world("deaths", |call, tag: Value| {
+        Ok(total(call, &tag, |agent| f64::from(agent.health <= 0.0))? as i64)
+    })?;
+    bind.world("damage_taken", |call, tag: Value| total(call, &tag, |agent| agent.damage_taken))?;
     bind.world("is_open", |call, target: Value| {
         let cell = cell_of(call.point(&target)?);
         Ok(call.world().nav.grid.is_open(cell))
@@ -96,6 +101,15 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
         let cell = *call.named("door", &world.nav.landmarks.doors, &name)?;
         Ok(world.nav.set_door(cell, open))
     })
+}
+
+/// The sum over everyone of a tag who is or was in the scene, or with none over all of them.
+fn total(call: &Call, tag: &Value, amount: impl Fn(&Agent) -> f64) -> mlua::Result<f64> {
+    let tag = (!tag.is_nil()).then(|| call.text("a tag", tag)).transpose()?;
+    let world = call.env.world.borrow();
+    call.env.bill(world.agents.len())?;
+    let meant = world.bodies().filter(|body| tag.as_ref().is_none_or(|tag| body.is_a(tag)));
+    Ok(meant.fold(0.0, |sum, body| sum + amount(&world.agents[body.id.index()])))
 }
 
 fn open_point(call: &Call, target: &Value) -> mlua::Result<Point> {

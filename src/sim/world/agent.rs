@@ -11,6 +11,8 @@ pub struct Agent {
     pub color: Option<[u8; 3]>,
     pub health: f64,
     pub max_health: f64,
+    /// The health that it has lost in this run, whatever has healed since.
+    pub damage_taken: f64,
     /// The designer's keys and clicks drive it.
     pub player: bool,
     /// A word for how it stands to a name, a kind or a tag.
@@ -32,6 +34,7 @@ impl Agent {
             color: spec.color,
             health: spec.health,
             max_health: spec.health,
+            damage_taken: 0.0,
             player: spec.player,
             relations: spec.relations.clone(),
             bubble: None,

@@ -12,8 +12,10 @@ impl WorldState {
         if !self[id].is_alive() {
             return;
         }
-        let health = (self.agents[id.index()].health - amount).max(0.0);
-        self.agents[id.index()].health = health;
+        let victim = &mut self.agents[id.index()];
+        let health = (victim.health - amount).max(0.0);
+        victim.damage_taken += victim.health - health;
+        victim.health = health;
         let culprit = by.map(|by| self[by].name.clone());
         self.raise(
             id,

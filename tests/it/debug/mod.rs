@@ -8,6 +8,7 @@ mod recording;
 mod rules;
 mod search;
 mod sweeps;
+mod tuning;
 mod why;
 mod words;
 

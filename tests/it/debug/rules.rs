@@ -246,10 +246,11 @@ fn a_sweep_rounds_nothing_away_and_heads_its_report_with_unfinished_trees() {
     let report = folder.pleach(&["sweep", "s", "--seeds", "4..5", "--ticks", "100"]).out;
     let headline = "Found: slow never ended, though it does not loop, in 2 of 2 runs; t never got going, in 2 of 2 runs.";
     assert_eq!(report.lines().nth(1), Some(headline), "{report}");
-    assert_one(
-        &Vec::from_iter(report.lines()),
-        &["luck ran", "failure 0.01% after 0.0 s (2×, first with seed 4)", "success 99.99%"],
+    let rows = Vec::from_iter(
+        report.lines().map(|line| Vec::from_iter(line.split_whitespace()).join(" ")),
     );
+    assert_one(&rows, &["luck failure 0.01% 2 0 s 0 s 0 s 4"]);
+    assert_one(&rows, &["luck success 99.99%"]);
 }
 
 #[test]

@@ -12,7 +12,22 @@ use super::samples;
 use crate::support::*;
 
 fn sweep(project: Project, scene: &str, seeds: RangeInclusive<u64>, ticks: u64) -> Sweep {
-    Sweep { project, scene: scene.to_owned(), start: None, seeds, ticks, threads: None }
+    Sweep {
+        project,
+        scene: scene.to_owned(),
+        start: None,
+        seeds,
+        ticks,
+        tuning: None,
+        threads: None,
+    }
+}
+
+/// The rows of all its tables about nodes.
+fn rows(report: &Report) -> Vec<String> {
+    let rows = report.tables().into_iter().flat_map(|table| table.rows);
+    rows.map(|row| Vec::from_iter(row.cells.into_iter().map(|cell| cell.text)).join(" | "))
+        .collect()
 }
 
 /// In one seed of 200, the bell rings before anyone listens for it.
@@ -67,11 +82,13 @@ fn a_quest_that_hangs_on_one_seed_in_200_is_found_with_a_seed_that_shows_it() {
         (1000 - stuck.runs, 1000)
     );
     assert!((700..800).contains(&node("high").runs));
-    let text = report.to_string();
-    let lines = Vec::from_iter(text.lines());
-    assert_one(&lines, &["t ran 1000×", "success 99.", "still running 0."]);
-    assert_one(&lines, &["“road” in t, 1000×: “high” 7", "“shut” 0.0%"]);
-    assert!(text.contains("Never ran\n  “shut” in t\n"), "{text}");
+    let rows = rows(&report);
+    for start in
+        ["t | success | 99.", "t | still running | 0.", "high | 7", "shut | 0% | 0 |  | road"]
+    {
+        assert!(rows.iter().any(|row| row.starts_with(start)), "{start} in {rows:#?}");
+    }
+    assert!(report.to_string().contains("Never ran\n  Node  Tree\n  shut  t\n"), "{report}");
 }
 
 #[test]
@@ -149,7 +166,7 @@ fn a_report_of_version_1_opens_whole() {
 #[test]
 fn a_day_that_ends_with_the_last_tick_counts_once() {
     let report = sweep(samples(), "commuter", 1..=2, 2400).run(&Arc::default()).unwrap();
-    assert!(report.to_string().contains("commuter ran 2×: success 100.0%"), "{report}");
+    assert_one(&rows(&report), &["commuter | success | 100% | 2 |"]);
 }
 
 #[test]
@@ -187,4 +204,23 @@ fn whoever_gets_nowhere_is_stuck_and_a_sentry_who_only_turns_is_not() {
     assert_one(&stuck("std/move_to", json!({ "target": [4.5, 0.5] })), &["a gets nowhere in"]);
     assert_eq!(stuck("std/move_to", json!({ "target": [1.5, 0.5] })), [""; 0]);
     assert_eq!(stuck("std/pattern", json!({ "steps": "turn 90, wait 1", "loop": true })), [""; 0]);
+}
+
+#[test]
+fn nodes_of_one_name_are_told_apart_and_tables_sort_by_number() {
+    let wait = |id: &str, seconds: f64| {
+        with(action(id, "std/wait", json!({ "seconds": seconds })), json!({ "name": "Wind up" }))
+    };
+    let blow = |name: &str, waits: Vec<_>| with(parent("sequence", waits), json!({ "name": name }));
+    let blows = [
+        blow("Jab", vec![wait("a", 10.0)]),
+        blow("Smash", vec![wait("b", 2.0), wait("c", 9.0)]),
+        blow("Stab", vec![wait("d", 1.0)]),
+    ];
+    let folder = Folder::with_root(parent("sequence", blows));
+    let report = sweep(folder.project(), "s", 1..=1, 500).run(&Arc::default()).unwrap();
+    let mut actions = report.tables().pop().unwrap();
+    actions.sort(1, false);
+    let names = Vec::from_iter(actions.rows.iter().map(|row| row.cells[0].text.as_str()));
+    assert_eq!(names, ["Stab › Wind up", "Wind up (1)", "Wind up (2)", "Jab › Wind up"]);
 }

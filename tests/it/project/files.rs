@@ -47,7 +47,7 @@ fn what_is_ambiguous_is_refused_with_its_line_and_cause() {
         ),
         ("\"kind\"", "\"id\": \"x\", \"kind\"", 5, "two nodes have the id \"x\""),
         ("\"version\": 1", "\"version\": \"1\"", 3, "must be a number such as 1"),
-        ("\"version\": 1", "\"version\": 3", 3, "newer"),
+        ("\"version\": 1", "\"version\": 4", 3, "newer"),
         ("pleach-tree", "pleach-scene", 2, "not \"pleach-tree\""),
         ("3,", "{ \"expr\": 3 },", 5, "an expression is Lua in quotes"),
     ] {
@@ -69,7 +69,7 @@ fn a_missing_id_derives_from_the_position_and_is_saved() {
 #[test]
 fn unknown_fields_and_drafts_survive_a_save() {
     let file = json!({
-        "format": "pleach-tree", "version": 2, "owner": { "team": "quests" },
+        "format": "pleach-tree", "version": 3, "owner": { "team": "quests" },
         "blackboard": { "gold": { "type": "coins", "unit": "g" } },
         "root": { "id": "a", "kind": "sequence", "tint": [1, 2.5, null], "name": "\"]]\n中" },
         "drafts": [{ "id": "b", "kind": "selector" }],
@@ -79,7 +79,7 @@ fn unknown_fields_and_drafts_survive_a_save() {
         serde_json::from_str(&Tree::read(&file.to_string()).unwrap().write()).unwrap();
     assert_eq!(saved, file);
 
-    let file = json!({ "format": "pleach-scene", "version": 2, "x": 1, "map": { "y": 2 }, "clock": { "z": 3 }, "agents": [{ "name": "a", "w": 4 }] });
+    let file = json!({ "format": "pleach-scene", "version": 3, "x": 1, "map": { "y": 2 }, "clock": { "z": 3 }, "agents": [{ "name": "a", "w": 4 }] });
     assert_eq!(
         serde_json::from_str::<serde_json::Value>(&Scene::read(&file.to_string()).unwrap().write())
             .unwrap(),
@@ -140,7 +140,7 @@ fn files_of_format_version_1_still_open_whole_and_run() {
     let (tree, scene) =
         (include_str!("../../fixtures/v1/tree.json"), include_str!("../../fixtures/v1/scene.json"));
     let data = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
-    let upgraded = |text: &str| with(data(text), json!({ "version": 2 }));
+    let upgraded = |text: &str| with(data(text), json!({ "version": 3 }));
     assert_eq!(data(&Tree::read(tree).unwrap().write()), upgraded(tree));
     assert_eq!(data(&Scene::read(scene).unwrap().write()), upgraded(scene));
 
@@ -156,9 +156,10 @@ fn files_of_format_version_1_still_open_whole_and_run() {
 fn a_tree_and_a_scene_of_version_2_still_open_whole() {
     let (tree, scene) =
         (include_str!("../../fixtures/v2/tree.json"), include_str!("../../fixtures/v2/scene.json"));
+    let upgraded = |text: &str| text.replacen("\"version\": 2", "\"version\": 3", 1);
     assert_eq!(
         (Tree::read(tree).unwrap().write(), Scene::read(scene).unwrap().write()),
-        (tree.into(), scene.into())
+        (upgraded(tree), upgraded(scene))
     );
 }
 

@@ -95,8 +95,8 @@ fn a_file_is_written_at_the_newest_version_which_alone_is_no_fault_of_form() {
     let folder = Folder::with_root(leaf("a", json!({})));
     assert_eq!(folder.pleach(&["fmt"]).code, 0);
     let newest = folder.read("trees/t.json");
-    assert!(newest.contains("\"version\": 2"));
-    folder.write("trees/t.json", newest.replace("\"version\": 2", "\"version\": 1"));
+    assert!(newest.contains("\"version\": 3"));
+    folder.write("trees/t.json", newest.replace("\"version\": 3", "\"version\": 1"));
     assert_eq!(folder.pleach(&["fmt", "--check"]).code, 0);
     assert_eq!(folder.pleach(&["fmt"]).code, 0);
     assert_eq!(folder.read("trees/t.json"), newest);

@@ -88,7 +88,7 @@ pub fn paint(ui: &Ui, painter: &Painter, camera: Camera, snapshot: &Snapshot, ma
     }) {
         name_tag(camera.to_screen(pos(zone.middle())), Align2::CENTER_CENTER, name, 0.6);
     }
-    let dark = if snapshot.clock.turn_based { 0.0 } else { darkness(snapshot.clock.hour()) };
+    let dark = if snapshot.clock.shows_hours() { darkness(snapshot.clock.hour()) } else { 0.0 };
     painter.rect_filled(on_screen, 0, NIGHT.gamma_multiply(0.55 * dark));
     for (name, at) in &snapshot.landmarks.places {
         let centre = camera.to_screen(pos(*at));

@@ -57,6 +57,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, timeline: &mut TimelinePane) {
         _ if studio.player.is_recording() => end.max(4),
         Clock { is_foreign: true, .. } => end.max(SHORTEST).next_power_of_two(),
         Clock { turn_based: true, .. } => 40,
+        Clock { in_seconds: true, .. } => clock.ticks_in(40.0).max(1),
         _ => clock.ticks_in(clock.day_seconds).max(1),
     };
     // It grows by doubling up to a day, and then by quarters of one.

@@ -60,9 +60,10 @@ impl TimeAxis {
     pub fn paint_scale(&self, ui: &Ui, rect: Rect, bottom: f32) {
         let colors = colors(ui);
         let painter = ui.painter_at(rect.with_max_y(bottom));
-        let hour = self.latest.clock.day_seconds / 24.0 / self.latest.clock.step;
+        let clock = self.latest.clock;
+        let hour = clock.day_seconds / 24.0 / clock.step;
         let least = self.ticks_in_points(84.0).max(1) as f64;
-        let by_hours = !self.latest.clock.turn_based && least > hour / 12.0;
+        let by_hours = clock.shows_hours() && least > hour / 12.0;
         let round =
             (0..18).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * 10f64.powi(power)));
         let hours = [1.0 / 6.0, 0.5, 1.0, 2.0, 4.0, 8.0, 12.0]
@@ -70,6 +71,8 @@ impl TimeAxis {
             .chain(round.clone().map(|days| days * 24.0));
         let interval = if by_hours {
             hours.map(|hours| hours * hour).find(|ticks| *ticks >= least)
+        } else if clock.in_seconds {
+            round.clone().map(|tenths| tenths / 10.0 / clock.step).find(|ticks| *ticks >= least)
         } else {
             round.clone().find(|ticks| *ticks >= least)
         };
@@ -79,6 +82,8 @@ impl TimeAxis {
         for tick in marks.take_while(|tick| tick <= self.ticks().end()).take(100) {
             let text = if by_hours {
                 self.latest.clock_at(tick).to_string()
+            } else if clock.in_seconds {
+                format!("{} s", crate::words::rounded(self.latest.clock_at(tick).time()))
             } else {
                 format!("tick {tick}")
             };

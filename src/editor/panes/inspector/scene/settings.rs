@@ -156,7 +156,11 @@ fn time(ui: &mut Ui, scene: &mut Scene) {
                 agents,
             );
         }
-        None => form::number(ui, "A tick", "Seconds", usual.step, &mut scene.tick),
+        None => {
+            form::number(ui, "A tick", "Seconds", usual.step, &mut scene.tick);
+            let help = "The log, the timeline and sweeps show seconds, and not the time of day";
+            form::flag(ui, &mut scene.clock.in_seconds, "Count in seconds", help);
+        }
     }
 }
 
