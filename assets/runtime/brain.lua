@@ -122,6 +122,9 @@ local function holds(slots, node, ticket)
   if not node or node.is_due then return false end
   -- A parent that is nothing but its kind's rule has no run of its own.
   if slots[node.run] == ticket and node.try ~= node.start then return true end
+  for _, service in ipairs(node.services or {}) do
+    if holds(slots, slots[service.slot], ticket) then return true end
+  end
   for slot = node.first_child, node.last_child do
     if holds(slots, slots[slot], ticket) then return true end
   end

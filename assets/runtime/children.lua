@@ -2,6 +2,7 @@
 -- A kind decides results; it never calls `enter` or `exit` itself.
 
 local data, guard, restraint = require("data"), require("guard"), require("restraint")
+local random, trace = require("random"), require("trace")
 
 ---@alias RestoreChild fun(child: TreeNode): TreeNode|false Enters a child that was running when it was saved.
 
@@ -30,6 +31,10 @@ local data, guard, restraint = require("data"), require("guard"), require("restr
 ---@field admits? fun(slots: Slots, node: TreeNode): boolean The last part of its guard.
 ---@field would_stop? fun(slots: Slots, node: TreeNode): TreeNode? If an update pass would now stop its branch: the
 ---child that would take over, or else the one that would be stopped. It must note nothing.
+---@field claim? fun(slots: Slots, node: TreeNode, at: integer|false): TreeNode?, Way? In place of `would_stop`, above
+---an uninterruptible node.
+---@field advance_undisturbed? fun(slots: Slots, node: TreeNode, at: integer|false): string Without what it claims.
+---@field act? fun(slots: Slots, node: TreeNode, claim: TreeNode, at: integer|false, way: Way?): string Does that.
 ---@field finish? fun(slots: Slots, node: TreeNode, status: string, aborted: TreeNode|false) As a run ends.
 ---@field save? fun(slots: Slots, node: TreeNode, saved: SavedNode, packer: Packer) Whether or not it is running.
 ---@field restore? fun(slots: Slots, node: TreeNode, saved: SavedNode?): any In place of `prepare`, for a saved run.
@@ -86,6 +91,40 @@ function children.any_could_start(slots, node)
     if node[place].gate(slots, node[place]) then return true end
   end
   return false
+end
+
+---@param slots Slots
+---@param node TreeNode
+---@param picked TreeNode
+local function explain_draw(slots, node, picked)
+  local weights = {}
+  for place, child in ipairs(node) do
+    if slots[node.marks + place] then weights[#weights + 1] = { child.info, slots[node.marks + place] } end
+  end
+  trace.explain(picked, { what = "draw", weights = weights })
+end
+
+---One draw among the children whose marks hold their weights. The mark of the one that wins is cleared.
+---@param slots Slots
+---@param node TreeNode
+---@return integer? # Its place.
+function children.draw(slots, node)
+  local marks, total, place = node.marks, 0.0, nil
+  for other = 1, node.count do
+    if slots[marks + other] then total, place = total + slots[marks + other], other end
+  end
+  if not place then return nil end
+  local mark = random.choose(slots.brain) * total
+  for other = 1, place do
+    mark = mark - (slots[marks + other] or 0)
+    if mark < 0 then
+      place = other
+      break
+    end
+  end
+  if node.is_traced then explain_draw(slots, node, node[place]) end
+  slots[marks + place] = false
+  return place
 end
 
 ---Enters the one child that was running.

@@ -4,10 +4,19 @@
 local data, kinds, order = require("data"), require("kinds"), require("order")
 local scripts, trace, walk = require("scripts"), require("trace"), require("walk")
 local DISABLED, SOME, UTILITY = require("kinds/disabled"), require("kinds/some"), require("kinds/utility")
+local EACH, SERVICE, SHUFFLE = require("kinds/each"), require("kinds/service"), require("kinds/shuffle")
 
 ---@alias Input { name: string, plain: any, expression: Expression? }
 ---@alias Amount number|Expression|string A string is the error to report when it is read.
----@alias NodeInfo { tree: string, id: string, label: string, is_action: boolean, caller: NodeInfo? }
+
+---@class NodeInfo
+---@field tree string
+---@field id string
+---@field label string
+---@field is_action boolean
+---@field is_activity boolean
+---@field is_service true?
+---@field caller NodeInfo?
 
 ---@class TreeNode: Kind It has a copy of each of the fields of its kind that ticks read, and the slots of its state.
 ---@field [integer] TreeNode Its children.
@@ -16,7 +25,7 @@ local DISABLED, SOME, UTILITY = require("kinds/disabled"), require("kinds/some")
 ---@field parent TreeNode?
 ---@field number integer Among all the nodes of its brain.
 ---@field is_root boolean? Of its own tree.
----@field kind string With its mode for a selector, "some" for such a parallel, and "disabled".
+---@field kind string With its mode for a selector, and else its file of `kinds/`, but for "shuffle".
 ---@field info NodeInfo
 ---@field within string[] The ids of the subtree nodes above it.
 ---@field library Library
@@ -52,6 +61,14 @@ local DISABLED, SOME, UTILITY = require("kinds/disabled"), require("kinds/some")
 ---@field tells_steps boolean That, or an `on_step`.
 ---@field leading integer A sequence's leading conditions.
 ---@field recheck boolean
+---@field services TreeNode[]?
+---@field slot integer? Of a service: the slot that holds it while it runs.
+---@field live Input[]? Its live parameters. The slot `live_copies` holds them as they were last worked out.
+---@field live_copies integer?
+---@field outcome? fun(slots: Slots, node: TreeNode, ok: boolean, reply: any): string How it stands after `trigger`.
+---@field is_committed integer? Of an uninterruptible node: the slot that is true while it runs.
+---@field has_commitments boolean? Some node below it is uninterruptible.
+---@field has_duties boolean It is uninterruptible, or has services or live parameters.
 ---@field may_stop boolean An update pass may stop its branch.
 ---@field is_due boolean? It only stands in for a node that could not start.
 ---@field if_closed string Its result when its guard is closed.
@@ -90,8 +107,11 @@ end
 ---@param value any
 ---@return string?
 local function expression_in(value)
-  local is_alone = type(value) == "table" and next(value) == "expr" and next(value, "expr") == nil
-  return is_alone and value.expr or nil
+  if type(value) ~= "table" then return nil end
+  for key in next, value do
+    if key ~= "expr" and key ~= "live" then return nil end
+  end
+  return value.expr
 end
 
 ---@param declared table<string, { default: any }>?
@@ -177,6 +197,7 @@ function Builder:inputs(node, word, defaults, given)
     local input, value = { name = name, plain = defaults[name][1] }, given[name]
     if expression_in(value) then
       input.expression = self:expression(node, word .. ' "' .. name .. '"', value.expr)
+      if value.live then node.live = data.append(node.live, input) end
     elseif value ~= nil then
       input.plain = value
     end
@@ -267,7 +288,9 @@ local function row_of(tree, source)
   if row.rule.acts and not source.script then refuse(tree, source, "needs a script") end
   local variant = source.kind == "selector" and source.mode == "utility" and UTILITY
     or source.kind == "parallel" and source["until"] == "some" and SOME
-  return variant and { rule = variant, children = "many" } or row
+    or source.kind == "sequence" and source.shuffle and SHUFFLE
+    or source.kind == "repeat" and source.each ~= nil and EACH
+  return variant and { rule = variant, children = row.children } or row
 end
 
 ---@param source table
@@ -283,9 +306,11 @@ function Builder:node(source, row, at)
     is_traced = self.is_traced, tells_steps = self.is_traced or not not options.on_step,
     info = { tree = at.tree, id = source.id, label = label, is_action = source.kind == "action", caller = at.caller },
   }
-  local is_activity = kinds[source.kind].rule.is_activity
+  local is_service = row.rule == SERVICE
+  local is_activity = not is_service and kinds[source.kind].rule.is_activity
+  node.info.is_service = is_service or nil
   source = source.disabled and {} or source
-  local parent = at.parent and at.parent.rule or {}
+  local parent = not is_service and at.parent and at.parent.rule or {}
   node.info.is_activity = is_activity or parent.has_named_parts or false
   node.recheck, node.if_closed, node.if_idle = source.recheck or false, "skipped", "skipped"
   if source.required or parent.never_skips_children then
@@ -301,6 +326,10 @@ function Builder:node(source, row, at)
   end
   node.amount = row.amount and self:amount(node, row.amount, source[row.amount])
   node.when, node.chance = self:test(node, "when", source.when), self:amount(node, "chance", source.chance)
+  node.is_committed, node.live_copies = source.uninterruptible and self:take(1), node.live and self:take(1)
+  node.has_duties = (node.is_committed or node.live or (source.services or {})[1]) and true or false
+  -- Giving a `self` to a node with duties lets all others skip those.
+  node.needs.me = node.needs.me or node.has_duties or node.kind == "each"
   self:add_locals(node)
   node.parent, node.number = at.parent, #self.tree.nodes + 1
   self.tree.nodes[node.number] = node
@@ -321,12 +350,21 @@ function Builder:branch(source, at)
     below.within, below.caller = data.copy(at.within), node.info
     below.within[#below.within + 1], self.open[source.tree] = source.id, true
   end
+  for _, service in ipairs(kind ~= "disabled" and source.services or {}) do
+    if not service.script then refuse(at.tree, service, "needs a script") end
+    local beside = { tree = at.tree, frame = below.frame, scope = at.scope, within = at.within, caller = at.caller }
+    beside.parent = node
+    local built = self:node(service, { rule = SERVICE, children = "none" }, beside)
+    built.count, built.slot, below.frame = 0, self:take(1), below.frame + 1
+    node.services = data.append(node.services, built)
+  end
   local count, after = 0, below.frame
   for _, child in ipairs(children) do
     if not (child.disabled and row.children == "many") then
       local built, ending = self:branch(child, below)
       count, after = count + 1, math.max(after, ending)
       node[count], built.place, built.is_root = built, count, kind == "subtree"
+      node.has_commitments = node.has_commitments or built.has_commitments or built.is_committed and true
       if node.is_parallel then below.frame = after end
     end
   end
@@ -343,9 +381,10 @@ function Builder:link(node, frames)
   node.run, node.flag = node.child + 1, node.child + 2
   node.first_child = node.is_parallel and node.marks + 1 or node.child
   node.last_child = node.first_child - 1 + (node.is_parallel and node.count or math.min(node.count, 1))
-  node.is_restless, node.only_leads = node.is_restless or node.recheck, node.only_leads and not node.recheck
+  if node.recheck or node.services or node.live then node.is_restless, node.only_leads = true, false end
   node.may_stop = node.recheck or node.would_stop ~= false
   local has_own = node.me or node.own_params or node.exit ~= NO_HOOK or (node.uses_args and node.is_root)
+    or node.has_commitments
   node.is_bare = node.is_stateless and not (has_own or node.if_idle ~= "skipped" or node.tells_steps)
   walk.link(node)
 end

@@ -32,6 +32,7 @@ local function report(slots, node, raised, field)
   local library, printed, text = node.library, pcall(tostring, raised)
   local fault = { tree = node.info.tree, node = node.info.id, agent = slots.brain.name }
   text = printed and text or "an error that cannot be printed"
+  library.errors = library.errors + 1
   local name, line, rest = text:match("^(.-):(%d+): (.*)")
   while name and (library.scripts[name] or name == "expression") do
     if library.scripts[name] then fault.script, fault.line = name, tonumber(line) end
@@ -289,6 +290,18 @@ end
 function guard.value(slots, node, expression)
   if expression.needs.params and not guard.fill_params(slots, node) then return nil end
   return evaluate(slots, node, expression, params_of(slots, node))
+end
+
+---The value of a live parameter, or of a repeat's list. Where its expression gives nil, it is a copy of the plain one.
+---@param slots Slots
+---@param node TreeNode
+---@param input Input
+---@return boolean ok, any value
+function guard.input(slots, node, input)
+  local ok, value = true, nil
+  if input.expression then ok, value = evaluate(slots, node, input.expression, params_of(slots, node)) end
+  if ok and value == nil then value = data.copy(input.plain) end
+  return ok, value
 end
 
 ---Evaluates an await's test or a transition's. `heard` knows only the event of the pass meanwhile.

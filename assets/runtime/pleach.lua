@@ -49,7 +49,11 @@ local game, new_roster = require("game"), require("roster")
 ---@field spare_openings table<TreeNode, integer> The table for `openings`, which is empty between ticks.
 ---@field used_up integer While a guard is tested: that number. `heard` needs more events of a name than that.
 ---@field stopped_by table<TreeNode, TreeNode|true> Why this tick's update pass is to stop a node's branch.
----@field is_held boolean An event pass is below such a node.
+---@field is_held boolean A pass is below such a node, or below the `actor`.
+---@field claimants TreeNode[] In a pass: the nodes that an uninterruptible one keeps from stopping their branches.
+---@field actor TreeNode|false The one of those that is to act once the pass is back at it.
+---@field errors integer How many errors of scripts and expressions have been reported.
+---@field rounds { brain: integer?, tick: integer?, count: integer? } Those made for the items of lists in one tick.
 ---@field has_heard_death boolean `heard` has answered yes for `Died` since the walk last cleared this.
 ---@field spare Queue
 ---@field fault any
@@ -315,6 +319,7 @@ function pleach.load(bundle, options)
     brains = setmetatable({}, { __mode = "k" }), spawned = 0, brain = false, fault = false, is_joined = true,
     run = false, runs = 0, last_old_run = 0, dt = 0, audible = false, events = tick.NO_EVENTS, spare = { count = 0 },
     openings = false, spare_openings = {}, used_up = 0, stopped_by = {}, is_held = false,
+    claimants = {}, actor = false, errors = 0, rounds = {},
     has_heard_death = false, unclaimed = {}, has_unclaimed_runs = false, late_fields = {},
     on_change = options.on_change,
     on_error = options.on_error or function(fault) print(tostring(fault)) end,

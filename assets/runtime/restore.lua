@@ -132,6 +132,7 @@ local function match_nodes(tree, save)
   local function match(node)
     local kept = matches.found[node]
     local wanted = kept and kept.running
+    for _, service in ipairs(node.services or {}) do match(service) end
     for _, child in ipairs(node) do wanted = match(child) or wanted end
     matches.wanted[node] = wanted
     return wanted
@@ -170,6 +171,7 @@ function restore.abort_unmatched(slots, tree)
   local function prune(slot)
     local node = slots[slot]
     if not node or not found[nodes[node.number]] then return walk.abort(slots, slot) end
+    for _, service in ipairs(not node.is_due and node.services or {}) do prune(service.slot) end
     for below = node.first_child, node.last_child do prune(below) end
   end
   prune(slots.brain.tree.top)
@@ -222,10 +224,21 @@ local function resume(slots, node, matches)
   matches.runs[kept] = run
   if kept.run then node.library.roster:tell_kit("resume_run", kept.run, run) end
   slots[node.flag] = kept[node.rule.saved_flag] == true
-  local status = walk.call_enter(slots, node, run, kept)
+  local status = walk.call_enter_with_duties(slots, node, run, kept)
+  for _, service in ipairs(node.services or {}) do
+    -- One that was not running is entered anew.
+    local resumed = resume(slots, service, matches)
+    slots[service.slot] = resumed and service
+    if resumed ~= service and (resumed or not walk.enter_service(slots, service)) then
+      status = "failure"
+      break
+    end
+  end
   local function restore_child(child) return resume(slots, child, matches) end
   status = status or node.rule.resume(slots, node, kept, restore_child, matches)
-  if node.kind ~= "action" then return status == "running" and node or walk.settled(node, status) end
+  if node.kind ~= "action" or (node.has_duties and status ~= "running") then
+    return status == "running" and node or walk.settled(node, status)
+  end
   slots[node.flag] = status ~= "running" and status
   return node
 end

@@ -91,7 +91,9 @@ end
 ---@param node TreeNode?
 local function set_off(slots, node)
   while node do
-    if node.kind ~= "repeat" and node.kind ~= "schedule" then slots.brain.set_off[node.number] = true end
+    if node.kind ~= "repeat" and node.kind ~= "each" and node.kind ~= "schedule" then
+      slots.brain.set_off[node.number] = true
+    end
     node = node.parent
   end
 end

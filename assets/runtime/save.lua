@@ -28,7 +28,7 @@ local ENDLESS = 1e300
 ---@field marks Entry[]?
 ---@field stretches Entry[]? For each entry of a schedule that has been done, the stretch in which it was.
 ---@field failures Entry[]? For each entry of a schedule that waits to be tried again, the hour at which it failed.
----@field held table? The options of a choice, or the `memory` of a machine's resting state.
+---@field held table? The options of a choice, the `memory` of a machine's resting state, or a repeat's list.
 ---@field succeeded boolean?
 ---@field failed boolean?
 ---@field acted boolean?
@@ -61,7 +61,11 @@ local function keep_run(slots, node, kept, packer)
   kept.child = child and not child.is_due and child.info.id or nil
   if node.rule.saved_flag then kept[node.rule.saved_flag] = slots[node.flag] or nil end
   if node.own_params then
-    kept.params = packer:pack_entries(slots[node.own_params].fields, node.params, path .. "params")
+    local fields = {}
+    for name, value in next, slots[node.own_params].fields do fields[name] = value end
+    -- A live one is saved as its script last heard of it, though its table may have changed since.
+    for name, value in next, node.live and slots[node.live_copies] or {} do fields[name] = value end
+    kept.params = packer:pack_entries(fields, node.params, path .. "params")
   elseif node.view then
     kept.params = packer:pack_entries(order.views[node.view], {}, path .. "params")
   end
@@ -92,6 +96,9 @@ local function keep_branch(slots, node, save, packer, places, running)
         places[slots[node.run]], kept.run = #save.nodes, slots[node.run]
       end
     end
+  end
+  for _, service in ipairs(node.services or {}) do
+    keep_branch(slots, service, save, packer, places, running and slots[service.slot] and true)
   end
   for place, child in ipairs(node) do
     local slot = node.is_parallel and node.marks + place or node.child

@@ -119,6 +119,9 @@ function M.skips_until(me, update)
     and me[SINCE] + me[UNTIL]
 end
 
+---@param me SelfObject
+function M.stop_skipping(me) me[SKIPPED] = nil end
+
 ---Makes `elapsed` count from `since`, in a state that is current but not running. `leave` ends that.
 ---@param me SelfObject
 ---@param since number

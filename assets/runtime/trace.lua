@@ -49,7 +49,8 @@ end
 ---@param status string?
 function trace.step(node, what, status)
   local library = node.library
-  if library.options.on_step then tell(library, library.options.on_step, library.brain, what, node.info, status) end
+  local on_step = not node.info.is_service and library.options.on_step
+  if on_step then tell(library, on_step, library.brain, what, node.info, status) end
   if node.is_traced and tells(node, STEPS) then emit(node, { what = what, status = status }) end
 end
 

@@ -5,7 +5,7 @@
 -- A pass is `at`: the index of its event among the tick's, or false for the update pass.
 
 local guard, me, trace = require("guard"), require("self_object"), require("trace")
-local restraint = require("restraint")
+local commitment, live, restraint = require("commitment"), require("live"), require("restraint")
 
 local pcall = pcall
 local focus, is_open, report = guard.focus, guard.is_open, guard.report
@@ -13,6 +13,8 @@ local focus, is_open, report = guard.focus, guard.is_open, guard.report
 local REPLIES = {
   [true] = "success", [false] = "failure", success = "success", failure = "failure", running = "running",
 }
+
+local NONE = {}
 
 local walk = { REPLIES = REPLIES }
 
@@ -47,7 +49,7 @@ local function abort(slots, slot)
 end
 walk.abort = abort
 
----Ends a running node: its running children first, then its own `exit`.
+---Ends a running node: its running children first, then its services, and then its own `exit`.
 ---@param slots Slots
 ---@param node TreeNode
 ---@param status string
@@ -58,13 +60,24 @@ function finish(slots, node, status)
   local aborted = false
   for slot = node.first_child, node.last_child do aborted = abort(slots, slot) end
   if node.finish then node.finish(slots, node, status, aborted) end
+  local own = node.me and slots[node.me]
+  if own and node.services then
+    for index = #node.services, 1, -1 do
+      local service = node.services[index]
+      if slots[service.slot] then finish(slots, service, status) end
+      slots[service.slot] = false
+    end
+  end
   local exit = slots[node.exit]
   if exit then
     focus(slots, node, slots[node.run])
     local ok, fault = pcall(exit, status)
     if not ok then report(slots, node, fault) end
   end
-  if node.me and slots[node.me] then me.leave(slots[node.me]) end
+  if own then
+    me.leave(own)
+    if node.is_committed then commitment.finish(slots, node) end
+  end
   if node.tells_steps then trace.step(node, "exit", status) end
   return status
 end
@@ -108,7 +121,44 @@ local function call_enter(slots, node, run, saved)
   status = saved and saved.verdict or status
   return not (node.offers and status == "success" and slots[node.picked]) and status or nil
 end
-walk.call_enter = call_enter
+
+---As `call_enter`, for a node that may be uninterruptible or have live parameters.
+---@param slots Slots
+---@param node TreeNode
+---@param run integer
+---@param saved SavedNode?
+---@return string?
+local function call_enter_with_duties(slots, node, run, saved)
+  if node.is_committed then slots[node.is_committed] = true end
+  if node.live then live.remember(slots, node) end
+  return call_enter(slots, node, run, saved)
+end
+walk.call_enter_with_duties = call_enter_with_duties
+
+---@param slots Slots
+---@param service TreeNode
+---@return boolean # False if it has failed.
+local function enter_service(slots, service)
+  if not (guard.fill_params(slots, service) and guard.copy_script(slots, service)) then return false end
+  local run = open_frame(slots, service)
+  slots[service.slot] = service
+  if service.me then me.enter(me.of(slots, service), slots.brain.clock, nil, false) end
+  return not call_enter_with_duties(slots, service, run)
+end
+walk.enter_service = enter_service
+
+---@param slots Slots
+---@param node TreeNode
+---@param run integer
+---@return string
+local function enter_with_duties(slots, node, run)
+  local status = call_enter_with_duties(slots, node, run)
+  if status and status ~= "running" then return status end
+  for _, service in ipairs(node.services or NONE) do
+    if not enter_service(slots, service) then return "failure" end
+  end
+  return status or node.start(slots, node)
+end
 
 ---@param slots Slots
 ---@param node TreeNode
@@ -124,8 +174,11 @@ local function try(slots, node)
   local status
   if open and node.kind ~= "condition" then
     local run = open_frame(slots, node)
-    if node.me then me.enter(me.of(slots, node), slots.brain.clock, nil, false) end
-    status = node.copy and call_enter(slots, node, run) or node.start(slots, node)
+    if node.me then
+      me.enter(me.of(slots, node), slots.brain.clock, nil, false)
+      status = node.has_duties and enter_with_duties(slots, node, run)
+    end
+    status = status or node.copy and call_enter(slots, node, run) or node.start(slots, node)
     return (status == "running" or node.is_bare) and status or finish(slots, node, status)
   elseif open == nil then
     status = "failure"
@@ -202,9 +255,43 @@ local function visit(slots, node, at)
     local holds = node.may_stop and is_old and not library.is_held and restraint.is_to_stop(slots, node)
     if holds then library.is_held, slots.is_restrained = true, true end
     status = slots.is_restrained and restraint.advance(slots, node, at, advance) or advance(slots, node, at)
-    if holds then library.is_held, slots.is_restrained = false, slots.brain.fate ~= nil end
+    if holds then commitment.hold(slots, library, false) end
   end
   return (status == "running" or node.is_bare) and status or finish(slots, node, status)
+end
+
+---Its services come first, then its recheck, its live parameters and its kind.
+---@param slots Slots
+---@param node TreeNode
+---@param at integer|false
+---@return string? # "aborted" if its recheck has failed; nil if the rest is as for any node.
+local function attend(slots, node, at)
+  local library, run = node.library, slots[node.run]
+  local is_old = run <= library.last_old_run
+  if not (at or is_old) then return "running" end
+  for _, service in ipairs(node.services or NONE) do
+    if live.refresh(slots, service, at) or service.advance(slots, service, at) ~= "running" then return "failure" end
+  end
+  local status = node.has_commitments and commitment.visit(slots, node, at, is_old)
+  if status or at then return status end
+  if node.recheck and not guard.passes_recheck(slots, node, run, library.stopped_by[node] == true) then
+    return "aborted"
+  end
+  local advance = node.advance or act
+  return live.refresh(slots, node, at) or restraint.advance(slots, node, at, advance)
+end
+
+---As `visit`, for a node with services, live parameters or an uninterruptible node below it.
+---@param slots Slots
+---@param node TreeNode
+---@param at integer|false
+---@return string
+local function visit_with_duties(slots, node, at)
+  local status = attend(slots, node, at)
+  if not status then return visit(slots, node, at) end
+  if status == "running" then return status end
+  finish(slots, node, status)
+  return status == "aborted" and "failure" or status
 end
 
 ---Says how a node is tried and visited. The commonest nodes get short cuts, and a bare parent with no guard
@@ -212,7 +299,10 @@ end
 ---@param node TreeNode
 function walk.link(node)
   local is_simple = node.is_bare and not (node.uses_args or node.chance)
-  if is_simple and node.kind == "condition" and node.when and node.is_plain then
+  if node.kind == "action" then node.outcome = outcome end
+  if node.has_duties or node.has_commitments then
+    node.try, node.visit = try, visit_with_duties
+  elseif is_simple and node.kind == "condition" and node.when and node.is_plain then
     node.try = try_when
   elseif is_simple and node.kind == "action" and not (node.is_guarded or node.counter) then
     node.try, node.visit = try_enter, visit

@@ -15,6 +15,7 @@ const MOST_LINES: usize = 5000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topic {
     Action,
+    Service,
     Event,
     Print,
     Note,
@@ -94,6 +95,7 @@ impl Log {
                 self.errors.push(entry(Topic::Error, words.clone()));
                 return self.errors.last().map_or(Added::Nothing, Added::Line);
             }
+            _ if record.is_of_service() => Topic::Service,
             Happening::Enter(_) | Happening::Exit(..) => Topic::Action,
             Happening::Event { .. } | Happening::Notify { .. } => Topic::Event,
             Happening::Print(_) => Topic::Print,
@@ -110,7 +112,7 @@ impl Log {
             | Happening::Console { .. } => Topic::Note,
         };
         let Some(text) = record.words() else { return Added::Nothing };
-        if topic == Topic::Action
+        if matches!(topic, Topic::Action | Topic::Service)
             || matches!(record.what, Happening::Event { data: Json::Null, .. })
         {
             let key = (record.agent.clone(), text.clone());

@@ -40,7 +40,7 @@ pub fn with(mut base: Value, more: Value) -> Value {
 }
 
 pub fn tree_file(root: Value) -> Value {
-    json!({ "format": "pleach-tree", "version": 1, "loop": false, "root": root })
+    json!({ "format": "pleach-tree", "version": 3, "loop": false, "root": root })
 }
 
 pub fn action(id: &str, script: &str, params: Value) -> Value {

@@ -25,6 +25,12 @@ local function read(slots, node, hand)
   return value
 end
 
+---@param slots Slots
+---@param node TreeNode
+local function forget_clock(slots, node)
+  slots[node.hour], slots[node.day], slots[node.is_lost] = false, false, false
+end
+
 ---The stretch that the entry is in, if any. A stretch is known by the noon of the day on which it begins.
 ---Where the day cannot matter, every stretch is known as 0.
 ---@param slots Slots
@@ -88,7 +94,8 @@ end
 ---Ends an entry whose hours are over, and starts the first one that may run, if that is before the running one.
 ---@param slots Slots
 ---@param node TreeNode
-local function look(slots, node)
+---@param must_stop boolean The running entry is stopped, even if none takes over.
+local function look(slots, node, must_stop)
   local running, marks, count = slots[node.child], node.marks, node.count
   if running and not stretch(slots, node, running) and not slots[node.is_lost] then
     if node.is_traced then trace.explain(running, { what = "hours_over" }) end
@@ -104,7 +111,7 @@ local function look(slots, node)
   end
   for place = 1, count do
     if slots[node.child] and slots[node.child].place == place then
-      if slots[node.is_lost] or not node.library.stopped_by[node] then return end
+      if slots[node.is_lost] or not must_stop then return end
       walk.abort(slots, node.child)
     end
     local entry = node[place]
@@ -150,16 +157,16 @@ function schedule.read_child(entry, source, builder)
 end
 
 function schedule.start(slots, node)
-  slots[node.hour], slots[node.day], slots[node.is_lost] = false, false, false
+  forget_clock(slots, node)
   free_all(slots, node)
-  look(slots, node)
+  look(slots, node, false)
   return slots[node.is_lost] and "failure" or "running"
 end
 
 function schedule.would_stop(slots, node)
   local running = slots[node.child] and node[slots[node.child].place]
   if not running then return nil end
-  slots[node.hour], slots[node.day], slots[node.is_lost] = false, false, false
+  forget_clock(slots, node)
   if not stretch(slots, node, running) then return running end
   for place = 1, running.place - 1 do
     local entry = node[place]
@@ -173,11 +180,30 @@ function schedule.would_stop(slots, node)
   return nil
 end
 
-function schedule.advance(slots, node, at)
-  slots[node.hour], slots[node.day], slots[node.is_lost] = false, false, false
-  if not at then look(slots, node) end
+---@param slots Slots
+---@param node TreeNode
+---@param at integer|false
+---@return string
+local function visit(slots, node, at)
   local running = not slots[node.is_lost] and slots[node.child]
   if running then note(slots, node, node[running.place], children.visit_in(slots, node.child, at)) end
+  return slots[node.is_lost] and "failure" or "running"
+end
+
+function schedule.advance(slots, node, at)
+  forget_clock(slots, node)
+  if not at then look(slots, node, node.library.stopped_by[node] ~= nil) end
+  return visit(slots, node, at)
+end
+
+function schedule.advance_undisturbed(slots, node, at)
+  forget_clock(slots, node)
+  return visit(slots, node, at)
+end
+
+function schedule.act(slots, node)
+  forget_clock(slots, node)
+  look(slots, node, true)
   return slots[node.is_lost] and "failure" or "running"
 end
 

@@ -2,7 +2,7 @@
 -- its gate was last seen open. When it is weighted, the mark is the child's weight until it has been tried.
 
 local children, guard = require("children"), require("guard")
-local random, trace, walk = require("random"), require("trace"), require("walk")
+local trace, walk = require("trace"), require("walk")
 local try_restrained = require("restraint").try
 
 -- Weights are capped, so that the sum of any number of them is still a number.
@@ -44,36 +44,11 @@ local function run_from(slots, node, first, failed)
 end
 selector.start = run_from
 
----@param slots Slots
----@param node TreeNode
----@param picked TreeNode
-local function explain_draw(slots, node, picked)
-  local weights = {}
-  for place, child in ipairs(node) do
-    if slots[node.marks + place] then weights[#weights + 1] = { child.info, slots[node.marks + place] } end
-  end
-  trace.explain(picked, { what = "draw", weights = weights })
-end
-
 ---Draws among the untried children until one succeeds or runs.
 local function draw_children(slots, node, _, failed)
-  local marks = node.marks
   while true do
-    local total, place = 0.0, nil
-    for other = 1, node.count do
-      if slots[marks + other] then total, place = total + slots[marks + other], other end
-    end
+    local place = children.draw(slots, node)
     if not place then return failed and "failure" or "skipped" end
-    local mark = random.choose(slots.brain) * total
-    for other = 1, place do
-      mark = mark - (slots[marks + other] or 0)
-      if mark < 0 then
-        place = other
-        break
-      end
-    end
-    if node.is_traced then explain_draw(slots, node, node[place]) end
-    slots[marks + place] = false
     local status = children.try_in(slots, node.child, node[place])
     if status == "running" then slots[node.flag] = failed or false end
     if status == "running" or status == "success" then return status end
@@ -116,6 +91,14 @@ function selector.read_child(child, source, builder, node)
   child.weight = node.kind == "weighted" and builder:amount(child, "weight", source.weight) or nil
 end
 
+---Goes on after the running child has ended so.
+local function follow(slots, node, child, status)
+  slots[node.child] = false
+  if status == "success" then return status end
+  if node.interrupt and child.place < node.count then note_gate(slots, node, child.place, false) end
+  return node.go_on(slots, node, child.place + 1, status == "failure" or slots[node.flag])
+end
+
 function selector.advance(slots, node, at)
   local child = slots[node.child]
   if node.interrupt and not at then
@@ -127,11 +110,19 @@ function selector.advance(slots, node, at)
     end
   end
   local status = child.visit(slots, child, at)
-  if status == "running" then return status end
-  slots[node.child] = false
-  if status == "success" then return status end
-  if node.interrupt and child.place < node.count then note_gate(slots, node, child.place, false) end
-  return node.go_on(slots, node, child.place + 1, status == "failure" or slots[node.flag])
+  return status == "running" and status or follow(slots, node, child, status)
+end
+
+function selector.advance_undisturbed(slots, node, at)
+  local child = slots[node.child]
+  local status = child.visit(slots, child, at)
+  return status == "running" and status or follow(slots, node, child, status)
+end
+
+function selector.act(slots, node, higher)
+  note_gate(slots, node, higher.place, true)
+  walk.abort(slots, node.child)
+  return run_from(slots, node, higher.place, false)
 end
 
 function selector.save(slots, node, saved)

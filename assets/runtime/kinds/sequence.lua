@@ -34,16 +34,23 @@ local function resume_from(slots, node, first, succeeded)
   return run_from(slots, node, first, succeeded)
 end
 
-local function note_aborted(slots, node, _, aborted)
-  if aborted then slots[node.resume_at] = aborted.place end
+local function note_aborted(slots, node, status, aborted)
+  if aborted and status == "aborted" then slots[node.resume_at] = aborted.place end
+end
+
+---@param source table
+---@return integer # How many conditions come before its first other child.
+function sequence.leading_conditions(source)
+  local count = 0
+  for _, child in ipairs(source.children or {}) do
+    if not child.disabled and child.kind ~= "condition" then break end
+    if not child.disabled then count = count + 1 end
+  end
+  return count
 end
 
 function sequence.read(node, source)
-  local count = 0
-  for _, child in ipairs(source.children or {}) do
-    if not child.disabled then count = count + 1 end
-    if not child.disabled and child.kind == "condition" and node.leading == count - 1 then node.leading = count end
-  end
+  node.leading = sequence.leading_conditions(source)
   if source.resume then node.state, node.start, node.finish = { "resume_at" }, resume_from, note_aborted end
 end
 

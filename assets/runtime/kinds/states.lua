@@ -3,7 +3,13 @@
 local children, data, guard = require("children"), require("data"), require("guard")
 local me, restraint, trace, walk = require("self_object"), require("restraint"), require("trace"), require("walk")
 
----@alias Way { place: integer?, ends: string?, on: string?, when: Expression?, number: integer }
+---@class Way A transition.
+---@field place integer?
+---@field ends string?
+---@field on string?
+---@field when Expression?
+---@field number integer
+---@field is_from_any boolean
 
 ---@type Kind
 local states = {
@@ -50,30 +56,30 @@ end
 ---@param slots Slots
 ---@param node TreeNode
 ---@param way Way?
----@param from_any boolean
 ---@return Way?
-local function take(slots, node, way, from_any)
+local function take(slots, node, way)
   if not way then return nil end
   if node.is_traced then
     local to = way.place and node[way.place].info
-    trace.explain(node[slots[node.current]], { what = "transition", from_any = from_any, number = way.number, to = to })
+    local event = { what = "transition", from_any = way.is_from_any, number = way.number, to = to }
+    trace.explain(node[slots[node.current]], event)
   end
   walk.abort(slots, node.child)
   return way
 end
 
----Takes the first true transition from any state, unless that leads to the current one.
+---The first true transition from any state, unless that leads to the current one.
 ---@param slots Slots
 ---@param node TreeNode
 ---@param at integer|false
 ---@return Way?
-local function leave_any_state(slots, node, at)
+local function first_from_any(slots, node, at)
   for index = 1, slots[node.any_count] do
     local way = node.from_any[index]
     local holds = way.when and restraint.test(slots, node, way.when, at, slots[node.run])
     if holds and restraint.allows_leaving_any_state(slots, node) then
       slots[node.any_count] = index - 1
-      return way.place ~= slots[node.current] and take(slots, node, way, true) or nil
+      return way.place ~= slots[node.current] and way or nil
     end
   end
   return nil
@@ -113,7 +119,7 @@ local function run(slots, node, at, way, status)
       if status == "running" then return status end
     end
     local current = node[slots[node.current]]
-    way = leave_any_state(slots, node, at) or take(slots, node, first_own(slots, node, at, status, false), false)
+    way = take(slots, node, first_from_any(slots, node, at) or first_own(slots, node, at, status, false))
     if not way then
       if not can_rest(current, status) then return status end
       slots[node.ending] = status
@@ -135,6 +141,7 @@ local function read_ways(node, word, transitions, builder, places)
   for number, given in ipairs(transitions or {}) do
     local way = { place = places[given.to or false], ends = given["end"], on = given.on, number = number }
     if way.place or way.ends then
+      way.is_from_any = word == "from_any"
       way.when = builder:test(node, word .. " " .. number, given.when)
       ways[#ways + 1] = way
     end
@@ -164,13 +171,31 @@ end
 function states.advance(slots, node, at)
   slots[node.any_count] = #node.from_any
   local due_in = slots[node.due_in]
-  local way = leave_any_state(slots, node, at)
-    or take(slots, node, first_own(slots, node, at, slots[node.ending], true), false)
-  if way then return run(slots, node, at, way) end
+  local way = first_from_any(slots, node, at) or first_own(slots, node, at, slots[node.ending], true)
+  if way then return run(slots, node, at, take(slots, node, way)) end
   local status = children.visit_in(slots, node.child, at)
   if status then return status == "running" and status or run(slots, node, at, nil, status) end
   local is_due = due_in and not at and slots.brain.ticks >= due_in
   return is_due and run(slots, node, at, { place = slots[node.current] }) or "running"
+end
+
+function states.claim(slots, node, at)
+  slots[node.any_count] = #node.from_any
+  local way = first_from_any(slots, node, at) or first_own(slots, node, at, false, true)
+  return way and (node[way.place or 0] or node), way
+end
+
+function states.advance_undisturbed(slots, node, at)
+  local status = children.visit_in(slots, node.child, at)
+  -- A transition that was held off goes before the state's ending.
+  if status == "running" or node.library.actor == node then return "running" end
+  slots[node.any_count] = #node.from_any
+  return run(slots, node, at, nil, status)
+end
+
+function states.act(slots, node, _, at, way)
+  if not way.is_from_any then slots[node.any_count] = #node.from_any end
+  return run(slots, node, at, take(slots, node, way))
 end
 
 function states.plan(slots, node, plan, plan_below)

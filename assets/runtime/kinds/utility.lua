@@ -116,12 +116,18 @@ function utility.advance(slots, node, at)
     local scores = evaluate_scores(slots, node)
     if not scores then return "failure" end
     local better = challenger(slots, node, scores) or node.library.stopped_by[node]
-    if better then
-      if node.is_traced then trace.explain(better, { what = "outscores" }) end
-      walk.abort(slots, node.child)
-      return utility.start(slots, node)
-    end
+    if better then return utility.act(slots, node, better) end
   end
+  return utility.advance_undisturbed(slots, node, at)
+end
+
+function utility.act(slots, node, better)
+  if node.is_traced then trace.explain(better, { what = "outscores" }) end
+  walk.abort(slots, node.child)
+  return utility.start(slots, node)
+end
+
+function utility.advance_undisturbed(slots, node, at)
   local running = node[slots[node.child].place]
   local status = children.visit_in(slots, node.child, at)
   return passes_over(slots, node, running, status) and run_best(slots, node) or status

@@ -159,12 +159,15 @@ impl Cast {
         let found = self.captions.node(own, id);
         let (node, parent) =
             found.ok_or_else(|| format!("the bundle has no node \"{id}\" in tree \"{own}\""))?;
+        let is_service =
+            parent.is_some_and(|parent| parent.services.iter().any(|own| own.id == *id));
         let mut info = NodeInfo {
             tree: own.to_owned(),
             id: id.clone(),
             label: String::new(),
-            is_action: node.kind == Kind::Action,
-            is_activity: node.is_activity(parent),
+            is_action: node.kind == Kind::Action && !is_service,
+            is_activity: node.is_activity(parent) && !is_service,
+            is_service,
             caller,
         };
         info.label = self.captions.card(&info);

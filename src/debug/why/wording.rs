@@ -356,6 +356,12 @@ impl Notes {
                 self.cut = Some("its time ran out".to_owned());
                 "ran out of time".to_owned()
             }
+            What::HeldOff { by } => {
+                let is_running = self.insight.running.contains(node);
+                let due = if is_running { "been broken off" } else { "taken over" };
+                let words = format!("It would have {due}, but “{}” is uninterruptible.", by.label);
+                self.look(node, &words, None)
+            }
             What::Scores { scores } => self.scores(scores),
             What::Outscores => {
                 let cut = format!("“{}” outscored it", node.label);

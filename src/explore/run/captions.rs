@@ -57,7 +57,8 @@ impl Captions {
         self.fixed.clear();
         for (name, tree) in trees {
             let below = tree.live_nodes().flat_map(|parent| {
-                parent.children.iter().map(|child| (child.clone(), Some(parent.id.clone())))
+                let below = parent.services.iter().chain(&parent.children);
+                below.map(|child| (child.clone(), Some(parent.id.clone())))
             });
             let nodes = tree.root.iter().map(|root| (root.clone(), None)).chain(below);
             self.trees.insert(

@@ -50,11 +50,18 @@ fn event_words(name: &str, data: &Json, dropped: bool) -> Option<String> {
 }
 
 impl Record {
+    /// Whether it tells that a service has started or stopped.
+    pub fn is_of_service(&self) -> bool {
+        matches!(&self.what, Happening::Enter(node) | Happening::Exit(node, _) if node.is_service)
+    }
+
     /// In a designer's words; none for what the log leaves out.
     pub fn words(&self) -> Option<String> {
         let line =
             || self.caption.as_ref().map(|caption| &caption.line).filter(|line| !line.is_empty());
         Some(match &self.what {
+            Happening::Enter(node) if node.is_service => format!("“{}” starts", node.label),
+            Happening::Exit(node, _) if node.is_service => format!("“{}” stops", node.label),
             Happening::Enter(_) => line()?.clone(),
             Happening::Exit(_, Status::Failure) => format!("{} (failed)", line()?),
             Happening::Exit(_, Status::Aborted) => format!("{} (broken off)", line()?),

@@ -182,9 +182,11 @@ impl Instance {
         self.state.cold.root == Root::Stopped
     }
 
-    /// Parents come first.
+    /// Parents come first. Services are left out.
     pub fn running_nodes(&self) -> impl Iterator<Item = &CompiledNode> {
-        self.state.cold.frames.iter().filter_map(|frame| self.tree.nodes.get(frame.node as usize))
+        let frames = self.state.cold.frames.iter();
+        let running = frames.filter_map(|frame| self.tree.nodes.get(frame.node as usize));
+        running.filter(|node| !node.info.is_service)
     }
 
     /// Its nodes, with the numbers of their runs, and not its blackboard.

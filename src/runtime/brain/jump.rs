@@ -39,6 +39,7 @@ impl Brain {
                 || !path.contains(&index)
                     && path.contains(&parent)
                     && !tree.node(parent).is_parallel
+                    && !tree.node(index).info.is_service
         };
         let root = instance.state.cold.root;
         let mut walk = Walk::begin(&instance.core, &tree, &mut instance.state);

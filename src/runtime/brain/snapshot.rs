@@ -102,7 +102,7 @@ fn add_branch(
     if saved.running || saved.has_lasting_state() {
         nodes.push(saved);
     }
-    for child in node.children.clone() {
+    for child in node.services.clone().chain(node.children.clone()) {
         add_branch(writer, tree, child, nodes)?;
     }
     Ok(())

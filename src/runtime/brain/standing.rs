@@ -99,6 +99,8 @@ fn standing_of(
         elapsed = clock - std::mem::take(&mut saved[Quantity::StateBegan]);
     } else if is_kind(Kind::Repeat) && saved[Quantity::Times] >= 1e300 {
         saved[Quantity::Rounds] = 0.0;
+    } else if saved.kind == "service" {
+        saved[Quantity::Waited] = 0.0;
     } else if is_kind(Kind::Schedule) {
         saved[Quantity::Stretch] = 0.0;
         saved.stretches.retain_mut(|done| done.value.take().as_f64() == stretch_of(&done.name));

@@ -8,6 +8,7 @@ mod condition;
 mod cooldown;
 mod decorator;
 mod disabled;
+mod each;
 mod force;
 mod invert;
 mod limit;
@@ -17,6 +18,8 @@ mod repeat;
 mod schedule;
 mod selector;
 mod sequence;
+mod service;
+mod shuffle;
 mod some;
 mod spent;
 mod states;
@@ -41,8 +44,8 @@ pub fn compile(
 ) -> Result<Runnable, LuaFault> {
     let mut behaviours = BTreeMap::new();
     let compiled =
-        Compiled::new(sandbox, program, tree, own_params, &mut |node, index, children| {
-            let behaviour = behaviours.entry(index).or_insert(behaviour_of(node));
+        Compiled::new(sandbox, program, tree, own_params, &mut |node, info, index, children| {
+            let behaviour = behaviours.entry(index).or_insert(behaviour_of(node, info.is_service));
             Footprint {
                 numbers: behaviour.state_size(children),
                 is_parallel: behaviour.is_parallel(),
@@ -52,9 +55,10 @@ pub fn compile(
     Ok(Runnable { compiled, behaviours: behaviours.into_values().collect() })
 }
 
-fn behaviour_of(node: &Node) -> Box<dyn Behaviour> {
+fn behaviour_of(node: &Node, is_service: bool) -> Box<dyn Behaviour> {
     match node.kind {
         _ if node.disabled => Box::new(disabled::Disabled),
+        _ if is_service => Box::new(service::Service::new(node)),
         Kind::Action => Box::new(action::Action),
         Kind::Await => Box::new(r#await::Await),
         Kind::Choice => Box::new(choice::Choice),
@@ -65,10 +69,12 @@ fn behaviour_of(node: &Node) -> Box<dyn Behaviour> {
         Kind::Limit => Box::new(limit::Limit),
         Kind::Parallel if node.reads(Field::Need) => Box::new(some::SomeOf::new(node)),
         Kind::Parallel => Box::new(parallel::Parallel::new(node)),
+        Kind::Repeat if node.each.is_some() => Box::new(each::Each::new(node)),
         Kind::Repeat => Box::new(repeat::Repeat::new(node)),
         Kind::Schedule => Box::new(schedule::Schedule),
         Kind::Selector if node.reads(Field::Score) => Box::new(utility::Utility::new(node)),
         Kind::Selector => Box::new(selector::Selector::new(node)),
+        Kind::Sequence if node.shuffle => Box::new(shuffle::Shuffle::new(node)),
         Kind::Sequence => Box::new(sequence::Sequence::new(node)),
         Kind::States => Box::new(states::States),
         Kind::Subtree => Box::new(subtree::Subtree),

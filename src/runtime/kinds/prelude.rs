@@ -5,7 +5,7 @@ pub use crate::runtime::report::{Status, What};
 pub use crate::runtime::save::{Matches, Quantity, SavedNode};
 pub use crate::runtime::state::{BrainState, Frame, Plan, SaveWriter};
 pub use crate::runtime::tick::{
-    Behaviour, Failed, NodeState, Pass, SLACK, Walk, emit, guard, lifecycle, plan, restore,
+    Behaviour, Claim, Failed, NodeState, Pass, SLACK, Walk, emit, guard, lifecycle, plan, restore,
 };
 pub use crate::tree::{Kind, Node};
 

@@ -252,6 +252,15 @@ impl Behaviour for Schedule {
         })
     }
 
+    fn advance_undisturbed(&self, walk: &mut Walk, node: &CompiledNode, pass: Pass) -> Status {
+        SchedulePass::run(walk, node, |schedule| schedule.visit(pass))
+    }
+
+    fn act(&self, walk: &mut Walk, node: &CompiledNode, claim: Claim, _: Pass) -> Status {
+        walk.frame(node).stopped_by = claim.child;
+        SchedulePass::run(walk, node, SchedulePass::look)
+    }
+
     fn resume(
         &self,
         walk: &mut Walk,

@@ -19,7 +19,7 @@ pub enum Selector {
 /// Its state is a mark for each child. When it interrupts, that is 1 if the child's gate was last
 /// seen open. When it is weighted, it is the child's weight, or 0 once the child has been tried.
 #[inline]
-fn marks<'s>(brain: &'s mut BrainState, node: &CompiledNode) -> &'s mut [f64] {
+pub fn marks<'s>(brain: &'s mut BrainState, node: &CompiledNode) -> &'s mut [f64] {
     &mut brain.numbers_mut(node)[..node.children.len()]
 }
 
@@ -49,6 +49,14 @@ impl Selector {
         if walk.frame(node).failed { Status::Failure } else { Status::Skipped }
     }
 
+    fn interrupt(self, walk: &mut Walk, node: &CompiledNode, higher: Index) -> Status {
+        let running = walk.frame(node).child;
+        lifecycle::abort(walk, running);
+        walk.frame(node).failed = false;
+        walk.frame(node).stopped_by = NONE;
+        self.run_from(walk, node, higher)
+    }
+
     /// Whether the selector goes on to another child after this one stands so.
     #[inline]
     fn passes_over(
@@ -71,7 +79,7 @@ impl Selector {
 }
 
 /// One draw, in proportion to the weights of the untried children.
-fn draw_child(walk: &mut Walk, node: &CompiledNode) -> Option<Index> {
+pub fn draw_child(walk: &mut Walk, node: &CompiledNode) -> Option<Index> {
     let weights = &walk.state.numbers(node)[..node.children.len()];
     let last = weights.iter().rposition(|weight| *weight > 0.0)?;
     let drawn = walk.core.sandbox.surroundings.choose(Choice::Weighted(weights));
@@ -126,19 +134,21 @@ impl Behaviour for Selector {
     }
 
     fn advance(&self, walk: &mut Walk, node: &CompiledNode, pass: Pass) -> Status {
-        let child = walk.frame(node).child;
         if *self == Self::Interrupting && matches!(pass, Pass::Update { .. }) {
             let interrupter = match walk.tested.take_if(|(frame, _)| *frame == node.frame) {
                 Some((_, found_earlier)) => found_earlier,
                 None => self.interrupter(walk, node),
             };
             if let Some(higher) = interrupter {
-                lifecycle::abort(walk, child);
-                walk.frame(node).failed = false;
-                walk.frame(node).stopped_by = NONE;
-                return self.run_from(walk, node, higher);
+                return self.interrupt(walk, node, higher);
             }
         }
+        self.advance_undisturbed(walk, node, pass)
+    }
+
+    #[inline(always)]
+    fn advance_undisturbed(&self, walk: &mut Walk, node: &CompiledNode, pass: Pass) -> Status {
+        let child = walk.frame(node).child;
         let status = lifecycle::visit(walk, child, pass);
         if self.passes_over(walk, node, child, status) {
             self.run_from(walk, node, child + 1)
@@ -147,12 +157,18 @@ impl Behaviour for Selector {
         }
     }
 
+    fn act(&self, walk: &mut Walk, node: &CompiledNode, claim: Claim, _: Pass) -> Status {
+        note_gate(walk, node, claim.child, true);
+        self.interrupt(walk, node, claim.child)
+    }
+
     fn plan(&self, walk: &Walk, node: &CompiledNode, plan: Plan) -> Plan {
         let frame = walk.state.frame(node);
         match (plan, plan::of_child(walk, node, plan)) {
             (_, below) if *self != Self::Interrupting || frame.child == node.children.start => {
                 below
             }
+            _ if node.has_commitments => Plan::Walk,
             (Plan::Nothing, Plan::Update(below)) if below.watcher == NONE => {
                 Plan::Update(Shortcut { watcher: frame.node, ..below })
             }

@@ -28,18 +28,20 @@ impl Sequence {
             }
             child += 1;
         }
-        let only_conditions =
-            node.leading_conditions > 0 && node.leading_conditions as usize == node.children.len();
-        if only_conditions || walk.frame(node).succeeded {
-            Status::Success
-        } else {
-            Status::Skipped
-        }
+        result(walk, node)
     }
 }
 
+/// How a sequence ends whose children have all had their turn.
 #[inline]
-fn goes_on_after(walk: &mut Walk, node: &CompiledNode, child: Index, status: Status) -> bool {
+pub fn result(walk: &mut Walk, node: &CompiledNode) -> Status {
+    let only_conditions =
+        node.leading_conditions > 0 && node.leading_conditions as usize == node.children.len();
+    if only_conditions || walk.frame(node).succeeded { Status::Success } else { Status::Skipped }
+}
+
+#[inline]
+pub fn goes_on_after(walk: &mut Walk, node: &CompiledNode, child: Index, status: Status) -> bool {
     if status == Status::Success && walk.tree.node(child).kind != Kind::Condition {
         walk.frame(node).succeeded = true;
     }

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::prelude::*;
 use crate::runtime::load::{ChildRole, CompiledTransition, KindCode, TransitionTarget};
 use crate::runtime::report::Message;
-use crate::runtime::tick::{locals, restraint};
+use crate::runtime::tick::{commitment, locals, restraint};
 use crate::tree::On;
 
 named_state! {
@@ -104,9 +104,9 @@ impl<'w, 'a> MachinePass<'w, 'a> {
         MachineStep::GoTo(transition.target)
     }
 
-    /// Takes the first true transition from any state, unless that leads to the current one.
+    /// The first true transition from any state, unless that leads to the current one.
     #[inline]
-    fn leave_any_state(&mut self) -> Option<MachineStep> {
+    fn first_from_any(&mut self) -> Option<&'w CompiledTransition> {
         let transitions = self.from_any;
         let first = transitions.iter().position(|transition| {
             let when = transition.when.as_ref();
@@ -116,14 +116,15 @@ impl<'w, 'a> MachinePass<'w, 'a> {
         })?;
         self.from_any = &transitions[..first];
         let here = TransitionTarget::State(self.current().0 - self.node.children.start);
-        (transitions[first].target != here).then(|| self.take(&transitions[first], true))
+        Some(&transitions[first]).filter(|transition| transition.target != here)
     }
 
-    /// Tests the transitions that may be taken at any time. A resting state's endings are among them.
+    /// The first true one of the transitions that may be taken at any time, and whether it is from any state.
+    /// A resting state's endings are among them.
     #[inline]
-    fn watch(&mut self) -> Option<MachineStep> {
-        if let Some(step) = self.leave_any_state() {
-            return Some(step);
+    fn watch(&mut self) -> Option<(&'w CompiledTransition, bool)> {
+        if let Some(transition) = self.first_from_any() {
+            return Some((transition, true));
         }
         let Frame { succeeded, failed, .. } = *self.walk.frame(self.node);
         let transitions = next(self.current().1).iter().filter(|transition| {
@@ -131,7 +132,7 @@ impl<'w, 'a> MachinePass<'w, 'a> {
                 || (succeeded && fits(transition, On::Success))
                 || (failed && fits(transition, On::Failure))
         });
-        self.first_own(transitions).map(|transition| self.take(transition, false))
+        self.first_own(transitions).map(|transition| (transition, false))
     }
 
     /// Goes from state to state, until one runs, rests or has to wait, or the machine ends.
@@ -163,8 +164,8 @@ impl<'w, 'a> MachinePass<'w, 'a> {
                     MachineStep::Follow(lifecycle::try_node(self.walk, index))
                 }
                 MachineStep::Follow(status) => {
-                    if let Some(away) = self.leave_any_state() {
-                        step = away;
+                    if let Some(transition) = self.first_from_any() {
+                        step = self.take(transition, true);
                         continue;
                     }
                     let current = self.current().1;
@@ -241,7 +242,7 @@ impl Behaviour for States {
         let current = machine.current().0;
         let due_in = state(machine.walk.state, node).due_in;
         let step = match machine.watch() {
-            Some(step) => step,
+            Some((transition, from_any)) => machine.take(transition, from_any),
             None if machine.walk.is_running(current) => {
                 match lifecycle::visit(machine.walk, current, pass) {
                     Status::Running => return Status::Running,
@@ -256,6 +257,35 @@ impl Behaviour for States {
             }
             None => return Status::Running,
         };
+        machine.run(step)
+    }
+
+    fn claim(&self, walk: &mut Walk, node: &CompiledNode, pass: Pass, _: bool) -> Option<Claim> {
+        let (transition, from_any) = MachinePass::new(walk, node, Some(pass)).watch()?;
+        let child = match transition.target {
+            TransitionTarget::State(place) => node.children.start + place,
+            TransitionTarget::End(_) => node.index,
+        };
+        Some(Claim { child, transition: Some((transition.number, from_any)) })
+    }
+
+    fn advance_undisturbed(&self, walk: &mut Walk, node: &CompiledNode, pass: Pass) -> Status {
+        match lifecycle::visit_child(walk, node, pass) {
+            // A transition that was held off goes before the state's ending.
+            _ if commitment::is_to_act(walk, node) => Status::Running,
+            status => MachinePass::new(walk, node, Some(pass)).run(MachineStep::Follow(status)),
+        }
+    }
+
+    fn act(&self, walk: &mut Walk, node: &CompiledNode, claim: Claim, pass: Pass) -> Status {
+        let mut machine = MachinePass::new(walk, node, Some(pass));
+        let (number, is_from_any) = claim.transition.unwrap_or_default();
+        let list = if is_from_any { from_any(node) } else { next(machine.current().1) };
+        let place = list.partition_point(|transition| transition.number < number);
+        if is_from_any {
+            machine.from_any = &list[..place];
+        }
+        let step = machine.take(&list[place], is_from_any);
         machine.run(step)
     }
 

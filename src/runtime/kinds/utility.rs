@@ -115,11 +115,22 @@ impl Behaviour for Utility {
             let found_earlier = std::mem::replace(&mut walk.frame(node).stopped_by, NONE);
             let better = challenger(walk, node, running, margin).unwrap_or(found_earlier);
             if better != NONE {
-                emit::reason(walk, walk.tree.node(better), || What::Outscores);
-                lifecycle::abort(walk, running);
-                return self.start(walk, node);
+                return self.act(walk, node, Claim::of(better), pass);
             }
         }
+        self.advance_undisturbed(walk, node, pass)
+    }
+
+    fn act(&self, walk: &mut Walk, node: &CompiledNode, claim: Claim, _: Pass) -> Status {
+        emit::reason(walk, walk.tree.node(claim.child), || What::Outscores);
+        let running = walk.frame(node).child;
+        lifecycle::abort(walk, running);
+        self.start(walk, node)
+    }
+
+    #[inline]
+    fn advance_undisturbed(&self, walk: &mut Walk, node: &CompiledNode, pass: Pass) -> Status {
+        let running = walk.frame(node).child;
         let status = lifecycle::visit(walk, running, pass);
         if passes_over(walk, node, running, status) { run_best(walk, node) } else { status }
     }

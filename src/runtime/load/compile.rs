@@ -10,7 +10,7 @@ use super::fields::{ChildRole, ParamSource, ParentNode, state_places};
 use super::verify;
 use crate::runtime::report::{NodeInfo, Status};
 use crate::runtime::sandbox::{LuaFault, Sandbox};
-use crate::tree::{Arity, FileId, Json, Kind, Node};
+use crate::tree::{Arity, FileId, Json, Kind, Node, Value};
 
 /// A node's place in [`Compiled::nodes`].
 pub type Index = u32;
@@ -24,6 +24,8 @@ pub struct CompiledNode {
     pub parent: Index,
     pub kind: Kind,
     pub disabled: bool,
+    /// Its script may end it. That of a service may not.
+    pub acts: bool,
     /// A condition that succeeds when its test is false.
     pub negate: bool,
     /// For a sequence, how many conditions come before its first other child.
@@ -31,6 +33,14 @@ pub struct CompiledNode {
     pub is_parallel: bool,
     pub counts_runs: bool,
     pub recheck: bool,
+    pub is_uninterruptible: bool,
+    /// Some node below it is uninterruptible.
+    pub has_commitments: bool,
+    pub has_live_params: bool,
+    /// A pass has more to do there than its kind asks: it has a recheck, services, live parameters or commitments.
+    pub has_duties: bool,
+    /// Every update pass must reach it.
+    pub is_restless: bool,
     /// Its result when its guard is closed.
     pub if_closed: Status,
     /// Its result when it was entered, and had nothing to do.
@@ -38,6 +48,7 @@ pub struct CompiledNode {
     /// Its guard is only its `when`.
     pub has_simple_guard: bool,
     pub children: Range<Index>,
+    pub services: Range<Index>,
     /// Nodes that can never run at the same time share a frame.
     pub frame: u32,
     /// The first of the numbers that its kind keeps.
@@ -64,8 +75,8 @@ pub struct Footprint {
     pub counts_runs: bool,
 }
 
-/// Is given each node with its index and its number of children.
-pub type Measure<'a> = &'a mut dyn FnMut(&Node, Index, u32) -> Footprint;
+/// Is given each node with its info, its index and its number of children.
+pub type Measure<'a> = &'a mut dyn FnMut(&Node, &NodeInfo, Index, u32) -> Footprint;
 
 /// How much of each kind of state a brain needs.
 #[derive(Clone, Copy, Default)]
@@ -133,7 +144,8 @@ impl Compiled {
         let root = builder.root_of(name)?;
         builder.counts.frames = builder.place(root, ROOT, place, None)?;
 
-        let nodes: Vec<CompiledNode> = builder.nodes.into_iter().flatten().collect();
+        let mut nodes: Vec<CompiledNode> = builder.nodes.into_iter().flatten().collect();
+        mark_commitments(&mut nodes);
         let tree = &program.bundle.trees[name];
         let blackboard = verify::declarations(&program.bundle, [name]).map_err(LuaFault::new)?;
         Ok(Self {
@@ -250,7 +262,8 @@ impl<'a> TreeBuilder<'a> {
                 .collect(),
         };
         let count = children.len() as u32;
-        let Footprint { numbers, is_parallel, counts_runs } = (self.measure)(node, index, count);
+        let Footprint { numbers, is_parallel, counts_runs } =
+            (self.measure)(node, &definition.info, index, count);
         if counts_runs {
             below.counter = index;
         }
@@ -262,7 +275,10 @@ impl<'a> TreeBuilder<'a> {
             None => definition.info.clone(),
         };
         let first = self.nodes.len() as Index;
-        self.nodes.resize_with(self.nodes.len() + children.len(), || None);
+        let services = Vec::from_iter(node.enabled_services().filter(|_| !node.disabled));
+        self.nodes.resize_with(self.nodes.len() + children.len() + services.len(), || None);
+        let has_live_params = !node.disabled && node.params.values().any(Value::is_live);
+        let is_restless = node.recheck || has_live_params || !services.is_empty();
         let has_extra =
             definition.uses.self_object || matches!(definition.params, ParamSource::PerRun(_));
         self.nodes[index as usize] = Some(CompiledNode {
@@ -270,11 +286,17 @@ impl<'a> TreeBuilder<'a> {
             parent: place.parent,
             kind: node.kind,
             disabled: node.disabled,
+            acts: node.kind.spec().acts && !info.is_service,
             negate: node.negate,
             leading_conditions: node.leading_conditions().count() as u32,
             is_parallel,
             counts_runs,
             recheck: node.recheck,
+            is_uninterruptible: node.uninterruptible && !node.disabled,
+            has_commitments: false,
+            has_live_params,
+            has_duties: is_restless,
+            is_restless,
             if_closed,
             if_idle,
             has_simple_guard: definition.script.is_none()
@@ -283,6 +305,7 @@ impl<'a> TreeBuilder<'a> {
                 && !has_extra
                 && node.kind != Kind::Subtree,
             children: first..first + count,
+            services: first + count..self.nodes.len() as Index,
             frame: place.frame,
             numbers: self.counts.numbers,
             copy: take(&mut self.counts.copies, definition.script.is_some().into()),
@@ -294,9 +317,14 @@ impl<'a> TreeBuilder<'a> {
         });
         self.counts.numbers += numbers;
 
-        let mut end = below.frame;
         let places = state_places(node);
-        let parent = Some(ParentNode { node, places: &places });
+        let served = Some(ParentNode { node, places: &places, is_served: true });
+        for (service, own) in services.into_iter().zip(first + count..) {
+            let beside = Ancestry { frame: below.frame, parent: index, counter: NONE, ..place };
+            below.frame = self.place(service, own, beside, served)?;
+        }
+        let mut end = below.frame;
+        let parent = Some(ParentNode { node, places: &places, is_served: false });
         for (child, index) in children.into_iter().zip(first..) {
             end = end.max(self.place(child, index, below, parent)?);
             if is_parallel {
@@ -304,6 +332,18 @@ impl<'a> TreeBuilder<'a> {
             }
         }
         Ok(end)
+    }
+}
+
+/// Marks the nodes that stand above an uninterruptible one.
+fn mark_commitments(nodes: &mut [CompiledNode]) {
+    // Children come after their parents.
+    for index in (1..nodes.len()).rev() {
+        if nodes[index].is_uninterruptible || nodes[index].has_commitments {
+            let parent = &mut nodes[nodes[index].parent as usize];
+            parent.has_commitments = true;
+            parent.has_duties = true;
+        }
     }
 }
 

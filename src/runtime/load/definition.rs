@@ -56,6 +56,7 @@ impl NodeDefinition {
         let script = program.scripts.get(&node.script).cloned();
         let probed = program.infos.get(&node.script);
         let meta = probed.map(|probed| &probed.meta);
+        let is_service = parent.is_some_and(|parent| parent.is_served);
         let info = NodeInfo {
             tree: tree.to_owned(),
             id: node.id.clone(),
@@ -63,8 +64,9 @@ impl NodeDefinition {
                 .bundle
                 .label(tree, &node.id)
                 .map_or_else(|| label(node, meta), str::to_owned),
-            is_action: node.kind == Kind::Action,
-            is_activity: node.is_activity(parent.map(|parent| parent.node)),
+            is_action: node.kind == Kind::Action && !is_service,
+            is_activity: node.is_activity(parent.map(|parent| parent.node)) && !is_service,
+            is_service,
             caller: None,
         };
         let uses = script.as_ref().map(|script| script.code.uses).unwrap_or_default();
@@ -92,9 +94,13 @@ impl NodeDefinition {
         let chance = fields.number("chance", &node.chance)?;
         let role = parent.map_or(Ok(ChildRole::None), |parent| fields.role(node, parent))?;
         let own = fields.own(node)?;
-        // A choice's options and its pick live in its `self`.
+        // A choice's options and its pick live in its `self`. Giving one to a node with duties lets all others skip those.
+        let has_duties = node.uninterruptible
+            || node.list().is_some()
+            || node.enabled_services().next().is_some()
+            || params.iter().any(|input| input.is_live);
         let uses = UsedLocals {
-            self_object: fields.uses.self_object || node.kind == Kind::Choice,
+            self_object: fields.uses.self_object || node.kind == Kind::Choice || has_duties,
             ..fields.uses
         };
         Ok(Self {
@@ -107,6 +113,8 @@ impl NodeDefinition {
             common_hooks: OnceCell::new(),
             word: match node.mode.filter(|_| node.kind == Kind::Selector) {
                 _ if node.disabled => "disabled",
+                _ if is_service => "service",
+                _ if node.list().is_some() => "each",
                 Some(Mode::Priority) => "priority",
                 Some(Mode::Weighted) => "weighted",
                 Some(Mode::Utility) => "utility",

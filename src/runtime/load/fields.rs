@@ -20,6 +20,8 @@ pub struct NamedInput {
     pub name: String,
     pub plain: Json,
     pub expression: Option<Expression>,
+    /// Its expression is worked out again in each update pass.
+    pub is_live: bool,
 }
 
 pub enum ParamSource {
@@ -74,6 +76,8 @@ pub enum ChildRole {
 pub enum KindCode {
     None,
     Test(Expression),
+    /// The list that a repeat goes through.
+    Each(Box<NamedInput>),
     FromAny(Vec<CompiledTransition>),
     /// What reads `world.hour`, and `world.day`.
     Clock(Box<[NumberSource; 2]>),
@@ -85,6 +89,8 @@ pub struct ParentNode<'a> {
     pub node: &'a Node,
     /// From [`state_places`].
     pub places: &'a HashMap<&'a str, u32>,
+    /// The node is one of its services, and no child.
+    pub is_served: bool,
 }
 
 /// For a machine, each enabled state's place by its id.
@@ -147,9 +153,10 @@ impl FieldCompiler<'_> {
     pub fn role(
         &mut self,
         node: &Node,
-        ParentNode { node: parent, places }: ParentNode,
+        ParentNode { node: parent, places, is_served }: ParentNode,
     ) -> Result<ChildRole, LuaFault> {
         Ok(match parent.kind {
+            _ if is_served => ChildRole::None,
             Kind::Selector if parent.reads(Field::Score) => {
                 self.number("score", &node.score)?.map_or(ChildRole::None, ChildRole::Number)
             }
@@ -173,21 +180,7 @@ impl FieldCompiler<'_> {
                 next: self.ways("next", &node.next, places)?,
                 was: node.was.clone(),
             },
-            Kind::Choice => {
-                let text = node.option.as_ref().and_then(Value::as_expr);
-                ChildRole::Answer(NamedInput {
-                    name: node.id.clone(),
-                    plain: node
-                        .option
-                        .as_ref()
-                        .and_then(Value::as_plain)
-                        .cloned()
-                        .unwrap_or_default(),
-                    expression: text
-                        .map(|text| self.expression("option".to_owned(), text))
-                        .transpose()?,
-                })
-            }
+            Kind::Choice => ChildRole::Answer(self.input("option", &node.id, &node.option)?),
             _ => ChildRole::None,
         })
     }
@@ -196,6 +189,9 @@ impl FieldCompiler<'_> {
         Ok(match node.kind {
             _ if node.disabled => KindCode::None,
             Kind::Await => KindCode::Test(self.expression("test".to_owned(), &node.test)?),
+            Kind::Repeat if node.each.is_some() => {
+                KindCode::Each(self.input("each", &node.item_key, &node.each)?.into())
+            }
             Kind::States => {
                 KindCode::FromAny(self.ways("from_any", &node.from_any, &state_places(node))?)
             }
@@ -206,6 +202,21 @@ impl FieldCompiler<'_> {
                 KindCode::Clock([read("world.hour")?, read("world.day")?].into())
             }
             _ => KindCode::None,
+        })
+    }
+
+    fn input(
+        &mut self,
+        field: &str,
+        name: &str,
+        value: &Option<Value>,
+    ) -> Result<NamedInput, LuaFault> {
+        let text = value.as_ref().and_then(Value::as_expr);
+        Ok(NamedInput {
+            name: name.to_owned(),
+            plain: value.as_ref().and_then(Value::as_plain).cloned().unwrap_or_default(),
+            expression: text.map(|text| self.expression(field.to_owned(), text)).transpose()?,
+            is_live: false,
         })
     }
 
@@ -246,11 +257,13 @@ impl FieldCompiler<'_> {
             name: name.clone(),
             plain: plain.clone(),
             expression: None,
+            is_live: false,
         };
         let mut inputs: BTreeMap<String, NamedInput> =
             defaults.map(|(name, plain)| (name.clone(), input(name, plain))).collect();
         for (name, value) in given {
             let input = inputs.entry(name.clone()).or_insert_with(|| input(name, &Json::Null));
+            input.is_live = value.is_live();
             match value {
                 Value::Plain(Json::Null) => {}
                 Value::Plain(data) => input.plain = data.clone(),

@@ -62,6 +62,9 @@ pub struct NodeInfo {
     /// Whether timelines show its runs: it is an action, an await or a choice, or a named part of a day or a quest.
     #[doc(hidden)]
     pub is_activity: bool,
+    /// Whether it is a service of some node.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_service: bool,
     /// The subtree node that runs its tree, if that is not the brain's own. It tells two uses of one subtree apart.
     pub caller: Option<Arc<NodeInfo>>,
 }

@@ -82,6 +82,10 @@ pub enum What<N = Arc<NodeInfo>> {
         holds: bool,
     },
     TimedOut,
+    /// This node would have been stopped or would have taken over, but for that uninterruptible one.
+    HeldOff {
+        by: N,
+    },
     /// A utility selector has worked out its children's scores.
     Scores {
         #[serde(default = "Vec::new")]
@@ -164,6 +168,7 @@ impl<N> What<N> {
             Self::Transition { from_any, number, to } => {
                 What::Transition { from_any, number, to: to.map(name).transpose()? }
             }
+            Self::HeldOff { by } => What::HeldOff { by: name(by)? },
             Self::Closed { seconds } => What::Closed { seconds: seconds.map(finite) },
             Self::Chance { chance, drawn } => What::Chance { chance: finite(chance), drawn },
             Self::Params { params } => What::Params { params },

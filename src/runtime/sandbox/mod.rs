@@ -2,6 +2,7 @@
 
 mod bytecode;
 mod chunk;
+pub mod contents;
 pub mod data;
 mod fault;
 mod meter;

@@ -72,7 +72,7 @@ pub struct SavedNode {
     /// For each entry of a schedule that waits to be tried again, the hour at which it failed.
     #[serde(skip_serializing_if = "is_default")]
     pub failures: Vec<SavedValue>,
-    /// The options of a choice that has yet to choose, or the `memory` of a machine's resting state.
+    /// The options of a choice that has yet to choose, the `memory` of a machine's resting state, or a repeat's list.
     #[serde(skip_serializing_if = "is_default")]
     pub held: Json,
     #[serde(skip_serializing_if = "is_default")]
@@ -97,6 +97,8 @@ pub enum Quantity {
     Rounds,
     /// The children of a parallel that have succeeded.
     Successes,
+    /// The seconds since a service's last update.
+    Waited,
     /// 1 if a machine's current state waits for the next tick, and otherwise 0.
     IsWaiting,
 
@@ -116,7 +118,12 @@ pub enum Quantity {
 impl Quantity {
     fn is_amount(self) -> bool {
         match self {
-            Self::OpensAt | Self::Runs | Self::Rounds | Self::Successes | Self::IsWaiting => false,
+            Self::OpensAt
+            | Self::Runs
+            | Self::Rounds
+            | Self::Successes
+            | Self::Waited
+            | Self::IsWaiting => false,
             Self::Seconds | Self::Times | Self::Deadline | Self::Stretch | Self::StateBegan => true,
         }
     }

@@ -52,6 +52,16 @@ pub struct Extra {
     /// The node's `self`, and the userdata by which its script knows that.
     pub me: Option<(Rc<SelfObject>, Held)>,
     pub params: Option<RunParams>,
+    pub copies: Option<Box<Copies>>,
+}
+
+/// What a run has copied.
+#[derive(Default)]
+pub struct Copies {
+    /// Its live parameters by name, as they were last worked out.
+    pub params: Option<Held>,
+    /// The list that a repeat goes through.
+    pub list: Option<Held>,
 }
 
 /// The parameters of one run of a node.
@@ -160,6 +170,10 @@ impl BrainState {
     #[inline]
     pub fn extra(&self, node: &CompiledNode) -> Option<&Extra> {
         self.cold.extras.get(node.extra as usize)
+    }
+
+    pub fn copies_of(&mut self, node: &CompiledNode) -> &mut Copies {
+        self.cold.extras[node.extra as usize].copies.get_or_insert_default()
     }
 
     #[inline]

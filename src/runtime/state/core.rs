@@ -8,9 +8,9 @@ use mlua::{IntoLuaMulti, ObjectLike, Table};
 
 use super::names::{AgentNames, IdsOrNames};
 use crate::chance::Random;
-use crate::runtime::load::{Bundle, Index, LuaCode, Program};
+use crate::runtime::load::{Bundle, Index, LuaCode, NONE, Program};
 use crate::runtime::recording::LineRecorder;
-use crate::runtime::report::{Error, Event, Level, Message, ScriptError, Step};
+use crate::runtime::report::{BrainId, Error, Event, Level, Message, ScriptError, Step};
 use crate::runtime::sandbox::{Binding, Compilations, Held, LuaFault, Sandbox, Slot};
 use crate::runtime::save::{ObjectIds, Packer, Unpacker};
 use crate::tree::Json;
@@ -23,6 +23,14 @@ pub struct Core {
     pub runs: Cell<u64>,
     /// In a tick with events: how often the guard of each of the brain's nodes has opened.
     pub openings: RefCell<BTreeMap<Index, usize>>,
+    /// In a pass: the nodes, from the root down, that an uninterruptible one keeps from stopping their branches.
+    pub claimants: RefCell<Vec<Index>>,
+    /// The one of those that is to act once the pass is back at it, or [`NONE`].
+    pub actor: Cell<Index>,
+    /// How many errors of scripts and expressions have been reported.
+    pub errors: Cell<u64>,
+    /// The brain and the tick in which a round was last made for an item of a list, and how many were.
+    pub rounds: Cell<Option<((BrainId, u64), usize)>>,
     /// Changes when something happens that every brain must look at, whatever its plan.
     pub epoch: Cell<u32>,
     /// Changes when other brains are to be followed. A brain that is followed never catches up with it.
@@ -61,6 +69,10 @@ impl Core {
         Ok(Self {
             runs: Cell::new(0),
             openings: RefCell::default(),
+            claimants: RefCell::default(),
+            actor: Cell::new(NONE),
+            errors: Cell::new(0),
+            rounds: Cell::new(None),
             epoch: Cell::new(0),
             attention: Cell::new(0),
             recorder: RefCell::default(),

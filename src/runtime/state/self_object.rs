@@ -133,6 +133,10 @@ impl SelfObject {
         Some((function, self.since.get()? + seconds))
     }
 
+    pub fn stop_skipping(&self) {
+        self.skipped.set(None);
+    }
+
     /// Rounded to a nanosecond, so that twenty ticks of 0.05 make exactly 1.
     pub fn elapsed(&self) -> f64 {
         self.since

@@ -1,6 +1,6 @@
 //! Reads a brain's state into the nodes of a save.
 
-use mlua::{AnyUserData, Value};
+use mlua::{AnyUserData, Table, Value};
 
 use super::brain::BrainState;
 use super::self_object::{SelfObject, own_fields};
@@ -44,8 +44,15 @@ impl SaveWriter<'_> {
             }
             (ParamSource::PerRun(inputs), Some(params)) => {
                 let names = inputs.iter().map(|input| &input.name);
-                saved.params =
-                    self.packer.pack_entries(&store.get(params.table.slot)?, names, &path);
+                let mut table: Table = store.get(params.table.slot)?;
+                // A live one is saved as its script last heard of it, though its table may have changed since.
+                if let Some(copies) = extra.and_then(|extra| extra.copies.as_ref()?.params.as_ref())
+                {
+                    let copies: Table = store.get(copies.slot)?;
+                    let fields = table.pairs::<Value, Value>().chain(copies.pairs());
+                    table = self.sandbox.lua.create_table_from(fields.flatten())?;
+                }
+                saved.params = self.packer.pack_entries(&table, names, &path);
             }
             _ => {}
         }
@@ -64,6 +71,17 @@ impl SaveWriter<'_> {
     pub fn options(&mut self, node: &CompiledNode) -> Json {
         let lua = &self.sandbox.lua;
         self.of_self(node, "options", |_, handle| own_fields(lua, handle)?.raw_get("options"))
+    }
+
+    /// The list that a repeat goes through.
+    pub fn list(&mut self, node: &CompiledNode) -> Json {
+        let held = self.state.extra(node).and_then(|extra| extra.copies.as_ref()?.list.as_ref());
+        match held.map(|held| self.sandbox.store.get(held.slot)) {
+            Some(Ok(list)) => {
+                self.packer.pack_table(&list, &format!("node {}: each", node.info.id))
+            }
+            _ => Json::Null,
+        }
     }
 
     /// Packs a table that the node's `self` holds. Null if it holds none.

@@ -68,7 +68,9 @@ fn send(walk: &Walk, node: &CompiledNode, what: What) {
     let event = Event { brain: walk.state.cold.id, node: node.info.clone(), what };
     let surroundings = &walk.core.sandbox.surroundings;
     walk.last_read.set(None);
-    if let (Some(listener), Some(step)) = (&mut *walk.core.on_step.borrow_mut(), event.step()) {
+    if let (Some(listener), Some(step)) = (&mut *walk.core.on_step.borrow_mut(), event.step())
+        && !node.info.is_service
+    {
         surroundings.shielded(|| listener(step));
     }
     for listener in &mut *walk.core.listeners.borrow_mut() {

@@ -9,6 +9,7 @@ use crate::runtime::sandbox::{FreeNames, LuaFault, Slot};
 
 #[cold]
 pub fn report(walk: &Walk, node: &CompiledNode, fault: LuaFault) -> Failed {
+    walk.core.errors.set(walk.core.errors.get() + 1);
     if walk.core.fatal.borrow().is_none() {
         let agent = walk.state.cold.name.as_deref().map(str::to_owned);
         let error = ScriptError { node: Some(node.info.clone()), agent, ..fault.into() };

@@ -6,7 +6,7 @@ use mlua::Value;
 
 use super::faults;
 use super::walk::{Failed, Walk};
-use crate::runtime::load::{CompiledNode, NONE};
+use crate::runtime::load::CompiledNode;
 use crate::runtime::sandbox::Slot;
 use crate::runtime::state::SelfObject;
 use crate::tree::Kind;
@@ -37,8 +37,7 @@ pub fn self_slot(walk: &mut Walk, node: &CompiledNode) -> Result<Slot, Failed> {
 
 #[inline]
 pub fn start_self(walk: &mut Walk, node: &CompiledNode) {
-    if node.extra != NONE
-        && self_slot(walk, node).is_ok()
+    if self_slot(walk, node).is_ok()
         && let Some(me) = walk.self_object(node)
     {
         me.enter(walk.state.clock);

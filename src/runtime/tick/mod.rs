@@ -4,11 +4,13 @@
 //! and ends nodes, `guard` tests them, and `calls` runs their Lua.
 
 pub mod calls;
+pub mod commitment;
 pub mod emit;
 pub mod faults;
 pub mod guard;
 pub mod inputs;
 pub mod lifecycle;
+mod live;
 pub mod locals;
 pub mod passes;
 mod plain;
@@ -17,4 +19,4 @@ pub mod restore;
 pub mod restraint;
 mod walk;
 
-pub use walk::{Behaviour, Failed, NodeState, Pass, Runnable, SLACK, Walk};
+pub use walk::{Behaviour, Claim, Failed, NodeState, Pass, Runnable, SLACK, Walk};

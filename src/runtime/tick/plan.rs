@@ -16,7 +16,7 @@ pub fn make(walk: &Walk) -> Plan {
 pub fn of_branch(walk: &Walk, index: Index, plan: Plan) -> Plan {
     let node = walk.tree.node(index);
     let frame = walk.state.frame(node);
-    if node.recheck || frame.node != index || frame.settled.is_some() {
+    if node.is_restless || frame.node != index || frame.settled.is_some() {
         return Plan::Walk;
     }
     walk.tree.behaviour(node).plan(walk, node, plan)

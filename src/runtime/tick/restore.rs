@@ -108,10 +108,23 @@ pub fn resume(walk: &mut Walk, index: Index, matches: &mut Matches) -> bool {
     frame.failed = saved.failed;
     frame.acted = saved.acted;
 
-    let status = lifecycle::call_enter(walk, node, run, Some(saved))
-        .unwrap_or_else(|| walk.tree.behaviour(node).resume(walk, node, saved, matches));
+    let mut status = lifecycle::call_enter_with_duties(walk, node, run, Some(saved));
+    if !node.services.clone().all(|service| resume_service(walk, service, matches)) {
+        status = Some(Status::Failure);
+    }
+    let status =
+        status.unwrap_or_else(|| walk.tree.behaviour(node).resume(walk, node, saved, matches));
     walk.frame(node).settled = (status != Status::Running).then_some(status);
     true
+}
+
+/// One that was not running is entered anew. False if it has failed.
+fn resume_service(walk: &mut Walk, index: Index, matches: &mut Matches) -> bool {
+    if resume(walk, index, matches) {
+        walk.frame(walk.tree.node(index)).settled.is_none()
+    } else {
+        lifecycle::enter_service(walk, index).is_ok()
+    }
 }
 
 /// Enters the one child that was running. False if there is none.

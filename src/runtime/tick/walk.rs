@@ -34,6 +34,21 @@ pub enum Pass {
     },
 }
 
+/// Why a running node would stop its branch, were no uninterruptible node running there.
+#[derive(Clone, Copy)]
+pub struct Claim {
+    /// The child that would take over or would be stopped, or else the node itself.
+    pub child: Index,
+    /// For a machine: the transition's number, and whether it is from any state.
+    pub transition: Option<(u32, bool)>,
+}
+
+impl Claim {
+    pub fn of(child: Index) -> Self {
+        Self { child, transition: None }
+    }
+}
+
 /// How a kind of node runs its children, and what result it makes of theirs. The defaults suit a leaf.
 ///
 /// The value holds the node's own fields, and all brains share it.
@@ -65,6 +80,26 @@ pub trait Behaviour: NodeState {
     /// or else the one that would be stopped. It must change no state.
     fn would_stop(&self, _: &mut Walk, _: &CompiledNode) -> Option<Index> {
         None
+    }
+
+    /// Asks, above an uninterruptible node, whether this pass would stop the branch. A deadline is never held off.
+    /// `is_new` says that the node was entered in this tick.
+    fn claim(&self, walk: &mut Walk, node: &CompiledNode, _: Pass, is_new: bool) -> Option<Claim> {
+        if is_new || self.has_deadline() {
+            None
+        } else {
+            self.would_stop(walk, node).map(Claim::of)
+        }
+    }
+
+    /// As `advance`, without what `claim` asks.
+    fn advance_undisturbed(&self, walk: &mut Walk, node: &CompiledNode, pass: Pass) -> Status {
+        self.advance(walk, node, pass)
+    }
+
+    /// Does what it has claimed in this pass. Its child may have ended since.
+    fn act(&self, _: &mut Walk, _: &CompiledNode, _: Claim, _: Pass) -> Status {
+        Status::Running
     }
 
     /// For a node that is its plan's `watcher`: the child that is to take over now.

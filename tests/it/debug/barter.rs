@@ -245,8 +245,18 @@ fn verdicts_on_random_markets_are_those_of_plain_enumeration() {
 #[test]
 fn no_reduction_changes_a_verdict() {
     let mut has_helped = [false; 4];
-    for seed in seeds() {
-        let usual = Proof::new(Market::random(seed).folder().project(), "s");
+    // Here the wool on the ground matters only once the trader has dealt.
+    let late_wool = Market {
+        carried: [0, 1, 0],
+        ground: vec![(0, 0), (0, 1)],
+        traders: vec![Trader { room: 0, wants: 1, gives: KEY, is_once: true }],
+        has_door: false,
+        patron: (1, 0),
+        opens: None,
+        comes_second: true,
+    };
+    for (seed, market) in seeds().map(Market::random).chain([late_wool]).enumerate() {
+        let usual = Proof::new(market.folder().project(), "s");
         let (wanted, fewest) = outcomes(usual.clone());
         for (place, has_helped) in has_helped.iter_mut().enumerate() {
             let mut proof = usual.clone();

@@ -35,7 +35,7 @@ const DEEDS: [&str; 17] = [
     "if math.random(3) == 1 then agent:later() end if heard('Done') then return true end",
     "if math.random(9) == 1 then agent:keep(function() self:succeed() end) end",
     "local event = heard('E') print(event and event.count)",
-    "if math.random(15) == 1 then return 7 end",
+    "if math.random(15) == 1 then return 7 end print(type(bb.item))",
     "if world.fate then agent:meet(world.fate) end",
 ];
 const SCRIPTS: usize = 24;
@@ -76,7 +76,7 @@ fn script(number: usize, random: &mut Rng) -> String {
             }
         );
     }
-    let mut source = "meta = { label = 'Do {k}', params = { { name = 'k', default = 3 }, { name = 'list', default = { 9 } } } }\n".to_owned();
+    let mut source = "meta = { label = 'Do {k}', params = { { name = 'k', default = 3 }, { name = 'list', default = { 9 } }, { name = 'spot' } } }\n".to_owned();
     if random.u8(..4) == 0 {
         source += "function detect() return bb.count ~= params.k end\n";
     }
@@ -117,6 +117,21 @@ fn dress(node: &mut Value, id: String, inner: &str, random: &mut Rng) {
     if node["script"].is_string() || (node["kind"] != "condition" && random.bool()) {
         node["script"] = json!(format!("s{}", random.usize(..SCRIPTS)));
         node["params"] = json!({ "k": k.unwrap_or(json!(random.u8(..3))) });
+    }
+    let live = |random: &mut Rng| {
+        let texts = ["bb.count", "bb.bag", "bb.flag and { 1 } or nil", "bb.count < 4 or bb.no.x"];
+        (random.u8(..4) == 0).then(|| json!({ "expr": texts[random.usize(..4)], "live": true }))
+    };
+    if node["script"].is_string() {
+        node["params"]["spot"] = live(random).into();
+    }
+    if node["kind"] != "condition" && random.u8(..6) == 0 {
+        let service = |number| {
+            let script = format!("s{}", random.usize(..SCRIPTS));
+            let params = json!({ "k": 1, "spot": live(random) });
+            json!({ "id": format!("{id}/{number}"), "script": script, "params": params, "every": f64::from(random.u8(..3)) * 0.5 })
+        };
+        node["services"] = (0..=id.len() % 2).map(service).collect();
     }
     if node["kind"] == "choice" {
         (node["script"], node["params"]) = (json!("pick"), json!({ "k": random.u8(..3) }));
@@ -163,6 +178,9 @@ fn change(node: &mut Value, random: &mut Rng) {
         2 => node["id"] = json!(id),
         3 if node["script"].is_string() => node["params"]["k"] = json!(4),
         4 => node["script"] = json!("s1"),
+        5 if node["kind"] != "condition" => {
+            node["services"] = json!([{ "id": format!("{id}/"), "script": "s2" }])
+        }
         _ => {}
     }
     mend(node);
@@ -456,7 +474,7 @@ fn both_runtimes_tell_the_same_events_with_the_same_reasons() {
     }
     let words: BTreeSet<_> =
         expected.iter().map(|event| json!(event)["what"].to_string()).collect();
-    assert_eq!(words.len(), 22, "the cases were too dull: {words:?}");
+    assert_eq!(words.len(), 23, "the cases were too dull: {words:?}");
     assert!(expected.iter().any(|event| event.node.caller.is_some()));
 }
 
@@ -507,7 +525,7 @@ fn random_trees_run_and_restore_alike_in_both_runtimes() {
                 .as_array()
                 .into_iter()
                 .flatten()
-                .filter(|node| node["running"] == true)
+                .filter(|node| node["running"] == true && node["kind"] != "service")
                 .count();
             let rest: Vec<&str> = lines[2].split('|').skip(running).collect();
             let mut ticks = 0;

@@ -64,6 +64,11 @@ pub fn cast(node: &mut Value, random: &mut fastrand::Rng) {
         };
         *child = with(child.take(), role);
     }
+    if node["kind"] == "repeat" && node["times"].is_null() && random.bool() {
+        let lists = json!([[1, 2, 3], [], [[0], "b"], { "expr": "bb.flag and { 4, 5 } or nil" }, { "expr": "bb.flag or { 6 }" }]);
+        node["each"] = lists[random.usize(..5)].clone();
+        node["as"] = json!("item");
+    }
     if node["kind"] == "states" {
         node["from_any"] = transitions(random, &[]);
     }
@@ -91,16 +96,16 @@ fn common_fields() -> impl Strategy<Value = Value> {
         "bb.flag or bb.no.x",
     ]);
     let rarely = || proptest::bool::weighted(0.12);
-    (when, rarely(), rarely(), rarely(), proptest::bool::weighted(0.04), 0..4).prop_map(|(when, recheck, required, risky, disabled, weight)| {
+    (when, rarely(), rarely(), rarely(), proptest::bool::weighted(0.04), 0..4, proptest::bool::weighted(0.25)).prop_map(|(when, recheck, required, risky, disabled, weight, uninterruptible)| {
         let chance = if risky { json!(0.6) } else { Value::Null };
-        json!({ "when": when, "recheck": recheck, "required": required, "chance": chance, "disabled": disabled, "weight": weight })
+        json!({ "when": when, "recheck": recheck, "required": required, "chance": chance, "disabled": disabled, "weight": weight, "uninterruptible": uninterruptible })
     })
 }
 
 /// Each entry of the palette that takes so many children, in every setting of its own fields.
 fn kinds(arity: Arity) -> Vec<Value> {
     let settings = |preset: Preset, field: Field| match field {
-        Field::Negate | Field::Resume => vec![json!(false), json!(true)],
+        Field::Negate | Field::Resume | Field::Shuffle => vec![json!(false), json!(true)],
         Field::Interrupt => vec![json!(false), json!(preset.mode != Some(Mode::Weighted))],
         Field::Mode => vec![json!(preset.mode)],
         Field::Tree => vec![json!("inner")],
@@ -112,7 +117,7 @@ fn kinds(arity: Arity) -> Vec<Value> {
         Field::Test => TESTS.map(Value::from).into(),
         Field::Margin if preset.mode == Some(Mode::Utility) => vec![json!(0), json!(1)],
         // These depend on the children, so `cast` sets them.
-        Field::Margin | Field::Need | Field::FromAny | Field::Shuffle | Field::Each | Field::As => {
+        Field::Margin | Field::Need | Field::FromAny | Field::Each | Field::As => {
             vec![Value::Null]
         }
         Field::Weight
@@ -182,6 +187,11 @@ pub fn label(node: &mut Value, id: String, kinds: &mut HashMap<String, String>) 
         node["script"] = json!("wild");
         node["params"] =
             json!({ "id": id, "hooks": node["params"]["hooks"].as_u64().unwrap_or(3) });
+        if kinds.len() % 7 == 3 {
+            let params = json!({ "id": format!("i-service-{id}"), "hooks": 3, "flag": { "expr": "bb.flag", "live": true } });
+            node["services"] =
+                json!([{ "script": "wild", "params": params, "every": kinds.len() % 3 }]);
+        }
     }
     kinds.insert(id.clone(), node["kind"].as_str().unwrap().to_owned());
     for (index, child) in
@@ -215,7 +225,11 @@ pub fn play_trees(trees: Value, events: &[u8], seed: u64) -> Vec<String> {
         rig.printed.borrow_mut().push("tick".to_owned());
     }
     rig.brain.stop().unwrap();
-    assert!(rig.errors().iter().all(|error| error.contains("slip") || error.contains("'no'")));
+    assert!(
+        rig.errors().iter().all(|error| ["slip", "'no'", "must be a list"]
+            .iter()
+            .any(|words| error.contains(words)))
+    );
     rig.printed.take()
 }
 

@@ -21,7 +21,7 @@ pub struct LogPane {
 
 /// What is left out. Errors never are.
 struct Filter {
-    topics: [(Topic, &'static str, bool); 3],
+    topics: [(Topic, &'static str, bool); 4],
     only_watched: bool,
 }
 
@@ -31,6 +31,7 @@ impl Default for Filter {
             (Topic::Action, "Actions", true),
             (Topic::Event, "Events", true),
             (Topic::Print, "Prints", true),
+            (Topic::Service, "Services", false),
         ];
         Self { topics, only_watched: false }
     }
@@ -127,7 +128,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, log: &mut LogPane) {
             for entry in visible {
                 let colors = colors(ui);
                 let (color, glyph) = match entry.topic {
-                    Topic::Action => (colors.action, icon::LIGHTNING),
+                    Topic::Action | Topic::Service => (colors.action, icon::LIGHTNING),
                     Topic::Event => (colors.decorator, icon::BELL_SIMPLE),
                     Topic::Print => (colors.text, icon::CHAT_TEXT),
                     Topic::Note | Topic::Error => (colors.selection, icon::INFO),
