@@ -171,6 +171,7 @@ end
 ---@param step table It is changed, to name nodes by their paths.
 local function name_by_path(step)
   step.node, step.to = step.node and path_of(step.node), step.to and path_of(step.to)
+  step.by = step.by and path_of(step.by)
   for _, pair in ipairs(step.weights or step.scores or {}) do pair[1] = path_of(pair[1]) end
   if step.scores and not step.scores[1] then step.scores = nil end
 end

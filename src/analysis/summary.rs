@@ -110,10 +110,18 @@ impl KeyAccess {
 impl Summary {
     /// Adds a node's values and expressions, but not its script or its children.
     pub fn add_node(&mut self, node: &Node) {
-        for data in
-            node.params.values().chain(node.args.values()).filter_map(|value| value.as_plain())
+        for data in node
+            .params
+            .values()
+            .chain(node.args.values())
+            .chain(node.list())
+            .filter_map(|value| value.as_plain())
         {
             self.add_data(data);
+        }
+        if let Some(key) = node.written_key() {
+            self.bb.writes.named.insert(key.to_owned());
+            self.bb.assigns.named.insert(key.to_owned());
         }
         if let Some(option) = node.option.as_ref().and_then(|option| option.as_plain()?.as_str()) {
             self.add_placeholders(option);

@@ -168,10 +168,16 @@ impl<'a> ImportBuilder<'a> {
                 {
                     true => nodes::priority(children),
                     false if lower.contains("parallel") => nodes::parallel(Until::All, children),
-                    false => nodes::sequence(children),
+                    false => {
+                        let says_random =
+                            ["random", "shuffle"].iter().any(|word| lower.contains(word));
+                        let shuffle = says_random && lower.contains("sequence");
+                        Node { shuffle, ..nodes::sequence(children) }
+                    }
                 };
                 foreign.caveat_on("its rule is not known, so another kind stands in for it, and its script holds the parameters", format!("a {}", node.kind.word()));
-                Node { name: foreign.kind.clone(), ..node }
+                let uninterruptible = lower.contains("uninterrupt");
+                Node { name: foreign.kind.clone(), uninterruptible, ..node }
             }
         };
         Node { script: script.clone(), params: std::mem::take(&mut foreign.params), ..node }

@@ -180,6 +180,13 @@ impl ImportBuilder<'_> {
         Node { interrupt: earlier.iter().any(is_tested), ..node }
     }
 
+    /// A round for each item of a list, until one fails. It succeeds with an empty list too.
+    pub fn for_each(&self, list: Value, key: String, round: Node) -> Node {
+        let rounds =
+            Node { each: Some(list), item_key: key, ..repeat(None, Some(Until::Failure), round) };
+        sequence([rounds, Node { name: "Succeed".to_owned(), ..sequence([constant(true)]) }])
+    }
+
     /// Rounds of the one child. With none to do, it ends as `if_none` says; `times` may be endless.
     pub fn rounds(
         &mut self,

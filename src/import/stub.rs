@@ -63,7 +63,7 @@ impl Stub {
         };
         format!(
             "-- To fill in. A parameter of the type \"key\" is written with bb[params.name] = value.\n\
-             -- Parameters are worked out when the node begins; read bb to follow a value that changes.\n\
+             -- Parameters are worked out when the node begins, and the live ones in each update.\n\
              meta = {{\n  help = {help},\n  params = {{{params}}},\n}}\n\n{hook}\n"
         )
     }

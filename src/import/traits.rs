@@ -52,6 +52,9 @@ impl ImportBuilder<'_> {
             Kind::Sequence if !below.is_empty() => {
                 Traits { may_skip: below.iter().all(|child| child.may_skip), ..of_children }
             }
+            Kind::Repeat if node.each.is_some() => {
+                Traits { may_skip: true, may_be_instant: true, ..of_children }
+            }
             Kind::Repeat if node.times != Some(Value::plain(1)) => {
                 Traits { may_run: true, ..of_children }
             }

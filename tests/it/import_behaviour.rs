@@ -45,7 +45,13 @@ fn btcpp(text: &str) -> (Folder, ImportReport) {
 #[test]
 fn behaviortree_cpp_trees_run_as_they_do_there_with_no_note() {
     for (tree, expected) in [
+        ("<LoopInt queue='3;4' value='{n}'><Say m='{n}'/></LoopInt><Say m='on'/>", "3, 4, on, success"),
+        ("<LoopString queue='007;b' value='{n}' if_empty='FAILURE'><Say m='{n}'/></LoopString>", "007, b, failure"),
         // Ports.
+        (
+            "[n := 1]<Parallel><Slow ticks='3' m='{n}'/><Sequence><Slow ticks='1' m='x'/>[n := 2]</Sequence></Parallel>",
+            "start 1, start x, done x, done 2, success",
+        ),
         ("<Say m='1.10'/><Say m='007'/><Say m='1e3'/><Say m='Tom & Ann &lt;3'/>", "1.10, 007, 1e3, Tom & Ann <3, success"),
         (
             "<Main><Sequence><Say m='False'/><Say/></Sequence></Main>

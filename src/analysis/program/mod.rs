@@ -152,7 +152,8 @@ impl<'a> Program<'a> {
             .args
             .iter()
             .map(|(name, value)| (ValueSlot::Arg(node.tree.clone(), name.clone()), value));
-        for (slot, value) in params.chain(args) {
+        let items = node.written_key().map(|key| ValueSlot::Key(key.to_owned())).zip(node.list());
+        for (slot, value) in params.chain(args).chain(items) {
             match value {
                 Value::Plain(data) => self.give(slot, Given::Data(data, tree)),
                 Value::Expr(text) | Value::Live(text) => {

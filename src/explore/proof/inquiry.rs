@@ -78,7 +78,9 @@ impl Inquiry {
             may_sleep: tests().all(|site| site.clock.is_empty() && !site.uses("hour")),
             may_pass_lulls: plan.reductions.passes_lulls
                 && slice.time.reckoned.is_none()
-                && !slice.sites().any(|site| site.is_custom && site.reads_elapsed),
+                && !slice
+                    .sites()
+                    .any(|site| site.has_services || (site.is_custom && site.reads_elapsed)),
             slice,
             goals,
         })

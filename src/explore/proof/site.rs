@@ -91,6 +91,8 @@ pub struct Site {
     pub reads_elapsed: bool,
     pub reads_restored: bool,
     pub keeps_state: bool,
+    /// They count the ticks that are run.
+    pub has_services: bool,
     /// The project's own scripts that it runs or requires.
     pub scripts: Vec<String>,
     pub incidental: Option<Incidental>,
@@ -103,12 +105,13 @@ pub struct SiteMaker<'a> {
 }
 
 impl SiteMaker<'_> {
-    /// One for its script with its parameters, one for each other expression, and one for its hours.
+    /// One for its script with its parameters, one for each other expression, and one each for its list and its hours.
     pub fn sites_of(&self, node: &Node) -> Vec<Site> {
         let blank = Site { node: node.id.clone(), ..Site::default() };
         let mut own = Site { script: node.script.clone(), ..blank.clone() };
         let meta = (self.meta_of)(&node.script).unwrap_or_default();
         own.incidental = meta.incidental;
+        own.has_services = !node.services.is_empty();
         for param in meta.params().iter().filter(|param| !node.params.contains_key(&param.name)) {
             own.add_data(&param.default);
         }
@@ -132,6 +135,12 @@ impl SiteMaker<'_> {
             }
         }
         sites.push(own);
+        if let Some((key, list)) = node.written_key().zip(node.list()) {
+            let mut rounds = blank.clone();
+            rounds.add_data(list.as_plain().unwrap_or(&Json::Null));
+            rounds.write(Part::Key, Whose::Own, KeySet::one(key));
+            sites.push(rounds);
+        }
         if node.hours.is_some() || node.days.is_some() || node.once {
             let mut entry = Site { uses: ["hour"].into(), ..blank };
             entry.numbers.extend(node.hours.iter().flatten().map(|hour| hour.value()));

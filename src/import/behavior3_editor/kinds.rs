@@ -181,26 +181,21 @@ impl B3EditorReader<'_, '_> {
     }
 
     fn for_each_loop(&mut self, foreign: &mut Foreign) -> Node {
-        let list = take_lua(foreign, "input").unwrap_or("{}".into());
+        let list = Value::Expr(take_lua(foreign, "input").unwrap_or("{}".into()));
+        let key =
+            foreign.take(&["output"]).and_then(|key| Some(key.as_plain()?.as_str()?.to_owned()));
+        let key = key.unwrap_or_else(|| self.builder.new_arg());
+        let child = foreign.take_child();
+        let Some(index_key) = foreign.take(&["output2"]) else {
+            return self.builder.for_each(list, key, child);
+        };
         let arg = format!("{}_place", self.builder.new_arg());
         let next = self.builder.remembering(&arg, format!("args.{arg} + 1"), Node::default());
-        let mut steps = vec![Node { name: "Next item".to_owned(), ..next }];
-        for (port, lua) in
-            [("output", format!("({list})[args.{arg}]")), ("output2", format!("args.{arg} - 1"))]
-        {
-            let set =
-                |key| action("std/set", [("key", Some(key)), ("value", Some(Value::Expr(lua)))]);
-            steps.extend(foreign.take(&[port]).map(set));
-        }
-        steps.push(foreign.take_child());
-        foreign.children.push(sequence(steps));
-        let rounds = self.builder.rounds(
-            foreign,
-            Some(Value::Expr(format!("#{list}"))),
-            Until::Failure,
-            true,
-        );
-        self.builder.remembering(&arg, "0".to_owned(), sequence([rounds]))
+        let index = Value::Expr(format!("args.{arg}"));
+        let note = action("std/set", [("key", Some(index_key)), ("value", Some(index))]);
+        let round = sequence([Node { name: "Next item".to_owned(), ..next }, note, child]);
+        let rounds = self.builder.for_each(list, key, round);
+        self.builder.remembering(&arg, "-1".to_owned(), rounds)
     }
 }
 

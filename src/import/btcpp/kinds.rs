@@ -5,7 +5,7 @@ use crate::analysis::write::literal;
 use crate::import::Foreign;
 use crate::import::nodes::*;
 use crate::import::traits::Traits;
-use crate::tree::{Kind, Node, Until, Value};
+use crate::tree::{Json, Kind, Node, Until, Value};
 
 fn lua_of(value: Option<Value>) -> String {
     match value {
@@ -27,6 +27,9 @@ fn take_threshold(foreign: &mut Foreign, names: &[&str]) -> Option<f64> {
     let given = foreign.params.remove(*name)?.as_number()?;
     Some(if given < 0.0 { foreign.children.len() as f64 + given + 1.0 } else { given })
 }
+
+/// Each goes through a queue, and writes its items to the port `value`.
+pub(super) const LOOPS: [&str; 4] = ["LoopDouble", "LoopInt", "LoopBool", "LoopString"];
 
 const NOT_TRIED_AGAIN: &str =
     "it tried a skipped child again in every tick; now a skipped child is not tried again";
@@ -151,6 +154,36 @@ impl BtcppReader<'_, '_> {
         repeat(None, Some(Until::Failure), round)
     }
 
+    /// None if it names no key for its items.
+    fn queue_loop(&mut self, foreign: &mut Foreign) -> Option<Node> {
+        let key = foreign.params.get("value")?.as_plain()?.as_str()?.to_owned();
+        foreign.take(&["value"]);
+        let list = match foreign.take(&["queue"]) {
+            Some(Value::Plain(Json::String(items))) => {
+                let item =
+                    |text: &str| match text.parse().ok().filter(|_| foreign.kind != "LoopString") {
+                        Some(data @ (Json::Number(_) | Json::Bool(_))) => data,
+                        _ => Json::from(text),
+                    };
+                Value::Plain(items.split(';').filter(|text| !text.is_empty()).map(item).collect())
+            }
+            Some(Value::Plain(only)) => Value::plain([only]),
+            queue => {
+                foreign.caveat("it took the items out of its queue; now it goes through a copy");
+                Value::Expr(lua_of(queue))
+            }
+        };
+        let ending = foreign.take_text("if_empty");
+        if !["", "SUCCESS", "FAILURE"].contains(&ending.as_str()) {
+            foreign.caveat_on(
+                "it had a status of its own for an empty queue; now it succeeds",
+                &ending,
+            );
+        }
+        let rounds = self.builder.for_each(list, key, foreign.take_child());
+        Some(if ending == "FAILURE" { force(false, rounds) } else { rounds })
+    }
+
     fn run_once(&mut self, foreign: &mut Foreign) -> Node {
         let keeps_result = is_false(foreign.take(&["then_skip"]));
         let child = foreign.take_child();
@@ -252,6 +285,7 @@ impl BtcppReader<'_, '_> {
                 let times = self.take_rounds(foreign, "num_attempts");
                 self.builder.rounds(foreign, times, Until::Success, false)
             }
+            kind if LOOPS.contains(&kind) && count == 1 => self.queue_loop(foreign)?,
             "KeepRunningUntilFailure" => self.keep_running(foreign.take_child()),
             "Timeout" => timeout(
                 foreign

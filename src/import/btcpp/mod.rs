@@ -330,7 +330,8 @@ impl<'a> BtcppReader<'a, '_> {
             Some(id) => self.call(element, id, &mut foreign)?,
             None => {
                 self.read_ports(element, &mut foreign);
-                self.map(&mut foreign).unwrap_or_else(|| self.builder.unknown(&mut foreign, role))
+                let known = self.map(&mut foreign);
+                known.unwrap_or_else(|| with_live_ports(self.builder.unknown(&mut foreign, role)))
             }
         };
         let node = self.apply_conditions(element, node, &mut foreign);
@@ -361,9 +362,11 @@ impl<'a> BtcppReader<'a, '_> {
     fn read_ports(&mut self, element: &'a Element, foreign: &mut Foreign) {
         let model = self.models.get(foreign.kind.as_str()).copied();
         let is_setter = ["SetBlackboard", "UnsetBlackboard"].contains(&foreign.kind.as_str());
+        let is_loop = kinds::LOOPS.contains(&foreign.kind.as_str());
         self.has_changing_port = false;
         for Port { name, text, key, declared } in ports(element, model, self.is_v4) {
-            let is_written = declared.is_some_and(is_output) || is_setter && name != "value";
+            let is_written = declared.is_some_and(is_output)
+                || if name == "value" { is_loop } else { is_setter };
             let value = match key {
                 _ if is_written => {
                     self.scopes.note(
@@ -383,4 +386,14 @@ impl<'a> BtcppReader<'a, '_> {
             foreign.params.insert(name.to_owned(), value);
         }
     }
+}
+
+/// One of the game's own actions can read a port at any time while it runs.
+fn with_live_ports(mut node: Node) -> Node {
+    for value in node.params.values_mut().filter(|_| node.kind == crate::tree::Kind::Action) {
+        if let Value::Expr(lua) = value {
+            *value = Value::Live(std::mem::take(lua));
+        }
+    }
+    node
 }

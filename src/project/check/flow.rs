@@ -26,8 +26,9 @@ pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
             sequences.flat_map(|node| node.children.iter().rev().skip(1).map(AsRef::as_ref));
         let returning = tree.root.as_deref().filter(|_| subtrees.contains(name.as_str()));
         let followed: BTreeSet<_> = steps.chain(returning).map(|node: &Node| &node.id).collect();
-        for node in
-            tree.live_nodes().filter(|node| node.kind == Kind::Repeat && node.times.is_none())
+        for node in tree
+            .live_nodes()
+            .filter(|node| node.kind == Kind::Repeat && node.times.is_none() && node.each.is_none())
         {
             let is_a_while = |child: &Node| child.guard().is_some() && followed.contains(&node.id);
             if node.enabled_children().any(|child| !is_a_while(child) && skips.of(child, 0)) {
@@ -50,6 +51,12 @@ pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
             problems.push(
                 Problem::warning(&file, format!("interrupt can never fire: {why}")).at_node(node),
             );
+        }
+
+        for node in tree.root.iter().flat_map(|root| root.walk_where(|node| !node.disabled)) {
+            for (own, message) in misplaced_duties(subject, node) {
+                problems.push(Problem::warning(&file, message).at_node(own));
+            }
         }
 
         let rechecked = tree
@@ -92,6 +99,38 @@ pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
             problems.push(Problem::warning(&file, message).at_node(node));
         }
     }
+}
+
+/// Services, and a commitment, that cannot do what they seem to. Each comes with the node or service at fault.
+fn misplaced_duties<'n>(subject: &CheckSubject, node: &'n Node) -> Vec<(&'n Node, String)> {
+    let info_of = |node: &Node| subject.infos.get(&node.script).filter(|info| info.complete);
+    let mut found = Vec::new();
+    if node.uninterruptible && node.kind == Kind::Condition {
+        found.push((
+            node,
+            "a condition never runs, so \"uninterruptible\" has no effect".to_owned(),
+        ));
+    }
+    if info_of(node).is_some_and(|info| info.meta.service) {
+        let script = &node.script;
+        found.push((
+            node,
+            format!("\"{script}\" is a service; add it to the services of a node instead"),
+        ));
+    }
+    for service in node.enabled_services() {
+        let script = &service.script;
+        if info_of(service).is_some_and(|info| info.has(Hook::Detect)) {
+            found.push((
+                service,
+                format!("\"{script}\" has detect, which is never called on a service"),
+            ));
+        }
+        if service.every.is_some() && info_of(service).is_some_and(|info| !info.has(Hook::Update)) {
+            found.push((service, format!("\"{script}\" has no update, so \"every\" has no effect; it runs once, as its node starts")));
+        }
+    }
+    found
 }
 
 /// An invert over a condition that stands where the branch's leading conditions do, with its tree if that is a subtree.
@@ -165,6 +204,7 @@ pub(super) fn can_close<'a>(
         || detects
         || node.kind.spec().closes
         || match node.kind {
+            _ if node.list().is_some() => true,
             Kind::Action | Kind::Condition | Kind::Invert => false,
             Kind::Await | Kind::Choice | Kind::Schedule | Kind::States => false,
             _ if node
@@ -193,6 +233,7 @@ fn may_skip<'a>(question: &mut BranchQuestion<'a>, node: &'a Node, depth: usize)
             Kind::Action | Kind::Await | Kind::Choice | Kind::Schedule => false,
             Kind::States => node.enabled_children().next().is_none(),
             _ if node.reads(Field::Need) => false,
+            _ if node.list().is_some_and(|list| list.as_expr().is_some()) => true,
             kind if kind.spec().closes => true,
             Kind::Subtree => question.of_subtree(node, depth),
             Kind::Sequence => !has_only_conditions && steps.all(|child| question.of(child, depth)),
@@ -207,5 +248,6 @@ fn notifies<'a>(question: &mut BranchQuestion<'a>, node: &'a Node, depth: usize)
     node.kind != Kind::Limit
         && (calls
             || question.of_subtree(node, depth)
+            || node.enabled_services().any(|service| question.of(service, depth))
             || node.enabled_children().any(|child| question.of(child, depth)))
 }

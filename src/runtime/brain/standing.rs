@@ -20,7 +20,7 @@ pub struct NodeStanding {
     pub values: Vec<Json>,
     pub memory: Json,
     pub elapsed: f64,
-    /// Seconds until its timeout fails, or its cooldown opens.
+    /// Seconds until its timeout fails, its cooldown opens, or it is updated as a service.
     pub due_in: Option<f64>,
     /// It is a schedule, of which an entry waits to be tried again.
     pub will_retry: bool,
@@ -49,14 +49,21 @@ impl Brain {
                 _ => None,
             })
         };
+        let nodes =
+            file.nodes.into_iter().filter_map(|node| standing_of(node, file.clock, stretch_of));
+        let mut nodes = Vec::from_iter(nodes);
+        let Instance { state, tree, .. } = &*instance;
+        for service in
+            tree.nodes.iter().filter(|node| node.info.is_service && state.is_running(node))
+        {
+            for own in nodes.iter_mut().filter(|own| own.id == service.info.id && own.is_running) {
+                own.due_in = tree.behaviour(service).due_in(state, service);
+            }
+        }
         Ok(BrainStanding {
             is_running: file.root == SavedRoot::Running,
             ending: (file.root == SavedRoot::Ended).then_some(file.status),
-            nodes: file
-                .nodes
-                .into_iter()
-                .filter_map(|node| standing_of(node, file.clock, stretch_of))
-                .collect(),
+            nodes,
             arguments: file.args.into_iter().map(|argument| argument.value).collect(),
         })
     }

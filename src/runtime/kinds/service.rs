@@ -52,6 +52,10 @@ impl NodeState for Service {
         STATE_SIZE
     }
 
+    fn due_in(&self, brain: &BrainState, node: &CompiledNode) -> Option<f64> {
+        Some(self.every - state(brain, node).waited)
+    }
+
     fn save(&self, writer: &mut SaveWriter, node: &CompiledNode, saved: &mut SavedNode) {
         saved[Quantity::Waited] = state(writer.state, node).waited;
     }

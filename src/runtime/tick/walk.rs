@@ -162,6 +162,11 @@ pub trait NodeState {
         false
     }
 
+    /// For a service, the seconds until its next update.
+    fn due_in(&self, _: &BrainState, _: &CompiledNode) -> Option<f64> {
+        None
+    }
+
     /// What its card shows while it is counting.
     fn remaining(&self, _: &BrainState, _: &CompiledNode) -> Option<String> {
         None

@@ -455,3 +455,31 @@ fn a_quest_that_is_failed_after_it_was_done_by_a_key_that_is_pressed() {
         &["hero goes to smith;\n  hero presses Q;\n  Daily Bread was done, and is now failed"],
     );
 }
+
+#[test]
+fn a_service_that_comes_late_a_shuffled_order_and_a_list_are_searched() {
+    let spoilt = |is_sound: bool| {
+        let spoil = json!({ "script": "spoil", "every": 20, "params": { "does": !is_sound } });
+        let waiting = with(meet(), json!({ "services": [spoil] }));
+        let check = json!({ "kind": "condition", "when": "not bb.spoilt" });
+        let folder = quest(sequence([waiting, check, pay()]), json!({}));
+        folder.script("spoil", "function update() bb.spoilt = params.does end");
+        folder
+    };
+    tell_apart(spoilt, &["20 s pass"]);
+
+    let shuffled = |is_sound: bool| {
+        let last = with(pay(), json!({ "when": "bb.first", "required": true }));
+        let steps =
+            with(sequence([set("first", json!(true)), last]), json!({ "shuffle": !is_sound }));
+        quest(sequence([meet(), steps]), json!({}))
+    };
+    tell_apart(shuffled, &["nothing can meet"]);
+
+    let listed = |is_sound| {
+        let list = if is_sound { json!([1, 2]) } else { json!([2, 2]) };
+        let round = with(pay(), json!({ "when": "bb.item == 2" }));
+        quest(with(parent("repeat", [round]), json!({ "each": list, "as": "item" })), json!({}))
+    };
+    tell_apart(listed, &["Reward was told 2×"]);
+}

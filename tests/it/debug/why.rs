@@ -199,3 +199,19 @@ fn the_kinds_for_days_and_quests_say_why_a_child_ran_or_did_not() {
     ));
     assert_why(&phases, 9, "calm", &["It was broken off", "to “angry”", "age was 4"]);
 }
+
+#[test]
+fn an_interrupt_that_was_held_off_names_the_node_that_held_it() {
+    let children = [
+        leaf("urgent", json!({ "when": "world.tick > 2" })),
+        leaf("windup", json!({ "uninterruptible": true })),
+    ];
+    let selector =
+        with(parent("selector", children), json!({ "mode": "priority", "interrupt": true }));
+    assert_why(
+        &folder(selector),
+        5,
+        "urgent",
+        &["5: It would have taken over, but “windup” is uninterruptible."],
+    );
+}

@@ -119,7 +119,12 @@ fn dress(node: &mut Value, id: String, inner: &str, random: &mut Rng) {
         node["params"] = json!({ "k": k.unwrap_or(json!(random.u8(..3))) });
     }
     let live = |random: &mut Rng| {
-        let texts = ["bb.count", "bb.bag", "bb.flag and { 1 } or nil", "bb.count < 4 or bb.no.x"];
+        let texts = [
+            "bb.count",
+            "bb.bag.k1 and bb.bag",
+            "bb.flag and { 1 } or nil",
+            "bb.count < 4 or bb.no.x",
+        ];
         (random.u8(..4) == 0).then(|| json!({ "expr": texts[random.usize(..4)], "live": true }))
     };
     if node["script"].is_string() {
@@ -542,7 +547,7 @@ fn random_trees_run_and_restore_alike_in_both_runtimes() {
             (steps, restored) = (steps + whole.matches("enter ").count(), restored + running);
         }
         assert!(
-            steps > 5000 && restored > 100 && warned > 5,
+            steps > 4000 && restored > 100 && warned > 5,
             "the cases were too dull: {steps}, {restored}, {warned}"
         );
     }

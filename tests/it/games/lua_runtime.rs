@@ -24,10 +24,10 @@ fn no_global_leaks_and_errors_reach_the_callback() {
         say(select(2, pcall(library.spawn, library, 'none')))
         say(select(2, pcall(library.spawn, library, 't', { restore = { format = 'pleach-save', version = 3 } })))
         say(select(2, pcall(library.spawn, library, 't', { restore = { format = 'pleach-save', version = 1 } })):sub(1, 27))
-        say(select(2, pcall(require('pleach').load, { format = 'pleach-bundle', version = 3 })):match('version 3'))
+        say(select(2, pcall(require('pleach').load, { format = 'pleach-bundle', version = 4 })):match('version 4'))
         return table.concat(said, '|')";
     let expected = "odd/one:3: slip (tree \"t\", node \"n\", agent \"tom\")|failure\tnil|failure|1|nil|pleach: there is no tree \"none\"|\
-        pleach: the save is version 3, and this runtime reads 1 and 2|pleach: the save is damaged|version 3";
+        pleach: the save is version 3, and this runtime reads 1 and 2|pleach: the save is damaged|version 4";
     assert_in_every_lua(&folder, game, expected);
 }
 

@@ -144,6 +144,18 @@ fn a_save_and_a_bundle_of_version_2_still_open() {
     assert_eq!(brain.bb().get::<i64>("steps").unwrap(), 2);
 }
 
+#[test]
+fn a_tree_and_a_bundle_of_version_3_still_open() {
+    let text = include_str!("../../fixtures/v3/tree.json");
+    let root = |data: serde_json::Value| data["root"].clone();
+    let tree = pleach::tree::Tree::read(text).unwrap();
+    assert_eq!(root(tree.to_json()), root(serde_json::from_str(text).unwrap()));
+    let bundle = pleach::Bundle::from_json(include_str!("../../fixtures/v3/bundle.json")).unwrap();
+    let mut brain = Library::load(&bundle).unwrap().spawn("rounds", Spawn::new()).unwrap();
+    assert_eq!([1.0; 5].map(|dt| brain.tick(dt).unwrap())[4], Status::Success);
+    assert_eq!(brain.bb().get::<i64>("sum").unwrap(), 10);
+}
+
 /// Saves after `pause` ticks, and goes on with fresh scripts, as a new process would.
 fn with_a_restore(project: &Project, scene: &str, pause: u64, ticks: u64) -> Trace {
     let mut play = Playthrough::new(project, scene, 1).unwrap();

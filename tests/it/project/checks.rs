@@ -290,3 +290,43 @@ fn a_misspelt_event_and_a_name_that_means_nothing_are_found() {
     assert_one(&problems, &["gold is always nil; write bb.gold"]);
     assert_eq!(problems.len(), 3);
 }
+
+#[test]
+fn services_lists_and_live_values_are_checked() {
+    let served = |service: Value| with(wait(), json!({ "services": [service] }));
+    let each = |fields: Value| with(parent("repeat", [wait()]), fields);
+    let update = "meta = { params = {} } function update() end";
+    for (root, source, words) in [
+        (served(json!({ "script": "s", "params": { "x": 1 } })), update, "unknown parameter \"x\""),
+        (
+            served(json!({ "script": "s", "every": -1 })),
+            update,
+            "\"every\" must be 0 seconds or more",
+        ),
+        (served(json!({ "script": "nowhere" })), "", "there is no script \"nowhere\""),
+        (served(json!({ "script": "s", "every": 1 })), "function enter() end", "has no update"),
+        (runs_s(), "meta = { service = true } function update() end", "is a service"),
+        (each(json!({ "each": [1] })), "", "needs \"as\""),
+        (each(json!({ "each": 3, "as": "k" })), "", "must be a list"),
+        (each(json!({ "each": [1], "as": "k", "times": 2 })), "", "keep one"),
+        (each(json!({ "times": { "expr": "2", "live": true } })), "", "only a script's parameter"),
+    ] {
+        let problem = the_problem(root, source);
+        assert!(problem.contains(words), "{problem}");
+    }
+    assert_sound(served(json!({ "script": "s", "every": 0.5 })), update);
+}
+
+#[test]
+fn an_older_trees_own_fields_get_no_new_meaning() {
+    let root =
+        json!({ "kind": "sequence", "shuffle": true, "services": "mail", "children": [wait()] });
+    let old = with(tree_file(root), json!({ "version": 2, "extends": "notes" }));
+    let tree = pleach::tree::Tree::from_json(old).unwrap();
+    let root = tree.root.as_ref().unwrap();
+    assert!(!root.shuffle && root.services.is_empty());
+    assert_eq!(
+        (&root.unknown["old_services"], &tree.unknown["old_extends"]),
+        (&json!("mail"), &json!("notes"))
+    );
+}

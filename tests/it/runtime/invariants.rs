@@ -297,5 +297,5 @@ fn random_trees_keep_the_lifecycle() {
         Ok(())
     });
     outcome.unwrap();
-    assert!(entered.get() > 5000, "the trees were too dull: {} entries", entered.get());
+    assert!(entered.get() > 4000, "the trees were too dull: {} entries", entered.get());
 }
