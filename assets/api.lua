@@ -6,10 +6,11 @@
 --   @changes nothing   The method only looks, so a rule may call it.
 --   @changes self      It changes only what the agent that it is called on is doing.
 --   @changes agents    It changes that agent's state, or another agent. With no @changes, it may change anything.
---   @reads PART...     The parts of the game that its result hangs on, and those that it changes. A proof goes by these:
---   @writes PART...    items, quests, things, events, messages and doors, each by the name that it is given; ground,
---                      for items that lie about; life, kills, damage, talk, places, zones and hour; senses, for distances
---                      and sight; and rooms, for who can get where. A move reads and writes places.
+--   @reads PART...     The parts of the game that its result hangs on, and those that it changes. A proof goes by
+--   @writes PART...    these: items, quests, things, events, messages and doors, each by the name that it is given;
+--                      ground, for items that lie about; life, kills, damage, talk, places, zones and hour; senses, for
+--                      distances and sight; and rooms, for who can get where. A move reads and writes places.
+--                      A token counts among the things.
 --   @raises EVENT...   The events that it causes.
 --   @kit GROUP         The kit provides it, unless the game's agent has a method of that group.
 --   @group WORD...     The parts of a starter host that it needs. A starter host has a stand-in for each
@@ -18,6 +19,7 @@
 --                      "sent" or "heard"; "options" is a table of NamingOptions, and a "query" is that or a tag.
 --   @event NAME        An event of the world's. "data" lists the fields that a game must give it, "ticket" means that
 --                      it goes to the node that caused it, and "unless" names the event that makes it needless.
+--                      "runtime" means that the runtime raises it, and no game.
 
 ---@event MoveFinish ticket
 ---@event MoveFail data=reason ticket unless=MoveFinish
@@ -35,6 +37,8 @@
 ---@event PickedUp data=item,count,thing
 ---@event Queued data=thing,turn,x,y ticket unless=Claimed
 ---@event Claimed data=thing,turn,x,y ticket
+-- An action or a service gets this before its `update`, for each of its live parameters that has changed.
+---@event ParamChanged data=name ticket runtime
 
 ---The options that hold a name, in whichever table of options they stand.
 ---@class NamingOptions
@@ -47,6 +51,7 @@
 ---A place's name, an agent, an agent's name, or a point.
 ---@alias Target string|Agent|Point
 ---@alias Point { x: number, y: number }
+---@alias SketchShape { at: Target?, ring: number?, area: number?, meter: number?, line: Target?, text: string? }
 ---@alias Query { tag: string, relation: string, range: number, visible: boolean, filter: fun(other: Agent): boolean }
 
 -- # Names that every script sees
@@ -200,6 +205,15 @@ function Agent:play(name, seconds) end
 ---@changes self
 function Agent:say(text, seconds) end
 
+---Draws in the preview's Tactics overlay, for so many seconds or until this node sketches that name again. A shape is
+---a `ring` or an `area` of so many cells, a `meter` from 0 to 1, a `line` to a target, a `text`, or else a dot. It is
+---drawn `at` a target, or at this agent. The `std/` scripts do without this method in a game that lacks it.
+---@param name string
+---@param shapes? SketchShape[]
+---@param seconds? number
+---@changes self
+function Agent:sketch(name, shapes, seconds) end
+
 ---Holds a dialogue. A line is the other's words, or `{ who = "me", text = "..." }`.
 ---It begins once none of those who talk is in another, and they stand still until it ends. Raises `DialogFinish` with
 ---`npc` and, if there were choices, the `choice` made and its `index`; or with `broken_off` if one of them is gone.
@@ -290,6 +304,29 @@ function Agent:claim(thing, turn) end
 ---@kit claims
 ---@writes things
 function Agent:release() end
+
+---How many tokens of that name the living hold: of those that are that agent's, or with none, of everyone's.
+---@param name string
+---@param of? Agent|string @names agents
+---@return integer
+---@changes nothing
+---@kit tokens
+---@reads things life
+function Agent:tokens_held(name, of) end
+
+---Gives this node a token, in place of any that it has. After a restore, the node must take it again.
+---@param name string
+---@param of? Agent|string @names agents
+---@changes self
+---@kit tokens
+---@writes things
+function Agent:take_token(name, of) end
+
+---Lets go of this node's token.
+---@changes self
+---@kit tokens
+---@writes things
+function Agent:release_token() end
 
 ---Interacts with an agent or a thing, as the player does: both hear `Interact`, and an item is picked up. False if it
 ---is more than 1.6 cells away.
@@ -526,6 +563,7 @@ function Agent:navigate_to(target, options) end
 ---@param target Target
 ---@return boolean
 ---@changes nothing
+---@group sight
 ---@reads senses
 function Agent:can_see(target) end
 
@@ -534,6 +572,7 @@ function Agent:can_see(target) end
 ---@param options? string|function|Query @names query
 ---@return Agent?
 ---@changes nothing
+---@group sight
 ---@reads senses
 function Agent:nearest(options) end
 
@@ -542,6 +581,7 @@ function Agent:nearest(options) end
 ---@param options? string|function|Query @names query
 ---@return Agent[]
 ---@changes nothing
+---@group sight
 ---@reads senses
 function Agent:all_within(range, options) end
 
@@ -682,6 +722,12 @@ World = {}
 ---@changes nothing
 function World:find(name) end
 
+---The living copies of an agent, such as `wolf#1` and `wolf#2` for `wolf`, in spawn order.
+---@param name string @names agents
+---@return Agent[]
+---@changes nothing
+function World:copies(name) end
+
 ---Where the place of that name is, or nil.
 ---@param name string @names places
 ---@return Point?
@@ -738,6 +784,14 @@ function World:spawn(template, at) end
 ---@changes nothing
 ---@reads places
 function World:is_open(target) end
+
+---Whether no wall stands on the straight line between the two.
+---@param from Target
+---@param to Target
+---@return boolean
+---@changes nothing
+---@reads senses
+function World:is_clear(from, to) end
 
 ---Opens or shuts a door. False if somebody stands in it.
 ---@param name string @names doors

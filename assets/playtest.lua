@@ -137,7 +137,7 @@ function surprise(fields) native.give({ surprise = fields }) end
 ---@param tick integer
 function reschedule(event, tick) native.give({ reschedule = { event = event - 1, tick = tick } }) end
 
----A draw of the next tick, counted from 1, comes to this fraction. A playtest that is made from a proof's story uses it.
+---A draw of the next tick, counted from 1, comes to this fraction. A playtest made from a proof's story uses it.
 ---@param draw integer
 ---@param fraction number From 0 up to, but not including, 1.
 function decide(draw, fraction) native.decide({ draw = draw, fraction = fraction }) end

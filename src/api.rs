@@ -71,6 +71,8 @@ pub struct WorldEvent {
     pub data: Vec<&'static str>,
     /// It goes to the run of the node that caused it, and not to every node.
     pub has_ticket: bool,
+    /// The runtime raises it, so a game need not.
+    pub is_from_runtime: bool,
     /// The event that comes in its place when all goes well.
     pub unless: Option<&'static str>,
 }
@@ -252,6 +254,7 @@ fn read_event(text: &'static str) -> WorldEvent {
             Some(("data", fields)) => event.data.extend(fields.split(',')),
             Some(("unless", other)) => event.unless = Some(other),
             _ if word == "ticket" => event.has_ticket = true,
+            _ if word == "runtime" => event.is_from_runtime = true,
             _ => event.name = word,
         }
     }

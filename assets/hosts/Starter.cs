@@ -1,6 +1,6 @@
 // A starter host, with what the exported trees need. It is yours to change, and no export overwrites it.
-// It has the bodies: where agents and things are, moving, health and showing. Items, the journal, claims and
-// conversations are the library's kit. Each place marked ENGINE has a plain stand-in for your game's own.
+// It has the bodies: where agents and things are, moving, health and showing. Items, the journal, claims, tokens
+// and conversations are the library's kit. Each place marked ENGINE has a plain stand-in for your game's own.
 //
 //   var host = new Host(new Pleach.Library(bundle));
 //   host.Places["home"] = new Spot { X = 4, Y = 3 };
@@ -58,6 +58,8 @@ public class Host
         world.Method("find", (self, args) => Value.Of(self.Find(args[0].Text))); //? world:find
         world.Method("place", (self, args) => self.Places.TryGetValue(args[0].Text, out var spot) ? spot.Point : Value.Nil); //? world:place
         world.Method("agents", (self, args) => Value.List(self.Everyone.Where(one => one.Alive && (args[0].IsNil || one.Is(args[0].Text))).Select(Value.Of).ToArray())); //? world:agents
+        world.Method("copies", (self, args) => Value.List(self.Everyone.Where(one => one.Alive && one.Sort == args[0].Text).Select(Value.Of).ToArray())); //? world:copies
+        world.Method("is_clear", (self, args) => self.IsClear(Locate(args[0]), Locate(args[1]))); //? world:is_clear
         world.Method("is_open", (self, args) => self.IsOpen(Locate(args[0]))); //? world:is_open
         world.Method("path", (self, args) => self.Path(Locate(args[0]), Locate(args[1]))); //? world:path
         var agent = library.Expose<HostAgent>();
@@ -67,11 +69,15 @@ public class Host
         agent.Field("y", self => self.Y); //? agent.y agent:claim
         agent.Field("speed", self => self.Speed); //? agent.speed
         agent.Method("is", (self, args) => self.Is(args[0].Text) || self.Tags.Contains(args[0].Text)); //? agent:is
+        agent.Method("can_see", (self, args) => self.CanSee(Locate(args[0]))); //? agent:can_see
+        agent.Method("nearest", (self, args) => Value.Of(self.AllWithin(args[0]["range"].Or(double.MaxValue).Number, args[0]).FirstOrDefault())); //? agent:nearest
+        agent.Method("all_within", (self, args) => Value.List(self.AllWithin(args[0].Number, args[1]).Select(Value.Of).ToArray())); //? agent:all_within
+        agent.Method("flee", (self, args) => self.BeginMove("flee", args[0], args[1])); //? agent:flee
         agent.Method("cells_to", (self, args) => self.CellsTo(Locate(args[0]))); //? agent:cells_to
         agent.Method("teleport", (self, args) => { var spot = Locate(args[0]); self.X = spot.X; self.Y = spot.Y; }); //? agent:teleport
         agent.Method("remove", (self, args) => { self.Alive = false; self.Brains.ForEach(brain => brain.Leave()); After(0, ticket => Remove(self)); }); //? agent:remove
         agent.Field("moving", self => self.Move != null); //? agent.moving
-        agent.Field("alive", self => self.Alive); //? agent.alive agent:talk_to
+        agent.Field("alive", self => self.Alive); //? agent.alive agent:talk_to agent:take_token
         agent.Field("health", self => self.Health); //? agent.health
         agent.Field("max_health", self => self.MaxHealth); //? agent.max_health
         agent.Method("send", (self, args) => self.Send(args[0].Text, args[1])); //? agent:send
@@ -220,6 +226,10 @@ public class Host
     /// <summary>ENGINE: whether an agent can stand there.</summary>
     public virtual bool IsOpen(Spot spot) => true;
 
+    //? world:is_clear sight
+    /// <summary>ENGINE: whether no wall stands between the two.</summary>
+    public virtual bool IsClear(Spot from, Spot to) => true;
+
     //? world:path
     /// <summary>ENGINE: the points of a way and its length, or nil if there is none.</summary>
     public virtual Value Path(Spot from, Spot to) => Value.Several(Value.List(from.Point, to.Point), from.DistanceTo(to));
@@ -232,7 +242,8 @@ public class HostAgent : Spot
     public Motion Move; //? moves agent.moving
     public double Speed = 3; //? moves agent.speed agent:set_speed
     public double Health = 100, MaxHealth = 100; //? health agent.health agent.max_health
-    public readonly List<string> Tags = new List<string>(); //? agent:is
+    public readonly List<string> Tags = new List<string>(); //? agent:is agent:nearest agent:all_within
+    public double Sight = 8; //? sight
     public Host Host;
     public bool IsTalking;
     /// <summary>It was added after the first update.</summary>
@@ -281,15 +292,34 @@ public class HostAgent : Spot
         foreach (var brain in Brains) brain.Send(name, data, ticket);
     }
 
+    //? sight
+    /// <summary>ENGINE: here it sees all round.</summary>
+    public virtual bool CanSee(Spot target) => DistanceTo(target) <= Sight && Host.IsClear(this, target);
+
+    //? agent:nearest agent:all_within
+    /// <summary>ENGINE: the others in range, nearest first. Here a relation is taken for a tag, and a filter is left out.</summary>
+    public virtual IEnumerable<HostAgent> AllWithin(double range, Value options)
+    {
+        var word = options.Kind == Kind.Text ? options : options["tag"].Or(options["relation"]);
+        return Host.Everyone
+            .Where(other => other != this && other.Alive && DistanceTo(other) <= range)
+            .Where(other => word.IsNil || other.Is(word.Text) || other.Tags.Contains(word.Text))
+            .Where(other => !options["visible"].IsTrue || CanSee(other))
+            .OrderBy(other => DistanceTo(other));
+    }
+
     //? moves
     /// <summary>ENGINE: moves the body on for one frame. Here it goes straight through anything.</summary>
     /// <returns>True once it has arrived, false if it never can, and null while it is on its way.</returns>
     public virtual bool? Advance(Motion move, double dt)
     {
-        double gap = DistanceTo(move.Target), left = gap - move.Options["near"].Or(0).Number, step = Math.Min(left, Speed * dt);
+        double gap = DistanceTo(move.Target), left = gap - move.Options["near"].Or(0).Number, way = 1;
+        if (move.Method == "flee") { left = move.Options["far"].Or(8).Number - gap; way = -1; } //? agent:flee
         if (move.Method == "face" || left <= 0) return true;
-        X += (move.Target.X - X) / gap * step;
-        Y += (move.Target.Y - Y) / gap * step;
+        if (gap == 0) return false; //? agent:flee
+        double step = Math.Min(left, Speed * dt);
+        X += (move.Target.X - X) / gap * step * way;
+        Y += (move.Target.Y - Y) / gap * step * way;
         return step == left ? true : (bool?)null;
     }
 

@@ -1,6 +1,6 @@
 -- A starter host, with what the exported trees need. It is yours to change, and no export overwrites it.
--- It has the bodies: where agents and things are, moving, health and showing. Items, the journal, claims and
--- conversations are the library's kit. Each place marked ENGINE has a plain stand-in for your game's own.
+-- It has the bodies: where agents and things are, moving, health and showing. Items, the journal, claims, tokens
+-- and conversations are the library's kit. Each place marked ENGINE has a plain stand-in for your game's own.
 --
 --   local world = require("host").new(library)
 --   world.places.home = { x = 4, y = 3 }
@@ -34,7 +34,7 @@ World.__index = World
 ---@return string # `wolf` for `wolf#2`, and `herb` for `herb 3`.
 local function kind_of(name) return (name:gsub("[ #]%d+$", "")) end
 
---? moves agent:distance_to agent:attack agent:interact Interact agent:nearest_item agent:pick_up world:path
+--? moves sight agent:distance_to agent:attack agent:interact Interact agent:nearest_item agent:pick_up world:path
 ---@param a Spot
 ---@param b Spot
 ---@return number # Infinity if `b` is an agent who has died or left.
@@ -71,7 +71,8 @@ function World:add(name, x, y)
   local agent = setmetatable({
     world = self, name = name, kind = kind_of(name), x = x, y = y, brains = {}, alive = true, is_spawned = self.tick > 0,
     speed = 3, moving = false, vx = 0, vy = 0, heading = 0, --? moves agent.speed agent.moving agent.vx agent.vy agent.heading
-    tags = {}, --? agent:is agent:kills
+    tags = {}, --? agent:is agent:kills agent:nearest agent:all_within
+    sight = 8, --? sight
     animations = {}, --? agent:play
     health = 100, max_health = 100, --? health agent.health agent.max_health
     killed = {}, --? health
@@ -162,7 +163,7 @@ end
 ---@return Spot?
 function World:place(name) return self.places[name] or self.things[name] end
 
---? world:agents
+--? world:agents world:copies
 ---@param kind string?
 ---@return HostAgent[]
 function World:agents(kind)
@@ -172,6 +173,11 @@ function World:agents(kind)
   end
   return found
 end
+
+--? world:copies
+---@param name string
+---@return HostAgent[]
+function World:copies(name) return self:agents(name) end
 
 --? world:between
 ---@param from number|string An hour such as 8.5 or "08:30".
@@ -202,7 +208,7 @@ end
 ---@param target string|table
 function Agent:teleport(target) self.x, self.y = self.world:locate(target).x, self.world:locate(target).y end
 
---? agent:is agent:kills
+--? agent:is agent:kills agent:nearest agent:all_within
 ---@param word string Its name, its kind, or a key of its `tags`.
 ---@return boolean
 function Agent:is(word) return word == self.name or word == self.kind or self.tags[word] ~= nil end
@@ -212,7 +218,7 @@ function Agent:leave()
   local everyone = self.world.everyone
   self.alive = false
   for _, brain in ipairs(self.brains) do brain:stop() end
-  self.world.library:kit():leave(self) --? agent:claim
+  self.world.library:kit():leave(self) --? agent:claim agent:take_token
   for index = #everyone, 1, -1 do
     if everyone[index] == self then table.remove(everyone, index) end
   end
@@ -298,6 +304,47 @@ end
 ---@return boolean
 function World:is_open(target) return self:locate(target) ~= nil end
 
+--? world:is_clear sight
+---ENGINE: whether no wall stands between the two.
+---@param from string|table
+---@param to string|table
+---@return boolean
+function World:is_clear(from, to) return self:locate(from) ~= nil and self:locate(to) ~= nil end
+
+--? sight
+---ENGINE: here it sees all round.
+---@param target string|table
+---@return boolean
+function Agent:can_see(target)
+  return distance(self, self.world:locate(target)) <= self.sight and self.world:is_clear(self, target)
+end
+
+--? agent:nearest agent:all_within
+---ENGINE: here a `relation` is taken for a tag.
+---@param range number
+---@param options string|function|table|nil A tag, a filter, or a table with `tag`, `relation`, `visible` and `filter`.
+---@return HostAgent[] # Nearest first.
+function Agent:all_within(range, options)
+  if type(options) ~= "table" then options = { [type(options) == "string" and "tag" or "filter"] = options } end
+  local found, order, word = {}, {}, options.tag or options.relation
+  for index, other in ipairs(self.world.everyone) do
+    local fits = other ~= self and other.alive and distance(self, other) <= range and (not word or other:is(word))
+    if fits and (not options.visible or self:can_see(other)) and (not options.filter or options.filter(other)) then
+      found[#found + 1], order[other] = other, index
+    end
+  end
+  table.sort(found, function(a, b)
+    if distance(self, a) == distance(self, b) then return order[a] < order[b] end
+    return distance(self, a) < distance(self, b)
+  end)
+  return found
+end
+
+--? agent:nearest
+---@param options string|function|table|nil As for `all_within`, with a `range`.
+---@return HostAgent?
+function Agent:nearest(options) return self:all_within(type(options) == "table" and options.range or math.huge, options)[1] end
+
 --? world:path
 ---ENGINE: the points of a way and its length, or nil if there is none.
 ---@param from string|table
@@ -316,9 +363,11 @@ end
 ---@return boolean? arrived True once it has, false if it never can, and nil while it is on its way.
 function Agent:advance(move, dt)
   local gap, step = distance(self, move.target), self.speed * dt
-  local left = gap - (move.options.near or 0)
+  local left, speed = gap - (move.options.near or 0), self.speed
+  if move.kind == "flee" then left, speed = (move.options.far or 8) - gap, -speed end --? agent:flee
   if move.kind == "face" or left <= 0 then return true end
-  self.vx, self.vy = (move.target.x - self.x) / gap * self.speed, (move.target.y - self.y) / gap * self.speed
+  if gap == 0 then return false end --? agent:flee
+  self.vx, self.vy = (move.target.x - self.x) / gap * speed, (move.target.y - self.y) / gap * speed
   self.x, self.y = self.x + self.vx * dt * math.min(1, left / step), self.y + self.vy * dt * math.min(1, left / step)
   return left <= step or nil
 end
@@ -359,6 +408,11 @@ end)
 function Agent:stop()
   if self.move and self.move.ticket == self.world.library:ticket() then self:end_move() end
 end
+
+--? agent:flee
+---@param threat string|table
+---@param options { far: number? }?
+function Agent:flee(threat, options) self:begin_move("flee", threat, options) end
 
 --? agent:halt
 function Agent:halt() self:end_move("MoveFail", "halted") end

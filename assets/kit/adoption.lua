@@ -6,6 +6,8 @@ local METHODS = {
   journal = { "quests", "set_quest" }, objective = { "quests", "set_objective" },
   quest_status = { "quests", "quest_status" },
   claim = { "claims", "claim" }, release = { "claims", "release" },
+  tokens_held = { "tokens", "tokens_held" }, take_token = { "tokens", "take_token" },
+  release_token = { "tokens", "release_token" },
   talk_to = { "talk", "talk_to" },
 }
 
@@ -111,7 +113,7 @@ end
 function adoption.adopt(kit, agent, groups)
   kits[agent], kits[LATEST] = kit, kit
   local needs_any = false
-  for group in pairs(groups or { items = true, quests = true, claims = true, talk = true }) do
+  for group in pairs(groups or { items = true, quests = true, claims = true, tokens = true, talk = true }) do
     needs_any = needs_any or lacks(agent, group)
   end
   if not needs_any then return end

@@ -1,7 +1,8 @@
--- The kit: items, journals, claims on things and conversations. Every runtime runs this one copy of their rules.
+-- The kit: items, journals, claims, tokens and conversations. All runtimes run this one copy of their rules.
 
 local Errands, Things, adoption = require("kit/errands"), require("kit/things"), require("kit/adoption")
 local claims, state, talks = require("kit/claims"), require("kit/state"), require("kit/talk")
+local tokens = require("kit/tokens")
 
 ---@alias AgentRef any An agent, or its name.
 ---@alias Point { x: number, y: number }
@@ -29,6 +30,8 @@ local claims, state, talks = require("kit/claims"), require("kit/state"), requir
 ---@field is_busy boolean An update has something to do.
 ---@field claims Errands
 ---@field talks Errands
+---@field tokens Errands
+---@field pools table<string, table<Token, true>> The tokens that are held, by their name and whose they are.
 ---@field talking table<string, Talk> The conversation that each agent is in.
 ---@field stirred table<string, true> The things whose claims the next update looks at.
 ---@field approached table<string, Thing> The things to whose queues somebody is on his way.
@@ -37,7 +40,7 @@ local claims, state, talks = require("kit/claims"), require("kit/state"), requir
 local Kit = {}
 Kit.__index = Kit
 
-for _, part in ipairs({ require("kit/items"), require("kit/quests"), claims.methods, talks.methods }) do
+for _, part in ipairs({ require("kit/items"), require("kit/quests"), claims.methods, talks.methods, tokens.methods }) do
   for name, method in pairs(part) do Kit[name] = method end
 end
 
@@ -118,11 +121,12 @@ function Kit:update(dt)
   self:update_talks(dt)
 end
 
----The agent has left: his claims are let go. His items and his journal stay under his name.
+---The agent has left: his claims and tokens are let go. His items and his journal stay under his name.
 ---@param agent AgentRef
 function Kit:leave(agent)
   local name = self:name_of(agent)
   while self.claims.by_agent[name] do claims.drop(self, self.claims.by_agent[name][1] --[[@as Claim]]) end
+  while self.tokens.by_agent[name] do tokens.drop(self, self.tokens.by_agent[name][1] --[[@as Token]]) end
 end
 
 ---As `leave`, and nothing of the agent is kept, so that a newcomer may take his name.
@@ -146,6 +150,8 @@ end
 ---@param new integer The run that the saved one has become.
 function Kit:resume_run(old, new)
   self.suspended[old] = nil
+  -- Its `enter` comes next and takes the token again, unless a patch has taken that script off the node.
+  tokens.drop_run(self, old)
   for _, claim in ipairs(self.claims:hand_over(old, new)) do claims.resume(self, claim --[[@as Claim]]) end
   for _, talk in ipairs(self.talks:hand_over(old, new)) do talks.resume(self, talk --[[@as Talk]]) end
 end
@@ -155,6 +161,7 @@ end
 ---@param ticket integer
 function Kit:drop_run(ticket)
   self.suspended[ticket] = nil
+  tokens.drop_run(self, ticket)
   while self.claims.by_ticket[ticket] do claims.drop(self, self.claims.by_ticket[ticket][1] --[[@as Claim]]) end
   while self.talks.by_ticket[ticket] do talks.drop(self, self.talks.by_ticket[ticket][1] --[[@as Talk]]) end
 end
@@ -177,6 +184,7 @@ function Kit.read(_, data) return state.read(data) end
 local function reset(kit, loaded)
   kit.state, kit.claims, kit.talks = loaded, Errands.new(), Errands.new()
   kit.talking, kit.suspended, kit.is_busy = {}, {}, loaded.talks[1] ~= nil
+  tokens.load(kit)
 end
 
 ---@package

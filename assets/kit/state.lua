@@ -6,6 +6,7 @@
 ---@field journals table<string, JournalEntry[]>
 ---@field claims table<string, Claim[]> By thing.
 ---@field claims_made integer
+---@field tokens table<string, Token[]> By the agent who holds them.
 ---@field talks Talk[] In the order in which they were asked for.
 
 -- A shape is a word of CHECKS, a table of fields, or a `list` or a `map` of one shape.
@@ -21,6 +22,7 @@ local SHAPE = {
     x = "number?", y = "number?", has_joined = "flag?", is_untold = "flag?", slot = "count?",
   } } },
   claims_made = "count",
+  tokens = { map = { list = { agent = "text", owner = "text", ticket = "count", name = "text", of = "text?" } } },
   talks = { list = {
     agent = "text", owner = "text", ticket = "count", npc = "text", options = { list = "text" },
     lines = { list = { speaker = "text", text = "text" } }, talkers = { list = "text", is_optional = true },

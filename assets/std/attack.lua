@@ -2,6 +2,7 @@ meta = {
   title = "Attack", group = "Fighting",
   help = "Strike once, then recover. Fails if the target is out of reach; a miss is no failure.",
   label = "Attack {target}",
+  words = { "hit", "shoot", "melee" },
   params = {
     { name = "target", type = "agent", required = true, help = "Whom to strike" },
     { name = "damage", type = "number", default = 10, min = 0, help = "Health that a hit takes" },

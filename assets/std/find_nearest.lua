@@ -2,6 +2,7 @@ meta = {
   title = "Find the nearest", group = "Senses",
   help = "Put the nearest matching agent on the blackboard. Fails, and clears the key, if there is none.",
   label = "Find nearest as {store}",
+  words = { "target" },
   params = {
     { name = "store", type = "key", required = true, help = "The key that gets the agent" },
     { name = "range", type = "number", min = 0, help = "Cells; with none, any distance" },

@@ -7,6 +7,7 @@ meta = {
 
 local follow
 enter, update, follow, exit = require("std/lib/move")(self, params, function()
+  if params.target == nil then return false end
   agent:move_to(params.target, { near = 1 })
 end)
 

@@ -2,6 +2,7 @@ meta = {
   title = "Move to a random point", group = "Moving",
   help = "Walk to a random point that can be reached. Fails if it finds none.",
   label = "Move to a random point",
+  words = { "patrol", "roam" },
   incidental = "place",
   params = {
     { name = "around", type = "target", help = "The middle of the area; with none, where the agent stands" },
@@ -9,28 +10,18 @@ meta = {
   },
 }
 
-local TRIES = 40
+local point_of, random_point = require("std/lib/point_of"), require("std/lib/random_point")
 
----@return Point?
-local function draw_point()
-  local middle = params.around or agent
-  -- This raises an error for a name that the scene never had.
-  if type(middle) == "string" and not world:place(middle) and agent:distance_to(middle) == math.huge then return nil end
-  if type(middle) == "string" then middle = world:place(middle) or world:find(middle) end
-  for _ = 1, TRIES do
-    local x, y = 2 * math.random() - 1, 2 * math.random() - 1
-    local point = { x = (middle.x or middle[1]) + x * params.range, y = (middle.y or middle[2]) + y * params.range }
-    if x * x + y * y <= 1 and world:is_open(point) then
-      -- A point behind a wall may be near as the crow flies, and far to walk.
-      local _, length = world:path(middle, point)
-      if length and length <= 1.5 * params.range + 2 then return point end
-    end
-  end
-  return nil
-end
-
-enter, update, trigger, exit = require("std/lib/move")(self, params, function()
-  self.memory.point = self.memory.point or draw_point()
+local function begin()
+  local middle = not self.memory.point and point_of(params.around or agent)
+  if middle then self.memory.point = random_point(middle, params.range) end
   if not self.memory.point then return false end
   agent:move_to(self.memory.point)
-end)
+end
+
+---@param event string
+local function listen(event)
+  if event == "ParamChanged" then self.memory.point = nil end
+end
+
+enter, update, trigger, exit = require("std/lib/move")(self, params, begin, listen)

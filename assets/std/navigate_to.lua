@@ -2,6 +2,7 @@ meta = {
   title = "Go by waypoints", group = "Moving",
   help = "Go by the scene's waypoints.",
   label = "Navigate to {target}",
+  words = { "patrol" },
   params = {
     { name = "target", type = "target", required = true, help = "Where to go" },
     { name = "near", type = "number", min = 0, help = "Stop this many cells short" },

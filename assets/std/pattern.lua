@@ -2,6 +2,7 @@ meta = {
   title = "Walk a pattern", group = "Moving",
   help = "Play a list of steps, turns and pauses.",
   label = "Pattern: {steps}",
+  words = { "patrol" },
   params = {
     { name = "steps", type = "string", required = true, help = "Such as: step 3, turn 90, wait 1" },
     { name = "loop", type = "boolean", default = false, help = "Start over at the end" },

@@ -2,6 +2,7 @@ meta = {
   title = "Play an animation", group = "Talking and acting",
   help = "Play an animation to its end.",
   label = "Play {name}",
+  words = { "wind-up", "windup", "telegraph" },
   params = {
     { name = "name", type = "string", required = true, help = "The animation" },
     { name = "seconds", type = "number", default = 1, min = 0, help = "How long it takes" },

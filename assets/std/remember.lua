@@ -2,6 +2,7 @@ meta = {
   title = "Remember an event", group = "Remembering",
   help = "Listen for an event, and set a key to true when it comes, for a guard to ask later. It goes on listening.",
   label = "Remember {event} as {key}",
+  words = { "hear", "listen" },
   patient = true,
   params = {
     { name = "event", type = "event", required = true, help = "The event's name" },

@@ -2,6 +2,7 @@ meta = {
   title = "Store an event's data", group = "Remembering",
   help = "Wait for an event, and put its data on the blackboard.",
   label = "Store {event} as {store}",
+  words = { "hear", "listen" },
   params = {
     { name = "event", type = "event", required = true, help = "The event's name" },
     { name = "match", type = "table", help = "Fields that its data must have, such as {\"kind\": \"wolf\"}" },

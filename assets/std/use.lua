@@ -34,7 +34,7 @@ function update()
 end
 
 ---@param event string
----@param data { thing: string, turn: integer, x: number, y: number, reason: string? }
+---@param data { thing: string, turn: integer, x: number, y: number, reason: string?, name: string? }
 function trigger(event, data)
   local memory = self.memory
   if event == "Queued" or event == "Claimed" then
@@ -44,6 +44,11 @@ function trigger(event, data)
     is_walking, is_waiting = false, true
   elseif event == "MoveFail" and memory.turn == 0 then
     return FAILURE
+  elseif event == "ParamChanged" and data.name == "thing" then
+    if params.thing == nil then return FAILURE end
+    exit()
+    memory.thing, memory.turn, memory.x, memory.y, memory.began = nil, nil, nil, nil, nil
+    enter()
   elseif event == "MoveFinish" and is_walking and not agent.moving then
     is_walking = false
     if memory.turn ~= 0 then return end

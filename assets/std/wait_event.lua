@@ -2,6 +2,7 @@ meta = {
   title = "Wait for an event", group = "Waiting",
   help = "Wait until an event comes.",
   label = "Wait for {event}",
+  words = { "hear", "listen" },
   params = {
     { name = "event", type = "event", required = true, help = "The event's name" },
     { name = "match", type = "table", help = "Fields that its data must have, such as {\"kind\": \"wolf\"}" },

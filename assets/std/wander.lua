@@ -2,6 +2,7 @@ meta = {
   title = "Wander", group = "Moving",
   help = "Stroll about.",
   label = "Wander",
+  words = { "patrol", "idle", "roam" },
   params = {
     { name = "seconds", type = "number", min = 0, help = "End well after this long; with none, it goes on" },
     { name = "pace", type = "number", default = 0.5, min = 0, max = 1, help = "A share of its top speed" },

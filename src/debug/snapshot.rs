@@ -167,7 +167,10 @@ impl Snapshot {
             .take(MOST_SKETCHED)
             .filter_map(|body| Some(body.motion.as_ref()?.sketch(&world.nav, body)));
         let seers = present().filter(|_| overlays.contains(&Overlay::Senses)).take(MOST_SKETCHED);
+        let sketchers =
+            present().filter(|_| overlays.contains(&Overlay::Tactics)).take(MOST_SKETCHED);
         let fixed = [
+            (Overlay::Tactics, sketchers.flat_map(|body| world.sketched(body.id)).collect()),
             (Overlay::Senses, seers.map(|body| world.nav.sketch_sight(body)).collect()),
             (Overlay::Zones, world.nav.landmarks.zones.values().map(Zone::sketch).collect()),
             (Overlay::Routes, world.nav.landmarks.sketch_ways()),

@@ -47,6 +47,7 @@ impl HostNeeds {
         let from_outside = events_from_outside(project, &scenes);
         let mut events = found.remove(HEARD).unwrap_or_default();
         events.retain(|event, _| !sent.contains_key(event) || from_outside.contains(event));
+        events.retain(|event, _| !api::event(event).is_some_and(|event| event.is_from_runtime));
 
         let listed = found.into_iter().filter(|(kind, _)| NAME_KINDS.contains(kind));
         let mut needs = Self {

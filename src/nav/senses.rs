@@ -139,12 +139,16 @@ impl Navigation {
 
     /// What the body can see, cut off by walls.
     pub fn sketch_sight(&self, me: &Body) -> OverlayShape {
+        self.sketch_fan(me.at, me.heading, me.spec.fov, me.spec.sight)
+    }
+
+    /// A cone of `width` radians, cut off by walls.
+    pub fn sketch_fan(&self, at: Point, heading: f64, width: f64, range: f64) -> OverlayShape {
         const RAYS: u32 = 48;
         let ray = |step: u32| {
-            let way =
-                direction(me.heading + me.spec.fov * (f64::from(step) / f64::from(RAYS) - 0.5));
-            me.at + way * self.grid.reach(me.at, way, me.spec.sight.min(200.0))
+            let way = direction(heading + width * (f64::from(step) / f64::from(RAYS) - 0.5));
+            at + way * self.grid.reach(at, way, range.min(200.0))
         };
-        OverlayShape::Fan { at: me.at, edge: (0..=RAYS).map(ray).collect() }
+        OverlayShape::Fan { at, edge: (0..=RAYS).map(ray).collect() }
     }
 }

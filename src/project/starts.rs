@@ -115,7 +115,9 @@ pub(super) fn rename_names(
 ) -> Content {
     edited(save, |data| {
         rename_texts(Some(data), rename);
-        for path in ["/agents", "/kit/items", "/kit/journals", "/kit/claims", "/world/doors"] {
+        for path in
+            ["/agents", "/kit/items", "/kit/journals", "/kit/claims", "/kit/tokens", "/world/doors"]
+        {
             rename_fields(data.pointer_mut(path), rename);
         }
         for bag in values_of(data.pointer_mut("/kit/items")) {

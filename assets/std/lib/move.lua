@@ -1,7 +1,8 @@
 -- The hooks of an action that moves its agent.
 
 ---Returns `enter`, `update`, `trigger` and `exit`. The action ends as its move does, or well once
----`params.seconds` have passed. While another node has the body it waits, and then begins again.
+---`params.seconds` have passed. While another node has the body it waits, and then begins again. It also begins again
+---when a live parameter changes.
 ---@param node Node
 ---@param params { seconds: number? } The node's parameters.
 ---@param begin fun(): boolean? Starts the move, or returns false if it cannot.
@@ -27,7 +28,7 @@ return function(node, params, begin, listen)
   end
 
   ---@param event string
-  ---@param data { reason: string }?
+  ---@param data { reason: string?, name: string? }?
   local function trigger(event, data)
     if listen then listen(event, data) end
     if event == "MoveFinish" and not waiting then return SUCCESS end
@@ -35,6 +36,11 @@ return function(node, params, begin, listen)
       if not (data and data.reason == "replaced") then return FAILURE end
       waiting = true
       node:skip_updates(update, 0)
+    elseif event == "ParamChanged" then
+      seconds = params.seconds
+      if waiting then return end
+      if not (data and data.name == "seconds") then return start() end
+      node:skip_updates(update, seconds)
     end
   end
 

@@ -227,6 +227,16 @@ pub enum OverlayShape {
         radius: f64,
     },
     Mark(Point),
+    /// A few words above a point.
+    Label {
+        at: Point,
+        words: std::sync::Arc<str>,
+    },
+    /// A bar above a point, filled from 0 to 1.
+    Meter {
+        at: Point,
+        share: f64,
+    },
     /// The area swept from `at` out to each point of `edge`.
     Fan {
         at: Point,
@@ -246,12 +256,14 @@ pub enum Overlay {
     Patterns,
     Pathing,
     Senses,
+    /// What scripts sketch: noises, calls, meters, tokens and the spots that agents pick.
+    Tactics,
     Zones,
     Routes,
 }
 
 impl Overlay {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Paths,
         Self::Chases,
         Self::Steering,
@@ -259,12 +271,13 @@ impl Overlay {
         Self::Patterns,
         Self::Pathing,
         Self::Senses,
+        Self::Tactics,
         Self::Zones,
         Self::Routes,
     ];
     /// Those that are on at first.
-    pub const USUAL: [Self; 5] =
-        [Self::Paths, Self::Chases, Self::Patterns, Self::Pathing, Self::Zones];
+    pub const USUAL: [Self; 6] =
+        [Self::Paths, Self::Chases, Self::Patterns, Self::Pathing, Self::Tactics, Self::Zones];
 }
 
 pub trait Motion {

@@ -234,6 +234,10 @@ impl<'a> SceneNames<'a> {
             }
             Type::Place if !is_spot => ("place", hints.near(name, marks.spots())),
             Type::Agent if !is_agent => ("agent", hints.near(name, self.agents.iter())),
+            Type::Agents if !is_agent => {
+                let words = || self.stage.scene.all_agents().map(|agent| &agent.name);
+                ("agent", words().all(|word| word != name).then(|| hints.near(name, words()))?)
+            }
             Type::Route if !marks.routes.contains_key(name) => {
                 ("route", hints.near(name, marks.routes.keys()))
             }

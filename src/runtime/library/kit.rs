@@ -11,7 +11,7 @@ use crate::runtime::report::{Change, Error, JournalEntry, Objective, QuestStatus
 use crate::runtime::sandbox::{LuaFault, data, metatable_of};
 
 /// Each by the name under which the others require it.
-pub const KIT_MODULES: [(&str, &str); 11] = [
+pub const KIT_MODULES: [(&str, &str); 12] = [
     ("kit/init", include_str!("../../../assets/kit/init.lua")),
     ("kit/adoption", include_str!("../../../assets/kit/adoption.lua")),
     ("kit/claims", include_str!("../../../assets/kit/claims.lua")),
@@ -22,10 +22,11 @@ pub const KIT_MODULES: [(&str, &str); 11] = [
     ("kit/state", include_str!("../../../assets/kit/state.lua")),
     ("kit/talk", include_str!("../../../assets/kit/talk.lua")),
     ("kit/things", include_str!("../../../assets/kit/things.lua")),
+    ("kit/tokens", include_str!("../../../assets/kit/tokens.lua")),
     ("kit/values", include_str!("../../../assets/kit/values.lua")),
 ];
 
-/// The items, journals, claims and conversations of a library's agents, who go by their names here.
+/// The items, journals, claims, tokens and conversations of a library's agents, who go by their names here.
 /// It does not keep its library alive, so a function that scripts call may hold one.
 #[derive(Clone)]
 pub struct Kit(pub(crate) WeakLibrary);

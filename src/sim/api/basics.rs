@@ -61,6 +61,15 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
         let found = name.as_string().and_then(|name| call.world().find(&name.to_str().ok()?));
         Ok(found.filter(|id| call.world()[*id].is_alive()).map(|id| call.env.object(id)))
     })?;
+    bind.world("copies", |call, name: Value| {
+        let name = call.text("the agent's name", &name)?;
+        let world = call.env.world.borrow();
+        let called = Vec::from_iter(world.nav.called(&name));
+        call.env.bill(5 * called.len())?;
+        let copies =
+            called.into_iter().filter(|id| world[*id].is_alive() && world[*id].kind() == name);
+        call.lua.create_sequence_from(copies.map(|id| call.env.object(id)))
+    })?;
     bind.world("place", |call, name: Value| {
         let name = call.text("the place's name", &name)?;
         let found = call.world().nav.landmarks.spot(&name);

@@ -5,6 +5,7 @@ mod life;
 mod moves;
 mod objects;
 mod senses;
+mod sketches;
 mod things;
 mod values;
 
@@ -29,6 +30,7 @@ pub(super) fn bind(lua: &Lua, env: &Rc<Environment>) -> mlua::Result<()> {
     moves::bind(&binder)?;
     senses::bind(&binder)?;
     life::bind(&binder)?;
+    sketches::bind(&binder)?;
     things::bind(&binder)
 }
 

@@ -12,6 +12,13 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
         let world = call.env.world.borrow();
         Ok(points.is_some_and(|[_, there]| world.nav.can_see(&world[id], there)))
     })?;
+    bind.world("is_clear", |call, (from, to): (Value, Value)| {
+        let (from, to) = (call.point(&from)?, call.point(&to)?);
+        let world = call.env.world.borrow();
+        let grid = &world.nav.grid;
+        call.env.bill((from.distance(to) as usize).min(grid.size().max_element() as usize))?;
+        Ok(grid.is_open(cell_of(from)) && grid.is_open(cell_of(to)) && grid.is_clear(from, to, 0.0))
+    })?;
     bind.agent("nearest", |call, id, options: Value| {
         let query = Query::read(call, &options)?;
         let mut searched = -1.0;

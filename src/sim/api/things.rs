@@ -1,4 +1,4 @@
-//! Items, things to use, interacting, the journal and dialogues. Most of it is the kit's.
+//! Items, things to use, tokens, interacting, the journal and dialogues. Most of it is the kit's.
 
 use mlua::{MultiValue, Value};
 
@@ -60,6 +60,14 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
         })
     })?;
     bind.agent("release", |call, id, ()| call.env.tell_kit("release", id))?;
+    for method in ["tokens_held", "take_token"] {
+        bind.agent(method, move |call, id, (name, of): (Value, Value)| {
+            let of = (!of.is_nil()).then(|| call.body(&of)).transpose()?;
+            let of = of.map(|of| call.world()[of].name.to_string());
+            call.env.call_kit::<Value>(method, id, (name, of))
+        })?;
+    }
+    bind.agent("release_token", |call, id, ()| call.env.tell_kit("release_token", id))?;
     bind.agent("interact", |call, id, target: Value| {
         let name = target
             .as_string()

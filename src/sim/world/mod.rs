@@ -8,6 +8,7 @@ mod life;
 mod mirror;
 mod props;
 mod server;
+mod sketches;
 mod speech;
 
 use std::collections::{BTreeSet, HashMap};
@@ -19,6 +20,7 @@ pub use interact::Subject;
 pub use mirror::{Belongings, Dialogue};
 pub use props::{Prop, PropLook};
 pub use server::Server;
+pub use sketches::{Drawing, Stroke};
 
 use crate::chance::{Random, derive_seed};
 use crate::nav::{Body, BodyId, BodySpec, Clock, Glimpse, Navigation, Point, Target};
@@ -57,6 +59,7 @@ pub struct WorldState {
     leaving: Vec<(BodyId, u64)>,
     /// No bubble or animation ends before this tick.
     speech_due: u64,
+    sketches: HashMap<BodyId, Vec<sketches::Sketch>>,
     pub random: Random,
 }
 
@@ -83,6 +86,7 @@ impl WorldState {
             names: HashMap::new(),
             leaving: Vec::new(),
             speech_due: u64::MAX,
+            sketches: HashMap::new(),
             random: Random::new(derive_seed(seed, "world")),
         };
         world.server.quests = stage.scene.quests.clone();
@@ -157,11 +161,12 @@ impl WorldState {
         self[id].aim(seen)
     }
 
-    /// Ends the moves and animations of some agents, and tells nobody.
+    /// Ends the moves, animations and sketches of some agents, and tells nobody.
     pub fn drop_activities(&mut self, is_meant: impl Fn(BodyId) -> bool) {
         for id in (0..self.agents.len() as u32).map(BodyId).filter(|id| is_meant(*id)) {
             self[id].come_to_rest();
             self.agents[id.index()].animations.clear();
+            self.sketches.remove(&id);
         }
     }
 }

@@ -42,6 +42,7 @@ agent:play(name, seconds) std/play
 agent:send(event, data) std/send (on other agents too)
 agent:taunt(line:upper(), who:len(), line:find('a')) s (optional)
 world.hour t
+world:copies(name) std/send (optional)
 world:find(name) s, std/lib/agent_of
 The kit provides these, unless the game's agent has a method of their group:
 items carries

@@ -17,6 +17,7 @@ mod recordings;
 mod saves;
 mod stories;
 mod tick_rules;
+mod tokens;
 mod whole_saves;
 mod worlds;
 

@@ -10,6 +10,7 @@ mod samples;
 mod scenes;
 mod senses;
 mod short_cuts;
+mod tactics;
 mod things;
 mod throng;
 mod tiled;

@@ -1,5 +1,7 @@
 //! Agents, what they say, and the overlays of their moves.
 
+use std::collections::HashMap;
+
 use eframe::egui::{self, Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, Ui, Vec2, vec2};
 
 use super::ground::{tag, tag_size};
@@ -7,8 +9,8 @@ use super::pos;
 use crate::debug::{Figure, Snapshot};
 use crate::editor::theme::{AGENTS, INK, LAMP, PAPER, colors};
 use crate::editor::widgets::{Camera, announce};
-use crate::nav::BodyId;
 use crate::nav::motion::OverlayShape;
+use crate::nav::{BodyId, Point};
 
 /// With more agents in view, only the selected one is named.
 const MOST_NAMED: usize = 16;
@@ -17,6 +19,15 @@ const MOST_BUBBLES: usize = 12;
 pub fn paint_shapes(painter: &Painter, camera: Camera, snapshot: &Snapshot) {
     let stroke = Stroke::new(1.5, PAPER.gamma_multiply(0.8));
     let at = |point| camera.to_screen(pos(point));
+    // Labels and meters at one point stand one above the other, clear of an agent's body and his health.
+    let mut stacks = HashMap::new();
+    let mut stack = |point: Point, height: f32| {
+        let used =
+            stacks.entry(point.to_array().map(f64::to_bits)).or_insert(0.35 * camera.zoom + 7.0);
+        let foot = at(point) - vec2(0.0, *used);
+        *used += height + 2.0;
+        foot
+    };
     for (_, shape) in snapshot.shapes.iter().take(4000) {
         match shape {
             OverlayShape::Trail(points) => {
@@ -34,6 +45,16 @@ pub fn paint_shapes(painter: &Painter, camera: Camera, snapshot: &Snapshot) {
                 }
             }
             OverlayShape::Mark(point) => _ = painter.circle(at(*point), 3.0, LAMP, (1.0, INK)),
+            OverlayShape::Label { at, words } => {
+                let foot = stack(*at, tag_size(painter, words).y);
+                tag(painter, foot, Align2::CENTER_BOTTOM, words, INK, LAMP);
+            }
+            OverlayShape::Meter { at, share } => {
+                let size = vec2(26.0, 5.0);
+                let bar = Align2::CENTER_BOTTOM.anchor_size(stack(*at, size.y), size);
+                painter.rect_filled(bar.expand(1.0), 1, INK);
+                painter.rect_filled(bar.split_left_right_at_fraction(*share as f32).0, 1, LAMP);
+            }
             OverlayShape::Ring { at: centre, radius } => {
                 _ = painter.circle_stroke(
                     at(*centre),
