@@ -31,6 +31,9 @@ pub struct RunArgs {
     /// Write every step to this file, as JSON Lines
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
+    /// Also tell when each service starts and stops
+    #[arg(long)]
+    services: bool,
     /// Play a saved run, with its own seed, inputs, trees and scripts
     #[arg(long, value_name = "FILE", conflicts_with_all = ["scene", "seed", "load_game"])]
     replay: Option<PathBuf>,
@@ -130,7 +133,8 @@ impl RunArgs {
             None => None,
         };
         let timeline = TextTimeline::new(clock, BufWriter::new(Console));
-        let output = Arc::new(Mutex::new(RunOutput { timeline, trace }));
+        let output =
+            Arc::new(Mutex::new(RunOutput { timeline, trace, tells_of_services: self.services }));
         let shared = output.clone();
         let ended = supervise(move || {
             simulate(&run, self.save, game_file, &shared, &errors).map(|()| errors)
@@ -184,12 +188,16 @@ fn simulate(
 struct RunOutput {
     timeline: TextTimeline<BufWriter<Console>>,
     trace: Option<(BufWriter<File>, OutputFile)>,
+    tells_of_services: bool,
 }
 
 impl RunOutput {
     fn write(&mut self, play: &mut Playthrough) -> Result<(), String> {
         self.timeline.clock = play.clock();
         for record in &play.take_records() {
+            if record.is_of_service() && !self.tells_of_services {
+                continue;
+            }
             self.timeline.add(record);
             self.with_trace(|trace| writeln!(trace, "{}", record.to_json()))?;
         }

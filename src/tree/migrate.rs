@@ -63,6 +63,12 @@ pub(super) fn to_version_3(tree: &mut Json) {
         return;
     }
     set_aside(tree, &["extends", "overrides"]);
+    for field in ["args", "blackboard"] {
+        let declarations = tree.get_mut(field).and_then(Json::as_object_mut);
+        for declaration in declarations.into_iter().flat_map(|all| all.values_mut()) {
+            set_aside(declaration, &["choices"]);
+        }
+    }
     visit_nodes(tree, |node| {
         set_aside(node, &["uninterruptible", "services", "shuffle", "each", "as"]);
         for (name, value) in node.as_object_mut().into_iter().flatten() {

@@ -2,7 +2,6 @@
 
 mod bytecode;
 mod chunk;
-pub mod contents;
 pub mod data;
 mod fault;
 mod meter;

@@ -3,10 +3,10 @@
 use mlua::{Table, Value};
 
 use super::walk::{Failed, Pass, Walk};
-use super::{calls, faults};
+use super::{calls, contents, faults};
 use crate::runtime::load::{CompiledNode, NamedInput, ParamSource};
 use crate::runtime::report::{Hook, Status};
-use crate::runtime::sandbox::{Arg, Reply, contents, data};
+use crate::runtime::sandbox::{Arg, Reply, data};
 use crate::tree::Kind;
 
 fn live_inputs(node: &CompiledNode) -> impl Iterator<Item = &NamedInput> {

@@ -5,6 +5,7 @@
 
 pub mod calls;
 pub mod commitment;
+mod contents;
 pub mod emit;
 pub mod faults;
 pub mod guard;

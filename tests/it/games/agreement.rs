@@ -119,12 +119,7 @@ fn dress(node: &mut Value, id: String, inner: &str, random: &mut Rng) {
         node["params"] = json!({ "k": k.unwrap_or(json!(random.u8(..3))) });
     }
     let live = |random: &mut Rng| {
-        let texts = [
-            "bb.count",
-            "bb.bag.k1 and bb.bag",
-            "bb.flag and { 1 } or nil",
-            "bb.count < 4 or bb.no.x",
-        ];
+        let texts = ["bb.count", "bb.bag", "bb.flag and { 1 } or nil", "bb.count < 4 or bb.no.x"];
         (random.u8(..4) == 0).then(|| json!({ "expr": texts[random.usize(..4)], "live": true }))
     };
     if node["script"].is_string() {
@@ -363,7 +358,7 @@ fn export_random_trees() -> Exported {
     let mut cases = Vec::new();
     for number in 0..CASES {
         let [tree, inner, changed] = ["t", "i", "c"].map(|lead| format!("{lead}{number}"));
-        let header = json!({ "loop": number % 4 > 0, "args": { "n": { "default": 1 } }, "blackboard": { "count": { "default": 0 }, "bag": { "default": {} } } });
+        let header = json!({ "loop": number % 4 > 0, "args": { "n": { "default": 1 } }, "blackboard": { "count": { "default": 0 }, "bag": { "default": { "k9": 9 } } } });
         for (name, subtrees) in [(&inner, false), (&tree, true)] {
             // A runtime takes short cuts in a tree that has no arguments.
             let is_bare = subtrees && number % 7 == 0;

@@ -72,3 +72,16 @@ fn an_error_fails_the_node() {
         assert_one(&rig.errors(), &["slip"]);
     }
 }
+
+#[test]
+fn a_run_leaves_them_out_of_its_trace_unless_asked() {
+    let services = json!({ "services": [{ "id": "watch", "script": "idle" }] });
+    let folder = crate::support::Folder::with_root(with(action("n", "idle", json!({})), services));
+    folder.script("idle", "function update() end");
+    for (flag, is_told) in [(None, false), (Some("--services"), true)] {
+        let trace = folder.path(&format!("{is_told}.jsonl"));
+        let words = ["run", "s", "--ticks", "2", "--trace", trace.to_str().unwrap()];
+        folder.pleach(&Vec::from_iter(words.into_iter().chain(flag)));
+        assert_eq!(std::fs::read_to_string(trace).unwrap().contains("watch"), is_told);
+    }
+}

@@ -4,11 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use mlua::{Table, Value};
 
-use super::Sandbox;
+use crate::runtime::sandbox::Sandbox;
 
 fn as_data<'v>(sandbox: &Sandbox, value: &'v Value) -> Option<&'v Table> {
-    let is_agent = |table: &Table| sandbox.agents.contains_key(table).unwrap_or(false);
-    value.as_table().filter(|table| table.metatable().is_none() && !is_agent(table))
+    value.as_table().filter(|table| table.metatable().is_none() && !sandbox.is_agent(value))
 }
 
 /// A table that is met twice is copied once, so a cycle is no trouble.
