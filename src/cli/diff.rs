@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use super::{CliError, say};
-use crate::merge::{Version, diff};
+use crate::merge::Version;
 
 #[derive(clap::Args)]
 pub struct DiffArgs {
@@ -13,7 +13,7 @@ pub struct DiffArgs {
 
 impl DiffArgs {
     pub(super) fn run(self) -> Result<(), CliError> {
-        let changes = diff(&Version::open(&self.old)?.tree, &Version::open(&self.new)?.tree);
+        let changes = Version::open(&self.old)?.changes_to(&Version::open(&self.new)?);
         for change in &changes {
             say(change);
         }

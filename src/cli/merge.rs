@@ -2,9 +2,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{CliError, warn};
-use crate::merge::{Version, merge, merge_as_text};
+use crate::merge::{Version, merge, merge_as_text, merge_variants};
 use crate::project::{Batch, Content, Replaces, read_text, supervise};
-use crate::tree::{FileId, Tree, limits};
+use crate::tree::{FileId, Tree, Variant, limits};
 
 #[derive(clap::Args)]
 pub struct MergeArgs {
@@ -27,7 +27,15 @@ impl MergeArgs {
                 return self.leave_as_text(&before, cause, merge_as_text(paths));
             }
         };
-        let (merged, text) = match self.merge_trees(base.tree, ours, theirs) {
+        let merged = if [&base, &ours, &theirs].iter().any(|side| side.variant.is_some()) {
+            Self::merge_variants([base, ours, theirs])
+        } else {
+            self.merge_trees(base.tree, ours, theirs)
+        };
+        let readable = merged.and_then(|(merged, text)| {
+            Content::ensure_readable(&FileId::tree(""), &self.ours, &text).map(|()| (merged, text))
+        });
+        let (merged, text) = match readable {
             Ok(result) => result,
             Err(cause) => return self.leave_as_text(&before, cause, None),
         };
@@ -72,8 +80,35 @@ impl MergeArgs {
         let merged = supervise(move || merge(&base, &ours.tree, &theirs.tree))
             .map_err(|error| error.to_string())??;
         let text = merged.write().into();
-        Content::ensure_readable(&FileId::tree(""), &self.ours, &text)?;
         Ok((merged, text))
+    }
+
+    /// For versions of which at least one is a variant. It gives a tree that holds the conflicts, and the merged text.
+    fn merge_variants(sides: [Version; 3]) -> Result<(Tree, Arc<str>), String> {
+        let merged = match sides.each_ref().map(Version::as_variant) {
+            [Some(base), Some(ours), Some(theirs)] => {
+                let merged = supervise(move || merge_variants(&base, &ours, &theirs));
+                Version {
+                    variant: Some(merged.map_err(|error| error.to_string())??),
+                    ..Version::default()
+                }
+            }
+            _ => match sides {
+                [base, ours, theirs] if ours == base => theirs,
+                [base, ours, theirs] if theirs == base || theirs == ours => ours,
+                _ => {
+                    return Err(
+                        "the file is a variant in some versions and a whole tree in others, \
+                                and both sides have changed it"
+                            .to_owned(),
+                    );
+                }
+            },
+        };
+        let text = merged.variant.as_ref().map_or_else(|| merged.tree.write(), Variant::write);
+        let conflicts =
+            merged.variant.map_or(merged.tree.conflicts.clone(), |variant| variant.conflicts);
+        Ok((Tree { conflicts, ..merged.tree }, text.into()))
     }
 
     /// Git takes whatever our file holds for the result, so a merge that fails must show there.

@@ -43,6 +43,8 @@ pub enum Requirement {
     /// A node or a comment.
     Selection,
     Node,
+    /// A node that the variant in view overrides.
+    Override,
     /// The tree in view was reached through a subtree node.
     Trail,
     Scene,
@@ -96,6 +98,7 @@ macro_rules! commands {
 // A row is a name, its menu, what it needs, its words, its icon and any shortcut.
 commands! {
     NewTree: File, Nothing, "New tree…", TREE_STRUCTURE, CTRL N;
+    NewVariant: File, Tree, "New variant of this tree…", GIT_FORK;
     NewScript: File, Nothing, "New script…", FILE_CODE;
     NewScene: File, Nothing, "New scene…", MAP_TRIFOLD;
     NewPlaytest: File, Nothing, "New playtest…", CHECKS;
@@ -124,6 +127,9 @@ commands! {
     AddAfter: Node, Node, "Add a node after it…", ROWS_PLUS_BOTTOM, SHIFT Space;
     Wrap: Node, Node, "Wrap in…", BRACKETS_SQUARE, NONE W;
     ChangeKind: Node, Node, "Change its kind…", SWAP, NONE K;
+    Replace: Node, Node, "Replace its branch with…", ARROWS_CLOCKWISE, NONE R;
+    AddService: Node, Node, "Add a service…", GEAR_SIX, NONE S;
+    Revert: Node, Override, "Revert to the base", ARROW_COUNTER_CLOCKWISE;
     Extract: Node, Node, "Extract to a subtree…", TREE_STRUCTURE, NONE X;
     Comment: Node, Tree, "Add a comment box", CHAT_TEXT, NONE C;
     OpenNode: Node, Node, "Open its script or subtree", ARROW_SQUARE_IN, NONE Enter;
@@ -232,6 +238,7 @@ pub const ALIASES: [(Command, Modifiers, Key); 3] = [
 /// What can be done to any file, whether or not it is in view.
 #[derive(Clone, Copy)]
 pub enum FileAction {
+    NewVariant,
     Rename,
     FindUses,
     OpenOutside,
@@ -242,6 +249,7 @@ impl FileAction {
     /// The command that does the same to the file in view.
     pub fn command(self) -> Command {
         match self {
+            Self::NewVariant => Command::NewVariant,
             Self::Rename => Command::RenameFile,
             Self::FindUses => Command::FindUses,
             Self::OpenOutside => Command::OpenOutside,

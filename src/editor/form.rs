@@ -179,6 +179,16 @@ pub fn number(ui: &mut Ui, label: &str, help: &str, usual: f64, value: &mut Opti
     });
 }
 
+/// As [`number`], for one that a file holds, and that is 0 when it is left out.
+pub fn exact_number(ui: &mut Ui, label: &str, help: &str, value: &mut Option<serde_json::Number>) {
+    let before = value.as_ref().and_then(serde_json::Number::as_f64);
+    let mut typed = before;
+    number(ui, label, help, 0.0, &mut typed);
+    if typed != before {
+        *value = typed.and_then(|typed| crate::tree::json::number(typed).as_number().cloned());
+    }
+}
+
 pub fn whole<T: FromStr + ToString>(
     ui: &mut Ui,
     label: &str,

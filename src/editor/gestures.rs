@@ -131,6 +131,40 @@ pub fn insert_above(tree: &Tree, id: &str, wrapper: &Node) -> Option<TreeChange>
     Some(TreeChange { edits, selection })
 }
 
+/// Puts a new node in the place of a branch. It keeps the id and the role, so whatever led there still does.
+pub fn replace(tree: &Tree, id: &str, new: Node) -> Option<TreeChange> {
+    let mut new = Node { id: id.to_owned(), ..new };
+    new.swap_role(&mut tree.node(id)?.clone());
+    let to = tree.spot(id)?;
+    let edits =
+        vec![Edit::Remove { ids: [id.to_owned()].into() }, Edit::Add { nodes: vec![new], to }];
+    Some(TreeChange { edits, selection: Some(vec![id.to_owned()]) })
+}
+
+/// Gives the node a service that runs the script of `new`. A condition never runs, so its parent gets it.
+pub fn add_service(tree: &Tree, node: &Node, new: Node) -> TreeChange {
+    let parent = tree.parent(&node.id).filter(|_| node.kind == Kind::Condition);
+    let mut owner = parent.unwrap_or(node).clone();
+    let service = Node { script: new.script, params: new.params, ..Node::default() };
+    owner.services.extend(with_new_ids(tree, vec![service]).into_iter().map(Arc::new));
+    TreeChange {
+        selection: Some(vec![owner.id.clone()]),
+        edits: vec![Edit::Set { node: owner.into() }],
+    }
+}
+
+/// Gives a parent the script of `new`. A leaf, or a node that has a script, is wrapped in `new` instead.
+pub fn put_script_on(tree: &Tree, node: &Node, new: Node) -> Option<TreeChange> {
+    if node.kind.arity() == Arity::None || !node.script.is_empty() {
+        return wrap(tree, &node.id, new);
+    }
+    let node = Node { script: new.script, params: new.params, ..node.clone() };
+    Some(TreeChange {
+        selection: Some(vec![node.id.clone()]),
+        edits: vec![Edit::Set { node: node.into() }],
+    })
+}
+
 pub fn can_become(node: &Node, kind: Kind) -> bool {
     match kind.arity() {
         Arity::None => node.children.is_empty(),
@@ -142,25 +176,23 @@ pub fn can_become(node: &Node, kind: Kind) -> bool {
 /// `old` as the kind of `new`, and with its script if it has one. What all kinds have is kept.
 pub fn recast(mut old: Node, mut new: Node) -> Node {
     new.swap_role(&mut old);
-    let Node {
-        id, name, note, when, recheck, chance, required, disabled, unknown, children, ..
-    } = old;
-    let keeps_script = new.script.is_empty() || new.script == old.script;
-    let (script, params) =
-        if keeps_script { (old.script, old.params) } else { (new.script, new.params) };
+    if new.script.is_empty() || new.script == old.script {
+        new.script = old.script;
+        new.params = old.params;
+    }
     Node {
-        id,
-        name,
-        note,
-        script,
-        params,
-        when,
-        recheck,
-        chance,
-        required,
-        disabled,
-        unknown,
-        children,
+        id: old.id,
+        name: old.name,
+        note: old.note,
+        when: old.when,
+        recheck: old.recheck,
+        uninterruptible: old.uninterruptible,
+        chance: old.chance,
+        required: old.required,
+        disabled: old.disabled,
+        services: old.services,
+        unknown: old.unknown,
+        children: old.children,
         ..new
     }
 }
@@ -178,7 +210,7 @@ pub fn comment(tree: &Tree, selection: &[String], at: [i32; 2]) -> TreeChange {
 }
 
 /// The selected nodes that are not below another selected node, in the tree's order.
-fn selected_branches<'a>(tree: &'a Tree, selection: &[String]) -> Vec<&'a Node> {
+pub fn selected_branches<'a>(tree: &'a Tree, selection: &[String]) -> Vec<&'a Node> {
     let selected: HashSet<&String> = selection.iter().collect();
     let mut found = Vec::new();
     let mut waiting = tree.tops().collect::<Vec<_>>();

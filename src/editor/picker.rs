@@ -12,6 +12,8 @@ pub struct PickerItem<T> {
     pub help: String,
     /// More words that find it. The first line is another name for it.
     pub keywords: String,
+    /// Words that designers type for it. They count for more than its help.
+    pub synonyms: Vec<String>,
     pub value: T,
 }
 
@@ -20,9 +22,9 @@ pub fn matching<T>(mut choices: Vec<PickerItem<T>>, query: &str) -> Vec<PickerIt
     let query = query.trim().to_lowercase();
     let holds_all = |text: &str| query.split_whitespace().all(|word| text.contains(word));
     choices.retain(|choice| {
+        let PickerItem { title, aside, help, keywords, synonyms, .. } = choice;
         holds_all(
-            &format!("{} {} {} {}", choice.title, choice.aside, choice.help, choice.keywords)
-                .to_lowercase(),
+            &format!("{title} {aside} {help} {keywords} {}", synonyms.join(" ")).to_lowercase(),
         )
     });
     choices.sort_by_cached_key(|choice| {
@@ -34,6 +36,8 @@ pub fn matching<T>(mut choices: Vec<PickerItem<T>>, query: &str) -> Vec<PickerIt
             !query.is_empty() && title != query,
             !query.is_empty() && !names.contains(&query.as_str()),
             !names.iter().any(|name| name.starts_with(&query)),
+            !query.is_empty()
+                && !choice.synonyms.iter().any(|word| word.to_lowercase().starts_with(&query)),
             !holds_all(&title),
             !holds_all(&choice.help.to_lowercase()),
         )

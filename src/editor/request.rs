@@ -57,6 +57,8 @@ pub enum Request {
     /// With no spot, they go beside the selection.
     AddNodes(Vec<Node>, Option<Spot>),
     Paste(String),
+    /// Takes out of a variant the values that these paths lead to in its file.
+    Revert(Vec<Vec<String>>),
 
     /// `after_pause` starts a new undo step, though the gesture is the same.
     EditScript {
@@ -161,6 +163,8 @@ pub enum NewFilePurpose {
     For(String),
     /// It is to hold this node's branch.
     Extract(String),
+    /// It is to be a variant of the tree of this name.
+    VariantOf(String),
 }
 
 /// What becomes of the node that is picked.
@@ -170,6 +174,10 @@ pub enum Placement {
     Round(String),
     /// The node with this id takes its kind.
     Instead(String),
+    /// It takes the place of the node with this id, and of that node's branch.
+    Replacing(String),
+    /// Its script becomes a service of the node with this id.
+    ServiceOf(String),
 }
 
 /// Something that waits for unsaved edits to be saved or given up.

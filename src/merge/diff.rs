@@ -6,7 +6,9 @@ use super::fields::differences;
 use super::items::{Identity, origins};
 use super::node_table::NodeTable;
 use crate::project::words::transition_words;
-use crate::tree::{Json, Node, Parent, Transition, Tree, field_words, label, value_words};
+use crate::tree::{
+    Json, Node, Parent, Transition, Tree, field_words, label, sentence, value_words,
+};
 
 /// Children that are named in one line.
 const MOST_NAMED: usize = 12;
@@ -40,7 +42,7 @@ impl std::fmt::Display for Difference {
     }
 }
 
-fn named(node: &Node) -> String {
+pub fn named(node: &Node) -> String {
     format!("“{}”", label(node, None))
 }
 
@@ -79,7 +81,7 @@ fn branches<'a>(side: &NodeTable<'a>, other: &NodeTable) -> Vec<(Vec<&'a Node>, 
 
 /// What became of each item of a list of transitions or of lines. None for any other field, or if only their order differs.
 fn item_edits(
-    sides: &[NodeTable; 2],
+    sides: &[NodeTable],
     field: &[String],
     values: &[Option<Json>; 2],
 ) -> Option<Vec<String>> {
@@ -127,10 +129,47 @@ fn item_edits(
     Some(Vec::from_iter(gone.chain(others))).filter(|edits| !edits.is_empty())
 }
 
-fn edits(sides: &[NodeTable; 2], of_node: bool, values: [Option<Json>; 2]) -> Vec<String> {
+/// What became of each of a node's services. None for any other field.
+fn service_edits(field: &[String], values: &[Option<Json>; 2]) -> Option<Vec<String>> {
+    if field != ["services"] {
+        return None;
+    }
+    let [old, new] = values.each_ref().map(|list| match list {
+        None => Some(&[][..]),
+        Some(list) => list.as_array().map(Vec::as_slice),
+    });
+    let (old, new) = (old?, new?);
+    let words = |service: &Json| {
+        let script = || sentence(service["script"].as_str().unwrap_or_default());
+        let name = service["name"].as_str().map_or_else(script, str::to_owned);
+        format!("service “{name}” [{}]", service["id"].as_str().unwrap_or_default())
+    };
+    let origins = origins(Identity::Id, old, new);
+    let kept = HashSet::<usize>::from_iter(origins.iter().flatten().copied());
+    let gone = (0..old.len()).filter(|index| !kept.contains(index));
+    let mut edits =
+        Vec::from_iter(gone.map(|index| format!("no longer has the {}", words(&old[index]))));
+    for (service, origin) in new.iter().zip(&origins) {
+        let Some(was) = origin else {
+            edits.push(format!("has a new {}", words(service)));
+            continue;
+        };
+        let changes = field_edits(&[], true, [Some(old[*was].clone()), Some(service.clone())]);
+        edits.extend(changes.iter().map(|change| format!("in the {}, {change}", words(service))));
+    }
+    if !origins.iter().flatten().is_sorted() {
+        let order = Vec::from_iter(new.iter().take(MOST_NAMED).map(words));
+        edits.push(format!("its services are reordered: now {}", order.join(", then ")));
+    }
+    Some(edits).filter(|edits| !edits.is_empty())
+}
+
+/// Words for each field that differs. `sides` give the names of the states that transitions lead to.
+pub fn field_edits(sides: &[NodeTable], of_node: bool, values: [Option<Json>; 2]) -> Vec<String> {
     let found = differences(of_node, Vec::new(), values.each_ref().map(Option::as_ref));
     let words = |(field, values): (Vec<String>, [Option<Json>; 2])| {
-        item_edits(sides, &field, &values).filter(|_| of_node).unwrap_or_else(|| {
+        let by_item = service_edits(&field, &values).or_else(|| item_edits(sides, &field, &values));
+        by_item.filter(|_| of_node).unwrap_or_else(|| {
             let change = match values.map(|value| value.as_ref().map(value_words)) {
                 [Some(old), Some(new)] => format!("from {old} to {new}"),
                 [None, new] => format!("is now {}", new.unwrap_or_default()),
@@ -152,7 +191,7 @@ pub fn diff(old: &Tree, new: &Tree) -> Vec<Difference> {
             words,
         });
     };
-    for words in edits(sides, false, sides.each_ref().map(|side| Some(side.header()))) {
+    for words in field_edits(sides, false, sides.each_ref().map(|side| Some(side.header()))) {
         tell(ChangeKind::Changed, &[], format!("the tree: {words}"));
     }
     for (nodes, words) in branches(new, old) {
@@ -187,7 +226,7 @@ pub fn diff(old: &Tree, new: &Tree) -> Vec<Difference> {
                 format!("the children of {}: now {}", subject(node), order.join(", then ")),
             );
         }
-        for words in edits(sides, true, sides.each_ref().map(|side| side.fields(id))) {
+        for words in field_edits(sides, true, sides.each_ref().map(|side| side.fields(id))) {
             tell(ChangeKind::Changed, &[node], format!("{}: {words}", subject(node)));
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Map;
 
-use super::items::{self, Aligned, Identity, is_line};
+use super::items::{self, Aligned, Identity, is_line, within_override};
 use crate::tree::{Conflict, Json, Side};
 
 /// Stands for a value of the ancestor that is not known, and for every part of that value.
@@ -19,10 +19,18 @@ fn parts<'a>(
     values: &[Option<&'a Json>],
 ) -> Option<BTreeSet<&'a String>> {
     let splits = match Vec::from_iter(path.iter().map(String::as_str))[..] {
+        // In a variant, null removes the whole table.
+        _ if values.iter().flatten().any(|value| value.is_null()) => false,
         [] => true,
         [field] if of_node => ["params", "args"].contains(&field),
         ["params" | "args", ..] if of_node => are_tables(values),
         _ if of_node => false,
+        ["overrides"] => true,
+        ["overrides", _] => {
+            let replacements = values.iter().flatten().filter(|value| value.get("kind").is_some());
+            [0, values.len()].contains(&replacements.count())
+        }
+        ["overrides", ..] => return parts(true, &path[2..], values),
         ["blackboard" | "args" | "layout"] | ["layout", "offsets" | "boxes" | "comments"] => true,
         ["blackboard" | "args", _] | ["layout", "comments", _] => {
             values.iter().rev().take(2).all(Option::is_some)
@@ -109,11 +117,15 @@ pub fn merge(
     }
     let [ours, theirs] = [Side::Ours, Side::Theirs].map(|side| favouring(side, values));
     if ours != theirs {
+        let recorded = |value: Option<Json>| match value {
+            Some(Json::Null) if node.is_none() => Conflict::removal(),
+            value => value.unwrap_or_default(),
+        };
         conflicts.push(Conflict::Field {
             node: node.map(str::to_owned),
             field: path,
-            ours: ours.clone().unwrap_or_default(),
-            theirs: theirs.unwrap_or_default(),
+            ours: recorded(ours.clone()),
+            theirs: recorded(theirs),
         });
     }
     ours
@@ -121,6 +133,12 @@ pub fn merge(
 
 /// The values as lists whose items can change apart. A list of numbers, such as a point, is one value.
 fn lists<'a>(path: &[String], values: [Option<&'a Json>; 3]) -> Option<[&'a [Json]; 3]> {
+    let path = match within_override(path) {
+        // A list that an override leaves out is the base's, which is not at hand.
+        Some(inner) if inner.is_empty() || values.contains(&None) => return None,
+        Some(inner) => inner,
+        None => path,
+    };
     if path[0] == "hours" || !values.iter().flatten().any(|value| value.is_array()) {
         return None;
     }
@@ -188,18 +206,45 @@ fn item_favouring(side: Side, versions: [Option<&Json>; 3]) -> Json {
     if !are_tables(&values) {
         return favouring(side, versions).unwrap_or_default();
     }
-    let mut fields = Map::new();
-    for key in values[1..].iter().flatten().filter_map(|item| item.as_object()).flat_map(Map::keys)
-    {
-        if let Some(value) = favouring(side, parts_at(values, key)) {
-            fields.insert(key.clone(), value);
-        }
-    }
+    let fields = table_favouring(side, values);
     // A transition leads to a state or ends its machine, so the two fields are one.
     if fields.contains_key("to") && fields.contains_key("end") {
         return favouring(side, versions).unwrap_or_default();
     }
     fields.into()
+}
+
+/// The fields of a table, each with the changes of both sides, and those of `side` where they collide.
+fn table_favouring(side: Side, tables: [Option<&Json>; 3]) -> Map<String, Json> {
+    let keys = tables[1..].iter().flatten().filter_map(|item| item.as_object()).flat_map(Map::keys);
+    let field = |key: &String| {
+        let values = parts_at(tables, key);
+        let all = |is_it: fn(&Json) -> bool| values.iter().flatten().all(|value| is_it(value));
+        let value = match key.as_str() {
+            _ if let Some(value) = uncontested(values) => value?,
+            // The item is a service, or a node of a variant's own.
+            "params" | "args" if all(Json::is_object) => table_favouring(side, values).into(),
+            "children" | "services" if all(Json::is_array) => {
+                let lists =
+                    values.map(|list| list.and_then(Json::as_array).map_or(&[][..], |list| list));
+                let items =
+                    aligned_for(side, lists).into_iter().map(|item| item_favouring(side, item));
+                items.filter(|item| !item.is_null()).collect()
+            }
+            _ => favouring(side, values)?,
+        };
+        Some((key.clone(), value))
+    };
+    keys.filter_map(field).collect()
+}
+
+/// The versions of each item, in the order of `side` where the two disagree on that.
+fn aligned_for(side: Side, lists: [&[Json]; 3]) -> Vec<[Option<&Json>; 3]> {
+    let Aligned { items, their_order } = items::align(Identity::Id, lists, true);
+    match their_order.filter(|_| side == Side::Theirs) {
+        Some(order) => order.into_iter().map(|index| items[index]).collect(),
+        None => items,
+    }
 }
 
 /// The value of `side`, unless only the other has changed it. A text of several lines gets the changes of both.
@@ -215,11 +260,7 @@ fn favouring(side: Side, values: [Option<&Json>; 3]) -> Option<Json> {
     if base == UNKNOWN || lines.iter().all(|lines| lines.len() == 1) {
         return own.cloned();
     }
-    let Aligned { items, their_order } =
-        items::align(Identity::Id, lines.each_ref().map(Vec::as_slice), true);
-    let order = their_order.filter(|_| side == Side::Theirs);
-    let order = order.unwrap_or_else(|| (0..items.len()).collect());
-    let merged =
-        Vec::from_iter(order.into_iter().filter_map(|index| favouring(side, items[index])));
+    let lines = aligned_for(side, lines.each_ref().map(Vec::as_slice));
+    let merged = Vec::from_iter(lines.into_iter().filter_map(|line| favouring(side, line)));
     Some(Vec::from_iter(merged.iter().filter_map(Json::as_str)).join("\n").into())
 }

@@ -5,7 +5,8 @@ use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
 use super::Version;
-use crate::tree::Tree;
+use crate::project::Project;
+use crate::tree::{FileId, ResolvedVariant, Tree};
 
 fn git(folder: &Path, args: &[&std::ffi::OsStr]) -> Result<Output, String> {
     let mut command = Command::new("git");
@@ -16,8 +17,10 @@ fn git(folder: &Path, args: &[&std::ffi::OsStr]) -> Result<Output, String> {
     output.map_err(|error| format!("git could not be started: {error}"))
 }
 
-/// A file that the last commit does not hold counts as an empty tree.
-pub fn last_committed(path: &Path) -> Result<Tree, String> {
+/// A file that the last commit does not hold counts as an empty tree. A variant is laid over its base as the
+/// project has that now, so that only its own changes show.
+pub fn last_committed(project: &Project, name: &str) -> Result<Tree, String> {
+    let path = &project.disk_path(&FileId::tree(name));
     let folder = path.parent().unwrap_or(path);
     let head = git(folder, &["rev-parse", "--verify", "HEAD"].map(AsRef::as_ref))?;
     if !head.status.success() {
@@ -29,10 +32,14 @@ pub fn last_committed(path: &Path) -> Result<Tree, String> {
     let mut name = OsString::from("HEAD:./");
     name.push(path.file_name().unwrap_or_default());
     let text = git(folder, &["cat-file".as_ref(), "blob".as_ref(), &name])?.stdout;
-    let version = Version::read(&String::from_utf8_lossy(&text));
-    version
-        .map(|version| version.tree)
-        .map_err(|fault| format!("the committed version cannot be read: {}", fault.in_file(path)))
+    let version = Version::read(&String::from_utf8_lossy(&text)).map_err(|fault| {
+        format!("the committed version cannot be read: {}", fault.in_file(path))
+    })?;
+    let Some(variant) = version.variant else { return Ok(version.tree) };
+    let base = project.tree(&variant.extends).ok_or_else(|| {
+        format!("the committed version extends \"{}\", which is not there", variant.extends)
+    })?;
+    Ok(Tree::clone(&ResolvedVariant::new(variant.into(), base.clone())?.tree))
 }
 
 /// Base, ours and theirs merged line by line, with git's markers round each conflict. None if git cannot do that.

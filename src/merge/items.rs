@@ -19,11 +19,16 @@ pub enum Identity {
 
 impl Identity {
     pub fn of(path: &[String]) -> Self {
-        match path {
+        match within_override(path).unwrap_or(path) {
             [field] if field == "next" || field == "from_any" => Self::Transition,
             _ => Self::Id,
         }
     }
+}
+
+/// For a path into one of a variant's overrides, the rest of it, which is a path into a node.
+pub fn within_override(path: &[String]) -> Option<&[String]> {
+    path.get(2..).filter(|_| path[0] == "overrides")
 }
 
 pub fn is_line(item: &Json) -> bool {

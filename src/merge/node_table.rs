@@ -34,8 +34,18 @@ impl<'a> NodeTable<'a> {
         Self { tree, entries, doubts: HashMap::new() }
     }
 
+    /// After a criss-cross, git makes an ancestor up by merging several, and that may leave conflicts.
+    /// Where both sides have settled one, the ancestor's own value is nobody's starting point.
+    pub fn doubt_what_both_settled(&mut self, [base, ours, theirs]: [&'a [Conflict]; 3]) {
+        for conflict in base {
+            if !ours.contains(conflict) && !theirs.contains(conflict) {
+                self.doubt(conflict);
+            }
+        }
+    }
+
     /// Makes what this conflict is about unknown, so that neither side counts as unchanged there.
-    pub fn doubt(&mut self, conflict: &'a Conflict) {
+    fn doubt(&mut self, conflict: &'a Conflict) {
         self.doubts.entry(conflict.node()).or_default().push(conflict);
         if let Conflict::Place { moves, .. } = conflict {
             for step in moves {
@@ -52,7 +62,7 @@ impl<'a> NodeTable<'a> {
         !doubts.any(|conflict| matches!(conflict, Conflict::Order { .. }))
     }
 
-    fn with_doubts(&self, node: Option<&str>, mut fields: Json) -> Json {
+    pub fn with_doubts(&self, node: Option<&str>, mut fields: Json) -> Json {
         for conflict in self.doubts.get(&node).into_iter().flatten() {
             // Any other doubt adds a field, so that a side which keeps the node has changed it.
             let path = match conflict {

@@ -23,22 +23,21 @@ struct Merger<'a> {
     homeless: Vec<&'a str>,
 }
 
+/// The conflicts that the sides already hold, apart from those of the ancestor that one of them has settled.
+pub fn unsettled([base, ours, theirs]: [&[Conflict]; 3]) -> Vec<Conflict> {
+    let is_open = |conflict: &&Conflict| {
+        !base.contains(conflict) || (ours.contains(conflict) && theirs.contains(conflict))
+    };
+    let from_theirs = theirs.iter().filter(|conflict| !ours.contains(conflict));
+    ours.iter().chain(from_theirs).filter(is_open).cloned().collect()
+}
+
 /// What could not be decided is in the result's `conflicts`. It fails only past a limit.
 pub fn merge(base: &Tree, ours: &Tree, theirs: &Tree) -> Result<Tree, String> {
-    let unsettled = |conflict: &&Conflict| {
-        !base.conflicts.contains(conflict)
-            || [ours, theirs].iter().all(|side| side.conflicts.contains(conflict))
-    };
-    let from_theirs = theirs.conflicts.iter().filter(|conflict| !ours.conflicts.contains(conflict));
-    let conflicts = ours.conflicts.iter().chain(from_theirs).filter(unsettled).cloned().collect();
+    let lists = [base, ours, theirs].map(|side| &side.conflicts[..]);
+    let conflicts = unsettled(lists);
     let [mut base, ours, theirs] = [base, ours, theirs].map(NodeTable::new);
-    // After a criss-cross, git makes an ancestor up by merging several, and that may leave conflicts.
-    // Where both sides have settled one, the ancestor's own value is nobody's starting point.
-    for conflict in &base.tree.conflicts {
-        if [&ours, &theirs].iter().all(|side| !side.tree.conflicts.contains(conflict)) {
-            base.doubt(conflict);
-        }
-    }
+    base.doubt_what_both_settled(lists);
     let ids = ours.tree.nodes().chain(theirs.tree.nodes().filter(|node| !ours.has(&node.id)));
     let ids = ids.map(|node| node.id.as_str()).collect();
     let mut merger = Merger {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use crate::Bundle;
 use crate::analysis::{Context, LuaText};
 use crate::scene::{Scene, kind_in};
-use crate::tree::{Json, Tree, Value, composed};
+use crate::tree::{Json, Tree, Value, Variant, composed};
 
 /// Names that have accents, by their composed forms.
 type Spellings = HashMap<String, Vec<String>>;
@@ -49,6 +49,12 @@ pub fn in_tree(mut tree: Tree) -> Tree {
         });
     }
     tree
+}
+
+pub fn in_variant(variant: &Variant) -> Variant {
+    let mut variant = variant.with_parts(in_tree(variant.parts(None)));
+    compose(&mut variant.extends);
+    variant
 }
 
 pub fn in_scene(mut scene: Scene) -> Scene {

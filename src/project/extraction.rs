@@ -2,7 +2,7 @@
 
 use super::Project;
 use crate::analysis::{LuaText, Summary, write};
-use crate::tree::{Edit, FileId, Kind, Layout, Node, Tree, Value};
+use crate::tree::{Edit, FileId, Kind, Layout, Node, Origin, Tree, Value};
 
 /// A tree that holds this node's branch, and the edits that put a subtree node in its place. The outer tree's
 /// arguments are handed on, and the blackboard keys that the branch names are declared. An error says why no such
@@ -47,7 +47,7 @@ pub fn extract(
         keep_failing_when_closed(&mut root, &mut stand_in)?;
     }
     let mut branch = Summary::default();
-    for node in root.walk() {
+    for node in root.walk().flat_map(Node::with_services) {
         branch.add_node(node);
     }
     let mut blackboard = tree.blackboard.clone();
@@ -66,6 +66,27 @@ pub fn extract(
         ..Tree::default()
     };
     Ok((inner, vec![Edit::Remove { ids }, Edit::Set { node: stand_in.into() }]))
+}
+
+/// Refuses to move a branch out of the tree `base` while a variant of that overrides a part of it. One that replaces
+/// the whole branch goes on doing so.
+pub fn ensure_not_overridden(project: &Project, base: &str, branch: &Node) -> Result<(), String> {
+    for (name, resolved) in project.variants.below(base) {
+        if resolved.origin(&branch.id) == Origin::Replacement {
+            continue;
+        }
+        let is_overridden = |node: &&Node| {
+            matches!(resolved.origin(&node.id), Origin::Overridden | Origin::Replacement)
+        };
+        if let Some(node) = branch.walk().flat_map(Node::with_services).find(is_overridden) {
+            return Err(format!(
+                "the variant \"{name}\" overrides {}, which it could not reach in a subtree; \
+                 revert that override, or hand the value in as an argument",
+                node.mention()
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// A state or an answer fails if its guard is closed, and succeeds if it has nothing to do. The root of a subtree is

@@ -26,6 +26,7 @@ mod starts;
 pub mod suggestions;
 mod summaries;
 mod uses;
+mod variants;
 pub mod words;
 pub(crate) mod xml;
 
@@ -43,16 +44,20 @@ pub use schema::schemas;
 pub use starter::{Contents, built_in_scripts, create, import_script, runtime_modules};
 pub use starts::open_saved_game;
 pub use uses::Uses;
+pub use variants::Variants;
 
 use crate::GameSave;
 pub use crate::runtime::probe::Infos;
 pub use crate::runtime::watchdog::{LostJob, supervise};
 use crate::scene::Scene;
-use crate::tree::{FileId, FileKind, Problem, Tree};
+use crate::tree::json::{self, Fault};
+use crate::tree::{FileId, FileKind, Problem, Tree, Variant};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Content {
     Tree(Arc<Tree>),
+    /// A tree file that extends another.
+    Variant(Arc<Variant>),
     /// A playtest too.
     Script(Arc<str>),
     Scene(Arc<Scene>),
@@ -65,9 +70,7 @@ pub enum Content {
 impl Content {
     pub fn parse(file: &FileId, text: &Arc<str>) -> Result<Self, Problem> {
         let parsed = match file.kind {
-            FileKind::Tree => {
-                Tree::read(text).map(|tree| Self::Tree(accents::in_tree(tree).into()))
-            }
+            FileKind::Tree => Self::parse_tree(text).map_err(|fault| fault.located_in(text)),
             FileKind::Scene => {
                 Scene::read(text).map(|scene| Self::Scene(accents::in_scene(scene).into()))
             }
@@ -81,10 +84,20 @@ impl Content {
         parsed.map_err(|fault| fault.into_problem(file))
     }
 
+    fn parse_tree(text: &str) -> Result<Self, Fault> {
+        let data = json::parse(text)?;
+        Ok(if Variant::is_in(&data) {
+            Self::Variant(accents::in_variant(&Variant::from_json(data)?).into())
+        } else {
+            Self::Tree(accents::in_tree(Tree::from_json(data)?).into())
+        })
+    }
+
     /// What a save writes.
     pub fn to_text(&self) -> String {
         match self {
             Self::Tree(tree) => tree.write(),
+            Self::Variant(variant) => variant.write(),
             Self::Scene(scene) => scene.write(),
             Self::Script(source) => source.to_string(),
             Self::Language(sheet) => sheet.write(),
@@ -121,6 +134,8 @@ pub struct Project {
     pub files: BTreeMap<FileId, File>,
     /// A warning for each linked folder that was not followed.
     pub unfollowed: Vec<Problem>,
+    /// What the variants among `files` come to.
+    pub variants: Variants,
 }
 
 impl Project {
@@ -147,9 +162,11 @@ impl Project {
         self.files.get(file)?.content.as_ref().ok()
     }
 
+    /// A variant is given as the tree that it comes to.
     pub fn tree(&self, name: &str) -> Option<&Arc<Tree>> {
         match self.content(&FileId::tree(name))? {
             Content::Tree(tree) => Some(tree),
+            Content::Variant(_) => Some(&self.variants.get(name)?.tree),
             _ => None,
         }
     }
@@ -189,12 +206,22 @@ impl Project {
 
     /// Lays `content` over the file in this copy of the project. The disk is not touched.
     pub fn set(&mut self, file: &FileId, content: Content) {
-        let path =
-            self.files.get(file).and_then(|file| file.path.clone()).or(Some(file.usual_path()));
-        self.files.insert(
-            file.clone(),
-            File { path, text: "".into(), content: Ok(content), modified: None },
-        );
+        self.set_all([(file.clone(), content)]);
+    }
+
+    /// As [`set`](Self::set), for several files at once.
+    pub fn set_all(&mut self, files: impl IntoIterator<Item = (FileId, Content)>) {
+        let mut has_trees = false;
+        for (file, content) in files {
+            has_trees |= file.kind == FileKind::Tree;
+            let path = self.files.get(&file).and_then(|file| file.path.clone());
+            let path = path.or(Some(file.usual_path()));
+            self.files
+                .insert(file, File { path, text: "".into(), content: Ok(content), modified: None });
+        }
+        if has_trees {
+            self.variants = self.variants.updated(&self.tree_files());
+        }
     }
 
     /// Whether the disk holds a text for this file other than the one that was read.

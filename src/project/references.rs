@@ -9,15 +9,26 @@ use crate::tree::{FileId, FileKind, Node, Tree};
 
 impl Project {
     /// `content` with each reference to `from` naming `to` instead; none if it has no such
-    /// reference. With no `to` the references are cleared, except those in Lua.
+    /// reference. With no `to` the references are cleared, except those in Lua, and a variant of `from` takes over
+    /// all that it had from there.
     pub fn retarget(&self, content: &Content, from: &FileId, to: Option<&str>) -> Option<Content> {
         let new = match content {
             Content::Tree(tree) => {
-                let mut tree = Tree::clone(tree);
-                tree.change_nodes(|node| {
-                    self.node_names(node, from).then(|| self.retarget_node(node.clone(), from, to))
-                });
-                Content::Tree(tree.into())
+                Content::Tree(self.retarget_tree(Tree::clone(tree), from, to).into())
+            }
+            Content::Variant(variant)
+                if to.is_none() && FileId::tree(&variant.extends) == *from =>
+            {
+                let freed = self.without_base(variant)?;
+                self.retarget(&freed, from, to).unwrap_or(freed)
+            }
+            Content::Variant(variant) => {
+                let mut variant =
+                    variant.with_parts(self.retarget_tree(variant.parts(None), from, to));
+                if from.kind == FileKind::Tree {
+                    rename(&mut variant.extends, from, to);
+                }
+                Content::Variant(variant.into())
             }
             // A playtest is a script that can also name a scene.
             Content::Script(source) => {
@@ -58,6 +69,13 @@ impl Project {
             }
             _ => false,
         }
+    }
+
+    fn retarget_tree(&self, mut tree: Tree, from: &FileId, to: Option<&str>) -> Tree {
+        tree.change_nodes(|node| {
+            self.node_names(node, from).then(|| self.retarget_node(node.clone(), from, to))
+        });
+        tree
     }
 
     fn retarget_node(&self, mut node: Node, from: &FileId, to: Option<&str>) -> Node {

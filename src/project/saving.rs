@@ -35,8 +35,9 @@ impl<'a> Saving<'a> {
     pub fn commit(self, title: &str) -> Result<Project, String> {
         self.batch.commit(title)?;
         let mut project = self.project.clone();
-        for (file, content, text) in self.files {
-            project.set(&file, content);
+        project
+            .set_all(self.files.iter().map(|(file, content, _)| (file.clone(), content.clone())));
+        for (file, _, text) in self.files {
             let modified = project.disk_path(&file).metadata().and_then(|data| data.modified());
             if let Some(saved) = project.files.get_mut(&file) {
                 saved.text = text;

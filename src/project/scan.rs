@@ -75,7 +75,9 @@ pub fn scan(known: &Project) -> Result<Project, String> {
         };
         files.entry(FileId::script(name)).or_insert(file);
     }
-    Ok(Project { root: known.root.clone(), files, unfollowed })
+    let mut project = Project { root: known.root.clone(), files, unfollowed, ..Project::default() };
+    project.variants = known.variants.updated(&project.tree_files());
+    Ok(project)
 }
 
 /// `linked` counts the linked folders so far.

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::scene::Scene;
 use crate::tree::json::{self, Format};
-use crate::tree::{Hour, Tree, Type, Value};
+use crate::tree::{Hour, Json, Tree, Type, Value};
 
 impl JsonSchema for Value {
     fn schema_name() -> Cow<'static, str> {
@@ -41,20 +41,59 @@ impl JsonSchema for Type {
     }
 }
 
-fn schema<T: JsonSchema>(format: &Format) -> String {
+fn schema<T: JsonSchema>(format: &Format) -> Json {
     let mut schema =
         SchemaSettings::draft07().into_generator().into_root_schema_for::<T>().to_value();
     schema["properties"]["format"] = json!({ "const": format.name });
     schema["properties"]["version"] = json!({ "enum": Vec::from_iter(1..=format.version) });
     schema["required"] = json!(["format", "version"]);
-    json::write(&schema)
+    schema
+}
+
+/// Lets each field of the table that `schema` describes be null, as it may be in a variant.
+fn allow_nulls(schema: &mut Json) {
+    let allow = |field: &mut Json| *field = json!({ "anyOf": [field.take(), { "type": "null" }] });
+    if let Some(Json::Object(fields)) = schema.get_mut("properties") {
+        fields.values_mut().for_each(allow);
+    } else if let Some(field) = schema.get_mut("additionalProperties") {
+        allow(field);
+    }
+}
+
+/// A tree file is a whole tree, or a variant.
+fn tree_schema() -> Json {
+    let mut schema = schema::<Tree>(&Tree::FORMAT);
+    let mut fields = schema["definitions"]["Node"]["properties"].clone();
+    fields["every"] = schema["definitions"]["Service"]["properties"]["every"].clone();
+    schema["definitions"]["Override"] = json!({ "type": "object", "properties": fields });
+    for place in [
+        "/definitions/Override",
+        "/definitions/Declaration",
+        "/definitions/Layout/properties/offsets",
+        "/definitions/Layout/properties/boxes",
+        "/definitions/Layout/properties/comments",
+        "/definitions/Layout",
+        "/properties/args",
+        "/properties/blackboard",
+    ] {
+        if let Some(table) = schema.pointer_mut(place) {
+            allow_nulls(table);
+        }
+    }
+    schema["properties"]["extends"] = json!({ "description": "In place of root: the tree of which this is a variant.", "type": "string" });
+    schema["properties"]["overrides"] = json!({
+        "description": "By the id of a node of the base: fields to lay over it, or with a kind, a branch to replace it.",
+        "type": "object",
+        "additionalProperties": { "$ref": "#/definitions/Override" },
+    });
+    schema
 }
 
 /// Each schema's path in `folder`, and its text.
 pub fn schemas(folder: &Path) -> [(PathBuf, String); 2] {
     [
-        (folder.join("tree.schema.json"), schema::<Tree>(&Tree::FORMAT)),
-        (folder.join("scene.schema.json"), schema::<Scene>(&Scene::FORMAT)),
+        (folder.join("tree.schema.json"), json::write(&tree_schema())),
+        (folder.join("scene.schema.json"), json::write(&schema::<Scene>(&Scene::FORMAT))),
     ]
 }
 

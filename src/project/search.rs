@@ -108,10 +108,11 @@ impl Project {
         let mut hits = Vec::new();
         for (id, file) in self.files.iter().filter(|(_, file)| file.path.is_some()) {
             hits.extend(holds(&id.name).then(|| SearchHit::new(id, id.kind.word())));
-            if let Ok(Content::Tree(tree)) = &file.content {
+            if let Some(tree) = self.tree_in(id) {
+                let is_own = |node: &&Node| self.variants.author_of(&id.name, &node.id) == id.name;
                 let header = tree.blackboard.keys().chain(tree.args.keys()).chain([&tree.note]);
                 hits.extend(header.filter(|text| holds(text)).map(|text| SearchHit::new(id, text)));
-                hits.extend(tree.nodes_and_services().filter_map(|node| {
+                hits.extend(tree.nodes_and_services().filter(is_own).filter_map(|node| {
                     Some(SearchHit::at_node(id, node, &texts(node).find(|text| holds(text))?))
                 }));
                 let comments =
@@ -153,6 +154,16 @@ impl Project {
                     let nodes =
                         tree.nodes_and_services().filter(|node| self.node_names(node, used));
                     hits.extend(nodes.map(|node| SearchHit::at_node(id, node, "")));
+                }
+                Some(Content::Variant(variant)) => {
+                    if FileId::tree(&variant.extends) == *used {
+                        hits.push(SearchHit::new(id, "a variant of it"));
+                    }
+                    let given = variant.parts(None);
+                    let shown = variant.parts(self.tree(&id.name).map(AsRef::as_ref));
+                    let nodes = given.nodes_and_services().zip(shown.nodes_and_services());
+                    let users = nodes.filter(|(given, _)| self.node_names(given, used));
+                    hits.extend(users.map(|(_, node)| SearchHit::at_node(id, node, "")));
                 }
                 Some(Content::Script(source)) => hits.extend(
                     self.references_in(LuaText::Playtest(source), used).iter().map(|name| {

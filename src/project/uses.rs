@@ -29,8 +29,9 @@ impl Project {
     pub fn direct_uses(&self, file: &FileId) -> Vec<FileId> {
         let mut found = Vec::new();
         match self.content(file) {
-            Some(Content::Tree(tree)) => {
-                for node in tree.live_nodes() {
+            // A variant runs as it is written out, so its base is not among what it uses.
+            Some(Content::Tree(_) | Content::Variant(_)) => {
+                for node in self.tree(&file.name).into_iter().flat_map(|tree| tree.live_nodes()) {
                     found.extend(subtree_of(node).map(FileId::tree));
                     found.extend((!node.script.is_empty()).then(|| FileId::script(&node.script)));
                     found.extend(
@@ -93,8 +94,8 @@ impl Project {
                     problems.push(Problem::error(file, message).at_line(line));
                 }
             }
-            Some(Content::Tree(tree)) => {
-                for node in tree.live_nodes() {
+            Some(Content::Tree(_) | Content::Variant(_)) => {
+                for node in self.tree(&file.name).into_iter().flat_map(|tree| tree.live_nodes()) {
                     let is_unbounded =
                         |(_, text): &(_, &str)| unbounded_line(LuaText::Expression(text)).is_some();
                     if node.expressions().iter().any(is_unbounded) {
@@ -117,7 +118,7 @@ impl Project {
         let mut bundle = Bundle::default();
         for file in &uses.0 {
             match self.content(file) {
-                Some(Content::Tree(tree)) => {
+                _ if let Some(tree) = self.tree_in(file) => {
                     bundle.trees.insert(file.name.clone(), Arc::new(tree.stripped()));
                 }
                 Some(Content::Script(source)) => {

@@ -58,14 +58,14 @@ pub fn deed(
             .map(|words| worded.to_mut().params.insert(name.clone(), Value::plain(words)));
     }
     if !node.name.is_empty()
-        || [&node.times, &node.seconds, &node.option]
+        || [&node.times, &node.each, &node.seconds, &node.option]
             .into_iter()
             .flatten()
             .any(|value| value.as_expr().is_some())
     {
-        let Node { name, times, seconds, option, .. } = worded.to_mut();
+        let Node { name, times, each, seconds, option, .. } = worded.to_mut();
         name.clear();
-        for value in [times, seconds, option].into_iter().flatten() {
+        for value in [times, each, seconds, option].into_iter().flatten() {
             *value = Value::plain(value_words(value));
         }
     }

@@ -67,6 +67,10 @@ pub fn field_words(field: &[String]) -> String {
         ["params" | "args", _, .., part] | ["blackboard", _, _, .., part] => {
             format!("\"{part}\" in {}", field_words(&field[..field.len() - 1]))
         }
+        ["overrides", id] => format!("the override of [{id}]"),
+        ["overrides", _, _, ..] => {
+            format!("{} in {}", field_words(&field[2..]), field_words(&field[..2]))
+        }
         ["layout", "comments", ..] => "a comment".to_owned(),
         _ => field.join(" "),
     }
@@ -74,8 +78,10 @@ pub fn field_words(field: &[String]) -> String {
 
 pub fn value_words(value: &Json) -> String {
     match value["expr"].as_str() {
+        Some(lua) if value["live"] == true => format!("ƒ {lua} (live)"),
         Some(lua) => format!("ƒ {lua}"),
         None if value.is_null() => "nothing".to_owned(),
+        None if *value == Conflict::removal() => "removed".to_owned(),
         None => value.to_string(),
     }
 }
@@ -90,7 +96,42 @@ fn item_words(item: &Json) -> String {
     }
 }
 
+/// What settling a conflict does to one field.
+pub(super) struct FieldChange {
+    /// With none, it is a field of the tree itself.
+    pub node: Option<String>,
+    pub field: Vec<String>,
+    pub new_value: Box<dyn FnOnce(&Json) -> Json>,
+}
+
 impl Conflict {
+    /// Stands for the null by which a variant removes a field, since null itself stands for a field that is not set.
+    pub fn removal() -> Json {
+        serde_json::json!({ "$removed": true })
+    }
+
+    /// None if it is not about a field, or if the file already holds what `side` has.
+    pub(super) fn field_change(self, side: Side) -> Option<FieldChange> {
+        let change = |node, field, new_value| Some(FieldChange { node, field, new_value });
+        match (self, side) {
+            (Self::Field { node, field, theirs, .. }, Side::Theirs) => {
+                change(node, field, Box::new(|_| theirs))
+            }
+            (Self::Item { node, field, index, ours, theirs }, side) => {
+                let held = if ours.is_null() { theirs.clone() } else { ours.clone() };
+                let wanted = if side == Side::Ours { ours } else { theirs };
+                if held == wanted {
+                    return None;
+                }
+                change(node, field, Box::new(move |list| with_item(list, index, &held, &wanted)))
+            }
+            (Self::Items { node, field, theirs }, Side::Theirs) => {
+                change(node, field, Box::new(move |list| in_order(list, &theirs)))
+            }
+            _ => None,
+        }
+    }
+
     pub fn node(&self) -> Option<&str> {
         match self {
             Self::Field { node, .. } | Self::Item { node, .. } | Self::Items { node, .. } => {
@@ -149,7 +190,7 @@ impl Conflict {
     }
 }
 
-fn with_field<T: Serialize + serde::de::DeserializeOwned>(
+pub(super) fn with_field<T: Serialize + serde::de::DeserializeOwned>(
     owner: &T,
     field: &[String],
     change: impl FnOnce(&Json) -> Json,
@@ -160,12 +201,10 @@ fn with_field<T: Serialize + serde::de::DeserializeOwned>(
     let holder = above.iter().try_fold(&mut data, |data, key| {
         Some(data.as_object_mut()?.entry(key).or_insert_with(|| serde_json::json!({})))
     });
-    let fields = holder
-        .and_then(Json::as_object_mut)
-        .filter(|_| !["id", "children", "root", "drafts", "conflicts"].contains(&field[0].as_str()))
-        .ok_or_else(unfit)?;
+    let fields = holder.and_then(Json::as_object_mut).ok_or_else(unfit)?;
     match change(fields.get(last).unwrap_or(&Json::Null)) {
         Json::Null => fields.shift_remove(last),
+        value if value == Conflict::removal() => fields.insert(last.clone(), Json::Null),
         value => fields.insert(last.clone(), value),
     };
     json::from_json(data).map_err(|_| unfit())
@@ -227,20 +266,6 @@ impl Tree {
                 self.make_moves(moves)?;
                 self.apply(Edit::Remove { ids: HashSet::from([node]) })
             }
-            (Conflict::Field { node, field, theirs, .. }, Side::Theirs) => {
-                self.change_field(node, &field, |_| theirs)
-            }
-            (Conflict::Item { node, field, index, ours, theirs }, side) => {
-                let held = if ours.is_null() { &theirs } else { &ours };
-                let wanted = if side == Side::Ours { &ours } else { &theirs };
-                if held == wanted {
-                    return Ok(());
-                }
-                self.change_field(node, &field, |list| with_item(list, index, held, wanted))
-            }
-            (Conflict::Items { node, field, theirs }, Side::Theirs) => {
-                self.change_field(node, &field, |list| in_order(list, &theirs))
-            }
             (Conflict::Order { moves, .. }, Side::Theirs) => self.make_moves(moves),
             (Conflict::Place { moves, wrappers, .. }, side) => {
                 if side == Side::Theirs {
@@ -251,22 +276,25 @@ impl Tree {
                     self.apply(Edit::Remove { ids: is_empty.then_some(id).into_iter().collect() })
                 })
             }
-            _ => Ok(()),
+            (conflict, side) => match conflict.field_change(side) {
+                Some(change) => self.change_field(change),
+                None => Ok(()),
+            },
         }
     }
 
-    fn change_field(
-        &mut self,
-        node: Option<String>,
-        field: &[String],
-        change: impl FnOnce(&Json) -> Json,
-    ) -> Result<(), EditError> {
+    fn change_field(&mut self, change: FieldChange) -> Result<(), EditError> {
+        const STRUCTURE: [&str; 5] = ["id", "children", "root", "drafts", "conflicts"];
+        let FieldChange { node, field, new_value } = change;
+        if field.first().is_some_and(|first| STRUCTURE.contains(&first.as_str())) {
+            return Err(EditError::Unfit(field_words(&field)));
+        }
         let Some(id) = node else {
-            *self = with_field(self, field, change)?;
+            *self = with_field(self, &field, new_value)?;
             return Ok(());
         };
         let Some(node) = self.node(&id) else { return Ok(()) };
-        self.apply(Edit::Set { node: with_field(node, field, change)?.into() })
+        self.apply(Edit::Set { node: with_field(node, &field, new_value)?.into() })
     }
 
     /// All are taken out before any is put back, so that they are not in each other's way.

@@ -283,7 +283,7 @@ fn claim_ids(
     Ok(())
 }
 
-fn derive_ids(node: &mut Arc<Node>, position: &str, taken: &mut HashSet<String>) {
+pub(super) fn derive_ids(node: &mut Arc<Node>, position: &str, taken: &mut HashSet<String>) {
     let node = Arc::make_mut(node);
     if node.id.is_empty() {
         node.id = position.to_owned();

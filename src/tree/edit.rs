@@ -60,6 +60,8 @@ pub enum EditError {
     Cycle,
     #[error("the tree already has a root")]
     SecondRoot,
+    #[error("a variant cannot do without its root; replace that instead")]
+    RootOfVariant,
     #[error("their value does not fit {0}")]
     Unfit(String),
     #[error("{0}")]

@@ -8,6 +8,8 @@ pub const SCRIPT_BYTES: usize = 1 << 20;
 pub const NODES: usize = 50_000;
 /// Levels of nodes in one tree file.
 pub const DEPTH: usize = 128;
+/// Variants that extend each other in a row.
+pub const VARIANT_DEPTH: usize = 32;
 /// Nodes in a tree once every subtree is put in its place.
 pub const EXPANDED_NODES: usize = 200_000;
 /// Levels of nodes once every subtree is put in its place.

@@ -22,6 +22,8 @@ mod service;
 mod shape;
 mod transition;
 mod value;
+#[cfg(feature = "tools")]
+mod variant;
 
 pub use accents::{composed, in_either_form};
 pub use conflict::{Conflict, Move, Parent, Side, field_words, value_words};
@@ -40,6 +42,8 @@ pub use problem::{FileId, FileKind, Problem, Severity};
 pub use shape::shape_problems;
 pub use transition::{On, Orphan, Transition};
 pub use value::Value;
+#[cfg(feature = "tools")]
+pub use variant::{Origin, ResolvedVariant, Variant};
 
 /// Plain JSON data.
 pub type Json = serde_json::Value;

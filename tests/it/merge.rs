@@ -507,7 +507,7 @@ fn random_rewordings_all_survive_unless_both_touch_one_line() {
 fn a_side_that_cannot_be_read_shows_in_the_file() {
     let theirs = after("name b THEIRS").write();
     for (theirs, words) in [
-        (theirs.replace("\"version\": 2", "\"version\": 9"), "update Pleach"),
+        (theirs.replace("\"version\": 3", "\"version\": 9"), "update Pleach"),
         (theirs.replace("\"THEIRS\"", "THEIRS"), "not valid JSON"),
         (format!("{}", after("name b THEIRS").to_json()).replace("}]}", "}]"), "merge conflict"),
     ] {

@@ -13,7 +13,7 @@ use eframe::egui::Ui;
 use egui_phosphor::regular as icon;
 pub use files::{file_tabs, file_title, file_warnings};
 pub use lua::{completion, expression};
-pub use nodes::node_choices;
+pub use nodes::{node_choices, service_choices};
 pub use start::start_page;
 
 use super::request::Request;

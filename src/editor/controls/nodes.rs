@@ -1,5 +1,6 @@
 //! The nodes that can be added: every kind, and every script and tree as a ready-made leaf.
 
+use crate::editor::command::Command;
 use crate::editor::picker::PickerItem;
 use crate::editor::studio::Studio;
 use crate::editor::theme::{Colors, icon_of};
@@ -46,6 +47,7 @@ pub fn node_choices(studio: &Studio, colors: &Colors) -> Vec<PickerItem<Node>> {
         aside: group.to_owned(),
         help: help.to_owned(),
         keywords,
+        synonyms: Vec::new(),
         value: node,
     };
     let mut choices: Vec<_> = Preset::all()
@@ -67,6 +69,8 @@ pub fn node_choices(studio: &Studio, colors: &Colors) -> Vec<PickerItem<Node>> {
         if (acts || info.has(Hook::Detect)) && !is_host {
             let kind = if info.meta.offers_answers {
                 Kind::Choice
+            } else if info.meta.on_parent {
+                Kind::Sequence
             } else if acts {
                 Kind::Action
             } else {
@@ -79,13 +83,18 @@ pub fn node_choices(studio: &Studio, colors: &Colors) -> Vec<PickerItem<Node>> {
                 .filter(|(_, of)| info.meta.params().iter().any(|param| param.of == *of))
                 .map(|(names, _)| names.as_str());
             let title = if title.is_empty() { &sentence(name) } else { title };
-            choices.push(choice(
+            let mut choice = choice(
                 node,
                 title,
                 if group.is_empty() { "Your scripts" } else { group },
                 help,
                 format!("{name}\n{}", Vec::from_iter(names).join(" ")),
-            ));
+            );
+            choice.synonyms.clone_from(&info.meta.words);
+            if info.meta.service {
+                choice.icon = (colors.decorator, Command::AddService.icon());
+            }
+            choices.push(choice);
         }
     }
     let project = &studio.workspace.saved;
@@ -104,5 +113,15 @@ pub fn node_choices(studio: &Studio, colors: &Colors) -> Vec<PickerItem<Node>> {
     choices.sort_by_cached_key(|choice| {
         (GROUPS.iter().position(|group| *group == choice.aside), choice.aside.clone())
     });
+    choices
+}
+
+/// The scripts that can run as services, with those that are meant to first.
+pub fn service_choices(studio: &Studio, colors: &Colors) -> Vec<PickerItem<Node>> {
+    let mut choices = node_choices(studio, colors);
+    choices.retain(|choice| choice.value.kind == Kind::Action && !choice.value.script.is_empty());
+    let checked = &studio.workspace.checked;
+    choices
+        .sort_by_key(|choice| !checked.meta(&choice.value.script).is_some_and(|meta| meta.service));
     choices
 }

@@ -9,10 +9,10 @@ use crate::editor::gestures::TreeChange;
 use crate::editor::request::{NewFilePurpose, Request};
 use crate::editor::studio::Studio;
 use crate::nav::Point;
-use crate::project::extraction::extract;
+use crate::project::extraction::{ensure_not_overridden, extract};
 use crate::project::{BIN, Content};
 use crate::scene::{Scene, SceneEdit, USUAL_SIZE};
-use crate::tree::{Edit, FileId, FileKind, Kind, Node, Tree};
+use crate::tree::{Edit, FileId, FileKind, Kind, Node, Tree, Variant};
 
 const ACTION_TEMPLATE: &str = include_str!("../../../assets/templates/action.lua");
 const GUARD_TEMPLATE: &str = include_str!("../../../assets/templates/guard.lua");
@@ -42,9 +42,19 @@ impl NewFile {
         studio.workspace.saved.ensure_free(&file, None)?;
         let user = match (&self.purpose, studio.tree()) {
             (NewFilePurpose::Extract(id), Some(tree)) => {
-                let (inner, edits) = extract(&studio.workspace.saved, tree, id, &file.name)?;
+                let project = studio.workspace.edited();
+                if let Some((base, branch)) = studio.trees.current.as_ref().zip(tree.node(id)) {
+                    ensure_not_overridden(&project, base, branch)?;
+                }
+                let (inner, edits) = extract(&project, tree, id, &file.name)?;
                 studio.workspace.write(&file, Content::Tree(inner.into()))?;
                 studio.apply(TreeChange { edits, selection: Some(vec![id.clone()]) });
+                return Ok(());
+            }
+            (NewFilePurpose::VariantOf(base), _) => {
+                studio.workspace.write(&file, Content::Variant(Variant::of(base).into()))?;
+                studio.open(&file);
+                studio.request(Request::BeginDrawing);
                 return Ok(());
             }
             (NewFilePurpose::For(id), Some(tree)) => tree.node(id).cloned(),
@@ -105,7 +115,8 @@ impl NewFile {
 
 impl Dialog for NewFile {
     fn show(&mut self, ui: &mut Ui, studio: &mut Studio) -> bool {
-        ui.heading(match self.purpose {
+        ui.heading(match &self.purpose {
+            NewFilePurpose::VariantOf(base) => format!("New variant of {base}"),
             NewFilePurpose::Extract(_) => "Extract to a subtree".to_owned(),
             _ => format!("New {}", self.kind.word()),
         });
@@ -187,6 +198,16 @@ impl Dialog for DeleteFile {
                 .collect();
             form::row(ui, "Use instead", "", |ui| {
                 form::choice(ui, &mut self.replacement, &options)
+            });
+        }
+        let is_base = self.file.kind == FileKind::Tree
+            && studio.workspace.variants.below(&self.file.name).next().is_some();
+        if is_base {
+            ui.label(match &self.replacement {
+                None => {
+                    "Its variants keep all that they had from it, and run as before.".to_owned()
+                }
+                Some(other) => format!("Its variants become variants of {other}."),
             });
         }
         let pressed = buttons(ui, "", &["Delete it", "Cancel"]);

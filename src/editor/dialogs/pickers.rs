@@ -27,16 +27,25 @@ impl NodePicker {
 impl Dialog for NodePicker {
     fn show(&mut self, ui: &mut Ui, studio: &mut Studio) -> bool {
         let Some(tree) = studio.tree().cloned() else { return true };
-        let mut choices = controls::node_choices(studio, colors(ui));
+        let (prompt, mut choices) = match self.placement {
+            Placement::ServiceOf(_) => {
+                ("Type to find a script", controls::service_choices(studio, colors(ui)))
+            }
+            _ => ("Type to find a node", controls::node_choices(studio, colors(ui))),
+        };
+        let is_service = |node: &Node| {
+            studio.workspace.checked.meta(&node.script).is_some_and(|meta| meta.service)
+        };
         choices.retain(|choice| match &self.placement {
-            Placement::At(_) => true,
+            Placement::At(_) | Placement::ServiceOf(_) => true,
+            _ if is_service(&choice.value) => false,
+            Placement::Replacing(_) => true,
             Placement::Round(_) => choice.value.kind.arity() != Arity::None,
             Placement::Instead(id) => {
                 tree.node(id).is_some_and(|node| gestures::can_become(node, choice.value.kind))
             }
         });
-        let Some(mut node): Option<Node> = self.picker.show(ui, "Type to find a node", choices)
-        else {
+        let Some(mut node): Option<Node> = self.picker.show(ui, prompt, choices) else {
             return false;
         };
         studio.fill_in_quest(&mut node);
@@ -47,6 +56,16 @@ impl Dialog for NodePicker {
             Placement::Round(id) => {
                 if let Some(change) = gestures::wrap(&tree, id, node) {
                     studio.apply(change);
+                }
+            }
+            Placement::Replacing(id) => {
+                if let Some(change) = gestures::replace(&tree, id, node) {
+                    studio.apply(change);
+                }
+            }
+            Placement::ServiceOf(id) => {
+                if let Some(owner) = tree.node(id) {
+                    studio.apply(gestures::add_service(&tree, owner, node));
                 }
             }
             Placement::Instead(id) => {
@@ -77,6 +96,7 @@ impl Dialog for GoToNode {
             aside: node.id.clone(),
             help: node.note.clone(),
             keywords: String::new(),
+            synonyms: Vec::new(),
             value: &node.id,
         });
         let choices = choices.collect();
@@ -104,6 +124,7 @@ impl Dialog for Commands {
                 "It has nothing to act on just now.".to_owned()
             },
             keywords: String::new(),
+            synonyms: Vec::new(),
             value: *command,
         };
         let mut choices: Vec<_> = Command::ALL.iter().map(choice).collect();

@@ -33,6 +33,10 @@ impl EditorWindow {
         let studio = &mut self.studio;
         match command {
             Command::NewTree => studio.ask(new_file(FileKind::Tree)),
+            Command::NewVariant => {
+                let base = FileId::tree(studio.trees.current.as_ref()?);
+                self.act_on(FileAction::NewVariant, base)
+            }
             Command::NewScript => studio.ask(new_file(FileKind::Script)),
             Command::NewScene => studio.ask(new_file(FileKind::Scene)),
             Command::NewPlaytest => studio.ask(new_file(FileKind::Playtest)),
@@ -82,6 +86,13 @@ impl EditorWindow {
             Command::ChangeKind => {
                 studio.ask(DialogRequest::PickNode(Placement::Instead(node?.id.clone()), focus))
             }
+            Command::Replace => {
+                studio.ask(DialogRequest::PickNode(Placement::Replacing(node?.id.clone()), focus))
+            }
+            Command::AddService => {
+                studio.ask(DialogRequest::PickNode(Placement::ServiceOf(node?.id.clone()), focus))
+            }
+            Command::Revert => studio.revert(&studio.overrides_of(node?)),
             Command::Extract => {
                 let suggested = node?.name.to_lowercase().replace(' ', "_");
                 studio.ask(DialogRequest::NewFile(
@@ -105,7 +116,7 @@ impl EditorWindow {
             Command::Copy => ctx.copy_text(gestures::to_text(tree?, &selection)),
             Command::Paste => ctx.send_viewport_cmd(ViewportCommand::RequestPaste),
             Command::Duplicate => studio.apply(gestures::duplicate(tree?, &selection, free)?),
-            Command::Delete => studio.apply(gestures::delete(tree?, &selection)),
+            Command::Delete => studio.delete_selection(tree?),
             Command::MoveEarlier => studio.apply(gestures::shift(tree?, node?, false)?),
             Command::MoveLater => studio.apply(gestures::shift(tree?, node?, true)?),
             Command::Disconnect => studio.apply(TreeChange::moving(&node?.id, Spot::Draft(free))),

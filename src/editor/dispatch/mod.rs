@@ -4,10 +4,10 @@ mod commands;
 
 use super::command::FileAction;
 use super::dialogs::{self, DeleteFile, Dialog, RenameFile};
-use super::gestures;
+use super::gestures::{self, TreeChange};
 use super::pane::{Arrangement, Pane};
 use super::panes::{Canvas, Panes};
-use super::request::Request;
+use super::request::{DialogRequest, NewFilePurpose, Request};
 use super::studio::Studio;
 use crate::debug::Order;
 use crate::explore::Input;
@@ -96,8 +96,12 @@ impl EditorWindow {
                 for node in &mut nodes {
                     studio.fill_in_quest(node);
                 }
-                self.add_nodes(nodes, spot)
+                match self.attachment(&nodes, spot.as_ref()) {
+                    Some(change) => self.studio.apply(change),
+                    None => self.add_nodes(nodes, spot),
+                }
             }
+            Request::Revert(paths) => studio.revert(&paths),
             Request::Paste(text) => match gestures::from_text(&text) {
                 Ok(nodes) => self.add_nodes(nodes, None),
                 Err(fault) => {
@@ -214,6 +218,11 @@ impl EditorWindow {
 
     fn act_on(&mut self, action: FileAction, file: FileId) {
         match action {
+            FileAction::NewVariant => {
+                let folder = file.name.rfind('/').map_or("", |end| &file.name[..=end]).to_owned();
+                let purpose = NewFilePurpose::VariantOf(file.name);
+                self.studio.ask(DialogRequest::NewFile(file.kind, folder, purpose));
+            }
             FileAction::Rename => self.open(RenameFile::new(file)),
             FileAction::Delete => self.open(DeleteFile::new(&self.studio, file)),
             FileAction::FindUses => {
@@ -224,6 +233,23 @@ impl EditorWindow {
                 self.studio.open_outside(&file).unwrap_or_else(|cause| self.studio.tell(Err(cause)))
             }
         }
+    }
+
+    /// A script that goes on a node goes on the selected one, unless another spot was asked for.
+    fn attachment(&self, nodes: &[Node], spot: Option<&Spot>) -> Option<TreeChange> {
+        let [new] = nodes else { return None };
+        let tree = self.studio.tree()?;
+        let selected = self.studio.node();
+        let is_service = self.studio.workspace.checked.meta(&new.script)?.service;
+        let target = match spot {
+            Some(spot @ Spot::Child { parent, .. })
+                if *spot != gestures::spot_beside(tree, selected, [0, 0]) =>
+            {
+                tree.node(parent).filter(|_| is_service)
+            }
+            _ => selected,
+        };
+        self.studio.attachment(new, target)
     }
 
     fn add_nodes(&mut self, nodes: Vec<Node>, spot: Option<Spot>) {

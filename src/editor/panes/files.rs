@@ -60,6 +60,9 @@ pub fn show(ui: &mut Ui, studio: &Studio) {
             let own =
                 Vec::from_iter(files.iter().filter(|file| file.kind == kind && state.is_open()));
             let glyph = |file: &FileId| {
+                let is_variant =
+                    kind == FileKind::Tree && studio.workspace.variant(&file.name).is_some();
+                let new = if is_variant { Command::NewVariant } else { new };
                 worst
                     .get(file)
                     .map(|severity| colors.of_severity(*severity))
@@ -124,9 +127,10 @@ fn row(ui: &mut Ui, studio: &Studio, file: &FileId, depth: usize, glyph: Glyph) 
         studio.request(Request::Open(file.clone()));
     }
     row.context_menu(|ui| {
-        for action in
-            [FileAction::Rename, FileAction::FindUses, FileAction::OpenOutside, FileAction::Delete]
-        {
+        let of_trees = (file.kind == FileKind::Tree).then_some(FileAction::NewVariant);
+        let of_all =
+            [FileAction::Rename, FileAction::FindUses, FileAction::OpenOutside, FileAction::Delete];
+        for action in of_trees.into_iter().chain(of_all) {
             let command = action.command();
             if labelled(
                 ui.add_enabled(

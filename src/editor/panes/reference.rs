@@ -22,6 +22,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, reference: &mut Reference) {
         aside: String::new(),
         help,
         keywords: String::new(),
+        synonyms: Vec::new(),
         value: section,
     };
     let names = api::entries()

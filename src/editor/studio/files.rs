@@ -8,7 +8,7 @@ use crate::editor::pane::Pane;
 use crate::editor::request::{AfterSaving, DialogRequest, KeptVersion, Request};
 use crate::editor::workspace::Document;
 use crate::project::{Contents, create};
-use crate::tree::{FileId, FileKind};
+use crate::tree::{FileId, FileKind, Node};
 
 impl Studio {
     pub fn open(&mut self, file: &FileId) {
@@ -59,7 +59,11 @@ impl Studio {
         }
         self.request(Request::GoToLine(line.filter(|_| file.kind.is_lua())));
         if let Some(id) = node {
-            self.workspace.select(file, vec![id.to_owned()]);
+            // A service is shown on its node's card.
+            let tree = self.workspace.tree(&file.name).filter(|_| file.kind == FileKind::Tree);
+            let has_it = |node: &&Node| node.services.iter().any(|service| service.id == id);
+            let owner = tree.and_then(|tree| tree.nodes().find(has_it));
+            self.workspace.select(file, vec![owner.map_or(id, |node| &node.id).to_owned()]);
             self.request(Request::FollowSelection(file.name.clone()));
         }
     }

@@ -8,6 +8,7 @@ mod renaming;
 mod run;
 mod scene;
 mod tree;
+mod variants;
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, VecDeque};
@@ -235,6 +236,9 @@ impl Studio {
             Requirement::Tree => self.tree().is_some(),
             Requirement::Selection => !self.selection().is_empty(),
             Requirement::Node => self.node().is_some(),
+            Requirement::Override => {
+                self.node().is_some_and(|node| !self.overrides_of(node).is_empty())
+            }
             Requirement::Trail => self.came_from().is_some(),
             Requirement::Scene => self.scene().is_some() && player.game.is_none(),
             Requirement::Thing => self.thing().is_some(),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Studio;
 use crate::NodeInfo;
-use crate::editor::gestures::TreeChange;
+use crate::editor::gestures::{self, TreeChange};
 use crate::editor::request::{DialogRequest, Gesture, Request};
 use crate::explore::TreeUse;
 use crate::project::Content;
@@ -54,25 +54,37 @@ impl Studio {
         gesture: Gesture,
     ) {
         let Some(name) = self.trees.current.clone() else { return };
-        let Some(tree) = self.workspace.tree(&name) else { return };
-        match tree.edited(edits) {
-            Ok(edited) => {
-                let mut orphans = tree.orphans(&edited);
-                // No game can have been saved in a state that the file never had.
-                let saved = self.workspace.saved.tree(&name);
-                orphans.retain(|orphan| {
-                    saved.is_some_and(|saved| orphan.ids().any(|id| saved.node(id).is_some()))
-                });
-                self.workspace.change(&FileId::tree(&name), |document| {
-                    document.edit(Content::Tree(edited.into()), selection, gesture)
-                });
-                if !orphans.is_empty() {
-                    self.ask(DialogRequest::Heirs(orphans));
-                }
-            }
-            Err(refusal) => self.tell(Ok(format!("That cannot be done: {refusal}."))),
-        }
+        let Some(before) = self.workspace.tree(&name).cloned() else { return };
         self.active = FileKind::Tree;
+        let mut selection = selection.unwrap_or_else(|| self.selection().to_vec());
+        let edited = match self.variant() {
+            None => before.edited(edits).map(|tree| Content::Tree(tree.into())),
+            Some(resolved) => resolved.edited(edits).map(|edited| {
+                for id in &mut selection {
+                    *id = edited.new_ids.get(id).unwrap_or(id).clone();
+                }
+                Content::Variant(edited.variant.into())
+            }),
+        };
+        let content = match edited {
+            Ok(content) => content,
+            Err(refusal) => return self.tell(Ok(format!("That cannot be done: {refusal}."))),
+        };
+        let variants = self.workspace.variants.clone();
+        self.workspace.change(&FileId::tree(&name), |document| {
+            document.edit(content, Some(selection), gesture)
+        });
+        self.tell_of_variants(&name, &variants);
+
+        let mut orphans = self.tree().map(|after| before.orphans(after)).unwrap_or_default();
+        // No game can have been saved in a state that the file never had.
+        let saved = self.workspace.saved.tree(&name);
+        orphans.retain(|orphan| {
+            saved.is_some_and(|saved| orphan.ids().any(|id| saved.node(id).is_some()))
+        });
+        if !orphans.is_empty() {
+            self.ask(DialogRequest::Heirs(orphans));
+        }
     }
 
     pub fn select(&mut self, selection: Vec<String>) {
@@ -89,6 +101,20 @@ impl Studio {
             self.request(Request::FollowSelection(name.clone()));
         }
         self.edit_tree(edits, selection, None);
+    }
+
+    /// What adding `new` at the node `target` comes to, if its script is meant to go on a node: a service, or a
+    /// script for a parent. None for a node that is added in the usual way.
+    pub fn attachment(&self, new: &Node, target: Option<&Node>) -> Option<TreeChange> {
+        let meta = self.workspace.checked.meta(&new.script)?;
+        let tree = self.tree()?;
+        if meta.service {
+            Some(gestures::add_service(tree, target.or(tree.root.as_deref())?, new.clone()))
+        } else if meta.on_parent {
+            gestures::put_script_on(tree, target?, new.clone())
+        } else {
+            None
+        }
     }
 
     /// Which use of the tree in view the selected agent's statuses and reasons are shown for.

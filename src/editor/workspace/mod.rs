@@ -15,9 +15,9 @@ use eframe::egui;
 pub use document::Document;
 pub use recovery::Leftover;
 
-use crate::project::{Checked, Content, Project, finish_interrupted};
+use crate::project::{Checked, Content, Project, Variants, finish_interrupted};
 use crate::scene::Scene;
-use crate::tree::{FileId, Tree};
+use crate::tree::{FileId, FileKind, ResolvedVariant, Tree};
 use checker::Checker;
 use recovery::{RecoveryWriter, UnsavedFile};
 use watcher::FileWatcher;
@@ -34,6 +34,8 @@ pub struct Workspace {
     pub deleted: Vec<moves::Deleted>,
     /// What became of changes that were cut short before the project was opened.
     pub interrupted: Vec<Result<String, String>>,
+    /// What the variants come to with every unsaved edit, to them and to their bases.
+    pub variants: Variants,
     documents: BTreeMap<FileId, Document>,
     /// A game's versions of files. They are shown in place of the project's, and never edited, checked or run.
     foreign: BTreeMap<FileId, Document>,
@@ -62,6 +64,7 @@ impl Workspace {
             deleted: Vec::new(),
             interrupted: Vec::new(),
             keeper: None,
+            variants: saved.variants.clone(),
             documents: BTreeMap::new(),
             foreign: BTreeMap::new(),
             has_refused: false,
@@ -107,7 +110,7 @@ impl Workspace {
                 parse(&kept.base).ok().filter(|_| on_disk.is_some() || !kept.base.is_empty());
             self.documents.insert(kept.file.clone(), Document::recovered(content, base, on_disk));
         }
-        self.needs_check = true;
+        self.note_change();
         self.keep_edits(Some(leftover));
         Ok(())
     }
@@ -115,6 +118,7 @@ impl Workspace {
     /// Gives up every unsaved edit.
     pub fn discard_edits(&mut self) {
         self.documents.retain(|_, document| !document.is_unsaved());
+        self.note_change();
         self.keep_edits(None);
     }
 
@@ -150,9 +154,21 @@ impl Workspace {
         if found != self.saved {
             self.documents.retain(|file, document| document.follow_disk(found.content(file)));
             self.saved = found;
-            self.needs_check = true;
+            self.note_change();
             self.saved_revision += 1;
         }
+    }
+
+    /// Follows any change to the saved files or to the documents.
+    fn note_change(&mut self) {
+        let mut trees = self.saved.tree_files();
+        for (file, document) in &self.documents {
+            if file.kind == FileKind::Tree && document.is_unsaved() {
+                trees.insert(&file.name, Some(&document.now().content));
+            }
+        }
+        self.variants = self.variants.updated(&trees);
+        self.needs_check = true;
     }
 
     /// Writes the unsaved edits where the next start finds them, and waits until they are there.
@@ -177,20 +193,20 @@ impl Workspace {
 
     /// The project with every unsaved edit laid over it.
     pub fn edited(&self) -> Project {
-        let mut project = self.saved.clone();
-        for (file, document) in self.documents.iter().filter(|(_, document)| document.is_unsaved())
-        {
-            project.set(file, document.now().content.clone());
-        }
+        let mut project = Project { variants: self.variants.clone(), ..self.saved.clone() };
+        let unsaved = self.documents.iter().filter(|(_, document)| document.is_unsaved());
+        project.set_all(
+            unsaved.map(|(file, document)| (file.clone(), document.now().content.clone())),
+        );
         project
     }
 
     /// The saved project with a game's files laid over it.
     pub fn as_shown(&self) -> Project {
-        let mut project = self.saved.clone();
-        for (file, shown) in &self.foreign {
-            project.set(file, shown.now().content.clone());
-        }
+        let mut project = self.saved.clone().written_out();
+        project.set_all(
+            self.foreign.iter().map(|(file, shown)| (file.clone(), shown.now().content.clone())),
+        );
         project
     }
 
@@ -219,11 +235,17 @@ impl Workspace {
             .or_else(|| self.saved.content(file))
     }
 
+    /// A variant is given as the tree that it comes to.
     pub fn tree(&self, name: &str) -> Option<&Arc<Tree>> {
         match self.content(&FileId::tree(name))? {
             Content::Tree(tree) => Some(tree),
-            _ => None,
+            _ => Some(&self.variants.get(name)?.tree),
         }
+    }
+
+    /// None for a whole tree, such as a game's version of a variant.
+    pub fn variant(&self, name: &str) -> Option<&Arc<ResolvedVariant>> {
+        self.variants.get(name).filter(|_| !self.is_foreign(&FileId::tree(name)))
     }
 
     pub fn scene(&self, name: &str) -> Option<&Arc<Scene>> {
@@ -249,8 +271,9 @@ impl Workspace {
     pub fn change(&mut self, file: &FileId, change: impl FnOnce(&mut Document)) {
         if self.is_foreign(file) {
             self.has_refused = true;
-        } else {
-            self.needs_check |= self.open_document(file).map(change).is_some();
+        } else if let Some(document) = self.open_document(file) {
+            change(document);
+            self.note_change();
         }
     }
 
@@ -360,8 +383,13 @@ impl Workspace {
         change: impl FnOnce(&mut Project) -> Result<T, String>,
     ) -> Result<T, String> {
         let done = self.on_disk_alone(change)?;
-        self.documents.retain(|file, document| document.follow_disk(self.saved.content(file)));
+        self.follow_saved();
         Ok(done)
+    }
+
+    fn follow_saved(&mut self) {
+        self.documents.retain(|file, document| document.follow_disk(self.saved.content(file)));
+        self.note_change();
     }
 
     /// As [`on_disk`](Self::on_disk), for a caller that brings the documents up to date itself.
@@ -372,7 +400,6 @@ impl Workspace {
         self.watcher.discard_older();
         let done = change(&mut self.saved)?;
         self.saved_revision += 1;
-        self.needs_check = true;
         Ok(done)
     }
 
@@ -385,6 +412,7 @@ impl Workspace {
             .ok_or("no name is free for a copy")?;
         self.write(&copy, self.content(file).cloned().ok_or("there are no edits to save")?)?;
         self.documents.remove(file);
+        self.note_change();
         Ok(copy)
     }
 }

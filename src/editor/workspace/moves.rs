@@ -12,6 +12,26 @@ pub struct Deleted {
     users: Vec<(FileId, Content, Content)>,
 }
 
+/// What becomes of `content`, which is that of `user`, when `file` is deleted. None if it does not name that.
+fn without(
+    project: &Project,
+    user: &FileId,
+    content: &Content,
+    file: &FileId,
+    replacement: Option<&str>,
+) -> Option<Content> {
+    // A variant of the file cannot extend a replacement that is that variant itself, or one below it.
+    let is_above = |name| project.variants.lineage(name).any(|(above, _)| above == user.name);
+    if let Content::Variant(variant) = content
+        && FileId::tree(&variant.extends) == *file
+        && replacement.is_some_and(is_above)
+    {
+        let freed = project.without_base(variant)?;
+        return project.retarget(&freed, file, replacement).or(Some(freed));
+    }
+    project.retarget(content, file, replacement)
+}
+
 impl Workspace {
     /// Unsaved edits stay unsaved, and undo does not bring the old name back. Returns how many
     /// files named it.
@@ -24,7 +44,7 @@ impl Workspace {
         for document in self.documents.values_mut() {
             document.rewrite(|content| before.retarget(content, from, Some(name)));
         }
-        self.documents.retain(|file, document| document.follow_disk(self.saved.content(file)));
+        self.follow_saved();
         Ok(users)
     }
 
@@ -43,7 +63,7 @@ impl Workspace {
                 if let Ok(before) = &other.content
                     && id != file
                     && other.path.is_some()
-                    && let Some(after) = project.retarget(before, file, replacement)
+                    && let Some(after) = without(&project, id, before, file, replacement)
                 {
                     users.push((id.clone(), before.clone(), after));
                 }
@@ -53,6 +73,7 @@ impl Workspace {
         let binned =
             self.change_users(changes.collect(), |saved, users| saved.put_away(file, users))?;
         self.documents.remove(file);
+        self.note_change();
         self.deleted.push(Deleted { file: file.clone(), binned, users });
         Ok(())
     }

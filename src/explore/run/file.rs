@@ -54,7 +54,7 @@ impl Texts {
         let mut texts = Self::default();
         for file in files {
             let (kind, text) = match project.content(file) {
-                Some(Content::Tree(tree)) => {
+                _ if let Some(tree) = project.tree_in(file) => {
                     (&mut texts.trees, tree.stripped().to_json().to_string())
                 }
                 Some(Content::Scene(scene)) => (&mut texts.scenes, scene.write()),
@@ -66,7 +66,9 @@ impl Texts {
         texts
     }
 
-    pub fn over(&self, mut project: Project) -> Result<Project, Problem> {
+    /// A variant that was changed is among the texts, written out in full, so no other follows its base here.
+    pub fn over(&self, project: Project) -> Result<Project, Problem> {
+        let mut files = Vec::new();
         for (kind, texts) in [
             (FileKind::Scene, &self.scenes),
             (FileKind::Tree, &self.trees),
@@ -74,9 +76,12 @@ impl Texts {
         ] {
             for (name, text) in texts {
                 let file = FileId::new(kind, name);
-                project.set(&file, Content::parse(&file, &text.as_str().into())?);
+                let content = Content::parse(&file, &text.as_str().into())?;
+                files.push((file, content));
             }
         }
+        let mut project = project.written_out();
+        project.set_all(files);
         Ok(project)
     }
 }

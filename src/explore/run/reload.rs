@@ -2,7 +2,7 @@
 
 use super::file::Texts;
 use super::{Input, Playthrough};
-use crate::project::{Project, check};
+use crate::project::{Content, Project, check};
 use crate::sim::Happening;
 use crate::tree::{FileId, FileKind};
 use crate::{Error, Reloading};
@@ -79,16 +79,19 @@ impl Playthrough {
             let uses = sound.uses([FileId::scene(&self.run.scene)]);
             needed.files.retain(|file, _| file.kind != FileKind::Script || uses.0.contains(file));
             let checked = check(&needed);
-            let broken = changed
-                .iter()
-                .filter_map(|file| checked.errors().find(|problem| problem.file == *file));
+            let errors = || checked.with_inherited().filter(|problem| problem.is_error());
+            let broken =
+                changed.iter().filter_map(|file| errors().find(|problem| problem.file == *file));
             let mut any = false;
             for problem in broken {
                 self.note(format!("Not reloaded: {problem}"));
-                match self.project().files.get(&problem.file) {
-                    Some(running) => sound.files.insert(problem.file.clone(), running.clone()),
-                    None => sound.files.remove(&problem.file),
-                };
+                let file = &problem.file;
+                match (self.project().tree_in(file), self.project().files.get(file)) {
+                    // A variant's file alone would not keep out what has changed in its base.
+                    (Some(running), _) => sound.set(file, Content::Tree(running.clone())),
+                    (None, Some(running)) => _ = sound.files.insert(file.clone(), running.clone()),
+                    (None, None) => _ = sound.files.remove(file),
+                }
                 any = true;
             }
             if !any {

@@ -10,8 +10,9 @@ mod scripts;
 mod states;
 mod story;
 mod stuck;
+mod variants;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 pub use stuck::Stuck;
@@ -29,6 +30,8 @@ use crate::tree::{FileId, FileKind, Hints, Meta, Problem};
 pub struct Checked {
     /// By file, then by line.
     pub problems: Vec<Problem>,
+    /// The problems that a variant only shares with its base. They are the variant's, with the base's path and line.
+    pub inherited: Vec<Problem>,
     /// What each script says of itself.
     pub scripts: Infos,
     /// Every blackboard key that is declared or written somewhere.
@@ -45,7 +48,18 @@ impl Checked {
 
     pub fn errors_in<'a>(&'a self, uses: &'a Uses) -> impl Iterator<Item = &'a Problem> {
         // A problem of "*" has kept the check from looking at any file.
-        self.errors().filter(|problem| uses.0.contains(&problem.file) || problem.file.name == "*")
+        let is_relevant = |problem: &&Problem| {
+            problem.is_error() && (uses.0.contains(&problem.file) || problem.file.name == "*")
+        };
+        let mut seen = HashSet::new();
+        self.with_inherited()
+            .filter(is_relevant)
+            .filter(move |problem| seen.insert(problem.to_string()))
+    }
+
+    /// Every problem of every file, even one that is reported only for a base.
+    pub fn with_inherited(&self) -> impl Iterator<Item = &Problem> {
+        self.problems.iter().chain(&self.inherited)
     }
 
     pub fn meta(&self, script: &str) -> Option<&Meta> {
@@ -72,7 +86,9 @@ pub fn check(project: &Project) -> Checked {
     let mut bundle = Bundle::default();
     for id in project.files.keys() {
         match project.content(id) {
-            Some(Content::Tree(tree)) => drop(bundle.trees.insert(id.name.clone(), tree.clone())),
+            _ if let Some(tree) = project.tree_in(id) => {
+                bundle.trees.insert(id.name.clone(), tree.clone());
+            }
             Some(Content::Script(source)) if id.kind == FileKind::Playtest => problems.extend(
                 file_fault(&id.name, source)
                     .map(|fault| Problem::error(id, fault.message).at_line(fault.line)),
@@ -104,6 +120,7 @@ pub fn check(project: &Project) -> Checked {
         hints: Hints::default(),
     };
     problems.extend(project.unportable_names());
+    variants::check(project, &mut problems);
     scripts::check(&subject, &mut problems);
     nodes::check(&subject, &mut problems);
     flow::check(&subject, &mut problems);
@@ -119,11 +136,12 @@ pub fn check(project: &Project) -> Checked {
         problem.path = project.shown_path(&problem.file);
     }
     problems.extend(project.unfollowed.iter().cloned());
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     problems.retain(|problem| seen.insert(problem.clone()));
     find_lines(project, &mut problems);
+    let inherited = variants::take_inherited(project, &mut problems);
     problems.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
-    Checked { problems, scripts: infos, keys, events, story }
+    Checked { problems, inherited, scripts: infos, keys, events, story }
 }
 
 /// The built-in scripts that nothing uses are left out, since parsing them all would take a good part of a check.
@@ -149,7 +167,11 @@ fn find_lines(project: &Project, problems: &mut [Problem]) {
         .take(MOST)
     {
         let line = || {
-            let path = project.tree(&problem.file.name)?.path_to(&problem.node.as_ref()?.0)?;
+            let (id, _) = problem.node.as_ref()?;
+            let path = match project.variant(&problem.file.name) {
+                Some(variant) => variant.path_to(id)?,
+                None => project.tree(&problem.file.name)?.path_to(id)?,
+            };
             line_of(
                 Some(&*project.files[&problem.file].text).filter(|text| !text.is_empty())?,
                 &path,

@@ -70,6 +70,8 @@ impl Project {
         translate: &mut impl FnMut(TranslationRow) -> Option<String>,
     ) -> Node {
         let meta = infos.get(&node.script).map(|info| &info.meta);
+        // A text that a variant inherits is translated once, as its base's.
+        let tree = self.variants.author_of(tree, &node.id);
         let mut changed = node.clone();
         let mut offer = |part: &str, speaker: &str, source: &str| {
             let id = format!("{tree}:{}:{part}", node.id);
@@ -167,7 +169,7 @@ impl Project {
         language: &str,
     ) -> Result<(Self, Vec<String>), String> {
         let dictionary = Dictionary::of(self.sheet(language)?);
-        let mut project = self.clone();
+        let mut trees = Vec::new();
         let mut missing = Vec::new();
         for (name, tree) in
             self.names(FileKind::Tree).filter_map(|name| Some((name, self.tree(name)?)))
@@ -183,8 +185,12 @@ impl Project {
             let translated = HashMap::<_, _>::from_iter(translated);
             let mut tree = Tree::clone(tree);
             tree.change_nodes(|node| translated.get(&node.id).cloned());
-            project.set(&FileId::tree(name), Content::Tree(tree.into()));
+            trees.push((FileId::tree(name), Content::Tree(tree.into())));
         }
+        let mut project = self.clone();
+        project.set_all(trees);
+        let mut seen = HashSet::new();
+        missing.retain(|id| seen.insert(id.clone()));
         Ok((project, missing))
     }
 

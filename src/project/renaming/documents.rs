@@ -20,6 +20,9 @@ impl Renamer<'_> {
     ) -> Result<Content, String> {
         let (after, whole) = match before {
             Content::Tree(tree) => (Content::Tree(self.tree(file, tree, plan).into()), None),
+            Content::Variant(variant) => {
+                (Content::Variant(self.variant(file, variant, plan).into()), None)
+            }
             Content::Scene(scene) => {
                 (Content::Scene(self.scene(file, scene)?.into()), Some("the scene"))
             }
@@ -85,7 +88,7 @@ impl Renamer<'_> {
     }
 
     /// Where the type says little, the name of the parameter or the field tells what the data is.
-    fn data(&self, file: &FileId, name: &str, of: Option<&Type>, data: &mut Json) {
+    pub(super) fn data(&self, file: &FileId, name: &str, of: Option<&Type>, data: &mut Json) {
         let of = of
             .filter(|of| !matches!(of, Type::Any | Type::String))
             .cloned()
@@ -129,6 +132,10 @@ impl Renamer<'_> {
                 self.data(file, name, of, data);
             }
         }
+        if let Some(Value::Plain(list)) = &mut node.each {
+            self.data(file, "each", Some(&Type::Target), list);
+        }
+        self.name(&mut node.item_key, &Type::Key);
         self.keys(&mut node.args, self.scope.contains(&FileId::tree(&node.tree)));
         for lua in node.expressions_mut() {
             *lua = self.code(file, LuaText::Expression(lua)).0;
@@ -136,7 +143,7 @@ impl Renamer<'_> {
         node
     }
 
-    fn tree(&self, file: &FileId, before: &Tree, plan: &mut RenamingPlan) -> Tree {
+    pub(super) fn tree(&self, file: &FileId, before: &Tree, plan: &mut RenamingPlan) -> Tree {
         let mut tree = before.clone();
         for (name, declared) in &mut tree.args {
             self.data(file, name, self.types.of_argument(&file.name, name), &mut declared.default);

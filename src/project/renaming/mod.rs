@@ -2,6 +2,7 @@
 
 mod code;
 mod documents;
+mod variants;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -253,8 +254,12 @@ impl Renaming {
                 Err(_) => {}
                 Ok(before) => {
                     let after = renamer.content(id, before, &mut plan)?;
-                    if let (Content::Tree(before), Content::Tree(after)) = (before, &after) {
-                        renamer.note_cards(before, after, checked);
+                    if let Some(tree) = project.tree_in(id) {
+                        let renamed = match &after {
+                            Content::Tree(renamed) => renamed,
+                            _ => &renamer.tree(id, tree, &mut RenamingPlan::default()).into(),
+                        };
+                        renamer.note_cards(tree, renamed, checked);
                     }
                     plan.files.extend((after != *before).then(|| (id.clone(), after)));
                 }
@@ -267,7 +272,8 @@ impl Renaming {
         }
     }
 
-    /// The argument's own tree, and every other that shares the argument with it through a script or an agent.
+    /// The argument's own tree, and every other that shares the argument with it through a script or an agent,
+    /// or as its base or its variant.
     fn scope(&self, project: &Project) -> BTreeSet<FileId> {
         let has_it = |name: &&str| {
             self.sort == Sort::Argument
@@ -295,9 +301,12 @@ impl Renaming {
         let of_agents = agents.filter(|agent| agent.args.contains_key(&self.old)).map(|agent| {
             agent.trees.iter().map(String::as_str).filter(has_it).map(FileId::tree).collect()
         });
-        let mut groups = Vec::from_iter(
-            project.names(FileKind::Tree).filter(has_it).map(with_scripts).chain(of_agents),
-        );
+        let of_variants = project.names(FileKind::Tree).filter_map(|name| {
+            let base = Some(project.variant(name)?.extends.as_str()).filter(has_it)?;
+            Some(vec![FileId::tree(name), FileId::tree(base)])
+        });
+        let of_scripts = project.names(FileKind::Tree).filter(has_it).map(with_scripts);
+        let mut groups = Vec::from_iter(of_scripts.chain(of_agents).chain(of_variants));
         let mut scope = BTreeSet::from_iter(self.tree.iter().map(FileId::tree));
         while let Some(index) = groups
             .iter()

@@ -14,3 +14,6 @@ mod safety;
 mod schemas;
 mod slips;
 mod story_names;
+mod variant_edits;
+mod variant_merges;
+mod variants;

@@ -13,9 +13,11 @@ mod room;
 mod rows;
 mod scenes;
 mod script;
+mod services;
 mod start;
 mod studio;
 mod typing;
+mod variants;
 
 use std::path::Path;
 use std::time::Duration;

@@ -6,7 +6,7 @@ use crate::editor::theme::Colors;
 use crate::project::Checked;
 use crate::project::words::{deed, test_words, title, value_words};
 use crate::runtime::Hook;
-use crate::tree::{Field, Kind, Node, sentence};
+use crate::tree::{Field, Kind, Meta, Node, Param, Type, Value, sentence};
 
 /// Where a card's words start, and the room after them.
 pub const INDENT: f32 = 29.0;
@@ -21,6 +21,7 @@ pub enum TextRole {
     Title,
     Guard,
     Detail,
+    Service,
 }
 
 impl TextRole {
@@ -33,6 +34,7 @@ impl TextRole {
             Self::Title => colors.text,
             Self::Guard => colors.condition.lerp_to_gamma(colors.text, 0.25),
             Self::Detail => colors.faint.lerp_to_gamma(colors.text, 0.35),
+            Self::Service => colors.decorator.lerp_to_gamma(colors.text, 0.55),
         }
     }
 
@@ -100,6 +102,8 @@ impl TextMeasurer {
 pub struct CardFace {
     pub title: String,
     pub lines: Vec<(TextRole, String)>,
+    /// The index in `lines` at which each service begins.
+    pub service_starts: Vec<usize>,
     pub size: Vec2,
 }
 
@@ -120,18 +124,64 @@ impl CardFace {
             (TextRole::Guard, &guard(node, parent, checked)),
             (TextRole::Detail, &detail(node, parent, checked, &title, is_folded)),
         ];
-        let width = texts
+        let room = widest - INDENT - MARGIN;
+        let mut width = texts
             .into_iter()
-            .map(|(role, text)| ruler.wrap(text, role, widest - INDENT - MARGIN, &mut lines))
+            .map(|(role, text)| ruler.wrap(text, role, room, &mut lines))
             .fold(0.0, f32::max);
+        let mut service_starts = Vec::new();
+        for service in node.services.iter().take(MOST_LINES) {
+            service_starts.push(lines.len());
+            width = width.max(ruler.wrap(
+                &service_words(service, checked),
+                TextRole::Service,
+                room,
+                &mut lines,
+            ));
+        }
+        if node.services.len() > MOST_LINES {
+            lines.push((TextRole::Service, "…".to_owned()));
+        }
         let height =
             lines.iter().map(|(role, _)| role.height()).sum::<f32>().max(TextRole::Title.height());
         Self {
             title,
             lines,
+            service_starts,
             size: vec2((width + INDENT + MARGIN).max(NARROWEST), height + 2.0 * PADDING),
         }
     }
+}
+
+/// Whether the script's label is written to follow "if", as that of a script for parents is.
+fn is_labelled_guard(node: &Node, meta: &Meta) -> bool {
+    meta.on_parent && !meta.label.is_empty() && !node.kind.spec().acts
+}
+
+/// The numbers that the node gives its script, apart from those that the script's label shows.
+fn tuned_numbers(node: &Node, checked: &Checked) -> Vec<String> {
+    let Some(meta) = checked.meta(&node.script) else { return Vec::new() };
+    let has_label =
+        node.kind.spec().acts || node.kind == Kind::Condition || is_labelled_guard(node, meta);
+    let is_shown = |name: &str| match meta.label.as_str() {
+        "" => has_label && node.params.len() == 1,
+        label => has_label && label.contains(&format!("{{{name}}}")),
+    };
+    let numbers =
+        meta.params().iter().filter(|param| param.of == Type::Number && !is_shown(&param.name));
+    let words = |param: &Param| {
+        let value = node.params.get(&param.name)?;
+        Some(format!("{} {}", param.name.replace('_', " "), value_words(value)))
+    };
+    numbers.filter_map(words).collect()
+}
+
+fn service_words(service: &Node, checked: &Checked) -> String {
+    let mut parts = vec![title(service, checked.meta(&service.script))];
+    parts.extend(tuned_numbers(service, checked));
+    parts.extend(service.every.as_ref().map(|every| format!("every {every} s")));
+    parts.extend(service.disabled.then(|| "disabled".to_owned()));
+    parts.join(" · ")
 }
 
 /// All that decides whether the node runs, unless its title says that.
@@ -159,7 +209,18 @@ fn guard(node: &Node, parent: Option<&Node>, checked: &Checked) -> String {
     let parts = [
         is_entry.then(|| node.hours_words()),
         when.map(|when| format!("{lead} {}", test_words(when))),
-        detects.then(|| format!("{lead} “{}” allows it", sentence(&node.script))),
+        detects.then(|| {
+            match checked.meta(&node.script).filter(|meta| is_labelled_guard(node, meta)) {
+                Some(meta) => {
+                    let Node { script, params, .. } = node.clone();
+                    format!(
+                        "{lead} {}",
+                        title(&Node { script, params, ..Node::default() }, Some(meta))
+                    )
+                }
+                None => format!("{lead} “{}” allows it", sentence(&node.script)),
+            }
+        }),
         chance,
     ];
     Vec::from_iter(parts.into_iter().flatten()).join(" · ")
@@ -194,10 +255,13 @@ fn detail(
         (node.disabled, "disabled"),
         (node.interrupt, "interrupts"),
         (node.resume, "resumes"),
+        (node.shuffle, "shuffles"),
+        (node.uninterruptible, "uninterruptible"),
+        (node.params.values().any(Value::is_live), "live"),
         (node.required, "required"),
         (node.recheck && node.guard().is_none(), "rechecks"),
     ];
     let flags = flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, word)| word.to_owned());
-    Vec::from_iter(parts.into_iter().flatten().filter(|part| part != title).chain(flags))
-        .join(" · ")
+    let parts = parts.into_iter().flatten().filter(|part| part != title);
+    Vec::from_iter(parts.chain(tuned_numbers(node, checked)).chain(flags)).join(" · ")
 }

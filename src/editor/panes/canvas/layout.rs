@@ -8,7 +8,9 @@ use eframe::egui::{Pos2, Rect, Vec2, vec2};
 
 use super::face::{CardFace, TextMeasurer};
 use crate::project::Checked;
-use crate::tree::{Direction, Field, FileId, Kind, Mode, Node, Severity, Tree};
+use crate::tree::{
+    Direction, Field, FileId, Kind, Mode, Node, Origin, ResolvedVariant, Severity, Tree,
+};
 
 /// A usual card. In a tree that runs from the top down, all are this wide.
 pub const CARD: Vec2 = vec2(172.0, 24.0);
@@ -25,6 +27,8 @@ pub struct Card {
     pub end: usize,
     /// It is in a draft or a disabled branch.
     pub idle: bool,
+    /// Only a variant's cards have one.
+    pub origin: Option<Origin>,
     pub face: Arc<CardFace>,
     /// Its share of a weighted selector's draws.
     pub odds: Option<String>,
@@ -132,8 +136,13 @@ impl CardLayout {
             }
         }
         sheet.place_notes();
-        for problem in checked.problems.iter().filter(|problem| problem.file.name == name) {
-            if let Some(index) = problem.node.as_ref().and_then(|(id, _)| sheet.index.get(id)) {
+        let mut owners = HashMap::new();
+        for (index, card) in sheet.cards.iter().enumerate() {
+            owners.extend(card.node.services.iter().map(|service| (service.id.clone(), index)));
+        }
+        for problem in checked.with_inherited().filter(|problem| problem.file.name == name) {
+            let card_of = |(id, _): &(String, String)| sheet.index.get(id).or(owners.get(id));
+            if let Some(index) = problem.node.as_ref().and_then(card_of) {
                 let (severity, words) =
                     sheet.cards[*index].problem.get_or_insert((problem.severity, String::new()));
                 *severity = problem.severity.min(*severity);
@@ -153,6 +162,18 @@ impl CardLayout {
             });
         }
         sheet
+    }
+
+    /// A card counts as overridden if one of its services is.
+    pub fn mark_origins(&mut self, resolved: &ResolvedVariant) {
+        for card in &mut self.cards {
+            let origin = resolved.origin(&card.node.id);
+            let is_changed =
+                |service: &Arc<Node>| resolved.origin(&service.id) != Origin::Inherited;
+            let has_changed_service =
+                origin == Origin::Inherited && card.node.services.iter().any(is_changed);
+            card.origin = Some(if has_changed_service { Origin::Overridden } else { origin });
+        }
     }
 
     fn place_notes(&mut self) {
@@ -267,6 +288,7 @@ impl CardLayout {
             place,
             end: 0,
             idle,
+            origin: None,
             face: face.clone(),
             odds: None,
             problem: None,

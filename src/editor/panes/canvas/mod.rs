@@ -8,6 +8,7 @@ mod paint;
 mod picture;
 mod pointer;
 mod review;
+mod variant;
 mod wire;
 
 use std::collections::HashMap;
@@ -21,6 +22,7 @@ use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::{Camera, banner};
+use crate::project::Uses;
 use crate::tree::{FileId, FileKind};
 use layout::CardLayout;
 pub use picture::picture_of;
@@ -141,6 +143,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut TreePane) {
     });
     let file = FileId::tree(&name);
     controls::file_warnings(ui, studio, &file);
+    variant::show(ui, studio, &name);
     let Some(tree) = studio.workspace.tree(&name).cloned() else { return };
     review::show(ui, studio, &name, &tree, &mut pane.comparison);
     if studio.player.game.is_none() {
@@ -153,7 +156,13 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut TreePane) {
         Some(sheet) if Arc::ptr_eq(&sheet.tree, &tree) && Arc::ptr_eq(&sheet.checked, checked) => {
             sheet
         }
-        earlier => CardLayout::new(ui.ctx(), &name, &tree, checked, earlier.as_ref()),
+        earlier => {
+            let mut sheet = CardLayout::new(ui.ctx(), &name, &tree, checked, earlier.as_ref());
+            if let Some(resolved) = studio.variant() {
+                sheet.mark_origins(resolved);
+            }
+            sheet
+        }
     };
     // Not focusable: the tree's keys work exactly while nothing has the keyboard.
     let response = ui.interact(
@@ -210,10 +219,14 @@ fn offer_trial(ui: &mut Ui, studio: &Studio, file: &FileId) {
         .filter(|(known, ..)| *known == key);
     let (_, in_use, home) = cached.unwrap_or_else(|| {
         let project = workspace.edited();
+        // A base counts as run when one of its variants is.
+        let variants = project.variants.below(&file.name).map(|(name, _)| FileId::tree(name));
+        let family = Vec::from_iter(variants.chain([file.clone()]));
+        let is_among = |uses: Uses| family.iter().any(|file| uses.0.contains(file));
         let home = project
             .names(FileKind::Scene)
-            .find(|scene| project.uses([FileId::scene(*scene)]).0.contains(file));
-        (key, project.uses(roots).0.contains(file), home.map(str::to_owned))
+            .find(|scene| is_among(project.uses([FileId::scene(*scene)])));
+        (key, is_among(project.uses(roots)), home.map(str::to_owned))
     });
     ui.data_mut(|data| data.insert_temp(ui.id().with("trial"), (key, in_use, home.clone())));
     if in_use {

@@ -12,10 +12,11 @@ use super::layout::{Card, CardLayout};
 use super::pointer::Drag;
 use super::wire::{LEGIBLE, wire};
 use crate::Status;
+use crate::editor::command::Command;
 use crate::editor::studio::Studio;
 use crate::editor::theme::{Colors, colors, icon_of};
 use crate::editor::widgets::{Camera, announce, one_line, rounded};
-use crate::tree::{Arity, Severity};
+use crate::tree::{Arity, Origin, Severity};
 
 pub fn paint(
     ui: &Ui,
@@ -128,8 +129,13 @@ pub fn paint(
             CardPainter { painter: &painter, colors, zoom, sheet }.card(card, rect, glow);
             announce(ui, rect.intersect(camera.pane), &card.node.id, || {
                 format!(
-                    "Node {}{}",
+                    "Node {}{}{}",
                     card.face.title,
+                    match card.origin {
+                        Some(Origin::Overridden) => ", overridden",
+                        Some(Origin::Replacement) => ", replaced",
+                        _ => "",
+                    },
                     glow.status
                         .map(|status| status.as_str())
                         .or(glow.counter.as_deref())
@@ -140,7 +146,7 @@ pub fn paint(
         } else {
             let plain = colors
                 .card
-                .lerp_to_gamma(colors.of_kind(card.node.kind), if card.idle { 0.15 } else { 0.5 });
+                .lerp_to_gamma(colors.of_kind(card.node.kind), 0.5 - 0.7 * dimness(card));
             let plain = tint(colors, glow).unwrap_or(plain);
             let color = if glow.status == Some(Status::Running) { colors.running } else { plain };
             painter.rect_filled(
@@ -149,6 +155,15 @@ pub fn paint(
                 color,
             );
         }
+    }
+}
+
+/// How far a card fades into the canvas.
+fn dimness(card: &Card) -> f32 {
+    match card.origin {
+        _ if card.idle => 0.5,
+        Some(Origin::Inherited) => 0.36,
+        _ => 0.0,
     }
 }
 
@@ -204,9 +219,8 @@ impl CardPainter<'_> {
         let colors = self.colors;
         let zoom = self.zoom;
         let node = &card.node;
-        let dim = |color: Color32| {
-            if card.idle { color.lerp_to_gamma(colors.canvas, 0.5) } else { color }
-        };
+        let dimness = if glow.status == Some(Status::Running) { 0.0 } else { dimness(card) };
+        let dim = |color: Color32| color.lerp_to_gamma(colors.canvas, dimness);
         let status = glow.status.map(|status| colors.of_status(status));
         let tinted = |base: Color32, share: f32| {
             let base = tint(colors, glow).unwrap_or(base);
@@ -234,9 +248,29 @@ impl CardPainter<'_> {
             dim(colors.of_kind(node.kind)),
             f32::INFINITY,
         );
-        for (role, line) in &card.face.lines {
+        for (index, (role, line)) in card.face.lines.iter().enumerate() {
             let height = role.height() * zoom;
             let ink = dim(role.ink(colors));
+            if *role == TextRole::Service {
+                let across = rect.x_range().shrink(3.0 * zoom);
+                let plate = Rect::from_x_y_ranges(across, at.y..=at.y + height);
+                self.painter.rect_filled(
+                    plate,
+                    0,
+                    dim(colors.card.lerp_to_gamma(colors.decorator, 0.2)),
+                );
+            }
+            if card.face.service_starts.contains(&index) {
+                let middle = at + vec2(-11.0 * zoom, height / 2.0);
+                self.words(
+                    middle,
+                    Align2::CENTER_CENTER,
+                    Command::AddService.icon(),
+                    12.0,
+                    ink,
+                    f32::INFINITY,
+                );
+            }
             self.words(
                 at + vec2(0.0, height / 2.0),
                 Align2::LEFT_CENTER,
@@ -336,6 +370,23 @@ impl CardPainter<'_> {
                 glyph,
                 colors.canvas.lerp_to_gamma(color, 0.4 + 0.6 * glow.strength),
                 colors.canvas,
+            );
+        }
+        if node.uninterruptible {
+            let at = rect.left_bottom() + vec2(9.0, -1.0) * zoom;
+            self.badge(at, egui_phosphor::regular::LOCK_SIMPLE, dim(colors.text), colors.canvas);
+        }
+        let mark = match card.origin {
+            Some(Origin::Overridden) => Some(egui_phosphor::regular::PENCIL_SIMPLE),
+            Some(Origin::Replacement) => Some(Command::Replace.icon()),
+            _ => None,
+        };
+        if let Some(glyph) = mark {
+            self.badge(
+                rect.right_bottom() - vec2(9.0, 1.0) * zoom,
+                glyph,
+                colors.canvas,
+                colors.decorator,
             );
         }
         if glow.has_breakpoint {

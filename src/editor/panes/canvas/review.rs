@@ -11,8 +11,9 @@ use crate::editor::studio::Studio;
 use crate::editor::theme::{Colors, colors};
 use crate::editor::widgets::link;
 use crate::editor::widgets::{banner, icon_button};
+use crate::editor::workspace::Workspace;
 use crate::merge::{ChangeKind, Difference, diff, last_committed};
-use crate::tree::{Edit, FileId, Side, Tree};
+use crate::tree::{Edit, Side, Tree};
 
 const MOST_LINES: usize = 200;
 const LIST_HEIGHT: f32 = 110.0;
@@ -48,13 +49,7 @@ impl Comparison {
         self.changes = self.comparing.take().or(self.changes.take());
     }
 
-    fn follow(
-        &mut self,
-        ctx: &egui::Context,
-        name: &str,
-        path: std::path::PathBuf,
-        tree: &Arc<Tree>,
-    ) {
+    fn follow(&mut self, ctx: &egui::Context, name: &str, workspace: &Workspace, tree: &Arc<Tree>) {
         if self.name != name {
             *self = Self { name: name.to_owned(), ..Self::default() };
         }
@@ -62,7 +57,9 @@ impl Comparison {
         let is_focused = ctx.input(|input| input.focused);
         let is_back = !std::mem::replace(&mut self.was_focused, is_focused) && is_focused;
         if !self.job.is_running() && (is_back || self.committed.is_none()) {
-            self.job = Job::start(ctx, move || last_committed(&path));
+            let project = workspace.edited();
+            let name = name.to_owned();
+            self.job = Job::start(ctx, move || last_committed(&project, &name));
         }
         if let Some(Ok(old)) = self.committed.clone()
             && !self.comparing.is_running()
@@ -92,7 +89,7 @@ pub fn show(
 ) {
     conflict(ui, studio, name, tree);
     let Some(mut comparison) = shown.take() else { return };
-    comparison.follow(ui.ctx(), name, studio.workspace.saved.disk_path(&FileId::tree(name)), tree);
+    comparison.follow(ui.ctx(), name, &studio.workspace, tree);
     let mut stays = true;
     banner(ui, colors(ui).selection, |ui| {
         stays = !icon_button(ui, icon::X, "Stop comparing").clicked();

@@ -113,7 +113,9 @@ fn new_line(ui: &Ui, who: String) -> Line {
 
 fn lines(ui: &mut Ui, subject: &DetailSubject, node: &Node, param: &str) {
     let before = match node.params.get(param) {
-        Some(Value::Expr(lua)) => return drop(ui.weak(format!("Its lines are worked out: {lua}"))),
+        Some(Value::Expr(lua) | Value::Live(lua)) => {
+            return drop(ui.weak(format!("Its lines are worked out: {lua}")));
+        }
         given => Line::all_in(given.and_then(Value::as_plain).unwrap_or(&Json::Null)),
     };
     let npc = node.params.get("npc").map_or("the other".to_owned(), value_words);

@@ -1,8 +1,11 @@
 //! The fields of whatever is selected: a node, the tree itself, or a part of the scene.
 
+mod inputs;
 mod node;
+mod overrides;
 mod role;
 mod scene;
+mod services;
 mod tree;
 
 use eframe::egui::{self, Ui};
@@ -34,8 +37,10 @@ pub fn show(ui: &mut Ui, studio: &Studio, inspector: &mut Inspector) {
         studio.trees.current.as_ref().map(FileId::tree)
     };
     let subject = file.as_ref().and_then(|file| studio.workspace.selection(file).last().cloned());
-    let id = selected.as_ref().filter(|_| !shows_scene).map(|node| &node.id);
 
+    // A scroll bar that floats over the rows would take the clicks of the buttons at their ends.
+    let scroll = &mut ui.spacing_mut().scroll;
+    scroll.floating_allocated_width = scroll.bar_width;
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         ui.push_id((&file, &subject), |ui| match (tree, &selected, &subject) {
             _ if shows_scene => scene::show(ui, studio),
@@ -49,17 +54,22 @@ pub fn show(ui: &mut Ui, studio: &Studio, inspector: &mut Inspector) {
 
         // Below the fields, so that none jumps while it is being typed in.
         ui.add_space(6.0);
-        let is_own = |problem: &&Problem| {
-            Some(&problem.file) == file.as_ref() && problem.node.as_ref().map(|(id, _)| id) == id
+        let is_shown = |id: Option<&String>| match selected.as_ref().filter(|_| !shows_scene) {
+            Some(node) => node.with_services().any(|part| Some(&part.id) == id),
+            None => id.is_none(),
         };
-        for problem in studio.workspace.checked.problems.iter().filter(is_own).take(6) {
+        let is_own = |problem: &&Problem| {
+            Some(&problem.file) == file.as_ref()
+                && is_shown(problem.node.as_ref().map(|(id, _)| id))
+        };
+        for problem in studio.workspace.checked.with_inherited().filter(is_own).take(6) {
             problem_line(ui, problem.severity, &problem.message);
         }
         for error in studio.player.errors.iter().filter_map(|entry| entry.error.as_ref()) {
             let node = error
                 .node
                 .as_ref()
-                .filter(|node| Some(&node.id) == id && Some(FileId::tree(&node.tree)) == file);
+                .filter(|node| is_shown(Some(&node.id)) && Some(FileId::tree(&node.tree)) == file);
             if node.is_some() {
                 problem_line(ui, Severity::Error, &format!("In this run: {}", error.message));
             }

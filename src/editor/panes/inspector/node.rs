@@ -1,11 +1,10 @@
 //! One node's fields.
 
-use std::collections::BTreeMap;
-
 use eframe::egui::{RichText, Ui};
 use egui_phosphor::regular as icon;
 
-use super::role;
+use super::overrides::{self, Marks};
+use super::{inputs, role, services};
 use crate::analysis::curve::Curve;
 use crate::editor::command::Command;
 use crate::editor::controls::rows;
@@ -20,7 +19,6 @@ use crate::editor::widgets::{focus, icon_button, section};
 
 use crate::tree::{
     Arity, Field, FileId, FileKind, Kind, Mode, Node, Outcome, Param, Preset, Tree, Type, Until,
-    Value, json,
 };
 
 pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree, before: &Node, renames: bool) {
@@ -40,17 +38,17 @@ pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree, before: &Node, renames: b
         .map(|meta| meta.help.as_str())
         .filter(|help| !help.is_empty() && before.kind.arity() == Arity::None);
     ui.label(RichText::new(own_help.unwrap_or(preset.help)).weak());
+    overrides::origin(ui, studio, before);
+    let marks = Marks { studio, node: Some(&before.id) };
 
     let unnamed = studio.title_of(&Node { name: String::new(), ..before.clone() });
-    let name =
-        form::row(ui, "Name", "What its card says", |ui| form::text(ui, &mut node.name, &unnamed));
+    let name = marks.around(ui, &["name"], |ui| {
+        form::row(ui, "Name", "What its card says", |ui| form::text(ui, &mut node.name, &unnamed))
+    });
     if renames {
         focus(ui.ctx(), name.id, 0..node.name.chars().count());
     }
-    let open_ended = meta.is_some_and(|meta| meta.params.is_none());
-    ui.push_id("params", |ui| {
-        inputs(ui, studio, meta.map_or(&[], |meta| meta.params()), &mut node.params, open_ended)
-    });
+    inputs::params(ui, marks, &mut node);
     for field in before
         .kind
         .spec()
@@ -58,7 +56,11 @@ pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree, before: &Node, renames: b
         .iter()
         .filter(|field| before.reads(**field) || before.has(**field))
     {
-        field_row(ui, studio, &mut node, before, *field);
+        match field {
+            Field::Args => inputs::args(ui, marks, &mut node),
+            _ => marks
+                .around(ui, &[field.word()], |ui| field_row(ui, studio, &mut node, before, *field)),
+        }
     }
     // A role that has no effect is shown too, so that it can be cleared.
     let parent = tree.parent(&node.id);
@@ -66,17 +68,14 @@ pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree, before: &Node, renames: b
         .into_iter()
         .filter(|field| before.has(*field) || parent.is_some_and(|parent| parent.reads(*field)))
     {
-        field_row(ui, studio, &mut node, parent.unwrap_or(before), field);
+        let reader = parent.unwrap_or(before);
+        marks.around(ui, &[field.word()], |ui| field_row(ui, studio, &mut node, reader, field));
     }
 
     section(ui, "When it runs");
     let help = "If this is false, the node is skipped, and a condition fails";
-    rows::test(
-        ui,
-        studio,
-        rows::TestField { label: "When", help, unset: "always", scope: rows::Scope::Node },
-        &mut node.when,
-    );
+    let when = rows::TestField { label: "When", help, unset: "always", scope: rows::Scope::Node };
+    marks.around(ui, &["when"], |ui| rows::test(ui, studio, when, &mut node.when));
     let chance = Param {
         name: "Chance".to_owned(),
         default: 1.into(),
@@ -84,23 +83,21 @@ pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree, before: &Node, renames: b
         max: Some(1.0),
         ..number("The odds that it runs when it is tried: 0.25 is one time in four")
     };
-    values::value(ui, studio, "Chance", &chance, &mut node.chance);
-    ui.horizontal_wrapped(|ui| {
-        if node.kind != Kind::Condition {
-            form::flag(
-                ui,
-                &mut node.recheck,
-                "Recheck",
-                "Keep testing its guard while it runs, and break it off once that is false",
-            );
-            form::flag(ui, &mut node.required, "Required", "Fail where it would be skipped");
-        }
-        form::flag(ui, &mut node.disabled, "Disabled", "Always skip it");
+    marks.around(ui, &["chance"], |ui| {
+        values::value(ui, studio, "Chance", &chance, &mut node.chance)
     });
+    marks.around_each(ui, &["recheck", "uninterruptible", "required", "disabled"], |ui| {
+        ui.horizontal_wrapped(|ui| flags(ui, &mut node));
+    });
+    if node.kind != Kind::Condition || !node.services.is_empty() {
+        marks.around(ui, &["services"], |ui| services::show(ui, studio, &mut node.services));
+    }
     section(ui, "What it is");
     kind(ui, &mut node);
     let script = node.script.clone();
-    reference(ui, studio, FileKind::Script, &before.id, &mut node.script);
+    marks.around(ui, &["script"], |ui| {
+        reference(ui, studio, FileKind::Script, &before.id, &mut node.script)
+    });
     if node.script != script && checked.meta(&node.script).is_some_and(|meta| meta.params.is_some())
     {
         node.params.retain(|name, _| {
@@ -119,10 +116,40 @@ pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree, before: &Node, renames: b
         ));
     }
     section(ui, "Note");
-    form::note(ui, &mut node.note);
+    marks.around(ui, &["note"], |ui| form::note(ui, &mut node.note));
 
     if node != *before {
         studio.ask_to_set(node);
+    }
+}
+
+fn flags(ui: &mut Ui, node: &mut Node) {
+    if node.kind != Kind::Condition {
+        let help = "Keep testing its guard while it runs, and break it off once that is false";
+        form::flag(ui, &mut node.recheck, "Recheck", help);
+        let help = "While it runs, nothing above it breaks it off but a timeout, a parallel's end or death";
+        form::flag(ui, &mut node.uninterruptible, "Uninterruptible", help);
+        form::flag(ui, &mut node.required, "Required", "Fail where it would be skipped");
+    }
+    form::flag(ui, &mut node.disabled, "Disabled", "Always skip it");
+}
+
+/// A repeat that is given a list counts its rounds by that, and needs a key for the items.
+fn each(ui: &mut Ui, studio: &Studio, node: &mut Node) {
+    let had_list = node.each.is_some();
+    let list = Param {
+        of: Type::Table,
+        help: "A list; it runs once for each item".to_owned(),
+        ..Param::default()
+    };
+    values::value(ui, studio, "For each", &list, &mut node.each);
+    match (had_list, node.each.is_some()) {
+        (false, true) => {
+            node.times = None;
+            node.item_key = "item".to_owned();
+        }
+        (true, false) => node.item_key.clear(),
+        _ => {}
     }
 }
 
@@ -161,17 +188,12 @@ fn field_row(ui: &mut Ui, studio: &Studio, node: &mut Node, reader: &Node, field
                 &mut node.test,
             )
         }
-        Field::Margin => {
-            let mut margin = node.margin.as_ref().and_then(|margin| margin.as_f64());
-            form::number(
-                ui,
-                "Margin",
-                "By how much a child must beat the running one to interrupt it",
-                0.0,
-                &mut margin,
-            );
-            node.margin = margin.and_then(|margin| json::number(margin).as_number().cloned());
-        }
+        Field::Margin => form::exact_number(
+            ui,
+            "Margin",
+            "By how much a child must beat the running one to interrupt it",
+            &mut node.margin,
+        ),
         Field::Need => form::whole(
             ui,
             "Need",
@@ -233,7 +255,18 @@ fn field_row(ui: &mut Ui, studio: &Studio, node: &mut Node, reader: &Node, field
         Field::Negate => {
             form::flag(ui, &mut node.negate, "Negate", "Succeed when the test is false")
         }
-        Field::Shuffle | Field::Each | Field::As => {}
+        Field::Shuffle => form::flag(
+            ui,
+            &mut node.shuffle,
+            "Shuffle",
+            "Do its children in a random order, after the conditions that it starts with",
+        ),
+        Field::Each => each(ui, studio, node),
+        Field::As => {
+            let help = "The blackboard's key that gets each item";
+            form::name(ui, "As", help, "a key", &mut node.item_key, || studio.names(&Type::Key));
+        }
+        Field::Times if node.each.is_some() && node.times.is_none() => {}
         Field::Resume => form::flag(
             ui,
             &mut node.resume,
@@ -287,11 +320,8 @@ fn field_row(ui: &mut Ui, studio: &Studio, node: &mut Node, reader: &Node, field
             values::value(ui, studio, "Seconds", &number("How long"), &mut node.seconds)
         }
         Field::Tree => reference(ui, studio, FileKind::Tree, &node.id, &mut node.tree),
-        Field::Args => {
-            let declared =
-                studio.workspace.tree(&node.tree).map(|inner| inner.params()).unwrap_or_default();
-            ui.push_id("args", |ui| inputs(ui, studio, &declared, &mut node.args, false));
-        }
+        // Each argument has a row and a mark of its own.
+        Field::Args => {}
     }
 }
 
@@ -320,35 +350,4 @@ fn reference(ui: &mut Ui, studio: &Studio, kind: FileKind, node: &str, name: &mu
         }
         form::text(ui, name, "none")
     });
-}
-
-/// A row for each declared parameter, then for any other that has a value.
-fn inputs(
-    ui: &mut Ui,
-    studio: &Studio,
-    declared: &[Param],
-    given: &mut BTreeMap<String, Value>,
-    open_ended: bool,
-) {
-    let undeclared = given.keys().filter(|name| declared.iter().all(|param| param.name != **name));
-    let others: Vec<Param> = undeclared
-        .map(|name| Param {
-            name: name.clone(),
-            help: "Empty it to remove it.".to_owned(),
-            ..Param::default()
-        })
-        .collect();
-    for param in declared.iter().chain(&others) {
-        let mut value = given.get(&param.name).cloned();
-        let before = value.clone().filter(|value| *value != Value::Plain(crate::tree::Json::Null));
-        values::value(ui, studio, &param.name, param, &mut value);
-        match value {
-            _ if value == before => {}
-            Some(value) => drop(given.insert(param.name.clone(), value)),
-            None => drop(given.remove(&param.name)),
-        }
-    }
-    if let Some(name) = open_ended.then(|| form::adder(ui, "param")).flatten() {
-        given.entry(name).or_insert(Value::plain(0));
-    }
 }

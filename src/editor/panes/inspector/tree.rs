@@ -3,6 +3,7 @@
 use eframe::egui::{self, RichText, Ui};
 use egui_phosphor::regular as icon;
 
+use super::overrides::{self, Marks};
 use crate::editor::controls::values;
 use crate::editor::form;
 use crate::editor::request::Request;
@@ -21,16 +22,14 @@ pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree) {
     );
     ui.label(RichText::new("Click a node to edit it.").weak());
     form::note(ui, &mut note);
-    form::flag(
-        ui,
-        &mut loops,
-        "Loop",
-        "Start again when the root ends. Switch it off for a quest that is done once.",
-    );
+    let marks = Marks { studio, node: None };
+    let help = "Start again when the root ends. Switch it off for a quest that is done once.";
+    marks.around(ui, &["loop"], |ui| form::flag(ui, &mut loops, "Loop", help));
     section(ui, "Blackboard");
-    ui.push_id("blackboard", |ui| declarations(ui, studio, Sort::Key, &mut blackboard));
+    ui.push_id("blackboard", |ui| declarations(ui, marks, Sort::Key, &mut blackboard));
     section(ui, "Arguments");
-    ui.push_id("args", |ui| declarations(ui, studio, Sort::Argument, &mut args));
+    ui.push_id("args", |ui| declarations(ui, marks, Sort::Argument, &mut args));
+    overrides::variants(ui, studio, studio.trees.current.as_deref().unwrap_or_default());
     if (&note, loops, &blackboard, &args) != (&tree.note, tree.loops, &tree.blackboard, &tree.args)
     {
         studio.request(Request::EditTree(
@@ -40,7 +39,9 @@ pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree) {
     }
 }
 
-fn declarations(ui: &mut Ui, studio: &Studio, sort: Sort, declared: &mut Declarations) {
+fn declarations(ui: &mut Ui, marks: Marks, sort: Sort, declared: &mut Declarations) {
+    let studio = marks.studio;
+    let field = if sort == Sort::Key { "blackboard" } else { "args" };
     let types: Vec<_> = Type::KNOWN.iter().map(|of| (of.clone(), of.word())).collect();
 
     declared.retain(|name, Declaration { of, default, help, .. }| {
@@ -48,7 +49,8 @@ fn declarations(ui: &mut Ui, studio: &Studio, sort: Sort, declared: &mut Declara
         let title = if default.is_null() { name.clone() } else { format!("{name} = {default}") };
         let header =
             egui::CollapsingHeader::new(title.chars().take(32).collect::<String>()).id_salt(name);
-        header.default_open(default.is_null() && help.is_empty()).show(ui, |ui| {
+        let header = header.default_open(default.is_null() && help.is_empty());
+        let rows = |ui: &mut Ui| {
             if let Some(new) = form::committed(ui, "Name", "Whatever uses it follows", name) {
                 studio.request(Request::Rename(
                     Renaming { sort, old: name.clone(), new, tree: studio.trees.current.clone() },
@@ -65,9 +67,17 @@ fn declarations(ui: &mut Ui, studio: &Studio, sort: Sort, declared: &mut Declara
             crate::editor::widgets::take_focus(&field, name.as_str());
             values::parts(ui, studio, "Default", of, default);
             form::row(ui, "Help", "", |ui| form::text(ui, help, "what it means"));
-        });
+        };
+        marks.around(ui, &[field, name], |ui| header.show(ui, rows));
         kept
     });
+    if let Some(resolved) = studio.variant() {
+        let own =
+            if sort == Sort::Key { &resolved.variant.blackboard } else { &resolved.variant.args };
+        for (name, _) in own.iter().filter(|(_, declared)| declared.is_null()) {
+            marks.around(ui, &[field, name], |ui| ui.weak(format!("{name} is removed")));
+        }
+    }
     if let Some(name) = form::adder(ui, sort.word()) {
         declared.entry(name).or_default();
     }

@@ -6,6 +6,7 @@ use crate::editor::request::Request;
 use crate::tree::Node;
 
 /// Let go on a card, it goes under or beside that. On a wire, it goes in between if it takes children.
+/// A service, or a script for a parent, goes on the card itself.
 pub(super) fn carry(pointer: &CanvasPointer, node: &Node) {
     let CanvasPointer { view, at, under, .. } = pointer;
     let tree = &pointer.view.sheet.tree;
@@ -15,6 +16,10 @@ pub(super) fn carry(pointer: &CanvasPointer, node: &Node) {
     }
     if pointer.response.dnd_release_payload::<Node>().is_none() {
         return;
+    }
+    let target = under.map(|card| &*view.sheet.cards[card].node);
+    if let Some(change) = pointer.studio.attachment(node, target) {
+        return pointer.studio.request(Request::Change(change));
     }
     let spot = under.and_then(|card| view.spot_on(card, *at));
     let spot =
