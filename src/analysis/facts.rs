@@ -6,6 +6,7 @@ use super::calls::Calls;
 use super::deeds::Deeds;
 use super::flow::{Flow, Use};
 use super::numbers::Numbers;
+use super::spellings::{Spellings, event_holders};
 use super::stdlib::TABLE_WRITERS;
 use super::syntax::{Expr, Id, Spelling, Syntax};
 use super::texts::{Texts, meta_field};
@@ -31,6 +32,7 @@ pub struct Facts {
     pub numbers: Numbers,
     pub texts: Texts,
     pub requires: Requires,
+    pub spellings: Spellings,
     /// The names that it gives to the API, each after its kind, such as `items`, `sent` or `heard`.
     named: Vec<(&'static str, String)>,
     /// For each parameter that its `meta` lists, the default if that is a text.
@@ -65,6 +67,7 @@ impl Facts {
             numbers: Numbers::of(&flow),
             texts: Texts::of(&flow),
             requires: Requires::of(&flow),
+            spellings: Spellings::of(&flow),
             ..Self::default()
         };
         facts.add_names(syntax);
@@ -95,7 +98,7 @@ impl Facts {
 
     fn add_strings(&mut self, flow: &Flow) {
         let syntax = flow.syntax;
-        let is_event = flow.holders(|id| syntax.variable(id) == Some("event"));
+        let is_event = event_holders(flow);
         let is_status = flow.holders(|id| match syntax.expr(id) {
             Expr::Method { name, .. } => {
                 api::method(name).is_some_and(|method| method.gives_names == Some(STATUSES))

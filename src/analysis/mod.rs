@@ -23,6 +23,7 @@ mod occurrences;
 pub mod program;
 mod requires;
 pub mod rows;
+pub mod spellings;
 mod stdlib;
 mod summary;
 mod syntax;

@@ -157,6 +157,9 @@ pub struct Declaration {
     pub default: Json,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub help: String,
+    /// The only values that it takes, unless there are none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub choices: Vec<Json>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -165,8 +168,8 @@ pub type Declarations = BTreeMap<String, Declaration>;
 
 impl Declaration {
     pub fn as_param(&self, name: &str) -> Param {
-        let Self { of, default, help, .. } = self.clone();
-        Param { name: name.to_owned(), of, default, help, ..Param::default() }
+        let Self { of, default, help, choices, .. } = self.clone();
+        Param { name: name.to_owned(), of, default, help, choices, ..Param::default() }
     }
 
     /// How two declarations of one key contradict each other, if they do.
@@ -249,4 +252,35 @@ pub struct Param {
     pub max: Option<f64>,
     #[serde(default)]
     pub choices: Vec<Json>,
+}
+
+#[cfg(feature = "tools")]
+impl Param {
+    /// Why it does not take this value, as in `must be at least 1, not 0`. Null suits every parameter.
+    pub fn refusal(&self, data: &Json) -> Option<String> {
+        let number = data.as_f64();
+        let wanted = if let Some(wanted) = self.of.refuses(data) {
+            wanted.to_owned()
+        } else if let Some(min) = self.min.filter(|min| number.is_some_and(|number| number < *min))
+        {
+            format!("at least {min}")
+        } else if let Some(max) = self.max.filter(|max| number.is_some_and(|number| number > *max))
+        {
+            format!("at most {max}")
+        } else {
+            return self.refusal_by_choices(data);
+        };
+        Some(format!("must be {wanted}, not {data}"))
+    }
+
+    /// As [`refusal`](Self::refusal), only for a value that is not among its choices.
+    pub fn refusal_by_choices(&self, data: &Json) -> Option<String> {
+        if self.choices.is_empty() || data.is_null() || self.choices.contains(data) {
+            return None;
+        }
+        let choices = Vec::from_iter(self.choices.iter().map(Json::to_string)).join(", ");
+        let texts = self.choices.iter().filter_map(Json::as_str);
+        let hint = data.as_str().map(|text| super::did_you_mean(text, texts)).unwrap_or_default();
+        Some(format!("must be one of {choices}, not {data}{hint}"))
+    }
 }

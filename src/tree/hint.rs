@@ -14,10 +14,7 @@ pub fn did_you_mean<S: AsRef<str>>(typed: &str, known: impl IntoIterator<Item = 
         .map(|name| (strsim::osa_distance(&lower, &name.as_ref().to_lowercase()), name))
         .filter(|(distance, _)| *distance <= allowed && *distance < length)
         .min_by_key(|(distance, _)| *distance)
-        .map(|(distance, name)| {
-            let cause = if distance == 0 { "; letter case matters" } else { "" };
-            format!("{cause}; did you mean \"{}\"?", name.as_ref())
-        })
+        .map(|(_, name)| Hints::suggestion(typed, name.as_ref()))
         .unwrap_or_default()
 }
 
@@ -30,6 +27,13 @@ pub struct Hints {
 
 impl Hints {
     const MOST_LOOKS: usize = 30_000;
+
+    /// The words that offer `meant` in the place of `typed`.
+    pub fn suggestion(typed: &str, meant: &str) -> String {
+        let differs_in_case = typed.to_lowercase() == meant.to_lowercase();
+        let cause = if differs_in_case { "; letter case matters" } else { "" };
+        format!("{cause}; did you mean \"{meant}\"?")
+    }
 
     /// As [`did_you_mean`], until the allowance is used up.
     pub fn near<S: AsRef<str>>(&self, typed: &str, known: impl IntoIterator<Item = S>) -> String {

@@ -95,7 +95,7 @@ pub struct Function {
     pub upvalues: BTreeSet<usize>,
     /// The globals that it or a function inside it uses.
     pub globals: BTreeSet<String>,
-    parameters: Vec<usize>,
+    pub parameters: Vec<usize>,
     has_varargs: bool,
     /// The first value of each `return`.
     pub results: Vec<Id>,

@@ -131,6 +131,23 @@ pub fn plain(ui: &mut Ui, studio: &Studio, param: &Param, data: &mut Json) -> Re
     response
 }
 
+/// A row for the only texts that a declaration takes, with commas between them.
+pub fn choices(ui: &mut Ui, of: &Type, choices: &mut Vec<Json>) {
+    if !matches!(of, Type::String | Type::Any) && choices.is_empty() {
+        return;
+    }
+    let written = Vec::from_iter(choices.iter().map(|choice| shown(of, choice))).join(", ");
+    let read = |text: &str| {
+        let parts = text.split(',').map(str::trim).filter(|part| !part.is_empty());
+        parts.map(|part| parse(of, part)).collect()
+    };
+    row(ui, "Choices", "The only values that it takes, with commas between them", |ui| {
+        let (response, parsed) = typed(ui, written, "any", read);
+        *choices = parsed.unwrap_or_else(|| std::mem::take(choices));
+        response
+    });
+}
+
 /// A row for a value that may also be worked out.
 pub fn value(ui: &mut Ui, studio: &Studio, label: &str, param: &Param, value: &mut Option<Value>) {
     if param.of == Type::Lines && label == "lines" && !matches!(value, Some(Value::Expr(_))) {

@@ -1,6 +1,6 @@
 //! What a sweep found. It holds only counts, least seeds and sorted runs, so parts add up the same in any order.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -136,7 +136,7 @@ impl Finding {
 }
 
 impl NodeReport {
-    /// Disabled nodes are left out.
+    /// Services and disabled nodes are left out.
     pub(crate) fn of_all(project: &Project, infos: &[Arc<NodeInfo>]) -> Vec<Self> {
         let mut labels = BTreeMap::<&str, HashMap<&str, &str>>::new();
         for info in infos {
@@ -145,7 +145,12 @@ impl NodeReport {
         let mut reports = Vec::new();
         for (name, labels) in labels {
             let mut parents = HashMap::new();
+            let mut services = HashSet::new();
             for node in project.tree(name).into_iter().flat_map(|tree| tree.live_nodes()) {
+                services.extend(node.services.iter().map(|service| &service.id));
+                if services.contains(&node.id) {
+                    continue;
+                }
                 parents.extend(node.children.iter().map(|child| (&child.id, node.id.clone())));
                 reports.push(Self {
                     tree: name.to_owned(),

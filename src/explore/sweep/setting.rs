@@ -118,8 +118,9 @@ impl Setting {
         };
         let Some(declared) = declared else { return Ok(()) };
         for value in values {
-            if let Some(wanted) = declared.of.refuses(value) {
-                return Err(format!("it must be {wanted}, not {value}"));
+            let param = declared.as_param("");
+            if let Some(fault) = param.refusal(value) {
+                return Err(format!("it {fault}"));
             }
         }
         Ok(())
@@ -153,21 +154,29 @@ impl Setting {
 
     /// Whether a game that has just been loaded has the save's value in the place of this one.
     pub fn is_overruled(&self, simulation: &Simulation, value: &Json) -> bool {
-        let scene = &simulation.stage.scene;
-        let differs = |board: Json, key: &str| {
-            board[key].as_f64() != value.as_f64() || (!value.is_number() && board[key] != *value)
+        let differs = |found: &Json| match value.as_f64() {
+            Some(number) => found.as_f64().is_none_or(|found| (found - number).abs() > 1e-9),
+            None => found != value,
         };
-        let copies = |entry: &usize| simulation.agents_called(&agent(scene, *entry).name);
-        match self {
-            Self::Field(entry, field) => {
-                ["at", "facing", "items"].contains(&field.as_str()) && !copies(entry).is_empty()
+        let entry = match self {
+            Self::Shared(key) => return differs(&simulation.shared_blackboard()[key]),
+            Self::Field(entry, _) | Self::Key(entry, _) | Self::Argument(entry, _) => *entry,
+        };
+        let copies = simulation.agents_called(&agent(&simulation.stage.scene, entry).name);
+        copies.into_iter().any(|id| {
+            let spec = simulation.world()[id].spec.clone();
+            match self {
+                Self::Field(_, field) => match field.as_str() {
+                    "speed" => differs(&spec.speed.into()),
+                    "reaction" => differs(&spec.reaction.into()),
+                    "aim_error" => differs(&spec.aim_error.to_degrees().into()),
+                    other => ["at", "facing", "items"].contains(&other),
+                },
+                Self::Key(_, key) => differs(&simulation.blackboard(id)[key]),
+                // Every brain's save holds its arguments.
+                _ => true,
             }
-            Self::Key(entry, key) => {
-                copies(entry).into_iter().any(|id| differs(simulation.blackboard(id), key))
-            }
-            Self::Argument(..) => false,
-            Self::Shared(key) => differs(simulation.shared_blackboard(), key),
-        }
+        })
     }
 }
 

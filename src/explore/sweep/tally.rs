@@ -66,6 +66,7 @@ impl Tally {
         };
         let tick = self.env.world.borrow().nav.clock.tick;
         match *what {
+            _ if node.is_service => {}
             What::Enter => {
                 counts.entries.entry((agent, node.clone())).or_default().since.push(tick)
             }

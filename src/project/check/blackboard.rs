@@ -106,6 +106,7 @@ impl KeySurvey {
 
     fn add_node(&mut self, subject: &CheckSubject, tree: &str, node: &Node) {
         let place = || Problem::warning(&FileId::tree(tree), "").at_node(node);
+        self.known.extend(node.written_key().map(str::to_owned));
         if let Some(meta) = subject.infos.get(&node.script).map(|info| &info.meta) {
             for param in meta.params().iter().filter(|param| param.of == Type::Key) {
                 let given = node

@@ -12,9 +12,21 @@ use crate::tree::{
 };
 
 const TREE_FIELDS: [&str; 7] = ["root", "note", "loop", "blackboard", "args", "drafts", "layout"];
-const NODE_FIELDS: [&str; 11] = [
-    "id", "name", "note", "script", "params", "when", "recheck", "chance", "required", "disabled",
+const NODE_FIELDS: [&str; 14] = [
+    "id",
+    "name",
+    "note",
+    "script",
+    "params",
+    "when",
+    "recheck",
+    "chance",
+    "required",
+    "disabled",
     "children",
+    "uninterruptible",
+    "services",
+    "every",
 ];
 
 pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
@@ -61,7 +73,17 @@ fn unknown_fields<'a, S: AsRef<str>>(
     known: &'a [S],
 ) -> impl Iterator<Item = String> + 'a {
     fields.keys().filter(|key| *key != "$schema").map(move |key| {
-        format!("unknown field \"{key}\" is kept but not used{}", did_you_mean(key, known))
+        match key.strip_prefix("old_").filter(|name| known.iter().any(|own| own.as_ref() == *name))
+        {
+            Some(name) => format!(
+                "\"{name}\" was kept as \"{key}\", since the file was of an older version; \
+                 to use it, name it \"{name}\" in a file whose \"version\" is {}",
+                Tree::FORMAT.version
+            ),
+            None => {
+                format!("unknown field \"{key}\" is kept but not used{}", did_you_mean(key, known))
+            }
+        }
     })
 }
 
@@ -121,7 +143,7 @@ fn header(file: &FileId, tree: &Tree, problems: &mut Vec<Problem>) {
                 if matches!(declared.of, Type::Unknown(_)) { fault.into_warning() } else { fault }
             }));
             problems.extend(
-                unknown_fields(&declared.unknown, &["type", "default", "help"])
+                unknown_fields(&declared.unknown, &["type", "default", "help", "choices"])
                     .map(about)
                     .map(Problem::into_warning),
             );
@@ -246,25 +268,8 @@ fn compare(
             suggested += &hint;
             continue;
         };
-        let Some(data) = value.as_plain().filter(|data| !data.is_null()) else { continue };
-        let number = data.as_f64();
-        let wanted = if let Some(wanted) = param.of.refuses(data) {
-            wanted.to_owned()
-        } else if !param.choices.is_empty() && !param.choices.contains(data) {
-            format!(
-                "one of {}",
-                param.choices.iter().map(Json::to_string).collect::<Vec<_>>().join(", ")
-            )
-        } else if let Some(min) = param.min.filter(|min| number.is_some_and(|number| number < *min))
-        {
-            format!("at least {min}")
-        } else if let Some(max) = param.max.filter(|max| number.is_some_and(|number| number > *max))
-        {
-            format!("at most {max}")
-        } else {
-            continue;
-        };
-        errors.push(format!("{word} \"{name}\" must be {wanted}, not {data}"));
+        let refusal = value.as_plain().and_then(|data| param.refusal(data));
+        errors.extend(refusal.map(|refusal| format!("{word} \"{name}\" {refusal}")));
     }
     for param in declared.iter().filter(|param| param.required && param.default.is_null()) {
         let unset = given.get(&param.name).is_none_or(|value| *value == Value::Plain(Json::Null));

@@ -224,3 +224,15 @@ fn nodes_of_one_name_are_told_apart_and_tables_sort_by_number() {
     let names = Vec::from_iter(actions.rows.iter().map(|row| row.cells[0].text.as_str()));
     assert_eq!(names, ["Stab › Wind up", "Wind up (1)", "Wind up (2)", "Jab › Wind up"]);
 }
+
+#[test]
+fn a_service_is_neither_a_tree_nor_a_node_that_never_ran() {
+    let folder = Folder::with_root(json!(null));
+    let services = json!({ "services": [{ "id": "count", "script": "count" }] });
+    let root = with(action("rest", "std/wait", json!({ "seconds": 0.1 })), services);
+    folder.json("trees/t.json", &with(tree_file(root), json!({ "version": 3 })));
+    folder.script("count", "function update() end");
+    let report = swept(&folder, 1..=1, 1);
+    assert_eq!(Vec::from_iter(report.nodes.iter().map(|node| &node.id)), ["rest"]);
+    assert_eq!(report.headline(), None);
+}

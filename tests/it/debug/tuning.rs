@@ -243,9 +243,11 @@ fn a_value_that_a_saved_game_holds_cannot_be_varied_but_the_others_are() {
         "--vary",
     ];
     assert_eq!(csv(&folder, &[&start[..], &["shared.boost=5"]].concat())[1], "1,5,15,0.05");
-    assert_eq!(csv(&folder, &[&start[..], &["a.args.damage=3"]].concat())[1], "1,3,3,0.05");
-    let refused = sweep(&folder, &[&start[..], &["a.bb.bonus=50"]].concat());
-    assert!(refused.err.contains("the saved game holds its value"), "{}", refused.err);
+    assert_eq!(csv(&folder, &[&start[..], &["a.speed=7"]].concat())[1], "1,7,10,0.05");
+    for held in ["a.bb.bonus=50", "a.args.damage=3", "a.facing=90"] {
+        let refused = sweep(&folder, &[&start[..], &[held]].concat());
+        assert!(refused.err.contains("the saved game holds its value"), "{}", refused.err);
+    }
 }
 
 #[test]

@@ -36,7 +36,7 @@ fn counting() -> (Folder, Window) {
 }
 
 impl Window {
-    fn ticks(&mut self, count: usize) -> &mut Self {
+    pub fn ticks(&mut self, count: usize) -> &mut Self {
         (0..count).fold(self, |window, _| window.key(Key::F6))
     }
 }
@@ -146,6 +146,66 @@ fn a_sweep_shows_its_findings_and_heat_map_and_opens_a_seed() {
         .sees("200 of 200 runs; seed 1, tick 15")
         .sees("never ran");
     window.click("Open seed 1").sees("n is 15");
+}
+
+/// The hero hits for 5 to 15 in each tick, and the ogre, who has 100 health, for 10.
+fn duel() -> (Folder, Window) {
+    let folder = Folder::new();
+    let declared = json!({ "version": 3, "args": { "foe": { "type": "string", "choices": ["hero", "ogre"] }, "luck": { "default": 0 } } });
+    folder.json("trees/t.json", &with(tree_file(action("hit", "hit", json!({}))), declared));
+    folder.script("hit", "function update() local foe = world:find(args.foe) if foe then foe:damage(10 + math.random(-args.luck, args.luck)) end end");
+    let agents = json!([
+        { "name": "hero", "trees": ["t"], "at": [0.5, 0.5], "args": { "foe": "ogre", "luck": 5 } },
+        { "name": "ogre", "trees": ["t"], "at": [2.5, 0.5], "args": { "foe": "hero" } },
+    ]);
+    folder.scene(json!({ "version": 3, "clock": { "in_seconds": true }, "agents": agents }));
+    let mut window = Window::of_size(folder.root(), [1600.0, 1000.0]);
+    window.command("Sweep many seeds");
+    (folder, window)
+}
+
+#[test]
+fn a_designer_finds_a_win_rate_from_lists_and_opens_a_run_from_its_point() {
+    let (folder, mut window) = duel();
+    window.click("The last seed").press(CTRL, Key::A).enter("30");
+    window
+        .click("Vary a number")
+        .click("The numbers of hero")
+        .click("health (100)")
+        .sees("50, 75, 100, 125, 150");
+    window
+        .click("Measure")
+        .click("Who won")
+        .click("hero beats ogre")
+        .sees("hero or ogre is wiped out");
+    window.click("Sweep s").sees("150 runs of up to 240 s");
+    window
+        .sees("At hero.health = 50: 0% (0% to 11.4%)")
+        .sees("At hero.health = 150: 100% (88.6% to 100%)");
+
+    let dot = window.rect("At hero.health = 50").center() + eframe::egui::vec2(18.0, 0.0);
+    window.click_at(dot, Modifiers::NONE).sees("This run has its own version").sees("0.30 s");
+
+    window.click("The rate to aim for").press(CTRL, Key::A).enter("60").click("Sweep closer");
+    window.sees("Before, at hero.health = 150").sees("THE SWEEP BEFORE").click("Use ");
+    let scene = window.saved_json(&folder, "assets/scenes/s.json");
+    assert!((90.0..115.0).contains(&scene["agents"][0]["health"].as_f64().unwrap()), "{scene}");
+    assert!(scene["until"].is_string() && scene["measures"]["hero beats ogre"].is_string());
+}
+
+#[test]
+fn a_sweeps_tables_are_sorted_by_their_headings_and_list_the_runs_of_a_row() {
+    let (_folder, mut window) = duel();
+    window.click("The last seed").press(CTRL, Key::A).enter("3");
+    window.click("Vary a number").click("The numbers of ogre").click("health (100)");
+    window.click("Measure").click("Damage").click("damage to ogre").click("Sweep s");
+    let is_descending = |window: &Window| {
+        window.rect("List the runs of 125").top() < window.rect("List the runs of 75").top()
+    };
+    assert!(!is_descending(window.click("Sort by ogre.health")));
+    assert!(is_descending(window.click("Sort by ogre.health")));
+    window.click("List the runs of 50").sees("Runs with ogre.health = 50");
+    window.click("Open the run of seed 2").sees("This run has its own version");
 }
 
 #[test]

@@ -96,3 +96,14 @@ fn my_editor_is_given_the_saved_file() {
         .enter(folder.path("my editor").to_str().unwrap());
     window.click("Open in my editor").sees("-- mine outside");
 }
+
+#[test]
+fn a_problem_of_the_check_and_an_error_of_the_run_are_marked_on_their_lines() {
+    let (_folder, mut window) =
+        editing("function update()\n  local left = agent.helth\n  error('no arrows')\nend");
+    window.sees("On line 2: agent has no field \"helth\"");
+    assert!(!window.shows("On line 3"));
+    window.ticks(2).click("Script pane").sees("On line 3: no arrows");
+    window.click("Lua source").write(" ");
+    assert!(!window.shows("On line 3"));
+}

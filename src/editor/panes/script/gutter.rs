@@ -1,4 +1,5 @@
-//! Line numbers, breakpoints, and a tint on each line that has a problem or at which a script waits.
+//! Line numbers, breakpoints, the words of each line's problem, and a tint on such a line and on the one at which a
+//! script waits.
 
 use eframe::egui::text_edit::TextEditOutput;
 use eframe::egui::{self, Align2, Rect, Ui, WidgetInfo, WidgetType};
@@ -8,9 +9,10 @@ use crate::debug::Trigger;
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
+use crate::editor::widgets::one_line;
 use crate::tree::{FileId, FileKind, Problem};
 
-pub fn show(ui: &Ui, studio: &Studio, file: &FileId, output: &TextEditOutput, own: &[&Problem]) {
+pub fn show(ui: &Ui, studio: &Studio, file: &FileId, output: &TextEditOutput, own: &[Problem]) {
     let colors = colors(ui);
     let is_script = file.kind == FileKind::Script;
     let left = ui.clip_rect().left();
@@ -27,13 +29,15 @@ pub fn show(ui: &Ui, studio: &Studio, file: &FileId, output: &TextEditOutput, ow
         if !rect.intersects(ui.clip_rect()) {
             continue;
         }
-        let fault = own
-            .iter()
-            .find(|problem| problem.line == Some(line))
-            .map(|problem| colors.of_severity(problem.severity).0);
+        let problem = own.iter().find(|problem| problem.line == Some(line));
+        let fault = problem.map(|problem| colors.of_severity(problem.severity).0);
         let tint = (waiting == Some(line)).then_some(colors.running).or(fault);
         if let Some(color) = tint {
             ui.painter().rect_filled(rect, 0, color.gamma_multiply(0.16));
+        }
+        if let Some(problem) = problem {
+            let text = row.rect().translate(output.galley_pos.to_vec2());
+            mark(ui, rect.with_min_x(left + GUTTER), text, line, problem);
         }
         let at = egui::pos2(left + GUTTER - 4.0, rect.center().y);
         ui.painter().text(
@@ -68,4 +72,20 @@ pub fn show(ui: &Ui, studio: &Studio, file: &FileId, output: &TextEditOutput, ow
             studio.request(Request::ToggleBreakpoint(trigger));
         }
     }
+}
+
+/// Underlines a line's `text`, and puts the problem's words after it. They are its tooltip too, since they may not fit.
+fn mark(ui: &Ui, row: Rect, text: Rect, line: u32, problem: &Problem) {
+    let (color, glyph) = colors(ui).of_severity(problem.severity);
+    let painter = ui.painter_at(row);
+    painter.hline(text.x_range(), text.bottom() - 1.0, (1.0, color));
+    let left = text.right() + 16.0;
+    let words = format!("{glyph} {}", problem.message);
+    let words = one_line(&painter, &words, 12.0, color, (row.right() - left - 4.0).max(20.0));
+    painter.galley(egui::pos2(left, row.center().y - words.size().y / 2.0), words, color);
+    let after = Rect::from_x_y_ranges(left.min(row.right() - 24.0)..=row.right(), row.y_range());
+    let response = ui.interact(after, ui.id().with(("problem", line)), egui::Sense::hover());
+    let name = format!("On line {line}: {}", problem.message);
+    response.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, &name));
+    response.on_hover_text(&problem.message);
 }

@@ -56,8 +56,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut ScriptPane) {
     let Some(Content::Script(source)) = header(ui, studio, &file) else { return };
     let can_change = studio.is_on_disk(&file) || studio.workspace.is_unsaved(&file);
     let id = egui::Id::new(&file);
-    let checked = studio.workspace.checked.clone();
-    let own: Vec<_> = checked.problems.iter().filter(|problem| problem.file == file).collect();
+    let own = problems_of(studio, &file);
     first_problem(ui, studio, &own);
 
     let found = pane.finder.show(ui, id, &source, can_change);
@@ -112,6 +111,23 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut ScriptPane) {
     }
 }
 
+/// The run's errors in the file and then the check's problems, with all errors first.
+fn problems_of(studio: &Studio, file: &FileId) -> Vec<Problem> {
+    // After an edit, the lines are no longer those that ran.
+    let has_run = !studio.workspace.is_unsaved(file) && !studio.player.foreign.contains(file);
+    let errors = studio.player.errors.iter().filter_map(|entry| entry.error.as_deref());
+    let errors = errors.filter(|error| {
+        has_run && error.script.as_ref().map(FileId::script).as_ref() == Some(file)
+    });
+    let mut all = Vec::from_iter(
+        errors.map(|error| Problem::error(file, &error.message).at_line(error.line)),
+    );
+    let checked = &studio.workspace.checked;
+    all.extend(checked.problems.iter().filter(|problem| problem.file == *file).cloned());
+    all.sort_by_key(|problem| problem.severity);
+    all
+}
+
 /// Tabs and warnings. Returns the file's content.
 fn header(ui: &mut Ui, studio: &Studio, file: &FileId) -> Option<Content> {
     ui.horizontal(|ui| {
@@ -145,13 +161,13 @@ fn header(ui: &mut Ui, studio: &Studio, file: &FileId) -> Option<Content> {
     Some(content)
 }
 
-fn first_problem(ui: &mut Ui, studio: &Studio, own: &[&Problem]) {
+fn first_problem(ui: &mut Ui, studio: &Studio, own: &[Problem]) {
     egui::Panel::bottom("script problem")
         .frame(egui::Frame::NONE)
         .show_separator_line(false)
         .min_size(0.0)
         .show(ui, |ui| {
-            if let Some(first) = own.iter().min_by_key(|problem| problem.severity) {
+            if let Some(first) = own.first() {
                 let words = first.line.map_or(first.message.clone(), |line| {
                     format!("Line {line}: {}", first.message)
                 });

@@ -3,8 +3,7 @@
 use eframe::egui::{DragValue, Ui};
 
 use super::chart::{self, Plot};
-use super::{Finished, values};
-use crate::editor::request::Request;
+use super::{Finished, setup, values};
 use crate::editor::studio::Studio;
 use crate::editor::widgets::{described, section};
 use crate::explore::sweep::{Setting, Varied};
@@ -79,9 +78,8 @@ fn aim_row(ui: &mut Ui, studio: &Studio, aim: &mut f64, plot: &Plot) -> Option<(
         described(ui.add(field.max_decimals(1)), "The rate to aim for");
         let Some((value, [low, high])) = values::crossing(&points, *aim / 100.0) else {
             ui.label("No value in this range gives that.");
-            if ui.button("Sweep wider").clicked() {
-                let [low, high] = [points[0][0], points[points.len() - 1][0]];
-                next = Some(values::between(what, low - low.abs() / 2.0, high + high.abs()));
+            if ui.button("Sweep further").clicked() {
+                next = Some(values::further(what, &points, *aim / 100.0));
             }
             return;
         };
@@ -94,7 +92,7 @@ fn aim_row(ui: &mut Ui, studio: &Studio, aim: &mut f64, plot: &Plot) -> Option<(
         if button.on_hover_text(format!("Sets {what} in the scene")).clicked()
             && let Some(edit) = studio.scene().and_then(|scene| edit_that_sets(scene, what, value))
         {
-            studio.request(Request::EditScene(edit, None));
+            setup::edit_scene(studio, edit);
         }
     });
     next.map(|values| (what.clone(), values))

@@ -10,6 +10,7 @@ use crate::editor::widgets::{described, icon_button, labelled, rounded};
 use crate::editor::{controls, form};
 use crate::explore::sweep::{Measure, Tunable, tunables};
 use crate::scene::{Scene, SceneEdit};
+use crate::tree::FileKind;
 
 /// The most entries of one menu.
 const MOST_OFFERED: usize = 200;
@@ -42,8 +43,14 @@ pub fn show(
     measures(ui, studio, &mut scene);
     until(ui, studio, &mut scene);
     if scene != *before {
-        studio.request(Request::EditScene(SceneEdit::SetSettings(scene.into()), studio.gesture()));
+        edit_scene(studio, SceneEdit::SetSettings(scene.into()));
     }
+}
+
+/// Undo is then about the scene.
+pub fn edit_scene(studio: &Studio, edit: SceneEdit) {
+    studio.ask_to_activate(FileKind::Scene);
+    studio.request(Request::EditScene(edit, studio.gesture()));
 }
 
 fn menu(ui: &mut Ui, words: &str, contents: impl FnOnce(&mut Ui)) {
@@ -55,10 +62,15 @@ fn offer<T>(ui: &mut Ui, all: Vec<T>, words: impl Fn(&T) -> String) -> Option<T>
     if all.is_empty() {
         ui.weak("This scene has none.");
     }
-    let list = egui::ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
+    list(ui, |ui| {
         all.into_iter().take(MOST_OFFERED).filter(|one| ui.button(words(one)).clicked()).last()
-    });
-    list.inner
+    })
+}
+
+/// A menu's entries, which scroll if they are many.
+fn list<T>(ui: &mut Ui, entries: impl FnOnce(&mut Ui) -> T) -> T {
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+    egui::ScrollArea::vertical().max_height(360.0).show(ui, entries).inner
 }
 
 fn submenu<T>(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui) -> Option<T>) -> Option<T> {
@@ -77,14 +89,16 @@ fn number(ui: &mut Ui, studio: &Studio, varied: &[(String, String)]) -> Option<(
         let name = one.path.strip_prefix("args.").or(one.path.strip_prefix("bb."));
         format!("{} ({})", name.unwrap_or(&one.path).replace('_', " "), rounded(one.value))
     };
-    let list = egui::ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
+    let picked = list(ui, |ui| {
         let owners = all.chunk_by(|a, b| a.owner == b.owner).take(MOST_OFFERED);
         let picks = owners.filter_map(|own| {
-            submenu(ui, &own[0].owner, |ui| offer(ui, Vec::from_iter(own), words))
+            let menu = ui.menu_button(&own[0].owner, |ui| offer(ui, Vec::from_iter(own), words));
+            labelled(menu.response, &format!("The numbers of {}", own[0].owner));
+            menu.inner.flatten()
         });
         picks.last()
     });
-    list.inner.map(|one| (what(one), values::around(&what(one), one.value)))
+    picked.map(|one| (what(one), values::around(&what(one), one.value)))
 }
 
 /// Returns the name of the quantity that was picked.
@@ -96,12 +110,12 @@ fn add_measure(ui: &mut Ui, scene: &mut Scene) -> Option<String> {
         offer(ui, presets::endings(scene), |ending| format!("until {}", ending.words))
     });
     let mut picked = None;
-    for (title, list) in [
+    for (title, presets) in [
         ("Damage", presets::damage as fn(&Scene) -> Vec<Measure>),
         ("Deaths", presets::deaths),
         ("A shared value", presets::shared),
     ] {
-        let measure = submenu(ui, title, |ui| offer(ui, list(scene), |one| one.name.clone()));
+        let measure = submenu(ui, title, |ui| offer(ui, presets(scene), |one| one.name.clone()));
         picked = picked.or(measure);
     }
     if ui.button("Something else, in Lua").clicked() {

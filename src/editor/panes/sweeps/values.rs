@@ -1,5 +1,7 @@
 //! Values to try for a number that is varied.
 
+use std::cmp::Ordering;
+
 /// How many a sweep tries, unless the designer types others.
 const COUNT: u32 = 5;
 
@@ -36,4 +38,16 @@ pub fn crossing(points: &[[f64; 2]], height: f64) -> Option<(f64, [f64; 2])> {
         let share = (height - before) / (after - before);
         (0.0..=1.0).contains(&share).then_some((left + share * (right - left), [left, right]))
     })
+}
+
+/// Values beyond the end of the line that is nearer to a height which it never comes to, or else beyond both ends.
+pub fn further(what: &str, points: &[[f64; 2]], height: f64) -> String {
+    let [[low, left], [high, right]] = [points[0], points[points.len() - 1]];
+    let below = low - 0.8 * low.abs();
+    let above = high + 2.0 * high.abs().max(high - low);
+    match (left - height).abs().total_cmp(&(right - height).abs()) {
+        Ordering::Less if below < low => between(what, below, low),
+        Ordering::Greater => between(what, high, above),
+        _ => between(what, below, above),
+    }
 }
