@@ -405,9 +405,12 @@ impl<M: Model> Search<M> {
         self.walk.trail = self.add_step(outcome.played.clone(), self.walk.trail);
         let is_tried_again =
             !was_direct && !is_known_move && (outcome.is_disturbed || outcome.key.is_none());
+        let known = outcome.key.and_then(|key| self.by_key.get(&key).copied());
+        let went_as_before =
+            is_known_move && known.is_some_and(|to| self.graph.contains_edge(from, to));
         if is_tried_again {
             self.add_move(from, next.clone(), true);
-        } else {
+        } else if !went_as_before {
             for variant in outcome.variants {
                 self.add_move(from, variant, false);
             }
@@ -419,7 +422,6 @@ impl<M: Model> Search<M> {
             self.graph[from].is_cut |= was_direct;
             return Ok(None);
         };
-        let known = self.by_key.get(&key).copied();
         if known.is_none() && self.is_full() {
             self.add_move(from, next, false);
             return Err(Full);

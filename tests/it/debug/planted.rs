@@ -483,3 +483,22 @@ fn a_service_that_comes_late_a_shuffled_order_and_a_list_are_searched() {
     };
     tell_apart(listed, &["Reward was told 2×"]);
 }
+
+#[test]
+fn a_search_that_must_pass_through_known_situations_comes_to_an_end() {
+    let bells = |is_sound: bool| {
+        let ring = |bell: &str| {
+            let fields = json!({ "event": "Interact", "match": { "kind": "bell" }, "store": "rung", "field": "with" });
+            let is_right = json!({ "kind": "condition", "when": format!("bb.rung == '{bell}'") });
+            sequence([leaf("std/store_event", fields), is_right])
+        };
+        let last = if is_sound { "bell 2" } else { "bell 4" };
+        let tune = sequence([ring("bell 3"), ring("bell 1"), ring("bell 2"), ring(last)]);
+        let things = json!({ "bell 1": { "at": [2.5, 2.5] }, "bell 2": { "at": [4.5, 2.5] }, "bell 3": { "at": [6.5, 2.5] } });
+        quest(
+            with(parent("repeat", [tune]), json!({ "until": "success" })),
+            json!({ "things": things }),
+        )
+    };
+    tell_apart(bells, &["nothing can meet"]);
+}
