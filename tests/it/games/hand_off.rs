@@ -267,3 +267,25 @@ fn in_a_starter_the_dead_give_up_their_seats_and_dialogues_and_count_by_their_ki
         return table.concat({ ends[talk], ends[count], tostring(library:save().kit.claims), tostring(ann:attack(hero, 1, 99)) }, ' ')";
     assert_in_every_lua(&folder, &game, "failure success nil nil");
 }
+
+#[test]
+fn the_starter_plays_guards_who_hear_search_and_call() {
+    let (folder, _) = export_samples(&["--tree", "stealth/guard", "--tree", "stealth/whistle"]);
+    let game = town(&folder)
+        + "local said = {}
+        function Agent:say(text) if not said[self.name .. text] then said[self.name .. text], said[#said + 1] = true, self.name .. ': ' .. text end end
+        function Agent:follow_route() end
+        local thief, near, far = world:add('thief', 9, 0), world:add('guard#1', 0, 0), world:add('guard#2', -9, 0)
+        near.sight, far.sight = 2, 0
+        local round = { args = { round = 'round' } }
+        thief:think('stealth/whistle') near:think('stealth/guard', round) far:think('stealth/guard', round)
+        for frame = 1, 700 do
+          if frame == 2 or frame == 5 then thief:send('Key', { key = 'Q' }) end
+          if frame == 8 then thief.y = 90 end
+          if frame == 600 then thief.x, thief.y = near.x, near.y + 1 far.x = near.x - 9 end
+          world:update(0.05)
+        end
+        return table.concat(said, '|')";
+    let said = "guard#1: Who's there?|guard#1: Only the wind.|guard#1: Intruder! To me!|guard#2: Who's there?";
+    assert_in_every_lua(&folder, &game, said);
+}

@@ -9,6 +9,7 @@ mod paths;
 mod samples;
 mod scenes;
 mod senses;
+mod services;
 mod short_cuts;
 mod tactics;
 mod things;

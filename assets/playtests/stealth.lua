@@ -1,0 +1,23 @@
+-- Two whistles from behind the wall make the guard search. He finds nothing, and returns to his round. When he does see
+-- the thief, he calls the other guard, who is too far off to have heard anything.
+load_scene("stealth")
+walk_to("alley")
+run_until(at("west guard", "yard", 1.5), 20)
+press("Q")
+run(0.2)
+expect(hears("west guard", "Noise", { by = "thief" }))
+expect_not(enters("west guard", "Investigate"))
+press("Q")
+walk_to("hideout")
+run_until(enters("west guard", "search"), 20)
+save_and_load()
+run_until(exits("west guard", "Investigate", "success"), 30)
+run_until(running("west guard", "Walk the round"), 1)
+expect_not(enters("west guard", "Chase"))
+expect_not(hears("east guard", "Noise"))
+
+click({ 5.5, 6.5 })
+run_until(enters("west guard", "Chase"), 30)
+run_until(enters("east guard", "Investigate"), 1)
+expect(hears("east guard", "Alert", { by = "west guard" }))
+run_until(enters("west guard", "seize"), 10)
