@@ -305,13 +305,13 @@ function Agent:claim(thing, turn) end
 ---@writes things
 function Agent:release() end
 
----How many tokens of that name the living hold: of those that are that agent's, or with none, of everyone's.
+---How many tokens of that name are held: of those that are that agent's, or with none, of everyone's.
 ---@param name string
 ---@param of? Agent|string @names agents
 ---@return integer
 ---@changes nothing
 ---@kit tokens
----@reads things life
+---@reads things
 function Agent:tokens_held(name, of) end
 
 ---Gives this node a token, in place of any that it has. After a restore, the node must take it again.

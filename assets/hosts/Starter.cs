@@ -77,7 +77,7 @@ public class Host
         agent.Method("teleport", (self, args) => { var spot = Locate(args[0]); self.X = spot.X; self.Y = spot.Y; }); //? agent:teleport
         agent.Method("remove", (self, args) => { self.Alive = false; self.Brains.ForEach(brain => brain.Leave()); After(0, ticket => Remove(self)); }); //? agent:remove
         agent.Field("moving", self => self.Move != null); //? agent.moving
-        agent.Field("alive", self => self.Alive); //? agent.alive agent:talk_to agent:take_token
+        agent.Field("alive", self => self.Alive); //? agent.alive agent:talk_to
         agent.Field("health", self => self.Health); //? agent.health
         agent.Field("max_health", self => self.MaxHealth); //? agent.max_health
         agent.Method("send", (self, args) => self.Send(args[0].Text, args[1])); //? agent:send

@@ -31,7 +31,7 @@ local tokens = require("kit/tokens")
 ---@field claims Errands
 ---@field talks Errands
 ---@field tokens Errands
----@field pools table<string, table<Token, true>> The tokens that are held, by their name and whose they are.
+---@field pools table<string, integer> How many tokens are held, by their name and whose they are.
 ---@field talking table<string, Talk> The conversation that each agent is in.
 ---@field stirred table<string, true> The things whose claims the next update looks at.
 ---@field approached table<string, Thing> The things to whose queues somebody is on his way.

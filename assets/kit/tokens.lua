@@ -21,8 +21,7 @@ local function pool_key(name, of) return #name .. ":" .. name .. (of or "") end
 local function add(kit, token)
   local key = pool_key(token.name, token.of)
   kit.tokens:add(token)
-  kit.pools[key] = kit.pools[key] or {}
-  kit.pools[key][token] = true
+  kit.pools[key] = (kit.pools[key] or 0) + 1
 end
 
 ---@param kit Kit
@@ -30,8 +29,7 @@ end
 function tokens.drop(kit, token)
   local key = pool_key(token.name, token.of)
   kit.tokens:remove(token)
-  kit.pools[key][token] = nil
-  if not next(kit.pools[key]) then kit.pools[key] = nil end
+  kit.pools[key] = kit.pools[key] > 1 and kit.pools[key] - 1 or nil
 end
 
 ---@param kit Kit
@@ -40,18 +38,14 @@ function tokens.drop_run(kit, ticket)
   while kit.tokens.by_ticket[ticket] do tokens.drop(kit, kit.tokens.by_ticket[ticket][1] --[[@as Token]]) end
 end
 
----How many tokens of this name are held. One who has died holds none, even while his nodes still run.
+---How many tokens of this name are held.
 ---@param _ AgentRef The agent who asks.
 ---@param name string
 ---@param of AgentRef?
 ---@return integer
 function Kit:tokens_held(_, name, of)
   local key = pool_key(values.text("tokens_held", "the token's name", name), of and self:name_of(of) or nil)
-  local count = 0
-  for token in pairs(self.pools[key] or {}) do
-    if not self:is_gone(token.agent) then count = count + 1 end
-  end
-  return count
+  return self.pools[key] or 0
 end
 
 ---Gives the calling node a token, in place of any that it has.

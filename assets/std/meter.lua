@@ -1,7 +1,7 @@
 meta = {
   title = "Meter", group = "Remembering",
   help = "A service: a number on the blackboard rises while a test holds, and falls while it does not.",
-  label = "{key}: +{rise} or −{fall} a second",
+  label = "{key} +{rise}/s if {test}, else −{fall}/s",
   words = { "suspicion", "alert", "awareness", "need", "hunger", "rage", "gauge", "stealth" },
   service = true,
   patient = true,

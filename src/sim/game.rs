@@ -182,7 +182,8 @@ impl World {
     ) -> Result<(), Error> {
         let result = work(&mut self.simulation);
         for record in self.simulation.take_records() {
-            if let Some(write) = &mut self.trace {
+            let is_of_service = matches!(&record.what, Happening::Enter(node) | Happening::Exit(node, _) if node.is_service);
+            if let Some(write) = self.trace.as_mut().filter(|_| !is_of_service) {
                 write(&record.to_json().to_string());
             }
             (self.listener)(match &record.what {

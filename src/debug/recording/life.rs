@@ -339,7 +339,7 @@ impl Life {
         Watched {
             id: self.figure.id,
             trees: self.figure.trees.iter().cloned().zip(statuses).filter(|_| is_present).collect(),
-            running: running().map(|node| path(node)).collect(),
+            running: running().filter(|node| !node.is_service).map(|node| path(node)).collect(),
             doing: self
                 .bars(tick..=tick, 0)
                 .into_iter()

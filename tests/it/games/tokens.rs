@@ -88,7 +88,7 @@ const GAME: &str = "local pleach = require('pleach')
     end ";
 
 #[test]
-fn a_game_in_lua_has_tokens_which_the_dead_and_the_stopped_let_go_of() {
+fn a_game_in_lua_has_tokens_which_the_stopped_and_the_removed_let_go_of() {
     let folder = Folder::with_root(holder(json!({})));
     export(&folder, &[]);
     let game = "local _, brains, tick = start()
@@ -96,7 +96,7 @@ fn a_game_in_lua_has_tokens_which_the_dead_and_the_stopped_let_go_of() {
         brains[1]:stop()
         local second = tick()
         local library, others, again = start()
-        again() others[1]:die() again()
+        again() library:remove(others[1].agent) again()
         return first .. ' ' .. second .. ' ' .. others[3].status .. library:kit():tokens_held('w1', 'attack')";
     assert_in_every_lua(&folder, &format!("{GAME}{game}"), "12 23 running2");
 }
