@@ -1,6 +1,6 @@
 //! Finds the base of each variant, and keeps the trees that they come to.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use super::{Content, Project};
@@ -112,6 +112,16 @@ impl Variants {
         let is_below =
             move |name: &&String| self.lineage(name).any(|(_, one)| one.variant.extends == base);
         self.0.keys().filter(is_below).filter_map(|name| Some((name.as_str(), self.get(name)?)))
+    }
+
+    /// The ids of this tree's nodes whose fields a variant below it overrides.
+    pub fn overridden_ids<'a>(&'a self, base: &'a str) -> HashSet<&'a String> {
+        let mut ids = HashSet::new();
+        for (_, resolved) in self.below(base) {
+            let own = resolved.variant.overrides.keys();
+            ids.extend(own.filter(|id| resolved.origin(id) == Origin::Overridden));
+        }
+        ids
     }
 
     /// The nearest tree, from this one upwards, whose file gives the node or any of its fields.

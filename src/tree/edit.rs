@@ -212,8 +212,13 @@ impl Tree {
         }
     }
 
-    /// The way to a node in the tree's JSON.
+    /// The way to a node or a service in the tree's JSON.
     pub fn path_to(&self, id: &str) -> Option<Vec<PathPart>> {
+        if let Some((owner, index)) = self.place_of_service(id) {
+            return Some(
+                [self.path_to(&owner.id)?, vec!["services".into(), index.into()]].concat(),
+            );
+        }
         let mut indexes = Vec::new();
         let top = self.tops().position(|top| trail(top, id, &mut indexes))?;
         let start = match top.checked_sub(self.root.iter().len()) {
@@ -228,6 +233,13 @@ impl Tree {
                 )
                 .collect(),
         )
+    }
+
+    /// The node that has the service, and its index among that node's services.
+    pub fn place_of_service(&self, id: &str) -> Option<(&Node, usize)> {
+        self.nodes().find_map(|node| {
+            Some((node, node.services.iter().position(|service| service.id == id)?))
+        })
     }
 
     fn node_mut(&mut self, id: &str) -> Result<&mut Node, EditError> {

@@ -8,7 +8,7 @@ use crate::editor::pane::Pane;
 use crate::editor::request::{AfterSaving, DialogRequest, KeptVersion, Request};
 use crate::editor::workspace::Document;
 use crate::project::{Contents, create};
-use crate::tree::{FileId, FileKind, Node};
+use crate::tree::{FileId, FileKind};
 
 impl Studio {
     pub fn open(&mut self, file: &FileId) {
@@ -61,9 +61,8 @@ impl Studio {
         if let Some(id) = node {
             // A service is shown on its node's card.
             let tree = self.workspace.tree(&file.name).filter(|_| file.kind == FileKind::Tree);
-            let has_it = |node: &&Node| node.services.iter().any(|service| service.id == id);
-            let owner = tree.and_then(|tree| tree.nodes().find(has_it));
-            self.workspace.select(file, vec![owner.map_or(id, |node| &node.id).to_owned()]);
+            let owner = tree.and_then(|tree| tree.place_of_service(id));
+            self.workspace.select(file, vec![owner.map_or(id, |(node, _)| &node.id).to_owned()]);
             self.request(Request::FollowSelection(file.name.clone()));
         }
     }

@@ -57,9 +57,10 @@ impl Studio {
         let Some(before) = self.workspace.tree(&name).cloned() else { return };
         self.active = FileKind::Tree;
         let mut selection = selection.unwrap_or_else(|| self.selection().to_vec());
+        let kept_ids = self.workspace.variants.overridden_ids(&name);
         let edited = match self.variant() {
             None => before.edited(edits).map(|tree| Content::Tree(tree.into())),
-            Some(resolved) => resolved.edited(edits).map(|edited| {
+            Some(resolved) => resolved.edited(edits, &kept_ids).map(|edited| {
                 for id in &mut selection {
                     *id = edited.new_ids.get(id).unwrap_or(id).clone();
                 }

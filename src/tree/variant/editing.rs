@@ -14,8 +14,13 @@ pub struct EditedVariant {
 }
 
 impl ResolvedVariant {
-    /// The variant after all of `edits` to its tree, or why one of them cannot be made.
-    pub fn edited(&self, edits: Vec<Edit>) -> Result<EditedVariant, EditError> {
+    /// The variant after all of `edits` to its tree, or why one of them cannot be made. Below the root,
+    /// the nodes in `kept_ids` trade their ids with no other.
+    pub fn edited(
+        &self,
+        edits: Vec<Edit>,
+        kept_ids: &HashSet<&String>,
+    ) -> Result<EditedVariant, EditError> {
         if let [Edit::Settle { index, side }] = edits[..] {
             let variant = self.variant.settled(index, side)?;
             return Ok(EditedVariant { variant, new_ids: HashMap::new() });
@@ -27,7 +32,7 @@ impl ResolvedVariant {
             }
         }
         let mut tree = self.tree.edited(edits)?;
-        let new_ids = self.traded_ids(&tree);
+        let new_ids = self.traded_ids(&tree, kept_ids);
         change_ids(&mut tree, &new_ids);
         replaced.extend(new_ids.keys().cloned());
         Ok(EditedVariant { variant: self.variant_with(&tree, &replaced)?, new_ids })
@@ -36,7 +41,7 @@ impl ResolvedVariant {
     /// The variant of the same base that comes to `tree`.
     pub fn variant_for(&self, tree: &Tree) -> Result<Variant, EditError> {
         let mut tree = tree.clone();
-        let new_ids = self.traded_ids(&tree);
+        let new_ids = self.traded_ids(&tree, &HashSet::new());
         change_ids(&mut tree, &new_ids);
         self.variant_with(&tree, &new_ids.into_keys().collect())
     }
@@ -71,7 +76,7 @@ impl ResolvedVariant {
 
     /// An override names a node by its id. So that a wrapper, or any other new node, replaces only the branch in whose
     /// place it stands, and not its parent's too, it trades ids with the base's node.
-    fn traded_ids(&self, tree: &Tree) -> HashMap<String, String> {
+    fn traded_ids(&self, tree: &Tree, kept_ids: &HashSet<&String>) -> HashMap<String, String> {
         let inherited: HashSet<&String> = self.base.nodes().map(|node| &node.id).collect();
         let mut new_ids = HashMap::new();
         let mut waiting = Vec::from_iter(self.base.root.iter().zip(&tree.root));
@@ -83,7 +88,8 @@ impl ResolvedVariant {
             }
             let children: HashSet<&String> = node.children.iter().map(|child| &child.id).collect();
             let is_in_its_place = |(old, new): (&Arc<Node>, &Arc<Node>)| {
-                old.id == new.id || !(inherited.contains(&new.id) || children.contains(&old.id))
+                let is_stand_in = !inherited.contains(&new.id) && !children.contains(&old.id);
+                old.id == new.id || (is_stand_in && !kept_ids.contains(&old.id))
             };
             let pairs = base.children.iter().zip(&node.children);
             if !self.variant.gives(&base.id, "children")

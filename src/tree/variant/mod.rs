@@ -114,7 +114,7 @@ impl Variant {
             patch::check::<Declarations>(declarations).map_err(|fault| fault.within(&[word]))?;
             declarations.sort_keys();
             for fields in declarations.values_mut().filter_map(Json::as_object_mut) {
-                patch::put_first(fields, ["type", "default", "help"]);
+                patch::put_first(fields, ["type", "default", "help", "choices"]);
             }
         }
         patch::check::<Layout>(&self.layout).map_err(|fault| fault.within(&["layout"]))?;

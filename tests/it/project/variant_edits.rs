@@ -21,7 +21,7 @@ fn overriding(overrides: serde_json::Value) -> ResolvedVariant {
 }
 
 fn after(resolved: &ResolvedVariant, edits: Vec<Edit>) -> ResolvedVariant {
-    over_base(&resolved.edited(edits).unwrap().variant)
+    over_base(&resolved.edited(edits, &Default::default()).unwrap().variant)
 }
 
 fn set(resolved: &ResolvedVariant, id: &str, change: impl FnOnce(&mut Node)) -> ResolvedVariant {
@@ -90,7 +90,11 @@ fn a_new_child_replaces_its_parent_until_it_is_removed() {
     assert_eq!(Vec::from_iter(grown.variant.overrides.keys()), ["attack"]);
     assert!(!grown.variant.overrides["attack"].contains_key("weight"));
     assert_eq!(after(&grown, vec![Edit::Remove { ids: ["new".into()].into() }]), tuned);
-    assert!(tuned.edited(vec![Edit::Remove { ids: ["top".into()].into() }]).is_err());
+    assert!(
+        tuned
+            .edited(vec![Edit::Remove { ids: ["top".into()].into() }], &Default::default())
+            .is_err()
+    );
 }
 
 /// One of the editor's gestures, picked by `sort`, on the nodes that `a` and `b` pick.
@@ -153,7 +157,7 @@ fn a_variant_comes_to_the_tree_that_was_edited() {
             let edits = gesture(&resolved.tree, format!("n{index}"), step);
             let wanted =
                 resolved.tree.edited(edits.clone()).ok().filter(|tree| tree.root.is_some());
-            let edited = resolved.edited(edits);
+            let edited = resolved.edited(edits, &Default::default());
             prop_assert_eq!(edited.is_ok(), wanted.is_some());
             let (Ok(edited), Some(mut wanted)) = (edited, wanted) else { continue };
             let new_id = |id: &String| edited.new_ids.get(id).unwrap_or(id).clone();

@@ -76,8 +76,11 @@ fn a_conflict_in_a_variant_can_be_settled_either_way() {
         assert_one(&folder.problems(), &["Error: trees/t.json", "merge conflict"]);
         let project = folder.project();
         for (side, wanted) in [(Side::Ours, &sides[1]), (Side::Theirs, &sides[2])] {
-            let settled =
-                project.variants.get("t").unwrap().edited(vec![Edit::Settle { index: 0, side }]);
+            let settled = project
+                .variants
+                .get("t")
+                .unwrap()
+                .edited(vec![Edit::Settle { index: 0, side }], &Default::default());
             let settled = settled.unwrap().variant;
             assert_eq!((&json!(settled.overrides), settled.conflicts.len()), (wanted, 0));
         }

@@ -197,6 +197,13 @@ fn a_problem_of_the_base_is_told_once_and_still_stops_its_variants() {
 }
 
 #[test]
+fn a_problem_of_a_service_has_its_line() {
+    let folder = family();
+    folder.write("trees/base.json", BASE.replace("\"script\": \"look\"", "\"script\": \"lok\""));
+    assert_one(&folder.problems(), &["trees/base.json:12", "no script \"lok\""]);
+}
+
+#[test]
 fn an_export_holds_a_variant_written_out_in_full() {
     let folder = family();
     assert_eq!(folder.pleach(&["export", "--out", "game", "--tree", "t"]).code, 0);

@@ -56,6 +56,17 @@ fn an_unsaved_change_to_the_base_shows_and_deleting_an_overridden_node_is_told()
 }
 
 #[test]
+fn an_override_stays_with_its_node_when_the_variant_above_wraps_that() {
+    let (folder, mut window) = with_variant();
+    window.command("New variant").enter("w").click("Node B").fill("seconds", "3");
+    window.click("v tab").click("Node B").key(Key::W).enter("invert").press(CTRL, Key::S);
+    let project = folder.project();
+    let tree = project.tree("w").unwrap();
+    assert_eq!(tree.parent("B").unwrap().kind.word(), "invert");
+    assert_eq!(json!(tree.node("B").unwrap().params), json!({ "seconds": 3 }));
+}
+
+#[test]
 fn deleting_a_base_writes_its_variants_out_until_it_is_brought_back() {
     let (folder, mut window) = with_variant();
     window.click("Node B").fill("seconds", "3").press(CTRL, Key::S).click("t tab");

@@ -171,7 +171,13 @@ fn tuned_numbers(node: &Node, checked: &Checked) -> Vec<String> {
         meta.params().iter().filter(|param| param.of == Type::Number && !is_shown(&param.name));
     let words = |param: &Param| {
         let value = node.params.get(&param.name)?;
-        Some(format!("{} {}", param.name.replace('_', " "), value_words(value)))
+        let name = param.name.replace('_', " ");
+        let words = value_words(value);
+        // A key or an argument often has the name of the parameter that it is handed to.
+        Some(match value.as_expr() {
+            Some(_) if words == name || words == param.name => format!("its {name}"),
+            _ => format!("{name} {words}"),
+        })
     };
     numbers.filter_map(words).collect()
 }
