@@ -1,7 +1,7 @@
 meta = {
   title = "Hold a token", group = "Fighting",
   help = "On a parent node: only so many agents run such a branch at once. It lets go however the node ends.",
-  label = "one of {places} {name} tokens is free",
+  label = "a token is free ({name}, {places} at once)",
   words = { "attack", "ticket", "slot", "turns", "limit", "semaphore" },
   on_parent = true,
   params = {

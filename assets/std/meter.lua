@@ -1,8 +1,8 @@
 meta = {
   title = "Meter", group = "Remembering",
-  help = "A service: a number on the blackboard rises while a test holds, and falls while it does not.",
+  help = "A service: a number, such as alertness or hunger, rises while a test holds and falls while it does not.",
   label = "{key} +{rise}/s if {test}, else −{fall}/s",
-  words = { "suspicion", "alert", "awareness", "need", "hunger", "rage", "gauge", "stealth" },
+  words = { "suspicion", "awareness", "need", "hunger", "rage", "gauge", "stealth" },
   service = true,
   patient = true,
   params = {

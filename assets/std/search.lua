@@ -2,7 +2,7 @@ meta = {
   title = "Search", group = "Moving",
   help = "Walk to a few spots near a position, and pause at each. Fails if it can reach none.",
   label = "Search {spots} spots within {range}",
-  words = { "investigate", "look", "sweep", "alert", "hunt" },
+  words = { "investigate", "look", "sweep", "hunt" },
   incidental = "place",
   params = {
     { name = "around", type = "target", help = "The middle of the search; with none, where the agent stands" },

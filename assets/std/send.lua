@@ -1,8 +1,8 @@
 meta = {
   title = "Send an event", group = "Talking and acting",
-  help = "Send an event to an agent, or to all his copies. Fails if there is none of that name.",
+  help = "Send an event, such as an alert, to an agent or to all his copies. Fails if there is none of that name.",
   label = "Send {event} to {to}",
-  words = { "alert", "signal", "broadcast" },
+  words = { "signal", "broadcast" },
   params = {
     { name = "to", type = "agents", required = true, help = "Who hears it; wolf stands for wolf#1, wolf#2 and so on" },
     { name = "event", type = "event", required = true, help = "The event's name" },

@@ -289,3 +289,23 @@ fn the_starter_plays_guards_who_hear_search_and_call() {
     let said = "guard#1: Who's there?|guard#1: Only the wind.|guard#1: Intruder! To me!|guard#2: Who's there?";
     assert_in_every_lua(&folder, &game, said);
 }
+
+#[test]
+fn the_starter_plays_the_arena_with_two_attackers_at_most() {
+    let (folder, _) = export_samples(&["--scene", "arena"]);
+    let game = town(&folder)
+        + "hero.health, hero.max_health = 9999, 9999
+        local most, strikers, attack = 0, {}, Agent.attack
+        function Agent:attack(...) strikers[self.kind] = attack(self, ...) or strikers[self.kind] return true end
+        for index, name in ipairs({ 'archer', 'brute#1', 'brute#2', 'coward' }) do
+          local enemy = world:add(name, index, 0)
+          enemy:think('arena/' .. enemy.kind)
+        end
+        for frame = 1, 400 do
+          if frame == 200 then world:restore(world:save()) end
+          world:update(0.05)
+          most = math.max(most, hero:tokens_held('attack'))
+        end
+        return most .. tostring(strikers.archer and strikers.brute and strikers.coward)";
+    assert_in_every_lua(&folder, &game, "2true");
+}

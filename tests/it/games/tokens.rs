@@ -194,3 +194,17 @@ fn a_reload_that_carries_on_keeps_the_holders_and_a_dropped_brain_lets_go() {
     game.1.pop();
     assert_eq!((game.tick(), game.held()), ("12".into(), 2));
 }
+
+#[test]
+fn a_proof_finds_a_third_holder_only_where_there_is_a_place_for_him() {
+    for (places, code) in [(2, 0), (3, 1)] {
+        let folder = Folder::with_root(holder(json!({ "places": places })));
+        let agents =
+            json!([{ "name": "w", "count": 3, "trees": ["t"] }, { "name": "x", "at": [9, 9] }]);
+        let rule =
+            json!({ "name": "Two", "agent": "x", "always": "agent:tokens_held('attack') <= 2" });
+        folder.scene(json!({ "version": 2, "agents": agents, "rules": [rule] }));
+        let done = folder.pleach(&["prove", "s"]);
+        assert_eq!(done.code, code, "{}{}", done.out, done.err);
+    }
+}

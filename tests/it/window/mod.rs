@@ -6,6 +6,7 @@ mod files;
 mod game;
 mod gestures;
 mod main_job;
+mod palette;
 mod project;
 mod quests;
 mod recovery;
