@@ -85,11 +85,11 @@ impl Report {
     /// A row for each combination, with each quantity and its interval. `quantities` are the report's own.
     pub fn results(&self, quantities: &[Quantity]) -> Option<Table> {
         let tuning = self.tuning.as_ref()?;
-        let has_until = !tuning.until.is_empty();
+        let has_timeouts = self.outcomes.iter().any(|run| run.timed_out);
         let mut columns = Vec::from_iter(tuning.varied.iter().map(|varied| varied.what.as_str()));
         columns.extend(quantities.iter().map(|quantity| quantity.name.as_str()));
         columns.push("Runs");
-        columns.extend(has_until.then_some("Out of time"));
+        columns.extend(has_timeouts.then_some("Out of time"));
         let row = |combination| {
             let runs = &self.outcomes[self.runs_of(combination)];
             let mut cells = Vec::from_iter(tuning.values(combination).into_iter().map(Cell::value));
@@ -99,7 +99,7 @@ impl Report {
             }));
             cells.push(Cell::count(runs.len() as u64));
             let timed_out = runs.iter().filter(|run| run.timed_out).count();
-            cells.extend(has_until.then(|| Cell::count(timed_out as u64)));
+            cells.extend(has_timeouts.then(|| Cell::count(timed_out as u64)));
             Row { about: Subject::Combination(combination), cells }
         };
         let title = "Results, with 95% confidence intervals";

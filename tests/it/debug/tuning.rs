@@ -339,3 +339,18 @@ fn a_scene_that_counts_in_seconds_shows_no_time_of_day() {
     let report = sweep(&folder, &["--seeds", "1..1", "--seconds", "2"]).out;
     assert!(report.contains("runs of 2 s") && report.contains("seed 1, at 0.25 s]"), "{report}");
 }
+
+#[test]
+fn an_argument_that_a_variant_inherits_is_offered_and_varied() {
+    let folder =
+        fight(json!({ "agents": [{ "name": "a", "trees": ["heavy"] }, { "name": "dummy" }] }));
+    let heavy = json!({ "format": "pleach-tree", "version": 3, "extends": "t", "args": { "damage": { "default": 50 } } });
+    folder.json("trees/heavy.json", &heavy);
+    let project = folder.project();
+    let numbers = pleach::explore::sweep::tunables(&project, &project.stage("s").unwrap());
+    let own = numbers.iter().filter(|one| one.owner == "a" && one.path.contains('.'));
+    let own = Vec::from_iter(own.map(|one| (one.path.as_str(), one.value)));
+    assert_eq!(own, [("args.damage", 50.0), ("bb.bonus", 0.0)]);
+    let flags = ["--seeds", "1..1", "--until", DEAD, "--vary", "a.args.damage=25,100"];
+    assert_eq!(csv(&folder, &flags)[1..], ["1,25,0.25", "1,100,0.1"]);
+}

@@ -209,6 +209,21 @@ fn a_sweeps_tables_are_sorted_by_their_headings_and_list_the_runs_of_a_row() {
 }
 
 #[test]
+fn an_arguments_choices_are_typed_in_its_tree_and_offered_as_a_list() {
+    let folder = Folder::new();
+    let declared = json!({ "args": { "role": { "type": "string" } } });
+    folder.json("trees/t.json", &with(tree_file(action("n", "std/wait", json!({}))), declared));
+    folder.scene(json!({}));
+    let mut window = Window::open(folder.root());
+    window.fill("Choices", "archer, brute").click("Default").click("brute");
+    let role = json!({ "type": "string", "default": "brute", "choices": ["archer", "brute"] });
+    assert_eq!(window.saved_json(&folder, "trees/t.json")["args"]["role"], role);
+    window.key(Key::F4).click("a").click("role").sees("brute (default)").click("archer");
+    let scene = window.saved_json(&folder, "assets/scenes/s.json");
+    assert_eq!(scene["agents"][0]["args"]["role"], "archer");
+}
+
+#[test]
 fn a_subtree_shows_the_use_that_the_designer_stepped_into() {
     let call = |name, least| json!({ "id": name, "name": name, "kind": "subtree", "tree": "buy", "args": { "least": least } });
     let folder = Folder::with_root(parent("parallel", [call("Dear", 9), call("Cheap", 1)]));

@@ -44,7 +44,7 @@ fn declarations(ui: &mut Ui, marks: Marks, sort: Sort, declared: &mut Declaratio
     let field = if sort == Sort::Key { "blackboard" } else { "args" };
     let types: Vec<_> = Type::KNOWN.iter().map(|of| (of.clone(), of.word())).collect();
 
-    declared.retain(|name, Declaration { of, default, help, .. }| {
+    declared.retain(|name, Declaration { of, default, help, choices, .. }| {
         let mut kept = true;
         let title = if default.is_null() { name.clone() } else { format!("{name} = {default}") };
         let header =
@@ -61,7 +61,13 @@ fn declarations(ui: &mut Ui, marks: Marks, sort: Sort, declared: &mut Declaratio
                 kept = !icon_button(ui, icon::TRASH, &format!("Remove {name}")).clicked();
                 form::choice(ui, of, &types)
             });
-            let param = Param { name: name.clone(), of: of.clone(), ..Param::default() };
+            values::choices(ui, of, choices);
+            let param = Param {
+                name: name.clone(),
+                of: of.clone(),
+                choices: choices.clone(),
+                ..Param::default()
+            };
             let field =
                 form::row(ui, "Default", "", |ui| values::plain(ui, studio, &param, default));
             crate::editor::widgets::take_focus(&field, name.as_str());

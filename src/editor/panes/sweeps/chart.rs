@@ -95,6 +95,15 @@ fn extent(numbers: impl Iterator<Item = f64>) -> [f64; 2] {
     if low < high { [low, high] } else { [low - 1.0, high + 1.0] }
 }
 
+/// The latest values get at least half of the width. Of the earlier sweep, only what lies near them is in view.
+fn across(plot: &Plot, earlier: Option<&Plot>) -> [f64; 2] {
+    let own = plot.columns.iter().map(|(x, _)| *x);
+    let [low, high] = extent(own.clone());
+    let margin = if plot.columns.len() > 1 { (high - low) / 2.0 } else { f64::INFINITY };
+    let others = earlier.into_iter().flat_map(|earlier| &earlier.columns);
+    extent(own.chain(others.map(|(x, _)| x.clamp(low - margin, high + margin))))
+}
+
 struct Axes {
     area: Rect,
     across: [f64; 2],
@@ -153,7 +162,7 @@ pub fn show(
             whole.min + vec2(52.0, 14.0),
             whole.max - vec2(STRIP[1] + 6.0, 38.0),
         ),
-        across: extent(both().flat_map(|plot| plot.columns.iter().map(|(x, _)| *x))),
+        across: across(plot, earlier),
         up: if plot.quantity.is_rate { [0.0, 1.0] } else { extent(both().flat_map(Plot::heights)) },
     };
     axes.paint(ui, whole, plot);
@@ -162,9 +171,11 @@ pub fn show(
         ui.painter().extend(Shape::dashed_line(&ends, (1.0, colors.running), 5.0, 4.0));
     }
     let dots = dots(plot, &axes);
+    // The more there are in a strip, the fainter each is, so that they do not outweigh the line.
+    let strength = (20.0 * plot.columns.len() as f32 / dots.len() as f32).clamp(0.2, 0.6);
     for (run, at) in &dots {
         let line = plot.report.outcomes[*run].combination % plot.line_count();
-        ui.painter().circle_filled(*at, 1.6, line_color(line).gamma_multiply(0.45));
+        ui.painter().circle_filled(*at, 1.4, line_color(line).gamma_multiply(strength));
     }
     let of_earlier = earlier.and_then(|earlier| lines(ui, earlier, &axes, true));
     let of_latest = lines(ui, plot, &axes, false);
@@ -191,20 +202,25 @@ fn line_color(line: usize) -> Color32 {
 /// Each run with its place, in a strip to the right of its combination's mean.
 fn dots(plot: &Plot, axes: &Axes) -> Vec<(usize, Pos2)> {
     let outcomes = &plot.report.outcomes;
+    let gaps = plot.line(0).into_iter().map(|combination| axes.at(plot.x(combination), 0.0).x);
+    let gap =
+        Vec::from_iter(gaps).windows(2).map(|pair| pair[1] - pair[0]).fold(f32::MAX, f32::min);
+    let strip = STRIP[0]..=(gap - STRIP[0]).clamp(STRIP[0], STRIP[1]);
     let dot = |run: usize| {
         // Multiples of irrational numbers fill the strip evenly. The runs of a rate would lie on two lines.
         let [across, up] =
             [0.754_877_666, 0.569_840_291].map(|step| (run as f64 * step).fract() as f32);
         let up = if plot.quantity.is_rate { 16.0 * up - 8.0 } else { 0.0 };
         let at = axes.at(plot.x(outcomes[run].combination), plot.quantity.samples[run]?);
-        Some((run, at + vec2(egui::lerp(STRIP[0]..=STRIP[1], across), up)))
+        Some((run, at + vec2(egui::lerp(strip.clone(), across), up)))
     };
     (0..outcomes.len()).step_by(outcomes.len().div_ceil(MOST_DOTS).max(1)).filter_map(dot).collect()
 }
 
 /// Draws the means with their intervals. Returns the one that was clicked.
 fn lines(ui: &Ui, plot: &Plot, axes: &Axes, is_earlier: bool) -> Option<Subject> {
-    let painter = ui.painter();
+    let view = axes.area.expand(10.0);
+    let painter = ui.painter_at(view);
     let mut clicked = None;
     for line in 0..plot.line_count() {
         let color = if is_earlier { colors(ui).faint } else { line_color(line) };
@@ -216,6 +232,9 @@ fn lines(ui: &Ui, plot: &Plot, axes: &Axes, is_earlier: bool) -> Option<Subject>
             let x = plot.x(combination);
             let mean = at(x, estimate.mean);
             path.push(mean);
+            if !view.contains(mean) {
+                continue;
+            }
             if let Some(ends) = estimate.interval.map(|ends| ends.map(|y| at(x, y))) {
                 painter.line_segment(ends, (1.5, color));
                 for end in ends {
@@ -240,7 +259,7 @@ fn lines(ui: &Ui, plot: &Plot, axes: &Axes, is_earlier: bool) -> Option<Subject>
             }
         }
         if plot.is_numeric && is_earlier {
-            painter.extend(Shape::dashed_line(&path, (1.0, color), 3.0, 3.0));
+            painter.line(path, (1.0, color));
         } else if plot.is_numeric {
             painter.line(path, (1.5, color));
         }
