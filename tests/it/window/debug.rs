@@ -187,7 +187,7 @@ fn a_designer_finds_a_win_rate_from_lists_and_opens_a_run_from_its_point() {
     window.click_at(dot, Modifiers::NONE).sees("This run has its own version").sees("0.30 s");
 
     window.click("The rate to aim for").press(CTRL, Key::A).enter("60").click("Sweep closer");
-    window.sees("Before, at hero.health = 150").sees("THE SWEEP BEFORE").click("Use ");
+    window.sees("Before, at hero.health = 100").sees("THE SWEEP BEFORE").click("Use ");
     let scene = window.saved_json(&folder, "assets/scenes/s.json");
     assert!((90.0..115.0).contains(&scene["agents"][0]["health"].as_f64().unwrap()), "{scene}");
     assert!(scene["until"].is_string() && scene["measures"]["hero beats ogre"].is_string());

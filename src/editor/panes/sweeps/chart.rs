@@ -5,7 +5,7 @@ use eframe::egui::{self, Align2, Color32, FontId, Pos2, Rect, Sense, Shape, Ui, 
 use super::Finished;
 use crate::editor::theme::{AGENTS, colors};
 use crate::editor::widgets::{described, labelled};
-use crate::explore::sweep::{Quantity, Report, Subject, Tuning, value_text};
+use crate::explore::sweep::{Estimate, Quantity, Report, Subject, Tuning, value_text};
 
 const HEIGHT: f32 = 190.0;
 /// Of more runs, only a sample gets dots. The tables list them all.
@@ -43,9 +43,10 @@ impl<'a> Plot<'a> {
         self.tuning.varied.first().map_or("", |varied| &varied.what)
     }
 
-    /// Whether the two can share their axes.
+    /// Whether the two can share their axes, and still be read.
     pub fn fits_beside(&self, other: &Self) -> bool {
         self.what() == other.what()
+            && self.line_count().max(other.line_count()) == 1
             && self.quantity.is_rate == other.quantity.is_rate
             && (self.is_numeric && other.is_numeric || self.columns == other.columns)
     }
@@ -66,10 +67,10 @@ impl<'a> Plot<'a> {
         own
     }
 
-    /// The points of its first line, if the values are numbers.
-    pub fn curve(&self) -> Option<Vec<[f64; 2]>> {
+    /// The points of its first line, if the values are numbers. `height` picks a mean, or an end of its interval.
+    pub fn curve(&self, height: impl Fn(Estimate) -> Option<f64>) -> Option<Vec<[f64; 2]>> {
         let point = |combination: usize| {
-            Some([self.x(combination), self.quantity.estimates[combination]?.mean])
+            Some([self.x(combination), height(self.quantity.estimates[combination]?)?])
         };
         self.is_numeric.then(|| self.line(0).into_iter().filter_map(point).collect())
     }
@@ -219,13 +220,14 @@ fn dots(plot: &Plot, axes: &Axes) -> Vec<(usize, Pos2)> {
 
 /// Draws the means with their intervals. Returns the one that was clicked.
 fn lines(ui: &Ui, plot: &Plot, axes: &Axes, is_earlier: bool) -> Option<Subject> {
-    let view = axes.area.expand(10.0);
+    let view = axes.area.expand(20.0);
     let painter = ui.painter_at(view);
     let mut clicked = None;
     for line in 0..plot.line_count() {
         let color = if is_earlier { colors(ui).faint } else { line_color(line) };
-        // The earlier sweep stands a little to the left, so that the same values do not hide it.
-        let at = |x, y| axes.at(x, y) - vec2(if is_earlier { 6.0 } else { 0.0 }, 0.0);
+        // Each line stands a little to the left of the one before, so that their intervals do not hide each other.
+        let shift = if is_earlier { 6.0 } else { 3.0 * (line % AGENTS.len()) as f32 };
+        let at = |x, y| axes.at(x, y) - vec2(shift, 0.0);
         let mut path = Vec::new();
         for combination in plot.line(line) {
             let Some(estimate) = plot.quantity.estimates[combination] else { continue };

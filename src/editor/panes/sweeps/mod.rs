@@ -178,12 +178,12 @@ pub fn show(ui: &mut Ui, studio: &Studio, sweeps: &mut Sweeps) {
         };
         ui.separator();
         headline(ui, &latest.report);
+        findings(ui, studio, latest);
         let next = results::show(ui, studio, &mut sweeps.view, latest, sweeps.previous.as_mut());
         if let Some(varied) = next.filter(|_| !sweeps.job.is_running()) {
             sweeps.varied = vec![varied];
             starts = true;
         }
-        findings(ui, studio, latest);
         // Under a chart they start folded.
         let is_open = latest.results.is_none();
         let clicked = latest.tables.iter_mut().filter_map(|table| table.folding(ui, is_open));

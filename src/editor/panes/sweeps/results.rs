@@ -44,7 +44,8 @@ pub fn show(
     let plot = Plot::of(latest, &charted)?;
     let earlier = previous.as_deref().and_then(|previous| Plot::of(previous, &charted));
     let earlier = earlier.filter(|earlier| earlier.fits_beside(&plot));
-    let aim = plot.quantity.is_rate.then_some(view.aim / 100.0);
+    let has_aim = plot.quantity.is_rate && plot.tuning.varied.len() == 1;
+    let aim = has_aim.then_some(view.aim / 100.0);
     let clicked = chart::show(ui, &plot, earlier.as_ref(), aim);
     let next = aim.and_then(|_| aim_row(ui, studio, &mut view.aim, &plot));
     match (clicked, &mut previous) {
@@ -71,7 +72,7 @@ fn tables(ui: &mut Ui, studio: &Studio, finished: &mut Finished, title: &str) {
 /// Says at which value the rate meets the aim, if just one number is varied.
 fn aim_row(ui: &mut Ui, studio: &Studio, aim: &mut f64, plot: &Plot) -> Option<(String, String)> {
     let [Varied { what, .. }] = &plot.tuning.varied[..] else { return None };
-    let points = plot.curve().filter(|points| points.len() > 1)?;
+    let points = plot.curve(|estimate| Some(estimate.mean)).filter(|points| points.len() > 1)?;
     let mut next = None;
     ui.horizontal_wrapped(|ui| {
         let field = DragValue::new(aim).range(0.0..=100.0).prefix("Aim for ").suffix("%");
@@ -84,7 +85,8 @@ fn aim_row(ui: &mut Ui, studio: &Studio, aim: &mut f64, plot: &Plot) -> Option<(
             return;
         };
         let value = values::tidy(what, value);
-        ui.label(format!("at about {value}"));
+        ui.label(format!("at about {value}{}", margin(plot, what, *aim / 100.0)))
+            .on_hover_text("It is read off the line between two values. Sweep closer to be surer.");
         if ui.button("Sweep closer").on_hover_text(format!("From {low} to {high}")).clicked() {
             next = Some(values::between(what, low, high));
         }
@@ -96,6 +98,16 @@ fn aim_row(ui: &mut Ui, studio: &Studio, aim: &mut f64, plot: &Plot) -> Option<(
         }
     });
     next.map(|values| (what.clone(), values))
+}
+
+/// ` (51 to 57)`: where the ends of the intervals meet the aim, if both do.
+fn margin(plot: &Plot, what: &str, aim: f64) -> String {
+    let meeting = |end: usize| {
+        let points = plot.curve(|estimate| Some(estimate.interval?[end]))?;
+        Some(values::tidy(what, values::crossing(&points, aim)?.0))
+    };
+    let ends = meeting(0).zip(meeting(1));
+    ends.map(|(a, b)| format!(" ({} to {})", a.min(b), a.max(b))).unwrap_or_default()
 }
 
 fn edit_that_sets(scene: &Scene, what: &str, value: f64) -> Option<SceneEdit> {
