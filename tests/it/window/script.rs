@@ -43,7 +43,7 @@ fn lua_is_indented_completed_and_checked_as_it_is_typed() {
     window.enter("')").write("bb.").key(Key::Escape).enter("gold = 1").write("end");
     assert_eq!(
         saved(&mut window, &folder),
-        "function enter()\n  agent:move_to(bb.gold)\n  world:place('家 agent:')\n  bb.gold = 1\nend"
+        "function enter()\n  agent:move_to(bb.gold)\n  world:copies('家 agent:')\n  bb.gold = 1\nend"
     );
     assert!(!window.shows("Line "));
 }
