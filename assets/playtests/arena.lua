@@ -14,7 +14,6 @@ for second = 1, 60 do
 end
 expect_equal(most, 2, "the most who attacked at once")
 expect(hears("hero", "Damaged", { by = "archer" }))
-expect(enters("coward", "Hide"))
 expect(hears("brute#1", "Damaged"))
 expect_not(enters("brute#1", "Stagger"))
 
@@ -28,3 +27,8 @@ run_until(enters("archer", "Stagger"), 0.1)
 run_until(running("archer", "Play windup"), 10)
 send("archer", "Died")
 run_until(exits("archer", "Strike", "aborted"), 0.1)
+
+load_scene("arena")
+run(0.5)
+send("coward", "Damaged")
+run_until(enters("coward", "Play bandage"), 5)

@@ -35,6 +35,7 @@ pub(super) fn alternative_to(event: &str) -> Option<&'static str> {
 }
 
 /// The events that the node's test hears, and those that its script or a module of that compares `trigger`'s with.
+/// Those that the runtime raises are left out, since no game owes them.
 pub(super) fn awaited_events(bundle: &Bundle, node: &Node) -> Vec<String> {
     let test = LuaText::Expression(node.awaited().unwrap_or_default()).facts();
     let mut events = Vec::from_iter(test.named(api::HEARD).map(str::to_owned));
@@ -48,6 +49,7 @@ pub(super) fn awaited_events(bundle: &Bundle, node: &Node) -> Vec<String> {
         events.extend(facts.compared_events.iter().cloned());
         waiting.extend(facts.requires.names().map(|(name, _)| name.to_owned()));
     }
+    events.retain(|event| !api::event(event).is_some_and(|event| event.is_from_runtime));
     let mut distinct = HashSet::new();
     events.retain(|event| distinct.insert(event.clone()));
     events

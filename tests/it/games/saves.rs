@@ -206,20 +206,36 @@ fn every_std_script_survives_a_restore() {
         "use": { "thing": "anvil", "seconds": 1 }, "interact": { "target": "b" }, "wait_interact": {},
         "quest_stage": { "quest": "q", "stage": "Go." }, "quest_end": { "quest": "q" }, "objective": { "quest": "q", "text": "Bells", "event": "Bell", "count": 3 },
     });
+    let for_fights = json!({
+        "call": { "tag": "b" }, "make_noise": {}, "store_position": { "store": "k" }, "find_cover": { "from": "b", "store": "k" },
+        "search": { "spots": 2, "range": 1, "pause": 0.3 }, "circle": { "target": "b", "seconds": 1 },
+        "keep_distance": { "target": "b", "once": true }, "hold_token": {}, "wait_key": { "key": "Q" },
+        "meter": { "key": "k", "test": true }, "watch_for": { "tag": "b", "store": "k" }, "hear": { "event": "Bell", "meter": "k" },
+    });
+    let leaves = with(leaves, for_fights);
+    let mut rows = vec!["............"; 12];
+    rows[3] = ".........#..";
     let scene = json!({
-        "map": { "rows": vec!["............"; 12] }, "places": { "well": [8.5, 8.5] }, "doors": { "gate": { "at": [0.5, 0.5] } },
+        "map": { "rows": rows }, "places": { "well": [8.5, 8.5] }, "doors": { "gate": { "at": [0.5, 0.5] } },
         "zones": { "yard": { "rect": [0, 0, 9, 9] } }, "routes": { "round": [[5.5, 6.5], [4.5, 6.5], "well"] },
         "waypoints": { "one": { "at": [6.5, 6.5] } }, "templates": [{ "name": "rat" }],
         "agents": [{ "name": "a", "trees": ["t"], "at": [5.5, 5.5], "items": { "gold": 1 } }, { "name": "b", "at": [5.5, 3.5] }],
         "items": { "herb": { "at": [2.5, 9.5] } }, "things": { "anvil": { "at": [3.5, 5.5] } },
-        "events": [{ "tick": 5, "repeat": 0.4, "event": "Bell" }, { "tick": 20, "event": "Interact" }],
+        "events": [{ "tick": 5, "repeat": 0.4, "event": "Bell" }, { "tick": 20, "event": "Interact" }, { "tick": 20, "event": "Key", "data": { "key": "Q" } }],
     });
     let begins_anew = ["std/talk_to", "std/ask", "std/pattern", "std/navigate_to"];
     for (name, _) in
         pleach::project::built_in_scripts().filter(|(name, _)| !name.starts_with("std/lib/"))
     {
         let kind = json!({ "kind": if name == "std/ask" { "choice" } else { "action" } });
-        let folder = Folder::with_root(with(action("n", &name, leaves[&name[4..]].clone()), kind));
+        let params = &leaves[&name[4..]];
+        let root = if ["std/meter", "std/watch_for", "std/hear"].contains(&name.as_str()) {
+            let services = json!([{ "id": "service", "script": name, "params": params }]);
+            with(action("n", "std/wait", timed.clone()), json!({ "services": services }))
+        } else {
+            with(action("n", &name, params.clone()), kind)
+        };
+        let folder = Folder::with_root(root);
         let project = folder.scene(scene.clone()).project();
         let outcome = |trace: &Trace| {
             let events: Vec<String> = trace
