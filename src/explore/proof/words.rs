@@ -73,11 +73,11 @@ impl Report {
         let idle = match self.idle_trees {
             0 => String::new(),
             count => {
-                format!(", and {} that cannot matter to the rules", counted(count, "tree", "trees"))
+                format!("{} that cannot matter to the rules, ", counted(count, "tree", "trees"))
             }
         };
         terms.push(format!(
-            "It leaves out exact positions and times, how far a count has grown beyond every number that the trees name{idle}."
+            "It leaves out {idle}exact positions and times, and how far a count has grown beyond every number that the trees name."
         ));
         terms
     }

@@ -1,0 +1,301 @@
+//! Plays moves in a real game of the scene: in one that runs only a slice's trees, or in the whole.
+
+mod player;
+mod ticks;
+mod waits;
+
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::draws::Draws;
+use super::inquiry::Inquiry;
+use super::moves::{Act, Move};
+use super::notes::{Fault, Notes};
+use super::situation::{View, Viewer};
+use crate::Error;
+use crate::explore::{Cue, Input, Playthrough, PreparedScene, Run};
+use crate::nav::BodyId;
+use crate::sim::WorldState;
+
+pub struct Driver<'a> {
+    inquiry: &'a Inquiry,
+    prepared: Arc<PreparedScene>,
+    is_whole_scene: bool,
+    pub keeps_deadlines: bool,
+    viewer: Viewer<'a>,
+    /// None before [`Act::Begin`].
+    pub play: Option<Playthrough>,
+    pub draws: Rc<RefCell<Draws>>,
+    pub notes: Rc<Notes>,
+    /// As of the last look.
+    pub view: View,
+    /// The surprises that come only once, and have.
+    pub sprung: BTreeSet<usize>,
+    /// Where the player has last gone, if that can be sensed.
+    whereabouts: Option<String>,
+    /// The tick up to which the last [`Act::Wait`] was going to last.
+    pub waits_until: u64,
+    /// The run has been ended, or has reached the proof's last tick.
+    pub is_over: bool,
+    /// Something has happened in the last move before the player had arrived.
+    pub is_disturbed: bool,
+    /// As in [`Move::lull`], of the last move.
+    lull: [u32; 2],
+    /// Stands for what was recorded in the last tick.
+    last_steps: u64,
+    /// How often each answer has been given in dialogues that are no part of the slice.
+    asides: HashMap<String, u32>,
+    /// What has happened, in words, if a story is being told.
+    pub beats: Option<Vec<String>>,
+}
+
+impl<'a> Driver<'a> {
+    pub fn new(inquiry: &'a Inquiry, is_whole_scene: bool) -> Self {
+        let repertoire = &inquiry.repertoire;
+        Self {
+            inquiry,
+            prepared: if is_whole_scene { &inquiry.plan.whole } else { &inquiry.prepared }.clone(),
+            is_whole_scene,
+            keeps_deadlines: false,
+            viewer: Viewer::new(&inquiry.slice, repertoire),
+            play: None,
+            draws: Rc::new(RefCell::new(Draws::new(&inquiry.slice))),
+            notes: Rc::default(),
+            view: View::default(),
+            sprung: BTreeSet::new(),
+            whereabouts: None,
+            waits_until: 0,
+            is_over: false,
+            is_disturbed: false,
+            lull: [0; 2],
+            last_steps: 0,
+            asides: HashMap::new(),
+            beats: None,
+        }
+    }
+
+    /// Back to before [`Act::Begin`].
+    pub fn reset(&mut self) {
+        self.play = None;
+        self.view = View::default();
+        self.sprung.clear();
+        self.whereabouts = None;
+        self.is_over = false;
+        self.asides.clear();
+        self.draws.borrow_mut().decisions.clear();
+    }
+
+    /// While it is blind, it plays moves that have been played before, and notes nothing of them.
+    pub fn set_blind(&mut self, is_blind: bool) {
+        self.notes.is_blind.set(is_blind);
+        self.draws.borrow_mut().is_blind = is_blind;
+        if let Some(play) = &mut self.play {
+            play.judge.remit.is_repeating = is_blind;
+        }
+    }
+
+    pub fn now(&self) -> u64 {
+        self.play.as_ref().map_or(0, |play| play.clock().tick)
+    }
+
+    /// What would replay the game up to now.
+    pub fn run_so_far(&self) -> Run {
+        let run = self.play.as_ref().map(Playthrough::run_so_far).unwrap_or_default();
+        Run { decisions: self.draws.borrow().decisions.clone().into(), ..run }
+    }
+
+    pub fn player(&self) -> Option<BodyId> {
+        let world = self.play.as_ref()?.world();
+        world.find(self.inquiry.plan.player_name.as_ref()?).filter(|id| world[*id].is_alive())
+    }
+
+    /// Whether the dialogue that this agent is in belongs to the slice.
+    fn is_own_dialogue(&self, id: BodyId) -> bool {
+        let is_ours = |play: &Playthrough| {
+            let (owner, brain) = play.simulation.dialogue_owner(id)?;
+            let entry = self.inquiry.slice.units.entry_of(&play.world()[owner].name)?;
+            Some(
+                self.inquiry.slice.agents[entry]
+                    .trees
+                    .contains(play.simulation.brains(owner)[brain].tree()),
+            )
+        };
+        !self.is_whole_scene || self.play.as_ref().and_then(is_ours).unwrap_or(false)
+    }
+
+    fn world_says(&self, test: impl FnOnce(&WorldState, BodyId) -> bool) -> bool {
+        self.play
+            .as_ref()
+            .zip(self.player())
+            .is_some_and(|(play, player)| test(&play.world(), player))
+    }
+
+    /// Whether the player is in one of the slice's dialogues.
+    pub fn is_held(&self) -> bool {
+        self.world_says(|world, player| world[player].held)
+            && self.player().is_some_and(|player| self.is_own_dialogue(player))
+    }
+
+    /// Who is asked in the player's dialogue, and the answers on offer.
+    pub fn question(&self) -> Option<(String, Vec<String>)> {
+        let player = self.player().filter(|_| self.is_held())?;
+        let world = self.play.as_ref()?.world();
+        let dialogue = world
+            .dialogues
+            .iter()
+            .find(|dialogue| dialogue.is_asking() && dialogue.talkers.contains(&player))?;
+        Some((world[dialogue.agent].name.to_string(), dialogue.choices.clone()))
+    }
+
+    /// Returns the move with all that it has come to.
+    pub fn play(&mut self, next: &Move) -> Move {
+        self.draws.borrow_mut().begin_move(&next.picks);
+        self.is_disturbed = false;
+        self.lull = next.lull;
+        let began = self.now();
+        if let Err(fatal) = self.act(next) {
+            let words = format!("the run was ended: {fatal}");
+            self.notes.add_fault(Fault {
+                place: "the run".to_owned(),
+                words,
+                agent: None,
+                node: None,
+            });
+            self.is_over = true;
+        }
+        let ticks = (self.now() - began).try_into().unwrap_or(u32::MAX);
+        Move { act: next.act.clone(), picks: self.draws.borrow().picks(), ticks, lull: self.lull }
+    }
+
+    pub fn look(&mut self) -> Result<(), Error> {
+        let Some(play) = &self.play else { return Ok(()) };
+        let talkers = Vec::from_iter(play.world().dialogues.iter().map(|dialogue| dialogue.agent));
+        let own = Vec::from_iter(talkers.into_iter().filter(|agent| self.is_own_dialogue(*agent)));
+        let mut view = self.viewer.look(play, &own)?;
+        view.add((&self.sprung, &self.whereabouts));
+        for (_, _, deadline) in play.judge.unmet().filter(|_| self.keeps_deadlines) {
+            view.add_due(deadline);
+        }
+        self.view = view;
+        Ok(())
+    }
+
+    fn act(&mut self, next: &Move) -> Result<(), Error> {
+        let inquiry = self.inquiry;
+        match &next.act {
+            Act::Begin => self.begin()?,
+            Act::Wait | Act::WaitOn if next.ticks == 0 => return self.wait(next),
+            Act::Wait | Act::WaitOn => self.wait(next)?,
+            Act::Interact(name) => self.interact(name, false)?,
+            Act::InteractTwice(name) => self.interact(name, true)?,
+            Act::Walk(index) => {
+                let spot = &inquiry.repertoire.spots[*index];
+                self.finish_asides()?;
+                self.tell_of_player(|| spot.words.clone());
+                self.give(Input::GoTo(spot.at));
+                self.walk(&spot.words, |world, player| {
+                    world[player].motion.is_some() && world[player].mover.is_none()
+                })?;
+            }
+            Act::Press(key) => {
+                self.tell_of_player(|| format!("presses {key}"));
+                self.give(Input::Key(key.to_string()));
+                self.tick()?;
+            }
+            Act::Answer(choice, _) => self.answer(*choice)?,
+            Act::Surprise(index) => {
+                let surprise = &inquiry.plan.surprises[*index];
+                self.tell(|| surprise.words());
+                // A save that has changed nothing may as well still be to come.
+                let before = (surprise.save && !surprise.again)
+                    .then(|| self.look().map(|()| self.view.key()))
+                    .transpose()?;
+                self.give(Input::Surprise(surprise.clone()));
+                self.tick()?;
+                if before.is_some() {
+                    self.look()?;
+                }
+                if !surprise.again && before != Some(self.view.key()) {
+                    self.sprung.insert(*index);
+                }
+            }
+            Act::Event(event) => {
+                let clock = self.play.as_ref().map(|play| play.clock().at(self.now() + 1));
+                let title = inquiry.slice.scene().events[*event].title();
+                self.tell(|| format!("{title} comes at {}", clock.unwrap_or_default()));
+                self.give(Input::Reschedule { event: *event, tick: self.now() + 1 });
+                self.tick()?;
+            }
+        }
+        if self.notes.is_blind.get() { Ok(()) } else { self.look() }
+    }
+
+    fn begin(&mut self) -> Result<(), Error> {
+        let inquiry = self.inquiry;
+        let mut cues = vec![Cue { tick: 0, input: Input::AskDesigner(true) }];
+        cues.extend(
+            inquiry
+                .slice
+                .units
+                .has_stand_ins
+                .then_some(Cue { tick: 0, input: Input::StandIn(true) }),
+        );
+        let run =
+            Run { cues: cues.into(), ..inquiry.plan.run.afresh(self.prepared.project.clone()) };
+        let draws = self.draws.clone();
+        if self.is_whole_scene {
+            let bodies = inquiry.slice.scene().agents.iter().flat_map(|agent| agent.names());
+            draws.borrow_mut().counted =
+                Some(bodies.map(|name| self.counted_brains(&name)).collect());
+        }
+        let mut play = Playthrough::start(
+            &self.prepared,
+            run,
+            Some(Rc::new(move |drawn| draws.borrow_mut().decide(drawn))),
+        )?;
+        let is_ours = |rule: &usize| inquiry.goals.iter().any(|goal| goal.rule == Some(*rule));
+        play.judge.remit.ignored =
+            (0..inquiry.plan.rules.len()).filter(|rule| !is_ours(rule)).collect();
+        play.judge.remit.waives_deadlines = !self.keeps_deadlines;
+        play.judge.remit.is_repeating = self.notes.is_blind.get();
+        self.notes.attach(&play.simulation);
+        self.play = Some(play);
+        self.tick().map(drop)
+    }
+
+    /// For each brain of a body in the whole scene, whether it belongs to the slice.
+    fn counted_brains(&self, body: &str) -> Vec<bool> {
+        let slice = &self.inquiry.slice;
+        let Some(entry) = slice.units.entry_of(body) else { return Vec::new() };
+        slice
+            .units
+            .agent(entry)
+            .trees
+            .iter()
+            .map(|tree| slice.agents[entry].trees.contains(tree))
+            .collect()
+    }
+
+    /// It takes effect in the next tick, just as it does when the run is replayed.
+    fn give(&mut self, input: Input) {
+        if let Some(play) = &mut self.play {
+            let tick = play.clock().tick;
+            Arc::make_mut(&mut play.run.cues).push(Cue { tick, input });
+        }
+    }
+
+    fn tell(&mut self, words: impl FnOnce() -> String) {
+        if let Some(beats) = &mut self.beats {
+            beats.push(words());
+        }
+    }
+
+    fn tell_of_player(&mut self, words: impl FnOnce() -> String) {
+        let inquiry = self.inquiry;
+        self.tell(|| {
+            format!("{} {}", inquiry.plan.player_name.as_deref().unwrap_or_default(), words())
+        });
+    }
+}

@@ -1,0 +1,108 @@
+//! The player's walks, interactions and answers, each played to its end.
+
+use super::Driver;
+use crate::Error;
+use crate::explore::Input;
+use crate::nav::{BodyId, Point};
+use crate::sim::WorldState;
+
+/// Seconds after which the player gives up on getting somewhere.
+const LONGEST_WALK: f64 = 300.0;
+
+impl Driver<'_> {
+    /// Sees the player through any dialogue that is no part of the slice.
+    pub(super) fn finish_asides(&mut self) -> Result<(), Error> {
+        let end = self.now() + self.inquiry.slice.units.stage.clock.ticks_in(LONGEST_WALK);
+        while self.world_says(|world, player| world[player].held)
+            && !self.is_held()
+            && self.now() < end
+            && !self.is_over
+        {
+            self.tick()?;
+        }
+        Ok(())
+    }
+
+    /// Runs until the player has arrived, has given up or is drawn into a dialogue, and one tick more in which that is heard.
+    pub(super) fn walk(
+        &mut self,
+        goal: &str,
+        is_on_his_way: impl Fn(&WorldState, BodyId) -> bool,
+    ) -> Result<(), Error> {
+        self.walk_up(goal, is_on_his_way)?;
+        self.tick().map(drop)
+    }
+
+    fn walk_up(
+        &mut self,
+        goal: &str,
+        is_on_his_way: impl Fn(&WorldState, BodyId) -> bool,
+    ) -> Result<(), Error> {
+        let end = self.now() + self.inquiry.slice.units.stage.clock.ticks_in(LONGEST_WALK);
+        let is_timed = self.view.due.is_some() || self.view.is_busy;
+        self.tick()?;
+        while self.world_says(&is_on_his_way) && !self.is_over {
+            if self.is_held() || self.now() >= end {
+                self.give(Input::Steer(Point::ZERO));
+                break;
+            }
+            self.is_disturbed |= self.tick()? && is_timed;
+        }
+        self.is_disturbed |= self.view.due.is_some_and(|[first, _]| first <= self.now());
+        if !self.inquiry.slice.ranges.is_empty() {
+            self.whereabouts = Some(goal.to_owned());
+        }
+        Ok(())
+    }
+
+    pub(super) fn interact(&mut self, word: &str, is_twice: bool) -> Result<(), Error> {
+        self.finish_asides()?;
+        let Some(play) = &self.play else { return Ok(()) };
+        let world = play.world();
+        let of_that_kind = world
+            .nav
+            .bodies()
+            .filter(|body| body.is_alive() && body.kind() == word)
+            .min_by_key(|body| body.id);
+        let name = of_that_kind.map_or(word, |body| &body.name).to_owned();
+        let is_item = world.prop_named(&name).is_some_and(|prop| {
+            matches!(world.prop_specs[prop].purpose, crate::scene::Purpose::Item { .. })
+        });
+        let is_gone = is_item && world.prop_named(&name).is_some_and(|prop| !world.is_there(prop));
+        drop(world);
+        if is_gone {
+            return self.tick().map(drop);
+        }
+        let again = if is_twice { ", and at once again" } else { "" };
+        self.tell_of_player(|| {
+            format!("{} {name}{again}", if is_item { "picks up" } else { "goes to" })
+        });
+        self.give(Input::Interact(name.clone()));
+        self.walk_up(word, |world, player| world.is_on_errand(player))?;
+        if is_twice {
+            self.give(Input::Interact(name));
+            self.walk_up(word, |world, player| world.is_on_errand(player))?;
+        }
+        self.tick().map(drop)
+    }
+
+    pub(super) fn answer(&mut self, choice: usize) -> Result<(), Error> {
+        if let Some((agent, choices)) =
+            self.question().filter(|(_, choices)| choice < choices.len())
+        {
+            self.tell_of_player(|| format!("answers “{}”", choices[choice]));
+            self.give(Input::Answer { agent, choice });
+        }
+        let is_answered = |world: &WorldState, player| {
+            world
+                .dialogues
+                .iter()
+                .any(|dialogue| dialogue.answer.is_some() && dialogue.talkers.contains(&player))
+        };
+        self.tick()?;
+        while self.world_says(is_answered) && !self.is_over {
+            self.is_disturbed |= self.tick()? && self.view.due.is_some();
+        }
+        self.tick().map(drop)
+    }
+}
