@@ -80,7 +80,10 @@ impl ProveArgs {
             run.save(file.path())?;
         }
         let worst_allowed = if self.whole { Outcome::Proved } else { Outcome::NotProved };
-        CliError::unless(is_sound && report.outcome() <= worst_allowed)
+        let lacks_parts = self.scene.is_none() && report.parts.len() < report.of_parts as usize;
+        CliError::unless(
+            is_sound && report.outcome() <= worst_allowed && !(self.whole && lacks_parts),
+        )
     }
 
     /// Also says whether the files that the scene uses are free of errors.

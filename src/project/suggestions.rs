@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Checked, Project};
+use crate::analysis::program::{Program, ValueSlot};
 use crate::analysis::{Access, Facts, KeySet, LuaText};
 use crate::api;
 use crate::scene::{Agent, Count, Rule, Scene, Surprise};
@@ -33,24 +34,69 @@ impl Project {
         files.iter().filter_map(facts).collect()
     }
 
-    /// The names that a node gives to any of these methods, where that is known. `is_meant` is asked whether the call is
+    /// The names that a node gives to any of these methods. `is_meant` is asked whether the call is
     /// plainly on the node's own agent.
     fn names_given(
         &self,
         node: &Node,
         methods: &[&str],
         is_meant: impl Fn(bool) -> bool,
-    ) -> BTreeSet<String> {
-        let mut names = BTreeSet::new();
+    ) -> KeySet {
+        let mut names = KeySet::default();
         for (facts, sees_params) in self.facts_of(node) {
             let users = Vec::from_iter(sees_params.then_some(node));
             for call in &facts.deeds.calls {
                 if methods.contains(&call.method.name) && is_meant(call.is_on_agent) {
-                    names.extend(KeySet::of(&call.names, &facts, &users).named);
+                    names.extend(&KeySet::of(&call.names, &facts, &users));
                 }
             }
         }
         names
+    }
+
+    /// The names that an agent's trees give to any of these methods. One that is worked out is followed through
+    /// arguments, keys and lists.
+    fn names_given_by(
+        &self,
+        checked: &Checked,
+        agent: &Agent,
+        methods: &[&str],
+        is_meant: impl Fn(bool) -> bool,
+    ) -> BTreeSet<String> {
+        let mut names = KeySet::default();
+        for node in self.nodes_under(&agent.trees) {
+            names.extend(&self.names_given(node, methods, &is_meant));
+        }
+        if names.is_anything {
+            let bundle = self.bundle(&self.uses(agent.trees.iter().map(FileId::tree)));
+            let keys = agent.bb.iter().map(|(key, data)| (ValueSlot::Key(key.clone()), data, ""));
+            let args = agent.trees.iter().flat_map(|tree| {
+                agent
+                    .args
+                    .iter()
+                    .map(|(arg, data)| (ValueSlot::Arg(tree.clone(), arg.clone()), data, ""))
+            });
+            let program =
+                Program::new(&bundle, |script| checked.meta(script), keys.chain(args).collect());
+            names.named.extend(program.names_given_to(methods));
+        }
+        names.named
+    }
+
+    /// A module's function may be handed any item that the node's own script spells.
+    fn items_given_by_modules(&self, node: &Node) -> BTreeSet<String> {
+        let all = self.facts_of(node);
+        let takes_any = |(facts, is_own): &(Arc<Facts>, bool)| {
+            let mut calls = facts.deeds.calls.iter().filter(|call| call.method.name == "add_item");
+            !is_own && calls.any(|call| KeySet::of(&call.names, facts, &[]).is_anything)
+        };
+        let own = all.iter().filter(|(_, is_own)| *is_own && all.iter().any(takes_any));
+        let is_name = |word: &&String| {
+            self.script(word).is_none()
+                && api::event(word).is_none()
+                && word.split(' ').count() <= 2
+        };
+        own.flat_map(|(facts, _)| &facts.texts.words).filter(is_name).cloned().collect()
     }
 
     /// The keys that a node raises.
@@ -93,12 +139,17 @@ impl Project {
                 || summary.texts.may_hold("Interact");
             let is_for_him =
                 |is_on_agent: bool| if is_own { is_on_agent } else { !is_on_agent && may_meet_him };
+            quests.extend(self.names_given_by(
+                checked,
+                agent,
+                &["journal", "objective"],
+                is_for_him,
+            ));
+            let items = self.names_given_by(checked, agent, &["add_item"], is_for_him);
+            counts.extend(items.into_iter().map(Count::Item));
             for node in self.nodes_under(&agent.trees) {
-                quests.extend(self.names_given(node, &["journal", "objective"], is_for_him));
-                counts.extend(
-                    self.names_given(node, &["add_item"], is_for_him).into_iter().map(Count::Item),
-                );
                 if is_own {
+                    counts.extend(self.items_given_by_modules(node).into_iter().map(Count::Item));
                     counts.extend(self.keys_raised(checked, node).into_iter().map(Count::Key));
                 }
             }
@@ -143,7 +194,7 @@ impl Project {
         let mut sent = BTreeSet::from_iter(scene.events.iter().map(|event| event.event.clone()));
         sent.extend(self.summary_of_files([FileId::script(&scene.host)]).texts.words);
         for node in self.nodes_under(scene.all_agents().flat_map(|agent| &agent.trees)) {
-            sent.extend(self.names_given(node, &["send"], |_| true));
+            sent.extend(self.names_given(node, &["send"], |_| true).named);
         }
         sent
     }

@@ -116,6 +116,11 @@ impl<'a> Program<'a> {
         (members::members(self, &receivers), names::names(self, &receivers))
     }
 
+    /// The names that can be followed to the first argument of any of these methods.
+    pub fn names_given_to(&self, methods: &[&str]) -> BTreeSet<String> {
+        names::names_given_to(self, methods)
+    }
+
     fn declare(&mut self, slot: ValueSlot, declared: &'a Declaration, tree: &'a str) {
         if !declared.default.is_null() {
             self.filled_by_scenes.remove(&slot);

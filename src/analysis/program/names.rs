@@ -35,14 +35,25 @@ struct NameSearch<'a> {
     followed_sites: BTreeSet<(&'static str, Site)>,
 }
 
+/// The names that are given to any of these methods as their first argument.
+pub fn names_given_to(program: &Program, methods: &[&str]) -> BTreeSet<String> {
+    let mut search = NameSearch::new(program);
+    for site in program.sites() {
+        if let Expr::Method { name, arguments, .. } = program.syntax(site).expr(site.id)
+            && methods.contains(&name.as_str())
+        {
+            search
+                .waiting
+                .extend(arguments.first().map(|first| ("", Given::Lua(site.part(*first)))));
+        }
+    }
+    search.finish();
+    let names = search.found.into_values().flat_map(BTreeMap::into_keys);
+    names.filter(|name| !name.contains(UNKNOWN_PART)).collect()
+}
+
 pub fn names<'a>(program: &'a Program<'a>, receivers: &Receivers) -> NamesByKind {
-    let mut search = NameSearch {
-        program,
-        found: NamesByKind::new(),
-        waiting: Vec::new(),
-        followed_slots: BTreeSet::new(),
-        followed_sites: BTreeSet::new(),
-    };
+    let mut search = NameSearch::new(program);
     for site in program.sites() {
         search.start_at(site, receivers);
     }
@@ -64,6 +75,16 @@ pub fn names<'a>(program: &'a Program<'a>, receivers: &Receivers) -> NamesByKind
 }
 
 impl<'a> NameSearch<'a> {
+    fn new(program: &'a Program<'a>) -> Self {
+        Self {
+            program,
+            found: NamesByKind::new(),
+            waiting: Vec::new(),
+            followed_slots: BTreeSet::new(),
+            followed_sites: BTreeSet::new(),
+        }
+    }
+
     /// Notes the values that this expression uses as names.
     fn start_at(&mut self, site: Site, receivers: &Receivers) {
         let syntax = self.program.syntax(site);

@@ -11,7 +11,7 @@ use super::inquiry::{Inquiry, Proceedings};
 use super::moves::Move;
 use super::notes::Fault;
 use super::report::Stage;
-use super::search::{Graph, Search, root};
+use super::search::{Graph, Model, Search, root};
 use super::story::{self, Claim};
 use crate::QuestStatus;
 use crate::analysis::LuaText;
@@ -125,6 +125,9 @@ impl DeadEnds {
     fn confirm(&self, proceedings: &Proceedings, moves: Vec<Move>) -> Confirmation {
         let mut game = Game::new(proceedings.inquiry, false);
         game.has_suggested_surprises = false;
+        // A count that has outgrown its ceiling may be brought down again, step by step.
+        game.replay(&moves);
+        game.driver.viewer.headroom = game.driver.view.excess;
         let mut search = Search::new(&mut game, moves, proceedings.search.limits);
         search.is_strict = true;
         let mut escape = None;

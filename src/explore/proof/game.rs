@@ -1,7 +1,7 @@
 //! A slice of a scene as a model for the search.
 
 use std::cell::Cell;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use super::driver::Driver;
@@ -9,13 +9,16 @@ use super::goal::Aim;
 use super::inquiry::Inquiry;
 use super::moves::{Act, Move};
 use super::notes::{Fault, MoveNotes};
-use super::search::{Description, Model, Outcome};
+use super::search::{Description, Model, Outcome, Retiming};
 use super::site::Part;
 use crate::scene::{Count, Purpose};
 use crate::{JournalEntry, QuestStatus};
 
 /// The ways in which one move may go, with all its draws, before no more are tried.
 const MOST_VARIANTS: usize = 20_000;
+
+/// The values that are followed of one thing that nothing keeps within bounds.
+const MOST_VALUES: usize = 200;
 
 /// A stage's words may hold a count, so there may be no end to them.
 const MOST_STAGES: usize = 1000;
@@ -61,6 +64,10 @@ pub struct Game<'a> {
     pub faults: Vec<Fault>,
     /// By the key of a situation, how many variants its moves have had.
     variants: HashMap<u64, usize>,
+    /// By the key of a situation and their numbers, the retimings of its wait that have been handed out.
+    retimed: HashSet<(u64, usize)>,
+    /// The values that each unbounded thing has had.
+    values: HashMap<String, HashSet<u64>>,
     /// Why the search may miss something. The flag can be read while the search has the game.
     pub doubts: Vec<String>,
     pub has_doubt: Rc<Cell<bool>>,
@@ -76,6 +83,8 @@ impl<'a> Game<'a> {
             steps: BTreeSet::new(),
             faults: Vec::new(),
             variants: HashMap::new(),
+            retimed: HashSet::new(),
+            values: HashMap::new(),
             doubts: Vec::new(),
             has_doubt: Rc::default(),
         }
@@ -309,6 +318,9 @@ impl<'a> Game<'a> {
     }
 
     fn variants_of(&mut self, from: u64, next: &Move) -> Vec<Move> {
+        if matches!(next.act, Act::Dawdle(_)) {
+            return Vec::new();
+        }
         let mut picks = self.driver.draws.borrow().variants();
         if !picks.is_empty() {
             let count = self.variants.entry(from).or_default();
@@ -340,6 +352,32 @@ impl<'a> Game<'a> {
         variants
     }
 
+    /// Of the move that has just been played from this situation, in which `dues` were pending.
+    fn retimings(&mut self, from: u64, played: &Move, dues: &BTreeSet<u64>) -> Vec<Retiming<Move>> {
+        let has_led_on =
+            matches!(played.act, Act::Wait | Act::WaitOn) && self.driver.view.key() != from;
+        let Some(chain) = self.driver.chain.filter(|_| has_led_on) else { return Vec::new() };
+        let now = self.driver.now();
+        let all = chain.retimings([now - u64::from(played.ticks), now], dues).into_iter();
+        all.filter(|(number, _)| self.retimed.insert((from, *number))).map(|(_, own)| own).collect()
+    }
+
+    /// Notes the present values of what has no bounds. False if one is a value too many.
+    fn admits_values(&mut self) -> bool {
+        let mut endless = None;
+        for (what, value) in std::mem::take(&mut self.driver.view.unbounded) {
+            let seen = self.values.entry(what.clone()).or_default();
+            if seen.len() < MOST_VALUES {
+                seen.insert(value);
+            } else if !seen.contains(&value) {
+                endless = Some(what);
+            }
+        }
+        let Some(what) = endless else { return true };
+        self.doubt(format!("{what} has more than the {MOST_VALUES} values that were followed"));
+        false
+    }
+
     fn doubt(&mut self, words: String) {
         self.has_doubt.set(true);
         if !self.doubts.contains(&words) {
@@ -368,6 +406,9 @@ impl Model for Game<'_> {
     fn play(&mut self, next: &Move) -> Outcome<Move, Effect> {
         let from = self.driver.view.key();
         let before = self.before();
+        let dues = self.driver.view.dues.clone();
+        // A count that has only just reached its ceiling may fall below it, where a larger one would not.
+        let is_saturated = self.driver.view.excess > 1.0;
         let played = self.driver.play(next);
         let mut notes = self.driver.notes.take_move();
         let Inquiry { repertoire, slice, .. } = self.inquiry;
@@ -392,16 +433,18 @@ impl Model for Game<'_> {
         for words in doubt.into_iter().chain(hidden) {
             self.doubt(words);
         }
-        let waits_on =
-            next.is_wait() && next.ticks == 0 && self.driver.now() < self.driver.waits_until;
+        let waits_on = matches!(next.act, Act::Wait | Act::WaitOn)
+            && next.ticks == 0
+            && self.driver.now() < self.driver.waits_until;
         // A run that has ended by itself is a situation of its own, from which nothing leads on.
-        let is_cut = self.driver.is_over && effect.faults.is_empty();
+        let is_cut = (self.driver.is_over || !self.admits_values()) && effect.faults.is_empty();
         Outcome {
             key: (!is_cut).then(|| if self.driver.is_over { 1 } else { self.driver.view.key() }),
             variants: self.variants_of(from, next),
+            retimings: self.retimings(from, &played, &dues),
             wanted: wanted.into_iter().map(Move::from).collect(),
             sequel: (waits_on && !self.driver.is_over).then(|| Act::WaitOn.into()),
-            is_disturbed: self.driver.is_disturbed,
+            is_disturbed: self.driver.is_disturbed || is_saturated,
             played,
             effect,
         }
@@ -417,7 +460,7 @@ impl Model for Game<'_> {
             // Waiting uses time up, and so comes last.
             Some(_) => [self.world_moves(), self.player_moves(), vec![Act::Wait]].concat(),
         };
-        let is_timeless = driver.view.due.is_none()
+        let is_timeless = driver.view.dues.is_empty()
             && !driver.view.is_busy
             && self.inquiry.plan.last_tick == u64::MAX;
         Description {
@@ -425,7 +468,7 @@ impl Model for Game<'_> {
             facts: driver.view.facts.clone(),
             mark,
             is_free,
-            is_restful: is_free && is_timeless,
+            is_restful: is_free && is_timeless && driver.view.excess <= 0.0,
         }
     }
 
@@ -435,7 +478,7 @@ impl Model for Game<'_> {
 
     fn cost(played: &Move) -> u32 {
         match played.act {
-            Act::Begin | Act::Wait | Act::WaitOn => 1,
+            Act::Begin | Act::Wait | Act::WaitOn | Act::Dawdle(_) => 1,
             Act::InteractTwice(_) => 150,
             Act::Surprise(_) => 120,
             _ => 100,

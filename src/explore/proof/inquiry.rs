@@ -20,7 +20,7 @@ use crate::explore::PreparedScene;
 use crate::words::rounded;
 
 /// A search that can no longer end in a proof goes on for so many more situations, to look for faults.
-const MORE_WITHOUT_PROOF: usize = 5000;
+const MORE_WITHOUT_PROOF: usize = 2000;
 /// The rounds of moves that are played out, for one goal, in search of one that really gains.
 const MOST_ROUNDS: usize = 50;
 
@@ -198,6 +198,8 @@ impl<'a> Proceedings<'a> {
             "the limit of memory was reached"
         } else if self.search.is_full() {
             "the limit of situations was reached"
+        } else if self.inquiry.plan.last_tick == u64::MAX {
+            "a limit was reached"
         } else {
             "the limit of time was reached"
         }

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | What each node may read and change, and so which trees can matter to a rule | `site`, `units`, `goal`, `plan` |
 //! | What tells two situations of those trees apart, and which moves can matter | `slice`, `time`, `situation`, `moves` |
-//! | Playing a move, with its draws | `driver`, `draws`, `notes`, `game` |
+//! | Playing a move, with its draws and at other moments | `driver`, `draws`, `timing`, `notes`, `game` |
 //! | Visiting each situation once | `search` |
 //! | Dead ends, farming and delays in the graph that this leaves | `inquiry`, `dead_ends`, `graph` |
 //! | Paring a story down, and playing it in the whole scene | `story` |
@@ -28,6 +28,7 @@ mod situation;
 mod slice;
 mod story;
 mod time;
+mod timing;
 mod units;
 mod words;
 

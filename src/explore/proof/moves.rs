@@ -20,6 +20,8 @@ pub enum Act {
     Wait,
     /// The same, for as long as the last `Wait` was going to last.
     WaitOn,
+    /// The player does nothing until only so many ticks are left before the next time is due.
+    Dawdle(u32),
     /// With an agent, a thing or an item of this name, or the first agent of this kind.
     Interact(Arc<str>),
     /// The same, and in the next tick once more.
@@ -44,23 +46,25 @@ pub struct Move {
     pub ticks: u32,
     /// Of a wait: after how many of those its last stretch began that needed no ticks, and how long that was.
     pub lull: [u32; 2],
+    /// Of a move of the player's that has made a difference: the ticks from its beginning until the next time was due, or 0 if none was.
+    pub slack: u32,
 }
 
 impl From<Act> for Move {
     fn from(act: Act) -> Self {
-        Self { act, picks: Box::default(), ticks: 0, lull: [0; 2] }
+        Self { act, picks: Box::default(), ticks: 0, lull: [0; 2], slack: 0 }
     }
 }
 
 impl Move {
     /// The same, for as long as it takes from wherever it is played.
     pub fn afresh(&self) -> Self {
-        let act = if self.is_wait() { Act::Wait } else { self.act.clone() };
+        let act = if self.act == Act::WaitOn { Act::Wait } else { self.act.clone() };
         Self { picks: self.picks.clone(), ..act.into() }
     }
 
     pub fn is_wait(&self) -> bool {
-        matches!(self.act, Act::Wait | Act::WaitOn)
+        matches!(self.act, Act::Wait | Act::WaitOn | Act::Dawdle(_))
     }
 }
 

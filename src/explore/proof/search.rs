@@ -54,12 +54,19 @@ pub struct Outcome<Move, Effect> {
     pub effect: Effect,
     /// Other ways in which it could have gone.
     pub variants: Vec<Move>,
+    pub retimings: Vec<Retiming<Move>>,
     /// Moves that were held back, and that would have made a difference to this one.
     pub wanted: Vec<Move>,
     /// A move that is to follow at once, even from a situation that is known.
     pub sequel: Option<Move>,
     /// Time may have run out on the way, so another state with the same key might have fared better.
     pub is_disturbed: bool,
+}
+
+/// The last moves are to be played once more, after a pause.
+pub struct Retiming<Move> {
+    pub pause: Move,
+    pub moves_back: usize,
 }
 
 pub struct Situation<M: Model> {
@@ -118,6 +125,8 @@ pub struct Search<M: Model> {
     /// Situations that may have untried moves: the novel ones, and the others.
     queues: [VecDeque<NodeIndex>; 2],
     untried_count: usize,
+    /// Each line of play that a retiming has asked for: where it begins, and its moves from the last to the first.
+    scripts: VecDeque<(Trail, Vec<M::Move>)>,
     walk: Walk<M::Move>,
 }
 
@@ -131,11 +140,21 @@ struct Walk<Move> {
     length: u32,
     detour: u32,
     sequel: Option<Move>,
+    /// What is left of a script.
+    script: Vec<Move>,
 }
 
 impl<Move> Walk<Move> {
     fn new(here: Option<NodeIndex>, trail: Trail) -> Self {
-        Self { here, trail, is_direct: true, length: 0, detour: 0, sequel: None }
+        Self {
+            here,
+            trail,
+            is_direct: true,
+            length: 0,
+            detour: 0,
+            sequel: None,
+            script: Vec::new(),
+        }
     }
 }
 
@@ -156,6 +175,7 @@ impl<M: Model> Search<M> {
             steps: Vec::new(),
             queues: Default::default(),
             untried_count: 0,
+            scripts: VecDeque::new(),
             walk: Walk::new(None, None),
         };
         search.add_situation(model, key);
@@ -164,7 +184,7 @@ impl<M: Model> Search<M> {
 
     /// Whether every move from every situation has been followed to its end.
     pub fn is_whole(&self) -> bool {
-        !self.graph.node_weights().any(Situation::is_open)
+        self.scripts.is_empty() && !self.graph.node_weights().any(Situation::is_open)
     }
 
     /// Roughly what it holds.
@@ -286,10 +306,19 @@ impl<M: Model> Search<M> {
 
     fn next_move(&mut self, model: &mut M) -> Option<(NodeIndex, M::Move)> {
         loop {
+            if let Some((here, next)) = self.walk.here.zip(self.walk.script.pop()) {
+                self.walk.detour = 1;
+                return Some((here, next));
+            }
             if let Some((here, sequel)) = self.walk.here.zip(self.walk.sequel.take()) {
                 return Some((here, sequel));
             }
-            let first = self.first_in_line()?;
+            let Some(first) = self.first_in_line() else {
+                let (trail, script) = self.scripts.pop_front()?;
+                let here = self.by_key.get(&model.replay(&self.moves_of(trail))).copied();
+                self.walk = Walk { script, is_direct: false, ..Walk::new(here, trail) };
+                continue;
+            };
             if let Some(here) = self.walk.here.filter(|_| self.walk.length < LONGEST_WALK) {
                 let is_due_elsewhere = self.graph.node_count() > SMALL
                     && self.graph[first].is_novel
@@ -305,6 +334,20 @@ impl<M: Model> Search<M> {
             }
             self.start_over_at(model, first);
         }
+    }
+
+    /// It is dropped if it reaches back beyond the root.
+    fn add_script(&mut self, Retiming { pause, moves_back }: Retiming<M::Move>) {
+        let mut trail = self.walk.trail;
+        let mut script = Vec::new();
+        for _ in 0..moves_back {
+            let Some(place) = trail else { return };
+            let (played, before) = &self.steps[place as usize];
+            script.push(M::afresh(played));
+            trail = *before;
+        }
+        script.push(pause);
+        self.scripts.push_back((trail, script));
     }
 
     fn first_in_line(&mut self) -> Option<NodeIndex> {
@@ -367,11 +410,15 @@ impl<M: Model> Search<M> {
         for edge in edges.into_iter().rev() {
             let outcome = model.play(&M::afresh(&self.graph[edge].played));
             let (_, to) = self.graph.edge_endpoints(edge)?;
+            trail = self.add_step(outcome.played, trail);
+            self.walk.trail = trail;
+            for retiming in outcome.retimings {
+                self.add_script(retiming);
+            }
             if outcome.key != Some(self.graph[to].key) {
                 self.graph[to].parent = None;
                 return None;
             }
-            trail = self.add_step(outcome.played, trail);
             self.graph[to].trail = trail;
             self.graph[to].is_trail_shortest = true;
         }
@@ -414,6 +461,9 @@ impl<M: Model> Search<M> {
             for variant in outcome.variants {
                 self.add_move(from, variant, false);
             }
+        }
+        for retiming in outcome.retimings {
+            self.add_script(retiming);
         }
         for wanted in &outcome.wanted {
             self.want(from, wanted);

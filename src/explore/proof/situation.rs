@@ -1,6 +1,6 @@
 //! What a slice can tell of a running game: the facts that make up a situation's key, and what is still to come by itself.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use mlua::{Table, Value};
@@ -24,8 +24,12 @@ const LONGEST_WAIT: f64 = 60.0;
 #[derive(Clone, Default)]
 pub struct View {
     pub facts: Vec<u64>,
-    /// The run's ticks at which the first and the last of the times that are running end.
-    pub due: Option<[u64; 2]>,
+    /// The run's ticks at which the times that are running end.
+    pub dues: BTreeSet<u64>,
+    /// The facts that nothing keeps within bounds, each with words for what it is of.
+    pub unbounded: Vec<(String, u64)>,
+    /// The most by which a count exceeds the last value that the facts tell apart.
+    pub excess: f64,
     /// Somebody walks or talks, or an event is on its way.
     pub is_busy: bool,
     /// Some script keeps something that no fact can stand for.
@@ -41,9 +45,12 @@ impl View {
         self.facts.push(digest(&fact));
     }
 
-    pub fn add_due(&mut self, tick: u64) {
-        let [first, last] = self.due.unwrap_or([tick; 2]);
-        self.due = Some([first.min(tick), last.max(tick)]);
+    pub fn first_due(&self) -> Option<u64> {
+        self.dues.first().copied()
+    }
+
+    fn add_unbounded(&mut self, what: String, fact: impl Hash) {
+        self.unbounded.push((what, digest(&fact)));
     }
 }
 
@@ -63,6 +70,8 @@ pub struct Viewer<'a> {
     most_copies: Vec<usize>,
     counts_kills: bool,
     counts_claims: bool,
+    /// Counts are told apart for so much beyond their ceilings.
+    pub headroom: f64,
 }
 
 impl<'a> Viewer<'a> {
@@ -99,6 +108,7 @@ impl<'a> Viewer<'a> {
             most_copies: (0..slice.agents.len()).map(most).collect(),
             counts_kills: slice.uses("kills"),
             counts_claims: slice.uses("things"),
+            headroom: 0.0,
         }
     }
 
@@ -111,6 +121,7 @@ impl<'a> Viewer<'a> {
             simulation,
             world: &world,
             clock: world.nav.clock,
+            headroom: self.headroom,
             view: View::default(),
         };
         look.add_world(&self.ground);
@@ -229,14 +240,22 @@ struct Look<'a> {
     simulation: &'a Simulation,
     world: &'a WorldState,
     clock: Clock,
+    headroom: f64,
     view: View,
 }
 
 impl Look<'_> {
     fn add_due_in(&mut self, seconds: f64) {
         if seconds >= 0.0 && seconds <= LONGEST_WAIT * self.clock.day_seconds {
-            self.view.add_due(self.clock.tick + self.clock.ticks_in(seconds).max(1));
+            self.view.dues.insert(self.clock.tick + self.clock.ticks_in(seconds).max(1));
         }
+    }
+
+    /// The size of this count up to which it is told apart.
+    fn ceiling(&mut self, part: Part, name: &str, count: f64) -> f64 {
+        let ceiling = self.slice.ceiling(part, name) + self.headroom;
+        self.view.excess = self.view.excess.max(count.abs() + 1.0 - ceiling);
+        ceiling
     }
 
     fn add_due_at(&mut self, game_tick: u64) {
@@ -275,17 +294,18 @@ impl Look<'_> {
         }
         self.add_board(Part::Shared, simulation.library.shared(), &slice.shared);
         for script in &slice.stateful {
-            self.add_variables(script, &simulation.state.env.tooling.loaded_module(script));
+            self.add_variables(script, script, &simulation.state.env.tooling.loaded_module(script));
         }
         if let Some(globals) = simulation.host_globals() {
-            self.add_variables("host", &globals);
+            self.add_variables("the host script", "host", &globals);
             self.view.is_busy = true;
         }
     }
 
-    fn add_variables(&mut self, label: impl Hash, holder: &Value) {
+    fn add_variables(&mut self, owner: &str, label: impl Hash, holder: &Value) {
         let digest = self.simulation.state.env.tooling.digest(holder);
         self.view.has_hidden_state |= digest.is_none();
+        self.view.add_unbounded(format!("what {owner} keeps in its variables"), digest);
         self.view.add((label, digest));
     }
 
@@ -302,7 +322,12 @@ impl Look<'_> {
         }
         for (key, value) in values {
             let ceiling =
-                if value.is_number() { self.slice.ceiling(part, &key) } else { f64::INFINITY };
+                value.as_f64().map_or(f64::INFINITY, |count| self.ceiling(part, &key, count));
+            let is_whole = value.as_f64().is_some_and(|count| count.fract() == 0.0);
+            if !value.is_null() && !value.is_boolean() && (!is_whole || ceiling.is_infinite()) {
+                self.view
+                    .add_unbounded(format!("the key \"{key}\""), self.digest_of(&value, ceiling));
+            }
             self.view.add((part as u8, &key, self.digest_of(&value, ceiling)));
         }
     }
@@ -352,7 +377,11 @@ impl Look<'_> {
         for (item, count) in
             agent.belongings.items.iter().filter(|(item, _)| scope.items.contains(item))
         {
-            self.view.add((item, (*count as f64).min(slice.ceiling(Part::Item, item)) as u64));
+            let ceiling = self.ceiling(Part::Item, item, *count as f64);
+            self.view.add((item, (*count as f64).min(ceiling) as u64));
+            if ceiling.is_infinite() {
+                self.view.add_unbounded(format!("the count of {item}"), count);
+            }
         }
         let mut journal = Vec::from_iter(
             agent.belongings.journal.iter().filter(|entry| scope.quests.contains(&entry.quest)),
@@ -420,7 +449,7 @@ impl Look<'_> {
             for (node, hook, is_restored) in
                 brain.hooks_of(|script| slice.stateful.contains(script))
             {
-                self.add_variables((node, is_restored), &hook);
+                self.add_variables(&format!("node \"{node}\""), (node, is_restored), &hook);
             }
         }
         Ok(())
@@ -438,6 +467,9 @@ impl Look<'_> {
         let scope = slice.nodes.get(&node.id).filter(|scope| scope.is_timed && node.is_running);
         let thresholds = scope.map_or(&[][..], |scope| &scope.thresholds);
         let passed = thresholds.iter().filter(|seconds| **seconds <= node.elapsed).count();
+        if script.is_some_and(|script| script.is_custom) {
+            self.view.add_unbounded(format!("what node \"{}\" of {tree} keeps", node.id), &values);
+        }
         self.view.add((tree, &node.progress, values, passed));
 
         if let Some(seconds) = node.due_in {

@@ -120,7 +120,7 @@ impl Reading<'_, '_> {
             let driver = &self.game.driver;
             let key = driver.view.key();
             if !seen.contains(&key) {
-                patience = patience.max(driver.view.due.map_or(0, |[_, last]| last));
+                patience = patience.max(driver.view.dues.last().copied().unwrap_or(0));
             } else if driver.now() > patience {
                 return false;
             }
@@ -155,7 +155,7 @@ impl Reading<'_, '_> {
                 next.act = Act::Wait;
                 true
             }
-            Act::Begin | Act::Wait | Act::Press(_) | Act::Surprise(_) => true,
+            Act::Begin | Act::Wait | Act::Dawdle(_) | Act::Press(_) | Act::Surprise(_) => true,
         };
         if is_possible && !self.has_shown {
             self.play(&next);
@@ -248,8 +248,32 @@ pub fn tell(
     game.driver.beats = Some(Vec::new());
     let shown = read(&mut game, &story.moves, claim)?;
     let fault = shown.fault.clone().unwrap_or_else(|| ending(&game, &shown));
-    let story = game.driver.beats.take().unwrap_or_default();
+    let story = with_counts(&game.driver.beats.take().unwrap_or_default());
     finding(&game.driver.run_so_far(), fault, story)
+}
+
+/// Moves that come more than three times in a row are told once, with their count.
+fn with_counts(beats: &[String]) -> Vec<String> {
+    const LONGEST_ROUND: usize = 8;
+    let mut told = Vec::new();
+    let mut rest = beats;
+    while let Some(first) = rest.first() {
+        let times = |length: usize| {
+            rest.chunks(length).take_while(|round| *round == &rest[..length]).count()
+        };
+        let repeated = (1..=LONGEST_ROUND.min(rest.len())).find(|length| times(*length) > 3);
+        let (length, times) = repeated.map_or((1, 1), |length| (length, times(length)));
+        match (length, times) {
+            (_, 1) => told.push(first.clone()),
+            (1, _) => told.push(format!("{first} ({times} times)")),
+            _ => {
+                told.extend_from_slice(&rest[..length]);
+                told.push(format!("the last {length} steps come {} times more", times - 1));
+            }
+        }
+        rest = &rest[length * times..];
+    }
+    told
 }
 
 /// Plays the run once more as people will see it, which gives the fault the words of the cards.

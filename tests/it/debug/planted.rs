@@ -502,3 +502,76 @@ fn a_search_that_must_pass_through_known_situations_comes_to_an_end() {
     };
     tell_apart(bells, &["nothing can meet"]);
 }
+
+#[test]
+fn the_player_may_begin_something_at_the_worst_moment_and_at_the_best() {
+    let is_open = json!({ "kind": "condition", "when": "world:between(8, 18)" });
+    let again = |steps: Value| with(parent("repeat", [steps]), json!({ "until": "success" }));
+    let closing = |is_sound: bool| {
+        let job = with(wait(10.0), json!({ "when": "world:between(8, 18)", "recheck": !is_sound }));
+        quest(sequence([again(sequence([meet(), is_open.clone()])), job]), json!({}))
+    };
+    tell_apart(closing, &["s pass;\n  hero goes to smith"]);
+
+    let warm_at_noon = |is_sound: bool| {
+        let until = if is_sound { 12.5 } else { 12.0 };
+        let is_noon = json!({ "kind": "condition", "when": format!("world.hour > 12 and world.hour < {until}") });
+        quest(again(sequence([meet(), wait(9.0), is_noon])), json!({}))
+    };
+    tell_apart(warm_at_noon, &["nothing can meet"]);
+}
+
+#[test]
+fn a_count_that_has_outgrown_every_number_can_come_down_again() {
+    let rocks = |can_drop: bool| {
+        let on = |name: &str, then: Value| {
+            parent("repeat", [sequence([leaf("std/wait_interact", json!({ "with": name })), then])])
+        };
+        let mine = on("mine", leaf("std/take", json!({ "item": "rock" })));
+        let drop =
+            on("pit", leaf("std/give", json!({ "item": "rock", "count": u8::from(can_drop) })));
+        let is_light = json!({ "kind": "condition", "when": "agent:carries('rock') <= 3" });
+        let hand_in =
+            with(parent("repeat", [sequence([meet(), is_light])]), json!({ "until": "success" }));
+        let things = json!({ "mine": { "at": [1.5, 2.5] }, "pit": { "at": [3.5, 2.5] } });
+        quest(first_of([hand_in, mine, drop]), json!({ "things": things }))
+    };
+    tell_apart(rocks, &["nothing can meet"]);
+}
+
+#[test]
+fn a_number_without_bounds_is_followed_only_so_far() {
+    let endless = json!({ "rules": [{ "agent": "hero", "always": "(bb.n or 1) > 0" }] });
+    let count = leaf("std/set", json!({ "key": "n", "value": { "expr": "(bb.n or 1) * 1.01" } }));
+    let report = prove(&quest(parent("repeat", [sequence([meet(), count])]), endless), 10_000);
+    assert!(
+        report.headline().contains("Not proved, since the key \"n\" has more than the 200 values"),
+        "{report}"
+    );
+}
+
+#[test]
+fn a_reward_or_a_quest_whose_name_is_handed_on_gets_its_rule() {
+    let pay = |item: &str| leaf("std/take", json!({ "item": { "expr": item } }));
+    let errand = sequence([
+        leaf("std/quest_end", json!({ "quest": { "expr": "args.quest" } })),
+        pay("args.item"),
+    ]);
+    let call =
+        json!({ "kind": "subtree", "tree": "errand", "args": { "quest": "wool", "item": "gold" } });
+    let loot = with(parent("repeat", [pay("bb.loot")]), json!({ "each": ["gem"], "as": "loot" }));
+    let folder = quest(sequence([call, loot, leaf("gift", json!({}))]), json!({ "rules": [] }));
+    folder
+        .json(
+            "trees/errand.json",
+            &with(tree_file(errand), json!({ "args": { "quest": {}, "item": {} } })),
+        )
+        .script("gift", "function enter() require('purse').give('pearl') end")
+        .script("purse", "return { give = function(item) agent:add_item(item) end }");
+    let project = folder.project();
+    let rules =
+        project.suggestions(&pleach::project::check(&project), project.scene("s").unwrap()).rules;
+    let words = Vec::from_iter(rules.iter().map(|rule| rule.words()));
+    let farmed = ["gem", "gold", "pearl"].map(|item| format!("hero: {item} cannot be farmed"));
+    assert_eq!(words, [&["hero: wool can always be finished".to_owned()], &farmed[..]].concat());
+}

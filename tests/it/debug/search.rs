@@ -29,6 +29,7 @@ impl Model for Maze {
             played: *next,
             effect,
             variants: vec![],
+            retimings: vec![],
             wanted: vec![],
             sequel: None,
             is_disturbed: false,

@@ -14,6 +14,7 @@ use super::inquiry::Inquiry;
 use super::moves::{Act, Move};
 use super::notes::{Fault, Notes};
 use super::situation::{View, Viewer};
+use super::timing::Chain;
 use crate::Error;
 use crate::explore::{Cue, Input, Playthrough, PreparedScene, Run};
 use crate::nav::BodyId;
@@ -24,7 +25,7 @@ pub struct Driver<'a> {
     prepared: Arc<PreparedScene>,
     is_whole_scene: bool,
     pub keeps_deadlines: bool,
-    viewer: Viewer<'a>,
+    pub viewer: Viewer<'a>,
     /// None before [`Act::Begin`].
     pub play: Option<Playthrough>,
     pub draws: Rc<RefCell<Draws>>,
@@ -41,6 +42,7 @@ pub struct Driver<'a> {
     pub is_over: bool,
     /// Something has happened in the last move before the player had arrived.
     pub is_disturbed: bool,
+    pub chain: Option<Chain>,
     /// As in [`Move::lull`], of the last move.
     lull: [u32; 2],
     /// Stands for what was recorded in the last tick.
@@ -69,6 +71,7 @@ impl<'a> Driver<'a> {
             waits_until: 0,
             is_over: false,
             is_disturbed: false,
+            chain: None,
             lull: [0; 2],
             last_steps: 0,
             asides: HashMap::new(),
@@ -82,6 +85,7 @@ impl<'a> Driver<'a> {
         self.view = View::default();
         self.sprung.clear();
         self.whereabouts = None;
+        self.chain = None;
         self.is_over = false;
         self.asides.clear();
         self.draws.borrow_mut().decisions.clear();
@@ -155,6 +159,19 @@ impl<'a> Driver<'a> {
         self.is_disturbed = false;
         self.lull = next.lull;
         let began = self.now();
+        let key = self.view.key();
+        let mut slack = match next.act {
+            _ if self.notes.is_blind.get() => next.slack,
+            Act::Interact(_)
+            | Act::InteractTwice(_)
+            | Act::Walk(_)
+            | Act::Press(_)
+            | Act::Answer(..) => {
+                let slack = self.view.first_due().map_or(0, |due| due.saturating_sub(began));
+                slack.try_into().unwrap_or(0)
+            }
+            _ => 0,
+        };
         if let Err(fatal) = self.act(next) {
             let words = format!("the run was ended: {fatal}");
             self.notes.add_fault(Fault {
@@ -166,7 +183,13 @@ impl<'a> Driver<'a> {
             self.is_over = true;
         }
         let ticks = (self.now() - began).try_into().unwrap_or(u32::MAX);
-        Move { act: next.act.clone(), picks: self.draws.borrow().picks(), ticks, lull: self.lull }
+        if !self.notes.is_blind.get() && self.view.key() == key {
+            slack = 0;
+        }
+        let picks = self.draws.borrow().picks();
+        let played = Move { act: next.act.clone(), picks, ticks, lull: self.lull, slack };
+        self.chain = Chain::after(self.chain, &played, began);
+        played
     }
 
     pub fn look(&mut self) -> Result<(), Error> {
@@ -176,7 +199,7 @@ impl<'a> Driver<'a> {
         let mut view = self.viewer.look(play, &own)?;
         view.add((&self.sprung, &self.whereabouts));
         for (_, _, deadline) in play.judge.unmet().filter(|_| self.keeps_deadlines) {
-            view.add_due(deadline);
+            view.dues.insert(deadline);
         }
         self.view = view;
         Ok(())
@@ -186,8 +209,8 @@ impl<'a> Driver<'a> {
         let inquiry = self.inquiry;
         match &next.act {
             Act::Begin => self.begin()?,
-            Act::Wait | Act::WaitOn if next.ticks == 0 => return self.wait(next),
-            Act::Wait | Act::WaitOn => self.wait(next)?,
+            Act::Wait | Act::WaitOn | Act::Dawdle(_) if next.ticks == 0 => return self.wait(next),
+            Act::Wait | Act::WaitOn | Act::Dawdle(_) => self.wait(next)?,
             Act::Interact(name) => self.interact(name, false)?,
             Act::InteractTwice(name) => self.interact(name, true)?,
             Act::Walk(index) => {

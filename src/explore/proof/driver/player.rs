@@ -39,7 +39,7 @@ impl Driver<'_> {
         is_on_his_way: impl Fn(&WorldState, BodyId) -> bool,
     ) -> Result<(), Error> {
         let end = self.now() + self.inquiry.slice.units.stage.clock.ticks_in(LONGEST_WALK);
-        let is_timed = self.view.due.is_some() || self.view.is_busy;
+        let is_timed = !self.view.dues.is_empty() || self.view.is_busy;
         self.tick()?;
         while self.world_says(&is_on_his_way) && !self.is_over {
             if self.is_held() || self.now() >= end {
@@ -48,7 +48,7 @@ impl Driver<'_> {
             }
             self.is_disturbed |= self.tick()? && is_timed;
         }
-        self.is_disturbed |= self.view.due.is_some_and(|[first, _]| first <= self.now());
+        self.is_disturbed |= self.view.first_due().is_some_and(|first| first <= self.now());
         if !self.inquiry.slice.ranges.is_empty() {
             self.whereabouts = Some(goal.to_owned());
         }
@@ -101,7 +101,7 @@ impl Driver<'_> {
         };
         self.tick()?;
         while self.world_says(is_answered) && !self.is_over {
-            self.is_disturbed |= self.tick()? && self.view.due.is_some();
+            self.is_disturbed |= self.tick()? && !self.view.dues.is_empty();
         }
         self.tick().map(drop)
     }

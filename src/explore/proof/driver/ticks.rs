@@ -74,7 +74,7 @@ impl Driver<'_> {
             self.count_newcomers();
         }
         if !self.notes.is_blind.get() {
-            self.note_faults(&records);
+            self.note_faults_and_deaths(&records);
             self.tell_twists(&records);
         }
         Ok(has_news)
@@ -90,7 +90,7 @@ impl Driver<'_> {
         counted.extend(newcomers);
     }
 
-    fn note_faults(&mut self, records: &[Record]) {
+    fn note_faults_and_deaths(&mut self, records: &[Record]) {
         for Record { agent, what, .. } in records {
             let agent = agent.as_deref().map(str::to_owned);
             match what {
@@ -106,6 +106,9 @@ impl Driver<'_> {
                     agent,
                     node: None,
                 }),
+                Happening::Event { name, .. } if name == "Died" => {
+                    self.tell(|| format!("{} dies", agent.unwrap_or_default()))
+                }
                 _ => {}
             }
         }

@@ -14,17 +14,33 @@ const LONGEST_GAP: u64 = 256;
 impl Driver<'_> {
     /// One that has been played before takes just as long as it did.
     pub(super) fn wait(&mut self, next: &Move) -> Result<(), Error> {
-        let last_due = self.view.due.map_or(0, |[_, last]| last + QUIET_TICKS);
+        let last_due = self.view.dues.last().map_or(0, |last| last + QUIET_TICKS);
         self.waits_until =
             if next.act == Act::Wait { last_due } else { last_due.min(self.waits_until) };
         if next.ticks == 0 {
-            return self.wait_for_a_change();
+            return match next.act {
+                Act::Dawdle(lead) => self.dawdle(lead.into()),
+                _ => self.wait_for_a_change(),
+            };
         }
         let began = self.now();
         let [before, lull] = next.lull.map(u64::from);
         self.run_until(began + before)?;
         self.pass(lull);
         self.run_until(began + u64::from(next.ticks))
+    }
+
+    fn dawdle(&mut self, lead: u64) -> Result<(), Error> {
+        let began = self.now();
+        let key = self.view.key();
+        let end = self.view.first_due().unwrap_or(0).saturating_sub(lead);
+        self.run_until(end.min(began + self.inquiry.slice.units.stage.clock.ticks_in(LULL)))?;
+        self.look()?;
+        if self.view.key() == key {
+            self.pass_lull(began, end);
+        }
+        self.run_until(end)?;
+        self.look()
     }
 
     fn sleep(&mut self, limit: u64) {
@@ -51,7 +67,7 @@ impl Driver<'_> {
     /// Nothing has happened for a while, so nothing will until the next time is due, though some test is still being
     /// asked. A story is played out in full, since it must replay.
     fn pass_lull(&mut self, began: u64, end: u64) {
-        let first_due = self.view.due.map_or(u64::MAX, |[first, _]| first);
+        let first_due = self.view.first_due().unwrap_or(u64::MAX);
         let ticks = first_due
             .min(end)
             .min(self.inquiry.plan.last_tick)
@@ -101,12 +117,12 @@ impl Driver<'_> {
                 }
                 put_off = 0;
                 gap = if has_news { 1 } else { LONGEST_GAP.min(gap * 2) };
-                next_look = self.view.due.map_or(u64::MAX, |[first, _]| first).min(now + gap);
+                next_look = self.view.first_due().unwrap_or(u64::MAX).min(now + gap);
                 if now >= last_news + clock.ticks_in(LULL) {
                     self.pass_lull(began, end(self));
                 }
             }
-            self.sleep(self.view.due.map_or(u64::MAX, |[first, _]| first).min(end(self)));
+            self.sleep(self.view.first_due().unwrap_or(u64::MAX).min(end(self)));
         }
         Ok(())
     }
