@@ -64,8 +64,8 @@ pub struct Game<'a> {
     pub faults: Vec<Fault>,
     /// By the key of a situation, how many variants its moves have had.
     variants: HashMap<u64, usize>,
-    /// By the key of a situation and their numbers, the retimings of its wait that have been handed out.
-    retimed: HashSet<(u64, usize)>,
+    /// The retimings that have been handed out: by the key before the wait, the move that is put off, and their numbers.
+    retimed: HashSet<(u64, Act, usize)>,
     /// The values that each unbounded thing has had.
     values: HashMap<String, HashSet<u64>>,
     /// Why the search may miss something. The flag can be read while the search has the game.
@@ -356,10 +356,14 @@ impl<'a> Game<'a> {
     fn retimings(&mut self, from: u64, played: &Move, dues: &BTreeSet<u64>) -> Vec<Retiming<Move>> {
         let has_led_on =
             matches!(played.act, Act::Wait | Act::WaitOn) && self.driver.view.key() != from;
-        let Some(chain) = self.driver.chain.filter(|_| has_led_on) else { return Vec::new() };
+        let Some(chain) = self.driver.chain.clone().filter(|_| has_led_on) else {
+            return Vec::new();
+        };
         let now = self.driver.now();
         let all = chain.retimings([now - u64::from(played.ticks), now], dues).into_iter();
-        all.filter(|(number, _)| self.retimed.insert((from, *number))).map(|(_, own)| own).collect()
+        all.filter(|(number, _)| self.retimed.insert((from, chain.act.clone(), *number)))
+            .map(|(_, own)| own)
+            .collect()
     }
 
     /// Notes the present values of what has no bounds. False if one is a value too many.
@@ -436,6 +440,9 @@ impl Model for Game<'_> {
         let waits_on = matches!(next.act, Act::Wait | Act::WaitOn)
             && next.ticks == 0
             && self.driver.now() < self.driver.waits_until;
+        // What follows a move may depend on when that was made, and so is played for each move that leads here.
+        let sequel =
+            if played.slack > 0 { Some(Act::Wait) } else { waits_on.then_some(Act::WaitOn) };
         // A run that has ended by itself is a situation of its own, from which nothing leads on.
         let is_cut = (self.driver.is_over || !self.admits_values()) && effect.faults.is_empty();
         Outcome {
@@ -443,7 +450,7 @@ impl Model for Game<'_> {
             variants: self.variants_of(from, next),
             retimings: self.retimings(from, &played, &dues),
             wanted: wanted.into_iter().map(Move::from).collect(),
-            sequel: (waits_on && !self.driver.is_over).then(|| Act::WaitOn.into()),
+            sequel: sequel.filter(|_| !self.driver.is_over).map(Move::from),
             is_disturbed: self.driver.is_disturbed || is_saturated,
             played,
             effect,

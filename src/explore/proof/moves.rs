@@ -12,7 +12,7 @@ use crate::nav::{Cell, Point, Zone, cell_of, centre};
 use crate::scene::{Count, Purpose, Stage};
 use crate::sim::WorldState;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Act {
     /// The scene is set up, and its first tick is run.
     Begin,
@@ -46,7 +46,7 @@ pub struct Move {
     pub ticks: u32,
     /// Of a wait: after how many of those its last stretch began that needed no ticks, and how long that was.
     pub lull: [u32; 2],
-    /// Of a move of the player's that has made a difference: the ticks from its beginning until the next time was due, or 0 if none was.
+    /// Of a move of the player's that has set something going: the ticks from its beginning until the next time was due, or 0 if none was.
     pub slack: u32,
 }
 

@@ -6,13 +6,15 @@ use std::collections::BTreeSet;
 
 use super::moves::{Act, Move};
 use super::search::Retiming;
+use super::situation::View;
 
 /// Of the times that are due after a wait, so many are tried.
 const MOST_TIMES: usize = 3;
 
-/// The player's last move that made a difference while some time was due.
-#[derive(Clone, Copy)]
+/// The player's last move that set something going while some time was due.
+#[derive(Clone)]
 pub struct Chain {
+    pub act: Act,
     began: u64,
     /// He could have put it off until this tick.
     latest: u64,
@@ -26,14 +28,19 @@ impl Chain {
         match played.act {
             Act::Dawdle(_) => None,
             _ if played.slack == 0 => chain.map(|chain| Self { length: chain.length + 1, ..chain }),
-            _ => Some(Self { began, latest: began + u64::from(played.slack), length: 1 }),
+            _ => Some(Self {
+                act: played.act.clone(),
+                began,
+                latest: began + u64::from(played.slack),
+                length: 1,
+            }),
         }
     }
 
     /// For its last wait, which ran between these ticks while `dues` were pending. Each comes with a number that
     /// tells it from the others of that wait.
     pub fn retimings(
-        self,
+        &self,
         [from, to]: [u64; 2],
         dues: &BTreeSet<u64>,
     ) -> Vec<(usize, Retiming<Move>)> {
@@ -48,4 +55,11 @@ impl Chain {
         };
         delays.enumerate().filter_map(retiming).collect()
     }
+}
+
+/// Whether a move that has led from one view to the other has set something going.
+pub fn sets_going(before: &View, after: &View) -> bool {
+    // A due tick is rounded anew at each look.
+    let is_new = |due: &u64| before.dues.range(due.saturating_sub(1)..=due + 1).next().is_none();
+    before.key() != after.key() && (after.is_busy || after.dues.iter().any(is_new))
 }

@@ -14,7 +14,7 @@ use super::inquiry::Inquiry;
 use super::moves::{Act, Move};
 use super::notes::{Fault, Notes};
 use super::situation::{View, Viewer};
-use super::timing::Chain;
+use super::timing::{Chain, sets_going};
 use crate::Error;
 use crate::explore::{Cue, Input, Playthrough, PreparedScene, Run};
 use crate::nav::BodyId;
@@ -159,7 +159,6 @@ impl<'a> Driver<'a> {
         self.is_disturbed = false;
         self.lull = next.lull;
         let began = self.now();
-        let key = self.view.key();
         let mut slack = match next.act {
             _ if self.notes.is_blind.get() => next.slack,
             Act::Interact(_)
@@ -172,6 +171,7 @@ impl<'a> Driver<'a> {
             }
             _ => 0,
         };
+        let before = (slack > 0 && !self.notes.is_blind.get()).then(|| self.view.clone());
         if let Err(fatal) = self.act(next) {
             let words = format!("the run was ended: {fatal}");
             self.notes.add_fault(Fault {
@@ -183,12 +183,12 @@ impl<'a> Driver<'a> {
             self.is_over = true;
         }
         let ticks = (self.now() - began).try_into().unwrap_or(u32::MAX);
-        if !self.notes.is_blind.get() && self.view.key() == key {
+        if before.is_some_and(|before| !sets_going(&before, &self.view)) {
             slack = 0;
         }
         let picks = self.draws.borrow().picks();
         let played = Move { act: next.act.clone(), picks, ticks, lull: self.lull, slack };
-        self.chain = Chain::after(self.chain, &played, began);
+        self.chain = Chain::after(self.chain.take(), &played, began);
         played
     }
 
