@@ -437,12 +437,10 @@ impl Model for Game<'_> {
         for words in doubt.into_iter().chain(hidden) {
             self.doubt(words);
         }
-        let waits_on = matches!(next.act, Act::Wait | Act::WaitOn)
-            && next.ticks == 0
-            && self.driver.now() < self.driver.waits_until;
-        // What follows a move may depend on when that was made, and so is played for each move that leads here.
-        let sequel =
-            if played.slack > 0 { Some(Act::Wait) } else { waits_on.then_some(Act::WaitOn) };
+        // What follows a move may depend on when that was made, and so is waited for after each move that leads here.
+        let is_fresh_wait = matches!(next.act, Act::Wait | Act::WaitOn) && next.ticks == 0;
+        let waits_on =
+            (is_fresh_wait || played.slack > 0) && self.driver.now() < self.driver.waits_until;
         // A run that has ended by itself is a situation of its own, from which nothing leads on.
         let is_cut = (self.driver.is_over || !self.admits_values()) && effect.faults.is_empty();
         Outcome {
@@ -450,7 +448,7 @@ impl Model for Game<'_> {
             variants: self.variants_of(from, next),
             retimings: self.retimings(from, &played, &dues),
             wanted: wanted.into_iter().map(Move::from).collect(),
-            sequel: sequel.filter(|_| !self.driver.is_over).map(Move::from),
+            sequel: (waits_on && !self.driver.is_over).then(|| Act::WaitOn.into()),
             is_disturbed: self.driver.is_disturbed || is_saturated,
             played,
             effect,

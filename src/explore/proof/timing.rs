@@ -8,8 +8,9 @@ use super::moves::{Act, Move};
 use super::search::Retiming;
 use super::situation::View;
 
-/// Of the times that are due after a wait, so many are tried.
-const MOST_TIMES: usize = 3;
+/// Of the times that are due after a wait, so many are tried. For a wait that a walk or a dialogue ends, and no timer, it is
+/// only the first, and only just after the wait begins.
+const MOST_TIMES: usize = 2;
 
 /// The player's last move that set something going while some time was due.
 #[derive(Clone)]
@@ -44,9 +45,10 @@ impl Chain {
         [from, to]: [u64; 2],
         dues: &BTreeSet<u64>,
     ) -> Vec<(usize, Retiming<Move>)> {
+        let is_timed = dues.range(to.saturating_sub(3)..=to + 1).next().is_some();
         let mut moments = vec![from + 1];
-        moments.extend(Some(to.saturating_sub(2)).filter(|last| *last > from + 1));
-        let later = dues.range(to + 1..).take(MOST_TIMES);
+        moments.extend(Some(to.saturating_sub(2)).filter(|last| is_timed && *last > from + 1));
+        let later = dues.range(to + 1..).take(if is_timed { MOST_TIMES } else { 1 });
         let delays = later.flat_map(|due| moments.iter().map(move |moment| due - moment));
         let retiming = |(number, delay): (usize, u64)| {
             let lead = self.latest.checked_sub(self.began + delay).filter(|lead| *lead > 0)?;
@@ -57,9 +59,11 @@ impl Chain {
     }
 }
 
-/// Whether a move that has led from one view to the other has set something going.
-pub fn sets_going(before: &View, after: &View) -> bool {
+/// None unless a move that has led from one view to the other has set something going. Otherwise the tick at which
+/// the last timer that it has started ends, or 0.
+pub fn set_going(before: &View, after: &View) -> Option<u64> {
     // A due tick is rounded anew at each look.
     let is_new = |due: &u64| before.dues.range(due.saturating_sub(1)..=due + 1).next().is_none();
-    before.key() != after.key() && (after.is_busy || after.dues.iter().any(is_new))
+    let last_new = after.dues.iter().copied().rfind(is_new);
+    last_new.or(after.is_busy.then_some(0)).filter(|_| before.key() != after.key())
 }

@@ -14,7 +14,7 @@ use super::inquiry::Inquiry;
 use super::moves::{Act, Move};
 use super::notes::{Fault, Notes};
 use super::situation::{View, Viewer};
-use super::timing::{Chain, sets_going};
+use super::timing::{Chain, set_going};
 use crate::Error;
 use crate::explore::{Cue, Input, Playthrough, PreparedScene, Run};
 use crate::nav::BodyId;
@@ -36,7 +36,7 @@ pub struct Driver<'a> {
     pub sprung: BTreeSet<usize>,
     /// Where the player has last gone, if that can be sensed.
     whereabouts: Option<String>,
-    /// The tick up to which the last [`Act::Wait`] was going to last.
+    /// The tick up to which the last [`Act::Wait`] was going to last, or what the last move has set going does.
     pub waits_until: u64,
     /// The run has been ended, or has reached the proof's last tick.
     pub is_over: bool,
@@ -183,8 +183,11 @@ impl<'a> Driver<'a> {
             self.is_over = true;
         }
         let ticks = (self.now() - began).try_into().unwrap_or(u32::MAX);
-        if before.is_some_and(|before| !sets_going(&before, &self.view)) {
-            slack = 0;
+        if let Some(before) = before {
+            match set_going(&before, &self.view) {
+                Some(end) => self.waits_until = end,
+                None => slack = 0,
+            }
         }
         let picks = self.draws.borrow().picks();
         let played = Move { act: next.act.clone(), picks, ticks, lull: self.lull, slack };

@@ -17,7 +17,7 @@ impl Driver<'_> {
         let last_due = self.view.dues.last().map_or(0, |last| last + QUIET_TICKS);
         self.waits_until =
             if next.act == Act::Wait { last_due } else { last_due.min(self.waits_until) };
-        if next.ticks == 0 {
+        if next.ticks == 0 && !self.notes.is_blind.get() {
             return match next.act {
                 Act::Dawdle(lead) => self.dawdle(lead.into()),
                 _ => self.wait_for_a_change(),
@@ -65,7 +65,7 @@ impl Driver<'_> {
     }
 
     /// Nothing has happened for a while, so nothing will until the next time is due, though some test is still being
-    /// asked. A story is played out in full, since it must replay.
+    /// asked. A move notes only one lull. A story is played out in full, since it must replay.
     fn pass_lull(&mut self, began: u64, end: u64) {
         let first_due = self.view.first_due().unwrap_or(u64::MAX);
         let ticks = first_due
@@ -74,6 +74,7 @@ impl Driver<'_> {
             .saturating_sub(self.now() + QUIET_TICKS);
         let is_sure = self.inquiry.may_pass_lulls
             && !self.is_whole_scene
+            && self.lull == [0; 2]
             && !self.view.is_busy
             && !self.draws.borrow().has_any();
         if is_sure
