@@ -182,8 +182,7 @@ impl World {
     ) -> Result<(), Error> {
         let result = work(&mut self.simulation);
         for record in self.simulation.take_records() {
-            let is_of_service = matches!(&record.what, Happening::Enter(node) | Happening::Exit(node, _) if node.is_service);
-            if let Some(write) = self.trace.as_mut().filter(|_| !is_of_service) {
+            if let Some(write) = self.trace.as_mut().filter(|_| !record.is_of_service()) {
                 write(&record.to_json().to_string());
             }
             (self.listener)(match &record.what {

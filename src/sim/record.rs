@@ -77,6 +77,11 @@ pub enum Happening {
 }
 
 impl Record {
+    /// Whether it tells that a service has started or stopped.
+    pub fn is_of_service(&self) -> bool {
+        matches!(&self.what, Happening::Enter(node) | Happening::Exit(node, _) if node.is_service)
+    }
+
     /// The words of what is only a note, and has no fields of its own in a trace.
     pub fn note(&self) -> Option<String> {
         Some(match &self.what {

@@ -174,11 +174,6 @@ impl Tree {
         self.nodes().find(|node| node.id == id)
     }
 
-    /// The node or the service with this id.
-    pub fn node_or_service(&self, id: &str) -> Option<&Node> {
-        self.nodes_and_services().find(|node| node.id == id)
-    }
-
     pub fn parent(&self, id: &str) -> Option<&Node> {
         self.nodes().find(|node| node.children.iter().any(|child| child.id == id))
     }

@@ -50,11 +50,6 @@ fn event_words(name: &str, data: &Json, dropped: bool) -> Option<String> {
 }
 
 impl Record {
-    /// Whether it tells that a service has started or stopped.
-    pub fn is_of_service(&self) -> bool {
-        matches!(&self.what, Happening::Enter(node) | Happening::Exit(node, _) if node.is_service)
-    }
-
     /// In a designer's words; none for what the log leaves out.
     pub fn words(&self) -> Option<String> {
         let line =

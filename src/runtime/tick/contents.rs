@@ -1,5 +1,6 @@
 //! Copies and compares values by their contents. An agent, and a table with a metatable, is only ever itself.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use mlua::{Table, Value};
@@ -16,12 +17,15 @@ pub fn copy(sandbox: &Sandbox, value: &Value) -> mlua::Result<Value> {
     let mut unfilled = Vec::new();
     let mut copy_of = |value: &Value, unfilled: &mut Vec<(Table, Table)>| {
         let Some(table) = as_data(sandbox, value) else { return Ok(value.clone()) };
-        if !copies.contains_key(&table.to_pointer()) {
-            let copy = sandbox.lua.create_table()?;
-            copies.insert(table.to_pointer(), sandbox.store.hold(&copy));
-            unfilled.push((table.clone(), copy));
-        }
-        sandbox.store.get::<Value>(copies[&table.to_pointer()].slot)
+        let held = match copies.entry(table.to_pointer()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => {
+                let copy = sandbox.lua.create_table()?;
+                unfilled.push((table.clone(), copy.clone()));
+                place.insert(sandbox.store.hold(copy))
+            }
+        };
+        sandbox.store.get::<Value>(held.slot)
     };
     let whole = copy_of(value, &mut unfilled)?;
     while let Some((table, copy)) = unfilled.pop() {

@@ -105,6 +105,7 @@ fn a_file_is_written_at_the_newest_version_which_alone_is_no_fault_of_form() {
 #[test]
 fn a_file_of_version_1_keeps_its_own_data_under_names_that_are_now_taken() {
     let tree = tree_file(leaf("a", json!({ "next": "ask Ann", "days": 3 })));
+    let tree = with(tree, json!({ "version": 1 }));
     let scene = json!({ "format": "pleach-scene", "version": 1, "items": ["sword"] });
     let data = |text: String| serde_json::from_str::<Value>(&text).unwrap();
     assert_eq!(data(Tree::read(&tree.to_string()).unwrap().write())["root"]["old_next"], "ask Ann");
