@@ -363,8 +363,9 @@ impl Workspace {
             }
         }
         if !taken.is_empty() {
+            let saved = saving.commit("a save");
             self.watcher.discard_older();
-            self.saved = saving.commit("a save")?;
+            self.saved = saved?;
             self.saved_revision += 1;
         }
         for file in taken {
@@ -397,8 +398,9 @@ impl Workspace {
         &mut self,
         change: impl FnOnce(&mut Project) -> Result<T, String>,
     ) -> Result<T, String> {
+        let done = change(&mut self.saved);
         self.watcher.discard_older();
-        let done = change(&mut self.saved)?;
+        let done = done?;
         self.saved_revision += 1;
         Ok(done)
     }

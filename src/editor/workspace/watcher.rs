@@ -28,7 +28,7 @@ type Rescan = (u64, Result<Project, String>);
 pub struct FileWatcher {
     signals: Sender<Signal>,
     found: Receiver<Rescan>,
-    /// Counts the editor's own writes. A reading that began before one of them is out of date.
+    /// Counts the editor's own writes. A reading that began before one of them had ended is out of date.
     writes: Arc<AtomicU64>,
 }
 
@@ -54,6 +54,7 @@ impl FileWatcher {
         Self { signals, found, writes }
     }
 
+    /// Call it after a write, since a reading that begins during one may see the old files.
     pub fn discard_older(&self) {
         self.writes.fetch_add(1, SeqCst);
     }

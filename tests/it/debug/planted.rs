@@ -249,7 +249,7 @@ fn a_story_names_cards_by_their_words() {
 
     let swept = quest(ask([("Yes.", pay()), ("No.", pay())]), json!({}))
         .pleach(&["sweep", "s", "--seeds", "1..2"]);
-    assert!(swept.out.contains(" “No.” in t"), "{}", swept.out);
+    assert!(swept.out.contains("No. › Notify server: Reward"), "{}", swept.out);
 }
 
 #[test]
@@ -506,17 +506,18 @@ fn a_search_that_must_pass_through_known_situations_comes_to_an_end() {
 #[test]
 fn the_player_may_begin_something_at_the_worst_moment_and_at_the_best() {
     let is_open = json!({ "kind": "condition", "when": "world:between(8, 18)" });
+    let patient = json!({ "rules": [{ "agent": "hero", "succeeds": "t", "within": 1000 }] });
     let again = |steps: Value| with(parent("repeat", [steps]), json!({ "until": "success" }));
     let closing = |is_sound: bool| {
         let job = with(wait(10.0), json!({ "when": "world:between(8, 18)", "recheck": !is_sound }));
-        quest(sequence([again(sequence([meet(), is_open.clone()])), job]), json!({}))
+        quest(sequence([again(sequence([meet(), is_open.clone()])), job]), patient.clone())
     };
     tell_apart(closing, &["s pass;\n  hero goes to smith"]);
 
     let warm_at_noon = |is_sound: bool| {
         let until = if is_sound { 12.5 } else { 12.0 };
         let is_noon = json!({ "kind": "condition", "when": format!("world.hour > 12 and world.hour < {until}") });
-        quest(again(sequence([meet(), wait(9.0), is_noon])), json!({}))
+        quest(again(sequence([meet(), wait(9.0), is_noon])), patient.clone())
     };
     tell_apart(warm_at_noon, &["nothing can meet"]);
 }
