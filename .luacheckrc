@@ -3,7 +3,7 @@ max_line_length = 120
 
 -- What the sandbox gives a script, and what a script may define.
 stds.pleach = {
-  read_globals = { "agent", "world", "params", "heard", "SUCCESS", "FAILURE", "RUNNING" },
+  read_globals = { "agent", "world", "params", "heard", "look_up_text", "SUCCESS", "FAILURE", "RUNNING" },
   globals = { "bb", "shared", "args", "self", "meta", "detect", "enter", "update", "trigger", "exit" },
 }
 files["lua"] = { std = "+pleach" }

@@ -100,6 +100,14 @@ RUNNING = "running"
 ---@changes nothing
 function heard(event) end
 
+---A text in the game's language. Scripts call it through `std/lib/text`, which gives it the blackboard's values.
+---@param words string
+---@param value_of fun(key: string): string?
+---@param options? table
+---@return string
+---@changes nothing
+function look_up_text(words, value_of, options) end
+
 -- # The node
 
 ---@class Node
@@ -108,6 +116,7 @@ function heard(event) end
 ---@field memory table A table that is empty each time the node is entered, and goes into saved games.
 ---@field restored boolean Whether the node was entered by restoring a saved game.
 ---@field options table In a choice: a list of `{ id =, value = }`, one for each answer that can run.
+---@field text_scope string Where the node stands, by which `std/lib/text` tells texts with the same words apart.
 ---@field UserData Agent The same as `agent`, as XLua trees write it.
 local Node = {}
 

@@ -2,7 +2,7 @@
 
 local Errands, Things, adoption = require("kit/errands"), require("kit/things"), require("kit/adoption")
 local claims, state, talks = require("kit/claims"), require("kit/state"), require("kit/talk")
-local tokens = require("kit/tokens")
+local texts, tokens = require("kit/texts"), require("kit/tokens")
 
 ---@alias AgentRef any An agent, or its name.
 ---@alias Point { x: number, y: number }
@@ -16,6 +16,8 @@ local tokens = require("kit/tokens")
 ---@field is_gone fun(agent: string): boolean Whether his brains have been told that he has died or left.
 ---@field metatable_of fun(object: any): table?
 ---@field off_budget fun(work: function) Runs the kit's own work, at no cost to the calling script.
+---@field texts fun(): TextTables
+---@field translation fun(language: string, id: string): string?
 ---@field position_of (fun(agent: string): number?, number?)? The rest are the preview's, which has the bodies itself.
 ---@field talker_named (fun(who: any): string)? It raises an error for a stranger.
 ---@field seats (fun(thing: string): Point[])?
@@ -40,7 +42,9 @@ local tokens = require("kit/tokens")
 local Kit = {}
 Kit.__index = Kit
 
-for _, part in ipairs({ require("kit/items"), require("kit/quests"), claims.methods, talks.methods, tokens.methods }) do
+for _, part in ipairs({
+  require("kit/items"), require("kit/quests"), claims.methods, talks.methods, texts.methods, tokens.methods,
+}) do
   for name, method in pairs(part) do Kit[name] = method end
 end
 
@@ -170,8 +174,14 @@ end
 Kit.adopt = adoption.adopt
 
 ---@package
----@return table
-function Kit:save() return state.write(self.state) end
+---@return table? # Nil while it holds nothing, so that a save is the same whether or not the kit has been loaded.
+function Kit:save()
+  local data = state.write(self.state)
+  for key, value in pairs(data) do
+    if key ~= "claims_made" or value > 0 then return data end
+  end
+  return nil
+end
 
 ---Raises an error if the data is damaged, and changes nothing.
 ---@package
@@ -201,6 +211,7 @@ end
 ---@return Kit
 return function(host)
   local kit = setmetatable({ host = host, things = Things.new(), stirred = {}, approached = {}, waiting = {} }, Kit)
+  texts.load(kit)
   reset(kit, state.read(nil))
   return kit
 end

@@ -1,12 +1,13 @@
 -- Each agent's journal of quests.
 
-local values = require("kit/values")
+local texts, values = require("kit/texts"), require("kit/values")
 
 local MOST_ENTRIES = 1000
 local STATUSES = { waiting = true, active = true, done = true, failed = true, abandoned = true }
 
 ---@class Objective
----@field text string
+---@field text string As it was written, like a title and a stage. `journal` gives them in the present language.
+---@field remembered Remembered?
 ---@field id string? What it is known by, if that is not its text.
 ---@field have integer
 ---@field need integer
@@ -15,7 +16,9 @@ local STATUSES = { waiting = true, active = true, done = true, failed = true, ab
 ---@field quest string
 ---@field status "waiting"|"active"|"done"|"failed"|"abandoned"
 ---@field title string Empty until a stage gives one.
+---@field title_text Remembered?
 ---@field stage string
+---@field stage_text Remembered?
 ---@field objectives Objective[] In the order in which they were added.
 
 ---@class Kit
@@ -52,7 +55,8 @@ end
 ---@param entry JournalEntry
 local function tell_quest(kit, agent, entry)
   kit.host.tell({
-    type = "quest", agent = agent, quest = entry.quest, status = entry.status, title = entry.title, stage = entry.stage,
+    type = "quest", agent = agent, quest = entry.quest, status = entry.status,
+    title = texts.show(kit, entry.title, entry.title_text), stage = texts.show(kit, entry.stage, entry.stage_text),
   })
 end
 
@@ -70,11 +74,16 @@ function Kit:set_quest(agent, quest, status, options)
   end
   local title = values.text_option("journal", options, "title")
   local stage = values.text_option("journal", options, "stage") or ""
+  local title_text, stage_text
+  if title then title_text, title = texts.remember(self, title) end
+  stage_text, stage = texts.remember(self, stage)
   local known = find_entry(self, agent, quest)
   local entry = known or add_entry(self, "journal", agent, quest)
   local has_moved = entry.status ~= status or entry.stage ~= stage
   if known and not has_moved and (title or entry.title) == entry.title then return end
   entry.status, entry.stage, entry.title = status, stage, title or entry.title
+  entry.stage_text = stage_text
+  if title then entry.title_text = title_text end
   if has_moved then entry.objectives = {} end
   tell_quest(self, agent, entry)
 end
@@ -93,6 +102,8 @@ function Kit:set_objective(agent, quest, text, have, need, options)
   text = values.text("objective", "the objective", text)
   need = values.count("objective", "the count needed", need)
   have = math.max(0, values.number("objective", "the count so far", have))
+  local remembered
+  remembered, text = texts.remember(self, text)
   local id = values.text_option("objective", options, "id") or text
   local entry = find_entry(self, agent, quest) or add_entry(self, "objective", agent, quest)
   local place = 1
@@ -105,13 +116,16 @@ function Kit:set_objective(agent, quest, text, have, need, options)
   local old = entry.objectives[place]
   if old and options and options.resume and old.have < old.need then have = math.max(have, old.have) end
   have = math.floor(math.min(have, need))
-  entry.objectives[place] = { text = text, id = id ~= text and id or nil, have = have, need = need }
+  entry.objectives[place] = {
+    text = text, remembered = remembered, id = id ~= text and id or nil, have = have, need = need,
+  }
   if entry.status ~= "active" then
     entry.status = "active"
     tell_quest(self, agent, entry)
   end
   if not (old and old.text == text and old.have == have and old.need == need) then
-    self.host.tell({ type = "objective", agent = agent, quest = quest, text = text, have = have, need = need })
+    local shown = texts.show(self, text, remembered)
+    self.host.tell({ type = "objective", agent = agent, quest = quest, text = shown, have = have, need = need })
   end
   return have
 end
@@ -124,9 +138,21 @@ function Kit:quest_status(agent, quest)
   return entry and entry.status or "waiting"
 end
 
----A copy of the agent's quests, in the order in which they entered the journal.
+---A copy of the agent's quests in the present language, in the order in which they entered the journal.
 ---@param agent AgentRef
 ---@return JournalEntry[]
-function Kit:journal(agent) return values.copy(self.state.journals[self:name_of(agent)] or {}) end
+function Kit:journal(agent)
+  local journal = values.copy(self.state.journals[self:name_of(agent)] or {})
+  for _, entry in ipairs(journal) do
+    entry.title, entry.title_text = texts.show(self, entry.title, entry.title_text), nil
+    entry.stage, entry.stage_text = texts.show(self, entry.stage, entry.stage_text), nil
+    for _, objective in ipairs(entry.objectives) do
+      local shown = texts.show(self, objective.text, objective.remembered)
+      objective.id = objective.id or shown ~= objective.text and objective.text or nil
+      objective.text, objective.remembered = shown, nil
+    end
+  end
+  return journal
+end
 
 return Kit

@@ -9,13 +9,15 @@
 ---@field tokens table<string, Token[]> By the agent who holds them.
 ---@field talks Talk[] In the order in which they were asked for.
 
+local TEXT = require("kit/texts").SHAPE
+
 -- A shape is a word of CHECKS, a table of fields, or a `list` or a `map` of one shape.
 -- A word that ends in "?" may be nil.
 local SHAPE = {
   items = { map = { map = "count" } },
   journals = { map = { list = {
-    quest = "text", status = "status", title = "text", stage = "text",
-    objectives = { list = { text = "text", id = "text?", have = "count", need = "count" } },
+    quest = "text", status = "status", title = "text", stage = "text", title_text = TEXT, stage_text = TEXT,
+    objectives = { list = { text = "text", remembered = TEXT, id = "text?", have = "count", need = "count" } },
   } } },
   claims = { map = { list = {
     agent = "text", owner = "text", ticket = "count", id = "count", word = "text", turn = "count?", seat = "count?",

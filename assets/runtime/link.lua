@@ -89,6 +89,14 @@ function ORDERS.send(library, send)
   for _, brain in ipairs(brains_of(library, send.agent)) do brain:send(send.event, value) end
 end
 
+---@param own table?
+---@param other table?
+---@return table? # The entries of both. Those of `other` win.
+local function merged(own, other)
+  for key, value in pairs(own and other or {}) do own[key] = value end
+  return own or other
+end
+
 ---Lays the files over the game's own. Bytecode is never taken.
 function ORDERS.reload(library, files)
   local bundle = data.clone(library.bundle)
@@ -101,6 +109,15 @@ function ORDERS.reload(library, files)
       bundle[part] = bundle[part] or {}
       bundle[part][name] = file
     end
+  end
+  local texts = files.texts or {}
+  bundle.texts = bundle.texts or files.texts and {}
+  for _, part in ipairs(files.texts and { "sources", "scopes", "plurals" } or {}) do
+    bundle.texts[part] = merged(bundle.texts[part], texts[part])
+  end
+  for language, words in pairs(texts.languages or {}) do
+    bundle.texts.languages = bundle.texts.languages or {}
+    bundle.texts.languages[language] = merged(bundle.texts.languages[language], words)
   end
   library:reload(bundle, { carry_on = true })
 end

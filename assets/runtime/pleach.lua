@@ -290,7 +290,9 @@ function Library:reload(bundle, options)
     if carries_on then brain.events = false else brains.abort(brain) end
   end
   for name in pairs(changed) do self.loaded[name] = nil end
+  local has_new_texts = not data.same(self.bundle.texts, bundle.texts)
   self.bundle, self.scripts, self.trees = bundle, defined, {}
+  if has_new_texts then self.roster:tell_kit("reload_texts") end
   for index, brain in ipairs(affected) do
     local tree = self:compiled_for(brain.tree.name, saves[index])
     brains.abort(brain, tree)

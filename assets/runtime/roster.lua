@@ -57,6 +57,8 @@ function Roster:load_kit()
     names = self.names, agents = self.agents, metatable_of = metatable_of,
     caller = function() return library:ticket(), library.brain and library.brain.agent end,
     is_gone = function(name) return self:is_gone(name) end,
+    texts = function() return library.bundle.texts or {} end,
+    translation = function(language, id) return library.bundle.texts.languages[language][id] end,
     off_budget = function(work) work() end,
     send = function(name, event, data, ticket)
       for brain in pairs(self.brains[self.agents[name] or false] or {}) do brain:send(event, data, ticket) end

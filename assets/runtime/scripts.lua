@@ -176,6 +176,10 @@ function scripts.context(library)
     return nil
   end
 
+  function context.look_up_text(words, value_of, options)
+    return library:kit():look_up_text(words, value_of, options)
+  end
+
   for name, value in pairs(library.options.globals or {}) do context[name] = value end
   return context
 end

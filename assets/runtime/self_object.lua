@@ -76,10 +76,19 @@ function methods.skip_updates(me, update, seconds, unit)
   me[SKIPPED], me[UNTIL], brain.update, brain.must_walk = update, unit == "hours" and 0 or seconds, false, true
 end
 
+---@param info NodeInfo
+---@return string
+local function text_scope(info)
+  local nodes = {}
+  while info do nodes[#nodes + 1], info = info.tree .. ":" .. info.id, info.caller end
+  return table.concat(nodes, "\n")
+end
+
 local meta = { __tostring = function(me) return me.name end }
 
 function meta.__index(me, key)
   if key == "elapsed" then return elapsed(me) end
+  if key == "text_scope" then return text_scope(me[NODE].info) end
   if key == "memory" then return rawset(me, key, {}).memory end
   return methods[key]
 end

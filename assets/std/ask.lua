@@ -13,9 +13,11 @@ local lines, text = require("std/lib/lines"), require("std/lib/text")
 
 function enter()
   if self.restored and not self.options then return end
-  local answers = {}
-  for index, option in ipairs(self.options or {}) do answers[index] = text(option.value or option.id) end
-  agent:talk_to(params.npc, lines(params.lines), answers)
+  local said, answers = lines(params.lines, self.text_scope, "lines"), {}
+  for index, option in ipairs(self.options or {}) do
+    answers[index] = text(option.value or option.id, { scope = self.text_scope, slot = "option." .. option.id })
+  end
+  agent:talk_to(params.npc, said, answers)
 end
 
 ---@param event string

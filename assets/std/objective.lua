@@ -15,12 +15,19 @@ meta = {
 
 local matches, text = require("std/lib/matches"), require("std/lib/text")
 
+---Its `{keys}` keep the values that they had when the node was entered.
+---@return string
+local function words() return text(params.text, { scope = self.text_scope, values = self.memory.values }) end
+
+---@return string # The same in every language.
+local function id() return text(params.text, { scope = self.text_scope, as_written = true, unfilled = true }) end
+
 function update()
   local have = params.item and agent:carries(params.item) or params.key and bb[params.key] or self.memory.heard or 0
   if have == true then have = 1 end
   -- A restored node does not show its count again, which would make a quest that has ended meanwhile active.
   if have ~= self.memory.shown then
-    agent:objective(params.quest, self.memory.text, have, params.count, { id = params.text })
+    agent:objective(params.quest, words(), have, params.count, { id = id() })
   end
   self.memory.shown = have
   if have >= params.count then return SUCCESS end
@@ -28,11 +35,11 @@ end
 
 function enter()
   if not (params.item or params.event or params.key) then error("an objective needs an item, an event or a key") end
-  self.memory.text = self.memory.text or text(params.text)
+  self.memory.values = self.memory.values or {}
   if not (params.item or params.key or self.memory.heard) then
     -- An objective that was broken off goes on from the count that the journal has kept.
-    local options = { id = params.text, resume = true }
-    self.memory.heard = tonumber((agent:objective(params.quest, self.memory.text, 0, params.count, options))) or 0
+    local options = { id = id(), resume = true }
+    self.memory.heard = tonumber((agent:objective(params.quest, words(), 0, params.count, options))) or 0
     self.memory.shown = self.memory.heard
   end
   return update()

@@ -12,4 +12,7 @@ meta = {
   },
 }
 
-function enter() agent:journal(params.quest, params.status, { stage = require("std/lib/text")(params.stage) }) end
+function enter()
+  local stage = require("std/lib/text")(params.stage, { scope = self.text_scope })
+  agent:journal(params.quest, params.status, { stage = stage })
+end

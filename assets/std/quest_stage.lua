@@ -11,5 +11,7 @@ meta = {
 
 function enter()
   local text = require("std/lib/text")
-  agent:journal(params.quest, "active", { title = text(params.title), stage = text(params.stage) })
+  local title = text(params.title, { scope = self.text_scope, slot = "title" })
+  local stage = text(params.stage, { scope = self.text_scope, slot = "stage" })
+  agent:journal(params.quest, "active", { title = title, stage = stage })
 end

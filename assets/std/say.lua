@@ -6,5 +6,5 @@ meta = {
 }
 
 function enter()
-  agent:say(require("std/lib/text")(params.text))
+  agent:say(require("std/lib/text")(params.text, { scope = self.text_scope }))
 end

@@ -12,16 +12,23 @@ meta = {
 
 local lines = require("std/lib/lines")
 
-function enter() agent:talk_to(params.npc, lines(params.lines), lines(params.choices)) end
+function enter()
+  local scope = self.text_scope
+  -- The answer is stored in the words that the tree was written in, whatever language is spoken.
+  if params.store then self.memory.answers = lines(params.choices, scope, "choices", true) end
+  agent:talk_to(params.npc, lines(params.lines, scope, "lines"), lines(params.choices, scope, "choices"))
+end
 
 ---@param event string
 ---@param data { choice: string?, index: integer?, broken_off: boolean? }?
 function trigger(event, data)
   if event ~= "DialogFinish" then return end
   if data and data.broken_off then return FAILURE end
-  -- The answer is stored in the words that the tree was written in, whatever language is spoken.
-  local picked = data and data.index and type(params.choices) == "table" and params.choices[data.index]
-  if params.store then bb[params.store] = type(picked) == "table" and picked.source or data and data.choice end
+  if params.store then
+    local answers = type(self.memory.answers) == "table" and self.memory.answers or { self.memory.answers }
+    local picked = data and data.index and answers[data.index]
+    bb[params.store] = type(picked) == "string" and picked or data and data.choice
+  end
   return SUCCESS
 end
 

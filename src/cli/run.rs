@@ -9,6 +9,7 @@ use super::{CliError, ProjectFolder, warn};
 use crate::GameSave;
 use crate::explore::{self, Playthrough};
 use crate::nav::Clock;
+use crate::project::language::Replacing;
 use crate::project::{self, OutputFile, Project, Stuck, supervise};
 use crate::sim::seed_of;
 use crate::tree::FileId;
@@ -107,10 +108,10 @@ impl RunArgs {
             }
         };
         if let Some(language) = &self.language {
-            run.project = run
-                .project
-                .in_language(&Stuck::default().check_around(run.project.clone()).scripts, language)?
-                .0;
+            let infos = Stuck::default().check_around(run.project.clone()).scripts;
+            run.project = run.project.in_language(&infos, language, Replacing::WhereNeeded)?;
+            let input = explore::Input::Language(Some(language.clone()));
+            std::sync::Arc::make_mut(&mut run.cues).insert(0, explore::Cue { tick: 0, input });
         }
         let clock = run.project.stage(&run.scene)?.clock;
         run.ticks = match self.replay {

@@ -25,7 +25,8 @@ pub fn runtime() -> String {
          local function module_named(name)\n  loaded[name] = loaded[name] or modules[name]()\n  return loaded[name]\nend\n",
         env!("CARGO_PKG_VERSION")
     );
-    let kit = KIT_MODULES.map(|(name, source)| (name.to_owned(), source.replace("\r\n", "\n")));
+    let kit =
+        KIT_MODULES.iter().map(|&(name, source)| (name.to_owned(), source.replace("\r\n", "\n")));
     for (name, source) in runtime_modules().chain(kit).chain([("kinds".to_owned(), kinds())]) {
         let _ = write!(text, "\n{} = function()\n{source}end\n", field("modules", &name));
     }

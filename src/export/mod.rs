@@ -20,6 +20,7 @@ pub use starter::Starter;
 
 use crate::Bundle;
 use crate::analysis::dialect;
+use crate::project::language::Replacing;
 use crate::project::{Batch, Checked, Output, Project, Replaces, Uses};
 use crate::runtime::tooling::bytecode_compiler;
 use crate::tree::{FileId, FileKind, Problem, did_you_mean, label};
@@ -115,12 +116,18 @@ pub fn export(
             older.title()
         )));
     }
+    let language = options.language.as_ref();
     let translated =
-        options.language.as_ref().map(|language| project.in_language(&checked.scripts, language));
-    let (translated, missing) = translated.transpose().map_err(ExportError::Failed)?.unzip();
+        language.map(|name| project.in_language(&checked.scripts, name, Replacing::All));
+    let translated = translated.transpose().map_err(ExportError::Failed)?;
+    let missing = language.and_then(|name| project.untranslated(&checked.scripts, name).ok());
     let earlier = earlier::worlds(project, folder);
     let (uses, scenes) = gather(project, checked, options, &earlier)?;
-    let mut bundle = translated.as_ref().unwrap_or(project).bundle(&uses);
+    let mut bundle = project.bundle(&uses);
+    if let Some(translated) = translated {
+        bundle.trees = translated.bundle(&uses).trees;
+        std::sync::Arc::make_mut(&mut bundle.texts).language = language.cloned();
+    }
     let program = survey::program(project, checked, &bundle);
     let needs = HostNeeds::of(project, &program);
     let mut warnings = Vec::new();

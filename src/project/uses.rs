@@ -129,6 +129,7 @@ impl Project {
         }
         let scenes = self.names(FileKind::Scene).filter_map(|name| self.scene(name));
         super::accents::in_bundle(&mut bundle, scenes.map(Arc::as_ref));
+        bundle.texts = Arc::new(self.text_tables(&bundle));
         bundle
     }
 }

@@ -31,6 +31,8 @@ pub use brain::{Brain, Reloading, Spawn, Ticket};
 pub use library::{Kit, Library};
 pub use link::Link;
 pub use load::Bundle;
+#[cfg(feature = "tools")]
+pub(crate) use load::TextTables;
 pub use protocol::wire::{Lost, Transport};
 pub use recording::{Brains, Recent};
 pub use report::{

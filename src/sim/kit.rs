@@ -150,7 +150,7 @@ impl Environment {
                 let Some(id) = self.world.borrow().ever_named(agent) else { return };
                 self.read_journal(id);
             }
-            Change::Restored => {
+            Change::Restored | Change::Language { .. } => {
                 let count = self.world.borrow().agents.len() as u32;
                 for id in (0..count).map(BodyId) {
                     self.read_journal(id);

@@ -1,5 +1,7 @@
 //! The lines of a dialogue, as a parameter of the type `lines` holds them.
 
+use std::collections::HashSet;
+
 use serde_json::Map;
 
 use super::Json;
@@ -25,7 +27,18 @@ impl Line {
             Json::Array(items) => items,
             one => std::slice::from_ref(one),
         };
-        items.iter().map(Self::read).collect()
+        let mut taken = HashSet::new();
+        let lines = items.iter().map(Self::read);
+        lines.map(|line| Self { id: Self::unique_id(line.id, &mut taken), ..line }).collect()
+    }
+
+    /// The id itself if it is not yet `taken`, or else with the count of those that are after it.
+    pub fn unique_id(mut id: String, taken: &mut HashSet<String>) -> String {
+        while taken.contains(&id) {
+            id = format!("{id}~{}", taken.len() + 1);
+        }
+        taken.insert(id.clone());
+        id
     }
 
     fn read(data: &Json) -> Self {

@@ -27,10 +27,16 @@ local function words(value)
   return value ~= nil and tostring(value) or nil
 end
 
----Puts the blackboard's values in place of `{gold}`, `{shared.weather}` and `{args.name}`. Numbers are rounded.
+---@param path string
+---@return string?
+local function value_of(path) return words(look_up(path)) end
+
+---A text in the game's language, with the blackboard's values in place of `{gold}`, `{shared.weather}` and
+---`{args.name}`. Numbers are rounded.
 ---@param text any
+---@param options? { scope: string?, slot: string?, values: table?, as_written: boolean?, unfilled: boolean? }
 ---@return any
-return function(text)
+return function(text, options)
   if type(text) ~= "string" then return text end
-  return (text:gsub("{([^{}]+)}", function(path) return words(look_up(path)) end))
+  return look_up_text(text, value_of, options)
 end

@@ -4,7 +4,7 @@ using System.Linq;
 
 namespace Pleach
 {
-    public enum ChangeType : uint { Item, Quest, Objective, Claim, Release, TalkBegin, Line, Options, Answer, TalkEnd, Restored }
+    public enum ChangeType : uint { Item, Quest, Objective, Claim, Release, TalkBegin, Line, Options, Answer, TalkEnd, Restored, Language }
 
     public enum QuestStatus { Waiting, Active, Done, Failed, Abandoned }
 

@@ -13,6 +13,7 @@ use crate::debug::{Breakpoints, Entry, Hit, Order, Runner, Snapshot, StepMode};
 use crate::explore::{Input, Run};
 use crate::nav::BodyId;
 use crate::nav::motion::Overlay;
+use crate::project::language::Replacing;
 use crate::project::{Checked, Content, Project};
 use crate::scene::{Agent, Scene};
 use crate::tree::FileId;
@@ -140,11 +141,10 @@ impl Playback {
 
     /// The files as they are to run: in the chosen language, and with any trial.
     fn as_run(&self, project: &Project) -> Project {
-        let translated = self
-            .language
-            .as_ref()
-            .and_then(|(name, checked)| project.in_language(&checked.scripts, name).ok());
-        let mut project = translated.map_or_else(|| project.clone(), |(project, _)| project);
+        let translated = self.language.as_ref().and_then(|(name, checked)| {
+            project.in_language(&checked.scripts, name, Replacing::WhereNeeded).ok()
+        });
+        let mut project = translated.unwrap_or_else(|| project.clone());
         if let (Some((body, tree)), Some(name)) = (&self.trial, self.scene_name()) {
             let mut scene =
                 project.scene(name).map_or_else(Scene::default, |scene| Scene::clone(scene));
@@ -178,6 +178,9 @@ impl Playback {
         }
         if self.carries_on {
             self.input(Input::CarryOn(true));
+        }
+        if let Some((name, _)) = &self.language {
+            self.input(Input::Language(Some(name.clone())));
         }
     }
 

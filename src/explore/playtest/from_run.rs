@@ -57,7 +57,9 @@ fn call_for(input: &Input) -> Option<String> {
             format!("surprise({})", literal(&serde_json::to_value(surprise).ok()?))
         }
         Input::Reschedule { event, tick } => format!("reschedule({}, {tick})", event + 1),
-        Input::Console { .. } | Input::CarryOn(_) | Input::Reload(_) => return None,
+        Input::Console { .. } | Input::Language(_) | Input::CarryOn(_) | Input::Reload(_) => {
+            return None;
+        }
     })
 }
 

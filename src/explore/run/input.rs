@@ -77,6 +77,8 @@ pub enum Input {
     SaveAndRestoreWithoutIds,
     /// Whether running nodes carry on when files are reloaded.
     CarryOn(bool),
+    /// Words are shown in this language from now on, or with none as they were written.
+    Language(Option<String>),
     /// Files that were saved during the run.
     Reload(Texts),
     /// Whether stand-ins play the players' agents.
@@ -175,6 +177,12 @@ impl Playthrough {
             }
             Input::Surprise(surprise) => self.spring(&surprise)?,
             Input::Reschedule { event, tick } => self.reschedule(event, tick),
+            Input::Language(language) => {
+                let result = self.simulation.library.kit().set_language(language.as_deref());
+                if let Err(error) = result {
+                    self.note(error.to_string());
+                }
+            }
             Input::CarryOn(true) => self.reloading = Reloading::CarryOn,
             Input::CarryOn(false) => self.reloading = Reloading::StartAgain,
             Input::Reload(texts) => {

@@ -1,38 +1,23 @@
 //! The words that players read: gathered for translators, and put back in another language.
 
+mod dictionary;
+mod plurals;
 mod sheet;
+mod tables;
+mod texts;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use dictionary::Dictionary;
+pub use plurals::plural_rules;
 pub use sheet::{TranslationRow, TranslationSheet};
+pub use tables::Replacing;
+pub use texts::{Speaker, Text};
 
 use super::{Content, Infos, Project, read_text, validate_name};
-use crate::tree::{
-    FileId, FileKind, Json, Line, Node, Problem, Tree, Type, Value, did_you_mean, label, limits,
-    placeholders,
-};
-
-/// Finds a text's translation: by its id, or else by its words, as after its node was copied or its tree renamed.
-struct Dictionary<'a> {
-    by_id: HashMap<&'a str, &'a TranslationRow>,
-    by_source: HashMap<&'a str, &'a TranslationRow>,
-}
-
-impl<'a> Dictionary<'a> {
-    fn of(sheet: &'a TranslationSheet) -> Self {
-        let done = || sheet.rows.iter().rev().filter(|row| !row.translation.trim().is_empty());
-        Self {
-            by_id: done().map(|row| (row.id.as_str(), row)).collect(),
-            by_source: done().map(|row| (row.source.as_str(), row)).collect(),
-        }
-    }
-
-    fn find(&self, text: &TranslationRow) -> Option<&'a TranslationRow> {
-        self.by_id.get(text.id.as_str()).or(self.by_source.get(text.source.as_str())).copied()
-    }
-}
+use crate::tree::{FileId, FileKind, Problem, did_you_mean, limits, placeholders};
 
 /// What the source said when this row was translated, if it now says something else.
 fn reworded_from<'a>(row: &'a TranslationRow, now: &str) -> Option<&'a String> {
@@ -61,94 +46,20 @@ impl std::fmt::Display for TranslationProgress {
 }
 
 impl Project {
-    /// The node with each of its texts shown to `translate`, and replaced by whatever that gives.
-    fn with_texts(
-        &self,
-        infos: &Infos,
-        tree: &str,
-        node: &Node,
-        translate: &mut impl FnMut(TranslationRow) -> Option<String>,
-    ) -> Node {
-        let meta = infos.get(&node.script).map(|info| &info.meta);
-        // A text that a variant inherits is translated once, as its base's.
-        let tree = self.variants.author_of(tree, &node.id);
-        let mut changed = node.clone();
-        let mut offer = |part: &str, speaker: &str, source: &str| {
-            let id = format!("{tree}:{}:{part}", node.id);
-            let place = label(node, meta);
-            let row = TranslationRow {
-                id,
-                place,
-                speaker: speaker.to_owned(),
-                source: source.to_owned(),
-                ..TranslationRow::default()
-            };
-            (!source.trim().is_empty()).then(|| translate(row)).flatten()
-        };
-        let npc =
-            node.params.get("npc").and_then(|npc| npc.as_plain()?.as_str()).unwrap_or_default();
-        let param_type = |name: &str| meta?.param(name).map(|param| param.of.clone());
-        let arg_type = |name: &str| self.tree(&node.tree)?.args.get(name).map(|arg| arg.of.clone());
-        let option = changed.option.iter_mut().map(|value| ("option", Some(Type::Text), value));
-        let params =
-            changed.params.iter_mut().map(|(name, value)| (name.as_str(), param_type(name), value));
-        let args =
-            changed.args.iter_mut().map(|(name, value)| (name.as_str(), arg_type(name), value));
-        for (name, of, value) in option.chain(params).chain(args) {
-            match (of, value) {
-                (Some(Type::Text), Value::Plain(Json::String(text))) => {
-                    if let Some(new) = offer(name, if name == "option" { "me" } else { "" }, text) {
-                        *text = new;
-                    }
-                }
-                (Some(Type::Lines), Value::Plain(data)) => {
-                    let mut lines = Line::all_in(data);
-                    let mut has_changed = false;
-                    for line in &mut lines {
-                        let usual = if name == "choices" { "me" } else { npc };
-                        if let Some(new) = offer(
-                            &line.id,
-                            if line.who.is_empty() { usual } else { &line.who },
-                            &line.text,
-                        ) {
-                            line.rest.insert(
-                                "source".to_owned(),
-                                std::mem::replace(&mut line.text, new).into(),
-                            );
-                            has_changed = true;
-                        }
-                    }
-                    if has_changed {
-                        *data = Line::list(lines);
-                    }
-                }
-                _ => {}
-            }
-        }
-        changed
-    }
-
-    /// The texts of one node, with no translations.
-    pub fn texts_of(&self, infos: &Infos, tree: &str, node: &Node) -> Vec<TranslationRow> {
-        let mut rows = Vec::new();
-        if node.option.is_some() || !node.params.is_empty() || !node.args.is_empty() {
-            self.with_texts(infos, tree, node, &mut |row| {
-                rows.push(row);
-                None
-            });
-        }
-        rows
-    }
-
     /// Every text that can be shown, in the order in which the trees are read.
-    fn texts(&self, infos: &Infos) -> Vec<TranslationRow> {
-        let trees = self.names(FileKind::Tree).filter_map(|name| Some((name, self.tree(name)?)));
-        let nodes = trees.flat_map(|(name, tree)| tree.live_nodes().map(move |node| (name, node)));
+    fn texts(&self, infos: &Infos) -> Vec<Text> {
+        let mut texts = self.drawn_texts(infos, self.trees());
         let mut seen = HashSet::new();
-        nodes
-            .flat_map(|(name, node)| self.texts_of(infos, name, node))
-            .filter(|row| seen.insert(row.id.clone()))
-            .collect()
+        texts.retain(|text| seen.insert(text.id.clone()));
+        texts
+    }
+
+    /// The ids of the texts that the language does not translate.
+    pub fn untranslated(&self, infos: &Infos, language: &str) -> Result<Vec<String>, String> {
+        let texts = self.texts(infos);
+        let dictionary = Dictionary::of(self.sheet(language)?, &texts);
+        let missing = texts.into_iter().filter(|text| dictionary.words(text).is_none());
+        Ok(missing.map(|text| text.id).collect())
     }
 
     fn sheet(&self, language: &str) -> Result<&Arc<TranslationSheet>, String> {
@@ -160,38 +71,6 @@ impl Project {
                 did_you_mean(language, self.names(FileKind::Language))
             )),
         }
-    }
-
-    /// The project with its trees' texts in this language, and the ids of those that are not translated and so stay as they are.
-    pub fn in_language(
-        &self,
-        infos: &Infos,
-        language: &str,
-    ) -> Result<(Self, Vec<String>), String> {
-        let dictionary = Dictionary::of(self.sheet(language)?);
-        let mut trees = Vec::new();
-        let mut missing = Vec::new();
-        for (name, tree) in
-            self.names(FileKind::Tree).filter_map(|name| Some((name, self.tree(name)?)))
-        {
-            let mut translate = |text: TranslationRow| {
-                let found = dictionary.find(&text).map(|row| row.translation.clone());
-                missing.extend(found.is_none().then_some(text.id));
-                found
-            };
-            let translated = tree
-                .live_nodes()
-                .map(|node| (&node.id, self.with_texts(infos, name, node, &mut translate)));
-            let translated = HashMap::<_, _>::from_iter(translated);
-            let mut tree = Tree::clone(tree);
-            tree.change_nodes(|node| translated.get(&node.id).cloned());
-            trees.push((FileId::tree(name), Content::Tree(tree.into())));
-        }
-        let mut project = self.clone();
-        project.set_all(trees);
-        let mut seen = HashSet::new();
-        missing.retain(|id| seen.insert(id.clone()));
-        Ok((project, missing))
     }
 
     /// Writes the language's sheet anew with every text, and with the translations of a sheet that has come back.
@@ -213,15 +92,25 @@ impl Project {
                 read_text(path, limits::FILE_BYTES).and_then(|text| TranslationSheet::read(&text));
             known.take_in(sheet.map_err(|fault| fault.in_file(path))?);
         }
-        let dictionary = Dictionary::of(&known);
-        let mut rows = self.texts(infos);
+        let texts = self.texts(infos);
+        let dictionary = Dictionary::of(&known, &texts);
+        let mut rows = Vec::new();
         let mut used = HashSet::new();
-        for row in &mut rows {
-            if let Some(old) = dictionary.find(row) {
+        for text in &texts {
+            let Text { id, source, place, .. } = text.clone();
+            let speaker = match &text.speaker {
+                Speaker::Nobody => "",
+                Speaker::Runner => "me",
+                Speaker::Named(name) => name,
+            };
+            let speaker = speaker.to_owned();
+            let mut row = TranslationRow { id, source, place, speaker, ..Default::default() };
+            if let Some(old) = dictionary.row(text).filter(|old| old.is_translated()) {
                 row.source_was = reworded_from(old, &row.source).cloned().unwrap_or_default();
                 row.translation.clone_from(&old.translation);
                 used.insert(&old.id);
             }
+            rows.push(row);
         }
         let count = |field: fn(&TranslationRow) -> &String| {
             rows.iter().filter(|row| !field(row).is_empty()).count()
@@ -247,12 +136,10 @@ impl Project {
         for (name, sheet) in
             self.names(FileKind::Language).filter_map(|name| Some((name, self.sheet(name).ok()?)))
         {
-            let dictionary = Dictionary::of(sheet);
-            for (text, row) in texts
-                .get_or_insert_with(|| self.texts(infos))
-                .iter()
-                .filter_map(|text| Some((text, dictionary.find(text)?)))
-            {
+            let texts = texts.get_or_insert_with(|| self.texts(infos));
+            let dictionary = Dictionary::of(sheet, texts);
+            let rows = texts.iter().filter_map(|text| Some((text, dictionary.row(text)?)));
+            for (text, row) in rows.filter(|(_, row)| row.is_translated()) {
                 let [wanted, given] = [&text.source, &row.translation]
                     .map(|words| BTreeSet::from_iter(placeholders(words)));
                 let message = match (

@@ -21,6 +21,17 @@ pub struct TranslationRow {
     pub line: u32,
 }
 
+impl TranslationRow {
+    pub fn is_translated(&self) -> bool {
+        !self.translation.trim().is_empty()
+    }
+
+    /// Whether it holds the name of an agent, a speaker or an item.
+    pub fn is_name(&self) -> bool {
+        self.id.starts_with("name:")
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct TranslationSheet {
     pub rows: Vec<TranslationRow>,

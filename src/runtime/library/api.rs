@@ -57,7 +57,10 @@ impl Library {
     /// A sandbox with no trees or scripts in it.
     pub(crate) fn blank(compilations: Option<Compilations>) -> mlua::Result<Self> {
         let core = Rc::new(Core::new(compilations)?);
-        Ok(Self { trees: Rc::default(), core, roster: Rc::default(), kit_hooks: Rc::default() })
+        let library =
+            Self { trees: Rc::default(), core, roster: Rc::default(), kit_hooks: Rc::default() };
+        library.serve_texts()?;
+        Ok(library)
     }
 
     pub(crate) fn downgrade(&self) -> WeakLibrary {

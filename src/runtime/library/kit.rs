@@ -11,16 +11,18 @@ use crate::runtime::report::{Change, Error, JournalEntry, Objective, QuestStatus
 use crate::runtime::sandbox::{LuaFault, data, metatable_of};
 
 /// Each by the name under which the others require it.
-pub const KIT_MODULES: [(&str, &str); 12] = [
+pub const KIT_MODULES: &[(&str, &str)] = &[
     ("kit/init", include_str!("../../../assets/kit/init.lua")),
     ("kit/adoption", include_str!("../../../assets/kit/adoption.lua")),
     ("kit/claims", include_str!("../../../assets/kit/claims.lua")),
     ("kit/errands", include_str!("../../../assets/kit/errands.lua")),
     ("kit/items", include_str!("../../../assets/kit/items.lua")),
     ("kit/nearest", include_str!("../../../assets/kit/nearest.lua")),
+    ("kit/plurals", include_str!("../../../assets/kit/plurals.lua")),
     ("kit/quests", include_str!("../../../assets/kit/quests.lua")),
     ("kit/state", include_str!("../../../assets/kit/state.lua")),
     ("kit/talk", include_str!("../../../assets/kit/talk.lua")),
+    ("kit/texts", include_str!("../../../assets/kit/texts.lua")),
     ("kit/things", include_str!("../../../assets/kit/things.lua")),
     ("kit/tokens", include_str!("../../../assets/kit/tokens.lua")),
     ("kit/values", include_str!("../../../assets/kit/values.lua")),
@@ -94,7 +96,7 @@ impl Library {
         let lua = self.lua();
         let chunks = lua.create_table()?;
         let globals = lua.create_table()?;
-        for (name, source) in KIT_MODULES {
+        for &(name, source) in KIT_MODULES {
             let chunk = self.core.sandbox.load_own(source)?;
             chunk.set_environment(globals.clone())?;
             chunks.raw_set(name, chunk)?;
@@ -128,7 +130,23 @@ impl Library {
         self.offer(&host, "off_budget", |library, work: Function| {
             library.core.sandbox.meter.suspend(|| work.call::<()>(()))
         })?;
+        self.offer(&host, "texts", |library, ()| {
+            let tables = library.core.program.borrow().bundle.texts.without_translations();
+            data::to_lua(library.lua(), &tables)
+        })?;
+        self.offer(&host, "translation", |library, (language, id): (String, LuaString)| {
+            let program = library.core.program.borrow();
+            let words = program.bundle.texts.languages.get(&language);
+            Ok(words.and_then(|words| words.get(&id.to_string_lossy())).cloned())
+        })?;
         Ok(host)
+    }
+
+    /// Lets scripts reach the kit's `look_up_text`.
+    pub(super) fn serve_texts(&self) -> mlua::Result<()> {
+        let library = self.downgrade();
+        let kit = self.lua().create_function(move |_, ()| library.upgrade()?.kit_table())?;
+        self.core.sandbox.serve_kit(kit)
     }
 
     fn offer<A: FromLuaMulti, R: IntoLuaMulti>(
@@ -251,6 +269,26 @@ impl Kit {
     /// The lines of this agent's conversations wait for [`go_on`](Self::go_on). All others go by in their own time.
     pub fn wait_for_reader(&self, agent: Option<&str>) -> Result<(), Error> {
         self.call("wait_for_reader", agent)
+    }
+
+    /// From now on, words are shown in this language of the bundle's, or with none as they were written.
+    pub fn set_language(&self, language: Option<&str>) -> Result<(), Error> {
+        self.call("set_language", language)
+    }
+
+    /// None while words are shown as they were written.
+    pub fn language(&self) -> Result<Option<String>, Error> {
+        self.call("language", ())
+    }
+
+    /// The bundle's, in alphabetical order.
+    pub fn languages(&self) -> Result<Vec<String>, Error> {
+        self.call("languages", ())
+    }
+
+    /// The name of an agent, a speaker or an item in the present language.
+    pub fn shown_name(&self, name: &str) -> Result<String, Error> {
+        self.call("shown_name", name)
     }
 
     /// The present line of the conversation that the agent is in has been read.

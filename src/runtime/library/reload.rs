@@ -94,10 +94,16 @@ impl Library {
     }
 
     /// The second step of a reload, once the affected brains are set aside.
-    pub(crate) fn install(
-        &self,
-        Reload { bundle, infos, changed }: Reload<'_>,
-    ) -> Result<(), Error> {
+    pub(crate) fn install(&self, plan: Reload<'_>) -> Result<(), Error> {
+        let has_new_texts = self.core.program.borrow().bundle.texts != plan.bundle.texts;
+        self.install_code(plan)?;
+        if has_new_texts {
+            self.core.tell_kit("reload_texts", ());
+        }
+        Ok(())
+    }
+
+    fn install_code(&self, Reload { bundle, infos, changed }: Reload<'_>) -> Result<(), Error> {
         self.core.with_recorder(|recorder| recorder.take_up(bundle));
         let sandbox = &self.core.sandbox;
         let program = &mut *self.core.program.borrow_mut();

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::texts::TextTables;
 use crate::runtime::report::Error;
 use crate::runtime::sandbox::data;
 use crate::tree::json::{self, Fault, Format, is_default};
@@ -20,6 +21,7 @@ pub struct Bundle {
     /// Scripts that come without their source.
     pub(crate) bytecode: BTreeMap<String, Arc<[u8]>>,
     pub(crate) digest: Digest,
+    pub(crate) texts: Arc<TextTables>,
     pub(crate) trusts_bytecode: bool,
 }
 
@@ -70,6 +72,8 @@ struct BundleFile {
     /// In hexadecimal.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     bytecode: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    texts: Arc<TextTables>,
     #[serde(flatten)]
     digest: Digest,
 }
@@ -105,6 +109,7 @@ impl Bundle {
             scripts: file.scripts,
             bytecode,
             digest: file.digest,
+            texts: file.texts,
             trusts_bytecode: false,
         })
     }
@@ -133,6 +138,7 @@ impl Bundle {
             trees,
             scripts: self.scripts.clone(),
             bytecode,
+            texts: self.texts.clone(),
             digest: self.digest.clone(),
         })
     }
@@ -152,6 +158,7 @@ impl Bundle {
         self.scripts.append(&mut other.scripts);
         self.digest.defaults.append(&mut other.digest.defaults);
         self.digest.labels.append(&mut other.digest.labels);
+        Arc::make_mut(&mut self.texts).take_up(&other.texts);
         self.digest.kit = None;
         self.digest.writes = Writes::default();
     }

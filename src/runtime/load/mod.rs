@@ -8,6 +8,7 @@ mod fields;
 mod plain_test;
 pub mod probe;
 mod script;
+mod texts;
 pub mod verify;
 
 pub use bundle::{Bundle, NameSet, Writes};
@@ -20,3 +21,5 @@ pub use fields::{
 pub use plain_test::{Clause, Operand, PlainTest};
 pub use probe::Infos;
 pub use script::{Expression, Hooks, HooksOwner, LuaCode, Script, user_name};
+#[cfg(feature = "tools")]
+pub use texts::TextTables;

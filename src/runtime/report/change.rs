@@ -91,4 +91,6 @@ pub enum Change {
     TalkEnd { agent: String, npc: String, talkers: Vec<String> },
     /// A saved game has been loaded, so list items and journals anew. Each claim and conversation that it holds is told next.
     Restored,
+    /// Words are now shown in this language, or with none as they were written. List journals and names anew.
+    Language { language: Option<String> },
 }

@@ -58,6 +58,7 @@ pub struct Sandbox {
     pub surroundings: Rc<Surroundings>,
     /// What `args` means in a tree that has none.
     pub no_args: Held,
+    native: Table,
     loader: Table,
     view: Function,
     /// Each agent's place in spawn order.
@@ -91,7 +92,7 @@ impl Sandbox {
         let (lib, copy, view): (Table, Function, Function) =
             own(include_str!("stdlib.lua"))?.call(&native)?;
         let loader: Table =
-            own(include_str!("loader.lua"))?.call((native, &store.table, lib, copy))?;
+            own(include_str!("loader.lua"))?.call((&native, &store.table, lib, copy))?;
         let vm = Vm::new(&lua, meter.clone(), &store, loader.get("context")?)?;
 
         let no_args = store.hold(loader.get::<Table>("no_args")?);
@@ -101,6 +102,7 @@ impl Sandbox {
             store,
             surroundings,
             no_args,
+            native,
             loader,
             view,
             agents,
@@ -113,6 +115,11 @@ impl Sandbox {
     /// Compiles Lua of Pleach's own, which errors and the debugger do not name.
     pub fn load_own(&self, source: &str) -> mlua::Result<Function> {
         chunk::load(&self.lua, &format!("={}", fault::SANDBOX), source)
+    }
+
+    /// `kit` gives the kit's table, for `look_up_text`. Without it, that leaves words as they are.
+    pub fn serve_kit(&self, kit: Function) -> mlua::Result<()> {
+        self.native.raw_set("kit", kit)
     }
 
     /// What scripts see as `agent` just now.

@@ -11,6 +11,7 @@
 ---@field print fun(text: string)
 ---@field heard fun(name: string): any
 ---@field call_number fun(): integer
+---@field kit (fun(): Kit)? A sandbox that only probes scripts has none.
 local native = ...
 
 local charge = native.charge
@@ -48,6 +49,11 @@ local lib = {
   coroutine = copy(coroutine), math = copy(math), string = copy(string), table = copy(table), utf8 = copy(utf8),
   SUCCESS = "success", FAILURE = "failure", RUNNING = "running",
 }
+
+function lib.look_up_text(words, value_of, options)
+  if not native.kit then return words end
+  return native.kit():look_up_text(words, value_of, options)
+end
 
 -- Order ------------------------------------------------------------------------------------------
 

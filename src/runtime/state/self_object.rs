@@ -160,6 +160,10 @@ pub fn own_fields(lua: &Lua, handle: &AnyUserData) -> mlua::Result<Table> {
 impl UserData for SelfHandle {
     fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
         fields.add_field_method_get("name", |_, this| Ok(this.0.info.label.clone()));
+        fields.add_field_method_get("text_scope", |_, this| {
+            let nodes = std::iter::successors(Some(&*this.0.info), |node| node.caller.as_deref());
+            Ok(Vec::from_iter(nodes.map(|node| format!("{}:{}", node.tree, node.id))).join("\n"))
+        });
         fields.add_field_method_get("elapsed", |_, this| Ok(this.0.elapsed()));
         fields.add_field_method_get("restored", |_, this| Ok(this.0.restored.get()));
         fields.add_field_function_get("memory", |lua, handle| {

@@ -120,7 +120,7 @@ impl WorldState {
                 }
             }
             Change::Restored => self.clear_mirror(),
-            Change::Quest { .. } | Change::Objective { .. } => {}
+            Change::Quest { .. } | Change::Objective { .. } | Change::Language { .. } => {}
         }
         Some(())
     }

@@ -340,6 +340,6 @@ fn a_text_that_a_variant_inherits_is_translated_once() {
     let mut project = folder.project();
     let infos = check(&project).scripts;
     project.update_language(&infos, "de", None).unwrap();
-    let (_, missing) = project.in_language(&infos, "de").unwrap();
+    let missing = project.untranslated(&infos, "de").unwrap();
     assert_eq!(missing, ["base:windup:text", "base:swing:text", "t:windup:text", "t:attack:text"]);
 }
