@@ -72,7 +72,9 @@ local function read(value, shape, path)
       if result[index] == nil then damaged(path) end
     end
   else
-    for key, inner in pairs(shape) do result[key] = read(value[key], inner, path .. "." .. key) end
+    for key, inner in pairs(shape) do
+      if key ~= "is_optional" then result[key] = read(value[key], inner, path .. "." .. key) end
+    end
   end
   return result
 end
