@@ -69,6 +69,11 @@ function set_quest(agent, quest, status, stage)
   native.give({ set_quest = { agent = agent, quest = quest, status = status, stage = stage } })
 end
 
+---Shows words in this language of `assets/languages` from now on, or with none as they were written.
+---What is expected of bubbles, answers and the journal is then in that language.
+---@param language? string
+function set_language(language) native.set_language(language) end
+
 ---Lets time pass at once until the clock next shows this hour, such as `8.5` or `"08:30"`. Nobody moves meanwhile.
 ---@param hour number|string
 function set_hour(hour) native.give({ set_hour = hour }) end

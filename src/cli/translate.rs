@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use super::{CliError, ProjectFolder, say};
-use crate::tree::FileKind;
+use super::{CliError, ProjectFolder, say, warn};
+use crate::project::language::Returned;
 
 #[derive(clap::Args)]
 pub struct TranslateArgs {
@@ -10,18 +10,30 @@ pub struct TranslateArgs {
     /// Take in the translations of a sheet that has come back
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
+    /// Take them in even where the project's are newer, or the sheet was written for another language
+    #[arg(long, requires = "from")]
+    overwrite: bool,
+    /// Also write a copy to send to a translator, as .xlsx or .csv
+    #[arg(long, value_name = "FILE")]
+    to: Option<PathBuf>,
 }
 
 impl TranslateArgs {
     pub(super) fn run(self, folder: &ProjectFolder) -> Result<(), CliError> {
         let (mut project, checked) = folder.open_checked()?;
-        let trees = project.files.iter().filter(|(file, _)| file.kind == FileKind::Tree);
-        if let Some(problem) = trees.filter_map(|(_, file)| file.content.as_ref().err()).next() {
-            return Err(
-                format!("{problem}; its texts would be missing, so nothing was written").into()
-            );
+        let returned =
+            self.from.as_deref().map(|path| Returned { path, overwrites: self.overwrite });
+        let progress = project.update_language(&checked.scripts, &self.language, returned)?;
+        if let Some((path, taken)) = self.from.as_ref().zip(progress.taken.as_ref()) {
+            for note in &taken.notes {
+                warn(format_args!("warning: {}, {note}", path.display()));
+            }
         }
-        say(project.update_language(&checked.scripts, &self.language, self.from.as_deref())?);
+        say(progress);
+        if let Some(path) = &self.to {
+            project.send_language(&self.language, path)?;
+            say(format_args!("Wrote {}", path.display()));
+        }
         Ok(())
     }
 }

@@ -120,7 +120,6 @@ pub fn export(
     let translated =
         language.map(|name| project.in_language(&checked.scripts, name, Replacing::All));
     let translated = translated.transpose().map_err(ExportError::Failed)?;
-    let missing = language.and_then(|name| project.untranslated(&checked.scripts, name).ok());
     let earlier = earlier::worlds(project, folder);
     let (uses, scenes) = gather(project, checked, options, &earlier)?;
     let mut bundle = project.bundle(&uses);
@@ -137,20 +136,11 @@ pub fn export(
             warnings.push(problem.to_string());
         }
     }
-    let is_exported = |id: &String| {
-        bundle
-            .trees
-            .keys()
-            .any(|tree| id.strip_prefix(tree).is_some_and(|rest| rest.starts_with(':')))
-    };
-    if let [first, rest @ ..] =
-        &Vec::from_iter(missing.into_iter().flatten().filter(is_exported))[..]
-    {
-        warnings.push(format!(
-            "{} of the texts are not translated, and stay as they are; the first is {first}",
-            1 + rest.len()
-        ));
-    }
+    warnings.extend(project.language_warnings(
+        &checked.scripts,
+        &bundle,
+        language.map(String::as_str),
+    ));
     let trees = bundle.trees.len();
     let scripts = bundle.scripts.len();
     add_digest(&mut bundle, checked);

@@ -2,10 +2,17 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use super::language::sheet_text;
 use crate::tree::json::Fault;
 
-/// The file's text, without a byte-order mark and with plain line ends.
+/// The file's text, without a byte-order mark and with plain line ends. That of a spreadsheet holds its cells.
 pub fn read_text(path: &Path, most_bytes: usize) -> Result<String, Fault> {
+    let bytes = read_bytes(path, most_bytes)?;
+    let is_sheet = has_ending(path, "csv") || has_ending(path, "xlsx");
+    if is_sheet { sheet_text(&bytes) } else { utf8_text(&bytes) }
+}
+
+pub(super) fn read_bytes(path: &Path, most_bytes: usize) -> Result<Vec<u8>, Fault> {
     let unreadable = |error: std::io::Error| Fault::new(format!("cannot be read: {error}"));
     if path.metadata().map_err(unreadable)?.len() > most_bytes as u64 {
         return Err(Fault::new(format!(
@@ -13,13 +20,21 @@ pub fn read_text(path: &Path, most_bytes: usize) -> Result<String, Fault> {
             most_bytes >> 20
         )));
     }
-    let text = String::from_utf8(std::fs::read(path).map_err(unreadable)?).map_err(|error| {
-        let before = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+    std::fs::read(path).map_err(unreadable)
+}
+
+pub(super) fn utf8_text(bytes: &[u8]) -> Result<String, Fault> {
+    let text = str::from_utf8(bytes).map_err(|error| {
+        let before = &bytes[..error.valid_up_to()];
         let mut fault = Fault::new("the file is not UTF-8 text; save it with the encoding UTF-8");
         fault.line = Some(1 + before.iter().filter(|byte| **byte == b'\n').count() as u32);
         fault
     })?;
-    Ok(normalised(&text))
+    Ok(normalised(text))
+}
+
+pub(super) fn has_ending(path: &Path, ending: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
 }
 
 pub(super) fn normalised(text: &str) -> String {

@@ -52,6 +52,10 @@ impl Project {
                 Content::Scene(scene.into())
             }
             Content::Start(save) => super::starts::retarget(save, from, to?),
+            // A file that takes a deleted one's place has its own texts.
+            Content::Language(sheet) if !self.files.contains_key(&FileId::new(from.kind, to?)) => {
+                Content::Language(sheet.with_file_renamed(from, to?).into())
+            }
             Content::Map | Content::Language(_) => return None,
         };
         (new != *content).then_some(new)

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::files::normalised;
+use super::language::sheet_text;
 use super::{Batch, Content, Project, Replaces};
 use crate::tree::FileId;
 
@@ -21,12 +22,23 @@ impl<'a> Saving<'a> {
     /// Refuses a file that could not be read back, or that has changed on disk since it was read.
     pub fn add(&mut self, file: &FileId, content: Content) -> Result<(), String> {
         let path = self.project.disk_path(file);
-        let text = Arc::from(content.to_text());
+        let (bytes, text) = match &content {
+            Content::Language(sheet) => {
+                sheet.ensure_rewritable(&path)?;
+                let bytes = sheet.bytes_for(&path)?;
+                let text = sheet_text(&bytes).map_err(|fault| fault.in_file(&path))?;
+                (bytes, Arc::from(text))
+            }
+            _ => {
+                let text = content.to_text();
+                (text.clone().into_bytes(), Arc::from(text))
+            }
+        };
         Content::ensure_readable(file, &path, &text)?;
         let new = normalised(&text);
         let known = self.project.files.get(file).filter(|known| known.path.is_some());
         let old = known.map_or(new.as_str(), |known| &known.text);
-        self.batch.write(&path, text.as_bytes(), Replaces::Texts(&[old, &new]))?;
+        self.batch.write(&path, bytes, Replaces::Texts(&[old, &new]))?;
         self.files.push((file.clone(), content, new.into()));
         Ok(())
     }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use walkdir::WalkDir;
 
+use super::files::has_ending;
 use super::{Content, File, Project, built_in_scripts, read_text};
 use crate::tree::{FileId, FileKind, Problem};
 
@@ -54,6 +55,18 @@ pub fn scan(known: &Project) -> Result<Project, String> {
             }
             let Some(name) = name_of(kind, &inner) else { continue };
             let id = FileId::new(kind, name);
+            if kind == FileKind::Language && has_ending(found, "xlsx") {
+                // Excel keeps such a file beside a workbook while that is open.
+                if found.file_name().is_some_and(|name| name.to_string_lossy().starts_with("~$")) {
+                    continue;
+                } else if let Some(File { path: Some(other), .. }) = files.get(&id) {
+                    let message = format!(
+                        "this workbook is not used, since {other} is the language's sheet; take it in, or remove one"
+                    );
+                    unfollowed.push(Problem { path, ..Problem::warning(&id, message) });
+                    continue;
+                }
+            }
             let mut file = read(&root, found, &id, known.files.get(&id));
             if let Some(File { path: Some(other), .. }) = files.get(&id) {
                 let message =

@@ -96,7 +96,7 @@ impl World {
     }
 
     /// Sets the scene up as a save has it. The bundle and the scene may have been patched since. As for a new world, give
-    /// it the game's listeners and methods afterwards.
+    /// it the game's listeners, methods and language afterwards.
     pub fn restore(bundle: &Bundle, scene: &Shipped, save: &GameSave) -> Result<Self, Error> {
         let seed = seed_of(save).unwrap_or_default();
         Self::set_up(bundle, scene, seed, |simulation| simulation.begin_from(save))
@@ -134,6 +134,11 @@ impl World {
     /// For its Lua state, the shared blackboard, the kit, recordings and a [`Link`]. Take messages, reload and save through the world.
     pub fn library(&self) -> &Library {
         &self.simulation.library
+    }
+
+    /// From now on, words are shown in this language of the bundle's, or with none as they were written.
+    pub fn set_language(&mut self, language: Option<&str>) -> Result<(), Error> {
+        self.library().kit().set_language(language)
     }
 
     /// Receives what scripts print and the errors that they raise, in place of standard error.

@@ -61,7 +61,7 @@ impl FileKind {
             Self::Script => &[".lua", ".lua.txt", ".txt"],
             Self::Map => &[""],
             Self::Playtest => &[".lua"],
-            Self::Language => &[".csv"],
+            Self::Language => &[".csv", ".xlsx"],
         }
     }
 

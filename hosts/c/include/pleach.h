@@ -278,6 +278,10 @@ bool pleach_add(uint64_t library, uint64_t object, const char *name);
 // brain 0 does it by itself.
 bool pleach_update(uint64_t library, double dt);
 
+// From now on, words are shown in this language of the bundle's. With null, they are shown as they were written.
+// A callback may call this.
+bool pleach_set_language(uint64_t library, const char *language);
+
 // Calls a method that the manual lists for the kit, such as items, journal, add_item, put_thing or answer. Agents go by
 // their names. `result` may be null. A callback may call this.
 bool pleach_kit(uint64_t library,

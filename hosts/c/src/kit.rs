@@ -74,6 +74,17 @@ pub extern "C" fn pleach_update(library: u64, dt: f64) -> bool {
     })
 }
 
+/// From now on, words are shown in this language of the bundle's. With null, they are shown as they were written.
+/// A callback may call this.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pleach_set_language(library: u64, language: *const c_char) -> bool {
+    with_kit(library, |kit, _| {
+        // SAFETY: See `pleach_add`.
+        let language = (!language.is_null()).then(|| unsafe { text(language, "the language") });
+        Ok(kit.set_language(language.transpose()?)?)
+    })
+}
+
 /// Calls a method that the manual lists for the kit, such as items, journal, add_item, put_thing or answer. Agents go by
 /// their names. `result` may be null. A callback may call this.
 #[unsafe(no_mangle)]

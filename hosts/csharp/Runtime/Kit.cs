@@ -86,6 +86,17 @@ namespace Pleach
             Call("put_thing", name, Value.Table("kind", kind, "x", x, "y", y, "places", places));
         public void RemoveThing(string name) => Call("remove_thing", name);
 
+        /// <summary>The language in which words are shown. With null, they are shown as they were written.</summary>
+        public string Language
+        {
+            get => Call("language").Text;
+            set => Call("set_language", value);
+        }
+        /// <summary>The bundle's, in alphabetical order.</summary>
+        public string[] Languages => Call("languages").Items.Select(name => name.Text).ToArray();
+        /// <summary>The name of an agent, a speaker or an item in the present language.</summary>
+        public string ShownName(string name) => Call("shown_name", name).Text;
+
         /// <summary>Whether the agent is in a conversation. Its body should stand still meanwhile.</summary>
         public bool IsTalking(string agent) => Call("is_talking", agent).IsTrue;
         /// <summary>Picks an option, counted from 1. False if no such option is on offer.</summary>

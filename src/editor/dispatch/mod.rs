@@ -132,9 +132,8 @@ impl EditorWindow {
                 studio.player.restart(&studio.workspace.saved);
             }
             Request::SetLanguage(language) => {
-                studio.player.language =
-                    language.map(|name| (name, studio.workspace.checked.clone()));
-                studio.player.restart(&studio.workspace.saved);
+                let checked = studio.workspace.checked.clone();
+                studio.player.set_language(&studio.workspace.saved, language, checked);
             }
             Request::SetOverlays(overlays) => {
                 studio.player.overlays = overlays;

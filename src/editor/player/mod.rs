@@ -161,6 +161,19 @@ impl Playback {
         project
     }
 
+    /// The scene goes on. Only brains with a script that does not look its texts up are reloaded.
+    pub fn set_language(
+        &mut self,
+        project: &Project,
+        language: Option<String>,
+        checked: Arc<Checked>,
+    ) {
+        self.language = language.clone().map(|name| (name, checked));
+        self.go_on_from_here();
+        self.reload(project);
+        self.input(Input::Language(language));
+    }
+
     pub fn restart(&mut self, project: &Project) {
         if self.game.is_some() {
             return self.reload(project);

@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 
 use super::session::Session;
 use super::sign::{Sign, is_same};
+use crate::explore::Input;
 use crate::runtime::data;
 use crate::tree::{Json, json};
 use crate::words::shown;
@@ -113,6 +114,9 @@ fn doing(binder: &Binder) -> mlua::Result<()> {
             seconds if seconds < 0.0 => Err("a time cannot be less than 0".to_owned()),
             seconds => Ok(clock.ticks_in(seconds).min(u32::MAX.into())),
         }
+    })?;
+    binder.offer("set_language", |_, session, language: Option<String>| {
+        session.give(Input::Language(language))
     })?;
     binder.offer("save_and_load", |_, session, ()| session.save_and_load())?;
     binder.offer("decide", |_, session, draw: Value| {

@@ -57,7 +57,10 @@ fn call_for(input: &Input) -> Option<String> {
             format!("surprise({})", literal(&serde_json::to_value(surprise).ok()?))
         }
         Input::Reschedule { event, tick } => format!("reschedule({}, {tick})", event + 1),
-        Input::Console { .. } | Input::Language(_) | Input::CarryOn(_) | Input::Reload(_) => {
+        Input::Language(language) => {
+            format!("set_language({})", language.as_deref().map(quote).unwrap_or_default())
+        }
+        Input::Console { .. } | Input::CarryOn(_) | Input::Reload(_) => {
             return None;
         }
     })

@@ -88,8 +88,9 @@ impl Session {
         self.losses.extend(save.left_out().map(|key| format!("{key} is left out of a save")));
         self.loads += 1;
         self.ensure_time()?;
-        let is_setting =
-            |cue: &&Cue| matches!(cue.input, Input::AskDesigner(_) | Input::StandIn(_));
+        let is_setting = |cue: &&Cue| {
+            matches!(cue.input, Input::AskDesigner(_) | Input::StandIn(_) | Input::Language(_))
+        };
         let settings = before.cues.iter().filter(is_setting);
         let run = Run {
             start: Some(save.into()),
@@ -185,6 +186,7 @@ impl Session {
             | Input::SetKey { agent, .. }
             | Input::SetItem { agent, .. }
             | Input::SetQuest { agent, .. } => drop(self.agent(agent)?),
+            Input::Language(Some(language)) => drop(self.project.sheet(language)?),
             Input::Jump { agent, tree, state } => {
                 let id = self.agent(agent)?;
                 let brains = self.play()?.simulation.brains(id);

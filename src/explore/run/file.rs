@@ -47,6 +47,8 @@ pub struct Texts {
     scenes: BTreeMap<String, String>,
     trees: BTreeMap<String, String>,
     scripts: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    languages: BTreeMap<String, String>,
 }
 
 impl Texts {
@@ -59,6 +61,7 @@ impl Texts {
                 }
                 Some(Content::Scene(scene)) => (&mut texts.scenes, scene.write()),
                 Some(Content::Script(source)) => (&mut texts.scripts, source.to_string()),
+                Some(Content::Language(sheet)) => (&mut texts.languages, sheet.write()),
                 _ => continue,
             };
             kind.insert(file.name.clone(), text);
@@ -73,6 +76,7 @@ impl Texts {
             (FileKind::Scene, &self.scenes),
             (FileKind::Tree, &self.trees),
             (FileKind::Script, &self.scripts),
+            (FileKind::Language, &self.languages),
         ] {
             for (name, text) in texts {
                 let file = FileId::new(kind, name);

@@ -41,7 +41,11 @@ impl Playthrough {
 
     fn start_over(&mut self, files: Project) -> Result<(), Error> {
         let carries_on = self.reloading == Reloading::CarryOn;
+        let language = self.simulation.library.kit().language()?;
         *self = Self::replay(&self.run.afresh(files))?;
+        if language.is_some() {
+            self.input(Input::Language(language))?;
+        }
         if carries_on {
             self.input(Input::CarryOn(true))?;
         }
@@ -63,7 +67,9 @@ impl Playthrough {
             }
             _ => self.project().content(file) != other.content(file),
         };
-        uses.0.into_iter().filter(differs).collect()
+        let languages = other.names(FileKind::Language).map(FileId::language);
+        let readable = languages.filter(|file| other.content(file).is_some());
+        uses.0.into_iter().chain(readable).filter(differs).collect()
     }
 
     /// `saved`, with the running version in place of each changed file that has errors.

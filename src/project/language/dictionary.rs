@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::{Text, TranslationRow, TranslationSheet};
 
 pub struct Dictionary<'a> {
+    rows: &'a [TranslationRow],
     by_id: HashMap<&'a str, &'a TranslationRow>,
     /// The translated rows whose texts are gone, by their source.
     orphans: HashMap<&'a str, Vec<&'a TranslationRow>>,
@@ -19,11 +20,12 @@ impl<'a> Dictionary<'a> {
     pub fn new(sheet: &'a TranslationSheet, is_used: impl Fn(&str) -> bool) -> Self {
         let mut orphans = HashMap::<_, Vec<_>>::new();
         for row in sheet.rows.iter().filter(|row| row.is_translated()) {
-            if !row.is_name() && !row.id.starts_with("line:") && !is_used(&row.id) {
+            if !row.is_name() && !is_used(&row.id) {
                 orphans.entry(row.source.as_str()).or_default().push(row);
             }
         }
-        Self { by_id: sheet.rows.iter().map(|row| (row.id.as_str(), row)).collect(), orphans }
+        let by_id = sheet.rows.iter().map(|row| (row.id.as_str(), row)).collect();
+        Self { rows: &sheet.rows, by_id, orphans }
     }
 
     /// `texts` are all that the project has.
@@ -50,7 +52,7 @@ impl<'a> Dictionary<'a> {
 
     /// Each translated name with its id, whether or not the project has it: a game may have agents and items of its own.
     pub fn names(&self) -> impl Iterator<Item = (String, String)> {
-        let rows = self.by_id.values().filter(|row| row.is_name() && row.is_translated());
+        let rows = self.rows.iter().filter(|row| row.is_name() && row.is_translated());
         rows.map(|row| (row.id.to_ascii_lowercase(), row.translation.clone()))
     }
 }

@@ -1,27 +1,41 @@
-//! The words that players read: gathered for translators, and put back in another language.
+//! The words that players read: gathered for translators, and put into bundles in every language.
 
 mod dictionary;
+mod names;
 mod plurals;
+mod problems;
+mod records;
+mod row;
 mod sheet;
 mod tables;
+mod taking_in;
 mod texts;
+mod workbook;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
 use dictionary::Dictionary;
+pub use names::name_id;
 pub use plurals::plural_rules;
-pub use sheet::{TranslationRow, TranslationSheet};
+pub use records::sheet_text;
+pub use row::TranslationRow;
+pub use sheet::TranslationSheet;
 pub use tables::Replacing;
+pub use taking_in::TakenIn;
 pub use texts::{Speaker, Text};
 
-use super::{Content, Infos, Project, read_text, validate_name};
-use crate::tree::{FileId, FileKind, Problem, did_you_mean, limits, placeholders};
+use super::files::{has_ending, read_bytes};
+use super::{Batch, Content, Infos, Project, Replaces, read_text, validate_name};
+use crate::tree::{FileId, FileKind, did_you_mean, limits};
 
-/// What the source said when this row was translated, if it now says something else.
-fn reworded_from<'a>(row: &'a TranslationRow, now: &str) -> Option<&'a String> {
-    [&row.source_was, &row.source].into_iter().find(|old| !old.is_empty()).filter(|old| *old != now)
+/// A sheet that has come back.
+#[derive(Clone, Copy)]
+pub struct Returned<'a> {
+    pub path: &'a Path,
+    /// Its translations win also where the project's are newer, or it was written for another language.
+    pub overwrites: bool,
 }
 
 /// How far a language has come.
@@ -31,38 +45,55 @@ pub struct TranslationProgress {
     pub texts: usize,
     pub translated: usize,
     pub reworded: usize,
+    pub taken: Option<TakenIn>,
 }
 
 impl std::fmt::Display for TranslationProgress {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { path, texts, translated, reworded } = self;
+        let Self { path, texts, translated, reworded, taken } = self;
         write!(f, "{path}: {translated} of {texts} texts are translated")?;
-        if *reworded > 0 {
-            write!(f, "; the source of {reworded} has been reworded since")
-        } else {
-            Ok(())
+        if let Some(TakenIn { filled, .. }) = taken {
+            write!(f, ", {filled} of them newly")?;
         }
+        if *reworded > 0 {
+            write!(f, "; the source of {reworded} has been reworded since")?;
+        }
+        Ok(())
     }
 }
 
+fn read_sheet(path: &Path) -> Result<TranslationSheet, String> {
+    let text = read_bytes(path, limits::FILE_BYTES).and_then(|bytes| sheet_text(&bytes));
+    text.and_then(|text| TranslationSheet::read(&text)).map_err(|fault| fault.in_file(path))
+}
+
+fn without_repeats(mut texts: Vec<Text>) -> Vec<Text> {
+    let mut seen = HashSet::new();
+    texts.retain(|text| seen.insert(text.id.clone()));
+    texts
+}
+
 impl Project {
-    /// Every text that can be shown, in the order in which the trees are read.
-    fn texts(&self, infos: &Infos) -> Vec<Text> {
+    /// A text that several variants inherit is listed for each.
+    fn texts_with_repeats(&self, infos: &Infos) -> Vec<Text> {
         let mut texts = self.drawn_texts(infos, self.trees());
-        let mut seen = HashSet::new();
-        texts.retain(|text| seen.insert(text.id.clone()));
+        texts.extend(self.name_texts(infos));
         texts
     }
 
-    /// The ids of the texts that the language does not translate.
-    pub fn untranslated(&self, infos: &Infos, language: &str) -> Result<Vec<String>, String> {
-        let texts = self.texts(infos);
-        let dictionary = Dictionary::of(self.sheet(language)?, &texts);
-        let missing = texts.into_iter().filter(|text| dictionary.words(text).is_none());
-        Ok(missing.map(|text| text.id).collect())
+    /// Every text that a player can read.
+    fn texts(&self, infos: &Infos) -> Vec<Text> {
+        without_repeats(self.texts_with_repeats(infos))
     }
 
-    fn sheet(&self, language: &str) -> Result<&Arc<TranslationSheet>, String> {
+    pub fn untranslated(&self, infos: &Infos, language: &str) -> Result<Vec<Text>, String> {
+        let mut texts = self.texts(infos);
+        let dictionary = Dictionary::of(self.sheet(language)?, &texts);
+        texts.retain(|text| dictionary.words(text).is_none());
+        Ok(texts)
+    }
+
+    pub fn sheet(&self, language: &str) -> Result<&Arc<TranslationSheet>, String> {
         match self.files.get(&FileId::language(language)).map(|file| &file.content) {
             Some(Ok(Content::Language(sheet))) => Ok(sheet),
             Some(Err(problem)) => Err(problem.to_string()),
@@ -73,120 +104,126 @@ impl Project {
         }
     }
 
+    /// Refuses a project of which a sheet would lack some texts.
+    fn ensure_texts_known(&self, infos: &Infos) -> Result<(), String> {
+        let has_texts = |kind| matches!(kind, FileKind::Tree | FileKind::Scene);
+        let files = self.files.iter().filter(|(file, _)| has_texts(file.kind));
+        let mut causes =
+            files.filter_map(|(_, file)| Some(file.content.as_ref().err()?.to_string()));
+        let mut scripts =
+            self.trees().flat_map(|(_, tree)| tree.live_nodes()).map(|node| &node.script);
+        let broken = || {
+            let name =
+                scripts.find(|name| infos.get(*name).is_some_and(|info| info.broken.is_some()))?;
+            Some(format!("{} has an error", self.shown_path(&FileId::script(name))))
+        };
+        match causes.next().or_else(broken) {
+            Some(cause) => {
+                Err(format!("{cause}; its texts would be missing, so nothing was written"))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// Writes the language's sheet anew with every text, and with the translations of a sheet that has come back.
-    /// A translation whose text is gone stays at the end.
+    /// Work on a text that is gone stays at the end.
     pub fn update_language(
         &mut self,
         infos: &Infos,
         language: &str,
-        returned: Option<&Path>,
+        returned: Option<Returned>,
     ) -> Result<TranslationProgress, String> {
-        let file = FileId::language(language);
         validate_name(language)?;
-        let mut known = match self.files.contains_key(&file) {
+        self.ensure_texts_known(infos)?;
+        let file = FileId::language(language);
+        let mut sheet = match self.files.contains_key(&file) {
             true => TranslationSheet::clone(self.sheet(language)?),
             false => self.ensure_free(&file, None).map(|()| TranslationSheet::default())?,
         };
-        if let Some(path) = returned {
-            let sheet =
-                read_text(path, limits::FILE_BYTES).and_then(|text| TranslationSheet::read(&text));
-            known.take_in(sheet.map_err(|fault| fault.in_file(path))?);
-        }
-        let texts = self.texts(infos);
-        let dictionary = Dictionary::of(&known, &texts);
-        let mut rows = Vec::new();
-        let mut used = HashSet::new();
-        for text in &texts {
-            let Text { id, source, place, .. } = text.clone();
-            let speaker = match &text.speaker {
-                Speaker::Nobody => "",
-                Speaker::Runner => "me",
-                Speaker::Named(name) => name,
-            };
-            let speaker = speaker.to_owned();
-            let mut row = TranslationRow { id, source, place, speaker, ..Default::default() };
-            if let Some(old) = dictionary.row(text).filter(|old| old.is_translated()) {
-                row.source_was = reworded_from(old, &row.source).cloned().unwrap_or_default();
-                row.translation.clone_from(&old.translation);
-                used.insert(&old.id);
+        let repeated = self.texts_with_repeats(infos);
+        let mut speakers = self.speakers(&repeated);
+        let texts = without_repeats(repeated);
+        sheet.rows = rows_for(&sheet, &texts);
+        let mut taken = None;
+        if let Some(Returned { path, overwrites }) = returned {
+            let theirs = read_sheet(path)?;
+            let has_work = sheet.rows.iter().any(TranslationRow::is_translated);
+            if let Some(other) =
+                theirs.other_language(&file.name).filter(|_| has_work && !overwrites)
+            {
+                return Err(format!(
+                    "{}: this sheet was written for \"{other}\", so it was not taken in for \"{language}\"",
+                    path.display()
+                ));
             }
-            rows.push(row);
+            taken = Some(sheet.take_in(&theirs, &texts, overwrites));
         }
-        let count = |field: fn(&TranslationRow) -> &String| {
-            rows.iter().filter(|row| !field(row).is_empty()).count()
+        for (index, row) in sheet.rows.iter_mut().enumerate() {
+            row.restamp(&file.name);
+            if let Some(text) = texts.get(index) {
+                row.place.clone_from(&text.place);
+                row.speaker = speakers.remove(&text.id).unwrap_or_default();
+            } else {
+                row.place = if row.is_name() { "A name" } else { "no longer used" }.to_owned();
+            }
+        }
+        let used = &sheet.rows[..texts.len()];
+        let progress = TranslationProgress {
+            path: self.shown_path(&file),
+            texts: texts.len(),
+            translated: used.iter().filter(|row| row.is_translated()).count(),
+            reworded: used.iter().filter(|row| !row.source_was.is_empty()).count(),
+            taken,
         };
-        let texts = rows.len();
-        let translated = count(|row| &row.translation);
-        let reworded = count(|row| &row.source_was);
-        let left = known
-            .rows
-            .iter()
-            .filter(|row| !row.translation.trim().is_empty() && !used.contains(&row.id));
-        rows.extend(
-            left.map(|row| TranslationRow { place: "no longer used".to_owned(), ..row.clone() }),
-        );
-        self.save(&file, Content::Language(TranslationSheet { rows }.into()))?;
-        Ok(TranslationProgress { path: self.shown_path(&file), texts, translated, reworded })
+        let path = self.disk_path(&file);
+        sheet.ensure_rewritable(&path)?;
+        // Once it has been read back, its rows know their lines.
+        let read_back =
+            sheet_text(&sheet.bytes_for(&path)?).and_then(|text| TranslationSheet::read(&text));
+        let sheet = read_back.map_err(|fault| fault.in_file(&path))?;
+        self.save(&file, Content::Language(sheet.into()))?;
+        Ok(progress)
     }
 
-    /// Translations that are out of date, or that show other values than their source does.
-    pub(super) fn language_problems(&self, infos: &Infos) -> Vec<Problem> {
-        let mut found = Vec::new();
-        let mut texts = None;
-        for (name, sheet) in
-            self.names(FileKind::Language).filter_map(|name| Some((name, self.sheet(name).ok()?)))
-        {
-            let texts = texts.get_or_insert_with(|| self.texts(infos));
-            let dictionary = Dictionary::of(sheet, texts);
-            let rows = texts.iter().filter_map(|text| Some((text, dictionary.row(text)?)));
-            for (text, row) in rows.filter(|(_, row)| row.is_translated()) {
-                let [wanted, given] = [&text.source, &row.translation]
-                    .map(|words| BTreeSet::from_iter(placeholders(words)));
-                let message = match (
-                    reworded_from(row, &text.source),
-                    wanted.symmetric_difference(&given).next(),
-                ) {
-                    (Some(old), _) => format!(
-                        "“{old}” has been reworded to “{}” since it was translated",
-                        text.source
-                    ),
-                    (_, Some(key)) => {
-                        format!("only one of “{}” and its translation has {{{key}}}", text.source)
-                    }
-                    _ => continue,
-                };
-                found.push(
-                    Problem::warning(&FileId::language(name), message)
-                        .at_line(Some(row.line).filter(|line| *line > 0)),
-                );
-            }
+    /// Writes a copy of the language's sheet for a translator. It replaces only a sheet with no work that the project lacks.
+    pub fn send_language(&self, language: &str, path: &Path) -> Result<(), String> {
+        let shown = path.display();
+        if !has_ending(path, "xlsx") && !has_ending(path, "csv") {
+            return Err(format!("{shown}: a sheet's name ends in .xlsx or .csv"));
         }
-        found
+        let sheet = self.sheet(language)?;
+        if path.is_file() && !read_sheet(path).is_ok_and(|old| sheet.has_work_of(&old)) {
+            return Err(format!(
+                "{shown} is there already, and holds what the project's sheet lacks; take it in first, or choose another name"
+            ));
+        }
+        let old = read_text(path, limits::FILE_BYTES).unwrap_or_default();
+        let mut batch = Batch::beside(&self.root, path);
+        batch.write(path, sheet.bytes_for(path)?, Replaces::Texts(&[&old]))?;
+        batch.commit(&format!("the writing of {shown}"))
     }
 }
 
-impl TranslationSheet {
-    /// Its translations win over those here. One that has been changed counts as up to date with its row's source.
-    fn take_in(&mut self, returned: Self) {
-        let places: HashMap<String, usize> =
-            self.rows.iter().map(|row| row.id.clone()).zip(0..).collect();
-        for row in returned.rows.into_iter().filter(|row| !row.translation.trim().is_empty()) {
-            match places.get(&row.id).map(|place| &mut self.rows[*place]) {
-                Some(known) => {
-                    let source_was = if known.translation == row.translation {
-                        row.source_was.clone()
-                    } else {
-                        String::new()
-                    };
-                    let source = if row.source.is_empty() {
-                        known.source.clone()
-                    } else {
-                        row.source.clone()
-                    };
-                    *known = TranslationRow { source, source_was, ..row };
-                }
-                None => self.rows.push(row),
-            }
-        }
+/// A row for each text with what the sheet has for it, and then the sheet's other rows that are worth keeping.
+fn rows_for(sheet: &TranslationSheet, texts: &[Text]) -> Vec<TranslationRow> {
+    let dictionary = Dictionary::of(sheet, texts);
+    let mut used = HashSet::new();
+    let mut rows = Vec::new();
+    for text in texts {
+        let old = dictionary.row(text);
+        used.extend(old.map(|old| &old.id));
+        let old = old.cloned().unwrap_or_default();
+        let source_was = old.reworded_from(&text.source).unwrap_or_default().to_owned();
+        rows.push(TranslationRow {
+            id: text.id.clone(),
+            source: text.source.clone(),
+            source_was,
+            ..old
+        });
     }
+    for row in sheet.rows.iter().filter(|row| row.holds_work() && !used.contains(&row.id)) {
+        let source_was = row.reworded_from(&row.source).unwrap_or_default().to_owned();
+        rows.push(TranslationRow { source_was, ..row.clone() });
+    }
+    rows
 }

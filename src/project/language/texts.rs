@@ -3,6 +3,8 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
+use super::name_id;
+use crate::Bundle;
 use crate::analysis::LuaText;
 use crate::project::{Content, Infos, Project};
 use crate::scene::Scene;
@@ -28,6 +30,24 @@ pub struct Text {
     pub speaker: Speaker,
     /// The scope and the slot under which a bundle lists it, so that the kit can tell it from others with its words.
     pub address: Option<(String, String)>,
+}
+
+impl Text {
+    pub(super) fn name(name: &str, file: FileId, place: &str) -> Self {
+        Self {
+            id: name_id(name),
+            source: name.to_owned(),
+            file,
+            place: place.to_owned(),
+            speaker: Speaker::Nobody,
+            address: None,
+        }
+    }
+
+    /// Whether a game with this bundle may show it.
+    pub(super) fn is_in(&self, bundle: &Bundle) -> bool {
+        bundle.texts.sources.contains_key(&self.id) || self.id == name_id(&self.source)
+    }
 }
 
 /// A text within the value of a parameter, an argument or a key.

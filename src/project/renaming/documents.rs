@@ -1,11 +1,11 @@
 //! Renames in each kind of file.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use super::{Renamer, RenamingPlan, Sort, type_by_name};
 use crate::analysis::LuaText;
 use crate::project::Content;
+use crate::project::language::name_id;
 use crate::project::search::SearchHit;
 use crate::project::starts;
 use crate::scene::{Count, Scene, SceneEdit, Thing};
@@ -49,12 +49,13 @@ impl Renamer<'_> {
                 (Content::Script(renamed.into()), None)
             }
             Content::Language(sheet) => {
-                let mut sheet = Arc::unwrap_or_clone(sheet.clone());
+                let mut sheet = sheet.with_ids_changed(|row| {
+                    let is_meant = row.is_name() && self.sort.is_in_the_world();
+                    Some(name_id(self.new)).filter(|_| is_meant && row.id == name_id(self.old))
+                });
                 for row in &mut sheet.rows {
                     let tree = FileId::tree(row.id.split(':').next().unwrap_or_default());
-                    for text in [&mut row.source, &mut row.translation, &mut row.source_was] {
-                        self.text(&tree, text);
-                    }
+                    row.change_words(|words| self.text(&tree, words));
                 }
                 (Content::Language(sheet.into()), Some("the translations"))
             }

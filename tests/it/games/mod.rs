@@ -9,6 +9,7 @@ mod export;
 mod hand_off;
 mod hosts;
 mod kit;
+mod languages;
 mod links;
 mod locales;
 mod lua_runtime;

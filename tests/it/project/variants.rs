@@ -341,5 +341,6 @@ fn a_text_that_a_variant_inherits_is_translated_once() {
     let infos = check(&project).scripts;
     project.update_language(&infos, "de", None).unwrap();
     let missing = project.untranslated(&infos, "de").unwrap();
+    let missing = Vec::from_iter(missing.into_iter().map(|text| text.id));
     assert_eq!(missing, ["base:windup:text", "base:swing:text", "t:windup:text", "t:attack:text"]);
 }
