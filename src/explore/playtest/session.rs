@@ -98,7 +98,8 @@ impl Session {
             ..Run::new(self.project.clone(), &before.scene, before.seed)
         };
         self.play = Some(Playthrough::replay(&run).map_err(|error| error.to_string())?);
-        self.work(|_| Ok(()))
+        // An input that came before the next tick would drop the cues that had not been played.
+        self.work(Playthrough::play_cues)
     }
 
     fn ensure_time(&self) -> Verdict {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::workbook::Workbook;
 use crate::project::files::utf8_text;
-use crate::project::spreadsheet::{BYTE_ORDER_MARK, is_taken_for_a_value};
+use crate::project::spreadsheet::{BYTE_ORDER_MARK, is_taken_for_a_formula, is_taken_for_a_value};
 use crate::tree::json::Fault;
 
 pub const MOST_COLUMNS: usize = 256;
@@ -57,6 +57,19 @@ pub struct Records {
 }
 
 impl Records {
+    /// A file that was typed with a space after each comma has none at the start of its cells.
+    fn without_padding(mut self) -> Self {
+        if self.headings.cells.iter().skip(1).all(|heading| heading.starts_with(' ')) {
+            for row in &mut self.rows {
+                row.run_on.clear();
+                for cell in row.cells.iter_mut().filter(|cell| cell.starts_with(' ')) {
+                    cell.remove(0);
+                }
+            }
+        }
+        self
+    }
+
     /// `text` is what [`sheet_text`] gives.
     pub fn read(text: &str) -> Result<Self, Fault> {
         let from_headings = |mut rows: Vec<Record>, is_csv| {
@@ -82,7 +95,8 @@ impl Records {
             };
             match [b',', b';', b'\t', b'|'].into_iter().find(fits) {
                 Some(delimiter) => {
-                    from_headings(csv_rows(text, delimiter).collect::<Result<_, _>>()?, true)
+                    let rows = csv_rows(text, delimiter).collect::<Result<_, _>>()?;
+                    from_headings(rows, true).map(Self::without_padding)
                 }
                 None => None,
             }
@@ -140,10 +154,7 @@ fn record_of(
     };
     let run_on =
         cells.clone().enumerate().filter(|(_, cell)| runs_on(cell)).map(|(place, _)| place);
-    let unguarded = cells.map(|cell| {
-        cell.strip_prefix('\'').filter(|rest| needs_apostrophe(rest)).unwrap_or(cell).to_owned()
-    });
-    Ok(Record { line, run_on: run_on.collect(), cells: unguarded.collect() })
+    Ok(Record { line, run_on: run_on.collect(), cells: cells.map(str::to_owned).collect() })
 }
 
 /// Whether an apostrophe before these words would be a part of them, as in `'s Avonds`, `'90s` or `'5 gold'`.
@@ -157,22 +168,42 @@ fn takes_own_apostrophe(text: &str) -> bool {
     is_letter || is_decade || is_shortened || text.ends_with('\'')
 }
 
-/// Whether a spreadsheet would take this for a formula, a number, a date or a truth value. Such a
-/// cell is written with an apostrophe before it, and so is one that only looks as if it had been.
-fn needs_apostrophe(text: &str) -> bool {
-    let text = text.trim_start_matches('\'');
-    let is_digit = |letter: char| letter.is_ascii_digit();
-    let may_be_date = (text.starts_with(is_digit) || text.ends_with(is_digit)) && text.len() < 20;
-    is_taken_for_a_value(text) || may_be_date && !takes_own_apostrophe(text)
+/// Which cells of a CSV file get an apostrophe before them, so that a spreadsheet keeps them as text.
+#[derive(Clone, Copy)]
+pub enum Guard {
+    /// Those that it would take for a formula, a number, a date or a truth value.
+    Words,
+    /// People's own columns may well hold numbers and dates.
+    Formulas,
 }
 
-pub fn write_csv(rows: &[Vec<&str>]) -> String {
+impl Guard {
+    /// A cell that only looks as if it had been given one needs one too.
+    fn covers(self, text: &str) -> bool {
+        let text = text.trim_start_matches('\'');
+        let is_digit = |letter: char| letter.is_ascii_digit();
+        let may_be_date =
+            (text.starts_with(is_digit) || text.ends_with(is_digit)) && text.len() < 20;
+        match self {
+            Self::Words => is_taken_for_a_value(text) || may_be_date && !takes_own_apostrophe(text),
+            Self::Formulas => is_taken_for_a_formula(text) && text.parse::<f64>().is_err(),
+        }
+    }
+
+    pub fn taken_off(self, cell: &str) -> &str {
+        cell.strip_prefix('\'').filter(|rest| self.covers(rest)).unwrap_or(cell)
+    }
+}
+
+/// `guards` has one for each column.
+pub fn write_csv(rows: &[Vec<&str>], guards: &[Guard]) -> String {
     let mut writer =
         csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Always).from_writer(Vec::new());
     for row in rows {
         let cells = row
             .iter()
-            .map(|text| format!("{}{text}", if needs_apostrophe(text) { "'" } else { "" }));
+            .zip(guards)
+            .map(|(text, guard)| format!("{}{text}", if guard.covers(text) { "'" } else { "" }));
         writer.write_record(cells).expect("writing to memory cannot fail");
     }
     let bytes = writer.into_inner().unwrap_or_default();

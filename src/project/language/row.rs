@@ -100,7 +100,8 @@ impl TranslationRow {
 
     /// What the source said when this row was translated, if it now says something else.
     pub fn reworded_from(&self, now: &str) -> Option<&str> {
-        let is_other = |old: &&str| !old.is_empty() && old.trim() != now.trim();
+        let is_other =
+            |old: &&str| !old.is_empty() && !old.split_whitespace().eq(now.split_whitespace());
         Some(self.translated_from()).filter(is_other).filter(|_| self.is_translated())
     }
 

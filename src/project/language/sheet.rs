@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::TranslationRow;
-use super::records::{Record, Records, write_csv};
+use super::records::{Guard, Record, Records, write_csv};
 use super::workbook::{self, Workbook};
 use crate::project::files::has_ending;
 use crate::tree::json::Fault;
@@ -75,7 +75,7 @@ impl TranslationSheet {
                     "this row has more cells than there are headings for; put a text with a comma in quotation marks",
                 );
             }
-            let row = row_of(&record, &places, &added_places);
+            let row = row_of(&record, &places, &added_places, is_csv);
             match seen.get(&row.id).map(|earlier: &usize| &sheet.rows[*earlier]) {
                 _ if row.id.is_empty() && row.translation.trim().is_empty() => {}
                 _ if row.id.is_empty() => return refuse("this row has a translation, but no id"),
@@ -136,7 +136,9 @@ impl TranslationSheet {
 
     /// As CSV.
     pub fn write(&self) -> String {
-        write_csv(&self.cells())
+        let guard =
+            |column| if let Column::Own(_) = column { Guard::Words } else { Guard::Formulas };
+        write_csv(&self.cells(), &Vec::from_iter(self.columns().into_iter().map(guard)))
     }
 
     /// A workbook if the path ends in `.xlsx`, and otherwise CSV.
@@ -192,15 +194,22 @@ fn is_cut_at_a_comma(record: &Record, headings: &Record, places: &[Option<usize>
     let width = headings.cells.len();
     let next = places[TRANSLATION].map_or(width, |place| place + 1);
     let has_more = record.cells.iter().skip(next).any(|cell| !cell.is_empty());
-    // Somebody who types a space after every comma has one before the translation too.
-    let runs_on = record.run_on.contains(&next) && !record.run_on.contains(&(next - 1));
-    record.cells.len() > width && has_more || runs_on && places.contains(&Some(next))
+    let runs_on = record.run_on.contains(&next) && places.contains(&Some(next));
+    record.cells.len() > width && has_more || runs_on
 }
 
-fn row_of(record: &Record, places: &[Option<usize>; 8], added: &[usize]) -> TranslationRow {
-    let cell = |place: usize| record.cells.get(place).cloned().unwrap_or_default();
+fn row_of(
+    record: &Record,
+    places: &[Option<usize>; 8],
+    added: &[usize],
+    is_csv: bool,
+) -> TranslationRow {
+    let cell = |place: usize, guard: Guard| {
+        let cell = record.cells.get(place)?;
+        Some(if is_csv { guard.taken_off(cell) } else { cell }.to_owned())
+    };
     let [id, place, speaker, source, translation, source_was, translation_was, stamp] =
-        places.map(|place| place.map(cell).unwrap_or_default());
+        places.map(|place| place.and_then(|place| cell(place, Guard::Words)).unwrap_or_default());
     TranslationRow {
         id: id.trim().to_owned(),
         place,
@@ -210,12 +219,7 @@ fn row_of(record: &Record, places: &[Option<usize>; 8], added: &[usize]) -> Tran
         source_was,
         translation_was,
         stamp,
-        added: added
-            .iter()
-            .copied()
-            .filter(|place| *place < record.cells.len())
-            .map(cell)
-            .collect(),
+        added: added.iter().map_while(|place| cell(*place, Guard::Formulas)).collect(),
         line: record.line,
     }
 }

@@ -1,7 +1,7 @@
 //! A game that changes its language while it runs.
 
 use mlua::ObjectLike;
-use pleach::{Change, Reloading, Spawn, World};
+use pleach::{Change, Library, Reloading, Spawn, World};
 
 use super::*;
 
@@ -168,7 +168,7 @@ fn a_playtest_changes_the_language() {
     let folder = errand();
     let playtest = "load_scene('s') run(0.2) expect(journal('a', 'q', 'Bring 3 of herb.'))
         set_language('fr') expect(journal('a', 'q', 'Apporte 3 herbe.'))
-        save_and_load() set_item('a', 'herb', 3) run_until(says('a', 'Paré.'), 1)
+        save_and_load() set_item('a', 'herb', 3) run_until(says('a', 'Payer 3'), 1)
         set_language() expect(journal('a', 'q', 'Bring 3 of herb.'))";
     let done = folder.write("assets/playtests/p.lua", playtest).pleach(&["test"]);
     assert_eq!(done.code, 0, "{}", done.out);

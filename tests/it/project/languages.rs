@@ -150,6 +150,7 @@ fn a_sheet_is_read_as_spreadsheets_save_it() {
     for bytes in [
         "sep=;\r\nid;translation\r\nt:a:text;À\r\n".into(),
         "French, first pass\n\n ID ,Translation,,\nt:a:text,À,,\n,,,\n".into(),
+        "id, translation, source was\nt:a:text, À, \n".into(),
         Vec::from_iter(tabs.encode_utf16().flat_map(u16::to_le_bytes)),
         Vec::from_iter(tabs.encode_utf16().flat_map(u16::to_be_bytes)),
     ] {
@@ -230,12 +231,13 @@ fn a_language_may_be_kept_as_a_workbook() {
 #[test]
 fn columns_keep_their_order_and_notes_outlive_their_text() {
     let folder = two_texts();
-    folder.write(SHEET, "voice,translation,id\nv1,Ferme.,t:a:text\nv2,,t:gone:text\n");
+    folder.write(SHEET, "voice,translation,id\ntake 1,Ferme.,t:a:text\nv2,,t:gone:text\n");
     folder.pleach(&["translate", "fr"]);
     assert!(folder.read(SHEET).starts_with("\u{feff}\"voice\",\"translation\",\"id\",\"where\""));
     let voices =
         Vec::from_iter(sheet(&folder, SHEET).rows.into_iter().map(|row| row.added.concat()));
-    assert_eq!(voices, ["v1", "", "v2"]);
+    assert_eq!(voices, ["take 1", "", "v2"]);
+    assert!(folder.read(SHEET).contains("\n\"take 1\","));
 }
 
 #[test]
