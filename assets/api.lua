@@ -25,6 +25,8 @@
 ---@event MoveFail data=reason ticket unless=MoveFinish
 ---@event AnimationFinish data=name ticket
 ---@event DialogFinish data=npc,choice,index ticket
+-- The node of a conversation is to say what comes next. Only the kit sends it.
+---@event DialogTurn ticket runtime
 ---@event RoutePoint data=passed ticket
 ---@event ZoneEnter
 ---@event ZoneExit
@@ -235,6 +237,66 @@ function Agent:sketch(name, shapes, seconds) end
 ---@reads life
 ---@writes talk
 function Agent:talk_to(npc, lines, choices) end
+
+---With no answers, this node will hear `DialogTurn` if time has passed when its answers are about to be shown. It then
+---gives them anew. A choice has new `self.options` by then.
+---@param answers? string[]
+---@changes self
+---@kit talk
+function Agent:renew_answers(answers) end
+
+---Begins a conversation in Yarn, or with `false` for `other` a bark. Raises `DialogTurn` whenever the node is to call
+---`continue_conversation`, and `DialogFinish` at the end. Use `std/converse` or `std/bark`, which do all this.
+---@param other? Agent|string|false
+---@param node? string
+---@changes agents
+---@raises DialogFinish
+---@kit yarn
+---@reads life
+---@writes talk
+function Agent:converse(other, node) end
+
+---Runs this node's conversation up to its next line, options or command. It gives a bark's line.
+---@param context table
+---@return table?
+---@changes self
+---@kit yarn
+function Agent:continue_conversation(context) end
+
+---Whether this node has a conversation.
+---@return boolean
+---@changes nothing
+---@kit yarn
+function Agent:has_conversation() end
+
+---Ends this node's conversation in Yarn.
+---@changes self
+---@kit yarn
+function Agent:end_conversation() end
+
+---For the tree `std/dialogue`: conversations ask about this agent and this blackboard, and have him run their commands.
+---@param blackboard? table
+---@changes self
+---@kit yarn
+function Agent:play_conversations(blackboard) end
+
+---For that tree: the next command of a conversation. With none, this node hears `DialogTurn` when one comes.
+---@return table?
+---@changes self
+---@kit yarn
+function Agent:take_command() end
+
+---For that tree: whether a conversation still waits for the command that was taken.
+---@return boolean
+---@changes nothing
+---@kit yarn
+function Agent:has_command() end
+
+---For that tree: the conversation goes on, or is broken off.
+---@param is_done boolean
+---@changes self
+---@kit yarn
+function Agent:end_command(is_done) end
 
 ---What the game would tell its server. It shows in the log.
 ---@param message string @names messages

@@ -35,7 +35,9 @@ fn start(bundle: &Bundle) -> Outcome<(Library, Brain)> {
     let library = Library::load(bundle)?;
     let kit = library.kit();
     library.on_change(move |change| match change {
-        Change::Line { speaker, text, .. } => println!("{speaker}: {text}"),
+        Change::Line { saying, .. } => {
+            println!("{}: {}", saying.name.as_deref().unwrap_or_default(), saying.text)
+        }
         Change::Quest { title, status, .. } => println!("[{title} is {}]", status.word()),
         Change::Objective { text, have, need, .. } => println!("[{text}: {have} of {need}]"),
         // The player always takes the first answer.

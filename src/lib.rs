@@ -62,6 +62,8 @@ mod modules {
     pub mod tree;
     #[cfg(feature = "world")]
     pub mod words;
+    #[cfg(feature = "tools")]
+    pub mod yarn;
 
     pub use runtime::trace;
 }
@@ -79,8 +81,8 @@ pub use locale::CLocale;
 pub use mlua;
 pub use runtime::{
     Brain, Brains, Bundle, Change, Error, GameSave, JournalEntry, Kit, Library, Life, Link, Lost,
-    Message, NodeInfo, ObjectIds, Objective, QuestStatus, Recent, Reloading, Save, ScriptError,
-    Spawn, Status, Step, Ticket, Transport,
+    Message, NodeInfo, ObjectIds, Objective, QuestStatus, Recent, Reloading, Save, Saying,
+    ScriptError, Span, Spawn, Status, Step, Ticket, Transport,
 };
 #[cfg(feature = "world")]
 pub use {

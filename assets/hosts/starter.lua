@@ -472,7 +472,9 @@ World.on.talk_begin, World.on.talk_end = hold_talkers, hold_talkers
 function World.on.line(world, change) world.named[change.speaker]:say(change.text) end
 function World.on.answer(world, change) world.named[change.agent]:say(change.text) end
 function World.on.options(world, change)
-  world.named[change.agent]:offer(change.options, function(index) world.library:kit():answer(change.agent, index) end)
+  local choices = {}
+  for index, option in ipairs(change.options) do choices[index] = option.text end
+  world.named[change.agent]:offer(choices, function(index) world.library:kit():answer(change.agent, index) end)
 end
 function World.on.restored(world)
   for _, agent in pairs(world.named) do agent.is_talking = false end

@@ -8,7 +8,11 @@ local METHODS = {
   claim = { "claims", "claim" }, release = { "claims", "release" },
   tokens_held = { "tokens", "tokens_held" }, take_token = { "tokens", "take_token" },
   release_token = { "tokens", "release_token" },
-  talk_to = { "talk", "talk_to" },
+  talk_to = { "talk", "talk_to" }, renew_answers = { "talk", "renew_answers" },
+  converse = { "yarn", "converse" }, continue_conversation = { "yarn", "continue_conversation" },
+  has_conversation = { "yarn", "has_conversation" }, end_conversation = { "yarn", "cancel" },
+  play_conversations = { "yarn", "play_conversations" }, take_command = { "yarn", "take_command" },
+  has_command = { "yarn", "has_command" }, end_command = { "yarn", "end_command" },
 }
 
 ---A game may have several libraries, whose agents are of one class. So these belong to no one kit.

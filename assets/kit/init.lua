@@ -2,7 +2,7 @@
 
 local Errands, Things, adoption = require("kit/errands"), require("kit/things"), require("kit/adoption")
 local claims, state, talks = require("kit/claims"), require("kit/state"), require("kit/talk")
-local texts, tokens = require("kit/texts"), require("kit/tokens")
+local conversations, texts, tokens = require("kit/conversations"), require("kit/texts"), require("kit/tokens")
 
 ---@alias AgentRef any An agent, or its name.
 ---@alias Point { x: number, y: number }
@@ -16,10 +16,15 @@ local texts, tokens = require("kit/texts"), require("kit/tokens")
 ---@field is_gone fun(agent: string): boolean Whether his brains have been told that he has died or left.
 ---@field metatable_of fun(object: any): table?
 ---@field off_budget fun(work: function) Runs the kit's own work, at no cost to the calling script.
+---@field has_event fun(name: string): boolean Whether the calling brain has been sent such an event for this tick.
+---@field shared table
+---@field dialogue fun(): Program?
 ---@field texts fun(): TextTables
 ---@field translation fun(language: string, id: string): string?
 ---@field position_of (fun(agent: string): number?, number?)? The rest are the preview's, which has the bodies itself.
 ---@field talker_named (fun(who: any): string)? It raises an error for a stranger.
+---@field agent_of (fun(name: string): any)?
+---@field everyone (fun(): table<string, any>)? By their names.
 ---@field seats (fun(thing: string): Point[])?
 ---@field queue_spot (fun(thing: string, turn: integer): number, number)?
 ---@field pick (fun(agent: string): integer?)? Answers for an agent whom no person plays.
@@ -35,6 +40,7 @@ local texts, tokens = require("kit/texts"), require("kit/tokens")
 ---@field tokens Errands
 ---@field pools table<string, integer> How many tokens are held, by their name and whose they are.
 ---@field talking table<string, Talk> The conversation that each agent is in.
+---@field finished Talk[] Those that have ended in the last update, and keep the floor.
 ---@field stirred table<string, true> The things whose claims the next update looks at.
 ---@field approached table<string, Thing> The things to whose queues somebody is on his way.
 ---@field waiting table<string, table> By word: the claims that queue, from `first` to `last`, with gaps.
@@ -44,6 +50,7 @@ Kit.__index = Kit
 
 for _, part in ipairs({
   require("kit/items"), require("kit/quests"), claims.methods, talks.methods, texts.methods, tokens.methods,
+  conversations.methods,
 }) do
   for name, method in pairs(part) do Kit[name] = method end
 end
@@ -129,6 +136,7 @@ end
 ---@param agent AgentRef
 function Kit:leave(agent)
   local name = self:name_of(agent)
+  self.is_busy = self.is_busy or self.talking[name] ~= nil
   while self.claims.by_agent[name] do claims.drop(self, self.claims.by_agent[name][1] --[[@as Claim]]) end
   while self.tokens.by_agent[name] do tokens.drop(self, self.tokens.by_agent[name][1] --[[@as Token]]) end
 end
@@ -193,7 +201,8 @@ function Kit.read(_, data) return state.read(data) end
 ---@param loaded KitState
 local function reset(kit, loaded)
   kit.state, kit.claims, kit.talks = loaded, Errands.new(), Errands.new()
-  kit.talking, kit.suspended, kit.is_busy = {}, {}, loaded.talks[1] ~= nil
+  kit.talking, kit.finished, kit.suspended, kit.is_busy = {}, {}, {}, loaded.talks[1] ~= nil
+  conversations.declare(kit)
   tokens.load(kit)
 end
 
@@ -211,6 +220,7 @@ end
 ---@return Kit
 return function(host)
   local kit = setmetatable({ host = host, things = Things.new(), stirred = {}, approached = {}, waiting = {} }, Kit)
+  kit.players = {}
   texts.load(kit)
   reset(kit, state.read(nil))
   return kit

@@ -138,6 +138,15 @@ function Kit:quest_status(agent, quest)
   return entry and entry.status or "waiting"
 end
 
+---@package
+---@param agent AgentRef
+---@param quest string
+---@return string # In the words that it was written in.
+function Kit:quest_stage(agent, quest)
+  local entry = find_entry(self, self:name_of(agent), values.text("stage", "the quest", quest))
+  return entry and entry.stage or ""
+end
+
 ---A copy of the agent's quests in the present language, in the order in which they entered the journal.
 ---@param agent AgentRef
 ---@return JournalEntry[]

@@ -8,8 +8,9 @@
 ---@field claims_made integer
 ---@field tokens table<string, Token[]> By the agent who holds them.
 ---@field talks Talk[] In the order in which they were asked for.
+---@field yarn YarnMemory
 
-local TEXT = require("kit/texts").SHAPE
+local SAYING, TEXT = require("kit/sayings").SHAPE, require("kit/texts").SHAPE
 
 -- A shape is a word of CHECKS, a table of fields, or a `list` or a `map` of one shape.
 -- A word that ends in "?" may be nil.
@@ -26,10 +27,20 @@ local SHAPE = {
   claims_made = "count",
   tokens = { map = { list = { agent = "text", owner = "text", ticket = "count", name = "text", of = "text?" } } },
   talks = { list = {
-    agent = "text", owner = "text", ticket = "count", npc = "text", options = { list = "text" },
-    lines = { list = { speaker = "text", text = "text" } }, talkers = { list = "text", is_optional = true },
-    shown = "count", left = "number", answer = "count?",
+    agent = "text", owner = "text", ticket = "count", npc = "text", members = { list = "text" }, is_held = "flag?",
+    has_floor = "flag?", reach = "number?", lines = { list = SAYING }, options = { list = SAYING }, shown = "count",
+    left = "number", answer = "count?", is_live = "flag?", is_stale = "flag?", is_due = "flag?", is_finished = "flag?",
+    spoken = { list = "text" },
+    yarn = {
+      title = "text", place = { list = { node = "text", mark = "text?" } }, has_begun = "flag?", has_ended = "flag?",
+      player = "text?", joiner = "text?", cause = "text?", is_optional = true,
+      command = {
+        node = "text", text = "text", file = "text", line = "count", values = { map = "text" },
+        frees_talkers = "flag?", is_taken = "flag?", is_optional = true,
+      },
+    },
   } },
+  yarn = { once = { map = "flag" }, visits = { map = "count" }, seen = { map = "count" }, defaults = { map = "text" } },
 }
 
 local STATUSES = { waiting = true, active = true, done = true, failed = true, abandoned = true }
@@ -59,7 +70,7 @@ local function read(value, shape, path)
     return CHECKS[shape:match("%a+")](value == nil and {} or value) or damaged(path)
   end
   if value == nil and shape.is_optional then return nil end
-  if value == nil and (shape.list or shape.map) then return {} end
+  if value == nil then value = {} end
   if type(value) ~= "table" then damaged(path) end
   local result = {}
   if shape.list or shape.map then

@@ -1,131 +1,89 @@
--- Conversations: who is in one, which line is being read, and which answer was given.
+-- Conversations over time: when each begins, when a line has been read, and which answer was given.
 
-local values = require("kit/values")
-
--- Seconds for which a line shows, unless the game says when to go on.
-local LINE_SECONDS = 1.5
-
----@class Talk: Errand
----@field npc string
----@field lines { speaker: string, text: string }[]
----@field options string[]
----@field talkers string[]? Everyone who is held while it lasts. It is nil until it has begun.
----@field shown integer How many of its lines have been shown.
----@field left number Seconds until the present line has been read.
----@field answer integer?
----@field is_resumed boolean? Its node has been entered again since the last update.
----@field is_over boolean? The next update takes it out of the list.
+local conversations, floor = require("kit/conversations"), require("kit/floor")
+local sayings, values = require("kit/sayings"), require("kit/values")
 
 ---@class Kit
 local Kit = {}
 
-local talks = { methods = Kit }
-
----@param talk Talk
----@return string[]
-local function talkers_of(talk)
-  if talk.talkers then return talk.talkers end
-  local names, is_listed = {}, {}
-  local function add(name)
-    if not is_listed[name] then names[#names + 1], is_listed[name] = name, true end
-  end
-  add(talk.agent)
-  add(talk.npc)
-  for _, line in ipairs(talk.lines) do add(line.speaker) end
-  return names
-end
-
----Whether every line has been shown, and no answer has been given.
----@param talk Talk
----@return boolean
-local function is_asking(talk)
-  return talk.talkers ~= nil and talk.shown == #talk.lines and talk.options[1] ~= nil and not talk.answer
-end
-
----@param kit Kit
----@param talk Talk
-local function hold_talkers(kit, talk)
-  for _, name in ipairs(talk.talkers) do kit.talking[name] = talk end
-  kit.host.tell({ type = "talk_begin", agent = talk.agent, npc = talk.npc, talkers = values.copy(talk.talkers) })
-end
-
----Tells the game of the present line, and after the last one of the options.
----@param kit Kit
----@param talk Talk
-local function show(kit, talk)
-  local line = talk.lines[talk.shown]
-  if line then kit.host.tell({ type = "line", agent = talk.agent, speaker = line.speaker, text = line.text }) end
-  if is_asking(talk) and not talk.is_over then
-    kit.host.tell({ type = "options", agent = talk.agent, options = values.copy(talk.options) })
-  end
-end
-
----Its node is not told.
----@param kit Kit
----@param talk Talk
-function talks.drop(kit, talk)
-  if talk.is_over then return end
-  talk.is_over = true
-  kit.talks:remove(talk)
-  if not talk.talkers then return end
-  for _, name in ipairs(talk.talkers) do kit.talking[name] = nil end
-  kit.host.tell({ type = "talk_end", agent = talk.agent, npc = talk.npc, talkers = values.copy(talk.talkers) })
-end
+local talks = { methods = Kit, drop = floor.drop }
 
 ---@param _ Kit
 ---@param talk Talk
 function talks.resume(_, talk) talk.is_resumed = true end
 
----@param a Talk
----@param b Talk
----@return boolean
-local function have_same_talkers(a, b) return table.concat(talkers_of(a), "\n") == table.concat(talkers_of(b), "\n") end
+---@param kit Kit
+---@param given any
+---@return Saying[]
+local function options_from(kit, given)
+  local options = {}
+  for index, option in ipairs(values.list("talk_to", given)) do
+    options[index] = sayings.drawn(kit, "a choice", option)
+  end
+  return options
+end
 
 ---A restored node goes on at the line where it was, in the words that it has now.
 ---@param kit Kit
 ---@param old Talk
 ---@param new Talk
 local function go_on_with(kit, old, new)
-  local before, was_asking = old.lines[old.shown], is_asking(old)
-  local has_same_options = table.concat(old.options, "\n") == table.concat(new.options, "\n")
+  local line, options = sayings.fingerprint({ old.lines[old.shown] }), sayings.fingerprint(old.options)
+  local was_asking = floor.is_asking(old)
   if #old.options ~= #new.options then old.answer = nil end
   old.lines, old.options, old.shown = new.lines, new.options, math.min(old.shown, #new.lines)
-  old.is_resumed = nil
-  local now = old.lines[old.shown]
-  local has_same_line = (before and before.text) == (now and now.text)
-  if not has_same_line or is_asking(old) and not (was_asking and has_same_options) then show(kit, old) end
+  old.is_resumed, kit.is_busy = nil, true
+  local has_same_line = line == sayings.fingerprint({ old.lines[old.shown] })
+  if not has_same_line then floor.show_line(kit, old) end
+  if not (has_same_line and was_asking and options == sayings.fingerprint(old.options)) then
+    floor.show_options(kit, old)
+  end
 end
 
 ---Begins a conversation for the calling node, once none of those who talk is in another.
 ---@param agent AgentRef
 ---@param npc AgentRef
----@param lines string|(string|{ who: string?, text: string, choices: string[]? })[]
+---@param lines string|(string|{ id: string?, who: string?, text: string, choices: string[]? })[]
 ---@param options string[]?
 function Kit:talk_to(agent, npc, lines, options)
   local talk = self:new_errand(agent) --[[@as Talk]]
-  talk.npc, talk.lines, talk.options, talk.shown, talk.left = self:talker_named(npc), {}, {}, 0, 0
+  talk.npc, talk.lines, talk.shown, talk.left = self:talker_named(npc), {}, 0, 0
+  talk.members = { talk.agent, talk.npc ~= talk.agent and talk.npc or nil }
+  local is_member = { [talk.agent] = true, [talk.npc] = true }
   for index, given in ipairs(values.list("talk_to", lines)) do
     local line = type(given) == "table" and given or { text = given }
     local speaker = line.who == nil and talk.npc or line.who == "me" and talk.agent or self:talker_named(line.who)
-    talk.lines[index] = { speaker = speaker, text = values.text("talk_to", "a line", line.text) }
-    options = line.choices or options
+    if not is_member[speaker] then talk.members[#talk.members + 1], is_member[speaker] = speaker, true end
+    talk.lines[index] = sayings.drawn(self, "a line", line)
+    talk.lines[index].speaker, options = speaker, line.choices or options
   end
-  for index, option in ipairs(values.list("talk_to", options)) do
-    talk.options[index] = values.text("talk_to", "a choice", option)
-  end
+  talk.options = options_from(self, options)
   local old = self.talks:find(talk.agent, talk.ticket) --[[@as Talk?]]
-  if old and old.is_resumed and have_same_talkers(old, talk) then return go_on_with(self, old, talk) end
-  if old then talks.drop(self, old) end
-  table.insert(self.state.talks, talk)
-  self.talks:add(talk)
-  self.is_busy = true
+  local has_same_members = old and table.concat(old.members, "\n") == table.concat(talk.members, "\n")
+  if old and has_same_members and old.is_resumed and not old.yarn then return go_on_with(self, old, talk) end
+  if old then floor.drop(self, old) end
+  floor.queue(self, talk)
+end
+
+---With no options, the calling node will hear `DialogTurn` if time has passed when its options are about to be shown.
+---It then gives them anew.
+---@param agent AgentRef
+---@param options string[]?
+function Kit:renew_answers(agent, options)
+  local talk = self.talks:find(self:name_of(agent), self.host.caller() or 0) --[[@as Talk?]]
+  if not talk or talk.yarn then return end
+  talk.is_live = true
+  if options and talk.is_due then
+    talk.options, talk.is_due = options_from(self, options), nil
+    floor.show_options(self, talk)
+  end
 end
 
 ---Ends the calling node's conversation, and tells it nothing.
 ---@param agent AgentRef
 function Kit:cancel(agent)
   local talk = self.talks:find(self:name_of(agent), self.host.caller() or 0)
-  if talk then talks.drop(self, talk --[[@as Talk]]) end
+  if talk then floor.drop(self, talk --[[@as Talk]]) end
 end
 
 ---Whether the agent is in a conversation. His body should stand still meanwhile.
@@ -141,93 +99,207 @@ function Kit:talk_owner(agent)
   return talk.owner, talk.ticket
 end
 
+---@param kit Kit
+---@param talk Talk
+---@return boolean
+local function waits_for_reader(kit, talk) return kit.talking[kit.reader or false] == talk end
+
 ---Picks an option, counted from 1, in the conversation that the agent is in.
 ---@param agent AgentRef
 ---@param index integer
----@return boolean # False if no such option is on offer.
+---@return boolean # False if no such option is on offer, or it is not available.
 function Kit:answer(agent, index)
   local talk = self.talking[self:name_of(agent)]
-  if not (talk and is_asking(talk) and talk.options[index]) then return false end
-  talk.answer = math.floor(index)
-  if talk.agent == self.reader or talk.npc == self.reader then talk.left = 0 end
+  local option = talk and floor.is_asking(talk) and talk.options[index]
+  if not option or option.is_closed then return false end
+  talk.answer, self.is_busy = math.floor(index), true
+  if waits_for_reader(self, talk) then talk.left = 0 end
   return true
 end
 
 ---The lines of this agent's conversations wait for `go_on`. With nil, all lines go by in their own time.
 ---@param agent AgentRef?
-function Kit:wait_for_reader(agent) self.reader = agent and self:name_of(agent) end
+function Kit:wait_for_reader(agent) self.reader, self.is_busy = agent and self:name_of(agent), true end
 
 ---The present line of the conversation that the agent is in has been read.
 ---@param agent AgentRef
 function Kit:go_on(agent)
   local talk = self.talking[self:name_of(agent)]
-  if talk then talk.left = 0 end
+  if talk then talk.left, self.is_busy = 0, true end
 end
 
 ---@param kit Kit
 ---@param talk Talk
 ---@param data table
 local function finish(kit, talk, data)
-  talks.drop(kit, talk)
-  kit:send(talk, "DialogFinish", data)
+  floor.finish(kit, talk, data)
+  if talk.ticket ~= 0 then talk.is_finished, talk.has_floor, talk.is_over = true, true, nil end
+end
+
+---Whether another conversation has one of its members, or keeps him. A command may talk inside its own conversation.
+---@param kit Kit
+---@param talk Talk
+---@param keepers table<string, Talk>
+---@return boolean
+local function is_kept_waiting(kit, talk, keepers)
+  for _, name in ipairs(talk.members) do
+    local keeper = not talk.has_floor and keepers[name]
+    local command = keeper and keeper.yarn and keeper.yarn.command
+    local is_inside = command and keeper.yarn.player == talk.owner and not talk.reach
+    if kit.talking[name] or keeper and not is_inside then return true end
+  end
+  return false
+end
+
+---@param kit Kit
+---@param talk Talk
+local function offer(kit, talk)
+  if talk.shown < #talk.lines then return end
+  if talk.is_live and talk.is_stale then floor.give_turn(kit, talk) else floor.show_options(kit, talk) end
+end
+
+---@param talk Talk
+---@return boolean
+local function has_open_option(talk)
+  for _, option in ipairs(talk.options) do
+    if not option.is_closed then return true end
+  end
+  return false
+end
+
+---Whether the conversation that the agent is in waits for an answer.
+---@param agent AgentRef
+---@return boolean
+function Kit:is_asked(agent)
+  local talk = self.talking[self:name_of(agent)]
+  return talk ~= nil and floor.is_asking(talk) and has_open_option(talk)
+end
+
+---Does what comes once the present line has been read.
+---@param kit Kit
+---@param talk Talk
+local function move_on(kit, talk)
+  if talk.shown < #talk.lines then
+    talk.shown, talk.left = talk.shown + 1, floor.LINE_SECONDS
+    floor.show_line(kit, talk)
+    return offer(kit, talk)
+  end
+  if not has_open_option(talk) then
+    if talk.yarn then return floor.give_turn(kit, talk) end
+    return finish(kit, talk, { npc = talk.npc })
+  end
+  talk.answer = talk.answer or not waits_for_reader(kit, talk) and kit.host.pick and kit.host.pick(talk.agent) or nil
+  if not talk.answer then return end
+  local change = sayings.told(kit, talk.options[talk.answer])
+  change.type, change.agent, change.index = "answer", talk.agent, talk.answer
+  change.speaker = change.speaker or talk.yarn and kit.talking[talk.yarn.player or false] == talk and talk.yarn.player
+    or talk.agent
+  kit.host.tell(change)
+  if talk.yarn then return floor.give_turn(kit, talk) end
+  finish(kit, talk, { npc = talk.npc, choice = talk.options[talk.answer].text, index = talk.answer })
 end
 
 ---@param kit Kit
 ---@param talk Talk
 ---@param dt number
-local function advance(kit, talk, dt)
-  local talkers, is_free = talkers_of(talk), true
-  for index = 1, #talkers do
-    if kit:is_gone(talkers[index]) then return finish(kit, talk, { npc = talk.npc, broken_off = true }) end
-    is_free = is_free and not kit.talking[talkers[index]]
+---@param keepers table<string, Talk> For each agent, the conversation that keeps him without holding him.
+local function advance(kit, talk, dt, keepers)
+  for _, name in ipairs(talk.members) do
+    if kit:is_gone(name) then return floor.finish(kit, talk, { npc = talk.npc, broken_off = true }) end
   end
-  if not talk.talkers then
-    if not is_free then return end
-    talk.talkers = talkers
-    hold_talkers(kit, talk)
-    if not talk.lines[1] then show(kit, talk) end
-  elseif talk.agent ~= kit.reader and talk.npc ~= kit.reader then
+  local yarn = talk.yarn
+  if yarn and yarn.cause then
+    return floor.finish(kit, talk, { npc = talk.npc, broken_off = true, cause = yarn.cause })
+  end
+  if yarn and yarn.has_ended then return finish(kit, talk, { npc = talk.npc }) end
+  if yarn and yarn.command then return conversations.follow_command(kit, talk) end
+  if yarn and yarn.needs_turn and talk.is_held then
+    yarn.needs_turn = nil
+    kit:send(talk, "DialogTurn", {})
+  end
+  if not talk.is_held then
+    if talk.is_stale and talk.reach and (floor.distance(kit, talk) or 0) > talk.reach then
+      return floor.finish(kit, talk, { npc = talk.npc, broken_off = true })
+    end
+    if is_kept_waiting(kit, talk, keepers) then return end
+    floor.hold(kit, talk)
+    if not talk.lines[1] then offer(kit, talk) end
+  elseif talk.is_due then
+    -- A Yarn conversation cannot go on without its node. A drawn one keeps the options that it has.
+    if yarn then return end
+    talk.is_due, talk.left = nil, waits_for_reader(kit, talk) and talk.left or math.max(0, talk.left - dt)
+    floor.show_options(kit, talk)
+  elseif not waits_for_reader(kit, talk) then
     talk.left = math.max(0, talk.left - dt)
   end
-  if talk.left > 1e-9 or talk.is_over then return end
-  if talk.shown < #talk.lines then
-    talk.shown, talk.left = talk.shown + 1, LINE_SECONDS
-    return show(kit, talk)
+  if talk.left <= 1e-9 and not (talk.is_over or talk.is_due) then move_on(kit, talk) end
+end
+
+---Whether nothing can happen in it until its reader goes on or answers.
+---@param kit Kit
+---@param talk Talk
+---@return boolean
+local function is_asleep(kit, talk)
+  if not waits_for_reader(kit, talk) or talk.is_due or talk.yarn and talk.yarn.command then return false end
+  return talk.left > 1e-9 or floor.is_asking(talk) and has_open_option(talk)
+end
+
+---@param all Talk[]
+---@return table<string, Talk>
+local function keepers_among(all)
+  local keepers = {}
+  for _, talk in ipairs(all) do
+    if talk.is_finished then talk.is_over = true end
+    for _, name in ipairs(talk.has_floor and not talk.is_over and talk.members or {}) do keepers[name] = talk end
   end
-  if not talk.options[1] then return finish(kit, talk, { npc = talk.npc }) end
-  local index = talk.answer or kit.host.pick and kit.host.pick(talk.agent)
-  if not index then return end
-  kit.host.tell({ type = "answer", agent = talk.agent, index = index, text = talk.options[index] })
-  finish(kit, talk, { npc = talk.npc, choice = talk.options[index], index = index })
+  return keepers
 end
 
 ---Moves each conversation on by so many seconds.
 ---@param dt number
 function Kit:update_talks(dt)
   local all, kept = self.state.talks, 0
+  local keepers = keepers_among(all)
   for index = 1, #all do
     local talk = all[index]
     talk.is_resumed = nil
-    if not (talk.is_over or self.suspended[talk.ticket]) then advance(self, talk, dt) end
+    if not (talk.is_over or self.suspended[talk.ticket]) then advance(self, talk, dt, keepers) end
+    talk.is_stale = true
+    for _, name in ipairs(talk.has_floor and not talk.is_over and talk.members or {}) do keepers[name] = talk end
   end
+  self.finished, self.is_busy = {}, next(self.stirred) ~= nil or next(self.approached) ~= nil
   for index = 1, #all do
     local talk = all[index]
     all[index] = nil
-    if not talk.is_over then all[kept + 1], kept = talk, kept + 1 end
-  end
-  self.is_busy = all[1] ~= nil or next(self.stirred) ~= nil or next(self.approached) ~= nil
-end
-
----Makes the indexes anew for a state that has been loaded, and shows the game each conversation as it stands.
----@param kit Kit
-function talks.load(kit)
-  for _, talk in ipairs(kit.state.talks) do kit.talks:add(talk) end
-  for _, talk in ipairs(kit.state.talks) do
-    if talk.talkers then
-      hold_talkers(kit, talk)
-      show(kit, talk)
+    if not talk.is_over then
+      all[kept + 1], kept = talk, kept + 1
+      if talk.is_finished then table.insert(self.finished, talk) end
+      self.is_busy = self.is_busy or not is_asleep(self, talk)
     end
   end
+end
+
+---Shows the game each conversation as it stands.
+---@package
+function Kit:retell_talks()
+  for _, talk in ipairs(self.state.talks) do
+    if talk.is_held then
+      floor.show_line(self, talk)
+      floor.show_options(self, talk)
+    end
+  end
+end
+
+---Makes the indexes anew for a state that has been loaded.
+---@param kit Kit
+function talks.load(kit)
+  for _, talk in ipairs(kit.state.talks) do
+    if talk.is_finished then table.insert(kit.finished, talk) else kit.talks:add(talk) end
+  end
+  for _, talk in ipairs(kit.state.talks) do
+    if talk.is_held then floor.hold(kit, talk) end
+  end
+  kit:retell_talks()
 end
 
 return talks

@@ -110,6 +110,7 @@ function ORDERS.reload(library, files)
       bundle[part][name] = file
     end
   end
+  bundle.dialogue = files.dialogue or bundle.dialogue
   local texts = files.texts or {}
   bundle.texts = bundle.texts or files.texts and {}
   for _, part in ipairs(files.texts and { "sources", "scopes", "plurals" } or {}) do

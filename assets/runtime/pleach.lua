@@ -291,8 +291,10 @@ function Library:reload(bundle, options)
   end
   for name in pairs(changed) do self.loaded[name] = nil end
   local has_new_texts = not data.same(self.bundle.texts, bundle.texts)
+  local has_new_dialogue = not data.same(self.bundle.dialogue, bundle.dialogue)
   self.bundle, self.scripts, self.trees = bundle, defined, {}
   if has_new_texts then self.roster:tell_kit("reload_texts") end
+  if has_new_dialogue then self.roster:tell_kit("reload_dialogue") end
   for index, brain in ipairs(affected) do
     local tree = self:compiled_for(brain.tree.name, saves[index])
     brains.abort(brain, tree)

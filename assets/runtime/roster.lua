@@ -57,6 +57,14 @@ function Roster:load_kit()
     names = self.names, agents = self.agents, metatable_of = metatable_of,
     caller = function() return library:ticket(), library.brain and library.brain.agent end,
     is_gone = function(name) return self:is_gone(name) end,
+    has_event = function(name)
+      for at = 1, library.events.count, 3 do
+        if library.events[at] == name then return true end
+      end
+      return false
+    end,
+    shared = library.shared,
+    dialogue = function() return library.bundle.dialogue end,
     texts = function() return library.bundle.texts or {} end,
     translation = function(language, id) return library.bundle.texts.languages[language][id] end,
     off_budget = function(work) work() end,

@@ -1,5 +1,7 @@
 use super::{CliError, ProjectFolder, say, warn};
-use crate::tree::FileKind;
+use crate::project::Content;
+use crate::tree::{FileId, FileKind};
+use crate::yarn;
 
 #[derive(clap::Args)]
 pub struct FmtArgs {
@@ -48,6 +50,22 @@ impl FmtArgs {
             if let Err(words) = outcome {
                 warn(format_args!("error: {words}"));
                 fine = false;
+            }
+        }
+        for (name, file) in project.dialogue_files() {
+            let Some(text) = file.with_ids() else { continue };
+            let id = FileId::dialogue(name);
+            let shown = project.shown_path(&id);
+            let outcome = match self.check {
+                true => Err(format!("{shown} has lines with no id")),
+                false => saving.add(&id, Content::Dialogue(yarn::File::parse(text.into()).into())),
+            };
+            match outcome {
+                Ok(()) => changed.push(shown),
+                Err(words) => {
+                    warn(format_args!("error: {words}"));
+                    fine = false;
+                }
             }
         }
         saving.commit("the formatting")?;

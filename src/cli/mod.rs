@@ -15,6 +15,7 @@ mod run;
 mod schema;
 mod show;
 mod sweep;
+mod talk;
 mod test;
 mod timeline;
 mod translate;
@@ -57,12 +58,14 @@ enum CliCommand {
     New(new::NewArgs),
     /// List every problem in the project
     Check,
-    /// Save every tree and scene in canonical form
+    /// Save every tree and scene in canonical form, and give each line of Yarn an id
     Fmt(fmt::FmtArgs),
     /// Simulate a scene, and print its timeline
     Run(run::RunArgs),
     /// Print the timeline of a recording that a game has written
     Show(show::ShowArgs),
+    /// Play conversations with no scene, answering from standard input
+    Talk(talk::TalkArgs),
     /// Run the playtests
     Test(test::TestArgs),
     /// Run a scene over many seeds, and report on them
@@ -210,6 +213,7 @@ fn run(Cli { dir, listen, project, command }: Cli) -> Result<(), CliError> {
         (Some(CliCommand::Fmt(fmt)), _) => fmt.run(&project),
         (Some(CliCommand::Run(run)), _) => run.run(&project),
         (Some(CliCommand::Show(show)), _) => show.run(),
+        (Some(CliCommand::Talk(talk)), _) => talk.run(&project),
         (Some(CliCommand::Test(test)), _) => test.run(&project),
         (Some(CliCommand::Sweep(sweep)), _) => sweep.run(&project),
         (Some(CliCommand::Prove(prove)), _) => prove.run(&project),

@@ -197,7 +197,9 @@ impl Snapshot {
                 prompt: dialogue
                     .line
                     .as_ref()
-                    .map(|(speaker, text)| format!("{}: {text}", world[*speaker].name))
+                    .map(|line| {
+                        format!("{}: {}", line.name.as_deref().unwrap_or_default(), line.text)
+                    })
                     .unwrap_or_default(),
                 choices: dialogue.choices.clone(),
             }),

@@ -50,7 +50,7 @@ impl Pane {
             FileKind::Tree => Self::Tree,
             FileKind::Script | FileKind::Playtest => Self::Script,
             FileKind::Scene | FileKind::Map | FileKind::Start => Self::Preview,
-            FileKind::Language => Self::Files,
+            FileKind::Language | FileKind::Dialogue => Self::Files,
         }
     }
 

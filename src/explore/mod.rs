@@ -4,6 +4,7 @@ pub mod junit;
 pub mod node_path;
 pub mod playtest;
 pub mod proof;
+pub mod rehearsal;
 mod rules;
 mod run;
 pub mod sweep;

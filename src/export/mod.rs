@@ -127,7 +127,8 @@ pub fn export(
         bundle.trees = translated.bundle(&uses).trees;
         std::sync::Arc::make_mut(&mut bundle.texts).language = language.cloned();
     }
-    let program = survey::program(project, checked, &bundle);
+    let surveyed = project.with_outlines(bundle.clone(), &uses);
+    let program = survey::program(project, checked, &surveyed);
     let needs = HostNeeds::of(project, &program);
     let mut warnings = Vec::new();
     if let Some(possible) = options.possible_dialects() {
@@ -217,6 +218,7 @@ fn gather(
     let is_everything = chosen.is_empty();
     if is_everything {
         chosen.extend(project.names(FileKind::Tree).map(FileId::tree));
+        chosen.extend(project.all_outlines());
     }
     let mut uses = project.uses(chosen);
     if uses.0.is_empty() {

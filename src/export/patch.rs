@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use super::add_digest;
 use crate::Bundle;
-use crate::project::{Checked, Content, Project};
+use crate::project::{Checked, Content, Project, outline_name, title_of_outline};
+use crate::scene::DIALOGUE_TREE;
 use crate::tree::{FileId, FileKind, Json, Problem};
 
 /// The game's trees, and the scripts whose source it has.
@@ -34,6 +35,10 @@ fn is_alike(a: &Json, b: &Json) -> bool {
 
 /// Whether the game would run this file otherwise than the project has it, or only one of them has it.
 pub fn differs(project: &Project, game: &Bundle, file: &FileId) -> bool {
+    // It is made from the Yarn, and `patch` compares it.
+    if *file == FileId::tree(DIALOGUE_TREE) {
+        return false;
+    }
     if file.kind != FileKind::Tree {
         return project.script(&file.name) != game.scripts.get(&file.name);
     }
@@ -50,11 +55,32 @@ pub fn patch(
     game: &Bundle,
     kept: &BTreeSet<FileId>,
 ) -> Result<Option<Bundle>, Problem> {
-    let mut used =
-        project.uses(files_of(game).map(|(file, _)| file).filter(|file| !kept.contains(file)));
-    used.0.retain(|file| project.files.contains_key(file) && !kept.contains(file));
-    let sent =
-        BTreeSet::from_iter(used.0.iter().filter(|file| differs(project, game, file)).cloned());
+    let titles = game.dialogue["titles"].as_object().into_iter().flatten();
+    let outlines = titles.map(|(title, _)| outline_name(title));
+    let mut used = project.uses(
+        files_of(game).map(|(file, _)| file).chain(outlines).filter(|file| !kept.contains(file)),
+    );
+    used.0.retain(|file| {
+        (project.files.contains_key(file) || project.tree_in(file).is_some())
+            && !kept.contains(file)
+    });
+    let is_code =
+        |file: &&FileId| file.kind != FileKind::Dialogue && title_of_outline(file).is_none();
+    let mut sent = BTreeSet::from_iter(
+        used.0.iter().filter(is_code).filter(|file| differs(project, game, file)).cloned(),
+    );
+    let mut bundle = project.bundle(&used);
+    let player_tree =
+        |bundle: &Bundle| bundle.trees.get(DIALOGUE_TREE).map_or(Json::Null, |tree| tree.to_json());
+    if !bundle.dialogue.is_null()
+        && !(is_alike(&bundle.dialogue, &game.dialogue)
+            && is_alike(&player_tree(&bundle), &player_tree(game)))
+    {
+        sent.extend(used.0.iter().filter(|file| title_of_outline(file).is_some()).cloned());
+        sent.insert(FileId::tree(DIALOGUE_TREE));
+    } else {
+        bundle.dialogue = Json::Null.into();
+    }
     if sent.is_empty() {
         return Ok(None);
     }
@@ -62,7 +88,6 @@ pub fn patch(
     if let Some(problem) = checked.errors_in(&project.uses(sent.iter().cloned())).next() {
         return Err(problem.clone());
     }
-    let mut bundle = project.bundle(&used);
     add_digest(&mut bundle, &checked);
     bundle.digest.defaults.retain(|name, _| !kept.contains(&FileId::script(name)));
     bundle.trees.retain(|name, _| sent.contains(&FileId::tree(name)));

@@ -93,6 +93,7 @@ pub fn in_bundle<'a>(bundle: &mut Bundle, scenes: impl Iterator<Item = &'a Scene
             *source = text.into();
         }
     }
+    respell_data(Arc::make_mut(&mut bundle.dialogue), &names);
     for tree in bundle.trees.values_mut() {
         let tree = Arc::make_mut(tree);
         for declared in tree.args.values_mut().chain(tree.blackboard.values_mut()) {

@@ -4,6 +4,7 @@ mod accents;
 mod arguments;
 mod briefing;
 mod check;
+mod dialogue;
 mod disk;
 pub mod extraction;
 mod files;
@@ -35,6 +36,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use check::{Checked, Stuck, check};
+pub use dialogue::{
+    DialogueCache, FUNCTIONS_SCRIPT, outline_name, place_in_yarn, title_of_outline,
+};
 pub use disk::{Batch, Output, OutputFile, Replaces, finish_interrupted};
 pub use files::{ensure_within, read_text, real_path};
 pub use moves::{BIN, Binned};
@@ -52,6 +56,7 @@ pub use crate::runtime::watchdog::{LostJob, supervise};
 use crate::scene::Scene;
 use crate::tree::json::{self, Fault};
 use crate::tree::{FileId, FileKind, Problem, Tree, Variant};
+use crate::yarn;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Content {
@@ -63,6 +68,8 @@ pub enum Content {
     Scene(Arc<Scene>),
     Language(Arc<language::TranslationSheet>),
     Start(Arc<GameSave>),
+    /// It holds its own errors, since its sound nodes still run.
+    Dialogue(Arc<yarn::File>),
     /// Read when a scene uses it.
     Map,
 }
@@ -76,6 +83,7 @@ impl Content {
             }
             FileKind::Script | FileKind::Playtest => Ok(Self::Script(accents::in_script(text))),
             FileKind::Map => Ok(Self::Map),
+            FileKind::Dialogue => Ok(Self::Dialogue(yarn::File::parse(text.clone()).into())),
             FileKind::Start => GameSave::read(text).map(|save| Self::Start(save.into())),
             FileKind::Language => {
                 language::TranslationSheet::read(text).map(|sheet| Self::Language(sheet.into()))
@@ -102,6 +110,7 @@ impl Content {
             Self::Script(source) => source.to_string(),
             Self::Language(sheet) => sheet.write(),
             Self::Start(save) => save.write(),
+            Self::Dialogue(file) => file.source.to_string(),
             Self::Map => String::new(),
         }
     }
@@ -136,6 +145,8 @@ pub struct Project {
     pub unfollowed: Vec<Problem>,
     /// What the variants among `files` come to.
     pub variants: Variants,
+    /// What the files of Yarn come to. Call its `outdate` after a change to `files` that is not made by `set`.
+    pub dialogue: DialogueCache,
 }
 
 impl Project {
@@ -162,9 +173,12 @@ impl Project {
         self.files.get(file)?.content.as_ref().ok()
     }
 
-    /// A variant is given as the tree that it comes to.
+    /// A variant is given as the tree that it comes to. The trees that are made from Yarn are found too.
     pub fn tree(&self, name: &str) -> Option<&Arc<Tree>> {
-        match self.content(&FileId::tree(name))? {
+        let Some(content) = self.content(&FileId::tree(name)) else {
+            return self.tree_from_yarn(name);
+        };
+        match content {
             Content::Tree(tree) => Some(tree),
             Content::Variant(_) => Some(&self.variants.get(name)?.tree),
             _ => None,
@@ -219,6 +233,7 @@ impl Project {
             self.files
                 .insert(file, File { path, text: "".into(), content: Ok(content), modified: None });
         }
+        self.dialogue.outdate();
         if has_trees {
             self.variants = self.variants.updated(&self.tree_files());
         }

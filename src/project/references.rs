@@ -56,7 +56,7 @@ impl Project {
             Content::Language(sheet) if !self.files.contains_key(&FileId::new(from.kind, to?)) => {
                 Content::Language(sheet.with_file_renamed(from, to?).into())
             }
-            Content::Map | Content::Language(_) => return None,
+            Content::Map | Content::Language(_) | Content::Dialogue(_) => return None,
         };
         (new != *content).then_some(new)
     }

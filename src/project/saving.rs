@@ -1,11 +1,21 @@
 //! Saves several of a project's files in one step.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::files::normalised;
 use super::language::sheet_text;
+use super::spreadsheet::BYTE_ORDER_MARK;
 use super::{Batch, Content, Project, Replaces};
 use crate::tree::FileId;
+
+/// The text with the byte-order mark and the line ends that the file has now, since it may be shared with other tools.
+fn in_the_form_of(path: &Path, text: &str) -> Vec<u8> {
+    let old = std::fs::read_to_string(path).unwrap_or_default();
+    let mark = if old.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK } else { "" };
+    let line_end = if old.contains("\r\n") { "\r\n" } else { "\n" };
+    format!("{mark}{}", normalised(text).replace('\n', line_end)).into_bytes()
+}
 
 pub struct Saving<'a> {
     project: &'a Project,
@@ -29,6 +39,7 @@ impl<'a> Saving<'a> {
                 let text = sheet_text(&bytes).map_err(|fault| fault.in_file(&path))?;
                 (bytes, Arc::from(text))
             }
+            Content::Dialogue(own) => (in_the_form_of(&path, &own.source), own.source.clone()),
             _ => {
                 let text = content.to_text();
                 (text.clone().into_bytes(), Arc::from(text))

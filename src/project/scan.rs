@@ -89,6 +89,8 @@ pub fn scan(known: &Project) -> Result<Project, String> {
         files.entry(FileId::script(name)).or_insert(file);
     }
     let mut project = Project { root: known.root.clone(), files, unfollowed, ..Project::default() };
+    project.dialogue = known.dialogue.clone();
+    project.dialogue.outdate();
     project.variants = known.variants.updated(&project.tree_files());
     Ok(project)
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Project;
 use super::map::{self, ArtSource, MapContents};
-use crate::scene::{Files, Ground, Map, Scene, Shipped, Stage};
+use crate::scene::{DIALOGUE_TREE, Files, Ground, Map, Scene, Shipped, Stage};
 use crate::tree::{FileId, FileKind, Hints, Problem, Tree, did_you_mean};
 
 impl Project {
@@ -45,6 +45,7 @@ impl Project {
 impl Files for Project {
     fn has(&self, file: &FileId) -> bool {
         self.files.contains_key(file)
+            || *file == FileId::tree(DIALOGUE_TREE) && self.dialogue_files().next().is_some()
     }
 
     fn names_of(&self, kind: FileKind) -> Vec<&str> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{Content, Project};
+use super::{Content, Project, outline_name, title_of_outline};
 use crate::Bundle;
 use crate::analysis::{LuaText, Required};
 use crate::runtime::verify::subtree_of;
@@ -30,8 +30,10 @@ impl Project {
         let mut found = Vec::new();
         match self.content(file) {
             // A variant runs as it is written out, so its base is not among what it uses.
-            Some(Content::Tree(_) | Content::Variant(_)) => {
-                for node in self.tree(&file.name).into_iter().flat_map(|tree| tree.live_nodes()) {
+            _ if let Some(tree) = self.tree_in(file) => {
+                found = self.uses_of_outline(&file.name);
+                for node in tree.live_nodes() {
+                    found.extend(self.outlines_of(node));
                     found.extend(subtree_of(node).map(FileId::tree));
                     found.extend((!node.script.is_empty()).then(|| FileId::script(&node.script)));
                     found.extend(
@@ -42,8 +44,11 @@ impl Project {
                 }
             }
             Some(Content::Script(source)) => found = self.modules_of(LuaText::Script(source)),
-            Some(Content::Scene(scene)) => found = scene.files(),
-            Some(Content::Map | Content::Language(_) | Content::Start(_)) | None => {}
+            Some(Content::Scene(scene)) => {
+                found = scene.files();
+                found.extend(scene.conversations().into_values().map(outline_name));
+            }
+            _ => {}
         }
         found
     }
@@ -118,6 +123,7 @@ impl Project {
         let mut bundle = Bundle::default();
         for file in &uses.0 {
             match self.content(file) {
+                _ if title_of_outline(file).is_some() => {}
                 _ if let Some(tree) = self.tree_in(file) => {
                     bundle.trees.insert(file.name.clone(), Arc::new(tree.stripped()));
                 }
@@ -127,10 +133,17 @@ impl Project {
                 _ => {}
             }
         }
+        self.add_dialogue(&mut bundle, uses);
         let scenes = self.names(FileKind::Scene).filter_map(|name| self.scene(name));
         super::accents::in_bundle(&mut bundle, scenes.map(Arc::as_ref));
-        bundle.texts = Arc::new(self.text_tables(&bundle));
+        self.add_texts(&mut bundle);
         bundle
+    }
+
+    /// Gives the bundle the tables for the texts of its trees and its conversations.
+    pub fn add_texts(&self, bundle: &mut Bundle) {
+        bundle.texts = Arc::new(self.text_tables(bundle));
+        super::dialogue::add_plurals(bundle);
     }
 }
 

@@ -36,8 +36,8 @@ pub(crate) use load::TextTables;
 pub use protocol::wire::{Lost, Transport};
 pub use recording::{Brains, Recent};
 pub use report::{
-    Change, Error, JournalEntry, Message, NodeInfo, Objective, QuestStatus, ScriptError, Status,
-    Step, trace,
+    Change, Error, JournalEntry, Message, NodeInfo, Objective, QuestStatus, Saying, ScriptError,
+    Span, Status, Step, trace,
 };
 pub use save::{GameSave, ObjectIds, Save};
 pub use state::Life;

@@ -12,7 +12,7 @@ use crate::tree::limits::SCENE_NODES;
 
 /// Agents in a run, counting every copy and everyone who is spawned.
 pub const MOST_AGENTS: usize = 100_000;
-const FIELDS: [&str; 16] = [
+const FIELDS: [&str; 17] = [
     "name",
     "count",
     "trees",
@@ -24,6 +24,7 @@ const FIELDS: [&str; 16] = [
     "sight",
     "player",
     "stand_in",
+    "dialogue",
     "tags",
     "relations",
     "items",
@@ -91,7 +92,10 @@ impl StageBuilder<'_> {
                 ),
             );
         }
-        (self.entries("agents", &scene.agents), self.entries("templates", &scene.templates))
+        let mut agents = self.entries("agents", &scene.agents);
+        let mut templates = self.entries("templates", &scene.templates);
+        super::dialogue::give_tree(scene, files, agents.iter_mut().chain(&mut templates));
+        (agents, templates)
     }
 
     fn entries(&mut self, list: &str, agents: &[Agent]) -> Vec<Cast> {

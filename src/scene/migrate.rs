@@ -51,6 +51,30 @@ pub(super) fn to_version_3(data: &mut Json) {
     }
 }
 
+/// Sets aside a `dialogue` of the user's own that could be no node's title.
+pub(super) fn dialogue(data: &mut Json) {
+    if data["version"] != 1 && data["version"] != 2 {
+        return;
+    }
+    let set_own_aside = |holder: &mut Json| {
+        let is_title =
+            |text: &str| text.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+        if !holder["dialogue"].as_str().is_some_and(is_title) {
+            set_aside(holder, &["dialogue"]);
+        }
+    };
+    for list in ["agents", "templates"] {
+        for agent in items_mut(data, list) {
+            set_own_aside(agent);
+        }
+    }
+    for list in ["items", "things"] {
+        for (_, thing) in data.get_mut(list).and_then(Json::as_object_mut).into_iter().flatten() {
+            set_own_aside(thing);
+        }
+    }
+}
+
 /// For a scene that could not be read as it is.
 pub(super) fn scene(mut data: Json) -> Json {
     if data["version"] != 1 || has_rule_or_surprise(&data) {

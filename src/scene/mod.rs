@@ -2,6 +2,7 @@
 
 mod briefing;
 mod cast;
+mod dialogue;
 #[cfg(feature = "tools")]
 mod edit;
 mod marks;
@@ -20,6 +21,7 @@ use serde::{Deserialize, Serialize};
 pub use crate::tree::TimeOfDay;
 pub use briefing::{Briefing, Interests};
 pub use cast::{AgentSpec, Cast, MOST_AGENTS};
+pub use dialogue::{CONVERSING_SCRIPTS, DIALOGUE_TREE};
 #[cfg(feature = "tools")]
 pub use edit::SceneEdit;
 pub use props::{Item, PropSpec, Purpose, Usable, kind_in};
@@ -199,6 +201,9 @@ pub struct Agent {
     /// The tree that plays a player's agent when no person does.
     #[serde(skip_serializing_if = "is_default")]
     pub stand_in: String,
+    /// The title of the node of Yarn that begins when the player interacts with it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub dialogue: String,
     #[serde(skip_serializing_if = "is_default")]
     pub crumbs: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -358,6 +363,7 @@ impl Scene {
         let mut data = json::parse(text)?;
         migrate::rules(&mut data);
         migrate::to_version_3(&mut data);
+        migrate::dialogue(&mut data);
         let read = Self::FORMAT.open(data.clone());
         let read = read.or_else(|fault| Self::FORMAT.open(migrate::scene(data)).map_err(|_| fault));
         read.map_err(|fault| fault.located_in(text))

@@ -26,6 +26,9 @@ pub struct Item {
     pub regrow: Option<f64>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub icon: String,
+    /// The title of the node of Yarn that begins when the player interacts with it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub dialogue: String,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -46,6 +49,9 @@ pub struct Usable {
     pub on: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub icon: String,
+    /// The title of the node of Yarn that begins when the player interacts with it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub dialogue: String,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -58,6 +64,7 @@ impl Item {
             count: None,
             regrow: None,
             icon: String::new(),
+            dialogue: String::new(),
             unknown: Unknown::new(),
         }
     }
@@ -71,6 +78,7 @@ impl Usable {
             places: None,
             on: false,
             icon: String::new(),
+            dialogue: String::new(),
             unknown: Unknown::new(),
         }
     }
@@ -108,7 +116,11 @@ impl StageBuilder<'_> {
         for (name, item) in &scene.items {
             let here = steps!["items", name.as_str()];
             let what = format!("item \"{name}\"");
-            self.unknown(here, &item.unknown, &["at", "kind", "count", "regrow", "icon"]);
+            self.unknown(
+                here,
+                &item.unknown,
+                &["at", "kind", "count", "regrow", "icon", "dialogue"],
+            );
             let count = self.number(
                 here,
                 &format!("{what}: \"count\""),
@@ -122,7 +134,7 @@ impl StageBuilder<'_> {
         for (name, thing) in &scene.things {
             let here = steps!["things", name.as_str()];
             let what = format!("thing \"{name}\"");
-            self.unknown(here, &thing.unknown, &["at", "kind", "places", "on", "icon"]);
+            self.unknown(here, &thing.unknown, &["at", "kind", "places", "on", "icon", "dialogue"]);
             let places = self.number(
                 here,
                 &format!("{what}: \"places\""),

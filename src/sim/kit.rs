@@ -12,7 +12,7 @@ use crate::scene::{Agent, Purpose};
 use crate::{Change, Error, Library, QuestStatus, Ticket};
 
 /// The events that the kit sends.
-const EVENTS: [&str; 4] = ["Claimed", "Queued", "DialogFinish", "MoveFail"];
+const EVENTS: [&str; 5] = ["Claimed", "Queued", "DialogFinish", "DialogTurn", "MoveFail"];
 
 /// The kit is loaded when it is first called.
 pub fn connect(library: &Library, env: &Rc<Environment>) {
@@ -42,6 +42,13 @@ fn set_up(env: &Rc<Environment>, kit: &Table) -> mlua::Result<()> {
         let id = Call::new(lua, env, "talk_to").body(&who)?;
         Ok(env.world.borrow()[id].name.to_string())
     })?;
+    host.offer("agent_of", |_, env, name: LuaString| {
+        let id = env.world.borrow().ever_named(&name.to_str()?);
+        Ok(id.map(|id| env.object(id)))
+    })?;
+    host.offer("everyone", |lua, env, ()| {
+        lua.create_table_from(env.world.borrow().nav.bodies().map(|body| (&*body.name, true)))
+    })?;
     host.offer("is_gone", |_, env, agent: LuaString| {
         let world = env.world.borrow();
         Ok(world.ever_named(&agent.to_str()?).is_none_or(|id| !world[id].is_alive()))
@@ -64,7 +71,7 @@ fn set_up(env: &Rc<Environment>, kit: &Table) -> mlua::Result<()> {
     })?;
     host.offer("pick", |_, env, agent: String| {
         let mut world = env.world.borrow_mut();
-        Ok(world.ever_named(&agent).and_then(|id| world.pick_answer(id)).map(|index| index + 1))
+        Ok(world.ever_named(&agent).and_then(|id| world.pick_answer(id)))
     })?;
     for spec in env.stage.props.iter() {
         if let Purpose::Use { places, .. } = spec.purpose {

@@ -67,7 +67,8 @@ impl Simulation {
         let env = &self.state.env;
         let open = self.world().dialogues.iter().position(|one| one.agent == id && one.is_asking());
         if let Some(open) = open {
-            let is_taken: bool = env.call_kit("answer", id, choice.saturating_add(1))?;
+            let number = self.world().dialogues[open].option_number(choice).unwrap_or(0);
+            let is_taken: bool = env.call_kit("answer", id, number)?;
             env.world.borrow_mut().dialogues[open].answer = is_taken.then_some(choice);
         }
         Ok(())

@@ -98,6 +98,10 @@ impl Simulation {
 
     /// Gives the scene's agents their brains, and starts its host script.
     pub fn begin(&mut self) -> Result<(), Error> {
+        // The kit gives the variables that conversations declare their first values.
+        if !self.bundle.dialogue.is_null() {
+            self.library.kit_table()?;
+        }
         self.populate()?;
         self.start_host()?;
         self.update_population()

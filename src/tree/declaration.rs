@@ -39,6 +39,8 @@ pub enum Type {
     Subject,
     /// A quest's name in the journal.
     Quest,
+    /// The title of a node of Yarn.
+    Dialogue,
     #[default]
     Any,
     /// Draws a warning, and takes any value.
@@ -46,7 +48,7 @@ pub enum Type {
 }
 
 impl Type {
-    pub const KNOWN: [Self; 20] = [
+    pub const KNOWN: [Self; 21] = [
         Self::Number,
         Self::String,
         Self::Boolean,
@@ -66,6 +68,7 @@ impl Type {
         Self::Item,
         Self::Subject,
         Self::Quest,
+        Self::Dialogue,
         Self::Any,
     ];
 
@@ -90,6 +93,7 @@ impl Type {
             Self::Item => "item",
             Self::Subject => "subject",
             Self::Quest => "quest",
+            Self::Dialogue => "dialogue",
             Self::Any => "any",
             Self::Unknown(word) => word,
         }
@@ -117,6 +121,7 @@ impl Type {
             Self::Item => (data.is_string(), "a kind of item"),
             Self::Subject => (data.is_string(), "the name or the kind of an agent or a thing"),
             Self::Quest => (data.is_string(), "a quest's name"),
+            Self::Dialogue => (data.is_string(), "the title of a node of Yarn"),
             Self::Boolean => (data.is_boolean(), "true or false"),
             Self::Table => (data.is_array() || data.is_object(), "a list or a table"),
             Self::Target => (data.is_string() || is_point(), "a place, an agent or a point"),

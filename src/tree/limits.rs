@@ -4,6 +4,8 @@
 pub const FILE_BYTES: usize = 32 << 20;
 /// Bytes in a script.
 pub const SCRIPT_BYTES: usize = 1 << 20;
+/// Bytes in a file of Yarn.
+pub const DIALOGUE_BYTES: usize = 16 << 20;
 /// Nodes in one tree file, drafts included.
 pub const NODES: usize = 50_000;
 /// Levels of nodes in one tree file.

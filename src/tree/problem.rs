@@ -17,10 +17,12 @@ pub enum FileKind {
     Language,
     /// A whole game's save, from which a run can begin.
     Start,
+    /// Conversations in Yarn.
+    Dialogue,
 }
 
 impl FileKind {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Tree,
         Self::Script,
         Self::Scene,
@@ -28,6 +30,7 @@ impl FileKind {
         Self::Playtest,
         Self::Language,
         Self::Start,
+        Self::Dialogue,
     ];
 
     pub fn word(self) -> &'static str {
@@ -39,6 +42,7 @@ impl FileKind {
             Self::Playtest => "playtest",
             Self::Language => "language",
             Self::Start => "start",
+            Self::Dialogue => "dialogue",
         }
     }
 
@@ -51,6 +55,7 @@ impl FileKind {
             Self::Playtest => "assets/playtests",
             Self::Language => "assets/languages",
             Self::Start => "assets/starts",
+            Self::Dialogue => "assets/dialogue",
         }
     }
 
@@ -60,6 +65,7 @@ impl FileKind {
             Self::Tree | Self::Scene | Self::Start => &[".json"],
             Self::Script => &[".lua", ".lua.txt", ".txt"],
             Self::Map => &[""],
+            Self::Dialogue => &[".yarn"],
             Self::Playtest => &[".lua"],
             Self::Language => &[".csv", ".xlsx"],
         }
@@ -67,7 +73,11 @@ impl FileKind {
 
     /// The limit on a file's size.
     pub fn most_bytes(self) -> usize {
-        if self.is_lua() { limits::SCRIPT_BYTES } else { limits::FILE_BYTES }
+        match self {
+            Self::Script | Self::Playtest => limits::SCRIPT_BYTES,
+            Self::Dialogue => limits::DIALOGUE_BYTES,
+            _ => limits::FILE_BYTES,
+        }
     }
 
     pub fn is_lua(self) -> bool {
@@ -108,6 +118,10 @@ impl FileId {
 
     pub fn start(name: impl Into<String>) -> Self {
         Self::new(FileKind::Start, name)
+    }
+
+    pub fn dialogue(name: impl Into<String>) -> Self {
+        Self::new(FileKind::Dialogue, name)
     }
 
     pub fn playtest(name: impl Into<String>) -> Self {

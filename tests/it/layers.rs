@@ -181,9 +181,10 @@ fn the_walk_has_methods_only_in_its_own_file() {
 }
 
 /// The top-level modules, lowest first.
-const MODULES: [&str; 19] = [
+const MODULES: [&str; 20] = [
     "chance", "prefetch", "locale", "tree", "nav", "runtime", "api", "words", "scene", "sim",
-    "analysis", "project", "explore", "debug", "export", "import", "merge", "editor", "cli",
+    "analysis", "yarn", "project", "explore", "debug", "export", "import", "merge", "editor",
+    "cli",
 ];
 
 #[test]

@@ -51,6 +51,11 @@ pub fn parent(kind: &str, children: impl IntoIterator<Item = Value>) -> Value {
     json!({ "kind": kind, "children": Vec::from_iter(children) })
 }
 
+/// A node of Yarn. Further headers may follow the title, each on its line.
+pub fn yarn_node(title: &str, body: &str) -> String {
+    format!("title: {title}\n---\n{body}\n===\n")
+}
+
 pub struct Folder(tempfile::TempDir);
 
 impl Folder {
@@ -93,6 +98,10 @@ impl Folder {
 
     pub fn script(&self, name: &str, source: &str) -> &Self {
         self.write(&format!("lua/{name}.lua"), source)
+    }
+
+    pub fn yarn(&self, name: &str, text: &str) -> &Self {
+        self.write(&format!("assets/dialogue/{name}.yarn"), text)
     }
 
     /// Writes scene `s`: agent `a` on tree `t`, unless `fields` say otherwise.

@@ -53,6 +53,11 @@ end
 
 function choice.advance(slots, node, at)
   if slots[node.child] then return children.visit_in(slots, node.child, at) end
+  -- Its answers are about to be shown, and are worked out anew.
+  local events = node.library.events
+  if at and events[at] == "DialogTurn" and events[at + 2] == slots[node.run] and not slots[node.flag] then
+    me.of(slots, node).options = options(slots, node, nil)
+  end
   local status = walk.act(slots, node, at)
   return status == "success" and slots[node.picked] and choice.start(slots, node) or status
 end

@@ -69,6 +69,10 @@
 
 #define PLEACH_LANGUAGE 11
 
+#define PLEACH_BARK 12
+
+#define PLEACH_COMMAND 13
+
 #define PLEACH_NIL 0
 
 #define PLEACH_BOOLEAN 1
@@ -291,7 +295,7 @@ bool pleach_kit(uint64_t library,
                 struct PleachValue *result);
 
 // From now on `listener` is told of each change of the kit as it happens, with the host's `user`. `type` is one of
-// PLEACH_ITEM to PLEACH_LANGUAGE, and `change` is a table of its fields. A null listener ends that.
+// PLEACH_ITEM to PLEACH_COMMAND, and `change` is a table of its fields. A null listener ends that.
 bool pleach_on_change(uint64_t library, void (*listener)(void *user, uint32_t type, const struct PleachValue *change));
 
 // The whole game as JSON: every brain under its agent's name, the shared blackboard and the kit, and of a world all the

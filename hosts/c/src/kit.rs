@@ -24,6 +24,8 @@ pub const PLEACH_ANSWERED: u32 = 8;
 pub const PLEACH_TALK_END: u32 = 9;
 pub const PLEACH_RESTORED: u32 = 10;
 pub const PLEACH_LANGUAGE: u32 = 11;
+pub const PLEACH_BARK: u32 = 12;
+pub const PLEACH_COMMAND: u32 = 13;
 
 thread_local! {
     /// What pleach_kit has given back last. It has no destructor, so that a game's exit handlers can still call that.
@@ -48,6 +50,8 @@ fn type_of(change: &Change) -> Option<u32> {
         Change::TalkEnd { .. } => PLEACH_TALK_END,
         Change::Restored => PLEACH_RESTORED,
         Change::Language { .. } => PLEACH_LANGUAGE,
+        Change::Bark { .. } => PLEACH_BARK,
+        Change::Command { .. } => PLEACH_COMMAND,
         _ => return None,
     })
 }
@@ -112,7 +116,7 @@ pub unsafe extern "C" fn pleach_kit(
 }
 
 /// From now on `listener` is told of each change of the kit as it happens, with the host's `user`. `type` is one of
-/// PLEACH_ITEM to PLEACH_LANGUAGE, and `change` is a table of its fields. A null listener ends that.
+/// PLEACH_ITEM to PLEACH_COMMAND, and `change` is a table of its fields. A null listener ends that.
 #[unsafe(no_mangle)]
 pub extern "C" fn pleach_on_change(
     library: u64,

@@ -4,7 +4,7 @@ using System.Linq;
 
 namespace Pleach
 {
-    public enum ChangeType : uint { Item, Quest, Objective, Claim, Release, TalkBegin, Line, Options, Answer, TalkEnd, Restored, Language }
+    public enum ChangeType : uint { Item, Quest, Objective, Claim, Release, TalkBegin, Line, Options, Answer, TalkEnd, Restored, Language, Bark, Command }
 
     public enum QuestStatus { Waiting, Active, Done, Failed, Abandoned }
 
@@ -23,7 +23,14 @@ namespace Pleach
         public string Speaker => Fields["speaker"].Text;
         public string Text => Fields["text"].Text;
         public string[] Talkers => Fields["talkers"].Items.Select(name => name.Text).ToArray();
-        public string[] Options => Fields["options"].Items.Select(option => option.Text).ToArray();
+        /// <summary>A line's id, for its voice file.</summary>
+        public string Id => Fields["id"].Text;
+        /// <summary>The speaker's name as a player reads it.</summary>
+        public string Name => Fields["name"].Text;
+        public string[] Tags => Fields["tags"].Items.Select(tag => tag.Text).ToArray();
+        public string[] Options => Fields["options"].Items.Select(option => option["text"].Text).ToArray();
+        /// <summary>For each of the options, whether it can be picked.</summary>
+        public bool[] Available => Fields["options"].Items.Select(option => option["available"].IsTrue).ToArray();
         /// <summary>Any field by its name, such as "stage" or "turn".</summary>
         [System.Runtime.CompilerServices.IndexerName("Field")]
         public Value this[string field] => Fields[field];

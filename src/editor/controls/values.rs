@@ -99,6 +99,7 @@ pub fn plain(ui: &mut Ui, studio: &Studio, param: &Param, data: &mut Json) -> Re
             | Type::Item
             | Type::Subject
             | Type::Quest
+            | Type::Dialogue
     ) && let Some(name) = pick(ui, &param.name, || studio.names(&param.of))
     {
         *data = name.into();

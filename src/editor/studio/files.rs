@@ -27,7 +27,7 @@ impl Studio {
             }
             FileKind::Map => return,
             FileKind::Start => return self.begin_from(Some(file.name.clone())),
-            FileKind::Language => {
+            FileKind::Language | FileKind::Dialogue => {
                 return self.open_outside(file).unwrap_or_else(|cause| self.tell(Err(cause)));
             }
         }

@@ -62,6 +62,7 @@ impl Studio {
                 sorted(things.flat_map(|spec| [spec.kind.clone(), spec.name.clone()]))
             }
             Type::Item => self.workspace.checked.story.items.clone(),
+            Type::Dialogue => self.workspace.checked.dialogue.titles.keys().cloned().collect(),
             Type::Subject => {
                 let kinds = snapshot.figures.iter().map(|figure| kind_of(&figure.name).to_owned());
                 let props = snapshot.props.iter().map(|spec| spec.kind.clone());

@@ -49,6 +49,8 @@ pub struct Texts {
     scripts: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     languages: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    dialogue: BTreeMap<String, String>,
 }
 
 impl Texts {
@@ -56,12 +58,14 @@ impl Texts {
         let mut texts = Self::default();
         for file in files {
             let (kind, text) = match project.content(file) {
+                None => continue,
                 _ if let Some(tree) = project.tree_in(file) => {
                     (&mut texts.trees, tree.stripped().to_json().to_string())
                 }
                 Some(Content::Scene(scene)) => (&mut texts.scenes, scene.write()),
                 Some(Content::Script(source)) => (&mut texts.scripts, source.to_string()),
                 Some(Content::Language(sheet)) => (&mut texts.languages, sheet.write()),
+                Some(Content::Dialogue(own)) => (&mut texts.dialogue, own.source.to_string()),
                 _ => continue,
             };
             kind.insert(file.name.clone(), text);
@@ -75,6 +79,7 @@ impl Texts {
         for (kind, texts) in [
             (FileKind::Scene, &self.scenes),
             (FileKind::Tree, &self.trees),
+            (FileKind::Dialogue, &self.dialogue),
             (FileKind::Script, &self.scripts),
             (FileKind::Language, &self.languages),
         ] {

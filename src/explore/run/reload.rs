@@ -17,8 +17,11 @@ impl Playthrough {
             return Ok(false);
         }
         let names: Vec<String> = changed.iter().map(|file| sound.shown_path(file)).collect();
-        let starts_over =
-            changed.iter().any(|file| matches!(file.kind, FileKind::Scene | FileKind::Map));
+        let needs_new_run = |file: &FileId| match file.kind {
+            FileKind::Dialogue => !sound.files.contains_key(file),
+            kind => matches!(kind, FileKind::Scene | FileKind::Map),
+        };
+        let starts_over = changed.iter().any(needs_new_run);
         let result = if starts_over {
             self.start_over(sound)
         } else {
@@ -54,7 +57,13 @@ impl Playthrough {
 
     /// The files that the scene would use in `other`, and that would run differently.
     fn changed_files(&self, other: &Project) -> Vec<FileId> {
-        let uses = other.uses([FileId::scene(&self.run.scene)]);
+        let mut uses = other.uses([FileId::scene(&self.run.scene)]);
+        // The trees that are made from Yarn follow its files, of which one may be gone though nothing names it.
+        let has_file =
+            |file: &FileId| [self.project(), other].iter().any(|one| one.files.contains_key(file));
+        uses.0.retain(has_file);
+        let running = self.project().uses([FileId::scene(&self.run.scene)]).0;
+        uses.0.extend(running.into_iter().filter(|file| file.kind == FileKind::Dialogue));
         let differs = |file: &FileId| match (
             file.kind,
             self.project().files.get(file),
@@ -86,8 +95,11 @@ impl Playthrough {
             needed.files.retain(|file, _| file.kind != FileKind::Script || uses.0.contains(file));
             let checked = check(&needed);
             let errors = || checked.with_inherited().filter(|problem| problem.is_error());
-            let broken =
-                changed.iter().filter_map(|file| errors().find(|problem| problem.file == *file));
+            // An error in Yarn stops only the node that has it.
+            let broken = changed
+                .iter()
+                .filter(|file| file.kind != FileKind::Dialogue)
+                .filter_map(|file| errors().find(|problem| problem.file == *file));
             let mut any = false;
             for problem in broken {
                 self.note(format!("Not reloaded: {problem}"));
@@ -98,6 +110,7 @@ impl Playthrough {
                     (None, Some(running)) => _ = sound.files.insert(file.clone(), running.clone()),
                     (None, None) => _ = sound.files.remove(file),
                 }
+                sound.dialogue.outdate();
                 any = true;
             }
             if !any {

@@ -2,6 +2,7 @@
 
 mod blackboard;
 mod days;
+mod dialogue;
 mod flow;
 mod names;
 mod nodes;
@@ -39,6 +40,7 @@ pub struct Checked {
     /// Every event that is named somewhere.
     pub events: Vec<String>,
     pub story: story::StoryNames,
+    pub dialogue: Arc<crate::yarn::Program>,
 }
 
 impl Checked {
@@ -111,7 +113,7 @@ pub fn check(project: &Project) -> Checked {
     problems.extend(fatal);
 
     let facts = facts_of_scripts(project, &bundle);
-    let subject = CheckSubject {
+    let mut subject = CheckSubject {
         project,
         bundle,
         infos: &infos,
@@ -122,16 +124,21 @@ pub fn check(project: &Project) -> Checked {
     problems.extend(project.unportable_names());
     variants::check(project, &mut problems);
     scripts::check(&subject, &mut problems);
-    nodes::check(&subject, &mut problems);
     flow::check(&subject, &mut problems);
     days::check(&subject, &mut problems);
     states::check(&subject, &mut problems);
     problems.extend(project.language_problems(subject.infos));
+    // The checks from here on see what conversations test, set and run.
+    let outlines = Uses(project.all_outlines().collect());
+    subject.bundle = project.with_outlines(subject.bundle, &outlines);
+    nodes::check(&subject, &mut problems);
+    dialogue::check(&subject, &mut problems);
     scenes::check(&subject, &mut problems);
     let keys = blackboard::check(&subject, &mut problems);
     let story = story::check(&subject, &mut problems);
     let events = names::check(&subject, &mut problems);
 
+    problems = problems.into_iter().filter_map(dialogue::moved_into_yarn).collect();
     for problem in &mut problems {
         problem.path = project.shown_path(&problem.file);
     }
@@ -141,17 +148,28 @@ pub fn check(project: &Project) -> Checked {
     find_lines(project, &mut problems);
     let inherited = variants::take_inherited(project, &mut problems);
     problems.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
-    Checked { problems, inherited, scripts: infos, keys, events, story }
+    Checked {
+        problems,
+        inherited,
+        scripts: infos,
+        keys,
+        events,
+        story,
+        dialogue: project.dialogue().clone(),
+    }
 }
 
 /// The built-in scripts that nothing uses are left out, since parsing them all would take a good part of a check.
 fn facts_of_scripts(project: &Project, bundle: &Bundle) -> BTreeMap<String, Arc<Facts>> {
     let is_own = |name: &&str| project.files[&FileId::script(*name)].path.is_some();
     let own = project.names(FileKind::Script).filter(is_own);
-    let used = project.uses(own.chain(verify::node_scripts(bundle)).map(FileId::script));
+    let scripts = own.chain(verify::node_scripts(bundle)).map(FileId::script);
+    let used = project.uses(scripts.chain(project.all_outlines()));
     let mut facts = BTreeMap::new();
     for file in used.0 {
-        if let Some(source) = bundle.scripts.get(&file.name) {
+        if let Some(source) =
+            bundle.scripts.get(&file.name).filter(|_| file.kind == FileKind::Script)
+        {
             facts.insert(file.name, LuaText::Script(source).facts());
         }
     }

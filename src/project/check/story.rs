@@ -105,6 +105,9 @@ pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) -> StoryNames 
             survey.add_node(subject, name, node);
         }
     }
+    let declared =
+        project.dialogue().variables.iter().filter(|(_, variable)| variable.default.is_some());
+    survey.shared.also_given.extend(declared.map(|(name, _)| name.clone()));
     // With no scene, the game may well give what nothing here does.
     let has_scene = project.names(FileKind::Scene).next().is_some();
     survey.check_quests(subject, problems);

@@ -21,6 +21,7 @@ impl Stuck {
             for (_, problem) in &self.0 {
                 if let Some(file) = project.files.get_mut(&problem.file) {
                     file.content = Err(problem.clone());
+                    project.dialogue.outdate();
                 }
             }
             if self.0.len() >= MOST_STUCK {

@@ -69,7 +69,7 @@ impl Renamer<'_> {
                 };
                 (renamed, Some("the saved game"))
             }
-            Content::Map => (Content::Map, None),
+            Content::Map | Content::Dialogue(_) => (before.clone(), None),
         };
         plan.changes
             .extend(whole.filter(|_| after != *before).map(|words| SearchHit::new(file, words)));

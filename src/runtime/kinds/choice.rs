@@ -53,6 +53,19 @@ fn set_options(walk: &Walk, me: Slot, list: Value) -> mlua::Result<()> {
     own_fields(&sandbox.lua, &sandbox.store.get(me)?)?.raw_set("options", list)
 }
 
+/// Works the answers out anew if the event says that they are about to be shown.
+fn renew_options(walk: &mut Walk, node: &CompiledNode, event: Slot) {
+    let name = walk.core.sandbox.store.get::<mlua::LuaString>(event);
+    if name.is_ok_and(|name| name == "DialogTurn")
+        && walk.verdict(node).is_none()
+        && let Ok(slot) = locals::self_slot(walk, node)
+    {
+        let renewed =
+            options(walk, node, Value::Nil).and_then(|list| set_options(walk, slot, list));
+        let _ = faults::or_report(walk, node, renewed);
+    }
+}
+
 impl Behaviour for Choice {
     fn offer(&self, walk: &mut Walk, node: &CompiledNode, saved: Option<&SavedNode>) -> bool {
         // A restored choice that was not running has been put round a running node since.
@@ -90,6 +103,9 @@ impl Behaviour for Choice {
     fn advance(&self, walk: &mut Walk, node: &CompiledNode, pass: Pass) -> Status {
         if walk.frame(node).child != NONE {
             return lifecycle::visit_child(walk, node, pass);
+        }
+        if let Pass::Event { values, run: Some(_), .. } = pass {
+            renew_options(walk, node, values);
         }
         let status = Action.advance(walk, node, pass);
         if status == Status::Success && walk.has_picked(node) {

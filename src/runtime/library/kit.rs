@@ -15,17 +15,25 @@ pub const KIT_MODULES: &[(&str, &str)] = &[
     ("kit/init", include_str!("../../../assets/kit/init.lua")),
     ("kit/adoption", include_str!("../../../assets/kit/adoption.lua")),
     ("kit/claims", include_str!("../../../assets/kit/claims.lua")),
+    ("kit/conversations", include_str!("../../../assets/kit/conversations.lua")),
     ("kit/errands", include_str!("../../../assets/kit/errands.lua")),
+    ("kit/floor", include_str!("../../../assets/kit/floor.lua")),
     ("kit/items", include_str!("../../../assets/kit/items.lua")),
     ("kit/nearest", include_str!("../../../assets/kit/nearest.lua")),
     ("kit/plurals", include_str!("../../../assets/kit/plurals.lua")),
     ("kit/quests", include_str!("../../../assets/kit/quests.lua")),
+    ("kit/sayings", include_str!("../../../assets/kit/sayings.lua")),
     ("kit/state", include_str!("../../../assets/kit/state.lua")),
     ("kit/talk", include_str!("../../../assets/kit/talk.lua")),
     ("kit/texts", include_str!("../../../assets/kit/texts.lua")),
     ("kit/things", include_str!("../../../assets/kit/things.lua")),
     ("kit/tokens", include_str!("../../../assets/kit/tokens.lua")),
     ("kit/values", include_str!("../../../assets/kit/values.lua")),
+    ("kit/yarn/evaluate", include_str!("../../../assets/kit/yarn/evaluate.lua")),
+    ("kit/yarn/functions", include_str!("../../../assets/kit/yarn/functions.lua")),
+    ("kit/yarn/markup", include_str!("../../../assets/kit/yarn/markup.lua")),
+    ("kit/yarn/run", include_str!("../../../assets/kit/yarn/run.lua")),
+    ("kit/yarn/saliency", include_str!("../../../assets/kit/yarn/saliency.lua")),
 ];
 
 /// The items, journals, claims, tokens and conversations of a library's agents, who go by their names here.
@@ -129,6 +137,15 @@ impl Library {
         })?;
         self.offer(&host, "off_budget", |library, work: Function| {
             library.core.sandbox.meter.suspend(|| work.call::<()>(()))
+        })?;
+        host.raw_set("shared", self.shared())?;
+        self.offer(&host, "has_event", |library, name: LuaString| {
+            let sandbox = &library.core.sandbox;
+            let is_it = |slot| sandbox.store.get::<LuaString>(slot).is_ok_and(|own| own == name);
+            Ok(sandbox.surroundings.events.borrow().iter().any(|event| is_it(event.values.slot)))
+        })?;
+        self.offer(&host, "dialogue", |library, ()| {
+            data::to_lua(library.lua(), &library.core.program.borrow().bundle.dialogue)
         })?;
         self.offer(&host, "texts", |library, ()| {
             let tables = library.core.program.borrow().bundle.texts.without_translations();
@@ -261,7 +278,7 @@ impl Kit {
         self.call("is_talking", agent)
     }
 
-    /// Picks an option, counted from 1, in the conversation that the agent is in. False if no such option is on offer.
+    /// Picks an option, counted from 1, in the conversation that the agent is in. False if no such option is available.
     pub fn answer(&self, agent: &str, index: usize) -> Result<bool, Error> {
         self.call("answer", (agent, index))
     }

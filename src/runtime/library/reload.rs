@@ -96,7 +96,11 @@ impl Library {
     /// The second step of a reload, once the affected brains are set aside.
     pub(crate) fn install(&self, plan: Reload<'_>) -> Result<(), Error> {
         let has_new_texts = self.core.program.borrow().bundle.texts != plan.bundle.texts;
+        let has_new_dialogue = self.core.program.borrow().bundle.dialogue != plan.bundle.dialogue;
         self.install_code(plan)?;
+        if has_new_dialogue {
+            self.core.tell_kit("reload_dialogue", ());
+        }
         if has_new_texts {
             self.core.tell_kit("reload_texts", ());
         }

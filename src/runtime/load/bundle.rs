@@ -22,6 +22,8 @@ pub struct Bundle {
     pub(crate) bytecode: BTreeMap<String, Arc<[u8]>>,
     pub(crate) digest: Digest,
     pub(crate) texts: Arc<TextTables>,
+    /// The compiled conversations, as `assets/kit/yarn/run.lua` describes them. Null if there are none.
+    pub(crate) dialogue: Arc<Json>,
     pub(crate) trusts_bytecode: bool,
 }
 
@@ -74,6 +76,8 @@ struct BundleFile {
     bytecode: BTreeMap<String, String>,
     #[serde(default, skip_serializing_if = "is_default")]
     texts: Arc<TextTables>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    dialogue: Arc<Json>,
     #[serde(flatten)]
     digest: Digest,
 }
@@ -110,6 +114,7 @@ impl Bundle {
             bytecode,
             digest: file.digest,
             texts: file.texts,
+            dialogue: file.dialogue,
             trusts_bytecode: false,
         })
     }
@@ -139,6 +144,7 @@ impl Bundle {
             scripts: self.scripts.clone(),
             bytecode,
             texts: self.texts.clone(),
+            dialogue: self.dialogue.clone(),
             digest: self.digest.clone(),
         })
     }
@@ -159,6 +165,9 @@ impl Bundle {
         self.digest.defaults.append(&mut other.digest.defaults);
         self.digest.labels.append(&mut other.digest.labels);
         Arc::make_mut(&mut self.texts).take_up(&other.texts);
+        if !other.dialogue.is_null() {
+            self.dialogue = other.dialogue;
+        }
         self.digest.kit = None;
         self.digest.writes = Writes::default();
     }

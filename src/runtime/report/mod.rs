@@ -6,7 +6,7 @@ mod message;
 mod status;
 pub mod trace;
 
-pub use change::{Change, JournalEntry, Objective, QuestStatus};
+pub use change::{Change, JournalEntry, Objective, QuestStatus, Saying, Span};
 pub use error::Error;
 pub use message::{Message, ScriptError};
 pub use status::{NodeInfo, Status, Step};

@@ -13,6 +13,15 @@ pub fn bind(bind: &Binder) -> mlua::Result<()> {
         ("journal", "set_quest"),
         ("objective", "set_objective"),
         ("talk_to", "talk_to"),
+        ("renew_answers", "renew_answers"),
+        ("converse", "converse"),
+        ("continue_conversation", "continue_conversation"),
+        ("has_conversation", "has_conversation"),
+        ("end_conversation", "cancel"),
+        ("play_conversations", "play_conversations"),
+        ("take_command", "take_command"),
+        ("has_command", "has_command"),
+        ("end_command", "end_command"),
     ] {
         bind.agent(name, move |call, id, args: MultiValue| {
             call.env.call_kit::<Value>(in_kit, id, args)

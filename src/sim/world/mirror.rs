@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::nav::{BodyId, Point, angle_of};
 use crate::sim::WorldState;
-use crate::{Change, JournalEntry};
+use crate::{Change, JournalEntry, Saying};
 
 /// Seconds for which a dialogue's line stands in its bubble.
 const LINE_SECONDS: f64 = 1.5;
@@ -38,9 +38,11 @@ pub struct Dialogue {
     pub agent: BodyId,
     pub npc: BodyId,
     pub talkers: Vec<BodyId>,
-    /// The latest, with its speaker.
-    pub line: Option<(BodyId, Arc<str>)>,
-    /// There are none until they are offered.
+    /// The latest line. It stays while options follow it.
+    pub line: Option<Arc<Saying>>,
+    /// There are none until they are offered. Some may not be available.
+    pub options: Arc<[Saying]>,
+    /// The words of those that are available, as they were written.
     pub choices: Vec<String>,
     /// The choice that has been picked, counted from 0, while its line is still being read.
     pub answer: Option<usize>,
@@ -49,6 +51,19 @@ pub struct Dialogue {
 impl Dialogue {
     pub fn is_asking(&self) -> bool {
         !self.choices.is_empty() && self.answer.is_none()
+    }
+
+    fn set_options(&mut self, options: &[Saying]) {
+        let available = options.iter().filter(|option| option.available);
+        self.choices = available.map(|option| option.source.clone()).collect();
+        self.options = options.into();
+        self.answer = None;
+    }
+
+    /// The number by which the kit knows a choice: its place among all the options, counted from 1.
+    pub fn option_number(&self, choice: usize) -> Option<usize> {
+        let available = self.options.iter().zip(1..).filter(|(option, _)| option.available);
+        available.map(|(_, number)| number).nth(choice)
     }
 }
 
@@ -96,21 +111,19 @@ impl WorldState {
             }
             Change::TalkBegin { agent, npc, talkers } => {
                 let talkers = talkers.iter().filter_map(|name| self.ever_named(name)).collect();
-                self.begin_dialogue(self.ever_named(agent)?, self.ever_named(npc)?, talkers);
+                let agent = self.ever_named(agent)?;
+                self.begin_dialogue(agent, self.ever_named(npc).unwrap_or(agent), talkers);
             }
-            Change::Line { agent, speaker, text } => {
-                let speaker = self.ever_named(speaker)?;
-                let text = Arc::<str>::from(text.as_str());
-                self.say(speaker, text.clone(), LINE_SECONDS);
-                self.dialogue_of(agent)?.line = Some((speaker, text));
-            }
-            Change::Options { agent, options } => {
+            Change::Line { agent, saying } => {
+                self.show_in_bubble(saying);
                 let dialogue = self.dialogue_of(agent)?;
-                dialogue.choices.clone_from(options);
-                dialogue.answer = None;
+                dialogue.line = Some(saying.clone().into());
+                dialogue.set_options(&[]);
             }
-            Change::Answer { agent, text, .. } => {
-                self.say(self.ever_named(agent)?, text.as_str().into(), LINE_SECONDS);
+            Change::Options { agent, options } => self.dialogue_of(agent)?.set_options(options),
+            Change::Answer { agent, saying, .. } => {
+                self.show_in_bubble(saying);
+                self.dialogue_of(agent)?.set_options(&[]);
             }
             Change::TalkEnd { agent, .. } => {
                 let id = self.ever_named(agent)?;
@@ -120,9 +133,15 @@ impl WorldState {
                 }
             }
             Change::Restored => self.clear_mirror(),
-            Change::Quest { .. } | Change::Objective { .. } | Change::Language { .. } => {}
+            _ => {}
         }
         Some(())
+    }
+
+    fn show_in_bubble(&mut self, saying: &Saying) {
+        if let Some(speaker) = saying.speaker.as_ref().and_then(|name| self.ever_named(name)) {
+            self.say(speaker, saying.text.as_str().into(), LINE_SECONDS);
+        }
     }
 
     fn dialogue_of(&mut self, agent: &str) -> Option<&mut Dialogue> {
@@ -134,13 +153,24 @@ impl WorldState {
         for talker in &talkers {
             self[*talker].held = true;
         }
+        if let Some(known) = self.dialogues.iter_mut().find(|dialogue| dialogue.agent == agent) {
+            known.talkers = talkers;
+            return;
+        }
         if agent != npc {
             let between = self[npc].at - self[agent].at;
             self[agent].heading = angle_of(between);
             self[npc].heading = angle_of(-between);
         }
-        let choices = Vec::new();
-        self.dialogues.push(Dialogue { agent, npc, talkers, line: None, choices, answer: None });
+        self.dialogues.push(Dialogue {
+            agent,
+            npc,
+            talkers,
+            line: None,
+            options: Arc::default(),
+            choices: Vec::new(),
+            answer: None,
+        });
     }
 
     fn forget_claim(&mut self, id: BodyId, claim: u64) {

@@ -53,7 +53,7 @@ impl WorldState {
         }
     }
 
-    /// A choice of the agent's dialogue, counted from 0; none if the designer is to pick.
+    /// The number of an option of the agent's dialogue, counted from 1; none if the designer is to pick.
     /// A stand-in takes the answer that he has given least, and so tries them all in time.
     pub fn pick_answer(&mut self, agent: BodyId) -> Option<usize> {
         let dialogue = self.dialogues.iter().find(|dialogue| dialogue.agent == agent)?;
@@ -74,6 +74,6 @@ impl WorldState {
         if let Some(given) = &mut given {
             *given.entry(options.get(index)?.clone()).or_default() += 1;
         }
-        Some(index)
+        dialogue.option_number(index)
     }
 }

@@ -21,6 +21,7 @@ mod tick_rules;
 mod tokens;
 mod whole_saves;
 mod worlds;
+mod yarn;
 
 use std::cell::RefCell;
 use std::process::Command;

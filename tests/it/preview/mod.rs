@@ -1,4 +1,5 @@
 mod bodies;
+mod conversations;
 mod crowds;
 mod fences;
 mod life;

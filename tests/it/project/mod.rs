@@ -17,3 +17,4 @@ mod story_names;
 mod variant_edits;
 mod variant_merges;
 mod variants;
+mod yarn;
