@@ -117,8 +117,9 @@ function pick(agent, number) native.give({ answer = { agent = agent, choice = nu
 ---@param seconds? number
 function interact(target, seconds) native.interact(target or "", native.ticks_in({ seconds = seconds })) end
 
----Runs until the agent is asked, and picks the choice with these words, or this number. Other dialogues that
----come to a choice meanwhile get the scene's usual answer. It fails after `seconds` (a day if left out).
+---Runs until the agent is asked, and picks the choice with these words, this id, or this number among those that are
+---available. Other dialogues that come to a choice meanwhile get the scene's usual answer.
+---It fails after `seconds` (a day if left out).
 ---@param agent string
 ---@param choice string|integer
 ---@param seconds? number
@@ -237,6 +238,22 @@ function queues(agent, thing) return { is = "queues", agent = agent, thing = thi
 ---@param text string
 ---@return Sign
 function says(agent, text) return { is = "says", agent = agent, text = text } end
+
+---The latest line of the conversation that the agent is in holds the text, or has it as its id, whoever speaks it.
+---@param agent string
+---@param text string
+---@return Sign
+function reads(agent, text) return { is = "reads", agent = agent, text = text } end
+
+---The conversation that the agent is in now shows such an option, which can be picked, or with `false` is greyed out.
+---Call `hold_answers()` first, so that the options wait.
+---@param agent string
+---@param text string
+---@param available? boolean
+---@return Sign
+function offered(agent, text, available)
+  return { is = "offered", agent = agent, text = text, available = available ~= false }
+end
 
 ---The quest in the agent's journal now has this stage's words, or is `"waiting"`, `"active"`, `"done"`, `"failed"`
 ---or `"abandoned"`.

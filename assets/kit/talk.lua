@@ -219,7 +219,7 @@ local function advance(kit, talk, dt, keepers)
   end
   if not talk.is_held then
     if talk.is_stale and talk.reach and (floor.distance(kit, talk) or 0) > talk.reach then
-      return floor.finish(kit, talk, { npc = talk.npc, broken_off = true })
+      return floor.finish(kit, talk, { broken_off = true, cause = "the two have parted before it began" })
     end
     if is_kept_waiting(kit, talk, keepers) then return end
     floor.hold(kit, talk)

@@ -1,8 +1,9 @@
 //! Paths, flocks, the village, the kit, recording, sweeps and proofs. `docs/performance.md` describes the method.
 //!
 //! Give it a folder of Moving AI maps with their `.scen` files to run the paths too. With
-//! `lengths` after the folder, it only checks every path's length. With `kit` or `proofs`, it runs only those.
+//! `lengths` after the folder, it only checks every path's length. With `kit`, `dialogue` or `proofs`, it runs only those.
 
+mod dialogue;
 mod kit;
 mod paths;
 mod runs;
@@ -67,6 +68,7 @@ fn main() {
     match args.as_slice() {
         [folder, only] if only == "lengths" => return paths::run(Path::new(folder), false),
         [only] if only == "kit" => return kit::run(&samples()),
+        [only] if only == "dialogue" => return dialogue::run(&samples()),
         [only] if only == "proofs" => return runs::prove_samples(&samples()),
         [folder] if Path::new(folder).is_dir() => paths::run(Path::new(folder), true),
         _ => println!("Paths are left out: give a folder of Moving AI maps to run them."),
@@ -90,5 +92,6 @@ fn main() {
     let day = |seed| time_ticks(&mut Playthrough::new(&project, "village", seed).unwrap(), 4800);
     println!("\nvillage: {:.0} times real time", 0.05 / median((1..=7).map(day).collect()));
     kit::run(&project);
+    dialogue::run(&project);
     runs::run(&project);
 }

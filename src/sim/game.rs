@@ -234,11 +234,12 @@ impl World {
     pub fn choices(&self) -> Vec<String> {
         let player = self.player();
         let world = self.simulation.world();
-        let own = world
-            .dialogues
-            .iter()
-            .find(|dialogue| Some(dialogue.agent) == player && dialogue.is_asking());
-        own.map(|dialogue| dialogue.choices.clone()).unwrap_or_default()
+        let own =
+            world.dialogues.iter().find(|dialogue| player.is_some_and(|id| dialogue.asks(id)));
+        own.into_iter()
+            .flat_map(|dialogue| dialogue.available())
+            .map(|option| option.text.clone())
+            .collect()
     }
 
     /// It takes effect in the next tick.

@@ -65,7 +65,7 @@ impl Simulation {
     /// Picks one of the choices that the agent is offered, counted from 0.
     pub fn answer(&self, id: BodyId, choice: usize) -> Result<(), Error> {
         let env = &self.state.env;
-        let open = self.world().dialogues.iter().position(|one| one.agent == id && one.is_asking());
+        let open = self.world().dialogues.iter().position(|one| one.asks(id));
         if let Some(open) = open {
             let number = self.world().dialogues[open].option_number(choice).unwrap_or(0);
             let is_taken: bool = env.call_kit("answer", id, number)?;

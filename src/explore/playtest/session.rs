@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Failure;
 use super::sign::{Place, Sign, is_called};
 use crate::NodeInfo;
+use crate::Saying;
 use crate::explore::Playthrough;
 use crate::explore::run::{Cue, is_state};
 use crate::explore::{Decision, Input, Run};
@@ -295,27 +296,34 @@ impl Session {
         let mut asks = false;
         for _ in 0..=ticks {
             let world = self.play()?.world();
-            let open = world
-                .dialogues
-                .iter()
-                .find(|dialogue| dialogue.agent == id && dialogue.is_asking());
-            let open = open.map(|dialogue| dialogue.choices.clone());
+            let open = world.dialogues.iter().find(|dialogue| dialogue.asks(id)).cloned();
             // A dialogue with no lines would be answered in the tick that begins it.
             let is_free = !world.dialogues.iter().any(|dialogue| dialogue.is_asking());
             drop(world);
             if std::mem::replace(&mut asks, is_free) != is_free {
                 self.give(Input::AskDesigner(is_free))?;
             }
-            if let Some(choices) = open {
-                let index = (0..choices.len())
-                    .find(|index| *choice == choices[*index] || *choice == index + 1);
-                let choice = index.ok_or_else(|| {
-                    format!(
-                        "expected {agent} to be offered {}, but the choices are {}",
-                        shown(choice),
-                        Json::from(choices)
-                    )
-                })?;
+            if let Some(dialogue) = open {
+                let is_it = |option: &Saying| {
+                    *choice == option.text
+                        || *choice == option.source
+                        || option.id.as_ref().is_some_and(|id| choice == id)
+                };
+                let fits =
+                    |(index, option): (usize, &Saying)| is_it(option) || *choice == index + 1;
+                let Some(choice) = dialogue.available().enumerate().position(fits) else {
+                    let cause = match dialogue.options.iter().any(is_it) {
+                        true => "that is greyed out".to_owned(),
+                        false => format!(
+                            "the choices are {}",
+                            Json::from_iter(dialogue.available().map(|option| &*option.text))
+                        ),
+                    };
+                    return Err(format!(
+                        "expected {agent} to be offered {}, but {cause}",
+                        shown(choice)
+                    ));
+                };
                 return self.give(Input::Answer { agent: agent.to_owned(), choice });
             }
             self.step()?;

@@ -71,6 +71,13 @@ enum What {
     Says {
         text: String,
     },
+    Reads {
+        text: String,
+    },
+    Offered {
+        text: String,
+        available: bool,
+    },
     Journal {
         quest: String,
         stage: String,
@@ -275,6 +282,12 @@ impl Sign {
         };
         let entry =
             |body: &Body, quest: &str| world.agents[body.id.index()].belongings.entry(quest);
+        let dialogue = |body: &Body| {
+            world.dialogues.iter().find(|dialogue| dialogue.talkers.contains(&body.id))
+        };
+        let is_saying = |saying: &crate::Saying, text: &String| {
+            saying.text.contains(text) || saying.id.as_ref() == Some(text)
+        };
         let holds = |body: &&Body| match &self.what {
             What::Carries { item, count } => count
                 .map_or(world.carries(body.id, item) > 0, |count| {
@@ -286,6 +299,13 @@ impl Sign {
                 .bubble
                 .as_ref()
                 .is_some_and(|(words, _)| words.contains(text)),
+            What::Reads { text } => dialogue(body)
+                .and_then(|dialogue| dialogue.line.as_ref())
+                .is_some_and(|line| is_saying(line, text)),
+            What::Offered { text, available } => dialogue(body).is_some_and(|dialogue| {
+                let mut options = dialogue.options.iter();
+                options.any(|option| option.available == *available && is_saying(option, text))
+            }),
             What::Journal { quest, stage } => entry(body, quest)
                 .is_some_and(|entry| entry.status.word() == stage || entry.stage == *stage),
             What::Objective { quest, have } => entry(body, quest).is_some_and(|entry| {
@@ -339,6 +359,9 @@ impl Sign {
             What::Uses { thing } => format!("be using {thing}"),
             What::Queues { thing } => format!("be queueing for {thing}"),
             What::Says { text } => format!("be saying “{text}”"),
+            What::Reads { text } => format!("be reading “{text}”"),
+            What::Offered { text, available: true } => format!("be offered “{text}”"),
+            What::Offered { text, .. } => format!("be shown “{text}” greyed out"),
             What::Journal { quest, stage } => format!("have the quest {quest} at “{stage}”"),
             What::Objective { quest, have } => format!("have an objective of {quest} at {have}"),
         };

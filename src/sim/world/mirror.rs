@@ -53,6 +53,16 @@ impl Dialogue {
         !self.choices.is_empty() && self.answer.is_none()
     }
 
+    /// Whether it waits for an answer, and this agent is in it. The player answers even if another has begun it.
+    pub fn asks(&self, id: BodyId) -> bool {
+        self.is_asking() && self.talkers.contains(&id)
+    }
+
+    /// The options that can be picked, in the order of `choices`.
+    pub fn available(&self) -> impl Iterator<Item = &Saying> {
+        self.options.iter().filter(|option| option.available)
+    }
+
     fn set_options(&mut self, options: &[Saying]) {
         let available = options.iter().filter(|option| option.available);
         self.choices = available.map(|option| option.source.clone()).collect();

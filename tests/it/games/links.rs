@@ -45,6 +45,7 @@ fn play(folder: &Folder, frames: &[Vec<String>]) -> Vec<(String, String)> {
         pipe.orders.borrow_mut().extend(orders.clone());
         link.update(0.5, &mut brains).unwrap();
         brains.iter_mut().for_each(|brain| _ = brain.tick(0.5).unwrap());
+        library.update(0.5).unwrap();
         let states = brains.each_ref().map(|brain| {
             let [gold, rested] =
                 ["gold", "rested"].map(|key| brain.bb().get::<Option<String>>(key).unwrap());
@@ -72,6 +73,7 @@ fn play(folder: &Folder, frames: &[Vec<String>]) -> Vec<(String, String)> {
             local running = brain:running()
             states[index] = brain.bb.gold .. ' ' .. (running[1] and running[#running].id or '-') .. ' ' .. (brain.bb.rested or '-')
           end
+          library:update(0.5)
           send(('= %s %s %s'):format(tostring(link:is_attached()), tostring(link:is_paused()), table.concat(states, ' ')))
         end
         return table.concat(lines)",
@@ -182,6 +184,41 @@ fn a_saved_script_is_taken_up_in_the_middle_of_a_tree_and_a_broken_one_changes_n
     );
     sent.iter()
         .for_each(|sent| assert_one(&Vec::from_iter(sent.lines()), &["{\"refused\":", "rest"]));
+}
+
+#[test]
+fn saved_yarn_is_sent_once_and_taken_up_in_the_middle_of_a_conversation() {
+    let folder = guard();
+    let talk = action("talk", "std/converse", json!({ "node": "A" }));
+    let root = parent("sequence", [talk, action("rest", "note", json!({}))]);
+    folder.json(
+        "trees/t.json",
+        &with(tree_file(root), json!({ "blackboard": { "gold": { "default": 2 } } })),
+    );
+    folder.script("note", "function update() bb.rested = shared.ending end");
+    let yarn = |ending: &str| yarn_node("A", &format!("Hello.\n<<set $ending = \"{ending}\">>"));
+    let game = export(folder.yarn("t", &yarn("old")), &[]);
+    let patch_of = |folder: &Folder| {
+        let project = folder.project();
+        pleach::export::patch(
+            &project,
+            || pleach::project::check(&project),
+            &game,
+            &Default::default(),
+        )
+        .unwrap()
+    };
+    assert_eq!(patch_of(&folder), None);
+    let patch: Value =
+        serde_json::from_str(&patch_of(folder.yarn("t", &yarn("new"))).unwrap().to_json()).unwrap();
+    folder.yarn("t", &yarn("old"));
+    let mut frames = vec![Vec::new(); 10];
+    frames[0] = GREETING.map(str::to_owned).into();
+    frames[2] = vec![json!({ "reload": patch }).to_string()];
+    for (runtime, sent) in play(&folder, &frames) {
+        let last = sent.lines().rfind(|line| line.starts_with("= "));
+        assert!(last.unwrap().ends_with("2 rest new 2 rest new"), "{runtime}: {last:?}");
+    }
 }
 
 #[test]

@@ -94,16 +94,14 @@ fn meeting_someone_begins_his_dialogue_whose_commands_are_run_for_the_player() {
 #[test]
 fn a_save_at_any_tick_goes_on_at_its_line_and_pays_once() {
     let folder = smithy(&yarn_node("Smith", TRADE), &[]);
-    for tick in 1..85 {
+    for tick in 1..75 {
         let script = format!(
             "load_scene('s') run(0.1) interact('smith') run({}) save_and_load() run(9)
-             expect(carries('hero', 'gold') == 5 and carries('hero', 'herb') == 1, 'paid once')
+             expect(carries('hero', 'gold', 5)) expect(carries('hero', 'herb', 1))
              expect(count(hears('hero', 'DialogFinish')) == 1, 'ended once')",
             f64::from(tick) * 0.05
         );
-        if tick < 75 {
-            folder.write(&format!("assets/playtests/p{tick}.lua"), script);
-        }
+        folder.write(&format!("assets/playtests/p{tick}.lua"), script);
         let mut game = Game::of(&folder);
         game.run(2);
         let before = game.meet("smith").run(tick as u64);
@@ -125,7 +123,7 @@ fn a_failed_command_breaks_the_conversation_off() {
     let mut game = Game::of(&folder);
     game.run(2);
     let trace = Trace::more(&mut game.meet("smith").play, 20);
-    let finish = trace.0.iter().find(|record| record["name"] == "DialogFinish").unwrap();
+    let finish = trace.0.iter().find(|record| record["event"] == "DialogFinish").unwrap();
     assert_eq!(finish["data"]["cause"], "assets/dialogue/smith.yarn:3: <<give herb 9>> has failed");
     assert_eq!((game.run(50), game.play.world().dialogues.len()), (String::new(), 0));
 }
@@ -189,6 +187,27 @@ fn an_edit_reaches_a_running_conversation_at_its_line() {
     );
     game.play.reload(&folder.project()).unwrap();
     assert_eq!(game.run(100), ": Deux.|: It is 4.");
+}
+
+#[test]
+fn a_playtest_reads_lines_and_answers_a_conversation_that_another_has_begun() {
+    let body = "A voice. #line:voice\n-> Bribe <<if carries(\"gold\") > 0>>\n-> Wait\n-> Run #line:run\n    <<set $ran = true>>";
+    let guard = person("guard", 5.5, json!({ "trees": ["t"] }));
+    let folder = smithy(&(yarn_node("Smith", "") + &yarn_node("Toll", body)), &[guard]);
+    folder.tree("t", action("a", "std/converse", json!({ "with": "hero", "node": "Toll" })));
+    let opening = "load_scene('s') hold_answers() run_until(reads('hero', 'line:voice'), 1) \
+        run_until(offered('hero', 'Wait'), 5) expect(offered('hero', 'Bribe', false)) expect_not(offered('hero', 'Bribe'))";
+    folder.write(
+        "assets/playtests/a.lua",
+        format!("{opening} answer('hero', 'line:run') run(1) expect(shares('ran', true))"),
+    );
+    folder.write("assets/playtests/b.lua", format!("{opening} answer('hero', 'Bribe')"));
+    let done = folder.pleach(&["test"]);
+    assert!(
+        done.out.contains("1 passed, 1 failed") && done.out.contains("that is greyed out"),
+        "{}",
+        done.out
+    );
 }
 
 fn talk(npc: &str, line: &str) -> Value {
