@@ -1,8 +1,10 @@
 -- Conversations in Yarn. The node that holds one runs its steps, so its draws and its errors are that node's.
 -- Its commands are run by the player's brain of the tree `std/dialogue`.
 
-local floor, functions, run = require("kit/floor"), require("kit/yarn/functions"), require("kit/yarn/run")
-local saliency, sayings, values = require("kit/yarn/saliency"), require("kit/sayings"), require("kit/values")
+local floor, sayings, values = require("kit/floor"), require("kit/sayings"), require("kit/values")
+
+-- The interpreter is loaded only for a bundle that has dialogue.
+local functions, run, saliency
 
 -- A bark's bubble stays for at least so many seconds, and for longer if that is needed to read it.
 local BARK_SECONDS, LETTERS_A_SECOND = 2.5, 15
@@ -64,7 +66,7 @@ end
 ---@return any
 local function unpacked(text)
   local kind, rest = text:sub(1, 1), text:sub(2)
-  if kind == "n" then return functions.tidy(tonumber(rest) or 0) end
+  if kind == "n" then return tonumber(rest) or 0 end
   if kind == "b" then return rest == "True" end
   return rest
 end
@@ -75,6 +77,9 @@ local function program_of(kit)
   if not kit.program then
     local given = {}
     kit.host.off_budget(function() given = kit.host.dialogue() or given end)
+    if given.nodes then
+      functions, run, saliency = require("kit/yarn/functions"), require("kit/yarn/run"), require("kit/yarn/saliency")
+    end
     kit.program = {
       nodes = given.nodes or {}, titles = given.titles or {}, variables = given.variables, letters = given.letters,
     }
@@ -108,8 +113,8 @@ end
 ---How a line or a node of a group is picked.
 ---@param name "first"|"best"|"best_least_recently_seen"|"random_best_least_recently_seen"
 function Kit:set_saliency(name)
-  if not saliency.STRATEGIES[name or false] then
-    values.refuse("set_saliency", "it takes first, best, best_least_recently_seen or " .. saliency.USUAL)
+  if not require("kit/yarn/saliency").STRATEGIES[name or false] then
+    values.refuse("set_saliency", "it takes first, best, best_least_recently_seen or random_best_least_recently_seen")
   end
   self.saliency = name
 end
@@ -366,6 +371,7 @@ function Kit:continue_conversation(agent, script)
   yarn.has_waited, yarn.player = nil, self.players[yarn.player or false] and yarn.player or find_player(self, talk)
   local work = talk.is_due and step or yarn.is_outdated and refresh
   if not work or yarn.cause then return nil end
+  if not next(program_of(self).nodes) then return lose_place(talk) end
   local context = context_of(self, talk, script)
   yarn.is_outdated, self.is_busy = nil, true
   local is_done, result = pcall(work, self, talk, context)

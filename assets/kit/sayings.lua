@@ -1,6 +1,6 @@
 -- A line or an option as the kit keeps it, and as the game gets it in the language of the moment.
 
-local markup, texts, values = require("kit/yarn/markup"), require("kit/texts"), require("kit/values")
+local texts, values = require("kit/texts"), require("kit/values")
 
 ---@class Saying
 ---@field text string As it was written. For Yarn it is a template.
@@ -41,7 +41,7 @@ end
 ---@param language string?
 ---@return string words, Span[] spans
 local function render(kit, saying, template, language)
-  return markup.render(template, saying.values or {}, function(kind, number)
+  return require("kit/yarn/markup").render(template, saying.values or {}, function(kind, number)
     return texts.plural(kit, language or saying.language, kind, number)
   end)
 end

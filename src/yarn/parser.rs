@@ -36,8 +36,11 @@ struct OpenNode {
 }
 
 impl File {
-    /// The text has plain line ends. What is wrong with it is in the file's `errors`.
-    pub fn parse(source: Arc<str>) -> Self {
+    /// What is wrong with the text is in the file's `errors`. Its `source` has plain line ends.
+    pub fn parse(mut source: Arc<str>) -> Self {
+        if source.contains('\r') {
+            source = source.replace("\r\n", "\n").replace('\r', "\n").into();
+        }
         let mut file = Self { source: source.clone(), language: "en".into(), ..Self::default() };
         let is_marker = |text: &str| text.starts_with("<<<<<<< ") || text.starts_with(">>>>>>> ");
         if let Some(index) = source.lines().position(is_marker) {
@@ -48,7 +51,7 @@ impl File {
         let mut start = 0;
         let mut last = 0;
         for (text, line) in source.split_inclusive('\n').zip(1..) {
-            let span = start..start + text.trim_end_matches(['\n', '\r']).len();
+            let span = start..start + text.trim_end_matches('\n').len();
             start += text.len();
             last = line;
             if span.len() > LONGEST_LINE {

@@ -4,6 +4,7 @@ use super::scanner::{Scanner, is_name_letter};
 use super::syntax::{
     Case, Command, Condition, Declaration, Expression, Line, Piece, Role, TokenKind, Word,
 };
+use crate::tree::composed;
 
 /// The words that begin a command of the language itself.
 pub const KEYWORDS: [&str; 17] = [
@@ -142,7 +143,7 @@ impl Scanner<'_> {
                 ':' if may_name_speaker && self.ends_speaker(&line.text) => {
                     let name = self.since(start)[..at - start].trim_end();
                     self.note_span(TokenKind::Speaker, start..start + name.len());
-                    line.speaker = std::mem::take(&mut line.text).trim_end().to_owned();
+                    line.speaker = composed(std::mem::take(&mut line.text).trim_end());
                     may_name_speaker = false;
                 }
                 _ => {
@@ -156,7 +157,7 @@ impl Scanner<'_> {
                 }
             }
         }
-        line.text = line.text.trim().to_owned();
+        line.text = composed(line.text.trim());
         Ok(start + self.since(start).trim_end().len())
     }
 
@@ -171,7 +172,7 @@ impl Scanner<'_> {
         let start = self.at;
         let value = self.braced()?;
         let written = self.since(start);
-        let mut name = written[1..written.len() - 1].trim().replace(['{', '}', '\\'], "");
+        let mut name = composed(written[1..written.len() - 1].trim()).replace(['{', '}', '\\'], "");
         // Each call is made anew, since `dice(6)` need not give the same twice.
         let has_call = value.walk().any(|part| matches!(part, Expression::Call(..)));
         if has_call && line.values.iter().any(|(known, _)| *known == name) {
@@ -272,7 +273,7 @@ impl Scanner<'_> {
         }
         self.at += name.len();
         self.note(TokenKind::Speaker, self.at - name.len());
-        Ok(crate::tree::composed(name))
+        Ok(composed(name))
     }
 
     fn target(&mut self) -> Result<Expression, String> {

@@ -26,6 +26,8 @@ use crate::yarn::{self, Action, Actions, Program};
 pub const FUNCTIONS_SCRIPT: &str = "dialogue/functions";
 /// No file's name can begin so.
 const OUTLINE_LEAD: &str = "yarn:";
+/// Its outline has no nodes, and uses all the others. It stands for a title that is worked out.
+const ANY_TITLE: &str = "*";
 
 pub fn outline_name(title: &str) -> FileId {
     FileId::tree(format!("{OUTLINE_LEAD}{title}"))
@@ -53,7 +55,7 @@ struct Compiled {
     outlines: HashMap<String, Arc<Tree>>,
     /// Without the nodes for commands, which depend on what is shipped.
     player_tree: Arc<Tree>,
-    /// The files that name each variable, or that hold an enum under the empty name.
+    /// The files that name each variable, and under the empty name those with an enum or a smart variable.
     files_by_variable: HashMap<String, BTreeSet<String>>,
 }
 
@@ -173,7 +175,7 @@ impl Project {
         let outline = |title: &String| {
             (title.clone(), outline::of(&program, title, inputs.has_functions).into())
         };
-        let outlines = program.titles.keys().map(outline).collect();
+        let outlines = program.titles.keys().chain([&ANY_TITLE.to_owned()]).map(outline).collect();
         let mut files_by_variable = HashMap::<_, BTreeSet<_>>::new();
         for (name, file) in files {
             let variables = file.tokens.iter().filter(|token| token.kind == TokenKind::Variable);
@@ -182,6 +184,9 @@ impl Project {
                 files_by_variable.entry(variable.to_owned()).or_default().insert(name.to_owned());
             }
         }
+        let smart = program.variables.values().filter(|variable| variable.is_smart);
+        let smart = smart.filter_map(|variable| Some(variable.declared_at.clone()?.0));
+        files_by_variable.entry(String::new()).or_default().extend(smart);
         let player_tree = player_tree::of([], &BTreeMap::new()).into();
         Compiled { inputs, program: program.into(), outlines, player_tree, files_by_variable }
     }
@@ -204,7 +209,7 @@ impl Project {
             node.params.get("node").filter(|_| CONVERSING_SCRIPTS.contains(&node.script.as_str()));
         match title.map(|title| title.as_plain()) {
             Some(Some(title)) => Vec::from_iter(title.as_str().map(outline_name)),
-            Some(None) => self.all_outlines().collect(),
+            Some(None) => vec![outline_name(ANY_TITLE)],
             None => Vec::new(),
         }
     }
@@ -212,20 +217,21 @@ impl Project {
     /// What an outline uses besides its own nodes: its files, those that bear on its variables, and where it may lead.
     pub(super) fn uses_of_outline(&self, name: &str) -> Vec<FileId> {
         let Some(title) = name.strip_prefix(OUTLINE_LEAD) else { return Vec::new() };
+        if title == ANY_TITLE {
+            return self.all_outlines().collect();
+        }
         let Compiled { program, files_by_variable, .. } = self.compiled();
         let mut found = vec![FileId::tree(DIALOGUE_TREE)];
         let mut files = BTreeSet::new();
         for (_, node) in program.nodes_titled(title) {
             match program.titles_after(node) {
                 Some(titles) => found.extend(titles.into_iter().map(outline_name)),
-                None => found.extend(self.all_outlines()),
+                None => found.push(outline_name(ANY_TITLE)),
             }
             files.insert(&node.file);
             let variables = node.variables().into_iter().chain([""]);
             files.extend(variables.filter_map(|name| files_by_variable.get(name)).flatten());
         }
-        let smart = program.variables.values().filter(|variable| variable.is_smart);
-        files.extend(smart.filter_map(|variable| Some(&variable.declared_at.as_ref()?.0)));
         found.extend(files.into_iter().map(FileId::dialogue));
         found
     }

@@ -92,24 +92,30 @@ impl Library {
         })
     }
 
-    /// Returns what `kit/init` does.
+    /// Returns what `kit/init` does. Each module is compiled when it is first required.
     fn load_kit_modules(&self) -> mlua::Result<Function> {
         const LOADER: &str = "
-            local chunks, globals, loaded = ...
+            local compile, globals, loaded = ...
             function globals.require(name)
-              loaded[name] = loaded[name] or chunks[name]()
+              loaded[name] = loaded[name] or compile(name, globals)()
               return loaded[name]
             end
             return setmetatable(globals, { __index = _G }).require('kit/init')";
         let lua = self.lua();
-        let chunks = lua.create_table()?;
-        let globals = lua.create_table()?;
-        for &(name, source) in KIT_MODULES {
-            let chunk = self.core.sandbox.load_own(source)?;
-            chunk.set_environment(globals.clone())?;
-            chunks.raw_set(name, chunk)?;
-        }
-        self.core.sandbox.load_own(LOADER)?.call((chunks, globals, lua.create_table()?))
+        let library = self.downgrade();
+        let compile = lua.create_function(move |_, (name, globals): (String, Table)| {
+            let module = KIT_MODULES.iter().find(|(known, _)| *known == name);
+            let (_, source) =
+                module.ok_or_else(|| mlua::Error::runtime(format!("the kit lacks {name}")))?;
+            let chunk = library.upgrade()?.core.sandbox.load_own(source)?;
+            chunk.set_environment(globals)?;
+            Ok(chunk)
+        })?;
+        self.core.sandbox.load_own(LOADER)?.call((
+            compile,
+            lua.create_table()?,
+            lua.create_table()?,
+        ))
     }
 
     /// What `assets/kit/init.lua` describes as `KitHost`.

@@ -115,6 +115,22 @@ fn fmt_adds_ids_and_changes_nothing_else() {
 }
 
 #[test]
+fn line_ends_and_the_form_of_accents_make_no_difference() {
+    let data = |text: &str| {
+        let program = compile(&[("t", &File::parse(text.into()))], &Actions::new());
+        assert_eq!(program.problems, []);
+        program.to_data(["Café"])
+    };
+    let clean = yarn_node("Café", "Zoé: Un thé, {$été}?\n-> Oui\n    <<jump Café>>");
+    for other in
+        [clean.replace('\n', "\r\n"), clean.replace('\n', "\r"), clean.replace('é', "e\u{301}")]
+    {
+        assert_eq!(data(&other), data(&clean));
+    }
+    assert_eq!(data(&clean)["nodes"]["Café"]["steps"][0]["speech"]["speaker"], "Zoé");
+}
+
+#[test]
 fn an_export_ships_only_the_nodes_that_can_be_reached() {
     let folder = Folder::with_root(action("a", "std/bark", json!({ "node": "Open" })));
     let yarn = [
