@@ -7,9 +7,10 @@ use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 
 use crate::nav::BodyId;
+use crate::project::language::Replacing;
 use crate::project::words::{deed, test_words, title};
 use crate::project::{Infos, Project, built_in_scripts};
-use crate::runtime::probe::probe;
+use crate::runtime::probe::{ScriptInfo, probe};
 use crate::sim::{Caption, Happening, Record, Simulation, Watcher};
 use crate::trace::{Level, What};
 use crate::tree::{FileKind, Json, Kind, Meta, Node, Tree};
@@ -183,6 +184,8 @@ pub struct Captioner {
     captions: RefCell<Captions>,
     /// The values of the node that is about to be entered.
     params: RefCell<BTreeMap<String, Json>>,
+    /// The one in which captions quote the trees' texts.
+    language: RefCell<Option<String>>,
 }
 
 impl Captioner {
@@ -201,7 +204,24 @@ impl Captioner {
     }
 
     pub(super) fn read(&self, project: &Project, library: &Library) {
-        self.captions.borrow_mut().read(project, library);
+        let translated = self.language.borrow().as_ref().and_then(|language| {
+            let infos = project.names(FileKind::Script).filter_map(|name| {
+                let info = ScriptInfo { meta: library.meta(name)?, ..ScriptInfo::default() };
+                Some((name.to_owned(), info))
+            });
+            project.in_language(&infos.collect(), language, Replacing::All).ok()
+        });
+        self.captions.borrow_mut().read(translated.as_ref().unwrap_or(project), library);
+    }
+
+    pub(super) fn set_language(
+        &self,
+        language: Option<String>,
+        project: &Project,
+        library: &Library,
+    ) {
+        self.language.replace(language);
+        self.read(project, library);
     }
 
     pub fn card(&self, node: &NodeInfo) -> String {

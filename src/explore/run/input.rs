@@ -178,9 +178,11 @@ impl Playthrough {
             Input::Surprise(surprise) => self.spring(&surprise)?,
             Input::Reschedule { event, tick } => self.reschedule(event, tick),
             Input::Language(language) => {
-                let result = self.simulation.library.kit().set_language(language.as_deref());
-                if let Err(error) = result {
+                let library = &self.simulation.library;
+                if let Err(error) = library.kit().set_language(language.as_deref()) {
                     self.note(error.to_string());
+                } else if let Some(captioner) = &self.captioner {
+                    captioner.set_language(language, self.project(), library);
                 }
             }
             Input::CarryOn(true) => self.reloading = Reloading::CarryOn,

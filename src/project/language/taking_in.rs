@@ -52,6 +52,7 @@ impl TranslationSheet {
                 merge.row(own, theirs);
             }
         }
+        let filled = merge.taken.filled;
         let places =
             HashMap::<_, _>::from_iter(self.rows.iter().map(|row| row.id.clone()).zip(0..));
         for theirs in returned.rows.iter().filter(|row| row.holds_work() && !used.contains(&row.id))
@@ -69,7 +70,7 @@ impl TranslationSheet {
             });
             merge.row(&mut self.rows[place], theirs);
         }
-        merge.taken
+        TakenIn { filled, ..merge.taken }
     }
 
     /// Gives the place of each among its own added columns. Several with one heading go by their order.

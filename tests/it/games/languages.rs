@@ -164,6 +164,27 @@ fn a_world_plays_and_saves_alike_in_every_language() {
 }
 
 #[test]
+fn a_run_in_a_language_prints_its_words_and_traces_the_same_decisions() {
+    let folder = errand();
+    let a = json!({ "name": "a", "trees": ["t"], "items": { "herb": 3 } });
+    folder.scene(json!({ "agents": [a, { "name": "b", "at": [1.5, 0.5] }] }));
+    let run = |more: &[&str]| {
+        let done =
+            folder.pleach(&[&["run", "s", "--ticks", "9", "--trace", "trace"], more].concat());
+        let trace = folder.read("trace");
+        let decisions = trace.lines().filter(|line| !line.contains(r#""type":"note""#));
+        (done.out, Vec::from_iter(decisions.map(str::to_owned)))
+    };
+    let (english, french) = (run(&[]), run(&["--language", "fr"]));
+    assert!(
+        french.0.contains("Say “Paré.”") && french.0.contains("Apporte 3 herbe."),
+        "{}",
+        french.0
+    );
+    assert_eq!(english.1, french.1);
+}
+
+#[test]
 fn a_playtest_changes_the_language() {
     let folder = errand();
     let playtest = "load_scene('s') run(0.2) expect(journal('a', 'q', 'Bring 3 of herb.'))
