@@ -118,7 +118,9 @@ end
 local function id_in_scope(kit, scope, words, slot)
   local ids = (kit.texts.tables.scopes or {})[scope]
   if not ids then return nil end
-  if ids[slot or false] and has_words(kit, ids[slot], words) then return ids[slot] end
+  -- The slot of a text that a Yarn command gives is its words.
+  local likely = ids[slot or false] or ids[words]
+  if likely and has_words(kit, likely, words) then return likely end
   local lowest
   for _, id in pairs(ids) do
     if (not lowest or id < lowest) and has_words(kit, id, words) then lowest = id end

@@ -1,6 +1,7 @@
 //! The words that players read: gathered for translators, and put into bundles in every language.
 
 mod dictionary;
+mod markup;
 mod names;
 mod plurals;
 mod problems;
@@ -11,6 +12,7 @@ mod tables;
 mod taking_in;
 mod texts;
 mod workbook;
+mod yarn;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -77,6 +79,11 @@ impl Project {
     /// A text that several variants inherit is listed for each.
     fn texts_with_repeats(&self, infos: &Infos) -> Vec<Text> {
         let mut texts = self.drawn_texts(infos, self.trees());
+        for node in self.yarn_nodes() {
+            texts.extend(yarn::lines_of(node));
+            texts.extend(self.command_texts(infos, node));
+        }
+        texts.extend(self.yarn_names(infos));
         texts.extend(self.name_texts(infos));
         texts
     }
@@ -106,7 +113,7 @@ impl Project {
 
     /// Refuses a project of which a sheet would lack some texts.
     fn ensure_texts_known(&self, infos: &Infos) -> Result<(), String> {
-        let has_texts = |kind| matches!(kind, FileKind::Tree | FileKind::Scene);
+        let has_texts = |kind| matches!(kind, FileKind::Tree | FileKind::Scene | FileKind::Dialogue);
         let files = self.files.iter().filter(|(file, _)| has_texts(file.kind));
         let mut causes =
             files.filter_map(|(_, file)| Some(file.content.as_ref().err()?.to_string()));

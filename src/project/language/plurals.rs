@@ -1,6 +1,8 @@
 //! CLDR's plural rules, as the tables that `assets/kit/plurals.lua` reads.
 
-use icu_plurals::PluralRulesPreferences;
+use std::collections::BTreeSet;
+
+use icu_plurals::{PluralCategory, PluralRules, PluralRulesPreferences};
 use icu_plurals::provider::rules::reference::ast::{
     Operand, Operator, RangeListItem, Relation, Rule,
 };
@@ -19,13 +21,34 @@ pub fn plural_rules(language: &str) -> Json {
     })
 }
 
+fn preferences(language: &str) -> Option<PluralRulesPreferences> {
+    Some((&language.replace('_', "-").parse::<Locale>().ok()?).into())
+}
+
+/// The categories of the whole numbers that a game usually shows. That of French millions is not among them.
+pub(super) fn usual_categories(language: &str, is_ordinal: bool) -> BTreeSet<&'static str> {
+    let make = if is_ordinal { PluralRules::try_new_ordinal } else { PluralRules::try_new_cardinal };
+    let Some(rules) = preferences(language).and_then(|locale| make(locale).ok()) else {
+        return BTreeSet::new();
+    };
+    let word = |number: u32| match rules.category_for(number) {
+        PluralCategory::Zero => "zero",
+        PluralCategory::One => "one",
+        PluralCategory::Two => "two",
+        PluralCategory::Few => "few",
+        PluralCategory::Many => "many",
+        PluralCategory::Other => "other",
+    };
+    (0..=120).map(word).collect()
+}
+
 fn rules_of<M>(language: &str) -> Vec<Json>
 where
     M: DataMarker<DataStruct = PluralRulesData<'static>>,
     Baked: DataProvider<M>,
 {
-    let Ok(locale) = language.replace('_', "-").parse::<Locale>() else { return Vec::new() };
-    let locale = M::make_locale(PluralRulesPreferences::from(&locale).locale_preferences);
+    let Some(preferences) = preferences(language) else { return Vec::new() };
+    let locale = M::make_locale(preferences.locale_preferences);
     let id = DataIdentifierBorrowed::for_locale(&locale);
     let Ok(response) = Baked.load(DataRequest { id, ..Default::default() }) else {
         return Vec::new();

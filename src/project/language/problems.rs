@@ -1,14 +1,15 @@
 //! What is wrong with translations.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::dictionary::Dictionary;
-use super::{Text, TranslationRow};
+use super::markup::{MarkupCheck, without_escaped};
+use super::{Text, TranslationRow, name_id};
 use crate::Bundle;
 use crate::project::{Infos, Project};
 use crate::tree::{FileId, FileKind, Problem, placeholders};
 
-fn fault_of(text: &Text, row: &TranslationRow) -> Option<String> {
+fn fault_of(text: &Text, row: &TranslationRow, language: &str, markup: &MarkupCheck) -> Option<String> {
     let source = &text.source;
     if let Some(cause) = row.damage() {
         return Some(format!("“{}” is not used for “{source}”, since {cause}", row.translation));
@@ -17,10 +18,17 @@ fn fault_of(text: &Text, row: &TranslationRow) -> Option<String> {
     } else if let Some(old) = row.reworded_from(source) {
         return Some(format!("“{old}” has been reworded to “{source}” since it was translated"));
     }
-    let wanted = BTreeSet::from_iter(placeholders(source));
-    let given = BTreeSet::from_iter(placeholders(&row.translation));
-    let key = wanted.symmetric_difference(&given).next()?;
-    Some(format!("only one of “{source}” and its translation has {{{key}}}"))
+    let [plain_source, plain_translation] = [source, &row.translation]
+        .map(|words| if text.is_yarn_line() { without_escaped(words) } else { words.clone() });
+    let wanted = BTreeSet::from_iter(placeholders(&plain_source));
+    let given = BTreeSet::from_iter(placeholders(&plain_translation));
+    if let Some(key) = wanted.symmetric_difference(&given).next() {
+        return Some(format!("only one of “{source}” and its translation has {{{key}}}"));
+    } else if !text.is_yarn_line() {
+        return None;
+    }
+    let fault = markup.fault(&plain_source, &plain_translation, language)?;
+    Some(format!("the translation of “{source}” needs mending: {fault}"))
 }
 
 impl Project {
@@ -32,13 +40,14 @@ impl Project {
     fn problems_of_texts(&self, infos: &Infos, is_wanted: impl Fn(&Text) -> bool) -> Vec<Problem> {
         let mut found = Vec::new();
         let mut texts = None;
+        let markup = MarkupCheck::default();
         for language in self.names(FileKind::Language) {
             let Ok(sheet) = self.sheet(language) else { continue };
             let texts = texts.get_or_insert_with(|| self.texts(infos));
             let dictionary = Dictionary::of(sheet, texts);
             for text in texts.iter().filter(|text| is_wanted(text)) {
                 let Some(row) = dictionary.row(text) else { continue };
-                found.extend(fault_of(text, row).map(|message| {
+                found.extend(fault_of(text, row, language, &markup).map(|message| {
                     Problem::warning(&FileId::language(language), message)
                         .at_line(Some(row.line).filter(|line| *line > 0))
                 }));
@@ -54,7 +63,11 @@ impl Project {
         bundle: &Bundle,
         language: Option<&str>,
     ) -> Vec<String> {
-        let is_shipped = |text: &Text| text.is_in(bundle);
+        let lines = HashSet::<_>::from_iter(self.lines_in(bundle).into_iter().map(|text| text.id));
+        let is_shipped = |text: &Text| {
+            let id = &text.id;
+            bundle.texts.sources.contains_key(id) || lines.contains(id) || *id == name_id(&text.source)
+        };
         let mut warnings = Vec::new();
         for name in self.names(FileKind::Language) {
             let unreadable = self.sheet(name).err();

@@ -44,7 +44,10 @@ impl Project {
         // A script that cannot be read is reported when the bundle is loaded.
         let infos = probe::probe(&bundle.scripts, |name| used.contains(name)).unwrap_or_default();
         let trees = bundle.trees.iter().map(|(name, tree)| (name.as_str(), &**tree));
-        let texts = self.drawn_texts(&infos, trees);
+        let mut texts = self.drawn_texts(&infos, trees);
+        for node in self.nodes_in(bundle) {
+            texts.extend(self.command_texts(&infos, node));
+        }
         let mut tables = TextTables::default();
         for text in &texts {
             tables.sources.insert(text.id.clone(), text.source.clone());
@@ -52,12 +55,18 @@ impl Project {
                 tables.scopes.entry(scope).or_default().insert(slot, text.id.clone());
             }
         }
+        if self.names(FileKind::Language).next().is_none() {
+            return tables;
+        }
+        texts.extend(self.lines_in(bundle));
+        let speeches = self.dialogue().nodes.values().flat_map(|node| node.speeches());
+        let lines = HashSet::<&str>::from_iter(speeches.map(|speech| speech.id.as_str()));
         for language in self.names(FileKind::Language) {
             let Ok(sheet) = self.sheet(language) else { continue };
             // The texts of a tree that is not in the bundle are not known here, so its rows count as used.
             let dictionary = Dictionary::new(sheet, |id| {
                 let tree = id.split(':').next().unwrap_or_default();
-                tables.sources.contains_key(id)
+                tables.sources.contains_key(id) || lines.contains(id)
                     || self.tree(tree).is_some() && !bundle.trees.contains_key(tree)
             });
             let mut words = BTreeMap::from_iter(dictionary.names());

@@ -4,7 +4,6 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::name_id;
-use crate::Bundle;
 use crate::analysis::LuaText;
 use crate::project::{Content, Infos, Project};
 use crate::scene::Scene;
@@ -44,9 +43,9 @@ impl Text {
         }
     }
 
-    /// Whether a game with this bundle may show it.
-    pub(super) fn is_in(&self, bundle: &Bundle) -> bool {
-        bundle.texts.sources.contains_key(&self.id) || self.id == name_id(&self.source)
+    /// Whether its words are a template with Yarn's markup.
+    pub(super) fn is_yarn_line(&self) -> bool {
+        self.file.kind == FileKind::Dialogue && self.address.is_none() && self.id != name_id(&self.source)
     }
 }
 
