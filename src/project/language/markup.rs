@@ -52,7 +52,8 @@ fn missing_form(template: &str, language: &str) -> Option<String> {
             continue;
         }
         // What stands outside the quotation marks.
-        let keys = Vec::from_iter(tag.split('"').step_by(2).flat_map(|part| part.split([' ', '='])));
+        let keys =
+            Vec::from_iter(tag.split('"').step_by(2).flat_map(|part| part.split([' ', '='])));
         let mut needed = usual_categories(language, name == "ordinal").into_iter();
         if let Some(form) = needed.find(|form| !keys.contains(form)) {
             return Some(format!("its [{name}] lacks the form \"{form}\", which {language} has"));
@@ -68,7 +69,10 @@ impl MarkupCheck {
         let (words, spans): (mlua::LuaString, Vec<Table>) =
             render.call((template, lua.create_table().ok()?, plural)).ok()?;
         let stray = words.as_bytes().iter().filter(|byte| b"[]".contains(byte)).count();
-        Some(Reading { names: spans.iter().filter_map(|span| span.get("name").ok()).collect(), stray })
+        Some(Reading {
+            names: spans.iter().filter_map(|span| span.get("name").ok()).collect(),
+            stray,
+        })
     }
 
     /// Both are without their escaped letters.
@@ -81,7 +85,10 @@ impl MarkupCheck {
         let wanted = self.read(source)?;
         let given = self.read(translation)?;
         if given.stray > wanted.stray {
-            Some("it has markup that is misspelt or never closed; write a plain bracket as \\[".to_owned())
+            Some(
+                "it has markup that is misspelt or never closed; write a plain bracket as \\["
+                    .to_owned(),
+            )
         } else if let Some(name) = wanted.names.symmetric_difference(&given.names).next() {
             Some(format!("only one of the two has [{name}]"))
         } else {

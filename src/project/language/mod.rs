@@ -113,7 +113,8 @@ impl Project {
 
     /// Refuses a project of which a sheet would lack some texts.
     fn ensure_texts_known(&self, infos: &Infos) -> Result<(), String> {
-        let has_texts = |kind| matches!(kind, FileKind::Tree | FileKind::Scene | FileKind::Dialogue);
+        let has_texts =
+            |kind| matches!(kind, FileKind::Tree | FileKind::Scene | FileKind::Dialogue);
         let files = self.files.iter().filter(|(file, _)| has_texts(file.kind));
         let mut causes =
             files.filter_map(|(_, file)| Some(file.content.as_ref().err()?.to_string()));

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use icu_plurals::{PluralCategory, PluralRules, PluralRulesPreferences};
 use icu_plurals::provider::rules::reference::ast::{
     Operand, Operator, RangeListItem, Relation, Rule,
 };
 use icu_plurals::provider::{Baked, PluralRulesData, PluralsCardinalV1, PluralsOrdinalV1};
+use icu_plurals::{PluralCategory, PluralRules, PluralRulesPreferences};
 use icu_provider::prelude::icu_locale_core::Locale;
 use icu_provider::prelude::*;
 use serde_json::json;
@@ -27,7 +27,8 @@ fn preferences(language: &str) -> Option<PluralRulesPreferences> {
 
 /// The categories of the whole numbers that a game usually shows. That of French millions is not among them.
 pub(super) fn usual_categories(language: &str, is_ordinal: bool) -> BTreeSet<&'static str> {
-    let make = if is_ordinal { PluralRules::try_new_ordinal } else { PluralRules::try_new_cardinal };
+    let make =
+        if is_ordinal { PluralRules::try_new_ordinal } else { PluralRules::try_new_cardinal };
     let Some(rules) = preferences(language).and_then(|locale| make(locale).ok()) else {
         return BTreeSet::new();
     };

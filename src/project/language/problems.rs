@@ -9,7 +9,12 @@ use crate::Bundle;
 use crate::project::{Infos, Project};
 use crate::tree::{FileId, FileKind, Problem, placeholders};
 
-fn fault_of(text: &Text, row: &TranslationRow, language: &str, markup: &MarkupCheck) -> Option<String> {
+fn fault_of(
+    text: &Text,
+    row: &TranslationRow,
+    language: &str,
+    markup: &MarkupCheck,
+) -> Option<String> {
     let source = &text.source;
     if let Some(cause) = row.damage() {
         return Some(format!("“{}” is not used for “{source}”, since {cause}", row.translation));
@@ -66,7 +71,9 @@ impl Project {
         let lines = HashSet::<_>::from_iter(self.lines_in(bundle).into_iter().map(|text| text.id));
         let is_shipped = |text: &Text| {
             let id = &text.id;
-            bundle.texts.sources.contains_key(id) || lines.contains(id) || *id == name_id(&text.source)
+            bundle.texts.sources.contains_key(id)
+                || lines.contains(id)
+                || *id == name_id(&text.source)
         };
         let mut warnings = Vec::new();
         for name in self.names(FileKind::Language) {

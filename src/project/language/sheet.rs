@@ -42,10 +42,6 @@ pub struct TranslationSheet {
 }
 
 impl TranslationSheet {
-    pub fn of(rows: Vec<TranslationRow>) -> Self {
-        Self { rows, ..Self::default() }
-    }
-
     /// Columns go by their headings, so they may be moved, and others added.
     pub fn read(text: &str) -> Result<Self, Fault> {
         let Records { headings, rows, is_csv } = Records::read(text)?;

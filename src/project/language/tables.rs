@@ -66,7 +66,8 @@ impl Project {
             // The texts of a tree that is not in the bundle are not known here, so its rows count as used.
             let dictionary = Dictionary::new(sheet, |id| {
                 let tree = id.split(':').next().unwrap_or_default();
-                tables.sources.contains_key(id) || lines.contains(id)
+                tables.sources.contains_key(id)
+                    || lines.contains(id)
                     || self.tree(tree).is_some() && !bundle.trees.contains_key(tree)
             });
             let mut words = BTreeMap::from_iter(dictionary.names());

@@ -45,7 +45,9 @@ impl Text {
 
     /// Whether its words are a template with Yarn's markup.
     pub(super) fn is_yarn_line(&self) -> bool {
-        self.file.kind == FileKind::Dialogue && self.address.is_none() && self.id != name_id(&self.source)
+        self.file.kind == FileKind::Dialogue
+            && self.address.is_none()
+            && self.id != name_id(&self.source)
     }
 }
 

@@ -75,14 +75,19 @@ impl Project {
             _ => Some(&infos.get(name)?.meta.param(param)?.of),
         };
         let values = call.values.iter().filter(|(param, _)| type_of(param) == Some(of));
-        values.filter_map(|(_, value)| value.as_text()).filter(|words| !words.trim().is_empty()).collect()
+        values
+            .filter_map(|(_, value)| value.as_text())
+            .filter(|words| !words.trim().is_empty())
+            .collect()
     }
 
     /// A command has no id, so these go by their words.
     pub(super) fn command_texts(&self, infos: &Infos, node: &Node) -> Vec<Text> {
         let mut texts = Vec::new();
         for call in node.calls() {
-            for words in [Type::Text, Type::Lines].iter().flat_map(|of| self.given_as(infos, call, of)) {
+            for words in
+                [Type::Text, Type::Lines].iter().flat_map(|of| self.given_as(infos, call, of))
+            {
                 texts.push(Text {
                     id: format!("command:{:012x}", derive_seed(0, words) >> 16),
                     source: words.to_owned(),
@@ -102,7 +107,8 @@ impl Project {
         let mut seen = HashSet::new();
         for node in self.yarn_nodes() {
             let speakers = node.speeches().into_iter().map(|speech| speech.speaker.as_str());
-            let plain = speakers.filter(|name| !name.is_empty() && !name.contains(['{', '[', '\\']));
+            let plain =
+                speakers.filter(|name| !name.is_empty() && !name.contains(['{', '[', '\\']));
             let items = node.calls().flat_map(|call| self.given_as(infos, call, &Type::Item));
             let names = plain.map(|name| (name, "A speaker's name"));
             for (name, place) in names.chain(items.map(|item| (item, "An item's name"))) {

@@ -55,7 +55,10 @@ impl Renamer<'_> {
                 });
                 for row in &mut sheet.rows {
                     let tree = FileId::tree(row.id.split(':').next().unwrap_or_default());
-                    row.change_words(|words| self.text(&tree, words));
+                    let is_yarn = row.id.starts_with("line:") && self.sort == Sort::SharedKey;
+                    row.change_words(|words| {
+                        if is_yarn { self.yarn_variable(words) } else { self.text(&tree, words) }
+                    });
                 }
                 (Content::Language(sheet.into()), Some("the translations"))
             }
@@ -74,6 +77,21 @@ impl Renamer<'_> {
         plan.changes
             .extend(whole.filter(|_| after != *before).map(|words| SearchHit::new(file, words)));
         Ok(after)
+    }
+
+    /// Renames `$old` in a line's template, but not a variable whose name only begins so.
+    fn yarn_variable(&self, words: &mut String) {
+        let old = format!("${}", self.old);
+        let mut parts = words.split(&old);
+        let mut renamed = parts.next().unwrap_or_default().to_owned();
+        for rest in parts {
+            let goes_on =
+                rest.starts_with(|letter: char| letter.is_alphanumeric() || letter == '_');
+            let is_in_braces = renamed.rfind('{') > renamed.rfind('}');
+            renamed +=
+                &format!("${}{rest}", if is_in_braces && !goes_on { self.new } else { self.old });
+        }
+        *words = renamed;
     }
 
     fn keys<T>(&self, map: &mut BTreeMap<String, T>, is_meant: bool) {

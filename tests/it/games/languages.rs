@@ -1,6 +1,7 @@
 //! A game that changes its language while it runs.
 
 use mlua::ObjectLike;
+use pleach::project::language::TranslationSheet;
 use pleach::{Change, Library, Reloading, Spawn, World};
 
 use super::*;
@@ -236,4 +237,50 @@ fn plural_categories_are_those_of_each_language() {
             |number: &f64| plurals.call_function::<String>("category", (&rules, *number)).unwrap();
         assert_eq!(Vec::from_iter(numbers.iter().map(category)).join(" "), expected, "{language}");
     }
+}
+
+#[test]
+fn an_open_conversation_is_told_again_in_the_new_language() {
+    let folder = Folder::new();
+    let yarn = "title: Mill\n---\n<<set $n to 0>>\n<<quest_stage q \"Mend it\">>
+Miller: {$n} [plural value={$n} one=\"sack\" other=\"sacks\"/] #line:a\n-> Yes #line:b\n===\n";
+    let lines = json!(["Hi.", { "who": "me", "text": "Hi." }]);
+    folder.write("assets/dialogue/mill.yarn", yarn);
+    folder.tree("drawn", action("talk", "std/talk_to", json!({ "npc": "miller", "lines": lines })));
+    folder.tree("t", action("talk", "std/converse", json!({ "with": "miller", "node": "Mill" })));
+    folder.pleach(&["translate", "fr"]);
+    let path = "assets/languages/fr.csv";
+    let text = folder.read(path);
+    let mut sheet = TranslationSheet::read(text.trim_start_matches('\u{feff}')).unwrap();
+    let sacks = "{$n} [plural value={$n} one=\"sac\" other=\"sacs\"/]";
+    for (row, words) in
+        sheet.rows.iter_mut().zip(["Salut.", "Coucou.", sacks, "Oui", "Répare", "Meunier"])
+    {
+        row.translation = words.to_owned();
+    }
+    folder.write(path, sheet.write());
+    export(&folder, &[]);
+    let game = |trees: &str| {
+        format!(
+            "{LOAD} local told, agent, brains = {{}}, {{}}, {{}}
+            function library.on_change(change)
+              if change.type == 'line' then told[#told + 1] = change.name .. ': ' .. change.text end
+            end
+            library:add({{}}, 'miller') library:add(agent, 'a') kit:wait_for_reader('a')
+            for index, tree in ipairs({trees}) do brains[index] = library:spawn(tree, {{ agent = agent }}) end
+            local function run()
+              for _ = 1, 9 do for _, brain in ipairs(brains) do brain:tick(0.1) end library:update(0.1) end
+            end
+            run() local save = pleach.json.encode(library:save())
+            kit:set_language('fr') assert(save == pleach.json.encode(library:save()))
+            if #brains == 1 then kit:go_on('a') run() end
+            return table.concat(told, '|') .. '|' .. (kit:journal('a')[1] or {{ stage = '' }}).stage"
+        )
+    };
+    assert_in_every_lua(&folder, &game("{ 'drawn' }"), "miller: Hi.|Meunier: Salut.|a: Coucou.|");
+    assert_in_every_lua(
+        &folder,
+        &game("{ 't', 'std/dialogue' }"),
+        "Miller: 0 sacks|Meunier: 0 sac|Répare",
+    );
 }

@@ -103,7 +103,8 @@ fn any_text_comes_back_as_it_went_and_none_is_written_as_a_formula() {
             translation: text.clone(),
             ..TranslationRow::default()
         };
-        let sheet = TranslationSheet::of(texts.iter().enumerate().map(row).collect());
+        let mut sheet = TranslationSheet::default();
+        sheet.rows.extend(texts.iter().enumerate().map(row));
         let is_plain = texts.iter().all(|text| !text.contains("\",\"="));
         prop_assert!(!(is_plain && sheet.write().contains("\",\"=")));
         for name in ["a.csv", "a.xlsx"] {
@@ -345,5 +346,73 @@ fn an_export_warns_of_each_doubtful_translation_that_it_ships() {
     assert_eq!((done.code, warnings.len()), (0, 3), "{}", done.err);
     for (warning, words) in warnings.iter().zip(["de is left out", "reworded", "{nom}"]) {
         assert!(warning.contains(words) && warning.matches("warning").count() == 1, "{warning}");
+    }
+}
+
+const MILL: &str = "title: Mill
+---
+Miller: You have {$gold} [plural value={$gold} one=\"coin\" other=\"coins\"/]. #line:a #sly
+<<set $gold to 2>>
+<<topics Miller>>
+-> [b]Pay[/b] #line:b
+    Miller: Thanks. #line:c
+    <<give flour>>
+-> Go #line:d
+<<quest_stage mill \"Mend the wheel\">>
+Miller: Thanks. #shadow:c
+===
+title: Wheel
+for: Miller
+topic: The wheel?
+---
+It creaks. #line:e
+===
+";
+
+#[test]
+fn a_sheet_holds_yarn_s_lines_in_the_order_of_the_file_with_where_and_who() {
+    let folder = Folder::new();
+    folder.write("assets/dialogue/mill.yarn", MILL).pleach(&["translate", "fr"]);
+    let rows = sheet(&folder, SHEET).rows.into_iter();
+    let rows = Vec::from_iter(rows.map(|row| [row.place, row.speaker, row.source].join("|")));
+    assert_eq!(
+        rows,
+        [
+            "mill.yarn, Mill #sly|Miller|You have {$gold} [plural value={$gold} one=\"coin\" other=\"coins\"/].",
+            "mill.yarn, Mill, an option|the player|[b]Pay[/b]",
+            "mill.yarn, Mill|Miller|Thanks.",
+            "mill.yarn, Mill, an option|the player|Go",
+            "mill.yarn, Mill, <<std/quest_stage>>||Mend the wheel",
+            "mill.yarn, Wheel, a topic|the player|The wheel?",
+            "mill.yarn, Wheel||It creaks.",
+            "A speaker's name||Miller",
+            "An item's name||flour",
+        ]
+    );
+}
+
+#[test]
+fn a_translation_of_yarn_keeps_its_values_and_has_sound_markup() {
+    let folder = Folder::new();
+    folder.write("assets/dialogue/mill.yarn", MILL);
+    let forms =
+        |more: &str| format!("{{$gold}} [plural value={{$gold}} one=\"a\" {more} other=\"b\"/]");
+    for (id, translation, cause) in [
+        ("a", forms("few=\"c\" many=\"d\""), ""),
+        ("a", forms("few=\"many\""), "lacks the form \"many\""),
+        ("a", forms("few=«c d»"), "misspelt or never closed"),
+        ("a", "\\{$gold\\}".to_owned(), "has {$gold}"),
+        ("b", "[b]Да[/b] \\[1\\]".to_owned(), ""),
+        ("b", "[b]Да".to_owned(), "never closed"),
+        ("b", "Да".to_owned(), "only one of the two has [b]"),
+    ] {
+        let cell = translation.replace('"', "\"\"");
+        folder.write("assets/languages/ru.csv", format!("id,translation\nline:{id},\"{cell}\"\n"));
+        let mut problems = folder.problems();
+        problems.retain(|problem| problem.contains("ru.csv"));
+        match cause {
+            "" => assert_eq!(problems, [""; 0]),
+            _ => assert_one(&problems, &["ru.csv:2", cause]),
+        }
     }
 }
