@@ -157,6 +157,11 @@ impl Environment {
                 let Some(id) = self.world.borrow().ever_named(agent) else { return };
                 self.read_journal(id);
             }
+            // The event that follows has the answer as it was written.
+            Change::Answer { agent, saying, .. } if saying.text != saying.source => {
+                let id = self.world.borrow().ever_named(agent);
+                self.record(id, Happening::Note(format!("says “{}”", saying.text)));
+            }
             Change::Restored | Change::Language { .. } => {
                 let count = self.world.borrow().agents.len() as u32;
                 for id in (0..count).map(BodyId) {

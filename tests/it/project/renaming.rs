@@ -151,3 +151,16 @@ fn a_tag_is_renamed_with_the_agent_whose_name_it_shares() {
     rename(&folder, Sort::Agent, "wolf", "hound");
     assert_eq!(folder.run(2).last("a")["bb"]["foe"], "fang");
 }
+
+#[test]
+fn translations_follow_a_renamed_agent_and_a_renamed_variable_of_yarn() {
+    let folder = Folder::new();
+    folder.scene(json!({ "shared": { "gold": 1 }, "agents": [{ "name": "miller" }] }));
+    let sheet = "assets/languages/fr.csv";
+    folder.write(sheet, "id,translation\nname:miller,meunier\nline:a,{$gold + $golden} $gold\n");
+    rename(&folder, Sort::Agent, "miller", "Baker");
+    rename(&folder, Sort::SharedKey, "gold", "purse");
+    let text = folder.read(sheet);
+    assert!(text.contains(r#""name:baker","meunier""#), "{text}");
+    assert!(text.contains("{$purse + $golden} $gold"), "{text}");
+}
