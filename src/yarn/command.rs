@@ -107,9 +107,10 @@ pub fn call(scope: &Scope, command: &Command, action: &Action) -> Result<Call, S
         };
         values.insert(name.to_owned(), value);
     }
-    let FileId { kind, name } = &action.file;
-    let names = Vec::from_iter(values.keys().map(String::as_str)).join(" ");
-    let node = format!("{}_{}", kind.word(), super::ids::digest(&format!("{name}\n{names}")));
+    let mut node = command.action_name().unwrap_or_default();
+    for name in values.keys() {
+        node = format!("{node} {name}");
+    }
     Ok(Call {
         file: action.file.clone(),
         node,
