@@ -1,8 +1,11 @@
 -- The kit: items, journals, claims, tokens and conversations. All runtimes run this one copy of their rules.
 
 local Errands, Things, adoption = require("kit/errands"), require("kit/things"), require("kit/adoption")
-local claims, state, talks = require("kit/claims"), require("kit/state"), require("kit/talk")
-local conversations, texts, tokens = require("kit/conversations"), require("kit/texts"), require("kit/tokens")
+local state, talks = require("kit/state"), require("kit/talk")
+local texts, tokens = require("kit/texts"), require("kit/tokens")
+
+local function claims() return require("kit/claims") end
+local function conversations() return require("kit/conversations") end
 
 ---@alias AgentRef any An agent, or its name.
 ---@alias Point { x: number, y: number }
@@ -18,6 +21,7 @@ local conversations, texts, tokens = require("kit/conversations"), require("kit/
 ---@field off_budget fun(work: function) Runs the kit's own work, at no cost to the calling script.
 ---@field has_event fun(name: string): boolean Whether the calling brain has been sent such an event for this tick.
 ---@field shared table
+---@field has_dialogue fun(): boolean
 ---@field dialogue fun(): Program?
 ---@field texts fun(): TextTables
 ---@field translation fun(language: string, id: string): string?
@@ -33,7 +37,7 @@ local conversations, texts, tokens = require("kit/conversations"), require("kit/
 ---@field host KitHost
 ---@field state KitState All that a save holds. The other fields are the game's settings, or indexes.
 ---@field things Things
----@field reader string?
+---@field reader string|false
 ---@field is_busy boolean An update has something to do.
 ---@field claims Errands
 ---@field talks Errands
@@ -48,12 +52,29 @@ local conversations, texts, tokens = require("kit/conversations"), require("kit/
 local Kit = {}
 Kit.__index = Kit
 
-for _, part in ipairs({
-  require("kit/items"), require("kit/quests"), claims.methods, talks.methods, texts.methods, tokens.methods,
-  conversations.methods,
-}) do
-  for name, method in pairs(part) do Kit[name] = method end
+---@param methods table<string, function>
+local function add_methods(methods)
+  for name, method in pairs(methods) do Kit[name] = method end
 end
+
+add_methods(talks.methods)
+add_methods(texts.methods)
+add_methods(tokens.methods)
+
+---A sweep sets up thousands of kits, so these parts are loaded only when a method is missing.
+local unloaded = {
+  function() return require("kit/items") end,
+  function() return require("kit/quests") end,
+  function() return claims().methods end,
+  function() return conversations().methods end,
+}
+
+setmetatable(Kit, {
+  __index = function(_, name)
+    while unloaded[1] and rawget(Kit, name) == nil do add_methods(table.remove(unloaded, 1)()) end
+    return rawget(Kit, name)
+  end,
+})
 
 ---@param object any
 ---@param key string
@@ -128,7 +149,7 @@ end
 ---@param dt number
 function Kit:update(dt)
   if not self.is_busy then return end
-  self:update_claims()
+  if next(self.stirred) or next(self.approached) then self:update_claims() end
   self:update_talks(dt)
 end
 
@@ -137,7 +158,7 @@ end
 function Kit:leave(agent)
   local name = self:name_of(agent)
   self.is_busy = self.is_busy or self.talking[name] ~= nil
-  while self.claims.by_agent[name] do claims.drop(self, self.claims.by_agent[name][1] --[[@as Claim]]) end
+  while self.claims.by_agent[name] do claims().drop(self, self.claims.by_agent[name][1] --[[@as Claim]]) end
   while self.tokens.by_agent[name] do tokens.drop(self, self.tokens.by_agent[name][1] --[[@as Token]]) end
 end
 
@@ -164,7 +185,7 @@ function Kit:resume_run(old, new)
   self.suspended[old] = nil
   -- Its `enter` comes next and takes the token again, unless a patch has taken that script off the node.
   tokens.drop_run(self, old)
-  for _, claim in ipairs(self.claims:hand_over(old, new)) do claims.resume(self, claim --[[@as Claim]]) end
+  for _, claim in ipairs(self.claims:hand_over(old, new)) do claims().resume(self, claim --[[@as Claim]]) end
   for _, talk in ipairs(self.talks:hand_over(old, new)) do talks.resume(self, talk --[[@as Talk]]) end
 end
 
@@ -174,7 +195,7 @@ end
 function Kit:drop_run(ticket)
   self.suspended[ticket] = nil
   tokens.drop_run(self, ticket)
-  while self.claims.by_ticket[ticket] do claims.drop(self, self.claims.by_ticket[ticket][1] --[[@as Claim]]) end
+  while self.claims.by_ticket[ticket] do claims().drop(self, self.claims.by_ticket[ticket][1] --[[@as Claim]]) end
   while self.talks.by_ticket[ticket] do talks.drop(self, self.talks.by_ticket[ticket][1] --[[@as Talk]]) end
 end
 
@@ -202,7 +223,7 @@ function Kit.read(_, data) return state.read(data) end
 local function reset(kit, loaded)
   kit.state, kit.claims, kit.talks = loaded, Errands.new(), Errands.new()
   kit.talking, kit.finished, kit.suspended, kit.is_busy = {}, {}, {}, loaded.talks[1] ~= nil
-  conversations.declare(kit)
+  if kit.host.has_dialogue() then conversations().declare(kit) end
   tokens.load(kit)
 end
 
@@ -210,7 +231,7 @@ end
 ---@param loaded KitState What `read` gave.
 function Kit:restore(loaded)
   reset(self, loaded)
-  local changes = claims.load(self)
+  local changes = claims().load(self)
   self.host.tell({ type = "restored" })
   for _, change in ipairs(changes) do self.host.tell(change) end
   talks.load(self)
@@ -220,7 +241,7 @@ end
 ---@return Kit
 return function(host)
   local kit = setmetatable({ host = host, things = Things.new(), stirred = {}, approached = {}, waiting = {} }, Kit)
-  kit.players = {}
+  kit.players, kit.reader, kit.texts = {}, false, false
   texts.load(kit)
   reset(kit, state.read(nil))
   return kit

@@ -1,7 +1,8 @@
 -- Conversations over time: when each begins, when a line has been read, and which answer was given.
 
-local conversations, floor = require("kit/conversations"), require("kit/floor")
-local sayings, values = require("kit/sayings"), require("kit/values")
+local floor, sayings, values = require("kit/floor"), require("kit/sayings"), require("kit/values")
+
+local NONE = {}
 
 ---@class Kit
 local Kit = {}
@@ -102,7 +103,7 @@ end
 ---@param kit Kit
 ---@param talk Talk
 ---@return boolean
-local function waits_for_reader(kit, talk) return kit.talking[kit.reader or false] == talk end
+local function waits_for_reader(kit, talk) return kit.talking[kit.reader] == talk end
 
 ---Picks an option, counted from 1, in the conversation that the agent is in.
 ---@param agent AgentRef
@@ -119,7 +120,7 @@ end
 
 ---The lines of this agent's conversations wait for `go_on`. With nil, all lines go by in their own time.
 ---@param agent AgentRef?
-function Kit:wait_for_reader(agent) self.reader, self.is_busy = agent and self:name_of(agent), true end
+function Kit:wait_for_reader(agent) self.reader, self.is_busy = agent and self:name_of(agent) or false, true end
 
 ---The present line of the conversation that the agent is in has been read.
 ---@param agent AgentRef
@@ -212,7 +213,7 @@ local function advance(kit, talk, dt, keepers)
     return floor.finish(kit, talk, { npc = talk.npc, broken_off = true, cause = yarn.cause })
   end
   if yarn and yarn.has_ended then return finish(kit, talk, { npc = talk.npc }) end
-  if yarn and yarn.command then return conversations.follow_command(kit, talk) end
+  if yarn and yarn.command then return require("kit/conversations").follow_command(kit, talk) end
   if yarn and yarn.needs_turn and talk.is_held then
     yarn.needs_turn = nil
     kit:send(talk, "DialogTurn", {})
@@ -250,7 +251,7 @@ local function keepers_among(all)
   local keepers = {}
   for _, talk in ipairs(all) do
     if talk.is_finished then talk.is_over = true end
-    for _, name in ipairs(talk.has_floor and not talk.is_over and talk.members or {}) do keepers[name] = talk end
+    for _, name in ipairs(talk.has_floor and not talk.is_over and talk.members or NONE) do keepers[name] = talk end
   end
   return keepers
 end
@@ -265,7 +266,7 @@ function Kit:update_talks(dt)
     talk.is_resumed = nil
     if not (talk.is_over or self.suspended[talk.ticket]) then advance(self, talk, dt, keepers) end
     talk.is_stale = true
-    for _, name in ipairs(talk.has_floor and not talk.is_over and talk.members or {}) do keepers[name] = talk end
+    for _, name in ipairs(talk.has_floor and not talk.is_over and talk.members or NONE) do keepers[name] = talk end
   end
   self.finished, self.is_busy = {}, next(self.stirred) ~= nil or next(self.approached) ~= nil
   for index = 1, #all do

@@ -64,6 +64,7 @@ function Roster:load_kit()
       return false
     end,
     shared = library.shared,
+    has_dialogue = function() return library.bundle.dialogue ~= nil end,
     dialogue = function() return library.bundle.dialogue end,
     texts = function() return library.bundle.texts or {} end,
     translation = function(language, id) return library.bundle.texts.languages[language][id] end,

@@ -15,6 +15,8 @@ type Setup = Box<dyn Fn(&Table) -> mlua::Result<()>>;
 pub struct KitHooks {
     /// A world's own: it is given the kit once that has been loaded. Its agents have the kit's methods already.
     pub world_setup: OnceCell<Setup>,
+    /// The name of the kit's field that is read in every tick. Making it anew would cost more than the reading.
+    pub busy_key: OnceCell<mlua::LuaString>,
     pub world_listener: RefCell<Option<Listener>>,
     pub game_listener: RefCell<Option<Listener>>,
     /// A listener may change the kit. Everyone hears of that when the present change has been told.

@@ -74,7 +74,8 @@ impl Library {
     /// Whether an update of the kit would do anything.
     #[inline]
     pub(crate) fn is_kit_busy(&self) -> bool {
-        self.core.kit.get().is_some_and(|kit| kit.raw_get("is_busy").unwrap_or(false))
+        let kit = self.core.kit.get().zip(self.kit_hooks.busy_key.get());
+        kit.is_some_and(|(kit, key)| kit.raw_get(key).unwrap_or(false))
     }
 
     /// It is loaded when it is first needed.
@@ -85,6 +86,8 @@ impl Library {
         self.core.sandbox.meter.suspend(|| {
             let kit: Table = self.load_kit_modules()?.call(self.kit_host()?)?;
             self.core.kit.get_or_init(|| kit.clone());
+            let key = self.lua().create_string("is_busy")?;
+            self.kit_hooks.busy_key.get_or_init(|| key);
             if let Some(set_up) = self.kit_hooks.world_setup.get() {
                 set_up(&kit)?;
             }
@@ -149,6 +152,9 @@ impl Library {
             let sandbox = &library.core.sandbox;
             let is_it = |slot| sandbox.store.get::<LuaString>(slot).is_ok_and(|own| own == name);
             Ok(sandbox.surroundings.events.borrow().iter().any(|event| is_it(event.values.slot)))
+        })?;
+        self.offer(&host, "has_dialogue", |library, ()| {
+            Ok(!library.core.program.borrow().bundle.dialogue.is_null())
         })?;
         self.offer(&host, "dialogue", |library, ()| {
             data::to_lua(library.lua(), &library.core.program.borrow().bundle.dialogue)
