@@ -12,10 +12,11 @@ static STD: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/std");
 static RUNTIME: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/runtime");
 static IMPORT: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/import");
 static STARTER: [(&str, Dir); 1] = [("", include_dir!("$CARGO_MANIFEST_DIR/assets/starter"))];
-static SAMPLES: [(&str, Dir); 6] = [
+static SAMPLES: [(&str, Dir); 7] = [
     ("trees", include_dir!("$CARGO_MANIFEST_DIR/trees")),
     ("lua", include_dir!("$CARGO_MANIFEST_DIR/lua")),
     ("assets/scenes", include_dir!("$CARGO_MANIFEST_DIR/assets/scenes")),
+    ("assets/dialogue", include_dir!("$CARGO_MANIFEST_DIR/assets/dialogue")),
     ("assets/playtests", include_dir!("$CARGO_MANIFEST_DIR/assets/playtests")),
     ("assets/languages", include_dir!("$CARGO_MANIFEST_DIR/assets/languages")),
     ("assets/maps", include_dir!("$CARGO_MANIFEST_DIR/assets/maps")),

@@ -11,10 +11,11 @@ use crate::editor::widgets::{labelled, section};
 use crate::project::Contents;
 
 /// The sample that each is made of, its icon, its title and what it shows.
-const TEMPLATES: [(&str, &str, &str, &str); 4] = [
+const TEMPLATES: [(&str, &str, &str, &str); 5] = [
     ("guard", icon::SHIELD, "A guard", "Walks his round, looks into noises, and chases you."),
     ("shop", icon::STOREFRONT, "A shopkeeper", "Keeps her hours, and sells to those who can pay."),
     ("smithy", icon::SCROLL, "A fetch quest", "Offered, accepted or declined, and paid once."),
+    ("hamlet", icon::CHATS, "A hamlet that talks", "Two quests, each with its own topics in Yarn."),
     ("boss", icon::SKULL, "A boss", "Goes through three phases as its health falls."),
 ];
 
