@@ -3,9 +3,10 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::Project;
+use super::dialogue::{outline_name, title_of_outline};
 use crate::analysis::Summary;
 use crate::nav::kind_of;
-use crate::scene::{Agent, Briefing, Interests, Stage};
+use crate::scene::{Agent, Briefing, Interests, Scene, Stage};
 use crate::tree::{FileId, FileKind};
 
 /// The words by which something that a stand-in can go to is known.
@@ -30,6 +31,18 @@ fn waits_for(summary: &Summary, player: &Agent) -> bool {
 }
 
 impl Project {
+    /// The player, with the outlines of the scene's conversations among his trees, since their commands are run for him.
+    pub(super) fn with_conversations(&self, scene: &Scene, player: &Agent) -> Agent {
+        let trees = scene.all_agents().flat_map(|agent| &agent.trees).map(FileId::tree);
+        let held = scene.conversations().into_values().map(outline_name);
+        let files = self.uses(trees.chain(held)).0.into_iter();
+        let mut player = player.clone();
+        player
+            .trees
+            .extend(files.filter(|file| title_of_outline(file).is_some()).map(|file| file.name));
+        player
+    }
+
     pub fn briefing(&self, stage: &Stage) -> Briefing {
         let scene = &stage.scene;
         let mut briefing = Briefing::default();
@@ -47,7 +60,9 @@ impl Project {
         let everyone =
             Vec::from_iter(scene.all_agents().map(|agent| (agent, self.summary_of(agent))));
         for player in &players {
-            let mut own = self.summary_of(player);
+            let mut own = self.summary_of(&self.with_conversations(scene, player));
+            let holders = scene.conversations();
+            own.texts.words.extend(holders.keys().map(|name| (*name).to_owned()));
             for lua in scene.rules.iter().filter_map(|rule| rule.lua()) {
                 own.add_expression(lua);
             }
@@ -61,7 +76,9 @@ impl Project {
             let interests = Interests {
                 zones: own.texts.words.contains("ZoneEnter"),
                 items: own.texts.words.contains("PickedUp"),
-                explores: !player.trees.is_empty() || !scene.rules.is_empty(),
+                explores: !(player.trees.is_empty()
+                    && scene.rules.is_empty()
+                    && holders.is_empty()),
                 words: keep_names(own.texts.words),
                 waiting,
             };

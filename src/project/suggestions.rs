@@ -68,7 +68,8 @@ impl Project {
             names.extend(&self.names_given(node, methods, &is_meant));
         }
         if names.is_anything {
-            let bundle = self.bundle(&self.uses(agent.trees.iter().map(FileId::tree)));
+            let uses = self.uses(agent.trees.iter().map(FileId::tree));
+            let bundle = self.with_outlines(self.bundle(&uses), &uses);
             let keys = agent.bb.iter().map(|(key, data)| (ValueSlot::Key(key.clone()), data, ""));
             let args = agent.trees.iter().flat_map(|tree| {
                 agent
@@ -131,8 +132,10 @@ impl Project {
     fn rules_for(&self, checked: &Checked, scene: &Scene, player: &Agent) -> Vec<Rule> {
         let mut quests = BTreeSet::new();
         let mut counts = BTreeSet::new();
+        let player = &self.with_conversations(scene, player);
         for agent in scene.all_agents() {
             let is_own = agent.name == player.name;
+            let agent = if is_own { player } else { agent };
             let summary = self.summary_of(agent);
             let may_meet_him = summary.may_name(&player.name, &player.tags)
                 || summary.calls.searches()
@@ -193,7 +196,10 @@ impl Project {
     fn events_sent(&self, scene: &Scene) -> BTreeSet<String> {
         let mut sent = BTreeSet::from_iter(scene.events.iter().map(|event| event.event.clone()));
         sent.extend(self.summary_of_files([FileId::script(&scene.host)]).texts.words);
-        for node in self.nodes_under(scene.all_agents().flat_map(|agent| &agent.trees)) {
+        let outlines = self.with_conversations(scene, &Agent::default()).trees;
+        for node in
+            self.nodes_under(scene.all_agents().flat_map(|agent| &agent.trees).chain(&outlines))
+        {
             sent.extend(self.names_given(node, &["send"], |_| true).named);
         }
         sent
@@ -212,7 +218,8 @@ impl Project {
         let mut surprises = vec![Surprise { save: true, ..again.clone() }];
         let sent = self.events_sent(scene);
         for agent in &scene.agents {
-            for (event, data) in self.events_heard(checked, agent) {
+            let player = agent.player.then(|| self.with_conversations(scene, agent));
+            for (event, data) in self.events_heard(checked, player.as_ref().unwrap_or(agent)) {
                 let is_sent = sent.contains(&event);
                 let surprise =
                     Surprise { to: agent.name.clone(), event: Some(event), data, ..again.clone() };

@@ -7,9 +7,9 @@ use mlua::Value;
 use super::{AgentState, Simulation};
 use crate::chance::derive_seed;
 use crate::nav::BodyId;
-use crate::scene::Agent;
+use crate::scene::{Agent, DIALOGUE_TREE};
 use crate::tree::limits::SCENE_NODES;
-use crate::tree::{Node, Type};
+use crate::tree::{Json, Node, Tree, Type};
 use crate::{Brain, Error, JournalEntry, Spawn};
 
 pub(super) fn node_count(brains: &[Brain]) -> usize {
@@ -139,6 +139,9 @@ impl Simulation {
             let Some(tree) = self.bundle.trees.get(name).filter(|_| seen.insert(name)) else {
                 continue;
             };
+            if name == DIALOGUE_TREE {
+                quests.extend(self.quests_in_commands(tree));
+            }
             for node in tree.live_nodes() {
                 if !node.tree.is_empty() {
                     waiting.push(&node.tree);
@@ -149,8 +152,24 @@ impl Simulation {
         quests
     }
 
+    /// `tree` has the nodes that run the conversations' commands.
+    fn quests_in_commands(&self, tree: &Tree) -> BTreeSet<String> {
+        let nodes = self.bundle.dialogue["nodes"].as_object().into_iter().flatten();
+        let steps = nodes.filter_map(|(_, node)| node["steps"].as_array()).flatten();
+        let quest = |step: &Json| {
+            let values = step["call"]["values"].as_array()?;
+            let given = values.iter().find(|value| value[0] == "quest")?;
+            self.quest_given_to(tree.node(step["call"]["node"].as_str()?)?, &given[1])
+        };
+        steps.filter_map(quest).collect()
+    }
+
     fn quest_of(&self, node: &Node) -> Option<String> {
-        let quest = node.params.get("quest")?.as_plain()?.as_str()?;
+        self.quest_given_to(node, node.params.get("quest")?.as_plain()?)
+    }
+
+    fn quest_given_to(&self, node: &Node, value: &Json) -> Option<String> {
+        let quest = value.as_str()?;
         let meta = self.library.meta(&node.script)?;
         (meta.param("quest")?.of == Type::Quest).then(|| quest.to_owned())
     }

@@ -226,12 +226,13 @@ impl Simulation {
 
     /// Hands every player's agent to its stand-in, or takes it back.
     pub fn use_stand_ins(&mut self, are_used: bool) -> Result<(), Error> {
-        let scene = self.stage.scene.clone();
+        let stage = self.stage.clone();
         self.state.stand_ins.all.clear();
         self.state.env.world.borrow_mut().stand_ins.clear();
-        let bodies = scene
-            .agents
+        let bodies = stage
+            .cast
             .iter()
+            .map(|cast| &cast.agent)
             .flat_map(|agent| std::iter::repeat_n(agent, agent.count.unwrap_or(1) as usize));
         for (agent, id) in bodies.zip((0..).map(BodyId)).filter(|(agent, _)| agent.player) {
             self.stop_brains_after(id, agent.trees.len())?;

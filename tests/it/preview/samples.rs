@@ -232,7 +232,10 @@ fn fifty_villagers_work_drink_and_sleep_each_in_a_bed_of_their_own() {
 fn the_newer_samples_have_no_scripts_of_their_own() {
     let project = Project::open(repository()).unwrap();
     let used = project
-        .uses(["smithy", "hamlet", "boss", "village", "stealth", "arena"].map(pleach::tree::FileId::scene))
+        .uses(
+            ["smithy", "hamlet", "boss", "village", "stealth", "arena"]
+                .map(pleach::tree::FileId::scene),
+        )
         .0;
     let scripts =
         Vec::from_iter(used.iter().filter(|file| file.kind == pleach::tree::FileKind::Script));
