@@ -1,6 +1,7 @@
-//! The processor time of the editor's frames, on a tree of 5,000 nodes.
+//! The processor time of the editor's frames, on a tree of 5,000 nodes and on 2,000 lines of Yarn.
 //! `docs/performance.md` describes the method.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use eframe::App;
@@ -33,7 +34,52 @@ struct Window {
     repaints: bool,
 }
 
+/// 2,000 lines, in 200 nodes.
+fn yarn() -> String {
+    let node = |number: usize| {
+        let next = (number + 1) % 200;
+        format!(
+            "title: Node{number}\n---\n\
+             Miller: The wheel has stood still for {{$days}} days, and this is tale {number}. #line:a{number}\n\
+             -> Can I [b]help[/b]? <<if $days > {number}>> #line:b{number}\n    \
+                 <<set $days = $days + 1>>\n    \
+                 Miller: Bring me {number} herbs from the wood. #line:c{number}\n    \
+                 <<jump Node{next}>>\n\
+             -> Farewell. #line:d{number}\n===\n\n"
+        )
+    };
+    (0..200).map(node).collect()
+}
+
+fn keystrokes() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir_all(folder.path().join("assets/dialogue")).unwrap();
+    std::fs::write(folder.path().join("assets/dialogue/big.yarn"), yarn()).unwrap();
+    let mut window = Window::open(folder.path());
+    window.settle();
+    // Find leaves the cursor in a line in the middle of the file.
+    window.press(CTRL, Key::F);
+    window.act(vec![Event::Text("tale 100".to_owned())]);
+    window.press(Modifiers::NONE, Key::Escape);
+    window.press(Modifiers::NONE, Key::End);
+    let letters = "And so it goes on, for many a day and night".chars();
+    let took = Vec::from_iter(letters.map(|letter| window.act(vec![Event::Text(letter.into())])));
+    let slowest = took.iter().copied().fold(0.0, f64::max);
+    println!("{:<28} {:>6.2} ms, and {slowest:.2} ms at most", "a keystroke in Yarn", median(took));
+    window.press(CTRL, Key::S);
+    let saved = std::fs::read_to_string(folder.path().join("assets/dialogue/big.yarn")).unwrap();
+    assert!(saved.contains("day and night #line:a100"), "the letters went elsewhere");
+}
+
 impl Window {
+    fn open(folder: &Path) -> Self {
+        let began = Instant::now();
+        let ctx = egui::Context::default();
+        let creation = eframe::CreationContext::_new_kittest(ctx.clone());
+        let editor = Editor::new(&creation, folder.to_owned(), Some(folder.join(".recovery")));
+        Self { ctx, editor, began, clipboard: String::new(), triangles: 0, repaints: true }
+    }
+
     /// Milliseconds to run one frame and turn it into triangles.
     fn frame(&mut self, events: Vec<Event>) -> f64 {
         let time = Some(self.began.elapsed().as_secs_f64());
@@ -120,15 +166,13 @@ fn main() {
     std::fs::create_dir_all(folder.path().join("trees")).unwrap();
     std::fs::write(folder.path().join("trees/big.json"), tree.to_string()).unwrap();
 
-    let began = Instant::now();
-    let ctx = egui::Context::default();
-    let creation = eframe::CreationContext::_new_kittest(ctx.clone());
-    let editor =
-        Editor::new(&creation, folder.path().to_owned(), Some(folder.path().join(".recovery")));
-    let mut window =
-        Window { ctx, editor, began, clipboard: String::new(), triangles: 0, repaints: true };
+    let mut window = Window::open(folder.path());
     window.frame(Vec::new());
-    println!("{:<28} {:>6.2} ms", "open, to the first frame", began.elapsed().as_secs_f64() * 1e3);
+    println!(
+        "{:<28} {:>6.2} ms",
+        "open, to the first frame",
+        window.began.elapsed().as_secs_f64() * 1e3
+    );
     window.settle();
 
     window.report_frames("all in view");
@@ -156,4 +200,6 @@ fn main() {
     }
     assert!(!window.repaints, "an idle window asked to be painted again");
     println!("an idle window asks for no frame");
+
+    keystrokes();
 }

@@ -38,7 +38,8 @@ pub enum Requirement {
     EmptyProject,
     /// An attached game that has yet to be accepted.
     NewGame,
-    Script,
+    /// A script or a dialogue is open.
+    Text,
     Tree,
     /// A node or a comment.
     Selection,
@@ -99,6 +100,7 @@ macro_rules! commands {
 commands! {
     NewTree: File, Nothing, "New tree…", TREE_STRUCTURE, CTRL N;
     NewVariant: File, Tree, "New variant of this tree…", GIT_FORK;
+    NewDialogue: File, Nothing, "New dialogue…", CHATS;
     NewScript: File, Nothing, "New script…", FILE_CODE;
     NewScene: File, Nothing, "New scene…", MAP_TRIFOLD;
     NewPlaytest: File, Nothing, "New playtest…", CHECKS;
@@ -117,7 +119,7 @@ commands! {
 
     Undo: Edit, UndoStep, "Undo", ARROW_U_UP_LEFT, CTRL Z;
     Redo: Edit, RedoStep, "Redo", ARROW_U_UP_RIGHT, CTRL_SHIFT Z;
-    Find: Edit, Script, "Find and replace in the script", MAGNIFYING_GLASS, CTRL F;
+    Find: Edit, Text, "Find and replace in the text", MAGNIFYING_GLASS, CTRL F;
     SearchProject: Edit, Nothing, "Search the project", BINOCULARS, CTRL_SHIFT F;
     FindUses: Edit, File, "Find this file's uses", LINK, CTRL_SHIFT U;
     RenameAnything: Edit, Nothing, "Rename a key, place, agent, event or item…", TEXT_AA, SHIFT F2;
@@ -238,6 +240,7 @@ pub const ALIASES: [(Command, Modifiers, Key); 3] = [
 /// What can be done to any file, whether or not it is in view.
 #[derive(Clone, Copy)]
 pub enum FileAction {
+    Find,
     NewVariant,
     Rename,
     FindUses,
@@ -251,6 +254,7 @@ impl FileAction {
         match self {
             Self::NewVariant => Command::NewVariant,
             Self::Rename => Command::RenameFile,
+            Self::Find => Command::Find,
             Self::FindUses => Command::FindUses,
             Self::OpenOutside => Command::OpenOutside,
             Self::Delete => Command::DeleteFile,

@@ -24,10 +24,10 @@ pub struct Docks {
 fn standard(arrangement: Arrangement) -> Dock {
     use Pane::*;
     let first = match arrangement {
-        Arrangement::Draw => vec![Tree, Preview, Days],
-        Arrangement::Play => vec![Tree, Script, Days],
-        Arrangement::Test => vec![Tree, Script, Preview, Inspector],
-        Arrangement::All => vec![Tree, Days],
+        Arrangement::Draw => vec![Tree, Dialogue, Preview, Days],
+        Arrangement::Play => vec![Tree, Dialogue, Script, Days],
+        Arrangement::Test => vec![Tree, Dialogue, Script, Preview, Inspector],
+        Arrangement::All => vec![Tree, Dialogue, Days],
     };
     let mut dock = DockState::new(first);
     let root = NodeIndex::root();
@@ -173,11 +173,12 @@ impl TabViewer for EditorWindow {
         response.widget_info(|| {
             egui::WidgetInfo::labeled(egui::WidgetType::Button, true, format!("{pane:?} pane"))
         });
-        // A click opens a drawer that is shut, and sends the keys to the tree or the scene.
+        // A click opens a drawer that is shut, and sends the keys to the document in the pane.
         if response.clicked() {
             self.dock_changes.push(DockChange::Offer(*pane));
             match pane {
                 Pane::Tree => self.studio.ask_to_activate(FileKind::Tree),
+                Pane::Dialogue => self.studio.ask_to_activate(FileKind::Dialogue),
                 Pane::Preview => self.studio.ask_to_activate(FileKind::Scene),
                 _ => {}
             }

@@ -28,6 +28,7 @@ pub enum Pane {
     Days,
     Agent,
     Game,
+    Dialogue,
 }
 
 /// The panes as they stand for one job. The manual calls it a workspace.
@@ -50,7 +51,8 @@ impl Pane {
             FileKind::Tree => Self::Tree,
             FileKind::Script | FileKind::Playtest => Self::Script,
             FileKind::Scene | FileKind::Map | FileKind::Start => Self::Preview,
-            FileKind::Language | FileKind::Dialogue => Self::Files,
+            FileKind::Dialogue => Self::Dialogue,
+            FileKind::Language => Self::Files,
         }
     }
 
@@ -77,6 +79,7 @@ impl Pane {
             Self::Days => icon::CALENDAR_DOTS,
             Self::Game => icon::PLUGS_CONNECTED,
             Self::Agent => icon::PERSON,
+            Self::Dialogue => icon::CHATS,
         }
     }
 }

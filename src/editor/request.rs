@@ -16,8 +16,8 @@ use crate::debug::{Breakpoints, Figure, Trigger, Watched};
 use crate::explore::sweep::Report;
 use crate::explore::{Input, Run};
 use crate::nav::motion::Overlay;
-use crate::project::Contents;
 use crate::project::renaming::Renaming;
+use crate::project::{Content, Contents};
 use crate::scene::{SceneEdit, Thing};
 use crate::tree::{Edit, FileId, FileKind, Node, Orphan, Spot};
 
@@ -39,6 +39,11 @@ pub enum Request {
     },
     /// As `Reveal`, for a node in one use of its tree.
     RevealUse(Arc<NodeInfo>),
+    /// Opens the node of Yarn with this title. If there is none, it is made, with a first line for this speaker.
+    OpenConversation {
+        title: String,
+        speaker: String,
+    },
     Close(FileId),
     /// Makes this the kind of document that Undo and the inspector are about.
     Activate(FileKind),
@@ -61,9 +66,9 @@ pub enum Request {
     Revert(Vec<Vec<String>>),
 
     /// `after_pause` starts a new undo step, though the gesture is the same.
-    EditScript {
+    EditText {
         file: FileId,
-        text: String,
+        content: Content,
         gesture: Gesture,
         after_pause: bool,
     },
@@ -113,7 +118,7 @@ pub enum Request {
     RunPlaytest(String),
     /// The selection in this tree is to be scrolled into view.
     FollowSelection(String),
-    GoToLine(Option<u32>),
+    GoToLine(FileKind, Option<u32>),
     PickTool(Tool),
     FitStage,
     /// A tree has another name now, or with none is gone.

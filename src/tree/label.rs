@@ -115,8 +115,11 @@ fn script_label(node: &Node, meta: Option<&Meta>) -> String {
 
 /// `town/buy_gift` as "Buy gift".
 pub fn sentence(name: &str) -> String {
-    let last = name.rsplit('/').next().unwrap_or(name).replace('_', " ");
-    let mut letters = last.chars();
+    capitalised(&name.rsplit('/').next().unwrap_or(name).replace('_', " "))
+}
+
+pub fn capitalised(words: &str) -> String {
+    let mut letters = words.chars();
     let first = letters.next().into_iter().flat_map(char::to_uppercase);
     first.chain(letters).collect()
 }

@@ -35,7 +35,7 @@ pub use hint::{Hints, did_you_mean};
 pub use history::History;
 pub use hours::{DAY_MINUTES, Hour, TimeOfDay, WEEKDAYS};
 pub use kind::{Arity, Category, Kind, Mode, Outcome, Preset, Until};
-pub use label::{brief, label, sentence};
+pub use label::{brief, capitalised, label, sentence};
 pub use lines::{Line, placeholders};
 pub use node::Node;
 pub use problem::{FileId, FileKind, Problem, Severity};

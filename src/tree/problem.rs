@@ -83,6 +83,11 @@ impl FileKind {
     pub fn is_lua(self) -> bool {
         matches!(self, Self::Script | Self::Playtest)
     }
+
+    /// Whether it is written and edited as lines of text.
+    pub fn is_text(self) -> bool {
+        self.is_lua() || self == Self::Dialogue
+    }
 }
 
 /// A file as trees and scenes refer to it: `quests/find`, not `trees/quests/find.json`.

@@ -88,7 +88,8 @@ impl<'a> Scanner<'a> {
 
     /// The message for something that should come here.
     pub fn missing(&self, what: &str) -> String {
-        match String::from_iter(self.rest().trim().chars().take(20)) {
+        let before_id = self.rest().split("#line:").next().unwrap_or_default();
+        match String::from_iter(before_id.trim().chars().take(20)) {
             found if found.is_empty() => format!("{what} is missing at the end of the line"),
             found => format!("{what} is missing before “{found}”"),
         }

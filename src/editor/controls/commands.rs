@@ -33,7 +33,8 @@ pub fn icon_button(ui: &mut Ui, studio: &Studio, command: Command) {
 
 /// It acts on `file`, even while another kind of document is active.
 pub fn file_button(ui: &mut Ui, studio: &Studio, action: FileAction, file: &FileId) {
-    let enabled = matches!(action, FileAction::FindUses) || studio.is_on_disk(file);
+    let enabled =
+        matches!(action, FileAction::Find | FileAction::FindUses) || studio.is_on_disk(file);
     if is_clicked(ui, action.command(), enabled, icon_of(action.command())) {
         studio.request(Request::ActOnFile(action, file.clone()));
     }

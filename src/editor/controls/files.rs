@@ -14,12 +14,12 @@ pub fn file_title(studio: &Studio, file: &FileId) -> String {
     format!("{}{}", file.name, if studio.workspace.is_unsaved(file) { " •" } else { "" })
 }
 
-/// The open trees or scripts. Closing a tab keeps its unsaved edits.
+/// The open files of this kind. Closing a tab keeps its unsaved edits.
 pub fn file_tabs(ui: &mut Ui, studio: &Studio, kind: FileKind) {
     let files = if kind == FileKind::Tree {
         studio.trees.open.iter().map(FileId::tree).collect()
     } else {
-        studio.scripts.open.clone()
+        studio.text_tabs(kind).open.clone()
     };
     let strip = egui::ScrollArea::horizontal()
         .id_salt("tabs")

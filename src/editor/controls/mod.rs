@@ -1,18 +1,21 @@
 //! Controls that several panes show. Like a pane, each reads the studio and makes requests.
 
 mod commands;
+pub mod completion;
+pub mod conversation;
 mod files;
-mod lua;
+pub mod lua;
 mod nodes;
 pub mod rows;
 mod start;
+pub mod text;
 pub mod values;
 
 pub use commands::{button, file_button, icon_button, menu};
 use eframe::egui::Ui;
 use egui_phosphor::regular as icon;
 pub use files::{file_tabs, file_title, file_warnings};
-pub use lua::{completion, expression};
+pub use lua::expression;
 pub use nodes::{node_choices, service_choices};
 pub use start::start_page;
 

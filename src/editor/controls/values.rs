@@ -7,7 +7,7 @@ use egui_phosphor::regular as icon;
 
 use crate::analysis::write::literal;
 use crate::editor::command::Command;
-use crate::editor::controls::rows;
+use crate::editor::controls::{conversation, rows};
 use crate::editor::form::{adder, choice, complain, pick, row, typed};
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
@@ -84,6 +84,19 @@ pub fn plain(ui: &mut Ui, studio: &Studio, param: &Param, data: &mut Json) -> Re
                 .map(|(option, words)| (option.clone(), words.as_str()))
                 .collect::<Vec<_>>(),
         );
+    }
+    if param.of == Type::Dialogue {
+        let mut title = data.as_str().unwrap_or_default().to_owned();
+        conversation::button(
+            ui,
+            studio,
+            &mut title,
+            studio.trees.current.as_deref().unwrap_or("talk"),
+            "",
+        );
+        if !title.is_empty() {
+            *data = title.into();
+        }
     }
     if matches!(
         param.of,

@@ -105,6 +105,7 @@ impl NewFile {
                         .into(),
                 )
             }
+            FileKind::Dialogue => studio.first_dialogue(&typed_name(self.kind, &self.name).name),
             _ if user.is_some_and(|node| node.kind != Kind::Action) => {
                 Content::Script(GUARD_TEMPLATE.into())
             }

@@ -38,6 +38,7 @@ impl EditorWindow {
                 self.act_on(FileAction::NewVariant, base)
             }
             Command::NewScript => studio.ask(new_file(FileKind::Script)),
+            Command::NewDialogue => studio.ask(new_file(FileKind::Dialogue)),
             Command::NewScene => studio.ask(new_file(FileKind::Scene)),
             Command::NewPlaytest => studio.ask(new_file(FileKind::Playtest)),
             Command::OpenProject => self.open(OpenProject::new(&self.studio)),
@@ -62,10 +63,7 @@ impl EditorWindow {
 
             Command::Undo => studio.undo_or_redo(true),
             Command::Redo => studio.undo_or_redo(false),
-            Command::Find => {
-                self.panes.script.open_finder();
-                self.bring_to_front(Pane::Script);
-            }
+            Command::Find => self.act_on(FileAction::Find, self.studio.searched_text()?.clone()),
             Command::SearchProject => {
                 self.panes.search.focus();
                 self.bring_to_front(Pane::Search);

@@ -11,7 +11,7 @@ use super::request::{DialogRequest, NewFilePurpose, Request};
 use super::studio::Studio;
 use crate::debug::Order;
 use crate::explore::Input;
-use crate::project::{Content, Contents, create};
+use crate::project::{Contents, create};
 use crate::tree::{FileId, Node, Spot};
 
 /// All that is in the window, apart from the dock that arranges it.
@@ -78,6 +78,9 @@ impl EditorWindow {
             Request::Open(file) => studio.open(&file),
             Request::Reveal { file, line, node } => studio.reveal(&file, line, node.as_deref()),
             Request::RevealUse(node) => studio.reveal_use(&node),
+            Request::OpenConversation { title, speaker } => studio
+                .open_conversation(&title, &speaker)
+                .unwrap_or_else(|cause| studio.tell(Err(cause))),
             Request::Close(file) => studio.close(&file),
             Request::Activate(kind) => studio.active = kind,
             Request::ActOnFile(action, file) => self.act_on(action, file),
@@ -108,12 +111,12 @@ impl EditorWindow {
                     studio.tell(Ok(format!("The clipboard holds no nodes: {}.", fault.message)))
                 }
             },
-            Request::EditScript { file, text, gesture, after_pause } => {
+            Request::EditText { file, content, gesture, after_pause } => {
                 studio.workspace.change(&file, |document| {
                     if after_pause {
                         document.end_gesture();
                     }
-                    document.edit(Content::Script(text.into()), None, gesture);
+                    document.edit(content, None, gesture);
                 })
             }
             Request::EditScene(edit, gesture) => studio.edit_scene(edit, gesture),
@@ -194,7 +197,7 @@ impl EditorWindow {
             Request::Rename(renaming, edit) => studio.rename_or_ask(renaming, edit),
             Request::RunPlaytest(name) => self.panes.playtests.run(studio, Some(&name)),
             Request::FollowSelection(tree) => self.panes.tree.canvas(&tree).follow_selection(),
-            Request::GoToLine(line) => self.panes.script.go_to_line(line),
+            Request::GoToLine(kind, line) => self.panes.text_editor(kind).go_to_line(line),
             Request::PickTool(tool) => self.panes.stage.pick_tool(tool),
             Request::FitStage => self.panes.stage.fit(),
             Request::TreeRenamed(old, new) => self.panes.tree.follow_rename(&old, new),
@@ -224,6 +227,10 @@ impl EditorWindow {
             }
             FileAction::Rename => self.open(RenameFile::new(file)),
             FileAction::Delete => self.open(DeleteFile::new(&self.studio, file)),
+            FileAction::Find => {
+                self.panes.text_editor(file.kind).open_finder();
+                self.bring_to_front(Pane::showing(file.kind));
+            }
             FileAction::FindUses => {
                 self.panes.search.find_uses(file);
                 self.bring_to_front(Pane::Search);

@@ -31,6 +31,7 @@ pub fn show(ui: &mut Ui, studio: &Studio) {
         let kinds = [
             (FileKind::Scene, Command::NewScene),
             (FileKind::Tree, Command::NewTree),
+            (FileKind::Dialogue, Command::NewDialogue),
             (FileKind::Script, Command::NewScript),
             (FileKind::Playtest, Command::NewPlaytest),
             (FileKind::Start, Command::KeepStart),

@@ -6,6 +6,7 @@ mod breakpoints;
 mod canvas;
 mod days;
 mod detail;
+mod dialogue;
 mod files;
 mod game;
 mod inspector;
@@ -27,8 +28,10 @@ mod why;
 pub use canvas::{Canvas, picture_of};
 use eframe::egui::Ui;
 
+use super::controls::text::TextEditor;
 use super::pane::Pane;
 use super::studio::Studio;
+use crate::tree::FileKind;
 
 /// The state of each pane that has any.
 #[derive(Default)]
@@ -36,12 +39,13 @@ pub struct Panes {
     pub tree: canvas::TreePane,
     pub stage: stage::StagePane,
     pub inspector: inspector::Inspector,
-    pub script: script::ScriptPane,
     pub search: search::SearchPane,
     pub playtests: playtests::Playtests,
     /// It has a window of its own, so that it can be read beside any pane.
     pub manual: manual::Manual,
     pub why: why::Why,
+    script: TextEditor,
+    dialogue: dialogue::DialoguePane,
     game: game::GamePane,
     palette: palette::Palette,
     log: log::LogPane,
@@ -64,6 +68,7 @@ impl Panes {
             Pane::Preview => stage::show(ui, studio, &mut self.stage),
             Pane::Inspector => inspector::show(ui, studio, &mut self.inspector),
             Pane::Script => script::show(ui, studio, &mut self.script),
+            Pane::Dialogue => dialogue::show(ui, studio, &mut self.dialogue),
             Pane::Log => log::show(ui, studio, &mut self.log),
             Pane::Problems => problems::show(ui, studio),
             Pane::Search => search::show(ui, studio, &mut self.search),
@@ -80,6 +85,11 @@ impl Panes {
         }
     }
 
+    /// The editor that shows texts of this kind.
+    pub fn text_editor(&mut self, kind: FileKind) -> &mut TextEditor {
+        if kind == FileKind::Dialogue { &mut self.dialogue.editor } else { &mut self.script }
+    }
+
     /// Takes in what the panes' own threads have found, whether or not those panes are in view.
     pub fn catch_up(&mut self, studio: &Studio) {
         self.tree.catch_up();
@@ -89,6 +99,7 @@ impl Panes {
         self.detail.catch_up(studio);
         self.sweeps.catch_up(studio);
         self.proofs.catch_up();
+        self.dialogue.reader.catch_up();
     }
 
     #[cfg(feature = "internals")]
@@ -99,5 +110,6 @@ impl Panes {
             && self.why.is_settled()
             && self.sweeps.is_settled()
             && self.proofs.is_settled()
+            && self.dialogue.reader.is_settled()
     }
 }

@@ -6,15 +6,32 @@ use super::Studio;
 use crate::editor::command::Tool;
 use crate::editor::pane::Pane;
 use crate::editor::request::{AfterSaving, DialogRequest, KeptVersion, Request};
+use crate::editor::tabs::Tabs;
 use crate::editor::workspace::Document;
 use crate::project::{Contents, create};
 use crate::tree::{FileId, FileKind};
 
 impl Studio {
+    /// The tabs of the pane that shows texts of this kind.
+    pub fn text_tabs(&self, kind: FileKind) -> &Tabs<FileId> {
+        if kind == FileKind::Dialogue { &self.dialogues } else { &self.scripts }
+    }
+
+    fn text_tabs_mut(&mut self, kind: FileKind) -> &mut Tabs<FileId> {
+        if kind == FileKind::Dialogue { &mut self.dialogues } else { &mut self.scripts }
+    }
+
+    /// The text that Find looks in.
+    pub fn searched_text(&self) -> Option<&FileId> {
+        self.text_tabs(self.active).current.as_ref().or(self.dialogues.current.as_ref())
+    }
+
     pub fn open(&mut self, file: &FileId) {
         match file.kind {
             FileKind::Tree => self.trees.open(&file.name),
-            FileKind::Script | FileKind::Playtest => self.scripts.open(file),
+            FileKind::Script | FileKind::Playtest | FileKind::Dialogue => {
+                self.text_tabs_mut(file.kind).open(file)
+            }
             FileKind::Scene => {
                 self.player.load(&self.workspace.saved, Some(file.name.clone()));
                 self.request(Request::FitStage);
@@ -27,7 +44,7 @@ impl Studio {
             }
             FileKind::Map => return,
             FileKind::Start => return self.begin_from(Some(file.name.clone())),
-            FileKind::Language | FileKind::Dialogue => {
+            FileKind::Language => {
                 return self.open_outside(file).unwrap_or_else(|cause| self.tell(Err(cause)));
             }
         }
@@ -57,7 +74,7 @@ impl Studio {
         if file.kind == FileKind::Scene {
             self.take_tool(Tool::Select);
         }
-        self.request(Request::GoToLine(line.filter(|_| file.kind.is_lua())));
+        self.request(Request::GoToLine(file.kind, line.filter(|_| file.kind.is_text())));
         if let Some(id) = node {
             // A service is shown on its node's card.
             let tree = self.workspace.tree(&file.name).filter(|_| file.kind == FileKind::Tree);
@@ -69,7 +86,7 @@ impl Studio {
 
     pub fn active_file(&self) -> Option<FileId> {
         let name = match self.active {
-            kind if kind.is_lua() => return self.scripts.current.clone(),
+            kind if kind.is_text() => return self.text_tabs(kind).current.clone(),
             FileKind::Scene => &self.player.scene,
             _ => &self.trees.current,
         };
@@ -81,7 +98,7 @@ impl Studio {
             FileKind::Scene => self.player.scene.as_ref() == Some(&file.name),
             FileKind::Tree => self.trees.current.as_ref() == Some(&file.name),
             FileKind::Start => self.player.start.as_ref() == Some(&file.name),
-            _ => self.scripts.current.as_ref() == Some(file),
+            kind => self.text_tabs(kind).current.as_ref() == Some(file),
         }
     }
 
@@ -93,14 +110,14 @@ impl Studio {
         if file.kind == FileKind::Tree {
             self.trees.close(&file.name)
         } else {
-            self.scripts.close(file)
+            self.text_tabs_mut(file.kind).close(file)
         }
     }
 
     /// Shows the next tab of the active pane, or closes the present one.
     pub fn leave_tab(&mut self, closes: bool) {
-        if self.active.is_lua() {
-            self.scripts.leave_current(closes)
+        if self.active.is_text() {
+            self.text_tabs_mut(self.active).leave_current(closes)
         } else {
             self.trees.leave_current(closes)
         }
@@ -139,7 +156,9 @@ impl Studio {
             }
             FileKind::Start if self.is_in_view(file) => self.player.start = name.map(str::to_owned),
             FileKind::Scene | FileKind::Map | FileKind::Language | FileKind::Start => {}
-            _ => self.scripts.rename(file, name.map(|name| FileId::new(file.kind, name))),
+            kind => {
+                self.text_tabs_mut(kind).rename(file, name.map(|name| FileId::new(file.kind, name)))
+            }
         }
     }
 
@@ -211,7 +230,7 @@ impl Studio {
             self.workspace.undo_or_redo(&file, undo).unwrap_or_else(|cause| self.tell(Ok(cause)));
             // A field that is being typed in would go on showing its own text.
             if let Some(field) =
-                self.ctx.memory(|memory| memory.focused()).filter(|_| !file.kind.is_lua())
+                self.ctx.memory(|memory| memory.focused()).filter(|_| !file.kind.is_text())
             {
                 self.ctx.memory_mut(|memory| memory.surrender_focus(field));
             }

@@ -1,6 +1,7 @@
 //! What the panes share: the project, the run, and what is open and selected. A pane only reads it.
 //! Its methods that change anything are called by `dispatch` and by dialogs.
 
+mod dialogue;
 mod files;
 mod game;
 mod names;
@@ -16,6 +17,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use eframe::egui;
+
+pub use dialogue::title_for;
 
 use super::command::{Command, Requirement};
 use super::player::Playback;
@@ -37,6 +40,7 @@ pub struct Studio {
     pub trees: Tabs<String>,
     /// Playtests too.
     pub scripts: Tabs<FileId>,
+    pub dialogues: Tabs<FileId>,
     /// The kind of document that Undo acts on. The inspector shows the agent while it is a scene.
     pub active: FileKind,
     /// The preview shows the scene as it is being edited, and not a run.
@@ -87,6 +91,7 @@ impl Studio {
             player: Playback::new(ctx),
             trees: Tabs::default(),
             scripts: Tabs::default(),
+            dialogues: Tabs::default(),
             active: FileKind::Tree,
             edits_scene: false,
             heat: None,
@@ -134,6 +139,9 @@ impl Studio {
             tree.map(FileId::tree).or(any_tree.filter(|_| self.trees.current.is_none()))
         {
             self.open(&tree);
+        }
+        if let Some(first) = self.workspace.saved.names(FileKind::Dialogue).next() {
+            self.dialogues.open(&FileId::dialogue(first));
         }
         self.request(Request::Offer(super::pane::Pane::Tree));
         if self.workspace.saved.is_empty() {
@@ -232,7 +240,7 @@ impl Studio {
             Requirement::NewGame => {
                 self.player.game.as_ref().is_some_and(|game| game.awaits_acceptance())
             }
-            Requirement::Script => self.scripts.current.is_some(),
+            Requirement::Text => self.searched_text().is_some(),
             Requirement::Tree => self.tree().is_some(),
             Requirement::Selection => !self.selection().is_empty(),
             Requirement::Node => self.node().is_some(),

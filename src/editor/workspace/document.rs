@@ -95,6 +95,12 @@ impl Document {
         }
     }
 
+    /// Changes the present version, with no undo step of its own.
+    pub(super) fn amend(&mut self, content: Content) {
+        self.history.now_mut().content = content;
+        self.compare();
+    }
+
     /// Its share of a step that changes all of `files`.
     pub(super) fn edit_with(&mut self, content: Content, files: Arc<[FileId]>) {
         let selection = self.now().selection.clone();

@@ -2,11 +2,12 @@
 
 mod checker;
 mod document;
+mod line_ids;
 mod moves;
 mod recovery;
 mod watcher;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -18,6 +19,7 @@ pub use recovery::Leftover;
 use crate::project::{Checked, Content, Project, Variants, finish_interrupted};
 use crate::scene::Scene;
 use crate::tree::{FileId, FileKind, ResolvedVariant, Tree};
+use crate::yarn;
 use checker::Checker;
 use recovery::{RecoveryWriter, UnsavedFile};
 use watcher::FileWatcher;
@@ -255,6 +257,18 @@ impl Workspace {
         }
     }
 
+    /// Each file of Yarn, as it is shown.
+    pub fn dialogues(&self) -> impl Iterator<Item = (&FileId, &Arc<yarn::File>)> {
+        let unlisted = self.documents.keys().chain(self.foreign.keys());
+        let files =
+            self.saved.files.range(FileId::dialogue("")..).map(|(file, _)| file).chain(unlisted);
+        let files = BTreeSet::from_iter(files.filter(|file| file.kind == FileKind::Dialogue));
+        files.into_iter().filter_map(|file| match self.content(file)? {
+            Content::Dialogue(own) => Some((file, own)),
+            _ => None,
+        })
+    }
+
     pub fn document(&self, file: &FileId) -> Option<&Document> {
         self.documents.get(file)
     }
@@ -343,6 +357,9 @@ impl Workspace {
         if files.iter().any(|file| self.saved.has_changed_on_disk(file)) {
             self.watcher.discard_older();
             self.follow_disk(self.saved.reread()?);
+        }
+        for file in files {
+            self.give_line_ids(file);
         }
         let mut saving = self.saved.saving();
         let mut taken = Vec::new();

@@ -32,6 +32,12 @@ impl ScriptInfo {
     pub fn has(&self, hook: Hook) -> bool {
         self.functions.contains_key(hook.word())
     }
+
+    /// Whether it can be an action's script.
+    #[cfg(feature = "editor")]
+    pub fn acts(&self) -> bool {
+        [Hook::Enter, Hook::Update, Hook::Trigger].into_iter().any(|hook| self.has(hook))
+    }
 }
 
 const BRAIN_NAMES: [&str; 5] = ["agent", "world", "bb", "shared", "args"];

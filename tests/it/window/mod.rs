@@ -2,6 +2,7 @@
 
 mod canvas;
 mod debug;
+mod dialogue;
 mod files;
 mod game;
 mod gestures;

@@ -1,10 +1,12 @@
 //! Typing Lua, with completion and help.
 
-pub mod completion;
 mod words;
 
 use eframe::egui::{self, Response, TextEdit, Ui};
 
+pub use words::candidates;
+
+use super::completion;
 use crate::editor::form;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
@@ -23,7 +25,9 @@ pub fn expression(ui: &mut Ui, studio: &Studio, name: &str, lua: &mut String) ->
     let output =
         field.hint_text("Lua").desired_rows(1).desired_width(ui.available_width()).show(ui);
     ui.ctx().accesskit_node_builder(id, |node| node.set_label(format!("{name} in Lua")));
-    completion::complete(ui, &studio.workspace, &tree, lua, &output, asked);
+    completion::complete(ui, lua, &output, asked, |before| {
+        candidates(&studio.workspace, &tree, before)
+    });
     if output.response.has_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
         output.response.surrender_focus();
     }

@@ -2,17 +2,10 @@
 
 use crate::analysis::lexer::{Class, tokens};
 use crate::api;
+use crate::editor::controls::completion::{Candidates, Word};
 use crate::editor::workspace::Workspace;
 use crate::runtime::Hook;
 use crate::tree::{Declaration, FileId, FileKind};
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Word {
-    pub name: String,
-    /// As a script writes it.
-    pub usage: String,
-    pub help: String,
-}
 
 impl From<&api::ApiEntry> for Word {
     fn from(entry: &api::ApiEntry) -> Self {
@@ -24,17 +17,12 @@ impl From<&api::ApiEntry> for Word {
     }
 }
 
-pub fn is_letter(letter: char) -> bool {
+fn is_letter(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || letter == '_'
 }
 
-/// The name that `before` ends in, which may be empty, and every word that could stand there.
-/// None in a comment or a string.
-pub fn at_end_of<'a>(
-    workspace: &Workspace,
-    script: &FileId,
-    before: &'a str,
-) -> Option<(&'a str, Vec<Word>)> {
+/// The words that could stand at the end of `before`. None in a comment or a string.
+pub fn candidates(workspace: &Workspace, script: &FileId, before: &str) -> Option<Candidates> {
     let lead = before.trim_end_matches(is_letter);
     let probe = format!("{lead}x");
     tokens(&probe)
@@ -84,7 +72,9 @@ pub fn at_end_of<'a>(
         }
         _ => of_api(owner, lead.ends_with(':')),
     };
-    Some((&before[lead.len()..], words))
+    let typed = before[lead.len()..].to_owned();
+    let is_eager = lead.ends_with(['.', ':']) || typed.len() >= 3;
+    Some(Candidates { typed, words, is_eager, minds_case: true })
 }
 
 fn declared(Declaration { of, default, help, .. }: &Declaration) -> String {

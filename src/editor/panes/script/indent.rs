@@ -1,67 +1,19 @@
-//! Keeps Lua indented as it is typed.
-
-use eframe::egui::{self, TextEdit, Ui};
+//! How deep a line of Lua stands.
 
 use crate::analysis::lexer::tokens;
+use crate::editor::controls::text::indent_of;
 
 const CLOSERS: [&str; 5] = ["end", "else", "elseif", "until", "}"];
 
 /// The indent of the line that follows this one.
-fn indent_after(line: &str) -> String {
+pub fn indent_after(line: &str) -> String {
     let depth = tokens(line).iter().fold(0, |depth: i32, token| match token.text {
         "function" | "then" | "do" | "repeat" | "{" => depth + 1,
         "else" => depth.max(1),
         "end" | "until" | "}" | "elseif" => (depth - 1).max(0),
         _ => depth,
     });
-    format!(
-        "{}{}",
-        &line[..line.len() - line.trim_start().len()],
-        if depth > 0 { "  " } else { "" }
-    )
-}
-
-/// Makes Enter start the new line as deep as the last, or deeper after one that opens a block,
-/// and Tab insert two spaces.
-pub fn keep_indent(ui: &Ui, id: egui::Id, text: &str) {
-    let cursor = TextEdit::load_state(ui.ctx(), id).and_then(|state| state.cursor.char_range());
-    let Some(cursor) = cursor.filter(|_| ui.memory(|memory| memory.has_focus(id))) else { return };
-    ui.input_mut(|input| {
-        let mut before: Option<String> = None;
-        for event in &mut input.events {
-            let start = || {
-                text.chars().take(cursor.primary.index.min(cursor.secondary.index).into()).collect()
-            };
-            let typed = match &*event {
-                egui::Event::Key { key: egui::Key::Enter, pressed: true, modifiers, .. }
-                    if modifiers.is_none() =>
-                {
-                    format!(
-                        "\n{}",
-                        indent_after(
-                            before
-                                .get_or_insert_with(start)
-                                .rsplit('\n')
-                                .next()
-                                .unwrap_or_default()
-                        )
-                    )
-                }
-                egui::Event::Key { key: egui::Key::Tab, pressed: true, modifiers, .. }
-                    if modifiers.is_none() =>
-                {
-                    "  ".to_owned()
-                }
-                egui::Event::Text(typed) => {
-                    before.get_or_insert_with(start).push_str(typed);
-                    continue;
-                }
-                _ => continue,
-            };
-            before.get_or_insert_with(start).push_str(&typed);
-            *event = egui::Event::Paste(typed);
-        }
-    });
+    format!("{}{}", indent_of(line), if depth > 0 { "  " } else { "" })
 }
 
 /// By how many spaces the last line of `typed` is to move: out once it says `end`, and back in if

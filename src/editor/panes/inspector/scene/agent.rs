@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use eframe::egui::{self, Ui};
 
-use crate::editor::controls::values;
+use crate::editor::controls::{conversation, values};
 use crate::editor::form;
 use crate::editor::studio::Studio;
 use crate::editor::widgets::{icon_button, section};
@@ -27,6 +27,8 @@ pub fn show(ui: &mut Ui, studio: &Studio, agent: &mut Agent, whom: &BTreeSet<Str
     if agent.player {
         let help = "The tree that plays it in sweeps and proofs, where nobody is there to";
         form::name(ui, "Stand-in", help, "Pleach's own", &mut agent.stand_in, trees);
+    } else {
+        conversation::row(ui, studio, &mut agent.dialogue, &agent.name, true);
     }
     section(ui, "Trees");
     agent.trees.retain(|tree| form::kept(ui, tree));

@@ -80,12 +80,12 @@ fn fields(ui: &mut Ui, studio: &Studio, scene: &Scene, thing: Thing) {
             }
         }
         Thing::Item(name) => {
-            if let Some(change) = props::item(ui, name, &scene.items) {
+            if let Some(change) = props::item(ui, studio, name, &scene.items) {
                 edit(change);
             }
         }
         Thing::Usable(name) => {
-            if let Some(change) = props::usable(ui, name, &scene.things) {
+            if let Some(change) = props::usable(ui, studio, name, &scene.things) {
                 edit(change);
             }
         }

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use eframe::egui::Ui;
 
+use crate::editor::controls::conversation;
 use crate::editor::form;
+use crate::editor::studio::Studio;
 use crate::editor::theme::PROP_ICONS;
 use crate::scene::{Item, SceneEdit, Usable, kind_in};
 
@@ -17,9 +19,15 @@ fn looks(ui: &mut Ui, name: &str, kind: &mut String, icon: &mut String) {
     });
 }
 
-pub fn item(ui: &mut Ui, name: &str, items: &BTreeMap<String, Item>) -> Option<SceneEdit> {
+pub fn item(
+    ui: &mut Ui,
+    studio: &Studio,
+    name: &str,
+    items: &BTreeMap<String, Item>,
+) -> Option<SceneEdit> {
     let mut item = items.get(name)?.clone();
     looks(ui, name, &mut item.kind, &mut item.icon);
+    conversation::row(ui, studio, &mut item.dialogue, name, false);
     form::whole(ui, "Count", "How many are picked up at once", "1", &mut item.count);
     let mut grows = item.regrow.is_some();
     form::flag(ui, &mut grows, "Grows back", "It is there again some time after it was picked up");
@@ -31,9 +39,15 @@ pub fn item(ui: &mut Ui, name: &str, items: &BTreeMap<String, Item>) -> Option<S
     (item != items[name]).then(|| SceneEdit::SetItem(name.to_owned(), item))
 }
 
-pub fn usable(ui: &mut Ui, name: &str, things: &BTreeMap<String, Usable>) -> Option<SceneEdit> {
+pub fn usable(
+    ui: &mut Ui,
+    studio: &Studio,
+    name: &str,
+    things: &BTreeMap<String, Usable>,
+) -> Option<SceneEdit> {
     let mut thing = things.get(name)?.clone();
     looks(ui, name, &mut thing.kind, &mut thing.icon);
+    conversation::row(ui, studio, &mut thing.dialogue, name, false);
     form::whole(
         ui,
         "Places",

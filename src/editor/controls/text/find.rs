@@ -1,4 +1,4 @@
-//! Find and replace in one script.
+//! Find and replace in one text.
 
 use std::ops::Range;
 

@@ -4,20 +4,68 @@ use eframe::egui::text_edit::TextEditOutput;
 use eframe::egui::{self, Id, Key, Modifiers, RichText, Ui};
 use egui_phosphor::regular as icon;
 
-use super::words::{self, Word, is_letter};
 use crate::editor::theme::colors;
 use crate::editor::widgets::{byte_of, cursor_of, list_row};
-use crate::editor::workspace::Workspace;
-use crate::tree::FileId;
 
 const ROWS: usize = 8;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Word {
+    /// What picking it types.
+    pub name: String,
+    /// As the list shows it.
+    pub usage: String,
+    pub help: String,
+}
+
+/// Every word that could stand at a place in a text.
+pub struct Candidates {
+    /// The part of the word that is there already.
+    pub typed: String,
+    pub words: Vec<Word>,
+    /// The list opens without being asked for.
+    pub is_eager: bool,
+    pub minds_case: bool,
+}
+
+impl Candidates {
+    fn folded(&self, word: &str) -> String {
+        if self.minds_case { word.to_owned() } else { word.to_lowercase() }
+    }
+
+    fn whole_word(&self) -> Option<&Word> {
+        let typed = self.folded(&self.typed);
+        self.words.iter().find(|word| self.folded(&word.name) == typed)
+    }
+
+    fn into_offer(mut self, cursor: usize, asked: bool) -> Option<Offer> {
+        if !asked && (!self.is_eager || self.whole_word().is_some()) {
+            return None;
+        }
+        let typed = self.folded(&self.typed);
+        let mut words = std::mem::take(&mut self.words);
+        words.retain(|word| self.folded(&word.name).starts_with(&typed));
+        Some(Offer { cursor, typed: self.typed, words, row: 0, clicked: false })
+    }
+}
+
+pub fn backspace() -> egui::Event {
+    let modifiers = Modifiers::NONE;
+    egui::Event::Key {
+        key: Key::Backspace,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers,
+    }
+}
 
 /// The list that is open under the cursor.
 #[derive(Clone, Default)]
 struct Offer {
-    /// The cursor that it was made for, and how many letters of the word stand before that.
+    /// The cursor that it was made for, and the part of the word that stands before that.
     cursor: usize,
-    typed: usize,
+    typed: String,
     words: Vec<Word>,
     row: usize,
     clicked: bool,
@@ -36,12 +84,19 @@ pub fn read_keys(ui: &Ui, id: Id) -> bool {
             - usize::from(pressed(Key::ArrowUp)))
             % count;
         if offer.clicked || pressed(Key::Enter) || pressed(Key::Tab) {
-            let rest = offer.words[offer.row].name[offer.typed..].to_owned();
+            let name = &offer.words[offer.row].name;
+            // What was typed in another letter case is typed anew.
+            let (erased, rest) = match name.strip_prefix(&offer.typed) {
+                Some(rest) => (0, rest),
+                None => (offer.typed.chars().count(), name.as_str()),
+            };
+            let mut events = vec![backspace(); erased];
+            events.push(egui::Event::Paste(rest.to_owned()));
             ui.memory_mut(|memory| {
                 memory.move_focus(egui::FocusDirection::None);
                 memory.request_focus(id);
             });
-            ui.input_mut(|input| input.events.insert(0, egui::Event::Paste(rest)));
+            ui.input_mut(|input| drop(input.events.splice(0..0, events)));
         } else if pressed(Key::Escape) {
             ui.memory_mut(|memory| memory.request_focus(id));
         } else {
@@ -53,11 +108,10 @@ pub fn read_keys(ui: &Ui, id: Id) -> bool {
 
 pub fn complete(
     ui: &Ui,
-    workspace: &Workspace,
-    script: &FileId,
     text: &str,
     output: &TextEditOutput,
     asked: bool,
+    candidates_after: impl FnOnce(&str) -> Option<Candidates>,
 ) {
     let id = output.response.id;
     let Some(cursor) = cursor_of(ui.ctx(), id).map(|range| range.end) else { return };
@@ -65,14 +119,8 @@ pub fn complete(
     let has_typed =
         ui.input(|input| input.events.iter().any(|event| matches!(event, egui::Event::Text(_))));
     let offer = if asked || (output.response.changed() && (has_typed || was_open.is_some())) {
-        let before = &text[..byte_of(text, cursor)];
-        words::at_end_of(workspace, script, before).and_then(|(typed, mut words)| {
-            let is_member = before[..before.len() - typed.len()].ends_with(['.', ':']);
-            let is_whole = words.iter().any(|word| word.name == typed);
-            words.retain(|word| word.name.starts_with(typed));
-            let is_wanted = asked || ((is_member || typed.len() >= 3) && !is_whole);
-            is_wanted.then_some(Offer { cursor, typed: typed.len(), words, row: 0, clicked: false })
-        })
+        candidates_after(&text[..byte_of(text, cursor)])
+            .and_then(|found| found.into_offer(cursor, asked))
     } else {
         was_open.filter(|offer| offer.cursor == cursor)
     };
@@ -80,7 +128,7 @@ pub fn complete(
 
     let line = output
         .galley
-        .pos_from_cursor(egui::text::CCursor::new(cursor - offer.typed))
+        .pos_from_cursor(egui::text::CCursor::new(cursor - offer.typed.chars().count()))
         .translate(output.galley_pos.to_vec2());
     let has_room = line.bottom() + 240.0 < ui.ctx().content_rect().bottom();
     let (pivot, at) = if has_room {
@@ -112,7 +160,12 @@ pub fn complete(
     }
 }
 
-pub fn hover(ui: &Ui, workspace: &Workspace, script: &FileId, text: &str, output: &TextEditOutput) {
+pub fn hover(
+    ui: &Ui,
+    text: &str,
+    output: &TextEditOutput,
+    candidates_after: impl FnOnce(&str) -> Option<Candidates>,
+) {
     let is_still = ui.input(|input| input.pointer.is_still());
     let Some(pointer) = output.response.hover_pos().filter(|_| is_still) else { return };
     let cursor = output.galley.cursor_from_pos(pointer - output.galley_pos);
@@ -124,15 +177,14 @@ pub fn hover(ui: &Ui, workspace: &Workspace, script: &FileId, text: &str, output
     {
         return;
     }
+    let is_letter = |letter: char| letter.is_alphanumeric() || letter == '_';
     let rest = text[byte_of(text, cursor.index.into())..].trim_start_matches(is_letter);
-    let found = words::at_end_of(workspace, script, &text[..text.len() - rest.len()]);
-    if let Some(word) =
-        found.and_then(|(name, words)| words.into_iter().find(|word| word.name == name))
-    {
+    let found = candidates_after(&text[..text.len() - rest.len()]);
+    if let Some(word) = found.as_ref().and_then(Candidates::whole_word) {
         output.response.response.clone().on_hover_ui_at_pointer(|ui| {
             ui.set_max_width(360.0);
-            ui.label(RichText::new(word.usage).monospace().color(colors(ui).action));
-            ui.label(word.help);
+            ui.label(RichText::new(&word.usage).monospace().color(colors(ui).action));
+            ui.label(&word.help);
         });
     }
 }

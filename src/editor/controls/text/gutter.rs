@@ -1,45 +1,49 @@
-//! Line numbers, breakpoints, the words of each line's problem, and a tint on such a line and on the one at which a
-//! script waits.
+//! Line numbers, breakpoints, the words of each line's problem, and a tint on such a line and on one that runs.
 
 use eframe::egui::text_edit::TextEditOutput;
 use eframe::egui::{self, Align2, Rect, Ui, WidgetInfo, WidgetType};
 
-use super::GUTTER;
-use crate::debug::Trigger;
+use super::{GUTTER, Language};
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
-use crate::editor::widgets::one_line;
-use crate::tree::{FileId, FileKind, Problem};
+use crate::editor::widgets::{announce, one_line};
+use crate::tree::Problem;
 
-pub fn show(ui: &Ui, studio: &Studio, file: &FileId, output: &TextEditOutput, own: &[Problem]) {
+pub fn show(
+    ui: &Ui,
+    studio: &Studio,
+    language: &impl Language,
+    output: &TextEditOutput,
+    own: &[Problem],
+) {
     let colors = colors(ui);
-    let is_script = file.kind == FileKind::Script;
     let left = ui.clip_rect().left();
     // The numbers stay where they are, and the text scrolls under them.
     ui.painter().rect_filled(ui.clip_rect().with_max_x(left + GUTTER), 0, colors.field);
-    let frame = studio.player.hit.as_ref().and_then(|hit| hit.stack.get(studio.stack_frame));
-    let waiting =
-        frame.filter(|frame| is_script && frame.script == file.name).map(|frame| frame.line);
-    for (row, line) in output.galley.rows.iter().zip(1..) {
-        let rect = Rect::from_x_y_ranges(
-            ui.clip_rect().x_range(),
-            row.rect().translate(output.galley_pos.to_vec2()).y_range(),
-        );
+    let running = language.running_lines();
+    for (rows, line) in output.galley.rows.split_inclusive(|row| row.ends_with_newline).zip(1..) {
+        let [first, last] = [&rows[0], &rows[rows.len() - 1]]
+            .map(|row| row.rect().translate(output.galley_pos.to_vec2()));
+        let rect = Rect::from_x_y_ranges(ui.clip_rect().x_range(), first.top()..=last.bottom());
         if !rect.intersects(ui.clip_rect()) {
             continue;
         }
         let problem = own.iter().find(|problem| problem.line == Some(line));
         let fault = problem.map(|problem| colors.of_severity(problem.severity).0);
-        let tint = (waiting == Some(line)).then_some(colors.running).or(fault);
+        let tint = running.contains(&line).then_some(colors.running).or(fault);
         if let Some(color) = tint {
             ui.painter().rect_filled(rect, 0, color.gamma_multiply(0.16));
         }
         if let Some(problem) = problem {
-            let text = row.rect().translate(output.galley_pos.to_vec2());
-            mark(ui, rect.with_min_x(left + GUTTER), text, line, problem);
+            mark(ui, rect.with_min_x(left + GUTTER).with_min_y(last.top()), last, line, problem);
         }
-        let at = egui::pos2(left + GUTTER - 4.0, rect.center().y);
+        if running.contains(&line) {
+            let edge = rect.with_min_x(left + GUTTER).with_max_x(left + GUTTER + 3.0);
+            ui.painter().rect_filled(edge, 0, colors.running);
+            announce(ui, edge, ("running", line), || format!("Running line {line}"));
+        }
+        let at = egui::pos2(left + GUTTER - 4.0, first.center().y);
         ui.painter().text(
             at,
             Align2::RIGHT_CENTER,
@@ -47,9 +51,7 @@ pub fn show(ui: &Ui, studio: &Studio, file: &FileId, output: &TextEditOutput, ow
             egui::FontId::monospace(11.0),
             tint.unwrap_or(colors.wire),
         );
-        if !is_script {
-            continue;
-        }
+        let Some(trigger) = language.breakpoint(line) else { continue };
         let number = ui.interact(
             Rect::from_x_y_ranges(left..=left + GUTTER, rect.y_range()),
             ui.id().with(line),
@@ -58,7 +60,6 @@ pub fn show(ui: &Ui, studio: &Studio, file: &FileId, output: &TextEditOutput, ow
         number.widget_info(|| {
             WidgetInfo::labeled(WidgetType::Button, true, format!("Pause at line {line}"))
         });
-        let trigger = Trigger::Line(file.name.clone(), line);
         let point = studio.player.breakpoints.list.iter().find(|point| point.trigger == trigger);
         if point.is_some() || number.hovered() {
             let strength = if point.is_some_and(|point| point.enabled) { 1.0 } else { 0.35 };
