@@ -101,9 +101,9 @@ impl Records {
                 None => None,
             }
         };
-        found.ok_or_else(|| {
-            Fault::new("its first row must have the headings \"id\" and \"translation\"").on_line(1)
-        })
+        let lead = if text.trim().is_empty() { "the file is empty, but " } else { "" };
+        let words = "its first row must have the headings \"id\" and \"translation\"";
+        found.ok_or_else(|| Fault::new(format!("{lead}{words}")).on_line(1))
     }
 }
 
@@ -182,8 +182,10 @@ impl Guard {
     fn covers(self, text: &str) -> bool {
         let text = text.trim_start_matches('\'');
         let is_digit = |letter: char| letter.is_ascii_digit();
+        // An id such as `line:a1` must stay as it is for those who name voice files by it.
+        let is_id = text.split_once(':').is_some_and(|(lead, _)| !lead.contains(is_digit));
         let may_be_date =
-            (text.starts_with(is_digit) || text.ends_with(is_digit)) && text.len() < 20;
+            (text.starts_with(is_digit) || text.ends_with(is_digit)) && text.len() < 20 && !is_id;
         match self {
             Self::Words => is_taken_for_a_value(text) || may_be_date && !takes_own_apostrophe(text),
             Self::Formulas => is_taken_for_a_formula(text) && text.parse::<f64>().is_err(),

@@ -177,6 +177,17 @@ fn an_apostrophe_that_belongs_to_the_words_stays() {
 }
 
 #[test]
+fn an_empty_file_is_refused_as_that() {
+    assert!(TranslationSheet::read("\n").unwrap_err().message.starts_with("the file is empty"));
+}
+
+#[test]
+fn an_id_gets_no_apostrophe_and_what_may_be_a_date_does() {
+    let sheet = TranslationSheet::read("id,translation\nline:a1,May 3 9:30\n").unwrap();
+    assert_one(&[sheet.write()], &["\n\"line:a1\",\"'May 3 9:30\""]);
+}
+
+#[test]
 fn what_a_spreadsheet_has_damaged_is_neither_taken_in_nor_shipped() {
     let folder = two_texts();
     for damaged in ["#NAME?", "#NOM?", "#ИМЯ?", "#N/A", "Err:509", "TRUE", "2027-05-01", "?????"]
