@@ -4,6 +4,7 @@ mod blackboard;
 mod days;
 mod dialogue;
 mod flow;
+mod journals;
 mod names;
 mod nodes;
 mod scenes;
@@ -127,6 +128,7 @@ pub fn check(project: &Project) -> Checked {
     flow::check(&subject, &mut problems);
     days::check(&subject, &mut problems);
     states::check(&subject, &mut problems);
+    journals::check(&subject, &mut problems);
     problems.extend(project.language_problems(subject.infos));
     // The checks from here on see what conversations test, set and run.
     let outlines = Uses(project.all_outlines().collect());

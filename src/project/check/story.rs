@@ -122,7 +122,7 @@ fn text_of<'a>(node: &'a Node, param: &'a Param) -> Option<&'a str> {
     node.params.get(&param.name).map_or(Some(&param.default), |value| value.as_plain())?.as_str()
 }
 
-fn writes_journal(facts: &Facts) -> bool {
+pub(super) fn writes_journal(facts: &Facts) -> bool {
     facts.calls("journal") || facts.calls("objective")
 }
 

@@ -55,6 +55,21 @@ fn each_misspelt_name_is_found_with_its_nearest_match() {
 }
 
 #[test]
+fn a_test_of_the_players_quest_in_anothers_empty_journal_is_found() {
+    let folder = quest(None);
+    let problems = |whose: &str, trees: Value| {
+        let test = format!("{whose}:quest_status('bread') == 'active'");
+        folder.tree("greet", with(action("n", "std/wait", json!({})), json!({ "when": test })));
+        let player = json!({ "name": "a", "trees": ["t"], "player": true });
+        folder.scene(json!({ "agents": [player, { "name": "miller", "trees": trees }] })).problems()
+    };
+    let advice = "world:find(\"a\"):quest_status(\"bread\")";
+    assert_one(&problems("agent", json!(["greet"])), &["Warning", "greet", advice]);
+    assert_eq!(problems("world:find('a')", json!(["greet"])), [""; 0]);
+    assert_eq!(problems("agent", json!(["greet", "t"])), [""; 0]);
+}
+
+#[test]
 fn a_local_that_a_save_would_lose_is_found() {
     let problems = |source: &str| {
         Folder::with_root(action("n", "s", json!({}))).script("s", source).problems()
