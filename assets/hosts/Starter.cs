@@ -5,6 +5,7 @@
 //   var host = new Host(new Pleach.Library(bundle));
 //   host.Places["home"] = new Spot { X = 4, Y = 3 };
 //   host.Add(new HostAgent { Name = "tom" }).Think("commuter");
+//   host.SetPlayer(host.Add(new HostAgent { Name = "hero" })); //? agent:talk_to agent:converse
 //   host.Update(dt);   // once a frame
 //   string saved = host.Save();   // for host.Restore(saved)
 
@@ -37,9 +38,11 @@ public class Host
     public readonly List<HostAgent> Everyone = new List<HostAgent>();
     public readonly Dictionary<string, Spot> Places = new Dictionary<string, Spot>();
     public readonly List<Spot> Items = new List<Spot>(), Taken = new List<Spot>();
-    readonly Dictionary<string, Spot> things = new Dictionary<string, Spot>(); //? agent:claim
+    readonly Dictionary<string, Spot> things = new Dictionary<string, Spot>(); //? agent:claim agent:converse
     public double Time, Hour = 8, DaySeconds = 240;
     public long Tick, Day = 1;
+    string player; //? agent:talk_to agent:converse
+    bool hasReader; //? agent:talk_to agent:converse
     readonly List<Timer> timers = new List<Timer>();
     // Also those who have died or left, until another takes the name.
     readonly Dictionary<string, HostAgent> named = new Dictionary<string, HostAgent>();
@@ -47,7 +50,7 @@ public class Host
     public Host(Library library)
     {
         Library = library;
-        library.OnChange += Show; //? agent:talk_to
+        library.OnChange += Show; //? agent:talk_to agent:converse
         var world = library.Expose<Host>();
         world.Field("tick", self => self.Tick); //? world.tick
         world.Field("time", self => self.Time); //? world.time
@@ -65,8 +68,8 @@ public class Host
         var agent = library.Expose<HostAgent>();
         agent.Field("name", self => self.Name); //? agent.name
         agent.Field("kind", self => self.Sort); //? agent.kind
-        agent.Field("x", self => self.X); //? agent.x agent:claim
-        agent.Field("y", self => self.Y); //? agent.y agent:claim
+        agent.Field("x", self => self.X); //? agent.x agent:claim agent:converse
+        agent.Field("y", self => self.Y); //? agent.y agent:claim agent:converse
         agent.Field("speed", self => self.Speed); //? agent.speed
         agent.Method("is", (self, args) => self.Is(args[0].Text) || self.Tags.Contains(args[0].Text)); //? agent:is
         agent.Method("can_see", (self, args) => self.CanSee(Locate(args[0]))); //? agent:can_see
@@ -77,7 +80,7 @@ public class Host
         agent.Method("teleport", (self, args) => { var spot = Locate(args[0]); self.X = spot.X; self.Y = spot.Y; }); //? agent:teleport
         agent.Method("remove", (self, args) => { self.Alive = false; self.Brains.ForEach(brain => brain.Leave()); After(0, ticket => Remove(self)); }); //? agent:remove
         agent.Field("moving", self => self.Move != null); //? agent.moving
-        agent.Field("alive", self => self.Alive); //? agent.alive agent:talk_to
+        agent.Field("alive", self => self.Alive); //? agent.alive agent:talk_to agent:converse
         agent.Field("health", self => self.Health); //? agent.health
         agent.Field("max_health", self => self.MaxHealth); //? agent.max_health
         agent.Method("send", (self, args) => self.Send(args[0].Text, args[1])); //? agent:send
@@ -118,7 +121,7 @@ public class Host
         Everyone.Remove(agent);
     }
 
-    public HostAgent Find(string name) => named.TryGetValue(name, out var agent) && agent.Alive ? agent : null;
+    public HostAgent Find(string name) => name != null && named.TryGetValue(name, out var agent) && agent.Alive ? agent : null;
 
     /// <summary>In a pause no time passes. Only an attached editor that has paused the game can still step the brains.</summary>
     public void Update(double dt, bool isPaused = false)
@@ -182,24 +185,47 @@ public class Host
         foreach (var item in all) (host["taken"][item.Name].IsTrue ? Taken : Items).Add(item);
     }
 
-    //? agent:claim
-    /// <summary>Adds a thing that agents use, such as a bed. Those for whom it has no place queue.</summary>
+    //? agent:claim agent:converse
+    /// <summary>Adds a thing that agents use, such as a bed or a notice. Those for whom it has no place queue.</summary>
     public void PutThing(string name, double x, double y, int places = 1)
     {
         things[name] = new Spot { Name = name, X = x, Y = y };
         Library.Kit.PutThing(name, things[name].Sort, x, y, places);
     }
 
-    //? agent:talk_to
-    /// <summary>Shows a conversation. Those who talk stand still.</summary>
+    //? agent:talk_to agent:converse
+    /// <summary>Conversations ask about the player, run their commands for him, and begin when he interacts. Call it once.</summary>
+    /// <param name="isReader">A reader's lines wait until he goes on. Any other line shows for 1.5 seconds.</param>
+    public void SetPlayer(HostAgent agent, bool isReader = false)
+    {
+        player = agent.Name;
+        agent.Think("std/dialogue"); //? agent:converse
+        hasReader = isReader;
+        if (isReader) Library.Kit.WaitForReader(player);
+    }
+
+    //? agent:talk_to agent:converse
+    public bool IsReader(HostAgent agent) => hasReader && agent.Name == player;
+
+    //? agent:talk_to agent:converse
+    /// <summary>Shows a conversation to the player if he is in it, and otherwise to the agent who holds it.</summary>
     void Show(Change change)
     {
-        if (change.Type == ChangeType.Restored) Everyone.ForEach(agent => agent.IsTalking = false);
-        foreach (var name in change.Talkers.Where(named.ContainsKey)) named[name].IsTalking = change.Type == ChangeType.TalkBegin;
-        if (change.Type == ChangeType.Line) Find(change.Speaker)?.Say(change.Text);
-        if (change.Type == ChangeType.Answer) Find(change.Agent)?.Say(change.Text);
-        if (change.Type == ChangeType.Options) Find(change.Agent)?.Offer(change.Options, index => Library.Kit.Answer(change.Agent, index + 1));
+        if (change.Type == ChangeType.Restored) Everyone.ForEach(agent => agent.SetConversation(null));
+        foreach (var name in change.Talkers.Where(named.ContainsKey))
+            named[name].SetConversation(change.Type == ChangeType.TalkBegin ? change.Agent : null);
+        if (change.Type == ChangeType.Command) Command(change.Text); //? agent:converse
+        if (change.Type == ChangeType.Answer) (Find(change.Speaker) ?? Find(change.Agent))?.Say(change.Text);
+        if (change.Type != ChangeType.Line && change.Type != ChangeType.Options) return;
+        var audience = Find(Find(player)?.TalkHolder == change.Agent ? player : change.Agent);
+        Action goOn = () => Library.Kit.GoOn(change.Agent);
+        if (change.Type == ChangeType.Line) audience?.ShowLine(change, goOn);
+        else audience?.ShowOptions(change, index => Library.Kit.Answer(change.Agent, index + 1), goOn);
     }
+
+    //? agent:converse
+    /// <summary>ENGINE: carries out a command of Yarn that is no script, such as "camera wide".</summary>
+    public virtual void Command(string text) => Console.WriteLine($"<<{text}>>");
 
     /// <summary>Acts after so many seconds, with the ticket of the node that is running now.</summary>
     public void After(double seconds, Action<ulong> act) => timers.Add(new Timer { Due = Time + seconds, Ticket = Library.Ticket, Act = act });
@@ -209,7 +235,7 @@ public class Host
     {
         if (target.Kind != Kind.Text) return target.Object as Spot ?? new Spot { X = target["x"].Or(target[0]).Number, Y = target["y"].Or(target[1]).Number };
         var found = Places.TryGetValue(target.Text, out var place) ? place : named.TryGetValue(target.Text, out var agent) ? agent : null;
-        found = found ?? (things.TryGetValue(target.Text, out var thing) ? thing : null); //? agent:claim
+        found = found ?? (things.TryGetValue(target.Text, out var thing) ? thing : null); //? agent:claim agent:converse
         found = found ?? Items.Find(item => item.Name == target.Text); //? bag
         return found ?? throw new KeyNotFoundException($"there is no place, agent or thing \"{target}\"");
     }
@@ -355,7 +381,7 @@ public class HostAgent : Spot
         if (Move?.Ticket == Host.Library.Ticket) Move = null;
     }
 
-    //? agent:say agent:talk_to
+    //? agent:say agent:talk_to agent:converse
     /// <summary>ENGINE: shows a speech bubble.</summary>
     public virtual void Say(string text) => Console.WriteLine($"{Name}: {text}");
 
@@ -367,7 +393,42 @@ public class HostAgent : Spot
     /// <summary>ENGINE: plays an animation.</summary>
     public virtual void Play(string name, double seconds) => Host.After(seconds, ticket => Send("AnimationFinish", Value.Table("name", name), ticket));
 
-    //? agent:talk_to
+    //? agent:talk_to agent:converse
+    /// <summary>The agent whose node holds the conversation that this one is in. It stands still meanwhile.</summary>
+    public string TalkHolder { get; private set; }
+    public void SetConversation(string holder)
+    {
+        if (IsTalking && holder == null) HideDialogue();
+        IsTalking = holder != null;
+        TalkHolder = holder;
+    }
+
+    //? agent:talk_to agent:converse
+    /// <summary>ENGINE: shows a line, again after a restore or a change of language. Here it is a bubble, and a reader goes on at once.</summary>
+    /// <param name="line">It has an Id for its voice file, Speaker, Name, Text, Tags and ["markup"].</param>
+    /// <param name="goOn">To be called when the line has been read.</param>
+    public virtual void ShowLine(Change line, Action goOn)
+    {
+        (Host.Find(line.Speaker) ?? this).Say(line.Text);
+        if (Host.IsReader(this)) goOn();
+    }
+
+    //? agent:talk_to agent:converse
+    /// <summary>ENGINE: shows Options, and greys out those that are not Available. Here those are left out.</summary>
+    /// <param name="answer">Picks one, counted from 0. It gives false for one that is not available.</param>
+    /// <param name="goOn">To be called if none is available.</param>
+    public virtual void ShowOptions(Change change, Func<int, bool> answer, Action goOn)
+    {
+        var open = Enumerable.Range(0, change.Options.Length).Where(index => change.Available[index]).ToList();
+        if (open.Count == 0) goOn();
+        else Offer(open.Select(index => change.Options[index]).ToList(), choice => answer(open[choice]));
+    }
+
+    //? agent:talk_to agent:converse
+    /// <summary>ENGINE: hides the line and the options, since its conversation has let it go.</summary>
+    public virtual void HideDialogue() { }
+
+    //? agent:talk_to agent:converse
     /// <summary>ENGINE: lets the player pick an answer, counted from 0. Here it is always the first.</summary>
     public virtual void Offer(IReadOnlyList<string> choices, Action<int> answer) => answer(0);
 

@@ -5,6 +5,7 @@
 --   local world = require("host").new(library)
 --   world.places.home = { x = 4, y = 3 }
 --   world:add("tom", 1, 1):think("commuter")
+--   world:set_player(world:add("hero", 2, 1)) --? agent:talk_to agent:converse
 --   world:update(dt)   -- once a frame
 --   local saved = world:save()   -- plain data, for world:restore(saved)
 
@@ -16,6 +17,7 @@
 ---@field alive boolean False once it has died or left.
 ---@field brains Brain[]
 ---@field is_spawned boolean It was added after the first update.
+---@field is_reader boolean? The lines of its conversations wait until it goes on. --? agent:talk_to agent:converse
 local Agent = {}
 Agent.__index = Agent
 
@@ -24,6 +26,7 @@ Agent.__index = Agent
 ---@field places table<string, Spot>
 ---@field everyone HostAgent[] In the order in which they were added.
 ---@field named table<string, HostAgent> Also those who have died or left, until another takes the name.
+---@field player HostAgent? --? agent:talk_to agent:converse
 ---@field outbox table[]? While the brains tick: the events that have been sent, which all hear in the next update.
 ---@field chores fun(world: HostWorld, dt: number)[] What happens in each update, after the brains have ticked.
 ---@field on table<string, fun(world: HostWorld, change: table)> What happens for each type of the kit's changes.
@@ -421,7 +424,7 @@ function Agent:halt() self:end_move("MoveFail", "halted") end
 ---@param speed number
 function Agent:set_speed(speed) self.speed = speed end
 
---? agent:say agent:talk_to
+--? agent:say agent:talk_to agent:converse
 ---ENGINE: shows a speech bubble.
 ---@param text string
 function Agent:say(text) print(self.name .. ": " .. tostring(text)) end
@@ -455,29 +458,103 @@ table.insert(World.chores, function(world, dt)
   end
 end)
 
---? agent:talk_to
+--? agent:talk_to agent:converse
+---Conversations ask about the player, run their commands for him, and begin when he interacts. Call it once.
+---@param agent HostAgent
+---@param options { is_reader: boolean? }? A reader's lines wait for `go_on`. Any other line shows for 1.5 seconds.
+function World:set_player(agent, options)
+  self.player, agent.is_reader = agent, options and options.is_reader
+  if self.library.bundle.trees["std/dialogue"] then agent:think("std/dialogue") end
+  if agent.is_reader then self.library:kit():wait_for_reader(agent) end
+end
+
+--? agent:talk_to agent:converse
+---@class HostLine A line or an option. It is given again after a restore, and when the language changes.
+---@field id string? For its voice file.
+---@field speaker string? An agent's name, or only a name.
+---@field name string? The speaker's name as a player reads it.
+---@field text string
+---@field markup { name: string, position: integer, length: integer, properties: table? }[]?
+---@field tags string[]?
+---@field available boolean Whether an option can be picked.
+
+--? agent:talk_to agent:converse
+---ENGINE: shows a line to the player, or else to the agent who holds the conversation. Here it is a bubble,
+---and a reader goes on at once.
+---@param line HostLine
+---@param go_on fun() To be called when the line has been read.
+function Agent:show_line(line, go_on)
+  local speaker = self.world.named[line.speaker or false] or self
+  speaker:say(line.text)
+  if self.is_reader then go_on() end
+end
+
+--? agent:talk_to agent:converse
+---ENGINE: shows options, and greys out those that are not available. Here those are left out.
+---@param options HostLine[]
+---@param answer fun(index: integer): boolean It gives false for an option that is not available.
+---@param go_on fun() To be called if none is available.
+function Agent:show_options(options, answer, go_on)
+  local choices, indexes = {}, {}
+  for index, option in ipairs(options) do
+    if option.available then choices[#choices + 1], indexes[#indexes + 1] = option.text, index end
+  end
+  if choices[1] then self:offer(choices, function(choice) answer(indexes[choice]) end) else go_on() end
+end
+
+--? agent:talk_to agent:converse
 ---ENGINE: lets the player pick an answer. Here it is always the first.
 ---@param _ string[] The choices.
 ---@param answer fun(index: integer) To be called once.
 function Agent:offer(_, answer) answer(1) end
 
---? agent:talk_to
----Those who talk stand still.
+--? agent:talk_to agent:converse
+---ENGINE: hides the line and the options, since his conversation has let him go.
+function Agent:hide_dialogue() end
+
+--? agent:converse
+---ENGINE: carries out a command of Yarn that is no script, such as `camera wide`.
+---@param text string
+function World:command(text) print("<<" .. text .. ">>") end
+function World.on.command(world, change) world:command(change.text) end
+
+--? agent:talk_to agent:converse
+---@param agent HostAgent
+---@param holder string? The agent whose node holds the conversation that he is now in. He stands still meanwhile.
+local function set_conversation(agent, holder)
+  if agent.is_talking and not holder then agent:hide_dialogue() end
+  agent.is_talking, agent.talk_holder = holder ~= nil, holder
+end
 ---@param world HostWorld
----@param change { type: string, talkers: string[]? }
+---@param change { type: string, agent: string, talkers: string[] }
 local function hold_talkers(world, change)
-  for _, name in ipairs(change.talkers) do (world.named[name] or {}).is_talking = change.type == "talk_begin" end
+  for _, name in ipairs(change.talkers) do
+    if world.named[name] then set_conversation(world.named[name], change.type == "talk_begin" and change.agent or nil) end
+  end
 end
 World.on.talk_begin, World.on.talk_end = hold_talkers, hold_talkers
-function World.on.line(world, change) world.named[change.speaker]:say(change.text) end
-function World.on.answer(world, change) world.named[change.agent]:say(change.text) end
-function World.on.options(world, change)
-  local choices = {}
-  for index, option in ipairs(change.options) do choices[index] = option.text end
-  world.named[change.agent]:offer(choices, function(index) world.library:kit():answer(change.agent, index) end)
-end
 function World.on.restored(world)
-  for _, agent in pairs(world.named) do agent.is_talking = false end
+  for _, agent in pairs(world.named) do set_conversation(agent, nil) end
+end
+
+--? agent:talk_to agent:converse
+---@param world HostWorld
+---@param holder string
+---@return HostAgent # The player if he is in the conversation that this agent holds, and otherwise that agent.
+local function audience_of(world, holder)
+  return world.player and world.player.talk_holder == holder and world.player or world.named[holder]
+end
+function World.on.line(world, change)
+  audience_of(world, change.agent):show_line(change, function() world.library:kit():go_on(change.agent) end)
+end
+function World.on.options(world, change)
+  local kit = world.library:kit()
+  local function answer(index) return kit:answer(change.agent, index) end
+  audience_of(world, change.agent):show_options(change.options, answer, function() kit:go_on(change.agent) end)
+end
+function World.on.answer(world, change)
+  local speaker = world.named[change.speaker] or world.named[change.agent]
+  speaker:say(change.text)
 end
 
 --? agent:play
@@ -533,8 +610,8 @@ function Agent:interact(target)
   return true
 end
 
---? agent:claim
----Adds a thing that agents use, such as a bed. Those for whom it has no place queue.
+--? agent:claim agent:converse
+---Adds a thing that agents use, such as a bed or a notice. Those for whom it has no place queue.
 ---@param name string
 ---@param x number
 ---@param y number

@@ -107,6 +107,9 @@ fn duty_for(group: &str) -> &'static str {
     match group {
         "claims" => "; declare its things, and call the library's update",
         "talk" => "; show its lines and options, and call the library's update",
+        "yarn" => {
+            "; spawn std/dialogue for the player, show its lines and options, and call the library's update"
+        }
         _ => "",
     }
 }

@@ -57,6 +57,11 @@ impl HostNeeds {
             names: listed.map(|(kind, names)| (kind, names.into_keys().collect())).collect(),
             values: program.values_to_give(),
         };
+        // The kit gives each variable that Yarn declares its first value.
+        let variables = &project.dialogue().variables;
+        let is_declared =
+            |key: &String| variables.get(key).is_some_and(|one| one.default.is_some());
+        needs.values.retain(|(board, key)| *board != "shared" || !is_declared(key));
         needs.sort_targets(&scenes);
         needs.set_kit_apart();
         needs

@@ -16,6 +16,7 @@ mod lua_runtime;
 mod needs;
 mod recordings;
 mod saves;
+mod starter_talk;
 mod stories;
 mod tick_rules;
 mod tokens;
