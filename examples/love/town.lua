@@ -1,29 +1,13 @@
--- The parts of the exported starter host that are marked ENGINE: a map with paths, bubbles, answers and a server.
+-- The parts of the exported starter host that are marked ENGINE: paths, routes, bubbles, dialogue and a server.
 
 local Town = require("host")
 local Person = Town.Agent
-
-Town.rows = {
-  "......................",
-  ".#####.......#######..",
-  ".#...#.......#.....#..",
-  ".#...#..##...#.....#..",
-  ".##.##..##...###.###..",
-  "......................",
-  "......######..........",
-  "......................",
-  ".###.##.......##.###..",
-  ".#....#...#...#....#..",
-  ".######...#...######..",
-  "..........#...........",
-  "......................",
-}
 
 local function cell_of(spot) return math.floor(spot.x + 0.5), math.floor(spot.y + 0.5) end
 
 function Town:is_open(target)
   local x, y = cell_of(self:locate(target))
-  return x > 0 and (self.rows[y] or ""):sub(x, x) == "."
+  return x > 0 and (self.rows[y] or ""):sub(x, x):find("[^#]") ~= nil
 end
 
 ---A breadth-first search.
@@ -50,7 +34,7 @@ end
 local go_straight = Person.advance
 
 ---Goes from cell to cell, and straight for the last stretch. It stops a cell short of another person.
-function Person:advance(move, dt)
+local function walk(self, move, dt)
   local near = move.options.near or move.target.brains and 1 or 0
   move.options = { near = near }
   local cells = move.kind ~= "face" and self.world:path(self, move.target)
@@ -60,12 +44,49 @@ function Person:advance(move, dt)
   return nil
 end
 
-function Person:say(text)
-  self.bubble = { text = text, fades = self.world.time + 2 }
+function Person:advance(move, dt)
+  local arrived, route = walk(self, move, dt), move.route
+  if not (arrived and route) then return arrived end
+  move.passed = move.passed + 1
+  self:send("RoutePoint", { passed = move.passed }, move.ticket)
+  move.target = route[move.passed % #route + 1]
+  return move.passed >= #route or nil
+end
+
+---Walks a route once, whatever its `mode`.
+function Person:follow_route(name, options)
+  local route, passed = self.world.routes[name], options and options.passed or 0
+  self:begin_move("move_to", route[passed % #route + 1])
+  self.move.route, self.move.passed = route, passed
+end
+
+function Person:say(text, seconds)
+  self.bubble = { text = text, fades = self.world.time + (seconds or 2) }
   print(self.name .. ": " .. text)
 end
 
-function Person:offer(choices, answer) self.world.question = { choices = choices, answer = answer } end
+local show_in_bubble = Person.show_line
+
+---The player reads in the box. What others say to each other stays in bubbles.
+function Person:show_line(line, go_on)
+  if self ~= self.world.player then return show_in_bubble(self, line, go_on) end
+  self.world.box:show_line(line, go_on)
+  print((line.name and line.name .. ": " or "") .. line.text)
+end
+
+local pick_the_first = Person.show_options
+
+function Person:show_options(options, answer, go_on)
+  if self ~= self.world.player then return pick_the_first(self, options, answer, go_on) end
+  self.world.box:show_options(options, answer, go_on)
+end
+
+function Person:hide_dialogue()
+  if self == self.world.player then self.world.box:hide() end
+end
+
+---The kit tells the open line and options again next, in the new language.
+function Town.on.language(town) town.box:hide() end
 
 function Person:notify_server(message) table.insert(self.world.told, message) end
 
