@@ -30,7 +30,7 @@ local playtest = {
   "exits", "hears", "notifies", "prints", "running", "at", "has", "expect", "expect_not", "expect_count",
   "expect_order", "expect_equal", "count", "blackboard", "position", "now", "interact", "shares", "carries", "uses",
   "queues", "says", "journal", "objective", "jump", "set_item", "set_quest", "set_hour", "save_and_load",
-  "surprise", "reschedule", "decide", "set_language",
+  "surprise", "reschedule", "decide", "set_language", "reads", "offered",
 }
 files["assets/playtest.lua"] = { globals = playtest }
 files["**/playtests"] = { read_globals = playtest }
