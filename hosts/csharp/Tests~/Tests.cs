@@ -228,7 +228,10 @@ static class Tests
             Engine.Frame(both);
             Check(PleachBrain.Library.Kit.IsTalking("ann") && !PleachBrain.Library.Kit.IsTalking("bob"), "the first talks");
             Engine.Frame(both);
-            Check(!PleachBrain.Library.Kit.IsTalking("ann") && PleachBrain.Library.Kit.IsTalking("bob"), "the second talks");
+            Check(!PleachBrain.Library.Kit.IsTalking("ann"), "the first has ended");
+            // It keeps the floor for one more frame, in case its tree has more to say.
+            Engine.Frame(both);
+            Check(PleachBrain.Library.Kit.IsTalking("bob"), "the second talks");
             Engine.Destroy(both);
         }
     }
