@@ -21,16 +21,22 @@ pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
     else {
         return;
     };
-    let agents = scenes.iter().flat_map(|scene| scene.all_agents());
-    let roles =
-        agents.map(|agent| (agent.player, Vec::from_iter(agent.all_trees().map(String::as_str))));
+    let mut roles = BTreeSet::new();
+    for scene in &scenes {
+        // In a scene with no player, a conversation's commands run for whoever holds it.
+        let has_player = scene.agents.iter().any(|agent| agent.player);
+        for agent in scene.all_agents() {
+            let roots = Vec::from_iter(agent.all_trees().map(String::as_str));
+            roles.insert((agent.player || !has_player, roots));
+        }
+    }
     let writes =
         |node: &Node| subject.facts.get(&node.script).is_some_and(|facts| writes_journal(facts));
     let mut with_journal = BTreeSet::new();
     let mut without = BTreeSet::new();
-    for (is_player, roots) in BTreeSet::from_iter(roles) {
+    for (may_play, roots) in roles {
         let trees = reachable(&subject.bundle, roots);
-        if is_player || trees.values().any(|tree| tree.live_nodes().any(writes)) {
+        if may_play || trees.values().any(|tree| tree.live_nodes().any(writes)) {
             with_journal.extend(trees.into_keys());
         } else {
             without.extend(trees.into_keys());

@@ -67,6 +67,11 @@ fn a_test_of_the_players_quest_in_anothers_empty_journal_is_found() {
     assert_one(&problems("agent", json!(["greet"])), &["Warning", "greet", advice]);
     assert_eq!(problems("world:find('a')", json!(["greet"])), [""; 0]);
     assert_eq!(problems("agent", json!(["greet", "t"])), [""; 0]);
+
+    let agents = json!([{ "name": "miller", "trees": ["greet"] }]);
+    let scene = json!({ "format": "pleach-scene", "version": 3, "agents": agents });
+    folder.json("assets/scenes/alone.json", &scene);
+    assert_eq!(problems("agent", json!([])), [""; 0]);
 }
 
 #[test]
