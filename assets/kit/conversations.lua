@@ -48,6 +48,7 @@ local BARK_SECONDS, LETTERS_A_SECOND = 2.5, 15
 ---@field players table<string, Player> Those who run the tree `std/dialogue`.
 ---@field players_added integer?
 ---@field program Program?
+---@field context YarnContext? That of the last conversation which has run on. A proof reads where a draw is made.
 ---@field saliency string?
 ---@field explains boolean?
 ---@field only_tells_commands boolean?
@@ -373,7 +374,7 @@ function Kit:continue_conversation(agent, script)
   if not work or yarn.cause then return nil end
   if not next(program_of(self).nodes) then return lose_place(talk) end
   local context = context_of(self, talk, script)
-  yarn.is_outdated, self.is_busy = nil, true
+  yarn.is_outdated, self.is_busy, self.context = nil, true, context
   local is_done, result = pcall(work, self, talk, context)
   if is_done then return result end
   floor.drop(self, talk)

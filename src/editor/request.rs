@@ -18,6 +18,7 @@ use crate::explore::{Input, Run};
 use crate::nav::motion::Overlay;
 use crate::project::renaming::Renaming;
 use crate::project::{Content, Contents};
+use crate::project::{place_in_yarn, title_of_outline};
 use crate::scene::{SceneEdit, Thing};
 use crate::tree::{Edit, FileId, FileKind, Node, Orphan, Spot};
 
@@ -132,7 +133,11 @@ impl Request {
     }
 
     pub fn reveal_node(tree: &str, id: &str) -> Self {
-        Self::reveal(&FileId::tree(tree), None, Some(id))
+        let file = FileId::tree(tree);
+        match title_of_outline(&file).and_then(|_| place_in_yarn(id)) {
+            Some((name, line)) => Self::reveal(&FileId::dialogue(name), Some(line), None),
+            None => Self::reveal(&file, None, Some(id)),
+        }
     }
 }
 

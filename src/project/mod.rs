@@ -37,7 +37,8 @@ use std::sync::Arc;
 
 pub use check::{Checked, Stuck, check};
 pub use dialogue::{
-    DialogueCache, FUNCTIONS_SCRIPT, outline_name, place_in_yarn, title_of_outline,
+    ANY_TITLE, DialogueCache, FUNCTIONS_SCRIPT, id_in_outline, outline_name, place_in_yarn,
+    title_of_outline,
 };
 pub use disk::{Batch, Output, OutputFile, Replaces, finish_interrupted};
 pub use files::{ensure_within, read_text, real_path};

@@ -26,6 +26,18 @@ impl Project {
         Uses(found)
     }
 
+    /// The name of the tree, and those of all its subtrees.
+    pub fn with_subtrees(&self, tree: &str) -> BTreeSet<String> {
+        let mut found = BTreeSet::new();
+        let mut waiting = vec![tree];
+        while let Some(name) = waiting.pop() {
+            if let Some(tree) = self.tree(name).filter(|_| found.insert(name.to_owned())) {
+                waiting.extend(tree.live_nodes().filter_map(subtree_of));
+            }
+        }
+        found
+    }
+
     pub fn direct_uses(&self, file: &FileId) -> Vec<FileId> {
         let mut found = Vec::new();
         match self.content(file) {

@@ -85,7 +85,7 @@ pub struct Environment {
     /// A tick, and the bytes of its records that scripts decide.
     chatter: Cell<(u64, usize)>,
     pub tooling: Tooling,
-    pub(super) library: WeakLibrary,
+    pub library: WeakLibrary,
 }
 
 impl Environment {

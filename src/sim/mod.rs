@@ -26,4 +26,4 @@ pub use record::{Caption, Happening, Record, bulk};
 pub use saved_world::seed_of;
 pub use simulation::{Setup, Simulation};
 pub use state::{AgentState, State};
-pub use world::{Agent, Belongings, PropLook, Subject, WorldState};
+pub use world::{Agent, Belongings, Dialogue, PropLook, Subject, WorldState};

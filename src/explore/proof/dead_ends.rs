@@ -13,10 +13,13 @@ use super::notes::Fault;
 use super::report::Stage;
 use super::search::{Graph, Model, Search, root};
 use super::story::{self, Claim};
+use super::talk::Hearing;
+use super::units::Unit;
 use crate::QuestStatus;
 use crate::analysis::LuaText;
 use crate::explore::NodeKey;
 use crate::project::words::test_words;
+use crate::project::{outline_name, place_in_yarn};
 use crate::tree::Kind;
 
 /// What must stay within reach.
@@ -38,9 +41,15 @@ pub struct DeadEnds {
 enum Confirmation {
     /// All the moves of a way to the target.
     Escape(Vec<Move>),
-    /// Each node that has run from there on, and whether it has ever succeeded.
-    Dead(HashMap<NodeKey, bool>),
+    Dead(Aftermath),
     Unknown,
+}
+
+/// All that can still happen after a dead end.
+struct Aftermath {
+    /// Each node that has run, and whether it has ever succeeded.
+    nodes: HashMap<NodeKey, bool>,
+    hearing: Hearing,
 }
 
 impl DeadEnds {
@@ -108,12 +117,13 @@ impl DeadEnds {
                     proceedings.explore();
                 }
                 Confirmation::Unknown => {}
-                Confirmation::Dead(nodes) => {
+                Confirmation::Dead(aftermath) => {
                     self.excused.remove(&dead);
                     let is_from_the_start = !alive[root().index()];
                     let inquiry = proceedings.inquiry;
-                    let ending =
-                        |game: &Game, _: &_| self.fault(inquiry, game, nodes, is_from_the_start);
+                    let ending = |game: &Game, _: &_| {
+                        self.fault(inquiry, game, aftermath, is_from_the_start)
+                    };
                     let finding = story::tell(inquiry, &shown, &claim, false, ending);
                     return proceedings.add_finding(finding, "a dead end");
                 }
@@ -125,6 +135,7 @@ impl DeadEnds {
     fn confirm(&self, proceedings: &Proceedings, moves: Vec<Move>) -> Confirmation {
         let mut game = Game::new(proceedings.inquiry, false);
         game.has_suggested_surprises = false;
+        game.listen();
         // A count that has outgrown its ceiling may be brought down again, step by step.
         game.replay(&moves);
         game.driver.viewer.headroom = game.driver.view.excess;
@@ -144,7 +155,9 @@ impl DeadEnds {
         match escape {
             Some(moves) => Confirmation::Escape(moves),
             None if search.is_whole() || proceedings.search.is_whole() => {
-                Confirmation::Dead(game.driver.notes.take_nodes())
+                let notes = &game.driver.notes;
+                let hearing = notes.hearing.take().unwrap_or_default();
+                Confirmation::Dead(Aftermath { nodes: notes.take_nodes(), hearing })
             }
             None => Confirmation::Unknown,
         }
@@ -154,7 +167,7 @@ impl DeadEnds {
         &self,
         inquiry: &Inquiry,
         game: &Game,
-        mut nodes: HashMap<NodeKey, bool>,
+        mut aftermath: Aftermath,
         is_from_the_start: bool,
     ) -> Fault {
         let goal = &inquiry.goals[self.goal];
@@ -166,10 +179,10 @@ impl DeadEnds {
         if let Some(play) = &game.driver.play {
             let brains = play.simulation.state.agents.iter().flat_map(|agent| &agent.brains);
             for node in brains.flat_map(|brain| brain.running()) {
-                nodes.entry((node.tree.clone(), node.id.clone())).or_default();
+                aftermath.nodes.entry((node.tree.clone(), node.id.clone())).or_default();
             }
         }
-        let (lack, node) = lack(inquiry, goal, &nodes);
+        let (lack, node) = lack(inquiry, goal, &aftermath);
         let nothing = if is_from_the_start { "nothing" } else { "now nothing" };
         let words = match (&goal.aim, rule) {
             (Aim::Quest { agent, quest, .. }, _) if self.target == Target::Ended => {
@@ -219,12 +232,12 @@ impl DeadEnds {
 fn lack(
     inquiry: &Inquiry,
     goal: &Goal,
-    nodes: &HashMap<NodeKey, bool>,
+    Aftermath { nodes, hearing }: &Aftermath,
 ) -> (String, Option<NodeKey>) {
     const MOST_TOLD: usize = 2;
     let plan = &inquiry.plan;
     let succeeds = goal.rule.and_then(|rule| plan.rules[rule].succeeds.as_ref());
-    let is_its_own = |unit: &&super::units::Unit| match succeeds {
+    let is_its_own = |unit: &&Unit| match succeeds {
         Some(tree) => unit.trees.contains(tree),
         None => goal
             .reads
@@ -247,10 +260,26 @@ fn lack(
                 node.enabled_children().filter(|child| !nodes.contains_key(&key(&child.id)))
             {
                 if let Some(guard) = child.guard() {
-                    let facts = LuaText::Expression(guard).facts();
-                    let is_about_items = facts.calls("carries") && facts.calls.methods.len() == 1;
-                    closed.push((!is_about_items, test_words(guard), key(&child.id)));
+                    closed.push((!is_about_items(guard), test_words(guard), key(&child.id)));
                 }
+            }
+        }
+    }
+    let beginnings = inquiry.slice.members.iter().filter_map(|unit| unit.beginning.as_ref());
+    for outline in
+        beginnings.flat_map(|beginning| &beginning.titles).map(|title| outline_name(title).name)
+    {
+        let tests =
+            plan.whole.project.tree(&outline).into_iter().flat_map(|tree| tree.live_nodes());
+        for test in tests.filter(|node| node.kind == Kind::Condition) {
+            let Some((file, line)) = place_in_yarn(&test.id) else { continue };
+            let place = (file.to_owned(), line);
+            if let Some(text) =
+                hearing.failed_test(&place).filter(|_| inquiry.slice.talk.lines.contains(&place))
+            {
+                let words = Some(test_words(&test.when)).filter(|words| words.starts_with("has "));
+                let key = (outline.clone(), test.id.clone());
+                closed.push((!is_about_items(&test.when), words.unwrap_or(text.to_owned()), key));
             }
         }
     }
@@ -271,6 +300,11 @@ fn lack(
         ),
         _ => (String::new(), top),
     }
+}
+
+fn is_about_items(test: &str) -> bool {
+    let facts = LuaText::Expression(test).facts();
+    facts.calls("carries") && facts.calls.methods.len() == 1
 }
 
 fn needs(test: &str) -> String {

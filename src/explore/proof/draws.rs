@@ -1,10 +1,11 @@
 //! The draws of one move: what each is made to come to, and what else it could have.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::site::Site;
 use super::slice::Slice;
+use super::talk::{Place, place_of_draw};
 use crate::analysis::NumberUse;
 use crate::chance::{Choice, fraction_of};
 use crate::explore::run::{Decision, Drawn, draw_words};
@@ -19,6 +20,8 @@ const STEPS: usize = 16;
 const MOST_IN_A_TICK: usize = 16;
 /// In so many ticks of one move, draws that look the same are each tried in every way.
 const MOST_REPEATS: u32 = 3;
+/// It draws for the expressions and groups of Yarn.
+const YARN_SCRIPT: &str = "std/lib/conversation";
 const HIGHEST: f64 = 1.0 - f64::EPSILON;
 
 /// What a script's random numbers can decide.
@@ -67,6 +70,8 @@ pub struct Draws {
     /// By the name of a script. The empty name stands for all expressions.
     uses: HashMap<String, Use>,
     is_clock_read: bool,
+    /// The lines of Yarn whose draws count.
+    lines: HashSet<Place>,
     /// By body and brain, whether its draws count. With none, all do.
     pub counted: Option<Vec<Vec<bool>>>,
     /// Nothing is noted but the fractions.
@@ -99,7 +104,8 @@ impl Draws {
             String::new(),
             Use { incidental: None, ..Use::of(slice.sites().filter(|site| site.is_custom)) },
         );
-        Self { uses, is_clock_read: slice.time.is_read(), ..Self::default() }
+        let lines = slice.talk.lines.clone();
+        Self { uses, is_clock_read: slice.time.is_read(), lines, ..Self::default() }
     }
 
     pub fn begin_move(&mut self, picks: &[f64]) {
@@ -121,7 +127,13 @@ impl Draws {
             return usual.fraction;
         }
         let is_a_scripts = matches!(choice, Choice::Fraction | Choice::OneOf(_));
-        let script = is_a_scripts.then(|| env.tooling.calling_script().unwrap_or_default());
+        let mut script = is_a_scripts.then(|| env.tooling.calling_script().unwrap_or_default());
+        if script.as_deref() == Some(YARN_SCRIPT) {
+            if !place_of_draw(env).is_some_and(|place| self.lines.contains(&place)) {
+                return usual.fraction;
+            }
+            script = Some(String::new());
+        }
         let usage =
             script.as_ref().and_then(|script| self.uses.get(script)).cloned().unwrap_or_default();
         let fraction = match usage.incidental {

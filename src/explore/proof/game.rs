@@ -11,6 +11,7 @@ use super::moves::{Act, Move};
 use super::notes::{Fault, MoveNotes};
 use super::search::{Description, Model, Outcome, Retiming};
 use super::site::Part;
+use super::talk::{Hearing, labels_of};
 use crate::scene::{Count, Purpose};
 use crate::{JournalEntry, QuestStatus};
 
@@ -90,6 +91,15 @@ impl<'a> Game<'a> {
         }
     }
 
+    /// From now on, notes what is said in the slice's conversations.
+    pub fn listen(&self) {
+        let Inquiry { plan, slice, .. } = self.inquiry;
+        if !slice.talk.titles.is_empty() {
+            let hearing = Hearing::new(plan.whole.project.dialogue(), &slice.talk);
+            self.driver.notes.hearing.replace(Some(hearing));
+        }
+    }
+
     pub fn entry(&self, agent: &str, quest: &str) -> Option<JournalEntry> {
         let world = self.driver.play.as_ref()?.world();
         world.agents[world.ever_named(agent)?.index()].belongings.entry(quest).cloned()
@@ -153,13 +163,14 @@ impl<'a> Game<'a> {
         let mut acts =
             Vec::from_iter(repertoire.keys.iter().map(|key| Act::Press(key.as_str().into())));
         if self.driver.is_held() {
-            let choices = self.driver.question().map(|(_, choices)| choices).unwrap_or_default();
-            acts.extend(
-                choices
-                    .into_iter()
-                    .enumerate()
-                    .map(|(index, words)| Act::Answer(index, words.into())),
-            );
+            if let Some((_, dialogue)) = self.driver.question() {
+                let labels = labels_of(&dialogue);
+                let time_runs = self.driver.view.is_busy || !self.driver.view.dues.is_empty();
+                let choices = slice.choices_to_try(&dialogue, time_runs).into_iter();
+                acts.extend(
+                    choices.map(|choice| Act::Answer(choice, labels[choice].as_str().into())),
+                );
+            }
             return acts;
         }
         let world = play.world();

@@ -27,6 +27,8 @@ pub enum Aim {
     CanLeaveTalk,
     /// Only script errors are looked for.
     NoError,
+    /// Each line of a conversation in Yarn is heard. Its units are those that tell lines apart.
+    HearsLines,
 }
 
 #[derive(Clone)]
@@ -73,6 +75,14 @@ pub fn goals_of(units: &Units, maker: &SiteMaker, rules: &[Rule]) -> Vec<Goal> {
         goals.extend((0..units.all.len()).map(alone(Aim::NoError)));
     }
     goals
+}
+
+/// One for each conversation in Yarn.
+pub fn goals_of_lines(units: &Units) -> Vec<Goal> {
+    let conversations = units_where(units, |unit| unit.beginning.is_some()).into_iter();
+    conversations
+        .map(|unit| Goal::new(units, None, Aim::HearsLines, vec![unit], Vec::new()))
+        .collect()
 }
 
 fn units_where(units: &Units, is_meant: impl Fn(&Unit) -> bool) -> Vec<usize> {

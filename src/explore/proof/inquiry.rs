@@ -17,16 +17,21 @@ use super::search::{Limits, Model, Search};
 use super::slice::Slice;
 use super::story::{self, Claim, Shown};
 use crate::explore::PreparedScene;
+use crate::project::outline_name;
 use crate::words::rounded;
 
 /// A search that can no longer end in a proof goes on for so many more situations, to look for faults.
 const MORE_WITHOUT_PROOF: usize = 2000;
+/// The situations that are searched for lines which have not been heard.
+const MOST_FOR_LINES: usize = 10_000;
 /// The rounds of moves that are played out, for one goal, in search of one that really gains.
 const MOST_ROUNDS: usize = 50;
 
 pub struct Inquiry {
     pub plan: Arc<Plan>,
     pub goals: Vec<Goal>,
+    /// It only finds out which lines of Yarn can be heard.
+    is_for_lines: bool,
     pub slice: Slice,
     pub repertoire: Repertoire,
     /// The indexes of the plan's surprises that can make a difference.
@@ -62,13 +67,16 @@ impl Inquiry {
         if !plan.reductions.leaves_trees_out {
             units.extend(0..plan.units.all.len());
         }
-        let slice = Slice::new(&plan.units, &units, &goals);
+        let is_for_lines = goals.iter().any(|goal| goal.aim == Aim::HearsLines);
+        let slice =
+            Slice::new(if is_for_lines { &plan.line_units } else { &plan.units }, &units, &goals);
         let project = slice.cut_from(&plan.whole.project);
         let tests = || {
             goals.iter().filter_map(|goal| goal.test.as_ref()).flat_map(|test| test.sites.iter())
         };
         Ok(Self {
             plan: plan.clone(),
+            is_for_lines,
             repertoire: Repertoire::of(&slice, &goals, plan.reductions),
             surprises: (0..plan.surprises.len())
                 .filter(|index| slice.feels(&plan.surprises[*index]))
@@ -86,10 +94,14 @@ impl Inquiry {
         })
     }
 
-    pub fn run(&self, limits: Limits, listener: Listener) -> Report {
+    pub fn run(&self, mut limits: Limits, listener: Listener) -> Report {
         let mut game = Game::new(self, false);
+        if self.is_for_lines {
+            game.listen();
+            limits.situations = limits.situations.min(MOST_FOR_LINES);
+        }
         // The root stands for the time before the first tick, which is no situation.
-        let limits = Limits { situations: limits.situations.saturating_add(1), ..limits };
+        limits.situations = limits.situations.saturating_add(1);
         let search = Search::new(&mut game, Vec::new(), limits);
         let reckoned =
             self.slice.time.reckoned.map(|field| {
@@ -106,7 +118,7 @@ impl Inquiry {
             doubts: reckoned.into_iter().collect(),
         };
         proceedings.explore();
-        proceedings.conclude()
+        if self.is_for_lines { proceedings.conclude_on_lines() } else { proceedings.conclude() }
     }
 }
 
@@ -115,6 +127,7 @@ impl<'a> Proceedings<'a> {
         let Self { inquiry, game, search, listener, is_cancelled, faults, doubts, .. } = self;
         let has_doubt = game.has_doubt.clone();
         has_doubt.set(has_doubt.get() || !doubts.is_empty());
+        let notes = game.driver.notes.clone();
         search.run(game, |search, edge| {
             for place in search.graph[edge].effect.faults.clone() {
                 faults.entry(place).or_insert_with(|| search.moves_so_far());
@@ -127,8 +140,30 @@ impl<'a> Proceedings<'a> {
                 goal.rule.is_some_and(|rule| faults.contains_key(&Fault::place_of_rule(rule)))
             };
             *is_cancelled = !listener(count - 1);
-            !*is_cancelled && (faults.is_empty() || !inquiry.goals.iter().all(has_failed))
+            !*is_cancelled
+                && !notes.has_heard_all()
+                && (faults.is_empty() || !inquiry.goals.iter().all(has_failed))
         });
+    }
+
+    /// What is left of such a search casts no doubt on any rule.
+    fn conclude_on_lines(mut self) -> Report {
+        for (place, moves) in std::mem::take(&mut self.faults) {
+            self.tell_fault(&place, moves);
+        }
+        let unheard = self.game.driver.notes.hearing.take().unwrap_or_default().into_unheard();
+        let is_whole =
+            self.search.is_whole() && self.doubts.is_empty() && self.game.doubts.is_empty();
+        let titles = self.inquiry.slice.talk.titles.iter();
+        Report {
+            situations: self.search.graph.node_count() as u64 - 1,
+            bytes: self.search.bytes() as u64,
+            searched: titles.map(|title| outline_name(title).name).collect(),
+            has_open_lines: !is_whole && !unheard.is_empty(),
+            unreached: if is_whole { unheard } else { Vec::new() },
+            findings: self.findings,
+            ..self.inquiry.plan.blank_report()
+        }
     }
 
     fn conclude(mut self) -> Report {
@@ -147,7 +182,7 @@ impl<'a> Proceedings<'a> {
                 }
                 Aim::NoFarming { .. } => self.look_for_farming(index),
                 Aim::IsMetInTime => self.look_for_delays(index),
-                Aim::Holds | Aim::NoError => {}
+                Aim::Holds | Aim::NoError | Aim::HearsLines => {}
             }
             stages.push(if matches!(goal.aim, Aim::Quest { .. }) {
                 dead_ends.stages(&self)

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | What each node may read and change, and so which trees can matter to a rule | `site`, `units`, `goal`, `plan` |
 //! | What tells two situations of those trees apart, and which moves can matter | `slice`, `time`, `situation`, `moves` |
+//! | The same for conversations in Yarn, and the lines that no play reaches | `talk` |
 //! | Playing a move, with its draws and at other moments | `driver`, `draws`, `timing`, `notes`, `game` |
 //! | Visiting each situation once | `search` |
 //! | Dead ends, farming and delays in the graph that this leaves | `inquiry`, `dead_ends`, `graph` |
@@ -27,6 +28,7 @@ mod site;
 mod situation;
 mod slice;
 mod story;
+mod talk;
 mod time;
 mod timing;
 mod units;
@@ -85,6 +87,8 @@ pub struct Reductions {
     pub merges_like_items: bool,
     /// The ticks of a wait in which nothing can happen are not run.
     pub passes_lulls: bool,
+    /// What only changes the words of a conversation in Yarn is no part of a situation.
+    pub skips_chatter: bool,
 }
 
 /// How far the proof has got with one rule.
@@ -135,6 +139,7 @@ impl Proof {
                 puts_pickups_off: true,
                 merges_like_items: true,
                 passes_lulls: true,
+                skips_chatter: true,
             },
             rules: Arc::default(),
         }

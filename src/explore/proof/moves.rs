@@ -29,7 +29,7 @@ pub enum Act {
     /// To the spot with this index.
     Walk(usize),
     Press(Arc<str>),
-    /// Counted from 0, with its words.
+    /// Counted from 0, with what tells it from the other choices.
     Answer(usize, Arc<str>),
     /// That of this index among the proof's.
     Surprise(usize),

@@ -7,10 +7,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::talk::Hearing;
 use crate::explore::NodeKey;
 use crate::sim::{Simulation, Watcher};
 use crate::trace::What;
-use crate::{Change, NodeInfo, QuestStatus, Status};
+use crate::{Change, Error, NodeInfo, QuestStatus, Status};
 
 /// A broken rule, or a script's error.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -44,6 +45,8 @@ pub struct Notes {
     /// Each node that has run, and whether it has ever succeeded: in the present game by its address, and in earlier ones.
     nodes_now: RefCell<FxHashMap<*const NodeInfo, (Arc<NodeInfo>, bool)>>,
     nodes: RefCell<HashMap<NodeKey, bool>>,
+    /// With none, what is said in Yarn is not followed.
+    pub hearing: RefCell<Option<Hearing>>,
 }
 
 impl Watcher for Notes {
@@ -56,7 +59,7 @@ impl Watcher for Notes {
 }
 
 impl Notes {
-    pub fn attach(self: &Rc<Self>, simulation: &Simulation) {
+    pub fn attach(self: &Rc<Self>, simulation: &Simulation) -> Result<(), Error> {
         self.gather_nodes();
         simulation.add_watcher(self.clone());
         let notes = self.clone();
@@ -78,9 +81,13 @@ impl Notes {
         });
         let notes = self.clone();
         simulation.library.on_change(move |change| {
-            if let Change::Quest { agent, quest, status, stage, .. } = change
-                && !notes.is_blind.get()
-            {
+            if notes.is_blind.get() {
+                return;
+            }
+            if let Some(hearing) = &mut *notes.hearing.borrow_mut() {
+                hearing.follow(change);
+            }
+            if let Change::Quest { agent, quest, status, stage, .. } = change {
                 notes.this_move.borrow_mut().stages.push((
                     agent.clone(),
                     quest.clone(),
@@ -89,6 +96,14 @@ impl Notes {
                 ));
             }
         });
+        if self.hearing.borrow().is_some() {
+            simulation.library.kit().call::<()>("explain", true)?;
+        }
+        Ok(())
+    }
+
+    pub fn has_heard_all(&self) -> bool {
+        self.hearing.borrow().as_ref().is_some_and(Hearing::has_heard_all)
     }
 
     fn gather_nodes(&self) {

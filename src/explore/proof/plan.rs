@@ -3,11 +3,12 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::goal::{Goal, goals_of};
+use super::goal::{Goal, goals_of, goals_of_lines};
 use super::notes::Fault;
 use super::report::{Finding, Report, Unreached};
 use super::site::SiteMaker;
 use super::story;
+use super::talk::Focus;
 use super::units::Units;
 use super::{Proof, Reductions};
 use crate::explore::sweep::{NodeReport, place_of};
@@ -23,6 +24,8 @@ pub struct Plan {
     pub rules: Vec<Rule>,
     pub surprises: Vec<Surprise>,
     pub units: Arc<Units>,
+    /// The same, for finding out which lines of Yarn can be heard.
+    pub line_units: Arc<Units>,
     pub player_name: Option<String>,
     pub last_tick: u64,
     pub reductions: Reductions,
@@ -49,14 +52,21 @@ impl Plan {
         let play =
             Playthrough::start(&whole, run.clone(), None).map_err(|error| error.to_string())?;
         let maker = SiteMaker { project, meta_of: &|script| play.simulation.library.meta(script) };
-        let units = Arc::new(Units::new(whole.stage.clone(), &maker));
-        let searches = share_out(goals_of(&units, &maker, &rules));
+        let units_for = |focus| {
+            let focus = if proof.reductions.skips_chatter { focus } else { Focus::Everything };
+            Arc::new(Units::new(whole.stage.clone(), &maker, &rules, focus))
+        };
+        let units = units_for(Focus::Effects);
+        let has_yarn = units.all.iter().any(|unit| unit.beginning.is_some());
+        let line_units = if has_yarn { units_for(Focus::Lines) } else { units.clone() };
+        let mut searches = share_out(goals_of(&units, &maker, &rules));
         let searched = BTreeSet::from_iter(
             searches.iter().flatten().flat_map(|goal| goal.units.iter().copied()),
         );
         let idle = (0..units.all.len())
             .filter(|unit| !searched.contains(unit) && proof.reductions.leaves_trees_out);
         let idle = Vec::from_iter(idle.map(|unit| &units.all[unit]));
+        searches.extend(share_out(goals_of_lines(&line_units)));
         let nodes = NodeReport::of_all(project, &play.cards().map_err(|error| error.to_string())?);
         let idle_trees = idle.iter().flat_map(|unit| unit.trees.iter().cloned()).collect();
         let blank_report = Report {
@@ -67,7 +77,7 @@ impl Plan {
             of_parts: proof.part[1],
             rules: rules.iter().map(Rule::words).collect(),
             surprises: surprises.iter().map(Surprise::words).collect(),
-            idle_trees: idle.len() as u64,
+            idle_trees: idle.iter().filter(|unit| unit.beginning.is_none()).count() as u64,
             is_whole: true,
             ..Report::default()
         };
@@ -80,6 +90,7 @@ impl Plan {
             rules,
             surprises,
             units,
+            line_units,
             searches,
             nodes,
             idle_trees,

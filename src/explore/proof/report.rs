@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::QuestStatus;
 use crate::explore::{NodeKey, Run};
-use crate::project::read_text;
+use crate::project::{place_in_yarn, read_text, title_of_outline};
 use crate::tree::json::{self, Format, is_default};
-use crate::tree::limits;
+use crate::tree::{FileId, limits};
 
 const FORMAT: Format = Format { name: "pleach-proof", version: 2 };
 
@@ -43,6 +43,9 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// By tree, and parents first.
     pub unreached: Vec<Unreached>,
+    /// The search for some lines of Yarn was cut short, so more may be out of reach.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub has_open_lines: bool,
     /// Roughly what its searches held. A report's file does not say.
     #[serde(skip)]
     pub bytes: u64,
@@ -93,6 +96,7 @@ pub struct Finding {
     pub run: Option<Run>,
 }
 
+/// A node. For a line of Yarn, it is a node of the outline of its title.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Unreached {
     pub tree: String,
@@ -102,6 +106,20 @@ pub struct Unreached {
     /// What is said in it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub lines: Vec<String>,
+}
+
+impl Unreached {
+    /// The name of its file and its line there, if it is a line of Yarn.
+    pub fn place_in_yarn(&self) -> Option<(&str, u32)> {
+        title_of_outline(&FileId::tree(&self.tree))?;
+        place_in_yarn(&self.id)
+    }
+
+    /// Such as `quests/herbs`, or `smith.yarn, line 12`.
+    pub fn whereabouts(&self) -> String {
+        self.place_in_yarn()
+            .map_or(self.tree.clone(), |(file, line)| format!("{file}.yarn, line {line}"))
+    }
 }
 
 impl Report {
@@ -127,6 +145,7 @@ impl Report {
     /// Takes in what other searches have come to.
     pub(super) fn merge(&mut self, mut other: Self) {
         self.is_whole &= other.is_whole;
+        self.has_open_lines |= other.has_open_lines;
         self.situations = self.situations.saturating_add(other.situations);
         self.bytes += other.bytes;
         self.doubts.append(&mut other.doubts);

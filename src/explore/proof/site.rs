@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::analysis::{Access, Facts, KeySet, KeyUses, LuaText, NumberUse};
 use crate::api::{self, Changes};
-use crate::project::Project;
+use crate::project::{ANY_TITLE, Project, title_of_outline};
 use crate::tree::{FileId, Incidental, Json, Meta, Node, Type};
 
 /// A part of a game's state. Most have names within them.
@@ -27,10 +27,12 @@ pub enum Part {
     Module,
     /// What scripts set on an agent's object.
     Field,
+    /// What the kit remembers of each title of Yarn.
+    Yarn,
 }
 
 impl Part {
-    const ALL: [Self; 13] = [
+    const ALL: [Self; 14] = [
         Self::Key,
         Self::Shared,
         Self::Item,
@@ -44,6 +46,7 @@ impl Part {
         Self::Thing,
         Self::Module,
         Self::Field,
+        Self::Yarn,
     ];
 
     pub fn is_count(self) -> bool {
@@ -80,6 +83,8 @@ pub struct Site {
     pub words: BTreeSet<String>,
     /// The events that it is seen to wait for.
     pub hears: KeySet,
+    /// The titles of the conversations in Yarn that it may begin.
+    pub begins: BTreeSet<String>,
     /// It has Lua of the project's own, and not only that of `std/`.
     pub is_custom: bool,
     /// It may compare a count with a value that it does not hold itself.
@@ -112,6 +117,8 @@ impl SiteMaker<'_> {
         let meta = (self.meta_of)(&node.script).unwrap_or_default();
         own.incidental = meta.incidental;
         own.has_services = !node.services.is_empty();
+        let outlines = self.project.outlines_of(node);
+        own.begins.extend(outlines.iter().filter_map(title_of_outline).map(str::to_owned));
         for param in meta.params().iter().filter(|param| !node.params.contains_key(&param.name)) {
             own.add_data(&param.default);
         }
@@ -213,11 +220,11 @@ impl Site {
         }
     }
 
-    fn read(&mut self, part: Part, whose: Whose, names: KeySet) {
+    pub fn read(&mut self, part: Part, whose: Whose, names: KeySet) {
         self.reads.extend((!names.is_empty()).then_some(Touch { part, whose, names }));
     }
 
-    fn write(&mut self, part: Part, whose: Whose, names: KeySet) {
+    pub fn write(&mut self, part: Part, whose: Whose, names: KeySet) {
         self.writes.extend((!names.is_empty()).then_some(Touch { part, whose, names }));
     }
 
@@ -255,6 +262,7 @@ impl Site {
             return;
         }
         self.is_custom = true;
+        self.begins.extend(facts.calls("converse").then(|| ANY_TITLE.to_owned()));
         self.is_open |= !facts.args.0.is_empty();
         self.numbers.extend(&numbers.written);
         self.moduli.extend(&numbers.moduli);

@@ -8,12 +8,13 @@ use mlua::{Table, Value};
 use super::moves::Repertoire;
 use super::site::Part;
 use super::slice::{AgentScope, Slice};
+use super::talk::Talk;
 use crate::analysis::KeySet;
 use crate::explore::Playthrough;
 use crate::nav::path::Regions;
 use crate::nav::{BodyId, Clock, Owner, cell_of, kind_of};
 use crate::runtime::{NodeStanding, data};
-use crate::scene::Purpose;
+use crate::scene::{DIALOGUE_TREE, Purpose};
 use crate::sim::{Simulation, WorldState, addressee};
 use crate::tree::{Incidental, Json};
 use crate::{Brain, Error};
@@ -49,7 +50,7 @@ impl View {
         self.dues.first().copied()
     }
 
-    fn add_unbounded(&mut self, what: String, fact: impl Hash) {
+    pub fn add_unbounded(&mut self, what: String, fact: impl Hash) {
         self.unbounded.push((what, digest(&fact)));
     }
 }
@@ -112,8 +113,8 @@ impl<'a> Viewer<'a> {
         }
     }
 
-    /// `talks` are the agents whose dialogues belong to the slice.
-    pub fn look(&mut self, play: &Playthrough, talks: &[BodyId]) -> Result<View, Error> {
+    /// `talkers` are the agents whose dialogues belong to the slice.
+    pub fn look(&mut self, play: &Playthrough, talkers: &[BodyId]) -> Result<View, Error> {
         let simulation = &play.simulation;
         let world = simulation.world();
         let mut look = Look {
@@ -130,6 +131,19 @@ impl<'a> Viewer<'a> {
             .units
             .player
             .and_then(|player| world.find(&self.slice.units.agent(player).names()[0]));
+        let asks_player = |agent: BodyId| {
+            let dialogue = world.dialogues.iter().find(|dialogue| dialogue.agent == agent);
+            dialogue.zip(player).is_some_and(|(dialogue, player)| {
+                dialogue.asks(player) && self.slice.is_real_question(dialogue)
+            })
+        };
+        let talks = self.slice.talks(simulation)?;
+        for talk in &talks {
+            self.slice.add_talk(talk, &mut look.view)?;
+            look.view.is_busy |= !asks_player(talk.agent);
+        }
+        look.view.is_busy |= !talkers.iter().all(|agent| asks_player(*agent));
+        self.slice.add_yarn_memory(simulation, &mut look.view)?;
         let mut copies = BTreeMap::<(usize, u64), usize>::new();
         for body in world.bodies() {
             let Some(entry) = self.slice.units.entry_of(&body.name) else { continue };
@@ -141,14 +155,10 @@ impl<'a> Viewer<'a> {
             let first = look.view.facts.len();
             look.add_agent(body.id, scope)?;
             self.add_whereabouts(&mut look, body.id, scope, player);
-            if let Some(dialogue) = world
-                .dialogues
-                .iter()
-                .find(|dialogue| dialogue.agent == body.id && talks.contains(&body.id))
-            {
-                look.view.add(("talks", dialogue.answer, dialogue.choices.len()));
-                look.view.is_busy |= !(dialogue.is_asking()
-                    && player.is_some_and(|player| dialogue.talkers.contains(&player)));
+            let is_in_yarn = |talk: &Talk| talk.is_held && talk.agent == body.id;
+            if talkers.contains(&body.id) && !talks.iter().any(is_in_yarn) {
+                let dialogue = world.dialogues.iter().find(|dialogue| dialogue.agent == body.id);
+                look.view.add(dialogue.map(|drawn| ("talks", drawn.answer, drawn.choices.len())));
             }
             if is_spawned {
                 *copies.entry((entry, digest(&look.view.facts.split_off(first)))).or_default() += 1;
@@ -392,6 +402,7 @@ impl Look<'_> {
             self.view.add((
                 &entry.quest,
                 entry.status,
+                slice.uses("stages").then_some(&entry.stage),
                 Vec::from_iter(entry.objectives.iter().map(|objective| objective.have)),
             ));
         }
@@ -432,9 +443,9 @@ impl Look<'_> {
 
     fn add_brain(&mut self, brain: &Brain) -> Result<(), Error> {
         let standing = brain.standing(self.clock.day() as f64, self.clock.hour())?;
-        let arguments = Vec::from_iter(
-            standing.arguments.iter().map(|value| self.digest_of(value, f64::INFINITY)),
-        );
+        // The tree of conversations is given who has which, and keeps its last command.
+        let arguments = standing.arguments.iter().filter(|_| brain.tree() != DIALOGUE_TREE);
+        let arguments = Vec::from_iter(arguments.map(|value| self.digest_of(value, f64::INFINITY)));
         self.view.add((
             brain.tree(),
             standing.is_running,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::goal::Goal;
 use super::site::{Part, Site};
+use super::talk::TalkScope;
 use super::time::TimeUse;
 use super::units::{Resource, Unit, Units, includes};
 use crate::Ticket;
@@ -61,6 +62,7 @@ pub struct Slice {
     /// The first site of each script, by its name.
     pub scripts: HashMap<String, Site>,
     pub time: TimeUse,
+    pub talk: TalkScope,
     /// The indexes of the scene's events that count.
     pub events: Vec<usize>,
     /// The zones that are tested.
@@ -86,6 +88,7 @@ impl Slice {
         );
         let mut slice = Self {
             units: units.clone(),
+            talk: TalkScope::of(units, &members),
             members,
             reads,
             agents: Vec::new(),
@@ -253,6 +256,9 @@ impl Slice {
         {
             data.add_data(value);
         }
+        for (_, value) in self.units.variables.iter().filter(|(key, _)| self.shared.contains(key)) {
+            data.add_data(value);
+        }
         for site in self.sites().filter(|site| site.is_custom || !site.reads_elapsed) {
             data.numbers.extend(&site.numbers);
             data.words.extend(site.words.iter().cloned());
@@ -312,15 +318,29 @@ impl Slice {
         in_sites.chain(in_quests).fold(1.0, f64::max) as usize + 1
     }
 
-    /// The project, in whose scene only this slice's trees run. Agents keep the keys that their other trees declare.
+    /// The project, in whose scene only this slice's trees and conversations run. The keys that the others declare are kept.
     pub fn cut_from(&self, project: &Project) -> Project {
         let mut scene = self.scene().clone();
-        for (agent, scope) in scene.agents.iter_mut().chain(&mut scene.templates).zip(&self.agents)
-        {
-            if !agent.trees.iter().all(|tree| scope.trees.contains(tree)) && !scope.keys.is_empty()
-            {
-                for (key, default) in agent.trees.iter().flat_map(|tree| defaults_of(project, tree))
-                {
+        for (key, default) in &self.units.variables {
+            scene.shared.entry(key.clone()).or_insert_with(|| default.clone());
+        }
+        let agents = scene.agents.iter_mut().chain(&mut scene.templates);
+        let titles = agents.map(|agent| &mut agent.dialogue);
+        let titles = titles.chain(scene.items.values_mut().map(|item| &mut item.dialogue));
+        for title in titles.chain(scene.things.values_mut().map(|thing| &mut thing.dialogue)) {
+            if !self.talk.met.contains(title) {
+                title.clear();
+            }
+        }
+        for (entry, agent) in scene.agents.iter_mut().chain(&mut scene.templates).enumerate() {
+            let scope = &self.agents[entry];
+            let is_his = |unit: &&Unit| unit.entry == Some(entry);
+            let all = || self.units.all.iter().filter(is_his);
+            let is_cut = all().count()
+                > self.members.iter().filter(is_his).filter(|unit| !unit.tree.is_empty()).count();
+            if is_cut && !scope.keys.is_empty() {
+                let trees = all().flat_map(|unit| [&unit.tree].into_iter().chain(&unit.trees));
+                for (key, default) in trees.flat_map(|tree| defaults_of(project, tree)) {
                     agent.bb.entry(key).or_insert(default);
                 }
             }
@@ -339,13 +359,7 @@ impl Slice {
 }
 
 fn defaults_of(project: &Project, tree: &str) -> Vec<(String, Json)> {
-    let files = project.uses([FileId::tree(tree)]).0;
-    let subtrees = files
-        .iter()
-        .filter(|file| file.kind == crate::tree::FileKind::Tree)
-        .map(|file| file.name.as_str());
-    let trees = [tree].into_iter().chain(subtrees).filter_map(|name| project.tree(name));
-    let declared =
-        trees.flat_map(|tree| &tree.blackboard).filter(|(_, declared)| !declared.default.is_null());
+    let declared = project.tree(tree).into_iter().flat_map(|tree| &tree.blackboard);
+    let declared = declared.filter(|(_, declared)| !declared.default.is_null());
     declared.map(|(key, declared)| (key.clone(), declared.default.clone())).collect()
 }

@@ -135,20 +135,19 @@ impl Reading<'_, '_> {
 
     /// False if the move cannot be made.
     fn make(&mut self, next: &Move) -> bool {
-        let place_of = |game: &Game, index: usize, words: &str| {
-            let (_, choices) = game.driver.question()?;
-            let is_there = choices.get(index).is_some_and(|own| own == words);
-            if is_there { Some(index) } else { choices.iter().position(|own| own == words) }
-        };
         let mut next = next.clone();
         let is_possible = match &mut next.act {
             Act::Interact(_) | Act::InteractTwice(_) | Act::Walk(_) => {
                 self.wait_until(|game| !game.driver.is_held() || game.driver.question().is_some())
                     && !self.game.driver.is_held()
             }
-            Act::Answer(index, words) => {
+            Act::Answer(index, label) => {
                 self.wait_until(|game| game.driver.question().is_some());
-                place_of(self.game, *index, words).map(|place| *index = place).is_some()
+                self.game
+                    .driver
+                    .place_of_choice(*index, label)
+                    .map(|place| *index = place)
+                    .is_some()
             }
             Act::Event(event) => self.wait_until(|game| game.can_bring_forward(*event)),
             Act::WaitOn => {

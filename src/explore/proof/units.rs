@@ -1,13 +1,14 @@
 //! A scene taken apart into units, each of which is one tree on one agent, and which units can matter to which.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::site::{Part, Site, SiteMaker, Touch, Whose};
+use super::talk::{Beginning, Focus, Relevance, add_conversations};
 use crate::analysis::{KeySet, Summary};
 use crate::nav::kind_of;
-use crate::scene::{Agent, Stage};
-use crate::tree::{FileId, FileKind};
+use crate::scene::{Agent, Demand, Rule, Stage};
+use crate::tree::{FileId, Json};
 
 /// Places in the list of a scene's agents and templates. None stands for all.
 pub type Entries = Option<Arc<BTreeSet<usize>>>;
@@ -48,7 +49,7 @@ impl Resource {
     }
 }
 
-/// A tree with its subtrees on one agent, or the host script, or a rule's test.
+/// A tree with its subtrees on one agent, a conversation in Yarn, the host script, or a rule's test.
 #[derive(Clone)]
 pub struct Unit {
     /// None for the host script, and for a rule about the whole scene.
@@ -56,6 +57,8 @@ pub struct Unit {
     pub tree: String,
     /// It, and its subtrees.
     pub trees: BTreeSet<String>,
+    /// Of a conversation.
+    pub beginning: Option<Beginning>,
     pub sites: Arc<[Site]>,
     pub summary: Summary,
     /// The agents whom it can name or come upon, its own included.
@@ -106,11 +109,14 @@ pub struct Units {
     pub has_stand_ins: bool,
     /// Doors are opened or shut, or somebody is put into another room. Otherwise who can reach whom never changes.
     pub rooms_change: bool,
+    pub talk: Relevance,
+    /// The first values of the variables that Yarn declares.
+    pub variables: BTreeMap<String, Json>,
     entries_by_name: HashMap<String, usize>,
 }
 
 impl Units {
-    pub fn new(stage: Arc<Stage>, maker: &SiteMaker) -> Self {
+    pub fn new(stage: Arc<Stage>, maker: &SiteMaker, rules: &[Rule], focus: Focus) -> Self {
         let scene = stage.scene.clone();
         let player =
             scene.agents.iter().position(|agent| agent.player && agent.stand_in.is_empty());
@@ -122,6 +128,8 @@ impl Units {
             player,
             has_stand_ins,
             rooms_change: false,
+            talk: Relevance::default(),
+            variables: BTreeMap::new(),
             entries_by_name,
         };
 
@@ -129,8 +137,9 @@ impl Units {
         for (entry, agent) in scene.all_agents().enumerate() {
             for tree in agent.all_trees().filter(|tree| has_stand_ins || agent.trees.contains(tree))
             {
-                let mut unit =
-                    made.entry(tree).or_insert_with(|| unit_of_tree(maker, tree)).clone();
+                let make =
+                    || unit_of_trees(maker, FileId::tree(tree), maker.project.with_subtrees(tree));
+                let mut unit = made.entry(tree).or_insert_with(make).clone();
                 unit.entry = Some(entry);
                 for data in agent.args.values().chain(agent.bb.values()) {
                     unit.summary.add_data(data);
@@ -142,8 +151,16 @@ impl Units {
             let summary = maker.project.summary_of_files([FileId::script(&scene.host)]);
             units.all.push(blank_unit([maker.site_of_host(&scene.host)].into(), summary));
         }
+        let tests = rules.iter().filter_map(|rule| match rule.demand()? {
+            Demand::Always(lua) | Demand::Eventually(lua) => Some(maker.site_of_expression(lua)),
+            _ => None,
+        });
+        let pairs = add_conversations(&mut units, maker, &Vec::from_iter(tests), focus);
         units.rooms_change = units.all.iter().any(|unit| unit.uses("rooms"));
         units.all = units.all.iter().map(|unit| units.resolved(unit.clone())).collect();
+        for pair in pairs {
+            units.bind(pair);
+        }
         units
     }
 
@@ -251,7 +268,7 @@ impl Units {
     }
 
     /// Works out whose state its sites touch.
-    fn resolved(&self, mut unit: Unit) -> Unit {
+    pub fn resolved(&self, mut unit: Unit) -> Unit {
         unit.known = self.known_to(&unit);
         let resource = |touch: &Touch| {
             let entries = match (touch.whose, unit.entry) {
@@ -323,6 +340,7 @@ fn blank_unit(sites: Arc<[Site]>, summary: Summary) -> Unit {
         entry: None,
         tree: String::new(),
         trees: BTreeSet::new(),
+        beginning: None,
         sites,
         summary,
         known: None,
@@ -331,11 +349,9 @@ fn blank_unit(sites: Arc<[Site]>, summary: Summary) -> Unit {
     }
 }
 
-fn unit_of_tree(maker: &SiteMaker, name: &str) -> Unit {
+/// `trees` are all that `top` runs.
+pub fn unit_of_trees(maker: &SiteMaker, top: FileId, trees: BTreeSet<String>) -> Unit {
     let project = maker.project;
-    let files = project.uses([FileId::tree(name)]).0.into_iter();
-    let trees =
-        BTreeSet::from_iter(files.filter(|file| file.kind == FileKind::Tree).map(|file| file.name));
     let mut declared = Site::default();
     let mut sites = Vec::new();
     for tree in trees.iter().filter_map(|name| project.tree(name)) {
@@ -345,6 +361,6 @@ fn unit_of_tree(maker: &SiteMaker, name: &str) -> Unit {
         sites.extend(tree.live_nodes().flat_map(|node| maker.sites_of(node)));
     }
     sites.push(declared);
-    let unit = blank_unit(sites.into(), project.summary_of_files([FileId::tree(name)]));
-    Unit { tree: name.to_owned(), trees, ..unit }
+    let unit = blank_unit(sites.into(), project.summary_of_files([top.clone()]));
+    Unit { tree: top.name, trees, ..unit }
 }

@@ -79,6 +79,9 @@ impl Report {
         terms.push(format!(
             "It leaves out {idle}exact positions and times, and how far a count has grown beyond every number that the trees name."
         ));
+        if self.has_open_lines {
+            terms.push("The search for lines of Yarn that no play reaches was cut short, so there may be more.".to_owned());
+        }
         terms
     }
 
@@ -86,7 +89,8 @@ impl Report {
     pub fn outermost_unreached(&self) -> impl Iterator<Item = &Unreached> {
         let all = HashSet::<_>::from_iter(self.unreached.iter().map(|node| (&node.tree, &node.id)));
         let is_outermost = move |node: &&Unreached| {
-            node.parent.as_ref().is_none_or(|parent| !all.contains(&(&node.tree, parent)))
+            node.place_in_yarn().is_none()
+                && node.parent.as_ref().is_none_or(|parent| !all.contains(&(&node.tree, parent)))
         };
         self.unreached.iter().filter(is_outermost)
     }
@@ -143,12 +147,14 @@ impl fmt::Display for Report {
         for line in &self.terms() {
             write!(f, "\n{line}")?;
         }
-        for (index, node) in self.outermost_unreached().enumerate() {
-            let heading = if index == 0 { "\n\nNo play reaches" } else { "" };
-            write!(f, "{heading}\n  “{}” in {}", node.label, node.tree)?;
+        if !self.unreached.is_empty() {
+            write!(f, "\n\nNo play reaches")?;
+        }
+        for node in self.outermost_unreached() {
+            write!(f, "\n  “{}” in {}", node.label, node.tree)?;
         }
         for (node, line) in self.unreached_lines() {
-            write!(f, "\n  the line “{line}” in {}", node.tree)?;
+            write!(f, "\n  the line “{line}” in {}", node.whereabouts())?;
         }
         Ok(())
     }

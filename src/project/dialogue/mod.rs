@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde_json::json;
 
-pub use outline::place_of as place_in_yarn;
+pub use outline::{id_of as id_in_outline, place_of as place_in_yarn};
 
 use super::{Content, Project, Uses};
 use crate::Bundle;
@@ -27,7 +27,7 @@ pub const FUNCTIONS_SCRIPT: &str = "dialogue/functions";
 /// No file's name can begin so.
 const OUTLINE_LEAD: &str = "yarn:";
 /// Its outline has no nodes, and uses all the others. It stands for a title that is worked out.
-const ANY_TITLE: &str = "*";
+pub const ANY_TITLE: &str = "*";
 
 pub fn outline_name(title: &str) -> FileId {
     FileId::tree(format!("{OUTLINE_LEAD}{title}"))
@@ -204,7 +204,7 @@ impl Project {
     }
 
     /// Those of the conversations that the node may hold.
-    pub(super) fn outlines_of(&self, node: &Node) -> Vec<FileId> {
+    pub fn outlines_of(&self, node: &Node) -> Vec<FileId> {
         let title =
             node.params.get("node").filter(|_| CONVERSING_SCRIPTS.contains(&node.script.as_str()));
         match title.map(|title| title.as_plain()) {

@@ -69,13 +69,12 @@ impl Writer {
     }
 }
 
-/// Each node's id is its line, a number of its own and its file's name, with colons between them.
 pub fn of(program: &Program, title: &str, has_functions: bool) -> Tree {
     let writer = Writer { has_functions };
     let mut children = Vec::new();
     for (_, source) in program.nodes_titled(title) {
         let mut add = |line: u32, node: Node| {
-            let id = format!("{line}:{}:{}", children.len(), source.file);
+            let id = id_of(&source.file, line, children.len());
             children.push(Arc::new(Node { id, ..node }));
         };
         for step in &source.steps {
@@ -107,6 +106,11 @@ pub fn of(program: &Program, title: &str, has_functions: bool) -> Tree {
     }
     let root = Node { id: "outline".to_owned(), kind: Kind::Parallel, children, ..Node::default() };
     Tree { root: Some(root.into()), ..Tree::default() }
+}
+
+/// `number` tells the nodes of one line apart.
+pub fn id_of(file: &str, line: u32, number: usize) -> String {
+    format!("{line}:{number}:{file}")
 }
 
 /// The name of the file, and the line, for which a node of an outline stands.

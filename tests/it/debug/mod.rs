@@ -1,6 +1,8 @@
 //! Recordings, reasons, playtests and sweeps.
 
 mod barter;
+mod chatter;
+mod conversations;
 mod planted;
 mod playtests;
 mod proofs;

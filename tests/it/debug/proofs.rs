@@ -323,8 +323,9 @@ fn a_quest_is_proved_inside_a_village_and_a_thief_is_not_left_out() {
 
 #[test]
 fn the_sample_quests_are_proved() {
-    for scene in ["smithy", "quest", "kill_quest", "shop"] {
+    for scene in ["smithy", "quest", "kill_quest", "shop", "hamlet"] {
         let report = Proof::new(samples(), scene).run(&Default::default()).unwrap();
         assert!(report.outcome() == Outcome::Proved && !report.rules.is_empty(), "{report}");
+        assert!(report.unreached_lines().next().is_none() && !report.has_open_lines, "{report}");
     }
 }

@@ -201,7 +201,7 @@ fn outcome(ui: &mut Ui, studio: &Studio, report: &Report) {
         if index == 0 {
             section(ui, "No play reaches");
         }
-        if link(ui, format!("{words} in {}", node.tree)).clicked() {
+        if link(ui, format!("{words} in {}", node.whereabouts())).clicked() {
             studio.request(Request::reveal_node(&node.tree, &node.id));
         }
     }

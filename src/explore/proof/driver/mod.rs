@@ -14,11 +14,13 @@ use super::inquiry::Inquiry;
 use super::moves::{Act, Move};
 use super::notes::{Fault, Notes};
 use super::situation::{View, Viewer};
+use super::talk::labels_of;
 use super::timing::{Chain, set_going};
 use crate::Error;
 use crate::explore::{Cue, Input, Playthrough, PreparedScene, Run};
 use crate::nav::BodyId;
-use crate::sim::WorldState;
+use crate::scene::DIALOGUE_TREE;
+use crate::sim::{Dialogue, WorldState};
 
 pub struct Driver<'a> {
     inquiry: &'a Inquiry,
@@ -119,11 +121,15 @@ impl<'a> Driver<'a> {
     fn is_own_dialogue(&self, id: BodyId) -> bool {
         let is_ours = |play: &Playthrough| {
             let (owner, brain) = play.simulation.dialogue_owner(id)?;
-            let entry = self.inquiry.slice.units.entry_of(&play.world()[owner].name)?;
+            let slice = &self.inquiry.slice;
+            let entry = slice.units.entry_of(&play.world()[owner].name)?;
+            let tree = play.simulation.brains(owner)[brain].tree();
+            if tree != DIALOGUE_TREE {
+                return Some(slice.agents[entry].trees.contains(tree));
+            }
+            let talks = slice.talks(&play.simulation).ok()?;
             Some(
-                self.inquiry.slice.agents[entry]
-                    .trees
-                    .contains(play.simulation.brains(owner)[brain].tree()),
+                talks.iter().any(|talk| talk.runs_command || (talk.is_held && talk.agent == owner)),
             )
         };
         !self.is_whole_scene || self.play.as_ref().and_then(is_ours).unwrap_or(false)
@@ -142,15 +148,20 @@ impl<'a> Driver<'a> {
             && self.player().is_some_and(|player| self.is_own_dialogue(player))
     }
 
-    /// Who is asked in the player's dialogue, and the answers on offer.
-    pub fn question(&self) -> Option<(String, Vec<String>)> {
+    /// Who is asked in the player's dialogue, if that waits for an answer which can make a difference.
+    pub fn question(&self) -> Option<(String, Dialogue)> {
         let player = self.player().filter(|_| self.is_held())?;
         let world = self.play.as_ref()?.world();
-        let dialogue = world
-            .dialogues
-            .iter()
-            .find(|dialogue| dialogue.is_asking() && dialogue.talkers.contains(&player))?;
-        Some((world[dialogue.agent].name.to_string(), dialogue.choices.clone()))
+        let dialogue = world.dialogues.iter().find(|dialogue| dialogue.asks(player))?;
+        let is_real = self.inquiry.slice.is_real_question(dialogue);
+        is_real.then(|| (world[dialogue.agent].name.to_string(), dialogue.clone()))
+    }
+
+    /// The place among the choices on offer of the one with this label, which had the place `index` when it was listed.
+    pub fn place_of_choice(&self, index: usize, label: &str) -> Option<usize> {
+        let labels = labels_of(&self.question()?.1);
+        let has_stayed = labels.get(index).is_some_and(|own| own == label);
+        if has_stayed { Some(index) } else { labels.iter().position(|own| own == label) }
     }
 
     /// Returns the move with all that it has come to.
@@ -230,7 +241,7 @@ impl<'a> Driver<'a> {
                 self.give(Input::Key(key.to_string()));
                 self.tick()?;
             }
-            Act::Answer(choice, _) => self.answer(*choice)?,
+            Act::Answer(index, label) => self.answer(*index, label)?,
             Act::Surprise(index) => {
                 let surprise = &inquiry.plan.surprises[*index];
                 self.tell(|| surprise.words());
@@ -286,7 +297,7 @@ impl<'a> Driver<'a> {
             (0..inquiry.plan.rules.len()).filter(|rule| !is_ours(rule)).collect();
         play.judge.remit.waives_deadlines = !self.keeps_deadlines;
         play.judge.remit.is_repeating = self.notes.is_blind.get();
-        self.notes.attach(&play.simulation);
+        self.notes.attach(&play.simulation)?;
         self.play = Some(play);
         self.tick().map(drop)
     }

@@ -86,12 +86,15 @@ impl Driver<'_> {
         self.tick().map(drop)
     }
 
-    pub(super) fn answer(&mut self, choice: usize) -> Result<(), Error> {
-        if let Some((agent, choices)) =
-            self.question().filter(|(_, choices)| choice < choices.len())
-        {
-            self.tell_of_player(|| format!("answers “{}”", choices[choice]));
-            self.give(Input::Answer { agent, choice });
+    pub(super) fn answer(&mut self, index: usize, label: &str) -> Result<(), Error> {
+        if let Some((agent, dialogue)) = self.question() {
+            // A drawn choice is labelled by its words, which may hold a count that the situation leaves out.
+            let is_drawn =
+                dialogue.available().nth(index).is_some_and(|option| option.file.is_none());
+            if let Some(choice) = self.place_of_choice(index, label).or(is_drawn.then_some(index)) {
+                self.tell_of_player(|| format!("answers “{}”", dialogue.choices[choice]));
+                self.give(Input::Answer { agent, choice });
+            }
         }
         let is_answered = |world: &WorldState, player| {
             world

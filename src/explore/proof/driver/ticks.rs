@@ -35,9 +35,14 @@ impl Driver<'_> {
             let is_players = self.player().is_some_and(|player| dialogue.talkers.contains(&player));
             let is_own = self.is_own_dialogue(dialogue.agent);
             let choices = &dialogue.choices;
+            let slice = &self.inquiry.slice;
             let choice = match is_own {
+                true if !slice.is_real_question(&dialogue) => 0,
                 true if is_players => continue,
-                true => self.draws.borrow_mut().answer(choices.len()),
+                true => {
+                    let tried = slice.choices_to_try(&dialogue, false);
+                    tried[self.draws.borrow_mut().answer(tried.len())]
+                }
                 false => (0..choices.len())
                     .rev()
                     .min_by_key(|choice| self.asides.get(&choices[*choice]))
