@@ -13,7 +13,7 @@ use crate::sim::Watcher;
 use crate::sim::{Environment, Happening, Record, Simulation};
 use crate::trace::{Event, What};
 use crate::words::shown;
-use crate::{NodeInfo, Status};
+use crate::{Change, NodeInfo, Status};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Trigger {
@@ -26,6 +26,10 @@ pub enum Trigger {
     Error,
     /// A script's name and a line. It takes no condition.
     Line(String, u32),
+    /// The id of a line of Yarn that is said, or of an option that is picked.
+    Said(String),
+    /// The name of a file of Yarn, and a line at which a conversation takes a step or makes a test.
+    Reached(String, u32),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -50,13 +54,15 @@ pub struct Breakpoints {
 }
 
 /// Why the run has paused.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Hit {
     pub agent: Option<BodyId>,
     pub words: String,
     pub node: Option<Arc<NodeInfo>>,
     /// Innermost first; empty unless a script is waiting at a line.
     pub stack: Vec<StackFrame>,
+    /// The name of a file of Yarn, and a line.
+    pub yarn_line: Option<(String, u32)>,
 }
 
 struct Armed {
@@ -158,7 +164,7 @@ impl Debugger {
                 agent,
                 words: format!("{name} {}{trouble}", words()),
                 node: node.cloned(),
-                stack: Vec::new(),
+                ..Hit::default()
             }));
             return;
         }
@@ -186,6 +192,23 @@ impl Debugger {
         }
     }
 
+    /// A breakpoint for one agent holds in any conversation that he is in.
+    fn test_yarn(&self, agent: &str, trigger: Trigger, value: &str, place: (&str, u32)) {
+        let world = self.env.world.borrow();
+        let holder = world.ever_named(agent);
+        let dialogue = world.dialogues.iter().find(|dialogue| Some(dialogue.agent) == holder);
+        let is_in_it = |id: &BodyId| dialogue.is_some_and(|dialogue| dialogue.talkers.contains(id));
+        let agent = self.armed.borrow().1.filter(is_in_it).or(holder);
+        drop(world);
+        let (file, line) = place;
+        let was_hit = self.hit.borrow().is_some();
+        let words = || format!("is at line {line} of {file}.yarn");
+        self.test(agent, |armed| *armed == trigger, value, None, words);
+        if let Some(hit) = self.hit.borrow_mut().as_mut().filter(|_| !was_hit) {
+            hit.yarn_line = Some((file.to_owned(), line));
+        }
+    }
+
     /// The first breakpoint that the tick has hit.
     pub fn end_tick(&self, records: &[Record]) -> Option<Hit> {
         for record in records {
@@ -208,6 +231,23 @@ impl Debugger {
 }
 
 impl Watcher for Debugger {
+    fn on_change(&self, change: &Change) {
+        match change {
+            Change::Line { agent, saying }
+            | Change::Bark { agent, saying, .. }
+            | Change::Answer { agent, saying, .. } => {
+                if let (Some(id), Some(file), Some(line)) = (&saying.id, &saying.file, saying.line)
+                {
+                    self.test_yarn(agent, Trigger::Said(id.clone()), &saying.text, (file, line));
+                }
+            }
+            Change::Step { agent, file, line, .. } => {
+                self.test_yarn(agent, Trigger::Reached(file.clone(), *line), "", (file, *line));
+            }
+            _ => {}
+        }
+    }
+
     fn on_delivery(&self, agent: BodyId, event: &str, data: &Value) {
         let fits = |trigger: &Trigger| matches!(trigger, Trigger::Event(name) if name == event);
         self.test(Some(agent), fits, data, None, || format!("heard {event}"));

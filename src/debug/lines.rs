@@ -75,7 +75,7 @@ impl Tracer for LineStepper {
         let name = agent.map_or("The host".into(), |id| self.env.world.borrow()[id].name.clone());
         let words = format!("{name} is at line {} of {}", halt.line, halt.script);
         let (mode, breakpoints) =
-            (self.wait)(Hit { agent, words, node: None, stack: halt.stack() });
+            (self.wait)(Hit { agent, words, stack: halt.stack(), ..Hit::default() });
         self.breakpoints.replace(breakpoints);
         let deepest = match mode {
             StepMode::Continue => None,

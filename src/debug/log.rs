@@ -3,6 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
+use super::place_of_error;
 use crate::ScriptError;
 use crate::explore::NodeKey;
 use crate::explore::node_path::key;
@@ -17,6 +18,7 @@ pub enum Topic {
     Action,
     Service,
     Event,
+    Talk,
     Print,
     Note,
     Error,
@@ -36,6 +38,9 @@ pub struct Entry {
 type Origin = (Option<String>, Option<u32>, Option<NodeKey>);
 
 fn origin(error: &ScriptError) -> Origin {
+    if let Some((file, line)) = place_of_error(error) {
+        return (Some(file.name), Some(line), None);
+    }
     (
         error.script.clone(),
         error.line,
@@ -95,9 +100,11 @@ impl Log {
                 self.errors.push(entry(Topic::Error, words.clone()));
                 return self.errors.last().map_or(Added::Nothing, Added::Line);
             }
+            _ if record.is_workings_of_talk() => return Added::Nothing,
             _ if record.is_of_service() => Topic::Service,
             Happening::Enter(_) | Happening::Exit(..) => Topic::Action,
             Happening::Event { .. } | Happening::Notify { .. } => Topic::Event,
+            Happening::Talk(_) => Topic::Talk,
             Happening::Print(_) => Topic::Print,
             Happening::Reloaded { files, .. } => {
                 self.forget_errors_in(files);
@@ -140,7 +147,14 @@ impl Log {
     fn forget_errors_in(&mut self, files: &[FileId]) {
         let is_old = |error: &ScriptError| {
             let tree = error.node.iter().map(|node| FileId::tree(&node.tree));
-            error.script.iter().map(FileId::script).chain(tree).any(|file| files.contains(&file))
+            let yarn = place_of_error(error).map(|(file, _)| file);
+            error
+                .script
+                .iter()
+                .map(FileId::script)
+                .chain(tree)
+                .chain(yarn)
+                .any(|file| files.contains(&file))
         };
         self.errors.retain(|entry| !entry.error.as_deref().is_some_and(is_old));
         let errors = self.errors.iter().enumerate();

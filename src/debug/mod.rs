@@ -9,6 +9,7 @@ mod profile;
 mod recording;
 mod runner;
 mod snapshot;
+mod talk;
 mod why;
 
 pub use breakpoints::{Breakpoint, Breakpoints, Hit, Trigger};
@@ -18,4 +19,5 @@ pub use profile::{Cost, Profile};
 pub use recording::{Life, RECORDING_LIMIT, Recorder, Recording};
 pub use runner::{Feed, GameStatus, Order, Runner};
 pub use snapshot::{Figure, Snapshot, Viewer, Watched};
+pub use talk::{Talk, place_of_error};
 pub use why::{Explainer, Inquiry, Insight, Reason, ReplayWorker, explain};

@@ -5,13 +5,14 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::Talk;
 use crate::explore::node_path::path;
 use crate::explore::{NodeKey, NodePath, Playthrough, TreeUse};
 use crate::nav::motion::{Overlay, OverlayShape};
 use crate::nav::{Body, BodyId, Clock, Grid, Landmarks, Point, Zone};
 use crate::project::Project;
 use crate::project::map::ArtSource;
-use crate::scene::{PropSpec, Stage};
+use crate::scene::{DIALOGUE_TREE, PropSpec, Stage};
 use crate::sim::{Belongings, PropLook, WorldState};
 use crate::trace::What;
 use crate::tree::{Json, Node, Tree};
@@ -42,6 +43,11 @@ pub struct Figure {
 }
 
 impl Figure {
+    /// Its trees, without the one that Pleach makes for conversations.
+    pub fn drawn_trees(&self) -> impl Iterator<Item = &String> {
+        self.trees.iter().filter(|tree| *tree != DIALOGUE_TREE)
+    }
+
     pub(super) fn of(world: &WorldState, body: &Body, dt: f64) -> Self {
         let agent = &world.agents[body.id.index()];
         Self {
@@ -116,18 +122,10 @@ impl Watched {
     }
 }
 
-/// A dialogue that waits for the designer.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Question {
-    pub agent: Arc<str>,
-    pub prompt: String,
-    pub choices: Vec<String>,
-}
-
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Snapshot {
     pub clock: Clock,
-    /// The clock as it stood before each time that hours were skipped.
+    /// The clock as it stood before each time that hours were skipped, or that it was stopped or started.
     pub earlier_clocks: Vec<Clock>,
     pub grid: Arc<Grid>,
     pub landmarks: Arc<Landmarks>,
@@ -142,7 +140,7 @@ pub struct Snapshot {
     pub asks: bool,
     /// Stand-ins play the players' agents.
     pub has_stand_ins: bool,
-    pub question: Option<Question>,
+    pub talk: Talk,
     pub shared: Json,
 }
 
@@ -178,7 +176,6 @@ impl Snapshot {
         let wanted =
             fixed.into_iter().chain(moves).filter(|(overlay, _)| overlays.contains(overlay));
         let asks = world.answers == crate::scene::Answers::Designer;
-        let question = world.dialogues.iter().find(|dialogue| asks && dialogue.is_asking());
         Self {
             clock: world.nav.clock,
             earlier_clocks: world.earlier_clocks.clone(),
@@ -192,17 +189,7 @@ impl Snapshot {
             shapes: wanted
                 .flat_map(|(overlay, shapes)| shapes.into_iter().map(move |shape| (overlay, shape)))
                 .collect(),
-            question: question.map(|dialogue| Question {
-                agent: world[dialogue.agent].name.clone(),
-                prompt: dialogue
-                    .line
-                    .as_ref()
-                    .map(|line| {
-                        format!("{}: {}", line.name.as_deref().unwrap_or_default(), line.text)
-                    })
-                    .unwrap_or_default(),
-                choices: dialogue.choices.clone(),
-            }),
+            talk: Talk::of(world),
             ..Self::default()
         }
     }

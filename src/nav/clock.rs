@@ -6,6 +6,10 @@ pub struct Clock {
     pub tick: u64,
     /// Ticks of the game that this run has not played: those before the save that it began from, and those that were skipped.
     pub skipped: u64,
+    /// Ticks of this run in which the clock stood still, before any stop that still lasts.
+    pub stood: u64,
+    /// The last tick that the game has counted, while the clock stands still.
+    pub stopped_at: Option<u64>,
     /// Seconds in a tick.
     pub step: f64,
     /// The hour before the first tick.
@@ -25,6 +29,8 @@ impl Default for Clock {
         Self {
             tick: 0,
             skipped: 0,
+            stood: 0,
+            stopped_at: None,
             step: 0.05,
             start: 8.0,
             day_seconds: 240.0,
@@ -61,7 +67,24 @@ impl Clock {
 
     /// The tick as the game counts it, from its very beginning.
     pub fn game_tick(&self) -> u64 {
-        self.tick.saturating_add(self.skipped)
+        let counted = self.tick.min(self.stopped_at.unwrap_or(u64::MAX));
+        counted.saturating_sub(self.stood).saturating_add(self.skipped)
+    }
+
+    /// The tick of this run in which the game's count reaches this, if the clock runs from now on.
+    pub fn tick_of_game_tick(&self, game_tick: u64) -> u64 {
+        game_tick.saturating_sub(self.skipped).saturating_add(self.restarted().stood)
+    }
+
+    /// The same clock, which counts no further tick.
+    pub fn stopped(self) -> Self {
+        Self { stopped_at: self.stopped_at.or(Some(self.tick)), ..self }
+    }
+
+    /// The same clock, which counts again from the next tick on.
+    pub fn restarted(self) -> Self {
+        let stood = self.tick.saturating_sub(self.stopped_at.unwrap_or(self.tick));
+        Self { stood: self.stood + stood, stopped_at: None, ..self }
     }
 
     /// Seconds since the game's very beginning.
@@ -75,7 +98,8 @@ impl Clock {
 
     /// The same clock, before the first tick of a run that begins so many seconds and [`hours`](Self::hours) into a game.
     pub fn resumed(self, seconds: f64, hours: f64) -> Self {
-        let clock = Self { tick: 0, skipped: (seconds / self.step).round() as u64, ..self };
+        let skipped = (seconds / self.step).round() as u64;
+        let clock = Self { tick: 0, skipped, stood: 0, stopped_at: None, ..self };
         // The two differ if the scene's clock has been changed since.
         let drift = hours - clock.hours();
         if drift.abs() < 1e-6 { clock } else { Self { start: self.start + drift, ..clock } }

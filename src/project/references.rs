@@ -9,7 +9,7 @@ use crate::tree::{FileId, FileKind, Node, Tree};
 
 impl Project {
     /// `content` with each reference to `from` naming `to` instead; none if it has no such
-    /// reference. With no `to` the references are cleared, except those in Lua, and a variant of `from` takes over
+    /// reference. With no `to` the references are cleared, except those in Lua and Yarn, and a variant of `from` takes over
     /// all that it had from there.
     pub fn retarget(&self, content: &Content, from: &FileId, to: Option<&str>) -> Option<Content> {
         let new = match content {
@@ -56,7 +56,8 @@ impl Project {
             Content::Language(sheet) if !self.files.contains_key(&FileId::new(from.kind, to?)) => {
                 Content::Language(sheet.with_file_renamed(from, to?).into())
             }
-            Content::Map | Content::Language(_) | Content::Dialogue(_) => return None,
+            Content::Dialogue(own) => Content::Dialogue(self.retarget_yarn(own, from, to?).into()),
+            Content::Map | Content::Language(_) => return None,
         };
         (new != *content).then_some(new)
     }

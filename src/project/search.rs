@@ -6,6 +6,8 @@ use super::{Content, Project};
 use crate::analysis::LuaText;
 use crate::scene::{Scene, Thing};
 use crate::tree::{FileId, Node};
+use crate::yarn;
+use crate::yarn::syntax::{Command, TokenKind};
 
 /// A search stops at this many.
 pub const MOST_HITS: usize = 1000;
@@ -27,6 +29,17 @@ impl SearchHit {
             node: None,
             words: words.trim().chars().take(200).collect(),
         }
+    }
+
+    /// A line of Yarn, without its id.
+    pub(super) fn in_yarn(file: &FileId, own: &yarn::File, line: u32) -> Self {
+        let mut words = own.source.lines().nth(line as usize - 1).unwrap_or_default().to_owned();
+        let id =
+            own.tokens.iter().find(|token| token.line == line && token.kind == TokenKind::LineId);
+        if let Some(id) = id {
+            words = words.replacen(&own.source[id.span.clone()], "", 1);
+        }
+        Self { line: Some(line), ..Self::new(file, &words) }
     }
 
     fn at_node(file: &FileId, node: &Node, detail: &str) -> Self {
@@ -128,6 +141,11 @@ impl Project {
                         ..SearchHit::new(id, &words)
                     },
                 ));
+            } else if let Ok(Content::Dialogue(own)) = &file.content {
+                let lines = own.source.lines().zip(1..).filter(|(line, _)| holds(line));
+                let found =
+                    lines.take(MOST_HITS).map(|(_, line)| SearchHit::in_yarn(id, own, line));
+                hits.extend(found);
             } else {
                 let text =
                     file.content.as_ref().map_or_else(|_| file.text.to_string(), Content::to_text);
@@ -171,6 +189,13 @@ impl Project {
                         SearchHit { line: Some(name.line), ..SearchHit::new(id, words) }
                     }),
                 ),
+                Some(Content::Dialogue(own)) => {
+                    let runs_it = |command: &&Command| {
+                        self.file_of_command(command).is_some_and(|(file, _)| file == *used)
+                    };
+                    let commands = own.commands.iter().filter(runs_it);
+                    hits.extend(commands.map(|command| SearchHit::in_yarn(id, own, command.line)));
+                }
                 Some(Content::Scene(scene)) if scene.files().contains(used) => {
                     let agents = scene
                         .all_agents()

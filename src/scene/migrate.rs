@@ -27,8 +27,8 @@ pub(super) fn rules(data: &mut Json) {
     }
 }
 
-/// Sets aside an older scene's own `until`, `measures` and `in_seconds`. Those that are plainly Pleach's stay, since
-/// people add a field by hand and leave the version as it is.
+/// Sets aside an older scene's own `until`, `measures`, `in_seconds` and `stops_for_talk`. Those that are plainly
+/// Pleach's stay, since people add a field by hand and leave the version as it is.
 pub(super) fn to_version_3(data: &mut Json) {
     if data["version"] != 1 && data["version"] != 2 {
         return;
@@ -46,8 +46,10 @@ pub(super) fn to_version_3(data: &mut Json) {
     if !are_measures {
         set_aside(data, &["measures"]);
     }
-    if let Some(clock) = data.get_mut("clock").filter(|clock| !clock["in_seconds"].is_boolean()) {
-        set_aside(clock, &["in_seconds"]);
+    for flag in ["in_seconds", "stops_for_talk"] {
+        if let Some(clock) = data.get_mut("clock").filter(|clock| !clock[flag].is_boolean()) {
+            set_aside(clock, &[flag]);
+        }
     }
 }
 

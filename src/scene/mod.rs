@@ -141,6 +141,9 @@ pub struct DayClock {
     /// People are shown seconds, and not the time of day.
     #[serde(skip_serializing_if = "is_default")]
     pub in_seconds: bool,
+    /// The game's time stands still while the player is in a conversation.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stops_for_talk: bool,
     #[serde(flatten)]
     pub unknown: Unknown,
 }

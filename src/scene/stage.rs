@@ -250,7 +250,7 @@ impl StageBuilder<'_> {
         self.unknown(
             steps!["clock"],
             &scene.clock.unknown,
-            &["start", "day_seconds", "in_seconds"],
+            &["start", "day_seconds", "in_seconds", "stops_for_talk"],
         );
         let day = self.number(
             steps!["clock", "day_seconds"],

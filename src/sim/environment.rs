@@ -12,7 +12,7 @@ use crate::nav::{BodyId, Owner};
 use crate::runtime::tooling::{Handle, LuaFault, Tooling};
 use crate::runtime::{WeakLibrary, data};
 use crate::scene::{Agent, Stage};
-use crate::{Library, Life, Ticket};
+use crate::{Change, Library, Life, Ticket};
 
 /// Events that scripts may send in one tick, to all agents together.
 const MOST_EVENTS: usize = 500_000;
@@ -52,6 +52,9 @@ pub trait Watcher {
 
     /// An event has been handed to the agent's brains.
     fn on_delivery(&self, _agent: BodyId, _event: &str, _data: &Value) {}
+
+    /// The kit has told of a change, and the world has followed it.
+    fn on_change(&self, _change: &Change) {}
 
     /// The count of an item that some agent carries has been looked at.
     fn on_item_test(&self, _item: &str) {}

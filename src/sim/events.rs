@@ -1,7 +1,7 @@
 //! Takes events from the scene, the world and scripts to the brains that are to hear them.
 
 use super::environment::addressee;
-use super::{Happening, Simulation};
+use super::{Happening, Simulation, WAIT_FOR_READER};
 use crate::Error;
 use crate::nav::{BodyId, Owner};
 use crate::runtime::data;
@@ -17,6 +17,9 @@ impl Simulation {
         data: &Json,
         owner: Option<Owner>,
     ) -> Result<(), Error> {
+        if event == WAIT_FOR_READER {
+            return self.set_reader((*data == true).then_some(id));
+        }
         let env = &self.state.env;
         let data = data::to_lua(self.library.lua(), data)?;
         let (to, ticket) = owner.map(addressee).unzip();

@@ -29,11 +29,15 @@ fn set_up(env: &Rc<Environment>, kit: &Table) -> mlua::Result<()> {
     host.offer(
         "send",
         |_, env, (agent, event, data, run): (String, String, Value, Option<u64>)| {
+            let data = data::to_json(&data);
+            if event == "DialogFinish" {
+                env.transcribe_end(&agent, &data);
+            }
             let mut world = env.world.borrow_mut();
             let event = EVENTS.into_iter().find(|known| *known == event);
             if let Some((id, event)) = world.ever_named(&agent).zip(event) {
                 let owner = run.map(|run| owner_of(id, Ticket::from_id(run)));
-                world.raise(id, event, data::to_json(&data), owner);
+                world.raise(id, event, data, owner);
             }
             Ok(())
         },
@@ -141,6 +145,10 @@ impl Environment {
 
     fn follow(&self, change: &Change) {
         self.world.borrow_mut().mirror(change);
+        self.transcribe(change);
+        for watcher in self.watchers.borrow().iter() {
+            watcher.on_change(change);
+        }
         match change {
             Change::Quest { agent, quest, status, stage, .. } => {
                 let Some(id) = self.world.borrow().ever_named(agent) else { return };
@@ -156,11 +164,6 @@ impl Environment {
             Change::Objective { agent, .. } => {
                 let Some(id) = self.world.borrow().ever_named(agent) else { return };
                 self.read_journal(id);
-            }
-            // The event that follows has the answer as it was written.
-            Change::Answer { agent, saying, .. } if saying.text != saying.source => {
-                let id = self.world.borrow().ever_named(agent);
-                self.record(id, Happening::Note(format!("says “{}”", saying.text)));
             }
             Change::Restored | Change::Language { .. } => {
                 let count = self.world.borrow().agents.len() as u32;
@@ -204,6 +207,13 @@ impl Simulation {
     ) -> Result<(), Error> {
         let options = self.library.lua().create_table_from([("stage", stage)])?;
         self.library.kit().call("set_quest", (agent, quest, status.word(), options))
+    }
+
+    /// Whether watchers are shown each step and each test of a conversation in Yarn.
+    pub fn explain_conversations(&self, explains: bool) {
+        if !self.bundle.dialogue.is_null() {
+            self.library.tell_kit("explain", explains);
+        }
     }
 
     /// Moves the bodies, settles claims and conversations, and ends whatever is due.

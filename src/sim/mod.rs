@@ -19,6 +19,8 @@ mod saves;
 mod simulation;
 mod stand_in;
 mod state;
+mod talk;
+mod transcript;
 mod world;
 
 pub use environment::{Environment, Watcher, addressee, owner_of};
@@ -26,4 +28,5 @@ pub use record::{Caption, Happening, Record, bulk};
 pub use saved_world::seed_of;
 pub use simulation::{Setup, Simulation};
 pub use state::{AgentState, State};
+pub use talk::WAIT_FOR_READER;
 pub use world::{Agent, Belongings, Dialogue, PropLook, Subject, WorldState};

@@ -39,9 +39,14 @@ impl Simulation {
         }
     }
 
-    /// They walk up to the agent or thing of this name, and interact with it. No name stands for whatever is at hand.
+    /// They walk up to the agent or thing of this name, and interact with it. No name stands for whatever is at hand,
+    /// which for one who reads a conversation is its next line.
     pub fn interact_with(&self, name: &str) {
         for id in self.living_players() {
+            if name.is_empty() && self.is_reading(id) {
+                self.library.tell_kit("go_on", self.state.env.object(id));
+                continue;
+            }
             let mut world = self.state.env.world.borrow_mut();
             let subject = if name.is_empty() {
                 world.subject_at_hand(id)

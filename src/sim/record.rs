@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use crate::nav::Point;
+use crate::scene::DIALOGUE_TREE;
 use crate::trace::What;
 use crate::tree::json::number;
 use crate::tree::{FileId, Json};
@@ -42,6 +43,8 @@ pub enum Happening {
         dropped: bool,
     },
     Print(String),
+    /// A line, an answer or a command of a conversation, or why it was broken off.
+    Talk(String),
     Error(Box<ScriptError>),
     Notify {
         message: String,
@@ -82,10 +85,22 @@ impl Record {
         matches!(&self.what, Happening::Enter(node) | Happening::Exit(node, _) if node.is_service)
     }
 
+    /// Whether it only tells how a conversation is kept going. [`Happening::Talk`] tells people what comes of that.
+    pub fn is_workings_of_talk(&self) -> bool {
+        match &self.what {
+            Happening::Event { name, data, .. } => {
+                name == "DialogTurn" || name == "DialogFinish" && data["broken_off"] == true
+            }
+            Happening::Enter(node) | Happening::Exit(node, _) => node.tree == DIALOGUE_TREE,
+            _ => false,
+        }
+    }
+
     /// The words of what is only a note, and has no fields of its own in a trace.
     pub fn note(&self) -> Option<String> {
         Some(match &self.what {
             Happening::Note(text)
+            | Happening::Talk(text)
             | Happening::LeftOut(text)
             | Happening::Twist(text)
             | Happening::Reloaded { words: text, .. } => text.clone(),
@@ -131,6 +146,7 @@ impl Record {
                 ("broken", json!({ "rule": rule + 1, "message": words }))
             }
             Happening::Note(_)
+            | Happening::Talk(_)
             | Happening::Warning(_)
             | Happening::Twist(_)
             | Happening::Reloaded { .. }

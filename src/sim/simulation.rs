@@ -69,8 +69,8 @@ impl Simulation {
             let env = env.clone();
             library.set_hour_source(move || env.world.borrow().nav.clock.hour());
         }
-        // In turns, a brain may go without a tick.
-        if setup.is_self_contained && !stage.clock.turn_based {
+        // In turns, a brain may go without a tick. While the clock stands, it has ticks in which no hour passes.
+        if setup.is_self_contained && !stage.clock.turn_based && !stage.scene.clock.stops_for_talk {
             library.set_seconds_per_hour(stage.clock.day_seconds / 24.0);
         }
         record_from(&library, &env);
@@ -121,6 +121,9 @@ impl Simulation {
 
     /// Runs one tick. An error means that the game cannot go on.
     pub fn step(&mut self) -> Result<(), Error> {
+        if self.stage.scene.clock.stops_for_talk {
+            self.stop_clock_for_talk()?;
+        }
         self.state.env.world.borrow_mut().nav.clock.tick += 1;
         let clock = self.clock();
         if self.state.calendar.next_due() <= clock.game_tick() {
@@ -236,10 +239,11 @@ impl Simulation {
             || clock.turn_based
             || self.has_news()
             || self.library.is_kit_busy()
+            || self.may_stop_or_start_clock()
         {
             return;
         }
-        let next_event = self.state.calendar.next_due().saturating_sub(clock.skipped);
+        let next_event = clock.tick_of_game_tick(self.state.calendar.next_due());
         let due = next_event.min(self.world().next_due());
         self.pass(ticks.min(due.saturating_sub(clock.tick + 1)));
     }

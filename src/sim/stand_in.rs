@@ -227,6 +227,7 @@ impl Simulation {
     /// Hands every player's agent to its stand-in, or takes it back.
     pub fn use_stand_ins(&mut self, are_used: bool) -> Result<(), Error> {
         let stage = self.stage.clone();
+        let reader = self.world().present_reader();
         self.state.stand_ins.all.clear();
         self.state.env.world.borrow_mut().stand_ins.clear();
         let bodies = stage
@@ -253,7 +254,7 @@ impl Simulation {
                 self.state.agents[id.index()].trees = agent.all_trees().cloned().collect();
             }
         }
-        Ok(())
+        self.follow_reader(reader)
     }
 
     /// Stops and removes an agent's brains but for the first so many.

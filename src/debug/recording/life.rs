@@ -11,6 +11,7 @@ use crate::debug::game::{Cause, Turn};
 use crate::debug::{Figure, Topic, Watched};
 use crate::explore::node_path::path;
 use crate::nav::{Body, Grid, Point};
+use crate::scene::DIALOGUE_TREE;
 use crate::sim::Agent;
 use crate::sim::{Belongings, Caption, Happening, Record};
 use crate::{Brain, NodeInfo, Status};
@@ -53,6 +54,8 @@ pub struct Mark {
 impl Mark {
     pub(super) fn of(record: &Record) -> Option<Self> {
         let topic = match record.what {
+            _ if record.is_workings_of_talk() => return None,
+            Happening::Talk(_) => Topic::Talk,
             Happening::Event { .. } | Happening::Notify { .. } | Happening::Twist(_) => {
                 Topic::Event
             }
@@ -252,7 +255,7 @@ impl Life {
         if node.is_action {
             pen.digest((&node.tree, &node.id, result));
         }
-        let Some(caption) = caption else { return };
+        let Some(caption) = caption.filter(|_| node.tree != DIALOGUE_TREE) else { return };
         let lanes = &mut self.lanes[usize::from(!caption.within.is_empty())];
         let holds = |lane: &Track<Edge>| match lane.last() {
             Some(Edge::Begin(running, _)) => result.is_some() && *running == node,

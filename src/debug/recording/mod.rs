@@ -12,7 +12,7 @@ use std::sync::Arc;
 pub use life::{Life, Mark};
 pub use recorder::Recorder;
 
-use super::Snapshot;
+use super::{Snapshot, Talk};
 use crate::explore::Run;
 use crate::nav::{BodyId, Grid};
 use crate::sim::PropLook;
@@ -47,6 +47,16 @@ impl Pen {
 
 impl Weighed for PropLook {}
 
+impl Weighed for Talk {
+    fn heap(&self) -> usize {
+        let in_box = self.in_box.iter().flat_map(|dialogue| {
+            dialogue.line.as_deref().into_iter().chain(dialogue.options.iter())
+        });
+        let all = in_box.chain(self.running.iter().map(AsRef::as_ref));
+        all.map(|said| size_of_val(said) + said.text.len() + said.source.len()).sum()
+    }
+}
+
 impl Weighed for Arc<Grid> {
     fn heap(&self) -> usize {
         self.size().element_product() as usize
@@ -78,6 +88,7 @@ pub struct Recording {
     backdrop: Snapshot,
     grids: Track<Arc<Grid>>,
     props: Vec<Track<PropLook>>,
+    talks: Track<Talk>,
     shared: BoardHistory,
     pen: Pen,
     limit: usize,
@@ -124,6 +135,7 @@ impl Recording {
                 }
                 self.shared.forget_before(from, &mut pen.detail);
                 self.grids.forget_before(from, &mut pen.detail);
+                self.talks.forget_before(from, &mut pen.detail);
                 for track in &mut self.props {
                     track.forget_before(from, &mut pen.detail);
                 }
@@ -144,6 +156,7 @@ impl Recording {
             watched: watched
                 .and_then(|id| self.lives.get(id.index()))
                 .map(|life| life.inside_at(tick)),
+            talk: self.talks.value_at(tick).cloned().unwrap_or_default(),
             shared: self.shared.at(tick),
             prop_looks: self
                 .props

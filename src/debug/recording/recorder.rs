@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::{Life, Mark, Recording};
-use crate::debug::{Figure, Snapshot, Topic};
+use crate::debug::{Figure, Snapshot, Talk, Topic};
 use crate::explore::{Captioner, Playthrough, checkpoint_count};
 use crate::nav::BodyId;
 use crate::runtime::tooling::Handle;
@@ -115,11 +115,13 @@ impl Recorder {
         });
         pen.agent = u32::MAX;
         recording.backdrop.clock = world.nav.clock.at(0);
-        recording.backdrop.earlier_clocks.clone_from(&world.earlier_clocks);
+        let clocks = &mut recording.backdrop.earlier_clocks;
+        clocks.extend(world.earlier_clocks.iter().skip(clocks.len()));
         recording.props.resize_with(world.props.len(), Default::default);
         for (track, look) in recording.props.iter_mut().zip(world.prop_looks()) {
             track.set(pen.tick, look, &mut pen.detail);
         }
+        recording.talks.set(pen.tick, Talk::of(&world), &mut pen.detail);
         recording.shared.note(tooling, &self.shared, pen);
         if recording.grids.last().is_none_or(|grid| !Arc::ptr_eq(grid, &world.nav.grid)) {
             recording.grids.push(pen.tick, world.nav.grid.clone(), &mut pen.detail);

@@ -223,7 +223,7 @@ fn point_of(Breakpoint { trigger, condition, enabled }: Breakpoint) -> Option<Po
         Trigger::Event(name) => (On::Event, (String::new(), name)),
         Trigger::Change(name) => (On::Change, (String::new(), name)),
         Trigger::Error => (On::Error, Default::default()),
-        Trigger::Line(..) => return None,
+        Trigger::Line(..) | Trigger::Said(_) | Trigger::Reached(..) => return None,
     };
     enabled.then_some(Point { on, tree, name, condition })
 }
@@ -243,5 +243,5 @@ fn hit_of(
     };
     let trouble = trouble.map(|fault| format!(" (the breakpoint's condition failed: {fault})"));
     let words = format!("{} {deed}{}", follower.cast.name(body), trouble.unwrap_or_default());
-    Ok(Hit { agent: Some(body), words, node: step.node, stack: Vec::new() })
+    Ok(Hit { agent: Some(body), words, node: step.node, ..Hit::default() })
 }

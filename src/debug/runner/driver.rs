@@ -11,7 +11,8 @@ use crate::debug::breakpoints::Debugger;
 use crate::debug::lines::LineStepper;
 use crate::debug::profile::Profiler;
 use crate::debug::{
-    Breakpoints, Hit, Log, RECORDING_LIMIT, Recorder, Recording, Snapshot, StepMode, Viewer,
+    Breakpoint, Breakpoints, Hit, Log, RECORDING_LIMIT, Recorder, Recording, Snapshot, StepMode,
+    Trigger, Viewer,
 };
 use crate::explore::{Playthrough, Run};
 use crate::nav::BodyId;
@@ -147,6 +148,8 @@ impl Driver {
             .tooling
             .set_line_tracer(stepper.clone().map(|stepper| stepper as _));
         debugger.arm(breakpoints);
+        let is_on_step = |point: &Breakpoint| matches!(point.trigger, Trigger::Reached(..));
+        play.simulation.explain_conversations(breakpoints.list.iter().any(is_on_step));
         play.simulation.library.trace(if self.profiling { Level::Calls } else { Level::Params });
     }
 
@@ -254,7 +257,7 @@ impl Driver {
         let broken = records.iter().filter(|_| self.replaying_to.is_none()).find_map(|record| {
             let Happening::Broken { words, .. } = &record.what else { return None };
             let agent = record.agent.as_ref().and_then(|name| play.world().find(name));
-            Some(Hit { agent, words: words.clone(), node: None, stack: Vec::new() })
+            Some(Hit { agent, words: words.clone(), ..Hit::default() })
         });
         let hit = broken.or(hit);
         let mut shown = lock(&self.shared.shown);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::insight::{Beat, Reason};
 use super::wording::Notes;
 use crate::NodeInfo;
+use crate::scene::DIALOGUE_TREE;
 use crate::trace::Event;
 use crate::tree::Json;
 
@@ -23,7 +24,8 @@ impl Explainer {
     pub(super) fn note_step(&mut self, event: &Event) -> Option<String> {
         let words = self.notes.note(event)?;
         let insight = &mut self.notes.insight;
-        if self.beats_in == Some(insight.tick) && insight.beats.len() < MOST_BEATS {
+        let is_shown = event.node.tree != DIALOGUE_TREE && !words.contains("DialogTurn");
+        if is_shown && self.beats_in == Some(insight.tick) && insight.beats.len() < MOST_BEATS {
             self.bb.sort_keys();
             insight.beats.push(Beat {
                 node: event.node.clone(),

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use super::talk::Omission;
 use crate::debug::Watched;
 use crate::explore::node_path::path;
 use crate::explore::{NodePath, TreeUse};
@@ -49,6 +50,8 @@ pub struct Insight {
     pub beats: Vec<Beat>,
     /// For each blackboard key: when it last changed, who changed it, and that node if it was one.
     pub writers: BTreeMap<String, (Reason, Option<Arc<NodeInfo>>)>,
+    /// Those of the latest conversation that the agent or a player has been in.
+    pub omissions: Vec<Omission>,
     pub(super) tick: u64,
     /// The trees that the agent runs, with their subtrees.
     pub(super) trees: std::collections::HashSet<String>,

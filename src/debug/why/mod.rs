@@ -6,6 +6,7 @@ mod game;
 mod insight;
 mod replay;
 mod replay_worker;
+mod talk;
 mod wording;
 
 pub use explainer::Explainer;

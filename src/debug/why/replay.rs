@@ -6,13 +6,15 @@ use std::sync::Arc;
 
 use super::explainer::{Explainer, writer_words};
 use super::insight::Insight;
+use super::talk;
 use crate::explore::{Captioner, Input, Playthrough};
 use crate::nav::BodyId;
+use crate::project::Content;
 use crate::runtime::tooling::BlackboardWatch;
-use crate::sim::{Environment, Happening, Record};
+use crate::sim::{Environment, Happening, Record, Watcher};
 use crate::trace::{Called, Event, Level, What};
 use crate::tree::{FileId, FileKind};
-use crate::{Error, NodeInfo};
+use crate::{Change, Error, NodeInfo};
 
 const HOST: &str = "the host script";
 
@@ -22,6 +24,10 @@ pub struct ReplayListener {
     agent: BodyId,
     board: RefCell<BlackboardWatch>,
     explainer: RefCell<Explainer>,
+    /// The agent who holds the conversation that is being explained, while it lasts.
+    holder: RefCell<Option<String>>,
+    /// The steps that it has taken in this tick.
+    talk_steps: RefCell<Vec<Change>>,
 }
 
 impl ReplayListener {
@@ -33,7 +39,10 @@ impl ReplayListener {
             agent,
             board: RefCell::default(),
             explainer: RefCell::default(),
+            holder: RefCell::default(),
+            talk_steps: RefCell::default(),
         });
+        play.simulation.add_watcher(listener.clone());
         let own = listener.clone();
         play.simulation.library.on_event(move |event| own.note(event));
         play.simulation.library.trace(Level::Calls);
@@ -111,6 +120,7 @@ impl ReplayListener {
             insight.running.clear();
         }
         if insight.trees.is_empty() || has_had_input {
+            play.simulation.explain_conversations(true);
             let own = play
                 .simulation
                 .state
@@ -129,10 +139,49 @@ impl ReplayListener {
         drop(explainer);
         let stepped = play.step();
         self.note_writes(None, || HOST.to_owned());
+        self.note_talk_steps(play);
         stepped
+    }
+
+    fn note_talk_steps(&self, play: &Playthrough) {
+        let insight = &mut self.explainer.borrow_mut().notes.insight;
+        for step in self.talk_steps.take() {
+            if let Change::Step { file, .. } = &step
+                && let Some(Content::Dialogue(own)) =
+                    play.project().content(&FileId::dialogue(file))
+            {
+                talk::note(&mut insight.omissions, own, &step, insight.tick);
+            }
+        }
     }
 
     pub fn insight(&self) -> Insight {
         self.explainer.borrow().notes.insight.clone()
+    }
+}
+
+impl Watcher for ReplayListener {
+    fn on_change(&self, change: &Change) {
+        let world = self.env.world.borrow();
+        let is_followed = |name: &String| world.ever_named(name) == Some(self.agent);
+        let is_player = |name: &String| {
+            world.ever_named(name).is_some_and(|id| world.agents[id.index()].player)
+        };
+        let mut holder = self.holder.borrow_mut();
+        match change {
+            Change::TalkBegin { agent, talkers, .. }
+                if holder.as_ref() != Some(agent)
+                    && talkers.iter().any(|name| is_followed(name) || is_player(name)) =>
+            {
+                *holder = Some(agent.clone());
+                self.explainer.borrow_mut().notes.insight.omissions.clear();
+            }
+            Change::TalkEnd { agent, .. } if holder.as_ref() == Some(agent) => *holder = None,
+            // The followed agent's own steps may be those of a bark.
+            Change::Step { agent, .. } if holder.as_ref() == Some(agent) || is_followed(agent) => {
+                self.talk_steps.borrow_mut().push(change.clone());
+            }
+            _ => {}
+        }
     }
 }

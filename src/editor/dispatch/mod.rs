@@ -10,7 +10,6 @@ use super::panes::{Canvas, Panes};
 use super::request::{DialogRequest, NewFilePurpose, Request};
 use super::studio::Studio;
 use crate::debug::Order;
-use crate::explore::Input;
 use crate::project::{Contents, create};
 use crate::tree::{FileId, Node, Spot};
 
@@ -144,7 +143,7 @@ impl EditorWindow {
             }
             Request::AskDesigner(asks) => {
                 studio.player.asks = asks;
-                studio.player.input(Input::AskDesigner(asks));
+                studio.player.send_asks();
             }
             Request::Try(tree) => studio.try_tree(tree),
             Request::SetBreakpoints(breakpoints) => {

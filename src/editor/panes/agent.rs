@@ -13,7 +13,7 @@ use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::{hint, icon_button, list_row, rounded, section};
 use crate::explore::Input;
-use crate::scene::Thing;
+use crate::scene::{DIALOGUE_TREE, Thing};
 use crate::tree::{FileId, FileKind, Hour, Json, Param, Type};
 
 pub fn show(ui: &mut Ui, studio: &Studio) {
@@ -166,10 +166,11 @@ fn live(ui: &mut Ui, studio: &Studio, name: &str, watched: &Watched) {
     }
 
     section(ui, "Brains");
-    if watched.trees.is_empty() {
+    let trees = Vec::from_iter(watched.trees.iter().filter(|(tree, _)| tree != DIALOGUE_TREE));
+    if trees.is_empty() {
         ui.weak("It runs no tree. Click another agent to light its path.");
     }
-    for (tree, status) in &watched.trees {
+    for (tree, status) in trees {
         let is_waiting =
             studio.workspace.tree(tree).is_some_and(|document| watched.is_waiting(tree, document));
         let (glyph, words) = if is_waiting {

@@ -98,6 +98,10 @@ fn words_of(studio: &Studio, trigger: &Trigger) -> String {
         Trigger::Change(key) => format!("Change of {key}"),
         Trigger::Error => "Script error".to_owned(),
         Trigger::Line(script, line) => format!("Line {line} of {script}"),
+        Trigger::Said(id) => studio
+            .line_with_id(id)
+            .map_or("A line that is gone".to_owned(), |(_, line)| format!("“{}”", line.text)),
+        Trigger::Reached(file, line) => format!("Line {line} of {file}.yarn"),
     }
 }
 
@@ -114,6 +118,14 @@ fn list(ui: &mut Ui, studio: &Studio, points: &mut Vec<Breakpoint>) {
                 (true, Trigger::Line(script, line)) => {
                     studio.request(Request::reveal(&FileId::script(script), Some(*line), None))
                 }
+                (true, Trigger::Said(id)) => {
+                    if let Some((file, line)) = studio.line_with_id(id) {
+                        studio.request(Request::reveal(file, Some(line.number), None))
+                    }
+                }
+                (true, Trigger::Reached(file, line)) => {
+                    studio.request(Request::reveal(&FileId::dialogue(file), Some(*line), None))
+                }
                 _ => {}
             }
             is_kept
@@ -122,7 +134,7 @@ fn list(ui: &mut Ui, studio: &Studio, points: &mut Vec<Breakpoint>) {
         if !matches!(point.trigger, Trigger::Line(..)) {
             ui.push_id(format!("{:?}", point.trigger), |ui| {
                 let help =
-                    "“The value” is the status, the event's data, the new value or the error";
+                    "“The value” is the status, the event's data, the new value, the error or the line's words";
                 controls::rows::test(
                     ui,
                     studio,

@@ -57,7 +57,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, search: &mut SearchPane) {
     if search.uses_of.is_none() && search.query.trim().is_empty() {
         return hint(
             ui,
-            "Finds words in every tree, script and scene. Right-click a file to find its uses.",
+            "Finds words in every tree, script, conversation and scene. Right-click a file to find its uses.",
         );
     }
     if search.is_settled()

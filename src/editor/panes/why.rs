@@ -15,6 +15,7 @@ use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::{hint, icon_button, link, list_row, section};
 use crate::nav::BodyId;
+use crate::tree::{FileId, FileKind};
 use crate::words::data_words;
 
 const MOST_KEYS: usize = 200;
@@ -127,7 +128,15 @@ pub fn show(ui: &mut Ui, studio: &Studio, why: &mut Why) {
         None => return hint(ui, "Replaying the run to find out…"),
     };
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        let is_talking = studio.player.snapshot.talk.in_box.is_some();
+        let is_about_talk = is_talking || studio.active == FileKind::Dialogue;
+        if is_about_talk {
+            omissions(ui, studio, &insight);
+        }
         reasons(ui, studio, &insight);
+        if !is_about_talk && !insight.omissions.is_empty() {
+            omissions(ui, studio, &insight);
+        }
         beats(ui, studio, &insight, &mut why.beat);
         writers(ui, studio, &insight);
     });
@@ -168,9 +177,32 @@ fn reasons(ui: &mut Ui, studio: &Studio, insight: &Insight) {
             ui.label(words);
             when(ui, studio, tick);
         });
-        for ground in grounds {
-            ui.add(egui::Label::new(RichText::new(format!("• {ground}")).weak()).wrap());
-        }
+        list_grounds(ui, &grounds);
+    }
+}
+
+fn list_grounds(ui: &mut Ui, grounds: &[String]) {
+    for ground in grounds {
+        ui.add(egui::Label::new(RichText::new(format!("• {ground}")).weak()).wrap());
+    }
+}
+
+fn omissions(ui: &mut Ui, studio: &Studio, insight: &Insight) {
+    section(ui, "In the latest conversation");
+    if insight.omissions.is_empty() {
+        ui.weak("No test in Yarn has kept a line or an option back.");
+    }
+    for omission in &insight.omissions {
+        ui.horizontal_wrapped(|ui| {
+            let words = egui::Label::new(&omission.reason.words).sense(egui::Sense::CLICK);
+            let words = ui.add(words).on_hover_cursor(egui::CursorIcon::PointingHand);
+            if words.on_hover_text("Go to its test").clicked() {
+                let file = FileId::dialogue(&omission.file);
+                studio.request(Request::reveal(&file, Some(omission.line), None));
+            }
+            when(ui, studio, omission.reason.tick);
+        });
+        list_grounds(ui, &omission.reason.grounds);
     }
 }
 

@@ -16,6 +16,7 @@ use crate::nav::motion::Overlay;
 use crate::project::language::Replacing;
 use crate::project::{Checked, Content, Project};
 use crate::scene::{Agent, Scene};
+use crate::sim::WAIT_FOR_READER;
 use crate::tree::FileId;
 pub use game::Game;
 
@@ -32,7 +33,7 @@ pub struct Playback {
     pub speed: f64,
     pub watched: Option<BodyId>,
     pub overlays: BTreeSet<Overlay>,
-    /// Dialogues are to wait for the designer's answer in each new run.
+    /// Dialogues are to wait for the designer to read and answer them in each new run.
     pub asks: bool,
     /// In each new run, running nodes are to carry on when their files are saved.
     pub carries_on: bool,
@@ -187,13 +188,24 @@ impl Playback {
             .map(|scene| Run { start, ..Run::new(self.files.clone(), scene, self.seed) });
         self.start(run, Vec::new());
         if self.asks {
-            self.input(Input::AskDesigner(true));
+            self.send_asks();
         }
         if self.carries_on {
             self.input(Input::CarryOn(true));
         }
         if let Some((name, _)) = &self.language {
             self.input(Input::Language(Some(name.clone())));
+        }
+    }
+
+    /// Call it after changing `asks`. The designer reads as the scene's first player.
+    pub fn send_asks(&mut self) {
+        self.input(Input::AskDesigner(self.asks));
+        let scene = self.scene_name().and_then(|name| self.files.scene(name));
+        let player = scene.and_then(|scene| scene.agents.iter().find(|agent| agent.player));
+        if let Some(agent) = player.and_then(|player| player.names().into_iter().next()) {
+            let event = WAIT_FOR_READER.to_owned();
+            self.input(Input::Send { agent, event, data: self.asks.into() });
         }
     }
 

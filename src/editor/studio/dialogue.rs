@@ -30,6 +30,11 @@ impl Studio {
         })
     }
 
+    pub fn line_with_id(&self, id: &str) -> Option<(&FileId, &yarn::syntax::Line)> {
+        let mut files = self.workspace.dialogues();
+        files.find_map(|(file, own)| Some((file, own.lines.iter().find(|line| line.id == id)?)))
+    }
+
     /// What a new file of this name holds: one node, whose title no other has.
     pub fn first_dialogue(&self, name: &str) -> Content {
         let plain = title_for(name);

@@ -27,7 +27,7 @@ impl Studio {
         let uses = self.workspace.as_shown().uses(figure.trees.iter().map(FileId::tree));
         let in_view =
             self.trees.current.as_ref().is_some_and(|name| uses.0.contains(&FileId::tree(name)));
-        if let Some(tree) = figure.trees.first().filter(|_| !in_view) {
+        if let Some(tree) = figure.drawn_trees().next().filter(|_| !in_view) {
             self.open(&FileId::tree(tree));
         }
         self.active = FileKind::Scene;
@@ -52,7 +52,8 @@ impl Studio {
                 && self.player.replaying_to.is_none()
         }) {
             let is_wanted = |figure: &&Figure| {
-                name.as_ref().map_or(!figure.trees.is_empty(), |name| **name == *figure.name)
+                name.as_ref()
+                    .map_or(figure.drawn_trees().next().is_some(), |name| **name == *figure.name)
             };
             let active = self.active;
             if let Some(figure) = snapshot.figures.iter().find(is_wanted) {
@@ -72,6 +73,11 @@ impl Studio {
             }
             if let Some(frame) = hit.stack.first() {
                 self.reveal(&FileId::script(&frame.script), Some(frame.line), None);
+            }
+            if let Some((file, line)) = &hit.yarn_line {
+                self.reveal(&FileId::dialogue(file), Some(*line), None);
+                // The keyboard is still the player's.
+                self.request(Request::GoToLine(FileKind::Dialogue, None));
             }
             self.stack_frame = 0;
         }

@@ -55,9 +55,13 @@ impl Renamer<'_> {
                 });
                 for row in &mut sheet.rows {
                     let tree = FileId::tree(row.id.split(':').next().unwrap_or_default());
-                    let is_yarn = row.id.starts_with("line:") && self.sort == Sort::SharedKey;
+                    let is_yarn = row.id.starts_with("line:");
                     row.change_words(|words| {
-                        if is_yarn { self.yarn_variable(words) } else { self.text(&tree, words) }
+                        if is_yarn {
+                            self.yarn_template(file, words)
+                        } else {
+                            self.text(&tree, words)
+                        }
                     });
                 }
                 (Content::Language(sheet.into()), Some("the translations"))
@@ -72,26 +76,12 @@ impl Renamer<'_> {
                 };
                 (renamed, Some("the saved game"))
             }
-            Content::Map | Content::Dialogue(_) => (before.clone(), None),
+            Content::Dialogue(own) => (self.yarn(file, own, plan)?, None),
+            Content::Map => (before.clone(), None),
         };
         plan.changes
             .extend(whole.filter(|_| after != *before).map(|words| SearchHit::new(file, words)));
         Ok(after)
-    }
-
-    /// Renames `$old` in a line's template, but not a variable whose name only begins so.
-    fn yarn_variable(&self, words: &mut String) {
-        let old = format!("${}", self.old);
-        let mut parts = words.split(&old);
-        let mut renamed = parts.next().unwrap_or_default().to_owned();
-        for rest in parts {
-            let goes_on =
-                rest.starts_with(|letter: char| letter.is_alphanumeric() || letter == '_');
-            let is_in_braces = renamed.rfind('{') > renamed.rfind('}');
-            renamed +=
-                &format!("${}{rest}", if is_in_braces && !goes_on { self.new } else { self.old });
-        }
-        *words = renamed;
     }
 
     fn keys<T>(&self, map: &mut BTreeMap<String, T>, is_meant: bool) {
@@ -224,9 +214,11 @@ impl Renamer<'_> {
         }
         for item in scene.items.values_mut() {
             self.name(&mut item.kind, &Type::Item);
+            self.name(&mut item.dialogue, &Type::Dialogue);
         }
         for thing in scene.things.values_mut() {
             self.name(&mut thing.kind, &Type::Thing);
+            self.name(&mut thing.dialogue, &Type::Dialogue);
         }
         for agent in scene.agents.iter_mut().chain(&mut scene.templates) {
             for (name, data) in &mut agent.args {
@@ -251,6 +243,7 @@ impl Renamer<'_> {
             self.keys(&mut agent.bb, self.sort == Sort::Key);
             self.keys(&mut agent.items, self.sort.is_in_the_world());
             self.keys(&mut agent.relations, self.sort.is_in_the_world());
+            self.name(&mut agent.dialogue, &Type::Dialogue);
             for tag in &mut agent.tags {
                 self.name(tag, &Type::Agent);
             }

@@ -1,15 +1,16 @@
-//! Gives a key, an argument, a place, an agent, an event or an item another name, in every file that names it.
+//! Gives a key, an argument, a place, an agent, an event, an item or a node of Yarn another name, in every file that names it.
 
 mod code;
 mod documents;
 mod variants;
+mod yarn;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::arguments::Types;
 use super::search::SearchHit;
 use super::words::title;
-use super::{Checked, Content, Project};
+use super::{Checked, Content, Infos, Project};
 use crate::analysis::LuaText;
 use crate::scene::kind_in;
 use crate::tree::{FileId, FileKind, Tree, Type, label};
@@ -27,10 +28,12 @@ pub enum Sort {
     Item,
     Thing,
     Quest,
+    /// That of a node of Yarn.
+    Title,
 }
 
 impl Sort {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Key,
         Self::SharedKey,
         Self::Argument,
@@ -41,6 +44,7 @@ impl Sort {
         Self::Item,
         Self::Thing,
         Self::Quest,
+        Self::Title,
     ];
 
     pub fn word(self) -> &'static str {
@@ -55,6 +59,7 @@ impl Sort {
             "item",
             "thing",
             "quest",
+            "node of Yarn",
         ][self as usize]
     }
 
@@ -74,6 +79,7 @@ impl Sort {
             Type::Route => self == Self::Route,
             Type::Event => self == Self::Event,
             Type::Quest => self == Self::Quest,
+            Type::Dialogue => self == Self::Title,
             Type::Agent
             | Type::Agents
             | Type::Place
@@ -143,7 +149,7 @@ impl Sort {
                     .map(|(name, thing)| kind_in(name, &thing.kind)),
             );
         }
-        // These have no declaration, and are known only from the nodes that name them.
+        // These have no declaration, and are known only from the nodes and the Yarn that name them.
         let of =
             [(Self::SharedKey, Type::Shared), (Self::Item, Type::Item), (Self::Quest, Type::Quest)]
                 .into_iter()
@@ -160,7 +166,16 @@ impl Sort {
                 params.filter_map(|param| node.params.get(&param.name)?.as_plain()?.as_str()),
             );
         }
-        names.into_iter().map(str::to_owned).collect()
+        let mut names = BTreeSet::from_iter(names.into_iter().map(str::to_owned));
+        for (_, file) in project.dialogue_files() {
+            if self == Self::Title {
+                names.extend(file.nodes.iter().map(|node| node.title.clone()));
+            } else if let Some((_, of)) = &of {
+                let mentions = project.mentions_in(&checked.scripts, file).into_iter();
+                names.extend(mentions.filter(|named| named.of == *of).map(|named| named.text));
+            }
+        }
+        names
     }
 }
 
@@ -189,6 +204,7 @@ struct Renamer<'a> {
     old: &'a str,
     new: &'a str,
     project: &'a Project,
+    infos: &'a Infos,
     types: Types<'a>,
     /// The old name is a kind of item or thing, so `bed 2` is one of its copies.
     is_kind: bool,
@@ -234,6 +250,7 @@ impl Renaming {
             old,
             new,
             project,
+            infos: &checked.scripts,
             types: Types::new(project, &checked.scripts),
             is_kind: sort.is_in_the_world() && (is_kind_of(Sort::Item) || is_kind_of(Sort::Thing)),
             scope,
@@ -327,10 +344,11 @@ impl Renamer<'_> {
         }
     }
 
-    /// The new name, if this word is the old one or a numbered copy of it.
+    /// The new name, if this word is the old one, a numbered copy of it, or one of the nodes that share a title.
     fn word(&self, word: &str) -> Option<String> {
         let number = word.strip_prefix(self.old)?;
         let is_copy = (self.sort.is_in_the_world() && number.starts_with('#'))
+            || (self.sort == Sort::Title && number.len() > 1 && number.starts_with('.'))
             || (self.is_kind && kind_in(word, "") == self.old);
         (number.is_empty() || is_copy).then(|| format!("{}{number}", self.new))
     }
@@ -347,6 +365,7 @@ fn type_by_name(name: &str) -> Type {
         "key" | "store" => Type::Key,
         "event" => Type::Event,
         "quest" => Type::Quest,
+        "dialogue" => Type::Dialogue,
         "route" => Type::Route,
         "item" => Type::Item,
         "thing" => Type::Thing,

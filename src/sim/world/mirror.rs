@@ -135,6 +135,12 @@ impl WorldState {
                 self.show_in_bubble(saying);
                 self.dialogue_of(agent)?.set_options(&[]);
             }
+            Change::Bark { seconds, saying, .. } => {
+                let clock = self.nav.clock;
+                let until = clock.tick.saturating_add(clock.ticks_in(*seconds));
+                self.barks.retain(|(said, until)| *until > clock.tick && said.id != saying.id);
+                self.barks.push((saying.clone().into(), until));
+            }
             Change::TalkEnd { agent, .. } => {
                 let id = self.ever_named(agent)?;
                 let place = self.dialogues.iter().position(|dialogue| dialogue.agent == id)?;

@@ -22,6 +22,7 @@ pub use props::{Prop, PropLook};
 pub use server::Server;
 pub use sketches::{Drawing, Stroke};
 
+use crate::Saying;
 use crate::chance::{Random, derive_seed};
 use crate::nav::{Body, BodyId, BodySpec, Clock, Glimpse, Navigation, Point, Target};
 use crate::scene::{AgentSpec, Answers, PropSpec, Stage};
@@ -33,12 +34,16 @@ pub struct WorldState {
     /// Everyone who has been spawned, by id.
     pub agents: Vec<Agent>,
     pub dialogues: Vec<Dialogue>,
+    /// The lines that have lately been barked, each with the tick in which it ends.
+    pub barks: Vec<(Arc<Saying>, u64)>,
     pub answers: Answers,
+    /// The agent for whom the lines of his conversations wait.
+    pub reader: Option<BodyId>,
     /// The agents that a stand-in plays, and how often he has given each answer.
     pub stand_ins: HashMap<BodyId, HashMap<String, u32>>,
     /// Those who have left since they were last taken.
     pub removed: Vec<BodyId>,
-    /// The clock as it stood before each time that hours were skipped.
+    /// The clock as it stood before each time that hours were skipped, or that it was stopped or started.
     pub earlier_clocks: Vec<Clock>,
     pub server: Server,
     pub prop_specs: Arc<[PropSpec]>,
@@ -70,7 +75,9 @@ impl WorldState {
             nav: Navigation::new(stage.grid.clone(), stage.landmarks.clone(), stage.clock),
             agents: Vec::new(),
             dialogues: Vec::new(),
+            barks: Vec::new(),
             answers: stage.scene.answers,
+            reader: None,
             stand_ins: HashMap::new(),
             removed: Vec::new(),
             earlier_clocks: Vec::new(),

@@ -53,6 +53,11 @@ impl WorldState {
         }
     }
 
+    /// None while a stand-in plays him.
+    pub fn present_reader(&self) -> Option<BodyId> {
+        self.reader.filter(|id| !self.stand_ins.contains_key(id))
+    }
+
     /// The number of an option of the agent's dialogue, counted from 1; none if the designer is to pick.
     /// A stand-in takes the answer that he has given least, and so tries them all in time.
     pub fn pick_answer(&mut self, agent: BodyId) -> Option<usize> {

@@ -283,3 +283,70 @@ fn drawn_answers_are_worked_out_as_they_are_shown() {
         "smith: Well?|[\"Pay\"]|> Pay|hero has 0 gold|smith: Well?|[\"Bye\"]|> Bye|smith: Bye"
     );
 }
+
+fn read_at_own_pace(game: &mut Game) {
+    let event = "WaitForReader".to_owned();
+    game.play.input(Input::Send { agent: "hero".into(), event, data: true.into() }).unwrap();
+}
+
+#[test]
+fn lines_wait_for_their_reader_but_not_for_a_stand_in() {
+    let folder = smithy(&yarn_node("Smith", "Smith: One.\nSmith: Two.\nSmith: Three."), &[]);
+    let mut game = Game::of(&folder);
+    read_at_own_pace(&mut game);
+    assert_eq!(game.meet("smith").run(200), "smith: One.");
+    assert_eq!(game.meet("").run(200), "smith: Two.");
+    game.play.input(Input::StandIn(true)).unwrap();
+    assert_eq!(game.run(40), "smith: Three.");
+}
+
+#[test]
+fn a_scene_can_stop_its_clock_while_the_player_talks() {
+    let folder = Folder::new();
+    folder.yarn("d", &yarn_node("Smith", "Smith: Wait.\n<<wait_until 9>>\nSmith: Done."));
+    folder.scene(json!({
+        "clock": { "stops_for_talk": true },
+        "events": [{ "time": "08:30", "set": { "bell": true } }],
+        "agents": [
+            person("hero", 0.5, json!({ "player": true })),
+            person("smith", 1.5, json!({ "dialogue": "Smith" })),
+        ],
+    }));
+    let mut game = Game::of(&folder);
+    read_at_own_pace(&mut game);
+    let state = |game: &Game| {
+        (game.play.clock().to_string(), game.play.simulation.shared_blackboard()["bell"] == true)
+    };
+    assert_eq!(game.meet("smith").run(500), "smith: Wait.");
+    assert_eq!(state(&game), ("Day 1 08:00".to_owned(), false));
+    assert_eq!(game.meet("").run(500), "smith: Done.");
+    assert_eq!(state(&game), ("Day 1 09:00".to_owned(), true));
+    game.meet("").run(204);
+    assert_eq!(state(&game).0, "Day 1 10:00");
+}
+
+#[test]
+fn the_log_has_lines_answers_commands_and_causes_and_none_of_the_workings() {
+    let body = "Smith: Hello.\nA bell rings.\n-> Hi.\n<<shake 2>>\n<<give gold 9 smith>>";
+    let folder = smithy(&yarn_node("Smith", body), &[]);
+    let mut play =
+        Playthrough::replay(&pleach::explore::Run::new(folder.project(), "s", 1)).unwrap();
+    play.simulation.interact_with("smith");
+    let mut log = pleach::debug::Log::default();
+    for _ in 0..100 {
+        play.step().unwrap();
+        for record in play.take_records() {
+            log.add(&record);
+        }
+    }
+    let lines = log.lines().filter(|line| !line.text.contains("interacts"));
+    let lines = lines.map(|line| format!("{} {}", line.agent.as_deref().unwrap(), line.text));
+    let wanted = [
+        "smith says “Hello.”",
+        "hero reads “A bell rings.”",
+        "hero answers “Hi.”",
+        "hero tells the game <<shake 2>>",
+        "hero has a conversation broken off: assets/dialogue/smith.yarn:7: <<give gold 9 smith>> has failed",
+    ];
+    assert_eq!(Vec::from_iter(lines), wanted);
+}

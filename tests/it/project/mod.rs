@@ -18,3 +18,4 @@ mod variant_edits;
 mod variant_merges;
 mod variants;
 mod yarn;
+mod yarn_renaming;

@@ -6,13 +6,13 @@ use serde_json::json;
 
 use crate::support::*;
 
-fn plan(folder: &Folder, sort: Sort, old: &str, new: &str) -> Result<RenamingPlan, String> {
+pub fn plan(folder: &Folder, sort: Sort, old: &str, new: &str) -> Result<RenamingPlan, String> {
     let project = folder.project();
     Renaming { sort, old: old.into(), new: new.into(), tree: None }.plan(&project, &check(&project))
 }
 
 #[track_caller]
-fn rename(folder: &Folder, sort: Sort, old: &str, new: &str) -> RenamingPlan {
+pub fn rename(folder: &Folder, sort: Sort, old: &str, new: &str) -> RenamingPlan {
     let (project, plan) = (folder.project(), plan(folder, sort, old, new).unwrap());
     for (file, content) in &plan.files {
         folder.write(&project.shown_path(file), content.to_text());

@@ -18,6 +18,7 @@ mod script;
 mod services;
 mod start;
 mod studio;
+mod talk;
 mod typing;
 mod variants;
 

@@ -14,7 +14,7 @@ use eframe::egui::{self, Color32, FontId, Galley, Rect, TextEdit, Ui};
 pub use indent::indent_of;
 
 use super::completion::{self, Candidates};
-use crate::debug::Trigger;
+use crate::debug::{Trigger, place_of_error};
 use crate::editor::command::FileAction;
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
@@ -190,12 +190,13 @@ fn problems_of(studio: &Studio, file: &FileId) -> Vec<Problem> {
     // After an edit, the lines are no longer those that ran.
     let has_run = !studio.workspace.is_unsaved(file) && !studio.player.foreign.contains(file);
     let errors = studio.player.errors.iter().filter_map(|entry| entry.error.as_deref());
-    let errors = errors.filter(|error| {
-        has_run && error.script.as_ref().map(FileId::script).as_ref() == Some(file)
-    });
-    let mut all = Vec::from_iter(
-        errors.map(|error| Problem::error(file, &error.message).at_line(error.line)),
-    );
+    let mut all = Vec::from_iter(errors.filter(|_| has_run).filter_map(|error| {
+        let (own, line) = match place_of_error(error) {
+            Some((own, line)) => (own, Some(line)),
+            None => (FileId::script(error.script.as_ref()?), error.line),
+        };
+        (own == *file).then(|| Problem::error(file, &error.message).at_line(line))
+    }));
     let checked = &studio.workspace.checked;
     all.extend(checked.problems.iter().filter(|problem| problem.file == *file).cloned());
     all.sort_by_key(|problem| problem.severity);

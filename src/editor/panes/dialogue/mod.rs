@@ -1,5 +1,6 @@
 //! The Dialogue pane: a file of Yarn, the graph of its nodes, and a box to read them in.
 
+mod debugging;
 mod graph;
 mod highlight;
 mod ids;
@@ -17,13 +18,15 @@ use crate::editor::command::Command;
 use crate::editor::controls;
 use crate::editor::controls::completion::Candidates;
 use crate::editor::controls::text::{self, Language, TextEditor, indent_of};
-use crate::editor::request::Request;
+use crate::editor::request::{DialogRequest, Request};
 use crate::editor::studio::Studio;
 use crate::editor::theme::Colors;
-use crate::editor::widgets::{Camera, byte_of, cursor_of, described, hint, select};
+use crate::editor::widgets::{Camera, byte_of, cursor_of, described, hint, icon_button, select};
 use crate::project::Content;
+use crate::project::renaming::{Renaming, Sort};
 use crate::tree::FileId;
 use crate::yarn::{File, Program};
+use debugging::running_lines;
 use graph::Graph;
 use ids::{LooseIds, ShownFile};
 
@@ -40,6 +43,8 @@ pub struct DialoguePane {
     camera: Camera,
     /// The running line that was last brought into view.
     followed: Option<u32>,
+    /// The name of the file that the conversation in the dialogue box was last in.
+    followed_file: Option<String>,
 }
 
 struct Yarn<'a> {
@@ -86,17 +91,13 @@ impl Language for Yarn<'_> {
         Content::Dialogue(own.map_or(self.shown.file.clone(), Arc::new))
     }
 
-    fn breakpoint(&self, _line: u32) -> Option<Trigger> {
-        None
+    fn breakpoint(&self, line: u32) -> Option<Trigger> {
+        debugging::breakpoint(self.file, &self.shown.file, line)
     }
 
     fn running_lines(&self) -> Vec<u32> {
-        running_lines(self.studio, self.file)
+        running_lines(self.studio, self.file, &self.shown.file)
     }
-}
-
-fn running_lines(_studio: &Studio, _file: &FileId) -> Vec<u32> {
-    Vec::new()
 }
 
 /// The cursor's line, counted from 0, and the letters before it in that line.
@@ -109,6 +110,11 @@ fn cursor_place(ui: &Ui, file: &FileId, text: &str) -> Option<(usize, usize)> {
 fn title_at(file: &File, line: u32) -> &str {
     let node = file.nodes.iter().find(|node| line < node.rows.end).or(file.nodes.last());
     node.map_or("", |node| &node.title)
+}
+
+fn title_at_cursor<'a>(ui: &Ui, file: &FileId, shown: &'a ShownFile) -> &'a str {
+    let line = cursor_place(ui, file, &shown.text).map_or(0, |(line, _)| line as u32 + 1);
+    title_at(&shown.file, line)
 }
 
 impl DialoguePane {
@@ -134,10 +140,24 @@ impl DialoguePane {
         new
     }
 
+    /// Opens each file that the conversation in the dialogue box comes to, unless the designer is typing.
+    fn follow_conversation(&mut self, ui: &Ui, studio: &Studio) {
+        let talk = &studio.player.snapshot.talk;
+        let name =
+            talk.in_box.as_ref().and(talk.running.first()).and_then(|said| said.file.clone());
+        let is_typing = ui.memory(|memory| memory.focused().is_some());
+        if std::mem::replace(&mut self.followed_file, name.clone()) != name
+            && let Some(file) = name.filter(|_| !is_typing).map(FileId::dialogue)
+            && studio.is_on_disk(&file)
+        {
+            studio.request(Request::Open(file));
+            studio.request(Request::Activate(studio.active));
+        }
+    }
+
     fn side(&mut self, ui: &mut Ui, studio: &Studio, file: &FileId, shown: &ShownFile) {
         let own = &shown.file;
-        let line = cursor_place(ui, file, &shown.text).map_or(0, |(line, _)| line as u32 + 1);
-        let title = title_at(own, line);
+        let title = title_at_cursor(ui, file, shown);
         let height = ui.available_height();
         let frame = egui::Frame::NONE.inner_margin(egui::Margin { top: 4, ..egui::Margin::ZERO });
         let panel = egui::Panel::bottom(ui.id().with("reader")).frame(frame).resizable(true);
@@ -153,8 +173,9 @@ impl DialoguePane {
         let (_, _, graph) = self
             .graph
             .get_or_insert_with(|| (own.clone(), program.clone(), Graph::of(own, program)));
-        let running =
-            Vec::from_iter(running_lines(studio, file).into_iter().map(|line| title_at(own, line)));
+        let running = Vec::from_iter(
+            running_lines(studio, file, own).into_iter().map(|line| title_at(own, line)),
+        );
         match graph.show(ui, &mut self.camera, title, &running) {
             Some((_, line @ Some(_))) => self.editor.go_to_line(line),
             Some((title, None)) => studio.request(Request::OpenConversation {
@@ -167,6 +188,7 @@ impl DialoguePane {
 }
 
 pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut DialoguePane) {
+    pane.follow_conversation(ui, studio);
     let Some(file) = &studio.dialogues.current else {
         hint(
             ui,
@@ -177,15 +199,24 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut DialoguePane) {
         return;
     };
     let mut has_toggled = false;
+    let mut wants_renaming = false;
     text::header(ui, studio, file, |ui| {
         let side = ui.selectable_label(!pane.hides_side, icon::SIDEBAR_SIMPLE);
         pane.hides_side ^= described(side, "Show the graph and the reading box").clicked();
         has_toggled =
             described(ui.toggle_value(&mut pane.shows_ids, icon::HASH), "Show the lines' ids")
                 .changed();
+        wants_renaming =
+            icon_button(ui, icon::TEXT_AA, "Rename the node at the cursor, in every file")
+                .clicked();
     });
     let Some(Content::Dialogue(own)) = studio.workspace.content(file) else { return };
     let mut shown = pane.follow(ui, file, own, has_toggled);
+    if wants_renaming {
+        let title = title_at_cursor(ui, file, &shown).to_owned();
+        let renaming = Renaming { sort: Sort::Title, old: title.clone(), new: title, tree: None };
+        studio.ask(DialogRequest::Rename(renaming, None));
+    }
     if !pane.hides_side {
         let width = ui.available_width();
         let frame = egui::Frame::NONE.inner_margin(egui::Margin { left: 5, ..egui::Margin::ZERO });
@@ -193,7 +224,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut DialoguePane) {
         let panel = panel.default_size(width * 0.38).size_range(width * 0.3..=width * 0.7);
         panel.show_separator_line(false).show(ui, |ui| pane.side(ui, studio, file, &shown));
     }
-    let running = running_lines(studio, file).first().copied();
+    let running = running_lines(studio, file, &shown.file).first().copied();
     let is_typed_in = ui.memory(|memory| memory.has_focus(TextEditor::id_of(file)));
     if std::mem::replace(&mut pane.followed, running) != running
         && let Some(line) = running.filter(|_| !is_typed_in)

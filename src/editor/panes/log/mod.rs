@@ -6,11 +6,12 @@ use eframe::egui::{self, RichText, Ui};
 use egui_phosphor::regular as icon;
 
 use crate::ScriptError;
-use crate::debug::{Entry, Topic};
+use crate::debug::{Entry, Topic, place_of_error};
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::hint;
+use crate::scene::DIALOGUE_TREE;
 use crate::tree::FileId;
 
 #[derive(Default)]
@@ -21,7 +22,7 @@ pub struct LogPane {
 
 /// What is left out. Errors never are.
 struct Filter {
-    topics: [(Topic, &'static str, bool); 4],
+    topics: [(Topic, &'static str, bool); 5],
     only_watched: bool,
 }
 
@@ -30,6 +31,7 @@ impl Default for Filter {
         let topics = [
             (Topic::Action, "Actions", true),
             (Topic::Event, "Events", true),
+            (Topic::Talk, "Talk", true),
             (Topic::Print, "Prints", true),
             (Topic::Service, "Services", false),
         ];
@@ -41,8 +43,10 @@ impl Default for Filter {
 fn words_of(entry: &Entry) -> String {
     let Some(error) = &entry.error else { return entry.text.clone() };
     let bare = ScriptError { node: None, ..(**error).clone() };
-    let places = error.node.iter().map(|node| &node.label).chain(&error.agent);
-    places.fold(bare.to_string(), |words, place| format!("{words} · {place}"))
+    let nodes = error.node.iter().filter(|node| node.tree != DIALOGUE_TREE);
+    let places = nodes.map(|node| &node.label).chain(&error.agent);
+    let words = if place_of_error(error).is_some() { bare.message } else { bare.to_string() };
+    places.fold(words, |words, place| format!("{words} · {place}"))
 }
 
 pub fn show(ui: &mut Ui, studio: &Studio, log: &mut LogPane) {
@@ -52,7 +56,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, log: &mut LogPane) {
         .min_size(0.0);
     panel.show(ui, |ui| console::show(ui, studio, &mut log.console));
     let filter = &mut log.filter;
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         for (_, words, shown) in &mut filter.topics {
             ui.toggle_value(shown, *words);
         }
@@ -130,6 +134,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, log: &mut LogPane) {
                 let (color, glyph) = match entry.topic {
                     Topic::Action | Topic::Service => (colors.action, icon::LIGHTNING),
                     Topic::Event => (colors.decorator, icon::BELL_SIMPLE),
+                    Topic::Talk => (colors.running, icon::CHATS),
                     Topic::Print => (colors.text, icon::CHAT_TEXT),
                     Topic::Note | Topic::Error => (colors.selection, icon::INFO),
                 };
@@ -152,8 +157,10 @@ pub fn show(ui: &mut Ui, studio: &Studio, log: &mut LogPane) {
         },
     );
 
-    if let Some(error) = clicked {
-        if let Some(node) = &error.node {
+    if let Some((file, line)) = clicked.as_deref().and_then(place_of_error) {
+        studio.request(Request::reveal(&file, Some(line), None));
+    } else if let Some(error) = clicked {
+        if let Some(node) = error.node.as_ref().filter(|node| node.tree != DIALOGUE_TREE) {
             studio.request(Request::reveal(&FileId::tree(&node.tree), None, Some(&node.id)));
         }
         if let Some(script) = &error.script {

@@ -159,8 +159,10 @@ pub fn paint(
         ));
         announce(ui, body(figure), figure.id, || format!("Agent {}", figure.name));
     }
+    let in_box = snapshot.talk.in_box.as_ref().map_or(&[][..], |dialogue| &dialogue.talkers);
     for (figure, words) in in_view
         .iter()
+        .filter(|figure| !in_box.contains(&figure.id))
         .filter_map(|figure| Some((figure, figure.bubble.as_ref()?)))
         .take(MOST_BUBBLES)
     {

@@ -1,6 +1,7 @@
 //! The preview pane: the scene as a small game.
 
 mod art;
+mod dialogue_box;
 mod figures;
 mod ground;
 mod journal;
@@ -134,7 +135,9 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut StagePane) {
         // While the scene plays, a click on someone else is the player's. With Shift, or paused, it looks inside.
         let is_the_players =
             has_player && studio.player.playing && !ui.input(|input| input.modifiers.shift);
-        if let Some(figure) = nearest.filter(|figure| figure.player || !is_the_players) {
+        if is_the_players && snapshot.talk.waits_for_reader {
+            dialogue_box::go_on(studio, &snapshot.talk);
+        } else if let Some(figure) = nearest.filter(|figure| figure.player || !is_the_players) {
             studio.request(Request::Watch(figure.clone()));
         } else if let Some(name) = nearest
             .map(|figure| &*figure.name)
@@ -153,14 +156,18 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut StagePane) {
     if has_player {
         send_keys(ui, studio, &mut pane.way);
     }
-    question(ui, studio, &snapshot, camera.pane);
+    dialogue_box::show(ui, studio, &snapshot.talk, camera.pane);
 }
 
-/// Whoever plays by hand answers by hand too.
-fn interact(studio: &Studio, name: &str) {
-    if !studio.player.latest.asks {
+/// Whoever plays by hand reads and answers by hand too.
+fn take_over(studio: &Studio) {
+    if !studio.player.latest.asks && !studio.player.latest.has_stand_ins {
         studio.request(Request::AskDesigner(true));
     }
+}
+
+fn interact(studio: &Studio, name: &str) {
+    take_over(studio);
     studio.request(Request::Input(Input::Interact(name.to_owned())));
     studio.ask_to_activate(FileKind::Scene);
 }
@@ -187,6 +194,7 @@ fn send_keys(ui: &Ui, studio: &Studio, last_way: &mut Point) {
             for event in &input.events {
                 if let egui::Event::Key { key, pressed: true, repeat: false, .. } = event
                     && !(F1..=F35).contains(key)
+                    && !dialogue_box::take_key(studio, &studio.player.snapshot.talk, *key)
                 {
                     studio.request(Request::Input(Input::Key(key.name().to_owned())));
                     if *key == E {
@@ -250,6 +258,9 @@ fn header(ui: &mut Ui, studio: &Studio) {
                     let mut stands_in = player.latest.has_stand_ins;
                     if ui.checkbox(&mut stands_in, "Let the stand-in play").changed() {
                         studio.request(Request::Input(Input::StandIn(stands_in)));
+                        if stands_in && asks {
+                            studio.request(Request::AskDesigner(false));
+                        }
                     }
                     let spoken = player.language.as_ref().map(|(name, _)| name.as_str());
                     let languages =
@@ -320,25 +331,4 @@ fn header(ui: &mut Ui, studio: &Studio) {
             )
         });
     }
-}
-
-fn question(ui: &mut Ui, studio: &Studio, snapshot: &Snapshot, pane: Rect) {
-    let Some(question) = &snapshot.question else { return };
-    let area = egui::Area::new(ui.id().with("question"))
-        .pivot(egui::Align2::CENTER_BOTTOM)
-        .fixed_pos(pane.center_bottom() - egui::vec2(0.0, 8.0));
-    area.show(ui.ctx(), |ui| {
-        egui::Frame::popup(ui.style()).show(ui, |ui| {
-            ui.set_max_width(pane.width() - 40.0);
-            ui.label(&question.prompt);
-            for (choice, words) in question.choices.iter().enumerate().take(20) {
-                if ui.button(words).clicked() {
-                    studio.request(Request::Input(Input::Answer {
-                        agent: question.agent.to_string(),
-                        choice,
-                    }));
-                }
-            }
-        });
-    });
 }

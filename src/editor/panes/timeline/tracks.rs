@@ -201,7 +201,7 @@ impl TimeAxis {
         for (tick, mark) in life.marks(self.ticks(), self.ticks_in_points(2.0)) {
             let (color, size) = match mark.topic {
                 Topic::Error => (colors.failure, 4.5),
-                Topic::Print => (colors.faint, 2.5),
+                Topic::Print | Topic::Talk => (colors.faint, 2.5),
                 _ => (colors.decorator, 3.5),
             };
             let corners = [(0.0, -size), (size, 0.0), (0.0, size), (-size, 0.0)]

@@ -139,6 +139,8 @@ fn time(ui: &mut Ui, scene: &mut Scene) {
     let usual = Clock::default();
     form::time(ui, "Starts at", "The time of day", &mut scene.clock.start);
     form::number(ui, "A day", "Seconds", usual.day_seconds, &mut scene.clock.day_seconds);
+    let help = "The time of day and the scene's events wait until the conversation is over";
+    form::flag(ui, &mut scene.clock.stops_for_talk, "Stop while the player talks", help);
     let mut in_turns = scene.turns.is_some();
     if ui.checkbox(&mut in_turns, "Turn-based").changed() {
         scene.turns = in_turns.then(Turns::default);
