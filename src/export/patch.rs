@@ -72,10 +72,9 @@ pub fn patch(
     let mut bundle = project.bundle(&used);
     let player_tree =
         |bundle: &Bundle| bundle.trees.get(DIALOGUE_TREE).map_or(Json::Null, |tree| tree.to_json());
-    if !bundle.dialogue.is_null()
-        && !(is_alike(&bundle.dialogue, &game.dialogue)
-            && is_alike(&player_tree(&bundle), &player_tree(game)))
-    {
+    let has_same_talk = is_alike(&bundle.dialogue, &game.dialogue)
+        && is_alike(&player_tree(&bundle), &player_tree(game));
+    if !bundle.dialogue.is_null() && !has_same_talk {
         sent.extend(used.0.iter().filter(|file| title_of_outline(file).is_some()).cloned());
         sent.insert(FileId::tree(DIALOGUE_TREE));
     } else {

@@ -1,9 +1,9 @@
 //! Slips in the names that a story hangs on: quests and their statuses, items, and shared keys.
 //! Each of these is a name that one node gives and another asks for, so a misspelt one raises no error.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{CheckSubject, journals};
+use super::CheckSubject;
 use crate::QuestStatus;
 use crate::analysis::{Facts, Key, LuaText, Summary};
 use crate::api::STATUSES;
@@ -111,7 +111,6 @@ pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) -> StoryNames 
     // With no scene, the game may well give what nothing here does.
     let has_scene = project.names(FileKind::Scene).next().is_some();
     survey.check_quests(subject, problems);
-    journals::check(project, &survey.sole_beginners(), problems);
     survey.check_items(subject, has_scene, problems);
     survey.check_shared(subject, has_scene, problems);
     let sorted = |supply: &Supply| Vec::from_iter(BTreeSet::from_iter(supply.known().cloned()));
@@ -268,17 +267,6 @@ impl Survey {
             };
             mentions.add(name, place);
         }
-    }
-
-    /// The files that begin each quest which no script and no value that is handed on can begin.
-    fn sole_beginners(&self) -> HashMap<&str, Vec<&FileId>> {
-        let mut beginners = HashMap::new();
-        for (quest, places) in &self.quests.given.0 {
-            if !self.quests.also_given.contains(quest) && !self.values.texts.may_hold(quest) {
-                beginners.insert(quest.as_str(), places.iter().map(|place| &place.file).collect());
-            }
-        }
-        beginners
     }
 
     fn check_quests(&self, subject: &CheckSubject, problems: &mut Vec<Problem>) {
