@@ -23,7 +23,7 @@ use crate::words::rounded;
 /// A search that can no longer end in a proof goes on for so many more situations, to look for faults.
 const MORE_WITHOUT_PROOF: usize = 2000;
 /// The situations that are searched for lines which have not been heard.
-const MOST_FOR_LINES: usize = 10_000;
+const MOST_FOR_LINES: usize = 3000;
 /// The rounds of moves that are played out, for one goal, in search of one that really gains.
 const MOST_ROUNDS: usize = 50;
 
@@ -80,6 +80,7 @@ impl Inquiry {
             repertoire: Repertoire::of(&slice, &goals, plan.reductions),
             surprises: (0..plan.surprises.len())
                 .filter(|index| slice.feels(&plan.surprises[*index]))
+                .filter(|index| !(is_for_lines && plan.surprises[*index].save))
                 .collect(),
             prepared: PreparedScene::new(&project, &plan.run.scene)
                 .map_err(|error| error.to_string())?,

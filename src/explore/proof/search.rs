@@ -307,7 +307,8 @@ impl<M: Model> Search<M> {
     fn next_move(&mut self, model: &mut M) -> Option<(NodeIndex, M::Move)> {
         loop {
             if let Some((here, next)) = self.walk.here.zip(self.walk.script.pop()) {
-                self.walk.detour = 1;
+                // The pause has changed when the last move ends, so it counts as a new move, and gets its sequel.
+                self.walk.detour = u32::from(!self.walk.script.is_empty());
                 return Some((here, next));
             }
             if let Some((here, sequel)) = self.walk.here.zip(self.walk.sequel.take()) {

@@ -227,7 +227,12 @@ pub fn pared(game: &mut Game, mut shown: Shown, claim: &Claim) -> Shown {
         if let Some(Act::InteractTwice(name)) = shown.moves.get(place).map(|next| &next.act) {
             let mut moves = shown.moves.clone();
             moves[place].act = Act::Interact(name.clone());
-            attempt(&mut shown, moves);
+            if !attempt(&mut shown, moves.clone()) && !moves[place].picks.is_empty() {
+                // A draw that came in the second tick of the move now comes in the wait after it.
+                let picks = std::mem::take(&mut moves[place].picks);
+                moves.insert(place + 1, Move { picks, ..Act::Wait.into() });
+                attempt(&mut shown, moves);
+            }
         }
     }
     shown

@@ -211,6 +211,7 @@ fn every_std_script_survives_a_restore() {
         "search": { "spots": 2, "range": 1, "pause": 0.3 }, "circle": { "target": "b", "seconds": 1 },
         "keep_distance": { "target": "b", "once": true }, "hold_token": {}, "wait_key": { "key": "Q" },
         "meter": { "key": "k", "test": true }, "watch_for": { "tag": "b", "store": "k" }, "hear": { "event": "Bell", "meter": "k" },
+        "bark": { "node": "Hello" }, "converse": { "with": "b", "node": "Hello" },
     });
     let leaves = with(leaves, for_fights);
     let mut rows = vec!["............"; 12];
@@ -236,6 +237,7 @@ fn every_std_script_survives_a_restore() {
             with(action("n", &name, params.clone()), kind)
         };
         let folder = Folder::with_root(root);
+        folder.yarn("hello", &yarn_node("Hello", "A: Hello."));
         let project = folder.scene(scene.clone()).project();
         let outcome = |trace: &Trace| {
             let events: Vec<String> = trace

@@ -112,7 +112,7 @@ fn a_dialogue_waits_for_the_designer_or_is_answered_by_chance() {
     );
 
     let answers = heard(
-        &Yard::new(json!([talker(20), { "name": "b" }]), json!({ "answers": "random" })).run(3),
+        &Yard::new(json!([talker(20), { "name": "b" }]), json!({ "answers": "random" })).run(100),
     )
     .join("");
     assert!(["choice:x", "choice:y", "choice:z"].iter().all(|choice| answers.contains(choice)));
