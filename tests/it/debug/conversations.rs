@@ -77,7 +77,10 @@ fn a_draw_and_a_group_come_out_every_way() {
         "<<once>>\n=> Smith: One.\n=> Smith: Two.\n=> Smith: Three.\n    <<set $cursed = true>>\n<<endonce>>",
         "<<if visited_count(\"Smith\") == 4>>\n<<set $cursed = true>>\n<<endif>>",
     ] {
-        assert_fault(&smithy(body, rules.clone()), &["goes to smith", "“always not cursed” is broken"]);
+        assert_fault(
+            &smithy(body, rules.clone()),
+            &["goes to smith", "“always not cursed” is broken"],
+        );
     }
     assert_proved(&smithy("<<if dice(6) == 7>>\n<<set $cursed = true>>\n<<endif>>", rules));
 }
