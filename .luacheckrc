@@ -29,7 +29,7 @@ local playtest = {
   "load_scene", "run", "run_days", "run_until", "send", "set", "press", "answer", "save_and_restore", "enters",
   "exits", "hears", "notifies", "prints", "running", "at", "has", "expect", "expect_not", "expect_count",
   "expect_order", "expect_equal", "count", "blackboard", "position", "now", "interact", "shares", "carries", "uses",
-  "queues", "says", "journal", "objective", "jump", "set_item", "set_quest", "set_hour", "save_and_load",
+  "queues", "says", "journal", "objective", "jump", "set_item", "set_quest", "set_hour", "console", "save_and_load",
   "surprise", "reschedule", "decide", "set_language", "reads", "offered",
 }
 files["assets/playtest.lua"] = { globals = playtest }

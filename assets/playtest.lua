@@ -78,6 +78,11 @@ function set_language(language) native.set_language(language) end
 ---@param hour number|string
 function set_hour(hour) native.give({ set_hour = hour }) end
 
+---Runs Lua for the agent, as the console does.
+---@param agent string
+---@param lua string
+function console(agent, lua) native.give({ console = { agent = agent, lua = lua } }) end
+
 ---Presses a key for the player's agent.
 ---@param key string
 function press(key) native.give({ key = key }) end

@@ -63,6 +63,24 @@ impl LuaText<'_> {
         found.sort_by_key(|occurrence| occurrence.span.start);
         found
     }
+
+    /// The text, with each `args.name` for which `lua_of` has a literal replaced by that.
+    pub fn with_arguments(self, lua_of: impl Fn(&str) -> Option<String>) -> String {
+        let mut text = self.as_str().to_owned();
+        for found in self.occurrences().into_iter().rev() {
+            let is_argument =
+                found.context == Context::KeyOf("args") && found.spelling == Spelling::Dotted;
+            let Some(before) = text[..found.span.start].strip_suffix("args") else { continue };
+            let start = before.len();
+            if let Some(lua) = lua_of(&found.text).filter(|_| is_argument) {
+                let is_indexed = text[found.span.end..].starts_with(['.', ':', '[', '(']);
+                let needs_brackets = is_indexed || lua.starts_with('-');
+                let lua = if needs_brackets { format!("({lua})") } else { lua };
+                text.replace_range(start..found.span.end, &lua);
+            }
+        }
+        text
+    }
 }
 
 /// `known` has the contexts that need no search. A text keeps the context of the `and` or the `or` that it stands in.

@@ -29,10 +29,15 @@ pub(super) fn run(
         && std::os::windows::io::AsRawHandle::as_raw_handle(&std::io::stderr()).is_null()
     {
         // After a double-click there is no console in which the error could be read.
-        let dialog = rfd::MessageDialog::new().set_level(rfd::MessageLevel::Error);
-        dialog.set_title("Pleach").set_description(words).show();
+        show_dialog(words);
     }
     opened
+}
+
+#[cfg(feature = "editor")]
+fn show_dialog(words: &str) {
+    let dialog = rfd::MessageDialog::new().set_level(rfd::MessageLevel::Error);
+    dialog.set_title("Pleach").set_description(words).show();
 }
 
 /// After a double-click, the current folder is the program's own, the home folder or the root, and
@@ -76,7 +81,19 @@ fn open(
         )));
     }
     #[cfg(feature = "editor")]
-    return crate::editor::open_window(folder, recording, listen).map_err(|cause| {
+    return crate::editor::open_window(folder, recording, listen).map_err(|error| {
+        let cause = error.cause;
+        // On Windows every error of a double-click gets a dialog.
+        if error.lacks_opengl && !std::io::stderr().is_terminal() {
+            let words = format!(
+                "Pleach needs OpenGL 2 or later, and this computer does not offer it. That is common in a virtual \
+                 machine or over a remote desktop. Switch 3D graphics on there, or update the graphics driver.\n\n{cause}"
+            );
+            if !cfg!(windows) {
+                show_dialog(&words);
+            }
+            return CliError::Errors(words);
+        }
         CliError::Errors(format!(
             "the editor needs a display with OpenGL, and no window could be opened: {cause}\n\
              Without one, `pleach run SCENE` plays a scene and prints its timeline."

@@ -20,4 +20,4 @@ pub use recording::{Life, RECORDING_LIMIT, Recorder, Recording};
 pub use runner::{Feed, GameStatus, Order, Runner};
 pub use snapshot::{Figure, Snapshot, Viewer, Watched};
 pub use talk::{Talk, place_of_error};
-pub use why::{Explainer, Inquiry, Insight, Reason, ReplayWorker, explain};
+pub use why::{DECIDED, Explainer, Inquiry, Insight, Reason, ReplayWorker, explain};

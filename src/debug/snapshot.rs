@@ -13,7 +13,7 @@ use crate::nav::{Body, BodyId, Clock, Grid, Landmarks, Point, Zone};
 use crate::project::Project;
 use crate::project::map::ArtSource;
 use crate::scene::{DIALOGUE_TREE, PropSpec, Stage};
-use crate::sim::{Belongings, PropLook, WorldState};
+use crate::sim::{Belongings, Blow, PropLook, WorldState};
 use crate::trace::What;
 use crate::tree::{Json, Node, Tree};
 use crate::{Brain, Status};
@@ -38,6 +38,8 @@ pub struct Figure {
     pub trees: Arc<[String]>,
     /// Now, and when full.
     pub health: (f64, f64),
+    /// The last that it has taken.
+    pub blow: Option<Blow>,
     pub player: bool,
     pub belongings: Arc<Belongings>,
 }
@@ -63,6 +65,7 @@ impl Figure {
             animation: agent.animation(),
             trees: Arc::default(),
             health: (agent.health, agent.max_health),
+            blow: agent.last_blow,
             player: agent.player,
             belongings: agent.belongings.clone(),
         }

@@ -38,8 +38,6 @@ pub enum Requirement {
     EmptyProject,
     /// An attached game that has yet to be accepted.
     NewGame,
-    /// A script or a dialogue is open.
-    Text,
     Tree,
     /// A node or a comment.
     Selection,
@@ -119,7 +117,7 @@ commands! {
 
     Undo: Edit, UndoStep, "Undo", ARROW_U_UP_LEFT, CTRL Z;
     Redo: Edit, RedoStep, "Redo", ARROW_U_UP_RIGHT, CTRL_SHIFT Z;
-    Find: Edit, Text, "Find and replace in the text", MAGNIFYING_GLASS, CTRL F;
+    Find: Edit, File, "Find a node, or find and replace in the text", MAGNIFYING_GLASS, CTRL F;
     SearchProject: Edit, Nothing, "Search the project", BINOCULARS, CTRL_SHIFT F;
     FindUses: Edit, File, "Find this file's uses", LINK, CTRL_SHIFT U;
     RenameAnything: Edit, Nothing, "Rename a key, place, agent, event or item…", TEXT_AA, SHIFT F2;
@@ -128,11 +126,13 @@ commands! {
     AddNode: Node, Tree, "Add a node…", PLUS, NONE Space;
     AddAfter: Node, Node, "Add a node after it…", ROWS_PLUS_BOTTOM, SHIFT Space;
     Wrap: Node, Node, "Wrap in…", BRACKETS_SQUARE, NONE W;
+    Unwrap: Node, Node, "Unwrap: take it out, and keep its children", BRACKETS_ROUND, NONE U;
     ChangeKind: Node, Node, "Change its kind…", SWAP, NONE K;
     Replace: Node, Node, "Replace its branch with…", ARROWS_CLOCKWISE, NONE R;
     AddService: Node, Node, "Add a service…", GEAR_SIX, NONE S;
     Revert: Node, Override, "Revert to the base", ARROW_COUNTER_CLOCKWISE;
     Extract: Node, Node, "Extract to a subtree…", TREE_STRUCTURE, NONE X;
+    Inline: Node, Node, "Inline its subtree", ARROWS_IN_SIMPLE, NONE I;
     Comment: Node, Tree, "Add a comment box", CHAT_TEXT, NONE C;
     OpenNode: Node, Node, "Open its script or subtree", ARROW_SQUARE_IN, NONE Enter;
     Back: Node, Trail, "Back out of the subtree", ARROW_BEND_UP_LEFT, NONE Escape;
@@ -148,10 +148,14 @@ commands! {
     MakeRoot: Node, Node, "Make it the root", FLAG;
     JumpHere: Node, StateInRun, "Jump here", ARROW_BEND_DOWN_RIGHT;
     Disable: Node, Node, "Disable or enable", PROHIBIT, NONE D;
-    Fold: Node, Node, "Fold or unfold", ARROWS_IN_LINE_VERTICAL, NONE H;
+    Fold: Node, Node, "Fold or unfold, or open its subtree in place", ARROWS_IN_LINE_VERTICAL, NONE H;
 
     GoToNode: Selection, Tree, "Go to a node by its name…", CROSSHAIR, CTRL G;
     SelectAll: Selection, Tree, "Select every node", SELECTION_ALL, CTRL A;
+    Indent: Selection, Node, "Move it under the node before it", TEXT_INDENT, ALT ArrowRight;
+    Outdent: Selection, Node, "Move it out, after its parent", TEXT_OUTDENT, ALT ArrowLeft;
+    Outline: Selection, Tree, "Show the outline, or the cards", LIST_DASHES, NONE O;
+    Follow: Selection, Tree, "Follow the running path", CROSSHAIR_SIMPLE, NONE F;
     SelectLeft: Selection, Tree, "Select the node to the left", CARET_LEFT, NONE ArrowLeft;
     SelectRight: Selection, Tree, "Select the node to the right", CARET_RIGHT, NONE ArrowRight;
     SelectAbove: Selection, Tree, "Select the node above", CARET_UP, NONE ArrowUp;
@@ -170,6 +174,9 @@ commands! {
     DoorTool: Scene, Scene, "Place doors", DOOR, NONE Num0;
     ItemTool: Scene, Scene, "Place items to pick up", PLANT, NONE I;
     UsableTool: Scene, Scene, "Place things to use", BED, NONE U;
+    CopyThing: Scene, Thing, "Copy it from the scene", COPY, CTRL C;
+    PasteThing: Scene, Scene, "Paste into the scene", CLIPBOARD_TEXT, CTRL V;
+    DuplicateThing: Scene, Thing, "Duplicate it in the scene", COPY_SIMPLE, CTRL D;
     RemoveThing: Scene, Thing, "Remove it from the scene", TRASH, NONE Delete;
     SceneSettings: Scene, Scene, "Scene settings, events and rules", GEAR, NONE Escape;
 
@@ -187,6 +194,7 @@ commands! {
     Compare: View, Tree, "Compare with the last commit", GIT_DIFF;
     ShowDetail: View, Tree, "Show the day, the states, the scores or the dialogue", FLOW_ARROW;
     ShowDays: View, Nothing, "Show everyone's day", CALENDAR_DOTS;
+    ShowOverview: View, Nothing, "Show the overview of quests, items, keys, events and people", LIST_MAGNIFYING_GLASS, CTRL Num5;
     Theme: View, Nothing, "Light or dark", CIRCLE_HALF;
     ResetPanes: View, Nothing, "Put the panes back", LAYOUT;
 

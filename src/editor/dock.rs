@@ -24,10 +24,10 @@ pub struct Docks {
 fn standard(arrangement: Arrangement) -> Dock {
     use Pane::*;
     let first = match arrangement {
-        Arrangement::Draw => vec![Tree, Dialogue, Preview, Days],
-        Arrangement::Play => vec![Tree, Dialogue, Script, Days],
+        Arrangement::Draw => vec![Tree, Dialogue, Preview, Days, Overview],
+        Arrangement::Play => vec![Tree, Dialogue, Script, Days, Overview],
         Arrangement::Test => vec![Tree, Dialogue, Script, Preview, Inspector],
-        Arrangement::All => vec![Tree, Dialogue, Days],
+        Arrangement::All => vec![Tree, Dialogue, Days, Overview],
     };
     let mut dock = DockState::new(first);
     let root = NodeIndex::root();
@@ -190,7 +190,18 @@ impl TabViewer for EditorWindow {
         if ui.rect_contains_pointer(ui.max_rect()) {
             self.pointed = *pane;
         }
-        self.panes.show(ui, &self.studio, *pane);
+        let rect = ui.max_rect();
+        let scope = ui.scope(|ui| {
+            self.panes.show(ui, &self.studio, *pane);
+            ui.unique_id()
+        });
+        // A screen reader tells which pane a control is in.
+        ui.ctx().accesskit_node_builder(scope.inner, |node| {
+            node.set_role(egui::accesskit::Role::Pane);
+            node.set_description(format!("{pane:?}"));
+            let [x0, y0, x1, y1] = [rect.left(), rect.top(), rect.right(), rect.bottom()].map(f64::from);
+            node.set_bounds(egui::accesskit::Rect { x0, y0, x1, y1 });
+        });
         self.serve();
     }
 

@@ -3,8 +3,8 @@
 use eframe::egui::epaint::text::{FontInsert, FontPriority, InsertFontFamily};
 use eframe::egui::{self, FontData, FontDefinitions, FontFamily};
 
-/// The first that is installed from each list is used: Chinese, then Japanese, then Korean.
-const FALLBACKS: [&[&str]; 3] = [
+/// The first that is installed from each list is used: Chinese, Japanese, Korean, Thai, Arabic, Hebrew and Hindi.
+const FALLBACKS: [&[&str]; 7] = [
     &[
         "Noto Sans CJK SC",
         "Source Han Sans SC",
@@ -15,6 +15,10 @@ const FALLBACKS: [&[&str]; 3] = [
     ],
     &["Yu Gothic", "Meiryo", "Hiragino Sans"],
     &["Malgun Gothic", "Apple SD Gothic Neo"],
+    &["Noto Sans Thai", "Leelawadee UI", "Thonburi", "Tahoma", "Loma"],
+    &["Noto Sans Arabic", "Segoe UI", "Geeza Pro", "DejaVu Sans"],
+    &["Noto Sans Hebrew", "Segoe UI", "Arial Hebrew", "DejaVu Sans"],
+    &["Noto Sans Devanagari", "Nirmala UI", "Kohinoor Devanagari", "Mangal", "Lohit Devanagari"],
 ];
 
 pub fn install(ctx: &egui::Context) {

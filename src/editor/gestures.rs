@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use crate::project::inlining::Inlined;
 use crate::tree::json::{self, Fault};
 use crate::tree::{Arity, Comment, Direction, Edit, Json, Kind, Layout, Node, Spot, Tree};
 
@@ -131,6 +132,56 @@ pub fn insert_above(tree: &Tree, id: &str, wrapper: &Node) -> Option<TreeChange>
     Some(TreeChange { edits, selection })
 }
 
+/// Takes a node out, and leaves its children in its place. The first of them takes on its role.
+pub fn unwrap(tree: &Tree, node: &Node) -> Result<TreeChange, &'static str> {
+    let spot = tree.spot(&node.id).ok_or("the node is gone")?;
+    let mut children = Vec::from_iter(node.children.iter().map(|child| Node::clone(child)));
+    let has_room_for_all = children.len() == 1
+        || matches!(spot, Spot::Draft(_))
+        || tree.parent(&node.id).is_some_and(|parent| parent.kind.arity() == Arity::Many);
+    let first = children.first_mut().ok_or("it has no children to leave in its place")?;
+    if !has_room_for_all {
+        return Err("there is room for only one of its children in its place");
+    }
+    first.swap_role(&mut node.clone());
+    // Transitions and saved games know a state by its id.
+    if tree.parent(&node.id).is_some_and(|parent| parent.kind == Kind::States) {
+        let own = std::mem::replace(&mut first.id, node.id.clone());
+        first.was.retain(|id| *id != own);
+    }
+    let selection = Some(children.iter().map(|child| child.id.clone()).collect());
+    let edits =
+        vec![Edit::Remove { ids: [node.id.clone()].into() }, Edit::Add { nodes: children, to: spot }];
+    Ok(TreeChange { edits, selection })
+}
+
+pub fn inline(tree: &Tree, Inlined { branch, blackboard }: Inlined) -> Option<TreeChange> {
+    let id = branch.id.clone();
+    let was = branch.was.clone();
+    let next = branch.next.clone();
+    let copy = with_new_ids(tree, vec![branch]).pop()?;
+    let nodes = vec![Node { id: id.clone(), was, next, ..copy }];
+    let Tree { note, loops, args, .. } = tree.clone();
+    let edits = vec![
+        Edit::Remove { ids: [id.clone()].into() },
+        Edit::Add { nodes, to: tree.spot(&id)? },
+        Edit::SetHeader { note, loops, blackboard, args },
+    ];
+    Some(TreeChange { edits, selection: Some(vec![id]) })
+}
+
+/// Makes a node the last child of the sibling before it.
+pub fn indent(tree: &Tree, node: &Node) -> Option<TreeChange> {
+    let Spot::Child { parent, index } = tree.spot(&node.id)? else { return None };
+    let before = &tree.node(&parent)?.children[index.checked_sub(1)?];
+    Some(TreeChange::moving(&node.id, last_under(before)))
+}
+
+/// Puts a node after its parent.
+pub fn outdent(tree: &Tree, node: &Node) -> Option<TreeChange> {
+    Some(TreeChange::moving(&node.id, spot_after(tree, &tree.parent(&node.id)?.id)?))
+}
+
 /// Puts a new node in the place of a branch. It keeps the id and the role, so whatever led there still does.
 pub fn replace(tree: &Tree, id: &str, new: Node) -> Option<TreeChange> {
     let mut new = Node { id: id.to_owned(), ..new };
@@ -242,13 +293,14 @@ pub fn duplicate(tree: &Tree, selection: &[String], free: [i32; 2]) -> Option<Tr
     Some(add(tree, branches.into_iter().cloned().collect(), spot, free))
 }
 
-/// Swaps a node with the sibling after or before it.
+/// Swaps a node, with the decorators that stand on it, with the sibling after or before it.
 pub fn shift(tree: &Tree, node: &Node, later: bool) -> Option<TreeChange> {
-    let Spot::Child { parent, index } = tree.spot(&node.id)? else { return None };
-    Some(TreeChange::moving(
-        &node.id,
-        Spot::Child { parent, index: if later { index + 2 } else { index.checked_sub(1)? } },
-    ))
+    let decorator_of =
+        |node: &&Node| tree.parent(&node.id).filter(|parent| parent.kind.arity() == Arity::One);
+    let top = std::iter::successors(Some(node), decorator_of).last()?;
+    let Spot::Child { parent, index } = tree.spot(&top.id)? else { return None };
+    let to = Spot::Child { parent, index: if later { index + 2 } else { index.checked_sub(1)? } };
+    Some(TreeChange { selection: Some(vec![node.id.clone()]), ..TreeChange::moving(&top.id, to) })
 }
 
 /// The old root is kept as a draft.

@@ -20,9 +20,11 @@ mod pane;
 mod panes;
 mod picker;
 mod player;
+mod prop_icons;
 mod request;
 mod settings;
 mod shortcuts;
+mod spreading;
 mod studio;
 mod tabs;
 mod theme;
@@ -51,12 +53,19 @@ pub struct Editor {
     crash_report: Option<PathBuf>,
 }
 
-/// Runs the editor until it is closed. An error says why there can be no window.
+/// Why there can be no window.
+pub struct WindowError {
+    pub cause: String,
+    /// There is a display, but its graphics are too old.
+    pub lacks_opengl: bool,
+}
+
+/// Runs the editor until it is closed.
 pub fn open_window(
     folder: PathBuf,
     recording: Option<PathBuf>,
     listen: Option<SocketAddr>,
-) -> Result<(), String> {
+) -> Result<(), WindowError> {
     let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/desktop/icon.png"));
     let viewport = egui::ViewportBuilder::default()
         .with_icon(icon.unwrap_or_default())
@@ -84,7 +93,9 @@ pub fn open_window(
     eframe::run_native("Pleach", options, create).map_err(|error| {
         // The window library puts its own source file before the cause.
         let words = error.to_string();
-        words.rsplit(": ").next().unwrap_or(&words).to_owned()
+        let cause = words.rsplit(": ").next().unwrap_or(&words).to_owned();
+        let lacks_display = matches!(error, eframe::Error::Winit(_) | eframe::Error::WinitEventLoop(_));
+        WindowError { cause, lacks_opengl: !lacks_display }
     })
 }
 
@@ -141,6 +152,10 @@ impl eframe::App for Editor {
     /// Unlike `ui`, this is also called while the window is minimised or covered.
     fn logic(&mut self, ctx: &egui::Context, _: &mut eframe::Frame) {
         use egui::ViewportCommand::{CancelClose, Focus, Minimized};
+        // A designer who looks at his game has this window covered, and his saved files must still reach it.
+        self.window.serve();
+        self.window.studio.catch_up();
+        self.window.studio.pass_changes_on();
         if ctx.input(|input| input.viewport().close_requested()) && self.has_unsaved_edits() {
             for command in [CancelClose, Minimized(false), Focus] {
                 ctx.send_viewport_cmd(command);
@@ -158,7 +173,6 @@ impl eframe::App for Editor {
         let ctx = ui.ctx().clone();
         let window = &mut self.window;
         window.serve();
-        window.studio.catch_up();
         window.panes.catch_up(&window.studio);
         widgets::settle_focus(&ctx);
         shortcuts::read(&ctx, &window.studio);
@@ -175,6 +189,12 @@ impl eframe::App for Editor {
         notice::show(&mut window.studio);
         window.studio.end_frame();
         self.keep_title(&ctx);
+        // The system puts an input method's list below this rectangle, which egui makes the whole field.
+        ctx.output_mut(|output| {
+            if let Some(ime) = &mut output.ime {
+                ime.rect = ime.cursor_rect;
+            }
+        });
     }
 
     fn auto_save_interval(&self) -> std::time::Duration {

@@ -29,6 +29,7 @@ pub enum Pane {
     Agent,
     Game,
     Dialogue,
+    Overview,
 }
 
 /// The panes as they stand for one job. The manual calls it a workspace.
@@ -80,6 +81,7 @@ impl Pane {
             Self::Game => icon::PLUGS_CONNECTED,
             Self::Agent => icon::PERSON,
             Self::Dialogue => icon::CHATS,
+            Self::Overview => icon::LIST_MAGNIFYING_GLASS,
         }
     }
 }

@@ -14,7 +14,7 @@ use super::workspace::Leftover;
 use crate::NodeInfo;
 use crate::debug::{Breakpoints, Figure, Trigger, Watched};
 use crate::explore::sweep::Report;
-use crate::explore::{Input, Run};
+use crate::explore::{Input, NodePath, Run};
 use crate::nav::motion::Overlay;
 use crate::project::renaming::Renaming;
 use crate::project::{Content, Contents};
@@ -45,6 +45,10 @@ pub enum Request {
         title: String,
         speaker: String,
     },
+    /// Opens a subtree at this node. Like the next, its path leads from the tree in view.
+    StepInto(NodePath),
+    /// Opens this subtree node in place, or shuts it.
+    ToggleSubtree(NodePath),
     Close(FileId),
     /// Makes this the kind of document that Undo and the inspector are about.
     Activate(FileKind),
@@ -63,6 +67,7 @@ pub enum Request {
     /// With no spot, they go beside the selection.
     AddNodes(Vec<Node>, Option<Spot>),
     Paste(String),
+    PasteThing(String),
     /// Takes out of a variant the values that these paths lead to in its file.
     Revert(Vec<Vec<String>>),
 
@@ -160,6 +165,8 @@ pub enum DialogRequest {
     Unsaved(AfterSaving),
     Export,
     Recover(Leftover),
+    /// The project in this folder has edits to recover.
+    RecoverElsewhere(PathBuf),
     /// For each file that was changed elsewhere while it had edits.
     WhichVersion,
     /// For each state that has just been deleted.

@@ -26,6 +26,8 @@ pub struct Settings {
     /// The program behind "Open in my editor"; empty for the system's choice.
     pub text_editor: String,
     pub hides_minimap: bool,
+    /// Trees are shown as indented text.
+    pub shows_outline: bool,
     /// Trees start again when their files are saved, and do not carry on.
     pub starts_again: bool,
     /// Where to listen for a game, as it was typed; empty for the usual address.

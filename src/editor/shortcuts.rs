@@ -7,7 +7,21 @@ use super::request::Request;
 use super::studio::Studio;
 use crate::tree::FileKind;
 
+/// Takes away the key presses that would do what nobody on this system expects.
+fn drop_foreign_keys(ctx: &egui::Context) {
+    let is_foreign = |event: &egui::Event| {
+        let egui::Event::Key { key, modifiers, .. } = event else { return false };
+        // Windows tells of AltGr as Ctrl and Alt. The letter that it types comes as text.
+        let is_alt_gr = modifiers.ctrl && modifiers.alt;
+        // In a text field, egui deletes with these as macOS does. Only there is Ctrl not the key of commands.
+        let deletes = matches!(key, Key::H | Key::K | Key::U) && modifiers.ctrl && modifiers.command;
+        is_alt_gr || (deletes && !modifiers.shift)
+    };
+    ctx.input_mut(|input| input.events.retain(|event| !is_foreign(event)));
+}
+
 pub fn read(ctx: &egui::Context, studio: &Studio) {
+    drop_foreign_keys(ctx);
     if studio.is_asking || egui::Popup::is_any_open(ctx) {
         return;
     }
@@ -43,12 +57,20 @@ pub fn read(ctx: &egui::Context, studio: &Studio) {
             studio.request(Request::Run(command));
         }
     }
-    if !on_canvas {
+    if !on_canvas && !on_stage {
         return;
     }
     // The system's clipboard keys arrive as events of their own.
     for event in ctx.input(|input| input.events.clone()) {
         match event {
+            egui::Event::Copy | egui::Event::Cut if on_stage && studio.can(Command::CopyThing) => {
+                studio.request(Request::Run(Command::CopyThing));
+                if event == egui::Event::Cut {
+                    studio.request(Request::Run(Command::RemoveThing));
+                }
+            }
+            egui::Event::Paste(text) if on_stage => studio.request(Request::PasteThing(text)),
+            _ if on_stage => {}
             egui::Event::Copy if studio.can(Command::Copy) => {
                 studio.request(Request::Run(Command::Copy))
             }

@@ -1,8 +1,9 @@
 //! One set of named colours, in a light and a dark version.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
+use eframe::egui::mutex::Mutex;
 use eframe::egui::{self, Color32, CornerRadius, FontId, Stroke, TextStyle, Theme, Visuals};
 use egui_phosphor::regular as icon;
 
@@ -86,6 +87,7 @@ pub const LIGHT: Colors = Colors {
 pub const INK: Color32 = rgb(0x20242b);
 pub const PAPER: Color32 = rgb(0xfdfbf5);
 pub const NIGHT: Color32 = rgb(0x0b1340);
+pub const BLOOD: Color32 = rgb(0xd3271f);
 pub const LAMP: Color32 = rgb(0xffd27a);
 pub const AGENTS: [Color32; 6] =
     [rgb(0x3f86e0), rgb(0xe0793f), rgb(0x9a6be0), rgb(0x2fb3ad), rgb(0xd9b531), rgb(0xd95f8d)];
@@ -129,51 +131,30 @@ impl Colors {
 }
 
 /// Phosphor's icons, by their names in capitals.
-static GLYPHS: LazyLock<HashMap<&str, &str>> =
+pub static GLYPHS: LazyLock<HashMap<&str, &str>> =
     LazyLock::new(|| icon::ICONS.iter().copied().collect());
 
 pub fn icon_of(node: &Node) -> &'static str {
     GLYPHS[Preset::of(node).icon]
 }
 
-/// Icons for common kinds of thing that Phosphor has under another name.
-pub const PROP_ICONS: [(&str, &str); 18] = [
-    ("anvil", icon::HAMMER),
-    ("bed", icon::BED),
-    ("bench", icon::ARMCHAIR),
-    ("chest", icon::TREASURE_CHEST),
-    ("field", icon::GRAINS),
-    ("fire", icon::CAMPFIRE),
-    ("flower", icon::FLOWER),
-    ("gem", icon::DIAMOND),
-    ("gold", icon::COINS),
-    ("herb", icon::PLANT),
-    ("key", icon::KEY),
-    ("letter", icon::ENVELOPE),
-    ("potion", icon::FLASK),
-    ("stall", icon::STOREFRONT),
-    ("sword", icon::SWORD),
-    ("table", icon::FORK_KNIFE),
-    ("well", icon::DROP),
-    ("wood", icon::LOG),
-];
+/// The words that have been given a colour, each with its place among them.
+type Hues = Arc<Mutex<HashMap<String, usize>>>;
 
-/// The icon that `words` name: the first of them that names any.
-pub fn icon_of_prop(words: [&str; 2]) -> &'static str {
-    let named = |word: &str| {
-        let own = PROP_ICONS
-            .iter()
-            .find(|(name, _)| word.eq_ignore_ascii_case(name))
-            .map(|(_, glyph)| *glyph);
-        own.or_else(|| GLYPHS.get(word.to_uppercase().replace([' ', '-'], "_").as_str()).copied())
-    };
-    words.into_iter().find_map(named).unwrap_or(icon::CUBE)
+/// The same words always get the same colour, which is as far as can be from those that were given just before.
+pub fn hue_of(ctx: &egui::Context, words: &str) -> Color32 {
+    const GOLDEN_TURN: f32 = 0.381_966;
+    let hues = ctx.data_mut(|data| data.get_temp_mut_or_default::<Hues>(egui::Id::NULL).clone());
+    let mut hues = hues.lock();
+    let count = hues.len();
+    let place = hues.get(words).copied().unwrap_or_else(|| *hues.entry(words.to_owned()).or_insert(count));
+    let (s, v) = [(0.65, 0.85), (0.45, 0.95), (0.85, 0.65)][place / 5 % 3];
+    egui::ecolor::HsvaGamma { h: (0.55 + place as f32 * GOLDEN_TURN).fract(), s, v, a: 1.0 }.into()
 }
 
-/// The same words always get the same colour.
-pub fn hue_of(words: &str) -> Color32 {
-    let hue = (crate::chance::derive_seed(0, words) % 360) as f32 / 360.0;
-    egui::ecolor::HsvaGamma { h: hue, s: 0.62, v: 0.82, a: 1.0 }.into()
+/// Another scene begins with the most distinct colours again.
+pub fn forget_hues(ctx: &egui::Context) {
+    ctx.data_mut(|data| data.remove::<Hues>(egui::Id::NULL));
 }
 
 pub fn install(ctx: &egui::Context) {

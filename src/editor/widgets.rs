@@ -172,6 +172,8 @@ pub fn problem_line(ui: &mut Ui, severity: Severity, words: &str) -> egui::Respo
     .inner
 }
 
+const POINTS_IN_A_LINE: f32 = 40.0;
+
 /// Pan and zoom of a pane that shows a plane.
 #[derive(Clone, Copy, Debug)]
 pub struct Camera {
@@ -236,6 +238,12 @@ impl Camera {
                             modifiers,
                             ..
                         } if !modifiers.command => shift += *delta,
+                        // Windows and X11 count two fingers in lines too, but in fractions of one, or sideways.
+                        egui::Event::MouseWheel { delta, modifiers, .. }
+                            if (delta.y.fract() != 0.0 || delta.x != 0.0) && !modifiers.command =>
+                        {
+                            shift += *delta * POINTS_IN_A_LINE
+                        }
                         egui::Event::MouseWheel { delta, .. } => {
                             factor *= 1.15f32.powf(delta.y.clamp(-1.0, 1.0))
                         }

@@ -1,11 +1,12 @@
 //! Moves a branch into a tree of its own, so that the tree which had it behaves as before.
 
 use super::Project;
+use super::inlining::arguments_read;
 use crate::analysis::{LuaText, Summary, write};
 use crate::tree::{Edit, FileId, Kind, Layout, Node, Origin, Tree, Value};
 
-/// A tree that holds this node's branch, and the edits that put a subtree node in its place. The outer tree's
-/// arguments are handed on, and the blackboard keys that the branch names are declared. An error says why no such
+/// A tree that holds this node's branch, and the edits that put a subtree node in its place. The arguments that the
+/// branch reads are handed on, and the blackboard keys that the branch names are declared. An error says why no such
 /// edit would keep the tree's behaviour.
 pub fn extract(
     project: &Project,
@@ -15,13 +16,11 @@ pub fn extract(
 ) -> Result<(Tree, Vec<Edit>), String> {
     let mut root = tree.node(id).ok_or("the node is gone")?.clone();
     let parent = tree.parent(id).map(|parent| parent.kind);
-    let handed_on =
-        tree.args.keys().map(|arg| (arg.clone(), Value::Expr(write::field("args", arg))));
     let mut stand_in = Node {
         id: id.to_owned(),
         kind: Kind::Subtree,
+        name: root.name.clone(),
         tree: name.to_owned(),
-        args: handed_on.collect(),
         disabled: std::mem::take(&mut root.disabled),
         ..Node::default()
     };
@@ -46,6 +45,12 @@ pub fn extract(
     if matches!(parent, Some(Kind::States | Kind::Choice)) {
         keep_failing_when_closed(&mut root, &mut stand_in)?;
     }
+    keep_guard_in_view(&mut root, &mut stand_in);
+    let read = arguments_read(project, &root);
+    let mut args = tree.args.clone();
+    args.retain(|name, _| read.as_ref().is_none_or(|read| read.contains(name)));
+    let handed_on = args.keys().map(|arg| (arg.clone(), Value::Expr(write::field("args", arg))));
+    stand_in.args = handed_on.collect();
     let mut branch = Summary::default();
     for node in root.walk().flat_map(Node::with_services) {
         branch.add_node(node);
@@ -60,7 +65,7 @@ pub fn extract(
     let ids = root.children.iter().map(|child| child.id.clone()).collect();
     let inner = Tree {
         root: Some(root.into()),
-        args: tree.args.clone(),
+        args,
         blackboard,
         layout: layout.into(),
         ..Tree::default()
@@ -117,13 +122,26 @@ fn keep_failing_when_closed(root: &mut Node, stand_in: &mut Node) -> Result<(), 
     Ok(())
 }
 
+/// Moves the root's guard to the subtree node, where that changes nothing.
+fn keep_guard_in_view(root: &mut Node, stand_in: &mut Node) {
+    let can_move = root.guard().is_some_and(|guard| !reads_own_values(guard))
+        && root.kind != Kind::Condition
+        && !root.uninterruptible;
+    if can_move {
+        stand_in.when = std::mem::take(&mut root.when);
+        stand_in.required = root.required;
+        stand_in.recheck = root.recheck;
+        root.recheck &= !root.script.is_empty() || root.leading_conditions().next().is_some();
+    }
+}
+
 /// A subtree node has the same `self.elapsed` as the node in whose place it stands.
 fn reads_own_values(expression: &str) -> bool {
     let facts = LuaText::Expression(expression).facts();
     !facts.params.0.is_empty() || facts.uses_node_beyond("elapsed")
 }
 
-fn script_that_sets_args(project: &Project, tree: &Tree) -> Option<String> {
+pub(super) fn script_that_sets_args(project: &Project, tree: &Tree) -> Option<String> {
     let scripts = tree.live_nodes().filter(|node| !node.script.is_empty());
     let uses = project.uses(scripts.map(|node| FileId::script(&node.script)));
     let sets_args = |file: &FileId| {

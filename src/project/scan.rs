@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use walkdir::WalkDir;
 
-use super::files::has_ending;
+use super::files::{has_ending, real_path};
 use super::{Content, File, Project, built_in_scripts, read_text};
 use crate::tree::{FileId, FileKind, Problem};
 
@@ -15,7 +15,7 @@ use crate::tree::{FileId, FileKind, Problem};
 const MOST_LINKED_FOLDERS: usize = 1000;
 
 pub fn scan(known: &Project) -> Result<Project, String> {
-    let root = known.root.canonicalize().ok().filter(|root| root.is_dir());
+    let root = Some(real_path(&known.root)).filter(|root| root.is_dir());
     let root = root.ok_or_else(|| format!("{}: there is no such folder", known.root.display()))?;
     let mut files = BTreeMap::new();
     let mut unfollowed = Vec::new();
@@ -97,10 +97,10 @@ pub fn scan(known: &Project) -> Result<Project, String> {
 
 /// `linked` counts the linked folders so far.
 fn reason_not_to_follow(root: &Path, folder: &Path, linked: usize) -> Option<String> {
-    let real = folder.canonicalize().ok().filter(|_| folder.is_symlink())?;
+    let real = folder.is_symlink().then(|| real_path(folder))?;
     if !real.starts_with(root) {
         Some("it leads out of the project".to_owned())
-    } else if folder.ancestors().skip(1).flat_map(Path::canonicalize).any(|above| above == real) {
+    } else if folder.ancestors().skip(1).map(real_path).any(|above| above == real) {
         Some("it leads to a folder that holds it".to_owned())
     } else {
         (linked > MOST_LINKED_FOLDERS)
@@ -120,7 +120,9 @@ pub(super) fn name_of(kind: FileKind, inner: &str) -> Option<&str> {
 fn read(root: &Path, path: &Path, id: &FileId, known: Option<&File>) -> File {
     let modified = path.metadata().and_then(|data| data.modified()).ok();
     let failed = |problem| File { path: None, text: "".into(), content: Err(problem), modified };
-    if !path.canonicalize().is_ok_and(|real| real.starts_with(root) && real.is_file()) {
+    // The system's call is the quicker, but fails on some drives, such as a RAM disk.
+    let real = path.canonicalize().unwrap_or_else(|_| real_path(path));
+    if !real.starts_with(root) || !real.is_file() {
         return failed(Problem::error(
             id,
             "this is not a plain file inside the project (a link that leads outside?)",

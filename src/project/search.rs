@@ -58,7 +58,7 @@ impl SearchHit {
 }
 
 /// Everything of a node that a designer typed or picked.
-fn texts(node: &Node) -> impl Iterator<Item = String> {
+pub fn texts_of(node: &Node) -> impl Iterator<Item = String> {
     let inputs = node.params.iter().chain(&node.args).map(|(name, value)| (name.as_str(), value));
     let inputs = inputs.chain(node.option.iter().map(|value| ("option", value)));
     let values = inputs.chain(node.numbers().map(|(name, value)| (name as &str, value))).map(
@@ -126,7 +126,7 @@ impl Project {
                 let header = tree.blackboard.keys().chain(tree.args.keys()).chain([&tree.note]);
                 hits.extend(header.filter(|text| holds(text)).map(|text| SearchHit::new(id, text)));
                 hits.extend(tree.nodes_and_services().filter(is_own).filter_map(|node| {
-                    Some(SearchHit::at_node(id, node, &texts(node).find(|text| holds(text))?))
+                    Some(SearchHit::at_node(id, node, &texts_of(node).find(|text| holds(text))?))
                 }));
                 let comments =
                     tree.layout.comments.iter().filter(|(_, comment)| holds(&comment.text));

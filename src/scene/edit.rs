@@ -1,7 +1,9 @@
 //! Every change to a scene, as a value.
 
+use std::sync::Arc;
+
 use super::{Agent, Handle, Item, Scene, Thing, Usable};
-use crate::nav::{Cell, Landmarks, Point};
+use crate::nav::{Cell, Grid, Landmarks, Point};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum SceneEdit {
@@ -58,6 +60,8 @@ pub enum SceneEdit {
     /// Whatever in the scene names the thing follows.
     Rename(Thing, String),
     Remove(Thing),
+    /// Adds the thing of an [excerpt](Scene::excerpt), on an open cell of this map.
+    Paste(Box<Scene>, Arc<Grid>),
 }
 
 impl Scene {
@@ -145,6 +149,9 @@ impl Scene {
                 selected
             }
             SceneEdit::Rename(thing, name) => Some(scene.rename(&thing, &name)?),
+            SceneEdit::Paste(part, grid) => {
+                Some(scene.paste(*part, &grid, map).ok_or("the clipboard holds nothing of a scene")?)
+            }
             SceneEdit::Remove(thing) => {
                 scene.remove(&thing, map);
                 None

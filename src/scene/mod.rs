@@ -2,6 +2,7 @@
 
 mod briefing;
 mod cast;
+mod copying;
 mod dialogue;
 #[cfg(feature = "tools")]
 mod edit;

@@ -100,7 +100,7 @@ impl Scene {
         place.map_or(Location::Point(at.to_array()), |(name, _)| Location::Place(name.clone()))
     }
 
-    fn is_taken(&self, thing: &Thing, name: &String) -> bool {
+    pub(super) fn is_taken(&self, thing: &Thing, name: &String) -> bool {
         match thing {
             Thing::Agent(_) | Thing::Template(_) => {
                 self.all_agents().any(|agent| agent.name == *name)
@@ -117,7 +117,7 @@ impl Scene {
         }
     }
 
-    fn new_name(&self, stem: &str, kind: fn(String) -> Thing) -> String {
+    pub(super) fn new_name(&self, stem: &str, kind: impl Fn(String) -> Thing) -> String {
         unused(stem, |name| self.is_taken(&kind(String::new()), name))
     }
 
@@ -227,14 +227,18 @@ impl Scene {
         }
     }
 
-    /// What lies on top comes first. `map` has the places of the map file.
-    pub fn handles(&self, map: &Landmarks) -> Vec<Handle> {
-        let spot = |location: &Location| match location {
+    pub(super) fn spot(&self, location: &Location, map: &Landmarks) -> Option<Point> {
+        match location {
             Location::Point(at) => Some(Point::from(*at)),
             Location::Place(name) => {
                 self.places.get(name).map(|at| Point::from(*at)).or_else(|| map.spot(name))
             }
-        };
+        }
+    }
+
+    /// What lies on top comes first. `map` has the places of the map file.
+    pub fn handles(&self, map: &Landmarks) -> Vec<Handle> {
+        let spot = |location: &Location| self.spot(location, map);
         let mut handles = Vec::new();
         let mut add = |thing, part, at: Option<Point>| {
             handles.extend(at.map(|at| Handle { thing, part, at }))
@@ -343,16 +347,20 @@ impl Scene {
         }
     }
 
-    fn replace_locations(&mut self, name: &str, new: &Location) {
+    pub(super) fn locations_mut(&mut self) -> impl Iterator<Item = &mut Location> {
         let agents =
             self.agents.iter_mut().chain(&mut self.templates).filter_map(|agent| agent.at.as_mut());
-        let all = agents
+        agents
             .chain(self.zones.values_mut().filter_map(|zone| zone.at.as_mut()))
             .chain(self.doors.values_mut().map(|door| &mut door.at))
             .chain(self.waypoints.values_mut().map(|waypoint| &mut waypoint.at))
             .chain(self.items.values_mut().map(|item| &mut item.at))
             .chain(self.things.values_mut().map(|thing| &mut thing.at))
-            .chain(self.routes.values_mut().flatten());
+            .chain(self.routes.values_mut().flatten())
+    }
+
+    fn replace_locations(&mut self, name: &str, new: &Location) {
+        let all = self.locations_mut();
         for location in
             all.filter(|location| matches!(location, Location::Place(own) if own == name))
         {

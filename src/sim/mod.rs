@@ -29,4 +29,4 @@ pub use saved_world::seed_of;
 pub use simulation::{Setup, Simulation};
 pub use state::{AgentState, State};
 pub use talk::WAIT_FOR_READER;
-pub use world::{Agent, Belongings, Dialogue, PropLook, Subject, WorldState};
+pub use world::{Agent, Belongings, Blow, Dialogue, PropLook, Subject, WorldState};

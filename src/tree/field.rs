@@ -21,7 +21,11 @@ macro_rules! fields {
                 match field { $(Field::$name => !super::json::is_default(&self.$field)),* }
             }
 
-            fn swap(&mut self, other: &mut Self, field: Field) {
+            pub fn differs(&self, other: &Self, field: Field) -> bool {
+                match field { $(Field::$name => self.$field != other.$field),* }
+            }
+
+            pub fn swap(&mut self, other: &mut Self, field: Field) {
                 match field { $(Field::$name => std::mem::swap(&mut self.$field, &mut other.$field)),* }
             }
         }

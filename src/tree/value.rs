@@ -67,7 +67,11 @@ impl TryFrom<Json> for Value {
 impl From<Value> for Json {
     fn from(value: Value) -> Self {
         match value {
-            Value::Plain(data) => data,
+            Value::Plain(mut data) => {
+                // Reading sorts the fields, and a file must not change by being read and written again.
+                data.sort_all_objects();
+                data
+            }
             Value::Expr(text) => serde_json::json!({ "expr": text }),
             Value::Live(text) => serde_json::json!({ "expr": text, "live": true }),
         }

@@ -10,4 +10,4 @@ pub use cast::{Cast, Cause, News, Turn, changed_fields};
 pub use lines::{Lines, is_recording, read_header, read_line};
 pub use listener::{Caller, Listener, new_token};
 pub use source::{Passage, Source};
-pub use waits::WaitingLeaf;
+pub use waits::{WaitingLeaf, awaited_events};

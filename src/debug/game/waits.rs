@@ -7,7 +7,7 @@ use crate::analysis::LuaText;
 use crate::api;
 use crate::nav::BodyId;
 use crate::tree::Node;
-use crate::{Bundle, NodeInfo};
+use crate::NodeInfo;
 
 pub struct WaitingLeaf {
     pub body: BodyId,
@@ -36,14 +36,13 @@ pub(super) fn alternative_to(event: &str) -> Option<&'static str> {
 
 /// The events that the node's test hears, and those that its script or a module of that compares `trigger`'s with.
 /// Those that the runtime raises are left out, since no game owes them.
-pub(super) fn awaited_events(bundle: &Bundle, node: &Node) -> Vec<String> {
+pub fn awaited_events<'a>(source_of: &dyn Fn(&str) -> Option<&'a str>, node: &Node) -> Vec<String> {
     let test = LuaText::Expression(node.awaited().unwrap_or_default()).facts();
     let mut events = Vec::from_iter(test.named(api::HEARD).map(str::to_owned));
     let mut seen = HashSet::new();
     let mut waiting = vec![node.script.clone()];
     while let Some(name) = waiting.pop() {
-        let source =
-            bundle.scripts.get(&name).or_else(|| bundle.scripts.get(&name.replace('.', "/")));
+        let source = source_of(&name).or_else(|| source_of(&name.replace('.', "/")));
         let Some(source) = source.filter(|_| seen.insert(name)) else { continue };
         let facts = LuaText::Script(source).facts();
         events.extend(facts.compared_events.iter().cloned());

@@ -117,6 +117,7 @@ impl Figure {
             animation,
             trees,
             health,
+            blow: None,
             player,
             belongings,
         }

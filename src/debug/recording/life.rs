@@ -13,7 +13,7 @@ use crate::explore::node_path::path;
 use crate::nav::{Body, Grid, Point};
 use crate::scene::DIALOGUE_TREE;
 use crate::sim::Agent;
-use crate::sim::{Belongings, Caption, Happening, Record};
+use crate::sim::{Belongings, Blow, Caption, Happening, Record};
 use crate::{Brain, NodeInfo, Status};
 
 /// Actions that run side by side beyond so many get no bars.
@@ -27,6 +27,7 @@ type Pose = [f32; 3];
 struct Look {
     present: bool,
     health: f64,
+    blow: Option<Blow>,
     bubble: Option<Arc<str>>,
     animation: Option<Arc<str>>,
 }
@@ -165,11 +166,13 @@ impl Life {
         let now = (body.present, agent.health, bubble, animation);
         if self.looks.last().is_none_or(|look| {
             (look.present, look.health, look.bubble.as_ref(), look.animation.as_ref()) != now
+                || look.blow != agent.last_blow
         }) {
             pen.digest((body.present, agent.health.to_bits(), bubble, animation));
             let look = Look {
                 present: body.present,
                 health: agent.health,
+                blow: agent.last_blow,
                 bubble: bubble.cloned(),
                 animation: animation.cloned(),
             };
@@ -215,6 +218,7 @@ impl Life {
         let look = Look {
             present: turn.is_present,
             health: self.figure.health.0,
+            blow: None,
             bubble: None,
             animation: None,
         };
@@ -323,6 +327,7 @@ impl Life {
             bubble: look.bubble.clone(),
             animation: look.animation.clone(),
             health: (look.health, self.figure.health.1),
+            blow: look.blow,
             belongings: self.belongings.value_at(tick)?.clone(),
             ..self.figure.clone()
         })

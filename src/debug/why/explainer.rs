@@ -25,11 +25,18 @@ impl Explainer {
         let words = self.notes.note(event)?;
         let insight = &mut self.notes.insight;
         let is_shown = event.node.tree != DIALOGUE_TREE && !words.contains("DialogTurn");
-        if is_shown && self.beats_in == Some(insight.tick) && insight.beats.len() < MOST_BEATS {
+        if !is_shown || self.beats_in != Some(insight.tick) {
+            return Some(words);
+        }
+        let is_same = |beat: &&mut Beat| beat.words == words && beat.node == event.node;
+        if let Some(earlier) = insight.beats.iter_mut().find(is_same) {
+            earlier.count += 1;
+        } else if insight.beats.len() < MOST_BEATS {
             self.bb.sort_keys();
             insight.beats.push(Beat {
                 node: event.node.clone(),
                 words: words.clone(),
+                count: 1,
                 result: event.what.standing().and_then(|(_, result)| result),
                 running: insight.running.clone(),
                 bb: Json::Object(self.bb.clone()),

@@ -23,6 +23,8 @@ pub struct Reason {
 pub struct Beat {
     pub node: Arc<NodeInfo>,
     pub words: String,
+    /// How often this step was taken in the tick. The rest tells of the first time.
+    pub count: u32,
     /// If the node ended in it.
     pub result: Option<Status>,
     pub running: Vec<Arc<NodeInfo>>,
@@ -57,8 +59,8 @@ pub struct Insight {
     pub(super) trees: std::collections::HashSet<String>,
     pub(super) running: Vec<Arc<NodeInfo>>,
     pub(super) stories: HashMap<NodePath, Story>,
-    /// For a game's running leaves: the events that have not come.
-    pub(super) lacks: HashMap<NodePath, String>,
+    /// What each running leaf waits for.
+    pub(super) lacks: HashMap<NodePath, Vec<String>>,
 }
 
 impl Insight {
@@ -138,7 +140,7 @@ impl Asker<'_> {
     fn held_back(&self, node: &Node) -> Option<Reason> {
         if self.is_running(node) {
             let lack = self.insight.lacks.get(&self.used.node(&node.id));
-            let grounds = Vec::from_iter(lack.map(|lack| format!("it waits for {lack}")));
+            let grounds = lack.cloned().unwrap_or_default();
             return Some(Reason { grounds, ..self.now("It is running.")? });
         } else if node.disabled {
             return self.now("It is disabled.");

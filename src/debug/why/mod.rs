@@ -6,10 +6,13 @@ mod game;
 mod insight;
 mod replay;
 mod replay_worker;
+mod rows;
 mod talk;
+mod waiting;
 mod wording;
 
 pub use explainer::Explainer;
+pub use rows::DECIDED;
 pub use game::explain;
 pub use insight::{Insight, Reason};
 pub use replay_worker::{Inquiry, ReplayWorker};

@@ -6,14 +6,19 @@ use std::sync::Arc;
 
 use super::explainer::{Explainer, writer_words};
 use super::insight::Insight;
+use super::rows::Probes;
 use super::talk;
+use super::waiting::Deliveries;
+use super::wording::is_test;
+use crate::explore::node_path::path;
 use crate::explore::{Captioner, Input, Playthrough};
 use crate::nav::BodyId;
 use crate::project::Content;
+use crate::runtime::data::to_json;
 use crate::runtime::tooling::BlackboardWatch;
 use crate::sim::{Environment, Happening, Record, Watcher};
 use crate::trace::{Called, Event, Level, What};
-use crate::tree::{FileId, FileKind};
+use crate::tree::{FileId, FileKind, Json, Kind, Node};
 use crate::{Change, Error, NodeInfo};
 
 const HOST: &str = "the host script";
@@ -28,6 +33,8 @@ pub struct ReplayListener {
     holder: RefCell<Option<String>>,
     /// The steps that it has taken in this tick.
     talk_steps: RefCell<Vec<Change>>,
+    probes: RefCell<Probes>,
+    deliveries: RefCell<Deliveries>,
 }
 
 impl ReplayListener {
@@ -41,6 +48,8 @@ impl ReplayListener {
             explainer: RefCell::default(),
             holder: RefCell::default(),
             talk_steps: RefCell::default(),
+            probes: RefCell::default(),
+            deliveries: RefCell::default(),
         });
         play.simulation.add_watcher(listener.clone());
         let own = listener.clone();
@@ -86,8 +95,22 @@ impl ReplayListener {
             _ => {}
         }
         if is_own {
-            self.explainer.borrow_mut().note_step(event);
+            let rows = self.rows_of(&event.what);
+            let mut explainer = self.explainer.borrow_mut();
+            explainer.notes.rows = rows;
+            explainer.note_step(event);
         }
+    }
+
+    fn rows_of(&self, what: &What) -> Option<String> {
+        let What::Return { called: Called::Expression { field, text }, answer: Some(answer) } = what
+        else {
+            return None;
+        };
+        if answer.raised || !is_test(field) {
+            return None;
+        }
+        self.probes.borrow_mut().explain(&self.env.tooling, text)
     }
 
     /// Whatever has changed on the blackboard since the last look was changed by `writer`.
@@ -155,12 +178,29 @@ impl ReplayListener {
         }
     }
 
-    pub fn insight(&self) -> Insight {
-        self.explainer.borrow().notes.insight.clone()
+    pub fn insight(&self, play: &Playthrough) -> Insight {
+        let mut insight = self.explainer.borrow().notes.insight.clone();
+        for info in &insight.running {
+            let node = play.project().tree(&info.tree).and_then(|tree| tree.node(&info.id));
+            let entered = insight.stories.get(&path(info)).and_then(|story| story.tried.as_ref());
+            let is_leaf = |node: &&Node| node.kind.spec().acts || node.kind == Kind::Await;
+            if let Some((node, entered)) = node.filter(is_leaf).zip(entered) {
+                let grounds = self.deliveries.borrow().grounds(play, node, entered.tick);
+                insight.lacks.insert(path(info), grounds);
+            }
+        }
+        insight
     }
 }
 
 impl Watcher for ReplayListener {
+    fn on_delivery(&self, agent: BodyId, event: &str, data: &mlua::Value) {
+        let tick = self.env.world.borrow().nav.clock.tick;
+        let is_own = agent == self.agent;
+        let data = if is_own { to_json(data) } else { Json::Null };
+        self.deliveries.borrow_mut().note(event, is_own, (agent, tick), data);
+    }
+
     fn on_change(&self, change: &Change) {
         let world = self.env.world.borrow();
         let is_followed = |name: &String| world.ever_named(name) == Some(self.agent);

@@ -65,7 +65,7 @@ impl Inquiry {
             replay.listener.step(&mut replay.play, self.run.ticks)?;
         }
         let insight =
-            (replay.play.clock().tick == self.run.ticks).then(|| replay.listener.insight());
+            (replay.play.clock().tick == self.run.ticks).then(|| replay.listener.insight(&replay.play));
         *kept = Some(replay);
         Ok(insight)
     }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::insight::{Insight, Reason, Story};
+use super::rows::DECIDED;
 use crate::explore::NodePath;
 use crate::explore::node_path::path;
 use crate::project::words::test_words;
@@ -32,12 +33,14 @@ pub struct Notes {
     scores: String,
     /// The field and the test of the transition that has just been found true.
     true_test: Option<(String, String)>,
+    /// The rows of the test that is about to be noted, if they have been worked out.
+    pub rows: Option<String>,
     /// The latest answer of each transition, by its node and its field.
     answers: HashMap<NodePath, BTreeMap<String, String>>,
 }
 
 /// `“gold is above 5” was false: gold was 3`
-fn words_of(called: &Called, answer: &Answer) -> String {
+fn words_of(called: &Called, answer: &Answer, rows: Option<String>) -> String {
     let is_true = !matches!(answer.value, Json::Null | Json::Bool(false));
     let (subject, outcome) = match called {
         Called::TopLevel { .. } => ("the script's top level".to_owned(), "ran".to_owned()),
@@ -69,10 +72,15 @@ fn words_of(called: &Called, answer: &Answer) -> String {
         .reads
         .iter()
         .map(|read| format!("{} was {}", test_words(&read.name), data_words(&read.value)));
-    let reads = reads
-        .reduce(|all, read| format!("{all}, {read}"))
-        .map(|all| format!(": {all}"))
-        .unwrap_or_default();
+    let is_detect = matches!(called, Called::Hook { hook: Hook::Detect, .. });
+    let reads = rows.unwrap_or_else(|| match &Vec::from_iter(reads)[..] {
+        [] => String::new(),
+        // A script goes on reading until it knows its answer.
+        [first @ .., last] if is_detect && !first.is_empty() => {
+            format!("\n{}\n{DECIDED}{last}", first.join("\n"))
+        }
+        all => format!(": {}", all.join(", ")),
+    });
     format!("{subject} {}{reads}", if answer.raised { "raised an error" } else { &outcome })
 }
 
@@ -80,7 +88,7 @@ fn is_transition(field: &str) -> bool {
     field.starts_with("next ") || field.starts_with("from_any ")
 }
 
-fn is_test(field: &str) -> bool {
+pub fn is_test(field: &str) -> bool {
     field == "when" || field == "test" || is_transition(field)
 }
 
@@ -301,7 +309,7 @@ impl Notes {
         Some(match &event.what {
             What::Enter | What::Exit { .. } | What::Pass { .. } => self.step(event.step()?),
             What::Return { called, answer: Some(answer) } => {
-                let words = words_of(called, answer);
+                let words = words_of(called, answer, self.rows.take());
                 match called {
                     Called::TopLevel { .. } if !answer.raised => return None,
                     Called::Expression { field, .. } if field == "the clock" && !answer.raised => {

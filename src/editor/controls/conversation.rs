@@ -32,10 +32,7 @@ pub fn row(ui: &mut Ui, studio: &Studio, title: &mut String, name: &str, speaks:
     form::row(ui, "Dialogue", help, |ui| {
         let speaker = if speaks { capitalised(name) } else { String::new() };
         button(ui, studio, title, name, &speaker);
-        if let Some(picked) = form::pick(ui, "Dialogue", || studio.names(&Type::Dialogue)) {
-            *title = picked;
-        }
-        form::text(ui, title, "none")
+        form::listed(ui, "Dialogue", title, "none", || studio.names(&Type::Dialogue))
     });
 }
 

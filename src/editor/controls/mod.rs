@@ -4,6 +4,7 @@ mod commands;
 pub mod completion;
 pub mod conversation;
 mod files;
+pub mod graph;
 pub mod lua;
 mod nodes;
 pub mod rows;

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use eframe::egui::{self, Response, Ui};
+use eframe::egui::{self, AtomExt, Response, Ui};
 use egui_phosphor::regular as icon;
 
 use crate::analysis::write::literal;
 use crate::editor::command::Command;
 use crate::editor::controls::{conversation, rows};
-use crate::editor::form::{adder, choice, complain, pick, row, typed};
+use crate::editor::form::{adder, adder_from, choice, complain, pick, row, suggest, typed};
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::widgets::{described, focus_next, icon_button};
@@ -98,7 +98,7 @@ pub fn plain(ui: &mut Ui, studio: &Studio, param: &Param, data: &mut Json) -> Re
             *data = title.into();
         }
     }
-    if matches!(
+    let is_listed = matches!(
         param.of,
         Type::Target
             | Type::Place
@@ -113,8 +113,9 @@ pub fn plain(ui: &mut Ui, studio: &Studio, param: &Param, data: &mut Json) -> Re
             | Type::Subject
             | Type::Quest
             | Type::Dialogue
-    ) && let Some(name) = pick(ui, &param.name, || studio.names(&param.of))
-    {
+    );
+    let names = || studio.names(&param.of);
+    if let Some(name) = is_listed.then(|| pick(ui, &param.name, names)).flatten() {
         *data = name.into();
     }
     let hint = match (param.min, param.max) {
@@ -142,6 +143,10 @@ pub fn plain(ui: &mut Ui, studio: &Studio, param: &Param, data: &mut Json) -> Re
     let (response, parsed) =
         typed(ui, shown(&param.of, data), &hint, |text| parse(&param.of, text));
     *data = parsed.unwrap_or_else(|| data.take());
+    let typed = data.as_str().unwrap_or_default();
+    if let Some(name) = is_listed.then(|| suggest(ui, &response, typed, names)).flatten() {
+        *data = name.into();
+    }
     response
 }
 
@@ -214,7 +219,7 @@ fn script_row(ui: &mut Ui, studio: &Studio, label: &str, param: &Param, value: &
         let words = Line::all_in(&data)
             .first()
             .map_or("Write them…".to_owned(), |line| format!("“{}”", line.text));
-        let button = ui.add(egui::Button::new((icon::PENCIL_SIMPLE, words)).truncate());
+        let button = ui.add(egui::Button::new((icon::PENCIL_SIMPLE, words.atom_shrink(true))).truncate());
         if button.clicked() {
             studio.request(Request::Run(Command::ShowDetail));
         }
@@ -311,7 +316,7 @@ pub fn named(
         declared.iter().any(|param| param.name == *name)
             || removable(ui, studio, name, &Param::default(), data)
     });
-    if let Some(name) = what.and_then(|what| adder(ui, what)) {
+    if let Some(name) = what.and_then(|what| adder_from(ui, what, || studio.names(&Type::Key))) {
         values.entry(name).or_insert(0.into());
     }
 }

@@ -1,5 +1,7 @@
 //! What is to become of edits that are not saved.
 
+use std::path::PathBuf;
+
 use eframe::egui::{self, Ui};
 
 use super::{Dialog, buttons};
@@ -50,6 +52,22 @@ impl Dialog for WhichVersion {
             }
         });
         buttons(ui, "", &["Decide later"]).is_some() || files.is_empty()
+    }
+}
+
+pub struct RecoverElsewhere(pub PathBuf);
+
+impl Dialog for RecoverElsewhere {
+    fn show(&mut self, ui: &mut Ui, studio: &mut Studio) -> bool {
+        ui.heading("Go back to your edits?");
+        ui.label(format!("Pleach was ended before the edits in {} were saved.", self.0.display()));
+        let entered = ui.input(|input| input.key_pressed(egui::Key::Enter));
+        let pressed =
+            buttons(ui, "", &["Open that project", "Not now"]).or(entered.then_some("Open that project"));
+        if pressed == Some("Open that project") {
+            studio.go_on(AfterSaving::Open(self.0.clone()));
+        }
+        pressed.is_some()
     }
 }
 

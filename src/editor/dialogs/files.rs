@@ -47,7 +47,7 @@ impl NewFile {
                     ensure_not_overridden(&project, base, branch)?;
                 }
                 let (inner, edits) = extract(&project, tree, id, &file.name)?;
-                studio.workspace.write(&file, Content::Tree(inner.into()))?;
+                studio.workspace.write_extracted(&file, Content::Tree(inner.into()))?;
                 studio.apply(TreeChange { edits, selection: Some(vec![id.clone()]) });
                 return Ok(());
             }

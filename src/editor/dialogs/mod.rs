@@ -60,6 +60,7 @@ pub fn of(question: DialogRequest, studio: &Studio) -> Box<dyn Dialog> {
         DialogRequest::WhichVersion => Box::new(edits::WhichVersion),
         DialogRequest::Heirs(orphans) => Box::new(heirs::ChooseHeirs(orphans)),
         DialogRequest::Export => Box::new(export::ExportTo::new(studio)),
+        DialogRequest::RecoverElsewhere(root) => Box::new(edits::RecoverElsewhere(root)),
         DialogRequest::Recover(leftover) => Box::new(edits::Recover(Some(leftover))),
     }
 }

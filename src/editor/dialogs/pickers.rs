@@ -1,5 +1,7 @@
 //! Search-as-you-type for a node or a command.
 
+use std::collections::HashMap;
+
 use eframe::egui::{Pos2, Ui};
 
 use super::Dialog;
@@ -10,6 +12,8 @@ use crate::editor::picker::{Picker, PickerItem};
 use crate::editor::request::{Placement, Request};
 use crate::editor::studio::Studio;
 use crate::editor::theme::{colors, icon_of};
+use crate::project::search::texts_of;
+use crate::project::words::test_words;
 use crate::tree::{Arity, Edit, Node};
 
 pub struct NodePicker {
@@ -90,12 +94,19 @@ pub struct GoToNode(Picker);
 impl Dialog for GoToNode {
     fn show(&mut self, ui: &mut Ui, studio: &mut Studio) -> bool {
         let (Some(name), Some(tree)) = (&studio.trees.current, studio.tree()) else { return true };
+        let mut named_above = HashMap::<&String, &String>::new();
+        for node in tree.nodes() {
+            let name = Some(&node.name).filter(|name| !name.is_empty());
+            if let Some(name) = name.or(named_above.get(&node.id).copied()) {
+                named_above.extend(node.children.iter().map(|child| (&child.id, name)));
+            }
+        }
         let choices = tree.nodes().map(|node| PickerItem {
             icon: (colors(ui).of_kind(node.kind), icon_of(node)),
             title: studio.title_of(node),
-            aside: node.id.clone(),
-            help: node.note.clone(),
-            keywords: String::new(),
+            aside: named_above.get(&node.id).map_or(String::new(), |name| name.chars().take(18).collect()),
+            help: node.guard().map_or(node.note.clone(), |guard| format!("If {}", test_words(guard))),
+            keywords: format!("\n{}", Vec::from_iter(texts_of(node)).join(" ")),
             synonyms: Vec::new(),
             value: &node.id,
         });

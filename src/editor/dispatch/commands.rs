@@ -13,9 +13,10 @@ use crate::editor::gestures::{self, TreeChange};
 use crate::editor::pane::{Arrangement, Pane};
 use crate::editor::panes::picture_of;
 use crate::editor::request::{AfterSaving, DialogRequest, NewFilePurpose, Placement, Request};
+use crate::explore::TreeUse;
 use crate::project::Contents;
 use crate::scene::SceneEdit;
-use crate::tree::{FileId, FileKind, Spot};
+use crate::tree::{FileId, FileKind, Kind, Spot};
 
 impl EditorWindow {
     /// It returns none, and does nothing, if the command has nothing to act on.
@@ -63,7 +64,17 @@ impl EditorWindow {
 
             Command::Undo => studio.undo_or_redo(true),
             Command::Redo => studio.undo_or_redo(false),
-            Command::Find => self.act_on(FileAction::Find, self.studio.searched_text()?.clone()),
+            Command::Find => {
+                let is_typing = studio.active.is_text() && studio.was_typing;
+                let over_tree = self.pointed == Pane::Tree && !is_typing;
+                match studio.searched_text().filter(|_| studio.active.is_text() && !over_tree) {
+                    Some(file) => {
+                        let file = file.clone();
+                        self.act_on(FileAction::Find, file)
+                    }
+                    None => self.open(GoToNode::default()),
+                }
+            }
             Command::SearchProject => {
                 self.panes.search.focus();
                 self.bring_to_front(Pane::Search);
@@ -80,6 +91,18 @@ impl EditorWindow {
             }
             Command::Wrap => {
                 studio.ask(DialogRequest::PickNode(Placement::Round(node?.id.clone()), focus))
+            }
+            Command::Unwrap => studio.apply_or_tell(gestures::unwrap(tree?, node?)),
+            Command::Inline => studio.inline_subtree(tree?, &node?.id),
+            Command::Indent => studio.apply(gestures::indent(tree?, node?)?),
+            Command::Outdent => studio.apply(gestures::outdent(tree?, node?)?),
+            Command::Outline => {
+                studio.settings.shows_outline ^= true;
+                self.canvas()?.follow_selection();
+            }
+            Command::Follow => {
+                let follow = &mut self.canvas()?.follow;
+                follow.switch(!follow.is_on);
             }
             Command::ChangeKind => {
                 studio.ask(DialogRequest::PickNode(Placement::Instead(node?.id.clone()), focus))
@@ -112,7 +135,7 @@ impl EditorWindow {
                 studio.apply(gestures::delete(tree?, &selection));
             }
             Command::Copy => ctx.copy_text(gestures::to_text(tree?, &selection)),
-            Command::Paste => ctx.send_viewport_cmd(ViewportCommand::RequestPaste),
+            Command::Paste | Command::PasteThing => ctx.send_viewport_cmd(ViewportCommand::RequestPaste),
             Command::Duplicate => studio.apply(gestures::duplicate(tree?, &selection, free)?),
             Command::Delete => studio.delete_selection(tree?),
             Command::MoveEarlier => studio.apply(gestures::shift(tree?, node?, false)?),
@@ -120,6 +143,10 @@ impl EditorWindow {
             Command::Disconnect => studio.apply(TreeChange::moving(&node?.id, Spot::Draft(free))),
             Command::MakeRoot => studio.apply(gestures::make_root(tree?, node?, free)?),
             Command::Disable => studio.apply(gestures::toggle_disabled(&selection, node?)),
+            Command::Fold if node?.kind == Kind::Subtree => {
+                let path = TreeUse::root(studio.trees.current.as_ref()?).node(&node?.id);
+                self.canvas()?.toggle_subtree(path);
+            }
             Command::Fold => studio.apply(gestures::toggle_fold(tree?, node?)),
 
             Command::GoToNode => self.open(GoToNode::default()),
@@ -146,6 +173,8 @@ impl EditorWindow {
 
             Command::ItemTool => studio.take_tool(Tool::Item),
             Command::UsableTool => studio.take_tool(Tool::Usable),
+            Command::CopyThing => ctx.copy_text(studio.scene_excerpt()?.write()),
+            Command::DuplicateThing => studio.paste_into_scene(studio.scene_excerpt()?),
             Command::RemoveThing => {
                 studio.start_editing_scene(Pane::Preview);
                 studio.edit_scene(SceneEdit::Remove(studio.thing()?), None);
@@ -156,6 +185,7 @@ impl EditorWindow {
             }
 
             Command::DrawWorkspace => {
+                self.panes.tree.stop_following();
                 self.dock_changes.push(DockChange::Arrange(Arrangement::Draw))
             }
             Command::PlayWorkspace => {
@@ -177,11 +207,12 @@ impl EditorWindow {
             Command::RenameAnything => self.open(RenameAnything::default()),
             Command::SavePicture => {
                 let name = studio.trees.current.as_ref()?;
-                let picture = picture_of(&ctx, name, studio.tree()?, &studio.workspace.checked);
+                let picture = picture_of(studio, name, studio.tree()?);
                 self.open(SavePicture::new(&self.studio, picture));
             }
             Command::Fit => {
                 self.panes.stage.fit();
+                self.canvas()?.follow.switch(false);
                 self.canvas()?.fit();
             }
             Command::Tidy | Command::Turn => {
@@ -194,6 +225,7 @@ impl EditorWindow {
             Command::Compare => self.panes.tree.toggle_comparison(),
             Command::ShowDetail => self.bring_to_front(Pane::Detail),
             Command::ShowDays => self.bring_to_front(Pane::Days),
+            Command::ShowOverview => self.bring_to_front(Pane::Overview),
             Command::Reference => self.bring_to_front(Pane::Reference),
             Command::Theme => {
                 ctx.set_theme(if ctx.theme() == Theme::Dark { Theme::Light } else { Theme::Dark })

@@ -11,6 +11,7 @@ use super::request::{DialogRequest, NewFilePurpose, Request};
 use super::studio::Studio;
 use crate::debug::Order;
 use crate::project::{Contents, create};
+use crate::scene::Scene;
 use crate::tree::{FileId, Node, Spot};
 
 /// All that is in the window, apart from the dock that arranges it.
@@ -80,6 +81,12 @@ impl EditorWindow {
             Request::OpenConversation { title, speaker } => studio
                 .open_conversation(&title, &speaker)
                 .unwrap_or_else(|cause| studio.tell(Err(cause))),
+            Request::StepInto(path) => studio.step_into_path(path),
+            Request::ToggleSubtree(path) => {
+                if let Some(canvas) = self.canvas() {
+                    canvas.toggle_subtree(path);
+                }
+            }
             Request::Close(file) => studio.close(&file),
             Request::Activate(kind) => studio.active = kind,
             Request::ActOnFile(action, file) => self.act_on(action, file),
@@ -109,6 +116,10 @@ impl EditorWindow {
                 Err(fault) => {
                     studio.tell(Ok(format!("The clipboard holds no nodes: {}.", fault.message)))
                 }
+            },
+            Request::PasteThing(text) => match Scene::read(&text) {
+                Ok(part) => studio.paste_into_scene(part),
+                Err(_) => studio.tell(Ok("The clipboard holds nothing of a scene.".to_owned())),
             },
             Request::EditText { file, content, gesture, after_pause } => {
                 studio.workspace.change(&file, |document| {

@@ -10,7 +10,7 @@ use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::{banner, icon_button, link, list_row, section};
 use crate::editor::{controls, form};
-use crate::tree::FileId;
+use crate::tree::{FileId, Type};
 use crate::words::shown;
 
 pub fn show(ui: &mut Ui, studio: &Studio) {
@@ -29,8 +29,8 @@ pub fn show(ui: &mut Ui, studio: &Studio) {
         );
 
         let new = [
-            form::adder(ui, "event").map(Trigger::Event),
-            form::adder(ui, "key").map(Trigger::Change),
+            form::adder_from(ui, "event", || studio.names(&Type::Event)).map(Trigger::Event),
+            form::adder_from(ui, "key", || studio.names(&Type::Key)).map(Trigger::Change),
             ui.button("Any script error").clicked().then_some(Trigger::Error),
         ];
         for trigger in new.into_iter().flatten() {

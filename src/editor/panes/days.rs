@@ -1,5 +1,7 @@
 //! One table of everyone's day in the scene.
 
+use std::collections::BTreeMap;
+
 use eframe::egui::{self, Rangef, Rect, Ui, vec2};
 
 use crate::editor::hour_strip::{HourStrip, paint_bar, paint_name, weekday};
@@ -7,15 +9,23 @@ use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::{colors, hue_of};
 use crate::editor::widgets::{announce, hint};
-use crate::project::words::test_words;
-use crate::tree::{DAY_MINUTES, Kind, Node, WEEKDAYS, limits};
+use crate::project::words::{test_words, value_words};
+use crate::scene::Agent;
+use crate::words::data_words;
+use crate::analysis::rows::{Board, Sum, Term};
+use crate::tree::{DAY_MINUTES, Json, Kind, Node, Type, Value, WEEKDAYS, limits};
 
 const ROW: f32 = 26.0;
+const MOST_SUBTREES: usize = 4;
+
+type Arguments = BTreeMap<String, Json>;
 
 #[derive(Default)]
 pub struct Days {
     /// The weekday in view, unless that is the run's.
     weekday: Option<u8>,
+    /// Each bar says where the agent is, and not what he does.
+    shows_places: bool,
 }
 
 /// The first schedule in a tree or in its subtrees, with the name of the tree that it stands in.
@@ -33,6 +43,33 @@ fn schedule_in<'a>(
         Kind::Schedule => Some((tree, node)),
         Kind::Subtree => schedule_in(studio, &node.tree, seen),
         _ => None,
+    })
+}
+
+/// The first place or thing that the branch sends the agent to. `given` has the values of its tree's arguments.
+fn place_in(studio: &Studio, agent: &Agent, (tree, branch): (&str, &Node), given: &Arguments, depth: usize) -> Option<String> {
+    let document = studio.workspace.tree(tree).filter(|_| depth < MOST_SUBTREES)?;
+    let known = |value: &Value| {
+        let Some(lua) = value.as_expr() else { return value.as_plain().cloned() };
+        let (own, declared) = match Sum::from_lua(lua)?.first {
+            Term::Key(Board::Arguments, name) => (given.get(&name), document.args.get(&name)),
+            Term::Key(Board::Own, key) => (agent.bb.get(&key), document.blackboard.get(&key)),
+            _ => return None,
+        };
+        own.or(declared.map(|declared| &declared.default)).filter(|data| !data.is_null()).cloned()
+    };
+    branch.walk_where(|node| !node.disabled).find_map(|node| {
+        if node.kind == Kind::Subtree {
+            let given = node.args.iter().filter_map(|(name, value)| Some((name.clone(), known(value)?)));
+            let root = studio.workspace.tree(&node.tree)?.root.as_deref()?;
+            return place_in(studio, agent, (&node.tree, root), &given.collect(), depth + 1);
+        }
+        let params = studio.workspace.checked.meta(&node.script)?.params().iter();
+        let mut places = params.filter(|param| {
+            node.kind == Kind::Action && matches!(param.of, Type::Target | Type::Place | Type::Thing | Type::Route)
+        });
+        let value = places.find_map(|param| node.params.get(&param.name))?;
+        Some(known(value).map_or_else(|| value_words(value), |data| data_words(&data)))
     })
 }
 
@@ -59,6 +96,9 @@ pub fn show(ui: &mut Ui, studio: &Studio, days: &mut Days) {
         for (name, day) in WEEKDAYS.into_iter().zip(1..) {
             ui.selectable_value(&mut days.weekday, Some(day), name);
         }
+        ui.separator();
+        ui.selectable_value(&mut days.shows_places, false, "Activities");
+        ui.selectable_value(&mut days.shows_places, true, "Places");
     });
     let strip = HourStrip::after(ui, 90.0);
     strip.scale(ui);
@@ -76,7 +116,11 @@ pub fn show(ui: &mut Ui, studio: &Studio, days: &mut Days) {
                 .filter(|count| *count > 1)
                 .map_or(agent.name.clone(), |count| format!("{} ×{count}", agent.name));
             paint_name(ui.painter(), row, strip, &name, colors(ui).text);
-            let pointed = paint_day(ui, studio, strip, row, (&agent.name, schedule), shown)
+            let words_of = |entry: &Node| match days.shows_places {
+                true => place_in(studio, agent, (tree, entry), &agent.args, 0).unwrap_or("anywhere".to_owned()),
+                false => studio.title_of(entry),
+            };
+            let pointed = paint_day(ui, &words_of, strip, row, (&agent.name, schedule), shown)
                 .into_iter()
                 .rfind(|(rect, _)| response.hover_pos().is_some_and(|at| rect.contains(at)));
             if shown == weekday(clock) {
@@ -110,7 +154,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, days: &mut Days) {
 /// Each minute goes to the first entry that always has it. An entry with a guard is a thin line above. Returns the bars.
 fn paint_day<'a>(
     ui: &Ui,
-    studio: &Studio,
+    words_of: &dyn Fn(&Node) -> String,
     strip: HourStrip,
     row: Rect,
     (agent, schedule): (&str, &'a Node),
@@ -149,13 +193,13 @@ fn paint_day<'a>(
             let rect =
                 Rect::from_x_y_ranges(strip.x(minute)..=strip.x(minute + run.len() as u32), down);
             if let Some(entry) = run[0][layer] {
-                let title = studio.title_of(entry);
+                let title = words_of(entry);
                 let span = [minute, minute + run.len() as u32].map(crate::tree::Hour::at_minute);
                 paint_bar(
                     painter,
                     colors,
                     rect,
-                    colors.canvas.lerp_to_gamma(hue_of(&title), 0.55),
+                    colors.canvas.lerp_to_gamma(hue_of(ui.ctx(), &title), 0.55),
                     &title,
                 );
                 announce(ui, rect, (agent, layer, minute), || {

@@ -1,6 +1,8 @@
 //! The manual's pages, which are built into the program.
 
-use eframe::egui::{self, Ui};
+use std::cell::OnceCell;
+
+use eframe::egui::{self, TextureHandle, Ui};
 use egui_commonmark::{CommonMarkCache, CommonMarkViewer};
 use include_dir::{Dir, include_dir};
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
@@ -16,6 +18,8 @@ enum PagePiece {
     /// Where a heading begins, by the name that a link gives it.
     Anchor(String),
     TableRow(Vec<String>),
+    /// Its words, its texture once it has been shown, and its file's bytes.
+    Picture(String, OnceCell<Option<TextureHandle>>, &'static [u8]),
 }
 
 #[derive(Default)]
@@ -105,6 +109,13 @@ fn split(page: &str) -> Vec<PagePiece> {
                 pieces.push(PagePiece::Anchor(anchor_of(source)));
                 text_start = range.start;
             }
+            Event::Start(Tag::Image { dest_url, .. }) => {
+                pieces.push(PagePiece::Text(page[text_start..range.start].to_owned()));
+                let words = source[2..].rsplit_once("](").unwrap_or_default().0.to_owned();
+                let file = PAGES.get_file(&*dest_url);
+                pieces.extend(file.map(|file| PagePiece::Picture(words, OnceCell::new(), file.contents())));
+                text_start = range.end;
+            }
             Event::Start(Tag::Table(_)) => {
                 pieces.push(PagePiece::Text(page[text_start..range.start].to_owned()));
                 text_start = range.end;
@@ -161,6 +172,13 @@ fn pick_page(ui: &mut Ui, open_page: &str) -> Option<String> {
     picked
 }
 
+fn load_picture(ui: &Ui, name: &str, bytes: &[u8]) -> Option<TextureHandle> {
+    let picture = image::load_from_memory(bytes).ok()?.into_rgba8();
+    let size = [picture.width(), picture.height()].map(|side| side as usize);
+    let pixels = egui::ColorImage::from_rgba_unmultiplied(size, &picture);
+    Some(ui.ctx().load_texture(name, pixels, egui::TextureOptions::LINEAR))
+}
+
 /// Returns the link that was clicked.
 fn show_page(
     ui: &mut Ui,
@@ -189,6 +207,11 @@ fn show_page(
                 ui.scroll_to_cursor(Some(egui::Align::TOP))
             }
             PagePiece::Anchor(_) => {}
+            PagePiece::Picture(words, texture, bytes) => {
+                if let Some(texture) = texture.get_or_init(|| load_picture(ui, words, bytes)) {
+                    ui.add(egui::Image::new(texture).max_width(ui.available_width()).alt_text(words));
+                }
+            }
             PagePiece::TableRow(cells) => {
                 ui.columns(cells.len(), |columns| {
                     for (ui, cell) in columns.iter_mut().zip(cells) {

@@ -12,6 +12,7 @@ mod game;
 mod inspector;
 mod log;
 mod manual;
+mod overview;
 mod palette;
 mod playtests;
 mod problems;
@@ -53,6 +54,7 @@ pub struct Panes {
     timeline: timeline::TimelinePane,
     detail: detail::Detail,
     days: days::Days,
+    overview: overview::Overview,
     sweeps: sweeps::Sweeps,
     proofs: proofs::Proofs,
 }
@@ -78,6 +80,7 @@ impl Panes {
             Pane::Breakpoints => breakpoints::show(ui, studio),
             Pane::Detail => detail::show(ui, studio, &mut self.detail),
             Pane::Days => days::show(ui, studio, &mut self.days),
+            Pane::Overview => overview::show(ui, studio, &mut self.overview),
             Pane::Profile => profile::show(ui, studio),
             Pane::Playtests => playtests::show(ui, studio, &mut self.playtests),
             Pane::Proof => proofs::show(ui, studio, &mut self.proofs),
@@ -99,6 +102,7 @@ impl Panes {
         self.detail.catch_up(studio);
         self.sweeps.catch_up(studio);
         self.proofs.catch_up();
+        self.overview.catch_up();
         self.dialogue.reader.catch_up();
     }
 
@@ -110,6 +114,7 @@ impl Panes {
             && self.why.is_settled()
             && self.sweeps.is_settled()
             && self.proofs.is_settled()
+            && self.overview.is_settled()
             && self.dialogue.reader.is_settled()
     }
 }

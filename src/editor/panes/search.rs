@@ -3,11 +3,13 @@
 use eframe::egui::{self, RichText, Ui};
 use egui_phosphor::regular as icon;
 
+use crate::editor::form;
 use crate::editor::job::Job;
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
-use crate::editor::widgets::{focus, hint, list_row, query_field};
+use crate::editor::widgets::{focus, hint, labelled, list_row, query_field};
+use crate::project::mentions::NameSort;
 use crate::project::search::{MOST_HITS, SearchHit};
 use crate::tree::FileId;
 
@@ -16,6 +18,8 @@ pub struct SearchPane {
     /// Its field is to get the keyboard.
     opening: bool,
     query: String,
+    /// With one, only the names of that sort are looked for.
+    sort: Option<NameSort>,
     /// Shown in place of the query's hits.
     uses_of: Option<FileId>,
     /// The revision of the project that has been searched for what is asked now.
@@ -50,7 +54,11 @@ pub fn show(ui: &mut Ui, studio: &Studio, search: &mut SearchPane) {
     if std::mem::take(&mut search.opening) {
         focus(ui.ctx(), field.id, 0..search.query.chars().count());
     }
-    if field.changed() {
+    let before = search.sort;
+    let sorts = NameSort::ALL.map(|sort| (Some(sort), sort.plural()));
+    let sorts = [&[(None, "Any words")], &sorts[..]].concat();
+    labelled(ui.horizontal(|ui| form::choice(ui, &mut search.sort, &sorts)).inner, "What to search for");
+    if field.changed() || search.sort != before {
         search.uses_of = None;
         search.searched = None;
     }
@@ -66,8 +74,12 @@ pub fn show(ui: &mut Ui, studio: &Studio, search: &mut SearchPane) {
         let project = workspace.edited();
         let query = search.query.clone();
         let used = search.uses_of.clone();
-        search.job = Job::start(ui.ctx(), move || {
-            used.map_or_else(|| project.search(&query), |file| project.users(&file))
+        let sort = search.sort;
+        let checked = workspace.checked.clone();
+        search.job = Job::start(ui.ctx(), move || match (used, sort) {
+            (Some(file), _) => project.users(&file),
+            (None, Some(sort)) => project.mentions(&checked).search(sort, &query),
+            (None, None) => project.search(&query),
         });
     }
     let count = format!(

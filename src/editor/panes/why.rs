@@ -5,7 +5,7 @@ use std::sync::Arc;
 use eframe::egui::{self, RichText, Ui};
 use egui_phosphor::regular as icon;
 
-use crate::debug::{Inquiry, Insight, Reason, ReplayWorker, explain};
+use crate::debug::{DECIDED, Inquiry, Insight, Reason, ReplayWorker, explain};
 use crate::editor::command::Command;
 use crate::editor::controls;
 use crate::editor::job::Job;
@@ -13,7 +13,7 @@ use crate::editor::player::Playback;
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
-use crate::editor::widgets::{hint, icon_button, link, list_row, section};
+use crate::editor::widgets::{described, hint, icon_button, link, list_row, section};
 use crate::nav::BodyId;
 use crate::tree::{FileId, FileKind};
 use crate::words::data_words;
@@ -183,7 +183,22 @@ fn reasons(ui: &mut Ui, studio: &Studio, insight: &Insight) {
 
 fn list_grounds(ui: &mut Ui, grounds: &[String]) {
     for ground in grounds {
-        ui.add(egui::Label::new(RichText::new(format!("• {ground}")).weak()).wrap());
+        let mut lines = ground.lines();
+        let first = lines.next().unwrap_or_default();
+        ui.add(egui::Label::new(RichText::new(format!("• {first}")).weak()).wrap());
+        for row in lines {
+            let (glyph, words, color) = match row.strip_prefix(DECIDED) {
+                Some(words) => (icon::ARROW_RIGHT, words, colors(ui).condition),
+                None => ("", row, colors(ui).faint),
+            };
+            ui.horizontal_top(|ui| {
+                let mark = ui.add_sized([18.0, 14.0], egui::Label::new(RichText::new(glyph).color(color)));
+                if !glyph.is_empty() {
+                    described(mark, &format!("Decided by {words}"));
+                }
+                ui.add(egui::Label::new(RichText::new(words).color(color)).wrap());
+            });
+        }
     }
 }
 
@@ -225,7 +240,9 @@ fn beats(ui: &mut Ui, studio: &Studio, insight: &Insight, beat: &mut Option<usiz
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         for (index, beat) in insight.beats.iter().enumerate() {
-            let words = format!("{}: {}", beat.node.label, beat.words);
+            let times = if beat.count > 1 { format!("{}× ", beat.count) } else { String::new() };
+            let first_line = beat.words.lines().next().unwrap_or_default();
+            let words = format!("{times}{}: {first_line}", beat.node.label);
             if list_row(
                 ui,
                 now == Some(index),

@@ -7,6 +7,7 @@ use crate::editor::command::Tool;
 use crate::editor::pane::Pane;
 use crate::editor::request::{AfterSaving, DialogRequest, KeptVersion, Request};
 use crate::editor::tabs::Tabs;
+use crate::editor::theme::forget_hues;
 use crate::editor::workspace::Document;
 use crate::project::{Contents, create};
 use crate::tree::{FileId, FileKind};
@@ -23,7 +24,7 @@ impl Studio {
 
     /// The text that Find looks in.
     pub fn searched_text(&self) -> Option<&FileId> {
-        self.text_tabs(self.active).current.as_ref().or(self.dialogues.current.as_ref())
+        self.text_tabs(self.active).current.as_ref()
     }
 
     pub fn open(&mut self, file: &FileId) {
@@ -33,6 +34,10 @@ impl Studio {
                 self.text_tabs_mut(file.kind).open(file)
             }
             FileKind::Scene => {
+                if self.player.scene.as_ref() != Some(&file.name) {
+                    self.plotted.clear();
+                    forget_hues(&self.ctx);
+                }
                 self.player.load(&self.workspace.saved, Some(file.name.clone()));
                 self.request(Request::FitStage);
                 let scene = self.workspace.saved.scene(&file.name);
@@ -215,6 +220,8 @@ impl Studio {
             program if program.is_empty() || file.kind == FileKind::Language => {
                 open::that_detached(&path)
             }
+            // On Windows the library hands the path over as a whole command line, which a space would split.
+            program if cfg!(windows) => open::with_detached(format!("\"{}\"", path.display()), program),
             program => open::with_detached(&path, program),
         };
         opened.map_err(|error| {
@@ -228,6 +235,12 @@ impl Studio {
     pub fn undo_or_redo(&mut self, undo: bool) {
         if let Some(file) = self.active_file() {
             self.workspace.undo_or_redo(&file, undo).unwrap_or_else(|cause| self.tell(Ok(cause)));
+            let is_gone = |name: &&String| self.workspace.content(&FileId::tree(*name)).is_none();
+            let is_unlisted = |name: &&String| !self.is_on_disk(&FileId::tree(*name));
+            let gone = self.trees.open.iter().filter(is_gone).filter(is_unlisted);
+            for name in Vec::from_iter(gone.cloned()) {
+                self.trees.close(&name);
+            }
             // A field that is being typed in would go on showing its own text.
             if let Some(field) =
                 self.ctx.memory(|memory| memory.focused()).filter(|_| !file.kind.is_text())

@@ -25,7 +25,7 @@ use super::player::Playback;
 use super::request::{DialogRequest, Gesture, Request};
 use super::settings::{RecentProject, Settings};
 use super::tabs::Tabs;
-use super::workspace::{Document, Workspace};
+use super::workspace::{Document, Leftover, Workspace};
 use crate::debug::Watched;
 use crate::explore::NodeKey;
 use crate::explore::sweep::Report;
@@ -77,6 +77,12 @@ impl Studio {
         let mut studio = Self::of(ctx, opened.unwrap_or_else(empty), settings);
         if let Some(error) = error {
             studio.tell(Err(error));
+        }
+        // A double-click opens an empty project, and not the one whose edits were cut short.
+        let recovery = studio.settings.recovery_folder.as_ref();
+        let recovery = recovery.filter(|_| studio.workspace.saved.is_empty());
+        if let Some(root) = recovery.and_then(|recovery| Leftover::elsewhere(recovery, folder)) {
+            studio.ask(DialogRequest::RecoverElsewhere(root));
         }
         studio
     }
@@ -175,12 +181,17 @@ impl Studio {
         self.refresh_scenery();
     }
 
-    pub fn end_frame(&mut self) {
+    /// Has the checks, the preview and an attached game take up whatever has changed.
+    pub fn pass_changes_on(&mut self) {
         self.workspace.end_frame();
+        self.reload_player();
+    }
+
+    pub fn end_frame(&mut self) {
+        self.pass_changes_on();
         self.was_typing = self.ctx.memory(|memory| memory.focused().is_some())
             || self.is_asking
             || egui::Popup::is_any_open(&self.ctx);
-        self.reload_player();
         if self.gesture().is_none() {
             self.workspace.end_gestures();
         }
@@ -240,7 +251,6 @@ impl Studio {
             Requirement::NewGame => {
                 self.player.game.as_ref().is_some_and(|game| game.awaits_acceptance())
             }
-            Requirement::Text => self.searched_text().is_some(),
             Requirement::Tree => self.tree().is_some(),
             Requirement::Selection => !self.selection().is_empty(),
             Requirement::Node => self.node().is_some(),

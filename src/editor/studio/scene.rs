@@ -80,6 +80,15 @@ impl Studio {
         }
     }
 
+    /// The selected thing, as a scene that holds nothing else.
+    pub fn scene_excerpt(&self) -> Option<Scene> {
+        Some(self.scene()?.excerpt(&self.thing()?, &self.scenery().landmarks))
+    }
+
+    pub fn paste_into_scene(&mut self, part: Scene) {
+        self.edit_scene(SceneEdit::Paste(part.into(), self.scenery().grid.clone()), None);
+    }
+
     /// Pauses the run, and shows the scene for editing.
     pub fn start_editing_scene(&mut self, in_front: Pane) {
         self.edits_scene = true;

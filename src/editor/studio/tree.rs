@@ -1,13 +1,17 @@
 //! The tree in view, its selection, and the way back from a subtree.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::Studio;
 use crate::NodeInfo;
 use crate::editor::gestures::{self, TreeChange};
 use crate::editor::request::{DialogRequest, Gesture, Request};
-use crate::explore::TreeUse;
+use crate::editor::spreading::spread;
+use crate::explore::{NodePath, TreeUse};
 use crate::project::Content;
+use crate::project::extraction::ensure_not_overridden;
+use crate::project::inlining::inline;
 use crate::tree::{Edit, FileId, FileKind, Kind, Node, Tree};
 
 impl Studio {
@@ -28,6 +32,49 @@ impl Studio {
     /// Asks for the node's fields to be replaced, as a part of the present gesture.
     pub fn ask_to_set(&self, node: Node) {
         self.request(Request::EditTree(vec![Edit::Set { node: node.into() }], self.gesture()));
+    }
+
+    /// As [`ask_to_set`](Self::ask_to_set), and the other selected nodes get the same change.
+    pub fn ask_to_set_selection(&self, before: &Node, after: Node) {
+        let Some(tree) = self.tree() else { return };
+        let selected = HashSet::<&String>::from_iter(self.selection());
+        let below = tree.nodes().flat_map(|parent| {
+            parent.children.iter().map(move |child| (&**child, Some(parent)))
+        });
+        let others = tree.tops().map(|top| (top, None)).chain(below);
+        let others = others.filter(|(node, _)| selected.contains(&node.id) && node.id != before.id);
+        let changed = others.map(|other| spread([before, &after], other, &self.workspace.checked));
+        let mut edits = Vec::from_iter(changed.map(|node| Edit::Set { node: node.into() }));
+        edits.push(Edit::Set { node: after.into() });
+        self.request(Request::EditTree(edits, self.gesture()));
+    }
+
+    /// Makes the change, or says why it cannot be made.
+    pub fn apply_or_tell(&mut self, change: Result<TreeChange, impl std::fmt::Display>) {
+        match change {
+            Ok(change) => self.apply(change),
+            Err(cause) => self.tell(Ok(format!("That cannot be done: {cause}."))),
+        }
+    }
+
+    pub fn inline_subtree(&mut self, tree: &Tree, id: &str) {
+        let project = self.workspace.edited();
+        let base = self.trees.current.clone().unwrap_or_default();
+        let change = tree
+            .node(id)
+            .map_or(Ok(()), |node| ensure_not_overridden(&project, &base, node))
+            .and_then(|()| inline(&project, tree, id))
+            .and_then(|inlined| gestures::inline(tree, inlined).ok_or("the node is gone".to_owned()));
+        self.apply_or_tell(change);
+    }
+
+    /// Opens a subtree at this node, whose path leads from the tree in view.
+    pub fn step_into_path(&mut self, (used, id): NodePath) {
+        if self.came_from().is_none() {
+            self.trail.clear();
+        }
+        self.trail.extend(used.callers);
+        self.reveal(&FileId::tree(used.tree), None, Some(&id));
     }
 
     /// The tree and the node from which the designer stepped into the tree in view.

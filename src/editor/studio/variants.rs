@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Studio;
 use crate::editor::gestures::{self, TreeChange};
 use crate::project::{Content, Variants};
-use crate::tree::{Edit, FileId, FileKind, Node, Origin, ResolvedVariant, Tree};
+use crate::tree::{Arity, Edit, FileId, FileKind, Node, Origin, ResolvedVariant, Tree};
 
 impl Studio {
     /// The tree in view, if it is a variant.
@@ -52,7 +52,11 @@ impl Studio {
             branches.into_iter().filter(is_from_base).map(|node| node.id.clone()),
         );
         if ids.is_empty() {
-            return self.apply(gestures::delete(tree, &selection));
+            // A decorator is drawn as a part of its child's card, and goes alone.
+            let is_decorator = |node: &&Node| selection.len() == 1 && node.kind.arity() == Arity::One;
+            let unwrapped =
+                self.node().filter(is_decorator).and_then(|node| gestures::unwrap(tree, node).ok());
+            return self.apply(unwrapped.unwrap_or_else(|| gestures::delete(tree, &selection)));
         }
         let is_own = |id: &String| {
             tree.layout.comments.contains_key(id)

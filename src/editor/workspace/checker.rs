@@ -49,7 +49,6 @@ impl Checker {
         Some(checked)
     }
 
-    #[cfg(feature = "internals")]
     pub fn is_settled(&self) -> bool {
         self.answered == self.asked
     }

@@ -2,6 +2,7 @@
 
 mod checker;
 mod document;
+mod extractions;
 mod line_ids;
 mod moves;
 mod recovery;
@@ -43,6 +44,7 @@ pub struct Workspace {
     foreign: BTreeMap<FileId, Document>,
     /// One of those was about to be edited.
     has_refused: bool,
+    extracted: Vec<extractions::Extracted>,
     needs_check: bool,
     checker: Checker,
     watcher: FileWatcher,
@@ -70,6 +72,7 @@ impl Workspace {
             documents: BTreeMap::new(),
             foreign: BTreeMap::new(),
             has_refused: false,
+            extracted: Vec::new(),
             needs_check: true,
             saved,
         }
@@ -188,7 +191,7 @@ impl Workspace {
         }
     }
 
-    #[cfg(feature = "internals")]
+    /// Whether `checked` is of the project as it is now.
     pub fn is_settled(&self) -> bool {
         !self.needs_check && self.checker.is_settled()
     }
@@ -314,10 +317,11 @@ impl Workspace {
                 self.saved.shown_path(other)
             ));
         }
+        let before = self.extractions_in(file);
         for file in files.iter() {
             self.change(file, if undo { Document::undo } else { Document::redo });
         }
-        Ok(())
+        self.follow_extractions(file, &before, undo)
     }
 
     pub fn selection(&self, file: &FileId) -> &[String] {
@@ -388,6 +392,7 @@ impl Workspace {
         for file in taken {
             self.change(file, Document::mark_saved);
         }
+        failures.extend(self.put_undone_away().err());
         if failures.is_empty() { Ok(()) } else { Err(failures.join("\n")) }
     }
 

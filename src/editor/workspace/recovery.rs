@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use crate::project::{Content, Output, OutputFile, read_text};
+use crate::project::{Content, Output, OutputFile, read_text, real_path};
 use crate::tree::FileId;
 use crate::tree::json::{self, Format};
 
@@ -43,6 +43,7 @@ struct RecoveryFile {
 /// Edits that an earlier editor left behind.
 pub struct Leftover {
     pub edits: Vec<Kept>,
+    root: PathBuf,
     path: PathBuf,
     lock: File,
 }
@@ -50,6 +51,15 @@ pub struct Leftover {
 impl Leftover {
     /// The newest that belongs to this project.
     pub fn find(folder: &Path, root: &Path) -> Option<Self> {
+        Self::newest(folder, |own| own == real_path(root))
+    }
+
+    /// The folder of another project that has some.
+    pub fn elsewhere(folder: &Path, root: &Path) -> Option<PathBuf> {
+        Some(Self::newest(folder, |own| own != real_path(root) && own.is_dir())?.root)
+    }
+
+    fn newest(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Option<Self> {
         let mut paths: Vec<PathBuf> =
             folder.read_dir().ok()?.flatten().map(|entry| entry.path()).collect();
         paths.retain(|path| path.extension().is_some_and(|ending| ending == "json"));
@@ -57,18 +67,14 @@ impl Leftover {
         paths.into_iter().rev().find_map(|path| {
             let text = read_text(&path, usize::MAX).ok()?;
             let record: RecoveryFile = FORMAT.open(json::parse(&text).ok()?).ok()?;
-            let lock = (record.root == real(root)).then(|| lock_beside(&path).ok())??;
-            Some(Self { edits: record.edits, path, lock })
+            let lock = is_wanted(&record.root).then(|| lock_beside(&path).ok())??;
+            Some(Self { edits: record.edits, root: record.root, path, lock })
         })
     }
 
     pub fn discard(self) {
         remove(&self.path, self.lock);
     }
-}
-
-fn real(root: &Path) -> PathBuf {
-    root.canonicalize().unwrap_or_else(|_| root.to_owned())
 }
 
 fn lock_beside(path: &Path) -> std::io::Result<File> {
@@ -99,7 +105,7 @@ impl RecoveryWriter {
         let (updates, inbox) = mpsc::channel();
         let (outbox, failures) = mpsc::channel();
         let path = folder.join(format!("{:016x}.json", fastrand::u64(..)));
-        let root = real(root);
+        let root = real_path(root);
         let thread = std::thread::spawn(move || {
             let mut lock = None;
             let mut has_failed = false;

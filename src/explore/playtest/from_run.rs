@@ -60,9 +60,8 @@ fn call_for(input: &Input) -> Option<String> {
         Input::Language(language) => {
             format!("set_language({})", language.as_deref().map(quote).unwrap_or_default())
         }
-        Input::Console { .. } | Input::CarryOn(_) | Input::Reload(_) => {
-            return None;
-        }
+        Input::Console { agent, lua } => format!("console({}, {})", quote(agent), quote(lua)),
+        Input::CarryOn(_) | Input::Reload(_) => return None,
     })
 }
 

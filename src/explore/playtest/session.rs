@@ -186,6 +186,7 @@ impl Session {
         match &input {
             Input::Send { agent, .. }
             | Input::SetKey { agent, .. }
+            | Input::Console { agent, .. }
             | Input::SetItem { agent, .. }
             | Input::SetQuest { agent, .. } => drop(self.agent(agent)?),
             Input::Language(Some(language)) => drop(self.project.sheet(language)?),

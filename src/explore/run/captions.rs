@@ -144,17 +144,8 @@ impl Captions {
         let names = Vec::from_iter(parts.into_iter().map(|part| title(part, None)));
         let line = match (is_leaf(node), is_part && info.label != does && node.kind.spec().acts) {
             (false, _) => String::new(),
-            (true, true) => format!(
-                "{}: {}",
-                [&names[..], std::slice::from_ref(own)].concat().join(" › "),
-                lowered(&does)
-            ),
-            _ if names.is_empty() => own.clone(),
-            _ => format!(
-                "{}: {}",
-                names.join(" › "),
-                if node.name.is_empty() { lowered(own) } else { own.clone() }
-            ),
+            (true, true) => line_of([&names[..], std::slice::from_ref(own)].concat(), &does, true),
+            _ => line_of(names.clone(), own, node.name.is_empty()),
         };
         Some(Arc::new(Caption { title: own.clone(), within: names.join(" › "), line }))
     }
@@ -242,6 +233,21 @@ impl Watcher for Captioner {
         if let Happening::Enter(node) | Happening::Exit(node, _) = &record.what {
             record.caption = self.caption(agent, node);
         }
+    }
+}
+
+/// "Lunch: move to tavern". A part is left out if the next words begin with its name.
+fn line_of(mut parts: Vec<String>, words: &str, may_lower: bool) -> String {
+    parts.dedup();
+    let begins_with = |name: &mut String| {
+        let rest = words.to_lowercase().strip_prefix(&name.to_lowercase()).map(str::to_owned);
+        rest.is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
+    };
+    parts.pop_if(begins_with);
+    match parts.join(" › ") {
+        parts if parts.is_empty() => words.to_owned(),
+        parts if may_lower => format!("{parts}: {}", lowered(words)),
+        parts => format!("{parts}: {words}"),
     }
 }
 

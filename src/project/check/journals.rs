@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::CheckSubject;
-use super::story::writes_journal;
 use crate::analysis::LuaText;
 use crate::runtime::verify::reachable;
+use crate::project::mentions::writes_journal;
 use crate::tree::{FileId, FileKind, Node, Problem};
 
 pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {

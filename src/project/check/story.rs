@@ -7,8 +7,9 @@ use super::CheckSubject;
 use crate::QuestStatus;
 use crate::analysis::{Facts, Key, LuaText, Summary};
 use crate::api::STATUSES;
+use crate::project::mentions::{Deed, NameSort, deeds_of_param, text_of, writes_journal};
 use crate::scene::{Count, Scene, kind_in};
-use crate::tree::{FileId, FileKind, Meta, Node, Param, Problem, Type, did_you_mean, placeholders};
+use crate::tree::{FileId, FileKind, Meta, Node, Problem, Type, did_you_mean, placeholders};
 
 /// The names that the project gives, for the inspector's lists.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -117,15 +118,6 @@ pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) -> StoryNames 
     StoryNames { quests: sorted(&survey.quests), items: sorted(&survey.items) }
 }
 
-/// The plain text that a node gives a parameter, or else its default.
-fn text_of<'a>(node: &'a Node, param: &'a Param) -> Option<&'a str> {
-    node.params.get(&param.name).map_or(Some(&param.default), |value| value.as_plain())?.as_str()
-}
-
-pub(super) fn writes_journal(facts: &Facts) -> bool {
-    facts.calls("journal") || facts.calls("objective")
-}
-
 impl Survey {
     fn add_scene(&mut self, name: &str, scene: &Scene) {
         for (name, item) in &scene.items {
@@ -232,14 +224,6 @@ impl Survey {
     }
 
     fn add_params(&mut self, node: &Node, meta: &Meta, facts: &Facts, place: &Problem) {
-        let status = meta.param("status").and_then(|status| text_of(node, status));
-        // Items that are taken from somebody must have come from somewhere else.
-        let takes_items = facts.calls("remove_item")
-            && meta
-                .only_with
-                .get("remove_item")
-                .is_none_or(|param| node.params.contains_key(param));
-        let makes_items = facts.calls("add_item") && !takes_items;
         for (name, value) in &node.params {
             let of = meta.param(name).map_or(&Type::Any, |param| &param.of);
             if let (Type::Any | Type::Table | Type::String, Some(data)) = (of, value.as_plain()) {
@@ -247,25 +231,24 @@ impl Survey {
             }
         }
         for param in meta.params() {
-            let is_written =
-                facts.shared.writes().any(|write| write.key == Key::Param(param.name.clone()));
-            let Some(name) = text_of(node, param) else {
-                self.writes_any_shared |= is_written && node.params.contains_key(&param.name);
-                continue;
-            };
-            let mentions = match param.of {
-                _ if is_written => &mut self.shared.given,
-                Type::Shared => &mut self.shared.wanted,
-                Type::Quest if !writes_journal(facts) => &mut self.quests.wanted,
-                Type::Quest if status.is_none_or(|status| status == "active") => {
-                    &mut self.quests.given
-                }
-                Type::Quest => &mut self.ended_quests,
-                Type::Item if makes_items => &mut self.items.given,
-                Type::Item => &mut self.items.wanted,
-                _ => continue,
-            };
-            mentions.add(name, place);
+            for deed in deeds_of_param(node, meta, facts, param) {
+                let Some(name) = text_of(node, param) else {
+                    self.writes_any_shared |= deed == (NameSort::SharedKey, Deed::Sets)
+                        && node.params.contains_key(&param.name);
+                    continue;
+                };
+                let mentions = match deed {
+                    (NameSort::SharedKey, Deed::Sets) => &mut self.shared.given,
+                    (NameSort::SharedKey, _) => &mut self.shared.wanted,
+                    (NameSort::Quest, Deed::Begins) => &mut self.quests.given,
+                    (NameSort::Quest, Deed::Ends) => &mut self.ended_quests,
+                    (NameSort::Quest, _) => &mut self.quests.wanted,
+                    (NameSort::Item, Deed::Gives) => &mut self.items.given,
+                    (NameSort::Item, _) => &mut self.items.wanted,
+                    _ => continue,
+                };
+                mentions.add(name, place);
+            }
         }
     }
 

@@ -11,6 +11,7 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::patience::patiently;
 use super::{Output, make_folder_of, prepare, real_entry, unwritable};
 use crate::project::files::real_path;
 use crate::project::moves::BIN;
@@ -83,7 +84,7 @@ impl Step {
     fn take(&self) -> Result<(), String> {
         let (from, to) = self.ends();
         make_folder_of(to)
-            .and_then(|()| fs::rename(from, to))
+            .and_then(|()| patiently(|| fs::rename(from, to)))
             .map_err(|error| unwritable(to, error))
     }
 
@@ -92,10 +93,10 @@ impl Step {
         let (from, to) = self.ends();
         let undone = match (self, old) {
             (Self::Write { .. }, Some(mut old)) => {
-                prepare(from, to, &mut old).and_then(|()| fs::rename(from, to))
+                prepare(from, to, &mut old).and_then(|()| patiently(|| fs::rename(from, to)))
             }
-            (Self::Write { .. }, None) => fs::remove_file(to),
-            (Self::Move { .. }, _) => fs::rename(to, from),
+            (Self::Write { .. }, None) => patiently(|| fs::remove_file(to)),
+            (Self::Move { .. }, _) => patiently(|| fs::rename(to, from)),
         };
         undone.map_err(|error| format!("{}: cannot be put back: {error}", to.display()))
     }

@@ -3,6 +3,7 @@
 
 mod journal;
 mod outputs;
+mod patience;
 
 use std::fs::File;
 use std::io::{self, Read};

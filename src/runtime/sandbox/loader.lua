@@ -152,6 +152,49 @@ function loader.tap(name, real, reads)
   })
 end
 
+---An `__index` for agents or for the world, which notes the fields that are read and what the methods give.
+---@param index fun(object: userdata, key: any): any The usual one.
+---@param reads table[] As for `tap`.
+---@return fun(object: userdata, key: any): any
+function loader.tap_index(index, reads)
+  local is_in_method = false
+  local function spelt(value)
+    if value == agent then return "agent" end
+    if value == world then return "world" end
+    if type(value) == "table" then return "…" end
+    local is_named = type(value) == "string" or type(value) == "userdata"
+    return format(is_named and "%q" or "%s", lib.tostring(value))
+  end
+  local function note(name, value)
+    for _, read in next, reads do
+      if read[1] == name then return end
+    end
+    if #reads < 20 then reads[#reads + 1] = { name, value } end
+  end
+  local function leave(name, ...)
+    is_in_method = false
+    note(name, (...))
+    return ...
+  end
+  return function(object, key)
+    local value = index(object, key)
+    if is_in_method or type(key) ~= "string" then return value end
+    local owner = gsub(spelt(object), '"', "")
+    if type(value) ~= "function" then
+      note(owner .. "." .. key, value)
+      return value
+    end
+    return function(...)
+      local inputs = ""
+      for place = 2, select("#", ...) do
+        inputs = inputs .. (place > 2 and ", " or "") .. spelt((select(place, ...)))
+      end
+      is_in_method = true
+      return leave(format("%s:%s(%s)", owner, key, inputs), value(...))
+    end
+  end
+end
+
 -- Reading a script's `meta` without a brain --------------------------------------------------------
 
 local anything = {}

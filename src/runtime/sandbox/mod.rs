@@ -249,6 +249,31 @@ impl Sandbox {
         reply.map(|_| self.take_result()).ok_or_else(|| self.take_fault())
     }
 
+    /// Evaluates a compiled expression as if it were the test whose return is being told of.
+    #[cfg(feature = "tools")]
+    pub fn evaluate_beside_test(&self, user: &str, expression: &Held) -> Option<Value> {
+        let has_heard_death = self.surroundings.has_heard_death.get();
+        let locals = self.surroundings.test_locals.get();
+        let reply = self.vm.call(self.enrol_script(user), expression.slot, &locals, true);
+        self.surroundings.has_heard_death.set(has_heard_death);
+        reply.map(|_| self.take_result()).ok_or_else(|| self.take_fault()).ok()
+    }
+
+    /// Has the objects of this one's kind add what is read from them to the list `reads`. Returns their
+    /// metatable and its usual `__index`, which is to be put back. None for an object that cannot be tapped.
+    pub fn tap_objects(&self, object: Value, reads: &Table) -> Option<(Table, Function)> {
+        let meta = metatable_of(&self.lua, Some(object).filter(Value::is_userdata)?).ok()??;
+        let index: Function = meta.raw_get("__index").ok()?;
+        let tapped: Function = self.loader.call_function("tap_index", (&index, reads)).ok()?;
+        meta.raw_set("__index", tapped).ok()?;
+        Some((meta, index))
+    }
+
+    /// `agent` and `world`, as they are bound now.
+    pub fn bound_objects(&self) -> mlua::Result<(Value, Value)> {
+        self.loader.call_function("context", ())
+    }
+
     /// A stand-in for `table` that adds each field which is read to the list `reads`.
     pub fn tap(&self, name: &str, table: &Table, reads: &Table) -> mlua::Result<Table> {
         self.loader.call_function("tap", (name, table, reads))

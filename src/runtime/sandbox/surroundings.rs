@@ -8,6 +8,7 @@ use std::rc::Rc;
 use mlua::Value;
 
 use super::store::{Held, Store};
+use super::values::{Arg, Slot};
 use crate::chance::{Choice, Random};
 use crate::runtime::protocol::format::Step;
 use crate::runtime::report::Message;
@@ -44,6 +45,8 @@ pub struct Surroundings {
     pub used_up: Cell<usize>,
     /// `heard` has answered yes for [`DIED`] since the walk last cleared this.
     pub has_heard_death: Cell<bool>,
+    /// `self` and `params` of the expression that was last explained.
+    pub test_locals: Cell<[Arg; 2]>,
     /// The run of the node whose script is being called; 0 if that node is not running.
     pub run: Cell<u64>,
     /// A brain is being ticked or stopped.
@@ -68,6 +71,7 @@ impl Default for Surroundings {
             audible: Cell::new((0, usize::MAX)),
             used_up: Cell::new(0),
             has_heard_death: Cell::new(false),
+            test_locals: Cell::new([Arg::Slot(Slot::NIL); 2]),
             run: Cell::new(0),
             ticking: Cell::new(false),
             listener: RefCell::new(Box::new(to_stderr)),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use mlua::Table;
+use mlua::{Function, Table};
 
 use super::walk::Walk;
 use crate::runtime::load::{CompiledNode, Expression, LuaCode, ParamSource};
@@ -136,8 +136,14 @@ pub fn traced_call(
     send(walk, node, What::Call { called: called.clone() });
     let is_test = matches!(part, Callee::Hook(Hook::Detect) | Callee::Expression(_));
     let reads = if explains && is_test { tap_blackboards(walk).ok() } else { None };
+    let tapped = reads.as_ref().map(|reads| tap_objects(walk, reads)).unwrap_or_default();
     let reply = sandbox.vm.call(code.source, function, args, keep || explains);
+    for (meta, index) in tapped.into_iter().rev() {
+        drop(meta.raw_set("__index", index));
+    }
     if reads.is_some() {
+        let local = |place: usize| args.get(place).copied().unwrap_or(Arg::Slot(Slot::NIL));
+        sandbox.surroundings.test_locals.set([local(0), local(1)]);
         sandbox.vm.bind(Binding::Blackboard, walk.state.bb_slot());
         sandbox.vm.bind(Binding::Shared, sandbox.store.hold(&walk.core.shared).slot);
     }
@@ -175,6 +181,13 @@ fn tap_blackboards(walk: &Walk) -> mlua::Result<Table> {
         sandbox.vm.bind(context, sandbox.store.hold(sandbox.tap(name, table, &reads)?).slot);
     }
     Ok(reads)
+}
+
+/// Has agents and the world note what is read from them. Returns the `__index` functions to put back.
+fn tap_objects(walk: &Walk, reads: &Table) -> Vec<(Table, Function)> {
+    let sandbox = &walk.core.sandbox;
+    let (agent, world) = sandbox.bound_objects().unwrap_or_default();
+    [agent, world].into_iter().filter_map(|object| sandbox.tap_objects(object, reads)).collect()
 }
 
 /// Tells that the node was tried and not entered, and returns its result.

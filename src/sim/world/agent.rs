@@ -4,8 +4,17 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::mirror::{Belongings, Claim};
-use crate::nav::{Body, Owner};
+use crate::nav::{Body, BodyId, Owner};
 use crate::scene::AgentSpec;
+
+/// Damage that an agent has taken in one tick.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Blow {
+    pub tick: u64,
+    pub amount: f64,
+    /// Of several, the last.
+    pub by: Option<BodyId>,
+}
 
 pub struct Agent {
     pub color: Option<[u8; 3]>,
@@ -13,6 +22,7 @@ pub struct Agent {
     pub max_health: f64,
     /// The health that it has lost in this run, whatever has healed since.
     pub damage_taken: f64,
+    pub last_blow: Option<Blow>,
     /// The designer's keys and clicks drive it.
     pub player: bool,
     /// A word for how it stands to a name, a kind or a tag.
@@ -35,6 +45,7 @@ impl Agent {
             health: spec.health,
             max_health: spec.health,
             damage_taken: 0.0,
+            last_blow: None,
             player: spec.player,
             relations: spec.relations.clone(),
             bubble: None,

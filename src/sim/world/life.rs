@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::Blow;
 use crate::nav::BodyId;
 use crate::sim::WorldState;
 use crate::tree::json::number;
@@ -16,6 +17,9 @@ impl WorldState {
         let health = (victim.health - amount).max(0.0);
         victim.damage_taken += victim.health - health;
         victim.health = health;
+        let tick = self.nav.clock.tick;
+        let earlier = victim.last_blow.filter(|blow| blow.tick == tick).map_or(0.0, |blow| blow.amount);
+        victim.last_blow = Some(Blow { tick, amount: earlier + amount, by });
         let culprit = by.map(|by| self[by].name.clone());
         self.raise(
             id,

@@ -14,7 +14,7 @@ mod speech;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-pub use agent::Agent;
+pub use agent::{Agent, Blow};
 pub use events::Raised;
 pub use interact::Subject;
 pub use mirror::{Belongings, Dialogue};

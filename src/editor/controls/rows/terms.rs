@@ -1,7 +1,7 @@
 //! The lists that a row's terms are picked from, and the fields for what is typed.
 
 use eframe::egui::containers::menu::{MenuButton, MenuConfig};
-use eframe::egui::{self, Response, RichText, Ui};
+use eframe::egui::{self, AtomExt, Response, RichText, Ui};
 use egui_phosphor::regular as icon;
 
 use super::Scope;
@@ -22,7 +22,10 @@ pub fn menu<T>(
     contents: impl FnOnce(&mut Ui) -> Option<T>,
 ) -> Option<T> {
     let config = MenuConfig::new().close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
-    let (button, inner) = MenuButton::new(title.into()).config(config).ui(ui, |ui| {
+    // In a wrapping row, a button that is told to cut its words short would do so rather than go to the next line.
+    let title: RichText = title.into();
+    let button = egui::Button::new(title.atom_max_width((ui.max_rect().width() - 16.0).max(30.0)));
+    let (button, inner) = MenuButton::from_button(button).config(config).ui(ui, |ui| {
         ui.set_width(190.0);
         let picked = egui::ScrollArea::vertical().max_height(420.0).show(ui, contents).inner;
         if picked.is_some() {
@@ -92,6 +95,13 @@ impl Lists<'_> {
             (_, Some(value)) if value.is_number() => Type::Number,
             (_, Some(value)) if value.is_string() => Type::String,
             _ => Type::Any,
+        }
+    }
+
+    fn names(self, of: &Type) -> Vec<String> {
+        match of {
+            Type::Unknown(_) => crate::QuestStatus::ALL.map(|status| status.word().to_owned()).into(),
+            _ => self.studio.names(of),
         }
     }
 
@@ -281,6 +291,11 @@ impl Lists<'_> {
                 ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(name));
                 crate::editor::widgets::take_focus(&response, name.to_owned());
                 *term = parsed.unwrap_or(before.clone());
+                if let Term::Text(typed) = term
+                    && let Some(name) = form::suggest(ui, &response, typed, || self.names(of))
+                {
+                    *typed = name;
+                }
                 field = Some(response);
                 RichText::new(icon::CARET_DOWN).small()
             }
@@ -290,12 +305,7 @@ impl Lists<'_> {
             _ => RichText::new(before.words()).color(colors(ui).condition),
         };
         let picked = menu(ui, title, &format!("Pick {name}"), |ui| {
-            let names = match of {
-                Type::Unknown(_) => {
-                    crate::QuestStatus::ALL.map(|status| status.word().to_owned()).into()
-                }
-                _ => self.studio.names(of),
-            };
+            let names = self.names(of);
             let plain = [
                 ("A number", blank(&Type::Number)),
                 ("A text", blank(&Type::String)),

@@ -12,6 +12,7 @@ use crate::tree::{Field, Kind, Meta, Node, Param, Type, Value, sentence};
 pub const INDENT: f32 = 29.0;
 const MARGIN: f32 = 20.0;
 pub const PADDING: f32 = 3.5;
+pub const ROW_HEIGHT: f32 = 20.0;
 const NARROWEST: f32 = 84.0;
 /// Past so many lines, a guard is no longer meant to be read on a card.
 const MOST_LINES: usize = 12;
@@ -99,7 +100,16 @@ impl TextMeasurer {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub struct FaceForm {
+    /// How many of the nodes below it are folded away.
+    pub hidden: usize,
+    /// With none, all its words stand in one row, of whatever width.
+    pub widest: Option<f32>,
+}
+
 pub struct CardFace {
+    pub form: FaceForm,
     pub title: String,
     pub lines: Vec<(TextRole, String)>,
     /// The index in `lines` at which each service begins.
@@ -108,13 +118,11 @@ pub struct CardFace {
 }
 
 impl CardFace {
-    /// It is no wider than `widest`.
     pub fn new(
         node: &Node,
         parent: Option<&Node>,
         checked: &Checked,
-        is_folded: bool,
-        widest: f32,
+        form: FaceForm,
         ruler: &TextMeasurer,
     ) -> Self {
         let title = title(node, checked.meta(&node.script));
@@ -122,8 +130,16 @@ impl CardFace {
         let texts = [
             (TextRole::Title, &title),
             (TextRole::Guard, &guard(node, parent, checked)),
-            (TextRole::Detail, &detail(node, parent, checked, &title, is_folded)),
+            (TextRole::Detail, &detail(node, parent, checked, &title, form.hidden)),
         ];
+        let Some(widest) = form.widest else {
+            lines.extend(texts.map(|(role, text)| (role, text.clone())));
+            let services = node.services.iter().take(MOST_LINES);
+            lines.extend(services.map(|one| (TextRole::Service, service_words(one, checked))));
+            lines.retain(|(_, text)| !text.is_empty());
+            let size = vec2(NARROWEST, ROW_HEIGHT);
+            return Self { form, title, lines, service_starts: Vec::new(), size };
+        };
         let room = widest - INDENT - MARGIN;
         let mut width = texts
             .into_iter()
@@ -145,6 +161,7 @@ impl CardFace {
         let height =
             lines.iter().map(|(role, _)| role.height()).sum::<f32>().max(TextRole::Title.height());
         Self {
+            form,
             title,
             lines,
             service_starts,
@@ -238,7 +255,7 @@ fn detail(
     parent: Option<&Node>,
     checked: &Checked,
     title: &str,
-    is_folded: bool,
+    hidden: usize,
 ) -> String {
     let role = |field, value| {
         Option::as_ref(value).filter(|_| parent.is_some_and(|parent| parent.reads(field)))
@@ -252,7 +269,7 @@ fn detail(
         deed(node, checked.meta(&node.script), &|_, value| value.as_expr().map(test_words))
     });
     let parts = [
-        is_folded.then(|| format!("+{} hidden", node.walk().count() - 1)),
+        (hidden > 0).then(|| format!("+{hidden} hidden")),
         role(Field::Option, &node.option).map(|option| format!("“{}”", value_words(option))),
         score,
         does,

@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 
 use super::layout::CardLayout;
+use super::presentation::seen_from;
 use super::review::Comparison;
 use crate::Status;
 use crate::debug::Trigger;
@@ -87,8 +88,7 @@ pub fn glows(
     }
     let Some(watched) = studio.watched() else { return glows };
     let in_view = studio.use_in_view(tree);
-    let index_of =
-        |(used, id): &NodePath| sheet.index.get(id).copied().filter(|_| *used == in_view);
+    let index_of = |path: &NodePath| sheet.find(&seen_from(&in_view, path)?);
     for (index, (status, tick)) in
         watched.results.iter().filter_map(|(key, result)| Some((index_of(key)?, result)))
     {

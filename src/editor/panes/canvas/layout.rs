@@ -1,15 +1,18 @@
-//! Where each card stands. Children keep their order, and no two branches overlap, until the
-//! designer shifts one.
+//! The cards of a tree: which of its nodes have one, and what each says.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use eframe::egui::{Pos2, Rect, Vec2, vec2};
+use eframe::egui::{self, Pos2, Rect, Vec2, vec2};
 
-use super::face::{CardFace, TextMeasurer};
+use super::arrangement::list_indent;
+use super::face::{CardFace, FaceForm, ROW_HEIGHT, TextMeasurer};
+use super::presentation::Presentation;
+use crate::editor::workspace::Workspace;
+use crate::explore::{NodePath, TreeUse};
 use crate::project::Checked;
 use crate::tree::{
-    Direction, Field, FileId, Kind, Mode, Node, Origin, ResolvedVariant, Severity, Tree,
+    Arity, Direction, FileId, Kind, Mode, Node, Origin, ResolvedVariant, Severity, Tree,
 };
 
 /// A usual card. In a tree that runs from the top down, all are this wide.
@@ -17,14 +20,27 @@ pub const CARD: Vec2 = vec2(172.0, 24.0);
 /// The widest parent and the widest leaf of a tree that runs from left to right.
 const WIDEST: [f32; 2] = [230.0, 300.0];
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Flow {
+    Across,
+    Down,
+    List,
+}
+
 pub struct Card {
     pub node: Arc<Node>,
+    /// Its tree, as an index into [`CardLayout::uses`].
+    pub usage: usize,
     pub rect: Rect,
     pub parent: Option<usize>,
     /// Its index among its siblings.
     pub place: usize,
+    /// How many wires lie between it and its root.
+    pub level: usize,
     /// Its branch is the cards from its own up to this one.
     pub end: usize,
+    /// It stands right below its parent, which is a decorator, with no wire between them.
+    pub is_stacked: bool,
     /// It is in a draft or a disabled branch.
     pub idle: bool,
     /// Only a variant's cards have one.
@@ -33,6 +49,13 @@ pub struct Card {
     /// Its share of a weighted selector's draws.
     pub odds: Option<String>,
     pub problem: Option<(Severity, String)>,
+}
+
+impl Card {
+    /// It belongs to the tree in view, and not to a subtree that is open in place.
+    pub fn is_own(&self) -> bool {
+        self.usage == 0
+    }
 }
 
 /// A comment's box.
@@ -46,111 +69,208 @@ pub struct Note {
     pub is_loose: bool,
 }
 
-const NOTE_LINE: f32 = 18.0;
-const NOTE_PADDING: f32 = 10.0;
-
-/// The height of a comment's words. Round cards they have at most three lines.
-fn title_height(text: &str, is_loose: bool) -> f32 {
-    let lines: usize = text
-        .lines()
-        .map(|line| line.chars().count().div_ceil(if is_loose { 32 } else { 26 }).max(1))
-        .sum();
-    lines.clamp(1, if is_loose { 40 } else { 3 }) as f32 * NOTE_LINE + 6.0
-}
-
 /// A tree's cards, parents first.
 pub struct CardLayout {
     pub cards: Vec<Card>,
     pub notes: Vec<Note>,
-    /// The room that comments need before and after a node's branch.
-    margins: HashMap<String, [f32; 2]>,
+    /// The tree's own cards, by their nodes' ids.
     pub index: HashMap<String, usize>,
+    /// The tree in view, and then each subtree that is open in place.
+    pub uses: Vec<TreeUse>,
+    subtree_cards: HashMap<NodePath, usize>,
     pub bounds: Rect,
-    pub direction: Direction,
+    pub flow: Flow,
+    pub presentation: Presentation,
     pub tree: Arc<Tree>,
     pub checked: Arc<Checked>,
 }
 
-/// Where cards get their faces from.
-struct Faces<'a> {
+/// Where cards get their faces and their subtrees from.
+struct Sources<'a> {
     ruler: TextMeasurer,
     earlier: Option<&'a CardLayout>,
+    workspace: &'a Workspace,
 }
 
 impl CardLayout {
     /// Cards that have not changed since `earlier` keep their faces.
     pub fn new(
-        ctx: &eframe::egui::Context,
-        name: &str,
-        tree: &Arc<Tree>,
-        checked: &Arc<Checked>,
+        ctx: &egui::Context,
+        workspace: &Workspace,
+        (name, tree): (&str, &Arc<Tree>),
+        presentation: Presentation,
         earlier: Option<&Self>,
     ) -> Self {
+        let checked = &workspace.checked;
         let earlier = earlier.filter(|old| {
-            old.direction == tree.layout.direction && old.checked.scripts == checked.scripts
+            old.presentation.font_count == presentation.font_count
+                && old.checked.scripts == checked.scripts
         });
-        let faces = Faces { ruler: TextMeasurer::new(ctx), earlier };
-        let direction = tree.layout.direction;
-        let count = tree.nodes().count();
-        let cards = Vec::with_capacity(count);
-        let index = HashMap::with_capacity(count);
-        let bounds = Rect::NOTHING;
-        let mut margins = HashMap::<String, [f32; 2]>::new();
-        for comment in tree.layout.comments.values() {
-            if let (Some(first), Some(last)) = (comment.nodes.first(), comment.nodes.last()) {
-                let title = if direction == Direction::TopDown {
-                    0.0
-                } else {
-                    title_height(&comment.text, false)
-                };
-                margins.entry(first.clone()).or_default()[0] += NOTE_PADDING + title;
-                margins.entry(last.clone()).or_default()[1] += NOTE_PADDING;
-            }
-        }
-        let notes = Vec::new();
+        let sources = Sources { ruler: TextMeasurer::new(ctx), earlier, workspace };
+        let flow = match tree.layout.direction {
+            _ if presentation.list_width.is_some() => Flow::List,
+            Direction::TopDown => Flow::Down,
+            Direction::LeftToRight => Flow::Across,
+        };
+        let count = earlier.map_or(0, |old| old.cards.len());
         let mut sheet = Self {
-            cards,
-            notes,
-            margins,
-            index,
-            bounds,
-            direction,
+            cards: Vec::with_capacity(count),
+            notes: Vec::new(),
+            index: HashMap::with_capacity(count),
+            uses: vec![TreeUse::root(name)],
+            subtree_cards: HashMap::new(),
+            bounds: Rect::NOTHING,
+            flow,
+            presentation,
             tree: tree.clone(),
             checked: checked.clone(),
         };
-        let mut next_lane = 0.0;
-        for (number, top) in tree.root.iter().chain(&tree.drafts).enumerate() {
-            let first = sheet.cards.len();
-            let is_draft = number > 0 || tree.root.is_none();
-            let pinned = tree.layout.offsets.get(&top.id).filter(|_| is_draft);
-            let mut lane = next_lane;
-            sheet.place(top, None, (0, 0.0), is_draft, &mut lane, &faces);
-            // The root stays where it is as the tree grows, so drafts keep their places beside it.
-            let wanted = pinned
-                .map(|[x, y]| Pos2::new(*x as f32, *y as f32))
-                .or((!is_draft).then_some(Pos2::ZERO));
-            let shift = wanted.map_or(Vec2::ZERO, |wanted| wanted - sheet.cards[first].rect.min);
-            sheet.apply_offsets(first, shift);
-            if pinned.is_none() {
-                next_lane = lane + sheet.across(shift.to_pos2()) + 20.0;
+        for top in tree.root.iter().chain(&tree.drafts) {
+            sheet.add_branch(top, None, 0, &sources);
+        }
+        sheet.arrange();
+        sheet.mark_problems(name, checked);
+        sheet
+    }
+
+    /// Returns the index of the node's card.
+    fn add_branch(
+        &mut self,
+        node: &Arc<Node>,
+        parent: Option<usize>,
+        usage: usize,
+        sources: &Sources,
+    ) -> usize {
+        let index = self.cards.len();
+        let above = parent.map(|parent| &self.cards[parent]);
+        let is_stacked = self.flow != Flow::List
+            && above.is_some_and(|above| {
+                above.node.kind.arity() == Arity::One && above.node.children.len() == 1
+            });
+        let level = above.map_or(0, |above| above.level + usize::from(!is_stacked));
+        let is_draft = index > 0 || self.tree.root.is_none();
+        let idle = node.disabled || above.map_or(is_draft, |above| above.idle);
+        let shown = Vec::from_iter(node.children.iter().map(|child| self.shows(usage, node, child)));
+        let hidden = node.children.iter().zip(&shown).filter(|(_, is_shown)| !**is_shown);
+        let form = FaceForm {
+            hidden: hidden.map(|(child, _)| child.walk().count()).sum(),
+            widest: self.widest(usage, node, level),
+        };
+        let face = self.face(node, parent, usage, form, sources);
+        if usage == 0 {
+            self.index.insert(node.id.clone(), index);
+        } else {
+            self.subtree_cards.insert(self.uses[usage].node(&node.id), index);
+        }
+        self.cards.push(Card {
+            node: node.clone(),
+            usage,
+            rect: Rect::ZERO,
+            parent,
+            place: 0,
+            level,
+            end: 0,
+            is_stacked,
+            idle,
+            origin: None,
+            face,
+            odds: None,
+            problem: None,
+        });
+        let mut odds = odds(node).into_iter();
+        for (place, child) in node.children.iter().enumerate() {
+            let odds = odds.next();
+            if shown[place] {
+                let child = self.add_branch(child, Some(index), usage, sources);
+                self.cards[child].place = place;
+                self.cards[child].odds = odds;
             }
         }
-        sheet.place_notes();
+        if let Some(root) = self.open_subtree(index, sources.workspace) {
+            let mut callers = self.uses[usage].callers.clone();
+            callers.push((self.uses[usage].tree.clone(), node.id.clone()));
+            self.uses.push(TreeUse { callers, tree: node.tree.clone() });
+            self.add_branch(&root, Some(index), self.uses.len() - 1, sources);
+        }
+        self.cards[index].end = self.cards.len();
+        index
+    }
+
+    fn shows(&self, usage: usize, parent: &Node, child: &Node) -> bool {
+        let Some(followed) = &self.presentation.followed else {
+            return usage > 0 || !self.tree.layout.folded.contains(&parent.id);
+        };
+        let used = &self.uses[usage];
+        let parent = used.node(&parent.id);
+        followed.holds(&used.node(&child.id))
+            || followed.selected.iter().take(2).any(|selected| *selected == parent)
+            || (followed.holds(&parent) && !followed.hides_idle)
+    }
+
+    /// The root of the card's subtree, if that is open in place.
+    fn open_subtree(&self, index: usize, workspace: &Workspace) -> Option<Arc<Node>> {
+        let node = Some(&self.cards[index].node).filter(|node| node.kind == Kind::Subtree)?;
+        let path = self.path(index);
+        let Presentation { opened, followed, .. } = &self.presentation;
+        let is_running = followed.as_ref().is_some_and(|followed| followed.running.contains(&path));
+        let root = workspace.tree(&node.tree)?.root.clone();
+        root.filter(|_| is_running || opened.contains(&path))
+    }
+
+    /// None for a card that is one row.
+    fn widest(&self, usage: usize, node: &Node, level: usize) -> Option<f32> {
+        let Presentation { list_width, is_outline, followed, .. } = &self.presentation;
+        match list_width {
+            None if self.flow == Flow::Down => Some(CARD.x),
+            None => Some(WIDEST[usize::from(node.children.is_empty())]),
+            Some(width) => {
+                let path = self.uses[usage].node(&node.id);
+                let followed = followed.as_ref().filter(|_| !is_outline)?;
+                followed.holds(&path).then(|| width - list_indent(level, *width))
+            }
+        }
+    }
+
+    fn face(
+        &self,
+        node: &Arc<Node>,
+        parent: Option<usize>,
+        usage: usize,
+        form: FaceForm,
+        sources: &Sources,
+    ) -> Arc<CardFace> {
+        let parent_of = |sheet: &'_ Self, parent: Option<usize>| {
+            parent.map(|parent| (sheet.cards[parent].node.kind, sheet.cards[parent].node.mode))
+        };
+        let kept = sources.earlier.filter(|_| usage == 0).and_then(|old| {
+            let card = &old.cards[*old.index.get(&node.id)?];
+            let is_same = Arc::ptr_eq(&card.node, node)
+                && parent_of(old, card.parent) == parent_of(self, parent)
+                && card.face.form == form;
+            is_same.then(|| card.face.clone())
+        });
+        let parent = parent.map(|parent| &*self.cards[parent].node);
+        kept.unwrap_or_else(|| {
+            CardFace::new(node, parent, &self.checked, form, &sources.ruler).into()
+        })
+    }
+
+    fn mark_problems(&mut self, name: &str, checked: &Checked) {
         let mut owners = HashMap::new();
-        for (index, card) in sheet.cards.iter().enumerate() {
+        for (index, card) in self.cards.iter().enumerate().filter(|(_, card)| card.is_own()) {
             owners.extend(card.node.services.iter().map(|service| (service.id.clone(), index)));
         }
         for problem in checked.with_inherited().filter(|problem| problem.file.name == name) {
-            let card_of = |(id, _): &(String, String)| sheet.index.get(id).or(owners.get(id));
+            let card_of = |(id, _): &(String, String)| self.index.get(id).or(owners.get(id));
             if let Some(index) = problem.node.as_ref().and_then(card_of) {
                 let (severity, words) =
-                    sheet.cards[*index].problem.get_or_insert((problem.severity, String::new()));
+                    self.cards[*index].problem.get_or_insert((problem.severity, String::new()));
                 *severity = problem.severity.min(*severity);
                 *words = format!("{words}\n{}", problem.message);
             }
         }
         let broken: HashSet<&FileId> = checked.errors().map(|problem| &problem.file).collect();
-        for card in sheet
+        for card in self
             .cards
             .iter_mut()
             .filter(|card| card.problem.is_none() && !broken.is_empty() && !card.idle)
@@ -161,12 +281,11 @@ impl CardLayout {
                 (Severity::Error, format!("The {} {} has errors.", file.kind.word(), file.name))
             });
         }
-        sheet
     }
 
     /// A card counts as overridden if one of its services is.
     pub fn mark_origins(&mut self, resolved: &ResolvedVariant) {
-        for card in &mut self.cards {
+        for card in self.cards.iter_mut().filter(|card| card.is_own()) {
             let origin = resolved.origin(&card.node.id);
             let is_changed =
                 |service: &Arc<Node>| resolved.origin(&service.id) != Origin::Inherited;
@@ -176,84 +295,64 @@ impl CardLayout {
         }
     }
 
-    fn place_notes(&mut self) {
-        for (id, comment) in &self.tree.layout.comments {
-            let heads = comment.nodes.iter().filter_map(|id| self.index.get(id).copied());
-            let cards = heads.flat_map(|head| &self.cards[head..self.cards[head].end]);
-            let held = cards
-                .map(|card| card.rect)
-                .reduce(Rect::union)
-                .map(|rect| rect.expand(NOTE_PADDING));
-            let height = title_height(&comment.text, held.is_none());
-            let title = match held {
-                Some(held) => Rect::from_min_size(
-                    held.min - vec2(0.0, height - 4.0),
-                    vec2(held.width(), height),
-                ),
-                None => {
-                    // The tree may have grown over it.
-                    let rect = Rect::from_min_size(
-                        Pos2::from(comment.at.map(|at| at as f32)),
-                        vec2(240.0, height),
-                    );
-                    let is_covered = self.cards.iter().any(|card| card.rect.intersects(rect));
-                    rect.translate(vec2(
-                        0.0,
-                        if is_covered { self.bounds.bottom() + 16.0 - rect.top() } else { 0.0 },
-                    ))
-                }
-            };
-            let rect = title.union(held.unwrap_or(title));
-            self.bounds = self.bounds.union(rect);
-            self.notes.push(Note {
-                id: id.clone(),
-                text: comment.text.clone(),
-                rect,
-                title,
-                is_loose: held.is_none(),
-            });
-        }
+    /// The card's node, as seen from the tree in view.
+    pub fn path(&self, index: usize) -> NodePath {
+        let card = &self.cards[index];
+        self.uses[card.usage].node(&card.node.id)
     }
 
-    fn face(&self, node: &Arc<Node>, parent: Option<usize>, faces: &Faces) -> Arc<CardFace> {
-        let parent_of = |sheet: &'_ Self, parent: Option<usize>| {
-            parent.map(|parent| (sheet.cards[parent].node.kind, sheet.cards[parent].node.mode))
-        };
-        let kept = faces.earlier.and_then(|old| {
-            let card = &old.cards[*old.index.get(&node.id)?];
-            let is_same = Arc::ptr_eq(&card.node, node)
-                && parent_of(old, card.parent) == parent_of(self, parent)
-                && old.is_folded(node) == self.is_folded(node);
-            is_same.then(|| card.face.clone())
-        });
-        let widest = if self.direction == Direction::TopDown {
-            CARD.x
-        } else {
-            WIDEST[usize::from(node.children.is_empty())]
-        };
-        let parent = parent.map(|parent| &*self.cards[parent].node);
-        kept.unwrap_or_else(|| {
-            CardFace::new(node, parent, &self.checked, self.is_folded(node), widest, &faces.ruler)
-                .into()
-        })
+    pub fn find(&self, path @ (used, id): &NodePath) -> Option<usize> {
+        if *used == self.uses[0] { self.index.get(id) } else { self.subtree_cards.get(path) }
+            .copied()
     }
 
-    fn is_folded(&self, node: &Node) -> bool {
-        !node.children.is_empty() && self.tree.layout.folded.contains(&node.id)
+    /// The card itself, or for one of a subtree, the card in the tree in view that leads to it.
+    pub fn own_card(&self, index: usize) -> usize {
+        let mut above = std::iter::successors(Some(index), |index| self.cards[*index].parent);
+        above.find(|index| self.cards[*index].is_own()).unwrap_or(index)
+    }
+
+    pub fn top_of_stack(&self, index: usize) -> usize {
+        (0..=index).rev().find(|index| !self.cards[*index].is_stacked).unwrap_or(index)
+    }
+
+    /// Whether wires to children can leave it.
+    pub fn has_outlet(&self, index: usize) -> bool {
+        self.flow != Flow::List
+            && self.cards[index].node.kind.arity() != Arity::None
+            && !self.cards.get(index + 1).is_some_and(|next| next.is_stacked)
+    }
+
+    /// Where a click opens or shuts a subtree, or a branch of the outline.
+    pub fn fold_button(&self, index: usize) -> Option<Rect> {
+        let Card { node, rect, .. } = &self.cards[index];
+        let is_subtree = node.kind == Kind::Subtree && !node.tree.is_empty();
+        let is_branch = self.presentation.followed.is_none()
+            && self.cards[index].is_own()
+            && !node.children.is_empty();
+        let middle = match self.flow {
+            Flow::List if is_subtree || is_branch => rect.min + vec2(4.0, ROW_HEIGHT / 2.0),
+            _ if is_subtree => self.sockets(*rect).0,
+            _ => return None,
+        };
+        Some(Rect::from_center_size(middle, Vec2::splat(16.0)))
     }
 
     /// A point's position along a row of siblings.
     pub fn across(&self, point: Pos2) -> f32 {
-        if self.direction == Direction::TopDown { point.x } else { point.y }
+        if self.flow == Flow::Down { point.x } else { point.y }
     }
 
     /// The way from a parent towards its children.
     pub fn onward(&self) -> Vec2 {
-        if self.direction == Direction::TopDown { Vec2::Y } else { Vec2::X }
+        if self.flow == Flow::Down { Vec2::Y } else { Vec2::X }
     }
 
     /// Where a wire leaves a card that stands at `rect`, and where one arrives.
     pub fn sockets(&self, rect: Rect) -> (Pos2, Pos2) {
+        if self.flow == Flow::List {
+            return (rect.left_bottom() + vec2(4.0, 0.0), rect.min + vec2(0.0, ROW_HEIGHT / 2.0));
+        }
         let reach = self.onward() * rect.size() / 2.0;
         (rect.center() + reach, rect.center() - reach)
     }
@@ -265,77 +364,24 @@ impl CardLayout {
         })
     }
 
-    /// Each leaf takes the next lane, and a parent stands midway between its first and last child. Returns
-    /// where its middle is along the lanes.
-    fn place(
-        &mut self,
-        node: &Arc<Node>,
-        parent: Option<usize>,
-        (place, depth): (usize, f32),
-        idle: bool,
-        lane: &mut f32,
-        faces: &Faces,
-    ) -> f32 {
-        let face = self.face(node, parent, faces);
-        let index = self.cards.len();
-        let idle = idle || node.disabled;
-        let folded = self.is_folded(node);
-        self.index.insert(node.id.clone(), index);
-        self.cards.push(Card {
-            node: node.clone(),
-            rect: Rect::ZERO,
-            parent,
-            place,
-            end: 0,
-            idle,
-            origin: None,
-            face: face.clone(),
-            odds: None,
-            problem: None,
-        });
-
-        let top_down = self.direction == Direction::TopDown;
-        let size = if top_down { vec2(CARD.x, face.size.y) } else { face.size };
-        // A utility selector's wires carry bars.
-        let gap = if node.reads(Field::Score) {
-            76.0
-        } else if node.reads(Field::Weight) {
-            52.0
-        } else {
-            32.0
+    /// The card that an arrow key leads to: the parent, the first child, or the next one beside it.
+    pub fn neighbour(&self, from: usize, way: Vec2) -> Option<usize> {
+        let card = &self.cards[from];
+        let is_own = |other: &usize| self.cards[*other].is_own();
+        let is_beside = |other: &usize| {
+            let own = &self.cards[*other];
+            own.is_own()
+                && match self.flow {
+                    Flow::List => true,
+                    Flow::Across => own.level == card.level,
+                    Flow::Down => own.level == card.level && !own.is_stacked,
+                }
         };
-        let next_depth = depth + if top_down { size.y + 52.0 } else { size.x + gap };
-        let [before, after] = self.margins.get(&node.id).copied().unwrap_or_default();
-        *lane += before;
-        let mut span = None;
-        let start = *lane;
-        let mut odds = odds(node).into_iter();
-        for (place, child) in node.children.iter().enumerate().filter(|_| !folded) {
-            let child_index = self.cards.len();
-            let across = self.place(child, Some(index), (place, next_depth), idle, lane, faces);
-            self.cards[child_index].odds = odds.next();
-            span = Some((span.map_or(across, |(first, _)| first), across));
-        }
-        let (breadth, between) = if top_down { (size.x, 14.0) } else { (size.y, 5.0) };
-        let across = span.map_or(start, |(first, last)| start.max((first + last - breadth) / 2.0));
-        *lane = lane.max(across + breadth + between) + after;
-        let corner = if top_down { Pos2::new(across, depth) } else { Pos2::new(depth, across) };
-        self.cards[index].rect = Rect::from_min_size(corner, size);
-        self.cards[index].end = self.cards.len();
-        across + breadth / 2.0
-    }
-
-    fn apply_offsets(&mut self, index: usize, mut shift: Vec2) {
-        let card = &mut self.cards[index];
-        if let Some([x, y]) =
-            self.tree.layout.offsets.get(&card.node.id).filter(|_| card.parent.is_some())
-        {
-            shift += vec2(*x as f32, *y as f32);
-        }
-        card.rect = card.rect.translate(shift);
-        self.bounds = self.bounds.union(card.rect);
-        for child in self.children(index).collect::<Vec<_>>() {
-            self.apply_offsets(child, shift);
+        match way.dot(self.onward()) {
+            1.0 => self.children(from).next().filter(is_own),
+            -1.0 => card.parent,
+            _ if way.x + way.y > 0.0 => (from + 1..self.cards.len()).find(is_beside),
+            _ => (0..from).rev().find(is_beside),
         }
     }
 }

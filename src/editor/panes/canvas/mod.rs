@@ -1,5 +1,8 @@
 //! The tree pane. It is only a view: it paints the cards that are in sight, and asks for edits.
 
+mod arrangement;
+mod card;
+mod distant;
 mod face;
 mod glow;
 mod layout;
@@ -7,11 +10,12 @@ mod minimap;
 mod paint;
 mod picture;
 mod pointer;
+mod presentation;
 mod review;
 mod variant;
 mod wire;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use eframe::egui::{self, Pos2, Rect, Ui, Vec2};
@@ -22,11 +26,19 @@ use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::{Camera, banner};
+use crate::explore::NodePath;
 use crate::project::Uses;
-use crate::tree::{FileId, FileKind};
-use layout::CardLayout;
+use crate::tree::{FileId, FileKind, Tree};
+use glow::Glow;
+use layout::{CardLayout, Flow};
 pub use picture::picture_of;
+use presentation::{Follow, Presentation};
 use review::Comparison;
+use wire::READABLE;
+
+/// Points.
+const SCROLL_BAR: f32 = 12.0;
+const WIDEST_LIST: f32 = 900.0;
 
 #[derive(Default)]
 pub struct TreePane {
@@ -38,6 +50,13 @@ pub struct TreePane {
 impl TreePane {
     pub fn canvas(&mut self, tree: &str) -> &mut Canvas {
         self.canvases.entry(tree.to_owned()).or_default()
+    }
+
+    /// Shows every tree whole again, until a run goes on.
+    pub fn stop_following(&mut self) {
+        for canvas in self.canvases.values_mut() {
+            canvas.follow.is_on = false;
+        }
     }
 
     pub fn follow_rename(&mut self, old: &str, new: Option<String>) {
@@ -65,6 +84,11 @@ impl TreePane {
 #[derive(Default)]
 pub struct Canvas {
     camera: Camera,
+    /// While the cards stand in a list, which is scrolled and not zoomed.
+    list_camera: Option<Camera>,
+    pub follow: Follow,
+    /// The subtree nodes that are open in place.
+    opened: HashSet<NodePath>,
     /// The selection is to be brought into view.
     follows_selection: bool,
     sheet: Option<CardLayout>,
@@ -76,22 +100,26 @@ impl Canvas {
         self.camera.fitting = true;
     }
 
+    pub fn toggle_subtree(&mut self, node: NodePath) {
+        if !self.opened.remove(&node) {
+            self.opened.insert(node);
+        }
+    }
+
     pub fn follow_selection(&mut self) {
         self.follows_selection = true;
     }
 
     /// Where on the screen something new appears: at the pointer, or else below the selected node.
     pub fn focus(&self, ctx: &egui::Context, selected: Option<&String>) -> Pos2 {
+        let camera = self.list_camera.unwrap_or(self.camera);
         let card = || {
             let sheet = self.sheet.as_ref()?;
-            Some(
-                self.camera
-                    .rect_to_screen(sheet.cards[*sheet.index.get(selected?)?].rect)
-                    .left_bottom(),
-            )
+            let card = &sheet.cards[*sheet.index.get(selected?)?];
+            Some(camera.rect_to_screen(card.rect).left_bottom())
         };
-        let pointer = ctx.pointer_hover_pos().filter(|at| self.camera.pane.contains(*at));
-        pointer.or_else(card).unwrap_or(self.camera.pane.center())
+        let pointer = ctx.pointer_hover_pos().filter(|at| camera.pane.contains(*at));
+        pointer.or_else(card).unwrap_or(camera.pane.center())
     }
 
     pub fn to_plane(&self, on_screen: Pos2) -> [i32; 2] {
@@ -111,18 +139,89 @@ impl Canvas {
         let Some(&index) = from.and_then(|id| sheet.index.get(id)) else {
             return Some(sheet.cards.first()?.node.id.clone());
         };
-        let depth = |index: usize| {
-            std::iter::successors(Some(index), |index| sheet.cards[*index].parent).count()
-        };
-        let level = |other: &usize| depth(*other) == depth(index);
-        let next = match way.dot(sheet.onward()) {
-            1.0 => sheet.children(index).next(),
-            -1.0 => sheet.cards[index].parent,
-            _ if way.x + way.y > 0.0 => (index + 1..sheet.cards.len()).find(level),
-            _ => (0..index).rev().find(level),
-        };
-        Some(sheet.cards[next?].node.id.clone())
+        Some(sheet.cards[sheet.neighbour(index, way)?].node.id.clone())
     }
+
+    fn presentation(&mut self, ui: &Ui, studio: &Studio, name: &str, tree: &Tree) -> Presentation {
+        let is_outline = studio.settings.shows_outline;
+        let is_too_small = self.camera.fitting && self.camera.zoom < READABLE && !is_outline;
+        self.follow.catch_up(studio, name, is_too_small);
+        let room = ui.available_size();
+        let followed = self.follow.is_on.then(|| self.follow.followed(studio, name, tree, room.y));
+        let width = (room.x - SCROLL_BAR).clamp(120.0, WIDEST_LIST).floor();
+        Presentation {
+            list_width: (is_outline || followed.is_some()).then_some(width),
+            is_outline,
+            opened: self.opened.clone(),
+            followed,
+            font_count: ui.fonts(|fonts| fonts.definitions().font_data.len()),
+        }
+    }
+
+    /// The selected card, if it is to be brought into view now.
+    fn take_wanted_card(&mut self, studio: &Studio, sheet: &CardLayout) -> Option<Rect> {
+        let is_wanted = std::mem::take(&mut self.follows_selection);
+        let id = studio.selection().last().filter(|_| is_wanted)?;
+        Some(sheet.cards[*sheet.index.get(id)?].rect.expand(10.0))
+    }
+
+    fn show_graph(&mut self, ui: &mut Ui, studio: &Studio, sheet: &CardLayout, glows: &[Glow]) {
+        let response = surface(ui, ui.available_rect_before_wrap());
+        let margin = Vec2::new(if studio.heat.is_some() { 110.0 } else { 14.0 }, 10.0);
+        self.list_camera = None;
+        self.camera.update(ui, &response, sheet.bounds.expand2(margin), 1.1, (0.002..=2.5).into());
+        if let Some(card) = self.take_wanted_card(studio, sheet) {
+            let view = self.camera.view();
+            self.camera.centre +=
+                (card.max - view.max).max(Vec2::ZERO) + (card.min - view.min).min(Vec2::ZERO);
+        }
+        paint::paint(ui, studio, sheet, glows, self.camera, self.drag.as_ref());
+        pointer::handle(ui, &response, studio, sheet, &mut self.camera, &mut self.drag);
+        if !studio.settings.hides_minimap {
+            minimap::show(ui, sheet, &mut self.camera);
+        }
+        response.context_menu(|ui| controls::menu(ui, studio, Menu::Node));
+    }
+
+    /// `wanted` is to be scrolled into view, unless the selection is.
+    fn show_list(
+        &mut self,
+        ui: &mut Ui,
+        studio: &Studio,
+        (sheet, glows): (&CardLayout, &[Glow]),
+        wanted: Option<Rect>,
+    ) {
+        let area = egui::ScrollArea::vertical().id_salt(&sheet.uses[0].tree).auto_shrink(false);
+        area.animated(false).show_viewport(ui, |ui, viewport| {
+            let origin = ui.max_rect().min.to_vec2();
+            ui.set_min_height(sheet.bounds.height());
+            let pane = viewport.translate(origin);
+            let mut camera = Camera { centre: viewport.center(), zoom: 1.0, fitting: false, pane };
+            if let Some(rect) = self.take_wanted_card(studio, sheet).or(wanted) {
+                ui.scroll_to_rect(rect.translate(origin), None);
+            }
+            let response = surface(ui, pane);
+            paint::paint(ui, studio, sheet, glows, camera, self.drag.as_ref());
+            pointer::handle(ui, &response, studio, sheet, &mut camera, &mut self.drag);
+            response.context_menu(|ui| controls::menu(ui, studio, Menu::Node));
+            self.list_camera = Some(camera);
+        });
+    }
+}
+
+/// What takes the pointer. It is not focusable: the tree's keys work exactly while nothing has the keyboard.
+fn surface(ui: &Ui, rect: Rect) -> egui::Response {
+    let response = ui.interact(rect, ui.id().with("canvas"), egui::Sense::CLICK | egui::Sense::DRAG);
+    response
+        .widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Other, true, "Tree canvas"));
+    response
+}
+
+/// All that the running cards take up, while they are followed.
+fn running_path(sheet: &CardLayout) -> Option<Rect> {
+    let running = sheet.presentation.followed.as_ref()?.running.iter();
+    let cards = running.filter_map(|path| sheet.find(path));
+    Some(cards.map(|index| sheet.cards[index].rect).reduce(Rect::union)?.expand(4.0))
 }
 
 pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut TreePane) {
@@ -131,6 +230,14 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut TreePane) {
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             for command in [Command::Fit, Command::Tidy, Command::AddNode] {
                 controls::icon_button(ui, studio, command);
+            }
+            let switches = [
+                (Command::Outline, studio.settings.shows_outline),
+                (Command::Follow, pane.canvas(&name).follow.is_on),
+            ];
+            for (command, is_on) in switches {
+                let glyph = egui::RichText::new(command.icon()).size(15.0);
+                controls::button(ui, studio, command, egui::Button::selectable(is_on, glyph));
             }
             ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
                 if let Some((tree, _)) = studio.came_from() {
@@ -151,50 +258,38 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut TreePane) {
     }
 
     let canvas = pane.canvases.entry(name.clone()).or_default();
-    let checked = &studio.workspace.checked;
+    let workspace = &studio.workspace;
+    let presentation = canvas.presentation(ui, studio, &name, &tree);
+    let mut wanted = None;
     let sheet = match canvas.sheet.take() {
-        Some(sheet) if Arc::ptr_eq(&sheet.tree, &tree) && Arc::ptr_eq(&sheet.checked, checked) => {
+        Some(sheet)
+            if Arc::ptr_eq(&sheet.tree, &tree)
+                && Arc::ptr_eq(&sheet.checked, &workspace.checked)
+                && sheet.presentation == presentation =>
+        {
             sheet
         }
         earlier => {
-            let mut sheet = CardLayout::new(ui.ctx(), &name, &tree, checked, earlier.as_ref());
+            let shown = (name.as_str(), &tree);
+            let mut sheet =
+                CardLayout::new(ui.ctx(), workspace, shown, presentation, earlier.as_ref());
             if let Some(resolved) = studio.variant() {
                 sheet.mark_origins(resolved);
+            }
+            wanted = running_path(&sheet);
+            if wanted.is_some_and(|path| path.height() > ui.available_height()) {
+                canvas.follow.note_too_low(ui.available_height());
+                ui.ctx().request_repaint();
             }
             sheet
         }
     };
-    // Not focusable: the tree's keys work exactly while nothing has the keyboard.
-    let response = ui.interact(
-        ui.available_rect_before_wrap(),
-        ui.id().with("canvas"),
-        egui::Sense::CLICK | egui::Sense::DRAG,
-    );
-    response
-        .widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Other, true, "Tree canvas"));
-    canvas.camera.update(
-        ui,
-        &response,
-        sheet.bounds.expand2(Vec2::new(if studio.heat.is_some() { 110.0 } else { 14.0 }, 10.0)),
-        1.1,
-        (0.002..=2.5).into(),
-    );
-    if std::mem::take(&mut canvas.follows_selection)
-        && let Some(index) = studio.selection().last().and_then(|id| sheet.index.get(id))
-    {
-        let card = sheet.cards[*index].rect.expand(10.0);
-        let view = canvas.camera.view();
-        canvas.camera.centre +=
-            (card.max - view.max).max(Vec2::ZERO) + (card.min - view.min).min(Vec2::ZERO);
-    }
     let glows = glow::glows(studio, &name, &sheet, pane.comparison.as_ref());
-    paint::paint(ui, studio, &sheet, &glows, canvas.camera, canvas.drag.as_ref());
-    pointer::handle(ui, &response, studio, &sheet, &mut canvas.camera, &mut canvas.drag);
-    if !studio.settings.hides_minimap {
-        minimap::show(ui, &sheet, &mut canvas.camera);
+    match sheet.flow {
+        Flow::List => canvas.show_list(ui, studio, (&sheet, &glows), wanted),
+        Flow::Across | Flow::Down => canvas.show_graph(ui, studio, &sheet, &glows),
     }
     canvas.sheet = Some(sheet);
-    response.context_menu(|ui| controls::menu(ui, studio, Menu::Node));
 }
 
 /// A tree that nobody in the scene runs can be lent to an agent.

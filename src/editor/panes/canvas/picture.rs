@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{self, Color32, Pos2, Rect, Stroke, Vec2, vec2};
+use eframe::egui::{Color32, Pos2, Rect, Stroke, Vec2, vec2};
 
 use super::face::{INDENT, PADDING};
 use super::layout::CardLayout;
 use super::wire::wire;
+use crate::editor::studio::Studio;
 use crate::editor::theme::LIGHT;
-use crate::project::Checked;
 use crate::tree::{Arity, Tree};
 
 fn hex(color: Color32) -> String {
@@ -41,13 +41,9 @@ fn text(at: Pos2, anchor: &str, size: f32, ink: Color32, words: &str) -> String 
 }
 
 /// It has the light theme's colours, and no statuses.
-pub fn picture_of(
-    ctx: &egui::Context,
-    name: &str,
-    tree: &Arc<Tree>,
-    checked: &Arc<Checked>,
-) -> String {
-    let sheet = CardLayout::new(ctx, name, tree, checked, None);
+pub fn picture_of(studio: &Studio, name: &str, tree: &Arc<Tree>) -> String {
+    let sheet =
+        CardLayout::new(&studio.ctx, &studio.workspace, (name, tree), Default::default(), None);
     let colors = &LIGHT;
     let mut parts = Vec::new();
     let whole = Some(sheet.bounds).filter(Rect::is_positive).unwrap_or(Rect::ZERO).expand(20.0);
@@ -67,9 +63,8 @@ pub fn picture_of(
                 .map(|(line, at)| text(at, "start", 13.0, colors.text, &String::from_iter(line))),
         );
     }
-    for (card, parent) in
-        sheet.cards.iter().filter_map(|card| Some((card, &sheet.cards[card.parent?])))
-    {
+    for card in sheet.cards.iter().filter(|card| !card.is_stacked) {
+        let Some(parent) = card.parent.map(|parent| &sheet.cards[parent]) else { continue };
         let curve = wire(
             sheet.sockets(parent.rect).0,
             sheet.sockets(card.rect).1,

@@ -12,8 +12,8 @@ use crate::editor::widgets::{focus_next, icon_button, labelled, link, take_focus
 use crate::project::words::{test_words, value_words};
 use crate::tree::{FileKind, Json, Kind, Line, Node, Type, Value};
 
-/// Levels of answers that are shown at once.
-const DEEPEST: usize = 8;
+/// Levels of answers and branches that are shown at once.
+const DEEPEST: usize = 12;
 
 /// The name of the parameter that holds what the node says.
 pub fn lines_param<'a>(studio: &'a Studio, node: &Node) -> Option<&'a String> {
@@ -32,6 +32,9 @@ fn part(ui: &mut Ui, subject: &DetailSubject, node: &Node, depth: usize) {
     let studio = subject.studio;
     ui.push_id(&node.id, |ui| {
         let param = lines_param(studio, node).filter(|_| depth < DEEPEST);
+        if let Some(guard) = node.guard().filter(|_| node.kind != Kind::Condition && depth > 0) {
+            ui.colored_label(colors(ui).condition, format!("only if {}", test_words(guard)));
+        }
         match param {
             Some(param) => lines(ui, subject, node, param),
             None if node.kind == Kind::Sequence && depth < DEEPEST => {
@@ -53,6 +56,13 @@ fn part(ui: &mut Ui, subject: &DetailSubject, node: &Node, depth: usize) {
                     subject.select(node);
                 }
             }
+        }
+        if node.kind != Kind::Choice && !node.children.is_empty() && depth < DEEPEST {
+            ui.indent("below", |ui| {
+                for child in &node.children {
+                    part(ui, subject, child, depth + 1);
+                }
+            });
         }
         if node.kind == Kind::Choice && depth < DEEPEST {
             for (index, child) in node.children.iter().enumerate() {
@@ -127,7 +137,7 @@ fn lines(ui: &mut Ui, subject: &DetailSubject, node: &Node, param: &str) {
         ui.horizontal_top(|ui| {
             let speaker = if line.who.is_empty() { npc.clone() } else { line.who.clone() };
             let name = RichText::new(&speaker)
-                .color(hue_of(&speaker).lerp_to_gamma(colors(ui).text, 0.35))
+                .color(hue_of(ui.ctx(), &speaker).lerp_to_gamma(colors(ui).text, 0.35))
                 .strong();
             let combo = egui::ComboBox::from_id_salt(("who", index))
                 .width(76.0)
@@ -224,9 +234,6 @@ fn answer(ui: &mut Ui, subject: &DetailSubject, choice: &Node, index: usize, dep
         subject.studio.ask_to_set(answer);
     }
     ui.indent("follows", |ui| {
-        if let Some(guard) = before.guard() {
-            ui.colored_label(colors(ui).condition, format!("only if {}", test_words(guard)));
-        }
         part(ui, subject, before, depth + 1);
         if before.kind == Kind::Sequence
             && has_room(before)

@@ -129,7 +129,7 @@ impl ScheduleView {
                 painter,
                 colors,
                 *part,
-                colors.canvas.lerp_to_gamma(hue_of(&title), strength),
+                colors.canvas.lerp_to_gamma(hue_of(ui.ctx(), &title), strength),
                 if is_widest && fits { &words } else { "" },
             );
             if is_widest && !fits {

@@ -17,6 +17,7 @@ use crate::debug::Trigger;
 use crate::editor::command::Command;
 use crate::editor::controls;
 use crate::editor::controls::completion::Candidates;
+use crate::editor::controls::graph::Graph;
 use crate::editor::controls::text::{self, Language, TextEditor, indent_of};
 use crate::editor::request::{DialogRequest, Request};
 use crate::editor::studio::Studio;
@@ -27,7 +28,7 @@ use crate::project::renaming::{Renaming, Sort};
 use crate::tree::FileId;
 use crate::yarn::{File, Program};
 use debugging::running_lines;
-use graph::Graph;
+use graph::graph_of;
 use ids::{LooseIds, ShownFile};
 
 #[derive(Default)]
@@ -172,11 +173,12 @@ impl DialoguePane {
         });
         let (_, _, graph) = self
             .graph
-            .get_or_insert_with(|| (own.clone(), program.clone(), Graph::of(own, program)));
+            .get_or_insert_with(|| (own.clone(), program.clone(), graph_of(own, program)));
         let running = Vec::from_iter(
             running_lines(studio, file, own).into_iter().map(|line| title_at(own, line)),
         );
-        match graph.show(ui, &mut self.camera, title, &running) {
+        let line_of = |title| own.nodes.iter().find(|node| node.title == title).map(|node| node.title_line);
+        match graph.show(ui, &mut self.camera, title, &running).map(|title| (title, line_of(title))) {
             Some((_, line @ Some(_))) => self.editor.go_to_line(line),
             Some((title, None)) => studio.request(Request::OpenConversation {
                 title: title.to_owned(),

@@ -1,6 +1,6 @@
 //! One node's fields.
 
-use eframe::egui::{RichText, Ui};
+use eframe::egui::{RichText, TextWrapMode, Ui};
 use egui_phosphor::regular as icon;
 
 use super::overrides::{self, Marks};
@@ -15,7 +15,7 @@ use crate::editor::request::Request;
 use crate::editor::request::{DialogRequest, NewFilePurpose};
 use crate::editor::studio::Studio;
 use crate::editor::theme::{colors, icon_of};
-use crate::editor::widgets::{focus, icon_button, section};
+use crate::editor::widgets::{banner, focus, icon_button, section};
 
 use crate::tree::{
     Arity, Field, FileId, FileKind, Kind, Mode, Node, Outcome, Param, Preset, Tree, Type, Until,
@@ -26,7 +26,14 @@ pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree, before: &Node, renames: b
     let checked = studio.workspace.checked.clone();
     let preset = Preset::of(before);
     let meta = checked.meta(&before.script);
+    let count = studio.selection().len();
+    if count > 1 {
+        banner(ui, colors(ui).selection, |ui| {
+            ui.label(format!("{count} nodes are selected. An edit changes each that has the field."));
+        });
+    }
     ui.horizontal(|ui| {
+        ui.style_mut().wrap_mode = Some(TextWrapMode::Truncate);
         ui.label(RichText::new(icon_of(before)).size(18.0).color(colors(ui).of_kind(before.kind)));
         ui.heading(
             meta.map(|meta| meta.title.as_str())
@@ -119,7 +126,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree, before: &Node, renames: b
     marks.around(ui, &["note"], |ui| form::note(ui, &mut node.note));
 
     if node != *before {
-        studio.ask_to_set(node);
+        studio.ask_to_set_selection(before, node);
     }
 }
 
@@ -343,11 +350,7 @@ fn reference(ui: &mut Ui, studio: &Studio, kind: FileKind, node: &str, name: &mu
                 NewFilePurpose::For(node.to_owned()),
             ));
         }
-        if let Some(picked) = form::pick(ui, &format!("a {word}"), || {
-            studio.workspace.saved.names(kind).map(str::to_owned).collect()
-        }) {
-            *name = picked;
-        }
-        form::text(ui, name, "none")
+        let names = || studio.workspace.saved.names(kind).map(str::to_owned).collect();
+        form::listed(ui, &format!("a {word}"), name, "none", names)
     });
 }

@@ -84,7 +84,8 @@ fn declarations(ui: &mut Ui, marks: Marks, sort: Sort, declared: &mut Declaratio
             marks.around(ui, &[field, name], |ui| ui.weak(format!("{name} is removed")));
         }
     }
-    if let Some(name) = form::adder(ui, sort.word()) {
+    let known = || if sort == Sort::Key { studio.names(&Type::Key) } else { Vec::new() };
+    if let Some(name) = form::adder_from(ui, sort.word(), known) {
         declared.entry(name).or_default();
     }
 }

@@ -1,34 +1,29 @@
 //! Agents, what they say, and the overlays of their moves.
 
-use std::collections::HashMap;
+use eframe::egui::{self, Color32, Painter, Pos2, Rect, Stroke, Ui, Vec2, vec2};
 
-use eframe::egui::{self, Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, Ui, Vec2, vec2};
-
-use super::ground::{tag, tag_size};
+use super::labels::{Labels, Side};
 use super::pos;
 use crate::debug::{Figure, Snapshot};
-use crate::editor::theme::{AGENTS, INK, LAMP, PAPER, colors};
-use crate::editor::widgets::{Camera, announce};
+use crate::editor::theme::{AGENTS, BLOOD, INK, LAMP, PAPER, colors};
+use crate::editor::widgets::{Camera, announce, rounded};
 use crate::nav::motion::OverlayShape;
 use crate::nav::{BodyId, Point};
+use crate::sim::Blow;
 
 /// With more agents in view, only the selected one is named.
 const MOST_NAMED: usize = 16;
 const MOST_BUBBLES: usize = 12;
+const MOST_SHAPES: usize = 4000;
+/// In a larger crowd, labels do not keep off the rest.
+const MOST_KEPT_CLEAR: usize = 500;
+/// How long a blow is shown.
+const BLOW_SECONDS: f64 = 0.7;
 
 pub fn paint_shapes(painter: &Painter, camera: Camera, snapshot: &Snapshot) {
     let stroke = Stroke::new(1.5, PAPER.gamma_multiply(0.8));
     let at = |point| camera.to_screen(pos(point));
-    // Labels and meters at one point stand one above the other, clear of an agent's body and his health.
-    let mut stacks = HashMap::new();
-    let mut stack = |point: Point, height: f32| {
-        let used =
-            stacks.entry(point.to_array().map(f64::to_bits)).or_insert(0.35 * camera.zoom + 7.0);
-        let foot = at(point) - vec2(0.0, *used);
-        *used += height + 2.0;
-        foot
-    };
-    for (_, shape) in snapshot.shapes.iter().take(4000) {
+    for (_, shape) in snapshot.shapes.iter().take(MOST_SHAPES) {
         match shape {
             OverlayShape::Trail(points) => {
                 let points: Vec<Pos2> = points.iter().map(|point| at(*point)).collect();
@@ -45,16 +40,7 @@ pub fn paint_shapes(painter: &Painter, camera: Camera, snapshot: &Snapshot) {
                 }
             }
             OverlayShape::Mark(point) => _ = painter.circle(at(*point), 3.0, LAMP, (1.0, INK)),
-            OverlayShape::Label { at, words } => {
-                let foot = stack(*at, tag_size(painter, words).y);
-                tag(painter, foot, Align2::CENTER_BOTTOM, words, INK, LAMP);
-            }
-            OverlayShape::Meter { at, share } => {
-                let size = vec2(26.0, 5.0);
-                let bar = Align2::CENTER_BOTTOM.anchor_size(stack(*at, size.y), size);
-                painter.rect_filled(bar.expand(1.0), 1, INK);
-                painter.rect_filled(bar.split_left_right_at_fraction(*share as f32).0, 1, LAMP);
-            }
+            OverlayShape::Label { .. } | OverlayShape::Meter { .. } => {}
             OverlayShape::Ring { at: centre, radius } => {
                 _ = painter.circle_stroke(
                     at(*centre),
@@ -76,25 +62,48 @@ pub fn paint_shapes(painter: &Painter, camera: Camera, snapshot: &Snapshot) {
     }
 }
 
-/// `between_ticks` is how far each has come from where it was a tick ago.
-pub fn paint(
-    ui: &Ui,
-    painter: &Painter,
-    camera: Camera,
-    snapshot: &Snapshot,
-    watched: Option<BodyId>,
-    between_ticks: f64,
-) {
-    let place = |figure: &Figure| camera.to_screen(pos(figure.was.lerp(figure.at, between_ticks)));
-    let size = |figure: &Figure| (figure.radius as f32 * camera.zoom * 1.15).max(2.5);
-    let in_view: Vec<&Figure> = snapshot
-        .figures
-        .iter()
-        .filter(|figure| camera.pane.expand(20.0).contains(place(figure)))
-        .collect();
+/// The agents of one moment, on the screen.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub camera: Camera,
+    pub snapshot: &'a Snapshot,
+    pub watched: Option<BodyId>,
+    /// How far each has come from where it was a tick ago.
+    pub between_ticks: f64,
+}
+
+impl<'a> View<'a> {
+    fn body(self, figure: &Figure) -> Rect {
+        let centre = self.camera.to_screen(pos(figure.was.lerp(figure.at, self.between_ticks)));
+        let radius = (figure.radius as f32 * self.camera.zoom * 1.15).max(2.5);
+        Rect::from_center_size(centre, Vec2::splat(2.0 * radius))
+    }
+
+    /// With its health bar, and the ring that marks the selected one.
+    fn room(self, figure: &Figure) -> Rect {
+        self.body(figure).expand(if Some(figure.id) == self.watched { 6.5 } else { 4.5 })
+    }
+
+    fn figures(self) -> Vec<&'a Figure> {
+        let pane = self.camera.pane.expand(20.0);
+        self.snapshot.figures.iter().filter(|figure| pane.contains(self.body(figure).center())).collect()
+    }
+
+    /// The selected one comes first.
+    fn named(self, in_view: &[&'a Figure]) -> Vec<&'a Figure> {
+        let is_watched = |figure: &&Figure| Some(figure.id) == self.watched;
+        let others = in_view.iter().copied().filter(|figure| in_view.len() <= MOST_NAMED && !is_watched(figure));
+        in_view.iter().copied().filter(is_watched).chain(others).collect()
+    }
+}
+
+pub fn paint(ui: &Ui, labels: &mut Labels, view: View) {
+    let View { snapshot, watched, .. } = view;
+    let painter = labels.painter;
+    let in_view = view.figures();
     for figure in &in_view {
-        let centre = place(figure);
-        let radius = size(figure);
+        let centre = view.body(figure).center();
+        let radius = view.body(figure).width() / 2.0;
         // Copies of one agent share a colour.
         let usual = AGENTS[figure.family as usize % AGENTS.len()];
         let color = figure.color.map_or(usual, |[r, g, b]| Color32::from_rgb(r, g, b));
@@ -102,7 +111,7 @@ pub fn paint(
             painter.circle_stroke(centre, radius + 4.0, (2.0, PAPER));
             painter.circle_stroke(centre, radius + 5.5, (1.5, colors(ui).selection));
         }
-        if radius <= 2.5 {
+        if radius <= 2.51 {
             painter.rect_filled(Rect::from_center_size(centre, Vec2::splat(3.5)), 0, color);
             continue;
         }
@@ -127,61 +136,77 @@ pub fn paint(
             );
         }
     }
-    // A name goes below its agent, or else wherever it covers no agent and no other name.
-    let body =
-        |figure: &&Figure| Rect::from_center_size(place(figure), Vec2::splat(2.0 * size(figure)));
-    let named =
-        in_view.iter().filter(|figure| in_view.len() <= MOST_NAMED || Some(figure.id) == watched);
-    let mut taken: Vec<Rect> = named.clone().map(body).collect();
-    for figure in named {
-        let words = figure
-            .animation
-            .as_ref()
-            .map_or(figure.name.to_string(), |animation| format!("{} · {animation}", figure.name));
-        let around = body(figure).expand(if Some(figure.id) == watched { 7.0 } else { 2.0 });
-        let plate = tag_size(painter, &words);
-        let spots = [
-            Align2::CENTER_TOP.anchor_size(around.center_bottom(), plate),
-            Align2::LEFT_CENTER.anchor_size(around.right_center(), plate),
-            Align2::RIGHT_CENTER.anchor_size(around.left_center(), plate),
-        ];
-        let is_free = |spot: &Rect| {
-            camera.pane.contains_rect(*spot) && !taken.iter().any(|other| other.intersects(*spot))
-        };
-        let spot = spots.into_iter().find(is_free).unwrap_or(spots[0]);
-        taken.push(tag(
-            painter,
-            spot.center(),
-            Align2::CENTER_CENTER,
-            &words,
-            PAPER,
-            INK.gamma_multiply(0.65),
-        ));
-        announce(ui, body(figure), figure.id, || format!("Agent {}", figure.name));
+    for figure in &in_view {
+        paint_blow(ui, painter, snapshot, figure, &|figure| view.body(figure));
     }
-    let in_box = snapshot.talk.in_box.as_ref().map_or(&[][..], |dialogue| &dialogue.talkers);
-    for (figure, words) in in_view
-        .iter()
-        .filter(|figure| !in_box.contains(&figure.id))
-        .filter_map(|figure| Some((figure, figure.bubble.as_ref()?)))
-        .take(MOST_BUBBLES)
-    {
-        bubble(painter, camera.pane, place(figure) - vec2(0.0, size(figure) + 2.0), words);
+    for figure in in_view.iter().take(MOST_KEPT_CLEAR) {
+        labels.keep_clear(view.room(figure));
+    }
+    for figure in view.named(&in_view) {
+        announce(ui, view.body(figure), figure.id, || format!("Agent {}", figure.name));
     }
 }
 
-fn bubble(painter: &Painter, pane: Rect, tip: Pos2, words: &str) {
-    let galley =
-        painter.layout(words.chars().take(200).collect(), FontId::proportional(12.0), INK, 150.0);
-    let rect =
-        Align2::CENTER_BOTTOM.anchor_size(tip - vec2(0.0, 6.0), galley.size() + vec2(12.0, 6.0));
-    let rect = rect
-        .translate((pane.min - rect.min).max(Vec2::ZERO) + (pane.max - rect.max).min(Vec2::ZERO));
-    painter.rect(rect, 6, PAPER, (1.0, INK.gamma_multiply(0.5)), egui::StrokeKind::Outside);
-    painter.add(egui::Shape::convex_polygon(
-        vec![tip, tip + vec2(-5.0, -7.0), tip + vec2(5.0, -7.0)],
-        PAPER,
-        Stroke::NONE,
-    ));
-    painter.galley(rect.center() - galley.size() / 2.0, galley, INK);
+/// How far the blow has faded, from 0 to 1. None once it is gone.
+fn age_of(blow: &Blow, snapshot: &Snapshot) -> Option<f32> {
+    let seconds = snapshot.clock.seconds_in(snapshot.clock.tick.checked_sub(blow.tick)?);
+    Some((seconds / BLOW_SECONDS) as f32).filter(|age| *age < 1.0)
+}
+
+/// A red ring round whoever has just been hurt, and an arrow from whoever did it.
+fn paint_blow(ui: &Ui, painter: &Painter, snapshot: &Snapshot, victim: &Figure, body: &dyn Fn(&Figure) -> Rect) {
+    let Some((blow, age)) = victim.blow.and_then(|blow| Some((blow, age_of(&blow, snapshot)?))) else {
+        return;
+    };
+    let stroke = Stroke::new(2.5, BLOOD.gamma_multiply(1.0 - 0.7 * age));
+    let own = body(victim);
+    painter.circle_stroke(own.center(), own.width() / 2.0 + 1.0 + 3.0 * age, stroke);
+    let Some(culprit) = snapshot.figures.iter().find(|figure| Some(figure.id) == blow.by) else { return };
+    let from = body(culprit).center();
+    let way = (own.center() - from).normalized();
+    let tip = own.center() - way * own.width() * 0.2;
+    painter.line_segment([from, tip - way * 6.0], stroke);
+    let head = vec![tip, tip - way * 9.0 + way.rot90() * 5.0, tip - way * 9.0 - way.rot90() * 5.0];
+    painter.add(egui::Shape::convex_polygon(head, stroke.color, (1.0, PAPER.gamma_multiply(1.0 - age))));
+    announce(ui, Rect::from_two_pos(from, tip), ("blow", victim.id), || {
+        format!("{} hits {}", culprit.name, victim.name)
+    });
+}
+
+/// Meters, damage, speech and names, in the order in which they get their room.
+pub fn paint_words(labels: &mut Labels, view: View) {
+    let View { camera, snapshot, .. } = view;
+    let in_view = view.figures();
+    let spot_of = |at: Point| Rect::from_center_size(camera.to_screen(pos(at)), Vec2::splat(0.7 * camera.zoom + 12.0));
+    for (_, shape) in snapshot.shapes.iter().take(MOST_SHAPES) {
+        match shape {
+            OverlayShape::Label { at, words } => labels.tag(spot_of(*at), words, Side::Above, 2, [INK, LAMP]),
+            OverlayShape::Meter { at, share } => {
+                if let Some(room) = labels.find_room(spot_of(*at), vec2(28.0, 7.0), Side::Above, 2) {
+                    labels.painter.rect_filled(room, 1, INK);
+                    let bar = room.shrink(1.0).split_left_right_at_fraction(*share as f32).0;
+                    labels.painter.rect_filled(bar, 1, LAMP);
+                }
+            }
+            _ => {}
+        }
+    }
+    for figure in &in_view {
+        if let Some(blow) = figure.blow.filter(|blow| age_of(blow, snapshot).is_some()) {
+            let words = format!("−{}", rounded(blow.amount));
+            labels.tag(view.room(figure), &words, Side::Above, 3, [PAPER, BLOOD]);
+        }
+    }
+    let in_box = snapshot.talk.in_box.as_ref().map_or(&[][..], |dialogue| &dialogue.talkers);
+    let speakers = in_view.iter().filter(|figure| !in_box.contains(&figure.id));
+    for (figure, words) in speakers.filter_map(|figure| Some((figure, figure.bubble.as_ref()?))).take(MOST_BUBBLES) {
+        labels.bubble(view.room(figure), words);
+    }
+    for figure in view.named(&in_view) {
+        let words = match &figure.animation {
+            Some(animation) => format!("{} · {animation}", figure.name),
+            None => figure.name.to_string(),
+        };
+        labels.tag(view.room(figure), &words, Side::Below, 4, [PAPER, INK.gamma_multiply(0.65)]);
+    }
 }

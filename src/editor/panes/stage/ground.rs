@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use eframe::egui::{
-    self, Align2, Color32, ColorImage, Painter, Pos2, Rect, TextureHandle, TextureOptions, Ui,
-    Vec2, vec2,
+    self, Color32, ColorImage, Painter, Pos2, Rect, TextureHandle, TextureOptions, Ui,
+    Vec2,
 };
 
 use super::art::Pictures;
+use super::labels::{Labels, Side};
 use super::pos;
 use crate::debug::Snapshot;
 use crate::editor::theme::{Colors, INK, LAMP, NIGHT, PAPER, colors};
-use crate::editor::widgets::{Camera, one_line};
+use crate::editor::widgets::Camera;
 use crate::nav::{Cell, Grid};
 
 /// With fewer screen points to a cell, the map is one picture and nothing is drawn cell by cell.
@@ -66,31 +67,9 @@ pub fn paint(ui: &Ui, painter: &Painter, camera: Camera, snapshot: &Snapshot, ma
             egui::StrokeKind::Inside,
         );
     }
-    // A map may name hundreds of things, so a name that would cover another is left out.
-    let mut taken = Vec::<Rect>::new();
-    let mut name_tag = |at: Pos2, anchor: Align2, name: &str, strength: f32| {
-        let rect = anchor.anchor_size(at, tag_size(painter, name));
-        if camera.zoom >= DETAILED
-            && camera.pane.intersects(rect)
-            && !taken.iter().any(|other| other.intersects(rect))
-        {
-            taken.push(tag(painter, at, anchor, name, INK, PAPER.gamma_multiply(strength)));
-        }
-    };
-    let pointer = ui
-        .ctx()
-        .pointer_hover_pos()
-        .map(|at| camera.to_plane(at))
-        .map(|at| crate::nav::Point::new(at.x.into(), at.y.into()));
-    let zones = &snapshot.landmarks.zones;
-    for (name, zone) in zones.iter().filter(|(_, zone)| {
-        zones.len() <= MOST_NAMED_ZONES || pointer.is_some_and(|at| zone.contains(at))
-    }) {
-        name_tag(camera.to_screen(pos(zone.middle())), Align2::CENTER_CENTER, name, 0.6);
-    }
     let dark = if snapshot.clock.shows_hours() { darkness(snapshot.clock.hour()) } else { 0.0 };
     painter.rect_filled(on_screen, 0, NIGHT.gamma_multiply(0.55 * dark));
-    for (name, at) in &snapshot.landmarks.places {
+    for at in snapshot.landmarks.places.values() {
         let centre = camera.to_screen(pos(*at));
         if !camera.pane.expand(60.0).contains(centre) {
             continue;
@@ -109,28 +88,28 @@ pub fn paint(ui: &Ui, painter: &Painter, camera: Camera, snapshot: &Snapshot, ma
             (1.0, PAPER.gamma_multiply(0.7)),
             egui::StrokeKind::Inside,
         );
-        name_tag(centre - vec2(0.0, camera.zoom * 0.4 + 7.0), Align2::CENTER_BOTTOM, name, 0.8);
     }
 }
 
-pub fn tag_size(painter: &Painter, words: &str) -> Vec2 {
-    one_line(painter, words, 10.5, INK, 140.0).size() + vec2(6.0, 1.0)
-}
-
-/// Words on a small plate.
-pub fn tag(
-    painter: &Painter,
-    at: Pos2,
-    anchor: Align2,
-    words: &str,
-    ink: Color32,
-    plate: Color32,
-) -> Rect {
-    let galley = one_line(painter, words, 10.5, ink, 140.0);
-    let rect = anchor.anchor_size(at, tag_size(painter, words));
-    painter.rect_filled(rect, 3, plate);
-    painter.galley(rect.center() - galley.size() / 2.0, galley, ink);
-    rect
+/// Of zones and places.
+pub fn paint_names(ui: &Ui, labels: &mut Labels, camera: Camera, snapshot: &Snapshot) {
+    if camera.zoom < DETAILED {
+        return;
+    }
+    let cell_at = |at| Rect::from_center_size(camera.to_screen(pos(at)), Vec2::splat(camera.zoom * 0.8));
+    let pointer = ui.ctx().pointer_hover_pos().map(|at| camera.to_plane(at));
+    let pointer = pointer.map(|at| crate::nav::Point::new(at.x.into(), at.y.into()));
+    let zones = &snapshot.landmarks.zones;
+    for (name, zone) in zones {
+        if zones.len() <= MOST_NAMED_ZONES || pointer.is_some_and(|at| zone.contains(at)) {
+            labels.tag(cell_at(zone.middle()), name, Side::Upon, 2, [INK, PAPER.gamma_multiply(0.6)]);
+        }
+    }
+    for (name, at) in &snapshot.landmarks.places {
+        if camera.pane.intersects(cell_at(*at)) {
+            labels.tag(cell_at(*at), name, Side::Above, 2, [INK, PAPER.gamma_multiply(0.8)]);
+        }
+    }
 }
 
 /// 0 by day and 1 by night, with two hours of dusk and of dawn.

@@ -1,17 +1,20 @@
 //! An agent's quests and what it carries, shown over the preview.
 
 use eframe::egui::text::LayoutJob;
-use eframe::egui::{Color32, FontId, Painter, Rect, TextFormat, Ui, vec2};
+use eframe::egui::{Color32, FontId, Rect, TextFormat, Ui, vec2};
 use egui_phosphor::regular as icon;
 
-use crate::editor::theme::{INK, LAMP, PAPER, icon_of_prop};
+use super::labels::Labels;
+use crate::editor::prop_icons::icon_of_prop;
+use crate::editor::theme::{INK, LAMP, PAPER};
 use crate::editor::widgets::announce;
 use crate::sim::Belongings;
 use crate::{Objective, QuestStatus};
 
 const MOST_LINES: usize = 16;
 
-pub fn paint(ui: &Ui, painter: &Painter, pane: Rect, belongings: &Belongings) {
+pub fn paint(ui: &Ui, labels: &mut Labels, pane: Rect, belongings: &Belongings) {
+    let painter = labels.painter;
     let faint = PAPER.gamma_multiply(0.65);
     let mut lines: Vec<(Color32, String)> = Vec::new();
     for entry in &belongings.journal {
@@ -38,7 +41,7 @@ pub fn paint(ui: &Ui, painter: &Painter, pane: Rect, belongings: &Belongings) {
     let carried = belongings
         .items
         .iter()
-        .map(|(item, count)| format!("{}\u{a0}{count}\u{a0}{item}", icon_of_prop(["", item])));
+        .map(|(item, count)| format!("{}\u{a0}{count}\u{a0}{item}", icon_of_prop("", item)));
     lines.extend(
         carried
             .take(MOST_LINES)
@@ -60,6 +63,7 @@ pub fn paint(ui: &Ui, painter: &Painter, pane: Rect, belongings: &Belongings) {
     }
     let galley = painter.layout_job(job);
     let plate = Rect::from_min_size(pane.min + vec2(6.0, 6.0), galley.size() + vec2(14.0, 10.0));
+    labels.keep_clear(plate);
     painter.rect_filled(plate, 5, INK.gamma_multiply(0.82));
     announce(ui, plate, "journal", || format!("Journal {}", galley.text()));
     painter.galley(plate.min + vec2(7.0, 5.0), galley, PAPER);

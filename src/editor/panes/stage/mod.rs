@@ -5,11 +5,14 @@ mod dialogue_box;
 mod figures;
 mod ground;
 mod journal;
+mod labels;
 mod props;
 mod tools;
 
 use eframe::egui::{self, Pos2, Rect, Ui};
 use egui_phosphor::regular as icon;
+
+use labels::Labels;
 
 use crate::debug::{Figure, Snapshot};
 use crate::editor::command::{Command, Tool};
@@ -88,11 +91,20 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut StagePane) {
     let painter = ui.painter_at(camera.pane);
     painter.rect_filled(camera.pane, 4, colors(ui).canvas);
     ground::paint(ui, &painter, camera, &snapshot, is_editing);
-    props::paint(ui, &painter, camera, &snapshot);
+    let mut labels = Labels::new(ui, &painter, camera.pane);
+    props::paint(ui, &mut labels, camera, &snapshot);
     figures::paint_shapes(&painter, camera, &snapshot);
     let watched = studio.player.watched.filter(|_| !is_editing);
-    figures::paint(ui, &painter, camera, &snapshot, watched, studio.player.between_ticks);
+    let between_ticks = studio.player.between_ticks;
+    let view = figures::View { camera, snapshot: &snapshot, watched, between_ticks };
+    figures::paint(ui, &mut labels, view);
+    let paint_words = |labels: &mut Labels| {
+        figures::paint_words(labels, view);
+        ground::paint_names(ui, labels, camera, &snapshot);
+        props::paint_names(ui, labels, camera, &snapshot);
+    };
     if is_editing {
+        paint_words(&mut labels);
         let words = painter.layout(
             pane.tools.advice(studio).to_owned(),
             egui::FontId::proportional(12.0),
@@ -106,7 +118,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut StagePane) {
             colors(ui).canvas.gamma_multiply(0.85),
         );
         painter.galley(corner, words, colors(ui).faint);
-        return pane.tools.handle(ui, &response, studio, &mut pane.camera);
+        return pane.tools.handle(ui, &response, studio, &mut pane.camera, &mut labels);
     }
 
     props::paint_rain(
@@ -120,8 +132,9 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut StagePane) {
     if let Some(figure) =
         studio.watched_figure().filter(has_quests).or(player).or(studio.watched_figure())
     {
-        journal::paint(ui, &painter, camera.pane, &figure.belongings);
+        journal::paint(ui, &mut labels, camera.pane, &figure.belongings);
     }
+    paint_words(&mut labels);
     let has_player = studio.player.past.is_none() && player.is_some();
     if let Some(point) = response.interact_pointer_pos().filter(|_| response.clicked()) {
         let distance = |figure: &&Figure| {

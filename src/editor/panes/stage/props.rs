@@ -1,19 +1,22 @@
 //! Items and things to use, and the rain that falls on them.
 
+use std::collections::HashSet;
+
 use eframe::egui::{Align2, FontId, Painter, Pos2, Rect, Stroke, StrokeKind, Ui, Vec2, vec2};
 
-use super::ground::tag;
+use super::labels::{Labels, Side};
 use super::pos;
 use crate::chance::derive_seed;
 use crate::debug::Snapshot;
-use crate::editor::theme::{INK, LAMP, NIGHT, PAPER, colors, icon_of_prop};
+use crate::editor::theme::{INK, LAMP, NIGHT, PAPER, colors};
+use crate::editor::prop_icons::icon_of_prop;
 use crate::editor::widgets::{Camera, announce};
 use crate::scene::{PropSpec, Purpose};
 use crate::sim::PropLook;
 use crate::tree::Json;
 
-/// With more things in view, only the one under the pointer is named.
-const MOST_NAMED: usize = 12;
+/// Of kinds.
+const MOST_NAMED: usize = 24;
 
 fn rect_of(camera: Camera, spec: &PropSpec) -> Rect {
     Rect::from_center_size(
@@ -38,12 +41,14 @@ fn words(spec: &PropSpec, look: &PropLook) -> String {
     }
 }
 
-pub fn paint(ui: &Ui, painter: &Painter, camera: Camera, snapshot: &Snapshot) {
+fn in_view(camera: Camera, snapshot: &Snapshot) -> impl Iterator<Item = (&PropSpec, &PropLook)> {
     let props = snapshot.props.iter().zip(&snapshot.prop_looks);
-    let in_view =
-        Vec::from_iter(props.filter(|(spec, _)| camera.pane.intersects(rect_of(camera, spec))));
-    let pointer = ui.ctx().pointer_hover_pos();
-    for (spec, look) in &in_view {
+    props.filter(move |(spec, _)| camera.pane.intersects(rect_of(camera, spec)))
+}
+
+pub fn paint(ui: &Ui, labels: &mut Labels, camera: Camera, snapshot: &Snapshot) {
+    let painter = labels.painter;
+    for (spec, look) in in_view(camera, snapshot) {
         let rect = rect_of(camera, spec);
         let strength = if look.is_gone { 0.18 } else { 1.0 };
         let edge = Stroke::new(1.0, INK.gamma_multiply(0.7 * strength));
@@ -67,29 +72,31 @@ pub fn paint(ui: &Ui, painter: &Painter, camera: Camera, snapshot: &Snapshot) {
             painter.text(
                 rect.center(),
                 Align2::CENTER_CENTER,
-                icon_of_prop([&spec.icon, &spec.kind]),
+                icon_of_prop(&spec.icon, &spec.kind),
                 font,
                 ink,
             );
+            labels.keep_clear(rect.shrink(rect.width() * 0.15));
             announce(ui, rect, &spec.name, || format!("Thing {}", words(spec, look)));
         }
     }
-    for (spec, look) in &in_view {
+}
+
+/// Of several of one kind, only the first is named. That under the pointer always is.
+pub fn paint_names(ui: &Ui, labels: &mut Labels, camera: Camera, snapshot: &Snapshot) {
+    let pointer = ui.ctx().pointer_hover_pos();
+    let mut named = HashSet::new();
+    let is_close = camera.zoom >= 12.0;
+    for (spec, look) in in_view(camera, snapshot) {
         let rect = rect_of(camera, spec);
-        let is_usable = matches!(spec.purpose, Purpose::Use { .. });
-        if look.queue > 0
-            || pointer.is_some_and(|at| rect.contains(at))
-            || (is_usable && in_view.len() <= MOST_NAMED && camera.zoom >= 14.0)
-        {
-            tag(
-                painter,
-                rect.center_top() - vec2(0.0, 2.0),
-                Align2::CENTER_BOTTOM,
-                &words(spec, look),
-                INK,
-                PAPER.gamma_multiply(0.75),
-            );
-        }
+        let words = if look.queue > 0 || pointer.is_some_and(|at| rect.contains(at)) {
+            words(spec, look)
+        } else if is_close && !look.is_gone && named.len() < MOST_NAMED && named.insert(&spec.kind) {
+            spec.kind.clone()
+        } else {
+            continue;
+        };
+        labels.tag(rect, &words, Side::Above, 1, [INK, PAPER.gamma_multiply(0.75)]);
     }
 }
 

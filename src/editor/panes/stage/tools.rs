@@ -1,10 +1,10 @@
 //! What clicks and drags do to a scene that is being edited.
 
 use eframe::egui::{
-    self, Align2, Painter, PointerButton, Pos2, Rect, Response, Stroke, StrokeKind, Ui, Vec2,
+    self, PointerButton, Pos2, Rect, Response, Stroke, StrokeKind, Ui, Vec2,
 };
 
-use super::ground::tag;
+use super::labels::{Labels, Side};
 use super::pos;
 use crate::editor::command::{Command, Tool};
 use crate::editor::controls;
@@ -142,14 +142,14 @@ impl Tools {
         }
     }
 
-    pub fn handle(&mut self, ui: &Ui, response: &Response, studio: &Studio, camera: &mut Camera) {
+    pub fn handle(&mut self, ui: &Ui, response: &Response, studio: &Studio, camera: &mut Camera, labels: &mut Labels) {
         let Some(scene) = studio.scene() else { return };
         self.last_click.take_if(|_| studio.active != FileKind::Scene);
         let view = *camera;
         let selected = studio.thing();
         let handles = scene.handles(&studio.scenery().landmarks);
         let painter = ui.painter_at(view.pane);
-        paint_handles(ui, &painter, view, scene, &handles, selected.as_ref());
+        paint_handles(ui, labels, view, scene, &handles, selected.as_ref());
         let Some(on_screen) = response.interact_pointer_pos().or(response.hover_pos()) else {
             return;
         };
@@ -313,12 +313,13 @@ impl Tools {
 
 fn paint_handles(
     ui: &Ui,
-    painter: &Painter,
+    labels: &mut Labels,
     camera: Camera,
     scene: &Scene,
     handles: &[Handle],
     selected: Option<&Thing>,
 ) {
+    let painter = labels.painter;
     let in_view =
         handles.iter().filter(|handle| camera.pane.contains(camera.to_screen(pos(handle.at))));
     for (number, Handle { thing, part, at }) in in_view.enumerate() {
@@ -350,14 +351,7 @@ fn paint_handles(
         if number < MOST_NAMED {
             if *part == 0 && matches!(thing, Thing::Route(_) | Thing::Waypoint(_) | Thing::Door(_))
             {
-                tag(
-                    painter,
-                    at - Vec2::new(0.0, 8.0),
-                    Align2::CENTER_BOTTOM,
-                    name,
-                    INK,
-                    LAMP.gamma_multiply(0.85),
-                );
+                labels.tag(square.expand(3.0), name, Side::Above, 3, [INK, LAMP.gamma_multiply(0.85)]);
             }
             announce(ui, square, (thing, part), || format!("Handle {name} {}", part + 1));
         }

@@ -152,7 +152,7 @@ impl TimeAxis {
             let top = row.top() + 2.0 + bar.lane as f32 * LANE;
             let right = (self.x(to) - 1.0).max(left + 1.5).min(self.across.max + 4.0);
             let rect = Rect::from_min_max(pos2(left, top), pos2(right, top + LANE - 2.0));
-            let hue = hue_of(&bar.caption.title);
+            let hue = hue_of(ui.ctx(), &bar.caption.title);
             painter.rect_filled(
                 rect,
                 2,

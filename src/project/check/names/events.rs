@@ -7,6 +7,7 @@ use super::{CheckSubject, Source};
 use crate::analysis::Summary;
 use crate::analysis::spellings::Role;
 use crate::api;
+use crate::project::mentions::{Deed, NameSort, deeds_of_param};
 use crate::tree::{FileId, FileKind, Problem, Type, Value};
 
 /// Each event with a place that names it. A `Problem` only marks a place, and gets its message at the end.
@@ -105,15 +106,8 @@ impl<'a> Survey<'a> {
                     let given =
                         node.params.get(&param.name).map_or(Some(&param.default), Value::as_plain);
                     let Some(event) = given.and_then(|given| given.as_str()) else { continue };
-                    let sends =
-                        facts.calls.methods.iter().filter_map(|name| api::method(name)).any(
-                            |method| {
-                                method
-                                    .typed_parameters
-                                    .iter()
-                                    .any(|parameter| parameter.names == Some(api::SENT))
-                            },
-                        );
+                    let deeds = deeds_of_param(node, meta, facts, param);
+                    let sends = deeds.contains(&(NameSort::Event, Deed::Sends));
                     let mentions = if sends { &mut self.sent } else { &mut self.heard };
                     mentions.push((event, Problem::warning(&FileId::tree(name), "").at_node(node)));
                 }

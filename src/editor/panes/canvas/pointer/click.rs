@@ -3,7 +3,9 @@
 use super::CanvasPointer;
 use super::hit::CanvasHit;
 use crate::editor::command::Command;
+use crate::editor::gestures;
 use crate::editor::request::Request;
+use crate::tree::Kind;
 
 /// The id of the comment that the pointer is over.
 fn comment(CanvasPointer { view, at, .. }: &CanvasPointer) -> Option<String> {
@@ -29,6 +31,11 @@ pub(super) fn selection(pointer: &CanvasPointer) -> Vec<String> {
 }
 
 pub(super) fn double(pointer: &CanvasPointer) {
+    let sheet = pointer.view.sheet;
+    let drawn = pointer.view.drawn_card_at(pointer.at);
+    if let Some(inner) = drawn.filter(|index| !sheet.cards[*index].is_own()) {
+        return pointer.studio.request(Request::StepInto(sheet.path(inner)));
+    }
     match pointer.under {
         Some(_) => pointer.studio.request(Request::Run(Command::OpenNode)),
         None if comment(pointer).is_some() => pointer.studio.request(Request::Run(Command::Rename)),
@@ -36,16 +43,25 @@ pub(super) fn double(pointer: &CanvasPointer) {
     }
 }
 
+pub(super) fn fold(CanvasPointer { view, studio, .. }: &CanvasPointer, index: usize) {
+    let node = &view.sheet.cards[index].node;
+    studio.request(match node.kind {
+        Kind::Subtree => Request::ToggleSubtree(view.sheet.path(index)),
+        _ => Request::Change(gestures::toggle_fold(&view.sheet.tree, node)),
+    });
+}
+
 /// Shows a card's words in full, with its note and its problem.
-pub(super) fn hover(CanvasPointer { view, response, under, .. }: &CanvasPointer) {
-    let Some(card) = under.map(|index| &view.sheet.cards[index]) else { return };
+pub(super) fn hover(CanvasPointer { view, response, at, .. }: &CanvasPointer) {
+    let Some(card) = view.drawn_card_at(*at).map(|index| &view.sheet.cards[index]) else { return };
+    let advice = if card.is_own() { "" } else { "Double-click to edit it in its own tree." };
     let problem = card.problem.as_ref().map_or("", |(_, words)| words);
     let lines = card
         .face
         .lines
         .iter()
         .map(|(_, line)| line.as_str())
-        .chain([&card.node.note, problem.trim()]);
+        .chain([&card.node.note, problem.trim(), advice]);
     (*response)
         .clone()
         .on_hover_text_at_pointer(Vec::from_iter(lines.filter(|line| !line.is_empty())).join("\n"));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use eframe::egui::{Key, PointerButton, Pos2, Rect, Stroke, StrokeKind, Ui, Vec2};
 
-use super::super::layout::CardLayout;
+use super::super::layout::{CardLayout, Flow};
 use super::super::wire::wire;
 use super::CanvasPointer;
 use super::hit::{CanvasHit, View};
@@ -65,7 +65,10 @@ fn begin(pointer: &CanvasPointer) -> Drag {
     let view = &pointer.view;
     let origin = pointer.ui.input(|input| input.pointer.press_origin());
     let from = origin.map_or(pointer.at, |origin| view.camera.to_plane(origin));
-    let held = view.hit(from, &(0..0));
+    let held = match view.hit(from, &(0..0)) {
+        CanvasHit::Card(index) => CanvasHit::Card(view.sheet.top_of_stack(index)),
+        other => other,
+    };
     let mut branch = 0..0;
     let mut note = None;
     match held {
@@ -163,7 +166,7 @@ fn release(
             let boxed = sheet
                 .cards
                 .iter()
-                .filter(|card| card.rect.intersects(area))
+                .filter(|card| card.is_own() && card.rect.intersects(area))
                 .map(|card| &card.node.id);
             pointer.studio.request(Request::Select(kept.chain(boxed).cloned().collect()));
             None
@@ -208,11 +211,15 @@ fn drop_card(view: &View, index: usize, drag: &Drag) -> Option<TreeChange> {
             if matches!(spot, Spot::Child { index, .. } if index != was && index != was + 1) {
                 return Some(TreeChange::moving(id, spot));
             }
+            if view.sheet.flow == Flow::List {
+                return None;
+            }
             let [x, y] = layout.offsets.entry(id.clone()).or_default();
             *x = x.saturating_add(shift.x as i32);
             *y = y.saturating_add(shift.y as i32);
         }
         (_, Spot::Root) => return None,
+        _ if view.sheet.flow == Flow::List => return None,
         _ => drop(layout.offsets.insert(
             id.clone(),
             [(card.rect.left() + shift.x) as i32, (card.rect.top() + shift.y) as i32],

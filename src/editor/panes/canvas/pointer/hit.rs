@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use eframe::egui::{Pos2, Rect, Stroke};
 
-use super::super::layout::{CARD, CardLayout};
-use super::super::wire::{LEGIBLE, wire};
+use super::super::layout::{CARD, Card, CardLayout, Flow};
+use super::super::wire::{DETAILED, READABLE, wire};
 use crate::editor::gestures::{has_room, last_under};
 use crate::editor::widgets::Camera;
-use crate::tree::{Arity, Spot};
+use crate::tree::Spot;
 
 /// Screen points within which a socket or a wire is hit.
 const REACH: f32 = 9.0;
@@ -34,8 +34,8 @@ pub struct View<'a> {
 
 impl View<'_> {
     pub fn hit(&self, point: Pos2, except: &Range<usize>) -> CanvasHit {
-        let reach =
-            if self.camera.zoom >= LEGIBLE { REACH / self.camera.zoom.min(1.0) } else { 0.0 };
+        let has_sockets = self.camera.zoom >= DETAILED && self.sheet.flow != Flow::List;
+        let reach = if has_sockets { REACH / self.camera.zoom.min(1.0) } else { 0.0 };
         let cards =
             self.sheet.cards.iter().enumerate().rev().filter(|(index, _)| !except.contains(index));
         let mut hits = cards
@@ -43,10 +43,16 @@ impl View<'_> {
             .filter_map(|(index, card)| {
                 let (out, into) = self.sheet.sockets(card.rect);
                 match () {
-                    () if card.node.kind.arity() != Arity::None && out.distance(point) < reach => {
+                    () if !card.is_own() => card
+                        .rect
+                        .contains(point)
+                        .then(|| CanvasHit::Card(self.sheet.own_card(index))),
+                    () if self.sheet.has_outlet(index) && out.distance(point) < reach => {
                         Some(CanvasHit::Out(index))
                     }
-                    () if into.distance(point) < reach => Some(CanvasHit::In(index)),
+                    () if !card.is_stacked && into.distance(point) < reach => {
+                        Some(CanvasHit::In(index))
+                    }
                     () => card.rect.contains(point).then_some(CanvasHit::Card(index)),
                 }
             });
@@ -60,6 +66,18 @@ impl View<'_> {
         hits.next().or_else(note).unwrap_or(CanvasHit::Nothing)
     }
 
+    /// As it is drawn, where [`card_at`](Self::card_at) gives the subtree node for a card of its subtree.
+    pub fn drawn_card_at(&self, point: Pos2) -> Option<usize> {
+        self.sheet.cards.iter().rposition(|card| card.rect.contains(point))
+    }
+
+    pub fn fold_button_at(&self, point: Pos2) -> Option<usize> {
+        let is_hit = |index: &usize| {
+            self.sheet.fold_button(*index).is_some_and(|button| button.contains(point))
+        };
+        (0..self.sheet.cards.len()).find(is_hit).filter(|_| self.camera.zoom >= READABLE)
+    }
+
     pub fn card_at(&self, point: Pos2, except: &Range<usize>) -> Option<usize> {
         match self.hit(point, except) {
             CanvasHit::Card(index) | CanvasHit::Out(index) | CanvasHit::In(index) => Some(index),
@@ -70,7 +88,9 @@ impl View<'_> {
     /// The child whose wire passes by `point`.
     pub fn wire_at(&self, point: Pos2, except: &Range<usize>) -> Option<usize> {
         let distance = |child: usize| {
-            let card = &self.sheet.cards[child];
+            let has_wire =
+                |card: &&Card| card.is_own() && !card.is_stacked && self.sheet.flow != Flow::List;
+            let card = Some(&self.sheet.cards[child]).filter(has_wire)?;
             let from = self.sheet.sockets(self.sheet.cards[card.parent?].rect).0;
             let to = self.sheet.sockets(card.rect).1;
             let curve = Rect::from_two_pos(from, to)
@@ -103,11 +123,11 @@ impl View<'_> {
 
     /// Where something dropped on a card goes: under it, or beside it if it has no room.
     pub fn spot_on(&self, index: usize, point: Pos2) -> Option<Spot> {
-        let card = &self.sheet.cards[index];
-        if has_room(&card.node) {
-            Some(last_under(&card.node))
+        let cards = &self.sheet.cards;
+        if has_room(&cards[index].node) {
+            Some(last_under(&cards[index].node))
         } else {
-            Some(self.spot_under(card.parent?, point))
+            Some(self.spot_under(cards[self.sheet.top_of_stack(index)].parent?, point))
         }
     }
 

@@ -76,6 +76,9 @@ pub fn handle(
         studio.ask_to_activate(FileKind::Tree);
         ui.memory_mut(|memory| memory.stop_text_input());
     }
+    if let Some(index) = response.clicked().then(|| view.fold_button_at(at)).flatten() {
+        return click::fold(&pointer, index);
+    }
     if response.clicked() || response.secondary_clicked() {
         studio.request(Request::Select(click::selection(&pointer)));
     }

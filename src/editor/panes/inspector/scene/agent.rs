@@ -10,7 +10,7 @@ use crate::editor::studio::Studio;
 use crate::editor::widgets::{icon_button, section};
 use crate::nav::BodySpec;
 use crate::scene::{Agent, AgentSpec};
-use crate::tree::{Declarations, FileKind, Param, Tree};
+use crate::tree::{Declarations, FileKind, Param, Tree, Type};
 
 /// `whom` are the names and tags in the scene.
 pub fn show(ui: &mut Ui, studio: &Studio, agent: &mut Agent, whom: &BTreeSet<String>) {
@@ -58,7 +58,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, agent: &mut Agent, whom: &BTreeSet<Str
             *count = typed.unwrap_or(*count);
             *count > 0
         });
-        if let Some(item) = form::adder(ui, "item") {
+        if let Some(item) = form::adder_from(ui, "item", || studio.names(&Type::Item)) {
             agent.items.entry(item).or_insert(1);
         }
     });
@@ -82,7 +82,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, agent: &mut Agent, whom: &BTreeSet<Str
             form::row(ui, other, "Its word for them, such as enemy", |ui| {
                 kept = !icon_button(ui, egui_phosphor::regular::X, &format!("Remove {other}"))
                     .clicked();
-                form::text(ui, word, "enemy")
+                form::listed(ui, "a relation", word, "enemy", || ["enemy", "friend"].map(str::to_owned).into())
             });
             kept
         });

@@ -7,16 +7,13 @@ use eframe::egui::Ui;
 use crate::editor::controls::conversation;
 use crate::editor::form;
 use crate::editor::studio::Studio;
-use crate::editor::theme::PROP_ICONS;
+use crate::editor::prop_icons::icon_names;
+use crate::tree::Type;
 use crate::scene::{Item, SceneEdit, Usable, kind_in};
 
-fn looks(ui: &mut Ui, name: &str, kind: &mut String, icon: &mut String) {
-    form::row(ui, "Kind", "Nodes ask for a kind to get the nearest one", |ui| {
-        form::text(ui, kind, kind_in(name, ""))
-    });
-    form::name(ui, "Icon", "Any name from Phosphor Icons", "by its kind", icon, || {
-        PROP_ICONS.map(|(name, _)| name.to_owned()).into()
-    });
+fn looks(ui: &mut Ui, name: &str, kind: &mut String, icon: &mut String, kinds: impl Fn() -> Vec<String>) {
+    form::name(ui, "Kind", "Nodes ask for a kind to get the nearest one", kind_in(name, ""), kind, kinds);
+    form::name(ui, "Icon", "Any name from Phosphor Icons", "by its kind", icon, icon_names);
 }
 
 pub fn item(
@@ -26,7 +23,7 @@ pub fn item(
     items: &BTreeMap<String, Item>,
 ) -> Option<SceneEdit> {
     let mut item = items.get(name)?.clone();
-    looks(ui, name, &mut item.kind, &mut item.icon);
+    looks(ui, name, &mut item.kind, &mut item.icon, || studio.names(&Type::Item));
     conversation::row(ui, studio, &mut item.dialogue, name, false);
     form::whole(ui, "Count", "How many are picked up at once", "1", &mut item.count);
     let mut grows = item.regrow.is_some();
@@ -46,7 +43,7 @@ pub fn usable(
     things: &BTreeMap<String, Usable>,
 ) -> Option<SceneEdit> {
     let mut thing = things.get(name)?.clone();
-    looks(ui, name, &mut thing.kind, &mut thing.icon);
+    looks(ui, name, &mut thing.kind, &mut thing.icon, || studio.names(&Type::Thing));
     conversation::row(ui, studio, &mut thing.dialogue, name, false);
     form::whole(
         ui,

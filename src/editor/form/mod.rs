@@ -1,12 +1,17 @@
 //! Labelled rows and fields.
 
+mod dragging;
+mod names;
+
 use std::str::FromStr;
 
 use eframe::egui::{self, Id, Response, RichText, TextEdit, Ui};
 use egui_phosphor::regular as icon;
 
+pub use names::{listed, pick, suggest};
+
 use crate::editor::theme::colors;
-use crate::editor::widgets::{described, focus_next, icon_button, take_focus};
+use crate::editor::widgets::{focus, focus_next, icon_button, take_focus};
 use crate::runtime::tooling::syntax_fault;
 use crate::scene::TimeOfDay;
 
@@ -40,8 +45,18 @@ pub fn row(
             let label = if help.is_empty() { label.inner } else { label.inner.on_hover_text(help) };
             ui.spacing_mut().item_spacing.x = 2.0;
             ui.spacing_mut().button_padding.x = 3.0;
+            let had_keyboard = ui.memory(|memory| memory.focused());
             let field =
                 ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), field).inner;
+            // Tab goes from field to field. Shift+Tab reaches the buttons, which are made before theirs.
+            let is_tab = ui.input(|input| input.key_pressed(egui::Key::Tab) && !input.modifiers.shift);
+            let has_arrived = had_keyboard.is_none() && ui.memory(|memory| memory.focused().is_some());
+            if is_tab && has_arrived && field.sense.is_focusable() {
+                focus(ui.ctx(), field.id, 0..usize::MAX);
+            }
+            if field.gained_focus() {
+                field.scroll_to_me(None);
+            }
             take_focus(&field, name);
             field.labelled_by(label.id)
         })
@@ -100,24 +115,6 @@ pub fn choice<T: PartialEq + Clone>(ui: &mut Ui, value: &mut T, options: &[(T, &
     })
 }
 
-/// A button with a menu of names. Returns the one that was picked.
-pub fn pick(ui: &mut Ui, what: &str, names: impl FnOnce() -> Vec<String>) -> Option<String> {
-    let menu = ui.menu_button(icon::CARET_DOWN, |ui| {
-        let names = names();
-        if names.is_empty() {
-            ui.weak("There are none yet.");
-        }
-        let list = egui::ScrollArea::vertical().max_height(320.0);
-        ui.set_min_width(120.0);
-        list.show(ui, |ui| {
-            names.into_iter().take(500).filter(|name| ui.button(name).clicked()).last()
-        })
-        .inner
-    });
-    described(menu.response, &format!("Pick {what}"));
-    menu.inner.flatten()
-}
-
 /// Text that stands for a value. While it is being typed it is kept as typed, and `parse` gets each version. What
 /// that refuses changes nothing, and stays there in red until it is mended, or given up with Escape.
 pub fn typed<T>(
@@ -155,6 +152,12 @@ pub fn typed<T>(
             format!("it is still {shown}")
         };
         response = response.on_hover_text(format!("This is not understood, so {standing}."));
+    }
+    let number = if text.is_empty() { hint } else { &text };
+    let dragged = (!response.has_focus()).then(|| dragging::drag_number(ui, &response, number));
+    if let Some(dragged) = dragged.flatten().filter(|dragged| parse(dragged).is_some()) {
+        text = dragged;
+        response.mark_changed();
     }
     let parsed = response.changed().then(|| parse(&text)).flatten();
     ui.data_mut(|data| data.insert_temp(id, (text, shown)));
@@ -260,7 +263,7 @@ pub fn committed_as<T>(
         if response.changed() {
             ui.data_mut(|data| data.insert_temp(id, parsed));
         }
-        if !response.has_focus() {
+        if !response.has_focus() && ui.ctx().dragged_id().is_none() {
             let text = ui.data_mut(|data| data.remove_temp::<Option<String>>(id)).flatten();
             new = text
                 .filter(|text| {
@@ -280,12 +283,9 @@ pub fn name(
     help: &str,
     hint: &str,
     name: &mut String,
-    names: impl FnOnce() -> Vec<String>,
+    names: impl Fn() -> Vec<String>,
 ) -> Response {
-    row(ui, label, help, |ui| {
-        *name = pick(ui, label, names).unwrap_or_else(|| std::mem::take(name));
-        text(ui, name, hint)
-    })
+    row(ui, label, help, |ui| listed(ui, label, name, hint, names))
 }
 
 /// Words with a button that removes what they name. False if that was pressed.
@@ -297,12 +297,21 @@ pub fn kept(ui: &mut Ui, words: &str) -> bool {
 /// A field in which to type the name of something new. Returns it on Enter or the button, and
 /// gives the keyboard to the row of that name.
 pub fn adder(ui: &mut Ui, what: &str) -> Option<String> {
+    adder_from(ui, what, Vec::new)
+}
+
+/// As [`adder`], for a name that may be one of these.
+pub fn adder_from(ui: &mut Ui, what: &str, names: impl FnOnce() -> Vec<String>) -> Option<String> {
     let id = Id::new((ui.id(), what));
     let mut name = ui.data(|data| data.get_temp::<String>(id)).unwrap_or_default();
     let mut added = false;
     row(ui, &format!("New {what}"), "", |ui| {
         added = icon_button(ui, icon::PLUS, &format!("Add the {what}")).clicked();
         let response = text(ui, &mut name, "name");
+        if let Some(picked) = suggest(ui, &response, &name, names) {
+            name = picked;
+            added = true;
+        }
         added |= response.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
         response
     });
