@@ -199,7 +199,8 @@ impl TabViewer for EditorWindow {
         ui.ctx().accesskit_node_builder(scope.inner, |node| {
             node.set_role(egui::accesskit::Role::Pane);
             node.set_description(format!("{pane:?}"));
-            let [x0, y0, x1, y1] = [rect.left(), rect.top(), rect.right(), rect.bottom()].map(f64::from);
+            let [x0, y0, x1, y1] =
+                [rect.left(), rect.top(), rect.right(), rect.bottom()].map(f64::from);
             node.set_bounds(egui::accesskit::Rect { x0, y0, x1, y1 });
         });
         self.serve();

@@ -150,8 +150,10 @@ pub fn unwrap(tree: &Tree, node: &Node) -> Result<TreeChange, &'static str> {
         first.was.retain(|id| *id != own);
     }
     let selection = Some(children.iter().map(|child| child.id.clone()).collect());
-    let edits =
-        vec![Edit::Remove { ids: [node.id.clone()].into() }, Edit::Add { nodes: children, to: spot }];
+    let edits = vec![
+        Edit::Remove { ids: [node.id.clone()].into() },
+        Edit::Add { nodes: children, to: spot },
+    ];
     Ok(TreeChange { edits, selection })
 }
 

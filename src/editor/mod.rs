@@ -94,7 +94,8 @@ pub fn open_window(
         // The window library puts its own source file before the cause.
         let words = error.to_string();
         let cause = words.rsplit(": ").next().unwrap_or(&words).to_owned();
-        let lacks_display = matches!(error, eframe::Error::Winit(_) | eframe::Error::WinitEventLoop(_));
+        let lacks_display =
+            matches!(error, eframe::Error::Winit(_) | eframe::Error::WinitEventLoop(_));
         WindowError { cause, lacks_opengl: !lacks_display }
     })
 }

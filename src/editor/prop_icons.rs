@@ -60,8 +60,10 @@ fn named(word: &str) -> Option<&'static str> {
 /// it is the kind's first letter, so that kinds can still be told apart.
 pub fn icon_of_prop(asked: &str, kind: &str) -> String {
     let lower = kind.to_lowercase();
-    let words = lower.split(|letter: char| !letter.is_alphabetic()).rev().filter(|word| word.len() > 2);
-    let forms = words.flat_map(|word| [Some(word), word.strip_suffix('s'), word.strip_suffix("es")]);
+    let words =
+        lower.split(|letter: char| !letter.is_alphabetic()).rev().filter(|word| word.len() > 2);
+    let forms =
+        words.flat_map(|word| [Some(word), word.strip_suffix('s'), word.strip_suffix("es")]);
     let found = named(&asked.to_lowercase()).or_else(|| forms.flatten().find_map(named));
     found.map_or_else(|| kind.chars().take(1).flat_map(char::to_uppercase).collect(), str::to_owned)
 }

@@ -14,7 +14,8 @@ fn drop_foreign_keys(ctx: &egui::Context) {
         // Windows tells of AltGr as Ctrl and Alt. The letter that it types comes as text.
         let is_alt_gr = modifiers.ctrl && modifiers.alt;
         // In a text field, egui deletes with these as macOS does. Only there is Ctrl not the key of commands.
-        let deletes = matches!(key, Key::H | Key::K | Key::U) && modifiers.ctrl && modifiers.command;
+        let deletes =
+            matches!(key, Key::H | Key::K | Key::U) && modifiers.ctrl && modifiers.command;
         is_alt_gr || (deletes && !modifiers.shift)
     };
     ctx.input_mut(|input| input.events.retain(|event| !is_foreign(event)));

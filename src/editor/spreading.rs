@@ -37,7 +37,11 @@ pub fn spread(
 ) -> Node {
     let mut node = other.clone();
     if Preset::of(before) != Preset::of(after) {
-        return if can_become(other, after.kind) { recast(node, Preset::of(after).node()) } else { node };
+        return if can_become(other, after.kind) {
+            recast(node, Preset::of(after).node())
+        } else {
+            node
+        };
     }
     follow(&before.name, &after.name, &mut node.name);
     follow(&before.note, &after.note, &mut node.note);

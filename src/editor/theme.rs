@@ -147,7 +147,8 @@ pub fn hue_of(ctx: &egui::Context, words: &str) -> Color32 {
     let hues = ctx.data_mut(|data| data.get_temp_mut_or_default::<Hues>(egui::Id::NULL).clone());
     let mut hues = hues.lock();
     let count = hues.len();
-    let place = hues.get(words).copied().unwrap_or_else(|| *hues.entry(words.to_owned()).or_insert(count));
+    let place =
+        hues.get(words).copied().unwrap_or_else(|| *hues.entry(words.to_owned()).or_insert(count));
     let (s, v) = [(0.65, 0.85), (0.45, 0.95), (0.85, 0.65)][place / 5 % 3];
     egui::ecolor::HsvaGamma { h: (0.55 + place as f32 * GOLDEN_TURN).fract(), s, v, a: 1.0 }.into()
 }

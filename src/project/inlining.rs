@@ -21,7 +21,9 @@ pub fn inline(project: &Project, tree: &Tree, id: &str) -> Result<Inlined, Strin
     let inner = project.tree(&caller.tree).filter(|_| caller.kind == Kind::Subtree);
     let inner = inner.ok_or("only a node that runs a subtree can be inlined")?;
     let mut root = Node::clone(inner.root.as_ref().ok_or("its subtree is empty")?);
-    if let Some(script) = script_that_sets_args(project, inner).or(script_that_sets_args(project, tree)) {
+    if let Some(script) =
+        script_that_sets_args(project, inner).or(script_that_sets_args(project, tree))
+    {
         return Err(format!("script \"{script}\" changes `args`, which the two trees would share"));
     }
     ensure_same_ending(tree.parent(id).map(|parent| parent.kind), &root)?;
@@ -63,7 +65,8 @@ fn ensure_same_ending(parent: Option<Kind>, root: &Node) -> Result<(), String> {
 
 /// The value of each argument that is not simply handed on under its own name.
 fn arguments(outer: &Tree, caller: &Node, inner: &Tree) -> BTreeMap<String, Value> {
-    let defaults = inner.args.iter().map(|(name, own)| (name.clone(), Value::Plain(own.default.clone())));
+    let defaults =
+        inner.args.iter().map(|(name, own)| (name.clone(), Value::Plain(own.default.clone())));
     let mut values = BTreeMap::from_iter(defaults.chain(caller.args.clone()));
     values.retain(|name, value| {
         let default_of = |tree: &Tree| tree.args.get(name).map(|own| own.default.clone());
@@ -91,7 +94,9 @@ fn fill_in_arguments(
     root.for_each_mut(&mut |node| {
         for value in node.params.values_mut().chain(node.args.values_mut()) {
             let is_it = |name: &str| value.as_expr() == Some(&field("args", name));
-            if let Some((_, data)) = fixed.iter().find(|(name, data)| is_it(name) && !data.is_null()) {
+            if let Some((_, data)) =
+                fixed.iter().find(|(name, data)| is_it(name) && !data.is_null())
+            {
                 *value = Value::Plain(Json::clone(data));
             }
         }

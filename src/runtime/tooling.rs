@@ -159,7 +159,9 @@ impl Tooling {
 
     /// Evaluates it as if it were the test whose return a listener is being told of. None if it raises an error.
     pub fn evaluate_beside_test(&self, user: &str, compiled: &Handle) -> Option<crate::tree::Json> {
-        self.with(|sandbox| Some(sandbox.describe(&sandbox.evaluate_beside_test(user, &compiled.0)?)))
+        self.with(|sandbox| {
+            Some(sandbox.describe(&sandbox.evaluate_beside_test(user, &compiled.0)?))
+        })
     }
 
     /// What `require` has given for this module, or nil if it has not been loaded.

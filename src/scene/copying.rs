@@ -39,7 +39,8 @@ impl Scene {
             Some(first) => first.thing.clone(),
             None => Thing::Template(0),
         };
-        let shift = handles.first().map_or(Point::ZERO, |first| self.shift_to_room(first.at, grid, map));
+        let shift =
+            handles.first().map_or(Point::ZERO, |first| self.shift_to_room(first.at, grid, map));
         for handle in handles.iter().filter(|handle| handle.thing == thing) {
             // A zone's second handle is its size.
             if handle.part == 0 || !matches!(thing, Thing::Zone(_)) {

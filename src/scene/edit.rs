@@ -149,9 +149,9 @@ impl Scene {
                 selected
             }
             SceneEdit::Rename(thing, name) => Some(scene.rename(&thing, &name)?),
-            SceneEdit::Paste(part, grid) => {
-                Some(scene.paste(*part, &grid, map).ok_or("the clipboard holds nothing of a scene")?)
-            }
+            SceneEdit::Paste(part, grid) => Some(
+                scene.paste(*part, &grid, map).ok_or("the clipboard holds nothing of a scene")?,
+            ),
             SceneEdit::Remove(thing) => {
                 scene.remove(&thing, map);
                 None

@@ -444,9 +444,9 @@ impl Cast {
                 else {
                     continue;
                 };
-                let events = known
-                    .entry((&node.tree, &node.id))
-                    .or_insert_with(|| awaited_events(&|name| self.bundle.scripts.get(name).map(|own| &**own), own));
+                let events = known.entry((&node.tree, &node.id)).or_insert_with(|| {
+                    awaited_events(&|name| self.bundle.scripts.get(name).map(|own| &**own), own)
+                });
                 let has_come = |event: &str| {
                     let last = member.heard.get(event);
                     last.is_some_and(|frame| since.is_none_or(|(entered, _)| *frame > entered))

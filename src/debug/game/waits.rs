@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use crate::NodeInfo;
 use crate::analysis::LuaText;
 use crate::api;
 use crate::nav::BodyId;
 use crate::tree::Node;
-use crate::NodeInfo;
 
 pub struct WaitingLeaf {
     pub body: BodyId,

@@ -77,7 +77,11 @@ pub fn explain(passage: &Passage, agent: u64) -> Result<Insight, String> {
     Ok(Insight {
         tick: last,
         trees: trees.values().flat_map(|tree| cast.trees_of(tree)).collect(),
-        lacks: waits.filter_map(|wait| Some((path(&wait.node), vec![format!("it waits for {}", wait.lack()?)]))).collect(),
+        lacks: waits
+            .filter_map(|wait| {
+                Some((path(&wait.node), vec![format!("it waits for {}", wait.lack()?)]))
+            })
+            .collect(),
         ..explainer.notes.insight
     })
 }

@@ -12,7 +12,7 @@ mod waiting;
 mod wording;
 
 pub use explainer::Explainer;
-pub use rows::DECIDED;
 pub use game::explain;
 pub use insight::{Insight, Reason};
 pub use replay_worker::{Inquiry, ReplayWorker};
+pub use rows::DECIDED;

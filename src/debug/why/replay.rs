@@ -103,7 +103,8 @@ impl ReplayListener {
     }
 
     fn rows_of(&self, what: &What) -> Option<String> {
-        let What::Return { called: Called::Expression { field, text }, answer: Some(answer) } = what
+        let What::Return { called: Called::Expression { field, text }, answer: Some(answer) } =
+            what
         else {
             return None;
         };

@@ -64,8 +64,8 @@ impl Inquiry {
         while replay.play.clock().tick < self.run.ticks && !gives_up() {
             replay.listener.step(&mut replay.play, self.run.ticks)?;
         }
-        let insight =
-            (replay.play.clock().tick == self.run.ticks).then(|| replay.listener.insight(&replay.play));
+        let insight = (replay.play.clock().tick == self.run.ticks)
+            .then(|| replay.listener.insight(&replay.play));
         *kept = Some(replay);
         Ok(insight)
     }

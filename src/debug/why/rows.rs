@@ -36,7 +36,9 @@ fn terms_of_sum(sum: &Sum) -> Vec<&Term> {
 fn variable_terms(term: &Term) -> Vec<&Term> {
     match term {
         Term::Key(..) => vec![term],
-        Term::Fact(_, inputs) => [term].into_iter().chain(inputs.iter().flat_map(variable_terms)).collect(),
+        Term::Fact(_, inputs) => {
+            [term].into_iter().chain(inputs.iter().flat_map(variable_terms)).collect()
+        }
         Term::Brackets(sum) => terms_of_sum(sum),
         _ => Vec::new(),
     }
@@ -59,7 +61,11 @@ fn lua_of(test: &Test) -> String {
     let row = |leaf: &Test| {
         // Code may change something, so it is not run a second time.
         let is_code = matches!(leaf.row, Row::Code(_));
-        let truth = if is_code { "false".to_owned() } else { tried(format!("not not ({})", leaf.to_lua())) };
+        let truth = if is_code {
+            "false".to_owned()
+        } else {
+            tried(format!("not not ({})", leaf.to_lua()))
+        };
         let terms = terms(&leaf.row).into_iter().map(|term| tried(term.to_lua()));
         format!("{{ {} }}", Vec::from_iter([truth].into_iter().chain(terms)).join(", "))
     };
@@ -100,13 +106,18 @@ impl Probes {
         let truths = Vec::from_iter((0..leaves.len()).map(|row| found[row][0][0].as_bool()));
         let values = |row: usize| {
             let known = terms(&leaves[row].row).into_iter().zip(1..).filter_map(|(term, place)| {
-                let value = Some(&found[row][place]).filter(|value| !matches!(value, Json::Bool(_)))?;
+                let value =
+                    Some(&found[row][place]).filter(|value| !matches!(value, Json::Bool(_)))?;
                 Some(format!("{} was {}", term.words(), data_words(&value[0])))
             });
             Vec::from_iter(known).join(", ")
         };
         if leaves.len() == 1 {
-            return Some(Some(values(0)).filter(|all| !all.is_empty()).map_or(String::new(), |all| format!(": {all}")));
+            return Some(
+                Some(values(0))
+                    .filter(|all| !all.is_empty())
+                    .map_or(String::new(), |all| format!(": {all}")),
+            );
         }
         let deciding = decide(test, &truths, &mut 0).map(|(_, rows)| rows).unwrap_or_default();
         let line = |(row, leaf): (usize, &&Test)| {

@@ -50,11 +50,16 @@ impl Deliveries {
         let mut grounds = Vec::new();
         if let Some(seconds) = node.params.get("seconds").and_then(Value::as_number) {
             let passed = play.clock().seconds_in(play.clock().tick.saturating_sub(since));
-            grounds.push(format!("it waits for {} s, of which {} have passed", rounded(seconds), rounded(passed)));
+            grounds.push(format!(
+                "it waits for {} s, of which {} have passed",
+                rounded(seconds),
+                rounded(passed)
+            ));
         }
         if !events.is_empty() {
             let wanted = node.params.get("match").and_then(Value::as_plain);
-            let wanted = wanted.map(|data| format!(" with {}", data_words(data))).unwrap_or_default();
+            let wanted =
+                wanted.map(|data| format!(" with {}", data_words(data))).unwrap_or_default();
             grounds.push(format!("it waits for {}{wanted}", events.join(" or ")));
         }
         grounds.extend(self.near_miss(play, &events, since));
@@ -74,11 +79,16 @@ impl Deliveries {
             let when = play.clock().at(delivery.tick);
             let words = match (is_own, is_awaited) {
                 _ if is_for_a_run => return None,
-                (true, true) if is_since => format!("{event}{data} came at {when}, and did not end it"),
+                (true, true) if is_since => {
+                    format!("{event}{data} came at {when}, and did not end it")
+                }
                 _ if is_the_worlds => return None,
                 (true, true) => format!("{event} came at {when}, before it had begun to wait"),
                 (false, true) if is_since => {
-                    format!("{event} went to {} at {when}, and not to this agent", play.world()[delivery.to].name)
+                    format!(
+                        "{event} went to {} at {when}, and not to this agent",
+                        play.world()[delivery.to].name
+                    )
                 }
                 (true, false) if is_since && !did_you_mean(event, awaited).is_empty() => {
                     format!("{event} came at {when}, which is spelt otherwise")

@@ -219,7 +219,8 @@ fn script_row(ui: &mut Ui, studio: &Studio, label: &str, param: &Param, value: &
         let words = Line::all_in(&data)
             .first()
             .map_or("Write them…".to_owned(), |line| format!("“{}”", line.text));
-        let button = ui.add(egui::Button::new((icon::PENCIL_SIMPLE, words.atom_shrink(true))).truncate());
+        let button =
+            ui.add(egui::Button::new((icon::PENCIL_SIMPLE, words.atom_shrink(true))).truncate());
         if button.clicked() {
             studio.request(Request::Run(Command::ShowDetail));
         }

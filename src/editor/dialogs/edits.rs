@@ -62,8 +62,8 @@ impl Dialog for RecoverElsewhere {
         ui.heading("Go back to your edits?");
         ui.label(format!("Pleach was ended before the edits in {} were saved.", self.0.display()));
         let entered = ui.input(|input| input.key_pressed(egui::Key::Enter));
-        let pressed =
-            buttons(ui, "", &["Open that project", "Not now"]).or(entered.then_some("Open that project"));
+        let pressed = buttons(ui, "", &["Open that project", "Not now"])
+            .or(entered.then_some("Open that project"));
         if pressed == Some("Open that project") {
             studio.go_on(AfterSaving::Open(self.0.clone()));
         }

@@ -104,8 +104,12 @@ impl Dialog for GoToNode {
         let choices = tree.nodes().map(|node| PickerItem {
             icon: (colors(ui).of_kind(node.kind), icon_of(node)),
             title: studio.title_of(node),
-            aside: named_above.get(&node.id).map_or(String::new(), |name| name.chars().take(18).collect()),
-            help: node.guard().map_or(node.note.clone(), |guard| format!("If {}", test_words(guard))),
+            aside: named_above
+                .get(&node.id)
+                .map_or(String::new(), |name| name.chars().take(18).collect()),
+            help: node
+                .guard()
+                .map_or(node.note.clone(), |guard| format!("If {}", test_words(guard))),
             keywords: format!("\n{}", Vec::from_iter(texts_of(node)).join(" ")),
             synonyms: Vec::new(),
             value: &node.id,

@@ -135,7 +135,9 @@ impl EditorWindow {
                 studio.apply(gestures::delete(tree?, &selection));
             }
             Command::Copy => ctx.copy_text(gestures::to_text(tree?, &selection)),
-            Command::Paste | Command::PasteThing => ctx.send_viewport_cmd(ViewportCommand::RequestPaste),
+            Command::Paste | Command::PasteThing => {
+                ctx.send_viewport_cmd(ViewportCommand::RequestPaste)
+            }
             Command::Duplicate => studio.apply(gestures::duplicate(tree?, &selection, free)?),
             Command::Delete => studio.delete_selection(tree?),
             Command::MoveEarlier => studio.apply(gestures::shift(tree?, node?, false)?),

@@ -8,7 +8,8 @@ const POINTS_IN_A_STEP: f32 = 6.0;
 
 /// The number's text after so many steps of its last digit. With `is_fine`, of the digit after that.
 fn stepped(text: &str, steps: f64, is_fine: bool) -> Option<String> {
-    let decimals = text.split_once('.').map_or(0, |(_, digits)| digits.len()).min(6) + usize::from(is_fine);
+    let decimals =
+        text.split_once('.').map_or(0, |(_, digits)| digits.len()).min(6) + usize::from(is_fine);
     let number = text.parse::<f64>().ok()? + steps / 10f64.powi(decimals as i32);
     // Adding zero turns a negative zero into a plain one.
     Some(format!("{:.decimals$}", number + 0.0))

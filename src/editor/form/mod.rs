@@ -49,8 +49,10 @@ pub fn row(
             let field =
                 ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), field).inner;
             // Tab goes from field to field. Shift+Tab reaches the buttons, which are made before theirs.
-            let is_tab = ui.input(|input| input.key_pressed(egui::Key::Tab) && !input.modifiers.shift);
-            let has_arrived = had_keyboard.is_none() && ui.memory(|memory| memory.focused().is_some());
+            let is_tab =
+                ui.input(|input| input.key_pressed(egui::Key::Tab) && !input.modifiers.shift);
+            let has_arrived =
+                had_keyboard.is_none() && ui.memory(|memory| memory.focused().is_some());
             if is_tab && has_arrived && field.sense.is_focusable() {
                 focus(ui.ctx(), field.id, 0..usize::MAX);
             }

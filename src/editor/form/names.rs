@@ -35,7 +35,8 @@ pub fn pick(ui: &mut Ui, what: &str, names: impl FnOnce() -> Vec<String>) -> Opt
             ui.weak("There are none yet.");
         }
         let list = egui::ScrollArea::vertical().max_height(320.0);
-        let clicked = list.show(ui, |ui| names.iter().filter(|name| ui.button(*name).clicked()).last());
+        let clicked =
+            list.show(ui, |ui| names.iter().filter(|name| ui.button(*name).clicked()).last());
         let picked = clicked.inner.or(names.first().filter(|_| is_entered)).cloned();
         if picked.is_some() {
             ui.close();
@@ -59,7 +60,12 @@ struct Suggestions {
 
 /// Offers the names that hold what is being typed in the field. Down opens the whole list and goes through it, and
 /// Enter or Tab picks. Returns the one that was picked.
-pub fn suggest(ui: &Ui, field: &Response, typed: &str, names: impl FnOnce() -> Vec<String>) -> Option<String> {
+pub fn suggest(
+    ui: &Ui,
+    field: &Response,
+    typed: &str,
+    names: impl FnOnce() -> Vec<String>,
+) -> Option<String> {
     let id = field.id.with("suggestions");
     let pressed = |key| field.has_focus() && ui.input(|input| input.key_pressed(key));
     let mut open = match ui.data(|data| data.get_temp::<Suggestions>(id)) {
@@ -80,7 +86,8 @@ pub fn suggest(ui: &Ui, field: &Response, typed: &str, names: impl FnOnce() -> V
     if ui.input(|input| input.key_pressed(Key::Enter) || input.key_pressed(Key::Tab)) {
         return Some(open.names.swap_remove(open.row?));
     }
-    let area = egui::Area::new(id).order(egui::Order::Foreground).fixed_pos(field.rect.left_bottom());
+    let area =
+        egui::Area::new(id).order(egui::Order::Foreground).fixed_pos(field.rect.left_bottom());
     let shown = area.fade_in(false).show(ui.ctx(), |ui| {
         egui::Frame::popup(ui.style()).show(ui, |ui| {
             ui.set_width(field.rect.width().max(140.0));
@@ -88,7 +95,8 @@ pub fn suggest(ui: &Ui, field: &Response, typed: &str, names: impl FnOnce() -> V
             let first = open.row.map_or(0, |row| (row + 1).saturating_sub(ROWS));
             let rows = open.names.iter().enumerate().skip(first).take(ROWS);
             let ink = (ui.visuals().weak_text_color(), "");
-            let clicked = rows.filter(|(row, name)| list_row(ui, open.row == Some(*row), ink, name).clicked());
+            let clicked = rows
+                .filter(|(row, name)| list_row(ui, open.row == Some(*row), ink, name).clicked());
             clicked.last().map(|(_, name)| name.clone())
         })
     });
@@ -100,7 +108,13 @@ pub fn suggest(ui: &Ui, field: &Response, typed: &str, names: impl FnOnce() -> V
 }
 
 /// A field for a name, with its button and its suggestions.
-pub fn listed(ui: &mut Ui, what: &str, name: &mut String, hint: &str, names: impl Fn() -> Vec<String>) -> Response {
+pub fn listed(
+    ui: &mut Ui,
+    what: &str,
+    name: &mut String,
+    hint: &str,
+    names: impl Fn() -> Vec<String>,
+) -> Response {
     let picked = pick(ui, what, &names);
     let field = text(ui, name, hint);
     if let Some(picked) = picked.or_else(|| suggest(ui, &field, name, &names)) {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use eframe::egui::{self, Rangef, Rect, Ui, vec2};
 
+use crate::analysis::rows::{Board, Sum, Term};
 use crate::editor::hour_strip::{HourStrip, paint_bar, paint_name, weekday};
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
@@ -11,9 +12,8 @@ use crate::editor::theme::{colors, hue_of};
 use crate::editor::widgets::{announce, hint};
 use crate::project::words::{test_words, value_words};
 use crate::scene::Agent;
-use crate::words::data_words;
-use crate::analysis::rows::{Board, Sum, Term};
 use crate::tree::{DAY_MINUTES, Json, Kind, Node, Type, Value, WEEKDAYS, limits};
+use crate::words::data_words;
 
 const ROW: f32 = 26.0;
 const MOST_SUBTREES: usize = 4;
@@ -47,7 +47,13 @@ fn schedule_in<'a>(
 }
 
 /// The first place or thing that the branch sends the agent to. `given` has the values of its tree's arguments.
-fn place_in(studio: &Studio, agent: &Agent, (tree, branch): (&str, &Node), given: &Arguments, depth: usize) -> Option<String> {
+fn place_in(
+    studio: &Studio,
+    agent: &Agent,
+    (tree, branch): (&str, &Node),
+    given: &Arguments,
+    depth: usize,
+) -> Option<String> {
     let document = studio.workspace.tree(tree).filter(|_| depth < MOST_SUBTREES)?;
     let known = |value: &Value| {
         let Some(lua) = value.as_expr() else { return value.as_plain().cloned() };
@@ -60,13 +66,15 @@ fn place_in(studio: &Studio, agent: &Agent, (tree, branch): (&str, &Node), given
     };
     branch.walk_where(|node| !node.disabled).find_map(|node| {
         if node.kind == Kind::Subtree {
-            let given = node.args.iter().filter_map(|(name, value)| Some((name.clone(), known(value)?)));
+            let given =
+                node.args.iter().filter_map(|(name, value)| Some((name.clone(), known(value)?)));
             let root = studio.workspace.tree(&node.tree)?.root.as_deref()?;
             return place_in(studio, agent, (&node.tree, root), &given.collect(), depth + 1);
         }
         let params = studio.workspace.checked.meta(&node.script)?.params().iter();
         let mut places = params.filter(|param| {
-            node.kind == Kind::Action && matches!(param.of, Type::Target | Type::Place | Type::Thing | Type::Route)
+            node.kind == Kind::Action
+                && matches!(param.of, Type::Target | Type::Place | Type::Thing | Type::Route)
         });
         let value = places.find_map(|param| node.params.get(&param.name))?;
         Some(known(value).map_or_else(|| value_words(value), |data| data_words(&data)))
@@ -117,7 +125,8 @@ pub fn show(ui: &mut Ui, studio: &Studio, days: &mut Days) {
                 .map_or(agent.name.clone(), |count| format!("{} ×{count}", agent.name));
             paint_name(ui.painter(), row, strip, &name, colors(ui).text);
             let words_of = |entry: &Node| match days.shows_places {
-                true => place_in(studio, agent, (tree, entry), &agent.args, 0).unwrap_or("anywhere".to_owned()),
+                true => place_in(studio, agent, (tree, entry), &agent.args, 0)
+                    .unwrap_or("anywhere".to_owned()),
                 false => studio.title_of(entry),
             };
             let pointed = paint_day(ui, &words_of, strip, row, (&agent.name, schedule), shown)

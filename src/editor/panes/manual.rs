@@ -113,7 +113,9 @@ fn split(page: &str) -> Vec<PagePiece> {
                 pieces.push(PagePiece::Text(page[text_start..range.start].to_owned()));
                 let words = source[2..].rsplit_once("](").unwrap_or_default().0.to_owned();
                 let file = PAGES.get_file(&*dest_url);
-                pieces.extend(file.map(|file| PagePiece::Picture(words, OnceCell::new(), file.contents())));
+                pieces.extend(
+                    file.map(|file| PagePiece::Picture(words, OnceCell::new(), file.contents())),
+                );
                 text_start = range.end;
             }
             Event::Start(Tag::Table(_)) => {
@@ -209,7 +211,9 @@ fn show_page(
             PagePiece::Anchor(_) => {}
             PagePiece::Picture(words, texture, bytes) => {
                 if let Some(texture) = texture.get_or_init(|| load_picture(ui, words, bytes)) {
-                    ui.add(egui::Image::new(texture).max_width(ui.available_width()).alt_text(words));
+                    ui.add(
+                        egui::Image::new(texture).max_width(ui.available_width()).alt_text(words),
+                    );
                 }
             }
             PagePiece::TableRow(cells) => {

@@ -45,7 +45,8 @@ impl Overview {
     pub fn catch_up(&mut self) {
         let Some(mentions) = self.job.take() else { return };
         self.quests = Graph::default();
-        for (name, uses) in mentions.names.iter().filter(|((sort, _), _)| *sort == NameSort::Quest) {
+        for (name, uses) in mentions.names.iter().filter(|((sort, _), _)| *sort == NameSort::Quest)
+        {
             self.quests.add_own(&name.1, loose_end(name, uses).is_some());
         }
         for (first, second) in &mentions.openings {
@@ -70,8 +71,11 @@ impl Overview {
                 rows.push(Row::Heading(*sort));
             }
             rows.push(Row::Name(name, uses));
-            for group in uses.chunk_by(|a, b| a.deed == b.deed).filter(|_| self.open.contains(name)) {
-                rows.extend(group.iter().enumerate().map(|(place, usage)| Row::Use(usage, place == 0)));
+            for group in uses.chunk_by(|a, b| a.deed == b.deed).filter(|_| self.open.contains(name))
+            {
+                rows.extend(
+                    group.iter().enumerate().map(|(place, usage)| Row::Use(usage, place == 0)),
+                );
             }
         }
         rows
@@ -97,46 +101,74 @@ pub fn show(ui: &mut Ui, studio: &Studio, overview: &mut Overview) {
             .on_hover_text("Only what is written and never read, or read and never written");
     });
     if overview.mentions.names.is_empty() {
-        return hint(ui, "The project's quests, items, keys, events and people will be listed here.");
+        return hint(
+            ui,
+            "The project's quests, items, keys, events and people will be listed here.",
+        );
     }
     if !overview.quests.is_empty() && overview.sort.is_none_or(|sort| sort == NameSort::Quest) {
-        let panel = egui::Panel::bottom(ui.id().with("quests")).frame(egui::Frame::NONE).resizable(true);
+        let panel =
+            egui::Panel::bottom(ui.id().with("quests")).frame(egui::Frame::NONE).resizable(true);
         let height = ui.available_height();
-        panel.default_size(height * 0.3).size_range(60.0..=height.max(100.0) * 0.8).show(ui, |ui| {
-            section(ui, "Which quest opens which");
-            if let Some(quest) = overview.quests.show(ui, &mut overview.camera, &overview.query, &[]) {
-                overview.query = quest.to_owned();
-                overview.open.insert((NameSort::Quest, quest.to_owned()));
-            }
-        });
+        panel.default_size(height * 0.3).size_range(60.0..=height.max(100.0) * 0.8).show(
+            ui,
+            |ui| {
+                section(ui, "Which quest opens which");
+                if let Some(quest) =
+                    overview.quests.show(ui, &mut overview.camera, &overview.query, &[])
+                {
+                    overview.query = quest.to_owned();
+                    overview.open.insert((NameSort::Quest, quest.to_owned()));
+                }
+            },
+        );
     }
     let rows = overview.rows();
     let mut toggled = None;
     let height = ui.spacing().interact_size.y + 2.0;
     ui.spacing_mut().item_spacing.y = 0.0;
-    egui::ScrollArea::vertical().auto_shrink(false).show_rows(ui, height, rows.len(), |ui, range| {
-        for row in &rows[range] {
-            let layout = egui::Layout::left_to_right(egui::Align::Center);
-            ui.allocate_ui_with_layout(egui::vec2(ui.available_width(), height), layout, |ui| {
-                ui.set_min_height(height);
-                match row {
-                    Row::Heading(sort) => _ = ui.label(RichText::new(sort.plural().to_uppercase()).small().weak()),
-                    Row::Name(name, uses) => {
-                        if name_row(ui, name, uses, overview.open.contains(name)).clicked() {
-                            toggled = Some(Name::clone(name));
+    egui::ScrollArea::vertical().auto_shrink(false).show_rows(
+        ui,
+        height,
+        rows.len(),
+        |ui, range| {
+            for row in &rows[range] {
+                let layout = egui::Layout::left_to_right(egui::Align::Center);
+                ui.allocate_ui_with_layout(
+                    egui::vec2(ui.available_width(), height),
+                    layout,
+                    |ui| {
+                        ui.set_min_height(height);
+                        match row {
+                            Row::Heading(sort) => {
+                                _ = ui.label(
+                                    RichText::new(sort.plural().to_uppercase()).small().weak(),
+                                )
+                            }
+                            Row::Name(name, uses) => {
+                                if name_row(ui, name, uses, overview.open.contains(name)).clicked()
+                                {
+                                    toggled = Some(Name::clone(name));
+                                }
+                            }
+                            Row::Use(usage, is_first) => use_row(ui, studio, usage, *is_first),
                         }
-                    }
-                    Row::Use(usage, is_first) => use_row(ui, studio, usage, *is_first),
-                }
-            });
-        }
-    });
+                    },
+                );
+            }
+        },
+    );
     if let Some(name) = toggled.filter(|name| !overview.open.remove(name)) {
         overview.open.insert(name);
     }
 }
 
-fn name_row(ui: &mut Ui, name @ (sort, word): &Name, uses: &[Usage], is_open: bool) -> egui::Response {
+fn name_row(
+    ui: &mut Ui,
+    name @ (sort, word): &Name,
+    uses: &[Usage],
+    is_open: bool,
+) -> egui::Response {
     let glyph = match sort {
         NameSort::Quest => icon::SCROLL.to_owned(),
         NameSort::Item => icon_of_prop("", word),
@@ -146,18 +178,29 @@ fn name_row(ui: &mut Ui, name @ (sort, word): &Name, uses: &[Usage], is_open: bo
     };
     let caret = if is_open { icon::CARET_DOWN } else { icon::CARET_RIGHT };
     let counts = uses.chunk_by(|a, b| a.deed == b.deed);
-    let counts = counts.map(|group| format!("{} {}", group[0].deed.words().to_lowercase(), group.len()));
+    let counts =
+        counts.map(|group| format!("{} {}", group[0].deed.words().to_lowercase(), group.len()));
     let counts = Vec::from_iter(counts).join(", ");
     let colors = colors(ui);
     let loose = loose_end(name, uses);
     let warning = loose.map(|words| format!("{} {words}", icon::WARNING)).unwrap_or_default();
     let mut job = egui::text::LayoutJob::default();
-    let parts = [(format!("{caret} {glyph}"), colors.faint), (word.clone(), colors.text), (warning, colors.condition), (counts, colors.faint)];
+    let parts = [
+        (format!("{caret} {glyph}"), colors.faint),
+        (word.clone(), colors.text),
+        (warning, colors.condition),
+        (counts, colors.faint),
+    ];
     for (words, color) in parts.iter().filter(|(words, _)| !words.is_empty()) {
-        job.append(words, 7.0, egui::TextFormat::simple(egui::TextStyle::Body.resolve(ui.style()), *color));
+        job.append(
+            words,
+            7.0,
+            egui::TextFormat::simple(egui::TextStyle::Body.resolve(ui.style()), *color),
+        );
     }
     let label = ui.add(egui::Label::new(job).truncate().sense(egui::Sense::click()));
-    let spoken = loose.map_or(format!("Uses of {word}"), |words| format!("Uses of {word}, {words}"));
+    let spoken =
+        loose.map_or(format!("Uses of {word}"), |words| format!("Uses of {word}, {words}"));
     crate::editor::widgets::labelled(label, &spoken).on_hover_cursor(egui::CursorIcon::PointingHand)
 }
 

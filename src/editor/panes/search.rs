@@ -57,7 +57,10 @@ pub fn show(ui: &mut Ui, studio: &Studio, search: &mut SearchPane) {
     let before = search.sort;
     let sorts = NameSort::ALL.map(|sort| (Some(sort), sort.plural()));
     let sorts = [&[(None, "Any words")], &sorts[..]].concat();
-    labelled(ui.horizontal(|ui| form::choice(ui, &mut search.sort, &sorts)).inner, "What to search for");
+    labelled(
+        ui.horizontal(|ui| form::choice(ui, &mut search.sort, &sorts)).inner,
+        "What to search for",
+    );
     if field.changed() || search.sort != before {
         search.uses_of = None;
         search.searched = None;

@@ -192,7 +192,8 @@ fn list_grounds(ui: &mut Ui, grounds: &[String]) {
                 None => ("", row, colors(ui).faint),
             };
             ui.horizontal_top(|ui| {
-                let mark = ui.add_sized([18.0, 14.0], egui::Label::new(RichText::new(glyph).color(color)));
+                let mark =
+                    ui.add_sized([18.0, 14.0], egui::Label::new(RichText::new(glyph).color(color)));
                 if !glyph.is_empty() {
                     described(mark, &format!("Decided by {words}"));
                 }

@@ -221,7 +221,9 @@ impl Studio {
                 open::that_detached(&path)
             }
             // On Windows the library hands the path over as a whole command line, which a space would split.
-            program if cfg!(windows) => open::with_detached(format!("\"{}\"", path.display()), program),
+            program if cfg!(windows) => {
+                open::with_detached(format!("\"{}\"", path.display()), program)
+            }
             program => open::with_detached(&path, program),
         };
         opened.map_err(|error| {

@@ -38,9 +38,9 @@ impl Studio {
     pub fn ask_to_set_selection(&self, before: &Node, after: Node) {
         let Some(tree) = self.tree() else { return };
         let selected = HashSet::<&String>::from_iter(self.selection());
-        let below = tree.nodes().flat_map(|parent| {
-            parent.children.iter().map(move |child| (&**child, Some(parent)))
-        });
+        let below = tree
+            .nodes()
+            .flat_map(|parent| parent.children.iter().map(move |child| (&**child, Some(parent))));
         let others = tree.tops().map(|top| (top, None)).chain(below);
         let others = others.filter(|(node, _)| selected.contains(&node.id) && node.id != before.id);
         let changed = others.map(|other| spread([before, &after], other, &self.workspace.checked));
@@ -64,7 +64,9 @@ impl Studio {
             .node(id)
             .map_or(Ok(()), |node| ensure_not_overridden(&project, &base, node))
             .and_then(|()| inline(&project, tree, id))
-            .and_then(|inlined| gestures::inline(tree, inlined).ok_or("the node is gone".to_owned()));
+            .and_then(|inlined| {
+                gestures::inline(tree, inlined).ok_or("the node is gone".to_owned())
+            });
         self.apply_or_tell(change);
     }
 

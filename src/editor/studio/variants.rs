@@ -53,7 +53,8 @@ impl Studio {
         );
         if ids.is_empty() {
             // A decorator is drawn as a part of its child's card, and goes alone.
-            let is_decorator = |node: &&Node| selection.len() == 1 && node.kind.arity() == Arity::One;
+            let is_decorator =
+                |node: &&Node| selection.len() == 1 && node.kind.arity() == Arity::One;
             let unwrapped =
                 self.node().filter(is_decorator).and_then(|node| gestures::unwrap(tree, node).ok());
             return self.apply(unwrapped.unwrap_or_else(|| gestures::delete(tree, &selection)));

@@ -14,7 +14,8 @@ impl Workspace {
     pub fn write_extracted(&mut self, file: &FileId, content: Content) -> Result<(), String> {
         self.write(file, content)?;
         let content = self.saved.content(file).cloned();
-        let new = content.map(|content| Extracted { file: file.clone(), content, is_undone: false });
+        let new =
+            content.map(|content| Extracted { file: file.clone(), content, is_undone: false });
         self.extracted.retain(|old| old.file != *file);
         self.extracted.extend(new);
         Ok(())
@@ -40,7 +41,8 @@ impl Workspace {
             let Extracted { file, content, is_undone } = &mut self.extracted[index];
             if undo && before[index] && !is_named {
                 *is_undone = true;
-            } else if is_named && std::mem::take(is_undone) && !self.saved.files.contains_key(file) {
+            } else if is_named && std::mem::take(is_undone) && !self.saved.files.contains_key(file)
+            {
                 let file = file.clone();
                 let content = content.clone();
                 self.write(&file, content)?;
@@ -58,7 +60,9 @@ impl Workspace {
                 && self.saved.users(&one.file).is_empty()
                 && self.edited().users(&one.file).is_empty()
         };
-        for file in Vec::from_iter(self.extracted.iter().filter(is_spare).map(|one| one.file.clone())) {
+        for file in
+            Vec::from_iter(self.extracted.iter().filter(is_spare).map(|one| one.file.clone()))
+        {
             self.on_disk(|saved| saved.put_away(&file, Vec::new()))?;
         }
         Ok(())

@@ -7,9 +7,10 @@ use crate::sim::{Happening, Record};
 use crate::tree::Json;
 use crate::words::data_words;
 
-/// The world's events in plain words; `{name}` stands for a field of the data. The first that has all its fields is
-/// used. One with no words only tells a node that its own work is done.
-const EVENT_WORDS: [(&str, &str); 15] = [
+/// The world's events in plain words; `{name}` stands for a field of the data. The first that has all its fields,
+/// and that does not name the agent whose line it is, is used. One with no words only tells a node that its own work is
+/// done.
+const EVENT_WORDS: [(&str, &str); 18] = [
     ("MoveFinish", ""),
     ("AnimationFinish", ""),
     ("Claimed", ""),
@@ -17,10 +18,13 @@ const EVENT_WORDS: [(&str, &str); 15] = [
     ("MoveFail", "cannot go on ({reason})"),
     ("DialogFinish", "answers “{choice}”"),
     ("DialogFinish", "has talked to {npc}"),
+    ("DialogFinish", "has finished talking"),
     ("Queued", "is number {turn} in the queue for {thing}"),
-    ("Interact", "{by} interacts with {with}"),
+    ("Interact", "interacts with {with}"),
+    ("Interact", "is approached by {by}"),
     ("PickedUp", "picks up {count} × {item}"),
     ("Damaged", "takes {amount} damage from {by}, and has {health} health"),
+    ("Damaged", "takes {amount} damage, and has {health} health"),
     ("Killed", "has killed {name}"),
     ("ZoneEnter", "enters {zone}"),
     ("ZoneExit", "leaves {zone}"),
@@ -32,9 +36,10 @@ fn with(data: &Json) -> String {
     if is_empty { String::new() } else { format!(" {}", data_words(data)) }
 }
 
-fn event_words(name: &str, data: &Json, dropped: bool) -> Option<String> {
+fn event_words(hearer: Option<&str>, name: &str, data: &Json, dropped: bool) -> Option<String> {
+    let is_news = |value: &Json| !value.is_null() && (hearer.is_none() || value.as_str() != hearer);
     let fits = |(event, words): &(&str, &str)| {
-        *event == name && crate::tree::placeholders(words).all(|field| !data[field].is_null())
+        *event == name && crate::tree::placeholders(words).all(|field| is_news(&data[field]))
     };
     let fill = |piece: &str| {
         piece
@@ -61,7 +66,9 @@ impl Record {
             Happening::Exit(_, Status::Failure) => format!("{} (failed)", line()?),
             Happening::Exit(_, Status::Aborted) => format!("{} (broken off)", line()?),
             Happening::Exit(..) => return None,
-            Happening::Event { name, data, dropped } => event_words(name, data, *dropped)?,
+            Happening::Event { name, data, dropped } => {
+                event_words(self.agent.as_deref(), name, data, *dropped)?
+            }
             Happening::Print(text) | Happening::Broken { words: text, .. } => text.clone(),
             Happening::Error(error) => error.to_string(),
             Happening::Notify { message, data } => {

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::CheckSubject;
 use crate::analysis::LuaText;
-use crate::runtime::verify::reachable;
 use crate::project::mentions::writes_journal;
+use crate::runtime::verify::reachable;
 use crate::tree::{FileId, FileKind, Node, Problem};
 
 pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {

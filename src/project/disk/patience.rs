@@ -31,7 +31,9 @@ mod tests {
 
     #[test]
     fn a_held_file_is_tried_again_and_a_missing_one_is_not() {
-        for (kind, wanted) in [(ErrorKind::ResourceBusy, (true, 3)), (ErrorKind::NotFound, (false, 1))] {
+        for (kind, wanted) in
+            [(ErrorKind::ResourceBusy, (true, 3)), (ErrorKind::NotFound, (false, 1))]
+        {
             let mut tries = 0;
             let outcome = patiently(|| {
                 tries += 1;

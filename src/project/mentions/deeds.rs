@@ -78,7 +78,11 @@ pub fn in_lua(facts: &Facts) -> Found {
     for (sort, uses) in [(NameSort::Key, &facts.bb), (NameSort::SharedKey, &facts.shared)] {
         for usage in &uses.0 {
             if let Some(key) = usage.name() {
-                add(sort, key, if usage.access == Access::Write { Deed::Sets } else { Deed::Tests });
+                add(
+                    sort,
+                    key,
+                    if usage.access == Access::Write { Deed::Sets } else { Deed::Tests },
+                );
             }
         }
     }
@@ -99,4 +103,3 @@ pub fn in_text(text: &str) -> impl Iterator<Item = (NameSort, String, Deed)> {
         None => Some((NameSort::Key, path.to_owned(), Deed::Tests)),
     })
 }
-

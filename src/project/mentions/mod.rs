@@ -94,7 +94,9 @@ impl Mentions {
         let is_meant = |(own, name): &Name| *own == sort && name.to_lowercase().contains(&query);
         let uses = self.names.iter().filter(|(name, _)| is_meant(name)).flat_map(|(_, uses)| uses);
         let mut hits = Vec::from_iter(uses.map(|usage| usage.place.clone()));
-        hits.sort_by(|a, b| (&a.file, a.line, &a.node, &a.words).cmp(&(&b.file, b.line, &b.node, &b.words)));
+        hits.sort_by(|a, b| {
+            (&a.file, a.line, &a.node, &a.words).cmp(&(&b.file, b.line, &b.node, &b.words))
+        });
         hits.dedup();
         hits.truncate(MOST_HITS);
         hits
@@ -119,4 +121,3 @@ pub fn loose_end((sort, name): &Name, uses: &[Usage]) -> Option<&'static str> {
         _ => "never set",
     })
 }
-

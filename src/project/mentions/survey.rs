@@ -39,9 +39,15 @@ impl Project {
         let scenes = self.names(FileKind::Scene).filter_map(|name| Some((name, self.scene(name)?)));
         let scenes = Vec::from_iter(scenes);
         let agents = scenes.iter().flat_map(|(_, scene)| scene.all_agents());
-        let people = agents.flat_map(|agent| agent.tags.iter().chain([&agent.name])).cloned().collect();
-        let mut survey =
-            Survey { project: self, checked, people, mentions: Mentions::default(), passages: Vec::new() };
+        let people =
+            agents.flat_map(|agent| agent.tags.iter().chain([&agent.name])).cloned().collect();
+        let mut survey = Survey {
+            project: self,
+            checked,
+            people,
+            mentions: Mentions::default(),
+            passages: Vec::new(),
+        };
         for (name, scene) in scenes {
             survey.add_scene(&FileId::scene(name), scene);
         }
@@ -49,7 +55,10 @@ impl Project {
             match self.content(id) {
                 _ if let Some(tree) = self.tree_in(id) => survey.add_tree(id, tree),
                 Some(Content::Script(source)) if id.kind == FileKind::Script => {
-                    survey.add(&in_lua(&LuaText::Script(source).facts()), &SearchHit::new(id, "its Lua"));
+                    survey.add(
+                        &in_lua(&LuaText::Script(source).facts()),
+                        &SearchHit::new(id, "its Lua"),
+                    );
                 }
                 Some(Content::Dialogue(file)) => survey.add_yarn(id, file),
                 _ => {}
@@ -76,7 +85,10 @@ impl Survey<'_> {
     }
 
     fn add_scene(&mut self, id: &FileId, scene: &Scene) {
-        let at = |thing: Thing, words: &str| SearchHit { node: Some(thing.key()), ..SearchHit::new(id, words) };
+        let at = |thing: Thing, words: &str| SearchHit {
+            node: Some(thing.key()),
+            ..SearchHit::new(id, words)
+        };
         for (name, item) in &scene.items {
             let place = at(Thing::Item(name.clone()), &format!("{name}, on the ground"));
             self.add_one(NameSort::Item, kind_in(name, &item.kind), Deed::Gives, &place);
@@ -95,7 +107,12 @@ impl Survey<'_> {
             }
         }
         for (key, _) in scene.shared_values() {
-            self.add_one(NameSort::SharedKey, key, Deed::Declares, &SearchHit::new(id, "the scene"));
+            self.add_one(
+                NameSort::SharedKey,
+                key,
+                Deed::Declares,
+                &SearchHit::new(id, "the scene"),
+            );
         }
         let surprises = scene.surprises.iter().flat_map(|surprise| &surprise.event);
         for event in scene.events.iter().map(|event| &event.event).chain(surprises) {
@@ -173,7 +190,8 @@ impl Survey<'_> {
         for title in BTreeSet::from_iter(file.nodes.iter().map(|node| &node.title)) {
             let outline = self.project.tree(&outline_name(title).name);
             for node in outline.into_iter().flat_map(|tree| tree.live_nodes()) {
-                if let Some((_, line)) = place_in_yarn(&node.id).filter(|(own, _)| *own == id.name) {
+                if let Some((_, line)) = place_in_yarn(&node.id).filter(|(own, _)| *own == id.name)
+                {
                     by_line.entry(line).or_default().extend(self.in_node(node));
                 }
             }
@@ -192,15 +210,18 @@ impl Survey<'_> {
             self.add(found, &SearchHit { line: Some(*line), ..place });
         }
         for node in &file.nodes {
-            let place = SearchHit { line: Some(node.title_line), ..SearchHit::new(id, &node.title) };
-            let speakers = file.lines[node.lines.clone()].iter().map(|line| line.speaker.to_lowercase());
+            let place =
+                SearchHit { line: Some(node.title_line), ..SearchHit::new(id, &node.title) };
+            let speakers =
+                file.lines[node.lines.clone()].iter().map(|line| line.speaker.to_lowercase());
             for speaker in BTreeSet::from_iter(speakers) {
                 if let Some(person) = self.people.iter().find(|own| own.to_lowercase() == speaker) {
                     self.add_one(NameSort::Person, &person.clone(), Deed::Speaks, &place);
                 }
             }
             let on_line = |line: u32| by_line.get(&line).cloned().unwrap_or_default();
-            let found = by_line.range(node.rows.clone()).flat_map(|(_, found)| found.clone()).collect();
+            let found =
+                by_line.range(node.rows.clone()).flat_map(|(_, found)| found.clone()).collect();
             let mut passage = Passage { found, beginnings: Vec::new() };
             let before = node.when.iter().flat_map(|when| on_line(when.line)).collect();
             note_beginnings(file, &node.body, before, &on_line, &mut passage);
@@ -227,9 +248,10 @@ impl Survey<'_> {
                     NameSort::Quest if *deed != Deed::Begins => Some(name),
                     _ => {
                         let uses = self.mentions.names.get(&(*sort, name.clone()));
-                        let makers = uses.into_iter().flatten().filter(|usage| {
-                            usage.deed.writes() && usage.deed != Deed::Declares
-                        });
+                        let makers = uses
+                            .into_iter()
+                            .flatten()
+                            .filter(|usage| usage.deed.writes() && usage.deed != Deed::Declares);
                         let has_one_maker = is_asked && makers.count() == 1;
                         let quests = rewards.get(&(*sort, name.clone())).filter(|_| has_one_maker);
                         quests.and_then(|quests| quests.first().copied())
@@ -255,15 +277,18 @@ fn note_beginnings(
 ) {
     for statement in body {
         let branches = match &statement.kind {
-            StatementKind::Options { options: branches, .. } | StatementKind::LineGroup(branches) => {
-                Vec::from_iter(branches.iter().map(|one| (Some(file.lines[one.line].number), &one.body)))
-            }
+            StatementKind::Options { options: branches, .. }
+            | StatementKind::LineGroup(branches) => Vec::from_iter(
+                branches.iter().map(|one| (Some(file.lines[one.line].number), &one.body)),
+            ),
             StatementKind::If(clauses) => Vec::from_iter(
                 clauses.iter().map(|one| (one.condition.as_ref().map(|test| test.line), &one.body)),
             ),
             _ => {
                 let found = on_line(statement.line);
-                passage.beginnings.extend(begun(&found).map(|quest| (quest.clone(), before.clone())));
+                passage
+                    .beginnings
+                    .extend(begun(&found).map(|quest| (quest.clone(), before.clone())));
                 before.extend(found);
                 continue;
             }

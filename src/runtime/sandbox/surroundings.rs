@@ -7,8 +7,8 @@ use std::rc::Rc;
 
 use mlua::Value;
 
-use super::store::{Held, Store};
-use super::values::{Arg, Slot};
+use super::store::{Held, Slot, Store};
+use super::values::Arg;
 use crate::chance::{Choice, Random};
 use crate::runtime::protocol::format::Step;
 use crate::runtime::report::Message;

@@ -18,7 +18,8 @@ impl WorldState {
         victim.damage_taken += victim.health - health;
         victim.health = health;
         let tick = self.nav.clock.tick;
-        let earlier = victim.last_blow.filter(|blow| blow.tick == tick).map_or(0.0, |blow| blow.amount);
+        let earlier =
+            victim.last_blow.filter(|blow| blow.tick == tick).map_or(0.0, |blow| blow.amount);
         victim.last_blow = Some(Blow { tick, amount: earlier + amount, by });
         let culprit = by.map(|by| self[by].name.clone());
         self.raise(

@@ -100,7 +100,9 @@ impl Lists<'_> {
 
     fn names(self, of: &Type) -> Vec<String> {
         match of {
-            Type::Unknown(_) => crate::QuestStatus::ALL.map(|status| status.word().to_owned()).into(),
+            Type::Unknown(_) => {
+                crate::QuestStatus::ALL.map(|status| status.word().to_owned()).into()
+            }
             _ => self.studio.names(of),
         }
     }

@@ -2,7 +2,8 @@
 
 use eframe::egui::text::{LayoutJob, TextWrapping};
 use eframe::egui::{
-    Align, Align2, Color32, CornerRadius, FontId, Painter, Pos2, Rect, Stroke, StrokeKind, TextFormat, Vec2, vec2,
+    Align, Align2, Color32, CornerRadius, FontId, Painter, Pos2, Rect, Stroke, StrokeKind,
+    TextFormat, Vec2, vec2,
 };
 use egui_phosphor::regular as icon;
 
@@ -96,7 +97,9 @@ impl CardPainter<'_> {
             let glyph = if card.end > index + 1 { icon::CARET_DOWN } else { icon::CARET_RIGHT };
             match card.face.form.widest {
                 Some(_) => self.badge(at, glyph, self.colors.text, self.colors.canvas),
-                None => _ = self.words(at, Align2::CENTER_CENTER, glyph, 11.0, self.colors.faint, 16.0),
+                None => {
+                    _ = self.words(at, Align2::CENTER_CENTER, glyph, 11.0, self.colors.faint, 16.0)
+                }
             }
         }
     }
@@ -130,8 +133,8 @@ impl CardPainter<'_> {
             end.x = self.words(end, Align2::RIGHT_CENTER, words, 12.0, color, room).left() - 5.0;
         }
         let start = rect.left_center() + vec2(INDENT, 0.0);
-        let mut job = LayoutJob::default();
-        job.wrap = TextWrapping::truncate_at_width((end.x - start.x).max(0.0));
+        let wrap = TextWrapping::truncate_at_width((end.x - start.x).max(0.0));
+        let mut job = LayoutJob { wrap, ..LayoutJob::default() };
         for (role, words) in &card.face.lines {
             let font = FontId::proportional(role.font_size());
             let format = TextFormat::simple(font, dim(role.ink(colors)));
@@ -178,8 +181,8 @@ impl CardPainter<'_> {
             dim(tinted(colors.edge.lerp_to_gamma(colors.of_kind(node.kind), 0.35), 1.0)),
         );
         let is_on_stack = self.sheet.cards.get(index + 1).is_some_and(|next| next.is_stacked);
-        let [top, bottom] =
-            [card.is_stacked, is_on_stack].map(|is_joined| if is_joined { 0 } else { (6.0 * zoom) as u8 });
+        let [top, bottom] = [card.is_stacked, is_on_stack]
+            .map(|is_joined| if is_joined { 0 } else { (6.0 * zoom) as u8 });
         self.painter.rect(
             rect,
             CornerRadius { nw: top, ne: top, sw: bottom, se: bottom },
@@ -329,7 +332,9 @@ impl CardPainter<'_> {
                 colors.failure,
             );
         }
-        if let Some((color, glyph)) = severity(card, glow).map(|severity| colors.of_severity(severity)) {
+        if let Some((color, glyph)) =
+            severity(card, glow).map(|severity| colors.of_severity(severity))
+        {
             self.badge(rect.right_top() + vec2(2.0, 3.0) * zoom, glyph, colors.canvas, color);
         }
     }

@@ -150,7 +150,8 @@ impl CardLayout {
         let level = above.map_or(0, |above| above.level + usize::from(!is_stacked));
         let is_draft = index > 0 || self.tree.root.is_none();
         let idle = node.disabled || above.map_or(is_draft, |above| above.idle);
-        let shown = Vec::from_iter(node.children.iter().map(|child| self.shows(usage, node, child)));
+        let shown =
+            Vec::from_iter(node.children.iter().map(|child| self.shows(usage, node, child)));
         let hidden = node.children.iter().zip(&shown).filter(|(_, is_shown)| !**is_shown);
         let form = FaceForm {
             hidden: hidden.map(|(child, _)| child.walk().count()).sum(),

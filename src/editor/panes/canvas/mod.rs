@@ -211,7 +211,8 @@ impl Canvas {
 
 /// What takes the pointer. It is not focusable: the tree's keys work exactly while nothing has the keyboard.
 fn surface(ui: &Ui, rect: Rect) -> egui::Response {
-    let response = ui.interact(rect, ui.id().with("canvas"), egui::Sense::CLICK | egui::Sense::DRAG);
+    let response =
+        ui.interact(rect, ui.id().with("canvas"), egui::Sense::CLICK | egui::Sense::DRAG);
     response
         .widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Other, true, "Tree canvas"));
     response

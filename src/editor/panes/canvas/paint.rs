@@ -126,7 +126,8 @@ pub fn paint(
     }
 
     let all = (0..sheet.cards.len()).map(|index| (index, rect_of(index)));
-    let in_view = Vec::from_iter(all.filter(|(_, rect)| rect.expand(120.0).intersects(camera.pane)));
+    let in_view =
+        Vec::from_iter(all.filter(|(_, rect)| rect.expand(120.0).intersects(camera.pane)));
     let cards = CardPainter { painter: &painter, colors, zoom, sheet };
     if zoom >= READABLE {
         // The marks on a decorator's edge lie over the card that it stands on.

@@ -177,8 +177,10 @@ impl DialoguePane {
         let running = Vec::from_iter(
             running_lines(studio, file, own).into_iter().map(|line| title_at(own, line)),
         );
-        let line_of = |title| own.nodes.iter().find(|node| node.title == title).map(|node| node.title_line);
-        match graph.show(ui, &mut self.camera, title, &running).map(|title| (title, line_of(title))) {
+        let line_of =
+            |title| own.nodes.iter().find(|node| node.title == title).map(|node| node.title_line);
+        match graph.show(ui, &mut self.camera, title, &running).map(|title| (title, line_of(title)))
+        {
             Some((_, line @ Some(_))) => self.editor.go_to_line(line),
             Some((title, None)) => studio.request(Request::OpenConversation {
                 title: title.to_owned(),

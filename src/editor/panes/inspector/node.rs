@@ -29,7 +29,9 @@ pub fn show(ui: &mut Ui, studio: &Studio, tree: &Tree, before: &Node, renames: b
     let count = studio.selection().len();
     if count > 1 {
         banner(ui, colors(ui).selection, |ui| {
-            ui.label(format!("{count} nodes are selected. An edit changes each that has the field."));
+            ui.label(format!(
+                "{count} nodes are selected. An edit changes each that has the field."
+            ));
         });
     }
     ui.horizontal(|ui| {

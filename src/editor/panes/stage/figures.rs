@@ -86,13 +86,20 @@ impl<'a> View<'a> {
 
     fn figures(self) -> Vec<&'a Figure> {
         let pane = self.camera.pane.expand(20.0);
-        self.snapshot.figures.iter().filter(|figure| pane.contains(self.body(figure).center())).collect()
+        self.snapshot
+            .figures
+            .iter()
+            .filter(|figure| pane.contains(self.body(figure).center()))
+            .collect()
     }
 
     /// The selected one comes first.
     fn named(self, in_view: &[&'a Figure]) -> Vec<&'a Figure> {
         let is_watched = |figure: &&Figure| Some(figure.id) == self.watched;
-        let others = in_view.iter().copied().filter(|figure| in_view.len() <= MOST_NAMED && !is_watched(figure));
+        let others = in_view
+            .iter()
+            .copied()
+            .filter(|figure| in_view.len() <= MOST_NAMED && !is_watched(figure));
         in_view.iter().copied().filter(is_watched).chain(others).collect()
     }
 }
@@ -154,20 +161,33 @@ fn age_of(blow: &Blow, snapshot: &Snapshot) -> Option<f32> {
 }
 
 /// A red ring round whoever has just been hurt, and an arrow from whoever did it.
-fn paint_blow(ui: &Ui, painter: &Painter, snapshot: &Snapshot, victim: &Figure, body: &dyn Fn(&Figure) -> Rect) {
-    let Some((blow, age)) = victim.blow.and_then(|blow| Some((blow, age_of(&blow, snapshot)?))) else {
+fn paint_blow(
+    ui: &Ui,
+    painter: &Painter,
+    snapshot: &Snapshot,
+    victim: &Figure,
+    body: &dyn Fn(&Figure) -> Rect,
+) {
+    let Some((blow, age)) = victim.blow.and_then(|blow| Some((blow, age_of(&blow, snapshot)?)))
+    else {
         return;
     };
     let stroke = Stroke::new(2.5, BLOOD.gamma_multiply(1.0 - 0.7 * age));
     let own = body(victim);
     painter.circle_stroke(own.center(), own.width() / 2.0 + 1.0 + 3.0 * age, stroke);
-    let Some(culprit) = snapshot.figures.iter().find(|figure| Some(figure.id) == blow.by) else { return };
+    let Some(culprit) = snapshot.figures.iter().find(|figure| Some(figure.id) == blow.by) else {
+        return;
+    };
     let from = body(culprit).center();
     let way = (own.center() - from).normalized();
     let tip = own.center() - way * own.width() * 0.2;
     painter.line_segment([from, tip - way * 6.0], stroke);
     let head = vec![tip, tip - way * 9.0 + way.rot90() * 5.0, tip - way * 9.0 - way.rot90() * 5.0];
-    painter.add(egui::Shape::convex_polygon(head, stroke.color, (1.0, PAPER.gamma_multiply(1.0 - age))));
+    painter.add(egui::Shape::convex_polygon(
+        head,
+        stroke.color,
+        (1.0, PAPER.gamma_multiply(1.0 - age)),
+    ));
     announce(ui, Rect::from_two_pos(from, tip), ("blow", victim.id), || {
         format!("{} hits {}", culprit.name, victim.name)
     });
@@ -177,12 +197,17 @@ fn paint_blow(ui: &Ui, painter: &Painter, snapshot: &Snapshot, victim: &Figure, 
 pub fn paint_words(labels: &mut Labels, view: View) {
     let View { camera, snapshot, .. } = view;
     let in_view = view.figures();
-    let spot_of = |at: Point| Rect::from_center_size(camera.to_screen(pos(at)), Vec2::splat(0.7 * camera.zoom + 12.0));
+    let spot_of = |at: Point| {
+        Rect::from_center_size(camera.to_screen(pos(at)), Vec2::splat(0.7 * camera.zoom + 12.0))
+    };
     for (_, shape) in snapshot.shapes.iter().take(MOST_SHAPES) {
         match shape {
-            OverlayShape::Label { at, words } => labels.tag(spot_of(*at), words, Side::Above, 2, [INK, LAMP]),
+            OverlayShape::Label { at, words } => {
+                labels.tag(spot_of(*at), words, Side::Above, 2, [INK, LAMP])
+            }
             OverlayShape::Meter { at, share } => {
-                if let Some(room) = labels.find_room(spot_of(*at), vec2(28.0, 7.0), Side::Above, 2) {
+                if let Some(room) = labels.find_room(spot_of(*at), vec2(28.0, 7.0), Side::Above, 2)
+                {
                     labels.painter.rect_filled(room, 1, INK);
                     let bar = room.shrink(1.0).split_left_right_at_fraction(*share as f32).0;
                     labels.painter.rect_filled(bar, 1, LAMP);
@@ -199,7 +224,9 @@ pub fn paint_words(labels: &mut Labels, view: View) {
     }
     let in_box = snapshot.talk.in_box.as_ref().map_or(&[][..], |dialogue| &dialogue.talkers);
     let speakers = in_view.iter().filter(|figure| !in_box.contains(&figure.id));
-    for (figure, words) in speakers.filter_map(|figure| Some((figure, figure.bubble.as_ref()?))).take(MOST_BUBBLES) {
+    for (figure, words) in
+        speakers.filter_map(|figure| Some((figure, figure.bubble.as_ref()?))).take(MOST_BUBBLES)
+    {
         labels.bubble(view.room(figure), words);
     }
     for figure in view.named(&in_view) {

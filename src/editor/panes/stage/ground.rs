@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use eframe::egui::{
-    self, Color32, ColorImage, Painter, Pos2, Rect, TextureHandle, TextureOptions, Ui,
-    Vec2,
+    self, Color32, ColorImage, Painter, Pos2, Rect, TextureHandle, TextureOptions, Ui, Vec2,
 };
 
 use super::art::Pictures;
@@ -96,13 +95,20 @@ pub fn paint_names(ui: &Ui, labels: &mut Labels, camera: Camera, snapshot: &Snap
     if camera.zoom < DETAILED {
         return;
     }
-    let cell_at = |at| Rect::from_center_size(camera.to_screen(pos(at)), Vec2::splat(camera.zoom * 0.8));
+    let cell_at =
+        |at| Rect::from_center_size(camera.to_screen(pos(at)), Vec2::splat(camera.zoom * 0.8));
     let pointer = ui.ctx().pointer_hover_pos().map(|at| camera.to_plane(at));
     let pointer = pointer.map(|at| crate::nav::Point::new(at.x.into(), at.y.into()));
     let zones = &snapshot.landmarks.zones;
     for (name, zone) in zones {
         if zones.len() <= MOST_NAMED_ZONES || pointer.is_some_and(|at| zone.contains(at)) {
-            labels.tag(cell_at(zone.middle()), name, Side::Upon, 2, [INK, PAPER.gamma_multiply(0.6)]);
+            labels.tag(
+                cell_at(zone.middle()),
+                name,
+                Side::Upon,
+                2,
+                [INK, PAPER.gamma_multiply(0.6)],
+            );
         }
     }
     for (name, at) in &snapshot.landmarks.places {

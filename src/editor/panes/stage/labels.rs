@@ -46,9 +46,12 @@ impl<'a> Labels<'a> {
             return None;
         }
         let down = if side == Side::Below { 1.0 } else { -1.0 };
-        let ways = [(0.0, down), (0.0, -down), (1.0, 0.0), (-1.0, 0.0)]
-            .into_iter()
-            .chain([(1.0, down), (-1.0, down), (1.0, -down), (-1.0, -down)]);
+        let ways = [(0.0, down), (0.0, -down), (1.0, 0.0), (-1.0, 0.0)].into_iter().chain([
+            (1.0, down),
+            (-1.0, down),
+            (1.0, -down),
+            (-1.0, -down),
+        ]);
         let beside = GAPS.into_iter().take(reach).flat_map(|gap| {
             let apart = (thing.size() + size) / 2.0 + Vec2::splat(gap);
             ways.clone().map(move |(x, y)| thing.center() + apart * vec2(x, y))
@@ -56,9 +59,15 @@ impl<'a> Labels<'a> {
         let pane = self.pane;
         let within_pane = |middle: Pos2| {
             let spot = Rect::from_center_size(middle, size);
-            spot.translate((pane.min - spot.min).max(Vec2::ZERO) + (pane.max - spot.max).min(Vec2::ZERO))
+            spot.translate(
+                (pane.min - spot.min).max(Vec2::ZERO) + (pane.max - spot.max).min(Vec2::ZERO),
+            )
         };
-        let mut spots = (side == Side::Upon).then_some(thing.center()).into_iter().chain(beside).map(within_pane);
+        let mut spots = (side == Side::Upon)
+            .then_some(thing.center())
+            .into_iter()
+            .chain(beside)
+            .map(within_pane);
         let spot = spots.find(|spot| !self.taken.iter().any(|other| other.intersects(*spot)))?;
         self.taken.push(spot);
         Some(spot)
@@ -74,7 +83,14 @@ impl<'a> Labels<'a> {
     }
 
     /// Words on a small plate. `colors` are those of the ink and of the plate.
-    pub fn tag(&mut self, thing: Rect, words: &str, side: Side, reach: usize, colors: [Color32; 2]) {
+    pub fn tag(
+        &mut self,
+        thing: Rect,
+        words: &str,
+        side: Side,
+        reach: usize,
+        colors: [Color32; 2],
+    ) {
         let [ink, plate] = colors;
         let galley = one_line(self.painter, words, 10.5, ink, 140.0);
         let Some(spot) = self.find_room(thing, galley.size() + vec2(6.0, 1.0), side, reach) else {
@@ -97,9 +113,17 @@ impl<'a> Labels<'a> {
         let root = spot.shrink(6.0).clamp(speaker.center());
         let tip = speaker.clamp(root);
         let aside = (tip - root).normalized().rot90() * 5.0;
-        self.painter.add(egui::Shape::convex_polygon(vec![tip, root + aside, root - aside], PAPER, Stroke::NONE));
+        self.painter.add(egui::Shape::convex_polygon(
+            vec![tip, root + aside, root - aside],
+            PAPER,
+            Stroke::NONE,
+        ));
         self.painter.rect_filled(spot, 6, PAPER);
-        self.painter.galley(Align2::CENTER_CENTER.anchor_size(spot.center(), galley.size()).min, galley, INK);
+        self.painter.galley(
+            Align2::CENTER_CENTER.anchor_size(spot.center(), galley.size()).min,
+            galley,
+            INK,
+        );
         announce(self.ui, spot, ("label", self.tried), || format!("Label {words}"));
     }
 }

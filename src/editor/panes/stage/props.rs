@@ -8,8 +8,8 @@ use super::labels::{Labels, Side};
 use super::pos;
 use crate::chance::derive_seed;
 use crate::debug::Snapshot;
-use crate::editor::theme::{INK, LAMP, NIGHT, PAPER, colors};
 use crate::editor::prop_icons::icon_of_prop;
+use crate::editor::theme::{INK, LAMP, NIGHT, PAPER, colors};
 use crate::editor::widgets::{Camera, announce};
 use crate::scene::{PropSpec, Purpose};
 use crate::sim::PropLook;
@@ -91,7 +91,8 @@ pub fn paint_names(ui: &Ui, labels: &mut Labels, camera: Camera, snapshot: &Snap
         let rect = rect_of(camera, spec);
         let words = if look.queue > 0 || pointer.is_some_and(|at| rect.contains(at)) {
             words(spec, look)
-        } else if is_close && !look.is_gone && named.len() < MOST_NAMED && named.insert(&spec.kind) {
+        } else if is_close && !look.is_gone && named.len() < MOST_NAMED && named.insert(&spec.kind)
+        {
             spec.kind.clone()
         } else {
             continue;

@@ -1,8 +1,6 @@
 //! What clicks and drags do to a scene that is being edited.
 
-use eframe::egui::{
-    self, PointerButton, Pos2, Rect, Response, Stroke, StrokeKind, Ui, Vec2,
-};
+use eframe::egui::{self, PointerButton, Pos2, Rect, Response, Stroke, StrokeKind, Ui, Vec2};
 
 use super::labels::{Labels, Side};
 use super::pos;
@@ -142,7 +140,14 @@ impl Tools {
         }
     }
 
-    pub fn handle(&mut self, ui: &Ui, response: &Response, studio: &Studio, camera: &mut Camera, labels: &mut Labels) {
+    pub fn handle(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        studio: &Studio,
+        camera: &mut Camera,
+        labels: &mut Labels,
+    ) {
         let Some(scene) = studio.scene() else { return };
         self.last_click.take_if(|_| studio.active != FileKind::Scene);
         let view = *camera;
@@ -351,7 +356,13 @@ fn paint_handles(
         if number < MOST_NAMED {
             if *part == 0 && matches!(thing, Thing::Route(_) | Thing::Waypoint(_) | Thing::Door(_))
             {
-                labels.tag(square.expand(3.0), name, Side::Above, 3, [INK, LAMP.gamma_multiply(0.85)]);
+                labels.tag(
+                    square.expand(3.0),
+                    name,
+                    Side::Above,
+                    3,
+                    [INK, LAMP.gamma_multiply(0.85)],
+                );
             }
             announce(ui, square, (thing, part), || format!("Handle {name} {}", part + 1));
         }

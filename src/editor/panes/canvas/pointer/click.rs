@@ -56,12 +56,11 @@ pub(super) fn hover(CanvasPointer { view, response, at, .. }: &CanvasPointer) {
     let Some(card) = view.drawn_card_at(*at).map(|index| &view.sheet.cards[index]) else { return };
     let advice = if card.is_own() { "" } else { "Double-click to edit it in its own tree." };
     let problem = card.problem.as_ref().map_or("", |(_, words)| words);
-    let lines = card
-        .face
-        .lines
-        .iter()
-        .map(|(_, line)| line.as_str())
-        .chain([&card.node.note, problem.trim(), advice]);
+    let lines = card.face.lines.iter().map(|(_, line)| line.as_str()).chain([
+        &card.node.note,
+        problem.trim(),
+        advice,
+    ]);
     (*response)
         .clone()
         .on_hover_text_at_pointer(Vec::from_iter(lines.filter(|line| !line.is_empty())).join("\n"));

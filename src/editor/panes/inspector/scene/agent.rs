@@ -82,7 +82,9 @@ pub fn show(ui: &mut Ui, studio: &Studio, agent: &mut Agent, whom: &BTreeSet<Str
             form::row(ui, other, "Its word for them, such as enemy", |ui| {
                 kept = !icon_button(ui, egui_phosphor::regular::X, &format!("Remove {other}"))
                     .clicked();
-                form::listed(ui, "a relation", word, "enemy", || ["enemy", "friend"].map(str::to_owned).into())
+                form::listed(ui, "a relation", word, "enemy", || {
+                    ["enemy", "friend"].map(str::to_owned).into()
+                })
             });
             kept
         });

@@ -6,13 +6,26 @@ use eframe::egui::Ui;
 
 use crate::editor::controls::conversation;
 use crate::editor::form;
-use crate::editor::studio::Studio;
 use crate::editor::prop_icons::icon_names;
-use crate::tree::Type;
+use crate::editor::studio::Studio;
 use crate::scene::{Item, SceneEdit, Usable, kind_in};
+use crate::tree::Type;
 
-fn looks(ui: &mut Ui, name: &str, kind: &mut String, icon: &mut String, kinds: impl Fn() -> Vec<String>) {
-    form::name(ui, "Kind", "Nodes ask for a kind to get the nearest one", kind_in(name, ""), kind, kinds);
+fn looks(
+    ui: &mut Ui,
+    name: &str,
+    kind: &mut String,
+    icon: &mut String,
+    kinds: impl Fn() -> Vec<String>,
+) {
+    form::name(
+        ui,
+        "Kind",
+        "Nodes ask for a kind to get the nearest one",
+        kind_in(name, ""),
+        kind,
+        kinds,
+    );
     form::name(ui, "Icon", "Any name from Phosphor Icons", "by its kind", icon, icon_names);
 }
 

@@ -58,7 +58,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, before: &Scene) {
     }
 }
 
-fn map(ui: &mut Ui, scene: &mut Scene, maps: impl FnOnce() -> Vec<String>) {
+fn map(ui: &mut Ui, scene: &mut Scene, maps: impl Fn() -> Vec<String>) {
     if !scene.map.rows.is_empty() {
         let mut size = scene.size();
         for (label, side) in ["Width", "Height"].into_iter().zip(&mut size) {
