@@ -103,6 +103,7 @@ commands! {
     NewScene: File, Nothing, "New scene…", MAP_TRIFOLD;
     NewPlaytest: File, Nothing, "New playtest…", CHECKS;
     OpenProject: File, Nothing, "Open project…", FOLDER_OPEN, CTRL O;
+    GoToFile: File, Nothing, "Go to a file by its name…", FILE_MAGNIFYING_GLASS, CTRL_SHIFT G;
     Save: File, Nothing, "Save all", FLOPPY_DISK, CTRL S;
     RenameFile: File, FileOnDisk, "Rename or move this file…", PENCIL_SIMPLE;
     DeleteFile: File, FileOnDisk, "Delete this file…", TRASH;

@@ -97,6 +97,22 @@ impl Docks {
         dock.set_active_tab(path).is_ok()
     }
 
+    /// What is in front of the tree's group stays in front, if the tree's group has it in both workspaces.
+    fn arrange(&mut self, arrangement: Arrangement) {
+        let group_of_tree = |dock: &Dock| {
+            let path = dock.find_tab(&Pane::Tree)?;
+            dock[path.surface][path.node].get_leaf().cloned()
+        };
+        let old = group_of_tree(&self.docks[self.current as usize]);
+        let new = group_of_tree(&self.docks[arrangement as usize]);
+        self.current = arrangement;
+        self.enlarged = None;
+        let in_front = old.and_then(|old| old.tabs.get(old.active.0).copied());
+        if let Some(pane) = in_front.filter(|pane| new.is_some_and(|new| new.tabs.contains(pane))) {
+            self.raise(pane);
+        }
+    }
+
     fn change(&mut self, change: DockChange) {
         match change {
             DockChange::Offer(pane) => _ = self.raise(pane),
@@ -109,10 +125,8 @@ impl Docks {
                     }
                 }
             }
-            DockChange::Arrange(arrangement) => (self.current, self.enlarged) = (arrangement, None),
-            DockChange::Leave { from, to } if from.contains(&self.current) => {
-                self.change(DockChange::Arrange(to))
-            }
+            DockChange::Arrange(arrangement) => self.arrange(arrangement),
+            DockChange::Leave { from, to } if from.contains(&self.current) => self.arrange(to),
             DockChange::Leave { .. } => {}
             DockChange::Enlarge(pane) => self.enlarged = self.enlarged.is_none().then_some(pane),
             DockChange::Reset => *self = Self { current: self.current, ..Self::default() },

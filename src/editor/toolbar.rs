@@ -15,7 +15,8 @@ use crate::tree::{FileId, FileKind};
 pub fn show(ui: &mut Ui, studio: &Studio, arrangement: Arrangement) {
     ui.add_space(3.0);
     // A narrow window has two rows.
-    let is_narrow = ui.available_width() < 1250.0;
+    let start_width = if studio.player.start.is_some() { 70.0 } else { 0.0 };
+    let is_narrow = ui.available_width() < 1250.0 + start_width;
     ui.horizontal(|ui| {
         ui.set_min_height(24.0);
         for (title, which) in [
@@ -39,9 +40,6 @@ pub fn show(ui: &mut Ui, studio: &Studio, arrangement: Arrangement) {
             controls::icon_button(ui, studio, command);
         }
         ui.separator();
-        if !is_narrow {
-            transport(ui, studio);
-        }
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             controls::button(
                 ui,
@@ -79,6 +77,12 @@ pub fn show(ui: &mut Ui, studio: &Studio, arrangement: Arrangement) {
                 if super::widgets::described(ui.add(button), "Show the problems").clicked() {
                     studio.request(Request::BringToFront(Pane::Problems));
                 }
+            }
+            if !is_narrow {
+                ui.spacing_mut().item_spacing.x = 4.0;
+                ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                    transport(ui, studio)
+                });
             }
         });
     });
@@ -157,7 +161,8 @@ fn transport(ui: &mut Ui, studio: &Studio) {
         ui.monospace(clock.to_string());
     }
     if game.is_none() {
-        ui.label(RichText::new(format!("tick {}", clock.tick)).small().weak());
+        let tick = RichText::new(format!("tick {}", clock.tick)).small().weak();
+        ui.add(egui::Label::new(tick).truncate());
     }
 }
 

@@ -19,7 +19,7 @@ use eframe::egui::{self, Key, Ui};
 pub use files::{ChooseEditor, DeleteFile, RenameFile};
 pub use folder::OpenProject;
 pub use import::ImportFile;
-pub use pickers::{Commands, GoToNode};
+pub use pickers::{Commands, GoToFile, GoToNode};
 pub use picture::SavePicture;
 pub use renaming::RenameAnything;
 pub use runs::RunFileDialog;

@@ -1,4 +1,4 @@
-//! Search-as-you-type for a node or a command.
+//! Search-as-you-type for a node, a file or a command.
 
 use std::collections::HashMap;
 
@@ -8,6 +8,7 @@ use super::Dialog;
 use crate::editor::command::Command;
 use crate::editor::controls;
 use crate::editor::gestures::{self, TreeChange};
+use crate::editor::pane::Pane;
 use crate::editor::picker::{Picker, PickerItem};
 use crate::editor::request::{Placement, Request};
 use crate::editor::studio::Studio;
@@ -117,6 +118,29 @@ impl Dialog for GoToNode {
         let choices = choices.collect();
         let Some(id) = self.0.show(ui, "Type a node's name", choices) else { return false };
         studio.request(Request::reveal_node(name, id));
+        true
+    }
+}
+
+#[derive(Default)]
+pub struct GoToFile(Picker);
+
+impl Dialog for GoToFile {
+    fn show(&mut self, ui: &mut Ui, studio: &mut Studio) -> bool {
+        let own = studio.workspace.saved.files.iter().filter(|(_, file)| file.path.is_some());
+        let choices = own.map(|(file, _)| PickerItem {
+            icon: (colors(ui).selection, Pane::showing(file.kind).icon()),
+            title: file.name.clone(),
+            aside: file.kind.word().to_owned(),
+            help: String::new(),
+            keywords: format!("{} {}", file.name, file.kind.word()),
+            synonyms: Vec::new(),
+            value: file,
+        });
+        let Some(file) = self.0.show(ui, "Type a file's name", choices.collect()) else {
+            return false;
+        };
+        studio.request(Request::Open(file.clone()));
         true
     }
 }

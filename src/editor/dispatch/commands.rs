@@ -6,7 +6,7 @@ use super::{DockChange, EditorWindow};
 use crate::debug::StepMode;
 use crate::editor::command::{Command, FileAction, Tool};
 use crate::editor::dialogs::{
-    ChooseEditor, Commands, GoToNode, ImportFile, KeepStart, OpenProject, RenameAnything,
+    ChooseEditor, Commands, GoToFile, GoToNode, ImportFile, KeepStart, OpenProject, RenameAnything,
     RunFileDialog, SavePicture, Translations,
 };
 use crate::editor::gestures::{self, TreeChange};
@@ -151,6 +151,7 @@ impl EditorWindow {
             }
             Command::Fold => studio.apply(gestures::toggle_fold(tree?, node?)),
 
+            Command::GoToFile => self.open(GoToFile::default()),
             Command::GoToNode => self.open(GoToNode::default()),
             Command::SelectAll => {
                 studio.select(tree?.nodes().map(|node| node.id.clone()).collect())

@@ -137,7 +137,7 @@ pub fn typed<T>(
     };
     let mut text =
         ui.data(|data| data.get_temp(id)).filter(is_kept).map_or(shown.clone(), |(text, _)| text);
-    let color = parse(&text).is_none().then_some(colors(ui).failure);
+    let color = (text != shown && parse(&text).is_none()).then_some(colors(ui).failure);
     let field =
         TextEdit::singleline(&mut text).id(id).hint_text(hint.to_owned()).text_color_opt(color);
     let mut response = ui.add(field.desired_width(ui.available_width()));

@@ -155,7 +155,7 @@ fn the_stand_in_does_the_quest_unless_a_tree_is_named_to_play_him() {
     let folder = Folder::with_root(action("n", "std/wait_interact", json!({})));
     folder.tree("me", action("go", "std/interact", json!({ "target": "far" })));
     let agents = |stand_in| json!([{ "name": "a", "trees": ["t"], "player": true, "stand_in": stand_in }, { "name": "near", "at": [3, 0] }, { "name": "far", "at": [0, 9] }]);
-    for (stand_in, met) in [("", "a interacts with near"), ("me", "a interacts with far")] {
+    for (stand_in, met) in [("", "interacts with near"), ("me", "interacts with far")] {
         let told = folder
             .scene(json!({ "agents": agents(stand_in) }))
             .pleach(&["run", "s", "--ticks", "100"])

@@ -215,3 +215,38 @@ fn an_interrupt_that_was_held_off_names_the_node_that_held_it() {
         &["5: It would have taken over, but “windup” is uninterruptible."],
     );
 }
+
+#[test]
+fn every_row_of_a_test_shows_its_value_and_the_one_that_decided_is_marked() {
+    let folder = priority(false, "bb.gold > 1 and agent.health < 30 and bb.age == 0");
+    let rows = [
+        "\ngold is above 1: yes (gold was 3)",
+        "\n→ health is below 30: no (health was 100)",
+        "\nage is 0: yes",
+    ];
+    assert_why(&folder, 3, "urgent", &rows);
+}
+
+#[test]
+fn a_detect_tells_what_it_read_of_the_world() {
+    let folder = folder(parent(
+        "sequence",
+        [leaf("circle", json!({ "script": "near" })), leaf("rest", json!({}))],
+    ));
+    folder.script("near", "function detect() return agent:distance_to({ x = 4.5, y = 0.5 }) < 2 end function update() end");
+    assert_why(&folder, 3, "circle", &["the test of near was false", "agent:distance_to(…) was 4"]);
+}
+
+#[test]
+fn a_node_that_waits_says_what_for_and_names_the_near_miss() {
+    let folder = Folder::with_root(action("n", "std/wait_event", json!({ "event": "Bell" })));
+    let agents = json!([{ "name": "a", "trees": ["t"] }, { "name": "b", "trees": ["t"] }]);
+    for (event, to, miss) in
+        [("Bell", "b", "Bell went to b"), ("Bel", "a", "which is spelt otherwise")]
+    {
+        folder.scene(
+            json!({ "agents": agents, "events": [{ "event": event, "to": to, "tick": 4 }] }),
+        );
+        assert_why(&folder, 10, "n", &["it waits for Bell", miss]);
+    }
+}

@@ -342,6 +342,7 @@ fn the_log_has_lines_answers_commands_and_causes_and_none_of_the_workings() {
     let lines = log.lines().filter(|line| !line.text.contains("interacts"));
     let lines = lines.map(|line| format!("{} {}", line.agent.as_deref().unwrap(), line.text));
     let wanted = [
+        "smith is approached by hero",
         "smith says “Hello.”",
         "hero reads “A bell rings.”",
         "hero answers “Hi.”",

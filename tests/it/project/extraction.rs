@@ -1,10 +1,11 @@
-//! Extracting a branch to a subtree changes nothing that a tree does.
+//! Extracting a branch to a subtree, or inlining that again, changes nothing that a tree does.
 
 use std::collections::HashMap;
 
 use pleach::Spawn;
 use pleach::project::extraction::extract;
-use pleach::tree::{FileId, Tree};
+use pleach::project::inlining::inline;
+use pleach::tree::{Edit, FileId, Tree};
 use proptest::strategy::{Strategy, ValueTree};
 use serde_json::{Value, json};
 
@@ -25,8 +26,10 @@ fn unscript(node: &mut Value, random: &mut fastrand::Rng) {
 }
 
 #[test]
-fn a_random_tree_gives_the_same_trace_with_any_of_its_branches_extracted() {
-    let project = Folder::new().project();
+fn a_random_tree_gives_the_same_trace_with_any_of_its_branches_extracted_and_inlined() {
+    let folder = Folder::new();
+    let project = folder.project();
+    let mut inlined = 0;
     let mut runner = seeded(1);
     let mut random = fastrand::Rng::with_seed(3);
     let mut kept = HashMap::<String, usize>::new();
@@ -44,13 +47,33 @@ fn a_random_tree_gives_the_same_trace_with_any_of_its_branches_extracted() {
                 refused += 1;
                 continue;
             };
-            let trees =
-                json!({ "t": tree.edited(edits).unwrap().to_json(), "part": part.to_json() });
+            let outer = tree.edited(edits).unwrap();
+            let trees = json!({ "t": outer.to_json(), "part": part.to_json() });
             assert_eq!(play_trees(trees, &events, seed), before, "{} of {file}", node.id);
+            let caller = outer.nodes().find(|node| node.tree == "part").unwrap();
+            let with_part =
+                (seed % 3 == 0).then(|| folder.write("trees/part.json", part.write()).project());
+            if let Some(copy) =
+                with_part.and_then(|project| inline(&project, &outer, &caller.id).ok())
+            {
+                let remove = Edit::Remove { ids: [caller.id.clone()].into() };
+                let add =
+                    Edit::Add { nodes: vec![copy.branch], to: outer.spot(&caller.id).unwrap() };
+                let whole = outer.edited([remove, add]);
+                let trees = json!({ "t": whole.unwrap().to_json() });
+                assert_eq!(
+                    play_trees(trees, &events, seed),
+                    before,
+                    "{} of {file}, inlined",
+                    node.id
+                );
+                inlined += 1;
+            }
             let parent = tree.parent(&node.id).map_or("none", |parent| parent.kind.word());
             *kept.entry(parent.to_owned()).or_default() += usize::from(before.len() > events.len());
         }
     }
+    assert!(inlined > 150, "{inlined}");
     assert!(kept["states"] >= 10 && kept["choice"] >= 10, "{kept:?}");
     assert!(refused * 20 < kept.values().sum::<usize>(), "{refused} were refused, of {kept:?}");
 }

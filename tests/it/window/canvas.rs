@@ -36,14 +36,8 @@ fn a_palette_node_dropped_on_a_wire_goes_between_its_ends() {
 fn a_box_selects_and_the_clipboard_holds_json() {
     let (folder, mut window) = three();
     window.drag(window.card("C").right_bottom() + Vec2::splat(20.0), window.card("B").center());
-    window.0.event(Event::Cut);
-    window.0.step();
-    let [eframe::egui::OutputCommand::CopyText(text)] =
-        &window.0.output().platform_output.commands[..]
-    else {
-        panic!("nothing was copied")
-    };
-    let text = text.clone();
+    let text = window.copied();
+    window.event(Event::Cut);
     assert_eq!(serde_json::from_str::<Value>(&text).unwrap()[1]["name"], "C");
     assert_eq!(window.saved(&folder, "t"), "sequence(A)");
     window.event(Event::Paste(text.clone())).event(Event::Paste(text));
@@ -61,7 +55,7 @@ fn a_tree_can_be_changed_from_the_keyboard_and_undo_restores_the_selection() {
     window.key(Key::W).enter("repeat").press(CTRL, Key::D).key(Key::Space).enter("parallel");
     assert_eq!(window.saved(&folder, "t"), "sequence(repeat(B) repeat(B) parallel A C)");
     window.press(CTRL, Key::Z).press(CTRL, Key::P).enter("delete");
-    assert_eq!(window.saved(&folder, "t"), "sequence(repeat(B) A C)");
+    assert_eq!(window.saved(&folder, "t"), "sequence(repeat(B) B A C)");
 }
 
 #[test]

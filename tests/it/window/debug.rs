@@ -301,3 +301,27 @@ fn rules_are_picked_from_lists_proved_and_pause_the_preview() {
     assert!(playtest.starts_with("-- At Day 1") && playtest.contains("decide(1, 0)"), "{playtest}");
     assert!(folder.pleach(&["test"]).out.contains("Reward was told 2×"));
 }
+
+#[test]
+fn a_playtest_of_a_run_repeats_what_the_console_did() {
+    let (folder, mut window) = counting();
+    window.click("Log pane").fill("Console", "agent:journal('flour', 'done')").key(Key::Escape);
+    window.ticks(2).command("make a playtest");
+    let playtest = folder.read("assets/playtests/s played 1.lua");
+    assert!(
+        playtest.contains("console(") && playtest.contains("\"flour\", \"done\""),
+        "{playtest}"
+    );
+    assert_eq!(folder.pleach(&["test", "s played 1"]).code, 0);
+}
+
+#[test]
+fn a_plot_goes_when_its_scene_does() {
+    let (folder, mut window) = counting();
+    folder.write(
+        "assets/scenes/other.json",
+        r#"{ "format": "pleach-scene", "version": 3, "agents": [{ "name": "b" }] }"#,
+    );
+    window.click("Plot n on the timeline").sees("Plot of n").sees("other");
+    assert!(!window.open_file("other", "scene").ticks(2).shows("Plot of n"));
+}

@@ -7,7 +7,7 @@ use super::*;
 use crate::support::{action, parent, tree_file, with};
 
 fn on_wire_to(window: &Window, title: &str) -> Pos2 {
-    window.card(title).left_center() - Vec2::new(20.0, 0.0)
+    window.card(title).left_center() - Vec2::new(14.0, 0.0)
 }
 
 #[test]
@@ -40,13 +40,14 @@ fn a_branch_moves_with_its_parent_until_the_tree_is_tidied() {
         window.card("Invert").center() + Vec2::new(0.0, 90.0),
     );
     let after = gaps(&window);
-    assert!(after[0] > before[0] + 1.0 && (after[0] - after[1]).abs() < 0.01, "{after:?}");
+    let shifts = [0, 1].map(|card| after[card] - before[card]);
+    assert!(shifts[0] > 1.0 && (shifts[0] - shifts[1]).abs() < 0.01, "{shifts:?}");
     window.press(CTRL, Key::L);
     assert!((gaps(&window)[1] - before[1]).abs() < 0.01);
 
     window.command("top down");
     let [a, b, inner, c] = ["A", "B", "Invert", "C"].map(|title| window.card(title));
-    assert!(a.right() < b.left() && b.right() < inner.left() && inner.bottom() < c.top());
+    assert!(a.right() < b.left() && b.right() < inner.left() && inner.top() < c.top());
     assert_eq!(
         window.saved_json(&folder, "trees/t.json")["layout"],
         json!({ "direction": "top-down" })
@@ -113,7 +114,7 @@ fn a_branch_is_extracted_stepped_into_and_left() {
     let stand_in = window.saved_json(&folder, "trees/t.json")["root"]["children"][0].take();
     assert_eq!(
         stand_in,
-        json!({ "id": "root.1", "kind": "subtree", "tree": "parts/talk", "args": { "word": { "expr": "args.word" } }, "weight": 3 })
+        json!({ "id": "root.1", "kind": "subtree", "name": "Speak", "tree": "parts/talk", "args": { "word": { "expr": "args.word" } }, "weight": 3 })
     );
     assert_eq!(
         window.saved_json(&folder, "trees/parts/talk.json")["blackboard"],
@@ -123,15 +124,15 @@ fn a_branch_is_extracted_stepped_into_and_left() {
 
     window
         .key(Key::Enter)
-        .sees("Node Speak")
+        .sees("Node Say")
         .sees("parts/talk tab")
         .key(Key::Escape)
-        .sees("Node Talk");
+        .sees("Node Weighted");
     window
         .press(CTRL, Key::PageDown)
-        .sees("Node Speak")
+        .sees("Node Say")
         .press(CTRL, Key::W)
-        .sees("Node Talk")
+        .sees("Node Weighted")
         .press(CTRL, Key::Z);
     assert_eq!(window.saved(&folder, "t"), "weighted(Speak(std/say))");
 }

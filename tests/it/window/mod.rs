@@ -1,12 +1,17 @@
 //! The editor, driven through clicks and keys.
 
+mod big_trees;
 mod canvas;
+mod clipping;
 mod debug;
 mod dialogue;
+mod editing;
 mod files;
 mod game;
 mod gestures;
+mod keys;
 mod main_job;
+mod overview;
 mod palette;
 mod project;
 mod quests;
@@ -160,6 +165,26 @@ impl Window {
     /// Runs a command from the command palette.
     pub fn command(&mut self, words: &str) -> &mut Self {
         self.press(CTRL, Key::P).enter(words)
+    }
+
+    /// `kind` is such as "tree" or "scene".
+    pub fn open_file(&mut self, name: &str, kind: &str) -> &mut Self {
+        self.press(CTRL | Modifiers::SHIFT, Key::G).enter(&format!("{name} {kind}"))
+    }
+
+    /// Selects a node by its name.
+    pub fn go_to(&mut self, name: &str) -> &mut Self {
+        self.press(CTRL, Key::G).enter(name)
+    }
+
+    /// Copies the selection, and returns what the clipboard is given.
+    pub fn copied(&mut self) -> String {
+        self.0.event(Event::Copy);
+        self.0.step();
+        match &self.0.output().platform_output.commands[..] {
+            [eframe::egui::OutputCommand::CopyText(text)] => text.clone(),
+            _ => panic!("nothing was copied"),
+        }
     }
 
     /// Types as an input method does: a draft, and then the finished letters.

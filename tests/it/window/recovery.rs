@@ -79,3 +79,17 @@ fn recovered_edits_remember_that_the_file_had_changed_before_the_crash() {
     assert_eq!(window.saved(&folder, "t"), "std/say");
     assert_eq!(window.click("Keep mine").saved(&folder, "t"), "sequence(Mine B C)");
 }
+
+#[test]
+fn a_new_empty_project_offers_the_edits_of_another() {
+    let (crashed, empty) = (crashed(), Folder::new());
+    let (root, recovery) = (empty.root().to_owned(), Some(crashed.path(".recovery")));
+    let mut window = Window(
+        Harness::builder().build_eframe(move |creation| Editor::new(creation, root, recovery)),
+    );
+    window
+        .sees("Go back to your edits?")
+        .click("Open that project")
+        .click("Recover them")
+        .sees("Mine");
+}

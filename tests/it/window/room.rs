@@ -50,6 +50,13 @@ fn a_key_gives_a_pane_the_whole_window_and_puts_it_back() {
 }
 
 #[test]
+fn the_pane_in_front_of_the_tree_stays_in_front_in_another_workspace() {
+    let mut window = Window::of_size(repository(), SMALL);
+    window.open_file("hamlet/people", "dialogue").press(CTRL, Key::Num1);
+    assert!(window.shows("hamlet/people tab") && !window.shows("Tree canvas"));
+}
+
+#[test]
 fn the_blackboard_stays_in_view_beside_a_selected_node() {
     let folder =
         Folder::with_root(with(action("n", "std/wait", json!({})), json!({ "name": "Rest" })));

@@ -35,7 +35,10 @@ fn a_guard_is_built_from_lists_and_told_in_their_words() {
         saved_root(&mut window, &folder)["when"],
         r#"bb.gold > 10 and not agent:can_see("a \"b\"")"#
     );
-    window.key(Key::F6).sees("“gold is above 10 and does not see a \"b\"” was false: gold was 3");
+    window
+        .key(Key::F6)
+        .sees("“gold is above 10 and does not see a \"b\"” was false")
+        .sees("gold is above 10: no (gold was 3)");
 }
 
 #[test]

@@ -94,7 +94,7 @@ fn my_editor_is_given_the_saved_file() {
         .write("-- mine")
         .command("choose my editor")
         .enter(folder.path("my editor").to_str().unwrap());
-    window.click("Open in my editor").sees("-- mine outside");
+    window.press(CTRL | Modifiers::SHIFT, Key::O).sees("-- mine outside");
 }
 
 #[test]

@@ -49,11 +49,13 @@ pub fn paint(
         };
         let block = Rect::from_center_size(rect.center(), rect.size().max(Vec2::splat(1.5)));
         painter.rect_filled(block, if zoom >= DETAILED { 2 } else { 0 }, fill);
+        let is_selected = card.is_own() && selected.contains(&card.node.id);
+        if is_selected {
+            painter.rect_stroke(block.expand(1.0), 2, (2.0, colors.selection), StrokeKind::Outside);
+        }
         let is_branch = !card.node.name.is_empty() && !card.node.children.is_empty();
         let rank = match () {
-            () if is_running || (card.is_own() && selected.contains(&card.node.id)) => {
-                Rank::RunningOrSelected
-            }
+            () if is_running || is_selected => Rank::RunningOrSelected,
             () if is_branch || card.parent.is_none() => Rank::NamedBranch,
             () if holds_name => Rank::Other,
             () => continue,
@@ -88,7 +90,9 @@ pub fn paint(
         if rank != Rank::Other && !rect.contains_rect(spot) {
             let edge = mark.map_or(colors.of_kind(card.node.kind), |(color, _)| color);
             let plate = spot.expand2(vec2(0.0, 1.5));
-            painter.rect(plate, 3, colors.card, (1.0, edge), StrokeKind::Outside);
+            let is_selected = card.is_own() && selected.contains(&card.node.id);
+            let stroke = if is_selected { (2.0, colors.selection) } else { (1.0, edge) };
+            painter.rect(plate, 3, colors.card, stroke, StrokeKind::Outside);
             taken.push(plate);
         } else {
             taken.push(spot.shrink(0.5));

@@ -139,7 +139,7 @@ pub fn paint(
     }
     for (index, rect) in in_view {
         let card = &sheet.cards[index];
-        if card.is_own() && selected.contains(&card.node.id) {
+        if zoom >= READABLE && card.is_own() && selected.contains(&card.node.id) {
             let ring = rect.expand(if sheet.flow == Flow::List { 0.0 } else { 3.0 });
             painter.rect_stroke(ring, 7.0 * zoom, (2.0, colors.selection), StrokeKind::Middle);
         }
