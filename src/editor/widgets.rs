@@ -146,6 +146,17 @@ pub fn one_line(
     painter.layout_job(job)
 }
 
+/// A name that is to stand among other controls. A long one loses its middle.
+pub fn shortened(name: &str) -> String {
+    const LONGEST: usize = 25;
+    let letters = Vec::from_iter(name.chars());
+    if letters.len() <= LONGEST {
+        return name.to_owned();
+    }
+    let [first, last] = [&letters[..LONGEST / 2], &letters[letters.len() - LONGEST / 2..]];
+    format!("{}…{}", String::from_iter(first), String::from_iter(last))
+}
+
 /// Names a painted thing for screen readers.
 pub fn announce(
     ui: &Ui,

@@ -7,7 +7,7 @@ use crate::editor::command::FileAction;
 use crate::editor::request::{KeptVersion, Request};
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
-use crate::editor::widgets::{banner, described};
+use crate::editor::widgets::{banner, described, shortened};
 use crate::tree::{FileId, FileKind};
 
 pub fn file_title(studio: &Studio, file: &FileId) -> String {
@@ -30,7 +30,7 @@ pub fn file_tabs(ui: &mut Ui, studio: &Studio, kind: FileKind) {
             for file in files {
                 let name = file.name.clone();
                 let is_current = studio.is_in_view(&file);
-                let tab = ui.selectable_label(is_current, file_title(studio, &file));
+                let tab = ui.selectable_label(is_current, shortened(&file_title(studio, &file)));
                 tab.widget_info(|| {
                     egui::WidgetInfo::labeled(egui::WidgetType::Button, true, format!("{name} tab"))
                 });

@@ -11,7 +11,7 @@ use crate::editor::form;
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
-use crate::editor::widgets::{hint, icon_button, list_row, rounded, section};
+use crate::editor::widgets::{hint, icon_button, list_row, rounded, section, shortened};
 use crate::explore::Input;
 use crate::scene::{DIALOGUE_TREE, Thing};
 use crate::tree::{FileId, FileKind, Hour, Json, Param, Type};
@@ -27,8 +27,8 @@ fn inside(ui: &mut Ui, studio: &Studio) {
     else {
         return hint(ui, "Click an agent in the preview to look inside.");
     };
-    ui.horizontal(|ui| {
-        ui.strong(&*figure.name);
+    ui.horizontal_wrapped(|ui| {
+        ui.strong(shortened(&figure.name));
         if studio.player.game.is_none() {
             let health = rounded(figure.health.0);
             ui.weak(format!("at {:.1}, {:.1} · health {health}", figure.at.x, figure.at.y));

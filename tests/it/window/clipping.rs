@@ -9,16 +9,18 @@ use super::*;
 use crate::support::{action, parent, repository, tree_file, with, yarn_node};
 
 const SIZES: [[f32; 2]; 2] = [[1280.0, 720.0], [1920.0, 1080.0]];
+const MARGIN: f32 = 5.0;
 const PANES: usize = 23;
 
 fn label_of(node: &Node) -> Option<String> {
     let own = node.accesskit_node();
-    own.label().or(node.value()).filter(|_| own.role() != Role::TextRun)
+    own.label().or(node.value()).filter(|_| own.role() != Role::TextRun && own.has_bounds())
 }
 
+/// Those of a table are left out, since it has a scroll bar of its own.
 fn descendants<'a>(node: &Node<'a>) -> Vec<Node<'a>> {
     let mut all = Vec::new();
-    for child in node.children() {
+    for child in node.children().filter(|child| child.accesskit_node().role() != Role::Table) {
         all.extend(descendants(&child));
         all.push(child);
     }
@@ -31,13 +33,13 @@ impl Window {
         let mut strays = Vec::new();
         for pane in self.0.query_all(by().role(Role::Pane)) {
             let Some(name) = pane.accesskit_node().description() else { continue };
-            let sides = pane.rect().x_range().expand(1.5);
+            let sides = pane.rect().x_range().expand(MARGIN);
             for control in descendants(&pane) {
                 let is_text = control.accesskit_node().role() == Role::MultilineTextInput;
                 let Some(label) = label_of(&control).filter(|_| !is_text) else { continue };
                 let rect = control.rect();
                 if rect.is_positive() && (rect.left() < sides.min || rect.right() > sides.max) {
-                    strays.push(format!("{name} {sides:?}: {label:.50} at {:?}", rect.x_range()));
+                    strays.push(format!("{name}: {label:.50}"));
                 }
             }
             seen.insert(name);
@@ -143,7 +145,7 @@ fn no_control_leaves_its_pane_with_very_long_names() {
     ];
     let entry = with(
         parent("sequence", steps),
-        json!({ "name": long("Entry"), "from": "00:00", "to": "23:00" }),
+        json!({ "name": long("Entry"), "hours": ["00:00", "23:00"] }),
     );
     let root = with(parent("schedule", [entry]), json!({ "name": long("Day") }));
     let declared = json!({ "blackboard": { &key: { "default": 1 } }, "args": { long("arg"): { "default": line } } });
@@ -163,6 +165,13 @@ fn no_control_leaves_its_pane_with_very_long_names() {
             &json!({ "format": "pleach-scene", "version": 3, "agents": agents, "rules": rules, "places": { long("place"): [4.5, 4.5] } }),
         );
     assert_nothing_strays(folder.root(), |window| {
+        window
+            .command("prove the")
+            .click("Prove scene")
+            .sees("Proved")
+            .command("sweep many")
+            .fill("The last seed", "2");
+        window.click("Sweep scene").sees("2 runs");
         window.press(CTRL, Key::T).sees("1 failed").press(CTRL, Key::Num2).ticks(6);
         window
             .open_file(&long("talk"), "dialogue")

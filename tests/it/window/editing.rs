@@ -12,8 +12,9 @@ const SCENE: &str = "assets/scenes/s.json";
 #[test]
 fn one_edit_changes_every_selected_card_and_one_undo_takes_it_back() {
     let (folder, mut window) = three();
-    window.click("Node A").click_at(window.card("C").center(), Modifiers::SHIFT);
-    window.sees("2 nodes").fill("Seconds", "7");
+    let third = window.card("C").center();
+    window.click("Node A").click_at(third, Modifiers::SHIFT);
+    window.sees("2 nodes").fill("seconds", "7");
     let seconds = |tree: Value| {
         [0, 1, 2].map(|child| tree["root"]["children"][child]["params"]["seconds"].as_u64())
     };
@@ -39,8 +40,8 @@ fn an_extraction_takes_only_what_it_uses_and_is_undone_or_inlined_whole() {
     let retreat =
         with(parent("sequence", [say]), json!({ "name": "Retreat", "when": "args.fear > 1" }));
     let declared = json!({ "args": { "cry": { "default": "Help" }, "fear": { "default": 2 }, "pace": { "default": 3 } } });
-    let folder = Folder::new();
-    folder.json("trees/t.json", &with(tree_file(parent("selector", [retreat])), declared));
+    let folder = Folder::with_root(json!(null));
+    folder.json("trees/t.json", &with(tree_file(parent("sequence", [retreat])), declared));
     let mut window = Window::open(folder.root());
     window.click("Node Retreat").key(Key::X).enter("part");
     assert_eq!(
@@ -52,13 +53,15 @@ fn an_extraction_takes_only_what_it_uses_and_is_undone_or_inlined_whole() {
         json!({ "cry": { "default": "Help" } })
     );
 
-    assert_eq!(window.press(CTRL, Key::Z).saved(&folder, "t"), "selector(Retreat(Cry))");
+    assert_eq!(window.press(CTRL, Key::Z).saved(&folder, "t"), "sequence(Retreat(Cry))");
     assert!(!folder.path("trees/part.json").exists());
     window.press(CTRL | Modifiers::SHIFT, Key::Z).press(CTRL, Key::S);
     assert!(folder.path("trees/part.json").exists());
 
-    assert_eq!(window.key(Key::I).saved(&folder, "t"), "selector(Retreat(Cry))");
-    assert_eq!(folder.run(2).texts("say", "text"), ["Help"]);
+    assert_eq!(window.key(Key::I).saved(&folder, "t"), "sequence(Retreat(Cry))");
+    let retreat = window.saved_json(&folder, "trees/t.json")["root"]["children"][0].take();
+    assert_eq!(retreat["when"], "args.fear > 1");
+    assert_eq!(retreat["children"][0]["params"]["text"], json!({ "expr": "args.cry" }));
 }
 
 #[test]
@@ -92,7 +95,7 @@ fn tab_goes_from_field_to_field_and_a_name_is_picked_with_the_arrow_keys() {
 fn dragging_a_number_changes_it_as_one_undo_step() {
     let folder = Folder::with_root(wait("A"));
     let mut window = Window::open(folder.root());
-    let field = window.click("Node A").rect("Seconds").center();
+    let field = window.click("Node A").rect("seconds").center();
     window.drag(field, field + Vec2::new(30.0, 0.0));
     assert_eq!(window.saved_json(&folder, "trees/t.json")["root"]["params"]["seconds"], 65);
     assert_eq!(

@@ -18,7 +18,7 @@ fn parse(keys: &str) -> Option<(Modifiers, Key)> {
     let mut parts = keys.rsplit('+');
     let key = Key::from_name(parts.next()?)?;
     let modifiers = parts.try_fold(Modifiers::NONE, |held, part| match part {
-        "Ctrl" => Some(held | CTRL),
+        "Ctrl" => Some(held | CTRL | Modifiers::CTRL),
         "Shift" => Some(held | Modifiers::SHIFT),
         "Alt" => Some(held | Modifiers::ALT),
         _ => None,
@@ -132,7 +132,7 @@ impl Typist {
             assert!(!self.window.shows(&format!("{pane} pane")) || keys == "Ctrl+1");
             self.keys(keys).sees(&format!("{pane} pane"));
         }
-        self.opens("Ctrl+P", "Zoom to fit");
+        self.opens("Ctrl+P", "Fill this empty project");
         self.opens("Ctrl+O", "Browse");
         self.opens("Shift+F2", "Its name now");
         self.opens("Ctrl+Shift+F", "What to search for");
@@ -145,10 +145,10 @@ impl Typist {
         self.keys("Ctrl+Shift+G").enter("t tree").sees("Node Top");
     }
 
-    fn play(&mut self) {
+    fn play(&mut self, folder: &Folder) {
         self.window.press(CTRL, Key::Num4).press(CTRL, Key::S);
         self.keys("F6 F6").sees("tick 2");
-        self.keys("Shift+F6").sees("Go on from here");
+        self.keys("Shift+F6").sees("Back to the present");
         self.keys("F8").sees("2×");
         self.keys("F7 F7").sees("0.5×");
         self.keys("Ctrl+R").sees("tick 0").go_to("A");
@@ -162,9 +162,18 @@ impl Typist {
         self.keys("F11").sees("line 2 of count");
         self.keys("F10").sees("line 3 of count");
         self.keys("Shift+F11").sees("line 7 of count");
-        self.window.click("Lua source").press(CTRL, Key::End).write("wor");
-        self.window.key(Key::Escape).click("Lua source").press(CTRL, Key::End);
-        self.keys("Ctrl+Space Tab").sees("\nworld").press(CTRL, Key::Z);
+        self.window
+            .click("Lua source")
+            .key(Key::End)
+            .enter("")
+            .write("agent:tele")
+            .key(Key::Escape);
+        self.keys("Ctrl+Space Tab Ctrl+S");
+        assert!(
+            folder.read("lua/count.lua").contains("agent:teleport"),
+            "{}",
+            folder.read("lua/count.lua")
+        );
     }
 
     fn edit_scene(&mut self, folder: &Folder) {
@@ -205,7 +214,7 @@ fn every_key_of_the_manual_does_what_it_says() {
     let mut typist = Typist { window: Window::open(folder.root()), typed: BTreeSet::new() };
     typist.edit_tree(&folder);
     typist.look_about();
-    typist.play();
+    typist.play(&folder);
     typist.edit_scene(&folder);
     // `my_editor_is_given_the_saved_file` types it, with a program to open.
     typist.typed.insert("Ctrl+Shift+O".to_owned());
@@ -216,11 +225,7 @@ fn every_key_of_the_manual_does_what_it_says() {
 fn keys_of_other_systems_delete_nothing_and_altgr_does_not_quit() {
     let folder = Folder::with_root(action("n", "job", json!({})));
     let mut window = Window::open(folder.script("job", "local a = 1\n").root());
-    window
-        .open_file("job", "script")
-        .click("Lua source")
-        .press(CTRL, Key::Home)
-        .key(Key::ArrowRight);
+    window.open_file("job", "script").click("Lua source").key(Key::ArrowUp).key(Key::ArrowRight);
     let ctrl = Modifiers { ctrl: true, ..CTRL };
     for key in [Key::H, Key::K, Key::U] {
         window.press(ctrl, key);

@@ -10,9 +10,9 @@ fn two_quests() -> Folder {
     let step = |script: &str, params| action("", script, params);
     let flour = [
         step("std/quest_stage", json!({ "quest": "flour", "stage": "Fetch" })),
-        named("Hand over", step("std/give", json!({ "item": "sack" }))),
-        step("std/take", json!({ "item": "sack" })),
-        step("std/give", json!({ "item": "ribbon" })),
+        named("Get it", step("std/take", json!({ "item": "sack" }))),
+        step("std/give", json!({ "item": "sack" })),
+        step("std/take", json!({ "item": "ribbon" })),
         step("std/quest_end", json!({ "quest": "flour" })),
     ];
     let cake = parent(
@@ -30,13 +30,13 @@ fn the_overview_lists_uses_as_links_and_marks_loose_ends() {
     let mut window = Window::open(folder.root());
     window
         .press(CTRL, Key::Num5)
-        .sees("Uses of ribbon, never taken or tested")
+        .sees("Uses of ribbon, never spent or tested")
         .sees("Uses of cake, never ended or tested");
     assert!(window.texts().contains(&"Uses of sack".to_owned()));
     assert!(window.rect("Go to flour").right() < window.rect("Go to cake").left());
-    window.click("Uses of sack").sees("Given by").sees("Taken by").click("t: Hand over");
-    window.sees("Node Hand over").key(Key::Delete);
-    window.press(CTRL, Key::Num5).sees("Uses of sack, never given");
+    window.click("Uses of sack").sees("Gained in").sees("Spent in").click("t: Get it");
+    window.sees("Node Get it").key(Key::Delete);
+    window.press(CTRL, Key::Num5).sees("Uses of sack, never gained");
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn a_search_keeps_to_one_sort_of_name() {
 fn days_show_places_as_well_as_activities() {
     let go = action("go", "std/move_to", json!({ "target": "tavern" }));
     let lunch =
-        with(parent("sequence", [go]), json!({ "name": "Lunch", "from": "12:00", "to": "13:00" }));
+        with(parent("sequence", [go]), json!({ "name": "Lunch", "hours": ["12:00", "13:00"] }));
     let folder = Folder::with_root(parent("schedule", [lunch]));
     let mut window = Window::open(folder.root());
     window

@@ -19,13 +19,14 @@ pub fn show(
 ) {
     let colors = colors(ui);
     let left = ui.clip_rect().left();
+    let right = ui.clip_rect().right().min(output.response.rect.right());
     // The numbers stay where they are, and the text scrolls under them.
     ui.painter().rect_filled(ui.clip_rect().with_max_x(left + GUTTER), 0, colors.field);
     let running = language.running_lines();
     for (rows, line) in output.galley.rows.split_inclusive(|row| row.ends_with_newline).zip(1..) {
         let [first, last] = [&rows[0], &rows[rows.len() - 1]]
             .map(|row| row.rect().translate(output.galley_pos.to_vec2()));
-        let rect = Rect::from_x_y_ranges(ui.clip_rect().x_range(), first.top()..=last.bottom());
+        let rect = Rect::from_x_y_ranges(left..=right, first.top()..=last.bottom());
         if !rect.intersects(ui.clip_rect()) {
             continue;
         }

@@ -25,7 +25,7 @@ use crate::editor::controls;
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
-use crate::editor::widgets::{Camera, banner};
+use crate::editor::widgets::{Camera, banner, shortened};
 use crate::explore::NodePath;
 use crate::project::Uses;
 use crate::tree::{FileId, FileKind, Tree};
@@ -242,7 +242,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, pane: &mut TreePane) {
             }
             ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
                 if let Some((tree, _)) = studio.came_from() {
-                    let button = egui::Button::new((Command::Back.icon(), tree.clone()));
+                    let button = egui::Button::new((Command::Back.icon(), shortened(tree)));
                     controls::button(ui, studio, Command::Back, button);
                 }
                 controls::file_tabs(ui, studio, FileKind::Tree)
@@ -331,10 +331,12 @@ fn offer_trial(ui: &mut Ui, studio: &Studio, file: &FileId) {
     let figures = &studio.scenery().figures;
     let watched =
         figures.iter().find(|figure| Some(figure.id) == player.watched).or(figures.first());
-    let who = watched.map_or("an agent".to_owned(), |figure| figure.name.to_string());
+    let who = watched.map_or("an agent".to_owned(), |figure| shortened(&figure.name));
     banner(ui, colors(ui).selection, |ui| {
         ui.label("Nobody in the preview runs this tree.");
-        if let Some(home) = home.filter(|home| ui.button(format!("Open scene {home}")).clicked()) {
+        if let Some(home) =
+            home.filter(|home| ui.button(format!("Open scene {}", shortened(home))).clicked())
+        {
             studio.request(Request::Open(FileId::scene(home)));
             studio.request(Request::Open(file.clone()));
         }

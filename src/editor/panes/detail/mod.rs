@@ -11,7 +11,7 @@ use crate::editor::pane::Pane;
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::icon_of;
-use crate::editor::widgets::{hint, labelled};
+use crate::editor::widgets::{hint, labelled, shortened};
 use crate::explore::{NodePath, TreeUse};
 use crate::tree::{Field, Kind, Node, Tree};
 
@@ -117,12 +117,11 @@ pub fn show(ui: &mut Ui, studio: &Studio, detail: &mut Detail) {
         .filter(|node| node.kind == Kind::Choice)
         .or(trail.first());
     let Some(mut node) = kept.or(nearest.copied()) else { return hint(ui, advice) };
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         for step in trail.iter().rev() {
             let title = studio.title_of(step);
             let button =
-                egui::Button::selectable(step.id == node.id, (icon_of(step), title.clone()))
-                    .truncate();
+                egui::Button::selectable(step.id == node.id, (icon_of(step), shortened(&title)));
             if labelled(ui.add(button), &format!("View {title}")).clicked() {
                 node = step;
             }

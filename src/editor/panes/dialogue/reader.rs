@@ -191,8 +191,10 @@ impl Reader {
         });
         ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
             let words = format!("Read {title}");
-            let button = ui
-                .add_enabled(!title.is_empty(), egui::Button::new((icon::PLAY, &words)).truncate());
+            let button = ui.add_enabled(
+                !title.is_empty(),
+                egui::Button::new(format!("{} {words}", icon::PLAY)).truncate(),
+            );
             let help =
                 "Variables, and what has been said once, stay as the last reading has left them.";
             if labelled(button, &words).on_hover_text(help).clicked() {

@@ -10,7 +10,7 @@ use crate::debug::{Entry, Topic, place_of_error};
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
-use crate::editor::widgets::hint;
+use crate::editor::widgets::{hint, shortened};
 use crate::scene::DIALOGUE_TREE;
 use crate::tree::FileId;
 
@@ -146,7 +146,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, log: &mut LogPane) {
                     );
                     ui.label(RichText::new(glyph).color(color));
                     if let Some(agent) = &entry.agent {
-                        ui.label(RichText::new(&**agent).weak());
+                        ui.label(RichText::new(shortened(agent)).weak());
                     }
                     if entry.count > 1 {
                         ui.label(RichText::new(format!("{} times:", entry.count)).weak());

@@ -14,7 +14,7 @@ use crate::editor::job::Job;
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
-use crate::editor::widgets::{described, hint, icon_button, labelled, link, section};
+use crate::editor::widgets::{described, hint, icon_button, labelled, link, section, shortened};
 use crate::explore::proof::{Finding, Outcome, Proof, Report, RulesSoFar, USUAL_SITUATIONS};
 use crate::explore::sweep::Progress;
 use crate::words::counted;
@@ -95,13 +95,15 @@ fn settings(ui: &mut Ui, studio: &Studio, proofs: &mut Proofs, scene: &str) {
         if labelled(ui.button((icon::STOP, "Cancel")), "Cancel the proof").clicked() {
             proofs.progress.cancelled.store(true, Relaxed);
         }
-        ui.spinner();
         ui.label(counted(proofs.progress.done.load(Relaxed), "situation", "situations"));
-        return ui.ctx().request_repaint_after_secs(0.1);
+        // A spinner would have the window drawn without pause, at the cost of the search.
+        return ui.ctx().request_repaint_after_secs(0.5);
     }
-    let starts =
-        labelled(ui.button((icon::PLAY, format!("Prove {scene}"))), &format!("Prove {scene}"))
-            .clicked();
+    let starts = labelled(
+        ui.button((icon::PLAY, format!("Prove {}", shortened(scene)))),
+        &format!("Prove {scene}"),
+    )
+    .clicked();
     let help = "Also ask of each quest whether it can be finished, and of each reward whether it can be farmed";
     ui.checkbox(&mut proofs.adds_suggested, "Suggested rules").on_hover_text(help);
     let limit = DragValue::new(&mut proofs.situations)

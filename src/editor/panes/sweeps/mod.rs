@@ -17,7 +17,7 @@ use crate::editor::job::Job;
 use crate::editor::request::Request;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
-use crate::editor::widgets::{described, hint, labelled, section};
+use crate::editor::widgets::{described, hint, labelled, section, shortened};
 use crate::explore::sweep::{
     MOST_SEEDS, Progress, Quantity, Report, Subject, Sweep, Tuning, Varied,
 };
@@ -210,7 +210,7 @@ fn header(ui: &mut Ui, studio: &Studio, sweeps: &mut Sweeps, scene: &Scene) -> b
         return false;
     }
     let words = format!("Sweep {}", sweeps.scene);
-    let starts = labelled(ui.button((icon::PLAY, words.as_str())), &words).clicked();
+    let starts = labelled(ui.button((icon::PLAY, shortened(&words))), &words).clicked();
     let [first, last] = &mut sweeps.seeds;
     described(ui.add(DragValue::new(first).range(0..=u32::MAX).prefix("seeds ")), "The first seed");
     described(

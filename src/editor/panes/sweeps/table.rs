@@ -31,7 +31,12 @@ impl SortedTable {
 
     pub fn show(&mut self, ui: &mut Ui) -> Option<Subject> {
         let mut clicked = None;
+        // A bar that floats would hide that there are more columns.
+        ui.spacing_mut().scroll = egui::style::ScrollStyle::solid();
         egui::ScrollArea::horizontal().id_salt(&self.table.title).show(ui, |ui| {
+            ui.ctx().accesskit_node_builder(ui.unique_id(), |node| {
+                node.set_role(egui::accesskit::Role::Table)
+            });
             let grid = egui::Grid::new(&self.table.columns).striped(true).min_col_width(20.0);
             grid.spacing([10.0, 3.0]).show(ui, |ui| {
                 self.headings(ui);
