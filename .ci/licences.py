@@ -1,4 +1,4 @@
-"""Gathers the licences of everything that is built into the program and the C library."""
+"""Gathers the licences of everything that is built into the program, the C library and the add-on for Godot."""
 
 import re
 import shutil

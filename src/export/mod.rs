@@ -1,6 +1,7 @@
 //! Writes what a game needs.
 
 mod earlier;
+mod godot;
 mod host_check;
 mod lua_file;
 mod needs;
@@ -52,6 +53,9 @@ pub struct Options {
     /// Put the texts in this language of assets/languages
     #[arg(long, value_name = "NAME")]
     pub language: Option<String>,
+    /// The folder is a Godot project, and gets the bundle as a resource.
+    #[arg(skip)]
+    pub is_for_godot: bool,
 }
 
 impl Options {
@@ -116,6 +120,8 @@ pub fn export(
             older.title()
         )));
     }
+    let godot_file = options.is_for_godot.then(|| godot::file_in(folder, options));
+    let godot_file = godot_file.transpose().map_err(ExportError::Failed)?;
     let language = options.language.as_ref();
     let translated =
         language.map(|name| project.in_language(&checked.scripts, name, Replacing::All));
@@ -158,8 +164,14 @@ pub fn export(
     if options.bytecode {
         compile(&mut bundle).map_err(ExportError::Failed)?;
     }
-    let mut files =
-        vec![(folder.join("bundle.json"), bundle.to_json(), Replaces::Output(Output::Bundle))];
+    let mut files = vec![match godot_file {
+        Some(path) => {
+            warnings.extend(godot::missing_add_on(folder));
+            let text = godot::resource(&path, &bundle);
+            (path, text, Replaces::Output(Output::Godot))
+        }
+        None => (folder.join("bundle.json"), bundle.to_json(), Replaces::Output(Output::Bundle)),
+    }];
     // What an earlier export has left in the folder would no longer fit the new bundle.
     if options.lua || Output::Lua.is_at(&folder.join("bundle.lua")) {
         let replaces = Replaces::Output(Output::Lua);
@@ -168,7 +180,8 @@ pub fn export(
             files.push((folder.join("pleach.lua"), lua_file::runtime(), replaces));
         }
     }
-    for name in &scenes {
+    // In Godot a scene only chooses trees. The game's own scenes take its place.
+    for name in scenes.iter().filter(|_| !options.is_for_godot) {
         let text =
             project.world_file(name).map_err(|problem| ExportError::Refused(vec![problem]))?;
         files.push((earlier::world_path(folder, name), text, Replaces::Output(Output::World)));

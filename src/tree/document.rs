@@ -204,7 +204,6 @@ impl Tree {
             kept.clone_from(declared);
             for declaration in kept.values_mut() {
                 declaration.help.clear();
-                declaration.choices.clear();
                 declaration.unknown.clear();
             }
         }

@@ -209,3 +209,29 @@ fn fmt_makes_files_canonical_and_leaves_a_newer_one_untouched() {
         (0, 0)
     );
 }
+
+#[test]
+fn an_export_for_godot_is_a_resource_that_keeps_its_id_and_replaces_nothing_else() {
+    let folder = Folder::with_root(action("n", "std/say", json!({ "text": "a \"b\" \\ é\n" })));
+    let export = || folder.pleach(&["export", "--godot", "game"]);
+    assert!(export().err.contains("it has no project.godot"));
+
+    folder
+        .write("game/project.godot", "")
+        .write("game/pleach/bundle.tres", "[gd_resource type=\"Theme\" format=3]\n");
+    assert!(export().code != 0 && folder.read("game/pleach/bundle.tres").contains("Theme"));
+
+    let header =
+        "[gd_resource type=\"PleachBundle\" format=3 uid=\"uid://b4x\"]\n\n[resource]\njson = ";
+    folder.write("game/pleach/bundle.tres", header);
+    assert!(export().err.contains("copy the folder addons"));
+    // Godot's strings are JSON's, but that a line may break in them.
+    let quoted = folder
+        .read("game/pleach/bundle.tres")
+        .strip_prefix(header)
+        .unwrap()
+        .trim_end()
+        .replace('\n', "\\n");
+    folder.pleach(&["export", "--out", "plain"]);
+    assert_eq!(serde_json::from_str::<String>(&quoted).unwrap(), folder.read("plain/bundle.json"));
+}

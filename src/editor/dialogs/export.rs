@@ -26,7 +26,7 @@ impl ExportTo {
     }
 }
 
-fn choose(ui: &mut Ui, project: &Project, options: &mut Options) {
+fn choose_host(ui: &mut Ui, options: &mut Options) {
     form::flag(
         ui,
         &mut options.lua,
@@ -43,6 +43,27 @@ fn choose(ui: &mut Ui, project: &Project, options: &mut Options) {
         "Warns of what scripts use that it lacks or does otherwise",
         |ui| form::choice(ui, &mut options.lua_version, &versions),
     );
+    let starters =
+        [(None, "none"), (Some(Starter::Lua), "in Lua"), (Some(Starter::Csharp), "in C#")];
+    form::row(
+        ui,
+        "Starter host",
+        "Code for the game's programmer, with just what the trees need",
+        |ui| form::choice(ui, &mut options.starter, &starters),
+    );
+}
+
+fn choose(ui: &mut Ui, project: &Project, options: &mut Options) {
+    let help =
+        "Choose the folder of your Godot project. The bundle goes there as pleach/bundle.tres";
+    form::flag(ui, &mut options.is_for_godot, "For Godot", help);
+    if options.is_for_godot {
+        options.lua = false;
+        options.lua_version = None;
+        options.starter = None;
+    } else {
+        choose_host(ui, options);
+    }
     form::flag(
         ui,
         &mut options.bytecode,
@@ -57,14 +78,6 @@ fn choose(ui: &mut Ui, project: &Project, options: &mut Options) {
             form::choice(ui, &mut options.language, &languages)
         });
     }
-    let starters =
-        [(None, "none"), (Some(Starter::Lua), "in Lua"), (Some(Starter::Csharp), "in C#")];
-    form::row(
-        ui,
-        "Starter host",
-        "Code for the game's programmer, with just what the trees need",
-        |ui| form::choice(ui, &mut options.starter, &starters),
-    );
     form::flag(
         ui,
         &mut options.host_check,

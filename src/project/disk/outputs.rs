@@ -28,6 +28,8 @@ pub enum Output {
     Game,
     /// The exported `bundle.lua` or `pleach.lua`.
     Lua,
+    /// A bundle as a resource of Godot's.
+    Godot,
     /// Unsaved edits, in the user's data folder.
     Recovery,
 }
@@ -87,7 +89,7 @@ impl Output {
             Self::Proof => "a proof's report",
             Self::Schema => "one of Pleach's schemas",
             Self::Picture => "a picture that Pleach has saved",
-            Self::Bundle | Self::World | Self::Lua => "an export",
+            Self::Bundle | Self::World | Self::Lua | Self::Godot => "an export",
             Self::Recovery => "a file of unsaved edits",
         }
     }
@@ -128,6 +130,7 @@ impl Output {
                     .iter()
                     .any(|suite| has_line(&format!("<testsuite name=\"{suite}\" tests="), ">")),
                 Self::Picture => has_line("<svg ", " font-family=\"Ubuntu, Arial, sans-serif\">"),
+                Self::Godot => has_line("[gd_resource type=\"PleachBundle\"", "]"),
                 Self::Lua => has_line("-- Written by `pleach export", "an export overwrites it."),
             }
     }
