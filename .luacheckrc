@@ -8,7 +8,7 @@ stds.pleach = {
 }
 files["lua"] = { std = "+pleach" }
 files["assets"] = { std = "+pleach" }
-files["hosts/godot"] = { std = "+pleach", max_line_length = 140 }
+files["hosts/godot"] = { std = "+pleach", globals = { "agent" }, max_line_length = 140 }
 files["lua/hosts"] = { globals = { "Agent", "World", "on_event" }, self = false }
 
 -- These show each function's arguments without using them.

@@ -92,7 +92,7 @@ func test_a_damaged_save_is_refused_and_changes_nothing():
 
 func test_the_hamlet_keeps_its_hours():
 	await open_hamlet()
-	for stop in [[20.5, "Table", "Baker", 2.0], [1.0, "baker's bed", "Baker", 1.0], [1.0, "miller's bed", "Miller", 1.0], [9.0, "Oven", "Baker", 1.0]]:
+	for stop in [[18.5, "Table", "Baker", 2.0], [1.0, "baker's bed", "Baker", 1.0], [1.0, "miller's bed", "Miller", 1.0], [9.0, "Oven", "Baker", 1.0]]:
 		world.set_hour(stop[0])
 		await until(func(): return scene.get_node(stop[2]).position.distance_to(scene.get_node(stop[1]).position) < stop[3] * 48, str(stop), 15)
 

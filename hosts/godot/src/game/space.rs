@@ -193,7 +193,7 @@ impl Space {
     }
 
     /// None while there is no navigation mesh.
-    pub fn nearest_ground(&self, spot: Spot) -> Option<Spot> {
+    fn nearest_ground(&self, spot: Spot) -> Option<Spot> {
         let point = self
             .is_navigation_ready()
             .then(|| self.ask_map("map_get_closest_point", &[self.vector(spot)]));

@@ -57,9 +57,9 @@ impl Legs {
         let mut node = own.unwrap_or_else(|| {
             let mut made: Gd<Node> = ClassDb::singleton().instantiate(&class).to();
             made.set_name("PleachNavigation");
-            made.set("path_desired_distance", &space.length(0.5).to_variant());
+            made.set("path_desired_distance", &space.length(0.1).to_variant());
             made.set("target_desired_distance", &space.length(0.1).to_variant());
-            made.set("path_max_distance", &space.length(2.0).to_variant());
+            made.set("path_max_distance", &space.length(5.0).to_variant());
             body.add_child_ex(&made).internal(InternalMode::BACK).done();
             made
         });
@@ -75,18 +75,21 @@ impl Legs {
         Some(node)
     }
 
-    pub fn aim(&self, stride: &Stride, navigator: &mut Gd<Node>, goal: Spot) {
+    /// The corner of the path that the body is to head for. A navigator that was made here is held to each corner, so that
+    /// the body does not cut into a wall, unless something stands in the way.
+    pub fn next_corner(&self, stride: &Stride, navigator: &mut Gd<Node>) -> Option<Spot> {
         let space = &stride.game.space;
-        let is_made = self.navigator.borrow().as_ref().is_some_and(|known| known.is_made);
-        // Godot measures in three dimensions whether a corner has been reached, and the mesh is seldom level with the body's origin.
-        if let Some(ground) = space.nearest_ground(stride.here).filter(|_| is_made && space.is_3d())
-        {
-            navigator.set(
-                "path_height_offset",
-                &space.length(ground.height - stride.here.height).to_variant(),
-            );
+        let corner = space.spot_of(&navigator.call("get_next_path_position", &[]))?;
+        if self.navigator.borrow().as_ref().is_some_and(|known| known.is_made) {
+            let is_held_up = stride.held_up * stride.speed.max(1.0) > 1.5;
+            navigator.set("path_desired_distance", &space.length(if is_held_up { 0.9 } else { 0.1 }).to_variant());
+            // Godot counts the height too, and the mesh is seldom level with the body's origin.
+            if let Ok(offset) = navigator.get("path_height_offset").try_to::<f32>() {
+                let level = offset + space.length(corner.height - stride.here.height);
+                navigator.set("path_height_offset", &level.to_variant());
+            }
         }
-        navigator.set("target_position", &space.vector(goal));
+        Some(corner)
     }
 
     /// What Godot's avoidance makes of this velocity, if the game has switched that on.

@@ -129,7 +129,7 @@ impl Game {
         match intent {
             Intent::Go(velocity) => {
                 // A slow walker is given the time that half a cell takes him.
-                current.held_up += dt * velocity.length().min(1.0);
+                current.held_up += dt * speed.min(1.0);
                 agent.legs.step(&stride, velocity.limit_length(Some(speed)));
                 self.go_on_with(agent, current);
             }

@@ -82,10 +82,10 @@ impl Walk {
         };
         let is_new = self.planned_for.is_none_or(|planned| planned.distance_to(goal) > 0.5);
         if is_new {
-            stride.agent.legs.aim(stride, &mut navigator, goal);
+            navigator.set("target_position", &space.vector(goal));
             self.planned_for = Some(goal);
         }
-        let next = space.spot_of(&navigator.call("get_next_path_position", &[]));
+        let next = stride.agent.legs.next_corner(stride, &mut navigator);
         if is_new {
             let path = space.spots_of(&navigator.call("get_current_navigation_path", &[]));
             let Some(end) = path.last() else { return self.wait_for_map() };
