@@ -155,10 +155,7 @@ impl Meter {
 
     /// As [`exempt`](Self::exempt), for work that may take any time: the watchdog looks away.
     pub fn suspend<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.pulse.mark(0, 0);
-        let result = self.exempt(work);
-        self.pulse.mark(self.calls.get(), self.source.get());
-        result
+        self.pulse.look_away(|| self.exempt(work))
     }
 
     /// Gives the present call fresh budgets.

@@ -50,6 +50,14 @@ impl Pulse {
         self.mark.store(u64::from(call) << 32 | u64::from(source), Relaxed);
     }
 
+    /// Afterwards the thread is in the call that it was in before, or in none.
+    pub fn look_away<T>(&self, work: impl FnOnce() -> T) -> T {
+        let mark = self.mark.swap(0, Relaxed);
+        let result = work();
+        self.mark.store(mark, Relaxed);
+        result
+    }
+
     pub fn is_abandoned(&self) -> bool {
         self.abandoned.load(Relaxed)
     }
@@ -109,5 +117,23 @@ pub fn supervise<T: Send + 'static>(
             pulse.abandoned.store(true, Relaxed);
             return Err(LostJob::Stuck(pulse.name(mark as u32)));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::runtime::sandbox::meter::Meter;
+
+    #[test]
+    fn work_that_is_suspended_between_calls_leaves_the_thread_in_no_call() {
+        let meter = Meter::new();
+        meter.begin(1);
+        let in_call = meter.pulse.mark.load(Relaxed);
+        meter.suspend(|| assert_eq!(meter.pulse.mark.load(Relaxed), 0));
+        assert_eq!(meter.pulse.mark.load(Relaxed), in_call);
+        meter.end();
+        meter.suspend(|| ());
+        assert_eq!(meter.pulse.mark.load(Relaxed), 0);
     }
 }

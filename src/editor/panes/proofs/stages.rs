@@ -61,7 +61,8 @@ pub fn show(ui: &mut Ui, stages: &[Stage]) {
     let stages = &stages[..stages.len().min(MOST_STAGES)];
     let rows = rows(stages);
     let colors = colors(ui);
-    let size = Vec2::new(ui.available_width(), rows.len() as f32 * (HEIGHT + GAP.y) - GAP.y + 4.0);
+    // An arrow between two stages of the last row passes below it.
+    let size = Vec2::new(ui.available_width(), rows.len() as f32 * (HEIGHT + GAP.y));
     let (area, _) = ui.allocate_exact_size(size, Sense::hover());
     let mut boxes = vec![None; stages.len()];
     for (row, places) in rows.iter().enumerate() {
