@@ -86,8 +86,11 @@ impl Window {
         let input =
             egui::RawInput { screen_rect: Some(SCREEN), events, time, ..Default::default() };
         let began = Instant::now();
-        let mut output =
-            self.ctx.run_ui(input, |ui| self.editor.ui(ui, &mut eframe::Frame::_new_kittest()));
+        let mut output = self.ctx.run_ui(input, |ui| {
+            let mut frame = eframe::Frame::_new_kittest();
+            self.editor.logic(ui.ctx(), &mut frame);
+            self.editor.ui(ui, &mut frame);
+        });
         let meshes = self.ctx.tessellate(std::mem::take(&mut output.shapes), 1.0);
         let took = began.elapsed().as_secs_f64() * 1e3;
         output.textures_delta.clear();

@@ -140,6 +140,7 @@ pub fn show(ui: &mut Ui, docks: &mut Docks, window: &mut EditorWindow) {
         // The toolbar has been drawn already.
         ui.ctx().request_repaint();
     }
+    window.is_still_pointed = false;
     let mut alone = docks.enlarged.map(|pane| DockState::new(vec![pane]));
     let dock = alone.as_mut().unwrap_or(&mut docks.docks[docks.current as usize]);
     let colors = colors(ui);
@@ -203,6 +204,7 @@ impl TabViewer for EditorWindow {
     fn ui(&mut self, ui: &mut Ui, pane: &mut Pane) {
         if ui.rect_contains_pointer(ui.max_rect()) {
             self.pointed = *pane;
+            self.is_still_pointed = true;
         }
         let rect = ui.max_rect();
         let scope = ui.scope(|ui| {

@@ -23,7 +23,9 @@ func _unhandled_input(event: InputEvent) -> void:
 
 
 func _click(at: Vector2) -> void:
-	for node: Node2D in get_tree().get_nodes_in_group(&"clickable"):
+	var from_the_top := get_tree().get_nodes_in_group(&"clickable")
+	from_the_top.reverse()
+	for node: Node2D in from_the_top:
 		if node.visible and node.global_position.distance_to(at) < 24.0:
 			_hero.interact_with(node)
 			return

@@ -94,6 +94,18 @@ func test_a_walk_uses_the_games_own_navigation_agent_with_avoidance():
 	await in_both("walks", true)
 
 
+func test_a_walk_fails_if_its_way_is_walled_up_meanwhile():
+	is_3d = false
+	var brain = farm("is_cut_off")
+	await until(func(): return brain.get_parent().position.y > 110, "he has set out")
+	brain.ask("set_speed", [0.3])
+	var ground = brain.get_node("../../Ground")
+	box(ground.get_node("Walls"), Rect2(5.5, 8, 1, 9))
+	ground.bake_navigation_polygon(false)
+	OS.delay_msec(100)
+	await succeeds(brain)
+
+
 func test_each_way_of_steering_gets_where_it_should():
 	await in_both("steers")
 

@@ -36,6 +36,17 @@ func test_a_freed_node_reads_as_gone():
 	await succeeds(village("freed"))
 
 
+func test_a_thing_stands_where_it_was_moved_to_once_added_and_a_door_opens():
+	var brain = village("claims")
+	var bed := Node2D.new()
+	add(bed, PleachThing.new(), "PleachThing")
+	add(brain.get_node("../.."), bed, "Bed2").position.x = 320
+	var gate = add(brain.get_node("../.."), StaticBody2D.new(), "Gate")
+	await succeeds(brain)
+	await frames(2)
+	check(not gate.visible and not gate.can_process())
+
+
 func test_an_agent_that_leaves_in_its_own_tick_is_stopped_once():
 	var world = village("self_destructs").get_node("../../World")
 	await frames(5)
@@ -109,6 +120,13 @@ func test_a_scene_that_is_set_up_wrongly_says_how():
 	expect_error("porbe")
 
 
-func test_a_bundle_loads_on_another_thread():
-	ResourceLoader.load_threaded_request("res://pleach/bundle.tres", "", true, ResourceLoader.CACHE_MODE_IGNORE)
-	check("hamlet/baker" in ResourceLoader.load_threaded_get("res://pleach/bundle.tres").get_tree_names())
+func test_a_bundle_and_a_scene_are_loaded_on_another_thread():
+	var thread := Thread.new()
+	thread.start(func():
+		var bundle = ResourceLoader.load("res://pleach/bundle.tres", "", ResourceLoader.CACHE_MODE_IGNORE)
+		var scene = load("res://hamlet.tscn").instantiate()
+		scene.get_node("PleachWorld").bundle = bundle
+		return scene)
+	await until(func(): return not thread.is_alive(), "the thread has ended")
+	var scene = add(tree.root, thread.wait_to_finish(), "Hamlet")
+	await until(func(): return scene.get_node("Guard").velocity != Vector2.ZERO, "the guard walks")

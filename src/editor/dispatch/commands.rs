@@ -66,7 +66,7 @@ impl EditorWindow {
             Command::Redo => studio.undo_or_redo(false),
             Command::Find => {
                 let is_typing = studio.active.is_text() && studio.was_typing;
-                let over_tree = self.pointed == Pane::Tree && !is_typing;
+                let over_tree = self.pointed == Pane::Tree && self.is_still_pointed && !is_typing;
                 match studio.searched_text().filter(|_| studio.active.is_text() && !over_tree) {
                     Some(file) => {
                         let file = file.clone();

@@ -23,6 +23,8 @@ pub struct EditorWindow {
     pub dock_changes: Vec<DockChange>,
     /// The pane that the pointer was last over.
     pub pointed: Pane,
+    /// The pointer was on that pane in the last frame.
+    pub is_still_pointed: bool,
 }
 
 pub enum DockChange {
@@ -49,6 +51,7 @@ impl EditorWindow {
             dialog: None,
             dock_changes: Vec::new(),
             pointed: Pane::Tree,
+            is_still_pointed: false,
         }
     }
 

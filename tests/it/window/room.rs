@@ -81,3 +81,11 @@ fn the_palette_finds_nodes_by_what_they_are_for_and_files_fold() {
     let was_shown = shows_file(&window);
     assert_ne!(shows_file(window.click("Folder town")), was_shown);
 }
+
+#[test]
+fn find_looks_in_the_conversation_that_has_taken_the_trees_place() {
+    let mut window = Window::of_size(repository(), SMALL);
+    window.0.hover_at(window.rect("Tree canvas").center());
+    window.settle().event(Event::PointerGone).open_file("hamlet/people", "dialogue");
+    window.key(Key::Escape).press(CTRL, Key::F).sees("Replace");
+}

@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::time::Instant;
 
 use godot::prelude::*;
 use pleach::mlua::{AnyUserData, Table, Value};
@@ -57,6 +58,8 @@ pub struct Agent {
     pub nodes: RefCell<Option<Nodes>>,
     /// Of the `PleachBrain` that it had last.
     pub brain_id: Cell<InstanceId>,
+    /// When its node last entered the scene.
+    pub entered: Cell<Instant>,
     pub signatures: RefCell<Rc<Signatures>>,
     pub mind: RefCell<Option<Mind>>,
     pub brains: RefCell<Vec<Brain>>,
@@ -89,6 +92,7 @@ impl Agent {
             name,
             nodes: RefCell::default(),
             brain_id: Cell::new(brain_id),
+            entered: Cell::new(Instant::now()),
             signatures: RefCell::default(),
             mind: RefCell::default(),
             brains: RefCell::default(),

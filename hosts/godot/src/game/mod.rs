@@ -66,7 +66,6 @@ pub struct Game {
     pub roster: Roster,
     pub clock: Cell<Clock>,
     pub day_seconds: Cell<f64>,
-    began: Instant,
     seed: u64,
     random: RefCell<fastrand::Rng>,
     templates: Vec<Gd<PackedScene>>,
@@ -82,6 +81,8 @@ pub struct Game {
     thinker: RefCell<Option<Rc<Agent>>>,
     newcomers: RefCell<Vec<Rc<Agent>>>,
     leavers: RefCell<Vec<Rc<Agent>>>,
+    /// The names of the things that have come since the last tick. A game often moves a node just after it has added it.
+    new_things: RefCell<Vec<String>>,
     outbox: RefCell<Vec<Letter>>,
     /// They become signals once no script is running.
     changes: Rc<RefCell<VecDeque<Change>>>,
@@ -124,7 +125,6 @@ impl Game {
             roster: Roster::default(),
             clock: Cell::new(Clock { day: 1, hour: settings.hour, ..Clock::default() }),
             day_seconds: Cell::new(settings.day_seconds),
-            began: Instant::now(),
             seed: settings.seed,
             random: RefCell::new(fastrand::Rng::with_seed(settings.seed)),
             templates: settings.templates,
@@ -136,6 +136,7 @@ impl Game {
             thinker: RefCell::default(),
             newcomers: RefCell::default(),
             leavers: RefCell::default(),
+            new_things: RefCell::default(),
             outbox: RefCell::default(),
             changes,
             is_telling: Cell::new(false),
@@ -265,6 +266,8 @@ impl Game {
 
     pub fn tick(self: &Rc<Self>, dt: f64) {
         self.dismiss_leavers();
+        self.roster.forget_crowds();
+        self.place_new_things();
         self.keep_reader();
         self.deliver();
         let is_paused = self.link.borrow().as_ref().is_some_and(|(link, _)| link.is_paused());

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
+use std::time::Instant;
 
 use godot::prelude::*;
 use pleach::Spawn;
@@ -10,10 +11,14 @@ use pleach::mlua::{self, Value};
 
 use super::agent::{Agent, AgentSettings, Mind, Nodes};
 use super::members::{AgentRef, parameters_of};
+use super::space::{Space, Spot};
 use super::{Game, report};
 use crate::names::{key_of, kind_of};
 
 pub const DIALOGUE_TREE: &str = "std/dialogue";
+
+/// Agents, with where each stands.
+pub type Crowd = Rc<[(Spot, Rc<Agent>)]>;
 
 #[derive(Default)]
 pub struct Roster {
@@ -24,6 +29,8 @@ pub struct Roster {
     by_body: RefCell<HashMap<InstanceId, Rc<Agent>>>,
     /// For each kind, the last number that a copy was given.
     numbers: RefCell<HashMap<String, u32>>,
+    /// By the word that they fit. Looking round is the commonest question, so its answer is kept within one tick.
+    crowds: RefCell<HashMap<Option<String>, Crowd>>,
     pub player: RefCell<Option<Rc<Agent>>>,
     /// The names of those who have died or were freed, and whom a save is to take out of a fresh scene.
     pub gone: RefCell<BTreeSet<String>>,
@@ -36,6 +43,21 @@ impl Roster {
 
     pub fn living(&self) -> Vec<Rc<Agent>> {
         self.all.borrow().iter().filter(|agent| agent.is_alive()).cloned().collect()
+    }
+
+    /// Those who fit the word, or with none everyone. Some may have died since it was first asked for.
+    pub fn crowd(&self, space: &Space, word: Option<&str>) -> Crowd {
+        let gather = || {
+            let fit =
+                self.living().into_iter().filter(|agent| word.is_none_or(|word| agent.is(word)));
+            fit.map(|agent| (agent.spot(space), agent)).collect()
+        };
+        self.crowds.borrow_mut().entry(word.map(str::to_owned)).or_insert_with(gather).clone()
+    }
+
+    /// Call it when somebody may have come or moved.
+    pub fn forget_crowds(&self) {
+        self.crowds.borrow_mut().clear();
     }
 
     pub fn named(&self, name: &str) -> Option<Rc<Agent>> {
@@ -165,6 +187,8 @@ impl Game {
         if let Some(mind) = &*agent.mind.borrow() {
             report(mind.methods.clear());
         }
+        agent.entered.set(Instant::now());
+        self.roster.forget_crowds();
         let health = agent.health();
         self.roster.by_body.borrow_mut().insert(nodes.body.instance_id(), agent.clone());
         agent.nodes.replace(Some(nodes));

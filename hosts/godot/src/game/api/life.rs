@@ -108,6 +108,7 @@ impl Game {
         parent.add_child_ex(&node).force_readable_name(true).done();
         if let Some(at) = at {
             self.space.put(&node, at);
+            self.roster.forget_crowds();
         }
         let Some(agent) = self.roster.with_body(node.instance_id()) else {
             node.queue_free();

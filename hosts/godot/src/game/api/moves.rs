@@ -229,6 +229,7 @@ pub(super) fn bind(bind: &Binder) -> Result<()> {
     bind.agent("teleport", |game, agent, target: Value| {
         if let Some((body, spot)) = agent.body().zip(game.locate(&target)?) {
             game.space.put(&body, spot);
+            game.roster.forget_crowds();
         }
         Ok(())
     })?;

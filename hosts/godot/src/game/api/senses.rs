@@ -46,12 +46,13 @@ fn others(
     let must_be_seen = option(&options, "visible")?.unwrap_or(false);
     let here = agent.spot(&game.space);
     let mut near = Vec::new();
-    for other in game.roster.living().into_iter().filter(|other| !Rc::ptr_eq(other, agent)) {
-        let gap = other.spot(&game.space).distance_to(here);
+    for (spot, other) in game.roster.crowd(&game.space, tag.as_deref()).iter() {
+        let gap = spot.distance_to(here);
         let fits = gap <= range
-            && tag.as_ref().is_none_or(|tag| other.is(tag))
-            && (wanted_relation.is_none() || relation(agent, &other) == wanted_relation);
-        near.extend(fits.then_some((gap, other)));
+            && !Rc::ptr_eq(other, agent)
+            && other.is_alive()
+            && (wanted_relation.is_none() || relation(agent, other) == wanted_relation);
+        near.extend(fits.then(|| (gap, other.clone())));
     }
     near.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut found = Vec::new();

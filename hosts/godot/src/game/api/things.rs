@@ -27,13 +27,25 @@ impl Game {
         if !self.landmarks.is_there(&thing) {
             set_present(&thing.node, false);
         }
+        self.declare(&thing);
+        let name = thing.name.clone();
+        self.new_things.borrow_mut().push(name.clone());
+        self.landmarks.things.borrow_mut().insert(key_of(&name), Rc::new(thing));
+        name
+    }
+
+    /// Tells the kit where a thing to use stands.
+    fn declare(&self, thing: &Thing) {
         if let Some(spot) = self.space.position_of(&thing.node).filter(|_| thing.count.is_none()) {
             let at = [spot.at.x.into(), spot.at.y.into()];
             report(self.library.kit().put_thing(&thing.name, &thing.kind, at, thing.places));
         }
-        let name = thing.name.clone();
-        self.landmarks.things.borrow_mut().insert(key_of(&name), Rc::new(thing));
-        name
+    }
+
+    pub fn place_new_things(&self) {
+        for thing in self.new_things.take().iter().filter_map(|name| self.landmarks.thing(name)) {
+            self.declare(&thing);
+        }
     }
 
     pub fn remove_thing(&self, name: &str) {

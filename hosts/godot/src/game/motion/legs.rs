@@ -82,7 +82,10 @@ impl Legs {
         let corner = space.spot_of(&navigator.call("get_next_path_position", &[]))?;
         if self.navigator.borrow().as_ref().is_some_and(|known| known.is_made) {
             let is_held_up = stride.held_up * stride.speed.max(1.0) > 1.5;
-            navigator.set("path_desired_distance", &space.length(if is_held_up { 0.9 } else { 0.1 }).to_variant());
+            navigator.set(
+                "path_desired_distance",
+                &space.length(if is_held_up { 0.9 } else { 0.1 }).to_variant(),
+            );
             // Godot counts the height too, and the mesh is seldom level with the body's origin.
             if let Ok(offset) = navigator.get("path_height_offset").try_to::<f32>() {
                 let level = offset + space.length(corner.height - stride.here.height);

@@ -154,13 +154,13 @@ fn flock(stride: &Stride, flocking: &Flocking, ahead: Vector2) -> Vector2 {
     let mut apart = Vector2::ZERO;
     let mut along = Vector2::ZERO;
     let mut together = Vector2::ZERO;
-    for other in game.roster.living().iter().filter(|other| !Rc::ptr_eq(other, agent)) {
-        let way = other.spot(&game.space).at - here.at;
+    let mates =
+        game.roster.crowd(&game.space, Some(flocking.tag.as_deref().unwrap_or(agent.kind())));
+    for (spot, other) in mates.iter() {
+        let way = spot.at - here.at;
         let is_in_view = way.length() <= flocking.radius
             && ahead.angle_to(way).abs() <= flocking.field_of_view / 2.0;
-        if is_in_view
-            && flocking.tag.as_ref().map_or(other.kind() == agent.kind(), |tag| other.is(tag))
-        {
+        if is_in_view && !Rc::ptr_eq(other, agent) {
             apart -= way / way.length_squared().max(0.01);
             along += other.current_velocity(&game.space);
             together += way;

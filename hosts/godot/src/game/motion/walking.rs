@@ -15,7 +15,7 @@ const TOUCHING: f32 = 0.8;
 const OFF_MESH: f32 = 1.0;
 /// Godot builds its map on other threads, so a walk waits for that by the real clock.
 const MAP_PATIENCE: Duration = Duration::from_secs(5);
-/// For so long after a game has begun, its map may still lack some regions.
+/// For so long after an agent has entered a scene, the map may still lack some regions, or be the last scene's.
 const MAP_SETTLING: Duration = Duration::from_secs(1);
 
 /// How near an agent is to come, if a script has said `near`.
@@ -65,6 +65,15 @@ impl Walk {
         if waited < MAP_PATIENCE { Intent::Stand } else { Intent::Fail("no path") }
     }
 
+    fn falls_short(&self, end: Spot, goal: Spot) -> bool {
+        !self.closest && end.distance_to(self.planned_for.unwrap_or(goal)) > self.near.max(OFF_MESH)
+    }
+
+    fn give_up(&mut self, stride: &Stride) -> Intent {
+        let is_early = stride.agent.entered.get().elapsed() < MAP_SETTLING;
+        if is_early { self.wait_for_map() } else { Intent::Fail("no path") }
+    }
+
     pub fn intent(&mut self, stride: &Stride) -> Intent {
         let space = &stride.game.space;
         let Some(goal) = self.target.spot(stride.game) else { return Intent::Fail("gone") };
@@ -89,9 +98,8 @@ impl Walk {
         if is_new {
             let path = space.spots_of(&navigator.call("get_current_navigation_path", &[]));
             let Some(end) = path.last() else { return self.wait_for_map() };
-            if !self.closest && end.distance_to(goal) > self.near.max(OFF_MESH) {
-                let is_early = stride.game.began.elapsed() < MAP_SETTLING;
-                return if is_early { self.wait_for_map() } else { Intent::Fail("no path") };
+            if self.falls_short(*end, goal) {
+                return self.give_up(stride);
             }
         }
         if !navigator.call("is_navigation_finished", &[]).booleanize() {
@@ -99,6 +107,10 @@ impl Walk {
         }
         // The game's own NavigationAgent may stop well short of the end.
         let end = space.spot_of(&navigator.call("get_final_position", &[])).unwrap_or(goal);
+        // The map may have changed on the way.
+        if self.falls_short(end, goal) {
+            return self.give_up(stride);
+        }
         if stride.here.distance_to(end) <= ARRIVED {
             Intent::Finish
         } else {

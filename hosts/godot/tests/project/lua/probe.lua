@@ -64,6 +64,12 @@ end
 
 function cases.self_destructs() agent:remove_from_scene() wait(1000) end
 
+function cases.claims()
+  agent:claim("bed")
+  assert(hears("Claimed").x == 10)
+  assert(world:set_door("gate", true))
+end
+
 function cases.mistake() error("on purpose") end
 
 -- A wall stands at x = 6 from y = 0 to 8, and a closed pen round (14, 2). The agent is at (2, 3).
@@ -82,6 +88,12 @@ function cases.walks()
   agent:follow_route("round", { passed = 1 })
   hears("MoveFinish")
   assert(events.RoutePoint.passed == 3 and is_near(agent.x, 10, 0.2) and is_near(agent.y, 12, 0.2))
+end
+
+function cases.is_cut_off()
+  agent:move_to("barn")
+  while not (events.MoveFail or events.MoveFinish) do coroutine.yield() end
+  assert(events.MoveFail.reason == "no path")
 end
 
 function cases.steers()
