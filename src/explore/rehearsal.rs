@@ -118,6 +118,7 @@ impl Rehearsal {
         Ok(())
     }
 
+    #[cfg(feature = "internals")]
     pub fn is_running(&self) -> bool {
         self.brain.is_some()
     }

@@ -124,6 +124,7 @@ impl Default for Tree {
 impl Tree {
     pub const FORMAT: Format = Format { name: "pleach-tree", version: 3 };
 
+    #[cfg(feature = "internals")]
     pub fn read(text: &str) -> Result<Self, Fault> {
         Self::from_json(json::parse(text)?).map_err(|fault| fault.located_in(text))
     }

@@ -24,7 +24,7 @@ pub use command::{Action, Actions, Call};
 pub use compile::compile;
 pub use declarations::Variable;
 pub use functions::{FUNCTIONS, Function};
-pub use program::{Candidate, Guard, Node, Offer, Program, Speech, Step, StepKind};
+pub use program::{Candidate, Guard, Node, Offer, Program, Speech, StepKind};
 pub use row::KEYWORDS;
 pub use syntax::File;
 pub use term::{Term, ValueType};

@@ -90,6 +90,19 @@ fn a_dialogue_is_written_like_a_script_and_a_reworded_answer_keeps_its_branch() 
 }
 
 #[test]
+fn detail_shows_the_lines_below_a_decorator_or_a_selector() {
+    let talk = |words: &str| action("", "std/talk_to", json!({ "npc": "b", "lines": words }));
+    let once = with(parent("limit", [talk("Only once.")]), json!({ "times": 1, "option": "Who?" }));
+    let either = json!({ "mode": "priority", "option": "Why?" });
+    let either = with(parent("selector", [talk("Because."), talk("Or else.")]), either);
+    let hub = json!({ "script": "std/ask", "params": { "npc": "b" } });
+    let (_folder, window) = viewing(with(parent("choice", [once, either]), hub));
+    for words in ["Only once.", "Because.", "Or else."] {
+        assert!(window.texts().contains(&words.to_owned()), "{words}");
+    }
+}
+
+#[test]
 fn a_click_picks_an_item_up_and_the_journal_counts_it() {
     let goal = action(
         "goal",
