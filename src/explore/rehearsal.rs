@@ -118,11 +118,6 @@ impl Rehearsal {
         Ok(())
     }
 
-    #[cfg(feature = "internals")]
-    pub fn is_running(&self) -> bool {
-        self.brain.is_some()
-    }
-
     /// `name` has no `$`.
     pub fn set(&self, name: &str, value: &Json) -> Result<(), Error> {
         Ok(self.library.shared().raw_set(name, data::to_lua(self.library.lua(), value)?)?)
