@@ -2,6 +2,7 @@
 
 mod briefing;
 mod cast;
+#[cfg(feature = "tools")]
 mod copying;
 mod dialogue;
 #[cfg(feature = "tools")]
