@@ -135,7 +135,7 @@ pub fn export(
     }
     let surveyed = project.with_outlines(bundle.clone(), &uses);
     let program = survey::program(project, checked, &surveyed);
-    let needs = HostNeeds::of(project, &program);
+    let mut needs = HostNeeds::of(project, &program);
     let mut warnings = Vec::new();
     if let Some(possible) = options.possible_dialects() {
         for mut problem in dialect::warnings(&program, possible) {
@@ -166,6 +166,7 @@ pub fn export(
     }
     let mut files = vec![match godot_file {
         Some(path) => {
+            needs.leave_api_out();
             warnings.extend(godot::missing_add_on(folder));
             let text = godot::resource(&path, &bundle);
             (path, text, Replaces::Output(Output::Godot))

@@ -82,6 +82,13 @@ impl HostNeeds {
         }
     }
 
+    /// Leaves what a host that has all of Pleach's API still needs of its game.
+    pub(super) fn leave_api_out(&mut self) {
+        self.members.retain(|usage, _| api::entry(&usage[..5], &usage[6..]).is_none());
+        self.kit_members.clear();
+        self.events.retain(|event, _| api::event(event).is_none() && event != "Key");
+    }
+
     /// The event with its data, and when the game is to raise it.
     fn duty(&self, event: &str, files: &BTreeSet<String>) -> (String, String) {
         let described = api::event(event).cloned().unwrap_or_default();

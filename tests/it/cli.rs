@@ -224,7 +224,8 @@ fn an_export_for_godot_is_a_resource_that_keeps_its_id_and_replaces_nothing_else
     let header =
         "[gd_resource type=\"PleachBundle\" format=3 uid=\"uid://b4x\"]\n\n[resource]\njson = ";
     folder.write("game/pleach/bundle.tres", header);
-    assert!(export().err.contains("copy the folder addons"));
+    let written = export();
+    assert!(written.err.contains("copy the folder addons") && !written.out.contains("agent:say"));
     // Godot's strings are JSON's, but that a line may break in them.
     let quoted = folder
         .read("game/pleach/bundle.tres")
