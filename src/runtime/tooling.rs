@@ -40,6 +40,11 @@ impl Tooling {
         self.0.upgrade().expect("a library outlives the tools that use it")
     }
 
+    /// The trees that the library has now.
+    pub fn tree_names(&self) -> Vec<String> {
+        self.core().program.borrow().bundle.trees.keys().cloned().collect()
+    }
+
     fn with<T>(&self, work: impl FnOnce(&Sandbox) -> T) -> T {
         work(&self.core().sandbox)
     }

@@ -1,5 +1,6 @@
 //! The scene that a playtest is playing, and all that has happened in it.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::Failure;
@@ -19,6 +20,8 @@ use crate::words::shown;
 /// In one playtest. Setting a scene up counts as [`LOAD_TICKS`].
 const MOST_TICKS: u64 = 1_000_000;
 const LOAD_TICKS: u64 = 500;
+/// Different signs whose counts are kept up.
+const MOST_COUNTED: usize = 1000;
 /// Bytes of one scene's history.
 const MOST_HISTORY: usize = 256 << 20;
 const LAST_LINES: usize = 5;
@@ -36,6 +39,8 @@ pub struct Session {
     cards: Vec<Arc<NodeInfo>>,
     history: Vec<Record>,
     history_bytes: usize,
+    /// For each sign that has been counted, how many records it has been looked for in, and how many showed it.
+    counts: HashMap<String, (usize, usize)>,
     /// Where in the history the next wait starts to look.
     cursor: usize,
     /// The agent that was last named.
@@ -70,6 +75,7 @@ impl Session {
     pub fn load(&mut self, scene: &str, seed: Option<u64>, start: Option<&str>) -> Verdict {
         (self.play, self.subject, self.history, self.history_bytes, self.cursor) =
             Default::default();
+        self.counts.clear();
         self.loads += 1;
         self.ensure_time()?;
         let start = start.map(|name| self.project.start(name)).transpose()?;
@@ -383,10 +389,16 @@ impl Session {
 
     pub fn count(&mut self, sign: &Sign) -> Verdict<usize> {
         self.check_names(sign)?;
-        Ok(match sign.is_state() {
-            true => sign.count_now(&self.play()?.simulation),
-            false => self.history.iter().filter(|record| sign.shows_in(record)).count(),
-        })
+        if sign.is_state() {
+            return Ok(sign.count_now(&self.play()?.simulation));
+        }
+        if self.counts.len() == MOST_COUNTED {
+            self.counts.clear();
+        }
+        let (read, count) = self.counts.entry(format!("{sign:?}")).or_default();
+        *count += self.history[*read..].iter().filter(|record| sign.shows_in(record)).count();
+        *read = self.history.len();
+        Ok(*count)
     }
 
     pub fn expect(&mut self, sign: &Sign, wanted: bool) -> Verdict {

@@ -8,7 +8,7 @@ use crate::sim::{Happening, Record, Simulation, WorldState};
 use crate::tree::{Json, did_you_mean};
 use crate::words::shown;
 
-#[derive(Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(expecting = "a sign, such as enters(\"tom\", \"Work\")")]
 pub struct Sign {
     /// One agent, or all copies of one. Empty for a sign about the world.
@@ -18,7 +18,7 @@ pub struct Sign {
     what: What,
 }
 
-#[derive(Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(tag = "is", rename_all = "lowercase")]
 enum What {
     Enters {
@@ -103,7 +103,7 @@ impl Ending {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(untagged, expecting = "a place is a name, or { x, y }")]
 pub enum Place {
     Named(String),

@@ -35,8 +35,8 @@ pub struct Captions {
 impl Captions {
     /// Takes up the trees that the library runs now.
     pub fn read(&mut self, project: &Project, library: &Library) {
-        let trees = project.names(FileKind::Tree);
-        self.place(trees.filter_map(|name| Some((name, &**project.tree(name)?))));
+        let trees = library.tooling().tree_names();
+        self.place(trees.iter().filter_map(|name| Some((name.as_str(), &**project.tree(name)?))));
         self.metas = project
             .names(FileKind::Script)
             .filter_map(|name| Some((name.to_owned(), library.meta(name)?)))

@@ -19,9 +19,10 @@ use std::fmt::Display;
 use std::rc::{Rc, Weak};
 use std::time::Instant;
 
+use godot::global::{PrintLevel, PrintRecord, PrintSource, print_custom};
 use godot::prelude::*;
 use pleach::mlua::{self, Lua, Table, Value};
-use pleach::{Bundle, Change, Library, Link, Message, Ticket};
+use pleach::{Bundle, Change, Library, Link, Message, ScriptError, Ticket};
 use serde::{Deserialize, Serialize};
 
 use crate::names::name_of;
@@ -99,6 +100,17 @@ pub fn report<T>(result: Result<T, impl Display>) -> Option<T> {
     result.inspect_err(|error| godot_error!("Pleach: {error}")).ok()
 }
 
+/// The debugger names the node by the words on its card, and the script as the source.
+fn report_script_error(error: &ScriptError) {
+    let source = PrintSource {
+        function: error.node.as_ref().map_or("", |node| &node.label),
+        file: error.script.as_deref().unwrap_or("an expression"),
+        line: error.line.unwrap_or_default(),
+    };
+    let message = format!("Pleach: {error}");
+    print_custom(PrintRecord { level: PrintLevel::Error, message: &message, rationale: None, source: Some(source), editor_notify: false });
+}
+
 impl Game {
     pub fn new(
         node: InstanceId,
@@ -109,7 +121,7 @@ impl Game {
         library.on_message(|message| match message {
             Message::Print(text) => godot_print!("{text}"),
             Message::Warning(text) => godot_warn!("Pleach: {text}"),
-            Message::Error(error) => godot_error!("Pleach: {error}"),
+            Message::Error(error) => report_script_error(error),
             other => godot_warn!("Pleach: {other:?}"),
         });
         let changes = Rc::<RefCell<VecDeque<Change>>>::default();
