@@ -6,6 +6,7 @@
 mod game;
 mod names;
 mod nodes;
+mod scene;
 
 use godot::prelude::*;
 

@@ -142,8 +142,7 @@ func change_scenes(rounds):
 	for round in rounds:
 		await open_hamlet()
 		hero.interact_with("notice")
-		await frames(70)
-		check(hero.is_talking() and scene.get_node("Guard").velocity != Vector2.ZERO)
+		await until(func(): return hero.is_talking() and scene.get_node("Guard").velocity != Vector2.ZERO, "one talks and one walks")
 		scene.get_node("Guard").free()
 		await frames(2)
 		await open("res://stealth.tscn")

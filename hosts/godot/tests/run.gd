@@ -1,7 +1,7 @@
 extends SceneTree
 # Runs each method of the suites whose name begins with `test_`. An error that a test does not expect fails it.
 
-const SUITES := ["res://tests/demo.gd", "res://tests/scripts.gd", "res://tests/bodies.gd"]
+const SUITES := ["res://tests/demo.gd", "res://tests/scripts.gd", "res://tests/bodies.gd", "res://tests/levels.gd"]
 
 
 class Errors extends Logger:

@@ -8,6 +8,12 @@ class World extends PleachWorld:
 	func weather():
 		return "fair"
 
+	func _enter_tree():
+		pass
+
+	func _physics_process(_delta):
+		pass
+
 
 func village(case, properties := {}):
 	var scene := Node2D.new()

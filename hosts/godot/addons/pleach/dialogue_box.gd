@@ -5,8 +5,9 @@ extends PanelContainer
 ## Put it in a [CanvasLayer]. Restyle it with a [Theme], or copy this script and change it.
 
 var _world: PleachWorld
-var _line := Label.new()
-var _buttons := VBoxContainer.new()
+
+@onready var _line := Label.new()
+@onready var _buttons := VBoxContainer.new()
 
 
 func _ready() -> void:

@@ -138,6 +138,16 @@ impl Agent {
         !self.has_ended.get() && self.nodes.borrow().is_some()
     }
 
+    /// Its node has left the scene, and its brains are still there.
+    pub fn is_waiting(&self) -> bool {
+        self.nodes.borrow().is_none() && self.mind.borrow().is_some()
+    }
+
+    /// The dead do not.
+    pub fn outlives_scene(&self) -> bool {
+        self.settings.outlives_scene && !self.has_ended.get()
+    }
+
     pub fn spot(&self, space: &Space) -> Spot {
         self.body().and_then(|body| space.position_of(&body)).unwrap_or(self.last_spot.get())
     }
@@ -183,9 +193,16 @@ impl Agent {
         self.own_number("max_health").unwrap_or(self.settings.max_health)
     }
 
+    /// For when its node is gone.
+    pub fn remember_health(&self) {
+        self.health.set(self.health());
+    }
+
     pub fn set_health(&self, health: f64) {
         self.health.set(health);
-        if let Some(mut body) = self.body().filter(|_| self.own_number("health").is_some()) {
+        if let Some(mut body) =
+            self.body().filter(|_| self.own_number("health").is_some_and(|own| own != health))
+        {
             body.set("health", &health.to_variant());
         }
     }

@@ -8,7 +8,8 @@ use godot::classes::node::ProcessMode;
 use godot::prelude::*;
 
 use super::space::{Space, Spot};
-use crate::names::{key_of, name_of};
+use crate::names::key_of;
+use crate::scene::{address_of, is_doomed};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Sort {
@@ -28,6 +29,7 @@ const CLASSES: [(Sort, [&str; 2]); 4] = [
 /// What a `PleachThing` says of its parent.
 pub struct Thing {
     pub name: String,
+    pub address: String,
     pub kind: String,
     pub node: Gd<Node>,
     /// For an item, how many are picked up.
@@ -42,9 +44,9 @@ pub struct Landmarks {
     keys: RefCell<HashMap<InstanceId, (Sort, String)>>,
     /// By the keys of their names.
     pub things: RefCell<BTreeMap<String, Rc<Thing>>>,
-    /// The names of the items that have been picked up.
+    /// The addresses of the items that have been picked up.
     pub taken: RefCell<BTreeSet<String>>,
-    /// Whether each door that a script has set is open.
+    /// By its address, whether each door that a script has set is open.
     pub doors: RefCell<BTreeMap<String, bool>>,
 }
 
@@ -54,6 +56,15 @@ pub fn set_present(node: &Gd<Node>, is_present: bool) {
     node.set("visible", &is_present.to_variant());
     let mode = if is_present { ProcessMode::INHERIT } else { ProcessMode::DISABLED };
     node.set_deferred("process_mode", &mode.to_variant());
+}
+
+/// A door's own method `set_open` does the work, if it has one.
+fn swing(door: &Gd<Node>, is_open: bool) {
+    if door.has_method("set_open") {
+        door.clone().call_deferred("set_open", &[is_open.to_variant()]);
+    } else {
+        set_present(door, !is_open);
+    }
 }
 
 impl Landmarks {
@@ -69,6 +80,12 @@ impl Landmarks {
         let key = (*sort, key_of(&name));
         self.nodes.borrow_mut().entry(key.clone()).or_default().push(node.instance_id());
         self.keys.borrow_mut().insert(node.instance_id(), key);
+        if let Some(is_open) = (*sort == Sort::Door)
+            .then(|| self.doors.borrow().get(&address_of(node)).copied())
+            .flatten()
+        {
+            swing(node, is_open);
+        }
         Some(*sort)
     }
 
@@ -82,9 +99,16 @@ impl Landmarks {
         }
     }
 
+    pub fn find_all(&self, sort: Sort, name: &str) -> Vec<Gd<Node>> {
+        let ids = self.nodes.borrow().get(&(sort, key_of(name))).cloned().unwrap_or_default();
+        ids.into_iter()
+            .filter_map(|id| Gd::try_from_instance_id(id).ok())
+            .filter(|node| !is_doomed(node))
+            .collect()
+    }
+
     pub fn find(&self, sort: Sort, name: &str) -> Option<Gd<Node>> {
-        let id = *self.nodes.borrow().get(&(sort, key_of(name)))?.first()?;
-        Gd::try_from_instance_id(id).ok()
+        self.find_all(sort, name).into_iter().next()
     }
 
     pub fn thing(&self, name: &str) -> Option<Rc<Thing>> {
@@ -92,7 +116,7 @@ impl Landmarks {
     }
 
     pub fn is_there(&self, thing: &Thing) -> bool {
-        !self.taken.borrow().contains(&thing.name)
+        !self.taken.borrow().contains(&thing.address)
     }
 
     /// A zone, a door, a thing or an item serves as a place too.
@@ -114,15 +138,26 @@ impl Landmarks {
         (0..count).map(point).collect()
     }
 
-    /// A door's own method `set_open` does the work, if it has one. False if there is no such door.
+    /// False if there is no such door.
     pub fn set_door(&self, name: &str, is_open: bool) -> bool {
-        let Some(mut door) = self.find(Sort::Door, name) else { return false };
-        self.doors.borrow_mut().insert(name_of(&door), is_open);
-        if door.has_method("set_open") {
-            door.call_deferred("set_open", &[is_open.to_variant()]);
-        } else {
-            set_present(&door, !is_open);
-        }
+        let Some(door) = self.find(Sort::Door, name) else { return false };
+        self.doors.borrow_mut().insert(address_of(&door), is_open);
+        swing(&door, is_open);
         true
+    }
+
+    /// A door that has been set only since the save is shut again.
+    pub fn restore_doors(&self, saved: BTreeMap<String, bool>) {
+        let before = self.doors.replace(saved.clone());
+        let keys = self.keys.borrow().clone();
+        let doors = keys.into_iter().filter(|(_, (sort, _))| *sort == Sort::Door);
+        for door in doors.filter_map(|(id, _)| Gd::<Node>::try_from_instance_id(id).ok()) {
+            let address = address_of(&door);
+            if let Some(is_open) =
+                saved.get(&address).copied().or(before.contains_key(&address).then_some(false))
+            {
+                swing(&door, is_open);
+            }
+        }
     }
 }

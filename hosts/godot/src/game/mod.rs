@@ -91,6 +91,8 @@ pub struct Game {
     /// The agent for whom lines wait.
     reader: RefCell<Option<String>>,
     toll: RefCell<Toll>,
+    /// A save that is to be loaded before the next tick.
+    waiting_save: RefCell<Option<String>>,
     /// With the time of its last update.
     link: RefCell<Option<(Link, Instant)>>,
 }
@@ -108,7 +110,13 @@ fn report_script_error(error: &ScriptError) {
         line: error.line.unwrap_or_default(),
     };
     let message = format!("Pleach: {error}");
-    print_custom(PrintRecord { level: PrintLevel::Error, message: &message, rationale: None, source: Some(source), editor_notify: false });
+    print_custom(PrintRecord {
+        level: PrintLevel::Error,
+        message: &message,
+        rationale: None,
+        source: Some(source),
+        editor_notify: false,
+    });
 }
 
 impl Game {
@@ -154,6 +162,7 @@ impl Game {
             is_telling: Cell::new(false),
             reader: RefCell::default(),
             toll: RefCell::default(),
+            waiting_save: RefCell::default(),
             link: RefCell::default(),
             library,
         });
@@ -180,6 +189,12 @@ impl Game {
         Gd::try_from_instance_id(self.node).ok()
     }
 
+    /// Spawned agents become its children.
+    fn scene_root(&self) -> Option<Gd<Node>> {
+        let world = self.node()?;
+        world.get_tree_or_null()?.get_current_scene().or(world.get_parent())
+    }
+
     /// A callable that does not keep the game alive, and that Godot disconnects when the `PleachWorld` is freed.
     pub fn listener(
         self: &Rc<Self>,
@@ -193,7 +208,7 @@ impl Game {
         })
     }
 
-    /// Keeps up with the places, zones, routes and doors of the scene, from now on.
+    /// From now on it ticks with the physics, and keeps up with the places, zones, routes and doors of the scene.
     pub fn watch(self: &Rc<Self>, mut tree: Gd<SceneTree>) {
         let on_added = self.listener("a node was added", |game, arguments| {
             game.add_landmark(&arguments[0].to());
@@ -203,6 +218,16 @@ impl Game {
             game.landmarks.remove(arguments[0].to::<Gd<Node>>().instance_id());
             Ok(Variant::nil())
         });
+        // The world's own `_physics_process` is left to a script that extends it.
+        let on_frame = self.listener("a tick", |game, _| {
+            if let Some(world) =
+                game.node().filter(|world| world.is_inside_tree() && world.can_process())
+            {
+                game.tick(world.get_physics_process_delta_time());
+            }
+            Ok(Variant::nil())
+        });
+        tree.connect("physics_frame", &on_frame);
         tree.connect("node_added", &on_added);
         tree.connect("node_removed", &on_removed);
         let mut nodes = Vec::from_iter(tree.get_root().map(Gd::upcast::<Node>));
@@ -276,7 +301,10 @@ impl Game {
         }
     }
 
-    pub fn tick(self: &Rc<Self>, dt: f64) {
+    fn tick(self: &Rc<Self>, dt: f64) {
+        if let Some(text) = self.waiting_save.take() {
+            report(self.restore(&text));
+        }
         self.dismiss_leavers();
         self.roster.forget_crowds();
         self.place_new_things();

@@ -14,6 +14,7 @@ use super::members::{AgentRef, parameters_of};
 use super::space::{Space, Spot};
 use super::{Game, report};
 use crate::names::{key_of, kind_of};
+use crate::scene::is_doomed;
 
 pub const DIALOGUE_TREE: &str = "std/dialogue";
 
@@ -27,10 +28,12 @@ pub struct Roster {
     /// By the keys of their names. One who has left stays until another takes the name, so that naming him is no error.
     named: RefCell<HashMap<String, Rc<Agent>>>,
     by_body: RefCell<HashMap<InstanceId, Rc<Agent>>>,
-    /// For each kind, the last number that a copy was given.
+    /// For each kind, the last number that a copy was given since one left.
     numbers: RefCell<HashMap<String, u32>>,
     /// By the word that they fit. Looking round is the commonest question, so its answer is kept within one tick.
     crowds: RefCell<HashMap<Option<String>, Crowd>>,
+    /// The name of the next agent to join, if he is spawned again from a save.
+    pub next_name: RefCell<Option<String>>,
     pub player: RefCell<Option<Rc<Agent>>>,
     /// The names of those who have died or were freed, and whom a save is to take out of a fresh scene.
     pub gone: RefCell<BTreeSet<String>>,
@@ -75,20 +78,6 @@ impl Roster {
         });
         nodes.find_map(|node| self.with_body(node.instance_id()))
     }
-
-    fn free_name(&self, wanted: &str) -> String {
-        let is_free =
-            |name: &str| self.named(name).is_none_or(|holder| holder.mind.borrow().is_none());
-        let mut name = wanted.to_owned();
-        while !is_free(&name) {
-            let kind = kind_of(wanted);
-            let mut numbers = self.numbers.borrow_mut();
-            let number = numbers.entry(kind.to_owned()).or_insert(1);
-            *number += 1;
-            name = format!("{kind}#{number}");
-        }
-        name
-    }
 }
 
 /// FNV-1a, which is the same on every system.
@@ -108,20 +97,13 @@ impl Game {
         earlier: Option<Rc<Agent>>,
     ) -> mlua::Result<Rc<Agent>> {
         self.space.follow(&nodes.body);
-        let is_waiting =
-            |agent: &Rc<Agent>| agent.body().is_none() && agent.mind.borrow().is_some();
-        let namesake = self.roster.named(&settings.name).filter(is_waiting);
-        let returning = earlier
-            .filter(is_waiting)
-            .or(namesake.clone().filter(|agent| agent.settings.outlives_scene));
+        let returning =
+            earlier.filter(|agent| agent.is_waiting()).or_else(|| self.outliver(&settings.name));
         if let Some(agent) = returning {
             self.attach(&agent, nodes);
             return Ok(agent);
         }
-        if let Some(namesake) = namesake.filter(|_| !self.is_thinking()) {
-            self.dismiss(&namesake);
-        }
-        let name = self.roster.free_name(&settings.name);
+        let name = self.free_name(&self.roster.next_name.take().unwrap_or(settings.name.clone()));
         let agent = Rc::new(Agent::new(name, settings, nodes.brain.instance_id()));
         let lua = self.lua();
         let mind = Mind {
@@ -145,6 +127,48 @@ impl Game {
         self.newcomers.borrow_mut().push(agent.clone());
         self.spawn_brains();
         Ok(agent)
+    }
+
+    /// The agent who has this name. One whose node is about to be freed leaves the scene now.
+    fn holder(&self, name: &str) -> Option<Rc<Agent>> {
+        let holder = self.roster.named(name).filter(|holder| holder.mind.borrow().is_some())?;
+        if holder.body().is_some_and(|body| is_doomed(&body)) {
+            self.detach(&holder);
+        }
+        Some(holder)
+    }
+
+    fn outliver(&self, name: &str) -> Option<Rc<Agent>> {
+        self.holder(name).filter(|agent| agent.is_waiting() && agent.outlives_scene())
+    }
+
+    /// Copies take the lowest numbers that are free, so that a level names them alike each time that it is loaded.
+    fn free_name(&self, wanted: &str) -> String {
+        let is_free = |name: &str| {
+            let Some(holder) = self.holder(name) else { return true };
+            let has_left = holder.is_waiting() && !holder.outlives_scene() && !self.is_thinking();
+            if has_left {
+                self.dismiss(&holder);
+            }
+            has_left
+        };
+        let kind = kind_of(wanted);
+        let mut name = wanted.to_owned();
+        while !is_free(&name) {
+            let mut numbers = self.roster.numbers.borrow_mut();
+            let number = numbers.entry(kind.to_owned()).or_insert(1);
+            *number += 1;
+            name = format!("{kind}#{number}");
+        }
+        name
+    }
+
+    /// The kit sees in an update that he is gone, and by the next one another may have taken his place.
+    fn break_off_talk(&self, agent: &Agent) {
+        if agent.talk_holder.borrow().is_some() && !self.is_thinking() {
+            report(self.library.kit().call::<()>("leave", agent.name.as_str()));
+            report(self.library.update(0.0));
+        }
     }
 
     /// One who joins in the middle of a tick gets his brains after it.
@@ -181,6 +205,7 @@ impl Game {
         let is_other_node =
             agent.brain_id.replace(nodes.brain.instance_id()) != nodes.brain.instance_id();
         if is_other_node {
+            self.break_off_talk(agent);
             self.forward_signals(agent, &nodes);
         }
         agent.signatures.replace(self.signatures_of(&nodes.body.clone().upcast()));
@@ -192,8 +217,9 @@ impl Game {
         let health = agent.health();
         self.roster.by_body.borrow_mut().insert(nodes.body.instance_id(), agent.clone());
         agent.nodes.replace(Some(nodes));
-        if is_other_node {
-            agent.set_health(health);
+        // The node's setter may need its children, which are not ready yet.
+        if let Some(mut body) = agent.body().filter(|_| is_other_node && agent.health() != health) {
+            body.set_deferred("health", &health.to_variant());
         }
     }
 
@@ -224,17 +250,19 @@ impl Game {
         let Some(body) = agent.body() else { return };
         agent.last_spot.set(agent.spot(&self.space));
         agent.tags_when_gone.replace(agent.tags());
-        agent.set_health(agent.health());
+        agent.remember_health();
         agent.legs.forget();
-        if agent.has_ended.get() || body.is_queued_for_deletion() {
+        let is_gone =
+            agent.has_ended.get() || (body.is_queued_for_deletion() && !agent.outlives_scene());
+        if is_gone && agent.mind.borrow().is_some() {
             self.roster.gone.borrow_mut().insert(agent.name.clone());
         }
         self.roster.by_body.borrow_mut().remove(&body.instance_id());
         agent.nodes.take();
-        if agent.settings.outlives_scene {
+        self.roster.numbers.borrow_mut().remove(agent.kind());
+        self.leavers.borrow_mut().push(agent.clone());
+        if agent.outlives_scene() {
             self.end_move(agent, Some("gone"));
-        } else {
-            self.leavers.borrow_mut().push(agent.clone());
         }
     }
 
@@ -244,6 +272,7 @@ impl Game {
             return;
         }
         agent.life.leave();
+        self.break_off_talk(agent);
         let outer = self.thinker.replace(Some(agent.clone()));
         for mut brain in agent.brains.take() {
             report(brain.stop());
@@ -257,19 +286,9 @@ impl Game {
     pub(super) fn dismiss_leavers(&self) {
         let leavers = self.leavers.take();
         for agent in leavers.iter().filter(|agent| agent.body().is_none()) {
-            self.dismiss(agent);
+            if agent.outlives_scene() { self.break_off_talk(agent) } else { self.dismiss(agent) }
         }
-        if !leavers.is_empty() {
-            self.roster.all.borrow_mut().retain(|agent| agent.mind.borrow().is_some());
-            // Nobody names a numbered copy, and a game may make them without end.
-            let is_spent = |agent: &Rc<Agent>| {
-                agent.mind.borrow().is_none() && agent.name != agent.settings.name
-            };
-            for agent in leavers.iter().filter(|agent| is_spent(agent)) {
-                self.roster.named.borrow_mut().remove(&key_of(&agent.name));
-                self.roster.gone.borrow_mut().remove(&agent.name);
-            }
-        }
+        self.roster.all.borrow_mut().retain(|agent| agent.mind.borrow().is_some());
     }
 }
 

@@ -70,14 +70,6 @@ impl ObjectIds for NodePaths {
 }
 
 impl Game {
-    fn ensure_between_ticks(&self) -> Result<(), String> {
-        match self.is_thinking() {
-            true => Err("a game cannot be saved or loaded while a script runs; use call_deferred"
-                .to_owned()),
-            false => Ok(()),
-        }
-    }
-
     fn saved_body(&self, agent: &Agent) -> SavedBody {
         let spot = agent.body().and_then(|body| self.space.position_of(&body));
         SavedBody {
@@ -93,7 +85,14 @@ impl Game {
     }
 
     pub fn save(&self) -> Result<String, String> {
-        self.ensure_between_ticks()?;
+        if self.is_thinking() {
+            return Err("a game cannot be saved while a script runs; use call_deferred".to_owned());
+        }
+        for agent in self.roster.all() {
+            if agent.body().is_some_and(|body| body.is_queued_for_deletion()) {
+                self.detach(&agent);
+            }
+        }
         self.dismiss_leavers();
         self.deliver();
         let scene = SavedScene {
@@ -115,10 +114,14 @@ impl Game {
 
     /// A save that is refused changes nothing. One from another runtime leaves the bodies where they are.
     pub fn restore(self: &Rc<Self>, text: &str) -> Result<(), String> {
-        self.ensure_between_ticks()?;
         let save = GameSave::from_json(text).map_err(|error| error.to_string())?;
         let scene = Option::<SavedScene>::deserialize(&save.host_data()[HOST]);
         let scene = scene.map_err(|error| format!("the save's bodies are damaged: {error}"))?;
+        // Godot adds no node to a scene that is still being set up.
+        if self.is_thinking() || self.scene_root().is_some_and(|root| !root.is_node_ready()) {
+            self.waiting_save.replace(Some(text.to_owned()));
+            return Ok(());
+        }
         self.dismiss_leavers();
         // The nodes that are aborted run their `exit`.
         self.thinker.replace(self.roster.all().first().cloned());
@@ -171,11 +174,7 @@ impl Game {
         for item in things.values().filter(|thing| thing.count.is_some()) {
             set_present(&item.node, self.landmarks.is_there(item));
         }
-        // A door stands shut until a script opens it.
-        let shut = self.landmarks.doors.take().into_keys().map(|name| (name, false));
-        for (name, is_open) in BTreeMap::from_iter(shut.chain(scene.doors)) {
-            self.landmarks.set_door(&name, is_open);
-        }
+        self.landmarks.restore_doors(scene.doors);
     }
 
     fn restore_body(&self, agent: &Agent, saved: SavedBody) {

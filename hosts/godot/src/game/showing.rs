@@ -18,6 +18,10 @@ fn player_of(agent: &Agent, animation: &str) -> Option<Gd<Node>> {
         .find(|player| player.clone().call("has_animation", &[animation.to_variant()]).booleanize())
 }
 
+fn bubble_of(body: &Gd<Node>) -> Option<Gd<Node>> {
+    body.find_child_ex(BUBBLE).owned(false).done()
+}
+
 impl Game {
     /// With no `seconds` it takes its own length. One that the agent lacks only takes its time.
     pub fn play(&self, agent: &Agent, name: String, seconds: Option<f64>) {
@@ -47,7 +51,7 @@ impl Game {
 
     pub fn show_bubble(&self, agent: &Agent, text: &str, seconds: f64) {
         let Some(mut body) = agent.body() else { return };
-        let mut label = body.get_node_or_null(BUBBLE).unwrap_or_else(|| {
+        let mut label = bubble_of(&body).unwrap_or_else(|| {
             let label = self.new_bubble();
             body.add_child(&label);
             label
@@ -122,7 +126,7 @@ impl Game {
             let label = agent
                 .body()
                 .filter(|_| agent.bubble_seconds.get() <= 0.0)
-                .and_then(|body| body.get_node_or_null(BUBBLE));
+                .and_then(|body| bubble_of(&body));
             if let Some(mut label) = label {
                 label.set("visible", &false.to_variant());
             }

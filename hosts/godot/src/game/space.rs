@@ -166,8 +166,8 @@ impl Space {
 
     /// Whether an agent can stand there.
     pub fn is_open(&self, spot: Spot, may_pass: impl Fn(InstanceId) -> bool) -> bool {
-        if let Some(ground) = self.nearest_ground(spot) {
-            return ground.distance_to(spot) <= MESH_MARGIN;
+        if let Some(is_on_mesh) = self.is_on_mesh(spot) {
+            return is_on_mesh;
         }
         let Some(state) = self.ask_world("get_direct_space_state") else { return true };
         let query = self.query("PhysicsPointQueryParameters");
@@ -193,11 +193,11 @@ impl Space {
     }
 
     /// None while there is no navigation mesh.
-    fn nearest_ground(&self, spot: Spot) -> Option<Spot> {
+    pub fn is_on_mesh(&self, spot: Spot) -> Option<bool> {
         let point = self
             .is_navigation_ready()
             .then(|| self.ask_map("map_get_closest_point", &[self.vector(spot)]));
-        self.spot_of(&point??)
+        Some(self.spot_of(&point??)?.distance_to(spot) <= MESH_MARGIN)
     }
 
     /// None if there is no way. With no navigation mesh, the way is straight.

@@ -62,29 +62,17 @@ pub struct PleachBrain {
 #[godot_api]
 impl INode for PleachBrain {
     fn on_notification(&mut self, what: NodeNotification) {
-        if what == NodeNotification::PARENTED && is_in_editor() {
-            self.base_mut().update_configuration_warnings();
-        }
-    }
-
-    #[func(gd_self)]
-    fn enter_tree(mut this: Gd<Self>) {
-        let Some(body) = this.get_parent().filter(|_| !is_in_editor()) else { return };
-        let brain = this.clone().upcast();
-        let Some(game) = game_for(&brain) else { return };
-        let settings = this.bind().settings(&body);
-        let earlier =
-            this.bind_mut().agent.take().filter(|(own, _)| own.as_ptr() == Rc::as_ptr(&game));
-        let agent =
-            report(game.join(Nodes { body, brain }, settings, earlier.map(|(_, agent)| agent)));
-        this.bind_mut().agent = agent.map(|agent| (Rc::downgrade(&game), agent));
-    }
-
-    #[func(gd_self)]
-    fn exit_tree(this: Gd<Self>) {
-        if let Some((game, agent)) = Self::agent(&this) {
-            game.detach(&agent);
-        }
+        let act: fn(Gd<Self>) = match what {
+            NodeNotification::ENTER_TREE => Self::enter,
+            NodeNotification::EXIT_TREE => Self::leave,
+            NodeNotification::PARENTED if is_in_editor() => {
+                |mut this| this.update_configuration_warnings()
+            }
+            _ => return,
+        };
+        let this = self.to_gd();
+        let _lent = self.base_mut();
+        act(this);
     }
 
     fn on_get_property_list(&mut self) -> Vec<PropertyInfo> {
@@ -336,6 +324,24 @@ fn entries(list: &Variant) -> Array<VarDictionary> {
 }
 
 impl PleachBrain {
+    fn enter(mut this: Gd<Self>) {
+        let Some(body) = this.get_parent().filter(|_| !is_in_editor()) else { return };
+        let brain = this.clone().upcast();
+        let Some(game) = game_for(&brain) else { return };
+        let settings = this.bind().settings(&body);
+        let earlier =
+            this.bind_mut().agent.take().filter(|(own, _)| own.as_ptr() == Rc::as_ptr(&game));
+        let agent =
+            report(game.join(Nodes { body, brain }, settings, earlier.map(|(_, agent)| agent)));
+        this.bind_mut().agent = agent.map(|agent| (Rc::downgrade(&game), agent));
+    }
+
+    fn leave(this: Gd<Self>) {
+        if let Some((game, agent)) = Self::agent(&this) {
+            game.detach(&agent);
+        }
+    }
+
     fn agent(this: &Gd<Self>) -> Option<(Rc<Game>, Rc<Agent>)> {
         let (game, agent) = this.bind().agent.clone()?;
         // Another node may have taken the agent over.

@@ -1,4 +1,6 @@
 //! The classes that Godot sees. Their doc comments are their help in its editor, which shows them as plain text.
+//!
+//! They act on notifications, since a script that extends one would take the place of its `_enter_tree`.
 
 mod brain;
 mod bundle;

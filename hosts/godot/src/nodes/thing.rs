@@ -1,5 +1,6 @@
 use std::rc::{Rc, Weak};
 
+use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 
 use super::world::game_for;
@@ -7,6 +8,7 @@ use super::{has_position, is_in_editor, warnings};
 use crate::game::Game;
 use crate::game::landmarks::Thing;
 use crate::names::{kind_of, name_of};
+use crate::scene::address_of;
 
 /// Makes its parent a thing that agents use, such as a bed, or an item that they pick up.
 ///
@@ -34,7 +36,26 @@ pub struct PleachThing {
 
 #[godot_api]
 impl INode for PleachThing {
-    fn enter_tree(&mut self) {
+    fn on_notification(&mut self, what: NodeNotification) {
+        match what {
+            NodeNotification::ENTER_TREE => self.enter(),
+            NodeNotification::EXIT_TREE => self.leave(),
+            _ => {}
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        let is_placed = self.base().get_parent().is_some_and(|parent| has_position(&parent));
+        warnings(
+            (!is_placed).then(|| {
+                "Make it the child of a Node2D or a Node3D, which is the thing.".to_owned()
+            }),
+        )
+    }
+}
+
+impl PleachThing {
+    fn enter(&mut self) {
         if is_in_editor() {
             return;
         }
@@ -46,6 +67,7 @@ impl INode for PleachThing {
         let count = self.count.max(1) as u32;
         let dialogue = self.dialogue.to_string();
         let thing = Thing {
+            address: address_of(&node),
             name,
             kind,
             node,
@@ -56,19 +78,10 @@ impl INode for PleachThing {
         self.game = Some((Rc::downgrade(&game), game.add_thing(thing)));
     }
 
-    fn exit_tree(&mut self) {
+    fn leave(&mut self) {
         let Some((game, name)) = self.game.take() else { return };
-        if let Some(game) = game.upgrade() {
-            game.remove_thing(&name);
+        if let Some((game, node)) = game.upgrade().zip(self.base().get_parent()) {
+            game.remove_thing(&name, &node);
         }
-    }
-
-    fn get_configuration_warnings(&self) -> PackedStringArray {
-        let is_placed = self.base().get_parent().is_some_and(|parent| has_position(&parent));
-        warnings(
-            (!is_placed).then(|| {
-                "Make it the child of a Node2D or a Node3D, which is the thing.".to_owned()
-            }),
-        )
     }
 }

@@ -1,6 +1,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use godot::classes::notify::NodeNotification;
 use godot::classes::{Engine, InputEvent, Os};
 use godot::global::Error;
 use godot::prelude::*;
@@ -10,6 +11,7 @@ use super::bundle::{PleachBundle, USUAL_PATH};
 use super::{is_in_editor, warnings};
 use crate::game::space::Space;
 use crate::game::{Game, GameSettings, report};
+use crate::scene::is_doomed;
 
 const GROUP: &str = "pleach_world";
 
@@ -70,13 +72,20 @@ thread_local! {
 
 /// The one that is in the scene tree, or else one of this node's scene that has yet to enter it.
 pub fn world_for(node: &Gd<Node>) -> Option<Gd<PleachWorld>> {
-    let entered =
-        node.get_tree_or_null()?.get_first_node_in_group(GROUP).filter(|_| !is_in_editor());
+    let is_staying = |world: &Gd<Node>| !is_doomed(world);
+    let entered = node.get_tree_or_null()?.get_nodes_in_group(GROUP).iter_shared().find(is_staying);
     let top = match is_in_editor() {
         true => node.get_tree().get_edited_scene_root(),
         false => node.get_tree().get_root().map(Gd::upcast),
     };
-    let later = || top?.find_children_ex("*").type_("PleachWorld").owned(false).done().front();
+    let later = || {
+        top?.find_children_ex("*")
+            .type_("PleachWorld")
+            .owned(false)
+            .done()
+            .iter_shared()
+            .find(is_staying)
+    };
     entered.or_else(later)?.try_cast().ok()
 }
 
@@ -97,31 +106,11 @@ pub fn game_for(node: &Gd<Node>) -> Option<Rc<Game>> {
 
 #[godot_api]
 impl INode for PleachWorld {
-    #[func(gd_self)]
-    fn enter_tree(mut this: Gd<Self>) {
-        if is_in_editor() {
-            return;
-        }
-        if this
-            .get_tree()
-            .get_first_node_in_group(GROUP)
-            .is_some_and(|other| other != this.clone().upcast())
-        {
-            this.bind_mut().has_failed = true;
-            return godot_error!(
-                "Pleach: {} is a second PleachWorld, and does nothing",
-                this.get_path()
-            );
-        }
-        this.add_to_group(GROUP);
-        Self::start(this.clone(), this.get_tree());
-    }
-
-    #[func(gd_self)]
-    fn physics_process(this: Gd<Self>, delta: f64) {
-        let game = this.bind().game.clone();
-        if let Some(game) = game {
-            game.tick(delta);
+    fn on_notification(&mut self, what: NodeNotification) {
+        if what == NodeNotification::ENTER_TREE && !is_in_editor() {
+            let this = self.to_gd();
+            let _lent = self.base_mut();
+            Self::enter(this);
         }
     }
 
@@ -276,7 +265,7 @@ impl PleachWorld {
             .map_or(Error::ERR_FILE_CANT_WRITE, |()| Error::OK)
     }
 
-    /// Goes on from a file that save_game has written. Call it once the scene is ready. A damaged or newer save is refused with its cause, and changes nothing.
+    /// Goes on from a file that save_game has written. In a scene that is not ready yet, that happens before the first tick. A damaged or newer save is refused with its cause, and changes nothing.
     #[func(gd_self)]
     fn load_game(this: Gd<Self>, path: String) -> Error {
         if !godot::classes::FileAccess::file_exists(&path) {
@@ -318,6 +307,24 @@ impl PleachWorld {
             )
         };
         self.bundle().ok_or_else(missing)?.bind().read()
+    }
+
+    fn enter(mut this: Gd<Self>) {
+        let mut others = Vec::from_iter(this.get_tree().get_nodes_in_group(GROUP).iter_shared());
+        others.retain(|other| other.instance_id() != this.instance_id());
+        let (doomed, staying): (Vec<_>, Vec<_>) = others.into_iter().partition(is_doomed);
+        if !staying.is_empty() {
+            this.bind_mut().has_failed = true;
+            return godot_error!(
+                "Pleach: {} is a second PleachWorld, and does nothing",
+                this.get_path()
+            );
+        }
+        for mut old in doomed {
+            old.remove_from_group(GROUP);
+        }
+        this.add_to_group(GROUP);
+        Self::start(this.clone(), this.get_tree());
     }
 
     fn new_game(&self) -> Result<Rc<Game>, String> {

@@ -84,7 +84,7 @@ impl Game {
         Ok(())
     }
 
-    /// The scene goes in beside the `PleachWorld`. `name` is for an agent who comes back from a save.
+    /// `name` is for an agent who comes back from a save.
     pub fn spawn(&self, template: &str, at: Option<Spot>, name: Option<&str>) -> Result<Rc<Agent>> {
         let stem = |scene: &Gd<PackedScene>| {
             crate::names::key_of(&scene.get_path().get_file().get_basename().to_string())
@@ -98,14 +98,13 @@ impl Game {
         };
         let mut node = scene.and_then(|scene| scene.instantiate()).ok_or_else(missing)?;
         node.set_name(name.unwrap_or(template));
-        let scene_root = self
-            .node()
-            .and_then(|world| world.get_tree_or_null()?.get_current_scene().or(world.get_parent()));
-        let Some(mut parent) = scene_root else {
+        let Some(mut parent) = self.scene_root() else {
             node.free();
             return Err(Error::runtime("the PleachWorld is not in the scene"));
         };
+        self.roster.next_name.replace(name.map(str::to_owned));
         parent.add_child_ex(&node).force_readable_name(true).done();
+        self.roster.next_name.take();
         if let Some(at) = at {
             self.space.put(&node, at);
             self.roster.forget_crowds();

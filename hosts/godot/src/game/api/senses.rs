@@ -140,9 +140,13 @@ fn bind_agent(bind: &Binder) -> Result<()> {
                 "there is no zone \"{name}\"; a zone is an Area2D or an Area3D of that name"
             ))
         };
-        let mut zone = game.landmarks.find(Sort::Zone, &name).ok_or_else(missing)?;
-        let body = agent.body().filter(|_| agent.is_alive());
-        Ok(body.is_some_and(|body| zone.call("overlaps_body", &[body.to_variant()]).booleanize()))
+        let zones = Some(game.landmarks.find_all(Sort::Zone, &name))
+            .filter(|zones| !zones.is_empty())
+            .ok_or_else(missing)?;
+        let Some(body) = agent.body().filter(|_| agent.is_alive()) else { return Ok(false) };
+        Ok(zones
+            .into_iter()
+            .any(|mut zone| zone.call("overlaps_body", &[body.to_variant()]).booleanize()))
     })?;
     bind.agent("is", |_, agent, word: String| Ok(agent.is(&word)))?;
     bind.agent("relation", |game, agent, other: Value| {

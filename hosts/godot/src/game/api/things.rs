@@ -12,6 +12,7 @@ use crate::game::landmarks::{Thing, set_present};
 use crate::game::target::Target;
 use crate::game::{Game, report};
 use crate::names::{key_of, kind_of, name_of};
+use crate::scene::is_doomed;
 
 /// In cells.
 const REACH: f32 = 1.6;
@@ -21,7 +22,11 @@ impl Game {
     pub fn add_thing(&self, mut thing: Thing) -> String {
         let stem = kind_of(&thing.name).to_owned();
         let mut numbers = 2..;
-        while self.landmarks.thing(&thing.name).is_some() {
+        while let Some(namesake) = self.landmarks.thing(&thing.name) {
+            if is_doomed(&namesake.node) {
+                self.remove_thing(&thing.name, &namesake.node);
+                break;
+            }
             thing.name = format!("{stem} {}", numbers.next().unwrap_or_default());
         }
         if !self.landmarks.is_there(&thing) {
@@ -48,10 +53,18 @@ impl Game {
         }
     }
 
-    pub fn remove_thing(&self, name: &str) {
-        let thing = self.landmarks.things.borrow_mut().remove(&key_of(name));
-        if thing.is_some_and(|thing| thing.count.is_none()) {
+    /// Another node may have taken the name by now.
+    pub fn remove_thing(&self, name: &str, node: &Gd<Node>) {
+        let Some(thing) = self.landmarks.thing(name).filter(|thing| thing.node == *node) else {
+            return;
+        };
+        self.landmarks.things.borrow_mut().remove(&key_of(name));
+        if thing.count.is_none() {
             report(self.library.kit().remove_thing(name));
+        }
+        // One that the game has dropped does not come back with its level.
+        if thing.address.starts_with('/') {
+            self.landmarks.taken.borrow_mut().remove(&thing.address);
         }
     }
 
@@ -85,7 +98,7 @@ impl Game {
             .nearest_item(agent, word)
             .filter(|item| agent.is_alive() && self.gap(agent, &item.node) <= REACH);
         let Some(item) = item else { return Ok(false) };
-        self.landmarks.taken.borrow_mut().insert(item.name.clone());
+        self.landmarks.taken.borrow_mut().insert(item.address.clone());
         set_present(&item.node, false);
         let count = item.count.unwrap_or(1);
         let has_own_items = agent.signatures.borrow().contains_key("add_item");

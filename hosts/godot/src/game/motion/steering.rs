@@ -130,12 +130,16 @@ fn face(stride: &Stride, target: &Target) -> Intent {
     }
 }
 
-/// The direction nearest to this one in which no wall is near.
+/// The direction nearest to this one in which neither a wall nor the edge of the navigation mesh is near.
 fn clear_way(stride: &Stride, wanted: Vector2) -> Vector2 {
     let turns = [0.0, 0.6, -0.6, 1.2, -1.2, 1.8, -1.8, 2.4, -2.4];
     let mut ways = turns.into_iter().map(|turn| wanted.rotated(turn));
-    ways.find(|way| stride.game.is_clear(stride.here, stride.here.shifted(*way * FEELER), None))
-        .unwrap_or(-wanted)
+    let is_free = |way: &Vector2| {
+        let ahead = stride.here.shifted(*way * FEELER);
+        stride.game.is_clear(stride.here, ahead, None)
+            && stride.game.space.is_on_mesh(ahead).unwrap_or(true)
+    };
+    ways.find(is_free).unwrap_or(-wanted)
 }
 
 fn wander(stride: &Stride, ahead: Vector2, around: Option<&(Target, f32)>) -> Vector2 {
