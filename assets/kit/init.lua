@@ -1,7 +1,7 @@
 -- The kit: items, journals, claims, tokens and conversations. All runtimes run this one copy of their rules.
 
 local Errands, Things, adoption = require("kit/errands"), require("kit/things"), require("kit/adoption")
-local state, talks = require("kit/state"), require("kit/talk")
+local floor, state, talks = require("kit/floor"), require("kit/state"), require("kit/talk")
 local texts, tokens = require("kit/texts"), require("kit/tokens")
 
 local function claims() return require("kit/claims") end
@@ -168,6 +168,8 @@ function Kit:forget(agent)
   local name = self:name_of(agent)
   self:leave(name)
   while self.talks.by_agent[name] do talks.drop(self, self.talks.by_agent[name][1] --[[@as Talk]]) end
+  local joined = self.talking[name]
+  if joined then floor.finish(self, joined, { npc = joined.npc, broken_off = true }) end
   self.state.items[name], self.state.journals[name] = nil, nil
 end
 

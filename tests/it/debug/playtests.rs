@@ -129,3 +129,16 @@ fn the_command_fails_with_a_report_for_ci_and_a_run_that_replays() {
     );
     assert_eq!(folder.pleach(&["run", "--replay", "failed/bad.run.json"]).code, 0);
 }
+
+#[test]
+fn a_count_keeps_up_with_the_run_and_begins_anew_with_each_scene() {
+    let work = action("work", "std/wait", json!({ "seconds": 1 }));
+    let folder = Folder::with_root(parent("repeat", [work]));
+    let twice = "for _ = 1, 2 do
+        load_scene('s')
+        for seconds = 1, 3 do run(1) expect_equal(count(enters('a', 'work')), seconds) end
+        expect_equal(count(exits('a', 'work')), 2)
+      end";
+    let tested = folder.write("assets/playtests/p.lua", twice).pleach(&["test"]);
+    assert!(tested.code == 0 && tested.out.contains("1 passed"), "{}", tested.out);
+}

@@ -109,3 +109,20 @@ fn an_objective_that_is_broken_off_keeps_its_count() {
     let done = folder.write("assets/playtests/p.lua", playtest).pleach(&["test"]);
     assert_eq!(done.code, 0, "{}", done.out);
 }
+
+#[test]
+fn a_line_that_waits_for_its_reader_is_broken_off_when_the_other_is_removed() {
+    let folder =
+        Folder::with_root(action("n", "std/talk_to", json!({ "npc": "b", "lines": "Well?" })));
+    folder.scene(json!({ "agents": [{ "name": "a", "trees": ["t"] }, { "name": "b" }] }));
+    export(&folder, &[]);
+    let game = "local other = { name = 'b' }
+        library:add(other, 'b')
+        local brain = library:spawn('t', { agent = { name = 'a' }, name = 'a', world = { find = function() return other end } })
+        library:kit():wait_for_reader('a')
+        local function run() for _ = 1, 5 do brain:tick(1) library:update(1) end return tostring(library:kit():is_talking('a')) end
+        local before = run()
+        library:remove(other)
+        return before .. ' ' .. run()";
+    assert_in_every_lua(&folder, &format!("{LOAD}{game}"), "true false");
+}
