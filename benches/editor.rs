@@ -57,6 +57,9 @@ fn keystrokes() {
     std::fs::write(folder.path().join("assets/dialogue/big.yarn"), yarn()).unwrap();
     let mut window = Window::open(folder.path());
     window.settle();
+    window.press(CTRL | Modifiers::SHIFT, Key::G);
+    window.act(vec![Event::Text("big".to_owned())]);
+    window.press(Modifiers::NONE, Key::Enter);
     // Find leaves the cursor in a line in the middle of the file.
     window.press(CTRL, Key::F);
     window.act(vec![Event::Text("tale 100".to_owned())]);

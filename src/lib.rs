@@ -84,6 +84,8 @@ pub use runtime::{
     Message, NodeInfo, ObjectIds, Objective, QuestStatus, Recent, Reloading, Save, Saying,
     ScriptError, Span, Spawn, Status, Step, Ticket, Transport,
 };
+#[doc(hidden)]
+pub use runtime::{Lookup, quick_index};
 #[cfg(feature = "world")]
 pub use {
     scene::Shipped as Scene,

@@ -82,6 +82,7 @@ for name, method in pairs(METHODS) do
     if type(agent) ~= "table" and type(agent) ~= "userdata" then
       error(name .. ": write agent:" .. name .. "(...), with a colon", 0)
     end
+    if not is_served(agent, method[1]) then return own_member(agent, name)(agent, ...) end
     local kit = kit_of(agent)
     return kit[method[2]](kit, agent, ...)
   end
@@ -90,22 +91,59 @@ end
 ---It ends the node's conversation, which is the kit's, and its animation, which is the game's.
 ---@param agent any
 function functions.cancel(agent)
-  kit_of(agent):cancel(agent)
+  if is_served(agent, "talk") then kit_of(agent):cancel(agent) end
   local own = own_cancels[agent] or own_member(agent, "cancel")
   if own then own(agent) end
 end
 
----@param class table A metatable.
-local function extend(class)
-  local own = rawget(class, "__index")
-  if behind[own] ~= nil then return end
-  local function index(object, key)
+---An `__index` that asks, for each agent, whether the kit serves him.
+---@param own any The game's.
+---@return function
+local function index_for_each(own)
+  local ask = type(own) == "function" and own
+  return function(object, key)
     local group = GROUPS[key]
     if group and kit_of(object) and is_served(object, group) then return functions[key] end
-    if type(own) == "function" then return own(object, key) end
+    if ask then return ask(object, key) end
     if own then return own[key] end
     return nil
   end
+end
+
+---An `__index` that costs the game's own methods no call. It suits a class whose agents all lack what this one does.
+---@param own table?
+---@param agent any
+---@return table
+local function index_for_all(own, agent)
+  local index, lacking = {}, {}
+  for name, group in pairs(GROUPS) do
+    if lacking[group] == nil then lacking[group] = lacks(agent, group) end
+    index[name] = lacking[group] and functions[name] or nil
+  end
+  return setmetatable(index, { __index = own })
+end
+
+---@param agent any
+---@return boolean # Whether one of the kit's methods is a field of his own.
+local function has_own_method(agent)
+  if type(agent) ~= "table" then return false end
+  for name in pairs(METHODS) do
+    if rawget(agent, name) ~= nil then return true end
+  end
+  return false
+end
+
+---@param class table A metatable.
+---@param agent any
+local function extend(class, agent)
+  local index = rawget(class, "__index")
+  local own = index
+  if behind[index] ~= nil then
+    if type(index) == "function" then return end
+    own = behind[index] or nil
+  end
+  local is_alike = type(own) ~= "function" and not has_own_method(agent)
+  index = is_alike and index_for_all(own, agent) or index_for_each(own)
   behind[index] = own or false
   rawset(class, "__index", index)
 end
@@ -123,7 +161,7 @@ function adoption.adopt(kit, agent, groups)
   if not needs_any then return end
   if type(agent) == "table" and not kit.host.metatable_of(agent) then setmetatable(agent, {}) end
   local class = kit.host.metatable_of(agent)
-  if type(class) == "table" then extend(class) end
+  if type(class) == "table" then extend(class, agent) end
   local cancel = type(agent) == "table" and rawget(agent, "cancel")
   if cancel and cancel ~= functions.cancel and lacks(agent, "talk") then
     own_cancels[agent], agent.cancel = cancel, functions.cancel

@@ -22,4 +22,5 @@ end
 
 function update()
   if self.elapsed >= params.seconds then return SUCCESS end
+  self:skip_updates(update, params.seconds)
 end

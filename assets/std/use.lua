@@ -22,15 +22,25 @@ local function walk()
   agent:move_to({ x = self.memory.x, y = self.memory.y })
 end
 
+---Only the end of its time, and the end of another node's walk, come without an event.
+local function rest()
+  local began = self.memory.began
+  self:skip_updates(update, is_waiting and 0 or began and params.seconds and began + params.seconds - 1e-6 or nil)
+end
+
 function enter()
   is_walking, is_waiting = false, false
   agent:claim(self.memory.thing or params.thing, self.memory.turn)
+  rest()
 end
 
 function update()
   local began = self.memory.began
   if began and params.seconds and self.elapsed - began >= params.seconds - 1e-9 then return SUCCESS end
-  if is_waiting and not agent.moving then walk() end
+  if is_waiting and not agent.moving then
+    walk()
+    rest()
+  end
 end
 
 ---@param event string
@@ -56,6 +66,7 @@ function trigger(event, data)
     agent:face(memory.thing)
     agent:play(params.animation, math.max(0, memory.began + (params.seconds or FOR_EVER) - self.elapsed))
   end
+  rest()
 end
 
 function exit()

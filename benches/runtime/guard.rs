@@ -168,7 +168,9 @@ pub fn bundle() -> serde_json::Value {
         round,
     ] });
     json!({
-        "format": "pleach-bundle", "version": 1,
+        "format": "pleach-bundle", "version": 3,
+        // An export finds that these scripts use none of the kit's methods.
+        "kit": {},
         "trees": { "guard": { "format": "pleach-tree", "version": 1, "root": root } },
         "scripts": HashMap::from(SCRIPTS.map(|script| (script, source(script)))),
     })
@@ -203,6 +205,7 @@ const COPIES: &str = "
     local tests = load(('local _ENV = ... return function() return %s end, function() return %s end'):format(sees, hears))
     local Node = { __index = { skip_updates = function() end } }
     SUCCESS, FAILURE = true, false
+    function look_up_text(text, value_of) return (text:gsub('{(.-)}', value_of)) end
     return function(agent, world)
       local names, nodes = setmetatable({ agent = agent, world = world, bb = {} }, library), {}
       local own = { __index = names }

@@ -1,5 +1,6 @@
 //! Workloads W1 and W2 and their variants, through the public API, against `bonsai-bt`.
-//! `docs/performance.md` describes the method. Give a number of agents to run only that size.
+//! `docs/performance.md` describes the method. Give a number of agents to run only that size, and
+//! a workload's name to run only one round of that, as for a profiler.
 
 mod bonsai;
 mod csharp;
@@ -51,13 +52,19 @@ struct Sample {
     bytes: f64,
 }
 
+/// It is a function of its own, so that a profiler can leave the setting up out.
+#[inline(never)]
+fn play(crowd: &mut dyn Crowd) {
+    for tick in 0..TICKS {
+        crowd.tick(tick);
+    }
+}
+
 fn measure(agents: usize, make: Maker) -> Sample {
     let before = heap::start_peak();
     let mut crowd = make(agents);
     let began = Instant::now();
-    for tick in 0..TICKS {
-        crowd.tick(tick);
-    }
+    play(&mut *crowd);
     let nanos = began.elapsed().as_nanos() as f64 / (agents * TICKS) as f64;
     let bytes = (heap::peak() - before) as f64 / agents as f64;
     crowd.verify();
@@ -72,47 +79,54 @@ fn median(mut values: Vec<f64>) -> f64 {
 type Maker = fn(usize) -> Box<dyn Crowd>;
 
 /// Each workload, and the one that it is compared with.
-const WORKLOADS: [(&str, usize, Maker); 17] = [
+const WORKLOADS: [(&str, usize, Maker); 19] = [
     ("bonsai-bt, Rust leaves", 0, bonsai::rust_leaves),
     ("bonsai-bt, Lua leaves through mlua", 0, bonsai::lua_leaves),
-    ("Pleach W1", 0, |agents| ours::w1(agents, false)),
-    ("Pleach W1 with interrupt", 0, |agents| ours::w1(agents, true)),
+    ("Pleach W1", 0, |agents| ours::w1(agents, false, false)),
+    ("Pleach W1 by tick_all", 0, |agents| ours::w1(agents, false, true)),
+    ("Pleach W1 with interrupt", 0, |agents| ours::w1(agents, true, false)),
+    ("Pleach W1 with interrupt, by tick_all", 0, |agents| ours::w1(agents, true, true)),
     ("Pleach, waiting for events", 0, ours::waiting),
-    ("Pleach, 17 nodes, one running", 5, |agents| ours::one_running(agents, 17)),
-    ("Pleach, 1,000 nodes, one running", 5, |agents| ours::one_running(agents, 1000)),
+    ("Pleach, 17 nodes, one running", 7, |agents| ours::one_running(agents, 17)),
+    ("Pleach, 1,000 nodes, one running", 7, |agents| ours::one_running(agents, 1000)),
     ("pleach.lua W1, Lua 5.4", 0, |agents| plain_lua::w1(agents, true)),
     ("pleach.lua W1, no debug library", 0, |agents| plain_lua::w1(agents, false)),
-    ("Pleach, a waiting priority selector", 9, |agents| ours::watching(agents, "selector")),
-    ("Pleach, a waiting schedule", 9, |agents| ours::watching(agents, "schedule")),
-    ("Pleach, waiting states", 9, |agents| ours::watching(agents, "states")),
-    ("bonsai-bt, W2 through mlua", 12, guard::baseline),
-    ("Pleach W2", 12, |agents| guard::pleach(agents, Onlooker::Nobody)),
-    ("Pleach W2, one watched over the link", 13, |agents| guard::pleach(agents, Onlooker::Editor)),
-    ("Pleach W2, all recorded", 13, |agents| guard::pleach(agents, Onlooker::Recording)),
-    ("Pleach W2 from C#, on Mono", 13, csharp::guards),
+    ("Pleach, a waiting priority selector", 11, |agents| ours::watching(agents, "selector")),
+    ("Pleach, a waiting schedule", 11, |agents| ours::watching(agents, "schedule")),
+    ("Pleach, waiting states", 11, |agents| ours::watching(agents, "states")),
+    ("bonsai-bt, W2 through mlua", 14, guard::baseline),
+    ("Pleach W2", 14, |agents| guard::pleach(agents, Onlooker::Nobody)),
+    ("Pleach W2, one watched over the link", 15, |agents| guard::pleach(agents, Onlooker::Editor)),
+    ("Pleach W2, all recorded", 15, |agents| guard::pleach(agents, Onlooker::Recording)),
+    ("Pleach W2 from C#, on Mono", 15, csharp::guards),
 ];
 
 fn main() {
     assert_eq!(totals(10_000, false), (2_000_000, 500_000));
     assert_eq!(totals(10_000, true), (2_000_000, 522_500));
     let only = std::env::args().find_map(|arg| arg.parse::<usize>().ok());
-    for (agents, rounds) in [(100, 41), (10_000, 7), (100_000, 3)] {
+    let is_named = |name: &str| std::env::args().any(|arg| arg == name);
+    if let Some((name, _, make)) = WORKLOADS.iter().find(|(name, ..)| is_named(name)) {
+        let nanos = measure(only.unwrap_or(100), *make).nanos;
+        println!("{name}: {nanos:.0} ns an agent's tick");
+        return;
+    }
+    for (agents, rounds) in [(100, 41), (10_000, 7)] {
         if only.is_some_and(|only| only != agents) {
             continue;
         }
-        // mlua cannot hold handles to all the functions that W2's baseline has for 100,000 agents.
         let most = WORKLOADS.len() - usize::from(std::env::var_os(csharp::PROGRAM).is_none());
-        let workloads = &WORKLOADS[..if agents > 10_000 { 12 } else { most }];
+        let workloads = &WORKLOADS[..most];
         // The workloads take turns, so that drift touches all alike.
         let round = |number: usize| {
             // The last two take far longer than all the others, so only every seventh round has them.
-            let own = workloads.iter().take(if number.is_multiple_of(7) { 17 } else { 15 });
+            let own = workloads.iter().take(if number.is_multiple_of(7) { 19 } else { 17 });
             Vec::from_iter(own.map(|(_, _, make)| measure(agents, *make)))
         };
         let rounds: Vec<_> = (0..rounds).map(round).collect();
         println!("\n{agents} agents, {TICKS} ticks, median of {} rounds", rounds.len());
         println!(
-            "{:<36} {:>13} {:>7} {:>12}  ratio to",
+            "{:<38} {:>13} {:>7} {:>12}  ratio to",
             "", "ns/agent-tick", "ratio", "bytes/agent"
         );
         for (index, &(name, base, _)) in workloads.iter().enumerate() {
@@ -121,7 +135,7 @@ fn main() {
             let ratio =
                 median(rounds.iter().map(|round| round[index].nanos / round[base].nanos).collect());
             let bytes = median(rounds.iter().map(|round| round[index].bytes).collect());
-            println!("{name:<36} {nanos:>13.0} {ratio:>7.2} {bytes:>12.0}  {}", WORKLOADS[base].0);
+            println!("{name:<38} {nanos:>13.0} {ratio:>7.2} {bytes:>12.0}  {}", WORKLOADS[base].0);
         }
     }
 }

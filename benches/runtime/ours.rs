@@ -24,7 +24,9 @@ struct Brains {
     /// Set only if the workload reads it.
     need: Option<LuaString>,
     expected: (i64, i64),
-    _library: Library,
+    library: Library,
+    /// They are ticked with one call.
+    together: bool,
 }
 
 pub fn tree(root: Value) -> Value {
@@ -35,7 +37,7 @@ pub fn tree(root: Value) -> Value {
     })
 }
 
-fn crowd(agents: usize, root: Value, reads_need: bool, expected: (i64, i64)) -> Box<dyn Crowd> {
+fn crowd(agents: usize, root: Value, reads_need: bool, expected: (i64, i64)) -> Box<Brains> {
     let bundle = json!({
         "format": "pleach-bundle", "version": 1,
         "trees": { "tree": tree(root) },
@@ -62,7 +64,8 @@ fn crowd(agents: usize, root: Value, reads_need: bool, expected: (i64, i64)) -> 
         brains,
         need,
         expected,
-        _library: library,
+        library,
+        together: false,
     })
 }
 
@@ -72,7 +75,12 @@ impl Crowd for Brains {
             if let (Some(key), (need, true)) = (&self.need, need(agent, tick)) {
                 self.boards[agent].raw_set(key, need).unwrap();
             }
-            brain.tick(DT).unwrap();
+            if !self.together {
+                brain.tick(DT).unwrap();
+            }
+        }
+        if self.together {
+            self.library.tick_all(&mut self.brains, DT).unwrap();
         }
     }
 
@@ -107,8 +115,9 @@ pub fn w1_root(interrupt: bool) -> Value {
     selector((0..4).map(|k| branch(k, "count")).collect(), interrupt)
 }
 
-pub fn w1(agents: usize, interrupt: bool) -> Box<dyn Crowd> {
-    crowd(agents, w1_root(interrupt), true, totals(agents, interrupt))
+pub fn w1(agents: usize, interrupt: bool, together: bool) -> Box<dyn Crowd> {
+    let crowd = crowd(agents, w1_root(interrupt), true, totals(agents, interrupt));
+    Box::new(Brains { together, ..*crowd })
 }
 
 /// W1's tree, with a last action that only waits for an event.

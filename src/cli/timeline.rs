@@ -1,5 +1,6 @@
 //! A timeline as `run` and `show` print it.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::Write;
@@ -87,6 +88,7 @@ impl<W: Write> TextTimeline<W> {
 }
 
 /// Without the codes that would give a terminal orders.
-fn printable(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'), "\u{fffd}")
+fn printable(text: &str) -> Cow<'_, str> {
+    let is_order = |letter: char| letter.is_control() && !matches!(letter, '\n' | '\t');
+    if text.contains(is_order) { text.replace(is_order, "\u{fffd}").into() } else { text.into() }
 }

@@ -211,6 +211,7 @@ impl Viewer {
     pub fn attach(play: &Playthrough) -> Rc<Self> {
         let art = play.project().art(&play.simulation.stage.scene);
         let viewer = Rc::new(Self { art, watched: Cell::new(None), results: RefCell::default() });
+        play.simulation.library.tell_every_skip(true);
         let listener = viewer.clone();
         let env = play.simulation.state.env.clone();
         play.simulation.library.on_event(move |event| {

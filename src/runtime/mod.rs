@@ -39,6 +39,7 @@ pub use report::{
     Change, Error, JournalEntry, Message, NodeInfo, Objective, QuestStatus, Saying, ScriptError,
     Span, Status, Step, trace,
 };
+pub use sandbox::{Lookup, quick_index};
 pub use save::{GameSave, ObjectIds, Save};
 pub use state::Life;
 #[cfg(feature = "world")]

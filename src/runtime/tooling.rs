@@ -12,8 +12,18 @@ use crate::runtime::state::Core;
 #[cfg(feature = "tools")]
 pub use crate::runtime::recording::{BlackboardWatch, KeyChange};
 pub use crate::runtime::sandbox::{
-    Halt, LuaFault, Plain, StackFrame, Tracer, file_fault, quick_index, syntax_fault,
+    Compilations, Halt, Lookup, LuaFault, Plain, StackFrame, Tracer, file_fault, quick_index,
+    syntax_fault,
 };
+
+pub use crate::runtime::state::KnownWorld;
+#[cfg(feature = "tools")]
+use crate::runtime::{
+    load::Origin,
+    sandbox::{Binding, Slot},
+};
+#[cfg(feature = "tools")]
+pub use crate::runtime::{load::Purity, state::Memo};
 
 /// A handle to a library's sandbox. It does not keep the library alive, so functions that scripts
 /// call may hold one.
@@ -31,7 +41,7 @@ impl Library {
 
 /// Turns a script's name and source into stripped bytecode.
 pub fn bytecode_compiler() -> Result<impl Fn(&str, &str) -> Result<Vec<u8>, LuaFault>, Error> {
-    let sandbox = Sandbox::new()?;
+    let sandbox = Sandbox::new(&Compilations::default())?;
     Ok(move |name: &str, source: &str| sandbox.to_bytecode(name, source))
 }
 
@@ -80,7 +90,8 @@ impl Tooling {
 
     /// Compiles an expression that belongs to no tree. `user` is whom its `require` counts for.
     pub fn compile(&self, user: &str, expression: &str) -> Result<Handle, LuaFault> {
-        self.with(|sandbox| sandbox.expression(user, expression)).map(Handle)
+        self.with(|sandbox| sandbox.expression(user, expression))
+            .map(|(function, _)| Handle(function))
     }
 
     /// As [`compile`](Self::compile), for a breakpoint's condition. It sees `params` as `value`.
@@ -152,11 +163,31 @@ impl Tooling {
 
     pub fn set_line_tracer(&self, tracer: Option<Rc<dyn Tracer>>) {
         self.with(|sandbox| sandbox.vm.set_tracer(tracer));
+        self.core().alert_brains();
     }
 }
 
 #[cfg(feature = "tools")]
 impl Tooling {
+    /// What the expression reads, if it is pure.
+    pub fn purity(&self, expression: &str) -> Option<Purity> {
+        self.with(|sandbox| {
+            let chunk = sandbox.compiled_expression(expression).ok()?;
+            Purity::new(sandbox, chunk.names.pure_reads.as_ref()?)
+        })
+    }
+
+    /// As [`Memo::refresh`], for an expression that belongs to no tree.
+    pub fn refresh(&self, memo: &mut Memo, purity: &Purity, bb: Option<&Handle>) -> bool {
+        let core = self.core();
+        memo.refresh(&core, purity, |origin| match (origin, bb) {
+            (Origin::Modules, _) => core.sandbox.modules.slot,
+            (Origin::Bound(Binding::Shared), _) => core.held_shared.slot,
+            (Origin::Bound(Binding::Blackboard), Some(bb)) => bb.0.slot,
+            _ => Slot::NIL,
+        })
+    }
+
     /// Stands for all that can be reached from a table or a function. None if that is too much, or holds a coroutine.
     pub fn digest(&self, value: &Value) -> Option<u64> {
         self.with(|sandbox| crate::runtime::sandbox::variables::digest(&sandbox.lua, value))

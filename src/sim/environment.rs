@@ -5,11 +5,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use mlua::{AnyUserData, Lua, Table, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::{Happening, Record, WorldState, api, kit};
 use crate::nav::{BodyId, Owner};
-use crate::runtime::tooling::{Handle, LuaFault, Tooling};
+use crate::runtime::tooling::{Handle, KnownWorld, LuaFault, Tooling};
 use crate::runtime::{WeakLibrary, data};
 use crate::scene::{Agent, Stage};
 use crate::{Change, Library, Life, Ticket};
@@ -68,8 +68,6 @@ pub struct Environment {
     pub actors: RefCell<Vec<Actor>>,
     /// By the address of their objects.
     agents_by_address: RefCell<FxHashMap<usize, BodyId>>,
-    /// The addresses of the objects on which scripts have set fields.
-    pub(super) with_own_fields: RefCell<FxHashSet<usize>>,
     pub outbox: RefCell<Vec<PendingEvent>>,
     pub records: RefCell<Vec<Record>>,
     pub(super) watchers: RefCell<Vec<Rc<dyn Watcher>>>,
@@ -79,16 +77,46 @@ pub struct Environment {
     pub current_brain: Cell<usize>,
     /// While it is set, Lua may call only the methods that change nothing.
     pub is_read_only: Cell<bool>,
+    /// A watcher is to hear of each look at an item's count, so no test that does so is left out.
+    pub tells_every_item_test: Cell<bool>,
     /// The methods of every agent, and of the world. A host script adds to them.
     pub agent_methods: Table,
     pub world_methods: Table,
     pub(super) stage: Arc<Stage>,
     /// For each body that has been spawned and has no brains yet, the index of its template.
     pub newcomers: RefCell<Vec<usize>>,
+    /// A tick of the game and the hour at which its clock began, with the hour that they make. Every schedule asks it.
+    last_hour: Cell<Option<((u64, f64), f64)>>,
     /// A tick, and the bytes of its records that scripts decide.
     chatter: Cell<(u64, usize)>,
     pub tooling: Tooling,
     pub library: WeakLibrary,
+}
+
+impl KnownWorld for Rc<Environment> {
+    fn hour(&self) -> f64 {
+        let clock = &self.world.borrow().nav.clock;
+        let moment = (clock.game_tick(), clock.start);
+        match self.last_hour.get() {
+            Some((then, hour)) if then == moment => hour,
+            _ => {
+                self.last_hour.set(Some((moment, clock.hour())));
+                clock.hour()
+            }
+        }
+    }
+
+    fn day(&self) -> f64 {
+        self.world.borrow().nav.clock.day() as f64
+    }
+
+    fn is_steady(&self, method: &str) -> bool {
+        method == "quest_status" || (method == "carries" && !self.tells_every_item_test.get())
+    }
+
+    fn revision(&self) -> u64 {
+        self.world.borrow().belongings_revision
+    }
 }
 
 impl Environment {
@@ -99,17 +127,18 @@ impl Environment {
             world: RefCell::new(WorldState::new(&stage, seed)),
             actors: RefCell::default(),
             agents_by_address: RefCell::default(),
-            with_own_fields: RefCell::default(),
             outbox: RefCell::default(),
             records: RefCell::default(),
             watchers: RefCell::default(),
             current: Cell::new(None),
             current_brain: Cell::new(0),
             is_read_only: Cell::new(false),
+            tells_every_item_test: Cell::new(false),
             agent_methods: lua.create_table()?,
             world_methods: lua.create_table()?,
             stage,
             newcomers: RefCell::default(),
+            last_hour: Cell::new(None),
             chatter: Cell::default(),
             tooling: library.tooling(),
             library: library.downgrade(),

@@ -113,7 +113,8 @@ impl World {
         seed: u64,
         begin: impl FnOnce(&mut Simulation) -> Result<(), Error>,
     ) -> Result<Self, Error> {
-        let setup = Setup::new(scene.stage(bundle)?.into(), bundle.clone(), false);
+        let setup =
+            Setup::new(scene.stage(bundle)?.into(), bundle.clone(), Default::default(), false);
         let mut simulation = Simulation::new(&setup, seed)?;
         simulation.brief_stand_ins(scene.briefing.clone());
         begin(&mut simulation)?;

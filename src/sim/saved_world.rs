@@ -365,7 +365,6 @@ impl Simulation {
             if let Value::Table(fields) = self.library.unpack(&body.fields)? {
                 let object = env.object(id);
                 object.set_user_value(fields)?;
-                env.with_own_fields.borrow_mut().insert(object.to_pointer().addr());
             }
         }
         if let Some(random) = Random::from_state(saved.random).filter(|_| keeps_draws) {

@@ -13,6 +13,7 @@ use super::saves::AgentNames;
 use super::{Environment, Happening, Record, State, Watcher, WorldState};
 use crate::chance::derive_seed;
 use crate::nav::{BodyId, Clock};
+use crate::runtime::tooling::Compilations;
 use crate::runtime::{Reusable, data};
 use crate::scene::Stage;
 use crate::trace::{Level, What};
@@ -34,8 +35,18 @@ pub struct Setup {
 }
 
 impl Setup {
-    pub fn new(stage: Arc<Stage>, bundle: Bundle, is_self_contained: bool) -> Self {
-        Self { stage, compiled: bundle.clone().into(), bundle: bundle.into(), is_self_contained }
+    pub fn new(
+        stage: Arc<Stage>,
+        bundle: Bundle,
+        compilations: Compilations,
+        is_self_contained: bool,
+    ) -> Self {
+        Self {
+            stage,
+            compiled: Reusable::new(bundle.clone(), compilations),
+            bundle: bundle.into(),
+            is_self_contained,
+        }
     }
 }
 
@@ -66,8 +77,7 @@ impl Simulation {
         library.set_object_ids(AgentNames(env.clone()));
         // A host script may replace `world:between`.
         if setup.is_self_contained && stage.scene.host.is_empty() {
-            let env = env.clone();
-            library.set_hour_source(move || env.world.borrow().nav.clock.hour());
+            library.know_world(env.clone());
         }
         // In turns, a brain may go without a tick. While the clock stands, it has ticks in which no hour passes.
         if setup.is_self_contained && !stage.clock.turn_based && !stage.scene.clock.stops_for_talk {
@@ -353,6 +363,7 @@ fn record_from(library: &Library, env: &Rc<Environment>) {
     });
     let listener = env.clone();
     library.trace(Level::Steps);
+    library.tell_every_skip(false);
     library.on_event(move |event| {
         // Messages come by the listener above, which also hears those of the host script.
         if matches!(event.what, What::Enter | What::Exit { .. })

@@ -14,7 +14,7 @@ use pleach::mlua::{
     self, AnyUserData, Function, Lua, LuaString, MetaMethod, MultiValue, Table, UserDataMethods,
     Value,
 };
-use pleach::{AgentId, Library, Message, ObjectIds, Ticket, World};
+use pleach::{AgentId, Library, Lookup, Message, ObjectIds, Ticket, World, quick_index};
 
 const MOST_VALUES: usize = 1_000_000;
 const MOST_LEVELS: usize = 64;
@@ -37,7 +37,8 @@ pub const PLEACH_RECENT: u32 = 4;
 pub struct PleachHost {
     /// Each callback gets it first.
     pub user: *mut c_void,
-    /// Returns true if the name is a method. For a field it calls pleach_answer, or else the field is nil.
+    /// Returns true if the name is a method, which is then not asked of that object again.
+    /// For a field it calls pleach_answer, or else the field is nil.
     pub get:
         Option<unsafe extern "C" fn(user: *mut c_void, object: u64, name: *const c_char) -> bool>,
     pub set: Option<
@@ -162,16 +163,19 @@ impl Bridge {
         });
         let getter = bridge.clone();
         let setter = bridge.clone();
-        lua.register_userdata_type::<Object>(|class| {
-            class.add_meta_method(MetaMethod::Index, move |_, object, name: Value| {
-                match object.0 {
-                    Some(id) => getter.get(id, name).map_err(for_script),
-                    None if name.as_string().is_some_and(|name| *name == "alive") => {
-                        Ok(Value::Boolean(false))
-                    }
-                    None => Err(mlua::Error::runtime(FORGOTTEN)),
+        let ask = lua.create_function(move |_, (object, name): (AnyUserData, Value)| {
+            let id = object.borrow::<Object>()?.0;
+            match id {
+                Some(id) => getter.get(&object, id, name).map_err(for_script),
+                None if name.as_string().is_some_and(|name| *name == "alive") => {
+                    Ok(Value::Boolean(false))
                 }
-            });
+                None => Err(mlua::Error::runtime(FORGOTTEN)),
+            }
+        })?;
+        let index = quick_index(lua, |_, _| Lookup::OwnOrAsk, &lua.create_table()?, ask)?;
+        lua.register_userdata_type::<Object>(|class| {
+            class.add_meta_field(MetaMethod::Index, index);
             class.add_meta_method(MetaMethod::NewIndex, move |_, object, (name, value)| {
                 let id = object.0.ok_or_else(|| mlua::Error::runtime(FORGOTTEN))?;
                 setter.set(id, name, value).map_err(for_script)
@@ -213,12 +217,20 @@ impl Bridge {
         Ok((result, reply.map_or(Ok(MultiValue::new()), |reply| reply.values)?))
     }
 
-    fn get(self: &Rc<Self>, object: u64, key: Value) -> Outcome<Value> {
+    /// A method is kept in the object's user value, so that the game is asked for it only once.
+    fn get(self: &Rc<Self>, holder: &AnyUserData, object: u64, key: Value) -> Outcome<Value> {
         let Some((get, key)) = self.host.get.zip(key.as_string()) else { return Ok(Value::Nil) };
         let name = self.name(&key.as_bytes())?;
         // SAFETY: The game has given this function for this, and the name outlives the call.
         match self.ask(|| unsafe { get(self.host.user, object, name.text.as_ptr()) })? {
-            (true, _) => self.method_of(&name).map(Value::Function),
+            (true, _) => {
+                let method = self.method_of(&name)?;
+                let known: Option<Table> = holder.user_value()?;
+                let known = known.map_or_else(|| self.lua.upgrade().create_table(), Ok)?;
+                known.raw_set(key, &method)?;
+                holder.set_user_value(known)?;
+                Ok(Value::Function(method))
+            }
             (false, mut values) => Ok(values.pop_front().unwrap_or_default()),
         }
     }
@@ -299,6 +311,7 @@ impl Bridge {
     pub fn forget(&self, id: u64) -> Outcome {
         if let Some(object) = self.objects.raw_get::<Option<AnyUserData>>(id as i64)? {
             object.borrow_mut::<Object>()?.0 = None;
+            object.set_user_value(Value::Nil)?;
             self.objects.raw_set(id as i64, Value::Nil)?;
         }
         Ok(())

@@ -178,9 +178,7 @@ pub extern "C" fn pleach_tick(library: u64, brain: u64, dt: f64) -> bool {
         Ok(match &mut game.world {
             Some(world) if brain == 0 => world.update(dt),
             None if brain == 0 => {
-                for brain in game.brains.values_mut() {
-                    brain.tick(dt)?;
-                }
+                game.library.tick_all(game.brains.values_mut(), dt)?;
                 game.library.update(dt)
             }
             _ => game.own_brain(brain)?.tick(dt).map(drop),

@@ -312,10 +312,12 @@ impl Notes {
                 let words = words_of(called, answer, self.rows.take());
                 match called {
                     Called::TopLevel { .. } if !answer.raised => return None,
-                    Called::Expression { field, .. } if field == "the clock" && !answer.raised => {
+                    Called::Expression { field, .. }
+                        if &**field == "the clock" && !answer.raised =>
+                    {
                         return None;
                     }
-                    Called::Expression { field, .. } if field == "test" => {
+                    Called::Expression { field, .. } if &**field == "test" => {
                         self.cause = Some((node.clone(), words.clone()));
                         self.grounds = vec![(node.clone(), words.clone())];
                         self.look(node, "Its test was looked at.", None);

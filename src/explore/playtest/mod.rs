@@ -17,6 +17,7 @@ use super::Run;
 use crate::Library;
 use crate::api;
 use crate::project::{Content, Project, supervise};
+use crate::runtime::tooling::Compilations;
 use crate::runtime::tooling::LuaFault;
 use crate::tree::FileId;
 use session::Session;
@@ -119,7 +120,7 @@ fn play(project: Project, file: &FileId, seed: Option<u64>) -> Outcome {
     };
     let session = Rc::new(RefCell::new(Session::new(project, seed)));
     let played = source.and_then(|source| {
-        let library = Library::blank(None)?;
+        let library = Library::blank(&Compilations::of_tools())?;
         let native = bindings::natives(&library, &session)?;
         library.tooling().run_file(&file.name, &source, api::PLAYTEST_PRELUDE, native)?;
         session.borrow().play().map(drop).map_err(LuaFault::new)

@@ -62,6 +62,7 @@ impl Notes {
     pub fn attach(self: &Rc<Self>, simulation: &Simulation) -> Result<(), Error> {
         self.gather_nodes();
         simulation.add_watcher(self.clone());
+        simulation.state.env.tells_every_item_test.set(true);
         let notes = self.clone();
         simulation.library.on_event(move |event| {
             let has_succeeded = match event.what {

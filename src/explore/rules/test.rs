@@ -1,12 +1,14 @@
 //! A rule's Lua, which is run so that it cannot change the game.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
 
 use mlua::{Table, Value};
+use rustc_hash::FxHashMap;
 
 use crate::analysis::LuaText;
 use crate::nav::BodyId;
-use crate::runtime::tooling::{Handle, LuaFault};
+use crate::runtime::tooling::{Handle, LuaFault, Memo, Purity};
 use crate::sim::Simulation;
 
 /// Fields of the blackboards that are kept safe from a test that may write.
@@ -15,6 +17,9 @@ const MOST_FIELDS: usize = 2000;
 pub struct RuleTest {
     compiled: Result<Handle, LuaFault>,
     may_write: bool,
+    purity: Option<Purity>,
+    /// For each agent that it has been asked about.
+    memos: RefCell<FxHashMap<Option<BodyId>, Memo>>,
 }
 
 impl RuleTest {
@@ -22,11 +27,29 @@ impl RuleTest {
         Self {
             compiled: simulation.state.env.tooling.compile("/rule", lua),
             may_write: LuaText::Expression(lua).facts().may_write_tables,
+            purity: simulation.state.env.tooling.purity(lua),
+            memos: RefCell::default(),
         }
     }
 
     pub fn holds(&self, simulation: &Simulation, agent: Option<BodyId>) -> Result<bool, LuaFault> {
-        Ok(!matches!(self.value(simulation, agent)?, Value::Nil | Value::Boolean(false)))
+        let work_out =
+            || Ok(!matches!(self.value(simulation, agent)?, Value::Nil | Value::Boolean(false)));
+        let Some(purity) = &self.purity else { return work_out() };
+        let env = &simulation.state.env;
+        let mut memos = self.memos.borrow_mut();
+        let memo = memos.entry(agent).or_default();
+        let actors = env.actors.borrow();
+        let is_pure =
+            env.tooling.refresh(memo, purity, agent.map(|id| &actors[id.index()].held_bb));
+        drop(actors);
+        if !is_pure {
+            return work_out();
+        }
+        if memo.answer.is_none() {
+            memo.answer = Some(work_out()?.into());
+        }
+        Ok(memo.answer == Some(1.0))
     }
 
     pub fn value(&self, simulation: &Simulation, agent: Option<BodyId>) -> Result<Value, LuaFault> {

@@ -2,15 +2,18 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
+
+use rustc_hash::FxHashMap;
 
 use crate::nav::BodyId;
 use crate::project::language::Replacing;
 use crate::project::words::{deed, test_words, title};
 use crate::project::{Infos, Project, built_in_scripts};
 use crate::runtime::probe::{ScriptInfo, probe};
+use crate::runtime::tooling::Compilations;
 use crate::sim::{Caption, Happening, Record, Simulation, Watcher};
 use crate::trace::{Level, What};
 use crate::tree::{FileKind, Json, Kind, Meta, Node, Tree};
@@ -22,14 +25,14 @@ type Placed = (Arc<Node>, Option<String>);
 
 #[derive(Default)]
 pub struct Captions {
-    trees: HashMap<String, HashMap<String, Placed>>,
-    metas: HashMap<String, Meta>,
+    trees: FxHashMap<String, FxHashMap<String, Placed>>,
+    metas: FxHashMap<String, Meta>,
     /// By tree and id, from a game's bundle.
     labels: BTreeMap<String, BTreeMap<String, String>>,
     /// Of the nodes that have no expressions among their parameters.
-    fixed: HashMap<Arc<NodeInfo>, Option<Arc<Caption>>>,
+    fixed: FxHashMap<Arc<NodeInfo>, Option<Arc<Caption>>>,
     /// Of each agent's latest run of any other.
-    latest: HashMap<(BodyId, Arc<NodeInfo>), Option<Arc<Caption>>>,
+    latest: FxHashMap<(BodyId, Arc<NodeInfo>), Option<Arc<Caption>>>,
 }
 
 impl Captions {
@@ -46,8 +49,10 @@ impl Captions {
     /// For a game's bundle. Its scripts are never run here, so all that is known of those that are
     /// not built in is the label that the export gave each node.
     pub fn of_game(bundle: &Bundle) -> Self {
-        static BUILT_IN: LazyLock<Infos> =
-            LazyLock::new(|| probe(&built_in_scripts().collect(), |_| true).unwrap_or_default());
+        static BUILT_IN: LazyLock<Infos> = LazyLock::new(|| {
+            probe(&built_in_scripts().collect(), &Compilations::of_tools(), |_| true)
+                .unwrap_or_default()
+        });
         let metas = BUILT_IN.iter().map(|(name, info)| (name.clone(), info.meta.clone())).collect();
         let mut captions = Self { metas, labels: bundle.digest.labels.clone(), ..Self::default() };
         captions.place(bundle.trees.iter().map(|(name, tree)| (&**name, &**tree)));

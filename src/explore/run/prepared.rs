@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::Error;
 use crate::project::Project;
+use crate::runtime::tooling::Compilations;
 use crate::scene::{Briefing, Stage};
 use crate::sim::Setup;
 use crate::tree::FileId;
@@ -27,7 +28,12 @@ impl PreparedScene {
         if !errors.is_empty() {
             return Err(Error::invalid(errors));
         }
-        let setup = Arc::new(Setup::new(stage.clone(), project.bundle(&uses), true));
+        let setup = Arc::new(Setup::new(
+            stage.clone(),
+            project.bundle(&uses),
+            Compilations::of_tools(),
+            true,
+        ));
         Ok(Arc::new(Self { project: project.clone(), stage, setup, briefing: OnceLock::new() }))
     }
 

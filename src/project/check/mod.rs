@@ -23,6 +23,7 @@ use super::arguments::Types;
 use super::{Content, Infos, Project, Uses};
 use crate::Bundle;
 use crate::analysis::{Facts, LuaText};
+use crate::runtime::tooling::Compilations;
 use crate::runtime::tooling::file_fault;
 use crate::runtime::{probe, verify};
 use crate::tree::json::line_of;
@@ -102,8 +103,14 @@ pub fn check(project: &Project) -> Checked {
             _ => {}
         }
     }
-    let verified = probe::probe(&bundle.scripts, |_| true).and_then(|infos| {
-        Ok((verify::verify(&bundle, &infos, |file| project.files.contains_key(file))?, infos))
+    let compilations = Compilations::of_tools();
+    let verified = probe::probe(&bundle.scripts, &compilations, |_| true).and_then(|infos| {
+        Ok((
+            verify::verify(&bundle, &infos, &compilations, |file| {
+                project.files.contains_key(file)
+            })?,
+            infos,
+        ))
     });
     let (fatal, infos) = verified.unwrap_or_else(|error| {
         (

@@ -17,6 +17,7 @@ use super::{Content, Project, Uses};
 use crate::Bundle;
 use crate::api;
 use crate::runtime::probe::probe;
+use crate::runtime::tooling::Compilations;
 use crate::scene::{CONVERSING_SCRIPTS, DIALOGUE_TREE};
 use crate::tree::{FileId, FileKind, Json, Node, Param, Tree};
 use crate::yarn::syntax::TokenKind;
@@ -157,7 +158,8 @@ impl Project {
         let source = |file: &FileId| Some((file.name.clone(), self.script(&file.name)?.clone()));
         let is_command = |name: &str| inputs.scripts.values().any(|(file, _)| file.name == name);
         let infos =
-            probe(&used.iter().filter_map(source).collect(), is_command).unwrap_or_default();
+            probe(&used.iter().filter_map(source).collect(), &Compilations::of_tools(), is_command)
+                .unwrap_or_default();
         let moves = api::entries().iter().filter(|entry| entry.is_in_group("moves"));
         let freeing = Vec::from_iter(moves.map(|entry| entry.name).chain(["talk_to", "converse"]));
         for (name, (file, _)) in &inputs.scripts {

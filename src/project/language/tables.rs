@@ -7,6 +7,7 @@ use super::dictionary::Dictionary;
 use super::plural_rules;
 use crate::Bundle;
 use crate::project::{Content, Infos, Project};
+use crate::runtime::tooling::Compilations;
 use crate::runtime::{TextTables, probe, verify};
 use crate::tree::{FileId, FileKind, Json, Node, Type, Value};
 
@@ -42,7 +43,9 @@ impl Project {
     pub(crate) fn text_tables(&self, bundle: &Bundle) -> TextTables {
         let used = verify::node_scripts(bundle);
         // A script that cannot be read is reported when the bundle is loaded.
-        let infos = probe::probe(&bundle.scripts, |name| used.contains(name)).unwrap_or_default();
+        let infos =
+            probe::probe(&bundle.scripts, &Compilations::of_tools(), |name| used.contains(name))
+                .unwrap_or_default();
         let trees = bundle.trees.iter().map(|(name, tree)| (name.as_str(), &**tree));
         let mut texts = self.drawn_texts(&infos, trees);
         for node in self.nodes_in(bundle) {

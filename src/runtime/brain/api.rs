@@ -20,6 +20,8 @@ pub struct Brain {
     pub(crate) instance: Rc<RefCell<Instance>>,
     /// A tree with the same nodes as the instance's, whose names can be lent out.
     pub(crate) tree: Rc<Runnable>,
+    /// Its scripts may need the kit, even if the game has dropped the library.
+    pub(crate) _library: Box<dyn std::any::Any>,
 }
 
 impl Brain {

@@ -10,6 +10,7 @@ use crate::runtime::protocol::format::{self, Hit, Line, Set, Step, Tick, Who, pa
 use crate::runtime::protocol::orders::Pace;
 use crate::runtime::recording::{Audience, FollowedAgent, FollowedBrain, LinkSession};
 use crate::runtime::report::{Error, Level, Status, What};
+use crate::runtime::sandbox::data::Name;
 
 /// Ticks a brain that may be paused, recorded or stopped by a breakpoint.
 #[cold]
@@ -65,13 +66,16 @@ fn followed_tick(brain: &mut Instance, mut audience: Audience, dt: f64) -> Resul
     follower.ticks = ticks;
     follower.keyframe = keyframe;
     let writes = outside_writes(brain);
-    let writes = if was_followed { writes } else { Vec::new() };
+    let mut first_steps = std::mem::take(&mut core.recorder.borrow_mut().spare_steps);
+    if was_followed {
+        first_steps.extend(writes);
+    }
     let state = (needs_state || (is_armed && !audience.link)).then(|| state_line(brain));
 
     let level = brain.state.level;
     let steps = &core.sandbox.surroundings.steps;
-    brain.state.level = Level::Reasons;
-    steps.replace(Some(writes));
+    brain.state.set_level(Level::Reasons);
+    steps.replace(Some(first_steps));
     let ticked = core.sandbox.surroundings.shielded(|| brain.advance(dt));
     brain.state.level = level;
     let mut steps = steps.take().unwrap_or_default();
@@ -85,9 +89,8 @@ fn followed_tick(brain: &mut Instance, mut audience: Audience, dt: f64) -> Resul
     let at = position(brain);
     let follower = follower_of(brain);
     let is_quiet = !steps.iter().any(Step::is_news);
-    let steps = steps.into_iter().map(Step::by_path).collect();
-    let tick = Tick { agent: follower.agent.number, brain: id, tick: ticks, status, at, steps };
-    let is_alike = |last: &Tick| {
+    let mut tick = Tick { agent: follower.agent.number, brain: id, tick: ticks, status, at, steps };
+    let is_alike = |last: &Tick<_>| {
         (last.status, last.at, last.steps.len()) == (status, at, tick.steps.len())
             && last.steps.iter().zip(&tick.steps).all(|(old, new)| old.is_like(new))
     };
@@ -96,7 +99,7 @@ fn followed_tick(brain: &mut Instance, mut audience: Audience, dt: f64) -> Resul
     {
         follower.quiet = is_quiet.then(|| tick.clone());
         core.with_recorder(|recorder| {
-            for line in state.iter().chain([&Line::Tick(tick)]) {
+            for line in state.iter().chain([&Line::Tick(tick.by_path())]) {
                 recorder.write(audience, line);
             }
             if let Some(hit) = &hit {
@@ -104,6 +107,8 @@ fn followed_tick(brain: &mut Instance, mut audience: Audience, dt: f64) -> Resul
             }
         });
     }
+    tick.steps.clear();
+    core.recorder.borrow_mut().spare_steps = tick.steps;
     ticked.unwrap_or(Ok(status))
 }
 
@@ -148,11 +153,11 @@ fn position(brain: &Instance) -> Option<[f64; 2]> {
     let agent: Value = brain.core.sandbox.store.get(brain.state.context).ok()?;
     let field = |name: &str| {
         let found = match &agent {
-            Value::Table(agent) => agent.get::<f64>(name),
-            Value::UserData(agent) => agent.get(name),
+            Value::Table(agent) => agent.get::<Option<f64>>(Name(name)),
+            Value::UserData(agent) => agent.get(Name(name)),
             _ => return None,
         };
-        found.ok().filter(|number| number.is_finite())
+        found.ok()?.filter(|number| number.is_finite())
     };
     Some([field("x")?, field("y")?])
 }

@@ -8,7 +8,7 @@ use super::spawn::Ticket;
 use crate::runtime::load::{CompiledNode, NONE, ROOT};
 use crate::runtime::report::{BrainId, Error, Hook, Level, NodeInfo, Status};
 use crate::runtime::save::Save;
-use crate::runtime::state::Plan;
+use crate::runtime::tick::sleep;
 use crate::tree::Kind;
 
 /// A running action, await or choice, or a resting machine, as the search for stuck agents sees it.
@@ -32,17 +32,16 @@ impl Brain {
     /// This brain tells at least this much.
     #[doc(hidden)]
     pub fn trace(&mut self, level: Level) {
-        self.instance.borrow_mut().state.level = level;
+        self.instance.borrow_mut().state.set_level(level);
     }
 
     /// For how many ticks of `dt` it is sure to have nothing to do, unless it is sent an event.
     pub(crate) fn idle_ticks(&self, dt: f64) -> u64 {
         let Instance { state, core, .. } = &*self.instance.borrow();
-        let is_idle = state.plan == Plan::Nothing
-            && !state.has_events
-            && state.epoch == core.epoch.get()
-            && !state.is_woken();
-        if is_idle { (0.999 * (state.wake - state.clock) / dt - 1.0) as u64 } else { 0 }
+        if state.has_events || state.epoch != core.epoch.get() || state.is_woken() {
+            return 0;
+        }
+        (0.999 * sleep::idle_seconds(core, state) / dt - 1.0) as u64
     }
 
     /// Does what so many idle ticks would do. The clock is summed as they would sum it.
@@ -60,6 +59,13 @@ impl Brain {
     /// Moves its clock on, as if so many seconds had passed between two ticks.
     pub(crate) fn skip(&mut self, seconds: f64) {
         self.instance.borrow_mut().state.clock += seconds;
+    }
+
+    /// How often its library has called Lua, and how often it has walked its tree.
+    #[cfg(feature = "internals")]
+    pub fn work_done(&self) -> [u64; 2] {
+        let instance = self.instance.borrow();
+        [instance.core.sandbox.meter.call_number().into(), instance.state.cold.walks]
     }
 
     pub(crate) fn node_count(&self) -> usize {
@@ -120,7 +126,7 @@ impl Brain {
                 node: resting.unwrap_or(node).info.clone(),
                 path,
                 ticket: Ticket(frame.run),
-                script: script.map(|script| script.name.clone()).unwrap_or_default(),
+                script: script.map(|script| script.name.to_string()).unwrap_or_default(),
                 has_update: script.is_some()
                     && state.cold.copies[node.copy as usize].get(Hook::Update).is_some(),
                 is_timed,

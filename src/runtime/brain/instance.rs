@@ -11,8 +11,8 @@ use crate::runtime::load::{CompiledNode, NONE};
 use crate::runtime::report::{BrainId, Error, Status};
 use crate::runtime::sandbox::{QueuedEvent, data};
 use crate::runtime::save::{Fate, Packer, Save, matching};
-use crate::runtime::state::{BrainState, ColdState, Core, Life, Plan, Root};
-use crate::runtime::tick::{Runnable, Walk, passes, restore};
+use crate::runtime::state::{BrainState, ColdState, Core, Plan, Root, Sleep};
+use crate::runtime::tick::{Runnable, Walk, passes};
 
 /// Events that may wait for one brain's next tick.
 const EVENTS_A_TICK: usize = 10_000;
@@ -46,10 +46,12 @@ impl Instance {
         let cold = ColdState {
             name: spawn.name.map(Into::into),
             root_args: spawn.args.into(),
-            life: spawn.life,
             ..ColdState::new(BrainId(core.spawned.get()), &tree)
         };
-        let state = BrainState::new(context, Random::new(spawn.seed), cold);
+        let state = BrainState {
+            life: spawn.life,
+            ..BrainState::new(context, Random::new(spawn.seed), cold)
+        };
         let mut brain = Self { state, tree, core };
         let sandbox = &brain.core.sandbox;
         let saved_bb = match spawn.save.as_ref().filter(|_| spawn.bb.is_none()) {
@@ -88,48 +90,6 @@ impl Instance {
         bb.expect("a brain's third slot always holds its blackboard")
     }
 
-    /// Moves the clock on, and does what the plan says unless something has made it out of date.
-    #[inline]
-    pub fn advance(&mut self, dt: f64) -> Result<Status, Error> {
-        let state = &mut self.state;
-        let core = &*self.core;
-        state.ticks += 1;
-        if state.plan == Plan::Restore {
-            let mut walk = Walk::begin(core, &self.tree, state);
-            restore::enter_saved_nodes(&mut walk);
-            passes::end(walk);
-        }
-        state.clock += dt;
-        let mut is_stale = state.clock >= state.wake;
-        if let Some(signals) = &state.signals {
-            signals.clock.set(state.clock);
-            is_stale |= signals.woken.take();
-        }
-        match state.plan {
-            _ if is_stale || state.has_events || state.epoch != core.epoch.get() => {
-                self.carry_out(Plan::Walk, is_stale, dt)
-            }
-            Plan::Nothing => Ok(state.status),
-            plan => self.carry_out(plan, false, dt),
-        }
-    }
-
-    fn carry_out(&mut self, plan: Plan, is_stale: bool, dt: f64) -> Result<Status, Error> {
-        let core = &*self.core;
-        let epoch = core.epoch.get();
-        let mut walk = Walk::begin(core, &self.tree, &mut self.state);
-        walk.changed = is_stale;
-        match plan {
-            Plan::Update(shortcut) => passes::update_only(&mut walk, shortcut, dt),
-            _ => passes::tick(&mut walk, dt),
-        }
-        passes::end(walk);
-        core.sandbox.surroundings.pass_panic_on();
-        core.ensure_alive()?;
-        self.state.epoch = epoch;
-        Ok(self.state.status)
-    }
-
     pub fn queue(
         &mut self,
         event: &str,
@@ -154,7 +114,7 @@ impl Instance {
     }
 
     pub fn fate(&self) -> Fate {
-        self.state.cold.life.as_ref().map_or(Fate::Alive, Life::fate)
+        self.state.fate()
     }
 
     /// Has the kit end what its nodes have begun, where they are to get no `exit`.
@@ -245,7 +205,7 @@ impl Instance {
         self.state.status = Status::Running;
         self.state.plan = Plan::Walk;
         let Some(saved) = saved else { return Ok(()) };
-        if let Some(life) = &self.state.cold.life {
+        if let Some(life) = &self.state.life {
             life.restore(saved.0.fate);
         }
         snapshot::load(&self.core, &mut self.state, saved)
@@ -258,10 +218,10 @@ impl Instance {
         *old = ColdState {
             name: old.name.take(),
             follower: old.follower.take(),
-            life: old.life.take(),
             root_args: std::mem::take(&mut old.root_args),
             ..ColdState::new(old.id, &tree)
         };
+        self.state.sleep = Sleep::Awake;
         self.tree = tree;
     }
 }

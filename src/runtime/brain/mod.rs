@@ -1,5 +1,6 @@
 //! One agent's run of one tree.
 
+mod advance;
 mod api;
 pub mod follow;
 mod inspect;
@@ -11,6 +12,7 @@ mod spawn;
 #[cfg(feature = "tools")]
 mod standing;
 
+pub use advance::tick_all;
 pub use api::Brain;
 pub use inspect::Wait;
 pub use instance::{Instance, Reloading};

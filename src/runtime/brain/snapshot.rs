@@ -11,7 +11,7 @@ use crate::runtime::sandbox::data;
 use crate::runtime::save::{
     Fate, Matches, Packer, Save, SaveFile, SavedEvent, SavedNode, SavedRoot,
 };
-use crate::runtime::state::{BrainState, Core, Life, Plan, Root, SaveWriter};
+use crate::runtime::state::{BrainState, Core, Plan, Root, SaveWriter};
 use crate::runtime::tick::Runnable;
 use crate::tree::Json;
 
@@ -40,7 +40,7 @@ pub fn save(
             file.unset.push(key.clone());
         }
     }
-    file.fate = state.cold.life.as_ref().map_or(Fate::Alive, Life::fate);
+    file.fate = state.fate();
     for waiting in &state.cold.events {
         let to = match waiting.run {
             None => None,
@@ -190,8 +190,8 @@ pub fn load(core: &Core, state: &mut BrainState, save: Save) -> mlua::Result<()>
     let given = core.unpacker().unpack_entries(&given)?;
     let given = given.into_iter().map(|(name, value)| (name.to_owned(), data::to_json(&value)));
     state.cold.root_args = given.chain(own).collect();
-    if file.fate != Fate::Alive || state.cold.life.is_some() {
-        state.cold.life.get_or_insert_default().meet(file.fate);
+    if file.fate != Fate::Alive || state.life.is_some() {
+        state.life.get_or_insert_default().meet(file.fate);
     }
     await_restore(core, state, save);
     Ok(())

@@ -48,8 +48,9 @@ impl Behaviour for Action {
             (None, _) => plan,
             (Some(hook), Plan::Nothing) => {
                 let args = walk.args_slot(node);
+                let source = node.definition.script.as_ref().map_or(0, |script| script.code.source);
                 let Frame { node, run, .. } = *walk.state.frame(node);
-                Plan::Update(Shortcut { node, hook, args, run, watcher: NONE })
+                Plan::Update(Shortcut { node, hook, source, args, run, watcher: NONE })
             }
             (Some(_), _) => Plan::Walk,
         }

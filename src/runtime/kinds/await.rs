@@ -27,6 +27,14 @@ impl Behaviour for Await {
     fn advance(&self, walk: &mut Walk, node: &CompiledNode, pass: Pass) -> Status {
         status(walk, node, Some(pass))
     }
+
+    fn advance_undisturbed(&self, _: &mut Walk, _: &CompiledNode, _: Pass) -> Status {
+        Status::Running
+    }
+
+    fn plan(&self, walk: &Walk, _: &CompiledNode, plan: Plan) -> Plan {
+        if walk.is_quiet.get() { plan } else { Plan::Walk }
+    }
 }
 
 impl NodeState for Await {}

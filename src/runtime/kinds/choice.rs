@@ -19,8 +19,7 @@ fn option_of(walk: &mut Walk, answer: &CompiledNode) -> Result<Value, Failed> {
         return faults::or_report(walk, answer, data::to_lua(&sandbox.lua, &option.plain));
     };
     guard::evaluate_params_for(walk, answer, expression)?;
-    calls::evaluate(walk, answer, expression, walk.params_slot(answer), true)
-        .map(|_| sandbox.take_result())
+    calls::evaluate(walk, answer, walk.guard_run(answer), expression).map(|_| sandbox.take_result())
 }
 
 /// The list for `self.options`. Of a saved list, only the answers that are still there are kept.
@@ -50,7 +49,7 @@ fn options(walk: &mut Walk, node: &CompiledNode, saved: Value) -> mlua::Result<V
 /// Puts the list in `self.options`.
 fn set_options(walk: &Walk, me: Slot, list: Value) -> mlua::Result<()> {
     let sandbox = &walk.core.sandbox;
-    own_fields(&sandbox.lua, &sandbox.store.get(me)?)?.raw_set("options", list)
+    own_fields(&sandbox.store.get(me)?)?.raw_set("options", list)
 }
 
 /// Works the answers out anew if the event says that they are about to be shown.

@@ -48,6 +48,9 @@ impl NodeState for Cooldown {
         let clock = walk.state.clock;
         let is_open = clock + SLACK >= opens_at;
         if !is_open {
+            if walk.is_quiet.get() {
+                plan::wake_by(walk, opens_at);
+            }
             emit::reason(walk, node, || What::Closed { seconds: Some(opens_at - clock) });
         }
         is_open

@@ -155,7 +155,7 @@ impl NodeState for Each {
         let sandbox = &walk.core.sandbox;
         let value = match &source(node).expression {
             Some(expression) => {
-                calls::evaluate_as(walk, node, 0, expression, walk.params_slot(node), true)?;
+                calls::evaluate(walk, node, 0, expression)?;
                 sandbox.take_result()
             }
             None => faults::or_report(walk, node, data::to_lua(&sandbox.lua, &source(node).plain))?,

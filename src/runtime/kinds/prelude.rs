@@ -6,6 +6,7 @@ pub use crate::runtime::save::{Matches, Quantity, SavedNode};
 pub use crate::runtime::state::{BrainState, Frame, Plan, SaveWriter};
 pub use crate::runtime::tick::{
     Behaviour, Claim, Failed, NodeState, Pass, SLACK, Walk, emit, guard, lifecycle, plan, restore,
+    sleep,
 };
 pub use crate::tree::{Kind, Node};
 

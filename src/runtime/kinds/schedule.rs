@@ -4,6 +4,7 @@
 use super::prelude::*;
 use super::spent::Spent;
 use crate::runtime::load::{ChildRole, EntryHours, KindCode};
+use crate::runtime::report::Level;
 use crate::runtime::report::trace::Standing;
 use crate::runtime::tick::calls;
 
@@ -70,8 +71,19 @@ impl<'w, 'a> SchedulePass<'w, 'a> {
         if let Some(known) = self.clock[field] {
             return Ok(known);
         }
-        let KindCode::Clock(fields) = &self.node.definition.own else { return Err(Failed) };
-        let number = calls::read_number(self.walk, self.node, &fields[field])?;
+        let ask = if field == HOUR { sleep::hour } else { sleep::day };
+        let is_traced = self.walk.level >= Level::Calls;
+        let number = match ask(self.walk.core, self.walk.state).filter(|_| !is_traced) {
+            Some(number) => number,
+            None => {
+                let KindCode::Clock(fields) = &self.node.definition.own else { return Err(Failed) };
+                self.walk.unsettle();
+                calls::read_number(self.walk, self.node, &fields[field])?
+            }
+        };
+        if field == DAY {
+            sleep::note_day(self.walk, number);
+        }
         self.clock[field] = Some(number);
         Ok(number)
     }
@@ -89,6 +101,8 @@ impl<'w, 'a> SchedulePass<'w, 'a> {
     fn stretch(&mut self, entry: Index) -> Result<Option<f64>, Failed> {
         let &EntryHours { from, to, days, once } = self.hours(entry);
         let hour = self.read(HOUR)?;
+        sleep::note_hour(self.walk, hour, from);
+        sleep::note_hour(self.walk, hour, to);
         let began_yesterday = from > to && hour < to;
         if !(began_yesterday || (from <= hour && (hour < to || from > to))) {
             return Ok(None);
@@ -186,6 +200,8 @@ impl<'w, 'a> SchedulePass<'w, 'a> {
         }
         for entry in node.children.clone() {
             if spent(node).holds(self.walk.state, entry) {
+                // It is freed by the hour, or once nothing runs.
+                self.walk.unsettle();
                 let is_open = self.gate(entry)?;
                 spent(node).note(self.walk.state, entry, is_open);
                 if !spent(node).holds(self.walk.state, entry) || self.is_retried(entry)? {
@@ -259,6 +275,14 @@ impl Behaviour for Schedule {
     fn act(&self, walk: &mut Walk, node: &CompiledNode, claim: Claim, _: Pass) -> Status {
         walk.frame(node).stopped_by = claim.child;
         SchedulePass::run(walk, node, SchedulePass::look)
+    }
+
+    fn plan(&self, walk: &Walk, node: &CompiledNode, plan: Plan) -> Plan {
+        match walk.state.frame(node).child {
+            _ if !walk.is_quiet.get() => Plan::Walk,
+            NONE => plan,
+            _ => plan::of_child(walk, node, plan),
+        }
     }
 
     fn resume(

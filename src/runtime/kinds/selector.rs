@@ -165,6 +165,7 @@ impl Behaviour for Selector {
     fn plan(&self, walk: &Walk, node: &CompiledNode, plan: Plan) -> Plan {
         let frame = walk.state.frame(node);
         match (plan, plan::of_child(walk, node, plan)) {
+            (_, below) if walk.is_quiet.get() => below,
             (_, below) if *self != Self::Interrupting || frame.child == node.children.start => {
                 below
             }

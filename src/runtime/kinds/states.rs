@@ -88,6 +88,7 @@ impl<'w, 'a> MachinePass<'w, 'a> {
     }
 
     fn take(&mut self, transition: &CompiledTransition, from_any: bool) -> MachineStep {
+        self.walk.unsettle();
         let (index, current) = self.current();
         let to = || match transition.target {
             TransitionTarget::State(place) => {
@@ -115,6 +116,7 @@ impl<'w, 'a> MachinePass<'w, 'a> {
             }) && restraint::allows_leaving_any_state(self.walk)
         })?;
         self.from_any = &transitions[..first];
+        self.walk.unsettle();
         let here = TransitionTarget::State(self.current().0 - self.node.children.start);
         Some(&transitions[first]).filter(|transition| transition.target != here)
     }
@@ -293,10 +295,11 @@ impl Behaviour for States {
         let current = walk.state.frame(node).child;
         let has_watches =
             !from_any(node).is_empty() || watches(walk.tree.node(current)).next().is_some();
-        if has_watches || !walk.is_running(current) {
-            Plan::Walk
-        } else {
-            plan::of_child(walk, node, plan)
+        let is_quiet = walk.is_quiet.get();
+        match walk.is_running(current) {
+            true if is_quiet || !has_watches => plan::of_child(walk, node, plan),
+            false if is_quiet && state(walk.state, node).due_in == 0.0 => plan,
+            _ => Plan::Walk,
         }
     }
 

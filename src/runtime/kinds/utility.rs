@@ -136,7 +136,11 @@ impl Behaviour for Utility {
     }
 
     fn plan(&self, walk: &Walk, node: &CompiledNode, plan: Plan) -> Plan {
-        if self.margin.is_some() { Plan::Walk } else { plan::of_child(walk, node, plan) }
+        if self.margin.is_some() && !walk.is_quiet.get() {
+            Plan::Walk
+        } else {
+            plan::of_child(walk, node, plan)
+        }
     }
 
     fn resume(

@@ -8,7 +8,7 @@ use mlua::{Function, IntoLuaMulti, Lua, Table, Value};
 
 use super::hooks::KitHooks;
 use super::roster::Roster;
-use crate::runtime::brain::{Brain, Instance, Spawn, Ticket, snapshot};
+use crate::runtime::brain::{Brain, Instance, Spawn, Ticket, snapshot, tick_all};
 use crate::runtime::kinds;
 use crate::runtime::report::{Error, Event, Level, Message, ScriptError, Step};
 use crate::runtime::sandbox::{Compilations, Slot};
@@ -55,7 +55,7 @@ impl WeakLibrary {
 
 impl Library {
     /// A sandbox with no trees or scripts in it.
-    pub(crate) fn blank(compilations: Option<Compilations>) -> mlua::Result<Self> {
+    pub(crate) fn blank(compilations: &Compilations) -> mlua::Result<Self> {
         let core = Rc::new(Core::new(compilations)?);
         let library =
             Self { trees: Rc::default(), core, roster: Rc::default(), kit_hooks: Rc::default() };
@@ -95,7 +95,7 @@ impl Library {
         if !has_own_save {
             self.claim_saved_brain(&name, &mut instance.borrow_mut())?;
         }
-        Ok(Brain { instance, tree })
+        Ok(Brain { instance, tree, _library: Box::new(self.clone()) })
     }
 
     /// A saved node keeps its parameters, even if the tree now has others.
@@ -125,6 +125,20 @@ impl Library {
         Ok(tree)
     }
 
+    /// Ticks these brains in turn, as [`Brain::tick`] does. It is quicker, since it enters Lua once for all of them.
+    /// It stops at the first error.
+    pub fn tick_all<'b>(
+        &self,
+        brains: impl IntoIterator<Item = &'b mut Brain>,
+        dt: f64,
+    ) -> Result<(), Error> {
+        if !(0.0..f64::INFINITY).contains(&dt) {
+            return Err(Error::BadTimeStep);
+        }
+        self.core.ensure_idle()?;
+        tick_all(&self.core, brains, dt)
+    }
+
     /// Inside a call from a node's script: that run of that node. Elsewhere, none.
     pub fn ticket(&self) -> Option<Ticket> {
         Ticket::current(self.lua())
@@ -138,6 +152,7 @@ impl Library {
     /// Receives every step of every brain.
     pub fn on_step(&self, observer: impl FnMut(Step<'_>) + 'static) {
         self.core.on_step.replace(Some(Box::new(observer)));
+        self.tell_every_skip(true);
         self.trace(self.core.level.get());
     }
 
@@ -172,5 +187,12 @@ impl Library {
     pub fn trace(&self, level: Level) {
         let has_on_step = self.core.on_step.borrow().is_some();
         self.core.level.set(level.max(if has_on_step { Level::Steps } else { Level::Off }));
+        self.core.alert_brains();
+    }
+
+    /// Whether listeners hear in every tick of a root that waits to begin. If not, its brain can sleep.
+    pub(crate) fn tell_every_skip(&self, tells: bool) {
+        self.core.tells_every_skip.set(tells);
+        self.core.alert_brains();
     }
 }

@@ -233,7 +233,7 @@ impl Kit {
         let library = self.0.upgrade()?;
         let _locale = CLocale::enter();
         let kit = library.kit_table()?;
-        let Value::Function(function) = kit.get(method)? else {
+        let Value::Function(function) = kit.get(data::Name(method))? else {
             return Err(Error::Lua(format!("the kit has no method \"{method}\"")));
         };
         let result = function.call((kit, args));

@@ -7,6 +7,7 @@ use super::api::Library;
 use crate::runtime::brain::{Brain, Reloading};
 use crate::runtime::load::{Bundle, Infos, Script, probe, user_name, verify};
 use crate::runtime::report::Error;
+use crate::runtime::sandbox::Compilations;
 use crate::runtime::save::Save;
 use crate::tree::{FileId, FileKind};
 
@@ -26,7 +27,7 @@ impl Reload<'_> {
 impl Library {
     /// Checks the bundle and compiles its scripts.
     pub fn load(bundle: &Bundle) -> Result<Self, Error> {
-        let library = Self::blank(None)?;
+        let library = Self::blank(&Compilations::default())?;
         library.reload(bundle, [])?;
         Ok(library)
     }
@@ -71,10 +72,11 @@ impl Library {
     /// The first step of a reload: checks the bundle, and finds what it would change.
     pub(crate) fn plan_reload<'a>(&self, bundle: &'a Bundle) -> Result<Reload<'a>, Error> {
         self.core.ensure_idle()?;
+        let compilations = &self.core.sandbox.compilations;
         let used = verify::node_scripts(bundle);
-        let mut infos = probe::probe(&bundle.scripts, |name| used.contains(name))?;
+        let mut infos = probe::probe(&bundle.scripts, compilations, |name| used.contains(name))?;
         infos.extend(probe::bytecode_infos(bundle, &self.core.sandbox)?);
-        let problems = verify::verify(bundle, &infos, |_| false)?;
+        let problems = verify::verify(bundle, &infos, compilations, |_| false)?;
         if !problems.is_empty() {
             return Err(Error::invalid(problems));
         }

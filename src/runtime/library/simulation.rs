@@ -14,6 +14,7 @@ use crate::runtime::load::{Bundle, Infos};
 use crate::runtime::report::{Change, Error, NodeInfo};
 use crate::runtime::sandbox::{Compilations, data};
 use crate::runtime::save::Save;
+use crate::runtime::state::KnownWorld;
 use crate::tree::Json;
 
 /// A bundle from which many libraries are loaded, with what the first load has worked out.
@@ -23,9 +24,9 @@ pub struct Reusable {
     compilations: Compilations,
 }
 
-impl From<Bundle> for Reusable {
-    fn from(bundle: Bundle) -> Self {
-        Self { bundle, infos: Default::default(), compilations: Default::default() }
+impl Reusable {
+    pub fn new(bundle: Bundle, compilations: Compilations) -> Self {
+        Self { bundle, infos: OnceLock::new(), compilations }
     }
 }
 
@@ -33,7 +34,7 @@ impl Library {
     /// As [`load`](Self::load). Only the first library that is loaded from it checks and compiles.
     pub(crate) fn load_reusing(reusable: &Reusable) -> Result<Self, Error> {
         let Reusable { bundle, infos, compilations } = reusable;
-        let library = Self::blank(Some(compilations.clone()))?;
+        let library = Self::blank(compilations)?;
         // Not `get_or_init`: a script that is stuck in the check must not hold other threads up.
         let infos = match infos.get() {
             Some(known) => known.clone(),
@@ -46,9 +47,9 @@ impl Library {
         Ok(library)
     }
 
-    /// From now on, plain tests of the time of day ask this and not `world`.
-    pub(crate) fn set_hour_source(&self, hour: impl Fn() -> f64 + 'static) {
-        self.core.hour.get_or_init(|| Box::new(hour));
+    /// From now on, tests that can do so ask this and not `world` or `agent`.
+    pub(crate) fn know_world(&self, world: impl KnownWorld + 'static) {
+        self.core.known_world.get_or_init(|| Box::new(world));
     }
 
     /// Promises that every hour of the world's takes so many seconds of each brain's ticks.

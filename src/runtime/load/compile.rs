@@ -227,7 +227,7 @@ impl<'a> TreeBuilder<'a> {
             parent,
             self.own_params,
         )?);
-        self.files.extend(definition.script.iter().map(|script| FileId::script(&script.name)));
+        self.files.extend(definition.script.iter().map(|script| FileId::script(&*script.name)));
         self.definitions.insert((tree, &node.id), definition.clone());
         Ok(definition)
     }
@@ -278,7 +278,7 @@ impl<'a> TreeBuilder<'a> {
         let services = Vec::from_iter(node.enabled_services().filter(|_| !node.disabled));
         self.nodes.resize_with(self.nodes.len() + children.len() + services.len(), || None);
         let has_live_params = !node.disabled && node.params.values().any(Value::is_live);
-        let is_restless = node.recheck || has_live_params || !services.is_empty();
+        let is_restless = has_live_params || !services.is_empty();
         let has_extra =
             definition.uses.self_object || matches!(definition.params, ParamSource::PerRun(_));
         self.nodes[index as usize] = Some(CompiledNode {
@@ -295,7 +295,7 @@ impl<'a> TreeBuilder<'a> {
             is_uninterruptible: node.uninterruptible && !node.disabled,
             has_commitments: false,
             has_live_params,
-            has_duties: is_restless,
+            has_duties: is_restless || node.recheck,
             is_restless,
             if_closed,
             if_idle,

@@ -1,6 +1,6 @@
 //! A node of a tree file with its Lua compiled. Every use of the tree shares it.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -34,8 +34,8 @@ pub struct NodeDefinition {
     pub role: ChildRole,
     pub own: KindCode,
     pub uses: UsedLocals,
-    /// Its script's top level only defines things, and so does the same for every copy.
-    pub inert: bool,
+    /// Its script's top level only defines things, and so does the same for every copy. False once one is made.
+    pub inert: Cell<bool>,
     /// The one copy of a script that turned out to keep no state.
     pub common_hooks: OnceCell<(Hooks, Held)>,
     /// As a save names its kind.
@@ -109,7 +109,7 @@ impl NodeDefinition {
             } else {
                 ParamSource::new(sandbox, params, uses)?
             },
-            inert: probed.is_some_and(|probed| probed.inert),
+            inert: probed.is_some_and(|probed| probed.inert).into(),
             common_hooks: OnceCell::new(),
             word: match node.mode.filter(|_| node.kind == Kind::Selector) {
                 _ if node.disabled => "disabled",

@@ -7,6 +7,7 @@ mod definition;
 mod fields;
 mod plain_test;
 pub mod probe;
+mod purity;
 mod script;
 mod texts;
 pub mod verify;
@@ -20,6 +21,7 @@ pub use fields::{
 };
 pub use plain_test::{Clause, Operand, PlainTest};
 pub use probe::Infos;
+pub use purity::{FieldPath, Origin, Purity};
 pub use script::{Expression, Hooks, HooksOwner, LuaCode, Script, user_name};
 #[cfg(feature = "tools")]
 pub use texts::TextTables;

@@ -3,7 +3,8 @@
 
 use std::cmp::Ordering;
 
-use crate::runtime::sandbox::{Binding, Held, Plain, Sandbox};
+use super::purity::FieldPath;
+use crate::runtime::sandbox::{Binding, Plain, Sandbox};
 use crate::tree::{Hour, Json};
 
 /// Lua keeps a string of up to so many bytes only once, so that its address tells it from others.
@@ -22,10 +23,10 @@ pub enum Clause {
 }
 
 pub enum Operand {
-    /// A string is held, so that its address stays its own.
-    Literal(Plain, #[expect(dead_code)] Option<Held>),
-    /// A key of `bb` or `shared`, with that string's address.
-    Key(Binding, Held, usize),
+    /// A string is interned, so its address stays its own.
+    Literal(Plain),
+    /// A key of `bb` or `shared`.
+    Key(FieldPath),
     Heard,
     Hour,
     /// `world:between`, with its two hours.
@@ -53,18 +54,11 @@ fn hour(text: &str) -> Option<f64> {
 
 impl Operand {
     fn parse(sandbox: &Sandbox, text: &str) -> Option<Self> {
-        let hold = |text: &str| {
-            let held = (text.len() <= LONGEST_INTERNED).then(|| sandbox.store.hold(text))?;
-            Some((sandbox.vm.identity(held.slot), held))
-        };
-        let key = |board, key: &str| {
-            hold(key)
-                .filter(|_| is_name(key))
-                .map(|(address, held)| Self::Key(board, held, address))
-        };
+        let key =
+            |board, key: &str| is_name(key).then(|| Self::Key(FieldPath::key(sandbox, board, key)));
         let is_decimal =
             text.chars().all(|letter| letter.is_ascii_digit() || "-.".contains(letter));
-        let literal = |value| Some(Self::Literal(value, None));
+        let literal = |value| Some(Self::Literal(value));
         match (text, text.split_once(['.', '('])) {
             ("world.hour", _) => Some(Self::Hour),
             (_, Some(("world:between", rest))) => {
@@ -78,7 +72,8 @@ impl Operand {
             (_, Some(("shared", name))) => key(Binding::Shared, name),
             (_, Some(("heard", rest))) => unquoted(rest.strip_suffix(')')?).map(|_| Self::Heard),
             _ => {
-                hold(unquoted(text)?).map(|(at, held)| Self::Literal(Plain::Object(at), Some(held)))
+                let text = unquoted(text).filter(|text| text.len() <= LONGEST_INTERNED)?;
+                literal(Plain::Object(sandbox.vm.identity(sandbox.intern(text))))
             }
         }
     }

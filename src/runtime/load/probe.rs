@@ -3,12 +3,13 @@
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use mlua::Value;
 
 use super::bundle::{Bundle, Sources};
 use crate::runtime::report::{Error, Hook};
-use crate::runtime::sandbox::{FreeNames, LuaFault, Sandbox, data};
+use crate::runtime::sandbox::{Compilations, FreeNames, LuaFault, Sandbox, data};
 use crate::tree::{Json, Meta, Param, json, limits};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -66,8 +67,12 @@ pub fn bytecode_infos(bundle: &Bundle, sandbox: &Sandbox) -> Result<Infos, Error
 }
 
 /// Compiles every script, and runs the top level of those that `wanted` picks.
-pub fn probe(scripts: &Sources, wanted: impl Fn(&str) -> bool) -> Result<Infos, Error> {
-    let sandbox = Sandbox::new()?;
+pub fn probe(
+    scripts: &Sources,
+    compilations: &Compilations,
+    wanted: impl Fn(&str) -> bool,
+) -> Result<Infos, Error> {
+    let sandbox = Sandbox::new(compilations)?;
     *sandbox.surroundings.listener.borrow_mut() = Box::new(|_| {});
     let mut infos = Infos::new();
     let mut compiled = Vec::new();
@@ -99,16 +104,14 @@ pub fn probe(scripts: &Sources, wanted: impl Fn(&str) -> bool) -> Result<Infos, 
     Ok(infos)
 }
 
-fn define(sandbox: &Sandbox, name: &str, source: &str) -> Result<FreeNames, LuaFault> {
+fn define(sandbox: &Sandbox, name: &str, source: &str) -> Result<Arc<FreeNames>, LuaFault> {
     if source.len() > limits::SCRIPT_BYTES {
         let megabytes = limits::SCRIPT_BYTES >> 20;
         return Err(LuaFault::new(format!(
             "the script is larger than the limit of {megabytes} MB"
         )));
     }
-    let names = sandbox.free_names(source);
-    sandbox.define(name, source, &names)?;
-    Ok(names)
+    Ok(sandbox.define(name, source)?.1)
 }
 
 fn run_top_level(

@@ -1,8 +1,10 @@
 //! Scripts and expressions, compiled once for all brains.
 
 use std::cell::Cell;
+use std::sync::Arc;
 
 use super::plain_test::PlainTest;
+use super::purity::Purity;
 use crate::runtime::report::Hook;
 use crate::runtime::sandbox::{FreeNames, Held, LuaFault, Sandbox, Slot};
 
@@ -40,19 +42,18 @@ pub struct LuaCode {
     pub source: u32,
     pub uses: UsedLocals,
     pub off: Cell<bool>,
-    /// Only errors look at these, so they are kept out of the way.
-    pub names: Box<FreeNames>,
+    pub names: Arc<FreeNames>,
 }
 
 impl LuaCode {
-    fn new(function: Held, source: u32, names: FreeNames) -> Self {
+    fn new((function, names): (Held, Arc<FreeNames>), source: u32) -> Self {
         let uses = UsedLocals::of(&names);
-        Self { function, source, uses, off: Cell::new(false), names: Box::new(names) }
+        Self { function, source, uses, off: Cell::new(false), names }
     }
 }
 
 pub struct Script {
-    pub name: String,
+    pub name: Arc<str>,
     /// Makes a copy of the script.
     pub code: LuaCode,
     /// A script that is switched off still tidies up in `exit`, unless `exit` spent a budget too.
@@ -61,27 +62,26 @@ pub struct Script {
 
 impl Script {
     pub fn new(sandbox: &Sandbox, name: &str, source: &str) -> Result<Self, LuaFault> {
-        let names = sandbox.free_names(source);
-        Ok(Self::of(sandbox, name, sandbox.define(name, source, &names)?, names))
+        Ok(Self::of(sandbox, name, sandbox.define(name, source)?))
     }
 
-    /// Stripped bytecode has lost its names, so it may need anything.
     pub fn from_bytecode(sandbox: &Sandbox, name: &str, code: &[u8]) -> Result<Self, LuaFault> {
-        Ok(Self::of(sandbox, name, sandbox.define_bytecode(name, code)?, FreeNames::anything()))
+        Ok(Self::of(sandbox, name, sandbox.define_bytecode(name, code)?))
     }
 
-    fn of(sandbox: &Sandbox, name: &str, function: Held, names: FreeNames) -> Self {
-        let code = LuaCode::new(function, sandbox.enrol_script(name), names);
-        Self { name: name.to_owned(), code, exit_off: Cell::new(false) }
+    fn of(sandbox: &Sandbox, name: &str, defined: (Held, Arc<FreeNames>)) -> Self {
+        let code = LuaCode::new(defined, sandbox.enrol_script(name));
+        Self { name: name.into(), code, exit_off: Cell::new(false) }
     }
 }
 
 pub struct Expression {
     pub code: LuaCode,
     /// The field that holds it, as messages name it.
-    pub field: String,
-    pub text: String,
+    pub field: Arc<str>,
+    pub text: Arc<str>,
     pub plain: Option<PlainTest>,
+    pub purity: Option<Purity>,
 }
 
 impl Expression {
@@ -94,9 +94,15 @@ impl Expression {
     ) -> Result<Self, LuaFault> {
         let function = sandbox.expression(&user_name(tree), text)?;
         let description = format!("the {field} of node \"{node}\" in tree \"{tree}\"");
-        let names = sandbox.free_names(&format!("return {text}"));
-        let code = LuaCode::new(function, sandbox.meter.pulse.enrol(description), names);
-        Ok(Self { code, field, text: text.to_owned(), plain: PlainTest::parse(sandbox, text) })
+        let code = LuaCode::new(function, sandbox.meter.pulse.enrol(description));
+        let purity = code.names.pure_reads.as_ref().and_then(|reads| Purity::new(sandbox, reads));
+        Ok(Self {
+            code,
+            field: field.into(),
+            text: text.into(),
+            plain: PlainTest::parse(sandbox, text),
+            purity,
+        })
     }
 }
 

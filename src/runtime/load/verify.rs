@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use super::bundle::Bundle;
 use super::probe::Infos;
 use crate::runtime::report::Error;
-use crate::runtime::sandbox::Sandbox;
+use crate::runtime::sandbox::{Compilations, Sandbox};
 use crate::tree::{Declaration, FileId, Hints, Kind, Node, Problem, Tree, limits, shape_problems};
 
 /// `exists` says whether a file that the bundle lacks is merely unreadable, and reported elsewhere.
 pub fn verify(
     bundle: &Bundle,
     infos: &Infos,
+    compilations: &Compilations,
     exists: impl Fn(&FileId) -> bool,
 ) -> Result<Vec<Problem>, Error> {
     let mut found = Vec::new();
@@ -23,7 +24,7 @@ pub fn verify(
         }
     }
 
-    let sandbox = Sandbox::new()?;
+    let sandbox = Sandbox::new(compilations)?;
     let scripts = KnownNames::of(&bundle.scripts);
     let trees = KnownNames::of(&bundle.trees);
     let mut sizes = Sizes::new(|name| bundle.trees.get(name).map(AsRef::as_ref));

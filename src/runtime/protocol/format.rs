@@ -75,7 +75,7 @@ pub struct State {
 
 /// A tick that is like the brain's last, and in which nothing happened, is left out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Tick {
+pub struct Tick<N = Path> {
     pub agent: u64,
     pub brain: u64,
     /// The brain's own count, from 1.
@@ -83,8 +83,8 @@ pub struct Tick {
     pub status: Status,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub at: Option<[f64; 2]>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub steps: Vec<Step<Path>>,
+    #[serde(default = "Vec::new", skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<Step<N>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -114,7 +114,7 @@ impl<N> Step<N> {
     where
         N: PartialEq,
     {
-        let reads_clock = |what: &What<N>| matches!(what, What::Return { called: Called::Expression { field, .. }, .. } if field == "the clock");
+        let reads_clock = |what: &What<N>| matches!(what, What::Return { called: Called::Expression { field, .. }, .. } if &**field == "the clock");
         self.node == other.node
             && match (&self.what, &other.what) {
                 (What::Closed { seconds: one }, What::Closed { seconds: two }) => {
@@ -144,6 +144,14 @@ impl Step {
     pub fn by_path(self) -> Step<Path> {
         let Ok(step) = self.renamed(|node| Ok::<_, std::convert::Infallible>(path_of(&node)));
         step
+    }
+}
+
+impl Tick<Arc<NodeInfo>> {
+    pub fn by_path(&self) -> Tick {
+        let Self { agent, brain, tick, status, at, .. } = *self;
+        let steps = self.steps.iter().cloned().map(Step::by_path).collect();
+        Tick { agent, brain, tick, status, at, steps }
     }
 }
 

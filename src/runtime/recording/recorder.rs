@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::{Rc, Weak};
+use std::sync::Arc;
 
 use mlua::Table;
 
@@ -10,7 +11,8 @@ use super::board::BlackboardWatch;
 use super::recent::{Brains, Ring};
 use super::session::LinkSession;
 use crate::runtime::load::Bundle;
-use crate::runtime::protocol::format::{FORMAT, Line, Tick};
+use crate::runtime::protocol::format::{FORMAT, Line, Step, Tick};
+use crate::runtime::report::NodeInfo;
 use crate::runtime::sandbox::{Sandbox, Slot};
 use crate::tree::Json;
 
@@ -55,7 +57,7 @@ pub struct FollowedBrain {
     /// The last keyframe after which it gave its state.
     pub keyframe: u64,
     /// Its last line, if nothing happened in that.
-    pub quiet: Option<Tick>,
+    pub quiet: Option<Tick<Arc<NodeInfo>>>,
     /// The last of the editor's steps that it has taken.
     pub stepped: u64,
 }
@@ -78,6 +80,8 @@ pub struct LineRecorder {
     /// The file's lines wait here until the recorder is no longer borrowed.
     pub unwritten: Vec<String>,
     pub ring: Option<Ring>,
+    /// An empty list with room for a tick's steps.
+    pub spare_steps: Vec<Step>,
     pub session: Option<LinkSession>,
     /// The first line of a recording that begins now; none while nobody listens.
     header: Option<Rc<str>>,

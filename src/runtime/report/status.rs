@@ -48,7 +48,7 @@ impl fmt::Display for Status {
 }
 
 /// Which node something happened to.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct NodeInfo {
     /// The tree file that the node stands in.
@@ -67,6 +67,12 @@ pub struct NodeInfo {
     pub is_service: bool,
     /// The subtree node that runs its tree, if that is not the brain's own. It tells two uses of one subtree apart.
     pub caller: Option<Arc<NodeInfo>>,
+}
+
+impl std::hash::Hash for NodeInfo {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        (&self.tree, &self.id, &self.caller).hash(hasher);
+    }
 }
 
 impl NodeInfo {

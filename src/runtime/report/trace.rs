@@ -215,15 +215,15 @@ pub enum Standing {
 pub enum Called {
     /// A script whose top level only defines things may have been run for another brain instead.
     TopLevel {
-        script: String,
+        script: Arc<str>,
     },
     Hook {
-        script: String,
+        script: Arc<str>,
         hook: Hook,
     },
     Expression {
-        field: String,
-        text: String,
+        field: Arc<str>,
+        text: Arc<str>,
     },
 }
 

@@ -4,14 +4,14 @@
 //! are upvalues that all scripts share, so hooks that name no other global keep no table of globals
 //! alive. The wrapper stands on the first line, which keeps line numbers true.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use mlua::Lua;
 use mlua::chunk::ChunkMode;
-use mlua::{Function, Lua};
 
 use super::bytecode::{LuaInstruction, Prototype, op};
-use super::fault::{EXPRESSION, LuaFault};
+use super::fault::{EXPRESSION, LuaFault, SANDBOX};
+use super::fuel;
 use super::names::{FreeNames, GIVEN_NAMES};
 use crate::locale::CLocale;
 
@@ -19,70 +19,71 @@ const SHARED_NAMES: &str = "local SUCCESS <const> = 'success'; local FAILURE <co
     local RUNNING <const> = 'running'; \
     local agent <const>, world <const>, bb <const>, shared <const>, args <const>;";
 
-/// Bytecode, by the name and the text of its chunk.
-type Chunks = HashMap<[String; 2], Arc<[u8]>>;
-
-/// Sandboxes that share this compile each text only once.
-#[derive(Clone, Default)]
-pub struct Compilations(Arc<Mutex<Chunks>>);
-
-impl Compilations {
-    fn lock(&self) -> MutexGuard<'_, Chunks> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+/// Compiled Lua, which any sandbox can load.
+#[derive(Default)]
+pub struct Chunk {
+    /// It has its [checkpoints](fuel).
+    pub code: Vec<u8>,
+    pub names: Arc<FreeNames>,
+    /// For a script: it looks the brain's names up among its globals, as one that assigns to them or uses `_G` must.
+    pub is_open: bool,
 }
 
-fn compiled_before(lua: &Lua, chunk_name: &str, text: &str) -> Option<Arc<[u8]>> {
-    lua.app_data_ref::<Compilations>()?.lock().get(&[chunk_name, text].map(str::to_owned)).cloned()
-}
-
-fn load_bytecode(lua: &Lua, chunk_name: &str, code: &[u8]) -> mlua::Result<Function> {
-    lua.load(code).set_name(chunk_name).set_mode(ChunkMode::Binary).into_function()
-}
-
-pub fn load(lua: &Lua, chunk_name: &str, text: &str) -> mlua::Result<Function> {
-    if let Some(code) = compiled_before(lua, chunk_name, text) {
-        return load_bytecode(lua, chunk_name, &code);
-    }
+fn dump_stripping(
+    lua: &Lua,
+    chunk_name: &str,
+    text: &str,
+    strips: bool,
+) -> Result<Vec<u8>, LuaFault> {
     // Lua reads the numbers of a text by the locale.
     let _locale = CLocale::enter();
-    let function = lua.load(text).set_name(chunk_name).set_mode(ChunkMode::Text).into_function()?;
-    if let Some(all) = lua.app_data_ref::<Compilations>() {
-        all.lock().insert([chunk_name, text].map(str::to_owned), function.dump(false).into());
-    }
-    Ok(function)
-}
-
-pub fn compile(lua: &Lua, chunk_name: &str, text: &str) -> Result<Function, LuaFault> {
-    load(lua, chunk_name, text).map_err(|error| LuaFault::syntax(chunk_name, &error))
+    let function = lua.load(text).set_name(chunk_name).set_mode(ChunkMode::Text).into_function();
+    Ok(function.map_err(|error| LuaFault::syntax(chunk_name, &error))?.dump(strips))
 }
 
 /// The text's bytecode, with its names and lines.
-fn dump(lua: &Lua, chunk_name: &str, text: &str) -> Result<Arc<[u8]>, LuaFault> {
-    match compiled_before(lua, chunk_name, text) {
-        Some(code) => Ok(code),
-        None => Ok(compile(lua, chunk_name, text)?.dump(false).into()),
+pub fn dump(lua: &Lua, chunk_name: &str, text: &str) -> Result<Vec<u8>, LuaFault> {
+    dump_stripping(lua, chunk_name, text, false)
+}
+
+/// The dump after `change`, with its checkpoints.
+fn rewritten(dump: &[u8], change: impl FnOnce(&mut Prototype)) -> Result<Chunk, LuaFault> {
+    let mut main = Prototype::read(dump).ok_or_else(|| LuaFault::new("the bytecode is damaged"))?;
+    change(&mut main);
+    let too_large = "a function is too large; split it into smaller ones";
+    fuel::add_checkpoints(&mut main).ok_or_else(|| LuaFault::new(too_large))?;
+    Ok(Chunk { code: main.write(dump), ..Chunk::default() })
+}
+
+pub fn from_dump(dump: &[u8]) -> Result<Chunk, LuaFault> {
+    rewritten(dump, |_| {})
+}
+
+/// Lua of Pleach's own, which errors and the debugger do not name. It loads sooner without the names of its variables.
+pub fn own(lua: &Lua, source: &str) -> Result<Chunk, LuaFault> {
+    fn forget_names(function: &mut Prototype) {
+        function.locals.clear();
+        for inner in &mut function.inner {
+            inner.upvalues.clear();
+            forget_names(inner);
+        }
     }
+    rewritten(&dump(lua, &format!("={SANDBOX}"), source)?, forget_names)
 }
 
 /// The names that a function with this body takes from outside.
-pub fn free_names(lua: &Lua, body: &str) -> FreeNames {
+fn free_names(lua: &Lua, body: &str) -> FreeNames {
     let wrapped = format!("local {}; return function(...) {body}\nend", GIVEN_NAMES.join(", "));
     let code = dump(lua, "=names", &wrapped).unwrap_or_default();
     Prototype::first_in(&code).map_or_else(FreeNames::anything, |function| FreeNames::of(&function))
 }
 
-/// A script's top level as `function(globals, self, params)`, and whether it is *open*: whether it
-/// looks the brain's names up among its globals, as one that assigns to them or uses `_G` must.
-pub fn script(
-    lua: &Lua,
-    name: &str,
-    source: &str,
-    names: &FreeNames,
-) -> Result<(Function, bool), LuaFault> {
+/// A chunk that returns a script's top level as `function(globals, self, params)`.
+pub fn script(lua: &Lua, name: &str, source: &str) -> Result<Chunk, LuaFault> {
     let chunk_name = format!("@{name}");
     // Some text is valid only once it is wrapped, so the bare source has to compile first.
     dump(lua, &chunk_name, source)?;
+    let names = Arc::new(free_names(lua, source));
     let wrapped = format!(
         "{SHARED_NAMES} return function(_ENV, self, params, ...) \
          local self <const>, params <const> = self, params; {source}\nend"
@@ -90,18 +91,20 @@ pub fn script(
     if !names.is_open()
         && let Ok(code) = dump(lua, &chunk_name, &wrapped)
     {
-        let patched = if names.may_read("meta") { None } else { skipping_meta(&code) };
-        let chunk = load_bytecode(lua, &chunk_name, patched.as_deref().unwrap_or(&code))?;
-        return Ok((chunk.call(())?, false));
+        let chunk = rewritten(&code, |main| {
+            if !names.may_read("meta") {
+                skip_meta(&mut main.inner[0]);
+            }
+        })?;
+        return Ok(Chunk { names, ..chunk });
     }
-    Ok((open_script(lua, name, source)?, true))
+    Ok(Chunk { names, ..open_script(lua, name, source)? })
 }
 
-/// Making the table `meta` is most of what a copy of a script costs. This gives a wrapped script's
-/// bytecode with a jump over that statement, if the table holds only literals.
-fn skipping_meta(code: &[u8]) -> Option<Vec<u8>> {
+/// Making the table `meta` is most of what a copy of a script costs. This jumps over that statement, if the table
+/// holds only literals.
+fn skip_meta(top_level: &mut Prototype) -> Option<()> {
     const GLOBALS_REGISTER: u8 = 0;
-    let top_level = Prototype::first_in(code)?;
     let store = top_level.code.iter().position(|store| {
         store.op == op::SET_FIELD
             && store.a == GLOBALS_REGISTER
@@ -115,46 +118,44 @@ fn skipping_meta(code: &[u8]) -> Option<Vec<u8>> {
         }
         other => other == op::EXTRA_ARGUMENT,
     };
-    top_level.code[start..store]
-        .iter()
-        .all(only_fills_table)
-        .then(|| top_level.with_jump(code, start, store + 1))
+    if top_level.code[start..store].iter().all(only_fills_table) {
+        let line = top_level.code[start].line;
+        top_level.code[start] = LuaInstruction::jump((store - start) as i32, line);
+    }
+    Some(())
 }
 
-/// A script's top level as `function(globals)`. The source is known to compile.
-pub fn open_script(lua: &Lua, name: &str, source: &str) -> Result<Function, LuaFault> {
-    Ok(open_chunk(lua, name, source)?.call(())?)
+fn open_wrapping(source: &str) -> String {
+    format!("return function(_ENV, __self, __params, ...) {source}\nend")
 }
 
-fn open_chunk(lua: &Lua, name: &str, source: &str) -> Result<Function, LuaFault> {
-    compile(
-        lua,
-        &format!("@{name}"),
-        &format!("return function(_ENV, __self, __params, ...) {source}\nend"),
-    )
+/// A chunk that returns a script's top level as `function(globals)`. The source is known to compile.
+pub fn open_script(lua: &Lua, name: &str, source: &str) -> Result<Chunk, LuaFault> {
+    let code = dump(lua, &format!("@{name}"), &open_wrapping(source))?;
+    Ok(Chunk { is_open: true, ..from_dump(&code)? })
 }
 
-/// An open script without its names and lines.
+/// An open script without its names and lines, and with no checkpoints.
 pub fn to_bytecode(lua: &Lua, name: &str, source: &str) -> Result<Vec<u8>, LuaFault> {
-    Ok(open_chunk(lua, name, source)?.dump(true))
+    dump_stripping(lua, &format!("@{name}"), &open_wrapping(source), true)
 }
 
-pub fn from_bytecode(lua: &Lua, name: &str, code: &[u8]) -> Result<Function, LuaFault> {
-    Ok(load_bytecode(lua, &format!("@{name}"), code)?.call(())?)
+/// Lua looks at it first, since it says best what is wrong with a dump.
+pub fn from_bytecode(lua: &Lua, name: &str, code: &[u8]) -> Result<Chunk, LuaFault> {
+    lua.load(code).set_name(format!("@{name}")).set_mode(ChunkMode::Binary).into_function()?;
+    from_dump(code)
 }
 
 /// A chunk that, given its globals, returns the expression as `function(self, params)`.
-pub fn expression(lua: &Lua, text: &str) -> Result<Function, LuaFault> {
+pub fn expression(lua: &Lua, text: &str) -> Result<Chunk, LuaFault> {
     let name = format!("={EXPRESSION}");
     // Only a single expression compiles both with and without the brackets.
     dump(lua, &name, &format!("return {text}"))?;
-    compile(
-        lua,
-        &name,
-        &format!(
-            "{SHARED_NAMES} local _ENV = ...; return function(self, params) return ({text}\n) end"
-        ),
-    )
+    let wrapped = format!(
+        "{SHARED_NAMES} local _ENV = ...; return function(self, params) return ({text}\n) end"
+    );
+    let chunk = from_dump(&dump(lua, &name, &wrapped)?)?;
+    Ok(Chunk { names: free_names(lua, &format!("return ({text}\n)")).into(), ..chunk })
 }
 
 #[cfg(test)]
@@ -162,9 +163,10 @@ mod tests {
     use super::*;
 
     fn makes_meta(source: &str) -> bool {
-        let lua = Lua::new();
-        let (top_level, _) = script(&lua, "s", source, &free_names(&lua, source)).unwrap();
-        let globals = lua.create_table().unwrap();
+        let sandbox = crate::runtime::sandbox::Sandbox::new(&Default::default()).unwrap();
+        let chunk = script(&sandbox.lua, "s", source).unwrap();
+        let top_level: mlua::Function = sandbox.tank.load(&chunk).unwrap().call(()).unwrap();
+        let globals = sandbox.lua.create_table().unwrap();
         top_level.call::<()>(&globals).unwrap();
         assert_eq!(globals.get::<i64>("after").unwrap(), 1, "{source}");
         globals.contains_key("meta").unwrap()

@@ -4,6 +4,8 @@ use std::ffi::c_void;
 
 use mlua::{Lua, Table, Value};
 
+pub use super::raw::Name;
+use super::raw::set_item;
 use crate::tree::{Json, json, limits};
 
 /// Values in one conversion; a long string counts as several.
@@ -22,14 +24,14 @@ pub fn to_lua(lua: &Lua, data: &Json) -> mlua::Result<Value> {
         Json::Array(items) => {
             let table = lua.create_table_with_capacity(items.len(), 0)?;
             for (index, item) in items.iter().enumerate() {
-                table.raw_set(index + 1, to_lua(lua, item)?)?;
+                set_item(&table, index + 1, to_lua(lua, item)?)?;
             }
             Value::Table(table)
         }
         Json::Object(fields) => {
             let table = lua.create_table_with_capacity(0, fields.len())?;
             for (key, item) in fields {
-                table.raw_set(key.as_str(), to_lua(lua, item)?)?;
+                set_item(&table, Name(key), to_lua(lua, item)?)?;
             }
             Value::Table(table)
         }
@@ -50,7 +52,8 @@ pub fn measured(value: &Value) -> (Json, usize) {
 
 /// The table behind a read-only view such as `params`; any other table is itself.
 pub fn unveil(table: &Table) -> Table {
-    let behind = table.metatable().and_then(|meta| meta.raw_get::<Option<Table>>("__view").ok()?);
+    let behind =
+        table.metatable().and_then(|meta| meta.raw_get::<Option<Table>>(Name("__view")).ok()?);
     behind.unwrap_or_else(|| table.clone())
 }
 
@@ -96,8 +99,12 @@ impl JsonReader {
 
     fn read_table(&mut self, table: &Table) -> Json {
         let room = MOST_VALUES.saturating_sub(self.used);
-        let entries: Vec<(Value, Value)> = table.pairs().flatten().take(room + 1).collect();
-        if entries.len() > room {
+        let mut entries: Vec<(Value, Value)> = Vec::new();
+        let listed = table.for_each(|key, item| {
+            entries.push((key, item));
+            if entries.len() > room { Err(mlua::Error::StackError) } else { Ok(()) }
+        });
+        if listed.is_err() {
             self.used = MOST_VALUES + 1;
             return "(too large)".into();
         }

@@ -1,12 +1,10 @@
 -- Gives each script its own globals, makes copies of scripts, and loads modules.
 
----@type Native, any[], table<string, any>, fun(t: table): table
-local native, store, lib, copy = ...
+---@type Native, table<string, any>, fun(t: table): table
+local native, lib, copy = ...
 
 local error, load, next, pcall, rawset, setmetatable, type = error, load, next, pcall, rawset, setmetatable, type
 local format, gsub, select = string.format, string.gsub, select
-
-local HOOKS = { detect = 1, enter = 2, update = 3, trigger = 4, exit = 5 }
 
 -- The runtime sets these five directly, and every script's own upvalues are joined to them.
 local agent, world, bb, shared, args
@@ -28,6 +26,7 @@ local CONTEXT = { agent = 1, world = 2, bb = 3, shared = 4, args = 5 }
 local modules = {}
 ---@type table<string, any>
 local loaded = {}
+loader.loaded = loaded
 ---@type table<string, integer> The call in which a module began to load.
 local loading = {}
 ---@type table<string, table<string, true>> For each module, who has required it.
@@ -80,20 +79,23 @@ end
 ---@param globals table
 local function furnish(globals, self, params)
   globals._G, globals.self, globals.params = globals, self, params
-  globals.load = function(chunk, _, _, env) return load(chunk, "=expression", "t", env or globals) end
+  globals.load = function(chunk, _, _, env)
+    local compiled, fault = load(chunk, "=expression", "t")
+    if not compiled then return nil, fault end
+    return native.metered(compiled, env or globals)
+  end
 end
 
 ---@param user string
 ---@return table
 function loader.globals(user) return setmetatable({}, library_for(user)) end
 
----Registers a script. Returns the function that makes a copy of it: that leaves the copy's hooks
----at the start of the store, and returns a bit for each.
+---Registers a script. Returns the function that makes a copy of it, and returns the copy's globals.
 ---@param name string
 ---@param factory Factory
 ---@param open boolean Whether the script handles its own globals.
 ---@param reads_meta boolean
----@return fun(self: any, params: table?): integer
+---@return fun(self: any, params: table?): table
 function loader.define(name, factory, open, reads_meta)
   local library = library_for(name)
   local function run(globals, self, params)
@@ -106,23 +108,16 @@ function loader.define(name, factory, open, reads_meta)
     local globals = { enter = nil, update = nil }
     run(globals, self, params)
     if not reads_meta then globals.meta = nil end
-    local found = 0
-    for key, value in next, globals do
-      local index = HOOKS[key]
-      if index and type(value) == "function" then store[index], found = value, found | 1 << (index - 1) end
-    end
-    return found
+    return globals
   end
 end
 
 ---@param name string
 function loader.forget(name) modules[name], loaded[name] = nil, nil end
 
----@param name string
----@return any
-function loader.loaded(name) return loaded[name] end
-
-function loader.unload() loaded = {} end
+function loader.unload()
+  for name in next, loaded do loaded[name] = nil end
+end
 
 ---Runs a script once with these globals, as a scene's host script is run.
 ---@param name string

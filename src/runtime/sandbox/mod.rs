@@ -2,14 +2,17 @@
 
 mod bytecode;
 mod chunk;
+mod compilations;
 pub mod data;
 mod fault;
+mod fuel;
 mod meter;
 mod names;
 mod native;
 mod order;
 mod pattern;
 mod raw;
+mod reads;
 mod store;
 mod surroundings;
 mod values;
@@ -18,24 +21,29 @@ pub mod variables;
 pub mod watchdog;
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, ObjectLike, StdLib, Table, Value};
+use rustc_hash::FxHashMap;
 
-pub use chunk::Compilations;
+use chunk::Chunk;
+pub use compilations::Compilations;
+use compilations::Form;
 pub use fault::LuaFault;
 use meter::Meter;
 pub use names::FreeNames;
+pub use reads::Read;
 pub use surroundings::{DIED, QueuedEvent, Surroundings};
 pub use values::{Arg, Binding, Reply};
 
 #[cfg(feature = "world")]
-pub use raw::{Halt, StackFrame, Tracer, quick_index};
+pub use raw::{Halt, StackFrame, Tracer};
 pub use store::{Held, Slot, Store};
 
-use raw::Vm;
-pub use raw::{Plain, Seen, metatable_of};
+pub use raw::{Call, Lookup, Plain, Seen, metatable_of, quick_index, set_item};
+use raw::{Tank, Vm};
 
 use crate::tree::Json;
 
@@ -48,7 +56,17 @@ pub fn syntax_fault(expression: &str) -> Option<String> {
 /// Why this text is not a Lua file. Nothing is run.
 pub fn file_fault(name: &str, source: &str) -> Option<LuaFault> {
     let lua = Lua::new_with(StdLib::NONE, LuaOptions::new()).ok()?;
-    chunk::compile(&lua, &format!("@{name}"), source).err()
+    chunk::dump(&lua, &format!("@{name}"), source).err()
+}
+
+fn load_own(
+    lua: &Lua,
+    compilations: &Compilations,
+    tank: &Tank,
+    source: &str,
+) -> mlua::Result<Function> {
+    let chunk = compilations.get_or_compile(Form::Own, source, || chunk::own(lua, source));
+    tank.load(&*chunk.map_err(|fault| mlua::Error::runtime(fault.message))?)
 }
 
 pub struct Sandbox {
@@ -58,28 +76,29 @@ pub struct Sandbox {
     pub surroundings: Rc<Surroundings>,
     /// What `args` means in a tree that has none.
     pub no_args: Held,
+    /// What `require` has given, by the modules' names.
+    pub modules: Held,
+    pub compilations: Compilations,
+    tank: Tank,
+    interned: RefCell<FxHashMap<String, Held>>,
     native: Table,
     loader: Table,
     view: Function,
     /// Each agent's place in spawn order.
     agents: Table,
     agent_count: Cell<i64>,
-    scripts: RefCell<HashSet<String>>,
+    /// Each script that is defined, and whether it is a pure module.
+    scripts: RefCell<FxHashMap<String, bool>>,
     pub lua: Lua,
 }
 
 impl Sandbox {
-    pub fn new() -> mlua::Result<Self> {
-        Self::sharing(None)
-    }
-
-    pub fn sharing(compilations: Option<Compilations>) -> mlua::Result<Self> {
+    pub fn new(compilations: &Compilations) -> mlua::Result<Self> {
         let libraries =
             StdLib::COROUTINE | StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::MATH;
-        let lua = Lua::new_with(libraries, LuaOptions::new())?;
-        if let Some(compilations) = compilations {
-            lua.set_app_data(compilations);
-        }
+        // Only the first handle collects garbage as it is dropped, which closing the state makes needless.
+        let lua = Lua::new_with(libraries, LuaOptions::new())?.clone();
+        let tank = Tank::new(&lua)?;
         let meter = Rc::new(Meter::new());
         let store = Rc::new(Store::new(lua.create_table()?, meter.clone()));
         let surroundings = Rc::new(Surroundings::default());
@@ -87,21 +106,25 @@ impl Sandbox {
         let agents = lua.create_table()?;
         agents.set_metatable(Some(lua.create_table_from([("__mode", "k")])?))?;
 
-        let native = native::functions(&lua, &meter, &store, &surroundings, &agents)?;
-        let own = |source| chunk::load(&lua, &format!("={}", fault::SANDBOX), source);
+        let native = native::functions(&lua, &meter, &store, &surroundings, &agents, &tank)?;
+        let own = |source| load_own(&lua, compilations, &tank, source);
         let (lib, copy, view): (Table, Function, Function) =
             own(include_str!("stdlib.lua"))?.call(&native)?;
-        let loader: Table =
-            own(include_str!("loader.lua"))?.call((&native, &store.table, lib, copy))?;
+        let loader: Table = own(include_str!("loader.lua"))?.call((&native, lib, copy))?;
         let vm = Vm::new(&lua, meter.clone(), &store, loader.get("context")?)?;
 
         let no_args = store.hold(loader.get::<Table>("no_args")?);
+        let modules = store.hold(loader.get::<Table>("loaded")?);
         Ok(Self {
             vm,
             meter,
             store,
             surroundings,
             no_args,
+            modules,
+            compilations: compilations.clone(),
+            tank,
+            interned: RefCell::default(),
             native,
             loader,
             view,
@@ -114,7 +137,7 @@ impl Sandbox {
 
     /// Compiles Lua of Pleach's own, which errors and the debugger do not name.
     pub fn load_own(&self, source: &str) -> mlua::Result<Function> {
-        chunk::load(&self.lua, &format!("={}", fault::SANDBOX), source)
+        load_own(&self.lua, &self.compilations, &self.tank, source)
     }
 
     /// `kit` gives the kit's table, for `look_up_text`. Without it, that leaves words as they are.
@@ -131,7 +154,7 @@ impl Sandbox {
     #[cold]
     pub fn take_fault(&self) -> LuaFault {
         LuaFault::raised(self.vm.take_unwound(), &self.take_result(), |name| {
-            self.scripts.borrow().contains(name)
+            self.scripts.borrow().contains_key(name)
         })
     }
 
@@ -170,20 +193,29 @@ impl Sandbox {
         self.meter.pulse.enrol(format!("script \"{name}\""))
     }
 
-    /// The names that a script, or any other body of a function, takes from outside.
-    pub fn free_names(&self, source: &str) -> FreeNames {
-        chunk::free_names(&self.lua, source)
+    pub fn compile_script(&self, name: &str, source: &str) -> Result<Arc<Chunk>, LuaFault> {
+        let compile = || chunk::script(&self.lua, name, source);
+        self.compilations.get_or_compile(Form::Script(name.to_owned()), source, compile)
     }
 
-    /// Compiles a script, and makes it available to `require`. The result makes a copy of it.
-    pub fn define(&self, name: &str, source: &str, names: &FreeNames) -> Result<Held, LuaFault> {
-        let (factory, open) = chunk::script(&self.lua, name, source, names)?;
+    /// Compiles a script, and makes it available to `require`. The function makes a copy of it.
+    pub fn define(&self, name: &str, source: &str) -> Result<(Held, Arc<FreeNames>), LuaFault> {
+        let chunk = self.compile_script(name, source)?;
+        let factory = self.tank.load(&chunk)?.call(())?;
         self.vm.join(&factory)?;
-        self.register(name, factory, open, open || names.may_read("meta"))
+        Ok((self.register(name, factory, &chunk)?, chunk.names.clone()))
     }
 
-    pub fn define_bytecode(&self, name: &str, code: &[u8]) -> Result<Held, LuaFault> {
-        self.register(name, chunk::from_bytecode(&self.lua, name, code)?, true, true)
+    /// Stripped bytecode has lost its names, so it may need anything.
+    pub fn define_bytecode(
+        &self,
+        name: &str,
+        code: &[u8],
+    ) -> Result<(Held, Arc<FreeNames>), LuaFault> {
+        let names = Arc::new(FreeNames::anything());
+        let chunk = Chunk { is_open: true, names, ..chunk::from_bytecode(&self.lua, name, code)? };
+        let factory = self.tank.load(&chunk)?.call(())?;
+        Ok((self.register(name, factory, &chunk)?, chunk.names))
     }
 
     /// Why this bytecode does not load.
@@ -195,32 +227,37 @@ impl Sandbox {
         chunk::to_bytecode(&self.lua, name, source)
     }
 
-    fn register(
-        &self,
-        name: &str,
-        factory: Function,
-        open: bool,
-        reads_meta: bool,
-    ) -> Result<Held, LuaFault> {
-        self.scripts.borrow_mut().insert(name.to_owned());
+    fn register(&self, name: &str, factory: Function, chunk: &Chunk) -> Result<Held, LuaFault> {
+        // A function of an earlier version may still be held somewhere, and would be taken for one of this version's.
+        let mut scripts = self.scripts.borrow_mut();
+        *scripts.entry(name.to_owned()).or_insert(true) &= chunk.names.is_pure_module;
+        drop(scripts);
+        let reads_meta = chunk.is_open || chunk.names.may_read("meta");
         let maker: Function =
-            self.loader.call_function("define", (name, factory, open, reads_meta))?;
+            self.loader.call_function("define", (name, factory, chunk.is_open, reads_meta))?;
         Ok(self.store.hold(maker))
     }
 
+    pub fn compiled_expression(&self, text: &str) -> Result<Arc<Chunk>, LuaFault> {
+        self.compilations
+            .get_or_compile(Form::Expression, text, || chunk::expression(&self.lua, text))
+    }
+
     /// Compiles an expression as `function(self, params)`. `user` is who its `require` counts for.
-    pub fn expression(&self, user: &str, text: &str) -> Result<Held, LuaFault> {
+    pub fn expression(&self, user: &str, text: &str) -> Result<(Held, Arc<FreeNames>), LuaFault> {
+        let chunk = self.compiled_expression(text)?;
         let globals: Table = self.loader.call_function("globals", user)?;
-        let function: Function = chunk::expression(&self.lua, text)?.call(globals)?;
+        let function: Function = self.tank.load(&chunk)?.call(globals)?;
         self.vm.join(&function)?;
-        Ok(self.store.hold(function))
+        Ok((self.store.hold(function), chunk.names.clone()))
     }
 
     /// Compiles a breakpoint's condition, in which `value` is what `evaluate` is given as `params`.
     pub fn condition(&self, text: &str) -> Result<Held, LuaFault> {
         // The text is first compiled alone, so that it cannot close the function round it.
         self.expression("/breakpoint", text)?;
-        self.expression("/breakpoint", &format!("(function(value) return ({text}\n) end)(params)"))
+        let wrapped = format!("(function(value) return ({text}\n) end)(params)");
+        Ok(self.expression("/breakpoint", &wrapped)?.0)
     }
 
     /// Evaluates a compiled expression with these as `agent`, `world` and `bb`, which stay bound.
@@ -288,17 +325,19 @@ impl Sandbox {
         prelude: &str,
         native: Table,
     ) -> Result<(), LuaFault> {
-        self.scripts.borrow_mut().insert(name.to_owned());
+        self.scripts.borrow_mut().insert(name.to_owned(), false);
         let globals: Table = self.loader.call_function("globals", name)?;
-        let prelude = self.lua.load(prelude).set_name(format!("={}", fault::SANDBOX));
-        prelude.set_environment(globals.clone()).call::<()>(native)?;
-        let file = chunk::compile(&self.lua, &format!("@{name}"), source)?;
+        let prelude = self.load_own(prelude)?;
+        prelude.set_environment(globals.clone())?;
+        prelude.call::<()>(native)?;
+        let file = chunk::dump(&self.lua, &format!("@{name}"), source)?;
+        let file = self.tank.load(&chunk::from_dump(&file)?)?;
         file.set_environment(globals)?;
         self.call_function(self.enrol_script(name), &file, ()).map(drop)
     }
 
     pub fn expression_fault(&self, text: &str) -> Option<LuaFault> {
-        chunk::expression(&self.lua, text).err()
+        self.compiled_expression(text).err()
     }
 
     /// Runs a defined script once with `globals` as its own.
@@ -314,11 +353,11 @@ impl Sandbox {
         globals: &Table,
         seen: &Table,
     ) -> Result<(), LuaFault> {
-        self.call_loader(
-            name,
-            "probe",
-            (name, chunk::open_script(&self.lua, name, source)?, globals, seen),
-        )
+        let compile = || chunk::open_script(&self.lua, name, source);
+        let chunk =
+            self.compilations.get_or_compile(Form::OpenScript(name.to_owned()), source, compile)?;
+        let factory: Function = self.tank.load(&chunk)?.call(())?;
+        self.call_loader(name, "probe", (name, factory, globals, seen))
     }
 
     /// `names`, and everyone who has required one of them, however indirectly.
@@ -353,7 +392,38 @@ impl Sandbox {
     /// What `require` has given for this module, or nil if it has not been loaded.
     #[cfg(feature = "tools")]
     pub fn loaded_module(&self, name: &str) -> Value {
-        self.loader.call_function("loaded", name).unwrap_or_default()
+        let modules = self.store.get::<Table>(self.modules.slot);
+        modules.and_then(|modules| modules.raw_get(name)).unwrap_or_default()
+    }
+
+    /// The script that `require` takes this name for.
+    pub fn module_named(&self, name: &str) -> String {
+        if self.scripts.borrow().contains_key(name) {
+            name.to_owned()
+        } else {
+            name.replace('.', "/")
+        }
+    }
+
+    /// The one slot that holds this string for as long as the sandbox lives.
+    pub fn intern(&self, text: &str) -> Slot {
+        let mut interned = self.interned.borrow_mut();
+        interned.entry(text.to_owned()).or_insert_with(|| self.store.hold(text)).slot
+    }
+
+    /// Holds a [field](Vm::field) that is a string, or a function of a pure module.
+    pub fn hold_if_constant(&self, table: Slot, keys: [Slot; 2]) -> Option<Held> {
+        let mut value: Value = self.store.get(table).ok()?;
+        for key in keys.into_iter().filter(|key| *key != Slot::NIL) {
+            value = value.as_table()?.raw_get(self.store.get::<Value>(key).ok()?).ok()?;
+        }
+        if let Value::Function(function) = &value {
+            let source = function.info().source?;
+            self.scripts.borrow().get(source.strip_prefix('@')?).filter(|is_pure| **is_pure)?;
+        } else if !value.is_string() {
+            return None;
+        }
+        Some(self.store.hold(value))
     }
 
     /// A read-only view of `fields`.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use super::bytecode::{Prototype, op};
+use super::reads::{self, Read};
 
 /// The names that a script may be given as locals and not among its globals.
 pub const GIVEN_NAMES: [&str; 10] =
@@ -18,6 +19,9 @@ pub struct FreeNames {
     /// The globals and the [`GIVEN_NAMES`] that it may read.
     read: BTreeSet<String>,
     keys: Vec<KeyUse>,
+    /// For an expression that is pure, all that it reads.
+    pub pure_reads: Option<Vec<Read>>,
+    pub is_pure_module: bool,
     /// The lines of the top level's assignment to `meta`, if that begins a line.
     pub meta_lines: Option<RangeInclusive<u32>>,
 }
@@ -48,12 +52,16 @@ impl FreeNames {
         let mut names = Self { meta_lines: meta_lines(top_level), ..Self::default() };
         names.read.extend(top_level.upvalues.iter().map(|name| text(name)));
         names.add(top_level);
+        if !names.is_open {
+            names.pure_reads = reads::of_expression(top_level);
+            names.is_pure_module = reads::is_pure_module(top_level);
+        }
         names.keys.sort_by_key(|used| (used.line, used.is_read));
         names
     }
 
     fn add(&mut self, function: &Prototype) {
-        self.is_open |= function.locals.iter().any(|(name, _)| *name == GLOBALS);
+        self.is_open |= function.locals.iter().any(|local| local.name == GLOBALS);
         let upvalue = |index: u8| function.upvalues[usize::from(index)];
         for instruction in &function.code {
             let (table, key, is_read) = match instruction.op {

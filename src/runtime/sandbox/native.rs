@@ -3,13 +3,14 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use mlua::{Lua, LuaString, Table, Value};
+use mlua::{Function, Lua, LuaString, Table, Value};
 
 use super::meter::{ALLOCATION, CALL_STEPS, Meter};
 use super::pattern::{self, PatternSearch};
+use super::raw::{self, Tank};
 use super::store::Store;
 use super::surroundings::{DIED, Surroundings};
-use super::{order, raw};
+use super::{chunk, order};
 use crate::chance::Choice;
 use crate::runtime::report::Message;
 
@@ -29,6 +30,7 @@ pub fn functions(
     store: &Rc<Store>,
     surroundings: &Rc<Surroundings>,
     agents: &Table,
+    tank: &Tank,
 ) -> mlua::Result<Table> {
     let native = lua.create_table()?;
     macro_rules! offer {
@@ -38,6 +40,14 @@ pub fn functions(
         }};
     }
     native.set("arm_coroutine", raw::coroutine_armer(lua)?)?;
+    offer!("metered", [meter, tank], move |_, (compiled, globals): (Function, Table)| {
+        let chunk = chunk::from_dump(&compiled.dump(false));
+        let chunk = chunk.map_err(|fault| mlua::Error::runtime(fault.message))?;
+        meter.bill(chunk.code.len() as i64)?;
+        let main = tank.load(&chunk)?;
+        main.set_environment(globals)?;
+        Ok(main)
+    });
     offer!("charge", [meter], move |_, steps: f64| meter.bill(steps.max(0.0) as i64));
     offer!("allocate", [meter], move |_, bytes: f64| {
         if bytes > ALLOCATION as f64 {

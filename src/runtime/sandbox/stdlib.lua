@@ -7,6 +7,7 @@
 ---@field sorted_keys fun(t: table): any[]
 ---@field first_key fun(t: table): any
 ---@field arm_coroutine fun()
+---@field metered fun(compiled: function, globals: table): function The same chunk, made to count its work.
 ---@field choose fun(count: number?): number A fraction, which is to pick one of `count` things.
 ---@field print fun(text: string)
 ---@field heard fun(name: string): any

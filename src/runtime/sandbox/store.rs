@@ -7,19 +7,18 @@ use std::rc::Rc;
 use mlua::{FromLua, IntoLua, Table};
 
 use super::meter::Meter;
+use super::raw;
 use crate::runtime::report::Status;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Slot(pub(super) u32);
 
 impl Slot {
     pub const NIL: Self = Self(0);
-    /// Where a new copy of a script leaves its five hooks.
-    pub const HOOKS: Self = Self(1);
     /// Where a call leaves its result, if asked to.
-    pub const RESULT: Self = Self(6);
-    const STATUSES: Self = Self(7);
-    const FIRST_FREE: u32 = 12;
+    pub const RESULT: Self = Self(1);
+    const STATUSES: Self = Self(2);
+    const FIRST_FREE: u32 = 7;
 
     pub fn status(status: Status) -> Self {
         Self::STATUSES.plus(status as u32)
@@ -35,17 +34,22 @@ pub struct Store {
     pub(super) table: Table,
     meter: Rc<Meter>,
     end: Cell<u32>,
+    /// The slots that the table's array holds.
+    room: Cell<u32>,
     /// The starts of released runs of slots, by length.
     released: RefCell<Vec<Vec<Slot>>>,
 }
 
 impl Store {
     pub(super) fn new(table: Table, meter: Rc<Meter>) -> Self {
-        let store =
-            Self { table, meter, end: Cell::new(Slot::FIRST_FREE), released: RefCell::default() };
-        for index in 1..Slot::FIRST_FREE {
-            store.set(Slot(index), false);
-        }
+        let store = Self {
+            table,
+            meter,
+            end: Cell::new(Slot::FIRST_FREE),
+            room: Cell::new(0),
+            released: RefCell::default(),
+        };
+        store.grow();
         for status in Status::ALL {
             store.set(Slot::status(status), status.as_str());
         }
@@ -55,14 +59,39 @@ impl Store {
     /// The first of `count` slots in a row.
     pub fn reserve(&self, count: u32) -> Slot {
         let reused = self.released.borrow_mut().get_mut(count as usize).and_then(Vec::pop);
-        reused.unwrap_or_else(|| Slot(self.end.replace(self.end.get() + count)))
+        reused.unwrap_or_else(|| {
+            let first = self.end.replace(self.end.get() + count);
+            self.grow();
+            Slot(first)
+        })
+    }
+
+    /// Keeps every slot in the table's array, where it can be read directly. Lua puts there what has no holes when the
+    /// table grows, so all slots are filled for that moment.
+    fn grow(&self) {
+        let room = self.room.get();
+        if self.end.get() <= room {
+            return;
+        }
+        let holes =
+            Vec::from_iter((Slot::FIRST_FREE..=room).map(Slot).filter(|slot| self.is_nil(*slot)));
+        self.room.set(self.end.get().next_power_of_two());
+        for slot in holes.iter().copied().chain((room + 1..=self.room.get()).map(Slot)) {
+            self.set(slot, false);
+        }
+        for slot in holes {
+            self.set(slot, mlua::Nil);
+        }
+    }
+
+    fn is_nil(&self, slot: Slot) -> bool {
+        matches!(self.get(slot), Ok(mlua::Nil))
     }
 
     pub fn release(&self, first: Slot, count: u32) {
         if count == 0 || first == Slot::NIL {
             return;
         }
-        // False, not nil: Lua keeps an array in one block only while it has few holes.
         for offset in 0..count {
             self.set(first.plus(offset), false);
         }
@@ -74,7 +103,7 @@ impl Store {
     }
 
     pub fn set(&self, slot: Slot, value: impl IntoLua) {
-        let stored = self.meter.exempt(|| self.table.raw_set(slot.0, value));
+        let stored = self.meter.exempt(|| raw::set_item(&self.table, slot.0, value));
         stored.expect("outside a budget, storing a Lua value cannot fail");
     }
 

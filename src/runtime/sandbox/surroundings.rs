@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use mlua::Value;
 
+use super::raw::Name;
 use super::store::{Held, Slot, Store};
 use super::values::Arg;
 use crate::chance::{Choice, Random};
@@ -27,7 +28,7 @@ pub struct QueuedEvent {
 impl QueuedEvent {
     pub fn new(store: &Rc<Store>, name: &str, data: Value, run: Option<u64>) -> Self {
         let values = store.adopt(store.reserve(2), 2);
-        store.set(values.slot, name);
+        store.set(values.slot, Name(name));
         store.set(values.slot.plus(1), data);
         Self { values, run }
     }

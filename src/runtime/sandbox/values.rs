@@ -3,7 +3,7 @@
 use super::store::Slot;
 
 /// A name that every script sees, and that is bound anew for each brain.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Binding {
     Agent,
     World,
@@ -14,6 +14,11 @@ pub enum Binding {
 
 impl Binding {
     pub const NAMES: [&str; 5] = ["agent", "world", "bb", "shared", "args"];
+
+    pub fn named(name: &[u8]) -> Option<Self> {
+        let all = [Self::Agent, Self::World, Self::Blackboard, Self::Shared, Self::Args];
+        all.into_iter().find(|binding| Self::NAMES[*binding as usize].as_bytes() == name)
+    }
 }
 
 #[derive(Clone, Copy)]

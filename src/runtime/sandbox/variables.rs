@@ -5,8 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use mlua::{Lua, Value};
 
-use super::data;
 use super::raw::upvalue;
+use super::{data, fuel};
 
 const MOST_VALUES: u32 = 100_000;
 const DEEPEST: usize = 64;
@@ -47,7 +47,8 @@ impl Digester<'_> {
             Value::Function(function) if function.info().source.is_some_and(is_scripts) => {
                 let upvalues =
                     (1..).map_while(|number| upvalue(self.lua, function, number).ok()?);
-                for (name, value) in upvalues {
+                for (name, value) in upvalues.filter(|(name, _)| !fuel::UPVALUES.contains(&&**name))
+                {
                     fields.push((self.lua.pack(name).ok()?, value));
                 }
             }

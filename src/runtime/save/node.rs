@@ -154,7 +154,7 @@ impl SavedNode {
                 .definition
                 .script
                 .as_ref()
-                .map(|script| script.name.clone())
+                .map(|script| script.name.to_string())
                 .unwrap_or_default(),
             ..Self::default()
         }

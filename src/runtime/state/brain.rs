@@ -4,12 +4,15 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::life::Life;
+use super::memo::Memo;
 use super::self_object::{BrainSignals, SelfObject};
+use super::watch::Watch;
 use crate::chance::Random;
 use crate::runtime::load::{Compiled, CompiledNode, Hooks, HooksOwner, Index, NONE};
 use crate::runtime::recording::FollowedBrain;
 use crate::runtime::report::{BrainId, Level, Status};
 use crate::runtime::sandbox::{Held, QueuedEvent, Slot, Store};
+use crate::runtime::save::Fate;
 use crate::runtime::save::Save;
 use crate::tree::Json;
 
@@ -76,6 +79,8 @@ pub struct RunParams {
 pub struct Shortcut {
     pub node: Index,
     pub hook: Slot,
+    /// The script's number for the meter.
+    pub source: u32,
     pub args: Slot,
     pub run: u64,
     /// The selector above it that must first test its gates, or [`NONE`].
@@ -84,7 +89,7 @@ pub struct Shortcut {
 
 impl Shortcut {
     pub const IDLE: Self =
-        Self { node: NONE, hook: Slot::NIL, args: Slot::NIL, run: 0, watcher: NONE };
+        Self { node: NONE, hook: Slot::NIL, source: 0, args: Slot::NIL, run: 0, watcher: NONE };
 }
 
 /// What a tick with no events has to do, so that it need not walk the tree to find out.
@@ -106,6 +111,15 @@ pub enum Root {
     Stopped,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sleep {
+    Awake,
+    /// It follows its watch's plan, for as long as nothing that it watches changes.
+    Asleep,
+    /// What runs now needs a walk in every tick, whatever its tests read.
+    Sleepless,
+}
+
 /// What every tick reads.
 pub struct BrainState {
     /// The seconds that its ticks add up to.
@@ -114,6 +128,9 @@ pub struct BrainState {
     /// The library's [`attention`](super::core::Core::attention) when nobody was found to follow this brain.
     pub attention: u32,
     pub plan: Plan,
+    pub sleep: Sleep,
+    pub watch: Option<Box<Watch>>,
+    pub life: Option<Life>,
     /// The time on the clock at which the plan has to be made anew.
     pub wake: f64,
     /// The first of three slots, which hold `agent`, `world` and `bb`.
@@ -138,6 +155,9 @@ impl BrainState {
             ticks: 0,
             attention: 0,
             plan: Plan::Walk,
+            sleep: Sleep::Awake,
+            watch: None,
+            life: None,
             wake: f64::INFINITY,
             context,
             identities: [0; 3],
@@ -151,6 +171,28 @@ impl BrainState {
         }
     }
 
+    /// A brain that is to tell of its tests has to run them.
+    pub fn set_level(&mut self, level: Level) {
+        if std::mem::replace(&mut self.level, level) < level {
+            self.sleep = Sleep::Awake;
+        }
+    }
+
+    #[inline]
+    pub fn fate(&self) -> Fate {
+        self.life.as_ref().map_or(Fate::Alive, Life::fate)
+    }
+
+    #[inline]
+    pub fn is_alive(&self) -> bool {
+        self.fate() == Fate::Alive
+    }
+
+    /// The slot that holds its `world`.
+    pub fn world_slot(&self) -> Slot {
+        self.context.plus(1)
+    }
+
     /// The slot that holds its blackboard.
     pub fn bb_slot(&self) -> Slot {
         self.context.plus(2)
@@ -159,7 +201,7 @@ impl BrainState {
     /// Whether a script has finished its node, or asked to skip updates, since the last tick began.
     #[inline]
     pub fn is_woken(&self) -> bool {
-        self.signals.as_ref().is_some_and(|signals| signals.woken.get())
+        self.signals.as_ref().is_some_and(|signals| signals.woken.get() || signals.replans.get())
     }
 
     #[inline]
@@ -214,7 +256,8 @@ pub struct ColdState {
     /// The save whose nodes the next tick enters.
     pub restoring: Option<Save>,
     pub follower: Option<Box<FollowedBrain>>,
-    pub life: Option<Life>,
+    /// Sorted by the slots that hold their expressions.
+    pub memos: Vec<(Slot, Memo)>,
     /// The nodes whose children may start although the agent is dead.
     pub set_off: BTreeSet<Index>,
 }
@@ -236,7 +279,7 @@ impl ColdState {
             root_args: Box::default(),
             restoring: None,
             follower: None,
-            life: None,
+            memos: Vec::new(),
             set_off: BTreeSet::new(),
         }
     }

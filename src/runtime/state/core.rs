@@ -6,10 +6,14 @@ use std::rc::Rc;
 
 use mlua::{IntoLuaMulti, ObjectLike, Table};
 
+use super::memo::KnownWorld;
 use super::names::{AgentNames, IdsOrNames};
+use super::self_class::SelfClass;
+use super::watch::Watch;
 use crate::chance::Random;
 use crate::runtime::load::{Bundle, Index, LuaCode, NONE, Program};
 use crate::runtime::recording::LineRecorder;
+use crate::runtime::report::Hook;
 use crate::runtime::report::{BrainId, Error, Event, Level, Message, ScriptError, Step};
 use crate::runtime::sandbox::{Binding, Compilations, Held, LuaFault, Sandbox, Slot};
 use crate::runtime::save::{ObjectIds, Packer, Unpacker};
@@ -53,8 +57,17 @@ pub struct Core {
     /// The stream that `math.random` draws from in calls that belong to no brain.
     pub random: Cell<Random>,
     pub shared: Table,
-    /// Gives `world.hour`, for a host whose `world:between` is known to go by that alone.
-    pub hour: OnceCell<Box<dyn Fn() -> f64>>,
+    pub held_shared: Held,
+    pub known_world: OnceCell<Box<dyn KnownWorld>>,
+    /// The strings "hour" and "day".
+    pub clock_keys: [Slot; 2],
+    /// The names of the hooks.
+    pub hook_keys: [Slot; 5],
+    pub self_class: SelfClass,
+    /// What the tests of the present tick have read.
+    pub readings: RefCell<Watch>,
+    /// The listeners are to hear of a root that waits to begin in every tick, and not only when it is tested.
+    pub tells_every_skip: Cell<bool>,
     /// Seconds of a brain's clock in an hour of the world's, or 0 if that is not known.
     pub hour_seconds: Cell<f64>,
     pub program: RefCell<Program>,
@@ -62,10 +75,11 @@ pub struct Core {
 }
 
 impl Core {
-    pub fn new(compilations: Option<Compilations>) -> mlua::Result<Self> {
-        let sandbox = Sandbox::sharing(compilations)?;
+    pub fn new(compilations: &Compilations) -> mlua::Result<Self> {
+        let sandbox = Sandbox::new(compilations)?;
         let shared = sandbox.lua.create_table()?;
-        sandbox.vm.bind(Binding::Shared, sandbox.store.hold(&shared).slot);
+        let held_shared = sandbox.store.hold(&shared);
+        sandbox.vm.bind(Binding::Shared, held_shared.slot);
         Ok(Self {
             runs: Cell::new(0),
             openings: RefCell::default(),
@@ -87,7 +101,13 @@ impl Core {
             fatal: RefCell::new(None),
             random: Cell::new(Random::new(0)),
             shared,
-            hour: OnceCell::new(),
+            held_shared,
+            known_world: OnceCell::new(),
+            clock_keys: ["hour", "day"].map(|key| sandbox.intern(key)),
+            hook_keys: Hook::ALL.map(|hook| sandbox.intern(hook.word())),
+            self_class: SelfClass::default(),
+            readings: RefCell::default(),
+            tells_every_skip: Cell::new(true),
             hour_seconds: Cell::new(0.0),
             program: RefCell::default(),
             sandbox,
@@ -137,7 +157,8 @@ impl Core {
         }
     }
 
-    fn alert_brains(&self) {
+    /// Makes every brain walk its tree in its next tick.
+    pub fn alert_brains(&self) {
         self.epoch.set(self.epoch.get().wrapping_add(1));
     }
 
@@ -225,6 +246,9 @@ impl Core {
     pub fn with_recorder<T>(&self, work: impl FnOnce(&mut LineRecorder) -> T) -> T {
         let mut recorder = self.recorder.borrow_mut();
         let done = work(&mut recorder);
+        if recorder.unwritten.is_empty() {
+            return done;
+        }
         let write = recorder.file.as_ref().map(|(_, write)| write.clone());
         if let Some(mut write) = write.as_ref().and_then(|write| write.try_borrow_mut().ok()) {
             let lines = std::mem::take(&mut recorder.unwritten);

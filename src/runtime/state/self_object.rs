@@ -1,10 +1,10 @@
-//! `self`: the node, as its script sees it.
+//! What a node keeps for its `self`.
 
 use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use mlua::{AnyUserData, Lua, MetaMethod, Table, UserData, UserDataFields, UserDataMethods, Value};
+use mlua::{AnyUserData, Table, Value};
 
 use crate::runtime::report::{NodeInfo, Status};
 
@@ -12,16 +12,18 @@ use crate::runtime::report::{NodeInfo, Status};
 #[derive(Default)]
 pub struct BrainSignals {
     pub clock: Cell<f64>,
-    /// One of its actions was told to finish, or to skip updates.
+    /// One of its actions was told to finish.
     pub woken: Cell<bool>,
+    /// One of its actions was told to skip updates, so its plan is out of date.
+    pub replans: Cell<bool>,
     /// Seconds in an hour of the world's clock, or 0 if that is not known.
     pub hour_seconds: Cell<f64>,
 }
 
 pub struct SelfObject {
-    info: Arc<NodeInfo>,
+    pub(super) info: Arc<NodeInfo>,
     /// For a choice, its children.
-    answers: Option<Box<[Arc<NodeInfo>]>>,
+    pub(super) answers: Option<Box<[Arc<NodeInfo>]>>,
     /// The place among them of the one that was picked. It counts only while `verdict` is a success.
     picked: Cell<Option<u32>>,
     signals: Rc<BrainSignals>,
@@ -30,22 +32,19 @@ pub struct SelfObject {
     /// `Running` while it is an action that may be told to finish, then what it was told.
     verdict: Cell<Option<Status>>,
     /// `memory` belongs to an earlier run.
-    stale: Cell<bool>,
+    pub(super) stale: Cell<bool>,
     restored: Cell<bool>,
     /// The address of a function that need not be called as `update` until so many seconds have elapsed.
     skipped: Cell<Option<(usize, f64)>>,
 }
 
 impl SelfObject {
-    /// The node's side of a new `self`, and the script's.
-    pub fn create(
-        lua: &Lua,
+    pub fn new(
         info: Arc<NodeInfo>,
         answers: Option<Box<[Arc<NodeInfo>]>>,
         signals: Rc<BrainSignals>,
-        agent: Value,
-    ) -> mlua::Result<(Rc<Self>, AnyUserData)> {
-        let me = Rc::new(Self {
+    ) -> Self {
+        Self {
             info,
             answers,
             picked: Cell::new(None),
@@ -55,10 +54,7 @@ impl SelfObject {
             stale: Cell::new(true),
             restored: Cell::new(false),
             skipped: Cell::new(None),
-        });
-        let handle = lua.create_userdata(SelfHandle(me.clone()))?;
-        own_fields(lua, &handle)?.raw_set("UserData", agent)?;
-        Ok((me, handle))
+        }
     }
 
     pub fn enter(&self, since: f64) {
@@ -87,7 +83,6 @@ impl SelfObject {
         }
     }
 
-    #[cfg(feature = "tools")]
     pub fn is_restored(&self) -> bool {
         self.restored.get()
     }
@@ -118,7 +113,7 @@ impl SelfObject {
 
     /// The first call in a run wins.
     pub fn finish(&self, status: Status, picked: Option<u32>) {
-        if self.verdict.get() == Some(Status::Running) {
+        if self.is_undecided() {
             self.verdict.set(Some(status));
             self.picked.set(picked);
             self.signals.woken.set(true);
@@ -133,6 +128,21 @@ impl SelfObject {
         Some((function, self.since.get()? + seconds))
     }
 
+    /// `amount` is the `elapsed` up to which the function at this address is left out, or so many hours from now.
+    pub(super) fn skip(&self, function: usize, amount: f64, is_in_hours: bool) {
+        // A little less than the hours, since the two clocks are rounded each in its own way.
+        let hours = || self.elapsed() + (amount - 1e-3) * self.signals.hour_seconds.get();
+        let skipped = Some((function, if is_in_hours { hours() } else { amount }));
+        if self.skipped.replace(skipped) != skipped {
+            self.signals.replans.set(true);
+        }
+    }
+
+    /// Whether it is a running action or choice that has not been told how to end.
+    pub(super) fn is_undecided(&self) -> bool {
+        self.verdict.get() == Some(Status::Running)
+    }
+
     pub fn stop_skipping(&self) {
         self.skipped.set(None);
     }
@@ -142,108 +152,5 @@ impl SelfObject {
         self.since
             .get()
             .map_or(0.0, |since| ((self.signals.clock.get() - since) * 1e9 + 0.5).floor() / 1e9)
-    }
-}
-
-struct SelfHandle(Rc<SelfObject>);
-
-/// Holds `memory`, `UserData` and whatever fields the script adds.
-pub fn own_fields(lua: &Lua, handle: &AnyUserData) -> mlua::Result<Table> {
-    if let Some(fields) = handle.user_value()? {
-        return Ok(fields);
-    }
-    let fields = lua.create_table()?;
-    handle.set_user_value(&fields)?;
-    Ok(fields)
-}
-
-impl UserData for SelfHandle {
-    fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
-        fields.add_field_method_get("name", |_, this| Ok(this.0.info.label.clone()));
-        fields.add_field_method_get("text_scope", |_, this| {
-            let nodes = std::iter::successors(Some(&*this.0.info), |node| node.caller.as_deref());
-            Ok(Vec::from_iter(nodes.map(|node| format!("{}:{}", node.tree, node.id))).join("\n"))
-        });
-        fields.add_field_method_get("elapsed", |_, this| Ok(this.0.elapsed()));
-        fields.add_field_method_get("restored", |_, this| Ok(this.0.restored.get()));
-        fields.add_field_function_get("memory", |lua, handle| {
-            let fields = own_fields(lua, &handle)?;
-            if handle.borrow::<Self>()?.0.stale.replace(false) {
-                fields.raw_set("memory", lua.create_table()?)?;
-            }
-            fields.raw_get::<Value>("memory")
-        });
-        fields.add_field_function_set("memory", |lua, handle, memory: Table| {
-            handle.borrow::<Self>()?.0.stale.set(false);
-            own_fields(lua, &handle)?.raw_set("memory", memory)
-        });
-    }
-
-    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        for (name, status) in
-            [("succeed", Status::Success), ("Break", Status::Success), ("fail", Status::Failure)]
-        {
-            methods.add_function(name, move |_, this: Value| {
-                let this = this.as_userdata().and_then(|handle| handle.borrow::<Self>().ok());
-                let colon = || mlua::Error::runtime(format!("write self:{name}(), with a colon"));
-                this.ok_or_else(colon)?.0.finish(status, None);
-                Ok(())
-            });
-        }
-        methods.add_function(
-            "skip_updates",
-            |_, (this, update, amount, unit): (Value, Value, Value, Value)| {
-                let this = this.as_userdata().and_then(|handle| handle.borrow::<Self>().ok());
-                let amount = match amount {
-                    Value::Nil => Some(f64::INFINITY),
-                    given => given.as_number().or(given.as_integer().map(|whole| whole as f64)),
-                };
-                let (Some(this), Value::Function(update), Some(amount)) = (this, update, amount)
-                else {
-                    return Err(mlua::Error::runtime("write self:skip_updates(update, seconds)"));
-                };
-                let Self(me) = &*this;
-                let seconds = if unit.as_string().is_some_and(|unit| *unit == "hours") {
-                    // A little less, since the two clocks are rounded each in its own way.
-                    me.elapsed() + (amount - 1e-3) * me.signals.hour_seconds.get()
-                } else {
-                    amount
-                };
-                me.skipped.set(Some((update.to_pointer().addr(), seconds)));
-                me.signals.woken.set(true);
-                Ok(())
-            },
-        );
-        methods.add_function("choose", |lua, (this, number): (Value, Value)| {
-            let handle = this.as_userdata().filter(|handle| handle.is::<Self>());
-            let handle =
-                handle.ok_or_else(|| mlua::Error::runtime("write self:choose(i), with a colon"))?;
-            let me = handle.borrow::<Self>()?.0.clone();
-            if me.verdict.get() == Some(Status::Running) {
-                let field = |table: Value, key: Value| table.as_table()?.raw_get::<Value>(key).ok();
-                let option = field(own_fields(lua, handle)?.raw_get("options")?, number);
-                let id = option
-                    .and_then(|option| option.as_table()?.raw_get::<mlua::LuaString>("id").ok());
-                let place = id
-                    .and_then(|id| me.answers.as_ref()?.iter().position(|answer| id == answer.id));
-                let place = place.ok_or_else(|| {
-                    mlua::Error::runtime(
-                        "self:choose takes the number of one of a choice's self.options",
-                    )
-                })?;
-                me.finish(Status::Success, Some(place as u32));
-            }
-            Ok(())
-        });
-        methods.add_meta_method(MetaMethod::ToString, |_, this, ()| Ok(this.0.info.label.clone()));
-        methods.add_meta_function(MetaMethod::Index, |lua, (handle, key): (AnyUserData, Value)| {
-            own_fields(lua, &handle)?.raw_get::<Value>(key)
-        });
-        methods.add_meta_function(
-            MetaMethod::NewIndex,
-            |lua, (handle, key, value): (AnyUserData, Value, Value)| {
-                own_fields(lua, &handle)?.raw_set(key, value)
-            },
-        );
     }
 }

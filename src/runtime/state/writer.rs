@@ -3,7 +3,8 @@
 use mlua::{AnyUserData, Table, Value};
 
 use super::brain::BrainState;
-use super::self_object::{SelfObject, own_fields};
+use super::self_class::own_fields;
+use super::self_object::SelfObject;
 use crate::runtime::load::{Compiled, CompiledNode, Index, ParamSource};
 use crate::runtime::sandbox::{Sandbox, data};
 use crate::runtime::save::{Packer, SavedNode, SavedValue};
@@ -69,8 +70,7 @@ impl SaveWriter<'_> {
     }
 
     pub fn options(&mut self, node: &CompiledNode) -> Json {
-        let lua = &self.sandbox.lua;
-        self.of_self(node, "options", |_, handle| own_fields(lua, handle)?.raw_get("options"))
+        self.of_self(node, "options", |_, handle| own_fields(handle)?.raw_get("options"))
     }
 
     /// The list that a repeat goes through.

@@ -2,7 +2,7 @@
 
 use super::emit::Callee;
 use super::walk::{Failed, Walk};
-use super::{emit, faults, locals, plain};
+use super::{emit, faults, locals, plain, recall};
 use crate::runtime::load::{
     CompiledNode, Expression, Hooks, HooksOwner, LuaCode, NONE, NumberSource, ParamSource,
 };
@@ -44,20 +44,14 @@ fn run_top_level(walk: &mut Walk, node: &CompiledNode) -> Result<Hooks, Failed> 
     let args = [Arg::Slot(me), Arg::Slot(params)];
     call(walk, node, Callee::TopLevel, (code, code.function.slot), 0, &args, true)
         .ok_or_else(|| faults::hook_failed(walk, node, Hook::Detect))?;
-    let bits = sandbox.vm.number(Slot::RESULT).unwrap_or(0.0) as u8;
-    let first = sandbox.store.reserve(bits.count_ones());
+    let (first, bits) =
+        sandbox.vm.take_functions(&walk.core.hook_keys, |count| sandbox.store.reserve(count));
     let mut hooks = Hooks { first, bits, owner: HooksOwner::Brain };
-    let slots = Hook::ALL.map(|hook| hooks.get(hook));
-    for (slot, index) in slots.into_iter().zip(0..) {
-        if let Some(slot) = slot {
-            sandbox.vm.copy(Slot::HOOKS.plus(index), slot);
-        }
-    }
     let fixed_params =
         if matches!(definition.params, ParamSource::Fixed(_)) { params } else { Slot::NIL };
-    if definition.inert
-        && slots.into_iter().flatten().all(|slot| sandbox.vm.is_stateless(slot, fixed_params))
-    {
+    let is_stateless = |place| sandbox.vm.is_stateless(first.plus(place), fixed_params);
+    // An inert top level does the same for every copy, so only the first is looked at.
+    if definition.inert.take() && (0..hooks.count()).all(is_stateless) {
         hooks.owner = HooksOwner::Node;
         definition.common_hooks.get_or_init(|| (hooks, sandbox.store.adopt(first, hooks.count())));
     }
@@ -81,6 +75,10 @@ fn call(
     }
     sandbox.surroundings.run.set(run);
     walk.last_read.set(None);
+    match part {
+        Callee::Hook(Hook::Update) => walk.has_updated = true,
+        _ => walk.unsettle(),
+    }
     if !walk.core.has_memory() {
         None
     } else if walk.level >= Level::Calls {
@@ -117,9 +115,20 @@ pub fn act(
     run: u64,
     args: &[Arg],
 ) -> Status {
-    let Ok(reply) = call_hook(walk, node, hook, function, run, args) else {
-        return Status::Failure;
-    };
+    let reply = call_hook(walk, node, hook, function, run, args);
+    status_after(walk, node, hook, function, reply)
+}
+
+/// How an action stands whose hook has given this reply.
+#[inline(always)]
+pub fn status_after(
+    walk: &Walk,
+    node: &CompiledNode,
+    hook: Hook,
+    function: Slot,
+    reply: Result<Reply, Failed>,
+) -> Status {
+    let Ok(reply) = reply else { return Status::Failure };
     if walk.state.is_woken()
         && let Some(verdict) = walk.verdict(node)
     {
@@ -133,21 +142,52 @@ pub fn act(
     }
 }
 
+/// Whether a test is true. `run` is the run whose tickets and own events it sees.
 #[inline(always)]
+pub fn test(
+    walk: &mut Walk,
+    node: &CompiledNode,
+    run: u64,
+    test: &Expression,
+) -> Result<bool, Failed> {
+    if test.code.off.get() {
+        return Err(Failed);
+    }
+    if let Some(plain) = test.plain.as_ref().filter(|_| walk.level < Level::Calls)
+        && let Some(holds) = plain::answer(walk, plain)
+    {
+        return Ok(holds);
+    }
+    test_in_lua(walk, node, run, test)
+}
+
+fn test_in_lua(
+    walk: &mut Walk,
+    node: &CompiledNode,
+    run: u64,
+    test: &Expression,
+) -> Result<bool, Failed> {
+    let answer = recall::answer(walk, node, test, |walk| {
+        Ok(call_expression(walk, node, run, test, Slot::NIL, false)?.is_true().into())
+    });
+    Ok(answer? != 0.0)
+}
+
+/// Leaves the expression's value in [`Slot::RESULT`]. It sees the node's `params`.
 pub fn evaluate(
     walk: &mut Walk,
     node: &CompiledNode,
+    run: u64,
     expression: &Expression,
-    params: Slot,
-    keep: bool,
 ) -> Result<Reply, Failed> {
-    let run = if node.recheck { walk.run_of(node) } else { 0 };
-    evaluate_as(walk, node, run, expression, params, keep)
+    if expression.code.off.get() {
+        return Err(Failed);
+    }
+    call_expression(walk, node, run, expression, walk.params_slot(node), true)
 }
 
-/// `run` is the run whose tickets and own events the expression sees.
 #[inline(always)]
-pub fn evaluate_as(
+fn call_expression(
     walk: &mut Walk,
     node: &CompiledNode,
     run: u64,
@@ -156,14 +196,6 @@ pub fn evaluate_as(
     keep: bool,
 ) -> Result<Reply, Failed> {
     let code = &expression.code;
-    if code.off.get() {
-        return Err(Failed);
-    }
-    if let Some(test) = expression.plain.as_ref().filter(|_| !keep && walk.level < Level::Calls)
-        && let Some(holds) = plain::answer(walk, test)
-    {
-        return Ok(if holds { Reply::True } else { Reply::False });
-    }
     let own_locals;
     let args: &[Arg] = if code.uses.self_object || code.uses.params {
         own_locals = [Arg::Slot(locals::self_slot(walk, node)?), Arg::Slot(params)];
@@ -188,23 +220,29 @@ pub fn read_number(
     node: &CompiledNode,
     number: &NumberSource,
 ) -> Result<f64, Failed> {
-    let message = match number {
-        NumberSource::Fixed(number) => return Ok(*number),
-        NumberSource::Invalid(message) => message.clone(),
+    match number {
+        NumberSource::Fixed(number) => Ok(*number),
+        NumberSource::Invalid(message) => Err(faults::report(walk, node, LuaFault::new(message))),
+        NumberSource::Computed(expression) if expression.code.off.get() => Err(Failed),
         NumberSource::Computed(expression) => {
-            evaluate_as(walk, node, 0, expression, walk.params_slot(node), true)?;
-            match walk.core.sandbox.vm.number(Slot::RESULT) {
-                Some(number) if !number.is_nan() => return Ok(number),
-                _ => {
-                    let message = format!(
-                        "{} must be a number, not {}",
-                        expression.field,
-                        faults::describe_result(walk)
-                    );
-                    faults::naming_missing(walk, node, &expression.code.names, None, message)
-                }
-            }
+            recall::answer(walk, node, expression, |walk| work_out_number(walk, node, expression))
         }
-    };
+    }
+}
+
+fn work_out_number(
+    walk: &mut Walk,
+    node: &CompiledNode,
+    expression: &Expression,
+) -> Result<f64, Failed> {
+    evaluate(walk, node, 0, expression)?;
+    if let Some(number) =
+        walk.core.sandbox.vm.number(Slot::RESULT).filter(|number| !number.is_nan())
+    {
+        return Ok(number);
+    }
+    let message =
+        format!("{} must be a number, not {}", expression.field, faults::describe_result(walk));
+    let message = faults::naming_missing(walk, node, &expression.code.names, None, message);
     Err(faults::report(walk, node, LuaFault::new(message)))
 }

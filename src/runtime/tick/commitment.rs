@@ -56,6 +56,7 @@ pub fn visit(walk: &mut Walk, node: &CompiledNode, pass: Pass) -> Option<Status>
         return None;
     }
     let by = committed(walk, node).filter(|_| !brings_death(walk))?;
+    walk.unsettle();
     let behaviour = walk.tree.behaviour(node);
     let errors = walk.core.errors.get();
     let is_rechecked = node.recheck && !is_new && !guard::recheck_holds(walk, node);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use mlua::{Function, Table};
 
 use super::walk::Walk;
-use crate::runtime::load::{CompiledNode, Expression, LuaCode, ParamSource};
+use crate::runtime::load::{CompiledNode, Expression, LuaCode, ParamSource, ROOT};
 use crate::runtime::protocol::format::Step;
 use crate::runtime::report::{Answer, Called, Event, Hook, Level, Read, Status, What};
 use crate::runtime::sandbox::{Arg, Binding, Reply, Slot};
@@ -83,22 +83,24 @@ fn send(walk: &Walk, node: &CompiledNode, what: What) {
 fn record(walk: &Walk, Event { node, what, .. }: Event) {
     let sandbox = &walk.core.sandbox;
     let Some(follower) = &walk.state.cold.follower else { return };
-    sandbox.surroundings.record(|| {
-        let hook = match &what {
-            What::Call { .. } => return Vec::new(),
-            What::Return { called: Called::Hook { hook, .. }, .. } => Some(*hook),
-            What::Return { called: Called::TopLevel { .. }, .. } => None,
-            _ => Some(Hook::Detect),
-        };
-        let mut changes = Vec::new();
-        if hook != Some(Hook::Detect) {
-            changes = follower.agent.changes(sandbox, walk.state.bb_slot());
-        }
-        // Brains may share the run of a script's top level, so that is no step of theirs.
-        let own = hook.map(|_| what);
-        let writes = changes.into_iter().map(|(key, value)| What::Wrote { key, value, hook });
-        own.into_iter().chain(writes).map(|what| Step { node: Some(node.clone()), what }).collect()
-    });
+    if sandbox.surroundings.steps.borrow().is_none() {
+        return;
+    }
+    let hook = match &what {
+        What::Call { .. } => return,
+        What::Return { called: Called::Hook { hook, .. }, .. } => Some(*hook),
+        What::Return { called: Called::TopLevel { .. }, .. } => None,
+        _ => Some(Hook::Detect),
+    };
+    if hook == Some(Hook::Detect) {
+        return sandbox.surroundings.record(|| [Step { node: Some(node), what }]);
+    }
+    let changes = follower.agent.changes(sandbox, walk.state.bb_slot());
+    // Brains may share the run of a script's top level, so that is no step of theirs.
+    let own = hook.map(|_| what);
+    let writes = changes.into_iter().map(|(key, value)| What::Wrote { key, value, hook });
+    let steps = own.into_iter().chain(writes);
+    sandbox.surroundings.record(|| steps.map(|what| Step { node: Some(node.clone()), what }));
 }
 
 /// `values` holds the event's name, and then its data.
@@ -133,19 +135,41 @@ pub fn traced_call(
             Called::Expression { field: field.clone(), text: text.clone() }
         }
     };
-    send(walk, node, What::Call { called: called.clone() });
+    if !walk.core.listeners.borrow().is_empty() {
+        send(walk, node, What::Call { called: called.clone() });
+    }
     let is_test = matches!(part, Callee::Hook(Hook::Detect) | Callee::Expression(_));
-    let reads = if explains && is_test { tap_blackboards(walk).ok() } else { None };
-    let tapped = reads.as_ref().map(|reads| tap_objects(walk, reads)).unwrap_or_default();
+    let is_explained_test = explains && is_test;
+    let may_read_boards =
+        || ["bb", "shared", "require"].iter().any(|name| code.names.may_read(name));
+    let has_objects = || {
+        [walk.state.context, walk.state.world_slot()]
+            .iter()
+            .any(|slot| sandbox.vm.is_userdata(*slot))
+    };
+    let taps_boards = is_explained_test && may_read_boards();
+    let taps_objects = is_explained_test && has_objects();
+    let reads = (taps_boards || taps_objects).then(|| sandbox.lua.create_table().ok()).flatten();
+    let mut tapped = Vec::new();
+    if let Some(reads) = &reads {
+        if taps_boards {
+            drop(tap_blackboards(walk, reads));
+        }
+        if taps_objects {
+            tapped = tap_objects(walk, reads);
+        }
+    }
     let reply = sandbox.vm.call(code.source, function, args, keep || explains);
     for (meta, index) in tapped.into_iter().rev() {
         drop(meta.raw_set("__index", index));
     }
-    if reads.is_some() {
+    if is_explained_test {
         let local = |place: usize| args.get(place).copied().unwrap_or(Arg::Slot(Slot::NIL));
         sandbox.surroundings.test_locals.set([local(0), local(1)]);
+    }
+    if taps_boards {
         sandbox.vm.bind(Binding::Blackboard, walk.state.bb_slot());
-        sandbox.vm.bind(Binding::Shared, sandbox.store.hold(&walk.core.shared).slot);
+        sandbox.vm.bind(Binding::Shared, walk.core.held_shared.slot);
     }
 
     let json = |slot| sandbox.describe(&sandbox.store.get(slot).unwrap_or_default());
@@ -155,10 +179,10 @@ pub fn traced_call(
     };
     let answer = explains.then(|| Answer {
         raised: reply.is_none(),
-        value: if reply.is_none() || matches!(part, Callee::TopLevel) {
-            Json::Null
-        } else {
-            json(Slot::RESULT)
+        value: match (part, reply) {
+            (Callee::TopLevel, _) | (_, None | Some(Reply::Nil)) => Json::Null,
+            (_, Some(flag @ (Reply::True | Reply::False))) => flag.is_true().into(),
+            _ => json(Slot::RESULT),
         },
         argument: match (part, args.first()) {
             (Callee::Hook(_), Some(Arg::Slot(slot))) => json(*slot),
@@ -170,17 +194,16 @@ pub fn traced_call(
     reply
 }
 
-/// Puts proxies in place of `bb` and `shared`. Returns the list in which they note what is read.
-fn tap_blackboards(walk: &Walk) -> mlua::Result<Table> {
+/// Puts proxies in place of `bb` and `shared`. They note what is read in the list `reads`.
+fn tap_blackboards(walk: &Walk, reads: &Table) -> mlua::Result<()> {
     let sandbox = &walk.core.sandbox;
-    let reads = sandbox.lua.create_table()?;
     let bb: Table = sandbox.store.get(walk.state.bb_slot())?;
     for (context, name, table) in
         [(Binding::Blackboard, "bb", &bb), (Binding::Shared, "shared", &walk.core.shared)]
     {
-        sandbox.vm.bind(context, sandbox.store.hold(sandbox.tap(name, table, &reads)?).slot);
+        sandbox.vm.bind(context, sandbox.store.hold(sandbox.tap(name, table, reads)?).slot);
     }
-    Ok(reads)
+    Ok(())
 }
 
 /// Has agents and the world note what is read from them. Returns the `__index` functions to put back.
@@ -193,6 +216,10 @@ fn tap_objects(walk: &Walk, reads: &Table) -> Vec<(Table, Function)> {
 /// Tells that the node was tried and not entered, and returns its result.
 #[inline]
 pub fn passed(walk: &Walk, node: &CompiledNode, status: Status) -> Status {
+    let is_unheard = || walk.level == Level::Off || !walk.core.tells_every_skip.get();
+    if !(node.index == ROOT && status == Status::Skipped && is_unheard()) {
+        walk.unsettle();
+    }
     step(walk, node, || What::Pass { status });
     status
 }

@@ -9,6 +9,7 @@ use crate::runtime::sandbox::{FreeNames, LuaFault, Slot};
 
 #[cold]
 pub fn report(walk: &Walk, node: &CompiledNode, fault: LuaFault) -> Failed {
+    walk.unsettle();
     walk.core.errors.set(walk.core.errors.get() + 1);
     if walk.core.fatal.borrow().is_none() {
         let agent = walk.state.cold.name.as_deref().map(str::to_owned);
@@ -77,14 +78,14 @@ pub fn describe_result(walk: &Walk) -> String {
 
 #[cold]
 fn script_failed(walk: &Walk, node: &CompiledNode, mut fault: LuaFault) -> Failed {
-    let own = node.definition.script.as_ref().map(|script| &script.name);
+    let own = node.definition.script.as_ref().map(|script| &*script.name);
     if let (Some(own), Some(culprit)) = (own, &fault.script)
         && own != culprit
         && fault.spent.is_some()
     {
         fault.message = format!("called from \"{own}\", which {}", fault.message);
     }
-    fault.script = fault.script.or(own.cloned());
+    fault.script = fault.script.or(own.map(str::to_owned));
     let culprit = fault
         .script
         .as_ref()

@@ -5,7 +5,6 @@ use super::{calls, emit, inputs};
 use crate::chance::Choice;
 use crate::runtime::load::{ChildRole, CompiledNode, Expression, Index, NumberSource};
 use crate::runtime::report::{Hook, What};
-use crate::runtime::sandbox::Slot;
 
 /// Tests a node that is not running: `when`, then its values, then `detect()`, then its kind's own test.
 #[inline(always)]
@@ -29,9 +28,8 @@ fn rest_of_guard(walk: &mut Walk, node: &CompiledNode) -> Result<bool, Failed> {
 fn when(walk: &mut Walk, node: &CompiledNode) -> Result<bool, Failed> {
     match &node.definition.when {
         Some(when) => {
-            let reply =
-                as_guard(walk, node, |walk| calls::evaluate(walk, node, when, Slot::NIL, false));
-            Ok(reply?.is_true())
+            let run = walk.guard_run(node);
+            as_guard(walk, node, |walk| calls::test(walk, node, run, when))
         }
         None => Ok(true),
     }
@@ -77,6 +75,7 @@ pub fn draw_chance(walk: &mut Walk, node: &CompiledNode) -> Result<bool, Failed>
     match &node.definition.chance {
         Some(chance) => {
             let chance = calls::read_number(walk, node, chance)?;
+            walk.unsettle();
             let drawn = walk.core.sandbox.surroundings.choose(Choice::Chance(chance));
             emit::reason(walk, node, || What::Chance { chance, drawn });
             Ok(chance > drawn)
@@ -127,9 +126,9 @@ pub fn test(
         Some(Pass::Event { index, .. }) => (index, index + 1),
         _ => (0, 0),
     });
-    let reply = calls::evaluate_as(walk, node, walk.run_of(node), test, Slot::NIL, false);
+    let holds = calls::test(walk, node, walk.run_of(node), test);
     audible.set(all);
-    Ok(reply?.is_true())
+    holds
 }
 
 /// Whether the tests of a running node with `recheck` are true.

@@ -5,7 +5,8 @@ use mlua::{Table, Value};
 use super::walk::{Failed, Walk};
 use super::{calls, faults};
 use crate::runtime::load::{CompiledNode, NONE, NamedInput, ParamSource};
-use crate::runtime::sandbox::{Reply, data};
+use crate::runtime::sandbox::data::Name;
+use crate::runtime::sandbox::{Reply, data, set_item};
 use crate::runtime::state::RunParams;
 
 /// Values from a save, which stand in place of what the tree would give.
@@ -43,7 +44,7 @@ fn fill(
         faults::or_report(
             walk,
             node,
-            copy.and_then(|copy| table.raw_set(input.name.as_str(), copy)),
+            copy.and_then(|copy| set_item(table, Name(&input.name), copy)),
         )?;
     }
     for (name, value) in saved {
@@ -51,12 +52,12 @@ fn fill(
     }
     for input in inputs.iter().filter(|input| saved.iter().all(|(name, _)| *name != input.name)) {
         if let Some(expression) = &input.expression
-            && calls::evaluate(walk, node, expression, walk.params_slot(node), true)? != Reply::Nil
+            && calls::evaluate(walk, node, walk.guard_run(node), expression)? != Reply::Nil
         {
             faults::or_report(
                 walk,
                 node,
-                table.raw_set(input.name.as_str(), sandbox.take_result()),
+                set_item(table, Name(&input.name), sandbox.take_result()),
             )?;
         }
     }

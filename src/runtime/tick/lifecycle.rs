@@ -205,7 +205,10 @@ fn attend(walk: &mut Walk, node: &CompiledNode, pass: Pass) -> Status {
     if let Pass::Event { run: addressee, .. } = pass {
         return deliver(walk, node, pass, addressee);
     }
-    if node.recheck && !guard::passes_recheck(walk, node, stopped_by == node.index) {
+    if node.recheck
+        && !walk.is_undisturbed
+        && !guard::passes_recheck(walk, node, stopped_by == node.index)
+    {
         return Status::Aborted;
     }
     let ended = settled.or_else(|| live::refresh(walk, node, pass));
@@ -247,7 +250,17 @@ fn advance(walk: &mut Walk, node: &CompiledNode, pass: Pass) -> Status {
     if restraint::is_dead(walk) {
         restraint::advance_dead(walk, node, pass)
     } else {
-        walk.tree.behaviour(node).advance(walk, node, pass)
+        advance_kind(walk, node, pass)
+    }
+}
+
+#[inline(always)]
+pub fn advance_kind(walk: &mut Walk, node: &CompiledNode, pass: Pass) -> Status {
+    let behaviour = walk.tree.behaviour(node);
+    if walk.is_undisturbed {
+        behaviour.advance_undisturbed(walk, node, pass)
+    } else {
+        behaviour.advance(walk, node, pass)
     }
 }
 

@@ -39,11 +39,10 @@ fn work_out<'n>(walk: &mut Walk, node: &'n CompiledNode) -> Result<Vec<&'n str>,
     let mut changed = Vec::new();
     for input in live_inputs(node) {
         let Some(expression) = &input.expression else { continue };
-        let value =
-            match calls::evaluate_as(walk, node, 0, expression, walk.params_slot(node), true)? {
-                Reply::Nil => data::to_lua(&sandbox.lua, &input.plain),
-                _ => Ok(sandbox.take_result()),
-            };
+        let value = match calls::evaluate(walk, node, 0, expression)? {
+            Reply::Nil => data::to_lua(&sandbox.lua, &input.plain),
+            _ => Ok(sandbox.take_result()),
+        };
         let name = input.name.as_str();
         let store = |value: Value| {
             if !contents::are_same(sandbox, &copies.raw_get(name)?, &value)? {

@@ -26,11 +26,9 @@ pub fn self_slot(walk: &mut Walk, node: &CompiledNode) -> Result<Slot, Failed> {
     let agent = sandbox.store.get(walk.state.context).unwrap_or_default();
     let ids = node.children.clone().map(|child| walk.tree.node(child).info.clone());
     let answers = (node.kind == Kind::Choice).then(|| ids.collect());
-    let (me, handle) = faults::or_report(
-        walk,
-        node,
-        SelfObject::create(&sandbox.lua, node.info.clone(), answers, signals, agent),
-    )?;
+    let me = Rc::new(SelfObject::new(node.info.clone(), answers, signals));
+    let handle = walk.core.self_class.make(&sandbox.lua, me.clone(), agent);
+    let handle = faults::or_report(walk, node, handle)?;
     let held = sandbox.store.hold(handle);
     Ok(walk.state.cold.extras[node.extra as usize].me.insert((me, held)).1.slot)
 }

@@ -16,8 +16,12 @@ pub mod locals;
 pub mod passes;
 mod plain;
 pub mod plan;
+mod recall;
 pub mod restore;
 pub mod restraint;
+pub mod sleep;
 mod walk;
 
-pub use walk::{Behaviour, Claim, Failed, NodeState, Pass, Runnable, SLACK, Walk};
+pub use walk::{
+    Behaviour, Claim, Failed, NodeState, Pass, Runnable, SLACK, Walk, leave_stage, take_stage,
+};

@@ -1,11 +1,11 @@
 //! A tick from the top: a pass for each event and one for the update, or the plan's short cut.
 
-use super::walk::{Pass, Walk};
-use super::{calls, emit, inputs, lifecycle, plan};
+use super::walk::{Pass, Walk, leave_stage};
+use super::{calls, emit, faults, inputs, lifecycle, plan, sleep};
 use crate::runtime::load::{Index, NONE, ROOT};
 use crate::runtime::report::{Hook, Level, Status};
-use crate::runtime::sandbox::Arg;
-use crate::runtime::state::{Root, Shortcut};
+use crate::runtime::sandbox::{Arg, Reply};
+use crate::runtime::state::{Plan, Root, Shortcut, Sleep};
 
 /// Delivers the waiting events, and then updates what is running.
 pub fn tick(walk: &mut Walk, dt: f64) {
@@ -52,7 +52,7 @@ fn try_root(walk: &mut Walk) {
 
 /// Notes how the root stands, and whether it is to be tried again.
 fn note_root(walk: &mut Walk, status: Status) {
-    walk.changed = true;
+    walk.changed |= status != Status::Skipped || walk.state.status != status;
     walk.state.status = status;
     walk.state.cold.root = match status {
         Status::Running if walk.is_running(ROOT) => Root::Running,
@@ -62,10 +62,24 @@ fn note_root(walk: &mut Walk, status: Status) {
     };
 }
 
-/// A tick with no events. The tree is walked only if this action does not simply go on.
-#[inline]
-pub fn update_only(walk: &mut Walk, shortcut: Shortcut, dt: f64) {
-    let Shortcut { node, hook, args, run, watcher } = shortcut;
+/// A tick with no events. `quiet_plan` is that of a sleeping brain, if nothing that it watches has changed.
+#[inline(always)]
+pub fn follow_plan(walk: &mut Walk, quiet_plan: Option<Plan>, dt: f64) {
+    walk.is_undisturbed = quiet_plan.is_some();
+    let plan = quiet_plan.unwrap_or(walk.state.plan);
+    if !matches!(plan, Plan::Update(Shortcut { watcher: NONE, .. })) {
+        sleep::begin_noting(walk);
+    }
+    match plan {
+        Plan::Update(shortcut) => update_only(walk, shortcut, dt),
+        _ => tick(walk, dt),
+    }
+}
+
+/// The tree is walked only if this action does not simply go on.
+#[inline(always)]
+fn update_only(walk: &mut Walk, shortcut: Shortcut, dt: f64) {
+    let Shortcut { node, hook, args, run, watcher, .. } = shortcut;
     if watcher != NONE && !is_undisturbed(walk, watcher) {
         return tick(walk, dt);
     }
@@ -77,6 +91,19 @@ pub fn update_only(walk: &mut Walk, shortcut: Shortcut, dt: f64) {
         walk.bind_args(node.scope, args);
     }
     let status = calls::act(walk, node, Hook::Update, hook, run, &[Arg::Number(dt)]);
+    go_on_after_update(walk, run, status, dt);
+}
+
+/// Takes up what the plan's `update` has come to, which was called before the walk began.
+pub fn take_up_update(walk: &mut Walk, shortcut: Shortcut, reply: Option<Reply>, dt: f64) {
+    let node = walk.tree.node(shortcut.node);
+    let reply = reply.ok_or_else(|| faults::hook_failed(walk, node, Hook::Update));
+    let status = calls::status_after(walk, node, Hook::Update, shortcut.hook, reply);
+    go_on_after_update(walk, shortcut.run, status, dt);
+}
+
+#[inline(always)]
+fn go_on_after_update(walk: &mut Walk, run: u64, status: Status, dt: f64) {
     if status != Status::Running {
         walk.settled = Some((run, status));
         tick(walk, dt);
@@ -115,12 +142,15 @@ pub fn abort_where(walk: &mut Walk, is_gone: impl Fn(Index) -> bool) {
 
 /// Ends the walk, and makes the brain's next plan if anything has changed.
 #[inline]
-pub fn end(walk: Walk) {
-    let surroundings = &walk.core.sandbox.surroundings;
-    walk.state.random = surroundings.random.get();
-    surroundings.ticking.set(false);
+pub fn end(mut walk: Walk) {
+    leave_stage(walk.core, walk.state);
+    walk.changed |= walk.state.signals.as_ref().is_some_and(|signals| signals.replans.take());
     if walk.changed {
+        walk.unsettle();
         walk.state.plan = plan::make(&walk);
         walk.state.wake = walk.wake.get();
+        walk.state.sleep = Sleep::Awake;
+    } else if walk.is_quiet.get() {
+        sleep::fall_asleep(&mut walk);
     }
 }

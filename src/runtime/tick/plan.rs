@@ -6,6 +6,7 @@ use crate::runtime::state::{Plan, Root};
 
 pub fn make(walk: &Walk) -> Plan {
     match walk.state.cold.root {
+        Root::Due(_) if walk.is_quiet.get() => Plan::Nothing,
         Root::Due(_) => Plan::Walk,
         Root::Running => of_branch(walk, ROOT, Plan::Nothing),
         Root::Ended | Root::Stopped => Plan::Nothing,
@@ -16,7 +17,11 @@ pub fn make(walk: &Walk) -> Plan {
 pub fn of_branch(walk: &Walk, index: Index, plan: Plan) -> Plan {
     let node = walk.tree.node(index);
     let frame = walk.state.frame(node);
-    if node.is_restless || frame.node != index || frame.settled.is_some() {
+    if node.is_restless
+        || (node.recheck && !walk.is_quiet.get())
+        || frame.node != index
+        || frame.settled.is_some()
+    {
         return Plan::Walk;
     }
     walk.tree.behaviour(node).plan(walk, node, plan)

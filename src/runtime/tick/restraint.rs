@@ -6,12 +6,11 @@
 //! whose guard `Died` opens.
 
 use super::walk::{Failed, Pass, Walk};
-use super::{emit, guard};
+use super::{emit, guard, lifecycle};
 use crate::runtime::load::{CompiledNode, Expression, Index, NONE};
 use crate::runtime::report::Status;
 use crate::runtime::sandbox::DIED;
 use crate::runtime::save::Fate;
-use crate::runtime::state::Life;
 use crate::tree::Kind;
 
 /// What the event `Died` does to the guards of a branch.
@@ -28,24 +27,19 @@ enum Opening {
 }
 
 #[inline]
-fn fate(walk: &Walk) -> Fate {
-    walk.state.cold.life.as_ref().map_or(Fate::Alive, Life::fate)
-}
-
-#[inline]
 pub fn is_restrained(walk: &Walk) -> bool {
-    walk.is_held || fate(walk) != Fate::Alive
+    walk.is_held || walk.state.fate() != Fate::Alive
 }
 
 #[inline]
 pub fn is_dead(walk: &Walk) -> bool {
-    fate(walk) == Fate::Dead
+    walk.state.fate() == Fate::Dead
 }
 
 /// How a node stands that is due while the walk is restrained. None if it may be tried as usual.
 #[cold]
 pub fn restrain(walk: &mut Walk, node: &CompiledNode) -> Option<Status> {
-    if walk.is_held || fate(walk) == Fate::Left {
+    if walk.is_held || walk.state.fate() == Fate::Left {
         return Some(Status::Running);
     }
     if node.disabled || node.kind == Kind::Condition {
@@ -148,7 +142,7 @@ pub fn advance_dead(walk: &mut Walk, node: &CompiledNode, pass: Pass) -> Status 
     let is_told = matches!(pass, Pass::Event { values, .. }
         if sandbox.store.get::<mlua::LuaString>(values).is_ok_and(|name| name == DIED));
     sandbox.surroundings.has_heard_death.set(is_told);
-    let status = walk.tree.behaviour(node).advance(walk, node, pass);
+    let status = lifecycle::advance_kind(walk, node, pass);
     match (node.kind, pass) {
         _ if status == Status::Running => {}
         (Kind::Action, _) if sandbox.surroundings.has_heard_death.get() => set_off(walk, node),

@@ -5,7 +5,9 @@ use std::ops::Deref;
 
 use mlua::Table;
 
-use crate::runtime::load::{Compiled, CompiledNode, Hooks, Index, NONE, ParamSource};
+use crate::runtime::load::{
+    Compiled, CompiledNode, FieldPath, Hooks, Index, NONE, Origin, ParamSource,
+};
 use crate::runtime::report::{Level, Status};
 use crate::runtime::sandbox::{Binding, Plain, Slot};
 use crate::runtime::save::{Matches, SavedNode};
@@ -66,7 +68,8 @@ pub trait Behaviour: NodeState {
         Status::Running
     }
 
-    /// Adds to the plan what a tick with no events must do for the running node.
+    /// Adds to the plan what a tick with no events must do for the running node. If the walk is quiet, that is for
+    /// as long as its tests come out as they just have.
     fn plan(&self, _: &Walk, _: &CompiledNode, _: Plan) -> Plan {
         Plan::Walk
     }
@@ -201,8 +204,19 @@ impl Deref for Runnable {
     }
 }
 
-/// A blackboard, the address of one of its keys, and that key's value.
-pub type LastRead = (Binding, usize, Plain);
+/// The slots of the tables whose fields a node's expressions can read, in the order of [`Binding`], and the modules'.
+#[derive(Clone, Copy)]
+pub struct Tables(pub [Slot; 5], pub Slot);
+
+impl Tables {
+    #[inline]
+    pub fn get(&self, origin: Origin) -> Slot {
+        match origin {
+            Origin::Bound(name) => self.0[name as usize],
+            Origin::Modules => self.1,
+        }
+    }
+}
 
 /// One brain, for the length of one tick.
 pub struct Walk<'a> {
@@ -225,30 +239,47 @@ pub struct Walk<'a> {
     /// A node was entered or has ended, so the plan may be out of date.
     pub changed: bool,
     /// What a plain test has read since Lua or the game last ran.
-    pub last_read: Cell<Option<LastRead>>,
+    pub last_read: Cell<Option<(FieldPath, Plain)>>,
+    /// The tick has been [quiet](super::sleep) so far.
+    pub is_quiet: Cell<bool>,
+    /// An action's `update` has been called in this tick.
+    pub has_updated: bool,
+    /// The brain was asleep, so the running nodes' tests are known to change nothing in this tick.
+    pub is_undisturbed: bool,
     /// While a plan is being made: the time on the brain's clock up to which it holds.
     pub wake: Cell<f64>,
 }
 
+/// Binds the brain's names in the sandbox, and lends it the brain's random stream.
+#[inline(always)]
+pub fn take_stage(core: &Core, tree: &Runnable, state: &BrainState) {
+    let sandbox = &core.sandbox;
+    let [agent, world, bb] = state.identities;
+    sandbox.vm.bind_all([
+        (Binding::Agent, state.context, agent),
+        (Binding::World, state.world_slot(), world),
+        (Binding::Blackboard, state.bb_slot(), bb),
+    ]);
+    // A function that another brain made must not find that brain's `args`. There is only one
+    // such value, so any number will do for its identity.
+    if !tree.uses_args {
+        sandbox.vm.bind_all([(Binding::Args, sandbox.no_args.slot, 0)]);
+    }
+    sandbox.surroundings.random.set(state.random);
+    sandbox.surroundings.ticking.set(true);
+}
+
+#[inline(always)]
+pub fn leave_stage(core: &Core, state: &mut BrainState) {
+    state.random = core.sandbox.surroundings.random.get();
+    core.sandbox.surroundings.ticking.set(false);
+}
+
 impl<'a> Walk<'a> {
-    /// Binds the brain's names in the sandbox. [`passes::end`](super::passes::end) must follow.
+    /// [`passes::end`](super::passes::end) must follow.
     #[inline(always)]
     pub fn begin(core: &'a Core, tree: &'a Runnable, state: &'a mut BrainState) -> Self {
-        let sandbox = &core.sandbox;
-        let context = state.context;
-        let [agent, world, bb] = state.identities;
-        sandbox.vm.bind_all([
-            (Binding::Agent, context, agent),
-            (Binding::World, context.plus(1), world),
-            (Binding::Blackboard, context.plus(2), bb),
-        ]);
-        // A function that another brain made must not find that brain's `args`. There is only one
-        // such value, so any number will do for its identity.
-        if !tree.uses_args {
-            sandbox.vm.bind_all([(Binding::Args, sandbox.no_args.slot, 0)]);
-        }
-        sandbox.surroundings.random.set(state.random);
-        sandbox.surroundings.ticking.set(true);
+        take_stage(core, tree, state);
         Self {
             core,
             tree,
@@ -262,8 +293,26 @@ impl<'a> Walk<'a> {
             is_held: false,
             changed: false,
             last_read: Cell::new(None),
+            is_quiet: Cell::new(false),
+            has_updated: false,
+            is_undisturbed: false,
             wake: Cell::new(f64::INFINITY),
         }
+    }
+
+    /// Something has happened that the next tick might not repeat, even if no field changes.
+    #[inline]
+    pub fn unsettle(&self) {
+        self.is_quiet.set(false);
+    }
+
+    #[inline]
+    pub fn tables(&self, node: &CompiledNode) -> Tables {
+        let state = &*self.state;
+        let shared = self.core.held_shared.slot;
+        let bound =
+            [state.context, state.world_slot(), state.bb_slot(), shared, self.args_slot(node)];
+        Tables(bound, self.core.sandbox.modules.slot)
     }
 
     #[inline]
@@ -287,6 +336,12 @@ impl<'a> Walk<'a> {
     pub fn run_of(&self, node: &CompiledNode) -> u64 {
         let frame = self.state.frame(node);
         if frame.node == node.index { frame.run } else { 0 }
+    }
+
+    /// The run whose tickets and own events the node's guard sees.
+    #[inline]
+    pub fn guard_run(&self, node: &CompiledNode) -> u64 {
+        if node.recheck { self.run_of(node) } else { 0 }
     }
 
     #[inline]

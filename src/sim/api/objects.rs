@@ -6,7 +6,7 @@ use mlua::{AnyUserData, IntoLua, Lua, MetaMethod, Table, UserDataFields, UserDat
 
 use crate::api;
 use crate::nav::BodyId;
-use crate::runtime::tooling::{Plain, quick_index};
+use crate::runtime::tooling::{Lookup, Plain, quick_index};
 use crate::sim::{Environment, WorldState};
 use crate::tree::json::number;
 
@@ -79,7 +79,6 @@ fn own_or_method(object: &AnyUserData, methods: &Table, key: Value) -> mlua::Res
 /// Scripts may keep fields of their own on an object, but not under a name that the preview uses.
 fn set_own(
     lua: &Lua,
-    env: &Environment,
     owner: &str,
     (object, key, value): (AnyUserData, Value, Value),
 ) -> mlua::Result<()> {
@@ -91,22 +90,21 @@ fn set_own(
     }
     if object.user_value::<Option<Table>>()?.is_none() {
         object.set_user_value(lua.create_table()?)?;
-        env.with_own_fields.borrow_mut().insert(object.to_pointer().addr());
     }
     object.user_value::<Table>()?.raw_set(key, value)
 }
 
-pub fn register(lua: &Lua, env: &Rc<Environment>) -> mlua::Result<()> {
-    // What is no field of the preview's is a method, unless the object has fields of its own.
-    let settle = |env: &Environment, address, field| {
-        (field != Plain::Nil || !env.with_own_fields.borrow().contains(&address)).then_some(field)
-    };
+/// What is no field of the preview's is one of the object's own, or a method.
+fn look_up(field: Plain) -> Lookup {
+    if field == Plain::Nil { Lookup::Member } else { Lookup::Value(field) }
+}
 
+pub fn register(lua: &Lua, env: &Rc<Environment>) -> mlua::Result<()> {
     let quick = env.clone();
     let slow = env.clone();
     let read = move |address, key: &[u8]| {
-        let id = quick.agent_at(address)?;
-        settle(&quick, address, agent_field(&quick.world.borrow(), id, key)?)
+        let id = quick.agent_at(address);
+        id.and_then(|id| agent_field(&quick.world.borrow(), id, key)).map_or(Lookup::Ask, look_up)
     };
     let fallback = lua.create_function(move |lua, (object, key): (AnyUserData, Value)| {
         let id = object.borrow::<AgentObject>()?.0;
@@ -116,10 +114,7 @@ pub fn register(lua: &Lua, env: &Rc<Environment>) -> mlua::Result<()> {
     let index = quick_index(lua, read, &env.agent_methods, fallback)?;
     lua.register_userdata_type::<AgentObject>(|class| {
         class.add_meta_field(MetaMethod::Index, index);
-        let own = env.clone();
-        class.add_meta_function(MetaMethod::NewIndex, move |lua, args| {
-            set_own(lua, &own, "agent", args)
-        });
+        class.add_meta_function(MetaMethod::NewIndex, |lua, args| set_own(lua, "agent", args));
         let own = env.clone();
         class.add_meta_method(MetaMethod::ToString, move |_, agent, ()| {
             Ok(own.world.borrow()[agent.0].name.to_string())
@@ -128,18 +123,14 @@ pub fn register(lua: &Lua, env: &Rc<Environment>) -> mlua::Result<()> {
 
     let quick = env.clone();
     let slow = env.clone();
-    let read =
-        move |address, key: &[u8]| settle(&quick, address, world_field(&quick.world.borrow(), key));
+    let read = move |_, key: &[u8]| look_up(world_field(&quick.world.borrow(), key));
     let fallback = lua.create_function(move |_, (object, key): (AnyUserData, Value)| {
         own_or_method(&object, &slow.world_methods, key)
     })?;
     let index = quick_index(lua, read, &env.world_methods, fallback)?;
     lua.register_userdata_type::<WorldObject>(|class| {
         class.add_meta_field(MetaMethod::Index, index);
-        let own = env.clone();
-        class.add_meta_function(MetaMethod::NewIndex, move |lua, args| {
-            set_own(lua, &own, "world", args)
-        });
+        class.add_meta_function(MetaMethod::NewIndex, |lua, args| set_own(lua, "world", args));
         class.add_meta_method(MetaMethod::ToString, |_, _, ()| Ok("world"));
     })
 }

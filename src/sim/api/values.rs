@@ -7,7 +7,7 @@ use mlua::{Table, Value};
 
 use super::{Call, objects};
 use crate::nav::{BodyId, Grid, Point, Target};
-use crate::runtime::data;
+use crate::runtime::data::{self, Name};
 use crate::tree::{Hour, Json, did_you_mean, in_either_form};
 
 /// Letters kept of a name or a line of speech.
@@ -97,7 +97,7 @@ impl Call<'_> {
     pub fn option(&self, options: &Value, key: &str) -> mlua::Result<Value> {
         match options {
             Value::Nil => Ok(Value::Nil),
-            Value::Table(options) => data::unveil(options).raw_get(key),
+            Value::Table(options) => data::unveil(options).raw_get(Name(key)),
             other => self.fail(format_args!(
                 "options go in a table, such as {{ {key} = ... }}, not {}",
                 shown(other)
@@ -174,7 +174,8 @@ impl Call<'_> {
             Value::Table(table) => {
                 let table = data::unveil(table);
                 let axis = |name: &str, index: i32| {
-                    let given = Some(table.raw_get::<Value>(name)?).filter(|given| !given.is_nil());
+                    let given =
+                        Some(table.raw_get::<Value>(Name(name))?).filter(|given| !given.is_nil());
                     self.number(
                         name,
                         &given.map_or_else(|| table.raw_get(index), Ok)?,
@@ -214,6 +215,6 @@ impl Call<'_> {
     }
 
     pub fn point_table(&self, point: Point) -> mlua::Result<Table> {
-        self.lua.create_table_from([("x", point.x), ("y", point.y)])
+        self.lua.create_table_from([(Name("x"), point.x), (Name("y"), point.y)])
     }
 }

@@ -83,6 +83,7 @@ impl WorldState {
     }
 
     pub fn belongings_mut(&mut self, id: BodyId) -> &mut Belongings {
+        self.belongings_revision += 1;
         Arc::make_mut(&mut self.agents[id.index()].belongings)
     }
 

@@ -33,6 +33,8 @@ pub struct WorldState {
     pub nav: Navigation,
     /// Everyone who has been spawned, by id.
     pub agents: Vec<Agent>,
+    /// Changes whenever anybody's items or journal do.
+    pub belongings_revision: u64,
     pub dialogues: Vec<Dialogue>,
     /// The lines that have lately been barked, each with the tick in which it ends.
     pub barks: Vec<(Arc<Saying>, u64)>,
@@ -74,6 +76,7 @@ impl WorldState {
         let mut world = Self {
             nav: Navigation::new(stage.grid.clone(), stage.landmarks.clone(), stage.clock),
             agents: Vec::new(),
+            belongings_revision: 0,
             dialogues: Vec::new(),
             barks: Vec::new(),
             answers: stage.scene.answers,

@@ -19,6 +19,7 @@ mod scripts;
 mod selector;
 mod sequence;
 mod services;
+mod short_cuts;
 mod shuffle;
 mod states;
 mod subtree;

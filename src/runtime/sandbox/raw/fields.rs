@@ -1,11 +1,10 @@
-//! Fields that are read in most ticks: by the runtime from a blackboard, and by scripts from the
-//! preview's objects.
+//! Fields that the runtime reads or writes in most ticks.
 
 use mlua::ffi;
 
-use super::vm::{CONTEXT, STORE, Vm};
+use super::layout::{RawTable, RawValue};
+use super::vm::Vm;
 use crate::runtime::sandbox::store::Slot;
-use crate::runtime::sandbox::values::Binding;
 
 /// A Lua value that can be told from others without a handle to it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,29 +17,101 @@ pub enum Plain {
     Object(usize),
 }
 
-impl Vm {
-    /// The field that the string in `key` names, of the table that scripts know by `name`. None if
-    /// that is no table, or if its metatable may have a say.
+impl Plain {
+    /// Whether no script could tell the two apart. So 1 is not the same as 1.0, and NaN is the same as itself.
     #[inline]
-    pub fn field(&self, name: Binding, key: Slot) -> Option<Plain> {
-        let worker = self.idle_worker();
-        // SAFETY: two pushes, of which neither allocates or raises, and the stack is put back.
-        unsafe {
-            ffi::lua_getupvalue(worker, CONTEXT, name as i32 + 1);
-            let mut value = None;
-            if ffi::lua_type(worker, -1) == ffi::LUA_TTABLE {
-                ffi::lua_rawgeti(worker, STORE, key.0.into());
-                value = match ffi::lua_rawget(worker, -2) {
-                    ffi::LUA_TNIL => (ffi::lua_getmetatable(worker, -2) == 0).then_some(Plain::Nil),
-                    ffi::LUA_TBOOLEAN => Some(Plain::Boolean(ffi::lua_toboolean(worker, -1) != 0)),
-                    ffi::LUA_TNUMBER => Some(Plain::Number(ffi::lua_tonumber(worker, -1))),
-                    _ => Some(Plain::Object(ffi::lua_topointer(worker, -1).addr())),
-                };
-            }
-            ffi::lua_settop(worker, CONTEXT);
-            value
+    pub fn is_same(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Number(one), Self::Number(two)) => one.to_bits() == two.to_bits(),
+            _ => self == other,
         }
     }
+
+    #[inline]
+    pub fn as_number(self) -> Option<f64> {
+        match self {
+            Self::Integer(whole) => Some(whole as f64),
+            Self::Number(number) => Some(number),
+            _ => None,
+        }
+    }
+}
+
+impl Vm {
+    /// None for [`Slot::NIL`].
+    #[inline]
+    fn value(&self, slot: Slot) -> Option<RawValue> {
+        // SAFETY: the store is alive.
+        unsafe { RawTable::item(self.store_address.cast(), slot.0) }
+    }
+
+    /// The field of a table that the string in the first of `keys` names; or with a second, that field's own. None if
+    /// there is no such table, or if its metatable may have a say.
+    #[inline]
+    pub fn field(&self, table: Slot, [outer, inner]: [Slot; 2]) -> Option<Plain> {
+        // SAFETY: the store keeps all these values alive, and no Lua runs here.
+        unsafe {
+            let mut value = self.value(table)?.field(self.value(outer)?)?;
+            if inner != Slot::NIL {
+                value = value.field(self.value(inner)?)?;
+            }
+            Some(value.plain())
+        }
+    }
+
+    pub fn is_userdata(&self, slot: Slot) -> bool {
+        self.value(slot).is_some_and(RawValue::is_userdata)
+    }
+}
+
+/// A key that reaches Lua without the protected call that mlua makes round each string.
+#[derive(Clone, Copy)]
+pub struct Name<'a>(pub &'a str);
+
+impl mlua::IntoLua for Name<'_> {
+    fn into_lua(self, lua: &mlua::Lua) -> mlua::Result<mlua::Value> {
+        self.0.into_lua(lua)
+    }
+
+    #[inline]
+    unsafe fn push_into_stack(self, lua: &mlua::state::RawLua) -> mlua::Result<()> {
+        const LONGEST: usize = 1 << 10;
+        // SAFETY: mlua has made room for the value. So small a block is never refused, so nothing is raised.
+        unsafe {
+            if self.0.len() > LONGEST {
+                return lua.push(self.0);
+            }
+            ffi::lua_pushlstring(lua.state(), self.0.as_ptr().cast(), self.0.len());
+        }
+        Ok(())
+    }
+}
+
+/// As `raw_set`, without the protected call that mlua makes round it. The key is a name or a whole number. Either no
+/// script is running, or the table has room for it, so that no allocation is refused.
+#[inline]
+pub fn set_item(
+    table: &mlua::Table,
+    key: impl mlua::IntoLua,
+    value: impl mlua::IntoLua,
+) -> mlua::Result<()> {
+    table.weak_lua().upgrade().exec_raw_lua(|lua| {
+        let state = lua.state();
+        // SAFETY: the stack is given room, and is put back. mlua guards its own pushes.
+        unsafe {
+            if ffi::lua_checkstack(state, 8) == 0 {
+                return Err(mlua::Error::StackError);
+            }
+            let top = ffi::lua_gettop(state);
+            let pushed =
+                lua.push(table).and_then(|()| lua.push(key)).and_then(|()| lua.push(value));
+            if pushed.is_ok() {
+                ffi::lua_rawset(state, -3);
+            }
+            ffi::lua_settop(state, top);
+            pushed
+        }
+    })
 }
 
 /// The metatable of any value, even one that is locked or that mlua keeps to itself.
@@ -54,49 +125,6 @@ pub fn metatable_of(lua: &mlua::Lua, value: mlua::Value) -> mlua::Result<Option<
             ffi::lua_replace(state, -2);
         })
     }
-}
-
-/// An `__index` function for a kind of object. `read` is given the object's address and the key, and
-/// must not use Lua. If it gives `Nil`, the key is looked up in `methods`. If it gives nothing,
-/// `fallback` is called in its place.
-#[cfg(feature = "world")]
-pub fn quick_index<F: Fn(usize, &[u8]) -> Option<Plain> + 'static>(
-    lua: &mlua::Lua,
-    read: F,
-    methods: &mlua::Table,
-    fallback: mlua::Function,
-) -> mlua::Result<mlua::Function> {
-    unsafe extern "C-unwind" fn index<F: Fn(usize, &[u8]) -> Option<Plain>>(
-        state: *mut ffi::lua_State,
-    ) -> i32 {
-        // SAFETY: the first upvalue points to an `F`, which the fourth keeps alive. A C function has
-        // room for these pushes. An error in `fallback` jumps over this frame, which has nothing to drop.
-        unsafe {
-            let read = &*ffi::lua_touserdata(state, ffi::lua_upvalueindex(1)).cast::<F>();
-            let is_named = ffi::lua_type(state, 2) == ffi::LUA_TSTRING;
-            let object = ffi::lua_touserdata(state, 1).addr();
-            let read = || is_named.then(|| read(object, super::scan::bytes(state, 2))).flatten();
-            // A panic must not cross Lua's frames.
-            match std::panic::catch_unwind(std::panic::AssertUnwindSafe(read)).unwrap_or(None) {
-                Some(Plain::Boolean(value)) => ffi::lua_pushboolean(state, value.into()),
-                Some(Plain::Integer(value)) => ffi::lua_pushinteger(state, value),
-                Some(Plain::Number(value)) => ffi::lua_pushnumber(state, value),
-                Some(Plain::Nil) => drop(ffi::lua_rawget(state, ffi::lua_upvalueindex(2))),
-                Some(Plain::Object(_)) | None => {
-                    ffi::lua_settop(state, 2);
-                    ffi::lua_pushvalue(state, ffi::lua_upvalueindex(3));
-                    ffi::lua_insert(state, 1);
-                    ffi::lua_call(state, 2, 1);
-                }
-            }
-        }
-        1
-    }
-    let read = std::rc::Rc::new(read);
-    let address = mlua::LightUserData(std::rc::Rc::as_ptr(&read).cast_mut().cast());
-    let upvalues = (address, methods, fallback, lua.create_any_userdata(read)?);
-    // SAFETY: `exec_raw` leaves the four values on the stack, and they become the closure's upvalues.
-    unsafe { lua.exec_raw(upvalues, |state| ffi::lua_pushcclosure(state, index::<F>, 4)) }
 }
 
 /// The name and the value of a function's upvalue, counted from 1. None past the last.

@@ -23,31 +23,29 @@ pub enum Seen {
 impl Vm {
     /// Shows `visit` each named field of the table in `slot`. It must not use Lua.
     pub fn scan(&self, slot: Slot, mut visit: impl FnMut(&[u8], Seen)) {
-        let worker = self.idle_worker();
+        let desk = self.desk;
         let mut room = MOST_VALUES;
-        // SAFETY: the worker has room for two values at each depth, nothing allocates or raises,
+        // SAFETY: the desk has room for two values at each depth, nothing allocates or raises,
         // the table does not change meanwhile, and the stack is put back.
         unsafe {
-            if ffi::lua_rawgeti(worker, STORE, slot.0.into()) == ffi::LUA_TTABLE {
-                ffi::lua_pushnil(worker);
-                while room > 0 && ffi::lua_next(worker, -2) != 0 {
+            if ffi::lua_rawgeti(desk, STORE, slot.0.into()) == ffi::LUA_TTABLE {
+                ffi::lua_pushnil(desk);
+                while room > 0 && ffi::lua_next(desk, -2) != 0 {
                     room -= 1;
-                    if ffi::lua_type(worker, -2) == ffi::LUA_TSTRING {
-                        let seen = match ffi::lua_type(worker, -1) {
-                            ffi::LUA_TNUMBER if ffi::lua_isinteger(worker, -1) != 0 => {
-                                Seen::Integer(ffi::lua_tointeger(worker, -1))
+                    if ffi::lua_type(desk, -2) == ffi::LUA_TSTRING {
+                        let seen = match ffi::lua_type(desk, -1) {
+                            ffi::LUA_TNUMBER if ffi::lua_isinteger(desk, -1) != 0 => {
+                                Seen::Integer(ffi::lua_tointeger(desk, -1))
                             }
-                            ffi::LUA_TNUMBER => {
-                                Seen::Float(ffi::lua_tonumber(worker, -1).to_bits())
-                            }
-                            _ => Seen::Other(hash(worker, -1, DEEPEST, &mut room)),
+                            ffi::LUA_TNUMBER => Seen::Float(ffi::lua_tonumber(desk, -1).to_bits()),
+                            _ => Seen::Other(hash(desk, -1, DEEPEST, &mut room)),
                         };
-                        visit(bytes(worker, -2), seen);
+                        visit(bytes(desk, -2), seen);
                     }
-                    ffi::lua_settop(worker, -2);
+                    ffi::lua_settop(desk, -2);
                 }
             }
-            ffi::lua_settop(worker, CONTEXT);
+            ffi::lua_settop(desk, CONTEXT);
         }
     }
 }

@@ -21,20 +21,23 @@ use crate::locale::CLocale;
 use crate::runtime::report::Status;
 use crate::runtime::sandbox::meter::{Budget, Meter};
 use crate::runtime::sandbox::store::{Slot, Store};
-use crate::runtime::sandbox::values::{Arg, Binding, Reply};
+use crate::runtime::sandbox::values::{Arg, Reply};
 
 pub(super) const STORE: c_int = 1;
-const HANDLER: c_int = 2;
+pub(super) const HANDLER: c_int = 2;
 pub(super) const CONTEXT: c_int = 3;
-/// Instructions between looks at the budget. Each coroutine counts afresh, so theirs is short.
-const STEP: c_int = 1000;
+/// Instructions between calls of the hook. The allocator cannot tell which coroutine is running, so each of those
+/// has to look for itself whether a budget is spent.
+const NEVER: c_int = 0;
 const COROUTINE_STEP: c_int = 10;
 /// Larger than Lua's stack can be. Only such blocks are refused: a smaller one is granted and the
 /// next instruction fails, which can say its line.
 const HUGE_BLOCK: usize = 20 << 20;
+/// Loading makes little garbage, so the collector waits for so much.
+const FIRST_COLLECTION_KILOBYTES: c_int = 512;
 const MOST_ARGUMENTS: usize = 8;
 /// The identity of a value that is not known by its address.
-const UNKNOWN: usize = usize::MAX;
+pub(super) const UNKNOWN: usize = usize::MAX;
 
 /// A call that did not return. Its error value is in [`Slot::RESULT`].
 pub struct Unwound {
@@ -49,6 +52,8 @@ struct HookData {
     worker: Cell<*mut lua_State>,
     /// A call is under way, even if the meter looks away from it.
     is_busy: Cell<bool>,
+    /// The thread is in the "C" locale for a whole batch of calls.
+    keeps_locale: Cell<bool>,
     place: RefCell<Option<(String, u32)>>,
     /// While there is one, the hook is also called for every line.
     tracer: RefCell<Option<(Rc<dyn Tracer>, mlua::WeakLua)>>,
@@ -60,14 +65,25 @@ pub struct Vm {
     watch: Rc<HookData>,
     /// The addresses of the interned words "running", "success" and "failure".
     words: [*const c_void; 3],
-    /// For each name of [`Binding`], the identity of what it now means, or [`UNKNOWN`].
-    bound: [Cell<usize>; 5],
+    /// For each name of `Binding`, the identity of what it now means, or [`UNKNOWN`].
+    pub(super) bound: [Cell<usize>; 5],
     /// Keeps the worker alive.
     thread: RefCell<Thread>,
     store: Table,
-    store_address: *const c_void,
-    context: Function,
-    lua: Lua,
+    pub(super) store_address: *const c_void,
+    pub(super) context: Function,
+    /// A thread that never runs, and that no other code can reach. Its stack is like the worker's.
+    pub(super) desk: *mut lua_State,
+    _desk_thread: Thread,
+    pub(super) lua: Lua,
+}
+
+/// A function to be called with one number.
+#[derive(Clone, Copy)]
+pub struct Call {
+    pub source: u32,
+    pub function: Slot,
+    pub number: f64,
 }
 
 /// A thread whose stack is as the module's comment says.
@@ -89,7 +105,7 @@ fn new_worker(lua: &Lua, store: &Table, context: &Function) -> mlua::Result<Thre
 }
 
 impl Vm {
-    /// `context` must be a Lua function whose upvalues are those of [`Binding`], in order.
+    /// `context` must be a Lua function whose upvalues are those of `Binding`, in order.
     pub fn new(
         lua: &Lua,
         meter: Rc<Meter>,
@@ -100,6 +116,7 @@ impl Vm {
         lua.set_memory_limit(usize::MAX)?;
         let thread = new_worker(lua, &store.table, &context)?;
         let worker = thread.state();
+        let desk_thread = new_worker(lua, &store.table, &context)?;
         // SAFETY: `thread` keeps the worker alive, and its stack is put back after each push.
         // The allocator's user data lives until `drop` puts the first allocator back.
         unsafe {
@@ -116,13 +133,15 @@ impl Vm {
                 meter,
                 worker: Cell::new(worker),
                 is_busy: Cell::new(false),
+                keeps_locale: Cell::new(false),
                 place: RefCell::new(None),
                 tracer: RefCell::new(None),
                 inner,
                 inner_data,
             });
             ffi::lua_setallocf(worker, allocate, Rc::as_ptr(&watch).cast_mut().cast());
-            arm(worker, STEP);
+            arm(worker, NEVER);
+            ffi::lua_gc(worker, ffi::LUA_GCSTEP, -FIRST_COLLECTION_KILOBYTES);
             Ok(Self {
                 watch,
                 words,
@@ -131,6 +150,8 @@ impl Vm {
                 store: store.table.clone(),
                 store_address: store.table.to_pointer(),
                 context,
+                desk: desk_thread.state(),
+                _desk_thread: desk_thread,
                 lua: lua.clone(),
             })
         }
@@ -159,7 +180,7 @@ impl Vm {
         self.watch.worker.set(worker);
         self.thread.replace(thread);
         // SAFETY: the thread is alive.
-        unsafe { arm(worker, STEP) };
+        unsafe { arm(worker, NEVER) };
         worker
     }
 
@@ -174,10 +195,30 @@ impl Vm {
     #[inline(always)]
     pub fn call(&self, source: u32, function: Slot, args: &[Arg], keep: bool) -> Option<Reply> {
         let worker = self.idle_worker();
-        let watch = &*self.watch;
+        let locale = (!self.watch.keeps_locale.get()).then(CLocale::enter);
+        // SAFETY: the worker is idle, and every error is caught by `lua_pcall`.
+        unsafe {
+            self.begin_call(worker, source, function, args);
+            let status = ffi::lua_pcall(worker, args.len() as c_int, ffi::LUA_MULTRET, HANDLER);
+            drop(locale);
+            self.end_call(worker, status, keep)
+        }
+    }
+
+    /// Pushes the function and its arguments, and starts the budgets.
+    ///
+    /// # Safety
+    /// `worker` is the idle worker.
+    #[inline(always)]
+    pub(super) unsafe fn begin_call(
+        &self,
+        worker: *mut lua_State,
+        source: u32,
+        function: Slot,
+        args: &[Arg],
+    ) {
         assert!(args.len() <= MOST_ARGUMENTS && source != 0);
-        // SAFETY: the stack has room for the function and its arguments, no push allocates, and
-        // every error is caught by `lua_pcall`. The stack is put back on each way out.
+        // SAFETY: the stack has room for the function and its arguments, and no push allocates.
         unsafe {
             ffi::lua_rawgeti(worker, STORE, function.0.into());
             for arg in args {
@@ -186,154 +227,82 @@ impl Vm {
                     Arg::Number(number) => ffi::lua_pushnumber(worker, number),
                 }
             }
-            watch.meter.begin(source);
-            watch.is_busy.set(true);
-            let locale = CLocale::enter();
-            let status = ffi::lua_pcall(worker, args.len() as c_int, 1, HANDLER);
-            locale.leave();
-            watch.is_busy.set(false);
-            if !watch.meter.end() || status != ffi::LUA_OK {
-                ffi::lua_rawseti(worker, STORE, Slot::RESULT.0.into());
-                arm(worker, STEP);
-                return None;
+        }
+        self.watch.meter.begin(source);
+        self.watch.is_busy.set(true);
+    }
+
+    /// Ends the budgets, and puts the stack back.
+    ///
+    /// # Safety
+    /// The worker's stack holds what the call has left there: its results, or its error.
+    #[inline(always)]
+    pub(super) unsafe fn end_call(
+        &self,
+        worker: *mut lua_State,
+        status: c_int,
+        keep: bool,
+    ) -> Option<Reply> {
+        const FIRST: c_int = CONTEXT + 1;
+        self.watch.is_busy.set(false);
+        let has_returned = self.watch.meter.end() && status == ffi::LUA_OK;
+        // SAFETY: the stack has room for one value above the context. The store has the result's slot, or else
+        // the allocation is outside a call, where none is refused.
+        unsafe {
+            // Most hooks return nothing.
+            if has_returned && !keep && ffi::lua_gettop(worker) == CONTEXT {
+                return Some(Reply::Nil);
             }
-            let reply = match ffi::lua_type(worker, -1) {
-                ffi::LUA_TNIL => Reply::Nil,
-                ffi::LUA_TBOOLEAN if ffi::lua_toboolean(worker, -1) == 0 => Reply::False,
+            let reply = match ffi::lua_type(worker, FIRST) {
+                ffi::LUA_TNONE | ffi::LUA_TNIL => Reply::Nil,
+                ffi::LUA_TBOOLEAN if ffi::lua_toboolean(worker, FIRST) == 0 => Reply::False,
                 ffi::LUA_TBOOLEAN => Reply::True,
                 _ => {
-                    let address = ffi::lua_topointer(worker, -1);
+                    let address = ffi::lua_topointer(worker, FIRST);
                     let word = self.words.iter().position(|word| *word == address);
                     word.map_or(Reply::Other, |index| {
                         [Reply::Running, Reply::Success, Reply::Failure][index]
                     })
                 }
             };
-            if keep || reply == Reply::Other {
+            if keep || reply == Reply::Other || !has_returned {
+                ffi::lua_settop(worker, FIRST);
                 ffi::lua_rawseti(worker, STORE, Slot::RESULT.0.into());
             } else {
                 ffi::lua_settop(worker, CONTEXT);
             }
-            Some(reply)
+            if !has_returned {
+                arm(worker, NEVER);
+            }
+            has_returned.then_some(reply)
         }
+    }
+
+    /// Runs `work` in the "C" locale, so that the calls in it need not each change to that.
+    pub fn in_c_locale<T>(&self, work: impl FnOnce() -> T) -> T {
+        struct Keeping<'a>(&'a Cell<bool>, bool);
+        impl Drop for Keeping<'_> {
+            fn drop(&mut self) {
+                self.0.set(self.1);
+            }
+        }
+        let _locale = CLocale::enter();
+        let _keeping = Keeping(&self.watch.keeps_locale, self.watch.keeps_locale.replace(true));
+        work()
     }
 
     pub fn take_unwound(&self) -> Unwound {
         Unwound { spent: self.watch.meter.take_spent(), place: self.watch.place.take() }
     }
 
-    /// The number in `slot`, if it holds one.
-    pub fn number(&self, slot: Slot) -> Option<f64> {
-        let worker = self.idle_worker();
-        // SAFETY: one push, and the stack is put back.
-        unsafe {
-            let is_number = ffi::lua_rawgeti(worker, STORE, slot.0.into()) == ffi::LUA_TNUMBER;
-            let number = is_number.then(|| ffi::lua_tonumber(worker, -1));
-            ffi::lua_settop(worker, CONTEXT);
-            number
-        }
-    }
-
-    /// Makes `name` mean the value in `slot`, for every script at once.
-    #[inline]
-    pub fn bind(&self, name: Binding, slot: Slot) {
-        self.bind_all([(name, slot, UNKNOWN)]);
-    }
-
-    /// As [`bind`](Self::bind), for values with their [`identity`](Self::identity). Those that are
-    /// bound already cost nothing.
-    #[inline(always)]
-    pub fn bind_all<const N: usize>(&self, names: [(Binding, Slot, usize); N]) {
-        let mut worker = None;
-        for (name, slot, identity) in names {
-            if self.bound[name as usize].replace(identity) != identity || identity == UNKNOWN {
-                let worker = *worker.get_or_insert_with(|| self.idle_worker());
-                // SAFETY: the context closure has this upvalue, so the pushed value is popped again.
-                unsafe {
-                    ffi::lua_rawgeti(worker, STORE, slot.0.into());
-                    ffi::lua_setupvalue(worker, CONTEXT, name as c_int + 1);
-                }
-            }
-        }
-    }
-
-    /// A number that no other value has, for as long as the one in `slot` is alive.
-    pub fn identity(&self, slot: Slot) -> usize {
-        let worker = self.idle_worker();
-        // SAFETY: one push, and the stack is put back.
-        unsafe {
-            let identity = match ffi::lua_rawgeti(worker, STORE, slot.0.into()) {
-                ffi::LUA_TBOOLEAN | ffi::LUA_TNUMBER | ffi::LUA_TLIGHTUSERDATA => UNKNOWN,
-                _ => ffi::lua_topointer(worker, -1).addr(),
-            };
-            ffi::lua_settop(worker, CONTEXT);
-            identity
-        }
-    }
-
-    pub fn copy(&self, from: Slot, to: Slot) {
-        let worker = self.idle_worker();
-        // SAFETY: one push and one pop. Outside a call no allocation is refused, so none raises.
-        unsafe {
-            ffi::lua_rawgeti(worker, STORE, from.0.into());
-            ffi::lua_rawseti(worker, STORE, to.0.into());
-        }
-    }
-
-    /// Makes the function's upvalues that are named as in [`Binding`] the shared ones.
-    pub fn join(&self, function: &Function) -> mlua::Result<()> {
-        // SAFETY: `exec_raw` puts the two functions at 1 and 2. `lua_getupvalue` gives a name
-        // only for an upvalue that exists, and a C function's names are all empty.
-        unsafe {
-            self.lua.exec_raw((function, &self.context), |state| {
-                for index in 1.. {
-                    let name = ffi::lua_getupvalue(state, 1, index);
-                    if name.is_null() {
-                        break;
-                    }
-                    let name = CStr::from_ptr(name).to_bytes();
-                    if let Some(shared) =
-                        Binding::NAMES.iter().position(|known| known.as_bytes() == name)
-                    {
-                        ffi::lua_upvaluejoin(state, 1, index, 2, shared as c_int + 1);
-                    }
-                    ffi::lua_settop(state, 2);
-                }
-                ffi::lua_settop(state, 0);
-            })
-        }
-    }
-
-    /// Whether `function` is Lua that refers only to the shared names and the table in `params`.
-    pub fn is_stateless(&self, function: Slot, params: Slot) -> bool {
-        const FUNCTION: c_int = CONTEXT + 1;
-        const PARAMS: c_int = CONTEXT + 2;
-        let worker = self.idle_worker();
-        // SAFETY: nothing here allocates or raises, upvalues are read only where `lua_getupvalue`
-        // finds one, and the stack is put back at the end.
-        unsafe {
-            let is_function =
-                ffi::lua_rawgeti(worker, STORE, function.0.into()) == ffi::LUA_TFUNCTION;
-            let has_params = ffi::lua_rawgeti(worker, STORE, params.0.into()) == ffi::LUA_TTABLE;
-            let mut stateless = is_function && ffi::lua_iscfunction(worker, FUNCTION) == 0;
-            let mut index = 1;
-            while stateless && !ffi::lua_getupvalue(worker, FUNCTION, index).is_null() {
-                let id = ffi::lua_upvalueid(worker, FUNCTION, index);
-                let mut shared = 1..=Binding::NAMES.len() as c_int;
-                stateless = shared.any(|shared| ffi::lua_upvalueid(worker, CONTEXT, shared) == id)
-                    || (has_params && ffi::lua_rawequal(worker, -1, PARAMS) != 0);
-                ffi::lua_settop(worker, PARAMS);
-                index += 1;
-            }
-            ffi::lua_settop(worker, CONTEXT);
-            stateless
-        }
+    pub fn has_tracer(&self) -> bool {
+        self.watch.tracer.borrow().is_some()
     }
 
     pub fn set_tracer(&self, tracer: Option<Rc<dyn Tracer>>) {
         self.watch.tracer.replace(tracer.map(|tracer| (tracer, self.lua.weak())));
         // SAFETY: the worker lives as long as `self`.
-        unsafe { arm(self.idle_worker(), STEP) };
+        unsafe { arm(self.idle_worker(), NEVER) };
     }
 }
 
@@ -364,7 +333,8 @@ unsafe fn arm(state: *mut lua_State, step: c_int) {
     unsafe {
         let traced = watch_of(state).is_some_and(|watch| watch.tracer.borrow().is_some());
         let lines = if traced { ffi::LUA_MASKLINE } else { 0 };
-        ffi::lua_sethook(state, Some(hook), ffi::LUA_MASKCOUNT | lines, step);
+        let counts = if step == NEVER { 0 } else { ffi::LUA_MASKCOUNT };
+        ffi::lua_sethook(state, Some(hook), counts | lines, step);
     }
 }
 
@@ -425,7 +395,20 @@ unsafe extern "C-unwind" fn hook(state: *mut lua_State, event: *mut lua_Debug) {
             if let Some((tracer, lua)) = tracer {
                 lines::trace(&*tracer, &lua, &watch.meter, state, event);
             }
-        } else if watch.meter.charge(ffi::lua_gethookcount(state).into()) {
+        } else {
+            charge(state, 0);
+        }
+    }
+}
+
+/// Bills steps to the call, and raises an error once any of its budgets is spent.
+///
+/// # Safety
+/// `state` is the running thread, with room on its stack. The frames up to Lua's hold nothing that needs dropping.
+pub(super) unsafe fn charge(state: *mut lua_State, steps: i64) {
+    // SAFETY: as the caller promises.
+    unsafe {
+        if let Some(watch) = watch_of(state).filter(|watch| watch.meter.charge(steps)) {
             note_place(watch, state);
             // From now on every instruction fails, so catching the error gains nothing.
             arm(state, 1);
