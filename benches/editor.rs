@@ -1,5 +1,5 @@
-//! The processor time of the editor's frames, on a tree of 5,000 nodes and on 2,000 lines of Yarn.
-//! `docs/performance.md` describes the method.
+//! The processor time of the editor's frames, on a tree of 5,000 nodes and on 2,000 lines of Yarn, and the time of an
+//! edit in a small and a large project. `docs/performance.md` describes the method.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -74,6 +74,53 @@ fn keystrokes() {
     assert!(saved.contains("day and night #line:a100"), "the letters went elsewhere");
 }
 
+/// `count` trees of 60 nodes, each with a script and a key of its own, and a scene for every ten.
+fn write_project(folder: &Path, count: usize) {
+    let write = |path: String, text: String| {
+        let path = folder.join(path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    };
+    for number in 0..count {
+        let job = json!({ "kind": "action", "script": format!("job{number}") });
+        let root = json!({ "kind": "selector", "children": [job, branch(58)] });
+        let tree = json!({ "format": "pleach-tree", "version": 1, "root": root });
+        write(format!("trees/day{number}.json"), tree.to_string());
+        let script = format!("function update()\n  bb.done{number} = not bb.done{number}\nend\n");
+        write(format!("lua/job{number}.lua"), script);
+    }
+    for area in 0..count / 10 {
+        let agent =
+            |number| json!({ "name": format!("npc{number}"), "trees": [format!("day{number}")] });
+        let agents = Vec::from_iter((area * 10..area * 10 + 10).map(agent));
+        let scene = json!({ "format": "pleach-scene", "version": 1, "agents": agents });
+        write(format!("assets/scenes/area{area}.json"), scene.to_string());
+    }
+}
+
+/// From the key to the end of the check, in the first tree of a project. The tree ends as it began.
+fn edits_and_saves(what: &str, folder: &Path) {
+    let mut window = Window::open(folder);
+    window.settle();
+    println!("{what}: opened and checked in {:.0} ms", window.began.elapsed().as_secs_f64() * 1e3);
+    for _ in 0..3 {
+        window.press(Modifiers::NONE, Key::ArrowRight);
+    }
+    let mut until_settled = |key| {
+        // The watcher has then seen the last save.
+        std::thread::sleep(Duration::from_millis(400));
+        let began = Instant::now();
+        window.press(CTRL, key);
+        assert_eq!(window.editor.has_unsaved_edits(), key != Key::S, "{key:?} did nothing");
+        began.elapsed().as_secs_f64() * 1e3
+    };
+    let rounds =
+        Vec::from_iter((0..5).map(|_| [Key::D, Key::S, Key::Z, Key::S].map(&mut until_settled)));
+    let [edit, save] =
+        [0, 1].map(|which| median(rounds.iter().map(|round| round[which]).collect()));
+    println!("{what}: an edit {edit:.2} ms, and a save {save:.2} ms");
+}
+
 impl Window {
     fn open(folder: &Path) -> Self {
         let began = Instant::now();
@@ -111,8 +158,10 @@ impl Window {
     }
 
     fn settle(&mut self) {
-        while (self.frame(Vec::new()), !self.editor.is_settled()).1 {
-            std::thread::sleep(Duration::from_millis(5));
+        self.frame(Vec::new());
+        while !self.editor.is_settled() {
+            std::thread::sleep(Duration::from_micros(200));
+            self.frame(Vec::new());
         }
     }
 
@@ -166,7 +215,7 @@ fn median(mut values: Vec<f64>) -> f64 {
     values[values.len() / 2]
 }
 
-fn main() {
+fn large_tree() {
     let folder = tempfile::tempdir().unwrap();
     let tree = json!({ "format": "pleach-tree", "version": 1, "root": branch(5000), "layout": { "offsets": { "root.1": [0, -9] } } });
     std::fs::create_dir_all(folder.path().join("trees")).unwrap();
@@ -206,6 +255,21 @@ fn main() {
     }
     assert!(!window.repaints, "an idle window asked to be painted again");
     println!("an idle window asks for no frame");
+}
 
-    keystrokes();
+/// Given the folders of projects, it times edits and saves in those alone.
+fn main() {
+    let folders = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with("--")));
+    for folder in &folders {
+        edits_and_saves(folder, Path::new(folder));
+    }
+    if folders.is_empty() {
+        large_tree();
+        keystrokes();
+        for count in [100, 1000] {
+            let folder = tempfile::tempdir().unwrap();
+            write_project(folder.path(), count);
+            edits_and_saves(&format!("{count} trees"), folder.path());
+        }
+    }
 }

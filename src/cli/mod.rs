@@ -142,21 +142,26 @@ impl ProjectFolder {
 
     /// Shows the errors in the files that the scene uses, and says whether there were none.
     fn open_scene(&self, scene: &str) -> Result<(Project, bool), CliError> {
-        let (project, checked) = self.open_checked()?;
-        let is_sound = warn_of_errors(&project, &checked, scene);
+        let project = self.open()?;
+        let is_sound = warn_of_errors(&project, scene).is_empty();
         Ok((project, is_sound))
     }
 }
 
-/// Lists the errors in the files that the scene uses. True if there are none.
-fn warn_of_errors(project: &Project, checked: &Checked, scene: &str) -> bool {
+/// Shows the errors in the files that the scene uses, and returns them.
+fn warn_of_errors(project: &Project, scene: &str) -> Vec<String> {
     let uses = project.uses([crate::tree::FileId::scene(scene)]);
-    let mut is_sound = true;
-    for error in checked.errors_in(&uses) {
-        warn(format_args!("error: {error}"));
-        is_sound = false;
+    let mut stuck = Stuck::default();
+    let mut checked = stuck.check_around(project.narrowed_to(&uses));
+    // An error's hint may name any file of the project.
+    if checked.errors_in(&uses).next().is_some() {
+        checked = stuck.check_around(project.clone());
     }
-    is_sound
+    let errors = Vec::from_iter(checked.errors_in(&uses).map(ToString::to_string));
+    for error in &errors {
+        warn(format_args!("error: {error}"));
+    }
+    errors
 }
 
 /// Adds up the reports in these files, of which there is at least one.

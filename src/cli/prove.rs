@@ -5,7 +5,7 @@ use super::run::{SavedGame, days};
 use super::{CliError, ProjectFolder, add_up, say, write_report};
 use crate::explore::junit::junit;
 use crate::explore::proof::{Outcome, Proof, Report, USUAL_SITUATIONS};
-use crate::project::Output;
+use crate::project::{Output, Stuck};
 
 #[derive(clap::Args)]
 pub struct ProveArgs {
@@ -88,12 +88,12 @@ impl ProveArgs {
 
     /// Also says whether the files that the scene uses are free of errors.
     fn prove(&self, folder: &ProjectFolder, scene: &str) -> Result<(Report, bool), CliError> {
-        let (project, checked) = folder.open_checked()?;
-        let is_sound = super::warn_of_errors(&project, &checked, scene);
+        let (project, is_sound) = folder.open_scene(scene)?;
         let stage = project.stage(scene)?;
         let ticks_in = |days: f64| stage.clock.ticks_in(days * stage.clock.day_seconds);
         let proof = Proof {
             suggested: if self.suggested {
+                let checked = Stuck::default().check_around(project.clone());
                 project.suggestions(&checked, &stage.scene)
             } else {
                 Default::default()

@@ -12,7 +12,6 @@ use crate::nav::Clock;
 use crate::project::language::Replacing;
 use crate::project::{self, OutputFile, Project, Stuck, supervise};
 use crate::sim::seed_of;
-use crate::tree::FileId;
 
 #[derive(clap::Args)]
 pub struct RunArgs {
@@ -122,12 +121,7 @@ impl RunArgs {
         if let Some(path) = &self.save {
             run.save(path)?;
         }
-        let checked = Stuck::default().check_around(run.project.clone());
-        let uses = run.project.uses([FileId::scene(&run.scene)]);
-        let errors: Vec<String> = checked.errors_in(&uses).map(ToString::to_string).collect();
-        for error in &errors {
-            warn(format_args!("error: {error}"));
-        }
+        let errors = super::warn_of_errors(&run.project, &run.scene);
 
         let trace = match trace {
             Some(file) => Some((BufWriter::new(file.stream()?), file)),

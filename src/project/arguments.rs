@@ -1,10 +1,10 @@
 //! The types of trees' arguments. One that is declared loosely has the type of the parameter that it is handed on to.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::{Infos, Project};
 use crate::analysis::rows::{Board, Sum, Term};
-use crate::tree::{FileKind, Meta, Node, Type, Value};
+use crate::tree::{Meta, Node, Tree, Type, Value};
 
 pub struct Types<'a> {
     infos: &'a Infos,
@@ -13,14 +13,18 @@ pub struct Types<'a> {
 }
 
 /// Whether a value of this type could be anything, for all that the type says.
-fn is_loose(of: &Type) -> bool {
+pub fn is_loose(of: &Type) -> bool {
     matches!(of, Type::Any | Type::String)
 }
 
 impl<'a> Types<'a> {
     pub fn new(project: &'a Project, infos: &'a Infos) -> Self {
-        let trees =
-            || project.names(FileKind::Tree).filter_map(|name| Some((name, project.tree(name)?)));
+        Self::of(infos, project.trees().collect())
+    }
+
+    /// `trees` holds the subtrees of each.
+    pub fn of(infos: &'a Infos, trees: BTreeMap<&'a str, &'a Tree>) -> Self {
+        let trees = || trees.iter().map(|(name, tree)| (*name, *tree));
         let declared = trees().flat_map(|(name, tree)| {
             tree.args.iter().map(move |(arg, declared)| ((name, arg.as_str()), &declared.of))
         });

@@ -37,7 +37,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use check::{Checked, Stuck, check};
+pub use check::{Checked, Review, Stuck, check};
 pub use dialogue::{
     ANY_TITLE, DialogueCache, FUNCTIONS_SCRIPT, id_in_outline, outline_name, place_in_yarn,
     title_of_outline,
@@ -61,7 +61,7 @@ use crate::tree::json::{self, Fault};
 use crate::tree::{FileId, FileKind, Problem, Tree, Variant};
 use crate::yarn;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Content {
     Tree(Arc<Tree>),
     /// A tree file that extends another.
@@ -75,6 +75,26 @@ pub enum Content {
     Dialogue(Arc<yarn::File>),
     /// Read when a scene uses it.
     Map,
+}
+
+/// Versions of a project share nearly all their files, so those are told alike by their addresses.
+impl PartialEq for Content {
+    fn eq(&self, other: &Self) -> bool {
+        fn same<T: PartialEq + ?Sized>(one: &Arc<T>, two: &Arc<T>) -> bool {
+            Arc::ptr_eq(one, two) || one == two
+        }
+        match (self, other) {
+            (Self::Tree(one), Self::Tree(two)) => same(one, two),
+            (Self::Variant(one), Self::Variant(two)) => same(one, two),
+            (Self::Script(one), Self::Script(two)) => same(one, two),
+            (Self::Scene(one), Self::Scene(two)) => same(one, two),
+            (Self::Language(one), Self::Language(two)) => same(one, two),
+            (Self::Start(one), Self::Start(two)) => same(one, two),
+            (Self::Dialogue(one), Self::Dialogue(two)) => same(one, two),
+            (Self::Map, Self::Map) => true,
+            _ => false,
+        }
+    }
 }
 
 impl Content {
@@ -169,7 +189,8 @@ impl Project {
     }
 
     pub fn names(&self, kind: FileKind) -> impl Iterator<Item = &str> {
-        self.files.keys().filter(move |file| file.kind == kind).map(|file| file.name.as_str())
+        let later = self.files.range(FileId::new(kind, "")..).map(|(file, _)| file);
+        later.take_while(move |file| file.kind == kind).map(|file| file.name.as_str())
     }
 
     pub fn content(&self, file: &FileId) -> Option<&Content> {

@@ -26,6 +26,29 @@ impl Project {
         Uses(found)
     }
 
+    /// Without the trees, scripts, scenes and playtests that are not among `uses`, so that a check passes them by.
+    pub fn narrowed_to(&self, uses: &Uses) -> Self {
+        let trees = uses.0.iter().filter(|file| file.kind == FileKind::Tree);
+        let lineages = trees.flat_map(|tree| self.variants.lineage(&tree.name));
+        let bases =
+            BTreeSet::from_iter(lineages.map(|(_, one)| FileId::tree(&one.variant.extends)));
+        let is_needed = |file: &FileId| match file.kind {
+            FileKind::Tree | FileKind::Script | FileKind::Scene | FileKind::Playtest => {
+                uses.0.contains(file) || bases.contains(file)
+            }
+            _ => true,
+        };
+        let files = self.files.iter().filter(|(id, file)| is_needed(id) || file.path.is_none());
+        let mut narrow = Self {
+            root: self.root.clone(),
+            files: files.map(|(id, file)| (id.clone(), file.clone())).collect(),
+            dialogue: self.dialogue.clone(),
+            ..Self::default()
+        };
+        narrow.variants = self.variants.updated(&narrow.tree_files());
+        narrow
+    }
+
     /// The name of the tree, and those of all its subtrees.
     pub fn with_subtrees(&self, tree: &str) -> BTreeSet<String> {
         let mut found = BTreeSet::new();

@@ -11,8 +11,8 @@ use crate::game::call_back;
 use crate::value::*;
 use crate::world::{PLEACH_WORLD, agent_of, object_of};
 use pleach::mlua::{
-    self, AnyUserData, Function, Lua, LuaString, MetaMethod, MultiValue, Table, UserDataMethods,
-    Value,
+    self, AnyUserData, Function, Lua, LuaString, MetaMethod, MultiValue, Table, UserDataFields,
+    UserDataMethods, Value,
 };
 use pleach::{AgentId, Library, Lookup, Message, ObjectIds, Ticket, World, quick_index};
 

@@ -57,7 +57,7 @@ pub fn node_choices(studio: &Studio, colors: &Colors) -> Vec<PickerItem<Node>> {
         .collect();
     // A script is found by the names that its parameters could take, so "gold" finds those that give or count it.
     let known = [Type::Item, Type::Key, Type::Thing].map(|of| (studio.names(&of).join(" "), of));
-    for (name, info) in &studio.workspace.checked.scripts {
+    for (name, info) in studio.workspace.checked.scripts.iter() {
         let acts = info.acts();
         let is_host = studio
             .player

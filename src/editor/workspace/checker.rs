@@ -25,10 +25,11 @@ impl Checker {
                 let (number, project) = inbox.try_iter().last().unwrap_or(first);
                 let mut checked = stuck.check_around(project);
                 // A half-typed script keeps its fields in the inspector.
-                for (name, info) in
-                    checked.scripts.iter_mut().filter(|(_, info)| info.broken.is_some())
-                {
-                    info.meta = last.meta(name).cloned().unwrap_or_default();
+                if checked.scripts.values().any(|info| info.broken.is_some()) {
+                    let scripts = Arc::make_mut(&mut checked.scripts).iter_mut();
+                    for (name, info) in scripts.filter(|(_, info)| info.broken.is_some()) {
+                        info.meta = last.meta(name).cloned().unwrap_or_default();
+                    }
                 }
                 last = Arc::new(checked);
                 drop(outbox.send((number, last.clone())));

@@ -1,5 +1,7 @@
 //! Takes up saved files in a running scene. A file with errors changes nothing.
 
+use std::sync::Arc;
+
 use super::file::Texts;
 use super::{Input, Playthrough};
 use crate::project::{Content, Project, check};
@@ -71,8 +73,12 @@ impl Playthrough {
         ) {
             (FileKind::Map, old, new) => old.map(|old| old.modified) != new.map(|new| new.modified),
             (FileKind::Tree, ..) => {
-                self.project().tree(&file.name).map(|tree| tree.stripped())
-                    != other.tree(&file.name).map(|tree| tree.stripped())
+                match (self.project().tree(&file.name), other.tree(&file.name)) {
+                    (Some(old), Some(new)) => {
+                        !Arc::ptr_eq(old, new) && old.stripped() != new.stripped()
+                    }
+                    (old, new) => old.is_some() != new.is_some(),
+                }
             }
             _ => self.project().content(file) != other.content(file),
         };
@@ -90,10 +96,8 @@ impl Playthrough {
                 return sound;
             }
             // Another scene's script could get stuck, and end this run.
-            let mut needed = sound.clone();
             let uses = sound.uses([FileId::scene(&self.run.scene)]);
-            needed.files.retain(|file, _| file.kind != FileKind::Script || uses.0.contains(file));
-            let checked = check(&needed);
+            let checked = check(&sound.narrowed_to(&uses));
             let errors = || checked.with_inherited().filter(|problem| problem.is_error());
             // An error in Yarn stops only the node that has it.
             let broken = changed

@@ -6,69 +6,68 @@ use super::CheckSubject;
 use super::flow::{BranchQuestion, can_close};
 use crate::analysis::LuaText;
 use crate::runtime::Hook;
-use crate::tree::{DAY_MINUTES, FileId, Kind, Node, Problem, Type, label};
+use crate::tree::{DAY_MINUTES, FileId, Kind, Node, Problem, Tree, Type, label};
 
-pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
+pub fn check(subject: &CheckSubject, name: &str, tree: &Tree, problems: &mut Vec<Problem>) {
     let mut gates = BranchQuestion { subject, known: HashMap::new(), ask: can_close };
     let mut instants = BranchQuestion { subject, known: HashMap::new(), ask: is_instant };
-    for (name, tree) in &subject.bundle.trees {
-        for schedule in tree.live_nodes().filter(|node| node.kind == Kind::Schedule) {
-            let mut warn = |node, words: String| {
-                problems.push(Problem::warning(&FileId::tree(name), words).at_node(node))
-            };
-            let title =
-                |node: &Node| label(node, subject.infos.get(&node.script).map(|info| &info.meta));
-            // For each minute of the week: the entry that always has it, and one that restarts whatever runs below.
-            let mut week: Vec<[Option<&Node>; 2]> = vec![[None; 2]; 7 * DAY_MINUTES as usize];
-            let mut told = Vec::new();
-            for entry in schedule.enabled_children() {
-                let is_instant = instants.of(entry, 0);
-                let open = || entry.week_minutes().filter(|minute| week[*minute][0].is_none());
-                let restarter = open()
-                    .find_map(|minute| week[minute][1])
-                    .filter(|above| !is_instant && !told.contains(&&above.id));
-                if let Some(above) = restarter {
-                    told.push(&above.id);
-                    warn(
-                        above,
-                        format!(
-                            "this entry ends at once, so it runs in every tick and starts “{}” again each time; switch \"once\" on, or give it something to wait for",
-                            title(entry)
-                        ),
-                    );
-                }
-                match (entry.week_minutes().next().map(|minute| week[minute][0]), open().next()) {
-                    (None, _) if entry.days.as_ref().is_some_and(Vec::is_empty) => {
-                        warn(entry, "this entry has no days, so it never runs".to_owned())
-                    }
-                    (Some(Some(above)), None) => warn(
-                        entry,
-                        format!(
-                            "this entry never runs: “{}” is listed above it, and covers its hours; move it above that",
-                            title(above)
-                        ),
+
+    for schedule in tree.live_nodes().filter(|node| node.kind == Kind::Schedule) {
+        let mut warn = |node, words: String| {
+            problems.push(Problem::warning(&FileId::tree(name), words).at_node(node))
+        };
+        let title =
+            |node: &Node| label(node, subject.infos.get(&node.script).map(|info| &info.meta));
+        // For each minute of the week: the entry that always has it, and one that restarts whatever runs below.
+        let mut week: Vec<[Option<&Node>; 2]> = vec![[None; 2]; 7 * DAY_MINUTES as usize];
+        let mut told = Vec::new();
+        for entry in schedule.enabled_children() {
+            let is_instant = instants.of(entry, 0);
+            let open = || entry.week_minutes().filter(|minute| week[*minute][0].is_none());
+            let restarter = open()
+                .find_map(|minute| week[minute][1])
+                .filter(|above| !is_instant && !told.contains(&&above.id));
+            if let Some(above) = restarter {
+                told.push(&above.id);
+                warn(
+                    above,
+                    format!(
+                        "this entry ends at once, so it runs in every tick and starts “{}” again each time; switch \"once\" on, or give it something to wait for",
+                        title(entry)
                     ),
-                    _ => {}
+                );
+            }
+            match (entry.week_minutes().next().map(|minute| week[minute][0]), open().next()) {
+                (None, _) if entry.days.as_ref().is_some_and(Vec::is_empty) => {
+                    warn(entry, "this entry has no days, so it never runs".to_owned())
                 }
-                let lasting = lasting_cause(subject, entry).filter(|_| !entry.once);
-                let waits_it_out = entry
-                    .walk_enabled()
-                    .any(|node| node.recheck || matches!(node.kind, Kind::Await | Kind::States));
-                if let Some(cause) = lasting.filter(|_| !is_instant && !waits_it_out) {
-                    warn(
-                        entry,
-                        format!(
-                            "once begun, this entry goes on though “{}” is no longer true; switch \"recheck\" on",
-                            crate::project::words::test_words(cause)
-                        ),
-                    );
-                }
-                let is_steady = !entry.once && entry.chance.is_none() && !gates.of(entry, 0);
-                let is_counted = entry.kind.spec().closes;
-                if is_steady || (is_instant && lasting.is_some() && !is_counted) {
-                    for minute in entry.week_minutes() {
-                        week[minute][usize::from(is_instant)].get_or_insert(entry);
-                    }
+                (Some(Some(above)), None) => warn(
+                    entry,
+                    format!(
+                        "this entry never runs: “{}” is listed above it, and covers its hours; move it above that",
+                        title(above)
+                    ),
+                ),
+                _ => {}
+            }
+            let lasting = lasting_cause(subject, entry).filter(|_| !entry.once);
+            let waits_it_out = entry
+                .walk_enabled()
+                .any(|node| node.recheck || matches!(node.kind, Kind::Await | Kind::States));
+            if let Some(cause) = lasting.filter(|_| !is_instant && !waits_it_out) {
+                warn(
+                    entry,
+                    format!(
+                        "once begun, this entry goes on though “{}” is no longer true; switch \"recheck\" on",
+                        crate::project::words::test_words(cause)
+                    ),
+                );
+            }
+            let is_steady = !entry.once && entry.chance.is_none() && !gates.of(entry, 0);
+            let is_counted = entry.kind.spec().closes;
+            if is_steady || (is_instant && lasting.is_some() && !is_counted) {
+                for minute in entry.week_minutes() {
+                    week[minute][usize::from(is_instant)].get_or_insert(entry);
                 }
             }
         }

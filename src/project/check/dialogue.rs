@@ -4,17 +4,21 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::CheckSubject;
 use crate::project::{FUNCTIONS_SCRIPT, place_in_yarn, title_of_outline};
+use crate::scene::Scene;
 use crate::tree::json::{PathPart, line_of};
-use crate::tree::{FileId, FileKind, Problem, Type};
+use crate::tree::{FileId, FileKind, Problem, Tree, Type};
 use crate::yarn::{FUNCTIONS, Function, KEYWORDS, StepKind, Term};
 
-pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
-    problems.extend(subject.project.dialogue().problems.iter().cloned());
-    titles(subject, problems);
-    functions(subject, problems);
-    commands(subject, problems);
-    speakers(subject, problems);
-    topics(subject, problems);
+/// Those that show in the files of Yarn.
+pub fn check(subject: &CheckSubject) -> Vec<Problem> {
+    let mut problems = subject.project.dialogue().problems.clone();
+    if subject.project.dialogue_files().next().is_some() {
+        functions(subject, &mut problems);
+        commands(subject, &mut problems);
+        speakers(subject, &mut problems);
+        topics(subject, &mut problems);
+    }
+    problems
 }
 
 /// A problem of an outline's node is one of the line that it stands for.
@@ -31,43 +35,42 @@ fn warning(file: &str, line: u32, message: String) -> Problem {
     Problem::warning(&FileId::dialogue(file), message).at_line(line)
 }
 
-/// Those that trees and scenes name.
-fn titles(subject: &CheckSubject, problems: &mut Vec<Problem>) {
-    let project = subject.project;
-    let titles = &project.dialogue().titles;
-    let missing = |title: &str| {
-        let hint =
-            (!titles.contains_key(title)).then(|| subject.hints.near(title, titles.keys()))?;
-        Some(format!("no file of assets/dialogue has a node \"{title}\"{hint}"))
-    };
-    for (name, tree) in &subject.bundle.trees {
-        for node in tree.live_nodes() {
-            let params =
-                subject.infos.get(&node.script).into_iter().flat_map(|info| info.meta.params());
-            for param in params.filter(|param| param.of == Type::Dialogue) {
-                let title =
-                    node.params.get(&param.name).and_then(|value| value.as_plain()?.as_str());
-                let error = |message| Problem::error(&FileId::tree(name), message).at_node(node);
-                problems.extend(title.and_then(missing).map(error));
-            }
+fn missing_title(subject: &CheckSubject, title: &str) -> Option<String> {
+    let titles = &subject.project.dialogue().titles;
+    let hint = (!titles.contains_key(title)).then(|| subject.hints.near(title, titles.keys()))?;
+    Some(format!("no file of assets/dialogue has a node \"{title}\"{hint}"))
+}
+
+/// The titles that a tree names.
+pub fn check_tree(subject: &CheckSubject, name: &str, tree: &Tree, problems: &mut Vec<Problem>) {
+    let missing = |title| missing_title(subject, title);
+    for node in tree.live_nodes() {
+        let params =
+            subject.infos.get(&node.script).into_iter().flat_map(|info| info.meta.params());
+        for param in params.filter(|param| param.of == Type::Dialogue) {
+            let title = node.params.get(&param.name).and_then(|value| value.as_plain()?.as_str());
+            let error = |message| Problem::error(&FileId::tree(name), message).at_node(node);
+            problems.extend(title.and_then(missing).map(error));
         }
     }
-    for name in project.names(FileKind::Scene) {
-        let Some(scene) = project.scene(name) else { continue };
-        let file = FileId::scene(name);
-        for (holder, title) in scene.conversations() {
-            let Some(message) = missing(title) else { continue };
-            let path: Vec<PathPart> =
-                match scene.agents.iter().position(|agent| agent.name == holder) {
-                    Some(index) => vec!["agents".into(), index.into(), "dialogue".into()],
-                    None => vec!["things".into(), holder.into(), "dialogue".into()],
-                };
-            let line = line_of(&project.files[&file].text, &path);
-            let problem = Problem::error(&file, format!("the dialogue of \"{holder}\": {message}"))
-                .at_line(line);
-            // In a project with no Yarn, the field may be one of the user's own.
-            problems.push(if titles.is_empty() { problem.into_warning() } else { problem });
-        }
+}
+
+/// The titles that a scene names.
+pub fn check_scene(subject: &CheckSubject, name: &str, scene: &Scene, problems: &mut Vec<Problem>) {
+    let project = subject.project;
+    let titles = &project.dialogue().titles;
+    let file = FileId::scene(name);
+    for (holder, title) in scene.conversations() {
+        let Some(message) = missing_title(subject, title) else { continue };
+        let path: Vec<PathPart> = match scene.agents.iter().position(|agent| agent.name == holder) {
+            Some(index) => vec!["agents".into(), index.into(), "dialogue".into()],
+            None => vec!["things".into(), holder.into(), "dialogue".into()],
+        };
+        let line = line_of(&project.files[&file].text, &path);
+        let problem =
+            Problem::error(&file, format!("the dialogue of \"{holder}\": {message}")).at_line(line);
+        // In a project with no Yarn, the field may be one of the user's own.
+        problems.push(if titles.is_empty() { problem.into_warning() } else { problem });
     }
 }
 

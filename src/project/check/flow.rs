@@ -3,101 +3,92 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::CheckSubject;
+use super::index::Usage;
 use crate::runtime::Hook;
 use crate::runtime::verify::subtree_of;
-use crate::tree::{Field, FileId, FileKind, Kind, Mode, Node, Problem, limits};
+use crate::tree::{Field, FileId, Kind, Mode, Node, Problem, Tree, limits};
 
-pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
-    let trees = &subject.bundle.trees;
-    let subtrees: BTreeSet<&str> =
-        trees.values().flat_map(|tree| tree.live_nodes()).filter_map(subtree_of).collect();
-    let scenes =
-        subject.project.names(FileKind::Scene).filter_map(|name| subject.project.scene(name));
-    let on_agents: BTreeSet<FileId> = scenes.flat_map(|scene| scene.files()).collect();
+pub fn check(subject: &CheckSubject, name: &str, tree: &Tree, problems: &mut Vec<Problem>) {
+    let is_subtree = subject.index.has(Usage::Subtree, name);
     let mut gates = BranchQuestion { subject, known: HashMap::new(), ask: can_close };
     let mut notices = BranchQuestion { subject, known: HashMap::new(), ask: notifies };
     let mut skips = BranchQuestion { subject, known: HashMap::new(), ask: may_skip };
 
-    for (name, tree) in trees {
-        let file = FileId::tree(name);
-        // Where something follows a repeat, a `when` on its child is how one writes "while".
-        let sequences = tree.live_nodes().filter(|node| node.kind == Kind::Sequence);
-        let steps =
-            sequences.flat_map(|node| node.children.iter().rev().skip(1).map(AsRef::as_ref));
-        let returning = tree.root.as_deref().filter(|_| subtrees.contains(name.as_str()));
-        let followed: BTreeSet<_> = steps.chain(returning).map(|node: &Node| &node.id).collect();
-        for node in tree
-            .live_nodes()
-            .filter(|node| node.kind == Kind::Repeat && node.times.is_none() && node.each.is_none())
-        {
-            let is_a_while = |child: &Node| child.guard().is_some() && followed.contains(&node.id);
-            if node.enabled_children().any(|child| !is_a_while(child) && skips.of(child, 0)) {
-                let message = "this repeat ends as soon as its child is skipped; \
+    let file = FileId::tree(name);
+    // Where something follows a repeat, a `when` on its child is how one writes "while".
+    let sequences = tree.live_nodes().filter(|node| node.kind == Kind::Sequence);
+    let steps = sequences.flat_map(|node| node.children.iter().rev().skip(1).map(AsRef::as_ref));
+    let returning = tree.root.as_deref().filter(|_| is_subtree);
+    let followed: BTreeSet<_> = steps.chain(returning).map(|node: &Node| &node.id).collect();
+    for node in tree
+        .live_nodes()
+        .filter(|node| node.kind == Kind::Repeat && node.times.is_none() && node.each.is_none())
+    {
+        let is_a_while = |child: &Node| child.guard().is_some() && followed.contains(&node.id);
+        if node.enabled_children().any(|child| !is_a_while(child) && skips.of(child, 0)) {
+            let message = "this repeat ends as soon as its child is skipped; \
                                to keep trying, mark the child, or the node that is skipped, as required";
-                problems.push(Problem::warning(&file, message).at_node(node));
-            }
-        }
-        for node in tree.live_nodes().filter(|node| node.kind == Kind::Selector && node.interrupt) {
-            let children: Vec<&Node> = node.enabled_children().collect();
-            let why = match children.split_last() {
-                _ if node.mode == Some(Mode::Weighted) => "a weighted selector does not interrupt",
-                None | Some((_, [])) => "it needs two children or more",
-                Some(_) if node.mode == Some(Mode::Utility) => continue,
-                Some((_, higher)) if !higher.iter().any(|child| gates.of(child, 0)) => {
-                    "no child before the last has a when, a detect or a leading condition that could open"
-                }
-                _ => continue,
-            };
-            problems.push(
-                Problem::warning(&file, format!("interrupt can never fire: {why}")).at_node(node),
-            );
-        }
-
-        for node in tree.root.iter().flat_map(|root| root.walk_where(|node| !node.disabled)) {
-            for (own, message) in misplaced_duties(subject, node) {
-                problems.push(Problem::warning(&file, message).at_node(own));
-            }
-        }
-
-        let rechecked = tree
-            .live_nodes()
-            .filter(|node| node.recheck && node.kind == Kind::Sequence)
-            .map(|node| ("recheck", node));
-        let selectors =
-            tree.live_nodes().filter(|node| node.interrupt && node.kind == Kind::Selector);
-        let watched = selectors.flat_map(|node| {
-            node.children.iter().rev().skip(usize::from(!node.reads(Field::Score)))
-        });
-        let entries = tree
-            .live_nodes()
-            .filter(|node| node.kind == Kind::Schedule)
-            .flat_map(|node| &node.children);
-        let watched = watched
-            .map(|node| ("interrupt", &**node))
-            .chain(entries.map(|node| ("the schedule", &**node)));
-        for (watcher, invert) in rechecked
-            .chain(watched)
-            .filter_map(|(watcher, node)| Some((watcher, leading_invert(subject, node, 0)?)))
-        {
-            let tree = invert.0.unwrap_or(name);
-            let invert = invert.1;
-            let message = format!(
-                "{watcher} cannot see the condition under this invert; remove the invert, and switch \"negate\" on in the condition"
-            );
-            problems.push(Problem::warning(&FileId::tree(tree), message).at_node(invert));
-        }
-        // A subtree's own `loop` plays no part.
-        let is_a_brain = on_agents.contains(&file) || !subtrees.contains(name.as_str());
-        if let Some(mut node) =
-            tree.root.as_deref().filter(|root| tree.loops && is_a_brain && notices.of(root, 0))
-        {
-            while let Some(child) = node.enabled_children().find(|child| notices.of(child, 0)) {
-                node = child;
-            }
-            let message = "this tree loops and notifies the server, so a quest could be paid twice; \
-                           set \"loop\" to false, or put the node under a limit";
             problems.push(Problem::warning(&file, message).at_node(node));
         }
+    }
+    for node in tree.live_nodes().filter(|node| node.kind == Kind::Selector && node.interrupt) {
+        let children: Vec<&Node> = node.enabled_children().collect();
+        let why = match children.split_last() {
+            _ if node.mode == Some(Mode::Weighted) => "a weighted selector does not interrupt",
+            None | Some((_, [])) => "it needs two children or more",
+            Some(_) if node.mode == Some(Mode::Utility) => continue,
+            Some((_, higher)) if !higher.iter().any(|child| gates.of(child, 0)) => {
+                "no child before the last has a when, a detect or a leading condition that could open"
+            }
+            _ => continue,
+        };
+        problems.push(
+            Problem::warning(&file, format!("interrupt can never fire: {why}")).at_node(node),
+        );
+    }
+
+    for node in tree.root.iter().flat_map(|root| root.walk_where(|node| !node.disabled)) {
+        for (own, message) in misplaced_duties(subject, node) {
+            problems.push(Problem::warning(&file, message).at_node(own));
+        }
+    }
+
+    let rechecked = tree
+        .live_nodes()
+        .filter(|node| node.recheck && node.kind == Kind::Sequence)
+        .map(|node| ("recheck", node));
+    let selectors = tree.live_nodes().filter(|node| node.interrupt && node.kind == Kind::Selector);
+    let watched = selectors
+        .flat_map(|node| node.children.iter().rev().skip(usize::from(!node.reads(Field::Score))));
+    let entries = tree
+        .live_nodes()
+        .filter(|node| node.kind == Kind::Schedule)
+        .flat_map(|node| &node.children);
+    let watched = watched
+        .map(|node| ("interrupt", &**node))
+        .chain(entries.map(|node| ("the schedule", &**node)));
+    for (watcher, invert) in rechecked
+        .chain(watched)
+        .filter_map(|(watcher, node)| Some((watcher, leading_invert(subject, node, 0)?)))
+    {
+        let tree = invert.0.map_or(name, String::as_str);
+        let invert = invert.1;
+        let message = format!(
+            "{watcher} cannot see the condition under this invert; remove the invert, and switch \"negate\" on in the condition"
+        );
+        problems.push(Problem::warning(&FileId::tree(tree), message).at_node(invert));
+    }
+    // A subtree's own `loop` plays no part.
+    let is_a_brain = subject.index.has(Usage::AgentsTree, name) || !is_subtree;
+    if let Some(mut node) =
+        tree.root.as_deref().filter(|root| tree.loops && is_a_brain && notices.of(root, 0))
+    {
+        while let Some(child) = node.enabled_children().find(|child| notices.of(child, 0)) {
+            node = child;
+        }
+        let message = "this tree loops and notifies the server, so a quest could be paid twice; \
+                           set \"loop\" to false, or put the node under a limit";
+        problems.push(Problem::warning(&file, message).at_node(node));
     }
 }
 

@@ -3,12 +3,16 @@
 use std::collections::BTreeSet;
 
 use super::CheckSubject;
+use super::index::Usage;
 use crate::analysis::LuaText;
 use crate::project::mentions::writes_journal;
 use crate::runtime::verify::reachable;
 use crate::tree::{FileId, FileKind, Node, Problem};
 
 pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
+    if !subject.index.has(Usage::TestsOwnQuest, "") {
+        return;
+    }
     let project = subject.project;
     // A script of the project's own may write anybody's journal.
     let is_own = |script: &str| project.files[&FileId::script(script)].path.is_some();
@@ -35,7 +39,7 @@ pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
     let mut with_journal = BTreeSet::new();
     let mut without = BTreeSet::new();
     for (may_play, roots) in roles {
-        let trees = reachable(&subject.bundle, roots);
+        let trees = reachable(subject.bundle, roots);
         if may_play || trees.values().any(|tree| tree.live_nodes().any(writes)) {
             with_journal.extend(trees.into_keys());
         } else {
@@ -55,7 +59,7 @@ pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
     }
 }
 
-fn own_quest_tested(node: &Node) -> Option<String> {
+pub fn own_quest_tested(node: &Node) -> Option<String> {
     let (_, text) =
         node.expressions().into_iter().find(|(_, text)| text.contains("agent:quest_status"))?;
     LuaText::Expression(text).facts().named("quests").next().map(str::to_owned)

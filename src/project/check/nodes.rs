@@ -29,42 +29,39 @@ const NODE_FIELDS: [&str; 14] = [
     "every",
 ];
 
-pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
-    for (name, tree) in &subject.bundle.trees {
-        let file = FileId::tree(name);
-        header(&file, tree, problems);
-        conflicts(&file, tree, problems);
-        for node in tree.nodes_and_services().filter(|node| !node.unknown.is_empty()) {
-            let known = Vec::from_iter(
-                NODE_FIELDS.into_iter().chain(Field::ALL.iter().map(|field| field.word())),
-            );
-            problems.extend(
-                unknown_fields(&node.unknown, &known)
-                    .map(|message| Problem::warning(&file, message).at_node(node)),
-            );
-        }
-        for node in tree.live_nodes() {
-            let mut errors = Vec::new();
-            let mut warnings = Vec::new();
-            fields(node, &mut errors, &mut warnings);
-            inputs(subject, node, &mut errors);
-            frozen_params(subject, node, &mut warnings);
-            hooks(subject, node, &mut warnings);
-            for (_, text) in node.expressions() {
-                let modules = LuaText::Expression(text).requires();
-                errors.extend(
-                    modules
-                        .names()
-                        .filter_map(|(name, _)| super::scripts::missing_module(subject, name)),
-                );
-            }
-            problems.extend(
-                errors.into_iter().map(|message| Problem::error(&file, message).at_node(node)),
-            );
-            problems.extend(
-                warnings.into_iter().map(|message| Problem::warning(&file, message).at_node(node)),
+pub fn check(subject: &CheckSubject, name: &str, tree: &Tree, problems: &mut Vec<Problem>) {
+    let file = FileId::tree(name);
+    header(&file, tree, problems);
+    conflicts(&file, tree, problems);
+    for node in tree.nodes_and_services().filter(|node| !node.unknown.is_empty()) {
+        let known = Vec::from_iter(
+            NODE_FIELDS.into_iter().chain(Field::ALL.iter().map(|field| field.word())),
+        );
+        problems.extend(
+            unknown_fields(&node.unknown, &known)
+                .map(|message| Problem::warning(&file, message).at_node(node)),
+        );
+    }
+    for node in tree.live_nodes() {
+        let mut errors = Vec::new();
+        let mut warnings = Vec::new();
+        fields(node, &mut errors, &mut warnings);
+        inputs(subject, node, &mut errors);
+        frozen_params(subject, node, &mut warnings);
+        hooks(subject, node, &mut warnings);
+        for (_, text) in node.expressions() {
+            let modules = LuaText::Expression(text).requires();
+            errors.extend(
+                modules
+                    .names()
+                    .filter_map(|(name, _)| super::scripts::missing_module(subject, name)),
             );
         }
+        problems
+            .extend(errors.into_iter().map(|message| Problem::error(&file, message).at_node(node)));
+        problems.extend(
+            warnings.into_iter().map(|message| Problem::warning(&file, message).at_node(node)),
+        );
     }
 }
 

@@ -3,54 +3,119 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::CheckSubject;
+use crate::Bundle;
 use crate::nav::kind_of;
+use crate::project::arguments::is_loose;
 use crate::runtime::tooling::syntax_fault;
-use crate::runtime::verify::{declarations, reachable, subtree_of};
-use crate::scene::{Agent, Purpose, Stage};
+use crate::runtime::verify::{Sizes, declarations, reachable, subtree_of};
+use crate::scene::{Agent, CONVERSING_SCRIPTS, Purpose, Stage};
+use crate::tree::limits::SCENE_NODES;
 use crate::tree::{
-    FileId, FileKind, Hints, Json, Node, Problem, Type, Value, did_you_mean, in_either_form,
+    Declarations, FileId, FileKind, Hints, Json, Node, Problem, Tree, Type, Value, did_you_mean,
+    in_either_form,
 };
 
-pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
-    let stages: Vec<Stage> = subject
-        .project
-        .names(FileKind::Scene)
-        .filter_map(|name| subject.project.stage_with_hints(name, &subject.hints).ok())
-        .collect();
-    let mut users = BTreeMap::<&str, Vec<SceneNames>>::new();
-    for stage in &stages {
-        problems.extend(stage.problems.iter().cloned());
-        agents(subject, stage, problems);
-        rules(subject, stage, problems);
-        let faults = stage.scene.faults_of_measures().into_iter();
-        problems.extend(faults.map(|fault| Problem::error(&FileId::scene(&stage.name), fault)));
-        let trees = stage.scene.all_agents().flat_map(Agent::all_trees).map(String::as_str);
-        let names = SceneNames::of(stage);
-        arguments(subject, &names, problems);
-        for tree in reachable(&subject.bundle, trees).into_keys() {
-            users.entry(tree).or_default().push(names.clone());
+/// All of a tree that a scene's own problems can hang on.
+#[derive(PartialEq)]
+pub struct TreeOutline {
+    args: Declarations,
+    blackboard: Declarations,
+    subtrees: Vec<String>,
+    converses: bool,
+    /// While this stays the same, no scene's count of nodes can double.
+    log_of_nodes: u32,
+}
+
+impl TreeOutline {
+    pub fn of(tree: &Tree) -> Self {
+        Self {
+            args: tree.args.clone(),
+            blackboard: tree.blackboard.clone(),
+            subtrees: tree.live_nodes().filter_map(subtree_of).map(str::to_owned).collect(),
+            converses: tree.live_nodes().any(|node| CONVERSING_SCRIPTS.contains(&&*node.script)),
+            log_of_nodes: tree.live_nodes().count().max(1).ilog2(),
         }
     }
-    for (name, scenes) in users {
-        for node in subject.bundle.trees[name].live_nodes() {
-            for (of, value, is_declared) in named_things(subject, node) {
-                let lacking: Vec<_> = scenes
-                    .iter()
-                    .filter_map(|scene| scene.lacks(of, value, &subject.hints))
-                    .collect();
-                // A tree may serve several scenes, and go to this place in only some of them.
-                let in_none = is_declared && lacking.len() == scenes.len();
-                problems.extend(lacking.into_iter().map(|message| {
-                    let problem = Problem::error(&FileId::tree(name), message).at_node(node);
-                    if in_none { problem } else { problem.into_warning() }
-                }));
-            }
+
+    /// The types of such arguments hang on the nodes that they are handed on to.
+    pub fn has_loose_args(&self) -> bool {
+        self.args.values().any(|arg| is_loose(&arg.of))
+    }
+}
+
+pub struct StagedScene {
+    pub stage: Stage,
+    agents: BTreeSet<String>,
+    /// Those that its agents run, with their subtrees.
+    pub trees: BTreeSet<String>,
+    /// It has over half the nodes that a scene may have.
+    pub is_near_limit: bool,
+    /// But for those of its rules. None until it has been checked.
+    pub problems: Option<Vec<Problem>>,
+}
+
+impl StagedScene {
+    pub fn new(stage: Stage, bundle: &Bundle) -> Self {
+        let roots = stage.scene.all_agents().flat_map(Agent::all_trees).map(String::as_str);
+        let mut sizes = Sizes::new(|name| bundle.trees.get(name).map(AsRef::as_ref));
+        let mut nodes = 0_usize;
+        for agent in &stage.scene.agents {
+            let each: usize = agent.trees.iter().map(|tree| sizes.nodes(tree)).sum();
+            nodes = nodes.saturating_add(each.saturating_mul(agent.count.unwrap_or(1) as usize));
+        }
+        Self {
+            agents: stage.cast.iter().flat_map(|cast| cast.agent.names()).collect(),
+            trees: reachable(bundle, roots).into_keys().map(str::to_owned).collect(),
+            is_near_limit: nodes > SCENE_NODES / 2,
+            problems: None,
+            stage,
+        }
+    }
+
+    pub fn check(&mut self, subject: &CheckSubject) {
+        if self.problems.is_some() {
+            return;
+        }
+        let Stage { name, scene, .. } = &self.stage;
+        let mut problems = self.stage.problems.clone();
+        agents(subject, &self.stage, &mut problems);
+        let faults = scene.faults_of_measures().into_iter();
+        problems.extend(faults.map(|fault| Problem::error(&FileId::scene(name), fault)));
+        arguments(subject, self, &mut problems);
+        super::dialogue::check_scene(subject, name, scene, &mut problems);
+        super::names::check_given_choices(subject, name, scene, &mut problems);
+        self.problems = Some(problems);
+    }
+}
+
+/// Names in the tree that a scene which runs it lacks.
+pub fn check_tree(
+    subject: &CheckSubject,
+    staged: &BTreeMap<String, StagedScene>,
+    name: &str,
+    tree: &Tree,
+    problems: &mut Vec<Problem>,
+) {
+    let file = FileId::tree(name);
+    let users = subject.graph.with_users([&file]).filter(|user| user.kind == FileKind::Scene);
+    let users = BTreeSet::from_iter(users).into_iter().filter_map(|user| staged.get(&user.name));
+    let scenes = Vec::from_iter(users.filter(|scene| scene.trees.contains(name)));
+    for node in tree.live_nodes().take_while(|_| !scenes.is_empty()) {
+        for (of, value, is_declared) in named_things(subject, node) {
+            let lacking: Vec<_> =
+                scenes.iter().filter_map(|scene| scene.lacks(of, value, &subject.hints)).collect();
+            // A tree may serve several scenes, and go to this place in only some of them.
+            let in_none = is_declared && lacking.len() == scenes.len();
+            problems.extend(lacking.into_iter().map(|message| {
+                let problem = Problem::error(&file, message).at_node(node);
+                if in_none { problem } else { problem.into_warning() }
+            }));
         }
     }
 }
 
 /// Rules that could never hold, or never break.
-fn rules(subject: &CheckSubject, stage: &Stage, problems: &mut Vec<Problem>) {
+pub fn check_rules(subject: &CheckSubject, stage: &Stage, problems: &mut Vec<Problem>) {
     let file = FileId::scene(&stage.name);
     for (rule, number) in stage.scene.rules.iter().zip(1..) {
         let fault = rule.lua().filter(|lua| !lua.is_empty()).and_then(syntax_fault);
@@ -68,7 +133,7 @@ fn rules(subject: &CheckSubject, stage: &Stage, problems: &mut Vec<Problem>) {
         };
         if let Some(tree) =
             rule.succeeds.as_ref().filter(|tree| subject.bundle.trees.contains_key(*tree))
-            && !reachable(&subject.bundle, agents().flat_map(Agent::all_trees).map(String::as_str))
+            && !reachable(subject.bundle, agents().flat_map(Agent::all_trees).map(String::as_str))
                 .contains_key(tree.as_str())
         {
             problems.push(Problem::warning(
@@ -94,7 +159,7 @@ fn rules(subject: &CheckSubject, stage: &Stage, problems: &mut Vec<Problem>) {
 }
 
 /// Names that the scene lacks, in what its agents give to their trees.
-fn arguments(subject: &CheckSubject, names: &SceneNames, problems: &mut Vec<Problem>) {
+fn arguments(subject: &CheckSubject, names: &StagedScene, problems: &mut Vec<Problem>) {
     for agent in names.stage.scene.all_agents() {
         for (name, tree) in
             agent.trees.iter().filter_map(|name| subject.bundle.trees.get_key_value(name))
@@ -131,7 +196,7 @@ fn agents(subject: &CheckSubject, stage: &Stage, problems: &mut Vec<Problem>) {
         let mut error = |message| {
             problems.push(Problem::error(&file, format!("agent \"{}\": {message}", agent.name)))
         };
-        match declarations(&subject.bundle, agent.trees.iter().map(String::as_str)) {
+        match declarations(subject.bundle, agent.trees.iter().map(String::as_str)) {
             Err(disagreement) if agent.trees.len() > 1 => error(disagreement),
             Err(_) => {}
             Ok(declared) => {
@@ -190,23 +255,7 @@ fn named_things<'a>(subject: &'a CheckSubject, node: &'a Node) -> Vec<(&'a Type,
         .collect()
 }
 
-/// What things are called in one scene.
-#[derive(Clone)]
-struct SceneNames<'a> {
-    stage: &'a Stage,
-    agents: std::rc::Rc<BTreeSet<String>>,
-}
-
-impl<'a> SceneNames<'a> {
-    fn of(stage: &'a Stage) -> Self {
-        Self {
-            stage,
-            agents: std::rc::Rc::new(
-                stage.cast.iter().flat_map(|cast| cast.agent.names()).collect(),
-            ),
-        }
-    }
-
+impl StagedScene {
     /// A message, if a value of this type names something that the scene lacks.
     fn lacks(&self, of: &Type, name: &str, hints: &Hints) -> Option<String> {
         let mut message = None;

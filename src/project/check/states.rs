@@ -3,45 +3,41 @@
 use std::collections::{HashMap, HashSet};
 
 use super::CheckSubject;
-use crate::tree::{FileId, Kind, Node, On, Problem, Transition};
+use crate::tree::{FileId, Kind, Node, On, Problem, Transition, Tree};
 
-pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) {
-    for (name, tree) in &subject.bundle.trees {
-        for parent in tree.live_nodes() {
-            let mut warn = |node, words: &str| {
-                problems.push(Problem::warning(&FileId::tree(name), words).at_node(node))
-            };
-            let offers_answers =
-                subject.infos.get(&parent.script).is_some_and(|info| info.meta.offers_answers);
-            match parent.kind {
-                Kind::States => {
-                    let reached = reachable(parent);
-                    for state in
-                        parent.enabled_children().filter(|state| !reached.contains(&state.id))
-                    {
-                        warn(
-                            state,
-                            "no transition that can be taken leads to this state, so it never runs",
-                        );
-                    }
-                }
-                Kind::Choice if offers_answers => {
-                    for answer in parent.enabled_children().filter(|answer| answer.option.is_none())
-                    {
-                        warn(answer, "this answer has no words; give it an \"option\"");
-                    }
-                }
-                _ if offers_answers && parent.kind == Kind::Action => {
+pub fn check(subject: &CheckSubject, name: &str, tree: &Tree, problems: &mut Vec<Problem>) {
+    for parent in tree.live_nodes() {
+        let mut warn = |node, words: &str| {
+            problems.push(Problem::warning(&FileId::tree(name), words).at_node(node))
+        };
+        let offers_answers =
+            subject.infos.get(&parent.script).is_some_and(|info| info.meta.offers_answers);
+        match parent.kind {
+            Kind::States => {
+                let reached = reachable(parent);
+                for state in parent.enabled_children().filter(|state| !reached.contains(&state.id))
+                {
                     warn(
-                        parent,
-                        &format!(
-                            "{} offers the children of a choice as answers; make this node a dialogue choice",
-                            parent.script
-                        ),
+                        state,
+                        "no transition that can be taken leads to this state, so it never runs",
                     );
                 }
-                _ => {}
             }
+            Kind::Choice if offers_answers => {
+                for answer in parent.enabled_children().filter(|answer| answer.option.is_none()) {
+                    warn(answer, "this answer has no words; give it an \"option\"");
+                }
+            }
+            _ if offers_answers && parent.kind == Kind::Action => {
+                warn(
+                    parent,
+                    &format!(
+                        "{} offers the children of a choice as answers; make this node a dialogue choice",
+                        parent.script
+                    ),
+                );
+            }
+            _ => {}
         }
     }
 }

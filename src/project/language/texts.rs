@@ -145,7 +145,7 @@ impl Project {
         texts
     }
 
-    fn texts_of_tree(&self, infos: &Infos, name: &str, tree: &Tree) -> Vec<Text> {
+    pub(crate) fn texts_of_tree(&self, infos: &Infos, name: &str, tree: &Tree) -> Vec<Text> {
         let mut texts = self.defaults_of(name, tree);
         // An option is shown by the script of the choice above it.
         let mut choices = HashMap::new();
@@ -252,7 +252,7 @@ impl Project {
         self.names(FileKind::Scene).filter_map(|name| Some((name, &**self.scene(name)?)))
     }
 
-    pub(super) fn trees(&self) -> impl Iterator<Item = (&str, &Tree)> {
+    pub(crate) fn trees(&self) -> impl Iterator<Item = (&str, &Tree)> {
         self.names(FileKind::Tree).filter_map(|name| Some((name, &**self.tree(name)?)))
     }
 }

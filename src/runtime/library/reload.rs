@@ -76,7 +76,7 @@ impl Library {
         let used = verify::node_scripts(bundle);
         let mut infos = probe::probe(&bundle.scripts, compilations, |name| used.contains(name))?;
         infos.extend(probe::bytecode_infos(bundle, &self.core.sandbox)?);
-        let problems = verify::verify(bundle, &infos, compilations, |_| false)?;
+        let problems = verify::verify(bundle, &infos, compilations)?;
         if !problems.is_empty() {
             return Err(Error::invalid(problems));
         }

@@ -1,53 +1,103 @@
 //! The problems that keep a bundle from running at all.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::bundle::Bundle;
-use super::probe::Infos;
+use super::probe::{Infos, ScriptInfo};
 use crate::runtime::report::Error;
 use crate::runtime::sandbox::{Compilations, Sandbox};
 use crate::tree::{Declaration, FileId, Hints, Kind, Node, Problem, Tree, limits, shape_problems};
 
-/// `exists` says whether a file that the bundle lacks is merely unreadable, and reported elsewhere.
 pub fn verify(
     bundle: &Bundle,
     infos: &Infos,
     compilations: &Compilations,
-    exists: impl Fn(&FileId) -> bool,
 ) -> Result<Vec<Problem>, Error> {
     let mut found = Vec::new();
     let used = node_scripts(bundle);
     for (name, info) in infos {
-        let bad_meta = info.bad_meta.iter().filter(|_| used.contains(name.as_str()));
+        Verifier::check_script(name, info, used.contains(name.as_str()), &mut found);
+    }
+    let verifier = Verifier::new(bundle, compilations)?;
+    for name in bundle.trees.keys() {
+        verifier.check_tree(name, |_| false, &mut found);
+    }
+    Ok(found)
+}
+
+pub struct Verifier<'a> {
+    bundle: &'a Bundle,
+    sandbox: Sandbox,
+    /// Those of the scripts, and of the trees. They are listed once one is missed.
+    names: OnceCell<[KnownNames<'a>; 2]>,
+}
+
+impl<'a> Verifier<'a> {
+    pub fn new(bundle: &'a Bundle, compilations: &Compilations) -> Result<Self, Error> {
+        Ok(Self { bundle, sandbox: Sandbox::new(compilations)?, names: OnceCell::new() })
+    }
+
+    pub fn check_script(name: &str, info: &ScriptInfo, is_on_node: bool, found: &mut Vec<Problem>) {
+        let bad_meta = info.bad_meta.iter().filter(|_| is_on_node);
         for fault in info.broken.iter().chain(bad_meta) {
             found.push(Problem::error(&FileId::script(name), &fault.message).at_line(fault.line));
         }
     }
 
-    let sandbox = Sandbox::new(compilations)?;
-    let scripts = KnownNames::of(&bundle.scripts);
-    let trees = KnownNames::of(&bundle.trees);
-    let mut sizes = Sizes::new(|name| bundle.trees.get(name).map(AsRef::as_ref));
-    for (name, tree) in &bundle.trees {
+    /// `exists` says whether a file that the bundle lacks is merely unreadable, and reported elsewhere.
+    pub fn check_tree(
+        &self,
+        name: &str,
+        exists: impl Fn(&FileId) -> bool,
+        found: &mut Vec<Problem>,
+    ) {
+        let bundle = self.bundle;
+        let tree = &bundle.trees[name];
         let file = FileId::tree(name);
         if tree.root.is_none() {
             found.push(Problem::error(&file, "the tree has no \"root\" node"));
         }
         for node in tree.live_nodes() {
-            let faults = node_faults(node, bundle, [&scripts, &trees], &sandbox, &exists);
-            found.extend(
-                faults.into_iter().map(|message| Problem::error(&file, message).at_node(node)),
+            let faults = self.node_faults(node, &exists).into_iter();
+            found.extend(faults.map(|message| Problem::error(&file, message).at_node(node)));
+        }
+        let disagreement = declarations(bundle, [name]).err();
+        found.extend(disagreement.map(|message| Problem::error(&file, message)));
+        let mut sizes = Sizes::new(|name| bundle.trees.get(name).map(AsRef::as_ref));
+        sizes.check(name);
+        found.append(&mut sizes.found);
+    }
+
+    fn node_faults(&self, node: &Node, exists: impl Fn(&FileId) -> bool) -> Vec<String> {
+        let bundle = self.bundle;
+        let names = || {
+            self.names
+                .get_or_init(|| [KnownNames::of(&bundle.scripts), KnownNames::of(&bundle.trees)])
+        };
+        let mut faults = shape_problems(node);
+        let script = &node.script;
+        if !script.is_empty()
+            && !bundle.scripts.contains_key(script)
+            && !bundle.bytecode.contains_key(script)
+            && !exists(&FileId::script(script))
+        {
+            let hint = names()[0].hint(script.trim_end_matches(".lua"));
+            faults.push(format!("there is no script \"{script}\"{hint}"));
+        }
+        if let Some(tree) = subtree_of(node)
+            .filter(|tree| !bundle.trees.contains_key(*tree) && !exists(&FileId::tree(*tree)))
+        {
+            faults.push(format!("there is no tree \"{tree}\"{}", names()[1].hint(tree)));
+        }
+        for (field, text) in node.expressions() {
+            let fault = self.sandbox.expression_fault(text);
+            faults.extend(
+                fault.map(|fault| format!("{field} is not a Lua expression: {}", fault.message)),
             );
         }
-        sizes.check(name);
-        found.extend(
-            declarations(bundle, [name.as_str()])
-                .err()
-                .map(|message| Problem::error(&file, message)),
-        );
+        faults
     }
-    found.append(&mut sizes.found);
-    Ok(found)
 }
 
 /// The scripts that nodes run, as opposed to modules.
@@ -87,38 +137,6 @@ impl<'a> KnownNames<'a> {
             None => self.hints.near(missing, &self.all),
         }
     }
-}
-
-fn node_faults(
-    node: &Node,
-    bundle: &Bundle,
-    [scripts, trees]: [&KnownNames; 2],
-    sandbox: &Sandbox,
-    exists: impl Fn(&FileId) -> bool,
-) -> Vec<String> {
-    let mut faults = shape_problems(node);
-    let script = &node.script;
-    if !script.is_empty()
-        && !bundle.scripts.contains_key(script)
-        && !bundle.bytecode.contains_key(script)
-        && !exists(&FileId::script(script))
-    {
-        let hint = scripts.hint(script.trim_end_matches(".lua"));
-        faults.push(format!("there is no script \"{script}\"{hint}"));
-    }
-    if let Some(tree) = subtree_of(node)
-        .filter(|tree| !bundle.trees.contains_key(*tree) && !exists(&FileId::tree(*tree)))
-    {
-        faults.push(format!("there is no tree \"{tree}\"{}", trees.hint(tree)));
-    }
-    for (field, text) in node.expressions() {
-        faults.extend(
-            sandbox
-                .expression_fault(text)
-                .map(|fault| format!("{field} is not a Lua expression: {}", fault.message)),
-        );
-    }
-    faults
 }
 
 pub fn subtree_of(node: &Node) -> Option<&str> {
@@ -234,15 +252,13 @@ impl<'a, F: Fn(&str) -> Option<&'a Tree>> Sizes<'a, F> {
         let mut below = Size::default();
         match subtree_of(node) {
             _ if node.disabled => {}
+            // A cycle is reported from the first of its trees in the alphabet.
+            Some(tree)
+                if self.open.contains(&tree)
+                    && (self.open[0] != tree || self.open.iter().any(|open| *open < tree)) => {}
             Some(tree) if self.open.contains(&tree) => {
-                let names: Vec<_> = self
-                    .open
-                    .iter()
-                    .skip_while(|open| **open != tree)
-                    .chain([&tree])
-                    .copied()
-                    .collect();
-                let message = format!("subtrees form a cycle: {}", names.join(" -> "));
+                let message =
+                    format!("subtrees form a cycle: {} -> {tree}", self.open.join(" -> "));
                 let problem =
                     Problem::error(&FileId::tree(*self.open.last()?), message).at_node(node);
                 if !self.found.contains(&problem) {

@@ -9,6 +9,7 @@ mod mutations;
 mod quests;
 mod reference;
 mod renaming;
+mod reviews;
 mod rows;
 mod safety;
 mod schemas;

@@ -2,27 +2,26 @@
 
 use super::{CheckSubject, Source};
 use crate::analysis::spellings::Role;
-use crate::tree::{Declarations, FileId, FileKind, Json, Param, Problem};
+use crate::scene::Scene;
+use crate::tree::{Declarations, FileId, Json, Param, Problem, Tree};
 
-pub fn check(subject: &CheckSubject, sources: &[Source], problems: &mut Vec<Problem>) {
-    for (name, tree) in &subject.bundle.trees {
-        for (word, declarations) in [("blackboard key", &tree.blackboard), ("argument", &tree.args)]
-        {
-            for (key, declared) in declarations {
-                let param = declared.as_param(key);
-                let default =
-                    param.refusal_by_choices(&param.default).map(|fault| ("the default", fault));
-                let choices = param.choices.iter().filter_map(|choice| param.refusal(choice));
-                for (what, fault) in
-                    default.into_iter().chain(choices.map(|fault| ("a choice", fault)))
-                {
-                    let message = format!("{word} \"{key}\": {what} {fault}");
-                    problems.push(Problem::error(&FileId::tree(name), message));
-                }
+pub fn check_tree(name: &str, tree: &Tree, problems: &mut Vec<Problem>) {
+    for (word, declarations) in [("blackboard key", &tree.blackboard), ("argument", &tree.args)] {
+        for (key, declared) in declarations {
+            let param = declared.as_param(key);
+            let default =
+                param.refusal_by_choices(&param.default).map(|fault| ("the default", fault));
+            let choices = param.choices.iter().filter_map(|choice| param.refusal(choice));
+            for (what, fault) in default.into_iter().chain(choices.map(|fault| ("a choice", fault)))
+            {
+                let message = format!("{word} \"{key}\": {what} {fault}");
+                problems.push(Problem::error(&FileId::tree(name), message));
             }
         }
     }
-    scenes(subject, problems);
+}
+
+pub fn check_comparisons(subject: &CheckSubject, sources: &[Source], problems: &mut Vec<Problem>) {
     for source in sources {
         for spelt in &source.facts.spellings.used {
             let Role::ValueOf(table, name) = &spelt.role else { continue };
@@ -44,23 +43,22 @@ fn compared(subject: &CheckSubject, source: &Source, table: &str, name: &str) ->
     }
 }
 
-fn scenes(subject: &CheckSubject, problems: &mut Vec<Problem>) {
+pub fn check_scene(subject: &CheckSubject, name: &str, scene: &Scene, problems: &mut Vec<Problem>) {
     let refusal = |declarations: &Declarations, (name, data): (&String, &Json)| {
         let fault = declarations.get(name)?.as_param(name).refusal_by_choices(data)?;
         Some(format!("\"{name}\" {fault}"))
     };
-    for name in subject.project.names(FileKind::Scene) {
-        for agent in subject.project.scene(name).into_iter().flat_map(|scene| scene.all_agents()) {
-            for tree in agent.trees.iter().filter_map(|tree| subject.bundle.trees.get(tree)) {
-                let boards = [
-                    ("argument", &tree.args, &agent.args),
-                    ("blackboard key", &tree.blackboard, &agent.bb),
-                ];
-                for (word, declarations, values) in boards {
-                    for fault in values.iter().filter_map(|value| refusal(declarations, value)) {
-                        let message = format!("agent \"{}\": {word} {fault}", agent.name);
-                        problems.push(Problem::error(&FileId::scene(name), message));
-                    }
+
+    for agent in scene.all_agents() {
+        for tree in agent.trees.iter().filter_map(|tree| subject.bundle.trees.get(tree)) {
+            let boards = [
+                ("argument", &tree.args, &agent.args),
+                ("blackboard key", &tree.blackboard, &agent.bb),
+            ];
+            for (word, declarations, values) in boards {
+                for fault in values.iter().filter_map(|value| refusal(declarations, value)) {
+                    let message = format!("agent \"{}\": {word} {fault}", agent.name);
+                    problems.push(Problem::error(&FileId::scene(name), message));
                 }
             }
         }

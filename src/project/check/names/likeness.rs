@@ -68,6 +68,11 @@ impl Likeness {
         let looked_at = known.into_iter().take(self.looks_left.get()).filter(|name| *name != typed);
         let near = looked_at.filter_map(|name| {
             self.looks_left.update(|left| left - 1);
+            // Telling the two apart by their lengths saves nearly all the work.
+            let length = name.chars().filter(|letter| *letter != '_').count();
+            if name.is_ascii() && length.abs_diff(letters.len()) > 3 {
+                return None;
+            }
             Some((distance(&letters, &plain(name), reach)?, name))
         });
         near.min().map(|(_, name)| Hints::suggestion(typed, name))

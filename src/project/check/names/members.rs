@@ -1,12 +1,13 @@
 //! Parameters, arguments, methods, fields and globals that a script or an expression misspells.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::likeness::{Likeness, Reach};
 use super::{CheckSubject, Source};
 use crate::analysis::LUA_GLOBALS;
 use crate::analysis::spellings::{Role, Spelt};
 use crate::api;
+use crate::project::check::index::Usage;
 use crate::tree::{FileId, FileKind, Problem, did_you_mean, placeholders};
 
 const META_KEYS: [&str; 15] = [
@@ -32,40 +33,10 @@ const PARAM_KEYS: [&str; 9] =
 struct Known<'a> {
     subject: &'a CheckSubject<'a>,
     likeness: &'a Likeness,
-    /// What the project's scripts define, which takes in the methods and fields that a host script adds.
-    defined: BTreeSet<&'a str>,
-    /// The files that some scene runs, where a method that nothing defines is sure to fail.
-    previewed: BTreeSet<FileId>,
-    /// By script: the parameters that nodes give it.
-    given: BTreeMap<&'a str, BTreeSet<&'a str>>,
-    /// Those of all trees.
-    arguments: BTreeSet<&'a str>,
 }
 
-pub fn check(
-    subject: &CheckSubject,
-    sources: &[Source],
-    likeness: &Likeness,
-    problems: &mut Vec<Problem>,
-) {
-    let project = subject.project;
-    let trees = &subject.bundle.trees;
-    let mut given = BTreeMap::<_, BTreeSet<_>>::new();
-    for node in trees.values().flat_map(|tree| tree.live_nodes()) {
-        given
-            .entry(node.script.as_str())
-            .or_default()
-            .extend(node.params.keys().map(String::as_str));
-    }
-    let scripts = sources.iter().filter(|source| source.script().is_some());
-    let known = Known {
-        subject,
-        likeness,
-        defined: scripts.flat_map(|one| &one.facts.spellings.defined).map(String::as_str).collect(),
-        previewed: project.uses(project.names(FileKind::Scene).map(FileId::scene)).0,
-        given,
-        arguments: trees.values().flat_map(|tree| tree.args.keys()).map(String::as_str).collect(),
-    };
+pub fn check(subject: &CheckSubject, sources: &[Source], problems: &mut Vec<Problem>) {
+    let known = Known { subject, likeness: &subject.likeness };
     for source in sources {
         for spelt in &source.facts.spellings.used {
             problems.extend(known.fault(source, spelt).map(|words| source.warning(spelt, words)));
@@ -86,6 +57,16 @@ fn is_capitalised(name: &str) -> bool {
 }
 
 impl Known<'_> {
+    /// That takes in the methods and fields that a host script adds.
+    fn is_defined(&self, name: &str) -> bool {
+        self.subject.index.has(Usage::Defined, name)
+    }
+
+    /// Whether some scene runs the file, where a method that nothing defines is sure to fail.
+    fn is_previewed(&self, file: &FileId) -> bool {
+        self.subject.graph.with_users([file]).any(|user| user.kind == FileKind::Scene)
+    }
+
     fn fault(&self, source: &Source, Spelt { role, name, .. }: &Spelt) -> Option<String> {
         let stray_key = |table: &str, keys: &[&'static str]| {
             let unknown = Some(name).filter(|name| !keys.contains(&name.as_str()))?;
@@ -106,7 +87,8 @@ impl Known<'_> {
 
     fn parameter(&self, script: &str, name: &str) -> Option<String> {
         let Some(listed) = &self.subject.infos.get(script)?.meta.params else {
-            let given = self.given.get(script).filter(|given| !given.contains(name))?;
+            let given = self.subject.index.endings(Usage::Parameter, format!("{script}\n"));
+            let given = Some(BTreeSet::from_iter(given)).filter(|given| !given.contains(name))?;
             // One that is read under its own name is another parameter.
             let reads = &self.subject.facts.get(script)?.params;
             let unread =
@@ -126,15 +108,21 @@ impl Known<'_> {
     /// A game may give a tree arguments that it does not declare, so only a near miss is a fault.
     fn argument(&self, source: &Source, name: &str) -> Option<String> {
         let own = source.tree().map(|tree| &self.subject.bundle.trees[tree].args);
-        let own = own.map(|args| BTreeSet::from_iter(args.keys().map(String::as_str)));
-        let declared =
-            Some(own.as_ref().unwrap_or(&self.arguments)).filter(|all| !all.contains(name))?;
+        let declared = match own {
+            Some(args) if !args.contains_key(name) => {
+                Vec::from_iter(args.keys().map(String::as_str))
+            }
+            None if !self.subject.index.has(Usage::Argument, name) => {
+                self.subject.index.names(Usage::Argument).collect()
+            }
+            _ => return None,
+        };
         let hint = self.likeness.hint(name, declared.iter().copied(), Reach::Far)?;
         Some(format!("args.{name} is not declared{hint}"))
     }
 
     fn field(&self, owner: &str, name: &str) -> Option<String> {
-        if api::entry(owner, name).is_some() || self.defined.contains(name) {
+        if api::entry(owner, name).is_some() || self.is_defined(name) {
             return None;
         } else if owner == "self" && api::entry("", name).is_some() {
             return Some(format!("self.{name} is always nil; write {name} without \"self.\""));
@@ -152,12 +140,12 @@ impl Known<'_> {
         let is_looked_for =
             || source.facts.spellings.with_role(&field).any(|read| read.name == name);
         if real.is_some_and(|real| owner.is_none_or(|owner| owner == real.owner))
-            || self.defined.contains(name)
+            || self.is_defined(name)
             || is_looked_for()
         {
             return None;
         }
-        let is_sure_to_fail = owner.is_some() && self.previewed.contains(&source.place.file);
+        let is_sure_to_fail = owner.is_some() && self.is_previewed(&source.place.file);
         let who = owner.unwrap_or("an agent");
         if let Some(real) = real {
             let meant = format!("{}:{name}", real.owner);
@@ -185,8 +173,7 @@ impl Known<'_> {
         let built_in = api::entries().iter().filter(|entry| entry.owner.is_empty());
         let built_in = built_in.map(|entry| entry.name).chain(LUA_GLOBALS);
         let is_a_hosts = ["Agent", "World"].contains(&name);
-        if is_a_hosts || self.defined.contains(name) || built_in.clone().any(|known| known == name)
-        {
+        if is_a_hosts || self.is_defined(name) || built_in.clone().any(|known| known == name) {
             return None;
         }
         // A game may provide globals of its own, such as `Math` or `Time`.

@@ -6,14 +6,17 @@ mod likeness;
 mod members;
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use super::CheckSubject;
+use super::index::{Survey, Usage};
+use super::{CheckSubject, Part, SurveySubject};
 use crate::analysis::spellings::Spelt;
 use crate::analysis::{Facts, LUA_GLOBALS, LuaText};
 use crate::api;
-use crate::tree::{FileId, FileKind, Problem, did_you_mean};
-use likeness::Likeness;
+use crate::tree::{FileId, FileKind, Problem, Tree, did_you_mean};
+pub use choices::check_scene as check_given_choices;
+pub use events::judge as judge_events;
+pub use likeness::Likeness;
 
 /// One of the project's own scripts, or an expression of a node or a scene.
 struct Source {
@@ -40,61 +43,66 @@ impl Source {
     }
 }
 
-fn sources(subject: &CheckSubject) -> Vec<Source> {
-    let project = subject.project;
-    let mut sources = Vec::new();
-    for (name, facts) in &subject.facts {
-        let file = FileId::script(name);
-        if project.files[&file].path.is_some() {
-            sources.push(Source { facts: facts.clone(), place: Problem::warning(&file, "") });
+fn sources(subject: &SurveySubject, file: &FileId, part: Part) -> Vec<Source> {
+    let place = || Problem::warning(file, "");
+    let of = |lua, place| Source { facts: LuaText::Expression(lua).facts(), place };
+    match part {
+        Part::Script(_, facts) if subject.is_own(file) => {
+            vec![Source { facts: facts.clone(), place: place() }]
         }
-    }
-    let mut add =
-        |lua, place| sources.push(Source { facts: LuaText::Expression(lua).facts(), place });
-    for (name, tree) in &subject.bundle.trees {
-        for node in tree.live_nodes() {
-            for (_, lua) in node.expressions() {
-                add(lua, Problem::warning(&FileId::tree(name), "").at_node(node));
+        Part::Script(..) => Vec::new(),
+        Part::Scene(scene) => scene.expressions().map(|lua| of(lua, place())).collect(),
+        Part::Tree(tree) => {
+            let mut sources = Vec::new();
+            for node in tree.live_nodes() {
+                sources.extend(
+                    node.expressions().into_iter().map(|(_, lua)| of(lua, place().at_node(node))),
+                );
             }
+            sources
         }
     }
-    for name in project.names(FileKind::Scene) {
-        for lua in project.scene(name).into_iter().flat_map(|scene| scene.expressions()) {
-            add(lua, Problem::warning(&FileId::scene(name), ""));
-        }
-    }
-    sources
 }
 
-/// Returns the events that scenes and scripts send, that nodes name, and that the world raises.
-pub fn check(subject: &CheckSubject, problems: &mut Vec<Problem>) -> Vec<String> {
-    let sources = sources(subject);
-    let likeness = Likeness::default();
-    members::check(subject, &sources, &likeness, problems);
-    choices::check(subject, &sources, problems);
-    let events = events::check(subject, &sources, &likeness, problems);
-    bare_words(subject, &events, problems);
-    events.into_iter().collect()
+pub fn survey(subject: &SurveySubject, file: &FileId, part: Part, survey: &mut Survey) {
+    let sources = sources(subject, file, part);
+    events::survey(subject, file, part, &sources, survey);
+    for source in sources.iter().filter(|source| source.script().is_some()) {
+        survey.add_all(Usage::Defined, &source.facts.spellings.defined);
+    }
+}
+
+pub fn check(subject: &CheckSubject, file: &FileId, problems: &mut Vec<Problem>) {
+    let surveyed = subject.as_surveyed();
+    let Some(part) = surveyed.part(file) else { return };
+    let sources = sources(&surveyed, file, part);
+    members::check(subject, &sources, problems);
+    choices::check_comparisons(subject, &sources, problems);
+    if let Part::Tree(tree) = part {
+        choices::check_tree(&file.name, tree, problems);
+        bare_words(subject, &file.name, tree, problems);
+    }
 }
 
 /// Names in a node's expression that mean nothing.
-fn bare_words(subject: &CheckSubject, events: &BTreeSet<String>, problems: &mut Vec<Problem>) {
-    let own = api::entries().iter().filter(|entry| entry.owner.is_empty()).map(|entry| entry.name);
-    let known: BTreeSet<&str> = own.chain(LUA_GLOBALS).collect();
-    for (name, tree) in &subject.bundle.trees {
-        for node in tree.live_nodes() {
-            for (field, text) in node.expressions() {
-                let facts = LuaText::Expression(text).facts();
-                for word in facts.globals.iter().filter(|word| !known.contains(word.as_str())) {
-                    let hint = match events.contains(word) {
-                        true => format!("; for the event, write heard(\"{word}\")"),
-                        false => Some(did_you_mean(word, &known))
-                            .filter(|hint| !hint.is_empty())
-                            .unwrap_or(format!("; write bb.{word}, or \"{word}\" for text")),
-                    };
-                    let message = format!("in {field}, {word} is always nil{hint}");
-                    problems.push(Problem::warning(&FileId::tree(name), message).at_node(node));
-                }
+fn bare_words(subject: &CheckSubject, name: &str, tree: &Tree, problems: &mut Vec<Problem>) {
+    static KNOWN: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
+        let own = api::entries().iter().filter(|entry| entry.owner.is_empty());
+        own.map(|entry| entry.name).chain(LUA_GLOBALS).collect()
+    });
+    let known = &*KNOWN;
+    for node in tree.live_nodes() {
+        for (field, text) in node.expressions() {
+            let facts = LuaText::Expression(text).facts();
+            for word in facts.globals.iter().filter(|word| !known.contains(word.as_str())) {
+                let hint = match events::is_named(subject.index, word) {
+                    true => format!("; for the event, write heard(\"{word}\")"),
+                    false => Some(did_you_mean(word, known))
+                        .filter(|hint| !hint.is_empty())
+                        .unwrap_or(format!("; write bb.{word}, or \"{word}\" for text")),
+                };
+                let message = format!("in {field}, {word} is always nil{hint}");
+                problems.push(Problem::warning(&FileId::tree(name), message).at_node(node));
             }
         }
     }
