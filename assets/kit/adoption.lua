@@ -82,7 +82,11 @@ for name, method in pairs(METHODS) do
     if type(agent) ~= "table" and type(agent) ~= "userdata" then
       error(name .. ": write agent:" .. name .. "(...), with a colon", 0)
     end
-    if not is_served(agent, method[1]) then return own_member(agent, name)(agent, ...) end
+    if not is_served(agent, method[1]) then
+      local own = own_member(agent, name)
+      if own then return own(agent, ...) end
+      error("the game has only some of the methods for " .. method[1] .. ": " .. name .. " is missing", 0)
+    end
     local kit = kit_of(agent)
     return kit[method[2]](kit, agent, ...)
   end

@@ -5,7 +5,11 @@ use std::rc::{Rc, Weak};
 use mlua::{Function, IntoLua, IntoLuaMulti, Table, Value};
 
 use crate::runtime::library::Library;
+#[cfg(feature = "tools")]
+use crate::runtime::load::Origin;
 use crate::runtime::report::{Error, ScriptError};
+#[cfg(feature = "tools")]
+use crate::runtime::sandbox::{Binding, Slot};
 use crate::runtime::sandbox::{Held, Sandbox, data};
 use crate::runtime::state::Core;
 
@@ -17,11 +21,6 @@ pub use crate::runtime::sandbox::{
 };
 
 pub use crate::runtime::state::KnownWorld;
-#[cfg(feature = "tools")]
-use crate::runtime::{
-    load::Origin,
-    sandbox::{Binding, Slot},
-};
 #[cfg(feature = "tools")]
 pub use crate::runtime::{load::Purity, state::Memo};
 

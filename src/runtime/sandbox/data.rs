@@ -4,8 +4,8 @@ use std::ffi::c_void;
 
 use mlua::{Lua, Table, Value};
 
-pub use super::raw::Name;
-use super::raw::set_item;
+pub use super::raw::handles::Name;
+use super::raw::handles::set_item;
 use crate::tree::{Json, json, limits};
 
 /// Values in one conversion; a long string counts as several.

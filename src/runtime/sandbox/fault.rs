@@ -4,7 +4,7 @@ use mlua::Value;
 
 use super::data;
 use super::meter::Budget;
-use super::raw::Unwound;
+use super::raw::vm::Unwound;
 use crate::runtime::report::ScriptError;
 
 /// The chunk names that Lua may put before a message, other than scripts' own.

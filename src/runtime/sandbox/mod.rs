@@ -36,13 +36,13 @@ use meter::Meter;
 pub use names::FreeNames;
 pub use reads::Read;
 pub use surroundings::{DIED, QueuedEvent, Surroundings};
-pub use values::{Arg, Binding, Reply};
+pub use values::{Arg, Binding, Plain, Reply};
 
 #[cfg(feature = "world")]
 pub use raw::{Halt, StackFrame, Tracer};
 pub use store::{Held, Slot, Store};
 
-pub use raw::{Call, Lookup, Plain, Seen, metatable_of, quick_index, set_item};
+pub use raw::{Call, Lookup, Seen, metatable_of, quick_index, set_item};
 use raw::{Tank, Vm};
 
 use crate::tree::Json;

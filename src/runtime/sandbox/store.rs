@@ -7,7 +7,7 @@ use std::rc::Rc;
 use mlua::{FromLua, IntoLua, Table};
 
 use super::meter::Meter;
-use super::raw;
+use super::raw::handles::set_item;
 use crate::runtime::report::Status;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -103,7 +103,7 @@ impl Store {
     }
 
     pub fn set(&self, slot: Slot, value: impl IntoLua) {
-        let stored = self.meter.exempt(|| raw::set_item(&self.table, slot.0, value));
+        let stored = self.meter.exempt(|| set_item(&self.table, slot.0, value));
         stored.expect("outside a budget, storing a Lua value cannot fail");
     }
 

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use mlua::Value;
 
-use super::raw::Name;
+use super::raw::handles::Name;
 use super::store::{Held, Slot, Store};
 use super::values::Arg;
 use crate::chance::{Choice, Random};

@@ -45,3 +45,34 @@ impl Reply {
         !matches!(self, Self::Nil | Self::False)
     }
 }
+
+/// A Lua value that can be told from others without a handle to it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Plain {
+    Nil,
+    Boolean(bool),
+    Integer(i64),
+    Number(f64),
+    /// The address of anything else. Equal strings of up to 40 bytes have one address.
+    Object(usize),
+}
+
+impl Plain {
+    /// Whether no script could tell the two apart. So 1 is not the same as 1.0, and NaN is the same as itself.
+    #[inline]
+    pub fn is_same(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Number(one), Self::Number(two)) => one.to_bits() == two.to_bits(),
+            _ => self == other,
+        }
+    }
+
+    #[inline]
+    pub fn as_number(self) -> Option<f64> {
+        match self {
+            Self::Integer(whole) => Some(whole as f64),
+            Self::Number(number) => Some(number),
+            _ => None,
+        }
+    }
+}

@@ -30,9 +30,9 @@ pub fn answer(
 #[inline]
 fn refreshed_memo(walk: &mut Walk, node: &CompiledNode, expression: &Expression) -> Option<usize> {
     let purity = expression.purity.as_ref().filter(|_| walk.level < Level::Calls)?;
-    if !purity.methods.is_empty() && walk.core.known_world.get().is_none() {
-        return None;
-    } else if purity.reads_params && !matches!(node.definition.params, ParamSource::Fixed(_)) {
+    let asks_a_game = !purity.methods.is_empty() && walk.core.known_world.get().is_none();
+    let has_fixed_params = matches!(node.definition.params, ParamSource::Fixed(_));
+    if asks_a_game || (purity.reads_params && !has_fixed_params) {
         return None;
     }
     let tables = walk.tables(node);

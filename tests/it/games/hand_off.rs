@@ -138,7 +138,7 @@ fn the_host_check_passes_the_starter_and_names_the_fault_of_each_other_host() {
     let on_own_kit = hosts.map(|(fault, words)| (town_on(OWN_KIT_HOST), fault, words));
     let on_the_kit = [
         ("", "success"),
-        ("function Agent:release() end", "the game has agent:claim: it is missing"),
+        ("function Agent:release() end", "only some of the methods for claims: claim is missing"),
         ("function library.update() end", "no DialogFinish came"),
     ];
     let on_the_kit = on_the_kit.map(|(fault, words)| (town(&folder), fault.to_owned(), words));

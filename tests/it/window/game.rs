@@ -78,9 +78,9 @@ fn an_attached_game_is_paused_asked_changed_and_reloaded() {
     let game = start_game(bundle, window.listen());
     window
         .sees("Attached to the game")
-        .sees("robert: t")
-        .click("robert: t")
-        .sees("Bar Walk of robert");
+        .sees("Bar Walk of robert")
+        .sees("Accept this game")
+        .click("robert: t");
     window
         .click("Node Rest")
         .key(Key::F9)

@@ -1,41 +1,9 @@
-//! Fields that the runtime reads or writes in most ticks.
-
-use mlua::ffi;
+//! Fields that the runtime reads in most ticks.
 
 use super::layout::{RawTable, RawValue};
 use super::vm::Vm;
 use crate::runtime::sandbox::store::Slot;
-
-/// A Lua value that can be told from others without a handle to it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Plain {
-    Nil,
-    Boolean(bool),
-    Integer(i64),
-    Number(f64),
-    /// The address of anything else. Equal strings of up to 40 bytes have one address.
-    Object(usize),
-}
-
-impl Plain {
-    /// Whether no script could tell the two apart. So 1 is not the same as 1.0, and NaN is the same as itself.
-    #[inline]
-    pub fn is_same(self, other: Self) -> bool {
-        match (self, other) {
-            (Self::Number(one), Self::Number(two)) => one.to_bits() == two.to_bits(),
-            _ => self == other,
-        }
-    }
-
-    #[inline]
-    pub fn as_number(self) -> Option<f64> {
-        match self {
-            Self::Integer(whole) => Some(whole as f64),
-            Self::Number(number) => Some(number),
-            _ => None,
-        }
-    }
-}
+use crate::runtime::sandbox::values::Plain;
 
 impl Vm {
     /// None for [`Slot::NIL`].
@@ -62,85 +30,4 @@ impl Vm {
     pub fn is_userdata(&self, slot: Slot) -> bool {
         self.value(slot).is_some_and(RawValue::is_userdata)
     }
-}
-
-/// A key that reaches Lua without the protected call that mlua makes round each string.
-#[derive(Clone, Copy)]
-pub struct Name<'a>(pub &'a str);
-
-impl mlua::IntoLua for Name<'_> {
-    fn into_lua(self, lua: &mlua::Lua) -> mlua::Result<mlua::Value> {
-        self.0.into_lua(lua)
-    }
-
-    #[inline]
-    unsafe fn push_into_stack(self, lua: &mlua::state::RawLua) -> mlua::Result<()> {
-        const LONGEST: usize = 1 << 10;
-        // SAFETY: mlua has made room for the value. So small a block is never refused, so nothing is raised.
-        unsafe {
-            if self.0.len() > LONGEST {
-                return lua.push(self.0);
-            }
-            ffi::lua_pushlstring(lua.state(), self.0.as_ptr().cast(), self.0.len());
-        }
-        Ok(())
-    }
-}
-
-/// As `raw_set`, without the protected call that mlua makes round it. The key is a name or a whole number. Either no
-/// script is running, or the table has room for it, so that no allocation is refused.
-#[inline]
-pub fn set_item(
-    table: &mlua::Table,
-    key: impl mlua::IntoLua,
-    value: impl mlua::IntoLua,
-) -> mlua::Result<()> {
-    table.weak_lua().upgrade().exec_raw_lua(|lua| {
-        let state = lua.state();
-        // SAFETY: the stack is given room, and is put back. mlua guards its own pushes.
-        unsafe {
-            if ffi::lua_checkstack(state, 8) == 0 {
-                return Err(mlua::Error::StackError);
-            }
-            let top = ffi::lua_gettop(state);
-            let pushed =
-                lua.push(table).and_then(|()| lua.push(key)).and_then(|()| lua.push(value));
-            if pushed.is_ok() {
-                ffi::lua_rawset(state, -3);
-            }
-            ffi::lua_settop(state, top);
-            pushed
-        }
-    })
-}
-
-/// The metatable of any value, even one that is locked or that mlua keeps to itself.
-pub fn metatable_of(lua: &mlua::Lua, value: mlua::Value) -> mlua::Result<Option<mlua::Table>> {
-    // SAFETY: `exec_raw` leaves the value on the stack, with room for one more. That one takes its place.
-    unsafe {
-        lua.exec_raw(value, |state| {
-            if ffi::lua_getmetatable(state, -1) == 0 {
-                ffi::lua_pushnil(state);
-            }
-            ffi::lua_replace(state, -2);
-        })
-    }
-}
-
-/// The name and the value of a function's upvalue, counted from 1. None past the last.
-#[cfg(feature = "tools")]
-pub fn upvalue(
-    lua: &mlua::Lua,
-    function: &mlua::Function,
-    number: i32,
-) -> mlua::Result<Option<(String, mlua::Value)>> {
-    // SAFETY: `exec_raw` leaves the function on the stack, with room for two more. The name takes its place.
-    let (name, value): (Option<String>, mlua::Value) = unsafe {
-        lua.exec_raw(function, |state| {
-            let name = ffi::lua_getupvalue(state, 1, number);
-            ffi::lua_pushstring(state, name);
-            ffi::lua_replace(state, 1);
-        })?
-    };
-    Ok(name.map(|name| (name, value)))
 }

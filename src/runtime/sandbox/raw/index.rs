@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use mlua::{Function, Lua, Table, ffi};
 
-use super::fields::Plain;
 use super::scan::bytes;
+use crate::runtime::sandbox::values::Plain;
 
 /// Where the value of an object's key is to be found.
 pub enum Lookup {

@@ -3,7 +3,7 @@
 
 use std::ffi::c_void;
 
-use super::fields::Plain;
+use crate::runtime::sandbox::values::Plain;
 
 /// The low six bits of a value's tag, which tell its type and its variant.
 const VARIANT: u8 = 0x3f;
@@ -160,7 +160,7 @@ mod tests {
                     Value::Boolean(flag) => Plain::Boolean(flag),
                     Value::Integer(whole) => Plain::Integer(whole),
                     Value::Number(number) => Plain::Number(number),
-                    other => Plain::Object(other.to_pointer().addr()),
+                    other => Plain::Object(sandbox.vm.identity(sandbox.store.hold(other).slot)),
                 };
                 let keys = [sandbox.intern(&key), Slot::NIL];
                 assert_eq!(sandbox.vm.field(held.slot, keys), Some(expected), "{key} of {size}");

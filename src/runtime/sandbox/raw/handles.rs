@@ -1,0 +1,84 @@
+//! What mlua's handles to values cannot do, or do slowly.
+
+use mlua::ffi;
+
+/// A key that reaches Lua without the protected call that mlua makes round each string.
+#[derive(Clone, Copy)]
+pub struct Name<'a>(pub &'a str);
+
+impl mlua::IntoLua for Name<'_> {
+    fn into_lua(self, lua: &mlua::Lua) -> mlua::Result<mlua::Value> {
+        self.0.into_lua(lua)
+    }
+
+    #[inline]
+    unsafe fn push_into_stack(self, lua: &mlua::state::RawLua) -> mlua::Result<()> {
+        const LONGEST: usize = 1 << 10;
+        // SAFETY: mlua has made room for the value. So small a block is never refused, so nothing is raised.
+        unsafe {
+            if self.0.len() > LONGEST {
+                return lua.push(self.0);
+            }
+            ffi::lua_pushlstring(lua.state(), self.0.as_ptr().cast(), self.0.len());
+        }
+        Ok(())
+    }
+}
+
+/// As `raw_set`, without the protected call that mlua makes round it. The key is a name or a whole number. Either no
+/// script is running, or the table has room for it, so that no allocation is refused.
+#[inline]
+pub fn set_item(
+    table: &mlua::Table,
+    key: impl mlua::IntoLua,
+    value: impl mlua::IntoLua,
+) -> mlua::Result<()> {
+    table.weak_lua().upgrade().exec_raw_lua(|lua| {
+        let state = lua.state();
+        // SAFETY: the stack is given room, and is put back. mlua guards its own pushes.
+        unsafe {
+            if ffi::lua_checkstack(state, 8) == 0 {
+                return Err(mlua::Error::StackError);
+            }
+            let top = ffi::lua_gettop(state);
+            let pushed =
+                lua.push(table).and_then(|()| lua.push(key)).and_then(|()| lua.push(value));
+            if pushed.is_ok() {
+                ffi::lua_rawset(state, -3);
+            }
+            ffi::lua_settop(state, top);
+            pushed
+        }
+    })
+}
+
+/// The metatable of any value, even one that is locked or that mlua keeps to itself.
+pub fn metatable_of(lua: &mlua::Lua, value: mlua::Value) -> mlua::Result<Option<mlua::Table>> {
+    // SAFETY: `exec_raw` leaves the value on the stack, with room for one more. That one takes its place.
+    unsafe {
+        lua.exec_raw(value, |state| {
+            if ffi::lua_getmetatable(state, -1) == 0 {
+                ffi::lua_pushnil(state);
+            }
+            ffi::lua_replace(state, -2);
+        })
+    }
+}
+
+/// The name and the value of a function's upvalue, counted from 1. None past the last.
+#[cfg(feature = "tools")]
+pub fn upvalue(
+    lua: &mlua::Lua,
+    function: &mlua::Function,
+    number: i32,
+) -> mlua::Result<Option<(String, mlua::Value)>> {
+    // SAFETY: `exec_raw` leaves the function on the stack, with room for two more. The name takes its place.
+    let (name, value): (Option<String>, mlua::Value) = unsafe {
+        lua.exec_raw(function, |state| {
+            let name = ffi::lua_getupvalue(state, 1, number);
+            ffi::lua_pushstring(state, name);
+            ffi::lua_replace(state, 1);
+        })?
+    };
+    Ok(name.map(|name| (name, value)))
+}
