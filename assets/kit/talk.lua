@@ -205,8 +205,9 @@ end
 ---@param dt number
 ---@param keepers table<string, Talk> For each agent, the conversation that keeps him without holding him.
 local function advance(kit, talk, dt, keepers)
-  for _, name in ipairs(talk.members) do
-    if kit:is_gone(name) then return floor.finish(kit, talk, { npc = talk.npc, broken_off = true }) end
+  local members = talk.members
+  for index = 1, #members do
+    if kit:is_gone(members[index]) then return floor.finish(kit, talk, { npc = talk.npc, broken_off = true }) end
   end
   local yarn = talk.yarn
   if yarn and yarn.cause then
@@ -245,30 +246,33 @@ local function is_asleep(kit, talk)
   return talk.left > 1e-9 or floor.is_asking(talk) and has_open_option(talk)
 end
 
----@param all Talk[]
+---@param keepers table<string, Talk> It may be NONE.
+---@param talk Talk One that has the floor.
 ---@return table<string, Talk>
-local function keepers_among(all)
-  local keepers = {}
-  for _, talk in ipairs(all) do
-    if talk.is_finished then talk.is_over = true end
-    for _, name in ipairs(talk.has_floor and not talk.is_over and talk.members or NONE) do keepers[name] = talk end
-  end
+local function with_keeper(keepers, talk)
+  if keepers == NONE then keepers = {} end
+  for _, name in ipairs(talk.members) do keepers[name] = talk end
   return keepers
 end
 
 ---Moves each conversation on by so many seconds.
 ---@param dt number
 function Kit:update_talks(dt)
-  local all, kept = self.state.talks, 0
-  local keepers = keepers_among(all)
+  local all, kept, keepers = self.state.talks, 0, NONE
+  for index = 1, #all do
+    local talk = all[index]
+    if talk.is_finished then talk.is_over = true end
+    if talk.has_floor and not talk.is_over then keepers = with_keeper(keepers, talk) end
+  end
   for index = 1, #all do
     local talk = all[index]
     talk.is_resumed = nil
     if not (talk.is_over or self.suspended[talk.ticket]) then advance(self, talk, dt, keepers) end
     talk.is_stale = true
-    for _, name in ipairs(talk.has_floor and not talk.is_over and talk.members or NONE) do keepers[name] = talk end
+    if talk.has_floor and not talk.is_over then keepers = with_keeper(keepers, talk) end
   end
-  self.finished, self.is_busy = {}, next(self.stirred) ~= nil or next(self.approached) ~= nil
+  if self.finished[1] then self.finished = {} end
+  self.is_busy = next(self.stirred) ~= nil or next(self.approached) ~= nil
   for index = 1, #all do
     local talk = all[index]
     all[index] = nil

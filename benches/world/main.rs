@@ -1,7 +1,7 @@
 //! Paths, flocks, the village, the kit, recording, sweeps and proofs. `docs/performance.md` describes the method.
 //!
 //! Give it a folder of Moving AI maps with their `.scen` files to run the paths too. With
-//! `lengths` after the folder, it only checks every path's length. With `kit`, `dialogue` or `proofs`, it runs only those.
+//! `lengths` after the folder, it only checks every path's length. With `terrain`, `kit`, `dialogue` or `proofs`, it runs only those.
 
 mod dialogue;
 mod kit;
@@ -67,6 +67,7 @@ fn main() {
     let args: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with("--")).collect();
     match args.as_slice() {
         [folder, only] if only == "lengths" => return paths::run(Path::new(folder), false),
+        [only] if only == "terrain" => return terrain::run(),
         [only] if only == "kit" => return kit::run(&samples()),
         [only] if only == "dialogue" => return dialogue::run(&samples()),
         [only] if only == "proofs" => return runs::prove_samples(&samples()),

@@ -28,7 +28,7 @@ impl<W: Write> TextTimeline<W> {
     pub fn line(&mut self, when: impl Display, who: &str, words: &str) {
         let when = when.to_string();
         // The console keeps its failures for the exit code.
-        let _ = writeln!(self.out, "{}", printable(&format!("{when:>9}  {who:<10}  {words}")));
+        let _ = writeln!(self.out, "{when:>9}  {:<10}  {}", printable(who), printable(words));
     }
 
     pub fn add(&mut self, record: &Record) {

@@ -11,6 +11,8 @@ use super::{Body, Grid, Neighbours, Point, direction};
 /// In one step, as shares of its radius: how far a body in company may move, and be pushed.
 pub const STRIDE: f64 = 0.8;
 const SHOVE: f64 = 0.8;
+/// As a share of two radii: how far apart two may be that come to touch in a step.
+const REACH: f64 = 1.0 + STRIDE.max(SHOVE);
 /// The largest radius that a body may have.
 pub const WIDEST: f64 = 0.5;
 /// As shares of two radii: the gap that a push aims for, and the overlap that is let stand.
@@ -41,6 +43,8 @@ pub struct Crowd {
     pairs: Vec<(usize, usize)>,
     /// In a tick of several steps, the pairs that could change sides in it, and their offsets when it began.
     in_reach: Vec<(usize, usize, Point)>,
+    /// Each body's place and radius after the last step in which no two touched.
+    apart: Vec<(Point, f64)>,
 }
 
 impl Crowd {
@@ -80,10 +84,10 @@ impl Crowd {
         grid: &Grid,
         neighbours: &Neighbours,
     ) -> bool {
-        self.find_pairs(neighbours);
-        if self.pairs.is_empty() && self.in_reach.is_empty() {
+        if self.in_reach.is_empty() && !self.have_any_met(&before, neighbours) {
             return false;
         }
+        self.find_pairs(neighbours);
         self.discs.clear();
         self.discs.extend(bodies.iter().enumerate().map(|(slot, body)| Disc {
             at: body.at,
@@ -121,19 +125,47 @@ impl Crowd {
         is_changed
     }
 
+    /// Whether two solid bodies overlap, or have gone through each other. It looks only round those who have moved.
+    fn have_any_met(&mut self, before: impl Fn(usize) -> Point, neighbours: &Neighbours) -> bool {
+        let all = neighbours.all();
+        self.apart.resize(all.len(), (Point::NAN, 0.0));
+        for me in all.iter().filter(|me| me.radius > 0.0) {
+            let from = before(me.slot as usize);
+            if from == me.at && self.apart[me.slot as usize] == (me.at, me.radius) {
+                continue;
+            }
+            let mut has_met = false;
+            neighbours.near(me.at, REACH * (me.radius + WIDEST), |other| {
+                let now = other.at - me.at;
+                let touching = me.radius + other.radius;
+                has_met = other.radius > 0.0
+                    && other.id != me.id
+                    && (now.length_squared() < touching * touching
+                        || passes_through(before(other.slot as usize) - from, now, touching));
+                !has_met
+            });
+            if has_met {
+                return true;
+            }
+        }
+        for me in all {
+            self.apart[me.slot as usize] = (me.at, me.radius);
+        }
+        false
+    }
+
     /// The pairs of solid bodies that may come to touch in this step.
     fn find_pairs(&mut self, neighbours: &Neighbours) {
         let pairs = &mut self.pairs;
-        let reach = 1.0 + STRIDE.max(SHOVE);
         pairs.clear();
         for me in neighbours.all().iter().filter(|me| me.radius > 0.0) {
             let most = pairs.len() + MOST_PAIRS;
             // The wider of the two looks for the other.
-            neighbours.near(me.at, 2.0 * reach * me.radius, |other| {
+            neighbours.near(me.at, 2.0 * REACH * me.radius, |other| {
                 if other.radius > 0.0
                     && (other.radius, me.id) < (me.radius, other.id)
                     && other.at.distance_squared(me.at)
-                        < (reach * (me.radius + other.radius)).powi(2)
+                        < (REACH * (me.radius + other.radius)).powi(2)
                 {
                     pairs.push((me.slot as usize, other.slot as usize));
                 }

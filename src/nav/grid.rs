@@ -84,6 +84,11 @@ impl Grid {
         self.rough == 0
     }
 
+    /// Of the cells of a map.
+    pub fn rough_share(&self) -> f64 {
+        self.rough as f64 / f64::from(self.size.element_product())
+    }
+
     pub fn version(&self) -> u32 {
         self.version
     }

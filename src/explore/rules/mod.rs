@@ -156,9 +156,11 @@ impl Judge {
     }
 
     fn holds(&self, simulation: &Simulation, case: &Case) -> Result<bool, LuaFault> {
-        match (&self.tests[case.rule], self.rules()[case.rule].demand()) {
-            (Some(test), _) => test.holds(simulation, case.agent),
-            (_, Some(Demand::Notifies(_, most))) => Ok(self.times_told(case) <= most),
+        if let Some(test) = &self.tests[case.rule] {
+            return test.holds(simulation, case.agent);
+        }
+        match self.rules()[case.rule].demand() {
+            Some(Demand::Notifies(_, most)) => Ok(self.times_told(case) <= most),
             _ => Ok(self.evidence.successes.borrow().contains(&(case.rule, case.agent))),
         }
     }

@@ -1,7 +1,6 @@
 //! Counts one run's steps.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -32,7 +31,7 @@ pub struct Tally {
 
 struct Counts {
     nodes: Vec<NodeReport>,
-    index: HashMap<String, HashMap<String, usize>>,
+    index: FxHashMap<String, FxHashMap<String, usize>>,
     entries: Entries,
     under_way: FxHashSet<BrainId>,
     seed: u64,
@@ -85,7 +84,7 @@ impl Tally {
     }
 
     pub fn attach(simulation: &Simulation, nodes: Vec<NodeReport>, seed: u64) -> Rc<Self> {
-        let mut index = HashMap::<_, HashMap<_, _>>::new();
+        let mut index = FxHashMap::<_, FxHashMap<_, _>>::default();
         for (place, node) in nodes.iter().enumerate() {
             index.entry(node.tree.clone()).or_default().insert(node.id.clone(), place);
         }

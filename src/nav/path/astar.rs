@@ -1,12 +1,17 @@
 //! A*, cell by cell, for ground whose cost changes too often for jumps to pay.
 
-use super::search::{DIAGONAL, PathSearch, STRAIGHT};
+use super::search::{Bounds, DIAGONAL, PathSearch, STRAIGHT};
 use crate::nav::{Cell, Grid};
 
 /// Both cells are open cells of the map.
-pub fn find(search: &mut PathSearch, grid: &Grid, from: Cell, to: Cell) -> Option<Vec<Cell>> {
+pub fn find(
+    search: &mut PathSearch,
+    grid: &Grid,
+    [from, to]: [Cell; 2],
+    bounds: &mut Bounds,
+) -> Option<Vec<Cell>> {
     search.begin(grid, from, to);
-    while let Some((cell, _, distance)) = search.take() {
+    while let Some((cell, _, distance)) = search.take(bounds) {
         if cell == to {
             return Some(search.trail(cell));
         }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::STEPS;
 use super::bits::Bits;
-use super::search::{PackedCell, PathSearch, octile};
+use super::search::{Bounds, PackedCell, PathSearch, octile};
 use crate::nav::{Cell, Grid};
 
 /// Jumps that are remembered. Beyond that all are forgotten.
@@ -93,14 +93,14 @@ impl Jumps {
         search: &mut PathSearch,
         grid: &Grid,
         bits: &Bits,
-        from: Cell,
-        to: Cell,
+        [from, to]: [Cell; 2],
+        bounds: &mut Bounds,
     ) -> Option<Vec<Cell>> {
         search.begin(grid, from, to);
         // A jump crosses ground of one cost, which is that of its end.
         let cost = |end: Cell| if grid.is_even() { 1 } else { u64::from(grid.cost(end)) };
         let has_borders = !grid.is_even() || !grid.fences().is_empty();
-        while let Some((cell, parent, distance)) = search.take() {
+        while let Some((cell, parent, distance)) = search.take(bounds) {
             if cell == to {
                 return Some(search.trail(cell));
             }

@@ -2,6 +2,7 @@
 
 mod astar;
 mod bits;
+mod corridor;
 mod detour;
 mod jps;
 mod line;
@@ -15,11 +16,16 @@ pub use line::line;
 pub use smooth::smooth;
 
 use super::{Cell, Grid, Point, cell_of, centre};
+use corridor::Corridor;
 pub use regions::Regions;
-use search::PathSearch;
+use search::{Bounds, PathSearch};
 
 /// With more than this share of a map's cells on a border between two costs, A* beats jumping.
 const PATCHY: f64 = 0.08;
+/// With more than these shares of borders and of rough ground, a long search by jumps is slower than finding its corridor.
+const VARIED: [f64; 2] = [0.01, 0.1];
+/// Cells that a search takes before its corridor is found. A* has two more for each step of the straight way.
+const PATIENCE: u64 = 256;
 
 /// The four straight steps, then the four diagonal ones.
 pub const STEPS: [Cell; 8] = [
@@ -67,18 +73,28 @@ impl Path {
 pub struct Pathfinder {
     search: PathSearch,
     jumps: jps::Jumps,
-    /// These two are made when first needed, and are kept up with the grid's doors.
+    /// These three are made when first needed, and are kept up with the grid's doors.
     bits: Option<bits::Bits>,
+    corridor: Option<Corridor>,
     regions: Option<Regions>,
     version: u32,
+    patience: Option<u64>,
 }
 
 impl Pathfinder {
+    /// One that finds a search's corridor once it has taken so many cells, whatever the ground. Its paths are the same.
+    pub fn with_patience(cells: u64) -> Self {
+        Self { patience: Some(cells), ..Self::default() }
+    }
+
     fn catch_up(&mut self, grid: &Grid) {
         if self.version != grid.version() {
             for door in grid.doors_since(std::mem::replace(&mut self.version, grid.version())) {
                 if let Some(bits) = &mut self.bits {
                     bits.update(grid, door);
+                }
+                if let Some(corridor) = &mut self.corridor {
+                    corridor.update(grid, door);
                 }
             }
             self.regions.take_if(|regions| !regions.join(grid));
@@ -92,22 +108,37 @@ impl Pathfinder {
         if !grid.is_open(from) || !grid.is_open(to) || region(from) != region(to) {
             return None;
         }
-        let corners = if grid.is_endless() {
-            Some(vec![from, to])
-        } else {
-            let bits = self.bits.get_or_insert_with(|| bits::Bits::new(grid));
-            if bits.patchiness < PATCHY {
-                self.jumps.find(&mut self.search, grid, bits, from, to)
-            } else {
-                astar::find(&mut self.search, grid, from, to)
-            }
-        };
+        let corners =
+            if grid.is_endless() { Some(vec![from, to]) } else { self.corners(grid, from, to) };
         if corners.is_none() {
             self.regions = Some(Regions::new(grid));
         }
         let path = Path::through(grid, &corners?);
         self.search.effort += path.cells.len() as u64;
         Some(path)
+    }
+
+    fn corners(&mut self, grid: &Grid, from: Cell, to: Cell) -> Option<Vec<Cell>> {
+        let bits = self.bits.get_or_insert_with(|| bits::Bits::new(grid));
+        let is_patchy = bits.patchiness >= PATCHY;
+        let patience = match self.patience {
+            Some(given) => given,
+            None if is_patchy => PATIENCE + 2 * (to - from).abs().max_element() as u64,
+            None if bits.patchiness > VARIED[0] && grid.rough_share() > VARIED[1] => PATIENCE,
+            None => u64::MAX,
+        };
+        let mut search = |search: &mut PathSearch, bounds: &mut Bounds| match is_patchy {
+            true => astar::find(search, grid, [from, to], bounds),
+            false => self.jumps.find(search, grid, bits, [from, to], bounds),
+        };
+        let mut bounds = Bounds::Cells(patience);
+        let found = search(&mut self.search, &mut bounds);
+        if found.is_some() || !matches!(bounds, Bounds::Cells(0)) {
+            return found;
+        }
+        let corridor = self.corridor.get_or_insert_with(|| Corridor::new(grid));
+        self.search.effort += corridor.find(grid, from, to);
+        search(&mut self.search, &mut Bounds::Corridor(corridor))
     }
 
     /// Of the map's cells that can be reached from `from`, the one closest to `spot`, looking no

@@ -1,6 +1,7 @@
 //! The open list and the per-cell notes of a best-first search.
 //! Distances are whole numbers, so that ties are exact and break the same way everywhere.
 
+use super::corridor::Corridor;
 use super::open::Open;
 use crate::nav::{Cell, Grid};
 
@@ -34,7 +35,15 @@ impl From<PackedCell> for Cell {
 }
 
 /// More than any distance: a path through every cell of the largest map, at the highest cost.
-const BEYOND: u64 = 1 << 49;
+pub const BEYOND: u64 = 1 << 49;
+
+/// What a search is held to.
+#[derive(Clone, Copy)]
+pub enum Bounds<'a> {
+    /// It gives up after taking so many cells.
+    Cells(u64),
+    Corridor(&'a Corridor),
+}
 
 #[derive(Default)]
 pub struct PathSearch {
@@ -86,14 +95,19 @@ impl PathSearch {
 
     /// The most promising cell, its parent, and its distance from the start.
     #[inline]
-    pub fn take(&mut self) -> Option<(Cell, Cell, u64)> {
+    pub fn take(&mut self, bounds: &mut Bounds) -> Option<(Cell, Cell, u64)> {
+        if let Bounds::Cells(left) = bounds {
+            *left = left.checked_sub(1)?;
+        }
         loop {
             let entry = self.open.pop()?;
             let cell = Cell::from(PackedCell(entry as u32));
             let left = entry as u64 >> 32;
             let index = self.index(cell);
             let distance = (entry >> 64) as u64 - left;
-            if self.leads[index] == self.ceiling - distance {
+            let is_outside =
+                matches!(bounds, Bounds::Corridor(corridor) if !corridor.contains(cell));
+            if self.leads[index] == self.ceiling - distance && !is_outside {
                 self.effort += 1;
                 return Some((cell, PackedCell(self.parents[index]).into(), distance));
             }

@@ -43,10 +43,10 @@ pub struct Checked {
     /// What each script says of itself.
     pub scripts: Arc<Infos>,
     /// Every blackboard key that is declared or written somewhere.
-    pub keys: Vec<String>,
+    pub keys: Arc<[String]>,
     /// Every event that is named somewhere.
-    pub events: Vec<String>,
-    pub story: story::StoryNames,
+    pub events: Arc<[String]>,
+    pub story: Arc<story::StoryNames>,
     pub dialogue: Arc<crate::yarn::Program>,
 }
 
@@ -163,5 +163,5 @@ fn survey_structure(subject: &SurveySubject, file: &FileId, part: Part, survey: 
 
 /// Runs each script's top level, so call it under [`supervise`](super::supervise).
 pub fn check(project: &Project) -> Checked {
-    Review::default().check(project)
+    Review::default().check(&Arc::new(project.clone()))
 }

@@ -29,7 +29,7 @@ use crate::tree::{FileId, FileKind, Hints, Problem};
 #[derive(Default)]
 pub struct Review {
     /// The version that was last checked.
-    project: Option<Project>,
+    project: Option<Arc<Project>>,
     /// Every readable tree, whole, with the outlines of conversations; and every readable script.
     bundle: Bundle,
     /// Of the project's own scripts, and of the built-in ones that it uses.
@@ -56,7 +56,7 @@ fn is_built_in(project: &Project, file: &FileId) -> bool {
 
 impl Review {
     /// Runs the top levels of scripts, so call it under [`supervise`](crate::project::supervise).
-    pub fn check(&mut self, project: &Project) -> Checked {
+    pub fn check(&mut self, project: &Arc<Project>) -> Checked {
         let changed = self.changed_files(project).unwrap_or_else(|| {
             *self = Self { of_paths: project.unportable_names(), ..Self::default() };
             project.files.keys().cloned().chain(project.all_outlines()).collect()
@@ -190,9 +190,9 @@ impl Review {
         problems.extend(self.findings.iter().flat_map(|finding| self.index.problems(finding)));
         drop(subject);
         if let Some((keys, story, events)) = names {
-            self.checked.keys = keys;
-            self.checked.story = story;
-            self.checked.events = events;
+            self.checked.keys = keys.into();
+            self.checked.story = story.into();
+            self.checked.events = events.into();
         }
         Ok(problems)
     }

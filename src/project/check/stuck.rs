@@ -18,10 +18,12 @@ pub struct Stuck {
 const MOST_STUCK: usize = 2;
 
 impl Stuck {
-    pub fn check_around(&mut self, mut project: Project) -> Checked {
+    pub fn check_around(&mut self, project: Project) -> Checked {
+        let mut project = Arc::new(project);
         self.scripts.retain(|(source, problem)| project.script(&problem.file.name) == Some(source));
         loop {
             for (_, problem) in &self.scripts {
+                let project = Arc::make_mut(&mut project);
                 if let Some(file) = project.files.get_mut(&problem.file) {
                     file.content = Err(problem.clone());
                     project.dialogue.outdate();

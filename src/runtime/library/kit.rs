@@ -99,11 +99,12 @@ impl Library {
     fn load_kit_modules(&self) -> mlua::Result<Function> {
         const LOADER: &str = "
             local compile, globals, loaded = ...
+            for name, value in next, _G do globals[name] = value end
             function globals.require(name)
               loaded[name] = loaded[name] or compile(name, globals)()
               return loaded[name]
             end
-            return setmetatable(globals, { __index = _G }).require('kit/init')";
+            return globals.require('kit/init')";
         let lua = self.lua();
         let library = self.downgrade();
         let compile = lua.create_function(move |_, (name, globals): (String, Table)| {

@@ -14,6 +14,8 @@ mod speech;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 pub use agent::{Agent, Blow};
 pub use events::Raised;
 pub use interact::Subject;
@@ -51,8 +53,8 @@ pub struct WorldState {
     pub prop_specs: Arc<[PropSpec]>,
     pub props: Vec<Prop>,
     /// By name, and by kind.
-    props_by_word: HashMap<String, Vec<usize>>,
-    props_by_name: HashMap<String, usize>,
+    props_by_word: FxHashMap<String, Vec<usize>>,
+    props_by_name: FxHashMap<String, usize>,
     /// Those who have a claim.
     claimants: BTreeSet<BodyId>,
     /// Who has picked which item up, and how many, since the kit was last told.
@@ -61,7 +63,7 @@ pub struct WorldState {
     errands: Vec<(BodyId, Subject)>,
     raised: Vec<Raised>,
     /// Everyone who has been spawned, whether or not he is still there.
-    names: HashMap<Arc<str>, BodyId>,
+    names: FxHashMap<Arc<str>, BodyId>,
     /// The dead, each with its last tick.
     leaving: Vec<(BodyId, u64)>,
     /// No bubble or animation ends before this tick.
@@ -87,13 +89,13 @@ impl WorldState {
             server: Server::default(),
             prop_specs: Arc::default(),
             props: Vec::new(),
-            props_by_word: HashMap::new(),
-            props_by_name: HashMap::new(),
+            props_by_word: FxHashMap::default(),
+            props_by_name: FxHashMap::default(),
             claimants: BTreeSet::new(),
             picked_up: Vec::new(),
             errands: Vec::new(),
             raised: Vec::new(),
-            names: HashMap::new(),
+            names: FxHashMap::default(),
             leaving: Vec::new(),
             speech_due: u64::MAX,
             sketches: HashMap::new(),

@@ -98,6 +98,38 @@ fn jumps_are_exact_over_patches_of_terrain_while_doors_open_and_shut() {
 }
 
 #[test]
+fn a_search_that_is_kept_to_its_corridor_finds_the_very_same_path() {
+    let mut found = 0;
+    for seed in 0..300 {
+        let mut dice = fastrand::Rng::with_seed(seed);
+        let side = dice.i32(2..70);
+        let mut costs = vec![dice.u8(1..3); (side * side) as usize];
+        // Few patches leave the map to jumps, and many to A*.
+        for _ in 0..1 << dice.u8(..9) {
+            let corner = Cell::new(dice.i32(0..side), dice.i32(0..side));
+            let end = (corner + Cell::new(dice.i32(1..9), dice.i32(1..9))).min(Cell::splat(side));
+            let cost = [0, 1, 2, 3, 255][dice.usize(..5)];
+            for y in corner.y..end.y {
+                costs[(y * side + corner.x) as usize..(y * side + end.x) as usize].fill(cost);
+            }
+        }
+        let is_fenced = dice.bool();
+        let sides =
+            costs.iter().map(|_| if is_fenced && dice.u8(..) < 3 { dice.u8(1..4) } else { 0 });
+        let mut grid = Grid::new(side as usize, costs.clone()).with_fences(sides.collect());
+        let mut finders = [0, u64::MAX].map(Pathfinder::with_patience);
+        for _ in 0..10 {
+            let [from, to, door] = [0; 3].map(|_| Cell::new(dice.i32(0..side), dice.i32(0..side)));
+            grid.set_door(door, dice.u8(..3));
+            let [kept, free] = finders.each_mut().map(|finder| finder.find(&grid, from, to));
+            assert_eq!(kept, free, "seed {seed}");
+            found += usize::from(free.is_some());
+        }
+    }
+    assert!(found > 1500, "{found}");
+}
+
+#[test]
 fn a_walk_goes_round_costly_ground_when_that_is_shorter() {
     let wades = |cost| {
         let map = json!({ "rows": ["...~~~...", "...~~~...", "...~~~...", "........."], "terrain": { "~": cost } });

@@ -46,7 +46,7 @@ fn a_review_agrees_with_a_fresh_check_after_random_edits() {
         let mut random = Rng::with_seed(seed as u64);
         let mut project = original.clone();
         let mut review = Review::default();
-        let mut last = review.check(&project);
+        let mut last = review.check(&Arc::new(project.clone()));
         for step in 0..cases() {
             let (file, _) = random.choice(&own).unwrap();
             let content = match random.u8(..4) {
@@ -54,7 +54,7 @@ fn a_review_agrees_with_a_fresh_check_after_random_edits() {
                 _ => (0..20).find_map(|_| edited(&project, file, &words, &mut random)),
             };
             project.set_all(content.map(|content| ((*file).clone(), content)));
-            let found = review.check(&project);
+            let found = review.check(&Arc::new(project.clone()));
             let fresh = check(&project);
             assert_eq!(found.problems, fresh.problems, "{scene}, step {step}, {file:?}");
             assert!(found == fresh, "{scene}, step {step}, {file:?}");
