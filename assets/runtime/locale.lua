@@ -43,4 +43,17 @@ function locale.fixed(work)
   end
 end
 
+---As `fixed`, and quicker, for a function of two arguments.
+---@generic F: function
+---@param work F
+---@return F
+function locale.fixed_pair(work)
+  if not setlocale then return work end
+  local in_any_locale = locale.fixed(work)
+  return function(one, two)
+    if setlocale() == "C" then return work(one, two) end
+    return in_any_locale(one, two)
+  end
+end
+
 return locale

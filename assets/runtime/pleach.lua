@@ -137,6 +137,15 @@ function Library:kit() return self.roster:load_kit() end
 ---@return boolean
 function Library:is_paused() return self.recorder:is_paused() end
 
+---Ticks these brains in turn. It is quicker than a loop of the game's own.
+---@param list Brain[]
+---@param dt number
+function Library:tick_all(list, dt)
+  tick.ensure_idle(self)
+  if not (dt >= 0 and dt < math.huge) then error("pleach: a tick's dt must be 0 seconds or more", 2) end
+  self.stage.tick_all(list, dt)
+end
+
 ---Call it once a frame, after the brains have ticked. It gives places away and moves conversations on.
 ---It does nothing while an attached editor has paused the game.
 ---@param dt number
@@ -305,7 +314,7 @@ function Library:reload(bundle, options)
   tick.leave_stage(self)
 end
 
-for _, name in ipairs({ "spawn", "reload", "update", "save", "restore" }) do
+for _, name in ipairs({ "spawn", "reload", "tick_all", "update", "save", "restore" }) do
   Library[name] = locale.fixed(Library[name])
 end
 

@@ -157,6 +157,7 @@ end
 ---@field take fun(brain: Brain)
 ---@field show fun(bb: table, shared: table) Says what scripts see as the two blackboards.
 ---@field tick fun(brain: Brain, dt: number): string
+---@field tick_all fun(list: Brain[], dt: number)
 
 ---@param library Library
 ---@return Stage
@@ -194,6 +195,25 @@ function M.stage(library)
     return walk_tree(library, brain, dt, brain.events)
   end
 
+  ---Ends a tick whose one `update` has failed, or has said something.
+  ---@param brain Brain
+  ---@param dt number
+  ---@param ok boolean
+  ---@param reply any
+  ---@return string
+  local function take_up(brain, dt, ok, reply)
+    local slots = brain.slots
+    local action = slots[brain.tree.planned]
+    local status = ok and brain.update and REPLIES[reply] or outcome(slots, action, ok, reply)
+    if status == "running" then
+      leave_stage(library)
+      return status
+    end
+    slots[action.flag], library.run = status, 0
+    context.agent, context.world, context.bb = agent, world, bb
+    return walk_tree(library, brain, dt, nil)
+  end
+
   function stage.tick(brain, dt)
     local update = brain.update
     if library.brain then ensure_idle(library) end
@@ -214,16 +234,51 @@ function M.stage(library)
       library.brain = false
       return "running"
     end
-    local slots = brain.slots
-    local action = slots[brain.tree.planned]
-    local status = ok and brain.update and REPLIES[reply] or outcome(slots, action, ok, reply)
-    if status == "running" then
-      leave_stage(library)
-      return status
+    return take_up(brain, dt, ok, reply)
+  end
+
+  ---The place in its list of the brain whose `update` is being called with no `pcall` of its own.
+  ---@type integer|false
+  local updating = false
+
+  ---@param list Brain[]
+  ---@param first integer
+  ---@param dt number
+  local function tick_from(list, first, dt)
+    local usual = library.class.__index.tick
+    for index = first, #list do
+      local brain = list[index]
+      local update = brain.update
+      if brain.tick ~= usual then
+        brain:tick(dt)
+      elseif not update then
+        walk_or_rest(brain, dt)
+      elseif brain.scope then
+        stage.tick(brain, dt)
+      else
+        library.brain = brain
+        brain.clock = brain.clock + dt
+        brain.ticks = brain.ticks + 1
+        agent = brain.agent
+        world = brain.world
+        bb = brain.bb
+        updating = index
+        local reply = update(dt)
+        updating = false
+        if reply == nil and brain.update then library.brain = false else take_up(brain, dt, true, reply) end
+      end
     end
-    slots[action.flag], library.run = status, 0
-    context.agent, context.world, context.bb = agent, world, bb
-    return walk_tree(library, brain, dt, nil)
+  end
+
+  function stage.tick_all(list, dt)
+    local ok, fault = pcall(tick_from, list, 1, dt)
+    while not ok do
+      local failed = updating
+      updating = false
+      if not failed then error(fault, 0) end
+      take_up(library.brain --[[@as Brain]], dt, false, fault)
+      ok, fault = pcall(tick_from, list, failed + 1, dt)
+    end
   end
 
   return stage

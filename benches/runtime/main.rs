@@ -79,7 +79,7 @@ fn median(mut values: Vec<f64>) -> f64 {
 type Maker = fn(usize) -> Box<dyn Crowd>;
 
 /// Each workload, and the one that it is compared with.
-const WORKLOADS: [(&str, usize, Maker); 19] = [
+const WORKLOADS: [(&str, usize, Maker); 20] = [
     ("bonsai-bt, Rust leaves", 0, bonsai::rust_leaves),
     ("bonsai-bt, Lua leaves through mlua", 0, bonsai::lua_leaves),
     ("Pleach W1", 0, |agents| ours::w1(agents, false, false)),
@@ -89,16 +89,17 @@ const WORKLOADS: [(&str, usize, Maker); 19] = [
     ("Pleach, waiting for events", 0, ours::waiting),
     ("Pleach, 17 nodes, one running", 7, |agents| ours::one_running(agents, 17)),
     ("Pleach, 1,000 nodes, one running", 7, |agents| ours::one_running(agents, 1000)),
-    ("pleach.lua W1, Lua 5.4", 0, |agents| plain_lua::w1(agents, true)),
-    ("pleach.lua W1, no debug library", 0, |agents| plain_lua::w1(agents, false)),
-    ("Pleach, a waiting priority selector", 11, |agents| ours::watching(agents, "selector")),
-    ("Pleach, a waiting schedule", 11, |agents| ours::watching(agents, "schedule")),
-    ("Pleach, waiting states", 11, |agents| ours::watching(agents, "states")),
-    ("bonsai-bt, W2 through mlua", 14, guard::baseline),
-    ("Pleach W2", 14, |agents| guard::pleach(agents, Onlooker::Nobody)),
-    ("Pleach W2, one watched over the link", 15, |agents| guard::pleach(agents, Onlooker::Editor)),
-    ("Pleach W2, all recorded", 15, |agents| guard::pleach(agents, Onlooker::Recording)),
-    ("Pleach W2 from C#, on Mono", 15, csharp::guards),
+    ("pleach.lua W1, Lua 5.4", 0, |agents| plain_lua::w1(agents, true, false)),
+    ("pleach.lua W1 by tick_all", 0, |agents| plain_lua::w1(agents, true, true)),
+    ("pleach.lua W1, no debug library", 0, |agents| plain_lua::w1(agents, false, false)),
+    ("Pleach, a waiting priority selector", 12, |agents| ours::watching(agents, "selector")),
+    ("Pleach, a waiting schedule", 12, |agents| ours::watching(agents, "schedule")),
+    ("Pleach, waiting states", 12, |agents| ours::watching(agents, "states")),
+    ("bonsai-bt, W2 through mlua", 15, guard::baseline),
+    ("Pleach W2", 15, |agents| guard::pleach(agents, Onlooker::Nobody)),
+    ("Pleach W2, one watched over the link", 16, |agents| guard::pleach(agents, Onlooker::Editor)),
+    ("Pleach W2, all recorded", 16, |agents| guard::pleach(agents, Onlooker::Recording)),
+    ("Pleach W2 from C#, on Mono", 16, csharp::guards),
 ];
 
 fn main() {
@@ -119,8 +120,9 @@ fn main() {
         let workloads = &WORKLOADS[..most];
         // The workloads take turns, so that drift touches all alike.
         let round = |number: usize| {
-            // The last two take far longer than all the others, so only every seventh round has them.
-            let own = workloads.iter().take(if number.is_multiple_of(7) { 19 } else { 17 });
+            // C# starts a process, so only every seventh round has it.
+            let own =
+                workloads.iter().take(WORKLOADS.len() - usize::from(!number.is_multiple_of(7)));
             Vec::from_iter(own.map(|(_, _, make)| measure(agents, *make)))
         };
         let rounds: Vec<_> = (0..rounds).map(round).collect();

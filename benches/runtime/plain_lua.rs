@@ -6,7 +6,7 @@ use pleach::project::{Project, check};
 use crate::{Crowd, ours, totals};
 
 const GAME: &str = "
-    local pleach, bundle, agents = ...
+    local pleach, bundle, agents, together = ...
     local library, brains = pleach.load(bundle, { on_error = error }), {}
     for agent = 1, agents do brains[agent] = library:spawn('tree', { seed = agent }) end
     local game = {}
@@ -14,8 +14,9 @@ const GAME: &str = "
       for agent = 0, agents - 1 do
         local brain = brains[agent + 1]
         if tick == 0 or (agent + tick) % 50 == 0 then brain.bb.need = (agent + tick) // 50 % 4 end
-        brain:tick(0.05)
+        if not together then brain:tick(0.05) end
       end
+      if together then library:tick_all(brains, 0.05) end
     end
     function game.totals()
       local count, marks = 0, 0
@@ -31,7 +32,8 @@ struct Game {
 }
 
 /// With `debug`, Lua has all its standard libraries, and the runtime is quicker for that one.
-pub fn w1(agents: usize, debug: bool) -> Box<dyn Crowd> {
+/// With `together`, one call ticks all brains.
+pub fn w1(agents: usize, debug: bool, together: bool) -> Box<dyn Crowd> {
     let folder = tempfile::tempdir().unwrap();
     let tree = ours::tree(ours::w1_root(false)).to_string();
     for (path, text) in [
@@ -51,7 +53,7 @@ pub fn w1(agents: usize, debug: bool) -> Box<dyn Crowd> {
     let lua = if debug { unsafe { Lua::unsafe_new() } } else { Lua::new() };
     let [runtime, bundle] = ["pleach.lua", "bundle.lua"]
         .map(|name| lua.load(folder.path().join(name)).eval::<Table>().unwrap());
-    let game = lua.load(GAME).call((runtime, bundle, agents)).unwrap();
+    let game = lua.load(GAME).call((runtime, bundle, agents, together)).unwrap();
     Box::new(Game { game, expected: totals(agents, false), _lua: lua })
 }
 

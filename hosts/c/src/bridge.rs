@@ -2,16 +2,19 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::ffi::{CString, c_char, c_void};
+use std::ffi::{CStr, CString, c_char, c_void};
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
+use smallvec::SmallVec;
+
 use crate::Outcome;
+use crate::arguments::{Arguments, Results};
 use crate::game::call_back;
 use crate::value::*;
 use crate::world::{PLEACH_WORLD, agent_of, object_of};
 use pleach::mlua::{
-    self, AnyUserData, Function, Lua, LuaString, MetaMethod, MultiValue, Table, UserDataFields,
+    self, AnyUserData, Function, Lua, LuaString, MetaMethod, Table, UserDataFields,
     UserDataMethods, Value,
 };
 use pleach::{AgentId, Library, Lookup, Message, ObjectIds, Ticket, World, quick_index};
@@ -88,7 +91,7 @@ impl PleachHost {
 /// What the callback that is running has answered so far.
 struct Reply {
     bridge: Rc<Bridge>,
-    values: Result<MultiValue, String>,
+    values: Result<Results, String>,
 }
 
 thread_local! {
@@ -105,7 +108,7 @@ pub fn reply(make: impl FnOnce(&Bridge) -> Outcome<Value>) -> Outcome<Outcome> {
         Ok(match make(bridge) {
             Ok(value) => {
                 if let Ok(values) = values {
-                    values.push_back(value);
+                    values.0.push(value);
                 }
                 Ok(())
             }
@@ -208,13 +211,16 @@ impl Bridge {
     }
 
     /// Runs one of the game's callbacks, and returns what it has answered.
-    fn ask<T>(self: &Rc<Self>, callback: impl FnOnce() -> T) -> Outcome<(T, MultiValue)> {
-        let empty = Reply { bridge: self.clone(), values: Ok(MultiValue::new()) };
-        // A callback may call the kit, which may ask the game in its turn.
-        let outer = REPLY.with(|reply| reply.replace(Some(empty)));
-        let result = call_back(callback);
-        let reply = REPLY.with(|reply| reply.replace(outer));
-        Ok((result, reply.map_or(Ok(MultiValue::new()), |reply| reply.values)?))
+    fn ask<T>(self: &Rc<Self>, callback: impl FnOnce() -> T) -> Outcome<(T, Results)> {
+        let empty = Reply { bridge: self.clone(), values: Ok(Results::default()) };
+        REPLY.with(|reply| {
+            // A callback may call the kit, which may ask the game in its turn.
+            let outer = reply.replace(Some(empty));
+            let result = call_back(callback);
+            let own =
+                reply.replace(outer).expect("each callback puts back the reply that it found");
+            Ok((result, own.values?))
+        })
     }
 
     /// A method is kept in the object's user value, so that the game is asked for it only once.
@@ -231,7 +237,7 @@ impl Bridge {
                 holder.set_user_value(known)?;
                 Ok(Value::Function(method))
             }
-            (false, mut values) => Ok(values.pop_front().unwrap_or_default()),
+            (false, values) => Ok(values.0.into_iter().next().unwrap_or_default()),
         }
     }
 
@@ -255,27 +261,26 @@ impl Bridge {
         }
         let bridge = self.clone();
         let own = name.clone();
-        let method = self.lua.upgrade().create_function(move |lua, (this, args)| {
-            bridge.call(lua, &own, this, args).map_err(for_script)
+        let method = self.lua.upgrade().create_function(move |lua, args: Arguments| {
+            bridge.call(lua, &own, &args.0).map_err(for_script)
         })?;
         Ok(name.method.get_or_init(|| method).clone())
     }
 
-    fn call(
-        self: &Rc<Self>,
-        lua: &Lua,
-        name: &Name,
-        this: Value,
-        args: MultiValue,
-    ) -> Outcome<MultiValue> {
-        let object = self.id_of(&this).ok_or_else(|| {
+    fn call(self: &Rc<Self>, lua: &Lua, name: &Name, given: &[Value]) -> Outcome<Results> {
+        let object = given.first().and_then(|this| self.id_of(this)).ok_or_else(|| {
             format!("write object:{}(...), with a colon", name.text.to_string_lossy())
         })?;
         let call = self.host.call.ok_or("the game has given no `call`")?;
         let mut arena = Arena::default();
         let mut room = MOST_VALUES;
-        let args = args.iter().map(|arg| self.to_c_within(arg, &mut arena, MOST_LEVELS, &mut room));
-        let args = args.collect::<Outcome<Vec<_>>>()?;
+        let mut args = SmallVec::<[PleachValue; 2]>::new();
+        for arg in &given[1..] {
+            args.push(match arg.as_string().and_then(lent_text) {
+                Some(text) => PleachValue { kind: PLEACH_TEXT, text, ..PleachValue::default() },
+                None => self.to_c_within(arg, &mut arena, MOST_LEVELS, &mut room)?,
+            });
+        }
         let ticket = Ticket::current(lua).map_or(0, Ticket::id);
         // SAFETY: As in `set`.
         let call = || unsafe {
@@ -442,6 +447,13 @@ impl Bridge {
             }
         })
     }
+}
+
+/// The string's own bytes, which last as long as it does, if it is short and C can take it as it is.
+fn lent_text(text: &LuaString) -> Option<*const c_char> {
+    let bytes = text.as_bytes_with_nul();
+    let text = CStr::from_bytes_with_nul(&bytes).ok().filter(|_| bytes.len() <= 64)?;
+    text.to_str().is_ok().then_some(text.as_ptr())
 }
 
 /// Counts one value, and returns the levels that are left below it. A table that holds itself ends here too.

@@ -84,10 +84,12 @@ fn leave_c_locale() {
 
 /// Runs one of the game's callbacks in the game's own locale.
 pub fn call_back<T>(callback: impl FnOnce() -> T) -> T {
-    leave_c_locale();
-    let result = callback();
-    enter_c_locale();
-    result
+    LOCALE.with(|locale| {
+        locale.set(None);
+        let result = callback();
+        locale.set(Some(CLocale::enter()));
+        result
+    })
 }
 
 pub fn no_library(handle: u64) -> String {
@@ -98,7 +100,7 @@ pub fn with_game(handle: u64, work: impl FnOnce(&mut Game) -> Outcome) -> bool {
     with_games(|games| {
         let game = games.get_mut(&handle).ok_or_else(|| no_library(handle))?;
         // This call's arguments may point into it.
-        let _given_before = std::mem::take(&mut game.given);
+        let _given_before = (!game.given.is_empty()).then(|| std::mem::take(&mut game.given));
         work(game)
     })
 }

@@ -40,6 +40,10 @@ pub struct Arena {
 }
 
 impl Arena {
+    pub fn is_empty(&self) -> bool {
+        self.texts.is_empty() && self.lists.is_empty()
+    }
+
     pub fn text(&mut self, text: &str) -> Outcome<*const c_char> {
         self.texts.push(
             CString::new(text)

@@ -61,7 +61,7 @@ namespace Pleach
                     return 0;
                 }
                 var member = library.Classes.Find(target.GetType(), name);
-                if (member?.Get != null) member.Get(target).Answer(library);
+                member?.Get?.Invoke(target, library);
                 return Native.Flag(member?.Call != null);
             }
             catch (Exception exception) { Fail(exception); return 0; }
@@ -93,7 +93,8 @@ namespace Pleach
                 var call = library.Classes.Find(target.GetType(), name)?.Call;
                 if (call == null) throw new PleachException($"{target.GetType().Name} has no method {Native.Read(name)}");
                 library.Ticket = ticket;
-                call(target, Value.List(Value.Read(args, (int)count, library))).Answer(library);
+                var list = new Native.Value { kind = Kind.List, count = (uint)count, items = args };
+                call(target, &list, library);
             }
             catch (Exception exception) { Fail(exception); }
             finally { library.Leave(); }

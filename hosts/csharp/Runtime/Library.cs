@@ -45,6 +45,7 @@ namespace Pleach
         int callbacks;
         internal bool IsInCallback => callbacks > 0;
         internal readonly Classes Classes = new Classes();
+        internal readonly RecentTexts Texts = new RecentTexts();
         /// <summary>What was asked for inside a callback, and is done when the native library has returned.</summary>
         internal readonly Queue<Action> Postponed = new Queue<Action>();
         readonly Dictionary<ulong, object> objects = new Dictionary<ulong, object>();

@@ -91,6 +91,27 @@ namespace Pleach
         }
     }
 
+    /// <summary>The short texts that the library has lately given, so that one which comes in every tick makes no garbage.</summary>
+    sealed unsafe class RecentTexts
+    {
+        const int Longest = 40;
+        readonly string[] byHash = new string[256];
+
+        public string Read(byte* text)
+        {
+            int length = 0, hash = 0;
+            for (; text[length] != 0; length++)
+            {
+                if (length == Longest || text[length] > 127) return Native.Read(text);
+                hash = (hash * 31 + text[length]) & 255;
+            }
+            var known = byHash[hash];
+            bool isSame = known != null && known.Length == length;
+            for (int index = 0; isSame && index < length; index++) isSame = known[index] == text[index];
+            return isSame ? known : byHash[hash] = Native.Read(text);
+        }
+    }
+
     /// <summary>Memory for what goes to the library. It is freed at the end of a <c>using</c>, and makes no garbage.</summary>
     unsafe struct Scratch : IDisposable
     {

@@ -2,6 +2,7 @@ using System;
 using System.Collections.Generic;
 using System.Globalization;
 using System.Linq;
+using System.Runtime.CompilerServices;
 
 namespace Pleach
 {
@@ -20,6 +21,7 @@ namespace Pleach
         object reference;
         bool isSeveral;
 
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public static implicit operator Value(bool flag) => new Value { Kind = Kind.Boolean, integer = flag ? 1 : 0 };
         public static implicit operator Value(long whole) => new Value { Kind = Kind.Integer, integer = whole, number = whole };
         public static implicit operator Value(double number) => new Value { Kind = Kind.Number, number = number };
@@ -52,7 +54,15 @@ namespace Pleach
         public IEnumerable<Value> Keys => Parts(Kind.Table).Where((part, index) => index % 2 == 0);
 
         /// <summary>A list's value, counted from 0; or nil.</summary>
-        public Value this[int index] => index >= 0 && index < Parts(Kind.List).Length ? Parts(Kind.List)[index] : Nil;
+        public Value this[int index]
+        {
+            [MethodImpl(MethodImplOptions.AggressiveInlining)]
+            get
+            {
+                var items = Parts(Kind.List);
+                return (uint)index < (uint)items.Length ? items[index] : Nil;
+            }
+        }
 
         /// <summary>A table's field, or nil.</summary>
         public Value this[string key]
@@ -84,21 +94,34 @@ namespace Pleach
 
         internal static unsafe Value Read(Native.Value* raw, Library library)
         {
-            switch (raw->kind)
-            {
-                case Kind.Text: return Native.Read(raw->text);
-                case Kind.Object: return Of(library.ObjectOf((ulong)raw->integer));
-                case Kind.List:
-                case Kind.Table: return Holding(raw->kind, Read(raw->items, (int)raw->count, library));
-                default: return new Value { Kind = raw->kind, integer = raw->integer, number = raw->number };
-            }
+            var value = Nil;
+            value.Fill(raw, library);
+            return value;
         }
 
-        internal static unsafe Value[] Read(Native.Value* raw, int count, Library library)
+        /// <summary>Makes a nil the same as the library's value. Values are filled in place, since Mono is slow to copy one.</summary>
+        internal unsafe void Fill(Native.Value* raw, Library library)
         {
-            var items = count == 0 ? None : new Value[count];
-            for (int index = 0; index < count; index++) items[index] = Read(raw + index, library);
-            return items;
+            Kind = raw->kind;
+            switch (raw->kind)
+            {
+                case Kind.Text:
+                    reference = library.Texts.Read(raw->text);
+                    break;
+                case Kind.Object:
+                    this = Of(library.ObjectOf((ulong)raw->integer));
+                    break;
+                case Kind.List:
+                case Kind.Table:
+                    var items = raw->count == 0 ? None : new Value[raw->count];
+                    for (int index = 0; index < items.Length; index++) items[index].Fill(raw->items + index, library);
+                    reference = items;
+                    break;
+                default:
+                    integer = raw->integer;
+                    number = raw->number;
+                    break;
+            }
         }
 
         internal unsafe Native.Value Write(Scratch scratch, Library library, int levels = 64)
@@ -123,9 +146,15 @@ namespace Pleach
                 foreach (var result in Parts(Kind.List)) result.Answer(library);
                 return;
             }
+            var raw = new Native.Value { kind = Kind, integer = integer, number = number };
+            if (reference == null)
+            {
+                Native.pleach_answer(&raw);
+                return;
+            }
             using (var scratch = Scratch.Open())
             {
-                var raw = Write(scratch, library);
+                raw = Write(scratch, library);
                 Native.pleach_answer(&raw);
             }
         }

@@ -113,20 +113,25 @@ impl Corridor {
         let corner = self.index(cell) - width - 1;
         let costs = &self.costs[corner..][..2 * width + 3];
         let leads = &mut self.leads[corner..][..2 * width + 3];
-        let places = STEPS.map(|step| (step.y + 1) as usize * width + (step.x + 1) as usize);
-        let own = leads[width + 1];
+        let [middle, below] = [width + 1, 2 * width + 1];
+        let places = [middle + 1, below, middle - 1, 1, below + 1, below - 1, 0, 2];
+        let own = leads[middle];
 
         // The processor cannot predict which neighbours gain, so all are tested without a branch, and then visited.
         let mut offers = [0; 8];
         let mut gains = 0u32;
-        for way in 0..8 {
-            let step = STEPS[way];
+        let mut test = |way: usize, is_clear: bool| {
             let cost = costs[places[way]];
-            let beside = [width + (step.x + 1) as usize, (step.y + 1) as usize * width + 1];
-            let is_open = (cost != 0) & (costs[beside[0]] != 0) & (costs[beside[1]] != 0);
+            let is_open = is_clear & (cost != 0);
             offers[way] = own - LENGTHS[way] * u64::from(cost);
             gains |= u32::from(is_open & (offers[way] > leads[places[way]])) << way;
-        }
+            is_open
+        };
+        let [right, down, left, up] = [test(0, true), test(1, true), test(2, true), test(3, true)];
+        test(4, down & right);
+        test(5, down & left);
+        test(6, up & left);
+        test(7, up & right);
         while gains != 0 {
             let way = gains.trailing_zeros() as usize % 8;
             gains &= gains - 1;

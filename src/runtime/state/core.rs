@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use mlua::{IntoLuaMulti, ObjectLike, Table};
 
-use super::memo::KnownWorld;
+use super::known_world::KnownWorld;
 use super::names::{AgentNames, IdsOrNames};
 use super::self_class::SelfClass;
 use super::watch::Watch;

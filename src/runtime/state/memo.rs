@@ -4,18 +4,6 @@ use super::core::Core;
 use crate::runtime::load::{FieldPath, Origin, Purity};
 use crate::runtime::sandbox::{Held, Plain, Slot};
 
-/// What the simulation tells of its `world` and its agents, so that Lua need not ask them.
-pub trait KnownWorld {
-    fn hour(&self) -> f64;
-
-    fn day(&self) -> f64;
-
-    /// Whether this method of an agent changes nothing, and gives the same until the revision changes.
-    fn is_steady(&self, method: &str) -> bool;
-
-    fn revision(&self) -> u64;
-}
-
 /// A field's value. A string or a function is held, so that nothing else can come to have its address.
 struct Remembered {
     value: Plain,

@@ -1,6 +1,6 @@
 //! What a sleeping brain watches: all that its tests read in the last tick in which they ran.
 
-use super::brain::Plan;
+use super::plan::Plan;
 use crate::runtime::sandbox::{Plain, Slot};
 
 #[derive(Clone, Copy)]

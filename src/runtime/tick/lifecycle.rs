@@ -250,17 +250,7 @@ fn advance(walk: &mut Walk, node: &CompiledNode, pass: Pass) -> Status {
     if restraint::is_dead(walk) {
         restraint::advance_dead(walk, node, pass)
     } else {
-        advance_kind(walk, node, pass)
-    }
-}
-
-#[inline(always)]
-pub fn advance_kind(walk: &mut Walk, node: &CompiledNode, pass: Pass) -> Status {
-    let behaviour = walk.tree.behaviour(node);
-    if walk.is_undisturbed {
-        behaviour.advance_undisturbed(walk, node, pass)
-    } else {
-        behaviour.advance(walk, node, pass)
+        walk.advance_kind(node, pass)
     }
 }
 

@@ -6,7 +6,7 @@
 //! whose guard `Died` opens.
 
 use super::walk::{Failed, Pass, Walk};
-use super::{emit, guard, lifecycle};
+use super::{emit, guard};
 use crate::runtime::load::{CompiledNode, Expression, Index, NONE};
 use crate::runtime::report::Status;
 use crate::runtime::sandbox::DIED;
@@ -142,7 +142,7 @@ pub fn advance_dead(walk: &mut Walk, node: &CompiledNode, pass: Pass) -> Status 
     let is_told = matches!(pass, Pass::Event { values, .. }
         if sandbox.store.get::<mlua::LuaString>(values).is_ok_and(|name| name == DIED));
     sandbox.surroundings.has_heard_death.set(is_told);
-    let status = lifecycle::advance_kind(walk, node, pass);
+    let status = walk.advance_kind(node, pass);
     match (node.kind, pass) {
         _ if status == Status::Running => {}
         (Kind::Action, _) if sandbox.surroundings.has_heard_death.get() => set_off(walk, node),

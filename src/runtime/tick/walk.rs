@@ -300,6 +300,17 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// Takes the pass to the rule of the node's kind.
+    #[inline(always)]
+    pub fn advance_kind(&mut self, node: &CompiledNode, pass: Pass) -> Status {
+        let behaviour = self.tree.behaviour(node);
+        if self.is_undisturbed {
+            behaviour.advance_undisturbed(self, node, pass)
+        } else {
+            behaviour.advance(self, node, pass)
+        }
+    }
+
     /// Something has happened that the next tick might not repeat, even if no field changes.
     #[inline]
     pub fn unsettle(&self) {

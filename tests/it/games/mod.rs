@@ -19,6 +19,7 @@ mod saves;
 mod starter_talk;
 mod stories;
 mod tick_rules;
+mod together;
 mod tokens;
 mod whole_saves;
 mod worlds;

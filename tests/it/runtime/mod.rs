@@ -2,6 +2,7 @@
 
 mod action;
 mod await_kind;
+mod checkpoints;
 mod choice;
 mod choices;
 mod decorators;

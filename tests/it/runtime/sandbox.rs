@@ -22,6 +22,8 @@ fn endless_loops_are_stopped_wherever_they_hide() {
     for body in [
         "while true do end",
         "::again:: goto again",
+        "local function f() return f() end f()",
+        "local function f(n) return n > 0 and f(n - 1) + f(n - 1) or 1 end f(60)",
         "while true do pcall(function() while true do end end) end",
         "xpcall(function() while true do end end, function() while true do end end)",
         "while true do xpcall(error, function() while true do end end) end",
