@@ -3,6 +3,8 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::place_of_error;
 use crate::ScriptError;
 use crate::explore::NodeKey;
@@ -69,7 +71,7 @@ pub struct Log {
     dropped: usize,
     /// For each action that an agent began or broke off, and each bare event that he heard: the last tick in which
     /// that happened, and the number of its line.
-    recent: HashMap<AgentLine, (u64, usize)>,
+    recent: FxHashMap<AgentLine, (u64, usize)>,
 }
 
 impl Log {

@@ -7,10 +7,14 @@ use super::{Fence, Fences, Point};
 
 pub type Cell = glam::IVec2;
 
-/// `floor` is a call into a library on most processors, and this is on every hot path.
+/// `f64::floor` is a call into a library on most processors, and this is on every hot path.
+#[inline]
+fn floor(x: f64) -> i32 {
+    (x as i32).saturating_sub((x < f64::from(x as i32)).into())
+}
+
 #[inline]
 pub fn cell_of(point: Point) -> Cell {
-    let floor = |x: f64| (x as i32).saturating_sub((x < f64::from(x as i32)).into());
     Cell::new(floor(point.x), floor(point.y))
 }
 
@@ -252,7 +256,7 @@ fn all_along(from: Point, to: Point, radius: f64, fits: impl Fn(Cell) -> bool) -
     let low = from.min(to);
     let high = from.max(to);
     let along = to - from;
-    let span = |low: f64, high: f64| (low - radius).floor() as i32..=(high + radius).floor() as i32;
+    let span = |low: f64, high: f64| floor(low - radius)..=floor(high + radius);
     span(low.y, high.y).all(|y| {
         let x_at = |y: f64| from.x + along.x * ((y - from.y) / along.y).clamp(0.0, 1.0);
         let (a, b) = if along.y.abs() < 1e-12 {

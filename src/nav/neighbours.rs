@@ -8,6 +8,8 @@ use crate::prefetch::prefetch;
 /// Cells on a side of a bucket.
 const BUCKET: f64 = 2.0;
 const STRETCH: usize = u32::BITS as usize;
+/// So many bodies are quicker to test one by one.
+const FEW: usize = 4;
 
 /// What a search tells of a body.
 #[derive(Clone, Copy, Debug)]
@@ -129,15 +131,19 @@ impl Neighbours {
     /// Calls `visit` for the bodies within `radius` of `at`, until it returns false.
     #[inline]
     pub fn near(&self, at: Point, radius: f64, mut visit: impl FnMut(&Neighbour) -> bool) {
-        // The processor cannot predict who is near, so each stretch is tested without a branch, and then visited.
         let mut sift = |bodies: &[Neighbour], low: Cell, high: Cell| {
+            let is_near = |other: &Neighbour| {
+                let is_here = (other.bucket.cmpge(low) & other.bucket.cmple(high)).all();
+                is_here & (other.at.distance_squared(at) <= radius * radius)
+            };
+            if bodies.len() <= FEW {
+                return bodies.iter().all(|other| !is_near(other) || visit(other));
+            }
+            // The processor cannot predict who is near, so each stretch is tested without a branch, and then visited.
             bodies.chunks(STRETCH).all(|stretch| {
-                let mut found = stretch.iter().enumerate().fold(0u32, |found, (index, other)| {
-                    let is_here = (other.bucket.cmpge(low) & other.bucket.cmple(high)).all();
-                    found
-                        | u32::from(is_here & (other.at.distance_squared(at) <= radius * radius))
-                            << index
-                });
+                let bits = stretch.iter().enumerate();
+                let mut found = bits
+                    .fold(0u32, |found, (index, other)| found | u32::from(is_near(other)) << index);
                 while found != 0 && visit(&stretch[found.trailing_zeros() as usize]) {
                     found &= found - 1;
                 }
@@ -146,7 +152,9 @@ impl Neighbours {
         };
         let across = 2.0 * radius / BUCKET + 1.0;
         let corners = || (bucket_of(at - radius), bucket_of(at + radius));
-        let goes_on = if across * across >= self.strays.len() as f64 {
+        let goes_on = if self.strays.is_empty() {
+            true
+        } else if across * across >= self.strays.len() as f64 {
             self.strays.values().all(|bodies| sift(bodies, Cell::MIN, Cell::MAX))
         } else {
             let (low, high) = corners();
@@ -169,7 +177,7 @@ impl Neighbours {
                 let last = Cell::new(high.x.min(x | (self.side - 1)), y);
                 let [from, to] =
                     [self.slot(first), self.slot(last) + 1].map(|slot| self.starts[slot] as usize);
-                if !sift(&self.sorted[from..to], first, last) {
+                if from < to && !sift(&self.sorted[from..to], first, last) {
                     return;
                 }
                 let Some(next) = last.x.checked_add(1) else { break };

@@ -133,7 +133,8 @@ typedef struct PleachValue {
 typedef struct PleachHost {
   // Each callback gets it first.
   void *user;
-  // Returns true if the name is a method. For a field it calls pleach_answer, or else the field is nil.
+  // Returns true if the name is a method, which is then not asked of that object again.
+  // For a field it calls pleach_answer, or else the field is nil.
   bool (*get)(void *user, uint64_t object, const char *name);
   void (*set)(void *user, uint64_t object, const char *name, const struct PleachValue *value);
   // `ticket` names the run of the node that calls, for the event that ends what it begins.

@@ -2,19 +2,17 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::ffi::{CStr, CString, c_char, c_void};
+use std::ffi::{CString, c_char, c_void};
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
-use smallvec::SmallVec;
-
 use crate::Outcome;
-use crate::arguments::{Arguments, Results};
 use crate::game::call_back;
+use crate::method::{self, Results};
 use crate::value::*;
 use crate::world::{PLEACH_WORLD, agent_of, object_of};
 use pleach::mlua::{
-    self, AnyUserData, Function, Lua, LuaString, MetaMethod, Table, UserDataFields,
+    self, AnyUserData, Function, LuaString, MetaMethod, MultiValue, Table, UserDataFields,
     UserDataMethods, Value,
 };
 use pleach::{AgentId, Library, Lookup, Message, ObjectIds, Ticket, World, quick_index};
@@ -108,7 +106,7 @@ pub fn reply(make: impl FnOnce(&Bridge) -> Outcome<Value>) -> Outcome<Outcome> {
         Ok(match make(bridge) {
             Ok(value) => {
                 if let Ok(values) = values {
-                    values.0.push(value);
+                    values.push(value);
                 }
                 Ok(())
             }
@@ -139,6 +137,8 @@ pub struct Bridge {
     lua: mlua::WeakLua,
     /// The one userdata of each object, for as long as any script holds it.
     objects: Table,
+    /// The id of each userdata on which a method has been called.
+    ids: Table,
     /// With a world, its objects are the only ones.
     of_world: Option<WorldObjects>,
     fields: FieldLister,
@@ -155,11 +155,14 @@ impl Bridge {
         let objects = lua.create_table()?;
         let fields = Box::new(library.field_lister());
         objects.set_metatable(Some(lua.create_table_from([("__mode", "v")])?))?;
+        let ids = lua.create_table()?;
+        ids.set_metatable(Some(lua.create_table_from([("__mode", "k")])?))?;
         let of_world = world.map(|world| Box::new(world.objects()) as WorldObjects);
         let bridge = Rc::new(Self {
             host,
             lua: lua.weak(),
             objects,
+            ids,
             of_world,
             fields,
             names: RefCell::default(),
@@ -237,7 +240,7 @@ impl Bridge {
                 holder.set_user_value(known)?;
                 Ok(Value::Function(method))
             }
-            (false, values) => Ok(values.0.into_iter().next().unwrap_or_default()),
+            (false, values) => Ok(values.first.unwrap_or_default()),
         }
     }
 
@@ -259,30 +262,36 @@ impl Bridge {
         if let Some(made) = name.method.get() {
             return Ok(made.clone());
         }
-        let bridge = self.clone();
-        let own = name.clone();
-        let method = self.lua.upgrade().create_function(move |lua, args: Arguments| {
-            bridge.call(lua, &own, &args.0).map_err(for_script)
-        })?;
+        let (bridge, own) = (self.clone(), name.clone());
+        let convert =
+            move |this, args, arena: &mut Arena| bridge.arguments(&own, this, args, arena);
+        let (bridge, own) = (self.clone(), name.clone());
+        let call = move |object, args: &[PleachValue]| bridge.call(&own, object, args);
+        let method = method::function(&self.lua.upgrade(), &self.ids, convert, call)?;
         Ok(name.method.get_or_init(|| method).clone())
     }
 
-    fn call(self: &Rc<Self>, lua: &Lua, name: &Name, given: &[Value]) -> Outcome<Results> {
-        let object = given.first().and_then(|this| self.id_of(this)).ok_or_else(|| {
+    /// The id of the object on which a method is called, and the arguments as C sees them.
+    fn arguments(
+        &self,
+        name: &Name,
+        this: Value,
+        args: MultiValue,
+        arena: &mut Arena,
+    ) -> Outcome<(u64, Vec<PleachValue>)> {
+        let object = self.id_of(&this).ok_or_else(|| {
             format!("write object:{}(...), with a colon", name.text.to_string_lossy())
         })?;
-        let call = self.host.call.ok_or("the game has given no `call`")?;
-        let mut arena = Arena::default();
+        self.ids.raw_set(this, object as i64)?;
         let mut room = MOST_VALUES;
-        let mut args = SmallVec::<[PleachValue; 2]>::new();
-        for arg in &given[1..] {
-            args.push(match arg.as_string().and_then(lent_text) {
-                Some(text) => PleachValue { kind: PLEACH_TEXT, text, ..PleachValue::default() },
-                None => self.to_c_within(arg, &mut arena, MOST_LEVELS, &mut room)?,
-            });
-        }
-        let ticket = Ticket::current(lua).map_or(0, Ticket::id);
-        // SAFETY: As in `set`.
+        let args = args.iter().map(|arg| self.to_c_within(arg, arena, MOST_LEVELS, &mut room));
+        Ok((object, args.collect::<Outcome<_>>()?))
+    }
+
+    fn call(self: &Rc<Self>, name: &Name, object: u64, args: &[PleachValue]) -> Outcome<Results> {
+        let call = self.host.call.ok_or("the game has given no `call`")?;
+        let ticket = Ticket::current(&self.lua.upgrade()).map_or(0, Ticket::id);
+        // SAFETY: As in `get`; the caller holds what the arguments point to.
         let call = || unsafe {
             call(self.host.user, object, name.text.as_ptr(), args.as_ptr(), args.len(), ticket)
         };
@@ -317,6 +326,7 @@ impl Bridge {
         if let Some(object) = self.objects.raw_get::<Option<AnyUserData>>(id as i64)? {
             object.borrow_mut::<Object>()?.0 = None;
             object.set_user_value(Value::Nil)?;
+            self.ids.raw_set(&object, Value::Nil)?;
             self.objects.raw_set(id as i64, Value::Nil)?;
         }
         Ok(())
@@ -410,13 +420,9 @@ impl Bridge {
         let nil = PleachValue::default();
         Ok(match *value {
             Value::Nil => nil,
-            Value::Boolean(flag) => {
-                PleachValue { kind: PLEACH_BOOLEAN, integer: flag.into(), ..nil }
-            }
-            Value::Integer(integer) => {
-                PleachValue { kind: PLEACH_INTEGER, integer, number: integer as f64, ..nil }
-            }
-            Value::Number(number) => PleachValue { kind: PLEACH_NUMBER, number, ..nil },
+            Value::Boolean(flag) => PleachValue::boolean(flag),
+            Value::Integer(whole) => PleachValue::integer(whole),
+            Value::Number(number) => PleachValue::number(number),
             Value::String(ref text) => {
                 // A long text counts as many values, so that one text in many places cannot fill the memory.
                 *room = room.saturating_sub(text.as_bytes().len() / 64);
@@ -447,13 +453,6 @@ impl Bridge {
             }
         })
     }
-}
-
-/// The string's own bytes, which last as long as it does, if it is short and C can take it as it is.
-fn lent_text(text: &LuaString) -> Option<*const c_char> {
-    let bytes = text.as_bytes_with_nul();
-    let text = CStr::from_bytes_with_nul(&bytes).ok().filter(|_| bytes.len() <= 64)?;
-    text.to_str().is_ok().then_some(text.as_ptr())
 }
 
 /// Counts one value, and returns the levels that are left below it. A table that holds itself ends here too.

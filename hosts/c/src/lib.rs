@@ -1,9 +1,9 @@
 //! The C API. `include/pleach.h` is generated from these functions, and says what every pointer must be.
 
-mod arguments;
 mod bridge;
 mod game;
 mod kit;
+mod method;
 mod value;
 mod world;
 

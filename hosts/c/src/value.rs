@@ -32,6 +32,20 @@ pub struct PleachValue {
     pub items: *const PleachValue,
 }
 
+impl PleachValue {
+    pub fn boolean(flag: bool) -> Self {
+        Self { kind: PLEACH_BOOLEAN, integer: flag.into(), ..Self::default() }
+    }
+
+    pub fn integer(whole: i64) -> Self {
+        Self { kind: PLEACH_INTEGER, integer: whole, number: whole as f64, ..Self::default() }
+    }
+
+    pub fn number(number: f64) -> Self {
+        Self { kind: PLEACH_NUMBER, number, ..Self::default() }
+    }
+}
+
 /// Holds what the pointers that go to C point to.
 #[derive(Default)]
 pub struct Arena {
@@ -56,9 +70,7 @@ impl Arena {
         let nil = PleachValue::default();
         match data {
             Json::Null => nil,
-            Json::Bool(flag) => {
-                PleachValue { kind: PLEACH_BOOLEAN, integer: (*flag).into(), ..nil }
-            }
+            Json::Bool(flag) => PleachValue::boolean(*flag),
             Json::Number(number) => PleachValue {
                 kind: if number.is_i64() { PLEACH_INTEGER } else { PLEACH_NUMBER },
                 integer: number.as_i64().unwrap_or(0),

@@ -108,8 +108,8 @@ impl Bits {
         loop {
             // The cell `from` is bit 0 going forward, and bit 56 going back.
             let start = if forward { from } else { from - WINDOW };
-            let [before, own, after] =
-                [line - 1, line, line + 1].map(|line| self.walls[axis].read(start, line));
+            let walls = |line| self.walls[axis].read(start, line);
+            let [before, own, after] = [walls(line - 1), walls(line), walls(line + 1)];
             let ended =
                 |walls: u64| if forward { (walls << 1) & !walls } else { (walls >> 1) & !walls };
             let stops = (own | ended(before) | ended(after) | self.borders[axis].read(start, line))

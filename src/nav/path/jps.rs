@@ -30,17 +30,22 @@ pub struct Jumps {
     jumps: Vec<(PackedCell, u32)>,
 }
 
-/// Calls `land` for each cell that can be jumped to. Returns the corners of the ground looked at.
+/// Calls `land` for each cell that can be jumped to. It makes no jump that begins or turns outside `bounds`.
+/// Returns the corners of the ground looked at.
 fn fan_out(
     grid: &Grid,
     bits: &Bits,
     (cell, onward): (Cell, Cell),
     goal: Option<Cell>,
+    bounds: Bounds,
     mut land: impl FnMut(Cell),
 ) -> [Cell; 2] {
     let mut seen = [cell; 2];
     let mut explore = |step: Cell| {
         let mut straight = |from: Cell, step: Cell, land: &mut dyn FnMut(Cell)| {
+            if !bounds.contains(from + step) {
+                return;
+            }
             let (stop, is_open) = bits.scan(from, step);
             seen = [seen[0].min(stop), seen[1].max(stop)];
             match goal
@@ -58,7 +63,7 @@ fn fan_out(
             return;
         }
         let mut at = cell;
-        while grid.can_step(at, step) {
+        while bounds.contains(at + step) && grid.can_step(at, step) {
             at += step;
             if Some(at) == goal || bits.is_border(at) {
                 land(at);
@@ -107,7 +112,8 @@ impl Jumps {
             let gap = if has_borders && bits.is_border(cell) { Cell::ZERO } else { cell - parent };
             let onward =
                 if gap.x.abs() > gap.y.abs() { gap.with_y(0) } else { gap.with_x(0) }.signum();
-            match (cell != from).then(|| self.fan(grid, bits, cell, onward, to)).flatten() {
+            let is_worth_keeping = cell != from && matches!(bounds, Bounds::Cells(_));
+            match is_worth_keeping.then(|| self.fan(grid, bits, cell, onward, to)).flatten() {
                 Some(jumps) => {
                     for &(end, length) in jumps {
                         search.offer(
@@ -117,7 +123,7 @@ impl Jumps {
                         );
                     }
                 }
-                None => drop(fan_out(grid, bits, (cell, onward), Some(to), |end| {
+                None => drop(fan_out(grid, bits, (cell, onward), Some(to), *bounds, |end| {
                     search.offer(end, cell, distance + octile(cell, end) * cost(end));
                 })),
             }
@@ -142,7 +148,7 @@ impl Jumps {
         let version = grid.version();
         let mut work_out = || {
             let first = jumps.len() as u32;
-            let seen = fan_out(grid, bits, (cell, onward), None, |end| {
+            let seen = fan_out(grid, bits, (cell, onward), None, Bounds::Cells(u64::MAX), |end| {
                 jumps.push((end.into(), octile(cell, end) as u32));
             });
             Fan { jumps: first..jumps.len() as u32, seen: seen.map(PackedCell::from), version }

@@ -24,7 +24,9 @@ use search::{Bounds, PathSearch};
 const PATCHY: f64 = 0.08;
 /// With more than these shares of borders and of rough ground, a long search by jumps is slower than finding its corridor.
 const VARIED: [f64; 2] = [0.01, 0.1];
-/// Cells that a search takes before its corridor is found. A* has two more for each step of the straight way.
+/// Cells that a search by jumps takes there before its corridor is found.
+const JUMPS_PATIENCE: u64 = 32;
+/// The same for A*, which has two more for each step of the straight way.
 const PATIENCE: u64 = 256;
 
 /// The four straight steps, then the four diagonal ones.
@@ -124,7 +126,7 @@ impl Pathfinder {
         let patience = match self.patience {
             Some(given) => given,
             None if is_patchy => PATIENCE + 2 * (to - from).abs().max_element() as u64,
-            None if bits.patchiness > VARIED[0] && grid.rough_share() > VARIED[1] => PATIENCE,
+            None if bits.patchiness > VARIED[0] && grid.rough_share() > VARIED[1] => JUMPS_PATIENCE,
             None => u64::MAX,
         };
         let mut search = |search: &mut PathSearch, bounds: &mut Bounds| match is_patchy {

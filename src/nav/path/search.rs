@@ -45,6 +45,17 @@ pub enum Bounds<'a> {
     Corridor(&'a Corridor),
 }
 
+impl Bounds<'_> {
+    /// The cell is on the map, or next to it.
+    #[inline]
+    pub fn contains(self, cell: Cell) -> bool {
+        match self {
+            Self::Cells(_) => true,
+            Self::Corridor(corridor) => corridor.contains(cell),
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct PathSearch {
     /// For each cell, by how much its distance from the start is less than `ceiling`. That rises with
@@ -105,9 +116,7 @@ impl PathSearch {
             let left = entry as u64 >> 32;
             let index = self.index(cell);
             let distance = (entry >> 64) as u64 - left;
-            let is_outside =
-                matches!(bounds, Bounds::Corridor(corridor) if !corridor.contains(cell));
-            if self.leads[index] == self.ceiling - distance && !is_outside {
+            if self.leads[index] == self.ceiling - distance && bounds.contains(cell) {
                 self.effort += 1;
                 return Some((cell, PackedCell(self.parents[index]).into(), distance));
             }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use mlua::{FromLua, IntoLua, Table};
 
 use super::meter::Meter;
-use super::raw::handles::set_item;
+use super::raw::handles::{lengthen_array, set_item};
 use crate::runtime::report::Status;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,26 +66,13 @@ impl Store {
         })
     }
 
-    /// Keeps every slot in the table's array, where it can be read directly. Lua puts there what has no holes when the
-    /// table grows, so all slots are filled for that moment.
+    /// Keeps every slot in the table's array, where it can be read directly.
     fn grow(&self) {
-        let room = self.room.get();
-        if self.end.get() <= room {
-            return;
+        if self.end.get() > self.room.get() {
+            self.room.set(self.end.get().next_power_of_two());
+            let grown = self.meter.exempt(|| lengthen_array(&self.table, self.room.get()));
+            grown.expect("outside a budget, a table's growth cannot fail");
         }
-        let holes =
-            Vec::from_iter((Slot::FIRST_FREE..=room).map(Slot).filter(|slot| self.is_nil(*slot)));
-        self.room.set(self.end.get().next_power_of_two());
-        for slot in holes.iter().copied().chain((room + 1..=self.room.get()).map(Slot)) {
-            self.set(slot, false);
-        }
-        for slot in holes {
-            self.set(slot, mlua::Nil);
-        }
-    }
-
-    fn is_nil(&self, slot: Slot) -> bool {
-        matches!(self.get(slot), Ok(mlua::Nil))
     }
 
     pub fn release(&self, first: Slot, count: u32) {

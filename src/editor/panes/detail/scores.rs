@@ -40,7 +40,7 @@ impl ScoresView {
         let curve = child.score.as_ref().and_then(|score| Curve::from_lua(score.as_expr()?));
         let picked = ui.horizontal(|ui| {
             let picked = form::pick(ui, "the key of its curve", || {
-                subject.studio.workspace.checked.keys.clone()
+                subject.studio.workspace.checked.keys.to_vec()
             });
             let words = match (&curve, &child.score) {
                 (Some(curve), _) => format!("{} by {}", subject.studio.title_of(child), curve.key),

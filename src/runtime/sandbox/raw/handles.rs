@@ -52,6 +52,30 @@ pub fn set_item(
     })
 }
 
+/// Makes the table's array hold the items from 1 to `length`, which is a power of two. Lua puts there only what has no
+/// holes when the table grows, so each is filled for that moment.
+pub fn lengthen_array(table: &mlua::Table, length: u32) -> mlua::Result<()> {
+    let mut holes = Vec::new();
+    // SAFETY: `exec_raw` leaves the table at 1, with room for one more value, and catches any error.
+    unsafe {
+        table.weak_lua().upgrade().exec_raw(table, |state| {
+            for index in 1..=length.into() {
+                if ffi::lua_rawgeti(state, 1, index) == ffi::LUA_TNIL {
+                    holes.push(index);
+                    ffi::lua_pushboolean(state, 0);
+                    ffi::lua_rawseti(state, 1, index);
+                }
+                ffi::lua_settop(state, 1);
+            }
+            for index in &holes {
+                ffi::lua_pushnil(state);
+                ffi::lua_rawseti(state, 1, *index);
+            }
+            ffi::lua_settop(state, 0);
+        })
+    }
+}
+
 /// The metatable of any value, even one that is locked or that mlua keeps to itself.
 pub fn metatable_of(lua: &mlua::Lua, value: mlua::Value) -> mlua::Result<Option<mlua::Table>> {
     // SAFETY: `exec_raw` leaves the value on the stack, with room for one more. That one takes its place.
