@@ -98,6 +98,17 @@ fn write_project(folder: &Path, count: usize) {
     }
 }
 
+/// Those that look at the whole project, each with what is then typed.
+const COMMANDS: [(&str, &str); 7] = [
+    ("Add a node", "job"),
+    ("Go to a file", "day1"),
+    ("Rename a key", "done"),
+    ("Export", ""),
+    ("Search the project", "wait"),
+    ("Show the overview", ""),
+    ("Show everyone's day", ""),
+];
+
 /// From the key to the end of the check, in the first tree of a project. The tree ends as it began.
 fn edits_and_saves(what: &str, folder: &Path) {
     let mut window = Window::open(folder);
@@ -119,6 +130,9 @@ fn edits_and_saves(what: &str, folder: &Path) {
     let [edit, save] =
         [0, 1].map(|which| median(rounds.iter().map(|round| round[which]).collect()));
     println!("{what}: an edit {edit:.2} ms, and a save {save:.2} ms");
+    for (command, words) in COMMANDS {
+        window.report_command(command, words);
+    }
 }
 
 impl Window {
@@ -191,6 +205,17 @@ impl Window {
             |step: i32| vec![Event::PointerMoved(ON_CANVAS + egui::vec2((step % 9) as f32, 0.0))];
         let took = median((0..201).map(|step| self.frame(wiggle(step))).collect());
         println!("{what:<28} {took:>6.2} ms a frame, {} triangles", self.triangles);
+    }
+
+    fn report_command(&mut self, command: &str, words: &str) {
+        self.press(CTRL, Key::P);
+        self.act(vec![Event::Text(command.to_owned())]);
+        let opening = self.press(Modifiers::NONE, Key::Enter);
+        let typing = words.chars().map(|letter| self.act(vec![Event::Text(letter.into())]));
+        let slowest = typing.fold(opening, f64::max);
+        let usual = median((0..21).map(|_| self.frame(Vec::new())).collect());
+        println!("  {command:<26} {slowest:>6.2} ms for the slowest frame, then {usual:.2} ms");
+        self.press(Modifiers::NONE, Key::Escape);
     }
 
     /// Runs an edit and undoes it, seven times.

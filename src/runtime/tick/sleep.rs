@@ -126,7 +126,6 @@ pub fn day(core: &Core, state: &BrainState) -> Option<f64> {
 }
 
 /// For how many seconds a brain is sure to have nothing to do, unless it is sent an event or a field is written.
-#[cfg(feature = "world")]
 pub fn idle_seconds(core: &Core, state: &BrainState) -> f64 {
     let until_wake = state.wake - state.clock;
     if state.plan == Plan::Nothing {
