@@ -120,6 +120,7 @@ fn edits_and_saves(what: &str, folder: &Path) {
     let mut until_settled = |key| {
         // The watcher has then seen the last save.
         std::thread::sleep(Duration::from_millis(400));
+        window.settle();
         let began = Instant::now();
         window.press(CTRL, key);
         assert_eq!(window.editor.has_unsaved_edits(), key != Key::S, "{key:?} did nothing");

@@ -1,6 +1,6 @@
 -- The kit: items, journals, claims, tokens and conversations. All runtimes run this one copy of their rules.
 
-local Errands, Things, adoption = require("kit/errands"), require("kit/things"), require("kit/adoption")
+local Errands, Things = require("kit/errands"), require("kit/things")
 local floor, state, talks = require("kit/floor"), require("kit/state"), require("kit/talk")
 local texts, tokens = require("kit/texts"), require("kit/tokens")
 
@@ -202,7 +202,9 @@ function Kit:drop_run(ticket)
 end
 
 ---@package
-Kit.adopt = adoption.adopt
+---@param agent any
+---@param groups table<string, boolean>?
+function Kit:adopt(agent, groups) require("kit/adoption").adopt(self, agent, groups) end
 
 ---@package
 ---@return table? # Nil while it holds nothing, so that a save is the same whether or not the kit has been loaded.

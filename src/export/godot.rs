@@ -35,6 +35,11 @@ pub fn resource(path: &Path, bundle: &Bundle) -> String {
     let header = earlier.lines().next().unwrap_or_default();
     let id = header.split([' ', ']']).find(|field| field.starts_with("uid=\"uid://"));
     let id = id.map(|field| format!(" {field}")).unwrap_or_default();
-    let text = bundle.to_json().replace('\\', "\\\\").replace('"', "\\\"");
+    // Godot reads a resource slowly, and most of a large bundle is indentation.
+    let json = bundle.to_json();
+    let text = Vec::from_iter(json.lines().map(str::trim_start))
+        .join("\n")
+        .replace('\\', "\\\\")
+        .replace('"', "\\\"");
     format!("[gd_resource type=\"PleachBundle\" format=3{id}]\n\n[resource]\njson = \"{text}\"\n")
 }

@@ -78,11 +78,12 @@ pub enum Content {
 }
 
 /// Versions of a project share nearly all their files, so those are told alike by their addresses.
+fn same<T: PartialEq + ?Sized>(one: &Arc<T>, two: &Arc<T>) -> bool {
+    Arc::ptr_eq(one, two) || one == two
+}
+
 impl PartialEq for Content {
     fn eq(&self, other: &Self) -> bool {
-        fn same<T: PartialEq + ?Sized>(one: &Arc<T>, two: &Arc<T>) -> bool {
-            Arc::ptr_eq(one, two) || one == two
-        }
         match (self, other) {
             (Self::Tree(one), Self::Tree(two)) => same(one, two),
             (Self::Variant(one), Self::Variant(two)) => same(one, two),
@@ -148,7 +149,7 @@ impl Content {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct File {
     /// From the project's root, with `/` on every system. None for a script built into the program.
     pub path: Option<String>,
@@ -157,6 +158,14 @@ pub struct File {
     pub content: Result<Content, Problem>,
     /// When it was last written, which is how a change to a map is noticed.
     pub modified: Option<std::time::SystemTime>,
+}
+
+impl PartialEq for File {
+    fn eq(&self, other: &Self) -> bool {
+        let Self { path, text, content, modified } = self;
+        (path, content, modified) == (&other.path, &other.content, &other.modified)
+            && same(text, &other.text)
+    }
 }
 
 /// A project's files at one moment. A copy is cheap, and may go to another thread.

@@ -131,9 +131,10 @@ impl Tree {
 
     pub fn from_json(mut data: Json) -> Result<Self, Fault> {
         migrate::to_version_3(&mut data);
-        let mut tree: Self = match Self::FORMAT.open(data.clone()) {
+        let version = Self::FORMAT.take_header(&mut data)?;
+        let mut tree: Self = match json::from_json(&data) {
             Ok(tree) => tree,
-            Err(fault) => Self::FORMAT.open(migrate::tree(data)).map_err(|_| fault)?,
+            Err(fault) => json::from_json(migrate::tree(data, version)).map_err(|_| fault)?,
         };
         if let Some(excess) = tree.excess() {
             return Err(Fault::new(excess));

@@ -84,8 +84,8 @@ pub(super) fn to_version_3(tree: &mut Json) {
 }
 
 /// For a tree that could not be read as it is.
-pub(super) fn tree(mut data: Json) -> Json {
-    let mut is_version_1 = data["version"] == 1;
+pub(super) fn tree(mut data: Json, version: u64) -> Json {
+    let mut is_version_1 = version == 1;
     visit_nodes(&mut data, |node| is_version_1 &= !is_of_version_2(node));
     visit_nodes(&mut data, |node| {
         if !node["was"].as_array().is_some_and(|ids| ids.iter().all(Json::is_string)) {

@@ -234,5 +234,8 @@ fn an_export_for_godot_is_a_resource_that_keeps_its_id_and_replaces_nothing_else
         .trim_end()
         .replace('\n', "\\n");
     folder.pleach(&["export", "--out", "plain"]);
-    assert_eq!(serde_json::from_str::<String>(&quoted).unwrap(), folder.read("plain/bundle.json"));
+    let [in_godot, plain] =
+        [serde_json::from_str(&quoted).unwrap(), folder.read("plain/bundle.json")]
+            .map(|text: String| pleach::Bundle::from_json(&text).unwrap());
+    assert_eq!(in_godot, plain);
 }

@@ -19,7 +19,7 @@ use crate::Bundle;
 use crate::analysis::{Facts, LuaText};
 use crate::project::arguments::Types;
 use crate::project::language::Text;
-use crate::project::{Content, Project, title_of_outline};
+use crate::project::{Content, Project, same, title_of_outline};
 use crate::runtime::probe::probe;
 use crate::runtime::tooling::{Compilations, file_fault};
 use crate::runtime::verify::{Verifier, reachable};
@@ -82,7 +82,9 @@ impl Review {
                 return None;
             }
             // A scene's problems have their lines from its text.
-            if old.content != new.content || (id.kind == FileKind::Scene && old.text != new.text) {
+            if old.content != new.content
+                || (id.kind == FileKind::Scene && !same(&old.text, &new.text))
+            {
                 changed.insert(id.clone());
             }
         }

@@ -91,10 +91,13 @@ impl Bundle {
             let line = fault.line.map(|line| format!(":{line}")).unwrap_or_default();
             Error::Invalid(vec![format!("bundle{line}{place}: {}", fault.message)])
         };
-        let file = json::parse(text).and_then(|data| FORMAT.open::<BundleFile>(data));
+        let mut data = json::parse(text).map_err(|fault| refuse("", fault.located_in(text)))?;
+        // Reading the trees as a part of the file would copy each of them once more.
+        let unread = data.get_mut("trees").and_then(Json::as_object_mut).map(std::mem::take);
+        let file = FORMAT.open::<BundleFile>(data);
         let file = file.map_err(|fault| refuse("", fault.located_in(text)))?;
         let mut trees = BTreeMap::new();
-        for (name, data) in file.trees {
+        for (name, data) in unread.into_iter().flatten() {
             let tree = Tree::from_json(data).map_err(|fault| {
                 let fault = fault.within(&["trees", &name]).located_in(text);
                 refuse(&format!(", tree \"{name}\""), fault)
@@ -201,5 +204,6 @@ fn differing<'a, T: PartialEq>(
     a: &'a BTreeMap<String, T>,
     b: &'a BTreeMap<String, T>,
 ) -> impl Iterator<Item = &'a String> {
-    a.keys().chain(b.keys()).filter(|name| a.get(*name) != b.get(*name))
+    let changed = a.iter().filter(|(name, file)| b.get(*name) != Some(file)).map(|(name, _)| name);
+    changed.chain(b.keys().filter(|name| !a.contains_key(*name)))
 }

@@ -71,6 +71,12 @@ pub struct Format {
 impl Format {
     /// Checks the header, and reads the rest as a `T`.
     pub fn open<T: DeserializeOwned>(&self, mut data: Json) -> Result<T, Fault> {
+        self.take_header(&mut data)?;
+        from_json(data)
+    }
+
+    /// Checks the header, takes it out, and returns its version.
+    pub fn take_header(&self, data: &mut Json) -> Result<u64, Fault> {
         let Self { name, version: newest } = self;
         let mut take = |field| data.as_object_mut().and_then(|fields| fields.shift_remove(field));
         let refuse = |field: &str, message| Err(Fault::new(message).at(vec![field.into()]));
@@ -82,7 +88,7 @@ impl Format {
             None => return refuse("format", format!("the file lacks \"format\": \"{name}\"")),
         }
         match take("version").map(|version| (version.as_u64(), version)) {
-            Some((Some(version), _)) if (1..=*newest).contains(&version) => from_json(data),
+            Some((Some(version), _)) if (1..=*newest).contains(&version) => Ok(version),
             Some((Some(version @ 1..), _)) => refuse(
                 "version",
                 format!(
@@ -109,7 +115,9 @@ impl Format {
 }
 
 /// Reads plain data as a `T`; a fault says which field is wrong.
-pub fn from_json<T: DeserializeOwned>(data: Json) -> Result<T, Fault> {
+pub fn from_json<'a, T: DeserializeOwned>(
+    data: impl serde::Deserializer<'a, Error = serde_json::Error>,
+) -> Result<T, Fault> {
     use serde_path_to_error::Segment;
     serde_path_to_error::deserialize(data).map_err(|error| {
         let steps = error.path().iter().filter_map(|segment| match segment {

@@ -41,7 +41,7 @@ pub fn as_node(id: &str, fields: &Fields) -> Result<Node, Fault> {
     fields.entry("kind").or_insert("action".into());
     let every = fields.get("every").and_then(Json::as_number).cloned();
     fields.retain(|key, _| key != "every" || every.is_none());
-    Ok(Node { every, ..json::from_json(fields.into())? })
+    Ok(Node { every, ..json::from_json(Json::Object(fields))? })
 }
 
 /// A node by itself leaves out the field that only a service has.

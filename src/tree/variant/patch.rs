@@ -38,7 +38,7 @@ pub fn apply(target: &mut Fields, patch: &Fields, goes_by_name: GoesByName) {
 pub fn applied<T: Serialize + DeserializeOwned>(base: &T, patch: &Fields) -> Result<T, Fault> {
     let mut fields = fields_of(base);
     apply(&mut fields, patch, ALL_BY_NAME);
-    json::from_json(fields.into())
+    json::from_json(Json::Object(fields))
 }
 
 /// Refuses a patch that would not leave a `T`.
