@@ -153,7 +153,7 @@ fn warn_of_errors(project: &Project, scene: &str) -> Vec<String> {
     let uses = project.uses([crate::tree::FileId::scene(scene)]);
     let mut stuck = Stuck::default();
     let mut checked = stuck.check_around(project.narrowed_to(&uses));
-    // An error's hint may name any file of the project.
+    // In the whole project it may have a better hint, or be only a warning.
     if checked.errors_in(&uses).next().is_some() {
         checked = stuck.check_around(project.clone());
     }

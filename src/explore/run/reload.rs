@@ -95,9 +95,17 @@ impl Playthrough {
             if changed.is_empty() {
                 return sound;
             }
-            // Another scene's script could get stuck, and end this run.
             let uses = sound.uses([FileId::scene(&self.run.scene)]);
-            let checked = check(&sound.narrowed_to(&uses));
+            let mut checked = check(&sound.narrowed_to(&uses));
+            // What is an error for this scene alone may be only a warning in the whole project.
+            if checked.errors_in(&uses).any(|error| changed.contains(&error.file)) {
+                // Another scene's script could get stuck, and end this run.
+                let mut whole = sound.clone();
+                whole
+                    .files
+                    .retain(|file, _| file.kind != FileKind::Script || uses.0.contains(file));
+                checked = check(&whole);
+            }
             let errors = || checked.with_inherited().filter(|problem| problem.is_error());
             // An error in Yarn stops only the node that has it.
             let broken = changed

@@ -97,6 +97,19 @@ fn a_host_adds_and_replaces_methods_and_sees_the_worlds_events() {
 }
 
 #[test]
+fn a_reload_takes_a_tree_that_names_a_place_which_only_another_of_its_scenes_has() {
+    let folder = Folder::with_root(action("n", "std/wait", json!({ "seconds": 9 })));
+    folder.scene(json!({ "places": { "well": [3.5, 0.5] } }));
+    folder.write("assets/scenes/other.json", folder.read("assets/scenes/s.json"));
+    let mut play = Playthrough::new(&folder.scene(json!({})).project(), "s", 1).unwrap();
+    folder.tree("t", action("n", "std/move_to", json!({ "target": "well" })));
+    play.reload(&folder.project()).unwrap();
+    let trace = Trace::more(&mut play, 1);
+    assert!(trace.texts("note", "text").iter().all(|note| !note.contains("Not reloaded")));
+    assert_eq!(play.project().tree("t"), folder.project().tree("t"));
+}
+
+#[test]
 fn a_reload_keeps_bodies_and_blackboards_and_leaves_out_a_file_with_errors() {
     let version = |word: &str| {
         format!(
