@@ -31,13 +31,24 @@ local adoption = {}
 ---@return Kit
 local function kit_of(agent) return kits[agent] or kits[LATEST] end
 
----@param index any An `__index`.
+---@type table<string, function> Those that agents are given.
+local functions = {}
+
+---Looks a key up as Lua does in the object's class and in those above it, but passes each `__index` that was made here by.
+---@param host KitHost
 ---@param object any
 ---@param key any
 ---@return any
-local function look_up(index, object, key)
+local function look_up(host, object, key)
+  local member = nil
+  if type(object) == "table" then member = rawget(object, key) end
+  if member ~= nil then return member end
+  local class = host.metatable_of(object)
+  local index = class and rawget(class, "__index")
+  if behind[index] ~= nil then index = behind[index] end
   if type(index) == "function" then return index(object, key) end
-  return index and index[key] or nil
+  -- This is no tail call, so classes that inherit in a ring end in an error.
+  return index and look_up(host, index, key) or nil
 end
 
 ---What the game itself has under this name. Some classes raise an error for a name that they lack.
@@ -45,12 +56,8 @@ end
 ---@param name string
 ---@return any
 local function own_member(agent, name)
-  if type(agent) == "table" and rawget(agent, name) ~= nil then return rawget(agent, name) end
-  local class = kit_of(agent).host.metatable_of(agent)
-  local index = class and rawget(class, "__index")
-  if behind[index] ~= nil then index = behind[index] end
-  local is_found, member = pcall(look_up, index, agent, name)
-  return is_found and member or nil
+  local is_found, member = pcall(look_up, kit_of(agent).host, agent, name)
+  return is_found and member ~= functions[name] and member or nil
 end
 
 ---@param agent any
@@ -72,8 +79,6 @@ local function is_served(agent, group)
   return served[agent][group]
 end
 
----@type table<string, function>
-local functions = {}
 local GROUPS = { cancel = "talk" }
 
 for name, method in pairs(METHODS) do

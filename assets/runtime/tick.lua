@@ -246,8 +246,9 @@ function M.stage(library)
   ---@param dt number
   local function tick_from(list, first, dt)
     local usual = library.class.__index.tick
-    for index = first, #list do
+    for index = first, huge do
       local brain = list[index]
+      if not brain then return end
       local update = brain.update
       if brain.tick ~= usual then
         brain:tick(dt)

@@ -234,12 +234,12 @@ fn gather(
         chosen.extend(project.names(FileKind::Tree).map(FileId::tree));
         chosen.extend(project.all_outlines());
     }
-    let mut uses = project.uses(chosen);
+    let mut uses = project.uses_in_game(chosen);
     if uses.0.is_empty() {
         return Err(ExportError::Failed("the project has no trees to export".to_owned()));
     }
     for scene in earlier.iter().filter(|name| project.scene(name).is_some()) {
-        let needed = project.uses([FileId::scene(scene)]);
+        let needed = project.uses_in_game([FileId::scene(scene)]);
         let is_shipped = |file: &FileId| {
             uses.0.contains(file) || !matches!(file.kind, FileKind::Tree | FileKind::Script)
         };

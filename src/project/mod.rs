@@ -37,7 +37,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use check::{Checked, Review, Stuck, check};
+#[cfg(feature = "internals")]
+pub use check::Review;
+pub use check::{Checked, Stuck, check};
 pub use dialogue::{
     ANY_TITLE, DialogueCache, FUNCTIONS_SCRIPT, id_in_outline, outline_name, place_in_yarn,
     title_of_outline,

@@ -13,17 +13,31 @@ use crate::tree::{FileId, FileKind, Problem, composed};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Uses(pub BTreeSet<FileId>);
 
-impl Project {
-    pub fn uses(&self, roots: impl IntoIterator<Item = FileId>) -> Uses {
+impl Uses {
+    fn gather(
+        roots: impl IntoIterator<Item = FileId>,
+        direct: impl Fn(&FileId) -> Vec<FileId>,
+    ) -> Self {
         let mut found = BTreeSet::new();
         let mut waiting = Vec::from_iter(roots);
         while let Some(file) = waiting.pop() {
             if !found.contains(&file) {
-                waiting.extend(self.direct_uses(&file));
+                waiting.extend(direct(&file));
                 found.insert(file);
             }
         }
-        Uses(found)
+        Self(found)
+    }
+}
+
+impl Project {
+    pub fn uses(&self, roots: impl IntoIterator<Item = FileId>) -> Uses {
+        Uses::gather(roots, |file| self.direct_uses(file))
+    }
+
+    /// Without the modules that only a scene's rules and measures require, since a game gets neither.
+    pub fn uses_in_game(&self, roots: impl IntoIterator<Item = FileId>) -> Uses {
+        Uses::gather(roots, |file| self.direct_uses_in_game(file))
     }
 
     /// Without the trees, scripts, scenes and playtests that are not among `uses`, so that a check passes them by.
@@ -62,6 +76,16 @@ impl Project {
     }
 
     pub fn direct_uses(&self, file: &FileId) -> Vec<FileId> {
+        let mut found = self.direct_uses_in_game(file);
+        if let Some(Content::Scene(scene)) = self.content(file) {
+            found.extend(
+                scene.expressions().flat_map(|text| self.modules_of(LuaText::Expression(text))),
+            );
+        }
+        found
+    }
+
+    fn direct_uses_in_game(&self, file: &FileId) -> Vec<FileId> {
         let mut found = Vec::new();
         match self.content(file) {
             // A variant runs as it is written out, so its base is not among what it uses.

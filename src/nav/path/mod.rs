@@ -85,6 +85,7 @@ pub struct Pathfinder {
 
 impl Pathfinder {
     /// One that finds a search's corridor once it has taken so many cells, whatever the ground. Its paths are the same.
+    #[cfg(feature = "internals")]
     pub fn with_patience(cells: u64) -> Self {
         Self { patience: Some(cells), ..Self::default() }
     }

@@ -29,7 +29,7 @@ pub use stuck::Stuck;
 use super::arguments::Types;
 use super::{Infos, Project, Uses, title_of_outline};
 use crate::Bundle;
-use crate::analysis::Facts;
+use crate::analysis::{Facts, LuaText};
 use crate::runtime::verify::subtree_of;
 use crate::scene::{DIALOGUE_TREE, Scene};
 use crate::tree::{FileId, FileKind, Hints, Meta, Problem, Tree};
@@ -138,6 +138,11 @@ fn survey_structure(subject: &SurveySubject, file: &FileId, part: Part, survey: 
         Part::Scene(scene) => {
             let trees = scene.files().into_iter().filter(|file| file.kind == FileKind::Tree);
             survey.add_all(Usage::AgentsTree, trees.map(|tree| tree.name));
+            for text in scene.expressions() {
+                let requires = LuaText::Expression(text).requires();
+                let modules = requires.names().map(|(name, _)| subject.project.module(name).name);
+                survey.add_all(Usage::Module, modules);
+            }
         }
         Part::Script(_, facts) => {
             let modules = facts.requires.names().map(|(name, _)| subject.project.module(name).name);

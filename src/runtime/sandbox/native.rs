@@ -40,13 +40,12 @@ pub fn functions(
         }};
     }
     native.set("arm_coroutine", raw::coroutine_armer(lua)?)?;
-    offer!("metered", [meter, tank], move |_, (compiled, globals): (Function, Table)| {
+    offer!("metered", [meter, tank], move |lua, (compiled, globals): (Function, Value)| {
         let chunk = chunk::from_dump(&compiled.dump(false));
         let chunk = chunk.map_err(|fault| mlua::Error::runtime(fault.message))?;
         meter.bill(chunk.code.len() as i64)?;
         let main = tank.load(&chunk)?;
-        main.set_environment(globals)?;
-        Ok(main)
+        raw::set_globals(lua, main, globals)
     });
     offer!("charge", [meter], move |_, steps: f64| meter.bill(steps.max(0.0) as i64));
     offer!("allocate", [meter], move |_, bytes: f64| {

@@ -129,7 +129,7 @@ pub fn of_expression(function: &Prototype) -> Option<Vec<Read>> {
     Some(reads)
 }
 
-/// Whether every function that this top level makes is pure, and reads nothing but its arguments.
+/// Whether every function that this top level makes is pure, and reads nothing but its arguments and what it captures.
 pub fn is_pure_module(top_level: &Prototype) -> bool {
     let takes_nothing_in = top_level.upvalues.iter().all(|name| *name == GLOBALS);
     takes_nothing_in && is_pure_part(top_level, true)

@@ -261,3 +261,15 @@ fn a_quest_whose_guard_never_opens_is_said_to_be_waiting() {
     let run = folder.pleach(&["run", "s", "--ticks", "40"]);
     assert!((run.out + &run.err).contains("t is still waiting to begin"));
 }
+
+#[test]
+fn a_module_that_only_a_rule_requires_is_there_for_it_and_is_not_exported() {
+    let folder = Folder::with_root(action("n", "std/add", json!({ "key": "gold", "amount": 1 })));
+    folder.script("limits", "return { gold = 0 }");
+    folder.scene(json!({ "version": 2, "rules": [{ "always": "(bb.gold or 0) <= require('limits').gold" }] }));
+    assert!(folder.problems().iter().all(|problem| !problem.contains("limits")));
+    let run = folder.pleach(&["run", "s", "--ticks", "3"]);
+    assert!(run.err.contains("is broken") && !run.err.contains("no module"), "{}", run.err);
+    assert_eq!(folder.pleach(&["export", "--scene", "s", "--out", "out"]).code, 0);
+    assert!(!folder.read("out/bundle.json").contains("limits"));
+}

@@ -126,3 +126,28 @@ fn a_line_that_waits_for_its_reader_is_broken_off_when_the_other_is_removed() {
         return before .. ' ' .. run()";
     assert_in_every_lua(&folder, &format!("{LOAD}{game}"), "true false");
 }
+
+#[test]
+fn an_agent_whose_class_inherits_from_anothers_gets_the_kit_and_keeps_what_he_inherits() {
+    let folder = Folder::with_root(action("n", "s", json!({})));
+    folder.script(
+        "s",
+        "function enter() agent:add_item('herb', 2) agent:cancel() agent:talk_to(agent, 'Hm') end",
+    );
+    export(&folder, &[]);
+    for order in ["Npc, Guard, Npc", "Guard, Npc, Guard"] {
+        let game = format!(
+            "{LOAD} local Npc, found = {{}}, ''
+            Npc.__index = Npc
+            function Npc:cancel() found = found .. 'c' end
+            local Guard = setmetatable({{}}, Npc)
+            Guard.__index = Guard
+            for number, class in ipairs({{ {order} }}) do
+              library:spawn('t', {{ agent = setmetatable({{}}, class), name = 'a' .. number }}):tick(1)
+              found = found .. library:kit():carries('a' .. number, 'herb')
+            end
+            return found"
+        );
+        assert_in_every_lua(&folder, &game, "c2c2c2");
+    }
+}

@@ -23,13 +23,16 @@ const CALM: &str = "
     trigger = act
     function exit(status) print('-' .. self.name .. status) end";
 
-const MODULES: [(&str, &str); 3] = [
+const MODULES: [(&str, &str); 5] = [
+    ("negate", "return function(f) return function() return not f() end end"),
+    ("made", "return { is_low = require('negate')(function() return bb.count > 1 end) }"),
     ("double", "return function(n) return math.max(n, 0) * 2 end"),
     ("tuning", "local M = { limit = 2 } function M.over(n) return n > M.limit end return M"),
     ("counter", "local calls = 0 return function() calls = calls + 1 return calls % 7 == 0 end"),
 ];
 
-const TESTS: [&str; 18] = [
+const TESTS: [&str; 19] = [
+    "require('made').is_low()",
     "bb.flag",
     "not bb.flag",
     "bb.count > 1",
@@ -221,6 +224,28 @@ fn a_brain_that_only_watches_keys_neither_walks_nor_calls_lua_until_one_changes(
         bb.raw_set("count", 2).unwrap();
         let (status, running, _) = run(1);
         assert_ne!((status, running), (settled.0, settled.1), "{root}");
+    }
+}
+
+#[test]
+fn a_function_that_has_captured_something_that_changes_is_asked_again() {
+    let modules = [
+        "return require('negate')(function() return not shared.words.w end)",
+        "local words = shared.words return require('filler')(words)",
+    ];
+    for module in modules {
+        let scripts = json!({
+            "negate": MODULES[0].1, "m": module,
+            "filler": "return function(words) return function() return string.gsub('w', 'w', words) == 'hot' end end",
+        });
+        let root = json!({ "kind": "await", "test": "require('m')()" });
+        let mut rig = Rig::scripted(root, scripts);
+        let words = rig.library.lua().create_table().unwrap();
+        rig.library.shared().set("words", &words).unwrap();
+        rig.ticks(5);
+        assert_eq!(rig.brain.status(), Status::Running);
+        words.set("w", "hot").unwrap();
+        assert_eq!(rig.brain.tick(1.0).unwrap(), Status::Success, "{module}");
     }
 }
 

@@ -89,8 +89,22 @@ pub fn metatable_of(lua: &mlua::Lua, value: mlua::Value) -> mlua::Result<Option<
     }
 }
 
+/// Gives a chunk's main function its `_ENV`, which may be any value, and returns the function.
+pub fn set_globals(
+    lua: &mlua::Lua,
+    main: mlua::Function,
+    globals: mlua::Value,
+) -> mlua::Result<mlua::Function> {
+    // SAFETY: `exec_raw` leaves the two values on the stack, and only the function is left there.
+    unsafe {
+        lua.exec_raw((main, globals), |state| {
+            ffi::lua_setupvalue(state, 1, 1);
+            ffi::lua_settop(state, 1);
+        })
+    }
+}
+
 /// The name and the value of a function's upvalue, counted from 1. None past the last.
-#[cfg(feature = "tools")]
 pub fn upvalue(
     lua: &mlua::Lua,
     function: &mlua::Function,

@@ -12,9 +12,7 @@ mod slots;
 mod tank;
 pub(super) mod vm;
 
-#[cfg(feature = "tools")]
-pub use handles::upvalue;
-pub use handles::{metatable_of, set_item};
+pub use handles::{metatable_of, set_globals, set_item, upvalue};
 pub use index::{Lookup, quick_index};
 #[cfg(feature = "world")]
 pub use lines::{Halt, StackFrame, Tracer};
