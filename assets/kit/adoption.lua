@@ -34,7 +34,7 @@ local function kit_of(agent) return kits[agent] or kits[LATEST] end
 ---@type table<string, function> Those that agents are given.
 local functions = {}
 
----Looks a key up as Lua does in the object's class and in those above it, but passes each `__index` that was made here by.
+---Looks a key up as Lua does in the object's class and in those above it, but skips each `__index` made here.
 ---@param host KitHost
 ---@param object any
 ---@param key any
@@ -44,7 +44,8 @@ local function look_up(host, object, key)
   if type(object) == "table" then member = rawget(object, key) end
   if member ~= nil then return member end
   local class = host.metatable_of(object)
-  local index = class and rawget(class, "__index")
+  if type(class) ~= "table" then return object[key] end
+  local index = rawget(class, "__index")
   if behind[index] ~= nil then index = behind[index] end
   if type(index) == "function" then return index(object, key) end
   -- This is no tail call, so classes that inherit in a ring end in an error.
