@@ -22,6 +22,7 @@ impl Studio {
 
     /// Selects an agent, and shows one of its trees unless one is in view.
     pub fn watch(&mut self, figure: &Figure) {
+        self.awaited_agent = None;
         self.player.watched = Some(figure.id);
         self.player.send_settings();
         let uses = self.workspace.as_shown().uses(figure.trees.iter().map(FileId::tree));

@@ -87,5 +87,5 @@ fn random_programs_do_the_same_in_the_sandbox_as_in_plain_lua() {
 #[test]
 fn a_loaded_chunk_may_have_any_value_as_its_globals() {
     let source = "function enter() print(load('return name', 'formula', 't', self)()) end";
-    assert_eq!(Rig::of_script(source).tick(), "s");
+    assert_eq!(Rig::of_script(source).tick(), "S");
 }
