@@ -38,6 +38,8 @@ pub struct Review {
     index: Index,
     outlines: BTreeMap<String, TreeOutline>,
     scenes: BTreeMap<String, StagedScene>,
+    /// For each tree, the scenes that run it.
+    scenes_by_tree: BTreeMap<String, BTreeSet<String>>,
     /// Each tree's texts, in a project that has translations.
     texts: BTreeMap<String, Vec<Text>>,
     /// By the file whose check has found them. None is empty.
@@ -144,7 +146,8 @@ impl Review {
         }
         let verifier = Verifier::new(subject.bundle, &Compilations::of_tools())?;
         for file in &stale {
-            let problems = check_file(&subject, &verifier, &self.scenes, file);
+            let problems =
+                check_file(&subject, &verifier, &self.scenes, &self.scenes_by_tree, file);
             match problems.is_empty() {
                 true => self.problems.remove(file),
                 false => self.problems.insert(file.clone(), problems),
@@ -325,6 +328,12 @@ impl Review {
             let Ok(stage) = project.stage_with_hints(&file.name, &hints) else { continue };
             let scene = StagedScene::new(stage, &self.bundle);
             let before = self.scenes.remove(&file.name).map(|old| old.trees).unwrap_or_default();
+            for tree in before.symmetric_difference(&scene.trees) {
+                let scenes = self.scenes_by_tree.entry(tree.clone()).or_default();
+                if !scenes.remove(&file.name) {
+                    scenes.insert(file.name.clone());
+                }
+            }
             if changed.contains(file) {
                 stale.extend(before.union(&scene.trees).map(FileId::tree));
             } else {
@@ -340,6 +349,7 @@ fn check_file(
     subject: &CheckSubject,
     verifier: &Verifier,
     staged: &BTreeMap<String, StagedScene>,
+    scenes_by_tree: &BTreeMap<String, BTreeSet<String>>,
     file: &FileId,
 ) -> Vec<Problem> {
     let project = subject.project;
@@ -359,7 +369,9 @@ fn check_file(
             }
             nodes::check(subject, name, tree, problems);
             dialogue::check_tree(subject, name, tree, problems);
-            scenes::check_tree(subject, staged, name, tree, problems);
+            let running = scenes_by_tree.get(name).into_iter().flatten();
+            let running = Vec::from_iter(running.map(|scene| &staged[scene]));
+            scenes::check_tree(subject, &running, name, tree, problems);
         }
         (FileKind::Script, _) if let Some(info) = subject.infos.get(name) => {
             Verifier::check_script(

@@ -91,15 +91,12 @@ impl StagedScene {
 /// Names in the tree that a scene which runs it lacks.
 pub fn check_tree(
     subject: &CheckSubject,
-    staged: &BTreeMap<String, StagedScene>,
+    scenes: &[&StagedScene],
     name: &str,
     tree: &Tree,
     problems: &mut Vec<Problem>,
 ) {
     let file = FileId::tree(name);
-    let users = subject.graph.with_users([&file]).filter(|user| user.kind == FileKind::Scene);
-    let users = BTreeSet::from_iter(users).into_iter().filter_map(|user| staged.get(&user.name));
-    let scenes = Vec::from_iter(users.filter(|scene| scene.trees.contains(name)));
     for node in tree.live_nodes().take_while(|_| !scenes.is_empty()) {
         for (of, value, is_declared) in named_things(subject, node) {
             let lacking: Vec<_> =
