@@ -11,7 +11,7 @@ use crate::runtime::verify::{Sizes, declarations, reachable, subtree_of};
 use crate::scene::{Agent, CONVERSING_SCRIPTS, Purpose, Stage};
 use crate::tree::limits::SCENE_NODES;
 use crate::tree::{
-    Declarations, FileId, FileKind, Hints, Json, Node, Problem, Tree, Type, Value, did_you_mean,
+    Declarations, FileId, Hints, Json, Node, Problem, Tree, Type, Value, did_you_mean,
     in_either_form,
 };
 
