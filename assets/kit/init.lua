@@ -1,11 +1,11 @@
 -- The kit: items, journals, claims, tokens and conversations. All runtimes run this one copy of their rules.
 
 local Errands, Things = require("kit/errands"), require("kit/things")
-local floor, state, talks = require("kit/floor"), require("kit/state"), require("kit/talk")
 local texts, tokens = require("kit/texts"), require("kit/tokens")
 
 local function claims() return require("kit/claims") end
 local function conversations() return require("kit/conversations") end
+local function talks() return require("kit/talk") end
 
 ---@alias AgentRef any An agent, or its name.
 ---@alias Point { x: number, y: number }
@@ -16,7 +16,7 @@ local function conversations() return require("kit/conversations") end
 ---@field caller fun(): integer?, any The ticket of the node that is calling, and its agent.
 ---@field send fun(agent: string, event: string, data: table, ticket: integer?)
 ---@field tell fun(change: table) Passes a change on to the game.
----@field is_gone fun(agent: string): boolean Whether his brains have been told that he has died or left.
+---@field is_gone fun(self: KitHost, agent: string): boolean Whether his brains have been told that he has died or left.
 ---@field metatable_of fun(object: any): table?
 ---@field off_budget fun(work: function) Runs the kit's own work, at no cost to the calling script.
 ---@field has_event fun(name: string): boolean Whether the calling brain has been sent such an event for this tick.
@@ -57,12 +57,12 @@ local function add_methods(methods)
   for name, method in pairs(methods) do Kit[name] = method end
 end
 
-add_methods(talks.methods)
 add_methods(texts.methods)
 add_methods(tokens.methods)
 
 ---A sweep sets up thousands of kits, so these parts are loaded only when a method is missing.
 local unloaded = {
+  function() return talks().methods end,
   function() return require("kit/items") end,
   function() return require("kit/quests") end,
   function() return claims().methods end,
@@ -125,7 +125,7 @@ end
 ---@return boolean
 function Kit:is_gone(agent)
   local host = self.host
-  return host.is_gone(agent) or not host.position_of and field_of(host.agents[agent], "alive") == false
+  return host:is_gone(agent) or not host.position_of and field_of(host.agents[agent], "alive") == false
 end
 
 ---@package
@@ -150,7 +150,9 @@ end
 function Kit:update(dt)
   if not self.is_busy then return end
   if next(self.stirred) or next(self.approached) then self:update_claims() end
-  self:update_talks(dt)
+  local has_talks = self.state.talks[1] or self.finished[1]
+  local are_talks_busy = has_talks and talks().update(self, dt)
+  self.is_busy = are_talks_busy or next(self.stirred) ~= nil or next(self.approached) ~= nil
 end
 
 ---The agent has left: his claims and tokens are let go. His items and his journal stay under his name.
@@ -167,9 +169,9 @@ end
 function Kit:forget(agent)
   local name = self:name_of(agent)
   self:leave(name)
-  while self.talks.by_agent[name] do talks.drop(self, self.talks.by_agent[name][1] --[[@as Talk]]) end
+  while self.talks.by_agent[name] do talks().drop(self, self.talks.by_agent[name][1] --[[@as Talk]]) end
   local joined = self.talking[name]
-  if joined then floor.finish(self, joined, { npc = joined.npc, broken_off = true }) end
+  if joined then require("kit/floor").finish(self, joined, { npc = joined.npc, broken_off = true }) end
   self.state.items[name], self.state.journals[name] = nil, nil
 end
 
@@ -188,7 +190,7 @@ function Kit:resume_run(old, new)
   -- Its `enter` comes next and takes the token again, unless a patch has taken that script off the node.
   tokens.drop_run(self, old)
   for _, claim in ipairs(self.claims:hand_over(old, new)) do claims().resume(self, claim --[[@as Claim]]) end
-  for _, talk in ipairs(self.talks:hand_over(old, new)) do talks.resume(self, talk --[[@as Talk]]) end
+  for _, talk in ipairs(self.talks:hand_over(old, new)) do talks().resume(self, talk --[[@as Talk]]) end
 end
 
 ---A run is gone without an `exit`, and what it has begun goes with it.
@@ -198,7 +200,7 @@ function Kit:drop_run(ticket)
   self.suspended[ticket] = nil
   tokens.drop_run(self, ticket)
   while self.claims.by_ticket[ticket] do claims().drop(self, self.claims.by_ticket[ticket][1] --[[@as Claim]]) end
-  while self.talks.by_ticket[ticket] do talks.drop(self, self.talks.by_ticket[ticket][1] --[[@as Talk]]) end
+  while self.talks.by_ticket[ticket] do talks().drop(self, self.talks.by_ticket[ticket][1] --[[@as Talk]]) end
 end
 
 ---@package
@@ -209,7 +211,7 @@ function Kit:adopt(agent, groups) require("kit/adoption").adopt(self, agent, gro
 ---@package
 ---@return table? # Nil while it holds nothing, so that a save is the same whether or not the kit has been loaded.
 function Kit:save()
-  local data = state.write(self.state)
+  local data = require("kit/state").write(self.state)
   for key, value in pairs(data) do
     if key ~= "claims_made" or value > 0 then return data end
   end
@@ -220,7 +222,7 @@ end
 ---@package
 ---@param data any What `save` gave, or nil.
 ---@return KitState
-function Kit.read(_, data) return state.read(data) end
+function Kit.read(_, data) return require("kit/state").read(data) end
 
 ---@param kit Kit
 ---@param loaded KitState
@@ -238,7 +240,7 @@ function Kit:restore(loaded)
   local changes = claims().load(self)
   self.host.tell({ type = "restored" })
   for _, change in ipairs(changes) do self.host.tell(change) end
-  talks.load(self)
+  talks().load(self)
 end
 
 ---@param host KitHost
@@ -247,6 +249,7 @@ return function(host)
   local kit = setmetatable({ host = host, things = Things.new(), stirred = {}, approached = {}, waiting = {} }, Kit)
   kit.players, kit.reader, kit.texts = {}, false, false
   texts.load(kit)
-  reset(kit, state.read(nil))
+  local yarn = { once = {}, visits = {}, seen = {}, defaults = {} }
+  reset(kit, { items = {}, journals = {}, claims = {}, claims_made = 0, tokens = {}, talks = {}, yarn = yarn })
   return kit
 end

@@ -66,12 +66,13 @@ function sayings.told(kit, saying)
   local told = {
     id = saying.shadows or saying.remembered and saying.remembered.id or saying.id, speaker = saying.speaker,
     name = name and texts.name(kit, name), tags = values.copy(saying.tags), file = saying.file,
-    line = saying.line, source = sayings.source(kit, saying), available = not saying.is_closed,
+    line = saying.line, source = saying.text, available = not saying.is_closed,
   }
   if saying.file then
     local template, language = texts.words(kit, told.id, saying.text)
     local text, spans = render(kit, saying, template or saying.text, language)
     told.text, told.markup = text, spans[1] and spans or nil
+    told.source = language and sayings.source(kit, saying) or text
   else
     told.text = texts.show(kit, saying.text, saying.remembered)
   end

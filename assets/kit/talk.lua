@@ -232,17 +232,16 @@ local function advance(kit, talk, dt, keepers)
     talk.is_due, talk.left = nil, waits_for_reader(kit, talk) and talk.left or math.max(0, talk.left - dt)
     floor.show_options(kit, talk)
   elseif not waits_for_reader(kit, talk) then
-    talk.left = math.max(0, talk.left - dt)
+    talk.left = talk.left > dt and talk.left - dt or 0
   end
   if talk.left <= 1e-9 and not (talk.is_over or talk.is_due) then move_on(kit, talk) end
 end
 
----Whether nothing can happen in it until its reader goes on or answers.
----@param kit Kit
+---Whether nothing can happen in a reader's conversation until he goes on or answers.
 ---@param talk Talk
 ---@return boolean
-local function is_asleep(kit, talk)
-  if not waits_for_reader(kit, talk) or talk.is_due or talk.yarn and talk.yarn.command then return false end
+local function is_asleep(talk)
+  if talk.is_due or talk.yarn and talk.yarn.command then return false end
   return talk.left > 1e-9 or floor.is_asking(talk) and has_open_option(talk)
 end
 
@@ -256,9 +255,11 @@ local function with_keeper(keepers, talk)
 end
 
 ---Moves each conversation on by so many seconds.
+---@param kit Kit
 ---@param dt number
-function Kit:update_talks(dt)
-  local all, kept, keepers = self.state.talks, 0, NONE
+---@return boolean # Whether the next update has something to do for one.
+function talks.update(kit, dt)
+  local all, kept, keepers, is_busy = kit.state.talks, 0, NONE, false
   for index = 1, #all do
     local talk = all[index]
     if talk.is_finished then talk.is_over = true end
@@ -267,21 +268,21 @@ function Kit:update_talks(dt)
   for index = 1, #all do
     local talk = all[index]
     talk.is_resumed = nil
-    if not (talk.is_over or self.suspended[talk.ticket]) then advance(self, talk, dt, keepers) end
+    if not (talk.is_over or kit.suspended[talk.ticket]) then advance(kit, talk, dt, keepers) end
     talk.is_stale = true
     if talk.has_floor and not talk.is_over then keepers = with_keeper(keepers, talk) end
   end
-  if self.finished[1] then self.finished = {} end
-  self.is_busy = next(self.stirred) ~= nil or next(self.approached) ~= nil
+  if kit.finished[1] then kit.finished = {} end
   for index = 1, #all do
     local talk = all[index]
     all[index] = nil
     if not talk.is_over then
       all[kept + 1], kept = talk, kept + 1
-      if talk.is_finished then table.insert(self.finished, talk) end
-      self.is_busy = self.is_busy or not is_asleep(self, talk)
+      if talk.is_finished then table.insert(kit.finished, talk) end
+      is_busy = is_busy or talk ~= kit.talking[kit.reader] or not is_asleep(talk)
     end
   end
+  return is_busy
 end
 
 ---Shows the game each conversation as it stands.

@@ -1,7 +1,7 @@
 -- The words that players read, in the language that the game has set.
 -- The kit's state holds a text as it was written, with its id and its values, so no save depends on the language.
 
-local plurals, values = require("kit/plurals"), require("kit/values")
+local values = require("kit/values")
 
 -- So many texts of one run of a node wait for `remember`.
 local MOST_PRODUCED = 30000
@@ -62,7 +62,7 @@ end
 ---@return "zero"|"one"|"two"|"few"|"many"|"other"
 function texts.plural(kit, language, kind, number)
   local rules = (kit.texts.tables.plurals or {})[language or false] or {}
-  return plurals.category(rules[kind] or {}, number)
+  return require("kit/plurals").category(rules[kind] or {}, number)
 end
 
 ---The name of an agent, a speaker or an item as a player reads it. A copy such as `guard#2` keeps its number.

@@ -1,6 +1,6 @@
 -- The things that agents use, as the game declares them. They are the game's, and so are not saved.
 
-local nearest, values = require("kit/nearest"), require("kit/values")
+local values = require("kit/values")
 
 ---@class Thing: Point
 ---@field name string
@@ -75,6 +75,7 @@ function Things:recount(thing)
   local wait = math.max(0, #thing.claims + 1 - thing.places)
   if wait == thing.wait then return end
   thing.wait = wait
+  local nearest = require("kit/nearest")
   nearest.refresh(self.by_word[thing.name].branches[thing])
   nearest.refresh(self.by_word[thing.kind].branches[thing])
 end
@@ -86,7 +87,7 @@ end
 ---@param y number
 ---@return Thing
 function Things:best(word, host, x, y)
-  local namesakes = self.by_word[word]
+  local namesakes, nearest = self.by_word[word], require("kit/nearest")
   if not namesakes.root then
     host.off_budget(function()
       local list = {}

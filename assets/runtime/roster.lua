@@ -56,7 +56,7 @@ function Roster:load_kit()
   self.kit = require("kit/init")({
     names = self.names, agents = self.agents, metatable_of = metatable_of,
     caller = function() return library:ticket(), library.brain and library.brain.agent end,
-    is_gone = function(name) return self:is_gone(name) end,
+    is_gone = function(_, name) return self:is_gone(name) end,
     has_event = function(name)
       for at = 1, library.events.count, 3 do
         if library.events[at] == name then return true end

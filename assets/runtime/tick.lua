@@ -246,17 +246,12 @@ function M.stage(library)
   ---@param dt number
   local function tick_from(list, first, dt)
     local usual = library.class.__index.tick
+    local is_unwatched = not library.recorder:has_listeners()
     for index = first, huge do
       local brain = list[index]
-      if not brain then return end
+      if not brain then break end
       local update = brain.update
-      if brain.tick ~= usual then
-        brain:tick(dt)
-      elseif not update then
-        walk_or_rest(brain, dt)
-      elseif brain.scope then
-        stage.tick(brain, dt)
-      else
+      if update and is_unwatched and not brain.scope then
         library.brain = brain
         brain.clock = brain.clock + dt
         brain.ticks = brain.ticks + 1
@@ -265,10 +260,16 @@ function M.stage(library)
         bb = brain.bb
         updating = index
         local reply = update(dt)
-        updating = false
-        if reply == nil and brain.update then library.brain = false else take_up(brain, dt, true, reply) end
+        if reply ~= nil or not brain.update then
+          updating = false
+          take_up(brain, dt, true, reply)
+        end
+      else
+        library.brain, updating = false, false
+        if update or brain.tick ~= usual then brain:tick(dt) else walk_or_rest(brain, dt) end
       end
     end
+    library.brain, updating = false, false
   end
 
   function stage.tick_all(list, dt)

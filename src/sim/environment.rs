@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Happening, Record, WorldState, api, kit};
 use crate::nav::{BodyId, Owner};
-use crate::runtime::tooling::{Handle, KnownWorld, LuaFault, Tooling};
+use crate::runtime::tooling::{Handle, KnownWorld, LuaFault, Plain, Tooling};
 use crate::runtime::{WeakLibrary, data};
 use crate::scene::{Agent, Stage};
 use crate::{Change, Library, Life, Ticket};
@@ -18,6 +18,8 @@ use crate::{Change, Library, Life, Ticket};
 const MOST_EVENTS: usize = 500_000;
 /// Bytes of prints, events and messages that are recorded in one tick.
 const MOST_CHATTER: usize = 128 << 20;
+/// Room for an agent's methods, since growing their table costs as much as making them.
+const METHODS: usize = 128;
 
 /// The owner of what one run of one of an agent's nodes begins.
 pub fn owner_of(agent: BodyId, ticket: Ticket) -> Owner {
@@ -110,6 +112,15 @@ impl KnownWorld for Rc<Environment> {
         self.world.borrow().nav.clock.day() as f64
     }
 
+    fn is_agent(&self, address: usize) -> bool {
+        self.agent_at(address).is_some()
+    }
+
+    fn agent_field(&self, address: usize, key: &[u8]) -> Option<Plain> {
+        let field = api::agent_field(&self.world.borrow(), self.agent_at(address)?, key);
+        field.filter(|field| *field != Plain::Nil)
+    }
+
     fn is_steady(&self, method: &str) -> bool {
         method == "quest_status" || (method == "carries" && !self.tells_every_item_test.get())
     }
@@ -134,8 +145,8 @@ impl Environment {
             current_brain: Cell::new(0),
             is_read_only: Cell::new(false),
             tells_every_item_test: Cell::new(false),
-            agent_methods: lua.create_table()?,
-            world_methods: lua.create_table()?,
+            agent_methods: lua.create_table_with_capacity(0, METHODS)?,
+            world_methods: lua.create_table_with_capacity(0, METHODS / 4)?,
             stage,
             newcomers: RefCell::default(),
             last_hour: Cell::new(None),
@@ -207,14 +218,17 @@ impl Environment {
     }
 
     /// Tells the agent's brains if he has died or left.
-    #[inline]
+    #[inline(always)]
     pub fn tell_fate(&self, id: BodyId) {
-        let world = self.world.borrow();
-        if !world[id].present {
-            self.actors.borrow()[id.index()].life.leave();
-        } else if !world[id].is_alive() {
-            self.actors.borrow()[id.index()].life.die();
+        if !self.world.borrow()[id].is_alive() {
+            self.tell_end(id);
         }
+    }
+
+    #[cold]
+    fn tell_end(&self, id: BodyId) {
+        let life = &self.actors.borrow()[id.index()].life;
+        if self.world.borrow()[id].present { life.die() } else { life.leave() }
     }
 
     pub(super) fn agent_at(&self, address: usize) -> Option<BodyId> {

@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
-use mlua::{FromLuaMulti, IntoLuaMulti, Lua, LuaString, ObjectLike, Table, Value};
+use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, LuaString, ObjectLike, Table, Value};
 
 use super::api::Call;
 use super::{Environment, Happening, Simulation, owner_of};
 use crate::nav::BodyId;
 use crate::runtime::data;
+use crate::runtime::tooling::{Lookup, Plain, quick_index};
 use crate::scene::{Agent, Purpose};
 use crate::{Change, Error, Library, QuestStatus, Ticket};
 
@@ -53,10 +54,7 @@ fn set_up(env: &Rc<Environment>, kit: &Table) -> mlua::Result<()> {
     host.offer("everyone", |lua, env, ()| {
         lua.create_table_from(env.world.borrow().nav.bodies().map(|body| (&*body.name, true)))
     })?;
-    host.offer("is_gone", |_, env, agent: LuaString| {
-        let world = env.world.borrow();
-        Ok(world.ever_named(&agent.to_str()?).is_none_or(|id| !world[id].is_alive()))
-    })?;
+    host.table.raw_set("is_gone", is_gone(lua, env.clone())?)?;
     host.offer("position_of", |_, env, agent: LuaString| {
         let world = env.world.borrow();
         Ok(world.ever_named(&agent.to_str()?).map(|id| <(f64, f64)>::from(world[id].at)).unzip())
@@ -86,6 +84,20 @@ fn set_up(env: &Rc<Environment>, kit: &Table) -> mlua::Result<()> {
         }
     }
     Ok(())
+}
+
+/// The kit asks this about each talker in every tick, so it takes the quick way that an `__index` does.
+fn is_gone(lua: &Lua, env: Rc<Environment>) -> mlua::Result<Function> {
+    let is_gone = move |name: &[u8]| {
+        let world = env.world.borrow();
+        let agent = str::from_utf8(name).ok().and_then(|name| world.ever_named(name));
+        agent.is_none_or(|id| !world[id].is_alive())
+    };
+    let slowly = is_gone.clone();
+    let fallback =
+        lua.create_function(move |_, (_, name): (Value, LuaString)| Ok(slowly(&name.as_bytes())))?;
+    let read = move |_, name: &[u8]| Lookup::Value(Plain::Boolean(is_gone(name)));
+    quick_index(lua, read, &lua.create_table()?, fallback)
 }
 
 /// The table of functions through which the kit reaches its runtime.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::json::{self, Fault, Format, PathPart};
-use super::{Conflict, Declarations, Json, Node, Param, Unknown, limits, migrate};
+use super::{Conflict, Declarations, Json, Node, Param, Unknown, limits, migrate, strip};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
@@ -199,7 +199,8 @@ impl Tree {
 
     /// The tree without what only the editor needs.
     pub fn stripped(&self) -> Self {
-        let mut tree = Self { root: self.root.clone(), loops: self.loops, ..Self::default() };
+        let root = self.root.as_ref().map(strip::stripped);
+        let mut tree = Self { root, loops: self.loops, ..Self::default() };
         for (kept, declared) in
             [(&mut tree.blackboard, &self.blackboard), (&mut tree.args, &self.args)]
         {
@@ -208,21 +209,6 @@ impl Tree {
                 declaration.help.clear();
                 declaration.unknown.clear();
             }
-        }
-        if let Some(root) = &mut tree.root {
-            Arc::make_mut(root).for_each_mut(&mut |node| {
-                if node.disabled {
-                    let id = std::mem::take(&mut node.id);
-                    *node = Node { id, kind: node.kind, disabled: true, ..Node::default() };
-                }
-                node.services.retain(|service| !service.disabled);
-                node.clear_idle_fields();
-                node.note.clear();
-                node.unknown.clear();
-                for transition in node.transitions_mut() {
-                    transition.unknown.clear();
-                }
-            });
         }
         tree
     }

@@ -86,21 +86,4 @@ impl Node {
             self.swap(other, field);
         }
     }
-
-    /// Clears the fields that have no effect, in this node and in its children.
-    pub(super) fn clear_idle_fields(&mut self) {
-        let idle = Vec::from_iter(Field::ALL.iter().copied().filter(|field| !self.reads(*field)));
-        for field in idle {
-            if !Field::ROLE.contains(&field) && self.has(field) {
-                self.swap(&mut Self::default(), field);
-            }
-            for child in self
-                .children
-                .iter_mut()
-                .filter(|child| Field::ROLE.contains(&field) && child.has(field))
-            {
-                std::sync::Arc::make_mut(child).swap(&mut Self::default(), field);
-            }
-        }
-    }
 }

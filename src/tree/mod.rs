@@ -20,6 +20,7 @@ mod node;
 mod problem;
 mod service;
 mod shape;
+mod strip;
 mod transition;
 mod value;
 #[cfg(feature = "tools")]

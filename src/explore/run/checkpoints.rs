@@ -46,6 +46,11 @@ fn mix(hash: u64, word: u64) -> u64 {
     (hash ^ word).wrapping_mul(0x100_0000_01b3).rotate_left(23)
 }
 
+/// As `round`, which on older processors is a call into the C library.
+fn rounded(number: f64) -> i64 {
+    (number + 0.5_f64.next_down().copysign(number)) as i64
+}
+
 #[derive(Default)]
 pub struct Checkpoints {
     /// Hashes of everything so far, so that a difference which one checkpoint misses shows in the next.
@@ -75,8 +80,7 @@ impl Checkpoints {
 
     pub fn end_tick(&mut self, world: &WorldState, recorded: &[u32]) {
         let places = world.nav.bodies().flat_map(|body| body.at.to_array());
-        self.movement =
-            places.map(|cells| (cells * 1000.0).round() as i64 as u64).fold(self.movement, mix);
+        self.movement = places.map(|cells| rounded(cells * 1000.0) as u64).fold(self.movement, mix);
         if checkpoint_count(world.nav.clock.tick) == self.all.len() {
             return;
         }

@@ -9,9 +9,9 @@ use super::search::{BEYOND, DIAGONAL, PackedCell, STRAIGHT, octile};
 use crate::nav::{Cell, Grid};
 
 /// Low bits of an estimate that do not decide its bucket.
-const FINE: u32 = 16;
+const FINE: u32 = 17;
 /// They are used in a ring, which spans more than one step can add to an estimate.
-const BUCKETS: usize = 512;
+const BUCKETS: usize = 256;
 
 /// The length of each of [`STEPS`] on plain ground.
 const LENGTHS: [u64; 8] =
@@ -87,24 +87,35 @@ impl Corridor {
         self.buckets[first as usize % BUCKETS].push((from.into(), self.ceiling as u32));
         let mut effort = 0;
         let mut last_filled = first;
+        let mut batch = Vec::new();
         for number in first.. {
             let is_past_goal = number << FINE > self.ceiling - self.leads[goal];
             if is_past_goal || number > last_filled + BUCKETS as u64 {
                 break;
             }
             let place = number as usize % BUCKETS;
-            let mut taken = 0;
-            while let Some(&(cell, lead)) = self.buckets[place].get(taken) {
-                taken += 1;
+            while !self.buckets[place].is_empty() {
                 last_filled = number;
-                if self.leads[self.index(cell.into())] as u32 == lead {
+                std::mem::swap(&mut batch, &mut self.buckets[place]);
+                effort += batch.len() as u64;
+                self.drop_outdated(&mut batch);
+                for (cell, _) in batch.drain(..) {
                     self.offer_neighbours(grid, cell.into(), to);
                 }
             }
-            effort += taken as u64;
-            self.buckets[place].clear();
         }
         effort
+    }
+
+    /// As `retain`, but with no branch for the processor to mispredict, so it fetches many cells at once.
+    fn drop_outdated(&self, entries: &mut Vec<(PackedCell, u32)>) {
+        let mut kept = 0;
+        for index in 0..entries.len() {
+            let (cell, lead) = entries[index];
+            entries[kept] = (cell, lead);
+            kept += usize::from(self.leads[self.index(cell.into())] as u32 == lead);
+        }
+        entries.truncate(kept);
     }
 
     #[inline]

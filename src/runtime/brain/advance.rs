@@ -100,7 +100,7 @@ impl Instance {
     fn restore(&mut self) {
         let mut walk = Walk::begin(&self.core, &self.tree, &mut self.state);
         restore::enter_saved_nodes(&mut walk);
-        passes::end(walk);
+        passes::end(&mut walk);
     }
 
     #[inline(never)]
@@ -109,7 +109,7 @@ impl Instance {
         let epoch = core.epoch.get();
         let mut walk = Walk::begin(core, &self.tree, &mut self.state);
         work(&mut walk);
-        passes::end(walk);
+        passes::end(&mut walk);
         core.sandbox.surroundings.pass_panic_on();
         core.ensure_alive()?;
         self.state.epoch = epoch;

@@ -132,7 +132,7 @@ impl Instance {
         }
         let mut walk = Walk::begin(&self.core, &self.tree, &mut self.state);
         passes::stop(&mut walk);
-        passes::end(walk);
+        passes::end(&mut walk);
         if self.state.status == Status::Running {
             self.state.status = Status::Aborted;
         }
@@ -190,7 +190,7 @@ impl Instance {
         let is_gone = matching::lacks_match(&self.tree, &tree);
         let mut walk = Walk::begin(&self.core, &self.tree, &mut self.state);
         passes::abort_where(&mut walk, |node| is_gone[node as usize]);
-        passes::end(walk);
+        passes::end(&mut walk);
         let events = std::mem::take(&mut self.state.cold.events);
         self.clear(tree);
         self.state.cold.events = events;

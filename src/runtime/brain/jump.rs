@@ -44,7 +44,7 @@ impl Brain {
         let root = instance.state.cold.root;
         let mut walk = Walk::begin(&instance.core, &tree, &mut instance.state);
         passes::abort_where(&mut walk, is_in_the_way);
-        passes::end(walk);
+        passes::end(&mut walk);
         instance.state.cold.root = root;
 
         let Save(mut file) = instance.set_aside(Reloading::CarryOn)?;

@@ -3,20 +3,27 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::VecDeque;
 
-use mlua::Table;
+use mlua::{Function, Table};
 
 use crate::runtime::report::Change;
-use crate::runtime::sandbox::Surroundings;
+use crate::runtime::sandbox::{Held, Slot, Surroundings};
 
 type Listener = Box<dyn FnMut(&Change)>;
 type Setup = Box<dyn Fn(&Table) -> mlua::Result<()>>;
+
+/// What every frame needs of the kit. Looking it up would cost more than using it.
+pub struct KitFrame {
+    pub kit: Held,
+    /// Holds the string "is_busy".
+    pub busy_key: Slot,
+    pub update: Function,
+}
 
 #[derive(Default)]
 pub struct KitHooks {
     /// A world's own: it is given the kit once that has been loaded. Its agents have the kit's methods already.
     pub world_setup: OnceCell<Setup>,
-    /// The name of the kit's field that is read in every tick. Making it anew would cost more than the reading.
-    pub busy_key: OnceCell<mlua::LuaString>,
+    pub frame: OnceCell<KitFrame>,
     pub world_listener: RefCell<Option<Listener>>,
     pub game_listener: RefCell<Option<Listener>>,
     /// A listener may change the kit. Everyone hears of that when the present change has been told.

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use mlua::{FromLuaMulti, Function, IntoLuaMulti, LuaString, Table, Value};
 
 use super::api::{Library, WeakLibrary};
+use super::hooks::KitFrame;
 use crate::locale::CLocale;
 use crate::runtime::brain::Ticket;
 use crate::runtime::report::{Change, Error, JournalEntry, Objective, QuestStatus};
-use crate::runtime::sandbox::{LuaFault, data, metatable_of};
+use crate::runtime::sandbox::{LuaFault, Plain, Slot, data, metatable_of};
 
 /// Each by the name under which the others require it.
 pub const KIT_MODULES: &[(&str, &str)] = &[
@@ -68,14 +69,34 @@ impl Library {
 
     #[inline]
     pub(crate) fn update_kit(&self, dt: f64) -> Result<(), Error> {
-        if self.is_kit_busy() { self.kit().call("update", dt) } else { Ok(()) }
+        match self.kit_hooks.frame.get() {
+            Some(frame) if self.is_kit_busy() => {
+                self.call_kit(&frame.update, (self.core.kit.get(), dt))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn call_kit<R: FromLuaMulti>(
+        &self,
+        function: &Function,
+        args: impl IntoLuaMulti,
+    ) -> Result<R, Error> {
+        let _locale = CLocale::enter();
+        let result = function.call(args);
+        if self.core.ensure_idle().is_ok() {
+            self.core.sandbox.surroundings.pass_panic_on();
+        }
+        result.map_err(|error| Error::Lua(LuaFault::from(error).message))
     }
 
     /// Whether an update of the kit would do anything.
     #[inline]
     pub(crate) fn is_kit_busy(&self) -> bool {
-        let kit = self.core.kit.get().zip(self.kit_hooks.busy_key.get());
-        kit.is_some_and(|(kit, key)| kit.raw_get(key).unwrap_or(false))
+        self.kit_hooks.frame.get().is_some_and(|frame| {
+            let keys = [frame.busy_key, Slot::NIL];
+            self.core.field(frame.kit.slot, keys) != Some(Plain::Boolean(false))
+        })
     }
 
     /// It is loaded when it is first needed.
@@ -86,8 +107,12 @@ impl Library {
         self.core.sandbox.meter.suspend(|| {
             let kit: Table = self.load_kit_modules()?.call(self.kit_host()?)?;
             self.core.kit.get_or_init(|| kit.clone());
-            let key = self.lua().create_string("is_busy")?;
-            self.kit_hooks.busy_key.get_or_init(|| key);
+            let frame = KitFrame {
+                kit: self.core.sandbox.store.hold(&kit),
+                busy_key: self.core.sandbox.intern("is_busy"),
+                update: kit.get("update")?,
+            };
+            self.kit_hooks.frame.get_or_init(|| frame);
             if let Some(set_up) = self.kit_hooks.world_setup.get() {
                 set_up(&kit)?;
             }
@@ -142,7 +167,7 @@ impl Library {
             }
             Ok(())
         })?;
-        self.offer(&host, "is_gone", |library, agent: String| {
+        self.offer(&host, "is_gone", |library, (_, agent): (Value, String)| {
             Ok(library.roster.borrow().members.get(&agent).is_some_and(|member| member.is_gone()))
         })?;
         self.offer(&host, "off_budget", |library, work: Function| {
@@ -237,11 +262,7 @@ impl Kit {
         let Value::Function(function) = kit.get(data::Name(method))? else {
             return Err(Error::Lua(format!("the kit has no method \"{method}\"")));
         };
-        let result = function.call((kit, args));
-        if library.core.ensure_idle().is_ok() {
-            library.core.sandbox.surroundings.pass_panic_on();
-        }
-        result.map_err(|error| Error::Lua(LuaFault::from(error).message))
+        library.call_kit(&function, (kit, args))
     }
 
     /// How many of each kind of item the agent carries. No count is 0.

@@ -139,17 +139,19 @@ impl Bundle {
     }
 
     pub(crate) fn to_data(&self) -> Json {
-        let trees = self.trees.iter().map(|(name, tree)| (name.clone(), tree.to_json())).collect();
         let bytecode =
             self.bytecode.iter().map(|(name, code)| (name.clone(), data::to_hex(code))).collect();
-        FORMAT.wrap(&BundleFile {
-            trees,
+        let mut data = FORMAT.wrap(&BundleFile {
+            trees: BTreeMap::new(),
             scripts: self.scripts.clone(),
             bytecode,
             texts: self.texts.clone(),
             dialogue: self.dialogue.clone(),
             digest: self.digest.clone(),
-        })
+        });
+        // Writing the trees as a part of the file would copy each of them once more.
+        data["trees"] = self.trees.iter().map(|(name, tree)| (name, tree.to_json())).collect();
+        data
     }
 
     /// The names that [`Library::spawn`](crate::Library::spawn) takes.

@@ -110,9 +110,10 @@ impl ParamSource {
         if !uses.params {
             return Ok(Self::Unseen);
         }
-        let fields = sandbox.lua.create_table()?;
+        let fields = sandbox.lua.create_table_with_capacity(0, inputs.len())?;
         for input in inputs {
-            fields.raw_set(input.name, data::to_lua(&sandbox.lua, &input.plain)?)?;
+            let value = data::to_lua(&sandbox.lua, &input.plain)?;
+            data::set_item(&fields, data::Name(&input.name), value)?;
         }
         Ok(Self::Fixed(sandbox.store.hold(sandbox.view(&fields)?)))
     }

@@ -3,7 +3,7 @@
 
 use std::cmp::Ordering;
 
-use super::purity::FieldPath;
+use super::purity::{FieldPath, Origin};
 use crate::runtime::sandbox::{Binding, Plain, Sandbox};
 use crate::tree::{Hour, Json};
 
@@ -25,7 +25,7 @@ pub enum Clause {
 pub enum Operand {
     /// A string is interned, so its address stays its own.
     Literal(Plain),
-    /// A key of `bb` or `shared`.
+    /// A key of `bb`, `shared` or `agent`, or a field of one.
     Key(FieldPath),
     Heard,
     Hour,
@@ -34,7 +34,7 @@ pub enum Operand {
 }
 
 fn is_name(text: &str) -> bool {
-    text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+    !text.is_empty() && text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
 }
 
 /// What stands between quotes, if it has no quote or escape in it.
@@ -54,8 +54,11 @@ fn hour(text: &str) -> Option<f64> {
 
 impl Operand {
     fn parse(sandbox: &Sandbox, text: &str) -> Option<Self> {
-        let key =
-            |board, key: &str| is_name(key).then(|| Self::Key(FieldPath::key(sandbox, board, key)));
+        let key = |table, path: &str| {
+            let keys = Vec::from_iter(path.split('.'));
+            let is_path = keys.iter().all(|key| is_name(key));
+            is_path.then(|| FieldPath::new(sandbox, Origin::Bound(table), &keys))?.map(Self::Key)
+        };
         let is_decimal =
             text.chars().all(|letter| letter.is_ascii_digit() || "-.".contains(letter));
         let literal = |value| Some(Self::Literal(value));
@@ -69,6 +72,7 @@ impl Operand {
             ("true" | "false", _) => literal(Plain::Boolean(text == "true")),
             _ if is_decimal => literal(Plain::Number(text.parse().ok()?)),
             (_, Some(("bb", name))) => key(Binding::Blackboard, name),
+            (_, Some(("agent", name))) => key(Binding::Agent, name),
             (_, Some(("shared", name))) => key(Binding::Shared, name),
             (_, Some(("heard", rest))) => unquoted(rest.strip_suffix(')')?).map(|_| Self::Heard),
             _ => {

@@ -18,14 +18,10 @@ pub struct FieldPath {
 }
 
 impl FieldPath {
-    pub fn key(sandbox: &Sandbox, table: Binding, key: &str) -> Self {
-        Self { origin: Origin::Bound(table), keys: [sandbox.intern(key), Slot::NIL] }
-    }
-
-    fn new(sandbox: &Sandbox, origin: Origin, keys: &[String]) -> Option<Self> {
+    pub fn new(sandbox: &Sandbox, origin: Origin, keys: &[impl AsRef<str>]) -> Option<Self> {
         let keys = match keys {
-            [key] => [sandbox.intern(key), Slot::NIL],
-            [outer, inner] => [sandbox.intern(outer), sandbox.intern(inner)],
+            [key] => [sandbox.intern(key.as_ref()), Slot::NIL],
+            [outer, inner] => [sandbox.intern(outer.as_ref()), sandbox.intern(inner.as_ref())],
             _ => return None,
         };
         Some(Self { origin, keys })

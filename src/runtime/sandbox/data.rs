@@ -4,8 +4,8 @@ use std::ffi::c_void;
 
 use mlua::{Lua, Table, Value};
 
-pub use super::raw::handles::Name;
-use super::raw::handles::set_item;
+use super::raw::handles::Copied;
+pub use super::raw::handles::{Name, set_item};
 use crate::tree::{Json, json, limits};
 
 /// Values in one conversion; a long string counts as several.
@@ -71,9 +71,22 @@ struct JsonReader {
 }
 
 impl JsonReader {
+    /// Counts so many more values. False once a limit has been passed.
+    fn has_room_for(&mut self, count: usize) -> bool {
+        self.used += count;
+        self.used <= MOST_VALUES && self.open.len() <= limits::DATA_DEPTH
+    }
+
+    fn read_copied(&mut self, value: Copied) -> Json {
+        match value {
+            Copied::Text(text) if self.has_room_for(1) => text.into(),
+            Copied::Text(_) => "(too large)".into(),
+            Copied::Other(value) => self.read(&value),
+        }
+    }
+
     fn read(&mut self, value: &Value) -> Json {
-        self.used += 1 + value.as_string().map_or(0, |text| text.as_bytes().len() / 64);
-        if self.used > MOST_VALUES || self.open.len() > limits::DATA_DEPTH {
+        if !self.has_room_for(1 + value.as_string().map_or(0, |text| text.as_bytes().len() / 64)) {
             return "(too large)".into();
         }
         match value {
@@ -99,7 +112,7 @@ impl JsonReader {
 
     fn read_table(&mut self, table: &Table) -> Json {
         let room = MOST_VALUES.saturating_sub(self.used);
-        let mut entries: Vec<(Value, Value)> = Vec::new();
+        let mut entries: Vec<(Copied, Copied)> = Vec::new();
         let listed = table.for_each(|key, item| {
             entries.push((key, item));
             if entries.len() > room { Err(mlua::Error::StackError) } else { Ok(()) }
@@ -109,23 +122,23 @@ impl JsonReader {
             return "(too large)".into();
         }
         let length = entries.len();
-        let in_list =
-            |key: &Value| key.as_usize().is_some_and(|index| (1..=length).contains(&index));
-        if length > 0 && entries.iter().all(|(key, _)| in_list(key)) {
-            let item = |index| {
-                (self.used <= MOST_VALUES)
-                    .then(|| self.read(&table.raw_get(index).unwrap_or_default()))
-            };
-            return (1..=length).map_while(item).collect();
+        let place = |key: &Copied| match key {
+            Copied::Other(key) => key.as_usize().filter(|index| (1..=length).contains(index)),
+            Copied::Text(_) => None,
+        };
+        if length > 0 && entries.iter().all(|(key, _)| place(key).is_some()) {
+            entries.sort_by_key(|(key, _)| place(key));
+            let read = |(_, item)| (self.used <= MOST_VALUES).then(|| self.read_copied(item));
+            return entries.into_iter().map_while(read).collect();
         }
-        let mut named: Vec<(String, Value)> = Vec::with_capacity(length);
+        let mut named: Vec<(String, Copied)> = Vec::with_capacity(length);
         for (key, item) in entries {
-            named.push(match self.read(&key) {
+            named.push(match self.read_copied(key) {
                 Json::String(text) => (text, item),
                 other => (other.to_string(), item),
             });
         }
         named.sort_by(|a, b| a.0.cmp(&b.0));
-        Json::Object(named.into_iter().map(|(key, item)| (key, self.read(&item))).collect())
+        Json::Object(named.into_iter().map(|(key, item)| (key, self.read_copied(item))).collect())
     }
 }

@@ -47,6 +47,8 @@ pub struct Meter {
     spent: Cell<Option<Budget>>,
     held: Cell<usize>,
     limit: Cell<usize>,
+    /// A quarter more, which leaves room for garbage.
+    swollen_limit: Cell<usize>,
     /// Blocks that are still alive, by address: who made each, and the bytes that it stands for.
     samples: RefCell<HashMap<usize, (u32, usize)>>,
     /// The state of the generator that picks samples, once sampling has begun. It decides nothing in a run.
@@ -64,6 +66,7 @@ impl Meter {
             spent: Cell::new(None),
             held: Cell::new(0),
             limit: Cell::new(HELD),
+            swollen_limit: Cell::new(HELD + HELD / 4),
             samples: RefCell::default(),
             dice: Cell::new(None),
             pulse: Pulse::of_this_thread(),
@@ -192,12 +195,13 @@ impl Meter {
 
     pub fn set_limit(&self, bytes: usize) {
         self.limit.set(bytes);
+        self.swollen_limit.set(bytes.saturating_add(bytes / 4));
     }
 
     /// Whether so much is in use, garbage included, that it is time to collect and look.
     #[inline]
     pub fn is_swollen(&self) -> bool {
-        self.held.get() > self.limit.get().saturating_add(self.limit.get() / 4)
+        self.held.get() > self.swollen_limit.get()
     }
 
     /// After a full collection: the limit, if it is passed, and who took most of what is held.

@@ -15,7 +15,7 @@ use crate::runtime::load::{Bundle, Index, LuaCode, NONE, Program};
 use crate::runtime::recording::LineRecorder;
 use crate::runtime::report::Hook;
 use crate::runtime::report::{BrainId, Error, Event, Level, Message, ScriptError, Step};
-use crate::runtime::sandbox::{Binding, Compilations, Held, LuaFault, Sandbox, Slot};
+use crate::runtime::sandbox::{Binding, Compilations, Held, LuaFault, Plain, Sandbox, Slot};
 use crate::runtime::save::{ObjectIds, Packer, Unpacker};
 use crate::tree::Json;
 
@@ -53,7 +53,7 @@ pub struct Core {
     pub on_step: RefCell<Option<StepListener>>,
     pub listeners: RefCell<Vec<EventListener>>,
     /// Why nothing more can run.
-    pub fatal: RefCell<Option<Error>>,
+    pub fatal: OnceCell<Error>,
     /// The stream that `math.random` draws from in calls that belong to no brain.
     pub random: Cell<Random>,
     pub shared: Table,
@@ -98,7 +98,7 @@ impl Core {
             level: Cell::default(),
             on_step: RefCell::default(),
             listeners: RefCell::default(),
-            fatal: RefCell::new(None),
+            fatal: OnceCell::new(),
             random: Cell::new(Random::new(0)),
             shared,
             held_shared,
@@ -125,12 +125,12 @@ impl Core {
 
     #[inline]
     pub fn ensure_alive(&self) -> Result<(), Error> {
-        if self.fatal.borrow().is_none() { Ok(()) } else { self.fatal_error() }
+        if self.fatal.get().is_none() { Ok(()) } else { self.fatal_error() }
     }
 
     #[cold]
     fn fatal_error(&self) -> Result<(), Error> {
-        self.fatal.borrow().clone().map_or(Ok(()), Err)
+        self.fatal.get().cloned().map_or(Ok(()), Err)
     }
 
     /// False once scripts hold more than the memory limit.
@@ -141,12 +141,13 @@ impl Core {
 
     #[cold]
     fn collect_garbage(&self) -> bool {
-        if self.fatal.borrow().is_none() && self.sandbox.lua.gc_collect().is_ok() {
-            let leak = self.sandbox.meter.leak();
-            self.fatal.replace(leak.map(|(script, limit)| Error::OutOfMemory { script, limit }));
+        if self.fatal.get().is_none() && self.sandbox.lua.gc_collect().is_ok() {
+            if let Some((script, limit)) = self.sandbox.meter.leak() {
+                self.fatal.get_or_init(|| Error::OutOfMemory { script, limit });
+            }
             self.alert_brains();
         }
-        self.fatal.borrow().is_none()
+        self.fatal.get().is_none()
     }
 
     /// Notes that `code` has failed: it is switched off if it spent a budget.
@@ -222,6 +223,18 @@ impl Core {
                 table.and_then(|table| self.unpacker().unpack_field(&table, &key, &value)),
             );
         }
+    }
+
+    /// A field of a table or of a known world's agent; or with a second key, that field's own. None if Lua has to be asked.
+    #[inline(always)]
+    pub fn field(&self, table: Slot, keys: [Slot; 2]) -> Option<Plain> {
+        self.sandbox.vm.field(table, keys).or_else(|| self.agent_field(table, keys))
+    }
+
+    #[inline(never)]
+    fn agent_field(&self, table: Slot, keys: [Slot; 2]) -> Option<Plain> {
+        let world = self.known_world.get()?;
+        self.sandbox.vm.ask_object(table, keys, |address, key| world.agent_field(address, key))
     }
 
     /// Calls a method of the kit, if that has been loaded.

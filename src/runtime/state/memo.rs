@@ -50,7 +50,7 @@ impl Memo {
         }
         for (place, path) in purity.fields.iter().enumerate() {
             let table = table(path.origin);
-            let Some(value) = sandbox.vm.field(table, path.keys) else { return false };
+            let Some(value) = core.field(table, path.keys) else { return false };
             if self.values.get(place).is_some_and(|known| known.value.is_same(value)) {
                 continue;
             }
@@ -78,6 +78,12 @@ impl Memo {
 fn remember(core: &Core, table: Slot, path: &FieldPath, value: Plain) -> Option<Remembered> {
     let held = match value {
         Plain::Nil if path.origin == Origin::Modules => return None,
+        // The expression cannot look into him but by a field that is listed too.
+        Plain::Object(address)
+            if core.known_world.get().is_some_and(|world| world.is_agent(address)) =>
+        {
+            None
+        }
         Plain::Object(_) => Some(core.sandbox.hold_if_constant(table, path.keys)?),
         _ => None,
     };

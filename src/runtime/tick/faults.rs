@@ -11,7 +11,7 @@ use crate::runtime::sandbox::{FreeNames, LuaFault, Slot};
 pub fn report(walk: &Walk, node: &CompiledNode, fault: LuaFault) -> Failed {
     walk.unsettle();
     walk.core.errors.set(walk.core.errors.get() + 1);
-    if walk.core.fatal.borrow().is_none() {
+    if walk.core.fatal.get().is_none() {
         let agent = walk.state.cold.name.as_deref().map(str::to_owned);
         let error = ScriptError { node: Some(node.info.clone()), agent, ..fault.into() };
         walk.core.sandbox.surroundings.tell(Message::Error(&error));

@@ -142,15 +142,15 @@ pub fn abort_where(walk: &mut Walk, is_gone: impl Fn(Index) -> bool) {
 
 /// Ends the walk, and makes the brain's next plan if anything has changed.
 #[inline]
-pub fn end(mut walk: Walk) {
+pub fn end(walk: &mut Walk) {
     leave_stage(walk.core, walk.state);
     walk.changed |= walk.state.signals.as_ref().is_some_and(|signals| signals.replans.take());
     if walk.changed {
         walk.unsettle();
-        walk.state.plan = plan::make(&walk);
+        walk.state.plan = plan::make(walk);
         walk.state.wake = walk.wake.get();
         walk.state.sleep = Sleep::Awake;
     } else if walk.is_quiet.get() {
-        sleep::fall_asleep(&mut walk);
+        sleep::fall_asleep(walk);
     }
 }

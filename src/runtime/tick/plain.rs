@@ -84,9 +84,12 @@ fn value(walk: &Walk, operand: &Operand) -> Option<Plain> {
 }
 
 fn read_key(walk: &Walk, path: FieldPath) -> Option<Plain> {
-    let is_shared = path.origin == Origin::Bound(Binding::Shared);
-    let table = if is_shared { walk.core.held_shared.slot } else { walk.state.bb_slot() };
-    let value = walk.core.sandbox.vm.field(table, path.keys)?;
+    let table = match path.origin {
+        Origin::Bound(Binding::Shared) => walk.core.held_shared.slot,
+        Origin::Bound(Binding::Agent) => walk.state.context,
+        _ => walk.state.bb_slot(),
+    };
+    let value = walk.core.field(table, path.keys)?;
     sleep::note_field(walk, Reading { table, keys: path.keys, value });
     let value = value.as_number().map_or(value, Plain::Number);
     walk.last_read.set(Some((path, value)));

@@ -88,7 +88,7 @@ pub fn fall_asleep(walk: &mut Walk) {
 pub fn undisturbed_plan<'s>(core: &Core, state: &'s BrainState) -> Option<&'s Plan> {
     let watch = state.watch.as_ref().filter(|_| state.sleep == Sleep::Asleep)?;
     let holds = |reading: &Reading| {
-        let value = core.sandbox.vm.field(reading.table, reading.keys);
+        let value = core.field(reading.table, reading.keys);
         value.is_some_and(|value| value.is_same(reading.value))
     };
     let is_within = |[after, before]: [f64; 2]| {

@@ -255,15 +255,13 @@ pub struct Walk<'a> {
 pub fn take_stage(core: &Core, tree: &Runnable, state: &BrainState) {
     let sandbox = &core.sandbox;
     let [agent, world, bb] = state.identities;
-    sandbox.vm.bind_all([
-        (Binding::Agent, state.context, agent),
-        (Binding::World, state.world_slot(), world),
-        (Binding::Blackboard, state.bb_slot(), bb),
-    ]);
+    sandbox.vm.bind_known(Binding::Agent, state.context, agent);
+    sandbox.vm.bind_known(Binding::World, state.world_slot(), world);
+    sandbox.vm.bind_known(Binding::Blackboard, state.bb_slot(), bb);
     // A function that another brain made must not find that brain's `args`. There is only one
     // such value, so any number will do for its identity.
     if !tree.uses_args {
-        sandbox.vm.bind_all([(Binding::Args, sandbox.no_args.slot, 0)]);
+        sandbox.vm.bind_known(Binding::Args, sandbox.no_args.slot, 0);
     }
     sandbox.surroundings.random.set(state.random);
     sandbox.surroundings.ticking.set(true);

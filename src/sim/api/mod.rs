@@ -13,11 +13,12 @@ use std::rc::Rc;
 
 use mlua::{AnyUserData, FromLuaMulti, IntoLuaMulti, Lua, Value};
 
-pub(super) use objects::{AgentObject, WorldObject, agent_id, register};
+pub(super) use objects::{AgentObject, WorldObject, agent_field, agent_id, register};
 
 use super::{Environment, WorldState, owner_of};
 use crate::Ticket;
 use crate::nav::{BodyId, Owner};
+use crate::runtime::data::{Name, set_item};
 
 /// What one call into the preview costs of a script's work budget, and one cell of a path search.
 const CALL_STEPS: i64 = 50;
@@ -105,7 +106,7 @@ impl Binder<'_> {
                 None => call.fail(format_args!("write agent:{name}(...), with a colon")),
             }
         })?;
-        self.env.agent_methods.raw_set(name, function)
+        set_item(&self.env.agent_methods, Name(name), function)
     }
 
     fn world<A: FromLuaMulti, R: IntoLuaMulti>(
@@ -121,6 +122,6 @@ impl Binder<'_> {
                 false => call.fail(format_args!("write world:{name}(...), with a colon")),
             }
         })?;
-        self.env.world_methods.raw_set(name, function)
+        set_item(&self.env.world_methods, Name(name), function)
     }
 }

@@ -18,7 +18,7 @@ pub fn agent_id(value: &Value) -> Option<BodyId> {
 }
 
 /// `Nil` if there is no such field, and nothing for one that [`agent_object`] gives.
-fn agent_field(world: &WorldState, id: BodyId, field: &[u8]) -> Option<Plain> {
+pub fn agent_field(world: &WorldState, id: BodyId, field: &[u8]) -> Option<Plain> {
     let body = &world[id];
     let agent = &world.agents[id.index()];
     let tidy = |amount| number(amount).as_i64().map_or(Plain::Number(amount), Plain::Integer);

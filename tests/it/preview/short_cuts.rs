@@ -73,10 +73,13 @@ fn a_wait_that_skips_updates_ends_in_the_same_tick_as_one_that_does_not() {
     seeded(12).run(&waits, compare).unwrap();
 }
 
-/// Brackets round a test send it to Lua.
+/// Round a test, this sends it to Lua in every tick.
+const IN_LUA: [&str; 2] = ["(function() return ", " end)()"];
+
 #[test]
 fn plain_tests_agree_with_lua() {
     let operands = "bb.n;bb.half;bb.text;bb.no;bb.list;bb.none;bb.huge;shared.n;2;2.0;-1;.5;nil;\
+        agent.health;agent.alive;agent.name;agent.none;bb.list.n;bb.none.n;bb.text.len;\
         true;false;'a';\"2\";9007199254740992;world.hour;world:between('22:00', 8.5);heard('Bell')";
     let operand = select(Vec::from_iter(operands.split(';')));
     let signs = select(vec![" == ", " ~= ", " < ", "<=", " > ", " >= ", " and ", " or "]);
@@ -99,10 +102,73 @@ fn plain_tests_agree_with_lua() {
             }));
             folder.run(3)
         };
-        prop_assert_eq!(run(["", ""]), run(["(", ")"]));
+        prop_assert_eq!(run(["", ""]), run(IN_LUA));
         Ok(())
     };
     seeded(8).run(&prop::collection::vec(test, 150), compare).unwrap();
+}
+
+/// A watcher whose foe walks, is hurt, is swapped for another and dies. Returns the trace, and the calls of Lua.
+fn watch_a_foe(test: &str) -> (Trace, u64) {
+    let folder = Folder::with_root(with(
+        parent(
+            "selector",
+            [
+                with(action("alert", "idle", json!({})), json!({ "when": test, "recheck": true })),
+                action("calm", "idle", json!({})),
+            ],
+        ),
+        json!({ "mode": "priority", "interrupt": true }),
+    ));
+    folder.script("idle", "function trigger() end");
+    let events = "function update()
+          local a, b, c = world:find('a'), world:find('b'), world:find('c')
+          local deeds = {
+            [20] = function() a.bb.foe = b end,
+            [40] = function() b:move_to({ x = 9, y = 2 }) end,
+            [90] = function() b:damage(60) end,
+            [110] = function() a.bb.foe = c end,
+            [120] = function() c.mood = 1 end,
+            [130] = function() a:damage(70) end,
+            [150] = function() c:damage(100) end,
+            [170] = function() a.bb.foe = { alive = true, health = 1, x = 0 } end,
+            [180] = function() a.bb.foe.alive = false end,
+          }
+          if deeds[world.tick] then deeds[world.tick]() end
+        end";
+    folder.script("events", events);
+    folder.tree("events", action("events", "events", json!({})));
+    folder.scene(json!({ "agents": [
+        { "name": "a", "trees": ["t"] },
+        { "name": "b", "at": [2, 2] },
+        { "name": "c", "at": [2, 5] },
+        { "name": "fate", "at": [2, 8], "trees": ["events"] },
+    ] }));
+    let mut play = Playthrough::new(&folder.project(), "s", 1).unwrap();
+    let trace = Trace::more(&mut play, 200);
+    let watcher = play.world().find("a").unwrap();
+    (trace, play.simulation.brains(watcher)[0].work_done()[0])
+}
+
+#[test]
+fn a_test_of_an_agents_fields_is_worked_out_only_when_one_has_changed() {
+    let tests = [
+        "bb.foe and bb.foe.alive",
+        "bb.foe and bb.foe.health < 50",
+        "bb.foe and bb.foe.moving",
+        "bb.foe and bb.foe.x > 5",
+        "agent.health < agent.max_health * 0.5",
+        "(bb.foe and bb.foe.health > agent.health - 10)",
+    ];
+    for test in tests {
+        let (quick, few) = watch_a_foe(test);
+        let (slow, many) = watch_a_foe(&IN_LUA.join(test));
+        assert!(!quick.exits("calm").is_empty(), "{test}");
+        assert_eq!(quick, slow, "{test}");
+        assert!(few + 100 < many, "{test}: {few} calls, against {many}");
+    }
+    let own_field = "bb.foe and bb.foe.mood == 1";
+    assert_eq!(watch_a_foe(own_field).0, watch_a_foe(&IN_LUA.join(own_field)).0);
 }
 
 #[test]

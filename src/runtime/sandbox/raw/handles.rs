@@ -1,5 +1,7 @@
 //! What mlua's handles to values cannot do, or do slowly.
 
+use std::ffi::c_int;
+
 use mlua::ffi;
 
 /// A key that reaches Lua without the protected call that mlua makes round each string.
@@ -22,6 +24,44 @@ impl mlua::IntoLua for Name<'_> {
             ffi::lua_pushlstring(lua.state(), self.0.as_ptr().cast(), self.0.len());
         }
         Ok(())
+    }
+}
+
+/// # Safety
+/// A string stands at `index`, and outlives the result.
+pub(super) unsafe fn bytes<'a>(state: *mut ffi::lua_State, index: c_int) -> &'a [u8] {
+    let mut length = 0;
+    // SAFETY: as the caller promises.
+    unsafe {
+        std::slice::from_raw_parts(ffi::lua_tolstring(state, index, &mut length).cast(), length)
+    }
+}
+
+/// A value of which a short string is copied at once, since a handle to it would cost more.
+pub enum Copied {
+    Text(String),
+    Other(mlua::Value),
+}
+
+impl mlua::FromLua for Copied {
+    fn from_lua(value: mlua::Value, _: &mlua::Lua) -> mlua::Result<Self> {
+        Ok(Self::Other(value))
+    }
+
+    #[inline]
+    unsafe fn from_stack(index: c_int, lua: &mlua::state::RawLua) -> mlua::Result<Self> {
+        const SHORT: usize = 64;
+        // SAFETY: a value stands at `index`, and stays there meanwhile.
+        unsafe {
+            if ffi::lua_type(lua.state(), index) == ffi::LUA_TSTRING
+                && let text = bytes(lua.state(), index)
+                && text.len() < SHORT
+                && let Ok(text) = str::from_utf8(text)
+            {
+                return Ok(Self::Text(text.to_owned()));
+            }
+            mlua::Value::from_stack(index, lua).map(Self::Other)
+        }
     }
 }
 

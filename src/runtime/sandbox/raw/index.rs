@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use mlua::{Function, Lua, Table, ffi};
 
-use super::scan::bytes;
+use super::layout::RawValue;
+use super::stack::Stack;
 use crate::runtime::sandbox::values::Plain;
 
 /// Where the value of an object's key is to be found.
@@ -44,19 +45,20 @@ unsafe extern "C-unwind" fn index<F: Fn(usize, &[u8]) -> Lookup>(
     // SAFETY: the first upvalue points to an `F`, which the fourth keeps alive. A C function has
     // room for these pushes. An error in `fallback` jumps over this frame, which has nothing to drop.
     unsafe {
-        let read = &*ffi::lua_touserdata(state, ffi::lua_upvalueindex(1)).cast::<F>();
-        let is_named = ffi::lua_type(state, 2) == ffi::LUA_TSTRING;
-        let object = ffi::lua_touserdata(state, 1).addr();
-        let read = || if is_named { read(object, bytes(state, 2)) } else { Lookup::Ask };
+        let stack = Stack::of(state);
+        let read = &*stack.first_upvalue().address().cast::<F>();
+        let object = stack.get(1).userdata();
+        let key = stack.get(2);
+        let name = key.short_string();
+        let read = || name.map_or(Lookup::Ask, |name| read(object.unwrap_or(0), name));
         // A panic must not cross Lua's frames.
         match catch_unwind(AssertUnwindSafe(read)).unwrap_or(Lookup::Ask) {
-            Lookup::Value(Plain::Boolean(value)) => ffi::lua_pushboolean(state, value.into()),
-            Lookup::Value(Plain::Integer(value)) => ffi::lua_pushinteger(state, value),
-            Lookup::Value(Plain::Number(value)) => ffi::lua_pushnumber(state, value),
-            Lookup::Member | Lookup::OwnOrAsk
-                if ffi::lua_type(state, 1) == ffi::LUA_TUSERDATA && push_own_field(state) => {}
+            Lookup::Value(value @ (Plain::Boolean(_) | Plain::Integer(_) | Plain::Number(_))) => {
+                stack.push(RawValue::of(value));
+            }
+            Lookup::Member | Lookup::OwnOrAsk if object.is_some() && push_own_field(state) => {}
             Lookup::Method | Lookup::Member => {
-                ffi::lua_pushvalue(state, 2);
+                stack.push(key);
                 ffi::lua_rawget(state, ffi::lua_upvalueindex(2));
             }
             Lookup::Value(_) | Lookup::OwnOrAsk | Lookup::Ask => {
@@ -71,6 +73,7 @@ unsafe extern "C-unwind" fn index<F: Fn(usize, &[u8]) -> Lookup>(
 }
 
 /// An `__index` function for a kind of object. `read` is given the object's address and the key, and must not use Lua.
+/// A key that is no string of up to 40 bytes goes to the fallback.
 pub fn quick_index<F: Fn(usize, &[u8]) -> Lookup + 'static>(
     lua: &Lua,
     read: F,

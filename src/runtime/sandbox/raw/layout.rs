@@ -2,6 +2,7 @@
 //! beginnings of those in `lobject.h` of Lua 5.4, which is built into Pleach. A test holds them against the API.
 
 use std::ffi::c_void;
+use std::mem::{MaybeUninit, offset_of};
 
 use crate::runtime::sandbox::values::Plain;
 
@@ -15,12 +16,29 @@ const SHORT_STRING: u8 = 4;
 const TABLE: u8 = 5;
 const USERDATA: u8 = 7;
 
+/// `Value`. As a union, it would be copied through memory and not in a register.
 #[derive(Clone, Copy)]
-#[repr(C)]
-union Payload {
-    address: *const c_void,
-    integer: i64,
-    number: f64,
+#[repr(transparent)]
+struct Payload(MaybeUninit<u64>);
+
+impl Payload {
+    const NONE: Self = Self(MaybeUninit::uninit());
+
+    /// # Safety
+    /// It holds a `T`.
+    #[inline(always)]
+    unsafe fn read<T>(self) -> T {
+        // SAFETY: as the caller promises.
+        unsafe { self.0.as_ptr().cast::<T>().read() }
+    }
+
+    /// # Safety
+    /// It holds a pointer.
+    #[inline(always)]
+    unsafe fn address(self) -> *const c_void {
+        // SAFETY: as the caller promises.
+        unsafe { self.read() }
+    }
 }
 
 /// `TValue`
@@ -60,36 +78,106 @@ pub struct RawTable {
 #[repr(C)]
 struct RawString {
     next: *const c_void,
-    header: [u8; 4],
+    header: [u8; 3],
+    /// Of a short string.
+    length: u8,
     hash: u32,
+    chain: *const c_void,
+    bytes: [u8; 0],
+}
+
+/// `Udata`. Its own memory follows its user values, or if it has none, takes the place of `gray`.
+#[repr(C)]
+struct RawUserdata {
+    next: *const c_void,
+    header: [u8; 2],
+    user_value_count: u16,
+    size: usize,
+    metatable: *const RawTable,
+    gray: *const c_void,
+    user_values: [RawValue; 0],
 }
 
 impl RawValue {
-    const NIL: Self = Self { payload: Payload { integer: 0 }, tag: 0 };
+    pub const NIL: Self = Self { payload: Payload::NONE, tag: 0 };
 
-    fn is_nil(self) -> bool {
+    /// An object becomes nil, since its address alone does not make it a value.
+    #[inline(always)]
+    pub fn of(plain: Plain) -> Self {
+        let with = |bits, tag| Self { payload: Payload(MaybeUninit::new(bits)), tag };
+        match plain {
+            Plain::Boolean(flag) => Self { tag: if flag { TRUE } else { FALSE }, ..Self::NIL },
+            Plain::Integer(integer) => with(integer.cast_unsigned(), INTEGER),
+            Plain::Number(number) => with(number.to_bits(), FLOAT),
+            Plain::Nil | Plain::Object(_) => Self::NIL,
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_nil(self) -> bool {
         self.tag & 0xf == 0
+    }
+
+    /// # Safety
+    /// It is a light userdata, or a value that the collector manages.
+    #[inline(always)]
+    pub unsafe fn address(self) -> *const c_void {
+        // SAFETY: as the caller promises.
+        unsafe { self.payload.address() }
+    }
+
+    #[inline(always)]
+    pub fn is_table_at(self, address: *const c_void) -> bool {
+        self.address_if(TABLE) == Some(address)
     }
 
     /// Its address, if it has this variant of a type that is held by one.
     fn address_if<T>(self, variant: u8) -> Option<*const T> {
         // SAFETY: the tag says what the payload is.
-        (self.tag & VARIANT == variant).then(|| unsafe { self.payload.address }.cast())
+        (self.tag & VARIANT == variant).then(|| unsafe { self.payload.address() }.cast())
     }
 
-    /// A userdata's address is that of its header, and so differs from the one that the API gives.
+    /// # Safety
+    /// The value is alive.
     #[inline]
-    pub fn plain(self) -> Plain {
+    pub unsafe fn plain(self) -> Plain {
         // SAFETY: the tag says what the payload is.
         unsafe {
             match self.tag & VARIANT {
                 _ if self.is_nil() => Plain::Nil,
                 FALSE => Plain::Boolean(false),
                 TRUE => Plain::Boolean(true),
-                INTEGER => Plain::Integer(self.payload.integer),
-                FLOAT => Plain::Number(self.payload.number),
-                _ => Plain::Object(self.payload.address.addr()),
+                INTEGER => Plain::Integer(self.payload.read()),
+                FLOAT => Plain::Number(self.payload.read()),
+                _ => Plain::Object(self.userdata().unwrap_or(self.payload.address().addr())),
             }
+        }
+    }
+
+    /// The address that the API gives for a userdata.
+    ///
+    /// # Safety
+    /// The value is alive.
+    #[inline]
+    pub unsafe fn userdata(self) -> Option<usize> {
+        let header = self.address_if::<RawUserdata>(USERDATA)?;
+        // SAFETY: as the caller promises. Every userdata has this field.
+        let offset = match usize::from(unsafe { (*header).user_value_count }) {
+            0 => offset_of!(RawUserdata, gray),
+            count => offset_of!(RawUserdata, user_values) + count * size_of::<Self>(),
+        };
+        Some(header.addr() + offset)
+    }
+
+    /// # Safety
+    /// The value outlives the result.
+    #[inline]
+    pub unsafe fn short_string<'a>(self) -> Option<&'a [u8]> {
+        let string = self.address_if::<RawString>(SHORT_STRING)?;
+        // SAFETY: as the caller promises. So many bytes follow the header.
+        unsafe {
+            let first = (&raw const (*string).bytes).cast();
+            Some(std::slice::from_raw_parts(first, (*string).length.into()))
         }
     }
 
@@ -101,7 +189,7 @@ impl RawValue {
     ///
     /// # Safety
     /// Both values are alive, and Lua does not run meanwhile.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn field(self, key: Self) -> Option<Self> {
         let key = key.address_if::<RawString>(SHORT_STRING)?;
         // SAFETY: as the caller promises. A table has a power of two of entries, and no chain leads out of them.
@@ -111,7 +199,7 @@ impl RawValue {
             let mut entry = table.entries.add(((*key).hash & mask) as usize);
             let found = loop {
                 let HashEntry { payload, tag, key_tag, next, key: own } = *entry;
-                if key_tag & VARIANT == SHORT_STRING && own.address == key.cast() {
+                if key_tag & VARIANT == SHORT_STRING && own.address() == key.cast() {
                     break Self { payload, tag };
                 } else if next == 0 {
                     break Self::NIL;
@@ -124,7 +212,7 @@ impl RawValue {
 }
 
 impl RawTable {
-    /// The item, if it is in the table's array.
+    /// The item, if it is in the table's array. A hole there is a variant of nil, which must not be put on a stack.
     ///
     /// # Safety
     /// The table is alive, and Lua does not run meanwhile.
@@ -168,5 +256,18 @@ mod tests {
             table.set_metatable(Some(sandbox.lua.create_table().unwrap())).unwrap();
             assert_eq!(sandbox.vm.field(held.slot, [sandbox.intern("k0"), Slot::NIL]), None);
         }
+    }
+
+    #[test]
+    fn an_object_has_the_address_that_the_api_gives() {
+        let sandbox = Sandbox::new(&Default::default()).unwrap();
+        let object = sandbox.lua.create_any_userdata(7_u8).unwrap();
+        let address = object.to_pointer().addr();
+        let table = sandbox.store.hold(sandbox.lua.create_table_from([("foe", object)]).unwrap());
+        let [foe, health] = ["foe", "health"].map(|key| sandbox.intern(key));
+        assert_eq!(sandbox.vm.field(table.slot, [foe, Slot::NIL]), Some(Plain::Object(address)));
+        let asked =
+            sandbox.vm.ask_object(table.slot, [foe, health], |at, key| Some((at, key.to_vec())));
+        assert_eq!(asked, Some((address, b"health".to_vec())));
     }
 }

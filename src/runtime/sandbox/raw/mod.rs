@@ -9,6 +9,7 @@ mod layout;
 mod lines;
 mod scan;
 mod slots;
+mod stack;
 mod tank;
 pub(super) mod vm;
 

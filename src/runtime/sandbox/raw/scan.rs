@@ -4,6 +4,7 @@ use std::ffi::c_int;
 
 use mlua::ffi::{self, lua_State};
 
+use super::handles::bytes;
 use super::vm::{CONTEXT, STORE, Vm};
 use crate::runtime::sandbox::store::Slot;
 
@@ -47,16 +48,6 @@ impl Vm {
             }
             ffi::lua_settop(desk, CONTEXT);
         }
-    }
-}
-
-/// # Safety
-/// A string stands at `index`, and outlives the result.
-pub(super) unsafe fn bytes<'a>(state: *mut lua_State, index: c_int) -> &'a [u8] {
-    let mut length = 0;
-    // SAFETY: as the caller promises.
-    unsafe {
-        std::slice::from_raw_parts(ffi::lua_tolstring(state, index, &mut length).cast(), length)
     }
 }
 

@@ -4,6 +4,7 @@ use std::ffi::{CStr, c_int};
 
 use mlua::{Function, ffi};
 
+use super::stack::Stack;
 use super::vm::{CONTEXT, STORE, UNKNOWN, Vm};
 use crate::runtime::sandbox::fuel;
 use crate::runtime::sandbox::store::Slot;
@@ -12,34 +13,26 @@ use crate::runtime::sandbox::values::Binding;
 impl Vm {
     /// The number in `slot`, if it holds one.
     pub fn number(&self, slot: Slot) -> Option<f64> {
-        let desk = self.desk;
-        // SAFETY: one push, and the stack is put back.
-        unsafe {
-            let is_number = ffi::lua_rawgeti(desk, STORE, slot.0.into()) == ffi::LUA_TNUMBER;
-            let number = is_number.then(|| ffi::lua_tonumber(desk, -1));
-            ffi::lua_settop(desk, CONTEXT);
-            number
-        }
+        // SAFETY: the store keeps the value alive.
+        unsafe { self.value(slot)?.plain() }.as_number()
     }
 
     /// Makes `name` mean the value in `slot`, for every script at once.
     #[inline]
     pub fn bind(&self, name: Binding, slot: Slot) {
-        self.bind_all([(name, slot, UNKNOWN)]);
+        self.bind_known(name, slot, UNKNOWN);
     }
 
-    /// As [`bind`](Self::bind), for values with their [`identity`](Self::identity). Those that are
-    /// bound already cost nothing.
+    /// As [`bind`](Self::bind), for a value with its [`identity`](Self::identity). It costs nothing if that is
+    /// bound already.
     #[inline(always)]
-    pub fn bind_all<const N: usize>(&self, names: [(Binding, Slot, usize); N]) {
-        for (name, slot, identity) in names {
-            if self.bound[name as usize].replace(identity) != identity || identity == UNKNOWN {
-                let desk = self.desk;
-                // SAFETY: the context closure has this upvalue, so the pushed value is popped again.
-                unsafe {
-                    ffi::lua_rawgeti(desk, STORE, slot.0.into());
-                    ffi::lua_setupvalue(desk, CONTEXT, name as c_int + 1);
-                }
+    pub fn bind_known(&self, name: Binding, slot: Slot, identity: usize) {
+        if self.bound[name as usize].replace(identity) != identity || identity == UNKNOWN {
+            let desk = self.desk;
+            // SAFETY: the context closure has this upvalue, so the pushed value is popped again.
+            unsafe {
+                self.push(Stack::of(desk), slot);
+                ffi::lua_setupvalue(desk, CONTEXT, name as c_int + 1);
             }
         }
     }

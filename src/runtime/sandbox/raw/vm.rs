@@ -16,12 +16,14 @@ use std::rc::Rc;
 use mlua::ffi::{self, lua_Debug, lua_State};
 use mlua::{Function, Lua, Table, Thread};
 
+use super::layout::RawValue;
 use super::lines::{self, Tracer};
+use super::stack::Stack;
 use crate::locale::CLocale;
 use crate::runtime::report::Status;
 use crate::runtime::sandbox::meter::{Budget, Meter};
 use crate::runtime::sandbox::store::{Slot, Store};
-use crate::runtime::sandbox::values::{Arg, Reply};
+use crate::runtime::sandbox::values::{Arg, Plain, Reply};
 
 pub(super) const STORE: c_int = 1;
 pub(super) const HANDLER: c_int = 2;
@@ -71,7 +73,8 @@ pub struct Vm {
     thread: RefCell<Thread>,
     store: Table,
     pub(super) store_address: *const c_void,
-    pub(super) context: Function,
+    /// Returns what the names of `Binding` mean.
+    pub context: Function,
     /// A thread that never runs, and that no other code can reach. Its stack is like the worker's.
     pub(super) desk: *mut lua_State,
     _desk_thread: Thread,
@@ -162,13 +165,12 @@ impl Vm {
     pub(super) fn idle_worker(&self) -> *mut lua_State {
         assert!(!self.is_busy(), "the sandbox was entered from inside a script's call");
         let worker = self.watch.worker.get();
-        // SAFETY: the thread is alive, and its stack is read only where it has values. No other code
-        // has the store, so none can have put it there.
-        let is_intact = unsafe {
-            ffi::lua_gettop(worker) == CONTEXT
-                && ffi::lua_status(worker) == ffi::LUA_OK
-                && ffi::lua_topointer(worker, STORE) == self.store_address
-        };
+        // SAFETY: the thread is alive, and runs no Lua now.
+        let stack = unsafe { Stack::of(worker) };
+        // No other code has the store, so none can have put it there.
+        let is_intact = stack.len() == CONTEXT
+            && stack.is_sound()
+            && stack.get(STORE).is_table_at(self.store_address);
         if is_intact { worker } else { self.replace_worker() }
     }
 
@@ -220,11 +222,12 @@ impl Vm {
         assert!(args.len() <= MOST_ARGUMENTS && source != 0);
         // SAFETY: the stack has room for the function and its arguments, and no push allocates.
         unsafe {
-            ffi::lua_rawgeti(worker, STORE, function.0.into());
+            let stack = Stack::of(worker);
+            self.push(stack, function);
             for arg in args {
                 match *arg {
-                    Arg::Slot(slot) => drop(ffi::lua_rawgeti(worker, STORE, slot.0.into())),
-                    Arg::Number(number) => ffi::lua_pushnumber(worker, number),
+                    Arg::Slot(slot) => self.push(stack, slot),
+                    Arg::Number(number) => stack.push(RawValue::of(Plain::Number(number))),
                 }
             }
         }
@@ -249,27 +252,28 @@ impl Vm {
         // SAFETY: the stack has room for one value above the context. The store has the result's slot, or else
         // the allocation is outside a call, where none is refused.
         unsafe {
+            let stack = Stack::of(worker);
             // Most hooks return nothing.
-            if has_returned && !keep && ffi::lua_gettop(worker) == CONTEXT {
+            if has_returned && !keep && stack.len() == CONTEXT {
                 return Some(Reply::Nil);
             }
-            let reply = match ffi::lua_type(worker, FIRST) {
-                ffi::LUA_TNONE | ffi::LUA_TNIL => Reply::Nil,
-                ffi::LUA_TBOOLEAN if ffi::lua_toboolean(worker, FIRST) == 0 => Reply::False,
-                ffi::LUA_TBOOLEAN => Reply::True,
-                _ => {
-                    let address = ffi::lua_topointer(worker, FIRST);
-                    let word = self.words.iter().position(|word| *word == address);
+            let reply = match stack.get(FIRST).plain() {
+                Plain::Nil => Reply::Nil,
+                Plain::Boolean(false) => Reply::False,
+                Plain::Boolean(true) => Reply::True,
+                Plain::Object(address) => {
+                    let word = self.words.iter().position(|word| word.addr() == address);
                     word.map_or(Reply::Other, |index| {
                         [Reply::Running, Reply::Success, Reply::Failure][index]
                     })
                 }
+                Plain::Integer(_) | Plain::Number(_) => Reply::Other,
             };
             if keep || reply == Reply::Other || !has_returned {
                 ffi::lua_settop(worker, FIRST);
                 ffi::lua_rawseti(worker, STORE, Slot::RESULT.0.into());
             } else {
-                ffi::lua_settop(worker, CONTEXT);
+                stack.truncate(CONTEXT);
             }
             if !has_returned {
                 arm(worker, NEVER);
