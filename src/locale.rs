@@ -23,7 +23,7 @@ mod system {
     }
 
     impl CLocale {
-        #[inline]
+        #[inline(always)]
         pub fn enter() -> Self {
             static PLAIN: LazyLock<AtomicPtr<()>> = LazyLock::new(|| {
                 // SAFETY: The name is a C string. The locale is never freed.

@@ -150,8 +150,7 @@ end
 function Kit:update(dt)
   if not self.is_busy then return end
   if next(self.stirred) or next(self.approached) then self:update_claims() end
-  local has_talks = self.state.talks[1] or self.finished[1]
-  local are_talks_busy = has_talks and talks().update(self, dt)
+  local are_talks_busy = (self.state.talks[1] or self.finished[1]) and self:update_talks(dt)
   self.is_busy = are_talks_busy or next(self.stirred) ~= nil or next(self.approached) ~= nil
 end
 

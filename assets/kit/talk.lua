@@ -255,11 +255,10 @@ local function with_keeper(keepers, talk)
 end
 
 ---Moves each conversation on by so many seconds.
----@param kit Kit
 ---@param dt number
 ---@return boolean # Whether the next update has something to do for one.
-function talks.update(kit, dt)
-  local all, kept, keepers, is_busy = kit.state.talks, 0, NONE, false
+function Kit:update_talks(dt)
+  local all, kept, keepers, is_busy = self.state.talks, 0, NONE, false
   for index = 1, #all do
     local talk = all[index]
     if talk.is_finished then talk.is_over = true end
@@ -268,18 +267,18 @@ function talks.update(kit, dt)
   for index = 1, #all do
     local talk = all[index]
     talk.is_resumed = nil
-    if not (talk.is_over or kit.suspended[talk.ticket]) then advance(kit, talk, dt, keepers) end
+    if not (talk.is_over or self.suspended[talk.ticket]) then advance(self, talk, dt, keepers) end
     talk.is_stale = true
     if talk.has_floor and not talk.is_over then keepers = with_keeper(keepers, talk) end
   end
-  if kit.finished[1] then kit.finished = {} end
+  if self.finished[1] then self.finished = {} end
   for index = 1, #all do
     local talk = all[index]
     all[index] = nil
     if not talk.is_over then
       all[kept + 1], kept = talk, kept + 1
-      if talk.is_finished then table.insert(kit.finished, talk) end
-      is_busy = is_busy or talk ~= kit.talking[kit.reader] or not is_asleep(talk)
+      if talk.is_finished then table.insert(self.finished, talk) end
+      is_busy = is_busy or talk ~= self.talking[self.reader] or not is_asleep(talk)
     end
   end
   return is_busy

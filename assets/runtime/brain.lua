@@ -227,7 +227,7 @@ end
 ---@param tick_of fun(brain: Brain, dt: number): string
 ---@return table
 local function class(tick_of)
-  local methods = { tick = locale.fixed_pair(tick_of), stop = locale.fixed(Brain.stop) }
+  local methods = { tick = tick_of, stop = locale.fixed(Brain.stop) }
   for name, method in pairs(Brain) do methods[name] = methods[name] or method end
   return { __index = methods }
 end

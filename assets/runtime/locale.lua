@@ -5,7 +5,10 @@ local jit, os = rawget(_G, "jit"), rawget(_G, "os")
 -- From 2.1 on, LuaJIT heeds no locale.
 local setlocale = not (jit and jit.version_num >= 20100) and os and os.setlocale
 
-local locale = {}
+local locale = {
+  ---Gives the locale's name. It is false or nil where Lua heeds none.
+  current = setlocale,
+}
 
 ---@param category "numeric"|"collate"|"ctype"
 ---@return string? # The game's locale for it, if that is not "C".
@@ -40,19 +43,6 @@ function locale.fixed(work)
     -- In most locales of UTF-8, no byte beyond ASCII is a letter.
     local ctype = ("\228"):find("%a") and set_aside("ctype")
     return finish(set_aside("numeric"), set_aside("collate"), ctype, pcall(work, ...))
-  end
-end
-
----As `fixed`, and quicker, for a function of two arguments.
----@generic F: function
----@param work F
----@return F
-function locale.fixed_pair(work)
-  if not setlocale then return work end
-  local in_any_locale = locale.fixed(work)
-  return function(one, two)
-    if setlocale() == "C" then return work(one, two) end
-    return in_any_locale(one, two)
   end
 end
 

@@ -363,7 +363,8 @@ function pleach.load(bundle, options)
   library.stage = tick.stage(library)
   library.recorder, library.steps = new_recorder(library), false
   library.class = brains.class(library.stage.tick)
-  library.attended_class = brains.class(function(brain, dt) return library.recorder:attended_tick(brain, dt) end)
+  local function attended_tick(brain, dt) return library.recorder:attended_tick(brain, dt) end
+  library.attended_class = brains.class(locale.fixed(attended_tick))
   library:reload(bundle)
   return library
 end

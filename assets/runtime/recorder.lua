@@ -245,7 +245,7 @@ function Recorder:followed_tick(brain, audience, dt)
   follower.frame, follower.ticks, follower.keyframe = self.frame, brain.ticks + 1, self.keyframes
 
   library.steps = steps
-  local ok, status = pcall(library.stage.tick, brain, dt)
+  local ok, status = pcall(library.stage.tick, brain, dt, true)
   library.steps = false
   self:note_writes(brain, steps)
 
@@ -277,7 +277,7 @@ function Recorder:attended_tick(brain, dt)
   local library, session = self.library, self.session
   -- The usual tick refuses what is wrong with a call.
   if library.brain or not (dt >= 0 and dt < math.huge) or brain.root == "stopped" then
-    return library.stage.tick(brain, dt)
+    return library.stage.tick(brain, dt, true)
   end
   if self:is_paused() and not session:lets_step(self:follower(brain)) then return brain.status end
   local audience = self:audience(brain)
@@ -289,7 +289,7 @@ function Recorder:attended_tick(brain, dt)
   end
   if is_followed then return self:followed_tick(brain, audience, dt) end
   if not self:is_paused() then setmetatable(brain, library.class) end
-  return library.stage.tick(brain, dt)
+  return library.stage.tick(brain, dt, true)
 end
 
 ---@param library Library

@@ -1,11 +1,11 @@
 -- A tick: its passes, and the plan by which most ticks need none.
 
 local guard, me, restore, walk = require("guard"), require("self_object"), require("restore"), require("walk")
-local restraint, trace = require("restraint"), require("trace")
+local locale, restraint, trace = require("locale"), require("restraint"), require("trace")
 
 local huge, pcall, type, unpack = math.huge, pcall, type, table.unpack or unpack
 
-local REPLIES, outcome = walk.REPLIES, walk.outcome
+local REPLIES, outcome, current_locale = walk.REPLIES, walk.outcome, locale.current
 
 local NO_EVENTS = { count = 0 }
 -- What `args` means between ticks and in a tree that has none, so that a function which one brain made
@@ -152,11 +152,23 @@ local function walk_tree(library, brain, dt, events)
   return brain.status
 end
 
+---Makes the whole tick of a brain whose plan is no `update`, unless that needs a walk.
+---@param brain Brain
+---@param dt number
+---@return boolean # Whether it has.
+local function rest(brain, dt)
+  local due = brain.must_walk
+  if due and (due == true or brain.clock + dt >= due) then return false end
+  brain.clock, brain.ticks = brain.clock + dt, brain.ticks + 1
+  return true
+end
+
 ---@class Stage Where a library's scripts find the brain that is being ticked.
 ---@field names fun(): any, any, table Its upvalues are `agent`, `world` and `bb`, for scripts to share.
 ---@field take fun(brain: Brain)
 ---@field show fun(bb: table, shared: table) Says what scripts see as the two blackboards.
----@field tick fun(brain: Brain, dt: number): string
+---@field tick fun(brain: Brain, dt: number, is_in_c_locale: boolean?): string
+---@field tick_in_c_locale fun(brain: Brain, dt: number, is_in_c_locale: true): string
 ---@field tick_all fun(list: Brain[], dt: number)
 
 ---@param library Library
@@ -178,12 +190,7 @@ function M.stage(library)
   ---@param brain Brain
   ---@param dt number
   ---@return string
-  local function walk_or_rest(brain, dt)
-    local due = brain.must_walk
-    if not due or (due ~= true and brain.clock + dt < due) then
-      brain.clock, brain.ticks = brain.clock + dt, brain.ticks + 1
-      return brain.status
-    end
+  local function walk_from_root(brain, dt)
     take(brain)
     slots_of(brain)
     local saved = brain.restoring
@@ -214,11 +221,15 @@ function M.stage(library)
     return walk_tree(library, brain, dt, nil)
   end
 
-  function stage.tick(brain, dt)
+  function stage.tick(brain, dt, is_in_c_locale)
     local update = brain.update
     if library.brain then ensure_idle(library) end
     if not (dt >= 0 and dt < huge) then error("pleach: a tick's dt must be 0 seconds or more", 2) end
-    if not update then return walk_or_rest(brain, dt) end
+    if not update and rest(brain, dt) then return brain.status end
+    if current_locale and current_locale() ~= "C" and not is_in_c_locale then
+      return stage.tick_in_c_locale(brain, dt, true)
+    end
+    if not update then return walk_from_root(brain, dt) end
     -- Only one action has anything to do, unless it finishes. This is most ticks, so it does little else.
     library.brain = brain
     brain.clock = brain.clock + dt
@@ -236,6 +247,8 @@ function M.stage(library)
     end
     return take_up(brain, dt, ok, reply)
   end
+
+  stage.tick_in_c_locale = locale.fixed(stage.tick)
 
   ---The place in its list of the brain whose `update` is being called with no `pcall` of its own.
   ---@type integer|false
@@ -266,7 +279,11 @@ function M.stage(library)
         end
       else
         library.brain, updating = false, false
-        if update or brain.tick ~= usual then brain:tick(dt) else walk_or_rest(brain, dt) end
+        if update or brain.tick ~= usual then
+          brain:tick(dt, true)
+        elseif not rest(brain, dt) then
+          walk_from_root(brain, dt)
+        end
       end
     end
     library.brain, updating = false, false

@@ -22,8 +22,9 @@ pub fn find(
         let [[up_left, up, up_right], [left, _, right], [down_left, down, down_right]] =
             [-1, 0, 1].map(|y| three(cell.y + y));
         let mut go = |x, y, length: u64, cost: u8| {
-            if cost != 0 && !grid.fences().bar(cell, Cell::new(x, y)) {
-                search.offer(cell + Cell::new(x, y), cell, distance + length * u64::from(cost));
+            let step = Cell::new(x, y);
+            if cost != 0 && bounds.contains(cell + step) && !grid.fences().bar(cell, step) {
+                search.offer(cell + step, cell, distance + length * u64::from(cost));
             }
         };
         let past = |cost: u8, a: u8, b: u8| if a.min(b) == 0 { 0 } else { cost };

@@ -40,6 +40,39 @@ impl BitLines {
     }
 }
 
+/// Fills the lines of rows and of columns, a byte at a time.
+struct BitWriter {
+    lines: [BitLines; 2],
+    height: i32,
+    /// For each column, the bits of the rows since its last byte.
+    pending: Vec<u8>,
+}
+
+impl BitWriter {
+    fn new(Cell { x: width, y: height }: Cell, fill: u8) -> Self {
+        let lines = [BitLines::new(width, height, fill), BitLines::new(height, width, fill)];
+        Self { lines, height, pending: vec![0; width as usize] }
+    }
+
+    /// Flips the bits of these cells of a row. The rows come in order.
+    fn flip(&mut self, y: i32, cells: &[bool]) {
+        let [rows, columns] = &mut self.lines;
+        let first = rows.byte(0, y);
+        for (byte, eight) in rows.bytes[first..].iter_mut().zip(cells.chunks(8)) {
+            *byte ^= eight.iter().rev().fold(0, |bits, is_set| bits << 1 | u8::from(*is_set));
+        }
+        for (bits, is_set) in self.pending.iter_mut().zip(cells) {
+            *bits |= u8::from(*is_set) << (y & 7);
+        }
+        if y & 7 == 7 || y + 1 == self.height {
+            for (x, bits) in (0..).zip(&mut self.pending) {
+                let at = columns.byte(y, x);
+                columns.bytes[at] ^= std::mem::take(bits);
+            }
+        }
+    }
+}
+
 /// Each pair is by rows, and by columns. A border is an open cell with a neighbour of another cost,
 /// or one that a fence touches.
 pub struct Bits {
@@ -52,8 +85,10 @@ pub struct Bits {
 impl Bits {
     pub fn new(grid: &Grid) -> Self {
         let Cell { x: width, y: height } = grid.size();
-        let pair = |fill| [BitLines::new(width, height, fill), BitLines::new(height, width, fill)];
-        let mut bits = Self { walls: pair(u8::MAX), borders: pair(0), patchiness: 0.0 };
+        let mut walls = BitWriter::new(grid.size(), u8::MAX);
+        let mut borders = BitWriter::new(grid.size(), 0);
+        let mut border_count = 0;
+        let mut are_open = vec![false; width as usize];
         let mut differs = vec![false; width as usize];
         for y in 0..height {
             let row = grid.row(y);
@@ -68,18 +103,19 @@ impl Bits {
                     *differs |= (*other != 0) & (other != own);
                 }
             }
-            for ((x, _), is_border) in
-                (0..).zip(row).zip(&differs).filter(|((_, cost), _)| **cost != 0)
-            {
-                set(&mut bits.walls, Cell::new(x, y), false);
-                if *is_border || grid.fences().touch(Cell::new(x, y)) {
-                    set(&mut bits.borders, Cell::new(x, y), true);
-                    bits.patchiness += 1.0;
-                }
+            for (x, differs) in (0..).zip(&mut differs).take_while(|_| !grid.fences().is_empty()) {
+                *differs |= grid.fences().touch(Cell::new(x, y));
             }
+            for ((differs, is_open), cost) in differs.iter_mut().zip(&mut are_open).zip(row) {
+                *is_open = *cost != 0;
+                *differs &= *is_open;
+            }
+            border_count += differs.iter().map(|differs| u32::from(*differs)).sum::<u32>();
+            walls.flip(y, &are_open);
+            borders.flip(y, &differs);
         }
-        bits.patchiness /= f64::from(width * height);
-        bits
+        let patchiness = f64::from(border_count) / f64::from(width * height);
+        Self { walls: walls.lines, borders: borders.lines, patchiness }
     }
 
     /// Takes in a change to one cell.

@@ -17,9 +17,30 @@ const BUCKETS: usize = 256;
 const LENGTHS: [u64; 8] =
     [STRAIGHT, STRAIGHT, STRAIGHT, STRAIGHT, DIAGONAL, DIAGONAL, DIAGONAL, DIAGONAL];
 
+/// Where each of [`STEPS`] leads, counted from the cell above and to the left of its start.
+#[inline]
+fn places(width: usize) -> [usize; 8] {
+    let [middle, below] = [width + 1, 2 * width + 1];
+    [middle + 1, below, middle - 1, 1, below + 1, below - 1, 0, 2]
+}
+
+/// Fills in the exits of a run of cells. `costs` begins above and to the left of the first.
+fn find_exits(costs: &[u8], width: usize, exits: &mut [u8]) {
+    let beside = places(width).map(|place| &costs[place..][..exits.len()]);
+    for (index, exits) in exits.iter_mut().enumerate() {
+        let open = |way: usize| u8::from(beside[way][index] != 0);
+        let straight = open(0) | open(1) << 1 | open(2) << 2 | open(3) << 3;
+        let diagonal = open(4) | open(5) << 1 | open(6) << 2 | open(7) << 3;
+        // A diagonal step passes the straight one of its number, and the next.
+        *exits = straight | (diagonal & straight & (straight >> 1 | straight << 3)) << 4;
+    }
+}
+
 pub struct Corridor {
     /// The grid's, with a wall all round. The other lists by cell are laid out like it.
     costs: Vec<u8>,
+    /// A bit for each of [`STEPS`] that no wall bars.
+    exits: Vec<u8>,
     width: usize,
     /// As in [`PathSearch`](super::search::PathSearch).
     leads: Vec<u64>,
@@ -38,8 +59,11 @@ impl Corridor {
         for (y, row) in (0..grid.size().y).zip(costs.chunks_mut(width).skip(1)) {
             row[1..width - 1].copy_from_slice(grid.row(y));
         }
+        let mut exits = vec![0; count];
+        find_exits(&costs, width, &mut exits[width + 1..count - width - 1]);
         Self {
             costs,
+            exits,
             width,
             leads: vec![0; count],
             ceiling: 0,
@@ -57,6 +81,16 @@ impl Corridor {
     pub fn update(&mut self, grid: &Grid, door: Cell) {
         let index = self.index(door);
         self.costs[index] = grid.cost(door);
+        let low = (door - 1).max(Cell::ZERO);
+        let high = (door + 1).min(grid.size() - 1);
+        for y in low.y..=high.y {
+            let [first, last] = [low.x, high.x].map(|x| self.index(Cell::new(x, y)));
+            find_exits(
+                &self.costs[first - self.width - 1..],
+                self.width,
+                &mut self.exits[first..=last],
+            );
+        }
     }
 
     #[inline]
@@ -121,28 +155,21 @@ impl Corridor {
     #[inline]
     fn offer_neighbours(&mut self, grid: &Grid, cell: Cell, goal: Cell) {
         let width = self.width;
-        let corner = self.index(cell) - width - 1;
+        let index = self.index(cell);
+        let corner = index - width - 1;
         let costs = &self.costs[corner..][..2 * width + 3];
         let leads = &mut self.leads[corner..][..2 * width + 3];
-        let [middle, below] = [width + 1, 2 * width + 1];
-        let places = [middle + 1, below, middle - 1, 1, below + 1, below - 1, 0, 2];
-        let own = leads[middle];
+        let places = places(width);
+        let own = leads[width + 1];
 
         // The processor cannot predict which neighbours gain, so all are tested without a branch, and then visited.
         let mut offers = [0; 8];
         let mut gains = 0u32;
-        let mut test = |way: usize, is_clear: bool| {
-            let cost = costs[places[way]];
-            let is_open = is_clear & (cost != 0);
-            offers[way] = own - LENGTHS[way] * u64::from(cost);
-            gains |= u32::from(is_open & (offers[way] > leads[places[way]])) << way;
-            is_open
-        };
-        let [right, down, left, up] = [test(0, true), test(1, true), test(2, true), test(3, true)];
-        test(4, down & right);
-        test(5, down & left);
-        test(6, up & left);
-        test(7, up & right);
+        for way in (0..8).rev() {
+            offers[way] = own - LENGTHS[way] * u64::from(costs[places[way]]);
+            gains = 2 * gains + u32::from(offers[way] > leads[places[way]]);
+        }
+        gains &= u32::from(self.exits[index]);
         while gains != 0 {
             let way = gains.trailing_zeros() as usize % 8;
             gains &= gains - 1;
@@ -164,18 +191,27 @@ impl Corridor {
         }
         self.take_in(goal);
         let is_reached = self.leads[self.index(goal)] > self.ceiling - BEYOND;
+        let places = places(self.width);
         let mut done = 0;
         while let Some(&cell) = self.inside.get(done).filter(|_| is_reached) {
             done += 1;
             let index = self.index(cell);
-            for (step, length) in STEPS.into_iter().zip(LENGTHS) {
-                let before = cell - step;
-                let lead = self.leads[index] + length * u64::from(self.costs[index]);
-                if self.leads[self.index(before)] == lead
-                    && !self.contains(before)
-                    && grid.can_step(before, step)
-                {
-                    self.take_in(before);
+            let corner = index - self.width - 1;
+            let own = self.leads[index];
+            let cost = u64::from(self.costs[index]);
+            let mut ways = 0u32;
+            for way in (0..8).rev() {
+                let before = corner + places[way];
+                let is_new =
+                    (self.leads[before] == own + LENGTHS[way] * cost) & !self.is_inside[before];
+                ways = 2 * ways + u32::from(is_new);
+            }
+            ways &= u32::from(self.exits[index]);
+            while ways != 0 {
+                let step = STEPS[ways.trailing_zeros() as usize % 8];
+                ways &= ways - 1;
+                if !grid.fences().bar(cell, step) {
+                    self.take_in(cell + step);
                 }
             }
         }

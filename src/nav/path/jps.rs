@@ -124,7 +124,9 @@ impl Jumps {
                     }
                 }
                 None => drop(fan_out(grid, bits, (cell, onward), Some(to), *bounds, |end| {
-                    search.offer(end, cell, distance + octile(cell, end) * cost(end));
+                    if bounds.contains(end) {
+                        search.offer(end, cell, distance + octile(cell, end) * cost(end));
+                    }
                 })),
             }
         }

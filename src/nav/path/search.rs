@@ -116,7 +116,7 @@ impl PathSearch {
             let left = entry as u64 >> 32;
             let index = self.index(cell);
             let distance = (entry >> 64) as u64 - left;
-            if self.leads[index] == self.ceiling - distance && bounds.contains(cell) {
+            if self.leads[index] == self.ceiling - distance {
                 self.effort += 1;
                 return Some((cell, PackedCell(self.parents[index]).into(), distance));
             }

@@ -55,6 +55,8 @@ pub mod op {
     pub const FOR_IN_END: u8 = 77;
     /// Fills the list `R[a]` from the registers after it.
     pub const SET_LIST: u8 = 78;
+    /// Puts the inner function number `wide` in `R[a]`.
+    pub const CLOSURE: u8 = 79;
     /// The first instruction of a function that takes `...`.
     pub const TAKE_VARARGS: u8 = 81;
     /// More bits for the instruction before it.
@@ -146,6 +148,8 @@ pub struct Prototype<'a> {
     pub locals: Vec<Local<'a>>,
     /// The functions that are written inside it.
     pub inner: Vec<Prototype<'a>>,
+    /// No Lua can get hold of it, so only the runtime calls it. A dump does not say this.
+    pub is_entry: bool,
 }
 
 impl<'a> Prototype<'a> {
@@ -276,6 +280,7 @@ impl<'a> DumpReader<'a> {
             upvalues,
             locals,
             inner,
+            is_entry: false,
         })
     }
 }

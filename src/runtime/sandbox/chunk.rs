@@ -19,6 +19,9 @@ const SHARED_NAMES: &str = "local SUCCESS <const> = 'success'; local FAILURE <co
     local RUNNING <const> = 'running'; \
     local agent <const>, world <const>, bb <const>, shared <const>, args <const>;";
 
+/// Where a script's wrapped top level has its globals.
+const GLOBALS_REGISTER: u8 = 0;
+
 /// Compiled Lua, which any sandbox can load.
 #[derive(Default)]
 pub struct Chunk {
@@ -95,6 +98,7 @@ pub fn script(lua: &Lua, name: &str, source: &str) -> Result<Chunk, LuaFault> {
             if !names.may_read("meta") {
                 skip_meta(&mut main.inner[0]);
             }
+            mark_entries(&mut main.inner[0], &names);
         })?;
         return Ok(Chunk { names, ..chunk });
     }
@@ -104,7 +108,6 @@ pub fn script(lua: &Lua, name: &str, source: &str) -> Result<Chunk, LuaFault> {
 /// Making the table `meta` is most of what a copy of a script costs. This jumps over that statement, if the table
 /// holds only literals.
 fn skip_meta(top_level: &mut Prototype) -> Option<()> {
-    const GLOBALS_REGISTER: u8 = 0;
     let store = top_level.code.iter().position(|store| {
         store.op == op::SET_FIELD
             && store.a == GLOBALS_REGISTER
@@ -123,6 +126,21 @@ fn skip_meta(top_level: &mut Prototype) -> Option<()> {
         top_level.code[start] = LuaInstruction::jump((store - start) as i32, line);
     }
     Some(())
+}
+
+/// Marks each function that goes straight into a global which the script never reads, as most hooks do.
+fn mark_entries(top_level: &mut Prototype, names: &FreeNames) {
+    for (index, pair) in top_level.code.windows(2).enumerate() {
+        let &[make, store] = pair else { continue };
+        let is_stored = make.op == op::CLOSURE
+            && (store.op, store.a, store.c, store.flag)
+                == (op::SET_FIELD, GLOBALS_REGISTER, make.a, false);
+        let is_also_local = || top_level.locals.iter().any(|local| local.scope[0] == index + 1);
+        if is_stored && !is_also_local() {
+            let global = String::from_utf8_lossy(top_level.constants[usize::from(store.b)]);
+            top_level.inner[make.wide() as usize].is_entry = !names.may_read(&global);
+        }
+    }
 }
 
 fn open_wrapping(source: &str) -> String {
@@ -154,7 +172,7 @@ pub fn expression(lua: &Lua, text: &str) -> Result<Chunk, LuaFault> {
     let wrapped = format!(
         "{SHARED_NAMES} local _ENV = ...; return function(self, params) return ({text}\n) end"
     );
-    let chunk = from_dump(&dump(lua, &name, &wrapped)?)?;
+    let chunk = rewritten(&dump(lua, &name, &wrapped)?, |main| main.inner[0].is_entry = true)?;
     Ok(Chunk { names: free_names(lua, &format!("return ({text}\n)")).into(), ..chunk })
 }
 

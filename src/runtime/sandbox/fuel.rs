@@ -1,9 +1,9 @@
 //! Makes compiled Lua count its own work. Lua's hook could count it too, but doubles the time of every instruction.
 //!
-//! A *checkpoint* is put at the start of each function, at the start of each round of a loop, and now and then in
-//! long code. It takes steps from the upvalue `fuel`, which all functions share. When none are left it calls the
-//! upvalue `refuel`, which bills them to the meter and gives more. A checkpoint takes only the steps that are sure to
-//! follow it, so a script is never charged for more than it has done.
+//! A *checkpoint* is put at the start of each function that Lua can call, at the start of each round of a loop, and now
+//! and then in long code. It takes steps from the upvalue `fuel`, which all functions share. When none are left it
+//! calls the upvalue `refuel`, which bills them to the meter and gives more. A checkpoint takes only the steps that are
+//! sure to follow it, so a script is never charged for more than it has done.
 
 use super::bytecode::{LuaInstruction, Prototype, op};
 
@@ -33,7 +33,7 @@ fn meter(function: &mut Prototype, outer_fuel: u8) -> Option<()> {
     function.registers = register.checked_add(1)?;
 
     let old = std::mem::take(&mut function.code);
-    let has_checkpoint = places(&old)?;
+    let has_checkpoint = places(&old, function.is_entry)?;
     // Where each old instruction has gone, or else the checkpoint before it.
     let mut moved = Vec::with_capacity(old.len() + 1);
     for (index, instruction) in old.iter().enumerate() {
@@ -66,9 +66,9 @@ fn target_of(index: usize, distance: i32, code: &[LuaInstruction]) -> Option<usi
 }
 
 /// For each instruction, whether a checkpoint goes before it.
-fn places(code: &[LuaInstruction]) -> Option<Vec<bool>> {
+fn places(code: &[LuaInstruction], is_entry: bool) -> Option<Vec<bool>> {
     let mut places = vec![false; code.len()];
-    *places.get_mut(usize::from(code.first()?.op == op::TAKE_VARARGS))? = true;
+    *places.get_mut(usize::from(code.first()?.op == op::TAKE_VARARGS))? = !is_entry;
     for (index, instruction) in code.iter().enumerate() {
         if let Some(distance) = instruction.distance().filter(|distance| *distance < 0) {
             places[target_of(index, distance, code)?] = true;

@@ -16,7 +16,7 @@ pub fn is_switched_off(node: &CompiledNode) -> bool {
 }
 
 /// The hooks of the brain's copy of the node's script. It makes the copy if this is its first use.
-#[inline]
+#[inline(always)]
 pub fn copy_script(walk: &mut Walk, node: &CompiledNode) -> Result<Hooks, Failed> {
     if is_switched_off(node) {
         return Err(Failed);
@@ -34,6 +34,7 @@ pub fn copy_script(walk: &mut Walk, node: &CompiledNode) -> Result<Hooks, Failed
 }
 
 /// Makes a copy of the node's script. One that turns out to keep no state is shared with all brains.
+#[inline(never)]
 fn run_top_level(walk: &mut Walk, node: &CompiledNode) -> Result<Hooks, Failed> {
     let sandbox = &walk.core.sandbox;
     let definition = &node.definition;

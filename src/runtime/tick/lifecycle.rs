@@ -150,9 +150,10 @@ fn enter_action(walk: &mut Walk, node: &CompiledNode, run: u64) -> Status {
         walk.frame(above).acted = true;
         counter = above.counter;
     }
-    let status = hooks
-        .get(Hook::Enter)
-        .map_or(Status::Running, |hook| calls::act(walk, node, Hook::Enter, hook, run, &[]));
+    let status = match hooks.get(Hook::Enter) {
+        Some(hook) => calls::act(walk, node, Hook::Enter, hook, run, &[]),
+        None => Status::Running,
+    };
     let can_go_on = hooks.bits & (Hook::Update.bit() | Hook::Trigger.bit()) != 0;
     if status == Status::Running && !can_go_on { Status::Success } else { status }
 }

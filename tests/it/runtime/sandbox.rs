@@ -18,6 +18,19 @@ fn stopped(source: &str) -> String {
 }
 
 #[test]
+fn a_hook_that_calls_itself_without_end_is_stopped() {
+    for source in [
+        "function update() return update() end",
+        "local function again() return again() end update = again",
+        "local again again = function() return again() end update = again",
+        "local t function update(_, n) n = n or 60 return n > 0 and t[n - 1] + t[n - 1] or 1 end \
+         t = setmetatable({}, { __index = update })",
+    ] {
+        assert!(stopped(source).contains("ran past its work budget"), "{source}");
+    }
+}
+
+#[test]
 fn endless_loops_are_stopped_wherever_they_hide() {
     for body in [
         "while true do end",

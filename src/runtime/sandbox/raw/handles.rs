@@ -92,14 +92,14 @@ pub fn set_item(
     })
 }
 
-/// Makes the table's array hold the items from 1 to `length`, which is a power of two. Lua puts there only what has no
-/// holes when the table grows, so each is filled for that moment.
+/// Makes the table's array hold the items from 1 to `length`, which is a power of two. Lua makes it so long only once
+/// more than half of it is in use, so the holes up to there are filled for that moment.
 pub fn lengthen_array(table: &mlua::Table, length: u32) -> mlua::Result<()> {
     let mut holes = Vec::new();
     // SAFETY: `exec_raw` leaves the table at 1, with room for one more value, and catches any error.
     unsafe {
         table.weak_lua().upgrade().exec_raw(table, |state| {
-            for index in 1..=length.into() {
+            for index in 1..=(length / 2 + 1).into() {
                 if ffi::lua_rawgeti(state, 1, index) == ffi::LUA_TNIL {
                     holes.push(index);
                     ffi::lua_pushboolean(state, 0);
