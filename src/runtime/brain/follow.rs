@@ -10,6 +10,7 @@ use crate::runtime::protocol::format::{self, Hit, Line, Set, Step, Tick, Who, pa
 use crate::runtime::protocol::orders::Pace;
 use crate::runtime::recording::{Audience, FollowedAgent, FollowedBrain, LinkSession};
 use crate::runtime::report::{Error, Level, Status, What};
+use crate::runtime::sandbox::Plain;
 use crate::runtime::sandbox::data::Name;
 
 /// Ticks a brain that may be paused, recorded or stopped by a breakpoint.
@@ -150,16 +151,22 @@ fn audience(brain: &mut Instance) -> Audience {
 
 /// The `x` and `y` of its `agent`.
 fn position(brain: &Instance) -> Option<[f64; 2]> {
-    let agent: Value = brain.core.sandbox.store.get(brain.state.context).ok()?;
-    let field = |name: &str| {
-        let found = match &agent {
-            Value::Table(agent) => agent.get::<Option<f64>>(Name(name)),
-            Value::UserData(agent) => agent.get(Name(name)),
-            _ => return None,
-        };
-        found.ok()?.filter(|number| number.is_finite())
+    let sandbox = &brain.core.sandbox;
+    let agent = brain.state.context;
+    let ask = |name: &str| match sandbox.store.get(agent).ok()? {
+        Value::Table(agent) => agent.get(Name(name)).ok()?,
+        Value::UserData(agent) => agent.get(Name(name)).ok()?,
+        _ => None,
     };
-    Some([field("x")?, field("y")?])
+    let [x, y, index] = brain.core.position_keys;
+    let field = |name, key| {
+        let found = match sandbox.vm.inherited_field(agent, key, index) {
+            None | Some(Plain::Object(_)) => ask(name),
+            Some(plain) => plain.as_number(),
+        };
+        found.filter(|number| number.is_finite())
+    };
+    Some([field("x", x)?, field("y", y)?])
 }
 
 /// Whatever has been written to its blackboard outside its own hooks.

@@ -61,6 +61,8 @@ pub struct Core {
     pub known_world: OnceCell<Box<dyn KnownWorld>>,
     /// The strings "hour" and "day".
     pub clock_keys: [Slot; 2],
+    /// The strings "x", "y" and "__index".
+    pub position_keys: [Slot; 3],
     /// The names of the hooks.
     pub hook_keys: [Slot; 5],
     pub self_class: SelfClass,
@@ -104,6 +106,7 @@ impl Core {
             held_shared,
             known_world: OnceCell::new(),
             clock_keys: ["hour", "day"].map(|key| sandbox.intern(key)),
+            position_keys: ["x", "y", "__index"].map(|key| sandbox.intern(key)),
             hook_keys: Hook::ALL.map(|hook| sandbox.intern(hook.word())),
             self_class: SelfClass::default(),
             readings: RefCell::default(),

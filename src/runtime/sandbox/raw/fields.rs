@@ -1,7 +1,6 @@
 //! Fields that the runtime reads in most ticks.
 
 use super::layout::{RawTable, RawValue};
-use super::stack::Stack;
 use super::vm::Vm;
 use crate::runtime::sandbox::store::Slot;
 use crate::runtime::sandbox::values::Plain;
@@ -14,13 +13,10 @@ impl Vm {
         unsafe { RawTable::item(self.store_address.cast(), slot.0) }
     }
 
-    /// # Safety
-    /// The stack has room.
+    /// The value as it may stand outside a table.
     #[inline(always)]
-    pub(super) unsafe fn push(&self, stack: Stack, slot: Slot) {
-        let value = self.value(slot).filter(|value| !value.is_nil());
-        // SAFETY: as the caller promises. The store keeps the value alive.
-        unsafe { stack.push(value.unwrap_or(RawValue::NIL)) };
+    pub(super) fn value_or_nil(&self, slot: Slot) -> RawValue {
+        self.value(slot).filter(|value| !value.is_nil()).unwrap_or(RawValue::NIL)
     }
 
     /// The field of a table that the string in the first of `keys` names; or with a second, that field's own. None if
@@ -34,6 +30,14 @@ impl Vm {
                 value = value.field(self.value(inner)?)?;
             }
             Some(value.plain())
+        }
+    }
+
+    /// A table's field, or its class's. `index` holds the string "__index". None if Lua has to be asked.
+    pub fn inherited_field(&self, table: Slot, key: Slot, index: Slot) -> Option<Plain> {
+        // SAFETY: the store keeps all these values alive, and no Lua runs here.
+        unsafe {
+            Some(self.value(table)?.inherited_field(self.value(key)?, self.value(index)?)?.plain())
         }
     }
 

@@ -8,6 +8,7 @@ use crate::runtime::sandbox::values::Plain;
 
 /// The low six bits of a value's tag, which tell its type and its variant.
 const VARIANT: u8 = 0x3f;
+const COLLECTABLE: u8 = 0x40;
 const FALSE: u8 = 1;
 const TRUE: u8 = 0x11;
 const INTEGER: u8 = 3;
@@ -118,6 +119,11 @@ impl RawValue {
         self.tag & 0xf == 0
     }
 
+    #[inline(always)]
+    pub fn is_collectable(self) -> bool {
+        self.tag & COLLECTABLE != 0
+    }
+
     /// # Safety
     /// It is a light userdata, or a value that the collector manages.
     #[inline(always)]
@@ -191,27 +197,61 @@ impl RawValue {
     /// Both values are alive, and Lua does not run meanwhile.
     #[inline(always)]
     pub unsafe fn field(self, key: Self) -> Option<Self> {
-        let key = key.address_if::<RawString>(SHORT_STRING)?;
-        // SAFETY: as the caller promises. A table has a power of two of entries, and no chain leads out of them.
+        // SAFETY: as the caller promises.
         unsafe {
             let table = &*self.address_if::<RawTable>(TABLE)?;
-            let mask = (1 << table.log_of_entries) - 1;
-            let mut entry = table.entries.add(((*key).hash & mask) as usize);
-            let found = loop {
-                let HashEntry { payload, tag, key_tag, next, key: own } = *entry;
-                if key_tag & VARIANT == SHORT_STRING && own.address() == key.cast() {
-                    break Self { payload, tag };
-                } else if next == 0 {
-                    break Self::NIL;
-                }
-                entry = entry.offset(next as isize);
-            };
+            let found = table.get(key)?;
             (!found.is_nil() || table.metatable.is_null()).then_some(found)
         }
+    }
+
+    /// As [`field`](Self::field), but it also looks into classes that are tables. `index` is the string "__index".
+    ///
+    /// # Safety
+    /// The three values are alive, and Lua does not run meanwhile.
+    pub unsafe fn inherited_field(self, key: Self, index: Self) -> Option<Self> {
+        const MOST_CLASSES: usize = 8;
+        let mut holder = self;
+        for _ in 0..MOST_CLASSES {
+            // SAFETY: as the caller promises. A table keeps its metatable and its fields alive.
+            unsafe {
+                let table = &*holder.address_if::<RawTable>(TABLE)?;
+                let found = table.get(key)?;
+                holder =
+                    table.metatable.as_ref().map_or(Some(Self::NIL), |meta| meta.get(index))?;
+                if !found.is_nil() || holder.is_nil() {
+                    return Some(found);
+                }
+            }
+        }
+        None
     }
 }
 
 impl RawTable {
+    /// As `rawget`. None if the key is no short string.
+    ///
+    /// # Safety
+    /// The key is alive, and Lua does not run meanwhile.
+    #[inline(always)]
+    unsafe fn get(&self, key: RawValue) -> Option<RawValue> {
+        let key = key.address_if::<RawString>(SHORT_STRING)?;
+        // SAFETY: as the caller promises. A table has a power of two of entries, and no chain leads out of them.
+        unsafe {
+            let mask = (1 << self.log_of_entries) - 1;
+            let mut entry = self.entries.add(((*key).hash & mask) as usize);
+            loop {
+                let HashEntry { payload, tag, key_tag, next, key: own } = *entry;
+                if key_tag & VARIANT == SHORT_STRING && own.address() == key.cast() {
+                    return Some(RawValue { payload, tag });
+                } else if next == 0 {
+                    return Some(RawValue::NIL);
+                }
+                entry = entry.offset(next as isize);
+            }
+        }
+    }
+
     /// The item, if it is in the table's array. A hole there is a variant of nil, which must not be put on a stack.
     ///
     /// # Safety
@@ -256,6 +296,23 @@ mod tests {
             table.set_metatable(Some(sandbox.lua.create_table().unwrap())).unwrap();
             assert_eq!(sandbox.vm.field(held.slot, [sandbox.intern("k0"), Slot::NIL]), None);
         }
+    }
+
+    #[test]
+    fn a_field_is_inherited_from_tables_but_not_from_functions() {
+        let sandbox = Sandbox::new(&Default::default()).unwrap();
+        let [x, index] = ["x", "__index"].map(|key| sandbox.intern(key));
+        let x_of = |object: &str| {
+            let source = format!(
+                "local function of(c) return setmetatable({{}}, {{ __index = c }}) end {object}"
+            );
+            let object = sandbox.store.hold(sandbox.lua.load(source).eval::<Table>().unwrap());
+            sandbox.vm.inherited_field(object.slot, x, index)
+        };
+        assert_eq!(x_of("return of(of({ x = 2 }))"), Some(Plain::Integer(2)));
+        assert_eq!(x_of("return of(of(nil))"), Some(Plain::Nil));
+        assert_eq!(x_of("return of(of(print))"), None);
+        assert_eq!(x_of("local t = of() getmetatable(t).__index = t return t"), None);
     }
 
     #[test]

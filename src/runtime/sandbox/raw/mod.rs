@@ -11,6 +11,7 @@ mod scan;
 mod slots;
 mod stack;
 mod tank;
+mod upvalue;
 pub(super) mod vm;
 
 pub use handles::{metatable_of, set_globals, set_item, upvalue};

@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_int};
 
 use mlua::{Function, ffi};
 
-use super::stack::Stack;
+use super::upvalue::RawUpvalue;
 use super::vm::{CONTEXT, STORE, UNKNOWN, Vm};
 use crate::runtime::sandbox::fuel;
 use crate::runtime::sandbox::store::Slot;
@@ -28,12 +28,20 @@ impl Vm {
     #[inline(always)]
     pub fn bind_known(&self, name: Binding, slot: Slot, identity: usize) {
         if self.bound[name as usize].replace(identity) != identity || identity == UNKNOWN {
-            let desk = self.desk;
-            // SAFETY: the context closure has this upvalue, so the pushed value is popped again.
-            unsafe {
-                self.push(Stack::of(desk), slot);
-                ffi::lua_setupvalue(desk, CONTEXT, name as c_int + 1);
+            let value = self.value_or_nil(slot);
+            // SAFETY: the context keeps its upvalue alive, and the store the value. No Lua runs here.
+            if !unsafe { RawUpvalue::try_set(self.upvalues[name as usize], value) } {
+                self.bind_by_api(name, slot);
             }
+        }
+    }
+
+    #[cold]
+    fn bind_by_api(&self, name: Binding, slot: Slot) {
+        // SAFETY: the context closure has this upvalue, so the pushed value is popped again.
+        unsafe {
+            ffi::lua_rawgeti(self.desk, STORE, slot.0.into());
+            ffi::lua_setupvalue(self.desk, CONTEXT, name as c_int + 1);
         }
     }
 

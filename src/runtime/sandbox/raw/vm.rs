@@ -19,6 +19,7 @@ use mlua::{Function, Lua, Table, Thread};
 use super::layout::RawValue;
 use super::lines::{self, Tracer};
 use super::stack::Stack;
+use super::upvalue::RawUpvalue;
 use crate::locale::CLocale;
 use crate::runtime::report::Status;
 use crate::runtime::sandbox::meter::{Budget, Meter};
@@ -69,6 +70,8 @@ pub struct Vm {
     words: [*const c_void; 3],
     /// For each name of `Binding`, the identity of what it now means, or [`UNKNOWN`].
     pub(super) bound: [Cell<usize>; 5],
+    /// Those of `context`, which keeps them alive.
+    pub(super) upvalues: [*const RawUpvalue; 5],
     /// Keeps the worker alive.
     thread: RefCell<Thread>,
     store: Table,
@@ -149,6 +152,8 @@ impl Vm {
                 watch,
                 words,
                 bound: [UNKNOWN; 5].map(Cell::new),
+                upvalues: [1, 2, 3, 4, 5]
+                    .map(|number| ffi::lua_upvalueid(worker, CONTEXT, number).cast_const().cast()),
                 thread: thread.into(),
                 store: store.table.clone(),
                 store_address: store.table.to_pointer(),
@@ -223,10 +228,10 @@ impl Vm {
         // SAFETY: the stack has room for the function and its arguments, and no push allocates.
         unsafe {
             let stack = Stack::of(worker);
-            self.push(stack, function);
+            stack.push(self.value_or_nil(function));
             for arg in args {
                 match *arg {
-                    Arg::Slot(slot) => self.push(stack, slot),
+                    Arg::Slot(slot) => stack.push(self.value_or_nil(slot)),
                     Arg::Number(number) => stack.push(RawValue::of(Plain::Number(number))),
                 }
             }
