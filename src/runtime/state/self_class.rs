@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::self_object::SelfObject;
 use crate::runtime::report::Status;
+use crate::runtime::sandbox::data::Name;
 use crate::runtime::sandbox::{Lookup, Plain, quick_index};
 
 /// By the addresses of their userdata.
@@ -42,7 +43,7 @@ impl SelfClass {
         let address = handle.to_pointer().addr();
         handle.borrow_mut::<SelfHandle>()?.address = address;
         objects.borrow_mut().insert(address, me);
-        handle.set_user_value(lua.create_table_from([("UserData", agent)])?)?;
+        handle.set_user_value(lua.create_table_from([(Name("UserData"), agent)])?)?;
         Ok(handle)
     }
 }

@@ -77,9 +77,13 @@ pub fn make_root_args(walk: &mut Walk, saved: Overrides) {
     if walk.tree.uses_args {
         let lua = &walk.core.sandbox.lua;
         let values = walk.tree.root_args.iter().chain(&walk.state.cold.root_args);
-        let copies = values
-            .map(|(name, value)| (name.as_str(), data::to_lua(lua, value).unwrap_or_default()));
-        if let Ok(table) = lua.create_table_from(copies.chain(saved.iter().cloned())) {
+        let copies =
+            values.map(|(name, value)| (Name(name), data::to_lua(lua, value).unwrap_or_default()));
+        let saved = saved.iter().map(|(name, value)| (Name(name), value.clone()));
+        let Ok(table) = lua.create_table_with_capacity(0, walk.tree.root_args.len()) else {
+            return;
+        };
+        if copies.chain(saved).try_for_each(|(name, value)| set_item(&table, name, value)).is_ok() {
             set_scope(walk, 0, table);
         }
     }
