@@ -71,7 +71,11 @@ local unloaded = {
 
 setmetatable(Kit, {
   __index = function(_, name)
-    while unloaded[1] and rawget(Kit, name) == nil do add_methods(table.remove(unloaded, 1)()) end
+    while unloaded[1] and rawget(Kit, name) == nil do
+      -- The caller's budget may end meanwhile, so a part stays in the list until it has been added.
+      add_methods(unloaded[1]())
+      table.remove(unloaded, 1)
+    end
     return rawget(Kit, name)
   end,
 })

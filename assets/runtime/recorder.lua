@@ -82,10 +82,7 @@ end
 
 ---Makes every brain ask, in its next tick, whether it is followed or paused.
 function Recorder:call_attention()
-  for brain in pairs(self.library.brains) do
-    setmetatable(brain, self.library.attended_class)
-    if brain.update then brain.update, brain.must_walk = false, true end
-  end
+  for brain in pairs(self.library.brains) do setmetatable(brain, self.library.attended_class) end
 end
 
 ---Call it when others are to be followed.

@@ -259,12 +259,11 @@ function M.stage(library)
   ---@param dt number
   local function tick_from(list, first, dt)
     local usual = library.class.__index.tick
-    local is_unwatched = not library.recorder:has_listeners()
     for index = first, huge do
       local brain = list[index]
-      if not brain then break end
+      if not brain then return end
       local update = brain.update
-      if update and is_unwatched and not brain.scope then
+      if update and brain.tick == usual and not brain.scope then
         library.brain = brain
         brain.clock = brain.clock + dt
         brain.ticks = brain.ticks + 1
@@ -273,20 +272,14 @@ function M.stage(library)
         bb = brain.bb
         updating = index
         local reply = update(dt)
-        if reply ~= nil or not brain.update then
-          updating = false
-          take_up(brain, dt, true, reply)
-        end
-      else
-        library.brain, updating = false, false
-        if update or brain.tick ~= usual then
-          brain:tick(dt, true)
-        elseif not rest(brain, dt) then
-          walk_from_root(brain, dt)
-        end
+        updating = false
+        if reply == nil and brain.update then library.brain = false else take_up(brain, dt, true, reply) end
+      elseif update or brain.tick ~= usual then
+        brain:tick(dt)
+      elseif not rest(brain, dt) then
+        walk_from_root(brain, dt)
       end
     end
-    library.brain, updating = false, false
   end
 
   function stage.tick_all(list, dt)

@@ -62,7 +62,12 @@ pub fn from_dump(dump: &[u8]) -> Result<Chunk, LuaFault> {
     rewritten(dump, |_| {})
 }
 
-/// Lua of Pleach's own, which errors and the debugger do not name. It loads sooner without the names of its variables.
+/// Lua of Pleach's own, which errors and the debugger do not name.
+pub fn own_with_names(lua: &Lua, source: &str) -> Result<Chunk, LuaFault> {
+    from_dump(&dump(lua, &format!("={SANDBOX}"), source)?)
+}
+
+/// As [`own_with_names`]. It loads sooner without the names of its variables.
 pub fn own(lua: &Lua, source: &str) -> Result<Chunk, LuaFault> {
     fn forget_names(function: &mut Prototype) {
         function.locals.clear();

@@ -139,6 +139,24 @@ impl JsonReader {
             });
         }
         named.sort_by(|a, b| a.0.cmp(&b.0));
-        Json::Object(named.into_iter().map(|(key, item)| (key, self.read_copied(item))).collect())
+        let mut fields =
+            Vec::from_iter(named.into_iter().map(|(key, item)| (key, self.read_copied(item))));
+        // Of keys that read alike, as 1 and "1" do, the last one stays. Lua's own order differs from run to run.
+        fields.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.to_string().cmp(&b.1.to_string())));
+        Json::Object(fields.into_iter().collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn of_keys_that_read_alike_the_same_one_always_stays() {
+        for table in ["{ [1] = 'a', ['1'] = 'b', [3] = 0 }", "{ [1] = 'b', ['1'] = 'a', [3] = 0 }"]
+        {
+            let lua = Lua::new();
+            assert_eq!(to_json(&lua.load(table).eval().unwrap()).to_string(), r#"{"1":"b","3":0}"#);
+        }
     }
 }

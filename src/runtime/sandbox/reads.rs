@@ -31,22 +31,38 @@ fn text(bytes: &[u8]) -> Option<String> {
 /// A function's instructions, from the first that has not been looked at.
 struct Cursor<'f, 'a> {
     function: &'f Prototype<'a>,
-    rest: &'f [LuaInstruction],
+    next: usize,
+    /// For each instruction, whether a jump lands on it. It may then work on another value than the one before it made.
+    is_landing: Vec<bool>,
 }
 
 impl<'f, 'a> Cursor<'f, 'a> {
     fn new(function: &'f Prototype<'a>) -> Self {
-        Self { function, rest: &function.code }
+        let mut is_landing = vec![false; function.code.len()];
+        for (index, jump) in function.code.iter().enumerate() {
+            let target = jump
+                .distance()
+                .and_then(|distance| (index + 1).checked_add_signed(distance as isize));
+            if let Some(is_landing) = target.and_then(|target| is_landing.get_mut(target)) {
+                *is_landing = true;
+            }
+        }
+        Self { function, next: 0, is_landing }
     }
 
+    /// The next instruction, if it fits and can only be reached from the one before.
     fn next_if(&mut self, fits: impl FnOnce(&LuaInstruction) -> bool) -> Option<LuaInstruction> {
-        let (first, rest) = self.rest.split_first().filter(|(first, _)| fits(first))?;
-        self.rest = rest;
-        Some(*first)
+        self.function
+            .code
+            .get(self.next)
+            .filter(|next| !self.is_landing[self.next] && fits(next))?;
+        self.next()
     }
 
     fn next(&mut self) -> Option<LuaInstruction> {
-        self.next_if(|_| true)
+        let next = *self.function.code.get(self.next)?;
+        self.next += 1;
+        Some(next)
     }
 
     fn constant(&self, index: impl Into<u32>) -> &'a [u8] {

@@ -24,8 +24,9 @@ fn load_own(
     compilations: &Compilations,
     tank: &Tank,
     source: &str,
+    compile: fn(&Lua, &str) -> Result<Chunk, LuaFault>,
 ) -> mlua::Result<Function> {
-    let chunk = compilations.get_or_compile(Form::Own, source, || chunk::own(lua, source));
+    let chunk = compilations.get_or_compile(Form::Own, source, || compile(lua, source));
     tank.load(&*chunk.map_err(|fault| mlua::Error::runtime(fault.message))?)
 }
 
@@ -69,10 +70,12 @@ impl Sandbox {
         agents.set_metatable(Some(lua.create_table_from([("__mode", "k")])?))?;
 
         let native = native::functions(&lua, &meter, &store, &surroundings, &agents, &tank)?;
-        let own = |source| load_own(&lua, compilations, &tank, source);
+        let own = |source, compile| load_own(&lua, compilations, &tank, source, compile);
+        // Lua names a function that is given a bad argument after the variable that holds it.
         let (lib, copy, view): (Table, Function, Function) =
-            own(include_str!("stdlib.lua"))?.call(&native)?;
-        let loader: Table = own(include_str!("loader.lua"))?.call((&native, lib, copy))?;
+            own(include_str!("stdlib.lua"), chunk::own_with_names)?.call(&native)?;
+        let loader: Table =
+            own(include_str!("loader.lua"), chunk::own)?.call((&native, lib, copy))?;
         let vm = Vm::new(&lua, meter.clone(), &store, loader.get("context")?)?;
 
         let no_args = store.hold(loader.get::<Table>("no_args")?);
@@ -100,7 +103,7 @@ impl Sandbox {
 
     /// Compiles Lua of Pleach's own, which errors and the debugger do not name.
     pub fn load_own(&self, source: &str) -> mlua::Result<Function> {
-        load_own(&self.lua, &self.compilations, &self.tank, source)
+        load_own(&self.lua, &self.compilations, &self.tank, source, chunk::own)
     }
 
     /// `kit` gives the kit's table, for `look_up_text`. Without it, that leaves words as they are.

@@ -84,3 +84,16 @@ fn in_lua_tick_all_is_a_tick_of_each() {
         return tostring(lines == play(false) and errors > 9)";
     assert_in_every_lua(&folder, game, "true");
 }
+
+#[test]
+fn in_lua_tick_all_leaves_a_brain_of_another_library_to_its_own_tick() {
+    let folder = Folder::with_root(action("count", "count", json!({})));
+    folder.script("count", "function update() bb.n = (bb.n or 0) + 1 end");
+    export(&folder, &[]);
+    let game = "local pleach, bundle = require('pleach'), require('bundle')
+        local ours, theirs = pleach.load(bundle), pleach.load(bundle)
+        local brains = { ours:spawn('t'), theirs:spawn('t'), theirs:spawn('t') }
+        for _ = 1, 10 do ours:tick_all(brains, 0.1) end
+        return brains[1].bb.n .. ' ' .. brains[2].bb.n .. ' ' .. brains[3].bb.n";
+    assert_in_every_lua(&folder, game, "9 9 9");
+}

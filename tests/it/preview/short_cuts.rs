@@ -121,10 +121,11 @@ fn watch_a_foe(test: &str) -> (Trace, u64) {
         json!({ "mode": "priority", "interrupt": true }),
     ));
     folder.script("idle", "function trigger() end");
+    folder.script("weak", "return function(foe) return (foe or math).health < 50 end");
     let events = "function update()
           local a, b, c = world:find('a'), world:find('b'), world:find('c')
           local deeds = {
-            [20] = function() a.bb.foe = b end,
+            [20] = function() a.bb.foe, a.bb.friend = b, agent end,
             [40] = function() b:move_to({ x = 9, y = 2 }) end,
             [90] = function() b:damage(60) end,
             [110] = function() a.bb.foe = c end,
@@ -167,8 +168,22 @@ fn a_test_of_an_agents_fields_is_worked_out_only_when_one_has_changed() {
         assert_eq!(quick, slow, "{test}");
         assert!(few + 100 < many, "{test}: {few} calls, against {many}");
     }
-    let own_field = "bb.foe and bb.foe.mood == 1";
-    assert_eq!(watch_a_foe(own_field).0, watch_a_foe(&IN_LUA.join(own_field)).0);
+}
+
+#[test]
+fn a_test_whose_reads_cannot_be_listed_is_worked_out_in_every_tick() {
+    let tests = [
+        "bb.foe and bb.foe.mood == 1",
+        "bb.foe and (bb.foe or bb.friend).health < 50",
+        "bb.foe and not (bb.foe or bb.friend).alive",
+        "bb.foe and (bb.foe or math).health < 50",
+        "bb.foe and require('weak')(bb.foe)",
+    ];
+    for test in tests {
+        let (trace, _) = watch_a_foe(test);
+        assert!(!trace.exits("calm").is_empty(), "{test}");
+        assert_eq!(trace, watch_a_foe(&IN_LUA.join(test)).0, "{test}");
+    }
 }
 
 #[test]
@@ -182,4 +197,18 @@ fn doors_on_a_large_map_cost_a_script_nothing() {
         "doors": Value::Object(doors.collect()),
     });
     assert_eq!(Yard::new(json!([{ "name": "a", "lua": shuts }]), scene).succeeds(2), 1);
+}
+
+#[test]
+fn a_budget_that_ends_while_a_part_of_the_kit_loads_takes_nothing_from_others() {
+    for rounds in (4_998_800..5_000_000).step_by(150) {
+        let burns = format!(
+            "function enter() agent:tokens_held('t') for _ = 1, {rounds} do end agent:end_conversation() end"
+        );
+        let talks = "function update() agent:talk_to('c', { 'Hello' }) return SUCCESS end";
+        let agents =
+            json!([{ "name": "a", "lua": burns }, { "name": "b", "lua": talks }, { "name": "c" }]);
+        let trace = Trace::more(&mut Yard::open(agents).play, 2);
+        assert_eq!(trace.exits("n1"), [(2, "success")], "{rounds}");
+    }
 }

@@ -18,6 +18,12 @@ fn stopped(source: &str) -> String {
 }
 
 #[test]
+fn a_bad_argument_names_its_function() {
+    let error = stopped("function update() string.gsub('x', '.', true) end");
+    assert!(error.contains("bad argument #3 to 'gsub'"), "{error}");
+}
+
+#[test]
 fn a_hook_that_calls_itself_without_end_is_stopped() {
     for source in [
         "function update() return update() end",
