@@ -98,11 +98,11 @@ fn write_project(folder: &Path, count: usize) {
     }
 }
 
-/// Those that look at the whole project, each with what is then typed.
+/// Those that look at the whole project, each with what is then typed. A tab goes to the next field.
 const COMMANDS: [(&str, &str); 7] = [
     ("Add a node", "job"),
     ("Go to a file", "day1"),
-    ("Rename a key", "done"),
+    ("Rename a key", "done\tover"),
     ("Export", ""),
     ("Search the project", "wait"),
     ("Show the overview", ""),
@@ -212,7 +212,10 @@ impl Window {
         self.press(CTRL, Key::P);
         self.act(vec![Event::Text(command.to_owned())]);
         let opening = self.press(Modifiers::NONE, Key::Enter);
-        let typing = words.chars().map(|letter| self.act(vec![Event::Text(letter.into())]));
+        let typing = words.chars().map(|letter| match letter {
+            '\t' => self.press(Modifiers::NONE, Key::Tab),
+            _ => self.act(vec![Event::Text(letter.into())]),
+        });
         let slowest = typing.fold(opening, f64::max);
         let usual = median((0..21).map(|_| self.frame(Vec::new())).collect());
         println!("  {command:<26} {slowest:>6.2} ms for the slowest frame, then {usual:.2} ms");

@@ -130,8 +130,11 @@ impl Editor {
     /// Whether the checks and the preview have caught up with everything that was asked of them.
     #[cfg(feature = "internals")]
     pub fn is_settled(&self) -> bool {
-        let EditorWindow { studio, panes, .. } = &self.window;
-        studio.workspace.is_settled() && studio.player.is_settled() && panes.is_settled()
+        let EditorWindow { studio, panes, dialog, .. } = &self.window;
+        studio.workspace.is_settled()
+            && studio.player.is_settled()
+            && panes.is_settled()
+            && dialog.as_ref().is_none_or(|dialog| dialog.is_settled())
     }
 
     pub fn has_unsaved_edits(&self) -> bool {

@@ -39,6 +39,11 @@ pub trait Dialog {
         None
     }
 
+    /// False while it waits for work on another thread.
+    fn is_settled(&self) -> bool {
+        true
+    }
+
     fn name(&self) -> &'static str {
         std::any::type_name::<Self>()
     }

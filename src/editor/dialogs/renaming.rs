@@ -4,6 +4,7 @@ use eframe::egui::{self, RichText, Ui};
 
 use super::{Dialog, buttons, main_field};
 use crate::editor::form;
+use crate::editor::job::Job;
 use crate::editor::studio::Studio;
 use crate::editor::theme::colors;
 use crate::editor::widgets::section;
@@ -15,8 +16,11 @@ pub struct RenameAnything {
     renaming: Renaming,
     /// What would rename it in the scene in view alone.
     in_scene: Option<SceneEdit>,
-    /// What was last planned, at which revision of the project.
-    planned: Option<(Renaming, u64, Result<RenamingPlan, String>)>,
+    /// What the last job was asked to plan, at which revision of the project.
+    asked: Option<(Renaming, u64)>,
+    /// In a large project a plan takes longer than a frame. The one before is shown meanwhile.
+    job: Job<Result<RenamingPlan, String>>,
+    plan: Result<RenamingPlan, String>,
 }
 
 impl Default for RenameAnything {
@@ -30,7 +34,23 @@ impl Default for RenameAnything {
 
 impl RenameAnything {
     pub fn of(renaming: Renaming, in_scene: Option<SceneEdit>) -> Self {
-        Self { renaming, in_scene, planned: None }
+        Self { renaming, in_scene, asked: None, job: Job::default(), plan: Err(String::new()) }
+    }
+
+    /// Whether the plan is that of `wanted` for the project as it is. If not, it sees to it that such a plan comes.
+    fn catch_up(&mut self, wanted: &Renaming, studio: &Studio) -> bool {
+        if let Some(plan) = self.job.take() {
+            self.plan = plan;
+        }
+        let now = Some((wanted.clone(), studio.workspace.revision));
+        if !self.job.is_running() && self.asked != now {
+            self.asked = now;
+            let wanted = wanted.clone();
+            let project = studio.workspace.edited();
+            let checked = studio.workspace.checked.clone();
+            self.job = Job::start(&studio.ctx, move || wanted.plan(&project, &checked));
+        }
+        !self.job.is_running()
     }
 }
 
@@ -73,26 +93,18 @@ impl Dialog for RenameAnything {
         }
         let entered = main_field(ui, "Its new name", new);
         let wanted = Renaming { new: new.trim().to_owned(), ..self.renaming.clone() };
-        self.planned.take_if(|(renaming, revision, _)| {
-            (&*renaming, *revision) != (&wanted, workspace.revision)
-        });
-        let (.., plan) = self.planned.get_or_insert_with(|| {
-            (
-                wanted.clone(),
-                workspace.revision,
-                wanted.plan(&workspace.edited(), &workspace.checked),
-            )
-        });
-        match plan {
+        let is_current = self.catch_up(&wanted, studio);
+        match &self.plan {
             Ok(plan) => {
                 list(ui, studio, "Will change", &plan.changes);
                 list(ui, studio, "May mean it too, and will stay as they are", &plan.doubts);
             }
-            Err(cause) => drop(ui.label(RichText::new(&*cause).color(colors(ui).condition))),
+            Err(cause) => drop(ui.label(RichText::new(cause).color(colors(ui).condition))),
         }
         let in_scene = self.in_scene.as_ref().map(|_| "Only in this scene");
         let titles = Vec::from_iter(
-            plan.is_ok()
+            self.plan
+                .is_ok()
                 .then_some("Rename everywhere")
                 .into_iter()
                 .chain(in_scene)
@@ -100,17 +112,24 @@ impl Dialog for RenameAnything {
         );
         match (
             buttons(ui, "", &titles).or(entered.then_some("Rename everywhere")),
-            plan,
             self.in_scene.clone(),
         ) {
-            (Some("Rename everywhere"), Ok(plan), _) => {
-                studio.rename(&wanted, std::mem::take(plan))
+            (Some("Rename everywhere"), _) => {
+                if !is_current {
+                    self.plan = wanted.plan(&studio.workspace.edited(), &studio.workspace.checked);
+                }
+                let Ok(plan) = &mut self.plan else { return false };
+                studio.rename(&wanted, std::mem::take(plan));
             }
-            (Some("Only in this scene"), _, Some(SceneEdit::Rename(thing, _))) => {
+            (Some("Only in this scene"), Some(SceneEdit::Rename(thing, _))) => {
                 studio.edit_scene(SceneEdit::Rename(thing, wanted.new), None)
             }
-            (pressed, ..) => return pressed == Some("Cancel"),
+            (pressed, _) => return pressed == Some("Cancel"),
         }
         true
+    }
+
+    fn is_settled(&self) -> bool {
+        !self.job.is_running()
     }
 }

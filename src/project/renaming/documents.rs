@@ -162,7 +162,9 @@ impl Renamer<'_> {
         }
         self.keys(&mut tree.blackboard, self.sort == Sort::Key);
         self.keys(&mut tree.args, self.scope.contains(file));
-        plan.changes.extend((tree != *before).then(|| SearchHit::new(file, "its declaration")));
+        if tree.args != before.args || tree.blackboard != before.blackboard {
+            plan.changes.push(SearchHit::new(file, "its declaration"));
+        }
         tree.change_nodes(|node| Some(self.node(file, node.clone())).filter(|new| new != node));
         for (old, new) in before.nodes_and_services().zip(tree.nodes_and_services()) {
             let hit = || {
@@ -177,7 +179,9 @@ impl Renamer<'_> {
                 .params
                 .iter()
                 .filter(|(name, _)| self.types.of_param(new, name).is_none_or(Type::is_any));
-            if (Node { children: new.children.clone(), ..old.clone() }) != *new {
+            if !std::ptr::eq(old, new)
+                && (Node { children: new.children.clone(), ..old.clone() }) != *new
+            {
                 plan.changes.push(hit());
             }
             if unknown.chain(&new.args).any(|(_, value)| is_text(value))

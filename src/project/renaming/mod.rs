@@ -337,7 +337,8 @@ impl Renaming {
 
 impl Renamer<'_> {
     fn note_cards(&mut self, before: &Tree, after: &Tree, checked: &Checked) {
-        for (old, new) in before.nodes_and_services().zip(after.nodes_and_services()) {
+        let nodes = before.nodes_and_services().zip(after.nodes_and_services());
+        for (old, new) in nodes.filter(|(old, new)| !std::ptr::eq(*old, *new)) {
             let meta = checked.meta(&old.script);
             let pairs = [label, title].map(|words| (words(old, meta), words(new, meta)));
             self.cards.extend(pairs.into_iter().filter(|(old, new)| old != new));
