@@ -40,6 +40,7 @@ pub trait Dialog {
     }
 
     /// False while it waits for work on another thread.
+    #[cfg(feature = "internals")]
     fn is_settled(&self) -> bool {
         true
     }

@@ -129,6 +129,7 @@ impl Dialog for RenameAnything {
         true
     }
 
+    #[cfg(feature = "internals")]
     fn is_settled(&self) -> bool {
         !self.job.is_running()
     }
