@@ -326,7 +326,8 @@ mod tests {
                 step.take().unwrap();
             }
         }
-        file.unlock().unwrap();
+        // Wine 8 unlocks it and then reports a failure. A lock that stayed would fail the test anyway.
+        drop(file.unlock());
     }
 
     fn folder() -> (tempfile::TempDir, PathBuf) {
